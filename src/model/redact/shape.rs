@@ -1,0 +1,128 @@
+//! What a value looks like: random, a placeholder, a path, a piece of code.
+
+use memchr::memmem;
+
+use super::MARKER;
+
+/// Words that follow `password:` in a schema, a type annotation or a design note.
+#[rustfmt::skip]
+const VOCABULARY: &[&str] = &[
+    "aes256", "argon2", "argon2d", "argon2i", "argon2id", "base32", "base64", "bcrypt", "bool", "boolean",
+    "bytes", "disabled", "ed25519", "empty", "enabled", "false", "hidden", "masked", "missing", "none",
+    "null", "oauth2", "optional", "pass", "passwd", "password", "pbkdf2", "required", "scrypt", "secret",
+    "sha-256", "sha-512", "sha256", "sha512", "string", "text", "todo", "token", "true", "undefined",
+    "unset", "utf-16", "value",
+];
+
+/// Whether the kind of character changes too often for words: between letter and digit, or from a
+/// small letter to a capital. Separators do not count, so `sha256_of_v2` reads as words.
+pub fn is_random(value: &[u8]) -> bool {
+    let changes = |pair: &&[u8]| {
+        let (a, b) = (pair[0], pair[1]);
+        (a.is_ascii_lowercase() && b.is_ascii_uppercase())
+            || (a.is_ascii_alphabetic() && b.is_ascii_digit())
+            || (a.is_ascii_digit() && b.is_ascii_alphabetic())
+    };
+    let count = value.windows(2).filter(changes).count();
+    let least = if has_digit(value) { 4 } else { 6 };
+    count >= least && count * 7 >= value.len()
+}
+
+pub fn has_digit(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_digit)
+}
+
+pub fn has_letter(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_alphabetic)
+}
+
+pub fn is_uuid(value: &[u8]) -> bool {
+    value
+        .split(|&byte| byte == b'-')
+        .map(<[u8]>::len)
+        .eq([8, 4, 4, 4, 12])
+        && value
+            .iter()
+            .all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
+}
+
+/// A commit's id, whole or abbreviated.
+pub fn is_commit(value: &[u8]) -> bool {
+    matches!(value.len(), 7..=12 | 40 | 64) && value.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// Something that stands for a secret: a variable, a template's blank, a mask, a type's name.
+pub fn is_placeholder(value: &[u8]) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let holds = |part: &str| memmem::find(&lower, part.as_bytes()).is_some();
+    let is_variable = |name: &[u8]| {
+        name.iter()
+            .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && (!has_digit(name) || !name.iter().any(u8::is_ascii_lowercase))
+    };
+    match value {
+        [] | [b'<' | b'{' | b'[' | b'(', ..] | [b'%', .., b'%'] | [b'%', b'(', ..] | [b'%', _] => {
+            true
+        }
+        [b'$', name @ ..] if is_variable(name) => true,
+        _ => {
+            value == MARKER
+                || VOCABULARY.iter().any(|word| word.as_bytes() == lower)
+                || lower.iter().all(|byte| b"x*.-_#?".contains(byte))
+                || ["${", "$(", "{{", "#{", "...", "…", "***", "$env:"]
+                    .into_iter()
+                    .any(holds)
+                || (!is_random(value)
+                    && ["your", "xxxx", "example", "placeholder", "redacted"]
+                        .into_iter()
+                        .any(holds))
+        }
+    }
+}
+
+/// A file's path or a URL. Base64 has slashes too, but never dots, and its parts are not words.
+pub fn is_location(value: &[u8]) -> bool {
+    let anchored = matches!(
+        value,
+        [b'~' | b'.', b'/', ..] | [b'.', b'.', b'/', ..] | [_, b':', b'\\' | b'/', ..]
+    );
+    let plain = value
+        .iter()
+        .all(|&byte| byte.is_ascii_alphanumeric() || b"/._-:@$#".contains(&byte));
+    let extension = value
+        .rsplit(|&byte| byte == b'.')
+        .next()
+        .filter(|last| last.len() < value.len());
+    let names_file = extension.is_some_and(|last| {
+        let name = last.split(|&byte| byte == b':').next().unwrap_or(last);
+        (1..=5).contains(&name.len()) && name.iter().all(u8::is_ascii_lowercase)
+    });
+    let in_folder =
+        value.contains(&b'/') && (!is_random(value) || !value.iter().any(u8::is_ascii_uppercase));
+    anchored || memmem::find(value, b"://").is_some() || (plain && (names_file || in_folder))
+}
+
+/// An expression that yields the secret: `args.token`, `read_key()`, `Option<String>`, `DB_PASSWORD`.
+pub fn is_code(value: &[u8]) -> bool {
+    let value = &value[super::run_end(value, 0, |byte| b"&*!@:".contains(&byte))..];
+    let is_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_.:$".contains(&byte);
+    let name = &value[..super::run_end(value, 0, is_name)];
+    if name.first().is_none_or(u8::is_ascii_digit) || is_random(name) {
+        return false;
+    }
+    match &value[name.len()..] {
+        [b'(' | b'[' | b'<' | b'{', ..]
+        | [b'!', b'(' | b'[', ..]
+        | [b'-', b'>', ..]
+        | [b'?', b'.', ..] => true,
+        [] | [b'?' | b'!'] => {
+            let mut parts = name.split(|byte| b"_.:".contains(byte));
+            parts.clone().count() > 1
+                && parts.all(|part| {
+                    part.iter().filter(|byte| byte.is_ascii_digit()).count() < 2
+                        || is_placeholder(part)
+                })
+        }
+        _ => false,
+    }
+}
