@@ -1,0 +1,184 @@
+//! Who is who, and where each one's files live.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::{Name, Place, ZonePath};
+
+const TEAM_SUFFIX: &str = "_team";
+
+/// A team, known by its slug: `shop` is shown and stored as `shop_team`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Team(Name);
+
+impl Team {
+    pub fn new(slug: Name) -> Self {
+        Self(slug)
+    }
+
+    /// The team that a top-level folder such as `shop_team` holds.
+    pub fn of_folder(folder: &str) -> Option<Self> {
+        Name::of_folder(folder.strip_suffix(TEAM_SUFFIX)?).map(Self)
+    }
+
+    pub fn slug(&self) -> &Name {
+        &self.0
+    }
+
+    pub fn lead(&self) -> Agent {
+        Agent::Lead(self.clone())
+    }
+
+    pub fn member(&self, name: Name) -> Agent {
+        Agent::Member(self.clone(), name)
+    }
+
+    pub fn dir(&self) -> ZonePath {
+        ZonePath::root().join(&self.to_string())
+    }
+
+    pub fn teammates(&self) -> ZonePath {
+        self.dir().join("teammates")
+    }
+
+    pub fn roster(&self) -> ZonePath {
+        self.dir().join("TEAMMATE_INFO.json")
+    }
+
+    pub fn roundtable(&self) -> ZonePath {
+        self.dir().join("roundtable")
+    }
+
+    pub fn archive(&self) -> ZonePath {
+        self.dir().join("archive")
+    }
+
+    pub fn ledger(&self) -> ZonePath {
+        self.dir().join("RULES_LEDGER.md")
+    }
+
+    pub fn recipes(&self) -> ZonePath {
+        self.dir().join("team_recipes")
+    }
+}
+
+/// The owner of a workstation. It displays and serialises as its bare name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Agent {
+    Solo(Name),
+    Lead(Team),
+    Member(Team, Name),
+}
+
+impl Agent {
+    /// The agent whose workstation is exactly this folder.
+    pub fn of_dir(dir: &ZonePath) -> Option<Self> {
+        Place::owner(&dir.join("README.md")).filter(|agent| agent.dir() == *dir)
+    }
+
+    pub fn name(&self) -> &Name {
+        match self {
+            Self::Solo(name) | Self::Member(_, name) => name,
+            Self::Lead(team) => team.slug(),
+        }
+    }
+
+    pub fn team(&self) -> Option<&Team> {
+        match self {
+            Self::Solo(_) => None,
+            Self::Lead(team) | Self::Member(team, _) => Some(team),
+        }
+    }
+
+    pub fn is_lead(&self) -> bool {
+        matches!(self, Self::Lead(_))
+    }
+
+    pub fn dir(&self) -> ZonePath {
+        match self {
+            Self::Solo(name) => ZonePath::root().join(name.as_str()),
+            Self::Lead(team) => team.dir(),
+            Self::Member(team, name) => team.teammates().join(name.as_str()),
+        }
+    }
+
+    pub fn file(&self, name: &str) -> ZonePath {
+        self.dir().join(name)
+    }
+
+    /// A spelling that names this agent alone: `billing`, `shop_team/lead`, `shop_team/shop-api`.
+    pub fn address(&self) -> String {
+        match self {
+            Self::Solo(name) => name.to_string(),
+            Self::Lead(team) => format!("{team}/lead"),
+            Self::Member(team, name) => format!("{team}/{name}"),
+        }
+    }
+}
+
+/// Whoever does something: an agent, or the user, who may do anything.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Actor {
+    User,
+    Agent(Agent),
+}
+
+impl Actor {
+    pub fn name(&self) -> &str {
+        self.agent().map_or("user", |agent| agent.name().as_str())
+    }
+
+    pub fn agent(&self) -> Option<&Agent> {
+        match self {
+            Self::User => None,
+            Self::Agent(agent) => Some(agent),
+        }
+    }
+
+    pub fn team(&self) -> Option<&Team> {
+        self.agent()?.team()
+    }
+}
+
+impl From<Agent> for Actor {
+    fn from(agent: Agent) -> Self {
+        Self::Agent(agent)
+    }
+}
+
+impl From<&Agent> for Actor {
+    fn from(agent: &Agent) -> Self {
+        Self::Agent(agent.clone())
+    }
+}
+
+impl fmt::Display for Team {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}{TEAM_SUFFIX}", self.0))
+    }
+}
+
+impl fmt::Display for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name().fmt(f)
+    }
+}
+
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+macro_rules! serialize_as_displayed {
+    ($($type:ty),*) => {$(
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )*};
+}
+
+serialize_as_displayed!(Team, Agent, Actor);

@@ -1,0 +1,177 @@
+//! Finding the sections in Markdown as agents really write it.
+
+use super::{Checkpoint, Section, Topic};
+
+/// Lines of the file's frame, which every checkpoint writes afresh.
+const FRAME: [&str; 10] = [
+    "# working context",
+    "# 工作上下文",
+    "## part a",
+    "_last updated",
+    "_最后更新",
+    "_checkpoint trigger",
+    "_checkpoint 触发",
+    "_触发",
+    "_initialized at spawn",
+    "_初始化",
+];
+
+/// A line, and what it is outside any code block.
+struct Line<'a> {
+    text: &'a str,
+    offset: usize,
+    heading: Option<(usize, &'a str)>,
+}
+
+/// A section, and the depth at which it was written.
+struct Open {
+    section: Section,
+    depth: usize,
+}
+
+pub(super) fn checkpoint(text: &str) -> Checkpoint {
+    let mut checkpoint = Checkpoint::default();
+    let mut sections: Vec<Open> = Vec::new();
+    let mut titled = false;
+    let lines = lines(text);
+    // Where deeper headings exist, a lone `#` line is the title or a comment in a shell command.
+    let has_deeper = lines.iter().any(|line| line.heading.is_some_and(|(depth, _)| depth > 1));
+    for line in lines {
+        if line.heading.is_some_and(|(_, heading)| is_part_b(heading)) {
+            checkpoint.part_b = text[line.offset..].to_owned();
+            break;
+        }
+        if is_frame(&line) && (sections.is_empty() || line.heading.is_some_and(|(depth, _)| depth > 1)) {
+            continue;
+        }
+        let starts = |&(depth, heading): &(usize, &str)| match sections.last() {
+            _ if depth > 1 && Topic::standard(heading).is_some() => true,
+            _ if depth == 1
+                && !has_deeper
+                && Topic::standard(heading).or(Topic::implied(heading)).is_some() =>
+            {
+                true
+            }
+            None if depth == 1 => {
+                Topic::standard(heading).or(Topic::implied(heading)).is_some() || (titled && !has_deeper)
+            }
+            None => true,
+            Some(open) => depth <= open.depth && (depth > 1 || open.depth == 1),
+        };
+        if let Some((depth, heading)) = line.heading.filter(starts) {
+            sections.push(Open { section: Section::new(heading, depth), depth });
+            continue;
+        }
+        let body = match sections.last_mut() {
+            Some(Open { section, depth }) => {
+                // A subheading stays below its section when that is written at another depth.
+                if line.heading.is_some_and(|(own, _)| own > 1) {
+                    section.body.push_str(&"#".repeat(section.depth.saturating_sub(*depth)));
+                    section.body.push_str(line.text.trim_start());
+                    section.body.push('\n');
+                    continue;
+                }
+                &mut section.body
+            }
+            None => &mut checkpoint.intro,
+        };
+        titled |= line.heading.is_some();
+        body.push_str(line.text);
+        body.push('\n');
+    }
+    checkpoint.intro = finished(&checkpoint.intro);
+    for Open { mut section, .. } in sections {
+        section.body = finished(&section.body);
+        checkpoint.add(section);
+    }
+    checkpoint.sections.sort_by_key(Section::rank);
+    checkpoint
+}
+
+/// The number of the first line that git marked as a conflict.
+pub(super) fn conflict_marker(text: &str) -> Option<usize> {
+    let fenced = fenced(&text.lines().collect::<Vec<_>>());
+    let marked = |marker: &str| {
+        text.lines().zip(&fenced).position(|(line, fenced)| !fenced && line.starts_with(marker))
+    };
+    marked(">>>>>>> ").and(marked("<<<<<<< ")).map(|index| index + 1)
+}
+
+fn lines(text: &str) -> Vec<Line<'_>> {
+    let raw: Vec<&str> = text.split('\n').collect();
+    let mut lines = Vec::with_capacity(raw.len());
+    let mut offset = 0;
+    for (text, fenced) in raw.iter().zip(fenced(&raw)) {
+        lines.push(Line { text, offset, heading: heading(text).filter(|_| !fenced) });
+        offset += text.len() + 1;
+    }
+    lines
+}
+
+/// Which lines lie in a code block. A fence that is never closed hides nothing.
+fn fenced(lines: &[&str]) -> Vec<bool> {
+    let mut fenced = vec![false; lines.len()];
+    let mut open = None;
+    for (index, line) in lines.iter().enumerate() {
+        match open {
+            None => open = fence(line).map(|fence| (index, fence)),
+            Some((start, opener)) if closes(line, opener) => {
+                fenced[start..=index].fill(true);
+                open = None;
+            }
+            Some(_) => {}
+        }
+    }
+    fenced
+}
+
+fn fence(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let mark = line.chars().next().filter(|&c| c == '`' || c == '~')?;
+    let rest = line.trim_start_matches(mark);
+    Some(&line[..line.len() - rest.len()]).filter(|fence| fence.len() >= 3 && !rest.contains('`'))
+}
+
+fn closes(line: &str, opener: &str) -> bool {
+    fence(line).is_some_and(|fence| fence == line.trim() && fence.starts_with(opener))
+}
+
+/// Trims a body and closes a fence left open, which would swallow the sections after it.
+fn finished(body: &str) -> String {
+    let blank = body.len() - body.trim_start().len();
+    let body = body[body[..blank].rfind('\n').map_or(0, |newline| newline + 1)..].trim_end();
+    let open = body.lines().fold(None, |open, line| match open {
+        None => fence(line),
+        Some(opener) => (!closes(line, opener)).then_some(opener),
+    });
+    open.map_or_else(|| body.to_owned(), |fence| format!("{body}\n{fence}"))
+}
+
+/// The depth and text of a heading. A standard title counts in bold or without its space, too.
+fn heading(line: &str) -> Option<(usize, &str)> {
+    let unindented = line.trim_start_matches(' ');
+    let rest = unindented.trim_start_matches('#');
+    let (indent, depth) = (line.len() - unindented.len(), unindented.len() - rest.len());
+    let text = rest.trim();
+    match depth {
+        _ if indent > 3 || text.is_empty() => None,
+        0 => (text.starts_with("**") && Topic::standard(text).is_some()).then_some((3, text)),
+        _ => (rest.starts_with(char::is_whitespace) || Topic::standard(text).is_some())
+            .then_some((depth, text)),
+    }
+}
+
+fn is_part_b(heading: &str) -> bool {
+    starts_with_words(heading, "part b")
+}
+
+fn is_frame(line: &Line) -> bool {
+    let in_code = line.text.starts_with('#') && line.heading.is_none();
+    !in_code && FRAME.iter().any(|start| starts_with_words(line.text, start))
+}
+
+fn starts_with_words(line: &str, words: &str) -> bool {
+    line.split_at_checked(words.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(words) && !rest.starts_with(|c: char| c.is_ascii_alphanumeric())
+    })
+}

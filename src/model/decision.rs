@@ -1,0 +1,232 @@
+//! Decisions: as a checkpoint states them, and as `decisions.md` keeps them for good.
+
+use serde::Serialize;
+
+use super::journal::{self, Entry};
+use super::{Name, Time, checkpoint, text};
+
+/// What was decided, and why.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Choice {
+    pub text: String,
+    pub reason: Option<String>,
+    pub alternatives: Vec<String>,
+    /// The id of the decision that this one replaces.
+    pub supersedes: Option<String>,
+}
+
+/// A choice on record. It reads like its [`Choice`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Decision {
+    pub id: String,
+    pub at: Time,
+    #[serde(flatten)]
+    pub choice: Choice,
+}
+
+impl std::ops::Deref for Decision {
+    type Target = Choice;
+
+    fn deref(&self) -> &Choice {
+        &self.choice
+    }
+}
+
+impl Choice {
+    /// Equal for two statements of one decision, however they are wrapped or capitalised.
+    pub fn key(&self) -> String {
+        text::fold(text::one_line(&self.text).trim_end_matches(['.', '。']))
+    }
+
+    fn field(&mut self, label: Label) -> &mut String {
+        match label {
+            Label::Decision => &mut self.text,
+            Label::Reason => self.reason.get_or_insert_default(),
+            Label::Supersedes => self.supersedes.get_or_insert_default(),
+            Label::Alternative => self.alternatives.push_mut(String::new()),
+        }
+    }
+
+    /// Each field on one line, and those that say nothing left out.
+    pub fn tidied(self) -> Self {
+        let said =
+            |field: String| Some(text::one_line(&field)).filter(|field| !checkpoint::is_nothing(field));
+        Self {
+            text: said(self.text).unwrap_or_default(),
+            reason: self.reason.and_then(said),
+            alternatives: self.alternatives.into_iter().filter_map(said).collect(),
+            supersedes: self.supersedes.and_then(said),
+        }
+    }
+}
+
+impl Decision {
+    pub fn new(agent: &Name, choice: Choice, at: Time) -> Self {
+        let id = text::short_id(&[
+            agent.as_str(),
+            &choice.key(),
+            choice.supersedes.as_deref().unwrap_or_default(),
+        ]);
+        Self { id, at, choice }
+    }
+
+    /// The decisions in an agent's `decisions.md`, or in any run of its entries.
+    pub fn all_in(file: &str, agent: &Name) -> Vec<Self> {
+        journal::entries(file).into_iter().filter_map(|entry| Self::from_entry(entry, agent)).collect()
+    }
+
+    /// An entry written by hand may give the decision as its subject, and has an id all the same.
+    fn from_entry(entry: Entry, agent: &Name) -> Option<Self> {
+        let has_id = entry.subject.len() == 12 && entry.subject.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let mut choice = Choice::default();
+        for line in entry.body.lines() {
+            let line = line.trim();
+            let (label, value) =
+                labelled(text::list_item(line).unwrap_or(line)).unwrap_or((Label::Reason, line));
+            choice.field(label).extend([" ", value]);
+        }
+        if choice.text.is_empty() && !has_id {
+            choice.text.clone_from(&entry.subject);
+        }
+        let choice = Some(choice.tidied()).filter(|choice| !choice.text.is_empty())?;
+        Some(if has_id {
+            Self { id: entry.subject, at: entry.at, choice }
+        } else {
+            Self::new(agent, choice, entry.at)
+        })
+    }
+
+    pub fn entry(&self) -> Entry {
+        let mut fields = vec![("Decision", &self.text)];
+        fields.extend(self.reason.iter().map(|reason| ("Reason", reason)));
+        fields.extend(self.alternatives.iter().map(|alternative| ("Alternative", alternative)));
+        fields.extend(self.supersedes.iter().map(|id| ("Supersedes", id)));
+        let body = fields
+            .into_iter()
+            .map(|(label, value)| format!("- {label}: {}\n", text::one_line(value)))
+            .collect();
+        Entry { at: self.at, subject: self.id.clone(), body }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Label {
+    Decision,
+    Reason,
+    Alternative,
+    Supersedes,
+}
+
+/// Splits `**Reason**: text` into its label and its text.
+fn labelled(field: &str) -> Option<(Label, &str)> {
+    let (label, value) = field.split_once([':', '：']).filter(|(label, _)| label.len() < 40)?;
+    let bold = label.trim_start().starts_with("**") && !label.ends_with("**");
+    let label = match label.trim().trim_matches(['*', '_']).to_lowercase().as_str() {
+        "decision" | "decided" | "决策" | "决定" | "결정" => Label::Decision,
+        "reason" | "why" | "rationale" | "原因" | "理由" | "이유" => Label::Reason,
+        "alternative"
+        | "alternatives"
+        | "alternatives considered"
+        | "考虑过的替代方案"
+        | "替代方案"
+        | "대안" => Label::Alternative,
+        "supersedes" => Label::Supersedes,
+        _ => return None,
+    };
+    Some((label, value.strip_prefix("**").filter(|_| bold).unwrap_or(value).trim()))
+}
+
+/// The choices in a checkpoint's section: one per list item, paragraph or `Decision:` label.
+pub fn choices(section: &str) -> Vec<Choice> {
+    let mut statements: Vec<Vec<(Label, String)>> = Vec::new();
+    let mut after_blank = true;
+    for line in section.lines() {
+        let bare = line.trim();
+        let item = text::list_item(bare);
+        let fields = fields(item.unwrap_or(bare));
+        let introduces = item.is_none() && bare.ends_with([':', '：']) && fields[0].0.is_none();
+        if bare.is_empty() || bare.starts_with("##") || introduces {
+            after_blank = true;
+            continue;
+        }
+        let indented = line.starts_with([' ', '\t']);
+        let starts = match fields[0].0 {
+            Some(label) => label == Label::Decision,
+            None => !indented && (item.is_some() || after_blank),
+        };
+        if starts || statements.is_empty() {
+            statements.push(vec![(Label::Decision, String::new())]);
+        }
+        after_blank = false;
+        let Some(statement) = statements.last_mut() else { continue };
+        for field in fields {
+            match (field, statement.last_mut()) {
+                ((None, value), Some((_, open))) => open.extend([" ", &value]),
+                ((label, value), _) => statement.push((label.unwrap_or(Label::Decision), value)),
+            }
+        }
+    }
+    let choice = |statement: Vec<(Label, String)>| {
+        let mut choice = Choice::default();
+        for (label, value) in statement {
+            choice.field(label).extend([" ", &value]);
+        }
+        choice.tidied()
+    };
+    statements.into_iter().map(choice).filter(|choice| !choice.text.is_empty()).collect()
+}
+
+/// A line's fields. A `|` that no label follows is part of the text.
+fn fields(line: &str) -> Vec<(Option<Label>, String)> {
+    let mut fields: Vec<(Option<Label>, String)> = Vec::new();
+    for part in line.split(['|', '｜']) {
+        match (labelled(part), fields.last_mut()) {
+            (Some((label, value)), _) => {
+                let gap = &part[part.trim_end().len()..];
+                fields.push((Some(label), format!("{value}{gap}")));
+            }
+            (None, Some((_, open))) => open.extend(["|", part]),
+            (None, None) => fields.push((None, part.to_owned())),
+        }
+    }
+    // A line may end in the bar that leads to the label on the next one.
+    if let Some((_, last)) = fields.last_mut() {
+        last.truncate(last.trim_end().trim_end_matches('|').len());
+    }
+    if fields.len() > 1 && fields[0] == (None, String::new()) {
+        fields.remove(0);
+    }
+    fields
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_stating_a_decision_reads_alike() {
+        let expected = Choice {
+            text: "pipe a | b".into(),
+            reason: Some("it streams".into()),
+            alternatives: vec!["a temp file".into()],
+            supersedes: None,
+        };
+        for section in [
+            "- Decision: pipe a | b | Reason: it streams | Alternatives considered: a temp file",
+            "1. **Decision:** pipe a | b\n   - **Why**: it\n     streams\n   - alternatives: a temp file",
+            "决策：pipe a | b | 原因：it streams | 考虑过的替代方案：a temp file",
+            "Made today:\n\n* pipe a | b |\n  Reason: it streams\n  | Alternative: a temp file",
+        ] {
+            assert_eq!(choices(section), std::slice::from_ref(&expected), "{section}");
+        }
+    }
+
+    #[test]
+    fn a_decision_reads_back_from_its_entry() {
+        let agent = Name::parse("billing").unwrap();
+        let choice =
+            Choice { text: "Reason: none | Why: x".into(), reason: Some("so".into()), ..Choice::default() };
+        let decision = Decision::new(&agent, choice, crate::model::time::parse_utc("2027-02-03").unwrap());
+        assert_eq!(Decision::all_in(&decision.entry().render(), &agent), [decision]);
+    }
+}

@@ -1,0 +1,1 @@
+//! Merging two versions of a file by what they mean.

@@ -1,0 +1,33 @@
+//! The zone's data as values: parse, render, merge and redact. Nothing here does I/O.
+
+mod action;
+mod agent;
+pub mod checkpoint;
+pub mod decision;
+pub mod document;
+pub mod journal;
+pub mod lists;
+pub mod merge;
+mod name;
+mod path;
+mod place;
+pub mod redact;
+mod settings;
+mod stamp;
+pub mod team;
+pub mod text;
+pub mod time;
+
+pub use action::{Action, Kind};
+pub use agent::{Actor, Agent, Team};
+pub use checkpoint::Checkpoint;
+pub use decision::Decision;
+pub use name::Name;
+pub use path::ZonePath;
+pub use place::{Place, WorkFile};
+pub use settings::Settings;
+pub use stamp::Stamp;
+pub use time::{Time, When};
+
+/// The folder, at the project's root, where the branch is checked out.
+pub const ZONE_DIR: &str = "_agent_team_work_zone";

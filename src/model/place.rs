@@ -1,0 +1,208 @@
+//! What a path in the zone is for, and whose it is, told from the path alone.
+
+use super::{Agent, Name, Team, ZonePath};
+
+/// What the original's installer puts at the zone's root.
+const FRAMEWORK: [&str; 7] =
+    ["resources", "docs", ".upgrade", "CHANGELOG.md", "VERSION", "install.sh", "upgrade.sh"];
+
+/// Disposable files of the original and of editors, wherever they lie.
+const RUNTIME: [&str; 9] = [
+    ".hook_logs",
+    ".checkpoint_nudge_count",
+    ".checkpoint_pending",
+    ".started",
+    "TEAMMATE_INFO.json.bak",
+    "remote_seen",
+    ".remote_seen",
+    "loop_job",
+    ".DS_Store",
+];
+const RUNTIME_PREFIXES: [&str; 6] = [".info.", ".policy.", ".rc.", ".remote_collab_", ".atwz-", ".#"];
+
+/// The meaning of a file's path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// `atwz.yaml`.
+    Settings,
+    /// The root README, which holds the table of members.
+    MemberTable,
+    /// A file of the deepest workstation that holds it.
+    Workstation(Agent, WorkFile),
+    /// A document in a team's roundtable or, with no team, the meeting room; or in its archive.
+    Room {
+        team: Option<Team>,
+        archived: bool,
+    },
+    Roster(Team),
+    Ledger(Team),
+    Recipe(Team),
+    /// The side that lost a merge.
+    Conflict,
+    /// Framework and runtime files, which stay out of the branch.
+    Ignored,
+    /// Kept, but owned by nobody and never interpreted.
+    Other,
+}
+
+/// The role of a file in its workstation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorkFile {
+    Readme,
+    Checkpoint,
+    Stamp,
+    Journal,
+    Decisions,
+    /// `TODO.md` and `ACTIVE_JOBS.md`.
+    Tasks,
+    /// `completed.md` and `COMPLETED_JOBS.md`.
+    Completed,
+    Commitments,
+    Notes,
+    FormerHomes,
+    Other,
+}
+
+impl Place {
+    pub const SETTINGS: &str = "atwz.yaml";
+    pub const MEETING_ROOM: &str = "meeting_room";
+    pub const ARCHIVE: &str = "archive";
+    pub const CONFLICTS: &str = ".conflicts";
+
+    pub fn of(path: &ZonePath) -> Self {
+        let segments: Vec<&str> = path.segments().collect();
+        match segments[..] {
+            [Self::CONFLICTS, _, ..] => Self::Conflict,
+            _ if Self::is_ignored(path) => Self::Ignored,
+            [Self::SETTINGS] => Self::Settings,
+            ["README.md"] => Self::MemberTable,
+            [] | [_] => Self::Other,
+            [Self::MEETING_ROOM, .., file] => Self::in_room(None, false, file),
+            [Self::ARCHIVE, .., file] => Self::in_room(None, true, file),
+            [folder, ref rest @ ..] => match (Team::of_folder(folder), Name::of_folder(folder)) {
+                (Some(team), _) => Self::in_team(team, rest),
+                (None, Some(name)) => Self::Workstation(Agent::Solo(name), WorkFile::of(rest)),
+                (None, None) => Self::Other,
+            },
+        }
+    }
+
+    /// The agent whose workstation holds this file. Rooms and rosters belong to nobody.
+    pub fn owner(path: &ZonePath) -> Option<Agent> {
+        match Self::of(path) {
+            Self::Workstation(agent, _) => Some(agent),
+            _ => None,
+        }
+    }
+
+    /// Whether this file or folder stays out of the branch.
+    pub fn is_ignored(path: &ZonePath) -> bool {
+        let segments: Vec<&str> = path.segments().collect();
+        match segments[..] {
+            [Self::CONFLICTS, .., last] => last.starts_with(".atwz-"),
+            [Self::MEETING_ROOM, "README.md"] | ["digests", ..] => true,
+            [first, ..] if FRAMEWORK.contains(&first) => true,
+            [team, "digests", ..] | [team, "teammates", _, "digests", ..] if team.ends_with("_team") => true,
+            _ => segments.into_iter().any(is_runtime),
+        }
+    }
+
+    /// Whether this is an archive folder, or lies in one.
+    pub fn is_archived(path: &ZonePath) -> bool {
+        let mut segments = path.segments();
+        match (segments.next(), segments.next()) {
+            (Some(Self::ARCHIVE), _) => true,
+            (Some(folder), Some(Self::ARCHIVE)) => Team::of_folder(folder).is_some(),
+            _ => false,
+        }
+    }
+
+    fn in_team(team: Team, rest: &[&str]) -> Self {
+        match rest {
+            ["TEAMMATE_INFO.json"] => Self::Roster(team),
+            ["RULES_LEDGER.md"] => Self::Ledger(team),
+            ["roundtable", .., file] => Self::in_room(Some(team), false, file),
+            [Self::ARCHIVE, .., file] => Self::in_room(Some(team), true, file),
+            ["team_recipes", .., file] if is_document(file) => Self::Recipe(team),
+            ["team_recipes", _, ..] => Self::Other,
+            ["teammates", folder, rest @ ..] if !rest.is_empty() => match Name::of_folder(folder) {
+                Some(name) => Self::Workstation(team.member(name), WorkFile::of(rest)),
+                None => Self::Other,
+            },
+            _ => Self::Workstation(team.lead(), WorkFile::of(rest)),
+        }
+    }
+
+    fn in_room(team: Option<Team>, archived: bool, file: &str) -> Self {
+        if is_document(file) { Self::Room { team, archived } } else { Self::Other }
+    }
+}
+
+fn is_document(file: &str) -> bool {
+    let markdown = file.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("md"));
+    markdown && !file.starts_with('.') && !file.eq_ignore_ascii_case("README.md")
+}
+
+fn is_runtime(name: &str) -> bool {
+    RUNTIME.contains(&name)
+        || RUNTIME_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || (name.starts_with('.') && name.ends_with(".swp"))
+}
+
+impl WorkFile {
+    pub const README: &str = "README.md";
+    pub const CHECKPOINT: &str = "working-context.md";
+    pub const STAMP: &str = "stamp.yaml";
+    pub const JOURNAL: &str = "journal";
+    pub const DECISIONS: &str = "decisions.md";
+    pub const FORMER_HOMES: &str = "former-homes.txt";
+
+    fn of(segments: &[&str]) -> Self {
+        match segments {
+            [Self::README] => Self::Readme,
+            [Self::CHECKPOINT] => Self::Checkpoint,
+            [Self::STAMP] => Self::Stamp,
+            [Self::JOURNAL, _, day] if is_document(day) => Self::Journal,
+            [Self::DECISIONS] => Self::Decisions,
+            ["TODO.md" | "ACTIVE_JOBS.md"] => Self::Tasks,
+            ["completed.md" | "COMPLETED_JOBS.md"] => Self::Completed,
+            ["commitments.md"] => Self::Commitments,
+            ["notes.md"] => Self::Notes,
+            [Self::FORMER_HOMES] => Self::FormerHomes,
+            _ => Self::Other,
+        }
+    }
+
+    /// Such a file merges as a union, and is never rewound.
+    pub fn is_append_only(self) -> bool {
+        matches!(self, Self::Journal | Self::Decisions | Self::Completed | Self::FormerHomes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn owner(path: &str) -> Option<String> {
+        Place::owner(&ZonePath::parse(path).unwrap()).map(|agent| agent.address())
+    }
+
+    #[test]
+    fn a_path_belongs_to_the_deepest_workstation_that_holds_it() {
+        assert_eq!(owner("billing/plans/q3.md").unwrap(), "billing");
+        assert_eq!(owner("shop_team/teammates/profiler.md").unwrap(), "shop_team/lead");
+        assert_eq!(owner("shop_team/teammates/shop-api/TODO.md").unwrap(), "shop_team/shop-api");
+    }
+
+    #[test]
+    fn rooms_archives_and_rosters_belong_to_nobody() {
+        for path in [
+            "meeting_room/a.md",
+            "archive/2027-02/a.md",
+            "shop_team/roundtable/a.png",
+            "shop_team/TEAMMATE_INFO.json",
+        ] {
+            assert_eq!(owner(path), None, "{path}");
+        }
+    }
+}

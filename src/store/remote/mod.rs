@@ -1,0 +1,1 @@
+//! Remotes: fetching and pushing with the user's own git.
