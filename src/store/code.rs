@@ -1,0 +1,162 @@
+//! The user's side of the repository: HEAD, worktrees, and the zone's past on a code branch.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::tree::Tree;
+use super::{Change, Oid, Store};
+use crate::error::refuse;
+use crate::model::{Time, ZONE_DIR};
+
+/// A code commit that changed the zone, while the code branch tracked it.
+#[derive(Clone, Debug)]
+pub struct Past {
+    pub time: Time,
+    pub author: String,
+    pub subject: String,
+    pub code: Oid,
+    /// Relative to the zone, and to the previous `Past`.
+    pub changes: Vec<Change>,
+}
+
+impl Store {
+    /// The code commit that the current worktree is on.
+    pub fn code_head(&self) -> Option<Oid> {
+        self.head_of(self.location.git_dir())
+    }
+
+    /// Whether the commit checked out around the working copy tracks it.
+    pub fn code_tracks_zone(&self) -> bool {
+        let zone = self.project_head().map(|head| self.tracked_zone(head));
+        matches!(zone, Some(Ok(Some(_))))
+    }
+
+    /// Hides the working copy from the code branches, through `info/exclude`.
+    pub fn exclude_zone(&self) -> Result<()> {
+        let path = self.location.common_dir().join("info/exclude");
+        let pattern = format!("/{ZONE_DIR}/");
+        let append = || {
+            let old = match fs::read(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+                read => read?,
+            };
+            let old = String::from_utf8_lossy(&old);
+            if old.lines().any(|line| line.trim_end() == pattern) {
+                return Ok(());
+            }
+            let separator = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+            self.create_dir(&self.location.common_dir().join("info"))?;
+            let mut file = fs::File::options().append(true).create(true).open(&path)?;
+            file.write_all(format!("{separator}{pattern}\n").as_bytes())
+        };
+        append().with_context(|| format!("cannot update {}", path.display()))
+    }
+
+    /// The zone's first-parent history on the code branch, oldest first. Its blobs are readable.
+    pub fn tracked_past(&self) -> Result<Vec<Past>> {
+        let Some(head) = self.project_head() else {
+            return Ok(Vec::new());
+        };
+        let (head, pathspec) = (head.to_string(), format!(":(top,literal){ZONE_DIR}"));
+        let commits = self.git(["rev-list", "--first-parent", "--reverse", &head, "--", &pathspec]);
+        let mut past = Vec::new();
+        let mut before = Tree::default();
+        for line in commits.run()?.lines() {
+            let commit = self.commit(line.parse()?)?;
+            let zone = self.tracked_zone(commit.id)?;
+            let after = zone.map(Tree::stored).unwrap_or_default();
+            let changes = self.tree_changes(&before, &after)?;
+            before = after;
+            if !changes.is_empty() {
+                past.push(Past {
+                    time: commit.time,
+                    author: commit.author,
+                    subject: commit.message.lines().next().unwrap_or_default().to_owned(),
+                    code: commit.id,
+                    changes,
+                });
+            }
+        }
+        let changes = past.iter().flat_map(|past| &past.changes);
+        self.fetch_objects(changes.filter_map(|change| change.new))?;
+        Ok(past)
+    }
+
+    /// Refuses while a worktree has the branch checked out: moving it would turn our commits
+    /// into staged changes there, which the next `git commit` would undo.
+    pub(super) fn check_not_checked_out(&self) -> Result<()> {
+        let Some(worktree) = self.worktree_on_branch()? else {
+            return Ok(());
+        };
+        let shown = worktree.to_string_lossy();
+        Err(refuse(
+            format!("the branch `{}` is checked out in {shown}", self.branch),
+            match worktree.is_dir() {
+                true => format!("run `git -C {} switch --detach`", shlex::try_quote(&shown)?),
+                false => "that worktree is gone: run `git worktree prune`".into(),
+            },
+        ))
+    }
+
+    fn worktree_on_branch(&self) -> Result<Option<PathBuf>> {
+        let branch = self.branch_ref();
+        if self.reftable {
+            let listing = self.git(["worktree", "list", "--porcelain", "-z"]).run()?;
+            let line = format!("branch {branch}");
+            return Ok(listing
+                .split("\0\0")
+                .find(|worktree| worktree.split('\0').any(|field| field == line))
+                .and_then(|worktree| worktree.split('\0').next()?.strip_prefix("worktree "))
+                .map(PathBuf::from));
+        }
+        let is_on_branch = |git_dir: &Path| {
+            read_head(git_dir).is_some_and(|head| head.strip_prefix("ref: ") == Some(&branch))
+        };
+        let common_dir = self.location.common_dir();
+        let bare = self.repo.config_snapshot().boolean("core.bare") == Some(true);
+        if !bare && is_on_branch(common_dir) {
+            return Ok(Some(self.location.project_root().to_owned()));
+        }
+        let linked = fs::read_dir(common_dir.join("worktrees")).into_iter().flatten();
+        let mut linked = linked.flatten().map(|entry| entry.path());
+        Ok(linked.find(|git_dir| is_on_branch(git_dir)).map(|git_dir| {
+            let dot_git = fs::read_to_string(git_dir.join("gitdir")).unwrap_or_default();
+            git_dir.join(dot_git.trim_end().trim_end_matches("/.git"))
+        }))
+    }
+
+    fn project_head(&self) -> Option<Oid> {
+        self.head_of(&self.location.project_git_dir()?)
+    }
+
+    fn head_of(&self, git_dir: &Path) -> Option<Oid> {
+        if self.location.is_private() {
+            return None;
+        }
+        if self.reftable {
+            let git_dir = format!("--git-dir={}", git_dir.display());
+            let head = self.git([&git_dir, "rev-parse", "--quiet", "--verify", "HEAD"]);
+            return self.rev_parse(head).ok()?;
+        }
+        let head = read_head(git_dir)?;
+        match head.strip_prefix("ref: ") {
+            Some(name) if name == self.branch_ref() => None,
+            Some(name) => self.read_ref(name).ok()?,
+            None => head.parse().ok(),
+        }
+    }
+
+    /// The zone's tree in a code commit.
+    fn tracked_zone(&self, commit: Oid) -> Result<Option<Oid>> {
+        let entry = self.tree_entry(self.commit(commit)?.tree, ZONE_DIR)?;
+        Ok(entry.filter(|entry| entry.mode.is_tree()).map(|entry| Oid(entry.oid)))
+    }
+}
+
+fn read_head(git_dir: &Path) -> Option<String> {
+    let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
+    Some(head.trim_end().to_owned())
+}

@@ -1,0 +1,107 @@
+//! Making files durable, many at a time.
+//!
+//! Every file of a batch starts its way to the disk before we wait for any, so the waits overlap.
+//! `syncfs` would be one call, but it also waits for every other program's writes.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::Store;
+
+/// Writes a file's content, and starts its writeback without waiting.
+pub(super) fn write(mut file: &File, content: &[u8]) -> io::Result<()> {
+    file.write_all(content)?;
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+        // SAFETY: the descriptor is open, and no memory is passed. A failure surfaces in `sync`.
+        unsafe { libc::sync_file_range(file.as_raw_fd(), 0, 0, libc::SYNC_FILE_RANGE_WRITE) };
+    }
+    Ok(())
+}
+
+/// Returns once every file would survive a power cut.
+pub(super) fn sync<'f>(files: impl IntoIterator<Item = &'f File>) -> io::Result<()> {
+    let mut files = files.into_iter().peekable();
+    while let Some(file) = files.next() {
+        // On macOS only `sync_all` empties the drive's cache. That is slow, and once serves all.
+        match files.peek() {
+            Some(_) => rustix::fs::fsync(file)?,
+            None => file.sync_all()?,
+        }
+    }
+    Ok(())
+}
+
+/// Returns once the names in these folders would survive a power cut.
+pub(super) fn sync_dirs<'p>(dirs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
+    let mut opened = Vec::new();
+    for dir in dirs {
+        match File::open(dir) {
+            Ok(dir) => opened.push(dir),
+            // `git gc` removes a folder only after it has packed, and synced, what was in it.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => return Err(error),
+        }
+    }
+    match sync(&opened) {
+        // Some network and shared file systems cannot sync a folder, and git never asks them to.
+        Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::ENOTSUP)) => Ok(()),
+        synced => synced,
+    }
+}
+
+/// A new file in `dir` that disappears unless it is persisted.
+pub(super) fn draft(dir: &Path, prefix: &str, mode: u32) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(prefix).permissions(fs::Permissions::from_mode(mode)).tempfile_in(dir)
+}
+
+/// Replaces a small file, so that a crash leaves the old content or the new.
+pub(super) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = draft(path.parent().unwrap_or(path), "tmp_", 0o666)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+impl Store {
+    /// Creates a folder and its missing parents. Returns the folders that gained an entry.
+    pub(super) fn create_dir(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
+        let Some(parent) = dir.parent() else {
+            return Ok(Vec::new());
+        };
+        let mut changed = match parent.is_dir() {
+            true => Vec::new(),
+            false => self.create_dir(parent)?,
+        };
+        match fs::create_dir(dir) {
+            Ok(()) => self.share(dir)?,
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(error),
+        }
+        changed.push(parent.to_owned());
+        Ok(changed)
+    }
+
+    /// Opens a new file or folder to the users that `core.sharedRepository` names.
+    pub(super) fn share(&self, path: &Path) -> io::Result<()> {
+        let Some(granted) = self.shared_mode else {
+            return Ok(());
+        };
+        let file = fs::metadata(path)?;
+        let (readable, writable) = (granted & 0o444, granted & 0o222);
+        let added = match file.permissions().readonly() {
+            // A folder is searchable by its readers, and passes its group on.
+            _ if file.is_dir() => readable | writable | readable >> 2 | 0o2000,
+            true => readable,
+            false => readable | writable,
+        };
+        let mode = file.permissions().mode() | added;
+        fs::set_permissions(path, fs::Permissions::from_mode(mode))
+    }
+}

@@ -1,0 +1,115 @@
+//! The one place that runs the `git` program.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+use anyhow::{Result, anyhow};
+
+use super::{Oid, Store};
+use crate::error::refuse;
+
+/// A git hook or a wrapper sets these for its own repository and index, which need not be ours.
+const INHERITED: [&str; 8] = [
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_WORK_TREE",
+];
+
+/// git syncs neither loose objects nor refs unless told to, and starts `gc` on its own.
+const SETTINGS: [&str; 3] =
+    ["core.fsync=committed,derived-metadata,reference", "gc.auto=0", "maintenance.auto=false"];
+
+/// A git command on the store's repository, not yet run.
+pub(super) struct Git {
+    command: Command,
+    name: String,
+    input: Vec<u8>,
+}
+
+impl Store {
+    /// `git ARGS`, run from the top of the current worktree.
+    pub(super) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
+        let mut command = Command::new("git");
+        command.current_dir(self.location.worktree());
+        for variable in INHERITED {
+            command.env_remove(variable);
+        }
+        command.env("GIT_NO_REPLACE_OBJECTS", "1");
+        command.arg("--git-dir").arg(self.location.git_dir());
+        for setting in SETTINGS {
+            command.args(["-c", setting]);
+        }
+        let preamble = command.get_args().len();
+        command.args(args);
+        let name = (command.get_args().skip(preamble))
+            .map(OsStr::to_string_lossy)
+            .find(|word| !word.starts_with('-') && !word.contains('='))
+            .unwrap_or_default()
+            .into_owned();
+        Git { command, name, input: Vec::new() }
+    }
+
+    /// Runs a `rev-parse --quiet --verify`, which exits with 1 when there is no such thing.
+    pub(super) fn rev_parse(&self, git: Git) -> Result<Option<Oid>> {
+        let output = git.output()?;
+        match output.status.code() {
+            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim().parse()?)),
+            Some(1) => Ok(None),
+            _ => Err(failure("rev-parse", &output)),
+        }
+    }
+}
+
+impl Git {
+    pub fn env(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(variable, value);
+        self
+    }
+
+    /// What the command reads on standard input. By default, nothing.
+    pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self
+    }
+
+    /// Standard output, or an error that quotes git.
+    pub fn run(self) -> Result<String> {
+        let name = self.name.clone();
+        let output = self.output()?;
+        match output.status.success() {
+            true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            false => Err(failure(&name, &output)),
+        }
+    }
+
+    /// The exit status and both streams, for callers that tell one failure from another.
+    pub fn output(mut self) -> Result<Output> {
+        let command = self.command.stdin(Stdio::piped());
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = child.map_err(|error| {
+            refuse(format!("cannot run `git {}`: {error}", self.name), "install git, and put it on PATH")
+        })?;
+        let stdin = child.stdin.take();
+        // git may fill its output before it has read all its input. If it stops reading, its status says why.
+        thread::scope(|scope| {
+            if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
+                scope.spawn(move || stdin.write_all(&self.input));
+            }
+            Ok(child.wait_with_output()?)
+        })
+    }
+}
+
+fn failure(name: &str, output: &Output) -> anyhow::Error {
+    match String::from_utf8_lossy(&output.stderr).trim() {
+        "" => anyhow!("`git {name}` failed ({})", output.status),
+        said => anyhow!("`git {name}` failed: {said}"),
+    }
+}

@@ -1,0 +1,1 @@
+//! Walks over the history of the branch.

@@ -1,0 +1,156 @@
+//! Finding the repository that holds a folder's zone, in a handful of `stat` calls.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::model::ZONE_DIR;
+
+/// The bare repository that stands in where there is no git repository.
+pub(super) const PRIVATE_DIR: &str = ".atwz";
+
+/// Proves that a private repository was made here. git refuses to check out a path named `.git`,
+/// so a clone cannot bring one along, with a configuration that runs a stranger's commands.
+pub(super) const PRIVATE_MARK: &str = "info/.git";
+
+/// Names the worktree that holds the working copy, when the repository has no obvious main one.
+const HOME_FILE: &str = "home";
+
+/// Where a zone's repository, state and working copy are. All paths are absolute.
+#[derive(Clone, Debug)]
+pub struct Location {
+    worktree: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    project_root: PathBuf,
+    private: bool,
+}
+
+impl Location {
+    /// The nearest git or private repository at or above `dir`.
+    pub fn find(dir: &Path) -> Option<Self> {
+        let dir = dir.canonicalize().ok()?;
+        let mut unproven = None;
+        for folder in dir.ancestors() {
+            let private = folder.join(PRIVATE_DIR);
+            if private.join("HEAD").is_file() {
+                if private.join(PRIVATE_MARK).is_file() {
+                    return Some(Self::private(folder));
+                }
+                unproven.get_or_insert(folder);
+            }
+            if let Some((git_dir, common_dir)) = git_dirs(folder) {
+                return Some(Self {
+                    project_root: main_worktree(folder, &git_dir, &common_dir),
+                    worktree: folder.to_owned(),
+                    git_dir,
+                    common_dir,
+                    private: false,
+                });
+            }
+        }
+        unproven.map(Self::private)
+    }
+
+    fn private(root: &Path) -> Self {
+        Self {
+            worktree: root.to_owned(),
+            git_dir: root.join(PRIVATE_DIR),
+            common_dir: root.join(PRIVATE_DIR),
+            project_root: root.to_owned(),
+            private: true,
+        }
+    }
+
+    /// Machine-local state, shared by all worktrees. It exists after the first write.
+    pub fn state_dir(&self) -> PathBuf {
+        self.common_dir.join("atwz")
+    }
+
+    /// The main worktree, which holds the working copy.
+    pub fn project_root(&self) -> &Path {
+        &self.project_root
+    }
+
+    /// The working copy.
+    pub fn zone_dir(&self) -> PathBuf {
+        self.project_root.join(ZONE_DIR)
+    }
+
+    /// The top of the worktree that the search started in, which may be a linked one.
+    pub fn worktree(&self) -> &Path {
+        &self.worktree
+    }
+
+    /// The git directory that all worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// Whether the branch lives in `.atwz/`, outside any git repository.
+    pub fn is_private(&self) -> bool {
+        self.private
+    }
+
+    pub(super) fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    /// The git directory of the worktree that holds the working copy.
+    pub(super) fn project_git_dir(&self) -> Option<PathBuf> {
+        if self.project_root == self.worktree {
+            return Some(self.git_dir.clone());
+        }
+        git_dirs(&self.project_root).map(|(git_dir, _)| git_dir)
+    }
+
+    /// Lets the other worktrees of a bare repository or a submodule find the working copy.
+    pub(super) fn record_home(&self) -> io::Result<()> {
+        if self.private || self.common_dir == self.project_root.join(".git") {
+            return Ok(());
+        }
+        let file = self.state_dir().join(HOME_FILE);
+        if read_path(&file, "").as_deref() == Some(&self.project_root) {
+            return Ok(());
+        }
+        let draft = file.with_extension("new");
+        fs::write(&draft, self.project_root.as_os_str().as_bytes())?;
+        fs::rename(draft, file)
+    }
+}
+
+/// The git directory and the common one, if `folder` is the top of a worktree.
+fn git_dirs(folder: &Path) -> Option<(PathBuf, PathBuf)> {
+    let dot_git = folder.join(".git");
+    if dot_git.join("HEAD").is_file() {
+        return Some((dot_git.clone(), dot_git));
+    }
+    let git_dir = folder.join(read_path(&dot_git, "gitdir: ")?);
+    let git_dir = git_dir.canonicalize().ok()?;
+    let common_dir = match read_path(&git_dir.join("commondir"), "") {
+        Some(path) => git_dir.join(path).canonicalize().ok()?,
+        None => git_dir.clone(),
+    };
+    Some((git_dir, common_dir))
+}
+
+fn main_worktree(worktree: &Path, git_dir: &Path, common_dir: &Path) -> PathBuf {
+    if let Some(parent) = common_dir.parent()
+        && common_dir.ends_with(".git")
+        && (parent == worktree || git_dir != common_dir)
+    {
+        return parent.to_owned();
+    }
+    read_path(&common_dir.join("atwz").join(HOME_FILE), "")
+        .filter(|home| git_dirs(home).is_some_and(|(_, common)| common == common_dir))
+        .unwrap_or_else(|| worktree.to_owned())
+}
+
+/// The path that follows `prefix` in a one-line file.
+fn read_path(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let content = fs::read(file).ok()?;
+    let path = content.strip_prefix(prefix.as_bytes())?.trim_ascii_end();
+    Some(OsStr::from_bytes(path).into())
+}

@@ -1,0 +1,60 @@
+//! The lock that puts writers in a queue. The operating system frees it when its process dies.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::Store;
+use crate::error::refuse;
+
+/// Writes take milliseconds, so a longer wait means that the holder is stopped or stuck.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Proof that no other atwz on this host is writing.
+pub(super) struct WriteLock {
+    _file: File,
+}
+
+impl Store {
+    pub(super) fn lock(&self) -> Result<WriteLock> {
+        let path = self.location.state_dir().join("lock");
+        let file = self.open_state_file(&path).and_then(wait_for);
+        match file.with_context(|| format!("cannot lock {}", path.display()))? {
+            Some(file) => Ok(WriteLock { _file: file }),
+            None => Err(refuse(
+                format!("another atwz has held {} for two minutes", path.display()),
+                "let it finish or end it, then run the command again",
+            )),
+        }
+    }
+
+    /// Opens a file in the state folder for appending, creating both as needed.
+    pub(super) fn open_state_file(&self, path: &Path) -> io::Result<File> {
+        match File::options().append(true).open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.create_dir(&self.location.state_dir())?;
+                let file = File::options().append(true).create(true).open(path)?;
+                self.share(path)?;
+                Ok(file)
+            }
+            opened => opened,
+        }
+    }
+}
+
+fn wait_for(file: File) -> io::Result<Option<File>> {
+    match file.try_lock() {
+        Ok(()) => return Ok(Some(file)),
+        Err(TryLockError::Error(error)) => return Err(error),
+        Err(TryLockError::WouldBlock) => {}
+    }
+    // The kernel hands the lock over at once, as polling would not, but takes no deadline.
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(file.lock().map(|()| file)))?;
+    receiver.recv_timeout(PATIENCE).ok().transpose()
+}

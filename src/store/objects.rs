@@ -1,0 +1,138 @@
+//! Reading objects, from the repository or from this process's unpublished ones.
+
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use chrono::{DateTime, FixedOffset, Offset, Utc};
+use gix::objs::{CommitRef, Exists, Find, FindHeader, Kind, TreeRefIter};
+
+use super::{Oid, Store};
+use crate::error::refuse;
+use crate::model::time::Time;
+
+/// `git gc` moves objects between files while we look for them, so one miss proves nothing.
+const READ_ATTEMPTS: u32 = 6;
+
+/// An object's kind and content.
+#[derive(Clone)]
+pub(super) struct Object {
+    pub kind: Kind,
+    pub data: Vec<u8>,
+}
+
+/// A commit, as git stores it.
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: Oid,
+    pub parents: Vec<Oid>,
+    pub tree: Oid,
+    /// The author's name.
+    pub author: String,
+    /// The author's date.
+    pub time: Time,
+    pub message: String,
+}
+
+impl Store {
+    pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
+        self.object(id, Kind::Blob)
+    }
+
+    /// A blob's size in bytes, without reading it.
+    pub fn blob_size(&self, id: Oid) -> Result<u64> {
+        match self.repo.objects.try_header(&id.0) {
+            Ok(Some(header)) => Ok(header.size),
+            _ => Ok(self.blob(id)?.len() as u64),
+        }
+    }
+
+    /// The id that `content` has as a blob.
+    pub fn hash(&self, content: &[u8]) -> Oid {
+        // Content forged to collide under SHA-1 equals no stored blob, and `put` refuses it.
+        self.object_id(Kind::Blob, content).unwrap_or(Oid(self.repo.object_hash().null()))
+    }
+
+    pub fn commit(&self, id: Oid) -> Result<Commit> {
+        let data = self.object(id, Kind::Commit)?;
+        let malformed = || format!("commit {id} is malformed");
+        let commit = CommitRef::from_bytes(&data, id.0.kind()).with_context(malformed)?;
+        let author = commit.author().with_context(malformed)?;
+        let time = author.time().unwrap_or_default();
+        let offset = FixedOffset::east_opt(time.offset).unwrap_or(Utc.fix());
+        Ok(Commit {
+            id,
+            parents: commit.parents().map(Oid).collect(),
+            tree: Oid(commit.tree()),
+            author: author.name.to_string(),
+            time: DateTime::from_timestamp(time.seconds, 0).unwrap_or_default().with_timezone(&offset),
+            message: commit.message.to_string(),
+        })
+    }
+
+    /// Whether this clone holds the commit. Never fetches.
+    pub fn has_commit(&self, id: Oid) -> bool {
+        id.0.kind() == self.repo.object_hash() && self.repo.objects.exists(&id.0)
+    }
+
+    /// The id of what `tree` holds under `name`.
+    pub(super) fn tree_entry(&self, tree: Oid, name: &str) -> Result<Option<gix::objs::tree::Entry>> {
+        let data = self.object(tree, Kind::Tree)?;
+        for entry in TreeRefIter::from_bytes(&data, tree.0.kind()) {
+            let entry = entry.with_context(|| format!("tree {tree} is malformed"))?;
+            if entry.filename == name {
+                return Ok(Some(entry.into()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// An object's content. Rides out `git gc`, and fetches what a partial clone lacks.
+    pub(super) fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
+        let pending = self.pending.borrow().get(&id).cloned();
+        let object = match pending {
+            Some(object) => object,
+            None => self.stored_object(id)?,
+        };
+        ensure!(object.kind == kind, "{id} is a {}, not a {kind}", object.kind);
+        Ok(object.data)
+    }
+
+    fn stored_object(&self, id: Oid) -> Result<Object> {
+        ensure!(
+            id.0.kind() == self.repo.object_hash(),
+            "{id} belongs to a repository with another hash function"
+        );
+        let mut data = Vec::new();
+        let mut cause = String::new();
+        for attempt in 0..READ_ATTEMPTS {
+            match self.repo.objects.try_find(&id.0, &mut data) {
+                Ok(Some(found)) => {
+                    let kind = found.kind;
+                    let data = found.data.to_vec();
+                    return Ok(Object { kind, data });
+                }
+                Ok(None) => {
+                    cause = "it is missing".into();
+                    if attempt == 0 {
+                        self.fetch_missing(id)?;
+                    }
+                }
+                Err(error) => cause = format!("{error:#}"),
+            }
+            thread::sleep(Duration::from_millis(1 << attempt));
+        }
+        Err(refuse(format!("cannot read object {id}: {cause}"), "run `atwz doctor --fix`"))
+    }
+
+    /// Keeps a new object in memory until a transaction publishes a commit that needs it.
+    pub(super) fn add_object(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
+        let id = self.object_id(kind, &data)?;
+        self.pending.borrow_mut().insert(id, Object { kind, data });
+        Ok(id)
+    }
+
+    fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
+        Ok(Oid(gix::objs::compute_hash(self.repo.object_hash(), kind, data)?))
+    }
+}

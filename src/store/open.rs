@@ -1,0 +1,171 @@
+//! Opening a repository, and refusing those that git itself would refuse.
+
+use std::cell::Cell;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::location::{PRIVATE_DIR, PRIVATE_MARK};
+use super::{Location, Store, disk};
+use crate::error::refuse;
+
+const DEFAULT_BRANCH: &str = "atwz";
+
+/// Commands read the same few trees again and again.
+const OBJECT_CACHE_BYTES: usize = 2 << 20;
+
+/// Repository extensions that change nothing about how we write, or that we handle.
+const KNOWN_EXTENSIONS: [&str; 8] = [
+    "noop",
+    "noop-v1",
+    "objectformat",
+    "partialclone",
+    "preciousobjects",
+    "refstorage",
+    "relativeworktrees",
+    "worktreeconfig",
+];
+
+impl Store {
+    /// The store that serves `dir`, or `None` outside any git or private repository.
+    pub fn open(dir: &Path) -> Result<Option<Self>> {
+        Location::find(dir).map(Self::at).transpose()
+    }
+
+    /// Opens the repository at a location already found.
+    pub fn at(location: Location) -> Result<Self> {
+        let options = gix::open::Options::default()
+            .open_path_as_is(true)
+            .lossy_config(true)
+            .config_overrides(["core.useReplaceRefs=false"]);
+        let mut repo = gix::open_opts(location.git_dir(), options)
+            .with_context(|| format!("cannot open the repository {}", location.git_dir().display()))?;
+        repo.object_cache_size(OBJECT_CACHE_BYTES);
+        check_owner(&repo, &location)?;
+        check_format(&repo, &location)?;
+
+        let config = repo.config_snapshot();
+        let branch = config.string("atwz.branch");
+        let branch = branch.map_or_else(|| DEFAULT_BRANCH.into(), |name| name.to_string());
+        check_branch_name(&branch)?;
+        let reftable = config.string("extensions.refStorage");
+        let reftable = reftable.is_some_and(|format| format != "files");
+        let shared = config.string("core.sharedRepository");
+        let shared_mode = shared.and_then(|value| shared_mode(&value.to_string()));
+
+        Ok(Self {
+            location,
+            repo,
+            branch,
+            machine: host_name(),
+            reftable,
+            shared_mode,
+            pending: Default::default(),
+            size_limit: Cell::new(u64::MAX),
+            redactor: Default::default(),
+            redactions: Default::default(),
+        })
+    }
+
+    /// Makes `.atwz/` in `dir`: a bare repository that ignores itself.
+    pub fn create_private(dir: &Path) -> Result<Self> {
+        let git_dir = dir.join(PRIVATE_DIR);
+        lay_out(&git_dir).with_context(|| format!("cannot create {}", git_dir.display()))?;
+        Self::open(dir)?.with_context(|| format!("cannot find {}", git_dir.display()))
+    }
+}
+
+fn lay_out(git_dir: &Path) -> std::io::Result<()> {
+    let mut dirs = vec![git_dir.join(".."), git_dir.to_owned()];
+    for dir in ["info", "objects", "objects/pack", "refs", "refs/heads"] {
+        fs::create_dir_all(git_dir.join(dir))?;
+        dirs.push(git_dir.join(dir));
+    }
+    // HEAD comes last: the folder is not taken for a repository until it is whole.
+    for (name, content) in [
+        (".gitignore", "*\n"),
+        (PRIVATE_MARK, ""),
+        ("config", "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"),
+        ("HEAD", &format!("ref: refs/heads/{DEFAULT_BRANCH}\n")),
+    ] {
+        if !git_dir.join(name).exists() {
+            disk::replace(&git_dir.join(name), content.as_bytes())?;
+        }
+    }
+    disk::sync_dirs(&dirs)
+}
+
+fn check_owner(repo: &gix::Repository, location: &Location) -> Result<()> {
+    if repo.git_dir_trust() == gix::sec::Trust::Full {
+        return Ok(());
+    }
+    let root = match location.is_private() {
+        true => location.git_dir(),
+        false => location.worktree(),
+    };
+    let root = root.to_string_lossy();
+    Err(refuse(
+        format!("the repository at {root} belongs to another user"),
+        format!(
+            "if you trust it, run `git config --global --add safe.directory {}`",
+            shlex::try_quote(&root)?
+        ),
+    ))
+}
+
+fn check_format(repo: &gix::Repository, location: &Location) -> Result<()> {
+    let config = repo.config_snapshot();
+    let unsupported = |what: String| {
+        let file = location.common_dir().join("config");
+        Err(refuse(
+            format!("{} asks for {what}, which atwz does not know", file.display()),
+            "upgrade atwz, or work in a clone that does not need it",
+        ))
+    };
+    match config.integer("core.repositoryFormatVersion").unwrap_or(0) {
+        0 => return Ok(()),
+        1 => {}
+        version => return unsupported(format!("repository format {version}")),
+    }
+    let sections = config.plumbing().sections_by_name("extensions");
+    for section in sections.into_iter().flatten() {
+        for name in section.value_names() {
+            let name = name.to_string().to_ascii_lowercase();
+            if !KNOWN_EXTENSIONS.contains(&name.as_str()) {
+                return unsupported(format!("the extension `{name}`"));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_branch_name(branch: &str) -> Result<()> {
+    let full_name = format!("refs/heads/{branch}");
+    if branch.starts_with('-') || gix::validate::reference::name(full_name.as_str().into()).is_err() {
+        return Err(refuse(
+            format!("git config atwz.branch is {branch:?}, which is not a branch name"),
+            "go back to the default with `git config --unset atwz.branch`",
+        ));
+    }
+    Ok(())
+}
+
+fn shared_mode(setting: &str) -> Option<u32> {
+    match setting {
+        "1" | "true" | "yes" | "on" | "group" => Some(0o660),
+        "2" | "all" | "world" | "everybody" => Some(0o664),
+        octal => u32::from_str_radix(octal, 8).ok().filter(|&mode| mode != 0),
+    }
+}
+
+/// The host's name, in characters that are safe in a file name and in a trailer.
+fn host_name() -> String {
+    let name: String = rustix::system::uname()
+        .nodename()
+        .to_string_lossy()
+        .chars()
+        .filter(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
+        .collect();
+    if name.is_empty() { "localhost".into() } else { name }
+}

@@ -1,0 +1,260 @@
+//! Reading and moving refs by git's own protocol, locking nothing but the ref that moves.
+//!
+//! gix's ref transactions read `packed-refs` before they lock, which can lose a commit beside
+//! `git pack-refs`, and they take `packed-refs.lock`, which a kill would strand.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::lock::WriteLock;
+use super::{Oid, Store, disk};
+use crate::error::refuse;
+
+/// How long to wait for a ref lock that git holds: this many pauses.
+const LOCK_ATTEMPTS: u32 = 2_000;
+const LOCK_PAUSE: Duration = Duration::from_millis(5);
+
+/// No git command holds a ref this long, so its lock was left by a crash.
+const ABANDONED_AFTER: Duration = Duration::from_secs(600);
+
+/// `packed-refs` is mapped into memory when it is larger than this.
+const MAP_ABOVE_BYTES: u64 = 32 << 10;
+
+impl Store {
+    /// The value of a ref, given its full name. A failed read is an error, never "no such ref".
+    pub(super) fn read_ref(&self, name: &str) -> Result<Option<Oid>> {
+        if self.reftable {
+            return self.rev_parse(self.git(["rev-parse", "--quiet", "--verify", name]));
+        }
+        // `git pack-refs` writes the packed value before it removes the loose one, so reading
+        // in this order, and afresh, never misses a ref.
+        let path = self.ref_path(name);
+        match fs::read(&path) {
+            Ok(content) => match String::from_utf8_lossy(&content).trim().parse() {
+                Ok(id) => Ok(Some(id)),
+                Err(_) => Err(refuse(
+                    format!("{} is damaged: it names no commit", path.display()),
+                    "run `atwz doctor --fix`",
+                )),
+            },
+            Err(error) if is_absent(&error) => self.read_packed_ref(name),
+            Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+        }
+    }
+
+    pub(super) fn read_packed_ref(&self, name: &str) -> Result<Option<Oid>> {
+        let path = self.ref_path("packed-refs");
+        let unreadable = || format!("cannot read {}", path.display());
+        if !path.try_exists().with_context(unreadable)? {
+            return Ok(None);
+        }
+        let hash = self.repo.object_hash();
+        let packed =
+            gix::refs::packed::Buffer::open(path.clone(), MAP_ABOVE_BYTES, hash).with_context(unreadable)?;
+        let found = packed.try_find(name).with_context(unreadable)?;
+        Ok(found.map(|found| Oid(found.target())))
+    }
+
+    /// Durably sets a ref under `refs/atwz/`. Takes the write lock: not for use inside a transaction.
+    pub(super) fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
+        self.set_ref_locked(&self.lock()?, name, to)
+    }
+
+    pub(super) fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
+        let update = RefUpdate::prepare(self, lock, name, to)?;
+        disk::sync(update.file()).with_context(|| format!("cannot write {name}"))?;
+        update.apply(|_| true)?;
+        update.sync()
+    }
+
+    pub(super) fn ref_path(&self, name: &str) -> PathBuf {
+        self.location.common_dir().join(name)
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    use ErrorKind::{IsADirectory, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory | IsADirectory)
+}
+
+/// A ref's next value, written and ready to take its place.
+///
+/// The value waits in a file named after this host, and the ref's lock is a hard link to that file.
+/// Whoever holds the write lock and finds such a link knows that its maker is dead.
+pub(super) struct RefUpdate<'a> {
+    store: &'a Store,
+    name: &'a str,
+    to: Oid,
+    /// `None` in a reftable repository, where git does the work.
+    next: Option<(File, PathBuf)>,
+}
+
+impl<'a> RefUpdate<'a> {
+    pub fn prepare(store: &'a Store, _lock: &'a WriteLock, name: &'a str, to: Oid) -> Result<Self> {
+        let mut update = Self { store, name, to, next: None };
+        if !store.reftable {
+            let key = crc32fast::hash(name.as_bytes());
+            let file_name = format!("next-ref-{key:08x}@{}", store.machine);
+            let path = store.location.state_dir().join(file_name);
+            let unwritable = || format!("cannot write {}", path.display());
+            let file = update.create_next(&path).with_context(unwritable)?;
+            let written = disk::write(&file, format!("{to}\n").as_bytes());
+            update.next = Some((file, path.clone()));
+            written.with_context(unwritable)?;
+        }
+        Ok(update)
+    }
+
+    fn create_next(&self, path: &Path) -> io::Result<File> {
+        let file = match File::create_new(path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                if same_file(path, &self.lock_path()) {
+                    fs::remove_file(self.lock_path())?;
+                }
+                // Never truncated: it may be a second name of the ref itself.
+                fs::remove_file(path)?;
+                File::create_new(path)?
+            }
+            created => created?,
+        };
+        self.store.share(path)?;
+        Ok(file)
+    }
+
+    /// The file to sync before [`Self::apply`].
+    pub fn file(&self) -> Option<&File> {
+        self.next.as_ref().map(|(file, _)| file)
+    }
+
+    /// Moves the ref if it is absent or its value is `expected`. Otherwise returns that value.
+    pub fn apply(&self, expected: impl Fn(Oid) -> bool) -> Result<Option<Oid>> {
+        let Some((_, next)) = &self.next else {
+            return self.apply_with_git(expected);
+        };
+        let lock = self.lock_path();
+        self.take_lock(next, &lock)?;
+        let outcome = self.store.read_ref(self.name).and_then(|current| {
+            let unexpected = current.filter(|&current| !expected(current));
+            if unexpected.is_none() {
+                fs::rename(&lock, self.store.ref_path(self.name))
+                    .with_context(|| format!("cannot move {}", self.name))?;
+            }
+            Ok(unexpected)
+        });
+        if !matches!(outcome, Ok(None)) {
+            let _ = fs::remove_file(&lock);
+        }
+        outcome
+    }
+
+    /// Returns once the move would survive a power cut.
+    pub fn sync(&self) -> Result<()> {
+        if self.next.is_none() {
+            return Ok(());
+        }
+        let dir = self.store.ref_path(self.name).with_file_name("");
+        disk::sync_dirs([&dir]).map_err(|error| {
+            refuse(
+                format!("{} moved, but the disk did not confirm it: {error}", self.name),
+                "check the disk, and see `atwz log -n 1` before you repeat the command",
+            )
+        })
+    }
+
+    fn take_lock(&self, next: &Path, lock: &Path) -> Result<()> {
+        let unlockable = || format!("cannot create {}", lock.display());
+        for _ in 0..LOCK_ATTEMPTS {
+            let Err(error) = self.create_lock(next, lock) else {
+                return Ok(());
+            };
+            match error.kind() {
+                ErrorKind::NotFound => {
+                    let changed = self.store.create_dir(lock.parent().unwrap_or(lock));
+                    (changed.and_then(|dirs| disk::sync_dirs(&dirs))).with_context(unlockable)?;
+                }
+                ErrorKind::AlreadyExists if is_abandoned(lock) => {
+                    fs::remove_file(lock).with_context(unlockable)?;
+                }
+                ErrorKind::AlreadyExists => thread::sleep(LOCK_PAUSE),
+                _ => return Err(error).with_context(unlockable),
+            }
+        }
+        Err(refuse(
+            format!("another program holds {}", lock.display()),
+            "run the command again; if no git command is running, delete that file first",
+        ))
+    }
+
+    fn create_lock(&self, next: &Path, lock: &Path) -> io::Result<()> {
+        match fs::hard_link(next, lock) {
+            // Without hard links the lock is an ordinary one, which only its age can break.
+            Err(error) if lacks_hard_links(&error) => {
+                let mut file = File::create_new(lock)?;
+                let written = writeln!(file, "{}", self.to).and_then(|()| file.sync_all());
+                written.inspect_err(|_| drop(fs::remove_file(lock)))
+            }
+            linked => linked,
+        }
+    }
+
+    fn apply_with_git(&self, expected: impl Fn(Oid) -> bool) -> Result<Option<Oid>> {
+        let mut current = self.store.read_ref(self.name)?;
+        loop {
+            if let Some(current) = current.filter(|&current| !expected(current)) {
+                return Ok(Some(current));
+            }
+            let old = current.map(|id| id.to_string()).unwrap_or_default();
+            let moved = self.store.git([
+                "-c",
+                "reftable.lockTimeout=10000",
+                "update-ref",
+                self.name,
+                &self.to.to_string(),
+                &old,
+            ]);
+            let Err(error) = moved.run() else {
+                return Ok(None);
+            };
+            let before = std::mem::replace(&mut current, self.store.read_ref(self.name)?);
+            if current == before {
+                return Err(error);
+            }
+        }
+    }
+
+    fn lock_path(&self) -> PathBuf {
+        self.store.ref_path(&format!("{}.lock", self.name))
+    }
+}
+
+impl Drop for RefUpdate<'_> {
+    fn drop(&mut self) {
+        // A lock that could not be removed keeps its twin, so that the next writer knows it.
+        if let Some((_, next)) = &self.next
+            && !same_file(next, &self.lock_path())
+        {
+            let _ = fs::remove_file(next);
+        }
+    }
+}
+
+fn same_file(a: &Path, b: &Path) -> bool {
+    let identity = |path| fs::symlink_metadata(path).map(|file| (file.dev(), file.ino()));
+    identity(b).is_ok_and(|b| identity(a).is_ok_and(|a| a == b))
+}
+
+fn is_abandoned(lock: &Path) -> bool {
+    let modified = fs::symlink_metadata(lock).and_then(|file| file.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
+}
+
+fn lacks_hard_links(error: &io::Error) -> bool {
+    use libc::{ENOSYS, ENOTSUP, EPERM, EXDEV};
+    matches!(error.raw_os_error(), Some(EPERM | ENOTSUP | ENOSYS | EXDEV))
+}

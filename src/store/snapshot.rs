@@ -1,0 +1,266 @@
+//! The zone's files at one commit, with edits that stay in memory until a transaction commits them.
+
+use anyhow::{Result, bail};
+use gix::bstr::{BStr, ByteSlice};
+use gix::objs::Kind;
+
+use super::tree::{Node, Tree, child_path};
+use super::{Oid, Store};
+use crate::error::refuse;
+use crate::model::{ZonePath, text};
+
+/// A file or a folder in a listing.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: ZonePath,
+    pub id: Oid,
+    pub is_dir: bool,
+}
+
+/// A tree of files. Reads see the edits made to it, and only regular files with valid paths.
+#[derive(Clone)]
+pub struct Snapshot<'s> {
+    store: &'s Store,
+    pub(super) commit: Option<Oid>,
+    pub(super) root: Tree,
+}
+
+impl Store {
+    /// The files of `commit`, or none at all.
+    pub fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot<'_>> {
+        let root = match commit {
+            Some(commit) => Tree::stored(self.commit(commit)?.tree),
+            None => Tree::default(),
+        };
+        Ok(Snapshot { store: self, commit, root })
+    }
+}
+
+impl<'s> Snapshot<'s> {
+    pub fn store(&self) -> &'s Store {
+        self.store
+    }
+
+    /// The commit that the edits, if any, were made on.
+    pub fn commit(&self) -> Option<Oid> {
+        self.commit
+    }
+
+    pub fn read(&self, path: &ZonePath) -> Result<Option<Vec<u8>>> {
+        let id = self.blob_id(path)?;
+        id.map(|id| self.store.blob(id)).transpose()
+    }
+
+    /// A file as clean text, whatever its encoding and line ends.
+    pub fn text(&self, path: &ZonePath) -> Result<Option<String>> {
+        let content = self.read(path)?;
+        Ok(content.map(|content| text::decode(&content).into_owned()))
+    }
+
+    pub fn blob_id(&self, path: &ZonePath) -> Result<Option<Oid>> {
+        Ok(self.node(path)?.and_then(Node::blob))
+    }
+
+    pub fn is_dir(&self, path: &ZonePath) -> Result<bool> {
+        Ok(self.tree(&names(path))?.is_some())
+    }
+
+    /// What `dir` holds, sorted by name. Empty if there is no such folder.
+    pub fn list(&self, dir: &ZonePath) -> Result<Vec<Entry>> {
+        let Some(tree) = self.tree(&names(dir))? else {
+            return Ok(Vec::new());
+        };
+        let mut entries = Vec::new();
+        for (name, node) in tree.children(self.store)? {
+            let id = match node {
+                Node::Tree(tree) => Some(tree.id(self.store)?),
+                Node::Leaf(..) => node.blob(),
+            };
+            if let (Some(id), Some(path)) = (id, child_path(dir, name)) {
+                let is_dir = node.tree().is_some();
+                entries.push(Entry { path, id, is_dir });
+            }
+        }
+        Ok(entries)
+    }
+
+    /// Every file under `dir`, at any depth, sorted by name within each folder.
+    pub fn files(&self, dir: &ZonePath) -> Result<Vec<(ZonePath, Oid)>> {
+        let mut files = Vec::new();
+        if let Some(tree) = self.tree(&names(dir))? {
+            self.collect(tree, dir, &mut files)?;
+        }
+        Ok(files)
+    }
+
+    fn collect(&self, tree: &Tree, dir: &ZonePath, files: &mut Vec<(ZonePath, Oid)>) -> Result<()> {
+        for (name, node) in tree.children(self.store)? {
+            let Some(path) = child_path(dir, name) else {
+                continue;
+            };
+            match node {
+                Node::Tree(tree) => self.collect(tree, &path, files)?,
+                Node::Leaf(..) => files.extend(node.blob().map(|id| (path, id))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a file without its secrets, and returns the blob that will be stored.
+    /// This is the only way in for new content.
+    pub fn put(&mut self, path: &ZonePath, content: impl Into<Vec<u8>>) -> Result<Oid> {
+        let content = content.into();
+        let limit = self.store.size_limit.get();
+        if content.len() as u64 > limit {
+            return Err(refuse(
+                format!("{path} is {} bytes, over the limit of {limit}", content.len()),
+                "keep large files outside the zone, or raise `max_file_size` in atwz.yaml",
+            ));
+        }
+        let content = self.store.redact(path.as_str(), content);
+        let id = self.store.add_object(Kind::Blob, content)?;
+        self.link(path, id)?;
+        Ok(id)
+    }
+
+    /// Places a blob that is already stored at `path`.
+    pub fn link(&mut self, path: &ZonePath, blob: Oid) -> Result<()> {
+        let node = match self.node(path)? {
+            Some(Node::Tree(_)) => {
+                return Err(refuse(
+                    format!("{path} is a folder, so it cannot be written as a file"),
+                    "give the file another name",
+                ));
+            }
+            Some(Node::Leaf(mode, _)) if mode.is_blob() => Node::Leaf(*mode, blob),
+            _ => Node::file(blob),
+        };
+        self.insert(path, node)
+    }
+
+    /// Removes a file or a whole folder, if it is there.
+    pub fn remove(&mut self, path: &ZonePath) -> Result<()> {
+        if self.node(path)?.is_some() {
+            detach(self.store, &mut self.root, &names(path))?;
+        }
+        Ok(())
+    }
+
+    /// Moves a file or a whole folder to a path that is free.
+    pub fn rename(&mut self, from: &ZonePath, to: &ZonePath) -> Result<()> {
+        let Some(node) = self.node(from)?.cloned() else {
+            bail!("cannot move {from}: there is no such file or folder");
+        };
+        // Edits go to a copy, so that a refusal leaves the snapshot as it was.
+        let mut moved = self.clone();
+        moved.remove(from)?;
+        if moved.node(to)?.is_some() {
+            return Err(refuse(format!("cannot move {from} to {to}, which exists"), "choose another name"));
+        }
+        moved.insert(to, node)?;
+        *self = moved;
+        Ok(())
+    }
+
+    fn insert(&mut self, path: &ZonePath, node: Node) -> Result<()> {
+        let names = names(path);
+        let Some((name, dirs)) = names.split_last() else {
+            bail!("the zone's root cannot be replaced");
+        };
+        self.check_way(path, &names)?;
+        let mut tree = &mut self.root;
+        for &dir in dirs {
+            let children = tree.children_mut(self.store)?;
+            match (children.entry(dir.into())).or_insert_with(|| Node::Tree(Tree::default())) {
+                Node::Tree(child) => tree = child,
+                Node::Leaf(..) => bail!("{dir} is not a folder"),
+            }
+        }
+        tree.children_mut(self.store)?.insert((*name).into(), node);
+        Ok(())
+    }
+
+    /// Refuses a path that leads through a file, or that some file system could not tell from another.
+    fn check_way(&self, path: &ZonePath, names: &[&str]) -> Result<()> {
+        let mut tree = &self.root;
+        for (depth, name) in names.iter().enumerate() {
+            let children = tree.children(self.store)?;
+            match children.get(BStr::new(name)) {
+                Some(Node::Tree(child)) => tree = child,
+                Some(Node::Leaf(..)) if depth + 1 < names.len() => {
+                    return Err(refuse(
+                        format!("cannot write {path}: {} is a file", names[..=depth].join("/")),
+                        "give the folder another name",
+                    ));
+                }
+                Some(Node::Leaf(..)) => break,
+                None => {
+                    let mut siblings = children.keys().filter_map(|other| other.to_str().ok());
+                    let Some(twin) = siblings.find(|other| look_alike(name, other)) else {
+                        break;
+                    };
+                    return Err(refuse(
+                        format!(
+                            "cannot write {path}: `{name}` differs from `{twin}` only in case, \
+                             and macOS could not keep both"
+                        ),
+                        format!("use `{twin}`, or choose another name"),
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn node(&self, path: &ZonePath) -> Result<Option<&Node>> {
+        let names = names(path);
+        let Some((name, dirs)) = names.split_last() else {
+            return Ok(None);
+        };
+        match self.tree(dirs)? {
+            Some(tree) => Ok(tree.children(self.store)?.get(BStr::new(name))),
+            None => Ok(None),
+        }
+    }
+
+    fn tree(&self, names: &[&str]) -> Result<Option<&Tree>> {
+        let mut tree = &self.root;
+        for name in names {
+            match tree.children(self.store)?.get(BStr::new(name)) {
+                Some(Node::Tree(child)) => tree = child,
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(tree))
+    }
+}
+
+fn names(path: &ZonePath) -> Vec<&str> {
+    path.segments().collect()
+}
+
+/// Removes an entry, and the folders that it leaves empty.
+fn detach(store: &Store, tree: &mut Tree, names: &[&str]) -> Result<()> {
+    let Some((name, rest)) = names.split_first() else {
+        return Ok(());
+    };
+    let children = tree.children_mut(store)?;
+    if !rest.is_empty()
+        && let Some(Node::Tree(child)) = children.get_mut(BStr::new(name))
+    {
+        detach(store, child, rest)?;
+        if !child.children(store)?.is_empty() {
+            return Ok(());
+        }
+    }
+    children.remove(BStr::new(name));
+    Ok(())
+}
+
+/// Whether a file system that ignores case and Unicode form takes two names for one.
+fn look_alike(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    text::fold(a) == text::fold(b)
+}

@@ -1,0 +1,152 @@
+//! The one way to change the branch: lock, edit, commit in memory, publish.
+
+use std::ops::{Deref, DerefMut};
+
+use anyhow::{Context, Result};
+use gix::actor::Signature;
+use gix::bstr::BString;
+use gix::objs::{Kind, WriteTo};
+
+use super::lock::WriteLock;
+use super::{Oid, Snapshot, Store};
+use crate::error::refuse;
+use crate::model::time::Time;
+use crate::model::{Action, Actor};
+
+/// Holds the write lock until dropped. Whatever was not published by then never happened.
+pub struct Transaction<'s> {
+    snapshot: Snapshot<'s>,
+    /// The tip as others last saw it, which the branch must still name when it moves.
+    published: Option<Oid>,
+    lock: WriteLock,
+}
+
+impl Store {
+    /// Waits for other writers, then starts from the tip.
+    pub fn begin(&self) -> Result<Transaction<'_>> {
+        self.check_not_checked_out()?;
+        let lock = self.lock()?;
+        let home = self.location.record_home();
+        home.context("cannot record where the working copy is")?;
+        let tip = self.tip()?;
+        Ok(Transaction { snapshot: self.snapshot(tip)?, published: tip, lock })
+    }
+}
+
+impl Transaction<'_> {
+    /// The last commit, published or not.
+    pub fn head(&self) -> Option<Oid> {
+        self.snapshot.commit
+    }
+
+    /// Commits the edits made so far, in memory. `None` if they changed nothing.
+    pub fn commit(&mut self, action: &Action, time: Time) -> Result<Option<Oid>> {
+        let store = self.store();
+        let before = store.snapshot(self.head())?;
+        if self.root.id(store)? == before.root.id(store)? {
+            return Ok(None);
+        }
+        self.record(None, action, time).map(Some)
+    }
+
+    /// Commits the files as they stand, with `other` as the second parent.
+    pub fn commit_merge(&mut self, other: Oid, action: &Action, time: Time) -> Result<Oid> {
+        self.record(Some(other), action, time)
+    }
+
+    /// Continues from `commit`, dropping edits and unpublished commits.
+    pub fn reset_to(&mut self, commit: Oid) -> Result<()> {
+        self.snapshot = self.store().snapshot(Some(commit))?;
+        Ok(())
+    }
+
+    /// Makes the commits durable and moves the branch to the last. The transaction stays usable.
+    pub fn publish(&mut self) -> Result<()> {
+        let Some(head) = self.head() else {
+            return Ok(());
+        };
+        let store = self.store();
+        if store.publish(&self.lock, self.published, head)?.is_some() {
+            return Err(refuse(
+                format!("something else moved the branch `{}`, so nothing was saved", store.branch),
+                "run the command again",
+            ));
+        }
+        self.published = Some(head);
+        Ok(())
+    }
+
+    fn record(&mut self, other: Option<Oid>, action: &Action, time: Time) -> Result<Oid> {
+        let store = self.store();
+        let committer = store.user(time);
+        let author = match &action.actor {
+            Actor::User => committer.clone(),
+            Actor::Agent(agent) => Signature { name: agent.name().to_string().into(), ..committer.clone() },
+        };
+        let commit = gix::objs::Commit {
+            tree: self.root.id(store)?.0,
+            parents: self.head().into_iter().chain(other).map(|id| id.0).collect(),
+            author,
+            committer,
+            encoding: None,
+            message: store.message(action).into(),
+            extra_headers: Vec::new(),
+        };
+        let mut data = Vec::new();
+        commit.write_to(&mut data)?;
+        let id = store.add_object(Kind::Commit, data)?;
+        self.snapshot.commit = Some(id);
+        Ok(id)
+    }
+}
+
+impl Store {
+    /// The text is redacted before it is rendered: cutting a subject short could hide a secret's shape.
+    fn message(&self, action: &Action) -> String {
+        let redact = |text: &mut String| {
+            let clean = self.redact("commit message", std::mem::take(text).into_bytes());
+            *text = String::from_utf8_lossy(&clean).into_owned();
+        };
+        let mut action = action.clone();
+        redact(&mut action.summary);
+        redact(&mut action.body);
+        action.trigger.iter_mut().for_each(redact);
+        action.machine = Some(self.machine.clone());
+        action.message()
+    }
+
+    /// The user as git knows them, with stand-ins for what was never configured.
+    fn user(&self, time: Time) -> Signature {
+        let part = |keys: &[&str], stand_in: &str| -> BString {
+            let mut values = keys.iter().filter_map(|key| self.config(key)).map(|value| {
+                let value = value.replace(|c: char| c.is_control() || c == '<' || c == '>', "");
+                value.trim().to_owned()
+            });
+            let value = values.find(|value| !value.is_empty());
+            value.as_deref().unwrap_or(stand_in).into()
+        };
+        // gix files GIT_COMMITTER_NAME and GIT_COMMITTER_EMAIL under `committer`, and EMAIL last.
+        let names = ["committer.name", "user.name"];
+        let emails = ["committer.email", "user.email", "gitoxide.user.emailFallback"];
+        Signature {
+            name: part(&names, "user"),
+            email: part(&emails, "atwz@localhost"),
+            // git has no dates before 1970, and no seconds in an offset.
+            time: gix::date::Time::new(time.timestamp().max(0), time.offset().local_minus_utc() / 60 * 60),
+        }
+    }
+}
+
+impl<'s> Deref for Transaction<'s> {
+    type Target = Snapshot<'s>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.snapshot
+    }
+}
+
+impl DerefMut for Transaction<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.snapshot
+    }
+}
