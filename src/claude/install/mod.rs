@@ -1,0 +1,124 @@
+//! Puts the plugin's hooks, skills and subagents into a project, and takes them out again.
+//!
+//! Both directions first compute a [`Plan`] from the files as they are, so bad input changes
+//! nothing, and a run that was killed is finished by the next one.
+
+mod block;
+mod json;
+mod original;
+mod plan;
+mod project;
+mod settings;
+mod skills;
+mod survey;
+
+use anyhow::Result;
+
+use block::Block;
+pub use plan::{Change, Plan};
+pub use project::Project;
+pub use survey::{OnPath, Survey};
+
+use super::plugin;
+
+/// Whom an installation is for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// Everyone: the files are meant to be committed.
+    Shared,
+    /// This clone: git never sees the files.
+    Local,
+}
+
+impl Scope {
+    fn settings_file(self) -> &'static str {
+        match self {
+            Self::Shared => ".claude/settings.json",
+            Self::Local => ".claude/settings.local.json",
+        }
+    }
+
+    /// The files in which Claude Code finds the project's instructions, the usual one first.
+    fn instruction_files(self) -> &'static [&'static str] {
+        match self {
+            Self::Shared => &["CLAUDE.md", ".claude/CLAUDE.md"],
+            Self::Local => &["CLAUDE.local.md"],
+        }
+    }
+}
+
+/// `switch` also retires the hooks, skills and instructions of the original Agent Team Work Zone.
+pub fn install(project: &Project, scope: Scope, switch: bool) -> Result<Plan> {
+    let mut plan = Plan::default();
+    let mut files = skills::install(project, switch, &mut plan)?;
+    add_instructions(project, scope, switch, &mut plan)?;
+    match scope {
+        Scope::Shared if settings::has_hooks(project, Scope::Local)? => {
+            withdraw(project, Scope::Local, &mut plan)?;
+        }
+        Scope::Shared => {}
+        Scope::Local => {
+            if settings::has_hooks(project, Scope::Shared)? {
+                files.clear();
+            }
+            files.extend([scope.settings_file(), scope.instruction_files()[0]].map(String::from));
+            let patterns: Vec<_> = files.iter().map(|file| format!("/{file}")).collect();
+            plan.exclude(project, Some(&patterns.join("\n")))?;
+            if switch {
+                settings::retire_original(project, Scope::Shared, &mut plan)?;
+            }
+        }
+    }
+    settings::install(project, scope, switch, &mut plan)?;
+    Ok(plan)
+}
+
+/// With `local_only`, a shared installation stays.
+pub fn uninstall(project: &Project, local_only: bool) -> Result<Plan> {
+    let mut plan = Plan::default();
+    if !local_only {
+        withdraw(project, Scope::Shared, &mut plan)?;
+    }
+    if !local_only || !settings::has_hooks(project, Scope::Shared)? {
+        skills::uninstall(project, &mut plan)?;
+    }
+    withdraw(project, Scope::Local, &mut plan)?;
+    Ok(plan)
+}
+
+fn withdraw(project: &Project, scope: Scope, plan: &mut Plan) -> Result<()> {
+    settings::uninstall(project, scope, plan)?;
+    for file in scope.instruction_files() {
+        remove_instructions(project, file, plan)?;
+    }
+    if scope == Scope::Local {
+        plan.exclude(project, None)?;
+    }
+    Ok(())
+}
+
+fn add_instructions(project: &Project, scope: Scope, switch: bool, plan: &mut Plan) -> Result<()> {
+    let files = scope.instruction_files();
+    let file = files.iter().find(|file| project.has(file)).unwrap_or(&files[0]);
+    let current = project.read(file)?;
+    let text = current.as_deref().unwrap_or_default();
+    if Block::MARKDOWN.find(text, file)?.is_none() {
+        plan.back_up(project, file, current.as_deref())?;
+    }
+    let text = if switch { original::without_instructions(text) } else { text.to_vec() };
+    let text = Block::MARKDOWN.set(&text, plugin::INSTRUCTIONS.trim_end(), file)?;
+    plan.write(project, file, Some(text), "a short block on how to use atwz")
+}
+
+fn remove_instructions(project: &Project, file: &str, plan: &mut Plan) -> Result<()> {
+    let before = plan.take_backup(project, file)?;
+    let current = project.read(file)?.unwrap_or_default();
+    let Some(rest) = Block::MARKDOWN.remove(&current, file)? else {
+        return Ok(());
+    };
+    let content = match before {
+        Some(before) if original::without_instructions(&before) == rest => Some(before),
+        _ => Some(rest).filter(|rest| !rest.is_empty()),
+    };
+    plan.write(project, file, content, "")
+}

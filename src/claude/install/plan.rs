@@ -1,0 +1,137 @@
+//! The writes that an installation or a removal needs, and carrying them out.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::block::Block;
+use super::project::{Project, read};
+
+#[derive(Default)]
+pub struct Plan {
+    /// In the order of writing. None is a write of what a file already holds.
+    pub changes: Vec<Change>,
+    /// What the user should know about things that were left as they are.
+    pub notes: Vec<String>,
+    /// Written before any change, and deleted after the last, so a kill never loses a former file.
+    backups: Vec<(PathBuf, Option<Vec<u8>>)>,
+    spent_backups: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    /// Relative to the project's root.
+    pub path: String,
+    /// `created`, `updated` or `removed`.
+    pub change: &'static str,
+    #[serde(skip)]
+    pub summary: String,
+    #[serde(skip)]
+    target: PathBuf,
+    #[serde(skip)]
+    content: Option<Vec<u8>>,
+}
+
+impl Plan {
+    /// Makes `file` hold `content`, or removes it.
+    pub(super) fn write(&mut self, project: &Project, file: &str, content: Option<Vec<u8>>, summary: &str) -> Result<()> {
+        if project.read(file)? != content {
+            self.push(file.to_owned(), project.target(file)?, content, summary);
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, path: String, target: PathBuf, content: Option<Vec<u8>>, summary: &str) {
+        let change = match content {
+            None => "removed",
+            Some(_) if target.exists() => "updated",
+            Some(_) => "created",
+        };
+        self.changes.push(Change { path, change, summary: summary.to_owned(), target, content });
+    }
+
+    /// Sets or removes our patterns in git's `info/exclude`.
+    pub(super) fn exclude(&mut self, project: &Project, patterns: Option<&str>) -> Result<()> {
+        let Some(target) = &project.exclude else { return Ok(()) };
+        let path = target.strip_prefix(project.root()).unwrap_or(target).display().to_string();
+        let current = read(target)?.unwrap_or_default();
+        let content = match patterns {
+            Some(patterns) => Some(Block::IGNORE.set(&current, patterns, &path)?),
+            None => Block::IGNORE.remove(&current, &path)?,
+        };
+        if content.as_ref().is_some_and(|content| *content != current) {
+            self.push(path, target.clone(), content, patterns.map_or("", |_| "hides these files from git"));
+        }
+        Ok(())
+    }
+
+    /// Remembers what `file` holds, or that it does not exist, before our first change to it.
+    pub(super) fn back_up(&mut self, project: &Project, file: &str, content: Option<&[u8]>) -> Result<()> {
+        if let Some(path) = project.backups.as_ref().map(|folder| folder.join(file))
+            && read(&path)?.as_deref() != content
+        {
+            self.backups.push((path, content.map(<[u8]>::to_vec)));
+        }
+        Ok(())
+    }
+
+    /// What `file` held before installation. The copy is deleted once the plan is carried out.
+    pub(super) fn take_backup(&mut self, project: &Project, file: &str) -> Result<Option<Vec<u8>>> {
+        let Some(folder) = &project.backups else { return Ok(None) };
+        let path = folder.join(file);
+        let content = read(&path)?;
+        self.spent_backups.extend(content.is_some().then_some(path));
+        Ok(content)
+    }
+
+    pub fn apply(&self, project: &Project) -> Result<()> {
+        let backups = self.backups.iter().map(|(path, content)| (path, content, true));
+        let changes = self.changes.iter().map(|change| (&change.target, &change.content, false));
+        let spent = self.spent_backups.iter().map(|path| (path, &None, true));
+        for (path, content, private) in backups.chain(changes).chain(spent) {
+            match content {
+                Some(content) => replace(path, content, private),
+                None => remove(path, project.root()),
+            }
+            .with_context(|| format!("cannot write {}; mend that and run the command again", path.display()))?;
+        }
+        Ok(())
+    }
+}
+
+/// Swaps the file atomically. The draft's name is fixed, so the next run reuses one that a kill left.
+/// A copy of someone's settings may hold keys, so it is `private`.
+fn replace(path: &Path, content: &[u8], private: bool) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    let draft = path.with_added_extension("atwz-draft");
+    fs::remove_file(&draft).or_else(already_gone)?;
+    let mut file = File::create_new(&draft)?;
+    if private {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    } else if let Ok(existing) = fs::metadata(path) {
+        file.set_permissions(existing.permissions())?;
+    }
+    file.write_all(content)?;
+    file.sync_data()?;
+    fs::rename(draft, path)
+}
+
+/// Removes the file, and the folders that this leaves empty.
+fn remove(path: &Path, root: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(already_gone)?;
+    for folder in path.ancestors().skip(1) {
+        if folder == root || fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn already_gone(error: io::Error) -> io::Result<()> {
+    if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+}

@@ -1,0 +1,87 @@
+//! The worktree that is installed into, and reading its files.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::error::refuse;
+use crate::model::text;
+use crate::store::Location;
+
+pub struct Project {
+    root: PathBuf,
+    /// Where each file is kept as it was before installation. A project with no store has none yet.
+    pub(super) backups: Option<PathBuf>,
+    /// Git's `info/exclude`, where there is a repository.
+    pub(super) exclude: Option<PathBuf>,
+}
+
+impl Project {
+    /// The worktree that holds `dir`: Claude Code reads its settings there, not in the main one.
+    pub fn find(dir: &Path) -> Result<Self> {
+        let dir = fs::canonicalize(dir).with_context(|| format!("cannot open {}", dir.display()))?;
+        let Some(location) = Location::find(&dir) else {
+            return Ok(Self { root: dir, backups: None, exclude: None });
+        };
+        let main = fs::canonicalize(location.project_root())?;
+        let is_root = |folder: &&Path| **folder == main || folder.join(".git").exists();
+        let root = dir.ancestors().find(is_root).unwrap_or(&main).to_owned();
+        let worktree = root.strip_prefix(&main).unwrap_or(&root).to_string_lossy();
+        let state = location.state_dir();
+        Ok(Self {
+            backups: Some(state.join("before-install").join(text::short_id(&[&worktree]))),
+            exclude: state.parent().filter(|_| root.join(".git").exists()).map(|git| git.join("info/exclude")),
+            root,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(super) fn has(&self, file: &str) -> bool {
+        self.root.join(file).exists()
+    }
+
+    pub(super) fn read(&self, file: &str) -> Result<Option<Vec<u8>>> {
+        read(&self.root.join(file))
+    }
+
+    /// The names in a folder, sorted. A folder that cannot be listed holds nothing of ours.
+    pub(super) fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+
+    /// Where a write to `file` lands. A link is followed, as when CLAUDE.md points to AGENTS.md,
+    /// but not out of the project: there it could be the user's settings for every project.
+    pub(super) fn target(&self, file: &str) -> Result<PathBuf> {
+        let path = self.root.join(file);
+        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&self.root);
+        match fs::canonicalize(existing) {
+            Ok(mut real) if real.starts_with(&self.root) => {
+                real.extend(path.strip_prefix(existing)?);
+                Ok(real)
+            }
+            _ => Err(refuse(
+                format!("{} is a link that leads nowhere, or out of the project", existing.display()),
+                "replace the link with a copy, then run the command again",
+            )),
+        }
+    }
+}
+
+pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(content) => Ok(Some(content)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(refuse(
+            format!("cannot read {}: {error}", path.display()),
+            "make it readable or move it away, then run the command again",
+        )),
+    }
+}

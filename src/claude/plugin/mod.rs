@@ -1,0 +1,47 @@
+//! The hooks, skills, subagents and role archetypes, as text.
+//!
+//! This folder is a Claude Code plugin as it stands, and `atwz install` copies from the same files.
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+pub struct Text {
+    pub name: &'static str,
+    pub content: &'static str,
+}
+
+macro_rules! texts {
+    ($folder:literal, $suffix:literal: $($name:literal)*) => {
+        &[$(Text { name: $name, content: include_str!(concat!($folder, $name, $suffix)) }),*]
+    };
+}
+
+pub const SKILLS: &[Text] = texts!("skills/", "/SKILL.md":
+    "add-teammate" "archive-resolved" "bench-teammate" "broadcast-rule" "check-inbox" "checkpoint"
+    "evaluate-team" "handoff" "onboard" "promote-to-team" "quickstart" "reactivate-team" "remote-collab"
+    "remove-teammate" "spawn-team" "sync"
+);
+
+pub const SUBAGENTS: &[Text] = texts!("agents/", ".md":
+    "devil-advocate" "git-repo-manager" "investigator" "reviewer" "tracker"
+);
+
+/// Starting points for a teammate's role. The first line of each is its summary.
+pub const ARCHETYPES: &[Text] = texts!("archetypes/", ".md":
+    "backend-developer" "bash-scripter" "container-builder" "data-analyzer" "database-engineer"
+    "dataset-specialist" "debugger" "devops-engineer" "env-configurator" "eval-config-author"
+    "frontend-developer" "model-architect" "performance-engineer" "refactorer" "researcher"
+    "result-reporter" "security-reviewer" "technical-writer" "test-engineer" "training-config-author"
+);
+
+/// The block for CLAUDE.md. Every session in the project pays for it, so it stays short.
+pub const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+/// Each event that we hook, with its one matcher group.
+///
+/// The command does nothing where `atwz` is absent, or is the original's Node.js script of that name.
+pub fn hooks() -> Result<Map<String, Value>> {
+    let file: Value = serde_json::from_str(include_str!("hooks/hooks.json"))?;
+    let events = file["hooks"].as_object().into_iter().flatten();
+    Ok(events.map(|(event, groups)| (event.clone(), groups[0].clone())).collect())
+}
