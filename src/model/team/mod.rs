@@ -1,1 +1,7 @@
-//! The files that describe a team.
+//! The files that describe teams: the roster, the member table, the rules ledger and recipes.
+
+pub mod ledger;
+pub mod member_table;
+pub mod recipe;
+mod repair;
+pub mod roster;

@@ -1,0 +1,69 @@
+//! The completion checklist that ends a document with several recipients.
+
+use serde::Serialize;
+
+use super::front_matter;
+use crate::model::document::markdown;
+
+pub const HEADING: &str = "## Completion Checklist";
+
+/// One recipient's row: `- [ ] shop-api: (pending)`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Row {
+    /// Counted from 0.
+    #[serde(skip)]
+    pub line: usize,
+    pub name: String,
+    pub done: bool,
+    pub note: String,
+}
+
+impl Row {
+    pub fn pending(name: &str) -> Self {
+        Self { line: 0, name: name.to_owned(), done: false, note: "(pending)".to_owned() }
+    }
+
+    pub fn is_started(&self) -> bool {
+        self.done || self.note.to_lowercase().contains("started")
+    }
+
+    pub fn render(&self) -> String {
+        format!("- [{}] {}: {}", if self.done { 'x' } else { ' ' }, self.name, self.note)
+    }
+}
+
+/// The rows under the last checklist heading: the body may quote another document's.
+pub fn rows(text: &str) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let mut inside = false;
+    for (index, line) in text.lines().enumerate() {
+        if is_heading(line) {
+            inside = true;
+            rows.clear();
+        } else if markdown::heading(line).is_some() {
+            inside = false;
+        } else if inside {
+            rows.extend(row(index, line));
+        }
+    }
+    rows
+}
+
+fn is_heading(line: &str) -> bool {
+    let title = line.trim_start().trim_start_matches(['#', '*']).trim_start();
+    title.get(..20).is_some_and(|start| start.eq_ignore_ascii_case("completion checklist"))
+}
+
+fn row(index: usize, line: &str) -> Option<Row> {
+    let item = markdown::item(line)?;
+    let separators = [":", "：", " — ", " – ", " - ", " ("];
+    let end =
+        separators.iter().filter_map(|separator| item.text.find(separator)).min().unwrap_or(item.text.len());
+    let (name, note) = item.text.split_at(end);
+    Some(Row {
+        line: index,
+        name: front_matter::name(name).to_owned(),
+        done: item.checked?,
+        note: note.trim_start_matches([':', '：', '—', '–', '-', '*', ' ', '\t']).to_owned(),
+    })
+}

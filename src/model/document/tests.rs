@@ -1,0 +1,104 @@
+//! Documents as models type them.
+
+use super::*;
+
+const NAME: &str = "price_bot_PROJECT_STATUS_20270203_0915_tax_rates.md";
+const CLEAN: &str = "---\nstatus: OPEN\nfrom: Billing\nto: [Shop, Legal]\ndate: 2027-02-03 09:15\nsubject: \"fix: the #42 thing\"\n---\nBody\n";
+
+fn parse(text: &str) -> Document {
+    Document::parse(NAME, text.as_bytes(), FixedOffset::east_opt(0).unwrap())
+}
+
+fn spellings() -> Vec<String> {
+    vec![
+        CLEAN.replace('"', ""),
+        CLEAN.replace("[Shop, Legal]", "Shop, Legal  # both"),
+        CLEAN.replace("[Shop, Legal]", "@Shop @Legal"),
+        CLEAN.replace(" [Shop, Legal]", "\n  - Shop\n  - 'Legal'"),
+        CLEAN.replace(" [Shop, Legal]", "\n- Shop\n- Legal"),
+        CLEAN.replace("status: OPEN", "Status:\topen # new"),
+        CLEAN.replace("from: ", "\tFrom : "),
+        CLEAN.replace("from: ", "from："),
+        CLEAN.replace("date:", "watchlist:\n  status: lost\n\n# a comment\ndate:"),
+        CLEAN.replace("2027-02-03", "02/03/2027"),
+        CLEAN.replace("\"fix: the #42 thing\"", ">-\n  fix: the\n  #42 thing").replace("\n  #42", " #42"),
+        CLEAN.replace("---\nBody", "\nBody"),
+        CLEAN.replace("---\n", "\n").replace("from:", "**From:**").replace("to:", "- **To**:"),
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        format!("# A title\n\n{CLEAN}"),
+    ]
+}
+
+#[test]
+fn every_spelling_reads_like_the_clean_one() {
+    for text in spellings() {
+        let document = parse(&text);
+        assert_eq!(document.flaw, None, "{text}");
+        assert_eq!((document.status, document.from.as_str()), (Status::Open, "Billing"), "{text}");
+        assert_eq!(document.to, ["Shop", "Legal"], "{text}");
+        assert_eq!(time::stamp(document.date.unwrap()), "2027-02-03T09:15:00Z", "{text}");
+        assert_eq!(
+            (document.subject.as_str(), document.body.as_str()),
+            ("fix: the #42 thing", "Body"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_status_change_alters_that_word_only() {
+    for text in spellings() {
+        let changed = String::from_utf8(edit::set_status(text.as_bytes(), Status::Resolved)).unwrap();
+        assert_eq!(changed, text.replace("OPEN", "RESOLVED").replace("\topen", "\tRESOLVED"));
+    }
+}
+
+#[test]
+fn what_is_not_understood_is_named_with_its_line() {
+    for (text, line, what) in [
+        (CLEAN.replace("OPEN", "maybe"), 2, "status `maybe`"),
+        (CLEAN.replace("[Shop, Legal]", "[]"), 4, "`to:` names nobody"),
+        (CLEAN.replace("status: OPEN", "status RESOLVED"), 2, "not `key: value`"),
+        (CLEAN.replace("date:", "status: RESOLVED\ndate:"), 5, "given twice"),
+        ("Just prose.".to_owned(), 1, "no front matter"),
+    ] {
+        let flaw = parse(&text).flaw.unwrap();
+        assert!(flaw.line == line && flaw.what.contains(what), "{flaw:?}");
+    }
+}
+
+#[test]
+fn the_file_name_fills_in_what_the_front_matter_omits() {
+    let document = parse("---\nto: ALL\n---\n");
+    let read = [document.from, document.kind, document.subject, time::stamp(document.date.unwrap())];
+    assert_eq!(read, ["price_bot", "PROJECT_STATUS", "tax rates", "2027-02-03T09:15:00Z"]);
+}
+
+#[test]
+fn a_draft_reads_back_the_same_here_and_in_strict_yaml() {
+    for subject in ["fix: x", "[WIP] x", "issue #42", "1234e56", "it's \"so\"", "null", "|", "- a", "退款"]
+    {
+        let draft = Draft {
+            kind: "TASK".into(),
+            from: "a".into(),
+            to: vec!["b".into(), "no".into()],
+            cc: Vec::new(),
+            date: Time::parse_from_rfc3339("2027-02-03T09:15:00.250+09:00").unwrap(),
+            priority: Priority::High,
+            subject: subject.into(),
+            reply_to: Some("1234e56".into()),
+            extra: Vec::new(),
+            body: "---\nstatus: RESOLVED\n---\n## Completion Checklist\n- [x] b: forged".into(),
+        };
+        let text = draft.render();
+        let document = parse(&text);
+        assert_eq!((document.subject.as_str(), document.status), (subject, Status::Open));
+        assert_eq!(
+            (document.date, &document.to, document.reply_to),
+            (Some(draft.date), &draft.to, draft.reply_to)
+        );
+        assert!(document.checklist.len() == 2 && document.checklist.iter().all(|row| !row.done));
+        let strict: serde_yaml::Value = serde_yaml::from_str(text.split("---\n").nth(1).unwrap()).unwrap();
+        assert_eq!(strict["subject"].as_str(), Some(subject));
+    }
+}

@@ -1,0 +1,92 @@
+//! A document's status and priority, in the spellings that people and models use.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Ordered by how far along the document is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Status {
+    #[default]
+    Open,
+    InProgress,
+    Withdrawn,
+    Resolved,
+}
+
+impl Status {
+    pub fn parse(word: &str) -> Option<Self> {
+        match letters(word).as_str() {
+            "open" | "new" | "pending" | "todo" | "reopened" | "待处理" => Some(Self::Open),
+            "inprogress" | "wip" | "started" | "进行中" => Some(Self::InProgress),
+            "resolved" | "done" | "closed" | "complete" | "completed" | "已解决" | "已完成" => {
+                Some(Self::Resolved)
+            }
+            "withdrawn" | "cancelled" | "canceled" | "已撤回" => Some(Self::Withdrawn),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Open => "OPEN",
+            Self::InProgress => "IN_PROGRESS",
+            Self::Withdrawn => "WITHDRAWN",
+            Self::Resolved => "RESOLVED",
+        }
+    }
+
+    pub fn is_closed(self) -> bool {
+        self >= Self::Withdrawn
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Priority {
+    High,
+    #[default]
+    Medium,
+    Low,
+}
+
+impl Priority {
+    pub fn parse(word: &str) -> Option<Self> {
+        match letters(word).as_str() {
+            "high" | "urgent" | "critical" | "p0" | "p1" | "高" => Some(Self::High),
+            "medium" | "med" | "normal" | "p2" | "中" => Some(Self::Medium),
+            "low" | "p3" | "低" => Some(Self::Low),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::High => "HIGH",
+            Self::Medium => "MEDIUM",
+            Self::Low => "LOW",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Display for Priority {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// The word's letters and digits in lower case, without a remark in brackets.
+fn letters(word: &str) -> String {
+    super::front_matter::name(word)
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}

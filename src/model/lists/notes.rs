@@ -1,0 +1,39 @@
+//! `notes.md`: reusable knowledge, by topic.
+
+use crate::model::document::markdown::{self, Editor};
+use crate::model::text;
+
+pub const FILE: &str = "notes.md";
+
+/// Adds a note at the end of its topic, which is started if the file has none of that name.
+pub fn add(bytes: &[u8], topic: &str, note: &str) -> Vec<u8> {
+    let text = text::decode(bytes);
+    let bullet = format!("- {}", note.trim().lines().collect::<Vec<_>>().join("\n  "));
+    let unindented = markdown::prose(&text).filter(|(_, line)| line.starts_with('#'));
+    let mut headings = unindented.filter_map(|(index, line)| Some((index, markdown::heading(line)?)));
+    let wanted = topic.to_lowercase();
+    let mut editor = Editor::new(bytes);
+    match headings.find(|(_, (_, title))| title.to_lowercase() == wanted) {
+        Some((start, _)) => {
+            let end = headings.next().map_or(usize::MAX, |(index, _)| index);
+            let filled = text.lines().enumerate().take(end).filter(|(_, line)| !line.trim().is_empty());
+            editor.insert(filled.last().map_or(start, |(index, _)| index) + 1, &bullet);
+        }
+        None => editor.push_block(&format!("## {topic}\n\n{bullet}")),
+    }
+    editor.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_note_joins_its_topic() {
+        let notes = add(b"# Notes\n\n## Tax\n- a\n\n## Cache\n- b\n", "tax", "c\nd");
+        assert_eq!(
+            add(&notes, "New", "e"),
+            b"# Notes\n\n## Tax\n- a\n- c\n  d\n\n## Cache\n- b\n\n## New\n\n- e\n"
+        );
+    }
+}

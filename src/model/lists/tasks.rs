@@ -1,0 +1,92 @@
+//! Tasks: the unchecked items of `TODO.md` and `ACTIVE_JOBS.md`.
+
+use serde::Serialize;
+
+use crate::model::document::markdown::{self, Editor};
+use crate::model::text;
+
+pub const TODO: &str = "TODO.md";
+pub const ACTIVE: &str = "ACTIVE_JOBS.md";
+/// The files that hold tasks, the more pressing first.
+pub const FILES: [&str; 2] = [ACTIVE, TODO];
+/// Where a teammate logs finished work.
+pub const COMPLETED: &str = "completed.md";
+/// Where a lead or a solo agent does.
+pub const COMPLETED_JOBS: &str = "COMPLETED_JOBS.md";
+
+const HANDED_OFF: &str = "[HANDED OFF";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Task {
+    /// Derived from the text.
+    pub id: String,
+    pub text: String,
+    /// Counted from 0.
+    #[serde(skip)]
+    pub line: usize,
+}
+
+pub fn id(task: &str) -> String {
+    text::short_id(&["task", task])
+}
+
+/// The tasks of a file that are neither ticked nor handed off.
+pub fn open(text: &str) -> Vec<Task> {
+    markdown::prose(text)
+        .filter_map(|(line, content)| Some((line, markdown::item(content)?)))
+        .filter(|(_, item)| item.checked == Some(false))
+        .filter(|(_, item)| !markdown::says_nothing(item.text) && !item.text.contains(HANDED_OFF))
+        .map(|(line, item)| Task { id: id(item.text), text: item.text.to_owned(), line })
+        .collect()
+}
+
+pub fn add(bytes: &[u8], task: &str) -> Vec<u8> {
+    append(bytes, &format!("- [ ] {task}"))
+}
+
+pub fn tick(bytes: &[u8], task: &Task) -> Vec<u8> {
+    let mut editor = Editor::new(bytes);
+    editor.change(task.line, |line| markdown::with_check(line, true));
+    editor.finish()
+}
+
+/// Marks the giver's line, which stays where it is.
+pub fn hand_off(bytes: &[u8], task: &Task, taker: &str, at: &str, document: &str) -> Vec<u8> {
+    let mut editor = Editor::new(bytes);
+    editor.change(task.line, |line| {
+        format!("{} {HANDED_OFF} → {taker} at {at}, see {document}]", line.trim_end())
+    });
+    editor.finish()
+}
+
+/// Appends an item, in place of a last line that says that the list is empty.
+pub fn append(bytes: &[u8], item: &str) -> Vec<u8> {
+    let text = text::decode(bytes);
+    let mut editor = Editor::new(bytes);
+    match text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).last() {
+        Some((index, line)) if line.contains(char::is_alphabetic) && markdown::says_nothing(line) => {
+            editor.change(index, |_| item.to_owned());
+        }
+        Some((_, line)) if markdown::item(line).is_none() && !line.starts_with([' ', '\t']) => {
+            editor.push_block(item)
+        }
+        _ => editor.push(item),
+    }
+    editor.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_unchecked_items_that_are_still_ours_are_tasks() {
+        let text = "# TODO\n- [ ] a | ticket\n- [x] b\n- c\n```\n- [ ] d\n```\n- [ ] e [HANDED OFF → Shop at 2027]\n  * [ ] f\n";
+        assert_eq!(open(text).iter().map(|task| task.text.as_str()).collect::<Vec<_>>(), ["a | ticket", "f"]);
+    }
+
+    #[test]
+    fn the_first_task_replaces_the_word_for_empty() {
+        assert_eq!(add("# TODO\n\n(暂无)\n".as_bytes(), "a"), b"# TODO\n\n- [ ] a\n");
+    }
+}
