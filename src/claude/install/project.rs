@@ -25,14 +25,11 @@ impl Project {
         let Some(location) = Location::find(&dir) else {
             return Ok(Self { root: dir, backups: None, exclude: None });
         };
-        let main = fs::canonicalize(location.project_root())?;
-        let is_root = |folder: &&Path| **folder == main || folder.join(".git").exists();
-        let root = dir.ancestors().find(is_root).unwrap_or(&main).to_owned();
-        let worktree = root.strip_prefix(&main).unwrap_or(&root).to_string_lossy();
-        let state = location.state_dir();
+        let root = location.worktree().to_owned();
+        let worktree = root.strip_prefix(location.project_root()).unwrap_or(&root).to_string_lossy();
         Ok(Self {
-            backups: Some(state.join("before-install").join(text::short_id(&[&worktree]))),
-            exclude: state.parent().filter(|_| root.join(".git").exists()).map(|git| git.join("info/exclude")),
+            backups: Some(location.state_dir().join("before-install").join(text::short_id(&[&worktree]))),
+            exclude: (!location.is_private()).then(|| location.common_dir().join("info/exclude")),
             root,
         })
     }

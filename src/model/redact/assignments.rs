@@ -124,14 +124,14 @@ fn login(text: &[u8], start: usize) -> Option<Value> {
 
 /// `name = value` or `name: value`, where `at` is the operator.
 fn assignment(text: &[u8], at: usize) -> Option<Value> {
-    let name_end = run_start(text, at, 8, |byte| b" \t\"'`\\]*".contains(&byte));
-    let (name, promise) = name_before(text, name_end)?;
     let operator_end = match text[at..] {
         [b':', b':', ..] | [b'=', b'=', ..] => return None,
         [b':', b'=', ..] | [b'=', b'>', ..] => at + 2,
         [b':', b'*', b'*', b' ', ..] => at + 3,
         _ => at + 1,
     };
+    let name_end = run_start(text, at, 8, |byte| b" \t\"'`\\]*".contains(&byte));
+    let (name, promise) = name_before(text, name_end).or_else(|| typed_name(text, at))?;
     let start = run_end(text, operator_end, |byte| byte == b' ' || byte == b'\t');
     let value = value::at(text, start);
     let bytes = &text[value.span.clone()];
@@ -140,7 +140,8 @@ fn assignment(text: &[u8], at: usize) -> Option<Value> {
     let is_json_number =
         name_is_quoted && !value.quoted && bytes.iter().all(|b| b"0123456789.eE+-".contains(b));
     let is_yaml_anchor = text[at] == b':' && matches!(text.get(start), Some(b'&' | b'*'));
-    if is_json_number || is_yaml_anchor {
+    let is_type = text[at] == b':' && !value.quoted && text[value.span.end..].starts_with(b" = ");
+    if is_json_number || is_yaml_anchor || is_type {
         return None;
     }
     let is_compound = name
@@ -202,6 +203,13 @@ fn name_before(text: &[u8], end: usize) -> Option<(&[u8], Promise)> {
     }
     let name = &text[start..end];
     Some((name, promise(name)?))
+}
+
+/// The name in `api_key: str = …` or `TOKEN: &str = …`, where `at` is the equals sign.
+fn typed_name(text: &[u8], at: usize) -> Option<(&[u8], Promise)> {
+    let type_end = text[..at].strip_suffix(b" ").filter(|_| text[at] == b'=')?.len();
+    let type_start = run_start(text, type_end, LONGEST_NAME, |byte| byte > b' ');
+    name_before(text, text[..type_start].strip_suffix(b": ")?.len())
 }
 
 fn promise(name: &[u8]) -> Option<Promise> {

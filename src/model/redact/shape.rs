@@ -107,6 +107,9 @@ pub fn is_code(value: &[u8]) -> bool {
     let value = &value[super::run_end(value, 0, |byte| b"&*!@:".contains(&byte))..];
     let is_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_.:$".contains(&byte);
     let name = &value[..super::run_end(value, 0, is_name)];
+    if value.starts_with(b"/^") || memmem::find(name, b"::").is_some() {
+        return true;
+    }
     if name.first().is_none_or(u8::is_ascii_digit) || is_random(name) {
         return false;
     }

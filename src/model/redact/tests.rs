@@ -92,6 +92,7 @@ fn assigned_tokens_are_found_in_every_syntax() {
         "The API key is §.",
         "- **Token:** §",
         "env['SECRET_KEY'] = '§'",
+        "const TOKEN: &str = \"§\";",
         "AccountName=a;AccountKey=§;EndpointSuffix=b",
     ];
     assert_redacted(&templates, &random(ALPHANUMERIC, 40));
