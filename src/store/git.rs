@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
@@ -38,6 +39,7 @@ impl Store {
     pub(super) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
         let mut command = Command::new("git");
         command.current_dir(self.location.worktree());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for variable in INHERITED {
             command.env_remove(variable);
         }
@@ -73,6 +75,20 @@ impl Git {
         self
     }
 
+    /// Lets git's progress and complaints through to a person who is watching.
+    pub fn show_progress(mut self) -> Self {
+        self.command.stderr(Stdio::inherit());
+        self
+    }
+
+    /// Makes a login fail where it would wait for someone to type.
+    pub fn without_terminal(mut self) -> Self {
+        // ssh asks through /dev/tty whatever its input is, and only a new session has none.
+        // SAFETY: `setsid` is a bare system call, which is all that may run between fork and exec.
+        unsafe { self.command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        self.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never")
+    }
+
     /// What the command reads on standard input. By default, nothing.
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();
@@ -91,9 +107,7 @@ impl Git {
 
     /// The exit status and both streams, for callers that tell one failure from another.
     pub fn output(mut self) -> Result<Output> {
-        let command = self.command.stdin(Stdio::piped());
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = child.map_err(|error| {
+        let mut child = self.command.spawn().map_err(|error| {
             refuse(format!("cannot run `git {}`: {error}", self.name), "install git, and put it on PATH")
         })?;
         let stdin = child.stdin.take();

@@ -11,7 +11,7 @@ use super::publish::Draft;
 use super::{Oid, Store, disk};
 
 /// `git prune` clears away files with this prefix, should a kill leave one behind.
-const DRAFT_PREFIX: &str = "tmp_obj_";
+pub(super) const DRAFT_PREFIX: &str = "tmp_obj_atwz_";
 
 impl Store {
     /// Writes each object under a temporary name.

@@ -98,7 +98,7 @@ impl Store {
         Ok(object.data)
     }
 
-    fn stored_object(&self, id: Oid) -> Result<Object> {
+    pub(super) fn stored_object(&self, id: Oid) -> Result<Object> {
         ensure!(
             id.0.kind() == self.repo.object_hash(),
             "{id} belongs to a repository with another hash function"
@@ -132,7 +132,23 @@ impl Store {
         Ok(id)
     }
 
-    fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
+    pub(super) fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
         Ok(Oid(gix::objs::compute_hash(self.repo.object_hash(), kind, data)?))
+    }
+}
+
+/// The objects that an object names. A submodule's commit lives in another repository.
+pub(super) fn links(id: Oid, object: &Object) -> Result<Vec<Oid>> {
+    match object.kind {
+        Kind::Commit => {
+            let commit = CommitRef::from_bytes(&object.data, id.0.kind())?;
+            Ok(commit.parents().chain([commit.tree()]).map(Oid).collect())
+        }
+        Kind::Tree => {
+            let entries = TreeRefIter::from_bytes(&object.data, id.0.kind()).entries()?;
+            let local = entries.iter().filter(|entry| !entry.mode.is_commit());
+            Ok(local.map(|entry| Oid(entry.oid.to_owned())).collect())
+        }
+        Kind::Blob | Kind::Tag => Ok(Vec::new()),
     }
 }

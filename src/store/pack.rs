@@ -6,6 +6,7 @@ use gix::odb::pack::data::{Version, entry::Header, header};
 
 use super::loose::compress;
 use super::objects::Object;
+use super::packing::PACK_PREFIX;
 use super::publish::Draft;
 use super::{Oid, Store, disk};
 
@@ -41,13 +42,13 @@ impl Store {
         let mut index = index_of(slots, name);
         self.seal(&mut index)?;
 
-        let dir = self.objects_dir().join("pack");
+        let dir = self.pack_dir();
         disk::sync_dirs(&self.create_dir(&dir)?)?;
         let mut drafts = Vec::new();
         for (extension, content) in [("pack", pack), ("idx", index)] {
             let file = disk::draft(&dir, &format!("tmp_{extension}_"), 0o444)?;
             disk::write(file.as_file(), &content)?;
-            let target = dir.join(format!("pack-{name}.{extension}"));
+            let target = dir.join(format!("{PACK_PREFIX}-{name}.{extension}"));
             drafts.push(Draft { file, target });
         }
         Ok(drafts)

@@ -55,7 +55,7 @@ impl Store {
             "--",
             &remote,
         ]);
-        let fetch = fetch.env("GIT_TERMINAL_PROMPT", "0").input(request);
+        let fetch = fetch.without_terminal().input(request);
         fetch.run().map(drop).map_err(|error| {
             refuse(
                 format!("this partial clone lacks some of the zone's files: {error}"),

@@ -7,12 +7,11 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use gix::objs::{CommitRef, Kind, TreeRefIter};
 use tempfile::NamedTempFile;
 
 use super::lock::WriteLock;
-use super::objects::Object;
-use super::refs::RefUpdate;
+use super::objects::{Object, links};
+use super::refs::{Expect, RefUpdate};
 use super::{KEEP, Oid, Store, disk};
 
 /// Above this many objects, one pack is quicker than loose files and needs few descriptors.
@@ -45,12 +44,13 @@ impl Store {
         self.place(drafts).with_context(written)?;
         self.pending.borrow_mut().retain(|id, _| !ids.contains(id));
 
-        if let Some(other) = branch.apply(|current| Some(current) == from)? {
+        if let Some(other) = branch.apply(Expect::AbsentOr(from))? {
             return Ok(Some(other));
         }
         branch.sync()?;
         // The action is saved. A `keep` that cannot follow now catches up with the next one.
-        let _ = keep.apply(|_| true);
+        let _ = keep.apply(Expect::Anything);
+        let _ = self.count_unpacked(ids.len());
         Ok(None)
     }
 
@@ -99,21 +99,8 @@ fn reachable(pending: &HashMap<Oid, Object>, head: Oid) -> Result<Vec<(Oid, &Obj
             objects.push((id, object));
         } else if seen.insert(id) {
             stack.push((id, true));
-            stack.extend(links(id, object)?.into_iter().map(|link| (Oid(link), false)));
+            stack.extend(links(id, object)?.into_iter().map(|link| (link, false)));
         }
     }
     Ok(objects)
-}
-
-fn links(id: Oid, object: &Object) -> Result<Vec<gix::ObjectId>> {
-    match object.kind {
-        Kind::Commit => {
-            let commit = CommitRef::from_bytes(&object.data, id.0.kind())?;
-            Ok(commit.parents().chain([commit.tree()]).collect())
-        }
-        Kind::Tree => TreeRefIter::from_bytes(&object.data, id.0.kind())
-            .map(|entry| Ok(entry?.oid.to_owned()))
-            .collect(),
-        Kind::Blob | Kind::Tag => Ok(Vec::new()),
-    }
 }

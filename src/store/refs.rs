@@ -69,8 +69,23 @@ impl Store {
     pub(super) fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
         let update = RefUpdate::prepare(self, lock, name, to)?;
         disk::sync(update.file()).with_context(|| format!("cannot write {name}"))?;
-        update.apply(|_| true)?;
+        update.apply(Expect::Anything)?;
         update.sync()
+    }
+
+    /// The ref's lock, if whoever took it is gone. Only the write lock's holder can tell.
+    pub(super) fn stranded_lock(&self, _lock: &WriteLock, name: &str) -> Option<PathBuf> {
+        let lock = self.lock_path(name);
+        (same_file(&self.next_path(name), &lock) || is_abandoned(&lock)).then_some(lock)
+    }
+
+    fn next_path(&self, name: &str) -> PathBuf {
+        let key = crc32fast::hash(name.as_bytes());
+        self.location.state_dir().join(format!("next-ref-{key:08x}@{}", self.machine))
+    }
+
+    fn lock_path(&self, name: &str) -> PathBuf {
+        self.ref_path(&format!("{name}.lock"))
     }
 
     pub(super) fn ref_path(&self, name: &str) -> PathBuf {
@@ -81,6 +96,14 @@ impl Store {
 fn is_absent(error: &io::Error) -> bool {
     use ErrorKind::{IsADirectory, NotADirectory, NotFound};
     matches!(error.kind(), NotFound | NotADirectory | IsADirectory)
+}
+
+/// What a ref must hold for an update to go ahead.
+#[derive(Clone, Copy)]
+pub(super) enum Expect {
+    /// For refs that only we move, under the write lock.
+    Anything,
+    AbsentOr(Option<Oid>),
 }
 
 /// A ref's next value, written and ready to take its place.
@@ -99,9 +122,7 @@ impl<'a> RefUpdate<'a> {
     pub fn prepare(store: &'a Store, _lock: &'a WriteLock, name: &'a str, to: Oid) -> Result<Self> {
         let mut update = Self { store, name, to, next: None };
         if !store.reftable {
-            let key = crc32fast::hash(name.as_bytes());
-            let file_name = format!("next-ref-{key:08x}@{}", store.machine);
-            let path = store.location.state_dir().join(file_name);
+            let path = store.next_path(name);
             let unwritable = || format!("cannot write {}", path.display());
             let file = update.create_next(&path).with_context(unwritable)?;
             let written = disk::write(&file, format!("{to}\n").as_bytes());
@@ -132,15 +153,14 @@ impl<'a> RefUpdate<'a> {
         self.next.as_ref().map(|(file, _)| file)
     }
 
-    /// Moves the ref if it is absent or its value is `expected`. Otherwise returns that value.
-    pub fn apply(&self, expected: impl Fn(Oid) -> bool) -> Result<Option<Oid>> {
+    /// Moves the ref, unless it has a value that was not expected. That value is returned.
+    pub fn apply(&self, expect: Expect) -> Result<Option<Oid>> {
         let Some((_, next)) = &self.next else {
-            return self.apply_with_git(expected);
+            return self.apply_with_git(expect);
         };
         let lock = self.lock_path();
         self.take_lock(next, &lock)?;
-        let outcome = self.store.read_ref(self.name).and_then(|current| {
-            let unexpected = current.filter(|&current| !expected(current));
+        let outcome = self.unexpected(expect).and_then(|unexpected| {
             if unexpected.is_none() {
                 fs::rename(&lock, self.store.ref_path(self.name))
                     .with_context(|| format!("cannot move {}", self.name))?;
@@ -179,7 +199,7 @@ impl<'a> RefUpdate<'a> {
                     (changed.and_then(|dirs| disk::sync_dirs(&dirs))).with_context(unlockable)?;
                 }
                 ErrorKind::AlreadyExists if is_abandoned(lock) => {
-                    fs::remove_file(lock).with_context(unlockable)?;
+                    disk::remove(lock).with_context(unlockable)?;
                 }
                 ErrorKind::AlreadyExists => thread::sleep(LOCK_PAUSE),
                 _ => return Err(error).with_context(unlockable),
@@ -203,33 +223,32 @@ impl<'a> RefUpdate<'a> {
         }
     }
 
-    fn apply_with_git(&self, expected: impl Fn(Oid) -> bool) -> Result<Option<Oid>> {
-        let mut current = self.store.read_ref(self.name)?;
-        loop {
-            if let Some(current) = current.filter(|&current| !expected(current)) {
-                return Ok(Some(current));
-            }
-            let old = current.map(|id| id.to_string()).unwrap_or_default();
-            let moved = self.store.git([
-                "-c",
-                "reftable.lockTimeout=10000",
-                "update-ref",
-                self.name,
-                &self.to.to_string(),
-                &old,
-            ]);
-            let Err(error) = moved.run() else {
-                return Ok(None);
-            };
-            let before = std::mem::replace(&mut current, self.store.read_ref(self.name)?);
-            if current == before {
-                return Err(error);
-            }
-        }
+    fn unexpected(&self, expect: Expect) -> Result<Option<Oid>> {
+        Ok(match expect {
+            Expect::Anything => None,
+            Expect::AbsentOr(value) => self.store.read_ref(self.name)?.filter(|&id| Some(id) != value),
+        })
+    }
+
+    fn apply_with_git(&self, expect: Expect) -> Result<Option<Oid>> {
+        let update = |old: Option<String>| {
+            let args = ["-c", "reftable.lockTimeout=10000", "update-ref", self.name, &self.to.to_string()];
+            self.store.git(args.into_iter().chain(old.as_deref())).run().map(|_| None)
+        };
+        let Expect::AbsentOr(value) = expect else {
+            return update(None);
+        };
+        // git takes an empty old value to mean that the ref must not exist.
+        let old = value.map(|id| id.to_string()).unwrap_or_default();
+        update(Some(old)).or_else(|error| match self.store.read_ref(self.name)? {
+            current if current == value => Err(error),
+            None => update(Some(String::new())),
+            other => Ok(other),
+        })
     }
 
     fn lock_path(&self) -> PathBuf {
-        self.store.ref_path(&format!("{}.lock", self.name))
+        self.store.lock_path(self.name)
     }
 }
 
@@ -250,8 +269,7 @@ fn same_file(a: &Path, b: &Path) -> bool {
 }
 
 fn is_abandoned(lock: &Path) -> bool {
-    let modified = fs::symlink_metadata(lock).and_then(|file| file.modified());
-    modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
+    disk::age(lock).is_some_and(|age| age > ABANDONED_AFTER)
 }
 
 fn lacks_hard_links(error: &io::Error) -> bool {

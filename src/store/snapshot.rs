@@ -114,7 +114,7 @@ impl<'s> Snapshot<'s> {
         if content.len() as u64 > limit {
             return Err(refuse(
                 format!("{path} is {} bytes, over the limit of {limit}", content.len()),
-                "keep large files outside the zone, or raise `max_file_size` in atwz.yaml",
+                "keep large files outside the zone, or raise `max_file_mb` in atwz.yaml",
             ));
         }
         let content = self.store.redact(path.as_str(), content);

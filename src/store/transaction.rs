@@ -8,16 +8,17 @@ use gix::bstr::BString;
 use gix::objs::{Kind, WriteTo};
 
 use super::lock::WriteLock;
-use super::{Oid, Snapshot, Store};
+use super::{Change, Oid, Snapshot, Store};
 use crate::error::refuse;
-use crate::model::time::Time;
-use crate::model::{Action, Actor};
+use crate::model::{self, Action, Actor, Time};
 
 /// Holds the write lock until dropped. Whatever was not published by then never happened.
 pub struct Transaction<'s> {
     snapshot: Snapshot<'s>,
     /// The tip as others last saw it, which the branch must still name when it moves.
     published: Option<Oid>,
+    /// Whether the head may no longer descend from `published`.
+    was_reset: bool,
     lock: WriteLock,
 }
 
@@ -29,7 +30,7 @@ impl Store {
         let home = self.location.record_home();
         home.context("cannot record where the working copy is")?;
         let tip = self.tip()?;
-        Ok(Transaction { snapshot: self.snapshot(tip)?, published: tip, lock })
+        Ok(Transaction { snapshot: self.snapshot(tip)?, published: tip, was_reset: false, lock })
     }
 }
 
@@ -57,22 +58,60 @@ impl Transaction<'_> {
     /// Continues from `commit`, dropping edits and unpublished commits.
     pub fn reset_to(&mut self, commit: Oid) -> Result<()> {
         self.snapshot = self.store().snapshot(Some(commit))?;
+        self.was_reset = true;
         Ok(())
     }
 
     /// Makes the commits durable and moves the branch to the last. The transaction stays usable.
     pub fn publish(&mut self) -> Result<()> {
-        let Some(head) = self.head() else {
-            return Ok(());
-        };
-        let store = self.store();
-        if store.publish(&self.lock, self.published, head)?.is_some() {
-            return Err(refuse(
-                format!("something else moved the branch `{}`, so nothing was saved", store.branch),
-                "run the command again",
-            ));
+        while let Some(head) = self.head() {
+            match self.store().publish(&self.lock, self.published, head)? {
+                Some(other) => self.absorb(head, other)?,
+                None => break,
+            }
         }
-        self.published = Some(head);
+        self.published = self.head();
+        self.was_reset = false;
+        Ok(())
+    }
+
+    /// Durably sets a ref under `refs/atwz/`, at once.
+    pub(super) fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
+        self.store().set_ref_locked(&self.lock, name, to)
+    }
+
+    /// Merges in `other`, which plain git put on the branch meanwhile: git knows nothing of our lock.
+    fn absorb(&mut self, head: Oid, other: Oid) -> Result<()> {
+        let store = self.store();
+        let overtaken = || {
+            refuse(
+                format!(
+                    "something else changed the branch `{}` meanwhile, so nothing was saved",
+                    store.branch
+                ),
+                "run the command again",
+            )
+        };
+        if self.was_reset || self.published.is_none() || !store.is_zone(other)? {
+            return Err(overtaken());
+        }
+        let mut merged = store.snapshot(Some(other))?;
+        let mut ours = store.changes(self.published, head)?;
+        // Removals come first, as they may make room for what is added.
+        ours.sort_by_key(|change| change.new.is_some());
+        for Change { path, old, new } in ours {
+            let theirs = merged.blob_id(&path)?;
+            match new {
+                _ if theirs == new => {}
+                _ if theirs != old => return Err(overtaken()),
+                Some(blob) => merged.link(&path, blob)?,
+                None => merged.remove(&path)?,
+            }
+        }
+        self.snapshot.root = merged.root;
+        let action = Action::new(Actor::User, model::Kind::Merge, "a commit made with git");
+        self.record(Some(other), &action, store.commit(head)?.time)?;
+        self.published = Some(other);
         Ok(())
     }
 
