@@ -1,0 +1,175 @@
+//! Three-way merge by line, without conflict markers.
+//!
+//! Unlike git's and `similar`'s merges, edits that merely touch do not clash: agents' files are
+//! lists and tables, where neighbouring lines have nothing to do with each other.
+
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+use super::sides::{Clash, Sides};
+
+/// What to do when both sides add different lines at the same place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Additions {
+    /// Right for notes and replies.
+    KeepBoth,
+    /// Right for code and data, which two additions in a row could break.
+    Clash,
+}
+
+/// One side's replacement for a run of the base's lines.
+struct Edit<'a> {
+    replaced: Range<usize>,
+    lines: Vec<&'a str>,
+    by_winner: bool,
+}
+
+/// Merges texts whose last line ends in a newline. With no base, the lines in common serve as one.
+pub fn merge(sides: Sides<&str>, additions: Additions, clash: &mut Clash) -> String {
+    let shared;
+    let base = match sides.base {
+        Some(base) => base,
+        None => {
+            // Sorted, so that the lines in common do not depend on who wins.
+            shared = common(sides.winner.min(sides.other), sides.winner.max(sides.other));
+            &shared
+        }
+    };
+    let mut all = edits(base, sides.winner, true);
+    all.extend(edits(base, sides.other, false));
+    all.sort_by_key(|edit| (edit.replaced.start, edit.replaced.end));
+
+    let base = split(base);
+    let mut merged = String::new();
+    let mut done = 0;
+    let mut rest = all.as_slice();
+    while !rest.is_empty() {
+        let (span, count) = overlapping(rest);
+        let (group, later) = rest.split_at(count);
+        let version = |by_winner| {
+            let edits = group.iter().filter(|edit| edit.by_winner == by_winner);
+            apply(&base, span.clone(), edits)
+        };
+        merged.extend(base[done..span.start].iter().copied());
+        let (winner, other) = (version(true), version(false));
+        merged.extend(resolve(&base[span.clone()], &winner, &other, additions, clash));
+        (done, rest) = (span.end, later);
+    }
+    merged.extend(base[done..].iter().copied());
+    merged
+}
+
+fn resolve<'a>(
+    base: &[&'a str],
+    winner: &[&'a str],
+    other: &[&'a str],
+    additions: Additions,
+    clash: &mut Clash,
+) -> Vec<&'a str> {
+    let sides = Sides { base: Some(base), winner, other };
+    if let Some(lines) = sides.undisputed() {
+        return lines.to_vec();
+    }
+    if winner.is_empty() || other.is_empty() {
+        // An edit beats a deletion, but a smaller deletion is no edit.
+        let survivor = [winner, other].concat();
+        let mut original = base.iter();
+        let only_deleted = survivor.iter().all(|line| original.any(|old| old == line));
+        return if only_deleted { Vec::new() } else { survivor };
+    }
+    if additions == Additions::KeepBoth && base.iter().all(|line| is_placeholder(line)) {
+        return both(other, winner);
+    }
+    if base.len() == winner.len() && base.len() == other.len() {
+        let line = |at: usize| Sides { base: Some(base[at]), winner: winner[at], other: other[at] };
+        if let Some(lines) = (0..base.len()).map(|at| line(at).undisputed()).collect() {
+            return lines;
+        }
+    }
+    clash.decide(sides).to_vec()
+}
+
+/// A blank line, or a hint such as `(none yet)`, which the first real line replaces.
+fn is_placeholder(line: &str) -> bool {
+    let line = line.trim();
+    line.is_empty() || line.starts_with(['(', '（']) && line.ends_with([')', '）'])
+}
+
+/// Two additions in a row, with the lines that both open with written once.
+fn both<'a>(first: &[&'a str], second: &[&'a str]) -> Vec<&'a str> {
+    let mut repeated = first.iter().zip(second).take_while(|(a, b)| a == b).count();
+    if repeated < first.len().min(second.len()) {
+        // A blank line or a code fence belongs to the text after it.
+        let opens = |line: &&str| line.starts_with("```");
+        repeated = second[..repeated].iter().position(opens).unwrap_or(repeated);
+        let continues_list = second[repeated].starts_with("- ");
+        while !continues_list && repeated > 0 && second[repeated - 1].trim().is_empty() {
+            repeated -= 1;
+        }
+    }
+    [first, &second[repeated..]].concat()
+}
+
+/// The span of the leading edits that concern the same lines or the same gap, and their number.
+fn overlapping(edits: &[Edit]) -> (Range<usize>, usize) {
+    let mut span = edits[0].replaced.clone();
+    let mut count = 1;
+    for edit in &edits[1..] {
+        if edit.replaced.start >= span.end && edit.replaced != span {
+            break;
+        }
+        span.end = span.end.max(edit.replaced.end);
+        count += 1;
+    }
+    (span, count)
+}
+
+fn apply<'a, 'e>(
+    base: &[&'a str],
+    span: Range<usize>,
+    edits: impl Iterator<Item = &'e Edit<'a>>,
+) -> Vec<&'a str>
+where
+    'a: 'e,
+{
+    let mut lines = Vec::new();
+    let mut done = span.start;
+    for edit in edits {
+        lines.extend(&base[done..edit.replaced.start]);
+        lines.extend(&edit.lines);
+        done = edit.replaced.end;
+    }
+    lines.extend(&base[done..span.end]);
+    lines
+}
+
+fn edits<'a>(base: &str, side: &'a str, by_winner: bool) -> Vec<Edit<'a>> {
+    let lines = split(side);
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff(base, side)
+        .hunks()
+        .map(|hunk| Edit {
+            replaced: widen(hunk.before),
+            lines: lines[widen(hunk.after)].to_vec(),
+            by_winner,
+        })
+        .collect()
+}
+
+fn common(first: &str, second: &str) -> String {
+    let diff = diff(first, second);
+    let lines = first.split_inclusive('\n').zip(0..);
+    lines.filter(|&(_, at)| !diff.is_removed(at)).map(|(line, _)| line).collect()
+}
+
+fn diff(before: &str, after: &str) -> Diff {
+    let input = InternedInput::new(before, after);
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    diff
+}
+
+fn split(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
+}

@@ -1,0 +1,130 @@
+//! A team's roster: member by member and field by field, unknown fields included.
+
+use serde_json::{Map, Value};
+
+use super::keyed;
+use super::sides::{Clash, Sides};
+use crate::model::time;
+
+const ACTIVE: &str = "active_teammates";
+const OFFBOARDED: &str = "offboarded_teammates";
+
+/// `None` if either side is not a JSON object.
+pub fn merge(sides: Sides<&str>, clash: &mut Clash) -> Option<String> {
+    let mut rosters = sides.try_map(|text| serde_json::from_str(text).ok().filter(Value::is_object))?;
+    decide_removals(&mut rosters, clash);
+    render(&value("", rosters.as_ref(), clash))
+}
+
+/// The roster with one member under a new name, so that its entry meets the other side's.
+pub fn rename_member(roster: &str, old: &str, new: &str) -> Option<String> {
+    let mut roster: Value = serde_json::from_str(roster).ok()?;
+    let members = roster.get_mut(ACTIVE)?.as_array_mut()?;
+    let member = members.iter_mut().find(|member| name(member) == old.to_lowercase())?;
+    *member.get_mut("name")? = new.into();
+    render(&roster)
+}
+
+fn render(roster: &Value) -> Option<String> {
+    Some(serde_json::to_string_pretty(roster).ok()? + "\n")
+}
+
+/// Removing a member changes its status, so it clashes with any other change to that member.
+fn decide_removals(rosters: &mut Sides<Value>, clash: &mut Clash) {
+    let Some(base) = &rosters.base else { return };
+    for before in list(base, ACTIVE) {
+        let member = name(before);
+        let now = |roster| list(roster, ACTIVE).iter().find(|entry| name(entry) == member);
+        let departed = |entry: &Value| name(entry) == member && !list(base, OFFBOARDED).contains(entry);
+        let removed = |roster| list(roster, OFFBOARDED).iter().any(departed);
+        match (now(&rosters.winner), now(&rosters.other)) {
+            (None, Some(edited)) if edited != before && removed(&rosters.winner) => {
+                clash.record();
+                drop_entries(&mut rosters.other, ACTIVE, |entry| name(entry) == member);
+            }
+            (Some(edited), None) if edited != before && removed(&rosters.other) => {
+                clash.record();
+                drop_entries(&mut rosters.other, OFFBOARDED, departed);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn value(field: &str, sides: Sides<&Value>, clash: &mut Clash) -> Value {
+    if let Some(objects) = sides.try_map(Value::as_object) {
+        return object(objects, clash).into();
+    }
+    if let Some(lists) = sides.try_map(Value::as_array)
+        && [ACTIVE, OFFBOARDED].contains(&field)
+    {
+        let members = lists.map(Vec::as_slice);
+        return keyed::merge(members, name, |member| value("", member, clash)).into();
+    }
+    if let Some(numbers) = sides.try_map(Value::as_u64)
+        && field == "schema_version"
+    {
+        return numbers.winner.max(numbers.other).into();
+    }
+    if field.ends_with("_at")
+        && let Some(times) = sides.try_map(|value| time::parse_utc(value.as_str()?))
+    {
+        return if times.other > times.winner { sides.other } else { sides.winner }.clone();
+    }
+    if let Some(names) = sides.try_map(Value::as_str)
+        && field == "name"
+        && names.winner.to_lowercase() == names.other.to_lowercase()
+    {
+        // The spelling that the member's folder gets.
+        return names.winner.max(names.other).into();
+    }
+    clash.decide(sides).clone()
+}
+
+fn object(sides: Sides<&Map<String, Value>>, clash: &mut Clash) -> Map<String, Value> {
+    let fields = sides.map(|object| -> Vec<_> {
+        let fields = object.clone().into_iter();
+        // Revivals are added up below, and are never in dispute.
+        fields
+            .map(
+                |(key, value)| {
+                    if key == "revived_count" && value.is_u64() { (key, 0.into()) } else { (key, value) }
+                },
+            )
+            .collect()
+    });
+    let merged = keyed::merge(
+        fields.as_ref().map(Vec::as_slice),
+        |(key, _)| key.clone(),
+        |field| {
+            let key = &field.winner.0;
+            (key.clone(), value(key, field.map(|(_, value)| value), clash))
+        },
+    );
+    let mut merged: Map<_, _> = merged.into_iter().collect();
+
+    let counts = sides.map(|member| member.get("revived_count").and_then(Value::as_u64).unwrap_or(0));
+    if let Some(count) = merged.get_mut("revived_count").filter(|count| count.is_u64()) {
+        let sum = counts.winner.saturating_add(counts.other).saturating_sub(counts.base.unwrap_or(0));
+        *count = sum.max(counts.winner).max(counts.other).into();
+    }
+    if merged.get("status").is_some_and(|status| status == "active") {
+        merged.shift_remove("benched_at");
+        merged.shift_remove("bench_reason");
+    }
+    merged
+}
+
+fn name(member: &Value) -> String {
+    member["name"].as_str().map_or_else(|| member.to_string(), str::to_lowercase)
+}
+
+fn list<'a>(roster: &'a Value, field: &str) -> &'a [Value] {
+    roster[field].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn drop_entries(roster: &mut Value, field: &str, unwanted: impl Fn(&Value) -> bool) {
+    if let Some(entries) = roster.get_mut(field).and_then(Value::as_array_mut) {
+        entries.retain(|entry| !unwanted(entry));
+    }
+}
