@@ -22,10 +22,15 @@ pub(super) struct WriteLock {
 
 impl Store {
     pub(super) fn lock(&self) -> Result<WriteLock> {
-        let path = self.location.state_dir().join("lock");
+        Ok(WriteLock { _file: self.lock_file("lock")? })
+    }
+
+    /// Waits for a file in the state folder to be free. It stays locked until it is dropped.
+    pub(super) fn lock_file(&self, name: &str) -> Result<File> {
+        let path = self.location.state_dir().join(name);
         let file = self.open_state_file(&path).and_then(wait_for);
         match file.with_context(|| format!("cannot lock {}", path.display()))? {
-            Some(file) => Ok(WriteLock { _file: file }),
+            Some(file) => Ok(file),
             None => Err(refuse(
                 format!("another atwz has held {} for two minutes", path.display()),
                 "let it finish or end it, then run the command again",

@@ -65,7 +65,7 @@ impl Store {
     }
 
     /// The remote that has promised the objects that this clone lacks.
-    fn promisor(&self) -> Option<String> {
+    pub(super) fn promisor(&self) -> Option<String> {
         let config = self.repo.config_snapshot();
         let remotes = self.repo.remote_names();
         let mut remotes = remotes.iter().map(ToString::to_string);
