@@ -1,0 +1,192 @@
+//! Times whole processes in turn with their baseline, and prints each comparison as a Markdown row.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// How long the rounds of one row may take, once it has its fewest rounds.
+const PATIENCE: Duration = Duration::from_secs(5);
+const FEWEST_ROUNDS: usize = 3;
+const MOST_ROUNDS: usize = 200;
+
+/// One run of the benchmark: which binary it measures, and which rows were asked for.
+pub struct Bench {
+    binary: PathBuf,
+    /// Holds the generated zones between runs.
+    pub cache: PathBuf,
+    /// The size of the large zone.
+    pub commits: usize,
+    filters: Vec<String>,
+}
+
+/// What a row compares, and the ratio that it must not exceed.
+pub struct Row<'a> {
+    pub name: &'a str,
+    pub against: &'a str,
+    pub at_most: f64,
+}
+
+impl Bench {
+    pub fn from_environment() -> Self {
+        let path = |name: &str| std::env::var_os(name).map(PathBuf::from);
+        let commits = std::env::var("ATWZ_BENCH_COMMITS")
+            .map_or(100_000, |count| count.parse().expect("ATWZ_BENCH_COMMITS is a number"));
+        let cache =
+            path("ATWZ_BENCH_DIR").unwrap_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"));
+        std::fs::create_dir_all(&cache).unwrap();
+        Self {
+            binary: path("ATWZ_BENCH_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_atwz").into()),
+            cache,
+            commits,
+            filters: std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect(),
+        }
+    }
+
+    /// Whether the command line names this row, by any part of its name, or names none.
+    pub fn wants(&self, name: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|part| name.contains(part))
+    }
+
+    pub fn atwz(&self, dir: &Path, arguments: &[&str]) -> Command {
+        let mut command = sealed(&self.binary, dir, arguments);
+        command.env("ATWZ_NOW", crate::zone::NOW);
+        command
+    }
+
+    pub fn print_header(&self) {
+        println!("| atwz | median | against | median | ratio (quartiles) | at most | heap |");
+        println!("|---|---|---|---|---|---|---|");
+    }
+
+    /// Times `ours` and `baseline` in turn, so that both meet the same load, and prints the row.
+    ///
+    /// Each closure does its untimed preparation and returns the process to time, with its input.
+    pub fn compare<A: Into<Run>, B: Into<Run>>(
+        &self,
+        row: Row,
+        mut ours: impl FnMut() -> A,
+        mut baseline: impl FnMut() -> B,
+    ) {
+        if !self.wants(row.name) {
+            return;
+        }
+        // The first runs warm the caches. Sampling disturbs timing, so memory has a run of its own.
+        ours().into().seconds();
+        baseline().into().seconds();
+        let heap = ours().into().peak_heap();
+
+        let (mut our_times, mut base_times, mut ratios) = (vec![], vec![], vec![]);
+        let started = Instant::now();
+        while ratios.len() < FEWEST_ROUNDS || (ratios.len() < MOST_ROUNDS && started.elapsed() < PATIENCE) {
+            let (our, base) = (ours().into().seconds(), baseline().into().seconds());
+            our_times.push(our);
+            base_times.push(base);
+            ratios.push(our / base);
+        }
+        let ratio = quantile(&mut ratios, 0.5);
+        println!(
+            "| {} | {} | {} | {} | {}× ({}–{}) | {}×{} | {} |",
+            row.name,
+            duration(quantile(&mut our_times, 0.5)),
+            row.against,
+            duration(quantile(&mut base_times, 0.5)),
+            figure(ratio),
+            figure(quantile(&mut ratios, 0.25)),
+            figure(quantile(&mut ratios, 0.75)),
+            row.at_most,
+            if ratio > row.at_most { " **missed**" } else { "" },
+            heap.map_or("n/a".into(), |bytes| format!("{} MB", figure(bytes as f64 / 1e6))),
+        );
+    }
+}
+
+/// A process to measure.
+pub struct Run {
+    pub command: Command,
+    /// Standard input, small enough for a pipe to hold.
+    pub input: Vec<u8>,
+}
+
+impl From<Command> for Run {
+    fn from(command: Command) -> Self {
+        Self { command, input: Vec::new() }
+    }
+}
+
+impl Run {
+    fn start(&mut self) -> Child {
+        let command = self.command.stdin(Stdio::piped()).stdout(Stdio::null());
+        let mut child = command.stderr(Stdio::inherit()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(&self.input).unwrap();
+        child
+    }
+
+    /// Runs the process, which must succeed, and returns its wall time.
+    pub fn seconds(mut self) -> f64 {
+        let started = Instant::now();
+        let status = self.start().wait().unwrap();
+        let seconds = started.elapsed().as_secs_f64();
+        assert!(status.success(), "{:?} failed", self.command);
+        seconds
+    }
+
+    /// The most anonymous memory seen resident, which leaves out mapped packs. Linux only.
+    fn peak_heap(mut self) -> Option<u64> {
+        let started = Instant::now();
+        let mut child = self.start();
+        let mut peak = None;
+        loop {
+            peak = peak.max(anonymous_bytes(child.id()));
+            if let Some(status) = child.try_wait().unwrap() {
+                assert!(status.success(), "{:?} failed", self.command);
+                return peak;
+            }
+            std::thread::sleep(started.elapsed().min(Duration::from_secs(1)) / 200);
+        }
+    }
+}
+
+fn anonymous_bytes(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+pub fn git(dir: &Path, arguments: &[&str]) -> Command {
+    sealed(Path::new("git"), dir, arguments)
+}
+
+/// A command that sees none of the user's configuration.
+pub fn sealed(program: &Path, dir: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command
+        .args(arguments)
+        .current_dir(dir)
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+        .env("HOME", dir)
+        .env("TZ", "UTC")
+        .env("GIT_CONFIG_NOSYSTEM", "1");
+    command
+}
+
+/// Runs a step of preparation, which must succeed.
+pub fn run(command: Command) {
+    Run::from(command).seconds();
+}
+
+fn quantile(values: &mut [f64], share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[((values.len() - 1) as f64 * share).round() as usize]
+}
+
+fn duration(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{} ms", figure(seconds * 1e3)) } else { format!("{} s", figure(seconds)) }
+}
+
+/// At least two significant digits.
+fn figure(value: f64) -> String {
+    let decimals = (1.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
+    format!("{value:.decimals$}")
+}

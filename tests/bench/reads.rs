@@ -1,0 +1,58 @@
+//! Questions about a year of history, beside git's answers and beside a small zone's.
+
+use std::fs;
+use std::path::Path;
+
+use crate::measure::{Bench, Row, git};
+use crate::zone::{self, BUSY_AGENT, QUIET_AGENT, RARE_WORD};
+
+const SMALL: usize = 1_000;
+const CHECKPOINT: &str = "shop_team/teammates/shop-api/working-context.md";
+
+pub fn rows(bench: &Bench) {
+    let large = || zone::shared(bench, bench.commits);
+    let pickaxe = ["log", "-S", RARE_WORD, "atwz"];
+
+    let beside_git = |name, ours: &[&str], against, theirs: &[&str], at_most| {
+        bench.compare(
+            Row { name, against, at_most },
+            || bench.atwz(&large(), ours),
+            || git(&large(), theirs),
+        );
+    };
+    let beside_small = |name, ours: &[&str]| {
+        let row = Row { name, against: "the same at 1,000 commits", at_most: 2.0 };
+        bench.compare(row, || bench.atwz(&large(), ours), || bench.atwz(&zone::shared(bench, SMALL), ours));
+    };
+
+    let name = "building the index";
+    let first_query = || {
+        forget_index(&large());
+        bench.atwz(&large(), &["log", "-n", "1"])
+    };
+    bench.compare(Row { name, against: "`git log -S`", at_most: 3.0 }, first_query, || {
+        git(&large(), &pickaxe)
+    });
+
+    beside_git("`log -n 20`", &["log", "-n", "20"], "`git log -20`", &["log", "-20", "atwz"], 2.0);
+    let path_log = ["log", "atwz", "--", QUIET_AGENT];
+    beside_git("`log` of a rarely active agent", &["log", QUIET_AGENT], "`git log -- path`", &path_log, 0.1);
+    let blame = ["blame", "atwz", "--", CHECKPOINT];
+    beside_git("`blame` of a checkpoint", &["blame", BUSY_AGENT], "`git blame`", &blame, 1.0);
+    beside_git("`search` for a rare word", &["search", RARE_WORD], "`git log -S`", &pickaxe, 0.002);
+
+    let month = ["--from", "2026-09-01", "--to", "2026-10-01"];
+    beside_small("`diff AGENT` across a month", &[&["diff", BUSY_AGENT][..], &month].concat());
+    beside_small("`diff` of everyone across a month", &[&["diff"][..], &month].concat());
+    beside_small("`inbox`", &["inbox", "--as", BUSY_AGENT]);
+    beside_small("`status`", &["status"]);
+}
+
+fn forget_index(repository: &Path) {
+    for entry in fs::read_dir(repository.join(".git/atwz")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "sqlite") {
+            fs::remove_file(path).unwrap();
+        }
+    }
+}

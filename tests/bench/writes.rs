@@ -1,0 +1,3 @@
+//! The write path.
+
+pub fn rows(_bench: &crate::measure::Bench) {}
