@@ -27,3 +27,11 @@ pub fn hint(error: &anyhow::Error) -> Option<&str> {
     let refusal = error.chain().find_map(|cause| cause.downcast_ref::<Refusal>())?;
     Some(&refusal.hint)
 }
+
+/// The refusal of a file over the zone's size limit, which is in bytes.
+pub fn too_large(file: impl fmt::Display, limit: u64) -> anyhow::Error {
+    refuse(
+        format!("{file} is over the size limit of {} MB", limit / 1_000_000),
+        "keep large files outside the zone, or raise `max_file_mb` in atwz.yaml",
+    )
+}

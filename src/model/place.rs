@@ -103,8 +103,15 @@ impl Place {
             [Self::MEETING_ROOM, "README.md"] | ["digests", ..] => true,
             [first, ..] if FRAMEWORK.contains(&first) => true,
             [team, "digests", ..] | [team, "teammates", _, "digests", ..] if team.ends_with("_team") => true,
-            _ => segments.into_iter().any(is_runtime),
+            _ => segments.into_iter().any(Self::is_disposable),
         }
+    }
+
+    /// Whether a file or folder of this name is a runtime or editor's leftover.
+    pub fn is_disposable(name: &str) -> bool {
+        RUNTIME.contains(&name)
+            || RUNTIME_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            || (name.starts_with('.') && name.ends_with(".swp"))
     }
 
     /// Whether this is an archive folder, or lies in one.
@@ -141,12 +148,6 @@ impl Place {
 fn is_document(file: &str) -> bool {
     let markdown = file.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("md"));
     markdown && !file.starts_with('.') && !file.eq_ignore_ascii_case("README.md")
-}
-
-fn is_runtime(name: &str) -> bool {
-    RUNTIME.contains(&name)
-        || RUNTIME_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        || (name.starts_with('.') && name.ends_with(".swp"))
 }
 
 impl WorkFile {

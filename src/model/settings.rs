@@ -32,40 +32,36 @@ impl Settings {
         ZonePath::root().join(Place::SETTINGS)
     }
 
-    /// Reads the top-level `key: value` lines that it knows, and refuses a newer format.
+    /// Reads the top-level `key: value` lines that it knows.
     pub fn parse(file: &str) -> Result<Self> {
+        Self::refuse_newer(file)?;
         let mut settings = Self { format: 0, ..Self::default() };
-        let mut fault = None;
-        for (index, line) in file.lines().enumerate() {
-            let Some((key, value)) = line.split('#').next().and_then(|line| line.split_once(':')) else {
-                continue;
-            };
-            let (key, value) =
-                (key.trim_end().to_lowercase(), value.trim().trim_matches(['\'', '"']).to_lowercase());
-            if let Err(expected) = settings.set(&key, &value) {
-                fault.get_or_insert_with(|| {
-                    refuse(
-                        format!("atwz.yaml, line {}: {key} is {value:?}", index + 1),
-                        format!("make it {expected}, then run `atwz save`"),
-                    )
-                });
-            }
+        for (line, key, value) in fields(file) {
+            settings.set(&key, &value).map_err(|expected| {
+                refuse(format!("atwz.yaml, line {line}: {key} is {value:?}"), format!("make it {expected}"))
+            })?;
         }
-        // A later format may give a key another meaning, so the version is judged first.
-        match (settings.format, fault) {
-            (format, _) if format > Self::FORMAT => Err(refuse(
+        if settings.format == 0 {
+            return Err(refuse("atwz.yaml does not give its format", "add the line `format: 1`"));
+        }
+        Ok(settings)
+    }
+
+    /// Refuses a zone that a later release wrote, in which any file may mean something else.
+    pub fn refuse_newer(file: &str) -> Result<()> {
+        let formats = fields(file).filter(|(_, key, _)| key == "format");
+        match formats
+            .map(|(_, _, value)| value)
+            .find(|value| value.parse().is_ok_and(|format: f64| format > Self::FORMAT.into()))
+        {
+            None => Ok(()),
+            Some(format) => Err(refuse(
                 format!(
-                    "atwz.yaml says format {format}, which is newer than this atwz reads ({})",
+                    "atwz.yaml says format {format}, which is newer than this atwz reads (format {})",
                     Self::FORMAT
                 ),
-                "upgrade atwz; nothing was changed",
+                "upgrade atwz",
             )),
-            (_, Some(fault)) => Err(fault),
-            (0, None) => Err(refuse(
-                "atwz.yaml does not give its format",
-                "add the line `format: 1`, then run `atwz save`",
-            )),
-            _ => Ok(settings),
         }
     }
 
@@ -95,4 +91,12 @@ impl Settings {
             "format: {format}\nmax_file_mb: {megabytes}\ncheckpoint_minutes: {checkpoint_minutes}\nrecorder: {recorder}\n"
         )
     }
+}
+
+/// Each field's line number, key and value, in lower case.
+fn fields(file: &str) -> impl Iterator<Item = (usize, String, String)> {
+    file.lines().zip(1..).filter_map(|(line, number)| {
+        let (key, value) = line.split('#').next()?.split_once(':')?;
+        Some((number, key.trim_end().to_lowercase(), value.trim().trim_matches(['\'', '"']).to_lowercase()))
+    })
 }

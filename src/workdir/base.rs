@@ -1,0 +1,108 @@
+//! What each working file was when it last agreed with the branch.
+//!
+//! This is a cache, in one file per folder so that a command pays only for the folders it touches.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::folder::{self, Signature};
+use crate::model::{ZonePath, text};
+use crate::store::Oid;
+
+const CHECKED_OUT: &str = "commit";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Base {
+    /// The hash of the file on disk.
+    pub disk: Oid,
+    /// The blob stored for it, which differs from `disk` after redaction.
+    pub blob: Oid,
+    pub seen: Option<Signature>,
+}
+
+pub struct Bases {
+    dir: PathBuf,
+    folders: HashMap<ZonePath, Records>,
+}
+
+#[derive(Default)]
+struct Records {
+    by_name: BTreeMap<String, Base>,
+    changed: bool,
+}
+
+impl Bases {
+    pub fn new(dir: PathBuf) -> Self {
+        Self { dir, folders: HashMap::new() }
+    }
+
+    /// The commit that the working copy was last brought up to.
+    pub fn checked_out(&self) -> Option<Oid> {
+        fs::read_to_string(self.dir.join(CHECKED_OUT)).ok()?.parse().ok()
+    }
+
+    pub fn get(&mut self, path: &ZonePath) -> Option<Base> {
+        self.records(path.parent()).by_name.get(path.file_name()).copied()
+    }
+
+    pub fn set(&mut self, path: &ZonePath, base: Option<Base>) {
+        let records = self.records(path.parent());
+        let old = match base {
+            Some(base) => records.by_name.insert(path.file_name().to_owned(), base),
+            None => records.by_name.remove(path.file_name()),
+        };
+        records.changed |= old != base;
+    }
+
+    fn records(&mut self, folder: ZonePath) -> &mut Records {
+        self.folders.entry(folder).or_insert_with_key(|folder| {
+            let file = fs::read_to_string(self.dir.join(file_name(folder))).unwrap_or_default();
+            Records { by_name: file.lines().filter_map(parse).collect(), changed: false }
+        })
+    }
+
+    /// Writes what changed, and then the commit, if every file is now up to it.
+    pub fn save(&mut self, checked_out: Option<Oid>) -> Result<()> {
+        let failed = || format!("cannot write in {}", self.dir.display());
+        if !self.dir.is_dir() {
+            fs::create_dir_all(&self.dir).with_context(failed)?;
+        }
+        for (folder, records) in self.folders.iter_mut().filter(|(_, records)| records.changed) {
+            folder::replace(&self.dir.join(file_name(folder)), records.render().as_bytes())
+                .with_context(failed)?;
+            records.changed = false;
+        }
+        if let Some(commit) = checked_out {
+            folder::replace(&self.dir.join(CHECKED_OUT), commit.to_string().as_bytes())
+                .with_context(failed)?;
+        }
+        Ok(())
+    }
+}
+
+fn file_name(folder: &ZonePath) -> String {
+    text::short_id(&[folder.as_str()])
+}
+
+impl Records {
+    fn render(&self) -> String {
+        let mut file = String::new();
+        for (name, Base { disk, blob, seen }) in &self.by_name {
+            let seen = seen.map(|Signature(fields)| fields.map(|field| field.to_string()).join(","));
+            let _ = writeln!(file, "{disk} {blob} {} {name}", seen.unwrap_or_default());
+        }
+        file
+    }
+}
+
+fn parse(line: &str) -> Option<(String, Base)> {
+    let mut fields = line.splitn(4, ' ');
+    let (disk, blob) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+    let numbers: Vec<i64> = fields.next()?.split(',').filter_map(|field| field.parse().ok()).collect();
+    let seen = numbers.try_into().ok().map(Signature);
+    Some((fields.next()?.to_owned(), Base { disk, blob, seen }))
+}

@@ -1,0 +1,243 @@
+//! Reading and replacing files on disk, never through a symbolic link.
+
+use std::fmt;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result};
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::io::Errno;
+
+use crate::error::refuse;
+use crate::model::ZonePath;
+
+/// Holds a file on its way in or out. The store's lock makes one name per folder enough.
+const SPARE: &str = ".atwz-swap";
+
+/// The coarsest clock of a file system in use, in seconds.
+const TICK: i64 = 2;
+
+pub struct Folder {
+    root: PathBuf,
+    /// A file that changed after this could change again and keep its times.
+    settled_before: i64,
+}
+
+pub enum Found {
+    Nothing,
+    Folder,
+    /// A regular file, with its signature if that can be trusted.
+    File(Option<Signature>),
+}
+
+/// Metadata that differs whenever the content does. The change time cannot be set by `touch`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature(pub [i64; 4]);
+
+/// A symlink, a socket or the like, where a file or a folder could be.
+#[derive(Debug)]
+pub struct NotAFile {
+    path: PathBuf,
+    is_symlink: bool,
+}
+
+impl fmt::Display for NotAFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = if self.is_symlink { "a symlink, which atwz never follows" } else { "not a regular file" };
+        write!(f, "{} is {what}", self.path.display())
+    }
+}
+
+impl std::error::Error for NotAFile {}
+
+impl Folder {
+    pub fn new(root: PathBuf) -> Self {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self { root, settled_before: now.as_secs().cast_signed() - TICK }
+    }
+
+    fn at(&self, path: &ZonePath) -> PathBuf {
+        if path.is_root() { self.root.clone() } else { self.root.join(path.as_str()) }
+    }
+
+    /// What is at `path`, whose folder is known to be a real one.
+    pub fn look(&self, path: &ZonePath) -> Result<Found> {
+        let file = self.at(path);
+        match fs::symlink_metadata(&file) {
+            Ok(metadata) if metadata.is_dir() => Ok(Found::Folder),
+            Ok(metadata) if metadata.is_file() => Ok(Found::File(self.signature(&metadata))),
+            Ok(metadata) => Err(NotAFile { path: file, is_symlink: metadata.is_symlink() }.into()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Found::Nothing),
+            Err(error) => Err(error).with_context(|| format!("cannot read {}", file.display())),
+        }
+    }
+
+    fn signature(&self, metadata: &Metadata) -> Option<Signature> {
+        let fields = [
+            metadata.ctime(),
+            metadata.ctime_nsec(),
+            metadata.len().cast_signed(),
+            metadata.ino().cast_signed(),
+        ];
+        (metadata.ctime().max(metadata.mtime()) < self.settled_before).then_some(Signature(fields))
+    }
+
+    /// Whether `dir` exists. It is an error if it, or a folder on the way, is a link or a file.
+    pub fn reach(&self, dir: &ZonePath) -> Result<bool> {
+        if !dir.is_root() && !self.reach(&dir.parent())? {
+            return Ok(false);
+        }
+        match self.look(dir)? {
+            Found::Nothing => Ok(false),
+            Found::Folder => Ok(true),
+            Found::File(_) => Err(refuse(
+                format!("{} is a file, where the zone has a folder", self.at(dir).display()),
+                "move it away",
+            )),
+        }
+    }
+
+    pub fn create(&self, dir: &ZonePath) -> Result<()> {
+        let dir = self.at(dir);
+        fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))
+    }
+
+    /// The entries of a real folder. One whose name the branch cannot hold goes to `skipped`.
+    pub fn list(&self, dir: &ZonePath, skipped: &mut Vec<anyhow::Error>) -> Result<Vec<ZonePath>> {
+        let folder = self.at(dir);
+        let mut paths = Vec::new();
+        for entry in fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))? {
+            match entry?.file_name().into_string() {
+                Ok(name) if name == ".git" => {}
+                Ok(name) => match dir.child(&name) {
+                    Ok(path) => paths.push(path),
+                    Err(error) => skipped.push(error),
+                },
+                Err(name) => skipped
+                    .push(refuse(format!("the name {:?} is not UTF-8", folder.join(name)), "rename it")),
+            }
+        }
+        Ok(paths)
+    }
+
+    /// A regular file's content, or `None` if it is gone.
+    pub fn read(&self, path: &ZonePath, limit: u64) -> Result<Option<Vec<u8>>> {
+        let content = match read(&self.at(path), limit) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            content => content.with_context(|| format!("cannot read {}", self.at(path).display()))?,
+        };
+        content.map(Some).ok_or_else(|| crate::error::too_large(path, limit))
+    }
+
+    /// Replaces the file that held `expected` (`None`: no file) by `content` (`None`: no file).
+    ///
+    /// If someone has written to it since, their version stays and this returns false.
+    pub fn swap(&self, path: &ZonePath, expected: Option<&[u8]>, content: Option<&[u8]>) -> Result<bool> {
+        let file = self.at(path);
+        let spare = file.with_file_name(SPARE);
+        let swapped = swap(&file, &spare, expected, content);
+        if expected.is_some() || !matches!(swapped, Ok(true)) {
+            let _ = fs::remove_file(&spare);
+        }
+        swapped.with_context(|| format!("cannot update {}", file.display()))
+    }
+
+    /// Removes `dir` and the folders above it for as long as they are empty.
+    pub fn prune(&self, dir: &ZonePath) {
+        if !dir.is_root() && fs::remove_dir(self.at(dir)).is_ok() {
+            self.prune(&dir.parent());
+        }
+    }
+}
+
+/// `None` if the file is over the limit.
+fn read(file: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let file = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(file)?;
+    let size = file.metadata()?.len();
+    if size > limit {
+        return Ok(None);
+    }
+    let mut content = Vec::with_capacity(usize::try_from(size).unwrap_or_default() + 1);
+    file.take(limit + 1).read_to_end(&mut content)?;
+    Ok((content.len() as u64 <= limit).then_some(content))
+}
+
+fn swap(file: &Path, spare: &Path, expected: Option<&[u8]>, content: Option<&[u8]>) -> io::Result<bool> {
+    if let Some(content) = content {
+        write_spare(spare, content)?;
+    }
+    let Some(expected) = expected else {
+        return match rename(spare, file, RenameFlags::NOREPLACE) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+            renamed => renamed.map(|_| true),
+        };
+    };
+    let flags = if content.is_some() { RenameFlags::EXCHANGE } else { RenameFlags::empty() };
+    let kept_old = if content.is_some() { rename(spare, file, flags)? } else { rename(file, spare, flags)? };
+    if !kept_old || read(spare, expected.len() as u64)?.as_deref() == Some(expected) {
+        return Ok(true);
+    }
+    fs::rename(spare, file)?;
+    Ok(false)
+}
+
+fn write_spare(spare: &Path, content: &[u8]) -> io::Result<()> {
+    let create = || File::options().write(true).create_new(true).open(spare);
+    let mut file = match create() {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            fs::remove_file(spare).and_then(|()| create())?
+        }
+        file => file?,
+    };
+    file.write_all(content)
+}
+
+/// Returns false where the file system knows no such flags, and a plain rename stood in.
+fn rename(from: &Path, to: &Path, flags: RenameFlags) -> io::Result<bool> {
+    match renameat_with(CWD, from, CWD, to, flags) {
+        Ok(()) => Ok(true),
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => fs::rename(from, to).map(|()| false),
+        Err(errno) => Err(errno.into()),
+    }
+}
+
+/// Replaces a cache file at once. A rename over the old one would make ext4 flush the new one.
+pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+    let spare = file.with_file_name(SPARE);
+    write_spare(&spare, content)?;
+    match rename(&spare, file, RenameFlags::EXCHANGE) {
+        Ok(true) => fs::remove_file(spare),
+        Ok(false) => Ok(()),
+        Err(_) => fs::rename(spare, file),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_races_with_a_swap_is_put_back() {
+        let dir = tempfile::tempdir().unwrap();
+        let (folder, path) = (Folder::new(dir.path().into()), ZonePath::parse("notes.md").unwrap());
+        fs::write(folder.at(&path), "late edit").unwrap();
+        for (expected, content) in [(Some("old"), Some("new")), (Some("old"), None), (None, Some("new"))] {
+            assert!(!folder.swap(&path, expected.map(str::as_bytes), content.map(str::as_bytes)).unwrap());
+            assert_eq!(fs::read_to_string(folder.at(&path)).unwrap(), "late edit");
+            assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
+        }
+    }
+
+    #[test]
+    fn the_times_of_a_fresh_file_are_not_trusted() {
+        let dir = tempfile::tempdir().unwrap();
+        let (mut folder, path) = (Folder::new(dir.path().into()), ZonePath::parse("notes.md").unwrap());
+        fs::write(folder.at(&path), "text").unwrap();
+        assert!(matches!(folder.look(&path).unwrap(), Found::File(None)));
+        folder.settled_before += 3_600;
+        assert!(matches!(folder.look(&path).unwrap(), Found::File(Some(_))));
+    }
+}

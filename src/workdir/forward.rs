@@ -1,0 +1,59 @@
+//! Where a late write belongs, once its workstation has moved or its document is archived.
+
+use anyhow::Result;
+
+use crate::model::{Agent, Place, Team, WorkFile, ZonePath};
+use crate::store::Snapshot;
+
+/// The present home of a path that is not on the branch, if it has moved.
+pub fn target(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
+    let mut dir = path.parent();
+    let mut moved = None;
+    while moved.is_none() && !dir.is_root() {
+        if Agent::of_dir(&dir).is_some() && !tip.is_dir(&dir)? {
+            moved = new_home(tip, &dir)?.and_then(|home| path.moved(&dir, &home));
+        }
+        dir = dir.parent();
+    }
+    Ok(archived(tip, moved.as_ref().unwrap_or(path))?.or(moved))
+}
+
+fn new_home(tip: &Snapshot, old: &ZonePath) -> Result<Option<ZonePath>> {
+    for agent in tip.workstations()? {
+        let homes = tip.text(&agent.file(WorkFile::FORMER_HOMES))?.unwrap_or_default();
+        if homes.lines().any(|home| home.trim() == old.as_str()) {
+            return Ok(Some(agent.dir()));
+        }
+    }
+    Ok(None)
+}
+
+fn archived(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
+    let Place::Room { team, archived: false } = Place::of(path) else { return Ok(None) };
+    let archive = team.as_ref().map_or_else(|| ZonePath::root().join(Place::ARCHIVE), Team::archive);
+    let months = tip.list(&archive)?.into_iter().filter(|entry| entry.is_dir).map(|entry| entry.path);
+    for dir in months.rev().chain([archive]) {
+        let candidate = dir.child(path.file_name())?;
+        if tip.blob_id(&candidate)?.is_some() {
+            return Ok(Some(candidate));
+        }
+    }
+    Ok(None)
+}
+
+impl Snapshot<'_> {
+    /// The agents that have a folder: each lead before its teammates.
+    pub fn workstations(&self) -> Result<Vec<Agent>> {
+        let agents_in = |dir: &ZonePath| -> Result<Vec<Agent>> {
+            let folders = self.list(dir)?.into_iter().filter(|entry| entry.is_dir);
+            Ok(folders.filter_map(|entry| Agent::of_dir(&entry.path)).collect())
+        };
+        let mut agents = Vec::new();
+        for agent in agents_in(&ZonePath::root())? {
+            let teammates = agent.team().map(|team| agents_in(&team.teammates())).transpose()?;
+            agents.push(agent);
+            agents.extend(teammates.unwrap_or_default());
+        }
+        Ok(agents)
+    }
+}

@@ -1,0 +1,72 @@
+//! The working copy: finding what was edited, and bringing the files up to the branch.
+
+mod base;
+mod checkout;
+mod folder;
+mod forward;
+mod scan;
+mod scope;
+mod source;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use self::base::{Base, Bases};
+use self::folder::Folder;
+pub use self::folder::NotAFile;
+pub use self::scan::Edit;
+pub use self::scope::Scope;
+pub use self::source::{Source, SourceFile};
+use crate::model::{ZonePath, merge};
+use crate::store::{Snapshot, Store};
+
+/// A folder of zone files, and what each file was when atwz last saw it.
+///
+/// What it learns stays in memory until [`Workdir::check_out`], which follows the commit, so a
+/// failed command never marks an edit as saved.
+pub struct Workdir<'s> {
+    store: &'s Store,
+    folder: Folder,
+    bases: Bases,
+    size_limit: u64,
+    /// Paths that may differ from the branch for another reason than a new commit.
+    behind: BTreeSet<ZonePath>,
+}
+
+impl<'s> Workdir<'s> {
+    pub fn new(store: &'s Store, size_limit: u64) -> Self {
+        let location = store.location();
+        Self {
+            store,
+            folder: Folder::new(location.zone_dir()),
+            bases: Bases::new(location.state_dir().join("base")),
+            size_limit,
+            behind: BTreeSet::new(),
+        }
+    }
+
+    /// Puts an edit into `tree`, merged with what the branch did to that file meanwhile.
+    /// Returns whether both changed the same part, in which case the edit wins.
+    pub fn apply(&mut self, edit: &Edit, tree: &mut Snapshot) -> Result<bool> {
+        let stored = tree.blob_id(&edit.target)?;
+        if let Some(from) = &edit.moved_from {
+            tree.rename(from, &edit.target)?;
+        }
+        let mut conflicted = false;
+        let blob = match edit.moved_from {
+            Some(_) => edit.base.unwrap_or(edit.hash),
+            None => tree.put(&edit.target, edit.content.clone())?,
+        };
+        if let Some(stored) = stored.filter(|&stored| Some(stored) != edit.base && stored != blob) {
+            let base = edit.base.and_then(|base| self.store.blob(base).ok());
+            let (edited, stored) = (self.store.blob(blob)?, self.store.blob(stored)?);
+            let merged = merge::file(&edit.target, base.as_deref(), &edited, &stored);
+            tree.put(&edit.target, merged.content)?;
+            conflicted = merged.conflicted;
+        }
+        self.bases.set(&edit.path, Some(Base { disk: edit.hash, blob, seen: edit.seen }));
+        self.behind.extend([edit.path.clone(), edit.target.clone()]);
+        Ok(conflicted)
+    }
+}

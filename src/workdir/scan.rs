@@ -1,0 +1,208 @@
+//! Comparing working files with their bases.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::base::Base;
+use super::folder::{Found, Signature};
+use super::{Scope, Workdir, forward};
+use crate::model::{Place, Settings, ZonePath};
+use crate::store::{Oid, Snapshot};
+
+/// A working file that holds something the branch lacks.
+#[derive(Debug)]
+pub struct Edit {
+    /// Where it belongs on the branch: elsewhere, if it came after a promotion or archiving.
+    pub target: ZonePath,
+    pub moved_from: Option<ZonePath>,
+    pub content: Vec<u8>,
+    pub(super) path: ZonePath,
+    pub(super) hash: Oid,
+    pub(super) seen: Option<Signature>,
+    /// The blob that was edited.
+    pub(super) base: Option<Oid>,
+}
+
+#[derive(Default)]
+pub struct Scan {
+    pub edits: Vec<Edit>,
+    /// Why some files cannot be saved.
+    pub skipped: Vec<anyhow::Error>,
+    /// Files that were checked out and are gone.
+    missing: Vec<(ZonePath, Base)>,
+    visited: BTreeSet<ZonePath>,
+}
+
+impl Workdir<'_> {
+    /// Finds the edits in `scope`, and notes the files that a checkout must bring back.
+    pub fn scan(&mut self, tip: &Snapshot, scope: &Scope) -> Result<Scan> {
+        let mut scan = Scan::default();
+        // The settings govern every command, and their absence shows that the folder was wiped.
+        for start in std::iter::once(Settings::path()).chain(scope.starts()) {
+            self.scan_from(&start, tip, scope, &mut scan)?;
+        }
+        if !scan.missing.is_empty() && !matches!(scope, Scope::All) {
+            // A missing file may have moved to anywhere.
+            let all = self.scan(tip, &Scope::All)?;
+            scan.edits.retain(|edit| {
+                !all.edits.iter().any(|moved| moved.moved_from.is_some() && moved.path == edit.path)
+            });
+            scan.edits.extend(all.edits.into_iter().filter(|edit| edit.moved_from.is_some()));
+            return Ok(scan);
+        }
+        find_moves(&mut scan, tip)?;
+        Ok(scan)
+    }
+
+    fn scan_from(&mut self, start: &ZonePath, tip: &Snapshot, scope: &Scope, scan: &mut Scan) -> Result<()> {
+        let mut queue = match self.folder.reach(&start.parent()) {
+            Ok(on_disk) => vec![(start.clone(), on_disk)],
+            Err(error) => {
+                scan.skip(error);
+                return Ok(());
+            }
+        };
+        while let Some((path, maybe_on_disk)) = queue.pop() {
+            if Place::is_ignored(&path) {
+                continue;
+            }
+            let found = match maybe_on_disk.then(|| self.folder.look(&path)).transpose() {
+                Ok(found) => found.unwrap_or(Found::Nothing),
+                Err(error) => {
+                    scan.skip(error);
+                    continue;
+                }
+            };
+            let is_dir = match found {
+                Found::Nothing => tip.is_dir(&path)?,
+                Found::Folder => true,
+                Found::File(_) => false,
+            };
+            if path != *start && !scope.reaches(start, &path, is_dir) {
+                continue;
+            }
+            if is_dir {
+                queue.extend(self.children(&path, &found, tip, scan)?.into_iter().rev());
+            } else if scan.visited.insert(path.clone())
+                && let Err(error) = self.scan_file(path, &found, tip, scan)
+            {
+                scan.skip(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// The entries of a folder on the branch and on disk, each with whether it is on disk.
+    fn children(
+        &self,
+        dir: &ZonePath,
+        found: &Found,
+        tip: &Snapshot,
+        scan: &mut Scan,
+    ) -> Result<BTreeMap<ZonePath, bool>> {
+        let mut children: BTreeMap<_, _> =
+            tip.list(dir)?.into_iter().map(|entry| (entry.path, false)).collect();
+        if matches!(found, Found::Folder) {
+            match self.folder.list(dir, &mut scan.skipped) {
+                Ok(paths) => children.extend(paths.into_iter().map(|path| (path, true))),
+                Err(error) => {
+                    scan.skip(error);
+                    children.clear();
+                }
+            }
+        }
+        Ok(children)
+    }
+
+    fn scan_file(&mut self, path: ZonePath, found: &Found, tip: &Snapshot, scan: &mut Scan) -> Result<()> {
+        let (stored, base) = (tip.blob_id(&path)?, self.bases.get(&path));
+        let (content, seen) = match *found {
+            Found::File(seen) if seen.is_some() && base.is_some_and(|base| base.seen == seen) => {
+                self.behind.extend((stored != base.map(|base| base.blob)).then_some(path));
+                return Ok(());
+            }
+            Found::File(seen) => (self.folder.read(&path, self.size_limit)?, seen),
+            _ => (None, None),
+        };
+        let Some(content) = content else {
+            scan.missing.extend(base.filter(|_| stored.is_some()).map(|base| (path.clone(), base)));
+            self.behind.insert(path);
+            return Ok(());
+        };
+        let hash = self.store.hash(&content);
+        if let Some(blob) = self.unedited(&path, hash, base, tip)? {
+            self.bases.set(&path, Some(Base { disk: hash, blob, seen }));
+            self.behind.extend((stored != Some(blob)).then_some(path));
+        } else if content.is_empty() && (stored.is_some() || base.is_some()) {
+            self.behind.insert(path);
+        } else {
+            let forwarded = if stored.is_none() { forward::target(tip, &path)? } else { None };
+            let base = match base {
+                Some(base) => Some(base.blob),
+                None if forwarded.is_some() => self.past_versions(&path, tip).next(),
+                None => self.checked_out(tip)?.blob_id(&path)?,
+            };
+            let target = forwarded.unwrap_or_else(|| path.clone());
+            scan.edits.push(Edit { target, moved_from: None, content, path, hash, seen, base });
+        }
+        Ok(())
+    }
+
+    /// The blob that a file with this hash is a copy of, unless someone edited it.
+    pub(super) fn unedited(
+        &self,
+        path: &ZonePath,
+        hash: Oid,
+        base: Option<Base>,
+        tip: &Snapshot,
+    ) -> Result<Option<Oid>> {
+        let stored = tip.blob_id(path)?;
+        Ok(match base {
+            _ if stored == Some(hash) => stored,
+            Some(base) => (base.disk == hash).then_some(base.blob),
+            // With its base lost, an old version of a file must not pass for an edit and rewind it.
+            None if stored.is_some() => self.past_versions(path, tip).find(|&old| old == hash),
+            None => None,
+        })
+    }
+
+    /// The versions of a file in recent commits, newest first.
+    fn past_versions(&self, path: &ZonePath, tip: &Snapshot) -> impl Iterator<Item = Oid> {
+        const RECENT: usize = 2_000;
+        let parent = |&commit: &Oid| self.store.commit(commit).ok()?.parents.first().copied();
+        let commits = std::iter::successors(tip.commit(), parent).take(RECENT);
+        commits.filter_map(move |commit| self.store.snapshot(Some(commit)).ok()?.blob_id(path).ok()?)
+    }
+
+    /// The commit last checked out, or the tip if that is not known.
+    fn checked_out<'t>(&self, tip: &Snapshot<'t>) -> Result<Snapshot<'t>> {
+        let known = self.bases.checked_out().filter(|&commit| self.store.has_commit(commit));
+        tip.store().snapshot(known.or(tip.commit()))
+    }
+}
+
+impl Scan {
+    fn skip(&mut self, error: anyhow::Error) {
+        if !self.skipped.iter().any(|known| known.to_string() == error.to_string()) {
+            self.skipped.push(error);
+        }
+    }
+}
+
+/// A missing file has moved if its name and its content turn up at exactly one new path.
+fn find_moves(scan: &mut Scan, tip: &Snapshot) -> Result<()> {
+    let mut arrivals: BTreeMap<(String, Oid), Vec<&mut Edit>> = BTreeMap::new();
+    for edit in &mut scan.edits {
+        if !edit.content.is_empty() && tip.blob_id(&edit.target)?.is_none() {
+            arrivals.entry((edit.path.file_name().to_owned(), edit.hash)).or_default().push(edit);
+        }
+    }
+    for (from, base) in &scan.missing {
+        if let Some([edit]) = arrivals.remove(&(from.file_name().to_owned(), base.disk)).as_deref_mut() {
+            edit.moved_from = Some(from.clone());
+            edit.base = Some(base.blob);
+        }
+    }
+    Ok(())
+}

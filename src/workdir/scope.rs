@@ -1,0 +1,45 @@
+//! Which part of the working copy a command looks at.
+
+use crate::model::{Agent, Place, WorkFile, ZonePath};
+
+#[derive(Clone, Debug)]
+pub enum Scope {
+    All,
+    /// All but archives and journals, which grow without end.
+    Live,
+    /// These files and folders, but for archives and journals below them.
+    /// A lead's folder means only what the lead owns.
+    Paths(Vec<ZonePath>),
+    /// These files, and everything below these folders.
+    Trees(Vec<ZonePath>),
+}
+
+impl Scope {
+    /// One agent's own files.
+    pub fn of(agent: &Agent) -> Self {
+        Self::Paths(vec![agent.dir()])
+    }
+
+    pub(super) fn starts(&self) -> Vec<ZonePath> {
+        match self {
+            Self::All | Self::Live => vec![ZonePath::root()],
+            Self::Paths(paths) | Self::Trees(paths) => paths.clone(),
+        }
+    }
+
+    /// Whether a walk that began at `start` goes on to `path`.
+    pub(super) fn reaches(&self, start: &ZonePath, path: &ZonePath, is_dir: bool) -> bool {
+        if matches!(self, Self::All | Self::Trees(_)) {
+            return true;
+        }
+        let is_journal = path.file_name() == WorkFile::JOURNAL && Agent::of_dir(&path.parent()).is_some();
+        if is_dir && (is_journal || (Place::is_archived(path) && !Place::is_archived(start))) {
+            return false;
+        }
+        match Agent::of_dir(start).filter(Agent::is_lead) {
+            Some(lead) if is_dir => path.child("file").is_ok_and(|file| Place::owner(&file) == Some(lead)),
+            Some(lead) => Place::owner(path) == Some(lead),
+            None => true,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Recording decisions, and telling which still stand.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Saved, Scope, Workstation, Zone};
+use crate::error::refuse;
+use crate::model::decision::Choice;
+use crate::model::{Action, Agent, Decision, Kind, Time, WorkFile, text};
+use crate::store::Snapshot;
+
+#[derive(Debug, Serialize)]
+pub struct Decided {
+    pub agent: Agent,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+impl Zone {
+    /// Records a decision. One that is on record and stands is returned as it is.
+    pub fn decide(&self, agent: &Agent, choice: Choice) -> Result<Saved<Decided>> {
+        let mut choice = redacted(&self.snapshot()?, choice);
+        if choice.text.is_empty() || choice.reason.is_none() {
+            return Err(refuse(
+                "a decision needs its text and its reason",
+                "run `atwz decide TEXT --why TEXT`",
+            ));
+        }
+        self.write(&Scope::of(agent), |tree| {
+            choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &prefix)).transpose()?;
+            let mut decision = Decision::new(agent.name(), choice, self.now);
+            let known = Workstation::new(tree, agent).decisions()?;
+            let repeats = |old: &&Decision| {
+                old.key() == decision.key()
+                    && (decision.supersedes.is_none() || old.supersedes == decision.supersedes)
+            };
+            match known.iter().rfind(repeats) {
+                None => append(tree, agent, std::slice::from_ref(&decision))?,
+                Some(old) => {
+                    if let Some(later) =
+                        everyones(tree)?.iter().find(|later| later.supersedes.as_ref() == Some(&old.id))
+                    {
+                        let later = text::abbreviate(&later.id);
+                        return Err(refuse(
+                            format!("{agent} decided this before, and {later} superseded it"),
+                            format!("to reinstate it, add `--supersedes {later}`"),
+                        ));
+                    }
+                    decision = old.clone();
+                }
+            }
+            let mut action = Action::new(agent, Kind::Decision, &decision.text);
+            action.body = decision.reason.clone().unwrap_or_default();
+            action.decisions = vec![decision.id.clone()];
+            Ok((action, Decided { agent: agent.clone(), decision }))
+        })
+    }
+}
+
+/// Appends the choices that the agent has not recorded before, and returns their ids.
+pub(super) fn record(
+    tree: &mut Snapshot,
+    agent: &Agent,
+    choices: Vec<Choice>,
+    at: Time,
+) -> Result<Vec<String>> {
+    if choices.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut known: HashSet<String> =
+        Workstation::new(tree, agent).decisions()?.iter().map(|old| old.key()).collect();
+    let mut new = Vec::new();
+    for mut choice in choices.into_iter().map(|choice| redacted(tree, choice)) {
+        if known.insert(choice.key()) {
+            // A checkpoint is never refused over an id: one that names nothing is kept as written.
+            choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &prefix).unwrap_or(prefix));
+            new.push(Decision::new(agent.name(), choice, at));
+        }
+    }
+    if !new.is_empty() {
+        append(tree, agent, &new)?;
+    }
+    Ok(new.into_iter().map(|decision| decision.id).collect())
+}
+
+/// The agent's decisions that nobody has superseded, oldest first.
+pub fn standing(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
+    let mut decisions = Workstation::new(tree, agent).decisions()?;
+    if !decisions.is_empty() {
+        let superseded: HashSet<String> =
+            everyones(tree)?.into_iter().filter_map(|later| later.choice.supersedes).collect();
+        decisions.retain(|decision| !superseded.contains(&decision.id));
+    }
+    Ok(decisions)
+}
+
+/// An id is derived from the text, so a secret must be gone before it is.
+fn redacted(tree: &Snapshot, choice: Choice) -> Choice {
+    let choice = choice.tidied();
+    Choice { text: tree.store().redactor().text(&choice.text).into_owned(), ..choice }
+}
+
+fn append(tree: &mut Snapshot, agent: &Agent, decisions: &[Decision]) -> Result<()> {
+    let path = agent.file(WorkFile::DECISIONS);
+    let mut file = tree.read(&path)?.unwrap_or_default();
+    for decision in decisions {
+        decision.entry().append_to(&mut file);
+    }
+    tree.put(&path, file).map(drop)
+}
+
+fn everyones(tree: &Snapshot) -> Result<Vec<Decision>> {
+    let mut decisions = Vec::new();
+    for agent in tree.workstations()? {
+        decisions.extend(Workstation::new(tree, &agent).decisions()?);
+    }
+    Ok(decisions)
+}
+
+fn full_id(tree: &Snapshot, prefix: &str) -> Result<String> {
+    let prefix = prefix.trim_matches('`').to_ascii_lowercase();
+    let mut ids: Vec<String> = everyones(tree)?
+        .into_iter()
+        .map(|decision| decision.id)
+        .filter(|id| id.starts_with(&prefix))
+        .collect();
+    ids.sort();
+    ids.dedup();
+    match &ids[..] {
+        [id] => Ok(id.clone()),
+        [] => {
+            Err(refuse(format!("there is no decision {prefix:?}"), "list them with `atwz log --decisions`"))
+        }
+        _ => Err(refuse(
+            format!("{} decisions start with {prefix:?}", ids.len()),
+            format!("give more of the id, as in {}", ids[0]),
+        )),
+    }
+}

@@ -1,0 +1,168 @@
+//! Edits that agents made with their own tools, and the commits that they become.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::{Directory, Scope, Trigger, Zone};
+use crate::model::document::Document;
+use crate::model::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, text};
+use crate::store::{Snapshot, Transaction};
+use crate::workdir::{Edit, Workdir};
+
+/// What became of the pending edits.
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub saved: Vec<ZonePath>,
+    pub skipped: Vec<anyhow::Error>,
+    /// Files in which the edit and the branch had changed the same part.
+    clashed: Vec<ZonePath>,
+}
+
+impl Outcome {
+    pub fn report(&self, zone: &Zone) {
+        for fault in &self.skipped {
+            zone.notice_fault("not saved", fault);
+        }
+        for path in &self.clashed {
+            zone.notice(format!(
+                "{path} was edited while the branch changed it too; the edit won, and the history has both"
+            ));
+        }
+    }
+}
+
+/// The edits of one commit. A checkpoint is an action of its own.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Author {
+    actor: Actor,
+    of_checkpoint: bool,
+}
+
+impl Zone {
+    /// The tip with the unsaved edits in `scope` on top. Nothing is committed.
+    pub fn present(&self, scope: &Scope) -> Result<Snapshot<'_>> {
+        Ok(self.present_and_unsaved(scope)?.0)
+    }
+
+    /// The files in `scope` that hold unsaved edits.
+    pub fn unsaved(&self, scope: &Scope) -> Result<Vec<ZonePath>> {
+        Ok(self.present_and_unsaved(scope)?.1)
+    }
+
+    /// [`Zone::present`] and [`Zone::unsaved`], for the price of one scan.
+    pub fn present_and_unsaved(&self, scope: &Scope) -> Result<(Snapshot<'_>, Vec<ZonePath>)> {
+        let mut tree = self.snapshot()?;
+        let mut outcome = Outcome::default();
+        if let Some(mut workdir) = self.workdir() {
+            for (author, edits) in self.pending(&tree, &mut workdir, scope, &mut outcome)? {
+                self.stage(&mut tree, &mut workdir, author, &edits, &mut outcome)?;
+            }
+            outcome.clashed.clear();
+            outcome.report(self);
+            self.store.take_redactions();
+        }
+        outcome.saved.sort();
+        Ok((tree, outcome.saved))
+    }
+
+    /// Commits the pending edits in `scope`, each in its owner's name.
+    pub(super) fn commit_edits(
+        &self,
+        tx: &mut Transaction,
+        workdir: &mut Workdir,
+        scope: &Scope,
+    ) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
+        for (author, edits) in self.pending(tx, workdir, scope, &mut outcome)? {
+            let action = self.stage(tx, workdir, author, &edits, &mut outcome)?;
+            self.commit(tx, action)?;
+        }
+        outcome.saved.sort();
+        Ok(outcome)
+    }
+
+    fn pending(
+        &self,
+        tip: &Snapshot,
+        workdir: &mut Workdir,
+        scope: &Scope,
+        outcome: &mut Outcome,
+    ) -> Result<BTreeMap<Author, Vec<Edit>>> {
+        let scan = workdir.scan(tip, scope)?;
+        outcome.skipped.extend(scan.skipped);
+        let mut by_author: BTreeMap<Author, Vec<Edit>> = BTreeMap::new();
+        if scan.edits.is_empty() {
+            return Ok(by_author);
+        }
+        let directory = Directory::read(tip)?;
+        let caller = self.caller.as_deref().and_then(|name| directory.find(name, None).ok());
+        for edit in scan.edits {
+            let (owner, of_checkpoint) = match Place::of(&edit.target) {
+                Place::Workstation(agent, file) => {
+                    (Some(agent), file == WorkFile::Checkpoint && edit.moved_from.is_none())
+                }
+                Place::Room { team, .. }
+                    if edit.moved_from.is_none() && tip.blob_id(&edit.target)?.is_none() =>
+                {
+                    let document =
+                        Document::parse(edit.target.file_name(), &edit.content, *self.now.offset());
+                    (directory.find(&document.from, team.as_ref()).ok(), false)
+                }
+                Place::Settings => {
+                    let file = text::decode(&edit.content);
+                    Settings::refuse_newer(&file)?;
+                    if let Err(fault) = Settings::parse(&file) {
+                        outcome.skipped.push(fault);
+                        continue;
+                    }
+                    (None, false)
+                }
+                _ => (None, false),
+            };
+            let actor = owner.or_else(|| caller.clone()).map_or(Actor::User, Actor::Agent);
+            by_author.entry(Author { actor, of_checkpoint }).or_default().push(edit);
+        }
+        Ok(by_author)
+    }
+
+    /// Puts one author's edits into the tree, and says what they amount to.
+    fn stage(
+        &self,
+        tree: &mut Snapshot,
+        workdir: &mut Workdir,
+        author: Author,
+        edits: &[Edit],
+        outcome: &mut Outcome,
+    ) -> Result<Action> {
+        let mut action = Action::new(author.actor, Kind::Edit, "");
+        let mut names = Vec::new();
+        let own_dir = action.actor.agent().map(|agent| agent.dir());
+        for edit in edits {
+            let before = tree.blob_id(&edit.target)?;
+            match workdir.apply(edit, tree) {
+                Ok(clashed) => outcome.clashed.extend(clashed.then(|| edit.target.clone())),
+                Err(fault) => outcome.skipped.push(fault),
+            }
+            if tree.blob_id(&edit.target)? != before {
+                names.push(
+                    own_dir.as_ref().and_then(|dir| edit.target.below(dir)).unwrap_or(edit.target.as_str()),
+                );
+                action.moved.extend(edit.moved_from.clone().map(|from| (from, edit.target.clone())));
+                if let Place::Room { .. } = Place::of(&edit.target) {
+                    action.documents.push(crate::model::document::id(edit.target.file_name()));
+                }
+                outcome.saved.push(edit.target.clone());
+            }
+        }
+        action.summary = if names.len() > 3 { text::count(names.len(), "file") } else { names.join(", ") };
+        if let Some(agent) = action.actor.agent().filter(|_| author.of_checkpoint && !names.is_empty()) {
+            let file = tree.read(&agent.file(WorkFile::CHECKPOINT))?.unwrap_or_default();
+            if let Some(checkpoint) = Checkpoint::read(&file).ok().filter(|checkpoint| !checkpoint.is_empty())
+            {
+                return self.book_checkpoint(tree, agent, &checkpoint, &self.stamp(&Trigger::edit()));
+            }
+        }
+        Ok(action)
+    }
+}

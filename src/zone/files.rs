@@ -1,0 +1,174 @@
+//! Saving, removing and restoring files as such.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Saved, Scope, Zone};
+use crate::error::refuse;
+use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, text};
+use crate::store::{Oid, Snapshot};
+
+/// The files that a command changed.
+#[derive(Debug, Serialize)]
+pub struct Files {
+    pub files: Vec<ZonePath>,
+}
+
+/// What to restore.
+pub enum Target {
+    Agent(Agent),
+    Path(ZonePath),
+}
+
+impl Zone {
+    /// Commits the pending edits in `scope`. A file that cannot be saved is left with a notice.
+    pub fn save(&self, scope: &Scope) -> Result<Saved<Files>> {
+        self.save_unless(scope, |_| false)
+    }
+
+    /// Like [`Zone::save`], but a file that cannot be saved stops them all. A symlink is not a file.
+    pub fn save_all_or_none(&self, scope: &Scope) -> Result<Saved<Files>> {
+        self.save_unless(scope, |fault| !fault.is::<crate::workdir::NotAFile>())
+    }
+
+    fn save_unless(&self, scope: &Scope, stops: fn(&anyhow::Error) -> bool) -> Result<Saved<Files>> {
+        self.in_transaction(|tx, workdir| {
+            let before = tx.head();
+            let mut outcome =
+                workdir.map(|workdir| self.commit_edits(tx, workdir, scope)).transpose()?.unwrap_or_default();
+            if let Some(fault) = outcome.skipped.iter().position(stops) {
+                return Err(outcome.skipped.swap_remove(fault));
+            }
+            outcome.report(self);
+            Ok(Saved {
+                value: Files { files: outcome.saved },
+                commit: tx.head().filter(|&head| Some(head) != before),
+            })
+        })
+    }
+
+    /// Deletes files and folders. Their history stays.
+    pub fn remove(&self, paths: &[ZonePath]) -> Result<Saved<Files>> {
+        let actor = self.actor()?;
+        self.write(&Scope::Trees(paths.to_vec()), |tree| {
+            let mut files = Vec::new();
+            for path in paths {
+                let found = files_at(tree, path)?;
+                if found.is_empty() {
+                    return Err(refuse(
+                        format!("{path} is not in the zone"),
+                        "give a path from the zone's root, as in billing/notes.md",
+                    ));
+                }
+                files.extend(found.into_keys());
+            }
+            if files.iter().any(|file| Place::of(file) == Place::Settings) {
+                return Err(refuse(
+                    "atwz.yaml cannot be removed: it marks the branch as a zone",
+                    "edit it instead",
+                ));
+            }
+            check_ownership(&actor, &files)?;
+            paths.iter().try_for_each(|path| tree.remove(path))?;
+            let names: Vec<&str> = paths.iter().map(ZonePath::as_str).collect();
+            Ok((Action::new(actor, Kind::Remove, names.join(", ")), Files { files }))
+        })
+    }
+
+    /// Makes a workstation's files, or one path's, what they were in `past`, as a new commit.
+    ///
+    /// Nothing is deleted, and append-only files and promises are never rewound.
+    pub fn restore(&self, target: &Target, past: &Snapshot) -> Result<Saved<Files>> {
+        let actor = self.actor()?;
+        let (path, label) = match target {
+            Target::Agent(agent) => (agent.dir(), agent.to_string()),
+            Target::Path(path) => (path.clone(), path.to_string()),
+        };
+        let when = past.commit().map(|commit| commit.short().to_string()).unwrap_or_default();
+        self.write(&Scope::Trees(vec![path.clone()]), |tree| {
+            let mut wanted = as_they_were(tree, past, &path)?;
+            if wanted.is_empty() {
+                return Err(refuse(
+                    format!("{label} did not exist then"),
+                    "find a later time with `atwz log`",
+                ));
+            }
+            if let Some(owner) = Agent::of_dir(&path) {
+                wanted.retain(|file, _| Place::owner(file).as_ref() == Some(&owner));
+            }
+            let mut files = Vec::new();
+            for (file, blob) in wanted {
+                let current = tree.blob_id(&file)?;
+                match Place::of(&file) {
+                    _ if current == Some(blob) => continue,
+                    Place::Workstation(_, role) if current.is_some() && role.is_append_only() => {
+                        if file == path {
+                            return Err(refuse(
+                                format!("{path} is append-only, so it is never rewound"),
+                                format!("read it as it was with `atwz show {path} --at {when}`"),
+                            ));
+                        }
+                        continue;
+                    }
+                    Place::Workstation(_, WorkFile::Commitments) if current.is_some() && file != path => {
+                        continue;
+                    }
+                    // Old content passes the entrance again: plain git may have put a secret in it.
+                    _ => tree.put(&file, self.store.blob(blob)?)?,
+                };
+                files.push(file);
+            }
+            check_ownership(&actor, &files)?;
+            let summary = format!("{label} as of {when} ({})", text::count(files.len(), "file"));
+            Ok((Action::new(actor, Kind::Restore, summary), Files { files }))
+        })
+    }
+}
+
+/// The files at `path` in `past`, under today's names. A checkpoint brings its stamp.
+fn as_they_were(tree: &Snapshot, past: &Snapshot, path: &ZonePath) -> Result<BTreeMap<ZonePath, Oid>> {
+    let mut candidates = vec![path.clone()];
+    // The workstation, or the team around it, may have had another folder then.
+    let homes =
+        std::iter::successors(Some(path.clone()), |dir| Some(dir.parent()).filter(|dir| !dir.is_root()));
+    for agent in homes.filter_map(|dir| Agent::of_dir(&dir)) {
+        for old in super::Workstation::new(tree, &agent).former_homes()?.iter().rev() {
+            let earlier: Vec<ZonePath> =
+                candidates.iter().filter_map(|known| known.moved(&agent.dir(), old)).collect();
+            candidates.extend(earlier);
+        }
+    }
+    for then in candidates {
+        let mut files: BTreeMap<_, _> = files_at(past, &then)?
+            .into_iter()
+            .filter_map(|(file, blob)| Some((file.moved(&then, path)?, blob)))
+            .collect();
+        if files.is_empty() {
+            continue;
+        }
+        if let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path) {
+            let stamp = past.blob_id(&then.parent().join(WorkFile::STAMP))?;
+            files.extend(stamp.map(|stamp| (agent.file(WorkFile::STAMP), stamp)));
+        }
+        return Ok(files);
+    }
+    Ok(BTreeMap::new())
+}
+
+fn files_at(tree: &Snapshot, path: &ZonePath) -> Result<BTreeMap<ZonePath, Oid>> {
+    Ok(tree.files(path)?.into_iter().chain(tree.blob_id(path)?.map(|blob| (path.clone(), blob))).collect())
+}
+
+fn check_ownership(actor: &Actor, files: &[ZonePath]) -> Result<()> {
+    let Some(agent) = actor.agent() else { return Ok(()) };
+    let Some(file) = files.iter().find(|file| Place::owner(file).as_ref() != Some(agent)) else {
+        return Ok(());
+    };
+    let owner = Place::owner(file).map(|owner| format!("{owner} or ")).unwrap_or_default();
+    Err(refuse(
+        format!("{agent} cannot change {file}: an agent writes only in its own workstation"),
+        format!("ask {owner}the user to do it"),
+    ))
+}

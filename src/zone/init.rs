@@ -1,0 +1,114 @@
+//! Starting a zone: from nothing, or from a folder that the original left.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Scope, Zone};
+use crate::model::{Action, Actor, Kind, Place, Settings, ZONE_DIR, ZonePath, text};
+use crate::store::{Oid, Transaction};
+use crate::workdir::Source;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Started {
+    /// False if the zone was there already.
+    pub created: bool,
+    /// How many existing files the new zone took in.
+    pub adopted: usize,
+    /// How many commits of the code branch came along.
+    pub past_commits: usize,
+    /// The command that takes the zone off the code branch, while that tracks it.
+    pub untrack: Option<String>,
+    pub commit: Option<Oid>,
+}
+
+impl Zone {
+    /// Creates the branch unless it exists, checks it out, and lets hooks act in this clone.
+    pub fn init(&self) -> Result<Started> {
+        let mut started = self.in_transaction(|tx, workdir| {
+            let mut started = Started::default();
+            match (tx.head(), workdir) {
+                (None, _) => started = self.create(tx)?,
+                (Some(_), Some(workdir)) => self.commit_edits(tx, workdir, &Scope::All)?.report(self),
+                (Some(_), None) => {}
+            }
+            Ok(Started { commit: tx.head(), ..started })
+        })?;
+        if self.store.code_tracks_zone() {
+            // The caller is told in `untrack`, and the folder must stay hidden once that has run.
+            self.notices.borrow_mut().retain(|notice| !notice.contains(&Self::untrack_command()));
+            self.store.exclude_zone()?;
+            started.untrack = Some(Self::untrack_command());
+        }
+        self.enable()?;
+        Ok(started)
+    }
+
+    fn create(&self, tx: &mut Transaction) -> Result<Started> {
+        let mut source = Source::read(&self.store.location().zone_dir(), self.settings.max_file_size, false)?;
+        let settings = match source.files.remove(&Settings::path()) {
+            Some(file) => Settings::parse(&text::decode(&file.content)).map(|_| file.content)?,
+            None => Settings::template().into_bytes(),
+        };
+        tx.put(&Settings::path(), settings)?;
+        let past_commits = self.replay_past(tx)?;
+        let adopted = source.files.len();
+        let mut dates = BTreeMap::new();
+        for (path, file) in source.files {
+            let before = tx.blob_id(&path)?;
+            match tx.put(&path, file.content) {
+                Ok(blob) if before == Some(blob) => {}
+                Ok(_) => drop(dates.insert(path, file.modified)),
+                Err(fault) => source.skipped.push(fault),
+            }
+        }
+        for fault in &source.skipped {
+            self.notice_fault("not adopted", fault);
+        }
+        let summary = match adopted {
+            0 => "start the zone".to_owned(),
+            _ => format!("adopt {ZONE_DIR} ({})", text::count(adopted, "file")),
+        };
+        let mut action = Action::new(Actor::User, Kind::Init, summary);
+        action.decisions = self.book_adopted(tx, &dates)?;
+        self.commit(tx, action)?;
+        Ok(Started { created: true, adopted, past_commits, ..Started::default() })
+    }
+
+    /// Repeats on our branch, with their dates, the code commits that changed the zone.
+    fn replay_past(&self, tx: &mut Transaction) -> Result<usize> {
+        let mut replayed = 0;
+        for past in self.store.tracked_past()? {
+            // One commit per owner, so that `blame` and `log AGENT` name the agent.
+            let mut by_owner: BTreeMap<Actor, BTreeMap<ZonePath, Option<Oid>>> = BTreeMap::new();
+            for change in past
+                .changes
+                .into_iter()
+                .filter(|change| !matches!(Place::of(&change.path), Place::Ignored | Place::Settings))
+            {
+                let owner = Place::owner(&change.path).map_or(Actor::User, Actor::Agent);
+                by_owner.entry(owner).or_default().insert(change.path, change.new);
+            }
+            replayed += usize::from(!by_owner.is_empty());
+            for (owner, files) in by_owner {
+                let mut dates = BTreeMap::new();
+                for path in files.iter().filter(|(_, blob)| blob.is_none()).map(|(path, _)| path) {
+                    tx.remove(path)?;
+                }
+                for (path, blob) in files.into_iter().filter_map(|(path, blob)| Some((path, blob?))) {
+                    match self.store.blob(blob).and_then(|content| tx.put(&path, content)) {
+                        Ok(_) => drop(dates.insert(path, Some(past.time))),
+                        Err(fault) => self.notice_fault("left out of the past", &fault),
+                    }
+                }
+                let mut action = Action::new(owner, Kind::Import, &past.subject);
+                action.body = format!("Committed on the code branch by {}.", past.author);
+                action.code = Some(past.code.to_string());
+                action.decisions = self.book_adopted(tx, &dates)?;
+                tx.commit(&action, past.time)?;
+            }
+        }
+        Ok(replayed)
+    }
+}

@@ -1,0 +1,143 @@
+//! What agents do: onboard, checkpoint, send, hand off, reactivate.
+
+mod checkpoint;
+pub mod conflicts;
+pub mod decide;
+mod directory;
+mod edits;
+mod files;
+mod import;
+mod init;
+pub mod lists;
+pub mod mail;
+pub mod staff;
+pub mod status;
+pub mod workstation;
+mod write;
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use self::checkpoint::Trigger;
+pub use self::directory::Directory;
+pub use self::files::Target;
+pub use self::import::Import;
+pub use self::init::Started;
+pub use self::workstation::Workstation;
+pub use self::write::Saved;
+use crate::error::{self, refuse};
+use crate::model::{Actor, Agent, Settings, Time};
+use crate::store::{Snapshot, Store};
+pub use crate::workdir::Scope;
+
+/// A project's zone, as one caller sees it at one moment.
+pub struct Zone {
+    store: Store,
+    now: Time,
+    /// The acting agent, as the caller spelled it.
+    caller: Option<String>,
+    settings: Settings,
+    notices: RefCell<Vec<String>>,
+}
+
+impl Zone {
+    /// The zone that serves `dir`.
+    pub fn open(dir: &Path, now: Time, caller: Option<String>) -> Result<Self> {
+        match Store::open(dir)? {
+            Some(store) if store.tip()?.is_some() => Self::new(store, now, caller),
+            _ => Err(Self::absent(dir)),
+        }
+    }
+
+    /// The refusal to work where there is no zone.
+    pub fn absent(dir: &Path) -> anyhow::Error {
+        refuse(
+            format!("there is no zone in {}", dir.display()),
+            "start one with `atwz init`, or fetch one with `atwz pull REMOTE`",
+        )
+    }
+
+    /// The zone of a store, whose branch may not exist yet.
+    pub fn new(store: Store, now: Time, caller: Option<String>) -> Result<Self> {
+        let mut zone =
+            Self { store, now, caller, settings: Settings::default(), notices: RefCell::default() };
+        let file = zone.snapshot()?.text(&Settings::path())?;
+        if let Some(file) = file {
+            Settings::refuse_newer(&file)?;
+            match Settings::parse(&file) {
+                Ok(settings) => zone.settings = settings,
+                Err(fault) => zone.notice_fault("using the default settings", &fault),
+            }
+        }
+        zone.store.set_size_limit(zone.settings.max_file_size);
+        Ok(zone)
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The files at the branch's tip.
+    pub fn snapshot(&self) -> Result<Snapshot<'_>> {
+        self.store.snapshot(self.store.tip()?)
+    }
+
+    /// Who is acting. It is never guessed: with no caller, it is the user.
+    pub fn actor(&self) -> Result<Actor> {
+        match self.caller.as_deref() {
+            Some(name) if !name.eq_ignore_ascii_case(Actor::User.name()) => {
+                self.lookup(name, None).map(Actor::Agent)
+            }
+            _ => Ok(Actor::User),
+        }
+    }
+
+    /// The acting agent, for what only an agent can do.
+    pub fn acting_agent(&self) -> Result<Agent> {
+        match self.actor()? {
+            Actor::Agent(agent) => Ok(agent),
+            Actor::User => Err(refuse(
+                "no agent given",
+                format!("add `--as AGENT`; {}", Directory::read(&self.snapshot()?)?.choices()),
+            )),
+        }
+    }
+
+    /// The agent that the caller means by `name`: in its own team, if that has one.
+    pub fn find(&self, name: &str) -> Result<Agent> {
+        self.lookup(name, self.actor()?.team())
+    }
+
+    fn lookup(&self, name: &str, near: Option<&crate::model::Team>) -> Result<Agent> {
+        // A workstation made by hand counts before it is saved.
+        let saved = Directory::read(&self.snapshot()?)?.find(name, near);
+        saved.or_else(|_| Directory::read(&self.present(&Scope::Live)?)?.find(name, near))
+    }
+
+    /// Keeps something that the caller should know, though the command succeeds.
+    pub fn notice(&self, notice: String) {
+        let mut notices = self.notices.borrow_mut();
+        if !notices.contains(&notice) {
+            notices.push(notice);
+        }
+    }
+
+    fn notice_fault(&self, outcome: &str, fault: &anyhow::Error) {
+        let hint = error::hint(fault).map(|hint| format!("; {hint}")).unwrap_or_default();
+        self.notice(format!("{outcome}: {fault:#}{hint}"));
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        self.notices.take()
+    }
+}

@@ -1,0 +1,144 @@
+//! One agent's files, in any snapshot.
+
+use anyhow::Result;
+
+use crate::model::journal::{self, Entry};
+use crate::model::{Agent, Checkpoint, Decision, Stamp, Time, WorkFile, ZonePath};
+use crate::store::Snapshot;
+
+pub struct Workstation<'a, 's> {
+    tree: &'a Snapshot<'s>,
+    agent: &'a Agent,
+}
+
+/// The last checkpoint that can be read.
+#[derive(Default)]
+pub struct Recovered {
+    pub checkpoint: Checkpoint,
+    pub stamp: Option<Stamp>,
+    /// Why the newest one cannot be read, if this is an earlier one or none.
+    pub damage: Option<String>,
+}
+
+impl<'a, 's> Workstation<'a, 's> {
+    pub fn new(tree: &'a Snapshot<'s>, agent: &'a Agent) -> Self {
+        Self { tree, agent }
+    }
+
+    /// A file's text, which is empty if there is no such file.
+    pub fn text(&self, file: &str) -> Result<String> {
+        Ok(self.tree.text(&self.agent.file(file))?.unwrap_or_default())
+    }
+
+    /// The last readable checkpoint, which is empty if the agent never saved one.
+    pub fn checkpoint(&self) -> Result<Checkpoint> {
+        Ok(self.recover()?.checkpoint)
+    }
+
+    pub fn stamp(&self) -> Result<Option<Stamp>> {
+        Ok(Stamp::parse(&self.text(WorkFile::STAMP)?))
+    }
+
+    /// The checkpoint, or the one before it for as long as they are damaged.
+    pub fn recover(&self) -> Result<Recovered> {
+        let damage = match self.read_checkpoint() {
+            Ok(recovered) => return Ok(recovered),
+            Err(fault) => Some(format!("{fault:#}")),
+        };
+        let (store, path) = (self.tree.store(), self.agent.file(WorkFile::CHECKPOINT));
+        let mut damaged = self.tree.blob_id(&path)?;
+        let mut next = self.tree.commit();
+        while let Some(commit) = next {
+            let earlier = store.snapshot(Some(commit))?;
+            let blob = earlier.blob_id(&path)?;
+            if blob != damaged
+                && let Ok(recovered) = Workstation::new(&earlier, self.agent).read_checkpoint()
+            {
+                return Ok(Recovered { damage, ..recovered });
+            }
+            damaged = blob;
+            next = store.commit(commit)?.parents.first().copied();
+        }
+        Ok(Recovered { damage, ..Recovered::default() })
+    }
+
+    fn read_checkpoint(&self) -> Result<Recovered> {
+        let Some(file) = self.tree.read(&self.agent.file(WorkFile::CHECKPOINT))? else {
+            return Ok(Recovered::default());
+        };
+        let (checkpoint, stamp) = (Checkpoint::read(&file)?, self.stamp().ok().flatten());
+        anyhow::ensure!(!checkpoint.is_empty() || stamp.is_none(), "it is empty");
+        Ok(Recovered { checkpoint, stamp, damage: None })
+    }
+
+    /// Every decision that the agent recorded, oldest first.
+    pub fn decisions(&self) -> Result<Vec<Decision>> {
+        Ok(Decision::all_in(&self.text(WorkFile::DECISIONS)?, self.agent.name()))
+    }
+
+    /// The journal's entries from `since` on, oldest first.
+    pub fn journal_since(&self, since: Time) -> Result<Vec<Entry>> {
+        self.journal(Some(since), usize::MAX)
+    }
+
+    /// The newest `limit` entries from `since` on, oldest first. Older days are not read.
+    pub fn journal(&self, since: Option<Time>, limit: usize) -> Result<Vec<Entry>> {
+        let first_day = since.map(|since| journal::path(self.agent, since));
+        let mut entries = Vec::new();
+        'months: for month in self.tree.list(&self.agent.file(WorkFile::JOURNAL))?.iter().rev() {
+            for day in self.tree.list(&month.path)?.iter().rev() {
+                if entries.len() >= limit || first_day.as_ref().is_some_and(|first| day.path < *first) {
+                    break 'months;
+                }
+                let of_day = journal::entries(&self.tree.text(&day.path)?.unwrap_or_default());
+                let wanted =
+                    |entry: &Entry| since.is_none_or(|since| entry.at.timestamp() >= since.timestamp());
+                entries.extend(of_day.into_iter().rev().filter(wanted));
+            }
+        }
+        entries.reverse();
+        entries.sort_by_key(|entry| entry.at);
+        Ok(entries.split_off(entries.len().saturating_sub(limit)))
+    }
+
+    /// The folders that the workstation had before it was renamed or promoted, oldest first.
+    pub fn former_homes(&self) -> Result<Vec<ZonePath>> {
+        Ok(self
+            .text(WorkFile::FORMER_HOMES)?
+            .lines()
+            .filter_map(|line| ZonePath::parse(line.trim()).ok())
+            .collect())
+    }
+}
+
+/// Gives an agent its README and the empty lists that the original starts with. What is there stays.
+pub fn create(tree: &mut Snapshot, agent: &Agent, readme: &str) -> Result<()> {
+    let lists: &[&str] = match agent {
+        Agent::Member(..) => &["TODO.md", "completed.md", "commitments.md"],
+        _ => &["TODO.md", "ACTIVE_JOBS.md", "COMPLETED_JOBS.md", "notes.md"],
+    };
+    tree.put(&agent.file(WorkFile::README), readme)?;
+    for path in lists.iter().map(|list| agent.file(list)) {
+        if tree.blob_id(&path)?.is_none() {
+            tree.put(&path, "")?;
+        }
+    }
+    Ok(())
+}
+
+/// Moves a workstation, and a lead's whole team with it. Returns the move, for `Action::moved`.
+pub fn relocate(tree: &mut Snapshot, from: &Agent, to: &Agent) -> Result<(ZonePath, ZonePath)> {
+    tree.rename(&from.dir(), &to.dir())?;
+    let homes = Workstation::new(tree, to).text(WorkFile::FORMER_HOMES)?;
+    let old = from.dir();
+    let homes: String = homes.lines().chain([old.as_str()]).map(|home| format!("{home}\n")).collect();
+    tree.put(&to.file(WorkFile::FORMER_HOMES), homes)?;
+    Ok((old, to.dir()))
+}
+
+pub fn append_journal(tree: &mut Snapshot, agent: &Agent, entry: &Entry) -> Result<()> {
+    let path = journal::path(agent, entry.at);
+    let mut file = tree.read(&path)?.unwrap_or_default();
+    entry.append_to(&mut file);
+    tree.put(&path, file).map(drop)
+}

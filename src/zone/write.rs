@@ -1,0 +1,122 @@
+//! The shape of every write: lock, save pending edits, act, publish, update the working files.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::{Scope, Zone};
+use crate::model::{Action, Settings, ZONE_DIR};
+use crate::store::{Oid, Snapshot, Transaction};
+use crate::workdir::Workdir;
+
+/// A file that keeps changing under a checkout is left for the next command.
+const CHECKOUT_ROUNDS: usize = 3;
+
+/// What an action made, and its commit. There is none if the action changed nothing.
+#[derive(Debug, Serialize)]
+pub struct Saved<T> {
+    #[serde(flatten)]
+    pub value: T,
+    pub commit: Option<Oid>,
+}
+
+impl Zone {
+    /// Does one action as one commit, after committing the pending edits in `scope`.
+    /// If the action fails, nothing at all is committed.
+    pub fn write<T>(
+        &self,
+        scope: &Scope,
+        act: impl FnOnce(&mut Snapshot) -> Result<(Action, T)>,
+    ) -> Result<Saved<T>> {
+        self.transact(scope, |tx| {
+            let (action, value) = act(tx)?;
+            Ok(Saved { value, commit: self.commit(tx, action)? })
+        })
+    }
+
+    /// [`Zone::write`], for a job that makes its own commits.
+    pub fn transact<T>(&self, scope: &Scope, job: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        self.in_transaction(|tx, workdir| {
+            if let Some(workdir) = workdir.filter(|_| tx.head().is_some()) {
+                self.commit_edits(tx, workdir, scope)?.report(self);
+            }
+            job(tx)
+        })
+    }
+
+    /// Runs a job under the lock. It gets no working copy while a code branch owns the files.
+    pub(super) fn in_transaction<'z, T>(
+        &'z self,
+        job: impl FnOnce(&mut Transaction<'z>, Option<&mut Workdir<'z>>) -> Result<T>,
+    ) -> Result<T> {
+        let mut tx = self.store.begin()?;
+        // A later release may have upgraded the zone while this command waited for the lock.
+        Settings::refuse_newer(&tx.text(&Settings::path())?.unwrap_or_default())?;
+        let mut workdir = self.workdir();
+        let value = job(&mut tx, workdir.as_mut())?;
+        tx.publish()?;
+        match &mut workdir {
+            // The commit is durable, so the command has succeeded whatever becomes of the files.
+            Some(workdir) => {
+                if let Err(fault) = self.check_out(&mut tx, workdir) {
+                    self.notice_fault("saved, but the working files are behind", &fault);
+                }
+            }
+            None => self.notice(format!(
+                "your code branch tracks {ZONE_DIR}/, so atwz leaves those files alone; untrack them with `{}`",
+                Self::untrack_command()
+            )),
+        }
+        for (place, rules) in self.store.take_redactions() {
+            self.notice(format!("redacted a secret in {place} ({})", rules.join(", ")));
+        }
+        Ok(value)
+    }
+
+    /// Commits the edits made to `tx` as an action of this moment.
+    pub fn commit(&self, tx: &mut Transaction, mut action: Action) -> Result<Option<Oid>> {
+        action.code = action.code.or_else(|| self.code());
+        tx.commit(&action, self.now)
+    }
+
+    /// The code commit that the caller is on.
+    pub(super) fn code(&self) -> Option<String> {
+        self.store.code_head().map(|commit| commit.to_string())
+    }
+
+    pub(super) fn workdir(&self) -> Option<Workdir<'_>> {
+        (!self.store.code_tracks_zone()).then(|| Workdir::new(&self.store, self.settings.max_file_size))
+    }
+
+    /// Takes the zone off the code branch, from any folder, and leaves its files on disk.
+    pub(super) fn untrack_command() -> String {
+        format!("git rm -r -q --cached :/{ZONE_DIR} && git commit -m 'Move the work zone to its own branch'")
+    }
+
+    fn check_out(&self, tx: &mut Transaction, workdir: &mut Workdir) -> Result<()> {
+        for _ in 0..CHECKOUT_ROUNDS {
+            let checkout = workdir.check_out(tx)?;
+            for fault in &checkout.failed {
+                self.notice_fault("not checked out", fault);
+            }
+            if checkout.edited.is_empty() {
+                break;
+            }
+            self.commit_edits(tx, workdir, &Scope::Trees(checkout.edited))?.report(self);
+            tx.publish()?;
+        }
+        Ok(())
+    }
+
+    /// Lets hooks act in this clone.
+    pub fn enable(&self) -> Result<()> {
+        let state = self.store.location().state_dir();
+        let mark = state.join("enabled");
+        if mark.exists() {
+            return Ok(());
+        }
+        let written = fs::create_dir_all(&state).and_then(|()| fs::write(&mark, ""));
+        written.with_context(|| format!("cannot write {}", mark.display()))
+    }
+}

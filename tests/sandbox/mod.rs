@@ -1,0 +1,233 @@
+//! A sealed temporary project in which tests run the real binary and real git.
+
+#![allow(dead_code, reason = "each test binary uses its own part of this module")]
+
+use std::cell::RefCell;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::rc::Rc;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const ZONE: &str = "_agent_team_work_zone";
+pub const BINARY: &str = env!("CARGO_BIN_EXE_atwz");
+
+/// A folder with its own clock. Those made from it share its temporary home.
+#[derive(Clone)]
+pub struct Sandbox {
+    temp: Rc<TempDir>,
+    pub dir: PathBuf,
+    now: RefCell<String>,
+}
+
+impl Sandbox {
+    /// An empty folder outside any git repository.
+    pub fn folder() -> Self {
+        let temp = Rc::new(TempDir::new().unwrap());
+        let sandbox = Self { dir: PathBuf::new(), temp, now: RefCell::new("2027-02-03T09:00:00Z".into()) };
+        let config = "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n";
+        fs::create_dir(sandbox.home()).unwrap();
+        fs::write(sandbox.home().join(".gitconfig"), config).unwrap();
+        sandbox.beside("project")
+    }
+
+    /// A git repository with one commit, and no zone.
+    pub fn repository() -> Self {
+        let sandbox = Self::folder();
+        sandbox.git("init -q --template=");
+        sandbox.write("src/main.rs", "fn main() {}\n");
+        sandbox.git("add .");
+        sandbox.git("commit -qm Start");
+        sandbox
+    }
+
+    /// A repository with an empty zone.
+    pub fn new() -> Self {
+        let sandbox = Self::repository();
+        sandbox.ok("init");
+        sandbox
+    }
+
+    /// A zone with the lead `shop`, its teammates `shop-api` and `shop-ui`, and the solo `billing`.
+    pub fn with_team() -> Self {
+        let sandbox = Self::new();
+        sandbox.ok("onboard shop --team --role 'Runs the storefront'");
+        sandbox.ok("team add shop shop-api --role 'Builds the API' --model sonnet");
+        sandbox.ok("team add shop shop-ui --role 'Builds the pages' --model haiku");
+        sandbox.ok("onboard billing --role 'Sends the invoices'");
+        sandbox
+    }
+
+    /// Another folder next to this one, made if need be.
+    pub fn beside(&self, name: &str) -> Self {
+        let dir = self.temp.path().canonicalize().unwrap().join(name);
+        fs::create_dir_all(&dir).unwrap();
+        Self { dir, ..self.clone() }
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.temp.path().join("home")
+    }
+
+    /// Sets the clock, in RFC 3339, for the commands that follow.
+    pub fn at(&self, now: &str) -> &Self {
+        self.now.replace(now.into());
+        self
+    }
+
+    /// Any program, in this folder and the sealed environment, with `atwz` on its PATH.
+    pub fn command(&self, program: &str) -> Command {
+        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let now = self.now.borrow();
+        let mut command = Command::new(program);
+        command.current_dir(&self.dir).env_clear().stdin(Stdio::null());
+        command.env("PATH", path).env("HOME", self.home()).env("TZ", "UTC").env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("ATWZ_NOW", &*now).env("GIT_AUTHOR_DATE", &*now).env("GIT_COMMITTER_DATE", &*now);
+        command
+    }
+
+    /// `atwz` with arguments split as a shell would, ready for more.
+    pub fn atwz(&self, line: &str) -> Command {
+        let mut command = self.command(BINARY);
+        command.args(shlex::split(line).unwrap());
+        command
+    }
+
+    pub fn run(&self, line: &str, input: impl AsRef<[u8]>) -> Output {
+        feed(&mut self.atwz(line), input)
+    }
+
+    /// Standard output of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> String {
+        self.ok_with(line, "")
+    }
+
+    #[track_caller]
+    pub fn ok_with(&self, line: &str, input: impl AsRef<[u8]>) -> String {
+        stdout(line, self.run(line, input))
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        self.json_with(line, "")
+    }
+
+    #[track_caller]
+    pub fn json_with(&self, line: &str, input: impl AsRef<[u8]>) -> Value {
+        serde_json::from_str(&self.ok_with(&format!("--json {line}"), input)).unwrap()
+    }
+
+    /// Standard error of a command that must succeed.
+    #[track_caller]
+    pub fn notes(&self, line: &str, input: impl AsRef<[u8]>) -> String {
+        let output = self.run(line, input);
+        let notes = String::from_utf8_lossy(&output.stderr).into_owned();
+        stdout(line, output);
+        notes
+    }
+
+    /// Standard error of a command that must exit 1 and leave the branch where it was.
+    #[track_caller]
+    pub fn fails(&self, line: &str) -> String {
+        self.fails_with(line, "")
+    }
+
+    #[track_caller]
+    pub fn fails_with(&self, line: &str, input: impl AsRef<[u8]>) -> String {
+        let before = self.tip();
+        let output = self.run(line, input);
+        let error = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert_eq!(output.status.code(), Some(1), "atwz {line}\n{error}");
+        assert_eq!(self.tip(), before, "atwz {line} failed, and still moved the branch");
+        error
+    }
+
+    #[track_caller]
+    pub fn checkpoint(&self, agent: &str, text: &str) -> String {
+        self.ok_with(&format!("checkpoint --as {agent}"), text)
+    }
+
+    /// Standard output of a git command that must succeed, without its last newline.
+    #[track_caller]
+    pub fn git(&self, line: &str) -> String {
+        let output = self.command("git").args(shlex::split(line).unwrap()).output().unwrap();
+        stdout(line, output).trim_end_matches('\n').to_owned()
+    }
+
+    /// The branch's commit, or nothing.
+    pub fn tip(&self) -> String {
+        let output = self.command("git").args(["rev-parse", "-q", "--verify", "refs/heads/atwz"]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// A file on the branch, as git reads it.
+    #[track_caller]
+    pub fn stored(&self, path: &str) -> String {
+        stdout(path, self.command("git").args(["show", &format!("atwz:{path}")]).output().unwrap())
+    }
+
+    /// The branch's files.
+    pub fn stored_paths(&self) -> Vec<String> {
+        self.git("ls-tree -r -z --name-only atwz").split_terminator('\0').map(String::from).collect()
+    }
+
+    /// Changes one file on the branch with plain git, as a person or a later release might.
+    pub fn commit_with_git(&self, path: &str, content: impl AsRef<[u8]>) {
+        let worktree = self.beside("plain-git");
+        self.git(&format!("worktree add -q {} atwz", worktree.dir.display()));
+        worktree.write(path, content);
+        worktree.git("add -A");
+        worktree.git("commit -qm 'By hand'");
+        self.git(&format!("worktree remove {}", worktree.dir.display()));
+    }
+
+    /// Writes a file of the project.
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.dir.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn zone_path(&self, path: &str) -> PathBuf {
+        self.dir.join(ZONE).join(path)
+    }
+
+    /// Writes a file of the working copy, as an editor would.
+    pub fn edit(&self, path: &str, content: impl AsRef<[u8]>) {
+        self.write(&format!("{ZONE}/{path}"), content);
+    }
+
+    /// A file of the working copy.
+    #[track_caller]
+    pub fn working(&self, path: &str) -> String {
+        fs::read_to_string(self.zone_path(path)).unwrap()
+    }
+}
+
+/// Runs a command with this on its standard input.
+pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A command may refuse before it has read everything.
+    let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    child.wait_with_output().unwrap()
+}
+
+#[track_caller]
+pub fn stdout(what: &str, output: Output) -> String {
+    assert!(output.status.success(), "{what}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// Asserts that `text` holds each of `parts`, in this order.
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    let mut rest = text;
+    for part in parts {
+        let Some((_, after)) = rest.split_once(part) else { panic!("expected {part:?}, in order, in:\n{text}") };
+        rest = after;
+    }
+}
