@@ -3,7 +3,7 @@
 mod base;
 mod checkout;
 mod folder;
-mod forward;
+pub mod forward;
 mod scan;
 mod scope;
 mod source;
