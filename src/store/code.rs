@@ -36,23 +36,34 @@ impl Store {
 
     /// Hides the working copy from the code branches, through `info/exclude`.
     pub fn exclude_zone(&self) -> Result<()> {
-        let path = self.location.common_dir().join("info/exclude");
-        let pattern = format!("/{ZONE_DIR}/");
+        let patterns = self.exclude_patterns()?;
+        if hides_zone(&patterns) {
+            return Ok(());
+        }
+        let separator = if patterns.is_empty() || patterns.ends_with('\n') { "" } else { "\n" };
+        let path = self.exclude_file();
         let append = || {
-            let old = match fs::read(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-                read => read?,
-            };
-            let old = String::from_utf8_lossy(&old);
-            if old.lines().any(|line| line.trim_end() == pattern) {
-                return Ok(());
-            }
-            let separator = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-            self.create_dir(&self.location.common_dir().join("info"))?;
+            self.create_dir(&path.with_file_name(""))?;
             let mut file = fs::File::options().append(true).create(true).open(&path)?;
-            file.write_all(format!("{separator}{pattern}\n").as_bytes())
+            file.write_all(format!("{separator}/{ZONE_DIR}/\n").as_bytes())
         };
         append().with_context(|| format!("cannot update {}", path.display()))
+    }
+
+    pub fn is_zone_excluded(&self) -> Result<bool> {
+        Ok(hides_zone(&self.exclude_patterns()?))
+    }
+
+    fn exclude_patterns(&self) -> Result<String> {
+        match fs::read(self.exclude_file()) {
+            Ok(content) => Ok(String::from_utf8_lossy(&content).into_owned()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+            Err(error) => Err(error).with_context(|| format!("cannot read {}", self.exclude_file().display())),
+        }
+    }
+
+    fn exclude_file(&self) -> PathBuf {
+        self.location.common_dir().join("info/exclude")
     }
 
     /// The zone's first-parent history on the code branch, oldest first. Its blobs are readable.
@@ -87,7 +98,7 @@ impl Store {
 
     /// Refuses while a worktree has the branch checked out: moving it would turn our commits
     /// into staged changes there, which the next `git commit` would undo.
-    pub(super) fn check_not_checked_out(&self) -> Result<()> {
+    pub fn check_not_checked_out(&self) -> Result<()> {
         let Some(worktree) = self.worktree_on_branch()? else {
             return Ok(());
         };
@@ -154,6 +165,10 @@ impl Store {
         let entry = self.tree_entry(self.commit(commit)?.tree, ZONE_DIR)?;
         Ok(entry.filter(|entry| entry.mode.is_tree()).map(|entry| Oid(entry.oid)))
     }
+}
+
+fn hides_zone(patterns: &str) -> bool {
+    patterns.lines().any(|line| line.trim_end().trim_matches('/') == ZONE_DIR)
 }
 
 fn read_head(git_dir: &Path) -> Option<String> {

@@ -6,7 +6,7 @@ use gix::objs::Kind;
 
 use super::tree::{Node, Tree, child_path};
 use super::{Oid, Store};
-use crate::error::refuse;
+use crate::error::{self, refuse};
 use crate::model::{ZonePath, text};
 
 /// A file or a folder in a listing.
@@ -112,10 +112,7 @@ impl<'s> Snapshot<'s> {
         let content = content.into();
         let limit = self.store.size_limit.get();
         if content.len() as u64 > limit {
-            return Err(refuse(
-                format!("{path} is {} bytes, over the limit of {limit}", content.len()),
-                "keep large files outside the zone, or raise `max_file_mb` in atwz.yaml",
-            ));
+            return Err(error::too_large(path, limit));
         }
         let content = self.store.redact(path.as_str(), content);
         let id = self.store.add_object(Kind::Blob, content)?;
