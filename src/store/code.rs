@@ -58,7 +58,9 @@ impl Store {
         match fs::read(self.exclude_file()) {
             Ok(content) => Ok(String::from_utf8_lossy(&content).into_owned()),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-            Err(error) => Err(error).with_context(|| format!("cannot read {}", self.exclude_file().display())),
+            Err(error) => {
+                Err(error).with_context(|| format!("cannot read {}", self.exclude_file().display()))
+            }
         }
     }
 

@@ -1,0 +1,34 @@
+//! `atwz pack`, which atwz starts by itself.
+
+use std::env;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::store::Location;
+
+/// Pack the zone's objects now, as atwz does by itself about every hundred commits
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz pack")]
+pub struct Args {}
+
+pub fn run(_: Args, context: &Context) -> Result<()> {
+    // Packing gives way to any other work. Where it may not, it runs all the same.
+    let _ = rustix::process::nice(19);
+    context.zone()?.store().pack()?;
+    context.print(&serde_json::json!({}), |_| {})
+}
+
+/// Starts packing in a process that nobody waits for, if enough has been written since the last.
+pub fn pack_if_due(location: &Location) {
+    if !location.claim_packing() {
+        return;
+    }
+    let Ok(program) = env::current_exe() else { return };
+    let mut pack = Command::new(program);
+    pack.arg("pack").current_dir(location.worktree()).process_group(0);
+    // If it cannot start, the objects stay loose and the next packing takes them.
+    let _ = pack.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+}
