@@ -86,35 +86,41 @@ pub fn merge_blocks<K: Hash + Eq + Clone>(
     key: impl Fn(&str) -> K,
     mut both_changed: impl FnMut(Sides<&str>) -> String,
 ) -> String {
-    let cut = sides.map(|text| -> Vec<_> { blocks(text, &opens).into_iter().map(Block::new).collect() });
+    let cut = sides.map(|text| Block::all_in(text, &opens));
     let merged = merge(
         cut.as_ref().map(Vec::as_slice),
         |block| key(&block.text),
         |blocks| Block {
+            gap: blocks.winner.gap,
             text: both_changed(blocks.map(|block| block.text.as_str())),
-            gap: blocks.winner.gap.clone(),
         },
     );
-    merged.into_iter().flat_map(|block| [block.text, block.gap]).collect()
+    merged.iter().flat_map(|block| [block.gap, &block.text]).collect()
 }
 
-/// A block and the blank lines after it, which come and go with its neighbours and are no edit.
+/// A block and the blank lines above it, which come and go with its neighbours and are no edit.
 #[derive(Clone)]
-struct Block {
+struct Block<'a> {
+    gap: &'a str,
     text: String,
-    gap: String,
 }
 
-impl Block {
-    fn new(block: &str) -> Block {
-        let words = block.trim_end().len();
-        let end = block[words..].find('\n').map_or(block.len(), |at| words + at + 1);
-        Block { text: block[..end].to_owned(), gap: block[end..].to_owned() }
+impl<'a> Block<'a> {
+    fn all_in(text: &'a str, opens: impl Fn(&str) -> bool) -> Vec<Self> {
+        let mut all = Vec::new();
+        let mut gap = "";
+        for block in blocks(text, opens) {
+            let words = block.trim_end().len();
+            let end = block[words..].find('\n').map_or(block.len(), |at| words + at + 1);
+            all.push(Self { gap, text: block[..end].to_owned() });
+            gap = &block[end..];
+        }
+        all
     }
 }
 
-impl PartialEq for Block {
-    fn eq(&self, other: &Block) -> bool {
+impl PartialEq for Block<'_> {
+    fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }
 }

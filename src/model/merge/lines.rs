@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
+use super::list;
 use super::sides::{Clash, Sides};
 
 /// What to do when both sides add different lines at the same place.
@@ -14,6 +15,8 @@ use super::sides::{Clash, Sides};
 pub enum Additions {
     /// Right for notes and replies.
     KeepBoth,
+    /// The same, but rows of a table that describe one thing become one row.
+    MatchRows,
     /// Right for code and data, which two additions in a row could break.
     Clash,
 }
@@ -53,21 +56,23 @@ pub fn merge(sides: Sides<&str>, additions: Additions, clash: &mut Clash) -> Str
         };
         merged.extend(base[done..span.start].iter().copied());
         let (winner, other) = (version(true), version(false));
-        merged.extend(resolve(&base[span.clone()], &winner, &other, additions, clash));
+        let versions = Sides { base: Some(&base[span.clone()]), winner: &winner[..], other: &other[..] };
+        match versions.try_map(table_rows).filter(|_| additions == Additions::MatchRows) {
+            Some(rows) => merged.push_str(&list::by_item(rows.as_ref().map(String::as_str), clash)),
+            None => merged.extend(resolve(versions, additions, clash)),
+        }
         (done, rest) = (span.end, later);
     }
     merged.extend(base[done..].iter().copied());
     merged
 }
 
-fn resolve<'a>(
-    base: &[&'a str],
-    winner: &[&'a str],
-    other: &[&'a str],
-    additions: Additions,
-    clash: &mut Clash,
-) -> Vec<&'a str> {
-    let sides = Sides { base: Some(base), winner, other };
+fn table_rows(lines: &[&str]) -> Option<String> {
+    lines.iter().all(|line| line.starts_with('|')).then(|| lines.concat())
+}
+
+fn resolve<'a>(sides: Sides<&[&'a str]>, additions: Additions, clash: &mut Clash) -> Vec<&'a str> {
+    let (base, winner, other) = (sides.base.unwrap_or_default(), sides.winner, sides.other);
     if let Some(lines) = sides.undisputed() {
         return lines.to_vec();
     }
@@ -78,7 +83,7 @@ fn resolve<'a>(
         let only_deleted = survivor.iter().all(|line| original.any(|old| old == line));
         return if only_deleted { Vec::new() } else { survivor };
     }
-    if additions == Additions::KeepBoth && base.iter().all(|line| is_placeholder(line)) {
+    if additions != Additions::Clash && base.iter().all(|line| is_placeholder(line)) {
         return both(other, winner);
     }
     if base.len() == winner.len() && base.len() == other.len() {

@@ -3,7 +3,8 @@
 use super::keyed::merge_blocks;
 use super::lines::{self, Additions};
 use super::sides::{Clash, Sides};
-use crate::model::time;
+use crate::model::document::markdown;
+use crate::model::{text, time};
 
 /// Merges by line where that suffices, which follows a reordering, and otherwise by item.
 pub fn merge(sides: Sides<&str>, clash: &mut Clash) -> String {
@@ -48,11 +49,14 @@ fn earlier(cell: Sides<&str>) -> Option<&str> {
     Some(if times.other < times.winner { cell.other } else { cell.winner })
 }
 
-/// What stays the same while an item is ticked, closed or handed off; for a row, its first cell.
+/// What stays the same while an item is ticked, closed or handed off.
 fn identity(item: &str) -> String {
     let line = item.lines().next().unwrap_or_default();
     if let Some(cells) = line.strip_prefix('|') {
-        return format!("|{}", cells.split('|').next().unwrap_or_default().trim());
+        // A row is known by the folder that it names, or else by its first cell.
+        let mut cells = cells.split('|').map(markdown::bare);
+        let name = cells.clone().find(|cell| cell.ends_with('/')).or(cells.next());
+        return format!("|{}", text::fold(name.unwrap_or_default()));
     }
     let (_, text) = state_and_text(line);
     text.split("[HANDED OFF").next().unwrap_or(text).trim().to_owned()

@@ -3,6 +3,7 @@
 mod appended;
 mod checkpoint;
 mod conflict;
+mod document;
 mod keyed;
 mod lines;
 mod list;
@@ -43,8 +44,13 @@ pub fn file(path: &ZonePath, base: Option<&[u8]>, winner: &[u8], other: &[u8]) -
 }
 
 fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String {
+    // Two files that were made apart under one name are rivals, not two additions to one file.
+    let is_prose = sides.base.is_some() && [".md", ".txt"].iter().any(|end| path.as_str().ends_with(end));
+    let additions = if is_prose { Additions::KeepBoth } else { Additions::Clash };
     let merged = match Place::of(path) {
         Place::Settings => Some(fields(sides, clash)),
+        Place::MemberTable => Some(lines::merge(sides, Additions::MatchRows, clash)),
+        Place::Room { .. } => Some(document::merge(sides, additions, clash)),
         Place::Roster(_) => roster::merge(sides, clash),
         Place::Ledger(_) => Some(ledger(sides, clash)),
         Place::Workstation(agent, role) => match role {
@@ -57,13 +63,9 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
             WorkFile::Notes => Some(lines::merge(sides, Additions::KeepBoth, clash)),
             WorkFile::Readme | WorkFile::Other => None,
         },
-        _ => None,
+        Place::Recipe(_) | Place::Conflict | Place::Ignored | Place::Other => None,
     };
-    merged.unwrap_or_else(|| {
-        // Two files that were made apart under one name are rivals, not two additions to one file.
-        let is_prose = sides.base.is_some() && [".md", ".txt"].iter().any(|end| path.as_str().ends_with(end));
-        lines::merge(sides, if is_prose { Additions::KeepBoth } else { Additions::Clash }, clash)
-    })
+    merged.unwrap_or_else(|| lines::merge(sides, additions, clash))
 }
 
 /// Merges YAML by its top-level keys, leaving each value as it was typed.

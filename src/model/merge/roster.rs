@@ -62,7 +62,7 @@ fn value(field: &str, sides: Sides<&Value>, clash: &mut Clash) -> Value {
         return keyed::merge(members, name, |member| value("", member, clash)).into();
     }
     if let Some(numbers) = sides.try_map(Value::as_u64)
-        && field == "schema_version"
+        && ["schema_version", "revived_count"].contains(&field)
     {
         return numbers.winner.max(numbers.other).into();
     }
@@ -82,17 +82,7 @@ fn value(field: &str, sides: Sides<&Value>, clash: &mut Clash) -> Value {
 }
 
 fn object(sides: Sides<&Map<String, Value>>, clash: &mut Clash) -> Map<String, Value> {
-    let fields = sides.map(|object| -> Vec<_> {
-        let fields = object.clone().into_iter();
-        // Revivals are added up below, and are never in dispute.
-        fields
-            .map(
-                |(key, value)| {
-                    if key == "revived_count" && value.is_u64() { (key, 0.into()) } else { (key, value) }
-                },
-            )
-            .collect()
-    });
+    let fields = sides.map(|object| object.clone().into_iter().collect::<Vec<_>>());
     let merged = keyed::merge(
         fields.as_ref().map(Vec::as_slice),
         |(key, _)| key.clone(),
@@ -102,12 +92,6 @@ fn object(sides: Sides<&Map<String, Value>>, clash: &mut Clash) -> Map<String, V
         },
     );
     let mut merged: Map<_, _> = merged.into_iter().collect();
-
-    let counts = sides.map(|member| member.get("revived_count").and_then(Value::as_u64).unwrap_or(0));
-    if let Some(count) = merged.get_mut("revived_count").filter(|count| count.is_u64()) {
-        let sum = counts.winner.saturating_add(counts.other).saturating_sub(counts.base.unwrap_or(0));
-        *count = sum.max(counts.winner).max(counts.other).into();
-    }
     if merged.get("status").is_some_and(|status| status == "active") {
         merged.shift_remove("benched_at");
         merged.shift_remove("bench_reason");

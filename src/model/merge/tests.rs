@@ -122,13 +122,13 @@ fn merge_rosters(base: &Value, winner: &Value, other: &Value) -> (Value, bool) {
 }
 
 #[test]
-fn rosters_merge_by_member_and_field_and_count_every_revival() {
+fn rosters_merge_by_member_and_field() {
     let roster = |day: u32, members| json!({"updated_at": format!("2027-02-0{day}T00:00:00Z"), "active_teammates": members});
     let base = roster(1, json!([{"name": "x", "model": "haiku", "revived_count": 1}]));
     let winner = roster(2, json!([{"name": "x", "model": "opus", "revived_count": 2}, {"name": "y"}]));
     let other =
         roster(3, json!([{"name": "x", "model": "haiku", "revived_count": 3, "mood": "ok"}, {"name": "z"}]));
-    let members = json!([{"name": "x", "model": "opus", "revived_count": 4, "mood": "ok"}, {"name": "z"}, {"name": "y"}]);
+    let members = json!([{"name": "x", "model": "opus", "revived_count": 3, "mood": "ok"}, {"name": "z"}, {"name": "y"}]);
     assert_eq!(merge_rosters(&base, &winner, &other), (roster(3, members), false));
 }
 
@@ -148,6 +148,38 @@ fn acknowledgements_from_both_sides_reach_the_ledger() {
     let (early, late) = ("2027-02-03T01:00:00Z", "2027-02-03T02:00:00Z");
     let merged = clean("a_team/RULES_LEDGER.md", &rule("", ""), &rule(late, ""), &rule(early, late));
     assert_eq!(merged, rule(early, late));
+}
+
+fn document(status: &str, x: &str, y: &str, end: &str) -> String {
+    format!("---\nstatus: {status}\nfrom: a\nto: [x, y]\n---\n\n## Completion Checklist\n{x}\n{y}\n{end}")
+}
+
+#[test]
+fn a_document_is_resolved_when_each_side_ticked_one_of_its_two_rows() {
+    let (x, y) = ("- [x] x: done", "- [x] y: done");
+    let base = document("OPEN", "- [ ] x: (pending)", "- [ ] y: (pending)", "");
+    let winner = document("IN_PROGRESS", x, "- [ ] y: started: today", "\nfrom x\n");
+    let other = document("IN_PROGRESS", "- [ ] x: (pending)", y, "\nfrom y\n");
+    assert_eq!(
+        clean("meeting_room/a.md", &base, &winner, &other),
+        document("RESOLVED", x, y, "\nfrom y\n\nfrom x\n")
+    );
+}
+
+#[test]
+fn a_status_goes_to_the_side_that_got_further_unless_both_closed_it() {
+    let [open, started, resolved, withdrawn] =
+        ["OPEN", "IN_PROGRESS", "RESOLVED", "WITHDRAWN"].map(|status| document(status, "", "", ""));
+    assert_eq!(clean("archive/a.md", &open, &started, &resolved), resolved);
+    assert_eq!(merge("archive/a.md", &open, &withdrawn, &resolved), (withdrawn, true));
+}
+
+#[test]
+fn the_member_table_has_one_row_for_an_agent_that_both_sides_added() {
+    let readme = |rows: &str| format!("| Name | Workstation Directory |\n|---|---|\n{rows}\nAfter\n");
+    let (a, b, both) = ("| | `a/` |\n", "| | `b/` |\n", "| | `both/` |\n");
+    let merged = clean("README.md", "", &readme(&[a, both].concat()), &readme(&[b, both].concat()));
+    assert_eq!(merged, readme(&[b, a, both].concat()));
 }
 
 #[test]
