@@ -1,1 +1,121 @@
-//! Conflicts.
+//! Conflicts that a merge left for someone to look at, and settling them.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Saved, Scope, Zone};
+use crate::error::refuse;
+use crate::model::merge::{self, Conflict};
+use crate::model::{Action, Actor, Kind, Place, ZonePath};
+use crate::store::Snapshot;
+use crate::workdir;
+
+/// A file that two sides changed in the same place.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unsettled {
+    /// Where the file is now.
+    pub path: ZonePath,
+    /// The version that lost.
+    pub other: ZonePath,
+    #[serde(skip)]
+    record: Conflict,
+}
+
+/// Which side of a conflict stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Current,
+    Other,
+}
+
+#[derive(Serialize)]
+pub struct Settled {
+    pub path: ZonePath,
+}
+
+/// Every unsettled conflict, sorted by path.
+pub fn unsettled(tree: &Snapshot) -> Result<Vec<Unsettled>> {
+    let mut all = Vec::new();
+    for (other, _) in tree.files(&Conflict::root())? {
+        let Some(record) = Conflict::of_lost(&other) else { continue };
+        let moved = match tree.blob_id(&record.path)? {
+            Some(_) => None,
+            None => workdir::forward::target(tree, &record.path)?,
+        };
+        all.push(Unsettled { path: moved.unwrap_or_else(|| record.path.clone()), other, record });
+    }
+    all.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(all)
+}
+
+impl Zone {
+    /// Settles the conflicts of a file, or the one whose losing version is at `path`.
+    pub fn settle(&self, path: &ZonePath, keep: Side) -> Result<Saved<Settled>> {
+        let actor = self.actor()?;
+        self.write(&Scope::All, |tree| {
+            let conflicts = chosen(tree, path, keep)?;
+            let file = conflicts[0].path.clone();
+            check_right(&actor, &file)?;
+            for conflict in &conflicts {
+                if keep == Side::Other {
+                    reverse(tree, conflict)?;
+                }
+                tree.remove(&conflict.record.dir())?;
+            }
+            let side = if keep == Side::Other { "other" } else { "current" };
+            let action = Action::new(actor.clone(), Kind::Settle, format!("keep the {side} side of {file}"));
+            Ok((action, Settled { path: file }))
+        })
+    }
+}
+
+/// The conflicts that `path` names: at least one, and only one if its other side is to stand.
+fn chosen(tree: &Snapshot, path: &ZonePath, keep: Side) -> Result<Vec<Unsettled>> {
+    let (named, rest): (Vec<_>, Vec<_>) =
+        unsettled(tree)?.into_iter().partition(|conflict| [&conflict.path, &conflict.other].contains(&path));
+    match (&named[..], rest.first()) {
+        ([], None) => Err(refuse(
+            format!("{path} has no conflict, and nor has any other file"),
+            "nothing needs settling",
+        )),
+        ([], Some(elsewhere)) => Err(refuse(
+            format!("{path} has no conflict, but {} has", elsewhere.path),
+            "`atwz status` lists them all",
+        )),
+        ([_, _, ..], _) if keep == Side::Other => {
+            let others: Vec<&str> = named.iter().map(|conflict| conflict.other.as_str()).collect();
+            Err(refuse(
+                format!("{path} has {} other versions: {}", others.len(), others.join(", ")),
+                format!(
+                    "name the one to keep, as in `atwz settle {} --keep other`",
+                    shlex::try_quote(others[0])?
+                ),
+            ))
+        }
+        _ => Ok(named),
+    }
+}
+
+fn check_right(actor: &Actor, file: &ZonePath) -> Result<()> {
+    match (actor.agent(), Place::owner(file)) {
+        (Some(agent), Some(owner))
+            if *agent != owner && !(agent.is_lead() && agent.team() == owner.team()) =>
+        {
+            Err(refuse(
+                format!("{agent} cannot settle {file}: it is in {owner}'s workstation"),
+                format!("leave it to {owner}, its lead or the user"),
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Gives what was disputed to the side that lost, and keeps what has been written since.
+fn reverse(tree: &mut Snapshot, conflict: &Unsettled) -> Result<()> {
+    let lost = tree.read(&conflict.other)?.unwrap_or_default();
+    let content = match (tree.read(&conflict.record.won())?, tree.read(&conflict.path)?) {
+        (Some(won), Some(current)) => merge::file(&conflict.path, Some(&won), &lost, &current).content,
+        _ => lost,
+    };
+    tree.put(&conflict.path, content).map(drop)
+}

@@ -1,14 +1,93 @@
-//! Commands: share.
+//! Carrying the zone between machines.
+
+mod pull;
+mod push;
+mod settle;
+mod sync;
+
+use std::fs;
+use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::Context;
+use super::{Context, Page, Style};
+use crate::model::text;
+use crate::store::{Attendance, Location};
+use crate::sync::Outcome;
+use crate::zone::Zone;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Push(push::Args),
+    Pull(pull::Args),
+    Sync(sync::Args),
+    Settle(settle::Args),
+}
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
-        match self {}
+        match self {
+            Self::Push(args) => push::run(args, context),
+            Self::Pull(args) => pull::run(args, context),
+            Self::Sync(args) => sync::run(args, context),
+            Self::Settle(args) => settle::run(args, context),
+        }
+    }
+}
+
+/// The options of every command that pushes.
+#[derive(clap::Args)]
+struct Sending {
+    /// Skip git's pre-push hook
+    #[arg(long)]
+    no_verify: bool,
+    /// Send history again that the remote lost by accident
+    #[arg(long)]
+    republish: bool,
+}
+
+fn attendance() -> Attendance {
+    let sees_progress = io::stderr().is_terminal();
+    Attendance { sees_progress, answers_prompts: sees_progress || io::stdin().is_terminal() }
+}
+
+/// Runs an exchange that may be what sets this machine up, and prints its outcome.
+/// Outside git, a failure takes the new private repository away again.
+fn receive(context: &Context, exchange: impl FnOnce(&Zone) -> Result<Outcome>) -> Result<()> {
+    let is_new = Location::find(context.dir()).is_none();
+    let zone = context.zone_or_new()?;
+    let outcome = exchange(&zone);
+    if outcome.is_err() && is_new && zone.store().tip()?.is_none() {
+        fs::remove_dir_all(zone.store().location().common_dir())?;
+    }
+    print(context, &outcome?, "Already up to date with")
+}
+
+fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
+    context.print(outcome, |page| {
+        let Outcome { remote, pulled, pushed, .. } = outcome;
+        if *pulled > 0 {
+            let verb = if outcome.merged { "Merged" } else { "Pulled" };
+            page.line(format!("{verb} {} from {remote}", text::count(*pulled, "commit")));
+        }
+        if *pushed > 0 {
+            page.line(format!("Pushed {} to {remote}", text::count(*pushed, "commit")));
+        }
+        match &outcome.backup {
+            Some(backup) => page.line(format!("Reset to {remote}; the old history is kept as {backup}")),
+            None if pulled + pushed == 0 => page.line(format!("{idle} {remote}")),
+            None => {}
+        }
+        conflicts(page, outcome);
+    })
+}
+
+fn conflicts(page: &mut Page, outcome: &Outcome) {
+    for conflict in &outcome.conflicts {
+        page.styled(Style::Warning, "conflict: ").line(&conflict.path);
+        page.styled(Style::Dim, format!("  the other side is in {}", conflict.other)).end_line();
+    }
+    if !outcome.conflicts.is_empty() {
+        page.line("Choose with `atwz settle PATH --keep current|other`.");
     }
 }

@@ -1,1 +1,156 @@
-//! Remotes: fetching and pushing with the user's own git.
+//! Other repositories that hold the branch, and what this one remembers of them.
+
+mod transfer;
+mod vet;
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use self::transfer::{Attendance, Pushed};
+use super::{Oid, Store, Transaction};
+use crate::error::refuse;
+use crate::model::text;
+
+/// A repository to fetch from and push to.
+#[derive(Clone, Debug)]
+pub struct Remote {
+    /// As git takes it: a remote's name, a URL or an absolute path.
+    name: String,
+    /// The same for every spelling of one repository.
+    key: String,
+}
+
+impl Remote {
+    /// The name as git takes it, which may hold a password.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name without a URL's login.
+    pub fn label(&self) -> String {
+        match self.name.split_once("://") {
+            Some((scheme, rest)) if scheme.starts_with("http") => {
+                format!("{scheme}://{}", without_login(rest))
+            }
+            _ => self.name.clone(),
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+
+    fn seen_ref(&self) -> String {
+        format!("refs/atwz/seen/{}", self.key)
+    }
+}
+
+impl Store {
+    /// The remote with this name, URL or path. A relative path starts at `dir`.
+    pub fn remote(&self, name: &str, dir: &Path) -> Result<Remote> {
+        if name.is_empty() || name.starts_with('-') || name.contains(char::is_control) {
+            return Err(refuse(
+                format!("{name:?} cannot be a remote"),
+                "give a remote's name, a URL or a path",
+            ));
+        }
+        let (name, url) = match self.config(&format!("remote.{name}.url")) {
+            Some(url) => (name.to_owned(), local_path(self.location.worktree(), &url).unwrap_or(url)),
+            None => {
+                let url = local_path(dir, name).unwrap_or_else(|| name.to_owned());
+                (url.clone(), url)
+            }
+        };
+        Ok(Remote { name, key: text::short_id(&[&address(&url)]) })
+    }
+
+    /// The remotes that git has a name for, `origin` first.
+    pub fn named_remotes(&self) -> Result<Vec<Remote>> {
+        let mut names: Vec<String> = self.repo.remote_names().iter().map(ToString::to_string).collect();
+        names.sort_by_key(|name| name != "origin");
+        names.iter().map(|name| self.remote(name, self.location.worktree())).collect()
+    }
+
+    /// Whether cloning left out branches of this remote, as `--depth` and `--single-branch` do.
+    pub fn skips_branches_of(&self, remote: &Remote) -> bool {
+        let refspecs = self.repo.config_snapshot().strings(format!("remote.{}.fetch", remote.name).as_str());
+        !refspecs.unwrap_or_default().iter().any(|refspec| refspec.contains(&b'*'))
+    }
+
+    /// The branch as git itself last saw it on a named remote.
+    pub fn tracked_tip(&self, remote: &Remote) -> Result<Option<Oid>> {
+        if self.config(&format!("remote.{}.url", remote.name)).is_none() {
+            return Ok(None);
+        }
+        self.read_ref(&format!("refs/remotes/{}/{}", remote.name, self.branch))
+    }
+
+    /// The remote's tip when we last took it in or moved it.
+    pub fn seen(&self, remote: &Remote) -> Result<Option<Oid>> {
+        self.read_ref(&remote.seen_ref())
+    }
+
+    pub fn set_seen(&self, remote: &Remote, tip: Oid) -> Result<()> {
+        if self.seen(remote)? == Some(tip) { Ok(()) } else { self.set_ref(&remote.seen_ref(), tip) }
+    }
+
+    /// Sets a value in this repository's git configuration. [`Store::config`] does not see it.
+    pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
+        self.git(["config", "--local", "--replace-all", "--", key, value]).run().map(drop)
+    }
+
+    /// Keeps other exchanges out until dropped. Writers do not wait for it, so no agent waits for a network.
+    pub fn lock_exchange(&self) -> Result<File> {
+        self.lock_file("sync.lock")
+    }
+}
+
+impl Transaction<'_> {
+    /// Publishes the commits so far, and keeps them under a ref of their own, whose name it returns.
+    pub fn back_up(&mut self) -> Result<Option<String>> {
+        let Some(head) = self.head() else { return Ok(None) };
+        self.publish()?;
+        let name = format!("refs/atwz/backup/{}", head.short());
+        self.set_ref(&name, head)?;
+        Ok(Some(name))
+    }
+}
+
+/// The repository that `url` names on this machine. A project outside git keeps its in `.atwz/`.
+fn local_path(dir: &Path, url: &str) -> Option<String> {
+    let path = dir.join(url.strip_prefix("file://").unwrap_or(url)).canonicalize().ok()?;
+    let private = Some(path.join(".atwz")).filter(|private| private.is_dir());
+    Some(private.unwrap_or(path).to_str()?.to_owned())
+}
+
+/// What the spellings of a URL have in common: the host and the path.
+fn address(url: &str) -> String {
+    let url = url.trim_end_matches('/');
+    if url.starts_with('/') {
+        return url.trim_end_matches("/.git").to_owned();
+    }
+    let rest = url.split_once("://").map_or(url, |(_scheme, rest)| rest);
+    without_login(rest).trim_end_matches(".git").replace(':', "/")
+}
+
+fn without_login(host_and_path: &str) -> &str {
+    let authority = host_and_path.split('/').next().unwrap_or_default();
+    authority.rfind('@').map_or(host_and_path, |at| &host_and_path[at + 1..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_spellings_of_one_repository_share_an_address() {
+        for url in
+            ["git@example.com:a/b.git", "ssh://git@example.com/a/b", "https://u:p@example.com/a/b.git/"]
+        {
+            assert_eq!(address(url), "example.com/a/b");
+        }
+        assert_ne!(address("/work/shop"), address("/work/shop.git"));
+    }
+}

@@ -1,0 +1,160 @@
+//! Fetching and pushing, with the user's own `git`, so that their logins, URL rewrites and hooks apply.
+//!
+//! A fetch writes no ref, so killing one strands no lock, and nothing points at content before it is vetted.
+
+use std::fs;
+use std::process::Output;
+
+use anyhow::Result;
+
+use super::Remote;
+use crate::error::refuse;
+use crate::store::{Oid, Store};
+
+/// Deep enough for any history. git takes the next number to mean every branch, the code's included.
+const WHOLE_BRANCH: &str = "--depth=2147483646";
+
+/// What a person at a terminal can do for a transfer. By default there is nobody.
+#[derive(Clone, Copy, Default)]
+pub struct Attendance {
+    pub answers_prompts: bool,
+    pub sees_progress: bool,
+}
+
+pub enum Pushed {
+    Accepted,
+    /// Another push held the remote's branch at that moment.
+    Busy(anyhow::Error),
+    Failed(anyhow::Error),
+}
+
+impl Store {
+    /// Asks the remote where its branch is.
+    pub fn remote_tip(&self, remote: &Remote, attendance: Attendance) -> Result<Option<Oid>> {
+        let branch = self.branch_ref();
+        let quiet = Attendance { sees_progress: false, ..attendance };
+        let output = self.connect(&["ls-remote"], remote, &branch, quiet)?;
+        if !output.status.success() {
+            return Err(self.failure("reach", remote, &output));
+        }
+        let listing = String::from_utf8_lossy(&output.stdout);
+        let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
+        let Some((id, _)) = refs.find(|(_, name)| *name == branch) else { return Ok(None) };
+        let tip: Oid = id.parse()?;
+        if tip.0.kind() != self.repo.object_hash() {
+            let (theirs, ours) = (tip.0.kind(), self.repo.object_hash());
+            return Err(refuse(
+                format!("{} names its objects with {theirs} and this repository with {ours}", remote.label()),
+                "git cannot exchange between the two: use a remote with this repository's object format",
+            ));
+        }
+        Ok(Some(tip))
+    }
+
+    /// Fetches the branch, with all its history and files. Returns whether `tip` is now here, whole.
+    pub fn fetch(&self, remote: &Remote, tip: Oid, attendance: Attendance) -> Result<bool> {
+        // Offering only the zone's commits keeps a long code history out of the negotiation.
+        let known = [self.tip()?, self.seen(remote)?].into_iter().flatten();
+        let known: Vec<String> = known.map(|commit| format!("--negotiation-tip={commit}")).collect();
+        let mut args =
+            if known.is_empty() { vec!["-c", "fetch.negotiationAlgorithm=noop"] } else { Vec::new() };
+        args.extend(["fetch", "--no-tags", "--no-prune", "--no-filter", "--no-write-fetch-head"]);
+        args.extend(["--refmap=", "--recurse-submodules=no"]);
+        args.extend(known.iter().map(String::as_str));
+        args.extend(self.is_history_cut()?.then_some(WHOLE_BRANCH));
+        let output = self.connect(&args, remote, &self.branch_ref(), attendance)?;
+        if !output.status.success() {
+            return Err(self.failure("fetch from", remote, &output));
+        }
+        if !self.has_commit(tip) {
+            return Ok(false);
+        }
+        // A partial clone may have had these commits already, without their trees or files.
+        let mut missing = self.missing_objects(tip)?;
+        while !missing.is_empty() {
+            self.fetch_objects(missing.iter().copied())?;
+            let before = std::mem::replace(&mut missing, self.missing_objects(tip)?);
+            if missing == before {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether all the history and files of `tip` are here, in what may be a shallow or partial clone.
+    pub fn has_all_of(&self, tip: Oid) -> Result<bool> {
+        Ok(!self.is_history_cut()? && (self.promisor().is_none() || self.missing_objects(tip)?.is_empty()))
+    }
+
+    /// Moves the remote's branch forward to `tip`. Never forces, and sends no other ref.
+    pub fn push(&self, remote: &Remote, tip: Oid, verify: bool, attendance: Attendance) -> Result<Pushed> {
+        let no_mirror = format!("remote.{}.mirror=false", remote.name);
+        let is_named = self.config(&format!("remote.{}.url", remote.name)).is_some();
+        let mut args = if is_named { vec!["-c", &no_mirror] } else { Vec::new() };
+        args.extend(["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"]);
+        args.extend((!verify).then_some("--no-verify"));
+        let output = self.connect(&args, remote, &format!("{tip}:{}", self.branch_ref()), attendance)?;
+        if output.status.success() {
+            return Ok(Pushed::Accepted);
+        }
+        let error = self.failure("push to", remote, &output);
+        let verdict = String::from_utf8_lossy(&output.stdout);
+        let busy = ["failed to update ref", "cannot lock ref"].iter().any(|words| verdict.contains(words));
+        Ok(if busy { Pushed::Busy(error) } else { Pushed::Failed(error) })
+    }
+
+    fn connect(
+        &self,
+        args: &[&str],
+        remote: &Remote,
+        refspec: &str,
+        attendance: Attendance,
+    ) -> Result<Output> {
+        // Left alone, git waits for ever on an HTTP connection that has gone silent.
+        let patience = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120"];
+        let patience = patience.iter().filter(|_| self.config("http.lowSpeedTime").is_none());
+        let mut git = self.git(patience.chain(args).chain(&["--", &remote.name, refspec]));
+        if !attendance.answers_prompts {
+            git = git.without_terminal();
+        }
+        if attendance.sees_progress {
+            git = git.show_progress();
+        }
+        git.output()
+    }
+
+    fn failure(&self, verb: &str, remote: &Remote, output: &Output) -> anyhow::Error {
+        let (stderr, stdout) =
+            (String::from_utf8_lossy(&output.stderr), String::from_utf8_lossy(&output.stdout));
+        // `push --porcelain` gives its verdict on the line of the ref, and hooks may print anywhere.
+        let verdicts = stdout.lines().filter(|line| !line.starts_with("To ") && *line != "Done");
+        let verdicts = verdicts.map(|line| line.rsplit('\t').next().unwrap_or(line));
+        let said = verdicts.chain(stderr.lines()).filter(|line| !line.trim().is_empty());
+        let said: String = said.map(|line| format!("\n  {}", line.trim_end())).collect();
+        let said = said.replace(&remote.name, &remote.label());
+        refuse(
+            format!("cannot {verb} {}:{}", remote.label(), self.redactor().text(&said)).trim_end_matches(':'),
+            "your work is safe on this machine; mend what git reports, then run the command again",
+        )
+    }
+
+    /// What `tip` needs beyond the branch, and this repository lacks.
+    fn missing_objects(&self, tip: Oid) -> Result<Vec<Oid>> {
+        let mut args = ["rev-list", "--objects", "--quiet", "--missing=print"].map(String::from).to_vec();
+        args.push(tip.to_string());
+        args.extend(self.tip()?.map(|ours| format!("^{ours}")));
+        let listing = self.git(args).run()?;
+        listing.lines().filter_map(|line| line.strip_prefix('?')).map(str::parse).collect()
+    }
+
+    /// Whether a shallow clone or fetch left out the start of a zone's history.
+    fn is_history_cut(&self) -> Result<bool> {
+        let boundary = fs::read_to_string(self.location.common_dir().join("shallow")).unwrap_or_default();
+        for commit in boundary.lines().filter_map(|line| line.parse().ok()) {
+            if self.has_commit(commit) && self.is_zone(commit)? && !self.commit(commit)?.parents.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,61 @@
+//! Which remote a command means when it names none.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::error::refuse;
+use crate::store::{Remote, Store};
+
+/// Set by the first push.
+const REMOTE: &str = "atwz.remote";
+/// Set by the first pull. It serves until a push has chosen, which may well choose a more private place.
+const SOURCE: &str = "atwz.source";
+
+/// The remote that this clone has been told to use.
+pub fn remembered(store: &Store) -> Result<Option<Remote>> {
+    let name = [REMOTE, SOURCE].into_iter().find_map(|key| store.config(key));
+    name.map(|name| store.remote(&name, store.location().project_root())).transpose()
+}
+
+/// The `named` remote, else the remembered one. Where the zone is published is never a guess.
+pub fn remote_to_push(store: &Store, named: Option<&str>, dir: &Path) -> Result<Remote> {
+    if let Some(name) = named {
+        return store.remote(name, dir);
+    }
+    remembered(store)?.ok_or_else(|| {
+        refuse(
+            "the first push must name its remote, because all who can read that can read the zone",
+            "choose one, as in `atwz push origin`, or give the URL of a private repository",
+        )
+    })
+}
+
+/// The `named` remote, else the remembered one, else `origin`.
+pub fn remote_to_pull(store: &Store, named: Option<&str>, dir: &Path) -> Result<Remote> {
+    match (named, remembered(store)?) {
+        (Some(name), _) => store.remote(name, dir),
+        (None, Some(remote)) => Ok(remote),
+        (None, None) if store.config("remote.origin.url").is_some() => store.remote("origin", dir),
+        (None, None) => Err(refuse("there is no remote to pull from yet", "name one: `atwz pull URL`")),
+    }
+}
+
+pub fn remember_source(store: &Store, remote: &Remote) -> Result<()> {
+    if remembered(store)?.is_some() { Ok(()) } else { store.set_config(SOURCE, remote.name()) }
+}
+
+/// Remembers the remote of a first push, and returns what the user should know about the choice.
+pub fn remember_push(store: &Store, remote: &Remote) -> Result<Option<String>> {
+    if store.config(REMOTE).is_none() {
+        store.set_config(REMOTE, remote.name())?;
+        return Ok(Some(format!(
+            "push, pull and sync now use {}; all who can read it can read the zone",
+            remote.label()
+        )));
+    }
+    let usual = remembered(store)?.filter(|usual| !usual.is_same(remote));
+    Ok(usual.map(|usual| {
+        format!("the usual remote is still {}; `git config {REMOTE}` changes it", usual.label())
+    }))
+}

@@ -1,0 +1,229 @@
+//! One conversation with one remote: fetch, merge, push, and again if someone else pushed first.
+
+use std::fs::File;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::graph::Graph;
+use super::outgoing::{self, Preview};
+use super::{adopt, background, choice, lineage, merge};
+use crate::error::refuse;
+use crate::model::{Action, Actor, Kind, text};
+use crate::store::{Attendance, Oid, Pushed, Remote, Store, Transaction};
+use crate::zone::conflicts::{self, Unsettled};
+use crate::zone::{Scope, Zone};
+
+/// Every lost race means that another machine got through, so this is ample for any real team.
+const PUSH_ATTEMPTS: u64 = 20;
+
+/// What an exchange did.
+#[derive(Serialize)]
+pub struct Outcome {
+    pub remote: String,
+    /// Commits received.
+    pub pulled: usize,
+    /// Commits sent.
+    pub pushed: usize,
+    /// Whether both sides had new work, which a merge commit joined.
+    pub merged: bool,
+    /// Every unsettled conflict, old or new.
+    pub conflicts: Vec<Unsettled>,
+    /// The ref that keeps the history which a reset gave up.
+    pub backup: Option<String>,
+}
+
+pub struct Exchange<'z> {
+    zone: &'z Zone,
+    store: &'z Store,
+    graph: Graph<'z>,
+    remote: Remote,
+    attendance: Attendance,
+    verify: bool,
+    republish: bool,
+    outcome: Outcome,
+    _lock: File,
+}
+
+impl<'z> Exchange<'z> {
+    /// Waits for any other exchange of this clone to end.
+    pub fn new(zone: &'z Zone, remote: Remote, attendance: Attendance) -> Result<Self> {
+        let store = zone.store();
+        let outcome = Outcome {
+            remote: remote.label(),
+            pulled: 0,
+            pushed: 0,
+            merged: false,
+            conflicts: Vec::new(),
+            backup: None,
+        };
+        let (graph, _lock) = (Graph::new(store), store.lock_exchange()?);
+        Ok(Self { zone, store, graph, remote, attendance, verify: true, republish: false, outcome, _lock })
+    }
+
+    /// Whether git runs the pre-push hook.
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// Whether to send history again that the remote has lost.
+    pub fn republish(self, republish: bool) -> Self {
+        Self { republish, ..self }
+    }
+
+    pub fn pull(mut self) -> Result<Outcome> {
+        let theirs = self.fetch()?.ok_or_else(|| self.nothing_there())?;
+        self.take(theirs)?;
+        self.finish()
+    }
+
+    /// Replaces this machine's history with the remote's, and keeps a backup of it.
+    pub fn reset(mut self) -> Result<Outcome> {
+        let theirs = adopt::fetch_tip(self.store, &self.remote, self.attendance)?
+            .ok_or_else(|| self.nothing_there())?;
+        self.admit(theirs)?;
+        lineage::accept_rewrite(&mut self.graph, &self.remote, self.store.tip()?, theirs)?;
+        self.zone.transact(&Scope::All, |tx| {
+            let ours = tx.head();
+            self.outcome.pulled = self.graph.only_in(&[theirs], ours.as_slice())?.len();
+            if !self.graph.only_in(ours.as_slice(), &[theirs])?.is_empty() {
+                self.outcome.backup = tx.back_up()?;
+            }
+            tx.reset_to(theirs)
+        })?;
+        self.store.set_seen(&self.remote, theirs)?;
+        self.finish()
+    }
+
+    /// Sends what is new here. The remote's work comes in only where that takes a merge.
+    pub fn push(self) -> Result<Outcome> {
+        self.send(false)
+    }
+
+    /// Leaves both sides on the same commit.
+    pub fn sync(self) -> Result<Outcome> {
+        self.send(true)
+    }
+
+    /// What a push would send. Commits nothing, and sends nothing.
+    pub fn preview(mut self) -> Result<Preview> {
+        let theirs = self.fetch()?;
+        let ours = self.store.tip()?.ok_or_else(|| self.nothing_there())?;
+        let (commits, files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
+        let unsaved = self.zone.unsaved(&Scope::All)?.into_iter().collect();
+        Ok(Preview { remote: self.outcome.remote, commits, files, unsaved })
+    }
+
+    fn send(mut self, always_take: bool) -> Result<Outcome> {
+        if self.store.tip()?.is_some() {
+            self.zone.transact(&Scope::All, |_| Ok(()))?;
+        }
+        let mut theirs = self.fetch()?;
+        for attempt in 1.. {
+            if let Some(theirs) = theirs {
+                let ours = self.store.tip()?;
+                if !always_take && self.graph.only_in(ours.as_slice(), &[theirs])?.is_empty() {
+                    break;
+                }
+                self.take(theirs)?;
+            }
+            let ours = self.store.tip()?.ok_or_else(|| self.nothing_there())?;
+            if theirs == Some(ours) {
+                break;
+            }
+            let (commits, _files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
+            let (error, busy) = match self.store.push(&self.remote, ours, self.verify, self.attendance)? {
+                Pushed::Accepted => {
+                    self.outcome.pushed = commits.len();
+                    self.store.set_seen(&self.remote, ours)?;
+                    break;
+                }
+                Pushed::Busy(error) => (error, true),
+                Pushed::Failed(error) => (error, false),
+            };
+            // Whatever git said, a branch that has moved since we looked means a lost race or a lost answer.
+            match self.store.remote_tip(&self.remote, self.attendance) {
+                Ok(now) if now == Some(ours) => self.outcome.pushed = commits.len(),
+                Ok(now) if (now != theirs || (busy && attempt < 4)) && attempt < PUSH_ATTEMPTS => {
+                    thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt)));
+                }
+                _ => return Err(error),
+            }
+            theirs = self.fetch()?;
+        }
+        if self.republish {
+            lineage::forget_rewrites(self.store)?;
+        }
+        if let Some(notice) = choice::remember_push(self.store, &self.remote)? {
+            self.zone.notice(notice);
+        }
+        background::clear_failure(self.store);
+        self.outcome()
+    }
+
+    /// The remote's tip, fetched, unless one of the two histories was rewritten.
+    fn fetch(&mut self) -> Result<Option<Oid>> {
+        let theirs = adopt::fetch_tip(self.store, &self.remote, self.attendance)?;
+        if !self.republish {
+            lineage::check(&mut self.graph, &self.remote, self.store.tip()?, theirs)?;
+        }
+        Ok(theirs)
+    }
+
+    fn admit(&self, theirs: Oid) -> Result<()> {
+        adopt::vet(self.store, &self.remote, theirs, self.store.tip()?)?;
+        self.store.exclude_zone()
+    }
+
+    /// Makes `theirs` part of this machine's history, after committing any unsaved edits.
+    fn take(&mut self, theirs: Oid) -> Result<()> {
+        if !self.graph.contains(self.store.tip()?.as_slice(), theirs)? {
+            self.admit(theirs)?;
+        }
+        self.zone.transact(&Scope::All, |tx| self.join(tx, theirs))?;
+        self.store.set_seen(&self.remote, theirs)
+    }
+
+    fn join(&mut self, tx: &mut Transaction, theirs: Oid) -> Result<()> {
+        let incoming = self.graph.only_in(&[theirs], tx.head().as_slice())?;
+        self.outcome.pulled += incoming.len();
+        match tx.head() {
+            _ if incoming.is_empty() => Ok(()),
+            Some(ours) if !self.graph.contains(&[theirs], ours)? => {
+                // The merge is the same on every machine only if the limit is.
+                self.store.set_size_limit(adopt::size_limit(self.store, [ours, theirs])?);
+                merge::commits(&mut self.graph, tx, ours, theirs)?;
+                tx.commit_merge(theirs, &self.merge_action(theirs, incoming.len())?, self.zone.now())?;
+                self.outcome.merged = true;
+                Ok(())
+            }
+            _ => tx.reset_to(theirs),
+        }
+    }
+
+    /// The message names the other machine and not the remote, whose URL may be private.
+    fn merge_action(&self, theirs: Oid, commits: usize) -> Result<Action> {
+        let machine = Action::parse(&self.store.commit(theirs)?.message).machine;
+        let summary =
+            format!("{} from {}", text::count(commits, "commit"), machine.as_deref().unwrap_or("elsewhere"));
+        Ok(Action::new(Actor::User, Kind::Merge, summary))
+    }
+
+    fn finish(self) -> Result<Outcome> {
+        choice::remember_source(self.store, &self.remote)?;
+        self.outcome()
+    }
+
+    fn outcome(self) -> Result<Outcome> {
+        Ok(Outcome { conflicts: conflicts::unsettled(&self.zone.snapshot()?)?, ..self.outcome })
+    }
+
+    fn nothing_there(&self) -> anyhow::Error {
+        refuse(
+            format!("{} has no branch `{}`", self.outcome.remote, self.store.branch()),
+            "run `atwz push` with that remote on the machine that has the zone, or start one with `atwz init`",
+        )
+    }
+}

@@ -1,0 +1,166 @@
+//! Questions about ancestry. Commit times only steer the walks: no answer depends on a clock.
+
+use std::collections::{BinaryHeap, HashMap, HashSet};
+
+use anyhow::Result;
+
+use crate::model::Time;
+use crate::store::{Oid, Store};
+
+const FIRST: u8 = 1;
+const SECOND: u8 = 2;
+const SHARED: u8 = FIRST | SECOND;
+/// An ancestor of a shared commit.
+const BELOW: u8 = 4;
+
+/// The commits that have been looked at so far.
+pub struct Graph<'s> {
+    store: &'s Store,
+    nodes: HashMap<Oid, Node>,
+}
+
+pub struct Node {
+    pub time: Time,
+    pub parents: Vec<Oid>,
+}
+
+impl<'s> Graph<'s> {
+    pub fn new(store: &'s Store) -> Self {
+        Self { store, nodes: HashMap::new() }
+    }
+
+    pub fn store(&self) -> &'s Store {
+        self.store
+    }
+
+    pub fn node(&mut self, id: Oid) -> Result<&Node> {
+        if !self.nodes.contains_key(&id) {
+            let commit = self.store.commit(id)?;
+            self.nodes.insert(id, Node { time: commit.time, parents: commit.parents });
+        }
+        Ok(&self.nodes[&id])
+    }
+
+    /// Whether `commit` is one of `tips` or an ancestor of one.
+    pub fn contains(&mut self, tips: &[Oid], commit: Oid) -> Result<bool> {
+        Ok(!tips.is_empty() && self.paint(&[commit], tips)?[&commit] & SECOND != 0)
+    }
+
+    /// The shared ancestors that no other shared ancestor descends from, sorted by id.
+    pub fn merge_bases(&mut self, first: &[Oid], second: &[Oid]) -> Result<Vec<Oid>> {
+        let candidates = marked(self.paint(first, second)?, SHARED);
+        let mut bases = Vec::new();
+        for &candidate in &candidates {
+            let rivals: Vec<Oid> = candidates.iter().copied().filter(|&rival| rival != candidate).collect();
+            if !self.contains(&rivals, candidate)? {
+                bases.push(candidate);
+            }
+        }
+        Ok(bases)
+    }
+
+    /// The commits that `tips` contain and `others` do not, oldest first.
+    pub fn only_in(&mut self, tips: &[Oid], others: &[Oid]) -> Result<Vec<Oid>> {
+        let mut commits = marked(self.paint(tips, others)?, FIRST);
+        // A wrong clock can end the walk before `others` have reached all that they contain.
+        for earliest in self.earliest(&commits)? {
+            if self.contains(others, earliest)? {
+                let shared = self.paint(others, &[])?;
+                commits.retain(|commit| !shared.contains_key(commit));
+                break;
+            }
+        }
+        commits.sort_by_key(|commit| self.nodes[commit].time);
+        Ok(commits)
+    }
+
+    /// Those of `commits` that have no parent among them.
+    pub fn earliest(&mut self, commits: &[Oid]) -> Result<Vec<Oid>> {
+        let all: HashSet<&Oid> = commits.iter().collect();
+        let mut earliest = Vec::new();
+        for &commit in commits {
+            if !self.node(commit)?.parents.iter().any(|parent| all.contains(parent)) {
+                earliest.push(commit);
+            }
+        }
+        Ok(earliest)
+    }
+
+    /// Marks commits with the sides that reach them, until only ancestors of shared ones are left to visit.
+    fn paint(&mut self, first: &[Oid], second: &[Oid]) -> Result<HashMap<Oid, u8>> {
+        let mut marks: HashMap<Oid, u8> = HashMap::new();
+        let mut queue = BinaryHeap::new();
+        let mut reached: Vec<(Oid, u8)> =
+            first.iter().map(|&id| (id, FIRST)).chain(second.iter().map(|&id| (id, SECOND))).collect();
+        let mut turn = 0_u64;
+        loop {
+            for (id, mark) in reached.drain(..) {
+                let known = marks.entry(id).or_default();
+                if *known & mark != mark {
+                    *known |= mark;
+                    // Among commits of one second, the sides take turns.
+                    turn += 1;
+                    queue.push((self.node(id)?.time, std::cmp::Reverse(turn), id));
+                }
+            }
+            let open = queue.iter().any(|(_, _, id)| marks[id] & BELOW == 0);
+            let Some((_, _, id)) = queue.pop().filter(|_| open) else { return Ok(marks) };
+            let mark = if marks[&id] == SHARED { SHARED | BELOW } else { marks[&id] };
+            reached.extend(self.node(id)?.parents.iter().map(|&parent| (parent, mark)));
+        }
+    }
+}
+
+fn marked(marks: HashMap<Oid, u8>, wanted: u8) -> Vec<Oid> {
+    let mut commits: Vec<Oid> =
+        marks.into_iter().filter(|&(_, mark)| mark == wanted).map(|(id, _)| id).collect();
+    commits.sort();
+    commits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Action, Actor, Kind, ZonePath, time};
+
+    #[test]
+    fn ancestry_is_exact_whatever_the_clocks_say() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::create_private(dir.path()).unwrap();
+        let start = time::parse_utc("2027-02-03T09:00:00Z").unwrap();
+        for seed in 0..40 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut history: Vec<(Oid, HashSet<Oid>)> = Vec::new();
+            for number in 0..25 {
+                let mut tx = store.begin().unwrap();
+                let recent = &history[history.len().saturating_sub(5)..];
+                let count = random.usize(..8).min(2);
+                let parents = random.choose_multiple(recent.iter(), count);
+                if let Some(parent) = parents.first() {
+                    tx.reset_to(parent.0).unwrap();
+                }
+                tx.put(&ZonePath::root().join("n"), format!("{seed} {number}")).unwrap();
+                let action = Action::new(Actor::User, Kind::Edit, "");
+                let at = start + chrono::Duration::hours(random.i64(0..6));
+                let id = match parents.get(1) {
+                    Some(parent) => tx.commit_merge(parent.0, &action, at).unwrap(),
+                    None => tx.commit(&action, at).unwrap().unwrap(),
+                };
+                let ancestors =
+                    parents.iter().flat_map(|parent| parent.1.iter().copied()).chain([id]).collect();
+                history.push((id, ancestors));
+            }
+            let mut graph = Graph::new(&store);
+            for ((a, in_a), (b, in_b)) in history.iter().zip(history.iter().cycle().skip(seed as usize)) {
+                assert_eq!(graph.contains(&[*a], *b).unwrap(), in_a.contains(b));
+                assert_eq!(HashSet::from_iter(graph.only_in(&[*a], &[*b]).unwrap()), in_a - in_b);
+                let shared = in_a & in_b;
+                let covered = |id: &Oid| {
+                    history.iter().any(|(c, in_c)| c != id && shared.contains(c) && in_c.contains(id))
+                };
+                let bases: HashSet<Oid> = shared.iter().copied().filter(|id| !covered(id)).collect();
+                assert_eq!(HashSet::from_iter(graph.merge_bases(&[*a], &[*b]).unwrap()), bases);
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Giving each file the same path in all three trees, so that a move meets the other side's edit.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+
+use super::files::{Files, lineage};
+use crate::model::{Agent, Place, Team, WorkFile, ZonePath, merge, text};
+use crate::store::Store;
+
+/// The merge base and the two sides. Nothing here depends on the order of the sides.
+pub struct Trees {
+    pub base: Files,
+    pub sides: [Files; 2],
+}
+
+/// Folders, each with the folder that it becomes.
+type Moves = BTreeMap<ZonePath, ZonePath>;
+
+/// The workstations in one folder, each with the names that it had before.
+type Homes = BTreeMap<ZonePath, BTreeSet<String>>;
+
+impl Trees {
+    pub fn align(&mut self, store: &Store) -> Result<()> {
+        self.follow_workstations(store, &ZonePath::root())?;
+        self.join_namesakes(store)?;
+        for team in workstations(&self.base).filter(Agent::is_lead).filter_map(|lead| lead.team().cloned()) {
+            self.follow_workstations(store, &team.teammates())?;
+        }
+        self.agree_on_spelling(store)?;
+        self.follow_documents(store)?;
+        self.keep_workstations_in_use();
+        Ok(())
+    }
+
+    fn all(&mut self) -> [&mut Files; 3] {
+        let [first, second] = &mut self.sides;
+        [&mut self.base, first, second]
+    }
+
+    /// Follows the renames and promotions of the workstations in `parent`.
+    fn follow_workstations(&mut self, store: &Store, parent: &ZonePath) -> Result<()> {
+        let before = homes(store, &self.base, parent)?;
+        let after = [homes(store, &self.sides[0], parent)?, homes(store, &self.sides[1], parent)?];
+        let mut moves: [Moves; 3] = Default::default();
+        for old in before.keys() {
+            let now = after.each_ref().map(|after| successor(old, &before, after).unwrap_or(old));
+            // Of two new homes a team's comes first, because only it has room for teammates.
+            let home = now.into_iter().max_by_key(|&dir| (dir != old, is_team(dir), dir)).unwrap_or(old);
+            for (moves, from) in moves.iter_mut().zip([old, now[0], now[1]]) {
+                moves.extend((from != home).then(|| (from.clone(), home.clone())));
+            }
+            for (side, given_up) in self.sides.iter_mut().zip(now) {
+                if given_up != old && given_up != home {
+                    let path = given_up.join(WorkFile::FORMER_HOMES);
+                    side.set_text(store, &path, format!("{}{given_up}\n", side.text(store, &path)?))?;
+                }
+            }
+        }
+        self.all()
+            .into_iter()
+            .zip(&moves)
+            .try_for_each(|(files, moves)| move_workstations(store, files, moves))
+    }
+
+    /// A solo agent on one side and a lead of that name on the other are one agent, who leads.
+    fn join_namesakes(&mut self, store: &Store) -> Result<()> {
+        let agents = self.sides.each_ref().map(|side| workstations(side).collect::<Vec<_>>());
+        let mut moves = Moves::new();
+        for (here, there) in [(&agents[0], &agents[1]), (&agents[1], &agents[0])] {
+            for solo in here.iter().filter(|agent| agent.team().is_none() && !there.contains(agent)) {
+                let namesake = |agent: &&Agent| agent.is_lead() && agent.name().matches(solo.name().as_str());
+                let lead = there.iter().find(namesake).filter(|lead| !here.contains(lead));
+                moves.extend(lead.map(|lead| (solo.dir(), lead.dir())));
+            }
+        }
+        self.all().into_iter().try_for_each(|files| move_workstations(store, files, &moves))
+    }
+
+    /// Names that differ only in case are one name. A new spelling beats the base's, and lower case upper.
+    fn agree_on_spelling(&mut self, store: &Store) -> Result<()> {
+        let old_folders = self.base.folders();
+        let mut spellings: HashMap<String, BTreeSet<(bool, String)>> = HashMap::new();
+        for side in &self.sides {
+            for path in side.folders().iter().chain(side.paths()) {
+                let is_new = !old_folders.contains(path) && self.base.get(path).is_none();
+                spellings
+                    .entry(text::fold(path.as_str()))
+                    .or_default()
+                    .insert((is_new, path.file_name().to_owned()));
+            }
+        }
+        spellings.retain(|_, spellings| spellings.len() > 1);
+        if spellings.is_empty() {
+            return Ok(());
+        }
+        let respelt = |path: &ZonePath| {
+            let agreed = |part: &ZonePath| Some(spellings.get(&text::fold(part.as_str()))?.last()?.1.clone());
+            let mut names: Vec<String> = lineage(path)
+                .map(|part| agreed(&part).unwrap_or_else(|| part.file_name().to_owned()))
+                .collect();
+            names.reverse();
+            ZonePath::parse(&names.join("/")).ok().filter(|respelt| respelt != path)
+        };
+        self.all().into_iter().try_for_each(|files| files.relocate(store, respelt))
+    }
+
+    /// Follows documents into the archive, and out of it again.
+    fn follow_documents(&mut self, store: &Store) -> Result<()> {
+        let [before, first, second] = self.all().map(|files| documents(files));
+        let mut moves = Moves::new();
+        for (document, one) in &first {
+            let Some(another) = second.get(document).filter(|another| *another != one) else { continue };
+            let old = before.get(document).map_or(&[][..], Vec::as_slice);
+            // Where a side has two files of one name, there is no telling which is which.
+            let ([one], [another], [] | [_]) = (&one[..], &another[..], old) else { continue };
+            let rank = |path: &ZonePath| (!old.contains(path), Place::is_archived(path), path.clone());
+            let home = if rank(one) > rank(another) { one } else { another };
+            moves.extend(old.iter().chain([one, another]).map(|from| (from.clone(), home.clone())));
+        }
+        self.all().into_iter().try_for_each(|files| files.relocate(store, |path| moves.get(path).cloned()))
+    }
+
+    /// A workstation that one side deleted and the other worked in stays whole, not just its edited files.
+    fn keep_workstations_in_use(&mut self) {
+        for dir in workstations(&self.base).map(|agent| agent.dir()) {
+            let deleted = self.sides.iter().any(|side| side.within(&dir).next().is_none());
+            let edited =
+                |side: &Files| side.within(&dir).any(|(path, &blob)| self.base.get(path) != Some(blob));
+            if deleted && self.sides.iter().any(edited) {
+                self.base.remove_folder(&dir);
+            }
+        }
+    }
+}
+
+fn workstations(files: &Files) -> impl Iterator<Item = Agent> + use<> {
+    files
+        .folders()
+        .into_iter()
+        .filter(|dir| dir.segments().count() <= 3)
+        .filter_map(|dir| Agent::of_dir(&dir))
+}
+
+fn is_team(dir: &ZonePath) -> bool {
+    Team::of_folder(dir.as_str()).is_some()
+}
+
+/// Former homes go by their last part, since a teammate's team may have moved as well.
+fn homes(store: &Store, files: &Files, parent: &ZonePath) -> Result<Homes> {
+    let mut homes = Homes::new();
+    for dir in workstations(files).map(|agent| agent.dir()).filter(|dir| dir.parent() == *parent) {
+        let list = files.text(store, &dir.join(WorkFile::FORMER_HOMES))?;
+        let former = list.lines().filter_map(|line| ZonePath::parse(line.trim()).ok());
+        let alike = former.filter(|home| home.parent().is_root() == parent.is_root());
+        homes.insert(dir, alike.map(|home| home.file_name().to_owned()).collect());
+    }
+    Ok(homes)
+}
+
+/// Where a side moved the workstation that was at `old`, if it did.
+fn successor<'h>(old: &ZonePath, before: &Homes, after: &'h Homes) -> Option<&'h ZonePath> {
+    // A name can be used again, so the workstation that had it earlier lists it too.
+    let earlier_holders =
+        || before.iter().filter(|(dir, former)| *dir != old && former.contains(old.file_name()));
+    let is_earlier_holder = |dir: &ZonePath, former: &BTreeSet<String>| {
+        earlier_holders().any(|(holder, its_former)| {
+            (holder == dir || former.contains(holder.file_name())) && former.is_superset(its_former)
+        })
+    };
+    let continues = |(dir, former): &(&ZonePath, &BTreeSet<String>)| {
+        *dir != old
+            && former.contains(old.file_name())
+            && former.is_superset(&before[old])
+            && !is_earlier_holder(dir, former)
+    };
+    after.iter().find(continues).map(|(dir, _)| dir)
+}
+
+/// Moves folders, and renames a teammate in its roster so that its entry follows too.
+fn move_workstations(store: &Store, files: &mut Files, moves: &Moves) -> Result<()> {
+    for (from, to) in moves {
+        let Some(Agent::Member(team, name)) = Agent::of_dir(from) else { continue };
+        let roster = files.text(store, &team.roster())?;
+        if let Some(renamed) = merge::rename_member(&roster, name.as_str(), to.file_name()) {
+            files.set_text(store, &team.roster(), renamed)?;
+        }
+    }
+    files.relocate(store, |path| moves.iter().find_map(|(from, to)| path.moved(from, to)))
+}
+
+/// The paths of each document, which is known by its team and its file name.
+fn documents(files: &Files) -> HashMap<(Option<Team>, String), Vec<ZonePath>> {
+    let mut documents: HashMap<_, Vec<_>> = HashMap::new();
+    for path in files.paths() {
+        if let Place::Room { team, .. } = Place::of(path) {
+            documents.entry((team, path.file_name().to_owned())).or_default().push(path.clone());
+        }
+    }
+    documents
+}

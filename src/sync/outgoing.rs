@@ -1,0 +1,104 @@
+//! What a push would send, and whether it may leave.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::graph::Graph;
+use super::{adopt, choice, lineage};
+use crate::error::refuse;
+use crate::model::{Time, ZonePath};
+use crate::store::{Change, Commit, Oid, Store};
+
+/// How far this machine is ahead of its remote, as of their last exchange.
+#[derive(Serialize)]
+pub struct Unpushed {
+    pub remote: String,
+    pub commits: usize,
+}
+
+/// What a push would send.
+#[derive(Serialize)]
+pub struct Preview {
+    pub remote: String,
+    /// Oldest first.
+    pub commits: Vec<Outgoing>,
+    /// The files that those commits write.
+    pub files: BTreeSet<ZonePath>,
+    /// Edits that a push would commit and send as well.
+    pub unsaved: BTreeSet<ZonePath>,
+}
+
+#[derive(Serialize)]
+pub struct Outgoing {
+    pub id: Oid,
+    pub time: Time,
+    pub subject: String,
+}
+
+/// `None` until a remote has been chosen. Uses no network.
+pub fn unpushed(store: &Store) -> Result<Option<Unpushed>> {
+    let (Some(remote), Some(ours)) = (choice::remembered(store)?, store.tip()?) else { return Ok(None) };
+    let mut graph = Graph::new(store);
+    let seen = lineage::last_seen(&mut graph, &remote, ours)?;
+    Ok(Some(Unpushed { remote: remote.label(), commits: graph.only_in(&[ours], seen.as_slice())?.len() }))
+}
+
+/// The commits that `ours` adds to `theirs`, and the files that they write.
+/// They are looked over, because plain git can put on the branch what atwz never would.
+pub fn inspect(
+    graph: &mut Graph,
+    ours: Oid,
+    theirs: Option<Oid>,
+) -> Result<(Vec<Outgoing>, BTreeSet<ZonePath>)> {
+    let store = graph.store();
+    if let Some(flaw) = store.first_flaw(ours, theirs, adopt::size_limit(store, [ours])?)? {
+        return Err(refuse(
+            format!("other machines would refuse this branch: {flaw}"),
+            "nothing was sent; remove it from the branch, then run the command again",
+        ));
+    }
+    let (mut commits, mut files) = (Vec::new(), BTreeSet::new());
+    let mut scanned = HashSet::new();
+    for id in graph.only_in(&[ours], theirs.as_slice())? {
+        let commit = store.commit(id)?;
+        refuse_secret(store, id, "its message", commit.message.as_bytes())?;
+        for Change { path, new, .. } in written_by(store, &commit)? {
+            let Some(blob) = new else { continue };
+            if scanned.insert(blob) {
+                refuse_secret(store, id, path.as_str(), &store.blob(blob)?)?;
+            }
+            files.insert(path);
+        }
+        let subject = commit.message.lines().next().unwrap_or_default().to_owned();
+        commits.push(Outgoing { id, time: commit.time, subject });
+    }
+    Ok((commits, files))
+}
+
+/// The changes that a commit did not take from one of its parents.
+fn written_by(store: &Store, commit: &Commit) -> Result<Vec<Change>> {
+    let mut changes = store.changes(commit.parents.first().copied(), commit.id)?;
+    for &parent in commit.parents.iter().skip(1) {
+        let differing: HashSet<_> =
+            store.changes(Some(parent), commit.id)?.into_iter().map(|change| change.path).collect();
+        changes.retain(|change| differing.contains(&change.path));
+    }
+    Ok(changes)
+}
+
+fn refuse_secret(store: &Store, commit: Oid, place: &str, content: &[u8]) -> Result<()> {
+    let Some(found) = store.redactor().redact(content) else { return Ok(()) };
+    Err(refuse(
+        format!(
+            "nothing was sent: commit {} has a secret ({}) in {place}",
+            commit.short(),
+            found.rules.join(", ")
+        ),
+        format!(
+            "rewrite that commit with git, since a later one cannot hide it; if the value is harmless, add it to {}",
+            store.location().state_dir().join("allowed-secrets").display()
+        ),
+    ))
+}
