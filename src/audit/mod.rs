@@ -1,1 +1,70 @@
-//! audit.
+//! Questions about the past: log, diff, blame, search and why, answered from a disposable index.
+
+mod answers;
+mod blame;
+pub mod compare;
+mod contribution;
+mod digest;
+mod facts;
+mod filter;
+mod index;
+mod ledger;
+mod lineage;
+mod lines;
+mod log;
+mod lookup;
+mod moment;
+mod search;
+mod terms;
+mod walk;
+mod why;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+pub use self::digest::{Digest, Item};
+pub use self::filter::{Filter, Subject};
+use self::index::{Existing, Index};
+pub use self::index::{Progress, check_index, rebuild_index};
+pub use self::ledger::Ruling;
+pub use self::log::{Entry, Patch};
+pub use self::lookup::Sighting;
+pub use self::moment::snapshot_at;
+pub use self::search::{Hit, Search};
+pub use self::why::{Cause, Link, Why};
+use crate::store::Store;
+use crate::zone::Zone;
+
+/// The branch's whole history, up to date when it was opened.
+pub struct History<'s> {
+    store: &'s Store,
+    index: RefCell<Rc<Index>>,
+    progress: Box<dyn Fn(Progress) + 's>,
+}
+
+impl<'s> History<'s> {
+    /// Catches the index up, or builds it, which takes a while on a long history.
+    pub fn open(zone: &'s Zone, progress: impl Fn(Progress) + 's) -> Result<Self> {
+        let store = zone.store();
+        let index = match store.tip()?.and_then(|tip| Index::if_current(store, tip)) {
+            Some(index) => index,
+            None => Index::updated(store, Existing::Keep, &progress)?,
+        };
+        Ok(Self { store, index: RefCell::new(index.into()), progress: Box::new(progress) })
+    }
+
+    /// Damage shows only when a query meets it. The index is then built again, and asked again.
+    fn ask<T>(&self, question: impl Fn(&Index) -> Result<T>) -> Result<T> {
+        let index = self.index.borrow().clone();
+        match question(&index) {
+            Err(error) if error.is::<rusqlite::Error>() => {
+                let index = Rc::new(Index::updated(self.store, Existing::Discard, &self.progress)?);
+                self.index.replace(index.clone());
+                question(&index)
+            }
+            answer => answer,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Whether anything that was said speaks to a question. With no model to ask, shared words decide.
+
+use std::collections::HashMap;
+
+use super::terms;
+
+/// Words that questions and answers have in common whatever they are about.
+const FILLER: [&str; 40] = [
+    "about", "and", "any", "are", "blocked", "but", "can", "could", "does", "for", "from", "has", "have",
+    "how", "into", "need", "needs", "not", "our", "should", "still", "that", "the", "this", "use", "waiting",
+    "was", "what", "when", "where", "whether", "which", "who", "why", "will", "with", "would", "yet", "you",
+    "your",
+];
+
+/// So many letters tell words apart, and let `retry` meet `retries`.
+const STEM: usize = 4;
+
+type Keyword = [char; STEM];
+
+/// For each keyword, the statements that hold it.
+pub struct Answers(HashMap<Keyword, Vec<usize>>);
+
+impl Answers {
+    pub fn among(statements: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut holders: HashMap<Keyword, Vec<usize>> = HashMap::new();
+        for (number, statement) in statements.into_iter().enumerate() {
+            for keyword in keywords(statement.as_ref()) {
+                holders.entry(keyword).or_default().push(number);
+            }
+        }
+        Self(holders)
+    }
+
+    /// Whether one statement holds half of the question's keywords, and two if it has two.
+    pub fn speak_to(&self, question: &str) -> bool {
+        let keywords = keywords(question);
+        let needed = keywords.len().div_ceil(2).max(keywords.len().clamp(1, 2));
+        let mut holders: Vec<usize> =
+            keywords.iter().filter_map(|word| self.0.get(word)).flatten().copied().collect();
+        holders.sort_unstable();
+        holders.chunk_by(PartialEq::eq).any(|shared| shared.len() >= needed)
+    }
+}
+
+fn keywords(text: &str) -> Vec<Keyword> {
+    let mut keywords = Vec::new();
+    terms::each(text, |term, _| {
+        let shortest = if term.starts_with(terms::is_unspaced) { 2 } else { 3 };
+        if term.chars().nth(shortest - 1).is_some() && FILLER.binary_search(&term).is_err() {
+            let mut letters = term.chars();
+            keywords.push(std::array::from_fn(|_| letters.next().unwrap_or_default()));
+        }
+    });
+    keywords.sort_unstable();
+    keywords.dedup();
+    keywords
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_shares_the_keywords_and_not_just_the_filler() {
+        assert!(FILLER.is_sorted());
+        let answers =
+            Answers::among(["Retries stop after three attempts", "Should we use the cache for this?"]);
+        assert!(answers.speak_to("How many attempts should a retry make?"));
+        assert!(!answers.speak_to("Should we use the ledger for this?"));
+        assert!(!answers.speak_to("Who owns the retry dashboard?"));
+    }
+}

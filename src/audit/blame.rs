@@ -1,0 +1,207 @@
+//! Who last wrote each line. The rules are `git blame`'s; the index finds the commits that matter.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::contribution::Contribution;
+use super::index::{Graph, Index};
+use super::{History, Sighting, lines};
+use crate::model::{Time, ZonePath, text};
+use crate::store::{Oid, Store};
+
+/// A file that shares less than this with a removed one did not move: it is new.
+const SIMILAR: f64 = 0.5;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BlamedLine {
+    /// From 1.
+    pub line: usize,
+    pub commit: Oid,
+    /// The commit's author.
+    pub agent: String,
+    pub time: Time,
+    pub text: String,
+}
+
+/// A line that is not yet accounted for: its index in the final file, and in the version at hand.
+type Line = (usize, usize);
+
+struct Version {
+    seq: u32,
+    path: ZonePath,
+    blob: Oid,
+}
+
+/// A file's blob before and after each commit that changed it.
+type Changes = BTreeMap<u32, (Option<Oid>, Option<Oid>)>;
+
+struct Blame<'a> {
+    store: &'a Store,
+    index: &'a Index,
+    graph: Graph,
+    changes: HashMap<ZonePath, Changes>,
+    /// Taken newest first, so every line that reaches a version is there before it is examined.
+    suspects: BTreeMap<(u32, ZonePath), Vec<Line>>,
+}
+
+impl History<'_> {
+    /// Where two machines held the file differently, it is the one sighted or else the newest.
+    pub fn blame(&self, Sighting { snapshot, path, heads }: &Sighting) -> Result<Vec<BlamedLine>> {
+        let store = &self.store.for_long_walk()?;
+        let mut versions = Vec::new();
+        for &head in heads {
+            versions.extend(store.snapshot(Some(head))?.blob_id(path)?.map(|blob| (head, blob)));
+        }
+        let sighted = snapshot.blob_id(path)?;
+        let Some(&(commit, blob)) = versions.iter().min_by_key(|&&(_, blob)| Some(blob) != sighted) else {
+            return Ok(Vec::new());
+        };
+        let content = store.blob(blob)?;
+        let lines = lines::split(&content);
+        let authors = self.ask(|index| {
+            let mut blame = Blame {
+                store,
+                index,
+                graph: index.graph()?,
+                changes: HashMap::new(),
+                suspects: BTreeMap::new(),
+            };
+            let version = Version { seq: index.locate(commit)?.0, path: path.clone(), blob };
+            blame.suspect(version, (0..lines.len()).map(|line| (line, line)).collect())?;
+            blame.run()
+        })?;
+        let mut blamed = Vec::new();
+        for (commit, kept) in authors {
+            let commit = store.commit(commit)?;
+            blamed.extend(kept.into_iter().map(|(line, _)| BlamedLine {
+                line: line + 1,
+                commit: commit.id,
+                agent: commit.author.clone(),
+                time: commit.time,
+                text: text::decode(lines[line]).trim_end_matches('\n').to_owned(),
+            }));
+        }
+        blamed.sort_by_key(|line| line.line);
+        Ok(blamed)
+    }
+}
+
+impl Blame<'_> {
+    /// Each commit that is to blame, with its lines.
+    fn run(mut self) -> Result<Vec<(Oid, Vec<Line>)>> {
+        let mut authors = Vec::new();
+        while let Some(((seq, path), lines)) = self.suspects.pop_last() {
+            let kept = self.pass_on(seq, &path, lines)?;
+            if !kept.is_empty() {
+                authors.push((self.index.commit_id(seq)?, kept));
+            }
+        }
+        Ok(authors)
+    }
+
+    /// Lays lines at the door of the commit that made this version.
+    fn suspect(&mut self, version: Version, lines: Vec<Line>) -> Result<()> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        if !self.changes.contains_key(&version.path) {
+            let sql = "SELECT seq, old, new FROM files JOIN changes USING (file) WHERE path = ?";
+            let rows =
+                self.index.rows(sql, [&version.path], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?))))?;
+            self.changes.insert(version.path.clone(), rows.into_iter().collect());
+        }
+        let changes = &self.changes[&version.path];
+        let made =
+            self.graph.first_parent_search(version.seq, |seq| Some(*changes.range(..=seq).next_back()?.0));
+        // The version exists, so some commit made it, unless the index has lost that commit.
+        let made = made
+            .filter(|seq| changes[seq].1 == Some(version.blob))
+            .ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+        self.suspects.entry((made, version.path)).or_default().extend(lines);
+        Ok(())
+    }
+
+    /// Passes to the parents what they had already, and returns the rest.
+    fn pass_on(&mut self, seq: u32, path: &ZonePath, mut lines: Vec<Line>) -> Result<Vec<Line>> {
+        let (old, Some(blob)) = self.changes[path][&seq] else {
+            return Ok(lines);
+        };
+        let mut origins = Vec::new();
+        for (order, parent) in self.graph.parents(seq).enumerate() {
+            let namesake = match order {
+                0 => old,
+                _ => self.store.snapshot(Some(self.index.commit_id(parent)?))?.blob_id(path)?,
+            };
+            let origin = match namesake {
+                Some(blob) => Some((path.clone(), blob)),
+                None => self.former_name(seq, parent, path, blob)?,
+            };
+            origins.extend(origin.map(|(path, blob)| Version { seq: parent, path, blob }));
+        }
+        let identical = origins.iter().enumerate().filter(|(_, origin)| origin.blob == blob);
+        if let Some((place, _)) = identical.min_by_key(|(_, origin)| origin.path != *path) {
+            self.suspect(origins.swap_remove(place), lines)?;
+            return Ok(Vec::new());
+        }
+        let content = self.store.blob(blob)?;
+        for origin in origins {
+            let places = earlier_places(&self.store.blob(origin.blob)?, &content);
+            let inherited = lines.iter().filter_map(|&(last, here)| Some((last, places[here]?))).collect();
+            lines.retain(|&(_, here)| places[here].is_none());
+            self.suspect(origin, inherited)?;
+        }
+        Ok(lines)
+    }
+
+    /// The file of `parent` that became `path`: the one that is said to have moved, else the most alike.
+    fn former_name(
+        &self,
+        seq: u32,
+        parent: u32,
+        path: &ZonePath,
+        blob: Oid,
+    ) -> Result<Option<(ZonePath, Oid)>> {
+        let commit = self.store.commit(self.index.commit_id(seq)?)?;
+        let step = Contribution::of(self.store, &commit, &[self.index.commit_id(parent)?])?;
+        let changes = step.files.into_iter().map(|file| file.change);
+        let removed: Vec<(ZonePath, Oid)> = changes
+            .filter(|change| change.new.is_none())
+            .filter_map(|change| Some((change.path, change.old?)))
+            .collect();
+        let said: Vec<ZonePath> = step.moves.iter().filter_map(|(from, to)| path.moved(to, from)).collect();
+        if let Some(moved) = removed.iter().find(|(path, _)| said.contains(path)) {
+            return Ok(Some(moved.clone()));
+        }
+        let content = self.store.blob(blob)?;
+        let mut best = None;
+        for (former, former_blob) in removed {
+            let likeness = likeness(&self.store.blob(former_blob)?, &content);
+            if likeness >= SIMILAR && best.as_ref().is_none_or(|(most, _)| likeness > *most) {
+                best = Some((likeness, (former, former_blob)));
+            }
+        }
+        Ok(best.map(|(_, file)| file))
+    }
+}
+
+/// For each line of `new`, its index in `old`, if it was there.
+fn earlier_places(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
+    let (old, new) = (lines::split(old), lines::split(new));
+    let mut places = Vec::with_capacity(new.len());
+    let mut done = 0;
+    for (before, after) in lines::hunks(&old, &new) {
+        places.extend((done..before.start).map(Some).chain(after.map(|_| None)));
+        done = before.end;
+    }
+    places.extend((done..old.len()).map(Some));
+    places
+}
+
+/// The share of the larger file's bytes that lie in lines which both have.
+fn likeness(old: &[u8], new: &[u8]) -> f64 {
+    let lines = lines::split(new).into_iter().zip(earlier_places(old, new));
+    let shared: usize = lines.filter(|(_, place)| place.is_some()).map(|(line, _)| line.len()).sum();
+    shared as f64 / old.len().max(new.len()).max(1) as f64
+}

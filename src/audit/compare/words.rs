@@ -1,0 +1,86 @@
+//! Which words changed between two wordings of one thought.
+
+use similar::{Algorithm, DiffTag};
+
+use super::{Change, Span};
+use crate::audit::terms::is_unspaced;
+
+/// Comparing is quadratic at worst, so longer texts are shown whole.
+const MOST_WORDS: usize = 2_000;
+/// Unchanged text this short between two changes is a coincidence, and reads better inside them.
+const COINCIDENCE: usize = 3;
+
+/// A word or a punctuation mark, after the space that precedes it.
+struct Word<'a> {
+    space: &'a str,
+    text: &'a str,
+}
+
+/// The spans that turn `old` into `new`. Spacing is the new text's, and never counts as a change.
+pub fn spans(old: &str, new: &str) -> Vec<Span> {
+    let (old_words, new_words) = (words(old), words(new));
+    if old_words.len().max(new_words.len()) > MOST_WORDS {
+        return vec![Span::new(Change::Removed, old), Span::new(Change::Added, new)];
+    }
+    let steps = similar::capture_diff_slices(Algorithm::Myers, &texts(&old_words), &texts(&new_words));
+
+    let mut spans = Vec::new();
+    let (mut old_done, mut new_done) = (0, 0);
+    for step in steps.iter().filter(|step| step.tag() == DiffTag::Equal) {
+        let (before, after) = (step.old_range(), step.new_range());
+        let same = &new_words[after.clone()];
+        let at_an_end = (before.start == 0 && after.start == 0)
+            || (before.end == old_words.len() && after.end == new_words.len());
+        if at_an_end || same.iter().map(|word| word.text.len()).sum::<usize>() > COINCIDENCE {
+            replace(&mut spans, &old_words[old_done..before.start], &new_words[new_done..after.start]);
+            push(&mut spans, Change::Same, &joined(same));
+            (old_done, new_done) = (before.end, after.end);
+        }
+    }
+    replace(&mut spans, &old_words[old_done..], &new_words[new_done..]);
+    spans
+}
+
+fn replace(spans: &mut Vec<Span>, old: &[Word], new: &[Word]) {
+    let (old, new) = (joined(old), joined(new));
+    let (mut old, mut new) = (old.as_str(), new.as_str());
+    if old.starts_with(char::is_whitespace) && new.starts_with(char::is_whitespace) {
+        let (space, rest) = new.split_at(new.len() - new.trim_start().len());
+        push(spans, Change::Same, space);
+        (old, new) = (old.trim_start(), rest);
+    }
+    push(spans, Change::Removed, old);
+    push(spans, Change::Added, new);
+}
+
+fn push(spans: &mut Vec<Span>, change: Change, text: &str) {
+    match spans.last_mut() {
+        _ if text.is_empty() => {}
+        Some(last) if last.change == change => last.text.push_str(text),
+        _ => spans.push(Span::new(change, text)),
+    }
+}
+
+fn words(text: &str) -> Vec<Word<'_>> {
+    let in_word = |c: char| (c.is_alphanumeric() || c == '_') && !is_unspaced(c);
+    let mut words = Vec::new();
+    let mut rest = text;
+    loop {
+        let (space, tail) = rest.split_at(rest.len() - rest.trim_start().len());
+        let end = match tail.chars().next() {
+            None => return words,
+            Some(first) if in_word(first) => tail.find(|c| !in_word(c)).unwrap_or(tail.len()),
+            Some(first) => first.len_utf8(),
+        };
+        words.push(Word { space, text: &tail[..end] });
+        rest = &tail[end..];
+    }
+}
+
+fn texts<'a>(words: &[Word<'a>]) -> Vec<&'a str> {
+    words.iter().map(|word| word.text).collect()
+}
+
+fn joined(words: &[Word]) -> String {
+    words.iter().flat_map(|word| [word.space, word.text]).collect()
+}

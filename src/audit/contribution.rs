@@ -1,0 +1,163 @@
+//! What one commit brought: the files it changed or moved, and the lines that are new in them.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use crate::model::{Action, Place, WorkFile, ZonePath, text};
+use crate::store::{Change, Commit, Oid, Store};
+
+/// Bookkeeping that atwz writes into files, which nobody means to read or search.
+const BOOKKEEPING: [&str; 4] = ["<!-- atwz", "_Last updated:", "_Checkpoint trigger:", "\"updated_at\":"];
+
+pub struct Contribution {
+    pub commit: Commit,
+    pub action: Action,
+    pub files: Vec<ChangedFile>,
+    /// Files and folders, as `(from, to)`. A merge moves nothing: its sides did.
+    pub moves: Vec<(ZonePath, ZonePath)>,
+}
+
+pub struct ChangedFile {
+    /// The difference from the first parent.
+    pub change: Change,
+    /// False where a merge took the file, as it was, from another parent.
+    pub own: bool,
+    /// The file in each parent that had it, under this name or the one it moved from.
+    pub sources: Vec<Oid>,
+}
+
+/// A file's text before and after a commit.
+pub struct Revision {
+    pub old: String,
+    pub new: String,
+    /// The lines that no parent had.
+    pub added: String,
+}
+
+impl Contribution {
+    /// For a commit of the branch, even at the edge of a shallow clone.
+    pub fn read(store: &Store, commit: Oid) -> Result<Self> {
+        let commit = store.commit(commit)?;
+        let parents: Vec<Oid> =
+            commit.parents.iter().copied().filter(|&parent| store.has_commit(parent)).collect();
+        Self::of(store, &commit, &parents)
+    }
+
+    pub fn of(store: &Store, commit: &Commit, parents: &[Oid]) -> Result<Self> {
+        let action = Action::parse(&commit.message);
+        let changes = store.changes_in(commit, parents.first().copied())?;
+        let others: Vec<_> =
+            parents.iter().skip(1).map(|&other| store.snapshot(Some(other))).collect::<Result<_>>()?;
+        let moves = if others.is_empty() { moves(&action, &changes) } else { Vec::new() };
+        let removed: HashMap<ZonePath, Oid> = changes
+            .iter()
+            .filter(|change| change.new.is_none())
+            .filter_map(|change| Some((change.path.clone(), change.old?)))
+            .collect();
+        let sources: HashMap<&ZonePath, &ZonePath> = moves.iter().map(|(from, to)| (to, from)).collect();
+
+        let mut files = Vec::new();
+        for change in changes {
+            let moved_here = || {
+                let (to, from) = enclosing(&change.path).find_map(|to| sources.get_key_value(&to))?;
+                removed.get(&change.path.moved(to, from)?).copied()
+            };
+            let elsewhere: Vec<_> =
+                others.iter().map(|other| other.blob_id(&change.path)).collect::<Result<_>>()?;
+            let own = !elsewhere.contains(&change.new);
+            let sources = [change.old.or_else(moved_here)].into_iter().chain(elsewhere).flatten().collect();
+            files.push(ChangedFile { change, own, sources });
+        }
+        Ok(Self { commit: commit.clone(), action, files, moves })
+    }
+
+    /// What the commit's message says, without its trailers.
+    pub fn message(&self) -> String {
+        format!("{}\n{}", self.action.summary, self.action.body)
+    }
+}
+
+impl ChangedFile {
+    /// `None` if the file was removed or only moved, is not text, or is derived from others.
+    pub fn revision(&self, store: &Store) -> Result<Option<Revision>> {
+        let Some(blob) =
+            self.change.new.filter(|blob| !self.sources.contains(blob) && is_prose(&self.change.path))
+        else {
+            return Ok(None);
+        };
+        let sources: Vec<_> = self.sources.iter().map(|&source| store.blob(source)).collect::<Result<_>>()?;
+        Ok(Revision::between(&sources, &store.blob(blob)?))
+    }
+}
+
+impl Revision {
+    pub fn between(sources: &[Vec<u8>], content: &[u8]) -> Option<Self> {
+        let new = text::decode(content).into_owned();
+        if new.contains('\0') {
+            return None;
+        }
+        let sources: Vec<_> = sources.iter().map(|source| text::decode(source)).collect();
+        let (fresh, known) = match &sources[..] {
+            // What is appended is new even where it repeats an earlier line.
+            [old] if old.ends_with('\n') && new.starts_with(&**old) => (&new[old.len()..], HashSet::new()),
+            _ => (&new[..], sources.iter().flat_map(|source| source.lines()).collect()),
+        };
+        let lines = fresh.lines().filter(|line| !known.contains(line) && !is_bookkeeping(line));
+        let added = lines.flat_map(|line| [line, "\n"]).collect();
+        let old = sources.into_iter().next().unwrap_or_default().into_owned();
+        Some(Self { old, new, added })
+    }
+}
+
+pub fn is_bookkeeping(line: &str) -> bool {
+    BOOKKEEPING.iter().any(|start| line.trim_start().starts_with(start))
+}
+
+/// Whether the file holds somebody's words, and not just what atwz derives or sets aside.
+pub fn is_prose(path: &ZonePath) -> bool {
+    !matches!(
+        Place::of(path),
+        Place::Workstation(_, WorkFile::Stamp | WorkFile::FormerHomes) | Place::Conflict
+    )
+}
+
+/// A path, and then each folder around it.
+pub fn enclosing(path: &ZonePath) -> impl Iterator<Item = ZonePath> {
+    std::iter::successors(Some(path.clone()), |path| Some(path.parent())).take_while(|path| !path.is_root())
+}
+
+/// The moves that the commit declares, and those that plain git makes without saying so.
+fn moves(action: &Action, changes: &[Change]) -> Vec<(ZonePath, ZonePath)> {
+    let mut moves = action.moved.clone();
+    let declared: HashSet<&ZonePath> = action.moved.iter().flat_map(|(from, to)| [from, to]).collect();
+    let undeclared = |change: &&Change| !enclosing(&change.path).any(|path| declared.contains(&path));
+    let removed = || changes.iter().filter(|change| change.new.is_none()).filter(undeclared);
+    let by_name: HashMap<_, _> =
+        removed().map(|change| ((change.old, change.path.file_name()), &change.path)).collect();
+    let by_content: HashMap<_, _> = removed().map(|change| (change.old, &change.path)).collect();
+    let documents: HashMap<_, _> = removed()
+        .filter(|change| is_document(&change.path))
+        .map(|change| (change.path.file_name(), &change.path))
+        .collect();
+    if by_content.is_empty() {
+        return moves;
+    }
+    for Change { path, new, .. } in changes.iter().filter(|change| change.old.is_none()).filter(undeclared) {
+        let source = (documents.get(path.file_name()).filter(|_| is_document(path)))
+            .or_else(|| by_name.get(&(*new, path.file_name())))
+            .or_else(|| by_content.get(new));
+        let Some(&source) = source else { continue };
+        moves.push((source.clone(), path.clone()));
+        if let (Place::Workstation(before, WorkFile::Readme), Place::Workstation(after, WorkFile::Readme)) =
+            (Place::of(source), Place::of(path))
+        {
+            moves.push((before.dir(), after.dir()));
+        }
+    }
+    moves
+}
+
+fn is_document(path: &ZonePath) -> bool {
+    matches!(Place::of(path), Place::Room { .. })
+}

@@ -1,0 +1,223 @@
+//! What a change to a file means: something decided, taken on, finished, promised, asked or edited.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::answers::Answers;
+use super::contribution::{Contribution, Revision};
+use crate::model::checkpoint::Topic;
+use crate::model::document::{Document, markdown};
+use crate::model::lists::{promises, tasks};
+use crate::model::{Agent, Checkpoint, Decision, Kind, Place, Time, WorkFile, ZonePath, journal, text, time};
+use crate::store::Store;
+
+/// How the recorder lists a file that an agent changed.
+const EDITED: &str = "- Edited: ";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FactKind {
+    Task,
+    Finished,
+    /// `detail` is the recipient.
+    Promised,
+    /// All of an agent's open questions and blockers, a line each, whenever they change.
+    Blockers,
+    /// A question that left a checkpoint which says nothing more about it.
+    Dropped,
+    /// The text of a reply to a document.
+    Reply,
+    /// `text` is the subject, and `detail` the path and then, from the second line, the document.
+    Handoff,
+    /// A file of code.
+    Edited,
+    /// The critical files of a checkpoint that also recorded decisions.
+    Listed,
+}
+
+impl FactKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Task => "task",
+            Self::Finished => "finished",
+            Self::Promised => "promised",
+            Self::Blockers => "blockers",
+            Self::Dropped => "dropped",
+            Self::Reply => "reply",
+            Self::Handoff => "handoff",
+            Self::Edited => "edited",
+            Self::Listed => "listed",
+        }
+    }
+}
+
+pub struct Fact {
+    pub kind: FactKind,
+    pub agent: Option<Agent>,
+    /// When it happened, if the file says; otherwise it has the commit's date.
+    pub at: Option<Time>,
+    pub text: String,
+    pub detail: Option<String>,
+}
+
+/// What one commit's files say.
+#[derive(Default)]
+pub struct Findings {
+    pub decisions: Vec<(Agent, Decision)>,
+    pub facts: Vec<Fact>,
+}
+
+impl Findings {
+    pub fn read(
+        &mut self,
+        store: &Store,
+        from: &Contribution,
+        path: &ZonePath,
+        revision: &Revision,
+    ) -> Result<()> {
+        let is_merge = from.commit.parents.len() > 1;
+        match Place::of(path) {
+            Place::Workstation(agent, WorkFile::Checkpoint) => {
+                let (old, new) = (Checkpoint::parse(&revision.old), Checkpoint::parse(&revision.new));
+                if old.blockers() != new.blockers() || is_merge {
+                    self.add(FactKind::Blockers, &agent, new.blockers().join("\n"));
+                }
+                if !is_merge {
+                    self.progress(&agent, &old, &new, revision);
+                    self.choices(store, from, &agent, &new)?;
+                }
+            }
+            // A merge says nothing new: its sides did.
+            _ if is_merge => {}
+            Place::Workstation(agent, WorkFile::Decisions) => {
+                // Lines repeat between entries, so only whole appended text can be read alone.
+                let entries = revision.new.strip_prefix(&revision.old).unwrap_or(&revision.new);
+                let decisions = Decision::all_in(entries, agent.name());
+                self.decisions.extend(decisions.into_iter().map(|decision| (agent.clone(), decision)));
+            }
+            Place::Workstation(agent, WorkFile::Journal) => self.edits(&agent, revision),
+            Place::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
+            Place::Workstation(agent, WorkFile::Completed) => {
+                for item in revision.added.lines().filter_map(markdown::item) {
+                    let dated = item.text.split_once('|').filter(|(day, _)| time::parse_day(day).is_some());
+                    self.finished(&agent, dated.map_or(item.text, |(_, rest)| rest.trim()));
+                }
+            }
+            Place::Workstation(agent, WorkFile::Commitments) => self.promises(&agent, revision),
+            Place::Room { .. } if revision.old.is_empty() => self.document(from, path, revision),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, kind: FactKind, agent: &Agent, text: impl Into<String>) -> &mut Fact {
+        self.facts.push_mut(Fact {
+            kind,
+            agent: Some(agent.clone()),
+            at: None,
+            text: text.into(),
+            detail: None,
+        })
+    }
+
+    /// One commit may tick a task, log it and checkpoint it: the fullest wording stands for all.
+    fn finished(&mut self, agent: &Agent, what: &str) {
+        let same = |fact: &&mut Fact| {
+            fact.kind == FactKind::Finished
+                && fact.agent.as_ref() == Some(agent)
+                && (fact.text.split(" | ").any(|part| part == what)
+                    || what.split(" | ").any(|part| part == fact.text))
+        };
+        match self.facts.iter_mut().rev().take(50).find(same) {
+            Some(fact) if fact.text.len() < what.len() => what.clone_into(&mut fact.text),
+            None if !markdown::says_nothing(what) => drop(self.add(FactKind::Finished, agent, what)),
+            _ => {}
+        }
+    }
+
+    fn progress(&mut self, agent: &Agent, old: &Checkpoint, new: &Checkpoint, revision: &Revision) {
+        for item in fresh(old.items(Topic::Completed), new.items(Topic::Completed)) {
+            self.finished(agent, &item);
+        }
+        let dropped = fresh(new.blockers(), old.blockers());
+        if dropped.is_empty() {
+            return;
+        }
+        // A question that was reworded, or that the new text speaks to, did not just vanish.
+        let said = Answers::among(text::items(&revision.added));
+        for question in dropped.into_iter().filter(|question| !said.speak_to(question)) {
+            self.add(FactKind::Dropped, agent, question);
+        }
+    }
+
+    /// Adopted history and plain git leave decisions in a checkpoint that `decisions.md` never got.
+    fn choices(&mut self, store: &Store, from: &Contribution, agent: &Agent, new: &Checkpoint) -> Result<()> {
+        let mut unrecorded = if from.action.kind == Kind::Checkpoint { Vec::new() } else { new.decisions() };
+        if !unrecorded.is_empty() {
+            let file = store.snapshot(Some(from.commit.id))?.text(&agent.file(WorkFile::DECISIONS))?;
+            let recorded = Decision::all_in(&file.unwrap_or_default(), agent.name());
+            let recorded: HashSet<String> = recorded.iter().map(|decision| decision.key()).collect();
+            unrecorded.retain(|choice| !recorded.contains(&choice.key()));
+        }
+        if !(unrecorded.is_empty() && from.action.decisions.is_empty()) {
+            self.add(FactKind::Listed, agent, new.files().join("\n"));
+        }
+        let decision = |choice| (agent.clone(), Decision::new(agent.name(), choice, from.commit.time));
+        self.decisions.extend(unrecorded.into_iter().map(decision));
+        Ok(())
+    }
+
+    fn edits(&mut self, agent: &Agent, revision: &Revision) {
+        let mut at = None;
+        for line in revision.added.lines() {
+            at = journal::heading(line).map(|(at, _)| at).or(at);
+            if let Some(file) = line.strip_prefix(EDITED).filter(|file| !file.ends_with(" (failed)")) {
+                self.add(FactKind::Edited, agent, file.trim_end_matches(" (outcome unknown)")).at = at;
+            }
+        }
+    }
+
+    fn tasks(&mut self, agent: &Agent, revision: &Revision) {
+        let were_open: HashSet<String> =
+            tasks::open(&revision.old).into_iter().map(|task| task.text).collect();
+        for task in tasks::open(&revision.added).into_iter().filter(|task| !were_open.contains(&task.text)) {
+            self.add(FactKind::Task, agent, task.text);
+        }
+        for item in
+            revision.added.lines().filter_map(markdown::item).filter(|item| item.checked == Some(true))
+        {
+            self.finished(agent, item.text);
+        }
+    }
+
+    fn promises(&mut self, agent: &Agent, revision: &Revision) {
+        let known: HashSet<String> =
+            promises::parse(&revision.old).into_iter().map(|promise| promise.id).collect();
+        for promise in promises::parse(&revision.added) {
+            if promise.state == promises::State::Done {
+                self.finished(agent, &format!("kept a promise: {}", promise.text));
+            } else if promise.state == promises::State::Open && !known.contains(&promise.id) {
+                self.add(FactKind::Promised, agent, promise.text).detail = promise.to;
+            }
+        }
+    }
+
+    fn document(&mut self, from: &Contribution, path: &ZonePath, revision: &Revision) {
+        let document = Document::parse(path.file_name(), revision.new.as_bytes(), *from.commit.time.offset());
+        let (kind, text, detail) = match document.reply_to {
+            Some(_) => (FactKind::Reply, format!("{}\n{}", document.subject, document.body), None),
+            None if document.kind.eq_ignore_ascii_case("handoff") => {
+                (FactKind::Handoff, document.subject, Some(format!("{path}\n{}", revision.new)))
+            }
+            None => return,
+        };
+        self.facts.push(Fact { kind, agent: from.action.actor.agent().cloned(), at: None, text, detail });
+    }
+}
+
+/// The items of `new` that `old` lacks.
+fn fresh(old: Vec<String>, mut new: Vec<String>) -> Vec<String> {
+    let old: HashSet<String> = old.into_iter().collect();
+    new.retain(|item| !old.contains(item));
+    new
+}

@@ -1,0 +1,172 @@
+//! The disposable SQLite index of the branch: opening it, catching it up, and replacing it.
+//!
+//! It describes exactly the commits that lead to one tip. Only readers update it, one at a time.
+
+mod graph;
+mod update;
+mod values;
+
+use std::fs::{self, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
+use tempfile::TempDir;
+
+pub use self::graph::Graph;
+use crate::store::{Oid, Store};
+
+/// Raise this whenever the schema, or what is put into it, changes.
+const FILE: &str = "index-1.sqlite";
+
+/// How long a query waits for another process to finish adding commits.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// What is keeping a reader waiting.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    /// Another process is updating the index.
+    Waiting,
+    Indexing {
+        done: usize,
+        total: usize,
+    },
+}
+
+pub struct Index {
+    db: Connection,
+    tip: Oid,
+    /// Holds a private copy, where the repository cannot be written to.
+    _scratch: Option<TempDir>,
+}
+
+/// Whether an existing index may be caught up, or has shown that it is damaged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Existing {
+    Keep,
+    Discard,
+}
+
+impl Index {
+    /// The index, if it describes `tip` and can be read this instant.
+    pub fn if_current(store: &Store, tip: Oid) -> Option<Self> {
+        Self::read(store, &path(store)).ok().filter(|index| index.tip == tip)
+    }
+
+    /// The index of the branch as it is now.
+    pub fn updated(store: &Store, existing: Existing, progress: &dyn Fn(Progress)) -> Result<Self> {
+        let shared = path(store);
+        Self::update_shared(store, &shared, existing, progress).or_else(|error| {
+            let unwritable =
+                error.chain().any(|cause| cause.is::<std::io::Error>() || cause.is::<rusqlite::Error>());
+            if !unwritable {
+                return Err(error);
+            }
+            let scratch = tempfile::tempdir().context("cannot make a temporary folder for the index")?;
+            let private = scratch.path().join(FILE);
+            if let Ok(mut original) = fs::File::open(&shared) {
+                std::io::copy(&mut original, &mut fs::File::create(&private)?)?;
+            }
+            Ok(Self { _scratch: Some(scratch), ..Self::update(store, &private, existing, progress)? })
+        })
+    }
+
+    fn update_shared(
+        store: &Store,
+        path: &Path,
+        existing: Existing,
+        progress: &dyn Fn(Progress),
+    ) -> Result<Self> {
+        let lock = store.open_index_lock()?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            progress(Progress::Waiting);
+        }
+        lock.lock()?;
+        Self::update(store, path, existing, progress)
+    }
+
+    fn update(store: &Store, path: &Path, existing: Existing, progress: &dyn Fn(Progress)) -> Result<Self> {
+        // Read under the lock: with an older tip, a newer index would pass for a rewritten branch.
+        let tip = store.tip()?.context("the zone has no history yet")?;
+        let store = &store.for_long_walk()?;
+        let caught_up =
+            existing == Existing::Keep && update::catch_up(store, path, tip, progress).unwrap_or(false);
+        if !caught_up {
+            // Readers never see a half-built index, and one that was killed leaves only its draft.
+            let draft = path.with_extension("draft");
+            remove(&draft)?;
+            update::build(store, &draft, tip, progress)?;
+            fs::File::open(&draft)?.sync_all()?;
+            remove(&path.with_extension("sqlite-journal"))?;
+            fs::rename(&draft, path)?;
+        }
+        Self::read(store, path)
+    }
+
+    fn read(store: &Store, path: &Path) -> Result<Self> {
+        let db = Connection::open_with_flags(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
+        db.busy_timeout(Duration::ZERO)?;
+        let tip = update::coverage(store, &db)?.context("the clone has been deepened")?;
+        db.busy_timeout(PATIENCE)?;
+        Ok(Self { db, tip, _scratch: None })
+    }
+
+    pub fn tip(&self) -> Oid {
+        self.tip
+    }
+
+    pub fn rows<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The first row, if there is one.
+    pub fn row<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_row(parameters, read).optional()?)
+    }
+}
+
+fn path(store: &Store) -> PathBuf {
+    store.location().state_dir().join(FILE)
+}
+
+fn remove(file: &Path) -> std::io::Result<()> {
+    fs::remove_file(file)
+        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// What is wrong with the index, if anything. One that is missing or behind the branch is fine.
+pub fn check_index(store: &Store) -> Result<Option<String>> {
+    let path = path(store);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let verdict = || -> rusqlite::Result<String> {
+        let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        db.busy_timeout(PATIENCE)?;
+        db.query_row("SELECT tip FROM coverage", [], |row| row.get::<_, Oid>(0))?;
+        db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))
+    };
+    let verdict = verdict().unwrap_or_else(|error| error.to_string());
+    Ok((verdict != "ok")
+        .then(|| format!("the search index is damaged: {}", crate::model::text::one_line(&verdict))))
+}
+
+/// Builds the index again from nothing.
+pub fn rebuild_index(store: &Store, progress: &dyn Fn(Progress)) -> Result<()> {
+    Index::update_shared(store, &path(store), Existing::Discard, progress).map(drop)
+}

@@ -1,0 +1,73 @@
+-- The tip that the index describes, and the edge of a shallow clone at that time.
+CREATE TABLE coverage (tip TEXT NOT NULL, shallow TEXT NOT NULL);
+
+-- `seq` counts from 1, parents first. `parents` is a JSON list, or null for just `seq - 1`.
+-- `time`, `until` and `position` are explained in walk.rs. `actor` is a workstation's folder.
+CREATE TABLE commits (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    parents TEXT,
+    time INTEGER NOT NULL,
+    until INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    actor TEXT
+);
+CREATE UNIQUE INDEX commits_by_id ON commits (id);
+CREATE INDEX commits_in_order ON commits (position);
+CREATE INDEX commits_by_actor ON commits (actor);
+CREATE INDEX junctions ON commits (seq, parents) WHERE parents IS NOT NULL;
+-- Among lifetimes with equally many digits, those that cover a time all began shortly before it.
+CREATE INDEX lifetimes ON commits (length(until - time), time) WHERE until > time;
+CREATE INDEX misdated ON commits (time) WHERE until < time;
+
+-- `owner` is a workstation's folder, and `document` a document's id.
+CREATE TABLE files (file INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, owner TEXT, document TEXT);
+CREATE INDEX files_by_owner ON files (owner) WHERE owner IS NOT NULL;
+CREATE INDEX files_by_document ON files (document) WHERE document IS NOT NULL;
+
+-- Where a commit differs from its first parent. `own` is false if a merge took the file from another.
+CREATE TABLE changes (
+    file INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    old TEXT,
+    new TEXT,
+    own INTEGER NOT NULL,
+    PRIMARY KEY (file, seq)
+) WITHOUT ROWID;
+
+CREATE TABLE moves (seq INTEGER NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL);
+CREATE INDEX moves_by_source ON moves (source);
+CREATE INDEX moves_by_target ON moves (target);
+
+-- The lines that a commit added to a file or, with no file, its message. The text stays in git.
+CREATE TABLE passages (passage INTEGER PRIMARY KEY, seq INTEGER NOT NULL, file INTEGER);
+CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = 'ascii');
+
+-- Each decision at its first appearance. `alternatives` is a JSON list.
+CREATE TABLE decisions (
+    id TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    reason TEXT,
+    alternatives TEXT NOT NULL,
+    supersedes TEXT,
+    code TEXT,
+    UNIQUE (id, agent)
+);
+CREATE INDEX decisions_by_time ON decisions (time);
+CREATE INDEX replacements ON decisions (supersedes) WHERE supersedes IS NOT NULL;
+
+-- The rest of what facts.rs finds in a commit.
+CREATE TABLE facts (
+    kind TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    agent TEXT,
+    text TEXT NOT NULL,
+    detail TEXT
+);
+CREATE INDEX facts_by_kind ON facts (kind, time);
+CREATE INDEX blockers ON facts (agent, time) WHERE kind = 'blockers';

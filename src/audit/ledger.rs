@@ -1,0 +1,94 @@
+//! Every decision ever recorded, with what stands and what superseded what.
+
+use anyhow::Result;
+use chrono::DateTime;
+use rusqlite::Row;
+use serde::Serialize;
+
+use super::filter::Selection;
+use super::{Filter, History};
+use crate::model::{Agent, Team, Time};
+use crate::store::Oid;
+
+/// A decision, and who made it where.
+#[derive(Clone, Debug, Serialize)]
+pub struct Ruling {
+    pub id: String,
+    /// Under the name that it had then.
+    pub agent: Agent,
+    pub team: Option<Team>,
+    pub time: Time,
+    pub text: String,
+    pub reason: Option<String>,
+    pub alternatives: Vec<String>,
+    pub supersedes: Option<String>,
+    /// Empty while the decision stands.
+    pub superseded_by: Vec<String>,
+    pub commit: Oid,
+    /// The code commit that the agent was on.
+    pub code: Option<String>,
+    /// The commit's place in the story.
+    #[serde(skip)]
+    pub(super) position: i64,
+}
+
+impl History<'_> {
+    /// The decisions that pass the filter, newest first. `superseded_by` is as of today.
+    pub fn decisions(&self, filter: &Filter) -> Result<Vec<Ruling>> {
+        self.ask(|index| {
+            let mut selection = Selection::new(self.store, index);
+            selection.about_agents(filter, "decisions")?;
+            selection.of_kinds(&filter.kinds);
+            rulings(&selection, &filter.limit_clause())
+        })
+    }
+
+    /// The decisions whose id starts with these hex digits.
+    pub fn decisions_with_id(&self, digits: &str) -> Result<Vec<Ruling>> {
+        self.ask(|index| {
+            let mut selection = Selection::new(self.store, index);
+            selection.starting_with("decisions.id", digits);
+            rulings(&selection, "")
+        })
+    }
+}
+
+pub(super) fn rulings(selection: &Selection, limit: &str) -> Result<Vec<Ruling>> {
+    // A decision typed into a file may name the one that it supersedes by a prefix of its id.
+    let select = "
+        SELECT decisions.id, agent, decisions.time, text, reason, alternatives, supersedes, commits.id, code,
+            position, (
+                SELECT group_concat(DISTINCT later.id) FROM decisions AS later
+                WHERE later.supersedes BETWEEN substr(decisions.id, 1, 4) AND decisions.id
+                    AND instr(decisions.id, later.supersedes) = 1)
+        FROM decisions CROSS JOIN commits USING (seq)";
+    let order =
+        format!("ORDER BY decisions.time DESC, position DESC, commits.id DESC, decisions.rowid DESC {limit}");
+    selection.rows(select, &order, ruling)
+}
+
+fn ruling(row: &Row) -> rusqlite::Result<Ruling> {
+    let agent: Agent = row.get(1)?;
+    let successors = row.get_ref(10)?.as_str_or_null()?.into_iter().flat_map(|ids| ids.split(','));
+    let mut superseded_by: Vec<String> = successors.map(str::to_owned).collect();
+    superseded_by.sort();
+    Ok(Ruling {
+        id: row.get(0)?,
+        team: agent.team().cloned(),
+        agent,
+        time: instant(row.get(2)?),
+        text: row.get(3)?,
+        reason: row.get(4)?,
+        alternatives: serde_json::from_str(row.get_ref(5)?.as_str()?).unwrap_or_default(),
+        supersedes: row.get(6)?,
+        superseded_by,
+        commit: row.get(7)?,
+        code: row.get(8)?,
+        position: row.get(9)?,
+    })
+}
+
+/// A time as the index keeps it.
+pub(super) fn instant(seconds: i64) -> Time {
+    DateTime::from_timestamp(seconds, 0).unwrap_or_default().fixed_offset()
+}

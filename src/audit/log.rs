@@ -1,0 +1,173 @@
+//! The team's story: which commits belong to it, and what each one says.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::contribution::{Contribution, is_prose};
+use super::filter::Selection;
+use super::{Filter, History, lines};
+use crate::model::{Action, Actor, Kind, Team, Time, ZonePath, text};
+use crate::store::{Oid, Store};
+
+/// Unchanged lines shown on each side of a change.
+const CONTEXT: usize = 2;
+
+/// One commit of the branch.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub commit: Oid,
+    pub time: Time,
+    /// The agent's name or, for a commit made with plain git, the person's.
+    pub author: String,
+    pub action: Action,
+}
+
+/// What a commit did to one file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Patch {
+    pub path: ZonePath,
+    /// `added`, `changed`, `moved` or `removed`.
+    pub change: &'static str,
+    /// The hunks of a unified diff.
+    pub hunks: String,
+}
+
+impl History<'_> {
+    /// The commits that pass the filter, newest first and never a parent before its child.
+    pub fn log(&self, filter: &Filter) -> Result<Vec<Oid>> {
+        self.ask(|index| {
+            let mut selection = Selection::new(self.store, index);
+            selection.during(filter, "commits.time")?;
+            selection.of_kinds(&filter.kinds);
+            if filter.kinds.is_empty() && !filter.routine {
+                selection.require(format!("kind != '{}'", Kind::Journal));
+            }
+            if let Some(subject) = &filter.subject {
+                let acted = selection.at_home(subject, |home| home.agent("actor"))?;
+                let touched = selection.at_home(subject, |home| home.file())?;
+                selection.require(format!(
+                    "seq IN (SELECT seq FROM commits WHERE {acted} UNION ALL
+                     SELECT seq FROM files CROSS JOIN changes USING (file) CROSS JOIN commits USING (seq)
+                     WHERE own AND {touched})"
+                ));
+            }
+            let order = format!("ORDER BY position DESC, id DESC {}", filter.limit_clause());
+            selection.rows("SELECT id FROM commits", &order, |row| row.get(0))
+        })
+    }
+}
+
+impl Entry {
+    pub fn read(store: &Store, commit: Oid) -> Result<Self> {
+        let commit = store.commit(commit)?;
+        Ok(Self {
+            commit: commit.id,
+            time: commit.time,
+            action: Action::parse(&commit.message),
+            author: commit.author,
+        })
+    }
+
+    /// What the commit itself changed: for a merge, only files that it took from neither side.
+    pub fn patches(&self, store: &Store) -> Result<Vec<Patch>> {
+        let contribution = Contribution::read(store, self.commit)?;
+        let moved: std::collections::HashSet<Oid> = contribution
+            .files
+            .iter()
+            .filter(|file| file.change.old.is_none())
+            .flat_map(|file| file.sources.clone())
+            .collect();
+        let mut patches = Vec::new();
+        for file in contribution.files.iter().filter(|file| file.own && is_prose(&file.change.path)) {
+            let (old, new) = (file.change.old.or(file.sources.first().copied()), file.change.new);
+            let change = match (file.change.old, old, new) {
+                (Some(old), _, None) if moved.contains(&old) => continue,
+                (_, _, None) => "removed",
+                (None, None, _) => "added",
+                (None, Some(_), _) => "moved",
+                (Some(_), ..) => "changed",
+            };
+            let read = |blob: Option<Oid>| blob.map_or(Ok(Vec::new()), |blob| store.blob(blob));
+            patches.push(Patch {
+                path: file.change.path.clone(),
+                change,
+                hunks: unified(&read(old)?, &read(new)?),
+            });
+        }
+        Ok(patches)
+    }
+}
+
+impl Serialize for Entry {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Fields<'a> {
+            commit: Oid,
+            time: Time,
+            agent: &'a Actor,
+            team: Option<&'a Team>,
+            author: &'a str,
+            kind: Kind,
+            summary: &'a str,
+            body: &'a str,
+            trigger: Option<&'a str>,
+            decisions: &'a [String],
+            documents: &'a [String],
+            machine: Option<&'a str>,
+            code: Option<&'a str>,
+        }
+        let action = &self.action;
+        let fields = Fields {
+            commit: self.commit,
+            time: self.time,
+            agent: &action.actor,
+            team: action.actor.team(),
+            author: &self.author,
+            kind: action.kind,
+            summary: &action.summary,
+            body: &action.body,
+            trigger: action.trigger.as_deref(),
+            decisions: &action.decisions,
+            documents: &action.documents,
+            machine: action.machine.as_deref(),
+            code: action.code.as_deref(),
+        };
+        fields.serialize(serializer)
+    }
+}
+
+fn unified(old: &[u8], new: &[u8]) -> String {
+    let (old, new) = (text::decode(old), text::decode(new));
+    if old.contains('\0') || new.contains('\0') {
+        return String::new();
+    }
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let mut patch = String::new();
+    for group in lines::hunks(&old, &new).chunk_by(|one, next| next.0.start - one.0.end <= 2 * CONTEXT) {
+        let (first, last) = (&group[0], &group[group.len() - 1]);
+        let (lead, trail) = (first.0.start.min(CONTEXT), (old.len() - last.0.end).min(CONTEXT));
+        let span = |start: usize, end: usize| match end + trail - (start - lead) {
+            0 => format!("{start},0"),
+            length => format!("{},{length}", start - lead + 1),
+        };
+        let _ = writeln!(
+            patch,
+            "@@ -{} +{} @@",
+            span(first.0.start, last.0.end),
+            span(first.1.start, last.1.end)
+        );
+        let mut mark =
+            |sign: &str, lines: &[&str]| patch.extend(lines.iter().flat_map(|line| [sign, line, "\n"]));
+        let mut done = first.0.start - lead;
+        for (before, after) in group {
+            mark(" ", &old[done..before.start]);
+            mark("-", &old[before.clone()]);
+            mark("+", &new[after.clone()]);
+            done = before.end;
+        }
+        mark(" ", &old[done..done + trail]);
+    }
+    patch
+}

@@ -1,0 +1,189 @@
+//! Full-text search over every line that the branch ever gained, and over edits not yet saved.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::contribution::{Contribution, Revision, is_prose};
+use super::filter::Selection;
+use super::terms::Query;
+use super::{Filter, History, Subject};
+use crate::error::refuse;
+use crate::model::{Actor, Kind, Place, Time, When, ZonePath, text};
+use crate::store::Oid;
+use crate::zone::{Scope, Zone};
+
+/// Bytes of a snippet, and how many of them may precede the match.
+const SNIPPET: usize = 150;
+const LEAD_IN: usize = 50;
+/// One commit often says the same in its message and in several files, so more rows are read than shown.
+const ROWS_PER_HIT: usize = 8;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Hit {
+    /// `None` for an edit that is not saved yet.
+    pub commit: Option<Oid>,
+    pub time: Time,
+    pub agent: Actor,
+    pub kind: Kind,
+    /// The file's name at the time. `None` where only the commit's message matches.
+    pub path: Option<ZonePath>,
+    pub snippet: String,
+    /// The bytes of the snippet that match, in order.
+    #[serde(skip)]
+    pub matches: Vec<Range<usize>>,
+}
+
+pub struct Search(Query);
+
+impl Search {
+    pub fn parse(words: &str) -> Result<Self> {
+        let query = Query::parse(words);
+        query.map(Self).ok_or_else(|| {
+            refuse(format!("{:?} has no word to search for", text::cut(words, 60)), "give letters or digits")
+        })
+    }
+
+    /// The matches in the working copy that no commit has yet. They count as edits made now.
+    pub fn in_unsaved(&self, zone: &Zone, filter: &Filter) -> Result<Vec<Hit>> {
+        let (store, now) = (zone.store(), zone.now());
+        let mut hits = Vec::new();
+        let in_period = !matches!(filter.since, Some(When::Time(since)) if since > now)
+            && filter.until.as_ref().is_none_or(|until| matches!(until, When::Time(until) if *until >= now));
+        if !in_period || !(filter.kinds.is_empty() || filter.kinds.contains(&Kind::Edit)) {
+            return Ok(hits);
+        }
+        for change in zone.present(&Scope::Live)?.changes_since(&zone.snapshot()?)? {
+            let owner = Place::owner(&change.path);
+            let concerns = filter.subject.as_ref().is_none_or(|subject| match subject {
+                Subject::Agent(agent) => owner.as_ref() == Some(agent),
+                Subject::Path(path) => change.path.is_within(path),
+            });
+            let Some(new) = change.new.filter(|_| concerns && is_prose(&change.path)) else { continue };
+            let sources: Vec<_> = change.old.iter().map(|&old| store.blob(old)).collect::<Result<_>>()?;
+            let revision = Revision::between(&sources, &store.blob(new)?);
+            if let Some((snippet, matches)) = revision.and_then(|revision| self.snippet(&revision.added)) {
+                let agent = owner.map_or(Actor::User, Actor::Agent);
+                hits.push(Hit {
+                    commit: None,
+                    time: now,
+                    agent,
+                    kind: Kind::Edit,
+                    path: Some(change.path),
+                    snippet,
+                    matches,
+                });
+            }
+        }
+        Ok(hits)
+    }
+
+    /// The stretch of `text` where the most phrases meet, unless some phrase is not in it at all.
+    fn snippet(&self, text: &str) -> Option<(String, Vec<Range<usize>>)> {
+        let phrases = self.0.find(text);
+        let rarest = phrases.iter().min_by_key(|places| places.len())?;
+        let company = |place: &&Range<usize>| {
+            let near = |places: &&Vec<Range<usize>>| {
+                let next = places.partition_point(|other| other.start + LEAD_IN < place.start);
+                places.get(next).is_some_and(|other| other.end <= place.start + SNIPPET - LEAD_IN)
+            };
+            phrases.iter().filter(near).count()
+        };
+        let best = rarest.iter().rev().max_by_key(company)?;
+        let line_start = text[..best.start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[best.end..].find('\n').map_or(text.len(), |at| best.end + at);
+        let mut start = text.ceil_char_boundary(best.start.saturating_sub(LEAD_IN)).max(line_start);
+        let mut end = text.floor_char_boundary(start + SNIPPET).clamp(best.end, line_end);
+        if start > line_start {
+            start += text[start..best.start].find(' ').unwrap_or(0);
+        }
+        if end < line_end {
+            end = text[best.end..end].rfind(' ').map_or(end, |at| best.end + at);
+        }
+        let ellipsis = |cut: bool| if cut { "…" } else { "" };
+        let words = text::one_line(&text[start..end]);
+        let words = text::list_item(&words).unwrap_or(&words);
+        let snippet = format!("{}{words}{}", ellipsis(start > line_start), ellipsis(end < line_end));
+
+        let mut matches: Vec<Range<usize>> = self.0.find(&snippet).into_iter().flatten().collect();
+        matches.sort_by_key(|place| place.start);
+        matches.dedup_by(|next, kept| {
+            let overlaps = next.start < kept.end;
+            kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+            overlaps
+        });
+        Some((snippet, matches))
+    }
+}
+
+impl History<'_> {
+    /// The best matches first, and of equally good ones the newest.
+    pub fn search(&self, search: &Search, filter: &Filter) -> Result<Vec<Hit>> {
+        let limit = filter.limit.unwrap_or(usize::MAX);
+        let mut rows = limit.saturating_mul(ROWS_PER_HIT);
+        loop {
+            let mut passages = self.passages(search, &Filter { limit: Some(rows), ..filter.clone() })?;
+            let exhausted = passages.len() < rows;
+            let in_files: HashSet<Oid> =
+                passages.iter().filter(|(_, path)| path.is_some()).map(|&(commit, _)| commit).collect();
+            let mut seen = HashSet::new();
+            passages.retain(|(commit, path)| match path {
+                Some(path) => {
+                    seen.insert((*commit, Place::owner(path).map_or(path.clone(), |agent| agent.dir())))
+                }
+                None => !in_files.contains(commit),
+            });
+            if exhausted || passages.len() >= limit {
+                return passages
+                    .into_iter()
+                    .take(limit)
+                    .map(|(commit, path)| self.hit(search, commit, path))
+                    .collect();
+            }
+            rows = rows.saturating_mul(ROWS_PER_HIT);
+        }
+    }
+
+    fn passages(&self, search: &Search, filter: &Filter) -> Result<Vec<(Oid, Option<ZonePath>)>> {
+        self.ask(|index| {
+            let mut selection = Selection::new(self.store, index);
+            let expression = selection.bind(search.0.expression());
+            selection.require(format!("words MATCH {expression}"));
+            selection.during(filter, "commits.time")?;
+            selection.of_kinds(&filter.kinds);
+            if let Some(subject) = &filter.subject {
+                let own = selection
+                    .at_home(subject, |home| format!("{} OR {}", home.agent("actor"), home.file()))?;
+                selection.require(own);
+            }
+            let select = "
+                SELECT id, path FROM words CROSS JOIN passages ON passage = words.rowid
+                CROSS JOIN commits USING (seq) LEFT JOIN files USING (file)";
+            let order =
+                format!("ORDER BY bm25(words), position DESC, id DESC, path {}", filter.limit_clause());
+            selection.rows(select, &order, |row| row.try_into())
+        })
+    }
+
+    fn hit(&self, search: &Search, commit: Oid, path: Option<ZonePath>) -> Result<Hit> {
+        let contribution = Contribution::read(self.store, commit)?;
+        let file = contribution.files.iter().find(|file| Some(&file.change.path) == path.as_ref());
+        let passage = match file {
+            Some(file) => file.revision(self.store)?.map(|revision| revision.added).unwrap_or_default(),
+            None => contribution.message(),
+        };
+        let (snippet, matches) = search.snippet(&passage).unwrap_or_default();
+        let Contribution { commit, action, .. } = contribution;
+        Ok(Hit {
+            commit: Some(commit.id),
+            time: commit.time,
+            agent: action.actor,
+            kind: action.kind,
+            path,
+            snippet,
+            matches,
+        })
+    }
+}

@@ -1,0 +1,309 @@
+//! Why a file of code is as it is: the decisions, tasks and handoffs that bear on it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::facts::FactKind;
+use super::filter::Selection;
+use super::index::Index;
+use super::{Entry, History, ledger};
+use crate::model::document::{self, markdown};
+use crate::model::{Actor, Agent, Kind, Time, text};
+use crate::store::Oid;
+
+/// No stretch of work reaches further than this from an edit, in seconds.
+const REACH: i64 = 2 * 3_600;
+
+#[derive(Debug, Serialize)]
+pub struct Why {
+    pub file: String,
+    /// Those that name the file come first, then the newest.
+    pub causes: Vec<Cause>,
+    /// How many more the limit left out.
+    pub omitted: usize,
+    /// The agents that were recorded editing it, the latest first.
+    pub editors: Vec<Editor>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cause {
+    /// `decision`, `task`, `finished` or `handoff`.
+    pub kind: &'static str,
+    pub link: Link,
+    /// Of a decision or a handoff.
+    pub id: Option<String>,
+    pub agent: Actor,
+    pub time: Time,
+    pub text: String,
+    pub reason: Option<String>,
+    pub superseded_by: Vec<String>,
+    pub commit: Oid,
+    pub code: Option<String>,
+}
+
+/// What ties a cause to the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Link {
+    /// Its text names the file.
+    Named,
+    /// Its agent was editing the file at the time.
+    Edited,
+    /// Its checkpoint listed the file as critical.
+    Listed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Editor {
+    pub agent: Agent,
+    pub edits: usize,
+    pub last: Time,
+}
+
+/// A time and a position: the second orders what happened within one second.
+type Instant = (i64, i64);
+
+/// A row of `facts`.
+struct Found {
+    agent: Option<Agent>,
+    at: Instant,
+    text: String,
+    detail: String,
+    commit: Oid,
+}
+
+/// The stretches of work in which each agent edited the file: after the first instant, up to the second.
+struct Stretches(BTreeMap<Agent, Vec<(Instant, Instant)>>);
+
+impl History<'_> {
+    /// `file` is a file or a folder, from the project's root.
+    pub fn why(&self, file: &str, limit: usize) -> Result<Why> {
+        let (mut causes, editors) = self.ask(|index| {
+            let edits = self.naming(index, FactKind::Edited, file)?;
+            let stretches = Stretches::around(index, &edits)?;
+            let mut causes = self.decided(index, file, &stretches)?;
+            for kind in [FactKind::Task, FactKind::Finished, FactKind::Handoff] {
+                causes.extend(self.undertaken(index, kind, file, &stretches)?);
+            }
+            Ok((causes, editors(&edits)))
+        })?;
+        causes.sort_by_key(|cause| {
+            (cause.link != Link::Named, cause.kind != "decision", std::cmp::Reverse(cause.time))
+        });
+        let omitted = causes.len().saturating_sub(limit);
+        causes.truncate(limit);
+        for cause in &mut causes {
+            cause.code = Entry::read(self.store, cause.commit)?.action.code;
+        }
+        Ok(Why { file: file.to_owned(), causes, omitted, editors })
+    }
+
+    fn decided(&self, index: &Index, file: &str, stretches: &Stretches) -> Result<Vec<Cause>> {
+        let listings = self.naming(index, FactKind::Listed, file)?;
+        let listed: HashSet<_> =
+            listings.iter().map(|listing| (listing.commit, listing.agent.as_ref())).collect();
+        let mut causes = Vec::new();
+        for ruling in ledger::rulings(&Selection::new(self.store, index), "")? {
+            let said = || [&ruling.text].into_iter().chain(&ruling.reason).chain(&ruling.alternatives);
+            let link = match () {
+                () if said().any(|text| names(text, file)) => Link::Named,
+                () if stretches.hold(&ruling.agent, (ruling.time.timestamp(), ruling.position)) => {
+                    Link::Edited
+                }
+                () if listed.contains(&(ruling.commit, Some(&ruling.agent))) => Link::Listed,
+                () => continue,
+            };
+            causes.push(Cause {
+                kind: "decision",
+                link,
+                id: Some(ruling.id),
+                agent: ruling.agent.into(),
+                time: ruling.time,
+                text: ruling.text,
+                reason: ruling.reason,
+                superseded_by: ruling.superseded_by,
+                commit: ruling.commit,
+                code: None,
+            });
+        }
+        Ok(causes)
+    }
+
+    fn undertaken(
+        &self,
+        index: &Index,
+        kind: FactKind,
+        file: &str,
+        stretches: &Stretches,
+    ) -> Result<Vec<Cause>> {
+        let mut causes = Vec::new();
+        self.each_fact(index, kind, "", |fact| {
+            let link = match &fact.agent {
+                _ if names(&fact.text, file) || names(&fact.detail, file) => Link::Named,
+                Some(agent) if stretches.hold(agent, fact.at) => Link::Edited,
+                _ => return,
+            };
+            let document = fact.detail.split_once('\n');
+            causes.push(Cause {
+                kind: kind.as_str(),
+                link,
+                id: document.and_then(|(path, _)| path.rsplit('/').next()).map(document::id),
+                agent: fact.agent.map_or(Actor::User, Actor::Agent),
+                time: ledger::instant(fact.at.0),
+                text: fact.text,
+                reason: document.and_then(|(_, text)| handoff_reason(text)),
+                superseded_by: Vec::new(),
+                commit: fact.commit,
+                code: None,
+            });
+        })?;
+        Ok(causes)
+    }
+
+    fn naming(&self, index: &Index, kind: FactKind, file: &str) -> Result<Vec<Found>> {
+        let mut found = Vec::new();
+        let name = file.rsplit('/').next().unwrap_or(file);
+        self.each_fact(index, kind, name, |fact| found.extend(names(&fact.text, file).then_some(fact)))?;
+        Ok(found)
+    }
+
+    /// Visits, oldest first, the facts of a kind whose text contains `part`.
+    fn each_fact(
+        &self,
+        index: &Index,
+        kind: FactKind,
+        part: &str,
+        mut visit: impl FnMut(Found),
+    ) -> Result<()> {
+        let mut selection = Selection::new(self.store, index);
+        selection.of_fact(kind);
+        let part = selection.bind(part.to_owned());
+        selection.require(format!("instr(text, {part})"));
+        let select = "SELECT agent, facts.time, position, text, coalesce(detail, ''), id FROM facts CROSS JOIN commits USING (seq)";
+        selection.rows(select, "ORDER BY facts.time, position, id", |row| {
+            let at = (row.get(1)?, row.get(2)?);
+            visit(Found {
+                agent: row.get(0)?,
+                at,
+                text: row.get(3)?,
+                detail: row.get(4)?,
+                commit: row.get(5)?,
+            });
+            Ok(())
+        })?;
+        Ok(())
+    }
+}
+
+impl Stretches {
+    /// An entry covers the steps since the one before it. Work on a file begins after the last
+    /// checkpoint before those steps, and its outcome is written down by the next.
+    fn around(index: &Index, edits: &[Found]) -> Result<Self> {
+        let mut by_agent: BTreeMap<&Agent, Vec<Instant>> = BTreeMap::new();
+        for (agent, at) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit.at))) {
+            by_agent.entry(agent).or_default().push(at);
+        }
+        let mut stretches = BTreeMap::new();
+        for (agent, edits) in by_agent {
+            let sql = "SELECT time, position FROM commits WHERE actor = ? AND kind = ? ORDER BY 1, 2";
+            let all = |kind: Kind| index.rows(sql, (agent, kind), |row| Instant::try_from(row));
+            let (entries, checkpoints) = (all(Kind::Journal)?, all(Kind::Checkpoint)?);
+            let stretch = |at: Instant| {
+                let before =
+                    |all: &[Instant]| all[..all.partition_point(|&other| other < at)].last().copied();
+                let after = checkpoints.get(checkpoints.partition_point(|&other| other < at));
+                let (earliest, latest) = ((at.0 - REACH, 0), (at.0 + REACH, 0));
+                let start = before(&entries).min(before(&checkpoints)).unwrap_or(earliest);
+                (start.max(earliest), after.map_or(latest, |&end| end.min(latest)))
+            };
+            stretches.insert(agent.clone(), edits.into_iter().map(stretch).collect());
+        }
+        Ok(Self(stretches))
+    }
+
+    /// An agent's stretches are in the order of their starts, and so of their ends.
+    fn hold(&self, agent: &Agent, at: Instant) -> bool {
+        let stretches = self.0.get(agent).map_or(&[][..], Vec::as_slice);
+        stretches.get(stretches.partition_point(|&(_, end)| end < at)).is_some_and(|&(start, _)| start < at)
+    }
+}
+
+fn editors(edits: &[Found]) -> Vec<Editor> {
+    let mut tally: BTreeMap<&Agent, (usize, i64)> = BTreeMap::new();
+    for (agent, (time, _)) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit.at))) {
+        let (count, last) = tally.entry(agent).or_default();
+        (*count, *last) = (*count + 1, time);
+    }
+    let editor = |(agent, (edits, last)): (&Agent, _)| Editor {
+        agent: agent.clone(),
+        edits,
+        last: ledger::instant(last),
+    };
+    let mut editors: Vec<Editor> = tally.into_iter().map(editor).collect();
+    editors.sort_by_key(|editor| std::cmp::Reverse(editor.last));
+    editors
+}
+
+fn handoff_reason(document: &str) -> Option<String> {
+    let fields =
+        document.lines().filter_map(|line| markdown::labelled(text::list_item(line.trim()).unwrap_or(line)));
+    fields.filter(|(label, _)| label.eq_ignore_ascii_case("why")).map(|(_, why)| text::one_line(why)).next()
+}
+
+/// Whether `text` names `path`: in full, under a longer path, or by its last parts (`pay/refund.rs`).
+fn names(text: &str, path: &str) -> bool {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    let in_path = |c: char| in_name(c) || matches!(c, '.' | '/');
+    let name = path.rsplit('/').next().unwrap_or(path);
+    text.match_indices(name).any(|(start, _)| {
+        let (written, rest) = text.split_at(start + name.len());
+        if rest.strip_prefix('.').unwrap_or(rest).starts_with(in_name) {
+            return false;
+        }
+        let in_full =
+            written.strip_suffix(path).is_some_and(|before| !before.ends_with(|c| in_name(c) || c == '.'));
+        let tail = &written[text[..start].trim_end_matches(in_path).len()..];
+        // A bare word such as `api` is prose, even if a folder has that name.
+        let is_path =
+            tail.contains(['.', '/']) || rest.starts_with('/') || name.starts_with(char::is_uppercase);
+        is_path && (in_full || path.strip_suffix(tail).is_some_and(|before| before.ends_with('/')))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names;
+
+    #[test]
+    fn a_file_is_named_by_its_path_or_the_end_of_it() {
+        let path = "src/pay/refund.rs";
+        for text in [
+            "in `src/pay/refund.rs:40`",
+            "See refund.rs.",
+            "./src/pay/refund.rs",
+            "改pay/refund.rs里",
+            "/a/src/pay/refund.rs",
+        ] {
+            assert!(names(text, path), "{text}");
+        }
+        for text in [
+            "tests/refund.rs",
+            "prerefund.rs",
+            "refund.rs.bak",
+            "refund.rst",
+            "a refund",
+            "xsrc/pay/refund.rs",
+        ] {
+            assert!(!names(text, path), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_folder_is_named_by_a_path_through_it_and_not_by_a_word() {
+        assert!(names("moved to src/pay/card.rs", "src/pay"));
+        assert!(!names("we pay later", "src/pay"));
+        assert!(names("the Makefile builds it", "Makefile"));
+    }
+}
