@@ -23,7 +23,9 @@ pub fn inline(source: &str) -> Markup {
     let events = Parser::new(&source).filter_map(|event| match event {
         Event::InlineHtml(text) => Some(Event::Text(text)),
         Event::Text(_) | Event::Code(_) => Some(event),
-        Event::Start(Tag::Emphasis | Tag::Strong) | Event::End(TagEnd::Emphasis | TagEnd::Strong) => Some(event),
+        Event::Start(Tag::Emphasis | Tag::Strong) | Event::End(TagEnd::Emphasis | TagEnd::Strong) => {
+            Some(event)
+        }
         _ => None,
     });
     let mut html = String::new();
@@ -36,20 +38,23 @@ pub fn highlighted(source: &str, changed: &[Range<usize>]) -> Markup {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let ours = |markup: Markup| Event::InlineHtml(markup.into_string().into());
     let mut closers = Vec::new();
-    let events = Parser::new_ext(source, options).into_offset_iter().filter_map(|(event, range)| match event {
-        Event::Start(tag) => {
-            let (open, close) = if closers.len() < DEEPEST { element(tag) } else { None }.unzip();
-            closers.push(close);
-            open
-        }
-        Event::End(_) => closers.pop().flatten(),
-        Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => Some(ours(marked(&text, range, changed))),
-        Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
-        Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
-        Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
-        Event::Rule => Some(Event::Rule),
-        Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
-    });
+    let events =
+        Parser::new_ext(source, options).into_offset_iter().filter_map(|(event, range)| match event {
+            Event::Start(tag) => {
+                let (open, close) = if closers.len() < DEEPEST { element(tag) } else { None }.unzip();
+                closers.push(close);
+                open
+            }
+            Event::End(_) => closers.pop().flatten(),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                Some(ours(marked(&text, range, changed)))
+            }
+            Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
+            Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
+            Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
+            Event::Rule => Some(Event::Rule),
+            Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
+        });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     PreEscaped(html)
@@ -57,7 +62,9 @@ pub fn highlighted(source: &str, changed: &[Range<usize>]) -> Markup {
 
 /// The events that open and close an element, or `None` to show only its content.
 fn element(tag: Tag<'_>) -> Option<(Event<'_>, Event<'_>)> {
-    let ours = |open: String, close: &'static str| Some((Event::InlineHtml(open.into()), Event::InlineHtml(close.into())));
+    let ours = |open: String, close: &'static str| {
+        Some((Event::InlineHtml(open.into()), Event::InlineHtml(close.into())))
+    };
     let tag = match tag {
         Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
             let url = dest_url.to_ascii_lowercase();

@@ -17,7 +17,8 @@ pub struct Block {
 
 impl Block {
     pub const MARKDOWN: Self = Self { start: "<!-- atwz:start -->", end: "<!-- atwz:end -->" };
-    pub const IGNORE: Self = Self { start: "# atwz install --local: start", end: "# atwz install --local: end" };
+    pub const IGNORE: Self =
+        Self { start: "# atwz install --local: start", end: "# atwz install --local: end" };
 
     /// From the first marker's first byte to the second's last.
     pub fn find(&self, text: &[u8], file: &str) -> Result<Option<Range<usize>>> {
@@ -44,7 +45,10 @@ impl Block {
     /// The text with the block holding `body`, in its old place or else at the end.
     pub fn set(&self, text: &[u8], body: &str, file: &str) -> Result<Vec<u8>> {
         if text.contains(&0) {
-            return Err(refuse(format!("{file} is not UTF-8 text"), "save it as UTF-8, then run the command again"));
+            return Err(refuse(
+                format!("{file} is not UTF-8 text"),
+                "save it as UTF-8, then run the command again",
+            ));
         }
         let newline = newline(text);
         let block = format!("{}\n{body}\n{}", self.start, self.end).replace('\n', newline);

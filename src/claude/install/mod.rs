@@ -66,6 +66,7 @@ pub fn install(project: &Project, scope: Scope, switch: bool) -> Result<Plan> {
             plan.exclude(project, Some(&patterns.join("\n")))?;
             if switch {
                 settings::retire_original(project, Scope::Shared, &mut plan)?;
+                retire_instructions(project, &mut plan)?;
             }
         }
     }
@@ -110,15 +111,31 @@ fn add_instructions(project: &Project, scope: Scope, switch: bool, plan: &mut Pl
     plan.write(project, file, Some(text), "a short block on how to use atwz")
 }
 
+/// Removes the original's section from a CLAUDE.md that gets no block of ours.
+fn retire_instructions(project: &Project, plan: &mut Plan) -> Result<()> {
+    let file = Scope::Shared.instruction_files()[0];
+    let current = project.read(file)?.unwrap_or_default();
+    let rest = original::without_instructions(&current);
+    if rest == current {
+        return Ok(());
+    }
+    if Block::MARKDOWN.find(&current, file)?.is_none() {
+        plan.back_up(project, file, Some(&current))?;
+    }
+    plan.write(project, file, Some(rest), "without the original's section")
+}
+
 fn remove_instructions(project: &Project, file: &str, plan: &mut Plan) -> Result<()> {
     let before = plan.take_backup(project, file)?;
-    let current = project.read(file)?.unwrap_or_default();
-    let Some(rest) = Block::MARKDOWN.remove(&current, file)? else {
-        return Ok(());
-    };
-    let content = match before {
-        Some(before) if original::without_instructions(&before) == rest => Some(before),
-        _ => Some(rest).filter(|rest| !rest.is_empty()),
+    let Some(current) = project.read(file)? else { return Ok(()) };
+    let content = match (before, Block::MARKDOWN.remove(&current, file)?) {
+        (Some(before), rest)
+            if original::without_instructions(&before) == *rest.as_ref().unwrap_or(&current) =>
+        {
+            Some(before)
+        }
+        (_, Some(rest)) => Some(rest).filter(|rest| !rest.is_empty()),
+        (_, None) => return Ok(()),
     };
     plan.write(project, file, content, "")
 }

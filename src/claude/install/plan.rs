@@ -37,7 +37,13 @@ pub struct Change {
 
 impl Plan {
     /// Makes `file` hold `content`, or removes it.
-    pub(super) fn write(&mut self, project: &Project, file: &str, content: Option<Vec<u8>>, summary: &str) -> Result<()> {
+    pub(super) fn write(
+        &mut self,
+        project: &Project,
+        file: &str,
+        content: Option<Vec<u8>>,
+        summary: &str,
+    ) -> Result<()> {
         if project.read(file)? != content {
             self.push(file.to_owned(), project.target(file)?, content, summary);
         }
@@ -96,7 +102,9 @@ impl Plan {
                 Some(content) => replace(path, content, private),
                 None => remove(path, project.root()),
             }
-            .with_context(|| format!("cannot write {}; mend that and run the command again", path.display()))?;
+            .with_context(|| {
+                format!("cannot write {}; mend that and run the command again", path.display())
+            })?;
         }
         Ok(())
     }

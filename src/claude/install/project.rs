@@ -1,6 +1,6 @@
 //! The worktree that is installed into, and reading its files.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -36,6 +36,11 @@ impl Project {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Keeps other installers out until it is dropped, where the file system can lock a folder.
+    pub fn lock(&self) -> Option<File> {
+        File::open(&self.root).ok().filter(|folder| folder.lock().is_ok())
     }
 
     pub(super) fn has(&self, file: &str) -> bool {

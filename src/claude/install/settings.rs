@@ -39,7 +39,9 @@ pub fn has_hooks(project: &Project, scope: Scope) -> Result<bool> {
 pub fn events_with(settings: &Settings, test: fn(&str) -> bool) -> Vec<String> {
     let events = settings.get("hooks").and_then(Value::as_object).into_iter().flatten();
     events
-        .filter(|(_, groups)| items(groups).flat_map(|group| items(&group["hooks"])).any(|hook| test(command(hook))))
+        .filter(|(_, groups)| {
+            items(groups).flat_map(|group| items(&group["hooks"])).any(|hook| test(command(hook)))
+        })
         .map(|(event, _)| event.clone())
         .collect()
 }

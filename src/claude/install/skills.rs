@@ -57,7 +57,11 @@ impl Kind {
         let content = match project.read(&file) {
             Ok(Some(content)) => content,
             // A skill would shadow a command of the same name.
-            Ok(None) if matches!(self, Self::Skill) && project.has(&format!(".claude/commands/{name}.md")) => return Owner::Other,
+            Ok(None)
+                if matches!(self, Self::Skill) && project.has(&format!(".claude/commands/{name}.md")) =>
+            {
+                return Owner::Other;
+            }
             Ok(None) => return Owner::Nobody,
             Err(_) => return Owner::Other,
         };
@@ -92,7 +96,9 @@ pub fn install(project: &Project, switch: bool, plan: &mut Plan) -> Result<Vec<S
             match owner {
                 Owner::Other => continue,
                 Owner::Editor => edited.push(name),
-                Owner::Nobody | Owner::Us | Owner::Original => put(project, &file, text, &name, &owner, plan)?,
+                Owner::Nobody | Owner::Us | Owner::Original => {
+                    put(project, &file, text, &name, &owner, plan)?
+                }
             }
             files.push(file);
         }
@@ -118,7 +124,8 @@ fn put(project: &Project, file: &str, text: &Text, name: &str, owner: &Owner, pl
     if *owner != Owner::Us {
         plan.back_up(project, file, current.as_deref())?;
     }
-    let content = stamped(&text.content.replacen(&format!("name: {}\n", text.name), &format!("name: {name}\n"), 1));
+    let content =
+        stamped(&text.content.replacen(&format!("name: {}\n", text.name), &format!("name: {name}\n"), 1));
     // Git may have checked our file out with other line endings.
     if current.is_some_and(|current| String::from_utf8_lossy(&current).replace("\r\n", "\n") == content) {
         return Ok(());

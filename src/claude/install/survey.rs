@@ -77,7 +77,9 @@ impl OnPath {
     pub fn problem(&self) -> Option<String> {
         match self {
             Self::Ours(_) => None,
-            Self::Nothing => Some("atwz is not on PATH, so the hooks do nothing; add its folder to PATH".into()),
+            Self::Nothing => {
+                Some("atwz is not on PATH, so the hooks do nothing; add its folder to PATH".into())
+            }
             Self::Original(program) => Some(format!(
                 "{} is the original's npm command, so the hooks do nothing; remove its package \
                  (`npm ls -g` names it) or put this atwz before it on PATH",

@@ -9,15 +9,7 @@ use super::{Secret, run_end, run_start, shape};
 
 const LONGEST_NAME: usize = 64;
 
-const PASSWORDS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "_pass",
-    "_pwd",
-    "_pw",
-];
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "secret", "_pass", "_pwd", "_pw"];
 
 #[rustfmt::skip]
 const TOKENS: &[&str] = &[
@@ -28,17 +20,8 @@ const TOKENS: &[&str] = &[
 ];
 
 /// Words that may follow the telling one, as in `API_KEY_PROD`.
-const QUALIFIERS: &[&str] = &[
-    "_dev",
-    "_live",
-    "_new",
-    "_old",
-    "_prod",
-    "_production",
-    "_staging",
-    "_test",
-    "_value",
-];
+const QUALIFIERS: &[&str] =
+    &["_dev", "_live", "_new", "_old", "_prod", "_production", "_staging", "_test", "_value"];
 
 /// Words that make a key or a token an identifier, not a credential.
 #[rustfmt::skip]
@@ -69,10 +52,7 @@ enum Syntax {
 
 pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
     let mut report = |value: Option<Value>, rule| {
-        secrets.extend(value.map(|value| Secret {
-            span: value.span,
-            rule,
-        }));
+        secrets.extend(value.map(|value| Secret { span: value.span, rule }));
     };
     for scheme in ["Bearer ", "bearer ", "Basic ", "ion: token ", "ion: Token "] {
         for at in memmem::find_iter(text, scheme) {
@@ -103,11 +83,7 @@ fn header(text: &[u8], scheme: usize, start: usize) -> Option<Value> {
     let bytes = &text[value.span.clone()];
     let before = text[scheme.saturating_sub(20)..start].to_ascii_lowercase();
     let in_header = memmem::find(&before, b"authorization").is_some();
-    let syntax = if in_header {
-        Syntax::Field
-    } else {
-        Syntax::Prose
-    };
+    let syntax = if in_header { Syntax::Field } else { Syntax::Prose };
     let is_padded_base64 = in_header && bytes.len() >= 8 && bytes.ends_with(b"=");
     (is_padded_base64 || is_secret(bytes, Promise::Token, syntax, false)).then_some(value)
 }
@@ -144,10 +120,7 @@ fn assignment(text: &[u8], at: usize) -> Option<Value> {
     if is_json_number || is_yaml_anchor || is_type {
         return None;
     }
-    let is_compound = name
-        .iter()
-        .skip(1)
-        .any(|byte| b"_-.".contains(byte) || byte.is_ascii_uppercase());
+    let is_compound = name.iter().skip(1).any(|byte| b"_-.".contains(byte) || byte.is_ascii_uppercase());
     let is_capitals = !name.iter().any(u8::is_ascii_lowercase);
     let ends_line = matches!(text.get(value.span.end), None | Some(b'\r' | b'\n'));
     let syntax = match text[at] {
@@ -167,21 +140,13 @@ fn flag(text: &[u8], start: usize) -> Option<Value> {
     let promise = promise(&text[start..name_end]).filter(|_| text.get(name_end) == Some(&b' '))?;
     let value = value::at(text, name_end + 1);
     let bytes = &text[value.span.clone()];
-    (!bytes.starts_with(b"-") && is_secret(bytes, promise, Syntax::Field, value.quoted))
-        .then_some(value)
+    (!bytes.starts_with(b"-") && is_secret(bytes, promise, Syntax::Field, value.quoted)).then_some(value)
 }
 
 /// `the password is value`, in English or Chinese.
 fn sentence(text: &[u8], verb: usize, verb_end: usize) -> Option<Value> {
-    let chinese = [
-        ("密码", Promise::Password),
-        ("密钥", Promise::Token),
-        ("令牌", Promise::Token),
-    ];
-    let promise = match chinese
-        .iter()
-        .find(|(word, _)| text[..verb].ends_with(word.as_bytes()))
-    {
+    let chinese = [("密码", Promise::Password), ("密钥", Promise::Token), ("令牌", Promise::Token)];
+    let promise = match chinese.iter().find(|(word, _)| text[..verb].ends_with(word.as_bytes())) {
         Some(&(_, promise)) => promise,
         None => name_before(text, verb)?.1,
     };
@@ -215,10 +180,7 @@ fn typed_name(text: &[u8], at: usize) -> Option<(&[u8], Promise)> {
 fn promise(name: &[u8]) -> Option<Promise> {
     let words = snake_case(name);
     let words = words.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-    let words = QUALIFIERS
-        .iter()
-        .find_map(|last| words.strip_suffix(last))
-        .unwrap_or(words);
+    let words = QUALIFIERS.iter().find_map(|last| words.strip_suffix(last)).unwrap_or(words);
     let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| words.ends_with(ending));
     let promise = if words == "_pass" {
         return None;
@@ -245,11 +207,7 @@ fn snake_case(name: &[u8]) -> String {
         if byte.is_ascii_uppercase() && previous.is_ascii_lowercase() {
             words.push('_');
         }
-        words.push(if byte.is_ascii_alphanumeric() {
-            byte.to_ascii_lowercase().into()
-        } else {
-            '_'
-        });
+        words.push(if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase().into() } else { '_' });
         previous = byte;
     }
     words
@@ -270,21 +228,16 @@ fn is_secret(value: &[u8], promise: Promise, syntax: Syntax, literal: bool) -> b
     }
     let is_ascii = value.is_ascii();
     // "12-character", "2027-02-03T09:15Z"
-    let is_quantity = value.get(run_end(value, 0, |b| b.is_ascii_digit())) == Some(&b'-')
-        && !shape::is_uuid(value);
-    let has_symbol = value[..value.len() - 1]
-        .iter()
-        .any(|byte| b"!@#$%^&".contains(byte));
-    let is_mixed =
-        shape::has_letter(value) && (shape::has_digit(value) || has_symbol) && !is_quantity;
+    let is_quantity =
+        value.get(run_end(value, 0, |b| b.is_ascii_digit())) == Some(&b'-') && !shape::is_uuid(value);
+    let has_symbol = value[..value.len() - 1].iter().any(|byte| b"!@#$%^&".contains(byte));
+    let is_mixed = shape::has_letter(value) && (shape::has_digit(value) || has_symbol) && !is_quantity;
     let is_random = shape::is_random(value) && !is_quantity;
     match (promise, syntax) {
         (Promise::Password, Syntax::Setting) => true,
         (Promise::Password, Syntax::Field) if literal && is_ascii => value.len() >= 6,
         (Promise::Password, _) => value.len() >= 6 && (is_mixed || is_random),
-        (Promise::Token, Syntax::Setting) if literal => {
-            value.len() >= 16 || (value.len() >= 8 && is_mixed)
-        }
+        (Promise::Token, Syntax::Setting) if literal => value.len() >= 16 || (value.len() >= 8 && is_mixed),
         (Promise::Token, Syntax::Prose) => value.len() >= 12 && is_random,
         (Promise::Token, _) => (value.len() >= 12 && is_mixed) || (value.len() >= 8 && is_random),
         (Promise::Key, _) => value.len() >= 20 && is_random && !shape::is_uuid(value),

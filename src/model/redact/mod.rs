@@ -65,9 +65,7 @@ impl Redactor {
     /// The same for a string. Call it before cutting text short: half a token matches no rule.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match self.redact_bytes(text.as_bytes()) {
-            Some(redacted) => String::from_utf8_lossy(&redacted.content)
-                .into_owned()
-                .into(),
+            Some(redacted) => String::from_utf8_lossy(&redacted.content).into_owned().into(),
             None => text.into(),
         }
     }
@@ -94,10 +92,7 @@ impl Redactor {
         let units: Vec<u16> = content.as_chunks().0.iter().copied().map(decode).collect();
         let redacted = self.redact_bytes(String::from_utf16_lossy(&units).as_bytes())?;
         let text = String::from_utf8_lossy(&redacted.content);
-        Some(Redacted {
-            content: text.encode_utf16().flat_map(encode).collect(),
-            rules: redacted.rules,
-        })
+        Some(Redacted { content: text.encode_utf16().flat_map(encode).collect(), rules: redacted.rules })
     }
 
     fn pass(&self, text: &[u8], rules: &mut Vec<&'static str>) -> Option<Vec<u8>> {
@@ -136,11 +131,7 @@ impl Redactor {
 
 /// Where the run of bytes that begins at `start` and satisfies `belongs` ends.
 fn run_end(text: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> usize {
-    start
-        + text[start..]
-            .iter()
-            .take_while(|&&byte| belongs(byte))
-            .count()
+    start + text[start..].iter().take_while(|&&byte| belongs(byte)).count()
 }
 
 /// Where the run of at most `limit` bytes that ends at `end` and satisfies `belongs` begins.

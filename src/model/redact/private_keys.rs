@@ -15,9 +15,7 @@ pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
     for label in memmem::find_iter(text, b"PRIVATE KEY") {
         let before = &text[label.saturating_sub(24)..label];
         if label >= scanned && memmem::find(before, b"BEGIN ").is_some() {
-            let start = run_end(text, label, |byte| {
-                byte.is_ascii_uppercase() || byte == b' '
-            });
+            let start = run_end(text, label, |byte| byte.is_ascii_uppercase() || byte == b' ');
             if text[start..].starts_with(b"----") {
                 scanned = body(text, run_end(text, start, |byte| byte == b'-'), secrets);
             }
@@ -31,11 +29,7 @@ fn body(text: &[u8], start: usize, secrets: &mut Vec<Secret>) -> usize {
     while at < text.len() && at - material_end < LONGEST_GAP && !text[at..].starts_with(b"----") {
         let end = base64_end(text, at);
         if end == at {
-            at += if text[at] == b'\\' {
-                escape_length(&text[at..])
-            } else {
-                1
-            };
+            at += if text[at] == b'\\' { escape_length(&text[at..]) } else { 1 };
             continue;
         }
         let (run, rest) = (&text[at..end], &text[end..]);
@@ -48,10 +42,7 @@ fn body(text: &[u8], start: usize, secrets: &mut Vec<Secret>) -> usize {
         if is_material && run != MARKER {
             match secrets.last_mut() {
                 Some(last) if adjoins && last.span.end == material_end => last.span.end = end,
-                _ => secrets.push(Secret {
-                    span: at..end,
-                    rule: "private-key",
-                }),
+                _ => secrets.push(Secret { span: at..end, rule: "private-key" }),
             }
             (material_end, after_full_line) = (end, run.len() >= FULL_LINE);
         }
@@ -63,9 +54,7 @@ fn body(text: &[u8], start: usize, secrets: &mut Vec<Secret>) -> usize {
 /// Some JSON writers escape the slash, which base64 uses.
 fn base64_end(text: &[u8], mut at: usize) -> usize {
     loop {
-        at = run_end(text, at, |byte| {
-            byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
-        });
+        at = run_end(text, at, |byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
         if !text[at..].starts_with(b"\\/") {
             return at;
         }

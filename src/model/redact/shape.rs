@@ -37,13 +37,8 @@ pub fn has_letter(value: &[u8]) -> bool {
 }
 
 pub fn is_uuid(value: &[u8]) -> bool {
-    value
-        .split(|&byte| byte == b'-')
-        .map(<[u8]>::len)
-        .eq([8, 4, 4, 4, 12])
-        && value
-            .iter()
-            .all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
+    value.split(|&byte| byte == b'-').map(<[u8]>::len).eq([8, 4, 4, 4, 12])
+        && value.iter().all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
 }
 
 /// A commit's id, whole or abbreviated.
@@ -56,49 +51,34 @@ pub fn is_placeholder(value: &[u8]) -> bool {
     let lower = value.to_ascii_lowercase();
     let holds = |part: &str| memmem::find(&lower, part.as_bytes()).is_some();
     let is_variable = |name: &[u8]| {
-        name.iter()
-            .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && (!has_digit(name) || !name.iter().any(u8::is_ascii_lowercase))
     };
     match value {
-        [] | [b'<' | b'{' | b'[' | b'(', ..] | [b'%', .., b'%'] | [b'%', b'(', ..] | [b'%', _] => {
-            true
-        }
+        [] | [b'<' | b'{' | b'[' | b'(', ..] | [b'%', .., b'%'] | [b'%', b'(', ..] | [b'%', _] => true,
         [b'$', name @ ..] if is_variable(name) => true,
         _ => {
             value == MARKER
                 || VOCABULARY.iter().any(|word| word.as_bytes() == lower)
                 || lower.iter().all(|byte| b"x*.-_#?".contains(byte))
-                || ["${", "$(", "{{", "#{", "...", "…", "***", "$env:"]
-                    .into_iter()
-                    .any(holds)
+                || ["${", "$(", "{{", "#{", "...", "…", "***", "$env:"].into_iter().any(holds)
                 || (!is_random(value)
-                    && ["your", "xxxx", "example", "placeholder", "redacted"]
-                        .into_iter()
-                        .any(holds))
+                    && ["your", "xxxx", "example", "placeholder", "redacted"].into_iter().any(holds))
         }
     }
 }
 
 /// A file's path or a URL. Base64 has slashes too, but never dots, and its parts are not words.
 pub fn is_location(value: &[u8]) -> bool {
-    let anchored = matches!(
-        value,
-        [b'~' | b'.', b'/', ..] | [b'.', b'.', b'/', ..] | [_, b':', b'\\' | b'/', ..]
-    );
-    let plain = value
-        .iter()
-        .all(|&byte| byte.is_ascii_alphanumeric() || b"/._-:@$#".contains(&byte));
-    let extension = value
-        .rsplit(|&byte| byte == b'.')
-        .next()
-        .filter(|last| last.len() < value.len());
+    let anchored =
+        matches!(value, [b'~' | b'.', b'/', ..] | [b'.', b'.', b'/', ..] | [_, b':', b'\\' | b'/', ..]);
+    let plain = value.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"/._-:@$#".contains(&byte));
+    let extension = value.rsplit(|&byte| byte == b'.').next().filter(|last| last.len() < value.len());
     let names_file = extension.is_some_and(|last| {
         let name = last.split(|&byte| byte == b':').next().unwrap_or(last);
         (1..=5).contains(&name.len()) && name.iter().all(u8::is_ascii_lowercase)
     });
-    let in_folder =
-        value.contains(&b'/') && (!is_random(value) || !value.iter().any(u8::is_ascii_uppercase));
+    let in_folder = value.contains(&b'/') && (!is_random(value) || !value.iter().any(u8::is_ascii_uppercase));
     anchored || memmem::find(value, b"://").is_some() || (plain && (names_file || in_folder))
 }
 
@@ -114,16 +94,14 @@ pub fn is_code(value: &[u8]) -> bool {
         return false;
     }
     match &value[name.len()..] {
-        [b'(' | b'[' | b'<' | b'{', ..]
-        | [b'!', b'(' | b'[', ..]
-        | [b'-', b'>', ..]
-        | [b'?', b'.', ..] => true,
+        [b'(' | b'[' | b'<' | b'{', ..] | [b'!', b'(' | b'[', ..] | [b'-', b'>', ..] | [b'?', b'.', ..] => {
+            true
+        }
         [] | [b'?' | b'!'] => {
             let mut parts = name.split(|byte| b"_.:".contains(byte));
             parts.clone().count() > 1
                 && parts.all(|part| {
-                    part.iter().filter(|byte| byte.is_ascii_digit()).count() < 2
-                        || is_placeholder(part)
+                    part.iter().filter(|byte| byte.is_ascii_digit()).count() < 2 || is_placeholder(part)
                 })
         }
         _ => false,

@@ -7,9 +7,7 @@ const HEX: &str = "0123456789abcdef";
 
 fn random(alphabet: &str, length: usize) -> String {
     let mut rng = fastrand::Rng::with_seed(length as u64);
-    (0..length)
-        .map(|_| rng.choice(alphabet.as_bytes()).map(|&b| b as char).unwrap())
-        .collect()
+    (0..length).map(|_| rng.choice(alphabet.as_bytes()).map(|&b| b as char).unwrap()).collect()
 }
 
 fn clean(text: &str) -> String {
@@ -20,12 +18,7 @@ fn clean(text: &str) -> String {
 fn assert_redacted(templates: &[&str], secret: &str) {
     let wrong: Vec<_> = templates
         .iter()
-        .map(|template| {
-            (
-                clean(&template.replace('§', secret)),
-                template.replace('§', "REDACTED"),
-            )
-        })
+        .map(|template| (clean(&template.replace('§', secret)), template.replace('§', "REDACTED")))
         .filter(|(actual, expected)| actual != expected)
         .collect();
     assert!(wrong.is_empty(), "{secret}: {wrong:#?}");
@@ -57,16 +50,8 @@ fn provider_tokens_are_found_wherever_they_stand() {
         format!("SG.{}.{}", body(22), body(43)),
         format!("eyJ{}.eyJ{}.{}", body(17), body(60), body(43)),
     ] {
-        let places = [
-            "§",
-            "use §.",
-            "(§)",
-            "`§`",
-            "密钥§。",
-            r#"{"a":"x\n§\n"}"#,
-            "a%3D§&b",
-            "\x1b[32m§\x1b[0m",
-        ];
+        let places =
+            ["§", "use §.", "(§)", "`§`", "密钥§。", r#"{"a":"x\n§\n"}"#, "a%3D§&b", "\x1b[32m§\x1b[0m"];
         assert_redacted(&places, &token);
     }
 }
@@ -114,10 +99,7 @@ fn passwords_that_people_choose_are_found() {
     for password in ["hunter2", "p@ss#w0rd!", "Tr0ub4dor&3", "Sommer2027"] {
         assert_redacted(&templates, password);
     }
-    assert_redacted(
-        &["DB_PASS=§", "POSTGRES_PASSWORD: §\n", r#""password": "§""#],
-        "swordfish",
-    );
+    assert_redacted(&["DB_PASS=§", "POSTGRES_PASSWORD: §\n", r#""password": "§""#], "swordfish");
     assert_redacted(&["PASSPHRASE=\"§\""], "correct horse battery staple");
 }
 
@@ -126,10 +108,7 @@ fn a_private_key_loses_its_body_however_it_is_wrapped() {
     for line_break in ["\n", "\r\n", "\\n", "\\\\n", "\n    ", "\n> ", " "] {
         let key = pem(line_break);
         let (begin, end) = (&key[..31], &key[key.len() - 29..]);
-        assert_eq!(
-            clean(&key),
-            format!("{begin}{line_break}REDACTED{line_break}{end}")
-        );
+        assert_eq!(clean(&key), format!("{begin}{line_break}REDACTED{line_break}{end}"));
     }
     let cut = format!("{}\n\nThen I stopped.\n", &pem("\n")[..120]);
     assert!(clean(&cut).ends_with("-----\nREDACTED\n\nThen I stopped.\n"));
@@ -150,30 +129,18 @@ fn ordinary_words_and_code_pass_unchanged() {
 fn an_allowed_value_passes_and_others_do_not() {
     let (allowed, other) = (random(ALPHANUMERIC, 36), random(ALPHANUMERIC, 37));
     let redactor = Redactor::new(vec!["# test data".into(), format!("ghp_{allowed}\r")]);
-    let redacted = redactor
-        .redact(format!("TOKEN=ghp_{allowed} ghp_{other}").as_bytes())
-        .unwrap();
-    assert_eq!(
-        redacted.content,
-        format!("TOKEN=ghp_{allowed} REDACTED").as_bytes()
-    );
+    let redacted = redactor.redact(format!("TOKEN=ghp_{allowed} ghp_{other}").as_bytes()).unwrap();
+    assert_eq!(redacted.content, format!("TOKEN=ghp_{allowed} REDACTED").as_bytes());
     assert_eq!(redacted.rules, ["github-token"]);
 }
 
 #[test]
 fn other_encodings_keep_every_byte_but_the_secret() {
     let text = format!("\u{feff}é ghp_{}\r\n", random(ALPHANUMERIC, 36));
-    let utf16 = |text: &str| {
-        text.encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect::<Vec<_>>()
-    };
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let redact = |content: &[u8]| Redactor::default().redact(content).unwrap().content;
     assert_eq!(redact(&utf16(&text)), utf16("\u{feff}é REDACTED\r\n"));
-    assert_eq!(
-        redact(b"caf\xe9 PASSWORD=hunter2 \xff"),
-        b"caf\xe9 PASSWORD=REDACTED \xff"
-    );
+    assert_eq!(redact(b"caf\xe9 PASSWORD=hunter2 \xff"), b"caf\xe9 PASSWORD=REDACTED \xff");
 }
 
 #[test]
@@ -187,11 +154,8 @@ fn redaction_is_idempotent_and_keeps_json_and_yaml_valid() {
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {
-        let mut text = || -> String {
-            (0..rng.usize(1..9))
-                .map(|_| pieces[rng.usize(..pieces.len())])
-                .collect()
-        };
+        let mut text =
+            || -> String { (0..rng.usize(1..9)).map(|_| pieces[rng.usize(..pieces.len())]).collect() };
         let data = serde_json::json!({"a": text(), "password": text(), "list": [text(), 12345678, text()], "secret": 12345678});
         let (json, yaml) = (data.to_string(), serde_yaml::to_string(&data).unwrap());
         for original in [&text(), &json, &yaml] {

@@ -35,13 +35,7 @@ const fn provider(
     length: usize,
     proof: Proof,
 ) -> Provider {
-    Provider {
-        rule,
-        prefixes,
-        punctuation,
-        length,
-        proof,
-    }
+    Provider { rule, prefixes, punctuation, length, proof }
 }
 
 #[rustfmt::skip]
@@ -104,9 +98,7 @@ const PROVIDERS: &[Provider] = {
 pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
     let mut at = 0;
     while at < text.len() {
-        let word_end = run_end(text, at, |byte| {
-            is_base64url(byte) || b".+/".contains(&byte)
-        });
+        let word_end = run_end(text, at, |byte| is_base64url(byte) || b".+/".contains(&byte));
         while at + SHORTEST <= word_end {
             let found = begins_word(text, at).then(|| token_at(text, at)).flatten();
             at = found.as_ref().map_or(at + 1, |secret| secret.span.end);
@@ -129,36 +121,23 @@ fn begins_word(text: &[u8], at: usize) -> bool {
 fn token_at(text: &[u8], at: usize) -> Option<Secret> {
     let rest = &text[at..];
     let (rule, length) = jwt_length(rest).map(|length| ("jwt", length)).or_else(|| {
-        let mut matches = PROVIDERS
-            .iter()
-            .filter_map(|p| Some((p.rule, p.token_length(rest)?)));
+        let mut matches = PROVIDERS.iter().filter_map(|p| Some((p.rule, p.token_length(rest)?)));
         let (rule, length) = matches.next()?;
-        Some((
-            rule,
-            matches.fold(length, |longest, (_, other)| longest.max(other)),
-        ))
+        Some((rule, matches.fold(length, |longest, (_, other)| longest.max(other))))
     })?;
-    Some(Secret {
-        span: at..at + length,
-        rule,
-    })
+    Some(Secret { span: at..at + length, rule })
 }
 
 impl Provider {
     fn token_length(&self, text: &[u8]) -> Option<usize> {
-        let prefix = self
-            .prefixes
-            .iter()
-            .find(|prefix| text.starts_with(prefix.as_bytes()))?;
+        let prefix = self.prefixes.iter().find(|prefix| text.starts_with(prefix.as_bytes()))?;
         let belongs = |byte: u8| byte.is_ascii_alphanumeric() || self.punctuation.contains(&byte);
         let sample = &text[..text.len().min(LONGEST)];
         let body = &sample[prefix.len()..run_end(sample, prefix.len(), belongs)];
         let proven = body.len() >= self.length
             && match self.proof {
                 Proof::Prefix => true,
-                Proof::Capitals => {
-                    body.len() == self.length && !body.iter().any(u8::is_ascii_lowercase)
-                }
+                Proof::Capitals => body.len() == self.length && !body.iter().any(u8::is_ascii_lowercase),
                 Proof::Randomness => shape::is_random(body) && !shape::is_uuid(body),
             };
         proven.then(|| {

@@ -24,10 +24,7 @@ pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
         let url = &url[..run_end(url, 0, |b| b > b' ' && !b"\"'`<>\\".contains(&b))];
         let found = password(url).map(|span| (span, "url-password"));
         if let Some((span, rule)) = found.or_else(|| Some((webhook(url)?, "webhook"))) {
-            secrets.push(Secret {
-                span: start + span.start..start + span.end,
-                rule,
-            });
+            secrets.push(Secret { span: start + span.start..start + span.end, rule });
         }
     }
 }
@@ -45,21 +42,13 @@ fn password(url: &[u8]) -> Option<Range<usize>> {
     }
     let password = &url[user_end + 1..end];
     let digits = run_end(password, 0, |byte| byte.is_ascii_digit());
-    let is_port = digits > 0
-        && password
-            .get(digits)
-            .is_some_and(|byte| b"/?#,".contains(byte));
+    let is_port = digits > 0 && password.get(digits).is_some_and(|byte| b"/?#,".contains(byte));
     let is_secret = url[user_end] == b':' && !is_port && !shape::is_placeholder(password);
     is_secret.then_some(user_end + 1..end)
 }
 
 fn webhook(url: &[u8]) -> Option<Range<usize>> {
-    let start = WEBHOOKS
-        .iter()
-        .find(|base| url.starts_with(base.as_bytes()))?
-        .len();
-    let end = run_end(url, start, |byte| {
-        byte.is_ascii_alphanumeric() || b"/:_-".contains(&byte)
-    });
+    let start = WEBHOOKS.iter().find(|base| url.starts_with(base.as_bytes()))?.len();
+    let end = run_end(url, start, |byte| byte.is_ascii_alphanumeric() || b"/:_-".contains(&byte));
     (end - start >= 30).then_some(start..end)
 }

@@ -23,32 +23,17 @@ pub fn at(text: &[u8], start: usize) -> Value {
         [b'\'', b'\'', next, ..] if next.is_ascii_alphanumeric() => (b'\'', quote_at + 2),
         [quote @ (b'"' | b'\'' | b'`'), ..] => (quote, quote_at + 1),
         _ => {
-            return Value {
-                span: start..bare_end(text, start),
-                quoted: false,
-            };
+            return Value { span: start..bare_end(text, start), quoted: false };
         }
     };
     // What looks like an opening quote may close the string that the key was in.
-    if text
-        .get(open)
-        .is_none_or(|byte| b",:]} \t\r\n".contains(byte))
-    {
-        return Value {
-            span: open..open,
-            quoted: false,
-        };
+    if text.get(open).is_none_or(|byte| b",:]} \t\r\n".contains(byte)) {
+        return Value { span: open..open, quoted: false };
     }
     match quoted_end(text, open, quote, quote_at - start) {
         // Markdown's backticks hold code as often as they hold a literal.
-        Some(end) => Value {
-            span: open..end,
-            quoted: quote != b'`',
-        },
-        None => Value {
-            span: open..bare_end(text, open),
-            quoted: false,
-        },
+        Some(end) => Value { span: open..end, quoted: quote != b'`' },
+        None => Value { span: open..bare_end(text, open), quoted: false },
     }
 }
 
@@ -62,9 +47,7 @@ fn quoted_end(text: &[u8], open: usize, quote: u8, depth: usize) -> Option<usize
         }
         let ends_outer_string = b"\"'".contains(&byte)
             && backslashes % 2 == 0
-            && text
-                .get(at + 1)
-                .is_none_or(|next| b",:]} \r\n".contains(next));
+            && text.get(at + 1).is_none_or(|next| b",:]} \r\n".contains(next));
         if byte == b'\n' || ends_outer_string {
             return None;
         }
@@ -90,11 +73,7 @@ fn bare_end(text: &[u8], start: usize) -> usize {
     if value.ends_with(b"...") {
         return end;
     }
-    end - value
-        .iter()
-        .rev()
-        .take_while(|byte| b".,;:)]}>|".contains(byte))
-        .count()
+    end - value.iter().rev().take_while(|byte| b".,;:)]}>|".contains(byte)).count()
 }
 
 /// Whether the next field of a query, a connection string or a flow collection begins here.
@@ -103,9 +82,7 @@ fn ends_field(rest: &[u8]) -> bool {
         [b']' | b'}', b',' | b']' | b'}', ..] | [b'&', b'&', ..] | [b'<', b'/', ..] => true,
         [b',', b'[' | b'{', ..] => true,
         [b'&' | b';' | b',', field @ ..] => {
-            let name = run_end(field, 0, |byte| {
-                byte.is_ascii_alphabetic() || b"_-".contains(&byte)
-            });
+            let name = run_end(field, 0, |byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
             name > 0 && matches!(field.get(name), Some(b'=' | b':'))
         }
         _ => false,

@@ -1,0 +1,55 @@
+//! Lists what installing or uninstalling changed.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::claude::install::{Change, Plan};
+use crate::cli::{Context, Style, output};
+use crate::model::text;
+
+/// The folders whose files are counted, not listed, and what each file is.
+const COUNTED: [(&str, &str); 2] = [(".claude/skills/", "skill"), (".claude/agents/", "subagent")];
+
+#[derive(Serialize)]
+struct Output<'a> {
+    dry_run: bool,
+    changes: &'a [Change],
+    notes: &'a [String],
+}
+
+pub fn print(context: &Context, plan: &Plan, dry_run: bool, unchanged: &str, done: &str) -> Result<()> {
+    context.print(&Output { dry_run, changes: &plan.changes, notes: &plan.notes }, |page| {
+        page.table(&[Style::Dim, Style::Plain, Style::Dim], &rows(&plan.changes));
+        page.line(match dry_run {
+            _ if plan.changes.is_empty() => unchanged,
+            true => "This was a dry run: nothing was changed.",
+            false => done,
+        });
+    })?;
+    if !context.is_json() {
+        plan.notes.iter().for_each(|note| output::note(note));
+    }
+    Ok(())
+}
+
+/// A whole set of new or removed skills takes one row. A few, or any that is overwritten, are named.
+fn rows(changes: &[Change]) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for change in changes {
+        let counted = COUNTED.iter().find(|(folder, _)| change.path.starts_with(folder));
+        let group = counted.filter(|_| change.change != "updated").map(|&(folder, noun)| {
+            let alike = |other: &&Change| other.change == change.change && other.path.starts_with(folder);
+            (folder, noun, changes.iter().filter(alike).count())
+        });
+        let row = match group {
+            Some((folder, noun, count)) if count > 3 => {
+                [change.change, folder, &text::count(count, noun)].map(String::from)
+            }
+            _ => [change.change, &change.path, &change.summary].map(String::from),
+        };
+        if !rows.contains(&row) {
+            rows.push(row);
+        }
+    }
+    rows.into_iter().map(Vec::from).collect()
+}

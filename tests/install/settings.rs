@@ -1,0 +1,125 @@
+//! Other people's settings survive.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_says};
+use crate::{SETTINGS, THEIR_SETTINGS, files, lived_in, read, settings};
+
+#[test]
+fn their_hooks_keys_order_and_spelling_survive() {
+    let project = lived_in();
+    project.ok("install");
+    let kept = [
+        r"https:\/\/json",
+        "\t\"model\"",
+        r#""deny": ["Read(.env)"]"#,
+        "9.0e1",
+        r"lint.sh caf\u00e9",
+        "\t\"env\"",
+    ];
+    assert_says(&read(&project, SETTINGS), &kept);
+    let settings = settings(&project);
+    assert_eq!(settings["hooks"]["TeammateIdle"].as_array().unwrap().len(), 2);
+    assert_eq!(read(&project, SETTINGS).matches("Bash(atwz status *)").count(), 1);
+}
+
+#[test]
+fn settings_in_any_dress_come_back_as_they_were() {
+    let minified = serde_json::from_str::<Value>(THEIR_SETTINGS).unwrap().to_string();
+    let windows = format!("\u{feff}{}", THEIR_SETTINGS.replace('\n', "\r\n"));
+    let twice = r#"{"hooks": {"Stop": []}, "hooks": {}, "env": {}}"#;
+    let project = Sandbox::new();
+    for theirs in ["", "{}", &minified, &windows, twice] {
+        project.write(SETTINGS, theirs);
+        project.ok("install");
+        assert!(settings(&project)["hooks"]["PreCompact"].is_array(), "{theirs}");
+        let text = read(&project, SETTINGS);
+        assert!(theirs != windows || text.matches('\n').count() == text.matches("\r\n").count());
+        project.ok("uninstall");
+        assert_eq!(read(&project, SETTINGS), theirs);
+    }
+}
+
+#[test]
+fn bad_settings_are_refused_before_anything_is_written() {
+    let project = Sandbox::repository();
+    for (theirs, place) in [
+        ("{\n\"model\": \"opus\",\n}", "settings.json:3"),
+        ("{ // mine\n}", "settings.json:1"),
+        ("[]", "settings.json:1"),
+        (r#"{"hooks": []}"#, "\"hooks\" is not an object"),
+        (r#"{"permissions": {"allow": "all"}}"#, "\"allow\" is not a list"),
+    ] {
+        project.write(SETTINGS, theirs);
+        let before = files(&project);
+        assert_says(&project.fails("install"), &[place, "hint:"]);
+        assert_eq!(files(&project), before);
+    }
+}
+
+#[test]
+fn uninstall_keeps_what_was_added_since() {
+    let project = lived_in();
+    project.ok("install");
+    let (mut edited, mut expected) =
+        (settings(&project), serde_json::from_str::<Value>(THEIR_SETTINGS).unwrap());
+    let bell = json!({"type": "command", "command": "ring-bell"});
+    edited["hooks"]["PreCompact"][0]["hooks"].as_array_mut().unwrap().push(bell.clone());
+    expected["hooks"]["PreCompact"] = json!([{"hooks": [bell]}]);
+    for settings in [&mut edited, &mut expected] {
+        settings["permissions"]["allow"].as_array_mut().unwrap().push(json!("WebSearch"));
+    }
+    project.write(SETTINGS, format!("{edited:#}"));
+    assert_eq!(project.ok("install"), "Already installed.\n");
+    project.ok("uninstall");
+    assert_eq!(settings(&project), expected);
+}
+
+#[test]
+fn a_colleague_can_uninstall_what_was_committed() {
+    let project = Sandbox::repository();
+    let theirs = "{\n  \"permissions\": {\n    \"allow\": [\n      \"WebSearch\"\n    ]\n  }\n}\n";
+    project.write(SETTINGS, theirs);
+    let before = files(&project);
+    project.ok("install");
+    project.git("add -A");
+    project.git("commit -qm Install");
+    let clone = project.beside("clone");
+    clone.git(&format!("clone -q {} .", project.dir.display()));
+    clone.ok("uninstall");
+    assert_eq!(files(&clone), before);
+}
+
+#[test]
+fn a_hook_that_the_user_adapted_is_not_doubled() {
+    let project = Sandbox::repository();
+    let adapted = json!([{"hooks": [{"type": "command", "command": "\"/opt/my tools/atwz\" hook"}]}]);
+    project.write(SETTINGS, json!({"hooks": {"Stop": adapted}}).to_string());
+    project.ok("install");
+    assert_eq!(settings(&project)["hooks"]["Stop"], adapted);
+}
+
+#[test]
+fn settings_that_defeat_the_installation_stay_and_are_pointed_out() {
+    let project = Sandbox::repository();
+    project.write(
+        SETTINGS,
+        r#"{"disableAllHooks": true, "env": {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "0"}}"#,
+    );
+    assert_says(&project.notes("install", ""), &["AGENT_TEAMS to \"0\"", "disableAllHooks"]);
+    assert_eq!(settings(&project)["env"]["CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"], "0");
+}
+
+#[test]
+fn permissions_name_real_commands_and_none_that_shares_or_destroys() {
+    let project = Sandbox::repository();
+    project.ok("install");
+    let settings = settings(&project);
+    let (edit, commands) = settings["permissions"]["allow"].as_array().unwrap().split_last().unwrap();
+    assert_eq!(edit, "Edit(/_agent_team_work_zone/**)");
+    for rule in commands {
+        let command = rule.as_str().unwrap().strip_prefix("Bash(atwz ").unwrap().strip_suffix(" *)").unwrap();
+        assert!(!["push", "pull", "sync", "rm", "restore", "install", "hook"].contains(&command));
+        project.ok(&format!("help '{command}'"));
+    }
+}
