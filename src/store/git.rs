@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
@@ -27,7 +28,7 @@ const INHERITED: [&str; 8] = [
 const SETTINGS: [&str; 3] =
     ["core.fsync=committed,derived-metadata,reference", "gc.auto=0", "maintenance.auto=false"];
 
-/// A git command on the store's repository, not yet run.
+/// A git command, not yet run.
 pub(super) struct Git {
     command: Command,
     name: String,
@@ -37,25 +38,8 @@ pub(super) struct Git {
 impl Store {
     /// `git ARGS`, run from the top of the current worktree.
     pub(super) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
-        let mut command = Command::new("git");
-        command.current_dir(self.location.worktree());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        for variable in INHERITED {
-            command.env_remove(variable);
-        }
-        command.env("GIT_NO_REPLACE_OBJECTS", "1");
-        command.arg("--git-dir").arg(self.location.git_dir());
-        for setting in SETTINGS {
-            command.args(["-c", setting]);
-        }
-        let preamble = command.get_args().len();
-        command.args(args);
-        let name = (command.get_args().skip(preamble))
-            .map(OsStr::to_string_lossy)
-            .find(|word| !word.starts_with('-') && !word.contains('='))
-            .unwrap_or_default()
-            .into_owned();
-        Git { command, name, input: Vec::new() }
+        let repository = [OsStr::new("--git-dir"), self.location.git_dir().as_os_str()];
+        Git::new(self.location.worktree(), &repository, args)
     }
 
     /// Runs a `rev-parse --quiet --verify`, which exits with 1 when there is no such thing.
@@ -69,7 +53,32 @@ impl Store {
     }
 }
 
+/// Runs `git ARGS` in any folder, as its user would, and returns the output.
+pub fn plain_git(dir: &Path, args: &[String], env: &[(&str, String)]) -> Result<String> {
+    env.iter().fold(Git::new(dir, &[], args), |git, (variable, value)| git.env(variable, value)).run()
+}
+
 impl Git {
+    fn new(dir: &Path, options: &[&OsStr], args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        let mut command = Command::new("git");
+        command.current_dir(dir).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        for variable in INHERITED {
+            command.env_remove(variable);
+        }
+        command.env("GIT_NO_REPLACE_OBJECTS", "1").args(options);
+        for setting in SETTINGS {
+            command.args(["-c", setting]);
+        }
+        let preamble = command.get_args().len();
+        command.args(args);
+        let name = (command.get_args().skip(preamble))
+            .map(OsStr::to_string_lossy)
+            .find(|word| !word.starts_with('-') && !word.contains('='))
+            .unwrap_or_default()
+            .into_owned();
+        Self { command, name, input: Vec::new() }
+    }
+
     pub fn env(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(variable, value);
         self

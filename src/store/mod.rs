@@ -30,7 +30,7 @@ use anyhow::Result;
 
 pub use self::changes::Change;
 pub use self::code::Past;
-pub use self::history::*;
+pub use self::git::plain_git;
 pub use self::location::Location;
 pub use self::objects::Commit;
 pub use self::oid::Oid;
@@ -93,10 +93,9 @@ impl Store {
             None => self.read_ref(KEEP)?,
         };
         match tip {
-            Some(tip) if !self.is_zone(tip)? => Err(refuse(
-                format!("the branch `{}` is not a zone: it has no {}", self.branch, Settings::path()),
-                format!("keep the zone on another branch with `git config atwz.branch {}-zone`", self.branch),
-            )),
+            Some(tip) if !self.is_zone(tip)? => {
+                Err(self.branch_is_taken(&format!("is not a zone: it has no {}", Settings::path())))
+            }
             tip => Ok(tip),
         }
     }
@@ -140,6 +139,14 @@ impl Store {
             redactions.push(redaction);
         }
         redacted.content
+    }
+
+    fn branch_is_taken(&self, how: &str) -> anyhow::Error {
+        let other_name = format!("{}-zone", self.branch.replace('/', "-"));
+        refuse(
+            format!("the branch `{}` {how}", self.branch),
+            format!("keep the zone on another branch with `git config atwz.branch {other_name}`"),
+        )
     }
 
     fn branch_ref(&self) -> String {

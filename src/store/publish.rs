@@ -31,8 +31,10 @@ impl Store {
     /// If something else has moved the branch, it stays there, and that commit is returned.
     pub(super) fn publish(&self, lock: &WriteLock, from: Option<Oid>, to: Oid) -> Result<Option<Oid>> {
         let name = self.branch_ref();
-        if from == Some(to) && self.read_ref(&name)?.is_some() {
-            return Ok(None);
+        match self.read_ref(&name)? {
+            Some(_) if from == Some(to) => return Ok(None),
+            Some(_) => {}
+            None => self.check_name_is_free(&name)?,
         }
         let written = || format!("cannot write to {}", self.objects_dir().display());
         let (ids, drafts) = self.draft_objects(to).with_context(written)?;

@@ -61,6 +61,27 @@ impl Store {
         Ok(found.map(|found| Oid(found.target())))
     }
 
+    /// Refuses to create a branch that git could not keep beside another, as `a` beside `a/b`.
+    pub(super) fn check_name_is_free(&self, name: &str) -> Result<()> {
+        let branches = match self.reftable {
+            true => self.git(["for-each-ref", "--format=%(refname)", "refs/heads/"]).run()?,
+            false => {
+                let refs = self.repo.references()?;
+                refs.local_branches()?.flatten().map(|branch| format!("{}\n", branch.name())).collect()
+            }
+        };
+        let is_below =
+            |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('/'));
+        match branches.lines().find(|other| is_below(other, name) || is_below(name, other)) {
+            Some(other) => Err(self.branch_is_taken(&format!("cannot exist beside {other}"))),
+            None => {
+                // Deleted branches may have left an empty folder in the way.
+                let _ = fs::remove_dir(self.ref_path(name));
+                Ok(())
+            }
+        }
+    }
+
     /// Durably sets a ref under `refs/atwz/`. Takes the write lock: not for use inside a transaction.
     pub(super) fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
         self.set_ref_locked(&self.lock()?, name, to)
