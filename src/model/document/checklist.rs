@@ -23,8 +23,13 @@ impl Row {
         Self { line: 0, name: name.to_owned(), done: false, note: "(pending)".to_owned() }
     }
 
+    /// The same row, as it was before its recipient began.
+    pub fn cleared(&self) -> Self {
+        Self { line: self.line, ..Self::pending(&self.name) }
+    }
+
     pub fn is_started(&self) -> bool {
-        self.done || self.note.to_lowercase().contains("started")
+        self.done || self.note.trim_start_matches('(').to_lowercase().starts_with("started")
     }
 
     pub fn render(&self) -> String {

@@ -16,6 +16,8 @@ pub struct Draft {
     pub priority: Priority,
     pub subject: String,
     pub reply_to: Option<String>,
+    /// Those who each have to finish with it. One alone needs no checklist.
+    pub checklist: Vec<String>,
     /// Further fields, with values that are already valid YAML.
     pub extra: Vec<(&'static str, String)>,
     pub body: String,
@@ -49,9 +51,9 @@ impl Draft {
         if !self.body.trim().is_empty() {
             text += &format!("\n{}\n", self.body.trim_start_matches('\n').trim_end());
         }
-        if self.to.len() > 1 {
+        if self.checklist.len() > 1 {
             text += &format!("\n{}\n\n", checklist::HEADING);
-            text.extend(self.to.iter().map(|name| Row::pending(name).render() + "\n"));
+            text.extend(self.checklist.iter().map(|name| Row::pending(name).render() + "\n"));
         }
         text
     }

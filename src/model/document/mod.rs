@@ -5,6 +5,7 @@ mod draft;
 pub mod edit;
 pub mod file_name;
 pub mod front_matter;
+pub mod handoff;
 pub mod markdown;
 #[cfg(test)]
 mod tests;
@@ -20,7 +21,7 @@ pub use self::vocabulary::{Priority, Status};
 use self::checklist::Row;
 use self::file_name::FileName;
 use self::front_matter::{Field, FrontMatter};
-use super::text;
+use super::{ZonePath, text};
 use super::time::{self, Time};
 
 /// A block with any of these keys is a document's front matter.
@@ -34,6 +35,13 @@ pub struct Flaw {
     pub what: String,
 }
 
+impl Flaw {
+    /// The flaw as one line, with the file that has it.
+    pub fn in_file(&self, path: &ZonePath) -> String {
+        format!("{path}, line {}: {}", self.line, self.what)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Document {
     pub id: String,
@@ -43,6 +51,8 @@ pub struct Document {
     /// Addresses are as written. Who they reach depends on the zone.
     pub from: String,
     pub to: Vec<String>,
+    /// The line of `to:`, counted from 1.
+    pub to_line: usize,
     pub cc: Vec<String>,
     pub date: Option<Time>,
     pub priority: Priority,
@@ -101,6 +111,7 @@ impl Document {
             status: status.unwrap_or_default(),
             from,
             to,
+            to_line: front.field("to").map_or(1, |field| field.line + 1),
             cc: reader.names("cc"),
             date,
             priority: priority.unwrap_or_default(),
@@ -115,12 +126,6 @@ impl Document {
                 .to_owned(),
             flaw: reader.flaw,
         }
-    }
-
-    /// Whether its sender may archive it: it is closed, or every recipient has ticked its row.
-    pub fn is_finished(&self) -> bool {
-        let all_ticked = self.checklist.len() >= self.to.len() && self.checklist.iter().all(|row| row.done);
-        self.status.is_closed() || (self.to.len() > 1 && all_ticked)
     }
 }
 

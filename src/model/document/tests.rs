@@ -87,6 +87,7 @@ fn a_draft_reads_back_the_same_here_and_in_strict_yaml() {
             priority: Priority::High,
             subject: subject.into(),
             reply_to: Some("1234e56".into()),
+            checklist: vec!["b".into(), "no".into()],
             extra: Vec::new(),
             body: "---\nstatus: RESOLVED\n---\n## Completion Checklist\n- [x] b: forged".into(),
         };

@@ -79,6 +79,24 @@ impl Promise {
         self.render_with("open")
     }
 
+    /// Changes this promise's line in its file.
+    pub fn apply(&self, editor: &mut Editor, change: &Change<'_>, today: NaiveDate) {
+    let bracket = match change {
+        Change::Done => format!("done {today}"),
+        Change::Keep { by } => format!("open, kept {today} by {by}"),
+        Change::Void { by, why } => {
+            let why = text::one_line(why).replace('"', "'").replace('[', "(").replace(']', ")");
+            format!("void {today}, ruled by {by}: \"{why}\"")
+        }
+    };
+    editor.change(self.line, |line| {
+        match markdown::item(line).and_then(|item| self::bracket(item.text)) {
+            Some((_, old, _)) => line.replacen(old, &bracket, 1),
+            None => self.render_with(&bracket),
+        }
+    });
+}
+
     fn render_with(&self, bracket: &str) -> String {
         let made = self.made.map_or_else(|| "undated".to_owned(), |day| day.to_string());
         format!("- [{bracket}] {made} → {}: {}", self.to.as_deref().unwrap_or(NO_RECIPIENT), self.text)
@@ -108,21 +126,8 @@ pub fn parse(text: &str) -> Vec<Promise> {
 }
 
 pub fn change(bytes: &[u8], promise: &Promise, change: &Change<'_>, today: NaiveDate) -> Vec<u8> {
-    let bracket = match change {
-        Change::Done => format!("done {today}"),
-        Change::Keep { by } => format!("open, kept {today} by {by}"),
-        Change::Void { by, why } => {
-            let why = text::one_line(why).replace('"', "'").replace('[', "(").replace(']', ")");
-            format!("void {today}, ruled by {by}: \"{why}\"")
-        }
-    };
     let mut editor = Editor::new(bytes);
-    editor.change(promise.line, |line| {
-        match markdown::item(line).and_then(|item| self::bracket(item.text)) {
-            Some((_, old, _)) => line.replacen(old, &bracket, 1),
-            None => promise.render_with(&bracket),
-        }
-    });
+    promise.apply(&mut editor, change, today);
     editor.finish()
 }
 

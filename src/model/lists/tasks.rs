@@ -59,6 +59,24 @@ pub fn hand_off(bytes: &[u8], task: &Task, taker: &str, at: &str, document: &str
     editor.finish()
 }
 
+/// Gives back the tasks that were handed off in a document.
+pub fn take_back(bytes: &[u8], file_name: &str) -> Vec<u8> {
+    let mut editor = Editor::new(bytes);
+    for (index, line) in text::decode(bytes).lines().enumerate() {
+        if let Some((task, _)) = line.split_once(HANDED_OFF).filter(|(_, mark)| mark.contains(file_name)) {
+            editor.change(index, |_| task.trim_end().to_owned());
+        }
+    }
+    editor.finish()
+}
+
+/// Closes a task that will not be done.
+pub fn cancel(bytes: &[u8], task: &Task, why: &str) -> Vec<u8> {
+    let mut editor = Editor::new(bytes);
+    editor.change(task.line, |line| format!("{} [DROPPED: {why}]", markdown::with_check(line, true).trim_end()));
+    editor.finish()
+}
+
 /// Appends an item, in place of a last line that says that the list is empty.
 pub fn append(bytes: &[u8], item: &str) -> Vec<u8> {
     let text = text::decode(bytes);

@@ -123,6 +123,17 @@ pub fn set(bytes: &[u8], dir: &str, row: &Row) -> Vec<u8> {
     editor.finish()
 }
 
+/// Drops the last row for the folder `dir`.
+pub fn remove(bytes: &[u8], dir: &str) -> Vec<u8> {
+    let mut editor = Editor::new(bytes);
+    if let Some(table) = Table::find(&text::decode(bytes))
+        && let Some((line, _)) = table.rows.iter().rfind(|(_, cells)| table.read(cells).dir == dir)
+    {
+        editor.remove(*line);
+    }
+    editor.finish()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

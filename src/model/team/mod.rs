@@ -2,6 +2,7 @@
 
 pub mod ledger;
 pub mod member_table;
+pub mod readme;
 pub mod recipe;
 mod repair;
 pub mod roster;

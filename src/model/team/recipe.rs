@@ -10,6 +10,7 @@ use crate::model::time::{self, Time};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Recipe {
     pub task: String,
+    #[serde(rename = "members")]
     pub seats: Vec<Seat>,
 }
 
@@ -20,6 +21,7 @@ pub struct Seat {
     pub role: String,
     pub model: Option<String>,
     pub scope: Option<String>,
+    pub subagent: Option<String>,
     pub plan_approval: bool,
 }
 
@@ -36,6 +38,7 @@ impl Seat {
             }
             "model" | "模型" => self.model = given.map(|model| front_matter::name(&model).to_owned()),
             "scope" | "范围" | "作用域" => self.scope = given,
+            "subagent" => self.subagent = given,
             _ if label.starts_with("plan") => {
                 self.plan_approval = ["yes", "true", "是"].contains(&value.to_lowercase().as_str())
             }
@@ -86,10 +89,11 @@ impl Recipe {
         );
         for seat in &self.seats {
             text += &format!(
-                "\n## Teammate: {}\n\n- **Model**: {}\n- **Scope**: {}\n- **Plan approval**: {}\n\n{}",
+                "\n## Teammate: {}\n\n- **Model**: {}\n- **Scope**: {}\n{}- **Plan approval**: {}\n\n{}",
                 seat.name,
                 seat.model.as_deref().unwrap_or("none"),
                 text::one_line(seat.scope.as_deref().unwrap_or("none")),
+                seat.subagent.iter().map(|name| format!("- **Subagent**: {name}\n")).collect::<String>(),
                 if seat.plan_approval { "yes" } else { "no" },
                 markdown::quote(&seat.role),
             );
@@ -128,6 +132,7 @@ mod tests {
             role: "Owns the API.\n\n## Limits\n- Model: none of yours".into(),
             model: Some("opus".into()),
             scope: None,
+            subagent: Some("reviewer".into()),
             plan_approval: true,
         };
         let recipe = Recipe { task: "fix: refunds".into(), seats: vec![seat] };

@@ -70,6 +70,11 @@ impl Entry {
         self.text("name").unwrap_or_default()
     }
 
+    /// Whether this is the entry of the member whose folder has that name.
+    pub fn is_named(&self, folder: &str) -> bool {
+        text::fold(&self.name().replace(' ', "_")) == text::fold(folder)
+    }
+
     /// A status that nobody defined counts as active, so that it cannot hide a member.
     pub fn standing(&self) -> Standing {
         self.text("status").and_then(Standing::parse).unwrap_or_default()
@@ -101,6 +106,15 @@ impl Entry {
     /// A field of `role_source`: `inline_description`, `path` or `subagent_name`.
     pub fn role_source(&self, key: &str) -> Option<&str> {
         field(self.get("role_source")?.as_object()?, key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// Replaces the description of a role that is given inline.
+    pub fn describe(&mut self, role: &str) {
+        if let Some(Value::Object(source)) = self.0.get_mut("role_source")
+            && source.contains_key("inline_description")
+        {
+            source.insert("inline_description".to_owned(), role.into());
+        }
     }
 
     pub fn flag(&self, key: &str) -> bool {
@@ -200,12 +214,12 @@ impl Roster {
 
     /// The entry of a member who has not left.
     pub fn member(&self, name: &str) -> Option<&Entry> {
-        self.members.iter().find(|entry| is_named(entry, name) && entry.standing() != Standing::Offboarded)
+        self.members.iter().find(|entry| entry.is_named(name) && entry.standing() != Standing::Offboarded)
     }
 
     /// The member's entry, which is made if it has none.
     pub fn entry(&mut self, name: &str, now: Time) -> &mut Entry {
-        let index = self.members.iter().position(|entry| is_named(entry, name)).unwrap_or_else(|| {
+        let index = self.members.iter().position(|entry| entry.is_named(name)).unwrap_or_else(|| {
             self.members.push(Entry::new(name, now));
             self.members.len() - 1
         });
@@ -215,21 +229,17 @@ impl Roster {
     /// Whether the name belonged to a member who left, and has not been used again.
     pub fn has_left(&self, name: &str) -> bool {
         self.member(name).is_none()
-            && self.members.iter().chain(&self.offboarded).any(|entry| is_named(entry, name))
+            && self.members.iter().chain(&self.offboarded).any(|entry| entry.is_named(name))
     }
 
     pub fn offboard(&mut self, name: &str, reason: &str, now: Time) {
-        self.members.retain(|entry| !is_named(entry, name));
+        self.members.retain(|entry| !entry.is_named(name));
         let mut entry = Entry::default();
         entry.set("name", name);
         entry.set("offboarded_at", time::stamp(now));
         entry.set("reason", reason);
         self.offboarded.push(entry);
     }
-}
-
-fn is_named(entry: &Entry, name: &str) -> bool {
-    entry.name().to_lowercase() == name.to_lowercase()
 }
 
 /// Keys match whatever their case and separators: `Revived Count` is `revived_count`.

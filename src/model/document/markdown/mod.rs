@@ -127,6 +127,10 @@ pub fn row<S: AsRef<str>>(cells: &[S]) -> String {
     format!("| {} |", cells.join(" | "))
 }
 
+pub fn bullets(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("- {line}\n")).collect()
+}
+
 /// Text as a block quote, so that no line of it can pass for a heading, a row or a label.
 pub fn quote(text: &str) -> String {
     text.trim().lines().map(|line| format!("{}\n", format!("> {line}").trim_end())).collect()

@@ -1,0 +1,153 @@
+//! Making, keeping and voiding promises.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{pick, required};
+use crate::error::refuse;
+use crate::model::document::markdown::Editor;
+use crate::model::lists::promises::{self, Change, FILE, Promise, State};
+use crate::model::lists::tasks;
+use crate::model::{Action, Actor, Agent, Kind, Time, text};
+use crate::store::Snapshot;
+use crate::zone::staff::AddressBook;
+use crate::zone::{Scope, Zone};
+
+/// A promise, and who made it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Owed {
+    pub agent: Agent,
+    #[serde(flatten)]
+    pub promise: Promise,
+    pub overdue: bool,
+}
+
+/// What is to become of an open promise.
+pub enum Verdict<'a> {
+    Done,
+    Keep,
+    Void { why: &'a str },
+}
+
+pub fn open_promises(tree: &Snapshot, agent: &Agent) -> Result<Vec<Promise>> {
+    let mut all = read(tree, agent)?;
+    all.retain(|promise| promise.state == State::Open);
+    Ok(all)
+}
+
+/// The open promises of several agents.
+pub fn owed<'a>(tree: &Snapshot, agents: impl IntoIterator<Item = &'a Agent>, now: Time) -> Result<Vec<Owed>> {
+    let mut owed = Vec::new();
+    for agent in agents {
+        owed.extend(open_promises(tree, agent)?.into_iter().map(|promise| Owed::new(agent, promise, now)));
+    }
+    Ok(owed)
+}
+
+/// Records the promises in a checkpoint's section, so that they outlive it.
+///
+/// One that is on record is neither repeated nor reopened. The section can mark one done, but
+/// cannot void it: that is the lead's to do.
+pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: Time) -> Result<()> {
+    let today = now.date_naive();
+    let stated = promises::parse(&tree.store().redactor().text(section));
+    if stated.is_empty() {
+        return Ok(());
+    }
+    let mut known: HashMap<String, Vec<Promise>> = HashMap::new();
+    for promise in read(tree, agent)? {
+        known.entry(promise.gist()).or_default().push(promise);
+    }
+    let (mut done, mut added) = (Vec::new(), Vec::new());
+    for promise in stated {
+        let namesakes = known.entry(promise.gist()).or_default();
+        match namesakes.iter_mut().rfind(|old| old.repeats(&promise)) {
+            Some(old) if old.state == State::Open && promise.state == State::Done => {
+                old.state = State::Done;
+                done.push(old.clone());
+            }
+            None if promise.state == State::Open => {
+                added.push(Promise { made: promise.made.or(Some(today)), ..promise.clone() }.render());
+                // It has no line yet, so a later mention in this section must not edit one.
+                namesakes.push(Promise { state: State::Done, ..promise });
+            }
+            _ => {}
+        }
+    }
+    tree.edit(&agent.file(FILE), |bytes| {
+        let mut editor = Editor::new(bytes);
+        done.iter().for_each(|promise| promise.apply(&mut editor, &Change::Done, today));
+        if added.is_empty() { editor.finish() } else { tasks::append(&editor.finish(), &added.join("\n")) }
+    })
+}
+
+/// Records a promise of the acting agent. With nobody named, it is made to the lead or the user.
+pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
+    let agent = zone.acting_agent()?;
+    let hint = "say what you will do, as in `atwz promise add \"Publish the schema\" --to lead`";
+    let promised = required(&zone.store().redactor().text(promised), "the promise", hint)?;
+    let saved = zone.write(&Scope::Paths(vec![agent.file(FILE)]), |tree| {
+        let default = if matches!(agent, Agent::Member(..)) { "lead" } else { "user" };
+        let to = AddressBook::read(tree)?.recipient(to.unwrap_or(default), agent.team())?.short(agent.team());
+        let new = Promise::new(Some(zone.now().date_naive()), Some(&to), &promised);
+        let old = open_promises(tree, &agent)?.into_iter().find(|old| old.repeats(&new));
+        if old.is_none() {
+            tree.edit(&agent.file(FILE), |bytes| tasks::append(bytes, &new.render()))?;
+        }
+        let action = Action::new(&agent, Kind::Promise, format!("to {to}: {promised}"));
+        Ok((action, Owed::new(&agent, old.unwrap_or(new), zone.now())))
+    })?;
+    Ok(saved.value)
+}
+
+/// Closes or renews the open promise that `word` names, among those that the actor answers for.
+pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
+    let actor = zone.actor()?;
+    let agents = AddressBook::read(&zone.snapshot()?)?.under(&actor);
+    let scope = Scope::Paths(agents.iter().map(|agent| agent.file(FILE)).collect());
+    let saved = zone.write(&scope, |tree| {
+        let candidates = owed(tree, &agents, zone.now())?;
+        let found = pick(candidates, word, "promise", |owed| (&owed.promise.id, &owed.promise.text))?;
+        let Owed { agent, promise, .. } = found.ok_or_else(|| {
+            refuse(format!("{actor} answers for no open promise like {word:?}"), "see them with `atwz promise list`")
+        })?;
+        let by = if actor == Actor::User { "user" } else { "lead" };
+        let (verb, state, change) = match *verdict {
+            Verdict::Done => ("done", State::Done, Change::Done),
+            Verdict::Keep => ("keep", State::Open, Change::Keep { by }),
+            Verdict::Void { why } => ("void", State::Void, Change::Void { by, why }),
+        };
+        if state != State::Done {
+            may_rule(&actor, verb, &promise)?;
+        }
+        let today = zone.now().date_naive();
+        tree.edit(&agent.file(FILE), |bytes| promises::change(bytes, &promise, &change, today))?;
+        let mut action = Action::new(actor.clone(), Kind::Promise, format!("{verb}: {}", promise.text));
+        if let Verdict::Void { why } = verdict {
+            action.body = required(why, "the reason", "give it with --why")?;
+        }
+        Ok((action, Owed::new(&agent, Promise { state, changed: Some(today), ..promise }, zone.now())))
+    })?;
+    Ok(saved.value)
+}
+
+fn may_rule(actor: &Actor, verb: &str, promise: &Promise) -> Result<()> {
+    let Some(agent) = actor.agent().filter(|agent| !agent.is_lead()) else { return Ok(()) };
+    let judge = if agent.team().is_some() { "lead" } else { "user" };
+    Err(refuse(
+        format!("{agent} cannot {verb} a promise: only the lead or the user rules on one"),
+        format!("ask: `atwz send --to {judge} --subject \"Please {verb} promise {}\"`", text::abbreviate(&promise.id)),
+    ))
+}
+
+fn read(tree: &Snapshot, agent: &Agent) -> Result<Vec<Promise>> {
+    Ok(promises::parse(&tree.text(&agent.file(FILE))?.unwrap_or_default()))
+}
+
+impl Owed {
+    fn new(agent: &Agent, promise: Promise, now: Time) -> Self {
+        Self { agent: agent.clone(), overdue: promise.is_overdue(now.date_naive()), promise }
+    }
+}

@@ -1,0 +1,108 @@
+//! A team's rules: the lead issues them, and each member acknowledges them.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::required;
+use crate::error::refuse;
+use crate::model::team::ledger::{self, NewRule, Rule};
+use crate::model::{Action, Agent, Kind, Team, text};
+use crate::store::Snapshot;
+use crate::zone::staff::{self, Lineup};
+use crate::zone::{Scope, Zone};
+
+const MOST_TITLE_CHARS: usize = 60;
+
+/// A rule, and the members who have yet to acknowledge it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Issued {
+    #[serde(flatten)]
+    pub rule: Rule,
+    pub awaiting: Vec<Agent>,
+}
+
+/// The rules that a teammate has not acknowledged, even those issued before it joined.
+pub fn rules_for(tree: &Snapshot, agent: &Agent) -> Result<Vec<Rule>> {
+    let Agent::Member(team, name) = agent else { return Ok(Vec::new()) };
+    let mut rules = all(tree, team)?;
+    rules.retain(|rule| !rule.is_acknowledged_by(name.as_str()));
+    Ok(rules)
+}
+
+/// Every rule of a team, the oldest first.
+pub fn all(tree: &Snapshot, team: &Team) -> Result<Vec<Rule>> {
+    Ok(ledger::rules(&tree.text(&team.ledger())?.unwrap_or_default()))
+}
+
+pub fn issued(tree: &Snapshot, team: &Team) -> Result<Vec<Issued>> {
+    let members = Lineup::read(tree, team)?.members;
+    let with_awaiting = |rule: Rule| {
+        let awaiting = members.iter().filter(|member| !rule.is_acknowledged_by(member.agent.name().as_str()));
+        Issued { awaiting: awaiting.map(|member| member.agent.clone()).collect(), rule }
+    };
+    Ok(all(tree, team)?.into_iter().map(with_awaiting).collect())
+}
+
+pub fn issue(zone: &Zone, team: &Team, rule: &str, title: Option<&str>, amends: Option<&str>) -> Result<Issued> {
+    let actor = staff::lead_or_user(zone, team, "issue a rule")?;
+    let rule = zone.store().redactor().text(rule);
+    let summary = required(&rule, "the rule", "state it, as in `atwz rule issue \"Never push to main\"`")?;
+    let title = title.map(text::one_line).filter(|title| !title.is_empty());
+    let title = title.unwrap_or_else(|| text::cut(&summary, MOST_TITLE_CHARS));
+    let saved = zone.write(&Scope::Paths(vec![team.ledger(), team.roster()]), |tree| {
+        let amends = amends.map(|word| find(all(tree, team)?, word)).transpose()?;
+        let members = Lineup::read(tree, team)?.members;
+        let new = NewRule {
+            title: &title,
+            text: &rule,
+            amends: amends.as_ref().map(|amended| amended.id.as_str()),
+            members: members.iter().map(|member| (member.agent.name().as_str(), member.standing.as_str())).collect(),
+        };
+        let (content, id) = ledger::issue(&tree.read(&team.ledger())?.unwrap_or_default(), &new, zone.now());
+        tree.put(&team.ledger(), content)?;
+        let issued = issued(tree, team)?.into_iter().find(|issued| issued.rule.id == id).ok_or_else(|| {
+            refuse(format!("{} ends inside a code fence or a comment", team.ledger()), "close it, then try again")
+        })?;
+        Ok((Action { body: rule.to_string(), ..Action::new(actor, Kind::Rule, format!("issue {id}: {title}")) }, issued))
+    })?;
+    Ok(saved.value)
+}
+
+/// Acknowledges the named rules for the acting teammate or, with none named, all that it has not.
+pub fn acknowledge(zone: &Zone, words: &[String]) -> Result<Vec<Rule>> {
+    let agent = zone.acting_agent()?;
+    let Agent::Member(team, name) = &agent else {
+        return Err(refuse(
+            format!("{agent} is not a teammate, and only teammates acknowledge rules"),
+            "see who has with `atwz rule list`",
+        ));
+    };
+    let saved = zone.write(&Scope::Paths(vec![team.ledger()]), |tree| {
+        let rules = match words {
+            [] => rules_for(tree, &agent)?,
+            _ => words.iter().map(|word| find(all(tree, team)?, word)).collect::<Result<_>>()?,
+        };
+        // From the end of the file, so that an added row moves no line that is still to be edited.
+        for rule in rules_for(tree, &agent)?.iter().rev().filter(|rule| rules.contains(rule)) {
+            tree.edit(&team.ledger(), |bytes| ledger::acknowledge(bytes, rule, name.as_str(), zone.now()))?;
+        }
+        let ids: Vec<&str> = rules.iter().map(|rule| rule.id.as_str()).collect();
+        Ok((Action::new(&agent, Kind::Rule, format!("ack {}", ids.join(", "))), rules))
+    })?;
+    Ok(saved.value)
+}
+
+/// The rule with this id, this prefix of an id, or this last part of one.
+fn find(mut rules: Vec<Rule>, word: &str) -> Result<Rule> {
+    let word = word.trim().to_uppercase();
+    let exact = rules.iter().any(|rule| rule.id.eq_ignore_ascii_case(&word));
+    rules.retain(|rule| {
+        let id = rule.id.to_uppercase();
+        if exact { id == word } else { id.starts_with(&word) || id.ends_with(&format!("-{word}")) }
+    });
+    match rules.len() {
+        1 => Ok(rules.remove(0)),
+        0 => Err(refuse(format!("there is no rule {word:?}"), "see them with `atwz rule list`")),
+        count => Err(refuse(format!("{word:?} fits {count} rules"), "give a whole id from `atwz rule list`")),
+    }
+}

@@ -1,0 +1,237 @@
+//! Who an address reaches, in all the ways that documents spell one.
+
+use std::fmt;
+
+use anyhow::Result;
+
+use super::Lineup;
+use crate::error::refuse;
+use crate::model::team::member_table;
+use crate::model::{Actor, Agent, Team, WorkFile, ZonePath, text};
+use crate::store::Snapshot;
+use crate::zone::Directory;
+
+/// Someone that a document can name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Party {
+    User,
+    Agent(Agent),
+    /// `ALL`: a team, or with none the whole zone.
+    Everyone(Option<Team>),
+    /// `TBD`: a handoff that has no taker yet.
+    Unassigned,
+    /// Nobody here, such as an agent of another project.
+    Unknown(String),
+}
+
+impl Party {
+    pub fn agent(&self) -> Option<&Agent> {
+        if let Self::Agent(agent) = self { Some(agent) } else { None }
+    }
+
+    /// Whether this names the actor itself, and not a group that holds it.
+    pub fn is(&self, actor: &Actor) -> bool {
+        match actor {
+            Actor::User => *self == Self::User,
+            Actor::Agent(agent) => self.agent() == Some(agent),
+        }
+    }
+
+    pub fn covers(&self, actor: &Actor) -> bool {
+        match self {
+            Self::Everyone(team) => team.is_none() || team.as_ref() == actor.team(),
+            _ => self.is(actor),
+        }
+    }
+
+    /// The spelling that is stored, which means the same in any room.
+    pub fn address(&self) -> String {
+        match self {
+            Self::Agent(agent) => agent.address(),
+            Self::Everyone(Some(team)) => format!("{team}/ALL"),
+            _ => self.to_string(),
+        }
+    }
+
+    /// The shortest spelling that is clear to a member of `near`.
+    pub fn short(&self, near: Option<&Team>) -> String {
+        match self.agent().filter(|agent| near.is_some() && agent.team() == near) {
+            Some(Agent::Lead(_)) => "lead".to_owned(),
+            Some(agent) => agent.to_string(),
+            None => self.address(),
+        }
+    }
+}
+
+impl From<&Actor> for Party {
+    fn from(actor: &Actor) -> Self {
+        actor.agent().cloned().map_or(Self::User, Self::Agent)
+    }
+}
+
+impl fmt::Display for Party {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::User => f.pad("user"),
+            Self::Agent(agent) => agent.fmt(f),
+            Self::Everyone(_) => f.pad("ALL"),
+            Self::Unassigned => f.pad("TBD"),
+            Self::Unknown(word) => f.pad(word),
+        }
+    }
+}
+
+/// An agent, and the names that it answers to.
+struct Card {
+    agent: Agent,
+    name: String,
+    /// Its role alone, its names in the member table, and names that it had before.
+    aliases: Vec<String>,
+    has_left: bool,
+}
+
+pub struct AddressBook<'s> {
+    directory: Directory<'s>,
+    cards: Vec<Card>,
+    pub lineups: Vec<Lineup>,
+}
+
+impl<'s> AddressBook<'s> {
+    pub fn read(tree: &Snapshot<'s>) -> Result<Self> {
+        let directory = Directory::read(tree)?;
+        let rows = member_table::rows(&tree.text(&super::members_table::path())?.unwrap_or_default());
+        let (mut cards, mut lineups) = (Vec::new(), Vec::new());
+        for agent in directory.agents().iter().filter(|agent| !matches!(agent, Agent::Member(..))) {
+            let mut card = Card::read(tree, agent, false)?;
+            let own_rows = rows.iter().filter(|row| row.dir.eq_ignore_ascii_case(agent.dir().as_str()));
+            card.aliases.extend(own_rows.flat_map(|row| [key(&row.english_name), key(&row.role_name)]));
+            let lineup = agent.team().map(|team| Lineup::read(tree, team)).transpose()?;
+            card.aliases.extend(lineup.iter().filter_map(|lineup| lineup.lead_name.as_deref()).map(key));
+            cards.push(card);
+            if let Some(lineup) = lineup {
+                let present = lineup.members.iter().map(|member| (&member.agent, false));
+                for (agent, has_left) in present.chain(lineup.left.iter().map(|agent| (agent, true))) {
+                    cards.push(Card::read(tree, agent, has_left)?);
+                }
+                lineups.push(lineup);
+            }
+        }
+        Ok(Self { directory, cards, lineups })
+    }
+
+    /// Those who work here now, each lead before its teammates.
+    pub fn agents(&self) -> impl Iterator<Item = &Agent> {
+        self.cards.iter().filter(|card| !card.has_left).map(|card| &card.agent)
+    }
+
+    /// Those whom the actor answers for: itself, a lead's team, or for the user everybody.
+    pub fn under(&self, actor: &Actor) -> Vec<Agent> {
+        let answers_for = |other: &&Agent| match actor {
+            Actor::User => true,
+            Actor::Agent(Agent::Lead(team)) => other.team() == Some(team),
+            Actor::Agent(agent) => agent == *other,
+        };
+        self.agents().filter(answers_for).cloned().collect()
+    }
+
+    pub fn has_left(&self, agent: &Agent) -> bool {
+        self.cards.iter().any(|card| card.has_left && card.agent == *agent)
+    }
+
+    /// Who `word` means to a member of `near`.
+    pub fn resolve(&self, word: &str, near: Option<&Team>) -> Party {
+        let address = word.trim().trim_start_matches('@').trim_end_matches('/');
+        let name = key(address.rsplit('/').next().unwrap_or(address));
+        let found = match address.split_once('/') {
+            Some((team, _)) => self.anywhere(&key(team), None).and_then(Agent::team).and_then(|team| match name.as_str() {
+                "all" => Some(Party::Everyone(Some(team.clone()))),
+                _ => self.within(team, &name).cloned().map(Party::Agent),
+            }),
+            None => match name.as_str() {
+                "" => None,
+                "user" => Some(Party::User),
+                "all" => Some(Party::Everyone(None)),
+                "tbd" => Some(Party::Unassigned),
+                _ => self.anywhere(&name, near).cloned().map(Party::Agent),
+            },
+        };
+        found.unwrap_or_else(|| Party::Unknown(word.to_owned()))
+    }
+
+    /// Like [`Self::resolve`], but refuses a name that is unknown or whose bearer has left.
+    pub fn recipient(&self, word: &str, near: Option<&Team>) -> Result<Party> {
+        let party = match self.resolve(word, near) {
+            Party::Unknown(_) => Party::Agent(self.directory.find(word, near)?),
+            party => party,
+        };
+        match party.agent().filter(|agent| self.has_left(agent)).and_then(|agent| Some((agent, agent.team()?))) {
+            Some((agent, team)) => Err(refuse(format!("{agent} has left {team}"), format!("see who is there with `atwz team list {team}`"))),
+            None => Ok(party),
+        }
+    }
+
+    /// The one agent that `word` names, who must still work here.
+    pub fn agent(&self, word: &str, near: Option<&Team>) -> Result<Agent> {
+        match self.recipient(word, near)? {
+            Party::Agent(agent) => Ok(agent),
+            _ => Err(refuse(format!("{word:?} is not an agent"), "see the agents with `atwz status`")),
+        }
+    }
+
+    fn within(&self, team: &Team, name: &String) -> Option<&Agent> {
+        let in_team = |card: &Card| card.agent.team() == Some(team);
+        self.only(|card| in_team(card) && card.is_called(name)).or_else(|| self.only(|card| in_team(card) && card.aliases.contains(name)))
+    }
+
+    /// A real name wins over an alias, and at each level the asker's own team over the others.
+    fn anywhere(&self, name: &String, near: Option<&Team>) -> Option<&Agent> {
+        let is_near = |card: &Card| near.is_some() && card.agent.team() == near;
+        let levels: [&dyn Fn(&Card) -> bool; 4] = [
+            &|card| is_near(card) && card.is_called(name),
+            &|card| card.is_called(name),
+            &|card| is_near(card) && card.aliases.contains(name),
+            &|card| card.aliases.contains(name),
+        ];
+        self.only(levels.into_iter().find(|fits| self.cards.iter().any(fits))?)
+    }
+
+    /// The one agent that fits. Those who have left count only if nobody else does.
+    fn only(&self, fits: impl Fn(&Card) -> bool) -> Option<&Agent> {
+        let (left, present): (Vec<&Card>, Vec<&Card>) = self.cards.iter().filter(|card| fits(card)).partition(|card| card.has_left);
+        match (&present[..], &left[..]) {
+            ([card], _) | ([], [card]) => Some(&card.agent),
+            _ => None,
+        }
+    }
+}
+
+impl Card {
+    fn read(tree: &Snapshot, agent: &Agent, has_left: bool) -> Result<Self> {
+        let homes = tree.text(&agent.file(WorkFile::FORMER_HOMES))?.unwrap_or_default();
+        let former = homes.lines().filter_map(|home| Agent::of_dir(&ZonePath::parse(home.trim()).ok()?));
+        let mut aliases = Vec::new();
+        for bearer in former.chain([agent.clone()]) {
+            aliases.push(key(bearer.name().as_str()));
+            match &bearer {
+                Agent::Member(team, name) => aliases.extend(team.role_of(name).map(key)),
+                _ => aliases.push(key(bearer.dir().as_str())),
+            }
+        }
+        Ok(Self { agent: agent.clone(), name: key(agent.name().as_str()), aliases, has_left })
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        self.name == name || (self.agent.is_lead() && matches!(name, "lead" | "team-lead" | "team_lead"))
+    }
+}
+
+impl Team {
+    /// What follows the team's slug in a member's name: `api` of `shop-api`.
+    pub fn role_of<'a>(&self, name: &'a crate::model::Name) -> Option<&'a str> {
+        name.as_str().strip_prefix(self.slug().as_str())?.strip_prefix('-').filter(|role| !role.is_empty())
+    }
+}
+
+fn key(name: &str) -> String {
+    text::fold(name.trim()).replace(' ', "_")
+}

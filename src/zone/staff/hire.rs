@@ -1,0 +1,183 @@
+//! New agents: solo ones, leads with their teams, and teammates.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::revival::Occasion;
+use super::{AddressBook, Lineup, Member, lead_or_user, lineup, members_table, recipes};
+use crate::error::refuse;
+use crate::model::lists::{notes, promises, tasks};
+use crate::model::team::readme;
+use crate::model::team::roster::{Entry, Standing};
+use crate::model::{Action, Agent, Kind, Name, Place, Team, Time, WorkFile, ZonePath, text};
+use crate::store::Snapshot;
+use crate::zone::lists::required;
+use crate::zone::{Scope, Zone};
+
+/// Above this many members that are awake, a lead spends more on coordination than it gains.
+const ADVISED_MEMBERS: u64 = 5;
+const POLICY: &str = "model_policy.json";
+
+/// A teammate to be.
+#[derive(Clone, Debug, Default)]
+pub struct Hire {
+    pub role: String,
+    pub model: Option<String>,
+    pub scope: Option<String>,
+    /// The subagent definition that it is spawned from.
+    pub subagent: Option<String>,
+    pub plan_approval: bool,
+    /// Whether it joins because the lead spawned it.
+    pub by_spawn: bool,
+    /// The session and reactivation in which it joins, whose first receipt is no revival.
+    pub occasion: Occasion,
+}
+
+/// Makes a workstation for a solo agent, or for a lead and its team.
+pub fn onboard(zone: &Zone, name: &str, as_team: bool, role: &str) -> Result<Agent> {
+    let name = Name::parse(name)?;
+    let agent = match (as_team, Team::of_folder(name.as_str())) {
+        (true, named) => named.unwrap_or_else(|| Team::new(name)).lead(),
+        (false, _) => Agent::Solo(name),
+    };
+    let summary = required_role(role)?;
+    let scope = Scope::Paths(vec![members_table::path(), agent.dir()]);
+    zone.write(&scope, |tree| {
+        create(tree, &agent, role, zone.now())?;
+        Ok((Action::new(&agent, Kind::Onboard, summary), ()))
+    })?;
+    Ok(agent)
+}
+
+/// Writes the files of a new solo agent or lead, and its row in the member table.
+pub fn create(tree: &mut Snapshot, agent: &Agent, role: &str, now: Time) -> Result<()> {
+    check_free(tree, agent, None)?;
+    tree.put(&agent.file(WorkFile::README), readme::render(agent.name(), role))?;
+    let lists = [
+        (notes::FILE, "Notes"),
+        (tasks::TODO, "TODO"),
+        (tasks::ACTIVE, "Active jobs"),
+        (tasks::COMPLETED_JOBS, "Completed jobs"),
+    ];
+    for (file, title) in lists {
+        tree.put(&agent.file(file), format!("# {title} — {agent}\n"))?;
+    }
+    if let Some(team) = agent.team() {
+        furnish(tree, team, now)?;
+    }
+    members_table::set_row(tree, agent, agent)
+}
+
+/// Gives a lead's folder what makes it a team's.
+pub(super) fn furnish(tree: &mut Snapshot, team: &Team, now: Time) -> Result<()> {
+    let about = format!("# Roundtable\n\nThe open documents of {team}. `atwz inbox` lists them.\n");
+    tree.put(&team.roundtable().join(WorkFile::README), about)?;
+    lineup::rewrite(tree, team, now, |_| ())
+}
+
+/// Adds a teammate on the word of the lead or the user.
+pub fn add(zone: &Zone, team: &Team, name: &str, hire: &Hire) -> Result<Member> {
+    let actor = lead_or_user(zone, team, "add a teammate")?;
+    let name = Name::parse(name)?;
+    let summary = required_role(&hire.role)?;
+    let paths = vec![team.roster(), team.recipes(), team.dir().join(POLICY), team.member(name.clone()).dir()];
+    let saved = zone.write(&Scope::Paths(paths), |tree| {
+        let member = enrol(tree, team, name, hire, zone.now())?;
+        recipes::amend(tree, "add-teammate", &member.agent, zone.now())?;
+        warn_if_crowded(zone, tree, team)?;
+        Ok((Action::new(actor, Kind::Team, format!("add {}: {summary}", member.agent)), member))
+    })?;
+    Ok(saved.value)
+}
+
+/// Writes a new teammate's files and its roster entry.
+pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Time) -> Result<Member> {
+    let agent = team.member(name);
+    let name = agent.name();
+    if Lineup::read(tree, team)?.left.contains(&agent) {
+        // The name is used again. The last bearer's journal and decisions stay on record, but its
+        // snapshot would mislead the newcomer.
+        tree.remove(&agent.file(WorkFile::STAMP))?;
+    } else {
+        check_free(tree, &agent, None)?;
+    }
+    let role = tree.store().redactor().text(&hire.role);
+    tree.put(&agent.file(WorkFile::README), readme::render(name, &role))?;
+    tree.put(&agent.file(WorkFile::CHECKPOINT), format!("# Working Context — {name}\n_Initialized at spawn._\n"))?;
+    for path in [tasks::TODO, tasks::COMPLETED, promises::FILE].map(|file| agent.file(file)) {
+        if tree.blob_id(&path)?.is_none() {
+            tree.put(&path, "")?;
+        }
+    }
+
+    let mut entry = Entry::new(name.as_str(), now);
+    let source = match &hire.subagent {
+        Some(subagent) => json!({ "type": "subagent", "subagent_name": subagent }),
+        None => json!({ "type": "inline", "inline_description": readme::summary(&role) }),
+    };
+    entry.set("role_source", source);
+    // A spawn's model is a fact, and the policy only a wish.
+    let wished = policy(tree, team, "member_model")?.filter(|_| !hire.by_spawn);
+    let model = hire.model.as_deref().or(wished.as_ref().and_then(Value::as_str));
+    entry.set("model", model.map(text::one_line));
+    entry.set("plan_mode_gating", hire.plan_approval);
+    entry.set("scope", text::one_line(hire.scope.as_deref().unwrap_or_default()));
+    if hire.by_spawn {
+        entry.set("enrolled", "spawn");
+    }
+    hire.occasion.record(&mut entry);
+    super::update(tree, &agent, now, |slot| slot.clone_from(&entry))?;
+    Ok(Member::new(agent, entry))
+}
+
+pub(super) fn warn_if_crowded(zone: &Zone, tree: &Snapshot, team: &Team) -> Result<()> {
+    let advised = policy(tree, team, "max_members")?.and_then(|limit| limit.as_u64()).unwrap_or(ADVISED_MEMBERS);
+    let members = Lineup::read(tree, team)?.members;
+    let count = members.iter().filter(|member| member.standing != Standing::Benched).count();
+    if count as u64 > advised {
+        zone.notice(format!(
+            "{team} has {count} members, and more than {advised} are hard to lead; `atwz team bench NAME` frees a seat"
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a name that another agent or folder has, or that an address would confuse with one.
+/// `former` is the agent that is taking the name, if it exists already.
+pub(super) fn check_free(tree: &Snapshot, agent: &Agent, former: Option<&Agent>) -> Result<()> {
+    let name = agent.name();
+    let another = "choose another name";
+    if name.is_reserved() {
+        return Err(refuse(format!("{name} cannot be a name: in an address it means someone else"), another));
+    }
+    if Team::of_folder(name.as_str()).is_some() {
+        return Err(refuse(format!("{name} cannot be a name: `_team` marks a team's folder"), "drop it; `--team` starts a team"));
+    }
+    if Agent::of_dir(&agent.dir()).as_ref() != Some(agent) || name.matches(Place::SETTINGS) || name.matches(WorkFile::README) {
+        return Err(refuse(format!("{name} cannot be a name: the zone has its own use for {}", agent.dir()), another));
+    }
+    let in_other_teams = |other: &Agent| matches!((agent, other), (Agent::Member(ours, _), Agent::Member(theirs, _)) if ours != theirs);
+    let book = AddressBook::read(tree)?;
+    let namesake = book.agents().find(|other| Some(*other) != former && name.matches(other.name().as_str()) && !in_other_teams(other));
+    if let Some(other) = namesake {
+        let how = if other.name() == name { "already exists" } else { "differs from it only in letter case" };
+        let hint = format!("{another}, or see the one that exists with `atwz brief {}`", other.address());
+        return Err(refuse(format!("{name} is taken: {} {how}", other.address()), hint));
+    }
+    let siblings = tree.list(&agent.dir().parent())?.into_iter().map(|entry| entry.path);
+    let reserved = [Place::MEETING_ROOM, Place::ARCHIVE].map(|folder| ZonePath::root().join(folder));
+    match siblings.chain(reserved).find(|path| text::fold(path.as_str()) == text::fold(agent.dir().as_str())) {
+        Some(path) => Err(refuse(format!("{name} is taken: {path} is in the way"), another)),
+        None => Ok(()),
+    }
+}
+
+fn required_role(role: &str) -> Result<String> {
+    required(role, "the role", "say what the agent is for, as in --role \"Owns the payment API\"")
+}
+
+/// A setting of the original's `model_policy.json`, which is only ever read.
+fn policy(tree: &Snapshot, team: &Team, key: &str) -> Result<Option<Value>> {
+    let file = tree.text(&team.dir().join(POLICY))?.unwrap_or_default();
+    Ok(serde_json::from_str::<Value>(&file).ok().and_then(|policy| policy.get(key).cloned()))
+}

@@ -1,0 +1,135 @@
+//! A team's members, from its roster and its folders together, so that neither can hide one.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::error::refuse;
+use crate::model::document::Flaw;
+use crate::model::team::roster::{Entry, Roster, Standing};
+use crate::model::{Agent, Name, Team, Time};
+use crate::store::Snapshot;
+
+/// What the roster says of a teammate. One that it does not list is active, and the rest is unknown.
+#[derive(Clone, Debug, Serialize)]
+pub struct Member {
+    #[serde(rename = "name")]
+    pub agent: Agent,
+    #[serde(rename = "status")]
+    pub standing: Standing,
+    pub model: Option<String>,
+    pub scope: Option<String>,
+    /// The subagent definition that it is spawned from.
+    pub subagent: Option<String>,
+    pub plan_approval: bool,
+    pub spawned_at: Option<Time>,
+    pub revived_count: u64,
+    /// `receipt`, `lead` or `user`: how it was last known to be back.
+    pub confirmed_by: Option<String>,
+    pub confirmed_at: Option<Time>,
+    pub bench_reason: Option<String>,
+    /// Whether it joined because the lead spawned it, and not through `team add`.
+    #[serde(skip)]
+    pub enrolled_by_spawn: bool,
+    #[serde(skip)]
+    pub(super) entry: Entry,
+}
+
+impl Member {
+    pub(super) fn new(agent: Agent, entry: Entry) -> Self {
+        let text = |key| entry.text(key).map(str::to_owned);
+        Self {
+            agent,
+            standing: entry.standing(),
+            model: text("model"),
+            scope: entry.scope(),
+            subagent: entry.role_source("subagent_name").map(str::to_owned),
+            plan_approval: entry.flag("plan_mode_gating"),
+            spawned_at: entry.time("spawned_at"),
+            revived_count: entry.revived_count(),
+            confirmed_by: text("confirmed_by"),
+            confirmed_at: entry.time("confirmed_at"),
+            bench_reason: text("bench_reason"),
+            enrolled_by_spawn: entry.text("enrolled") == Some("spawn"),
+            entry,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Lineup {
+    pub team: Team,
+    /// In the roster's order, then the folders that it does not list.
+    pub members: Vec<Member>,
+    /// Those who were removed, and whose folders stay.
+    pub left: Vec<Agent>,
+    /// Why the roster could not be read, in which case every folder counts as an active member.
+    pub flaw: Option<Flaw>,
+    #[serde(skip)]
+    pub(super) lead_name: Option<String>,
+}
+
+impl Lineup {
+    pub fn read(tree: &Snapshot, team: &Team) -> Result<Self> {
+        let (roster, mut flaw) = match parse(tree, team)? {
+            Ok(roster) => (roster, None),
+            Err(flaw) => (empty(team), Some(flaw)),
+        };
+        let folders = tree.list(&team.teammates())?.into_iter().filter(|entry| entry.is_dir);
+        let mut folders: Vec<Agent> = folders.filter_map(|entry| Agent::of_dir(&entry.path)).collect();
+        let mut members: Vec<Member> = Vec::new();
+        for entry in roster.members.iter().filter(|entry| entry.standing() != Standing::Offboarded) {
+            if members.iter().any(|member| entry.is_named(member.agent.name().as_str())) {
+                continue;
+            }
+            let folder = folders.iter().position(|agent| entry.is_named(agent.name().as_str()));
+            let unhoused = || Name::of_folder(&entry.name().replace(' ', "_")).map(|name| team.member(name));
+            match folder.map(|index| folders.remove(index)).or_else(unhoused) {
+                Some(agent) => members.push(Member::new(agent, entry.clone())),
+                None => flaw = Some(Flaw { line: 1, what: format!("{:?} cannot be a teammate's name", entry.name()) }),
+            }
+        }
+        let (left, unlisted): (Vec<_>, Vec<_>) = folders.into_iter().partition(|agent| roster.has_left(agent.name().as_str()));
+        members.extend(unlisted.into_iter().map(|agent| Member::new(agent, Entry::default())));
+        Ok(Self { team: team.clone(), members, left, flaw, lead_name: roster.lead_name().map(str::to_owned) })
+    }
+
+    pub fn member(&self, agent: &Agent) -> Option<&Member> {
+        self.members.iter().find(|member| member.agent == *agent)
+    }
+
+    /// The roster's flaw as one line, with its file.
+    pub fn problem(&self) -> Option<String> {
+        self.flaw.as_ref().map(|flaw| flaw.in_file(&self.team.roster()))
+    }
+}
+
+/// Changes a teammate's entry, making one if the roster does not list it.
+pub fn update<T>(tree: &mut Snapshot, agent: &Agent, now: Time, change: impl FnOnce(&mut Entry) -> T) -> Result<T> {
+    let Agent::Member(team, name) = agent else {
+        return Err(refuse(format!("{agent} is not a teammate"), "see the teammates with `atwz team list`"));
+    };
+    rewrite(tree, team, now, |roster| change(roster.entry(name.as_str(), now)))
+}
+
+/// Changes a roster. One that cannot be read is never overwritten, and one that stays the same is not written.
+pub(super) fn rewrite<T>(tree: &mut Snapshot, team: &Team, now: Time, change: impl FnOnce(&mut Roster) -> T) -> Result<T> {
+    let path = team.roster();
+    let old = parse(tree, team)?.map_err(|flaw| {
+        refuse(flaw.in_file(&path), format!("mend that line, or go back with `atwz restore {path} --at yesterday`"))
+    })?;
+    let mut roster = old.clone();
+    let value = change(&mut roster);
+    if roster != old || tree.blob_id(&path)?.is_none() {
+        tree.put(&path, roster.render(now))?;
+    }
+    Ok(value)
+}
+
+fn parse(tree: &Snapshot, team: &Team) -> Result<Result<Roster, Flaw>> {
+    let bytes = tree.read(&team.roster())?.filter(|bytes| !bytes.trim_ascii().is_empty());
+    Ok(bytes.map_or_else(|| Ok(empty(team)), |bytes| Roster::parse(&bytes)))
+}
+
+fn empty(team: &Team) -> Roster {
+    Roster::new(&team.to_string(), team.slug().as_str())
+}

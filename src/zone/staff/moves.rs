@@ -1,0 +1,102 @@
+//! Promotion and renaming: a workstation moves, and everything that names it follows.
+
+use anyhow::Result;
+
+use super::{AddressBook, Lineup, hire, lead_or_user, lineup, members_table};
+use crate::error::refuse;
+use crate::model::team::ledger;
+use crate::model::{Action, Actor, Agent, Kind, Name, Team, Time, WorkFile};
+use crate::store::Snapshot;
+use crate::zone::mail::{Mail, readdress};
+use crate::zone::{Scope, Zone, workstation};
+
+/// Each agent that moved, as it was and as it is. A team's lead comes first.
+pub type Moves = Vec<(Agent, Agent)>;
+
+/// Makes a solo agent the lead of a new team, on its own word or the user's.
+pub fn promote(zone: &Zone, name: &str) -> Result<Moves> {
+    let (actor, solo) = (zone.actor()?, zone.find(name)?);
+    itself_or_user(&actor, &solo, "promote")?;
+    let saved = zone.write(&Scope::Trees(vec![solo.dir(), members_table::path()]), |tree| {
+        Ok((Action { actor, ..promote_in(tree, &solo, zone.now())? }, ()))
+    });
+    saved.map(|_| vec![(solo.clone(), Team::new(solo.name().clone()).lead())])
+}
+
+/// The promotion itself, as the agent's own action. It keeps its name and its files.
+pub fn promote_in(tree: &mut Snapshot, solo: &Agent, now: Time) -> Result<Action> {
+    let Agent::Solo(name) = solo else {
+        let team = solo.team().map(Team::to_string).unwrap_or_default();
+        return Err(refuse(
+            format!("{solo} is in {team} already, and only an agent that works alone is promoted"),
+            "start another team with `atwz onboard NAME --team --role TEXT`",
+        ));
+    };
+    let team = Team::new(name.clone());
+    hire::check_free(tree, &team.lead(), Some(solo))?;
+    let moved = vec![workstation::relocate(tree, solo, &team.lead())?];
+    hire::furnish(tree, &team, now)?;
+    members_table::set_row(tree, solo, &team.lead())?;
+    Ok(Action { moved, ..Action::new(team.lead(), Kind::Promote, format!("{name} now leads {team}")) })
+}
+
+/// Renames a solo agent, a teammate, or a lead and with it the team. Teammates keep their names.
+pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
+    let old = AddressBook::read(&zone.snapshot()?)?.agent(old, zone.actor()?.team())?;
+    let name = Name::parse(new)?;
+    let (actor, new) = match &old {
+        Agent::Member(team, _) => (lead_or_user(zone, team, "rename a teammate")?, team.member(name)),
+        Agent::Lead(_) => (zone.actor()?, Team::of_folder(new).unwrap_or_else(|| Team::new(name)).lead()),
+        Agent::Solo(_) => (zone.actor()?, Agent::Solo(name)),
+    };
+    if !matches!(old, Agent::Member(..)) {
+        itself_or_user(&actor, &old, "rename")?;
+    }
+    let saved = zone.write(&Scope::All, |tree| {
+        hire::check_free(tree, &new, Some(&old))?;
+        let mut moves = vec![(old.clone(), new.clone())];
+        if let (Agent::Lead(from), Agent::Lead(to)) = (&old, &new) {
+            let Lineup { members, left, .. } = Lineup::read(tree, from)?;
+            let everyone = members.into_iter().map(|member| member.agent).chain(left);
+            moves.extend(everyone.map(|agent| (agent.clone(), to.member(agent.name().clone()))));
+        }
+        let mail = Mail::read(tree, *zone.now().offset())?;
+        readdress::follow(tree, &mail, &moves)?;
+        let moved = vec![workstation::relocate(tree, &old, &new)?];
+        for (from, to) in &moves[1..] {
+            let home = |bytes: &[u8]| [bytes, format!("{}\n", from.dir()).as_bytes()].concat();
+            tree.edit(&to.file(WorkFile::FORMER_HOMES), home)?;
+        }
+        rename_in_records(tree, &old, &new, zone.now())?;
+        let actor = if actor.agent() == Some(&old) { Actor::from(&new) } else { actor };
+        Ok((Action { moved, ..Action::new(actor, Kind::Rename, format!("{old} is now {new}")) }, moves))
+    })?;
+    Ok(saved.value)
+}
+
+fn rename_in_records(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -> Result<()> {
+    let (old_name, new_name) = (old.name().as_str(), new.name().as_str());
+    tree.edit(&new.file(WorkFile::README), |bytes| match bytes.strip_prefix(format!("# {old}\n").as_bytes()) {
+        Some(rest) => [format!("# {new}\n").as_bytes(), rest].concat(),
+        None => bytes.to_vec(),
+    })?;
+    match new {
+        Agent::Member(team, _) => {
+            lineup::rewrite(tree, team, now, |roster| roster.entry(old_name, now).set("name", new_name))?;
+            return tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, old_name, new_name));
+        }
+        Agent::Lead(team) => lineup::rewrite(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?,
+        Agent::Solo(_) => {}
+    }
+    members_table::set_row(tree, old, new)
+}
+
+fn itself_or_user(actor: &Actor, agent: &Agent, verb: &str) -> Result<()> {
+    match actor.agent() {
+        Some(other) if other != agent => Err(refuse(
+            format!("{other} cannot {verb} {agent}: only {agent} itself or the user can"),
+            format!("ask it: `atwz send --to {} --subject \"Please {verb} yourself\"`", agent.address()),
+        )),
+        _ => Ok(()),
+    }
+}

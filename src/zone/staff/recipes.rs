@@ -1,0 +1,123 @@
+//! Saving a team's make-up, and starting another team from it.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::hire::{self, Hire};
+use super::{Lineup, Member, Occasion, lead_or_user, members_table};
+use crate::error::refuse;
+use crate::model::document::file_name;
+use crate::model::team::readme;
+use crate::model::team::recipe::{self, Recipe, Seat};
+use crate::model::{Action, Agent, Kind, Name, Place, Team, Time, ZonePath};
+use crate::store::Snapshot;
+use crate::zone::{Directory, Scope, Zone};
+
+/// A recipe, and where it is kept.
+#[derive(Debug, Serialize)]
+pub struct Kept {
+    /// The file's name without its time.
+    pub id: String,
+    pub path: ZonePath,
+    pub team: Team,
+    #[serde(flatten)]
+    pub recipe: Recipe,
+}
+
+/// Every team's recipes, the oldest first.
+pub fn all(tree: &Snapshot) -> Result<Vec<Kept>> {
+    let mut all = Vec::new();
+    for team in Directory::read(tree)?.teams() {
+        for path in files(tree, &team)? {
+            let recipe = Recipe::parse(&tree.text(&path)?.unwrap_or_default());
+            all.push(Kept { id: id(&path), path, team: team.clone(), recipe });
+        }
+    }
+    all.sort_by(|a, b| a.path.file_name().cmp(b.path.file_name()));
+    Ok(all)
+}
+
+pub fn save(zone: &Zone, team: &Team, name: Option<&str>, task: Option<&str>) -> Result<Kept> {
+    let actor = lead_or_user(zone, team, "save a recipe")?;
+    let name = file_name::slug(&zone.store().redactor().text(name.unwrap_or(team.slug().as_str())));
+    let path = team.recipes().child(&format!("{}_{name}.md", zone.now().format("%Y%m%d_%H%M")))?;
+    let saved = zone.write(&Scope::Paths(vec![team.roster(), team.teammates(), team.recipes()]), |tree| {
+        let mut seats = Vec::new();
+        for Member { agent, model, scope, subagent, plan_approval, .. } in Lineup::read(tree, team)?.members {
+            let (name, role) = (agent.name().to_string(), super::role(tree, &agent)?);
+            seats.push(Seat { name, role, model, scope, subagent, plan_approval });
+        }
+        if seats.is_empty() {
+            return Err(refuse(format!("{team} has no members to save"), format!("add one: `atwz team add {team} NAME --role TEXT`")));
+        }
+        let task = task.map_or(readme::summary(&super::role(tree, &team.lead())?), str::to_owned);
+        let recipe = Recipe { task, seats };
+        tree.put(&path, recipe.render(team.slug().as_str(), zone.now()))?;
+        Ok((Action::new(actor, Kind::Recipe, format!("save {name}")), recipe))
+    })?;
+    Ok(Kept { id: name, path, team: team.clone(), recipe: saved.value })
+}
+
+/// Gives a team the recipe's members that it lacks, starting the team if it does not exist.
+/// `shop-api` becomes `blog-api` in the team `blog`.
+pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Result<Lineup> {
+    let name = Name::parse(team)?;
+    let team = Team::of_folder(name.as_str()).unwrap_or_else(|| Team::new(name));
+    let teams = Directory::read(&zone.snapshot()?)?.teams();
+    let actor = if teams.contains(&team) { lead_or_user(zone, &team, "apply a recipe")? } else { zone.actor()? };
+    let paths = teams.iter().map(Team::recipes).chain([team.roster(), members_table::path()]).collect();
+    let saved = zone.write(&Scope::Paths(paths), |tree| {
+        let Kept { id, path, team: source, recipe } = find(tree, word)?;
+        if recipe.seats.is_empty() {
+            return Err(refuse(
+                format!("{path} names no members in a form that atwz reads"),
+                "give each a section `## Teammate: NAME` with a line `- Role: TEXT`, or use `atwz team add`",
+            ));
+        }
+        if !tree.is_dir(&team.dir())? {
+            let role = if recipe.task.is_empty() { format!("Leads {team}.") } else { recipe.task };
+            hire::create(tree, &team.lead(), &role, zone.now())?;
+        }
+        let occasion = Occasion::now(zone.store(), &team, session);
+        for Seat { name, role, model, scope, subagent, plan_approval } in recipe.seats {
+            let name = Name::parse(&name.replace(' ', "-")).map_err(|error| error.context(path.to_string()))?;
+            let name = Name::parse(&format!("{}-{}", team.slug(), source.role_of(&name).unwrap_or(name.as_str())))?;
+            if Lineup::read(tree, &team)?.member(&team.member(name.clone())).is_none() {
+                let hire = Hire { role, model, scope, subagent, plan_approval, by_spawn: false, occasion: occasion.clone() };
+                hire::enrol(tree, &team, name, &hire, zone.now())?;
+            }
+        }
+        hire::warn_if_crowded(zone, tree, &team)?;
+        Ok((Action::new(actor, Kind::Recipe, format!("apply {id} to {team}")), Lineup::read(tree, &team)?))
+    })?;
+    Ok(saved.value)
+}
+
+/// Logs a change of the roster in the team's newest recipe, if it has one.
+pub(super) fn amend(tree: &mut Snapshot, change: &str, member: &Agent, now: Time) -> Result<()> {
+    let Some(team) = member.team() else { return Ok(()) };
+    let Some(newest) = files(tree, team)?.pop() else { return Ok(()) };
+    tree.edit(&newest, |bytes| recipe::amend(bytes, change, member.name().as_str(), now))
+}
+
+/// The newest recipe of that name, file name or path; else the newest of the team so named.
+fn find(tree: &Snapshot, word: &str) -> Result<Kept> {
+    let mut all = all(tree)?;
+    let by_name = |kept: &Kept| {
+        let file = kept.path.file_name();
+        kept.id == file_name::slug(word) || word.ends_with(kept.path.as_str()) || [file, file.trim_end_matches(".md")].contains(&word)
+    };
+    let by_team = |kept: &Kept| kept.team.slug().matches(word) || kept.team.to_string() == word;
+    let index = all.iter().rposition(by_name).or_else(|| all.iter().rposition(by_team));
+    let index = index.ok_or_else(|| refuse(format!("there is no recipe {word:?}"), "see them with `atwz team recipe list`"))?;
+    Ok(all.swap_remove(index))
+}
+
+fn files(tree: &Snapshot, team: &Team) -> Result<Vec<ZonePath>> {
+    let paths = tree.files(&team.recipes())?.into_iter().map(|(path, _)| path);
+    Ok(paths.filter(|path| matches!(Place::of(path), Place::Recipe(_))).collect())
+}
+
+fn id(path: &ZonePath) -> String {
+    file_name::slug(&file_name::FileName::parse(path.file_name()).description)
+}

@@ -1,0 +1,137 @@
+//! Removing a teammate without losing what it owes.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{AddressBook, changes, lead_or_user, lineup, recipes};
+use crate::error::refuse;
+use crate::model::lists::promises::{self, Change, Promise};
+use crate::model::lists::tasks;
+use crate::model::{Action, Actor, Agent, Kind, Time, text};
+use crate::store::Snapshot;
+use crate::zone::lists::tasks::OpenTask;
+use crate::zone::lists::{open_promises, open_tasks};
+use crate::zone::mail::{Letter, Mail, archive, mark, readdress};
+use crate::zone::{Scope, Zone};
+
+/// What becomes of a departing teammate's open work.
+pub enum Disposal<'a> {
+    Reassign(&'a str),
+    Drop,
+}
+
+/// A removed teammate, and the work that was open.
+#[derive(Debug, Serialize)]
+pub struct Departure {
+    pub name: Agent,
+    /// Who took the work on. With nobody, it was dropped.
+    pub heir: Option<Agent>,
+    pub documents: Vec<Letter>,
+    pub promises: Vec<Promise>,
+    pub tasks: Vec<OpenTask>,
+}
+
+/// Takes a teammate off the roster. Its folder and its history stay.
+pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<'_>>) -> Result<Departure> {
+    let (team, leaver) = changes::teammate(zone, name)?;
+    let (actor, now) = (lead_or_user(zone, &team, "remove a teammate")?, zone.now());
+    let saved = zone.write(&Scope::Live, |tree| {
+        let mail = Mail::read(tree, *now.offset())?;
+        let leaver = mail.book.agent(&leaver.address(), None)?;
+        let as_actor = Actor::from(&leaver);
+        let is_open = |letter: &&Letter| letter.awaits(&as_actor) || (letter.sender.is(&as_actor) && !letter.is_finished());
+        let departure = Departure {
+            heir: heir(&mail.book, &leaver, disposal)?,
+            documents: mail.letters.iter().filter(is_open).cloned().collect(),
+            promises: open_promises(tree, &leaver)?,
+            tasks: open_tasks(tree, &leaver)?,
+            name: leaver.clone(),
+        };
+        let open = departure.open_work();
+        if disposal.is_none() && !open.is_empty() {
+            let address = leaver.address();
+            return Err(refuse(
+                format!("{leaver} has open work:\n  {}", open.join("\n  ")),
+                format!("pass it on with `atwz team remove {address} --reassign {team}/lead` (or another agent), or drop it with --drop"),
+            ));
+        }
+
+        let reason = text::one_line(reason);
+        let summary = format!("remove {leaver}: {reason}");
+        let mut action = Action { body: open.join("\n"), ..Action::new(actor.clone(), Kind::Team, summary) };
+        departure.settle_lists(tree, &actor, now)?;
+        departure.settle_documents(tree, &mail, &actor, now)?;
+        action.documents.extend(departure.documents.iter().map(|letter| letter.id.clone()));
+        for letter in mail.letters.iter().filter(|letter| letter.sender.is(&as_actor) && letter.is_finished()) {
+            archive::shelve(tree, letter, &mut action)?;
+        }
+        lineup::rewrite(tree, &team, now, |roster| roster.offboard(leaver.name().as_str(), &reason, now))?;
+        recipes::amend(tree, "remove-teammate", &leaver, now)?;
+        Ok((action, departure))
+    })?;
+    Ok(saved.value)
+}
+
+fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&Disposal<'_>>) -> Result<Option<Agent>> {
+    let Some(Disposal::Reassign(word)) = disposal else { return Ok(None) };
+    match book.agent(word, leaver.team())? {
+        heir if heir == *leaver => Err(refuse(format!("{leaver} cannot inherit its own work"), "name another agent")),
+        heir => Ok(Some(heir)),
+    }
+}
+
+impl Departure {
+    /// A line for each piece of work that was open.
+    pub fn open_work(&self) -> Vec<String> {
+        let line = |noun: &str, id: &str, text: &str| format!("{noun} {}  {}", text::abbreviate(id), text::cut(text, 60));
+        let documents = self.documents.iter().map(|letter| match letter.sender.agent() {
+            Some(sender) if *sender == self.name => line("sent    ", &letter.id, &letter.subject),
+            _ => line("document", &letter.id, &letter.subject),
+        });
+        let promises = self.promises.iter().map(|promise| line("promise ", &promise.id, &promise.text));
+        documents.chain(promises).chain(self.tasks.iter().map(|task| line("task    ", &task.id, &task.text))).collect()
+    }
+
+    fn outcome(&self) -> String {
+        match &self.heir {
+            Some(heir) => format!("{} left, and {heir} took this over", self.name),
+            None => format!("{} left, and this was dropped", self.name),
+        }
+    }
+
+    fn settle_lists(&self, tree: &mut Snapshot, actor: &Actor, now: Time) -> Result<()> {
+        let (why, at) = (self.outcome(), now.format("%Y-%m-%d %H:%M").to_string());
+        let void = Change::Void { by: if *actor == Actor::User { "user" } else { "lead" }, why: &why };
+        for promise in &self.promises {
+            tree.edit(&self.name.file(promises::FILE), |bytes| promises::change(bytes, promise, &void, now.date_naive()))?;
+            if let Some(heir) = &self.heir {
+                tree.edit(&heir.file(promises::FILE), |bytes| tasks::append(bytes, &promise.render()))?;
+            }
+        }
+        for task in &self.tasks {
+            let Some(heir) = &self.heir else {
+                tree.edit(&task.path, |bytes| tasks::cancel(bytes, task, &format!("{} left", self.name)))?;
+                continue;
+            };
+            let list = heir.file(tasks::TODO);
+            tree.edit(&task.path, |bytes| tasks::hand_off(bytes, task, heir.name().as_str(), &at, list.as_str()))?;
+            tree.edit(&list, |bytes| tasks::add(bytes, &format!("{} (from {})", task.text, self.name)))?;
+        }
+        Ok(())
+    }
+
+    /// What it sent stays open unless the work is dropped: the lead stands in as its sender.
+    fn settle_documents(&self, tree: &mut Snapshot, mail: &Mail, actor: &Actor, now: Time) -> Result<()> {
+        for letter in &self.documents {
+            if letter.awaits(&Actor::from(&self.name)) {
+                readdress::release(tree, mail, letter, &self.name, self.heir.as_ref())?;
+            } else if self.heir.is_none() {
+                readdress::withdraw(tree, letter)?;
+            } else {
+                continue;
+            }
+            mark::add_note(tree, letter, actor, &self.outcome(), now)?;
+        }
+        Ok(())
+    }
+}
