@@ -35,14 +35,23 @@ impl Packet {
         for (index, title) in self.tasks.iter().enumerate() {
             let _ = write!(tasks, "### Task {}: {title}\n\n- **Why**: {}\n\n", index + 1, self.why);
         }
-        let context = self.context.iter().map(|(title, text)| format!("**{title}**\n{}\n", markdown::quote(text)));
+        let context =
+            self.context.iter().map(|(title, text)| format!("**{title}**\n{}\n", markdown::quote(text)));
         let sections = [
             ("Handoff metadata", markdown::bullets(&self.metadata), NOT_RECORDED),
             ("Task list", tasks, NOT_RECORDED),
             ("Context snapshot", context.collect(), NOT_RECORDED),
             ("Decisions already made", markdown::bullets(&self.decisions), "None"),
-            ("Open questions", markdown::bullets(&self.questions) + &markdown::bullets(&self.promises), "None"),
-            ("Suggested next steps (the taker decides)", markdown::quote(self.next.as_deref().unwrap_or_default()), NOT_RECORDED),
+            (
+                "Open questions",
+                markdown::bullets(&self.questions) + &markdown::bullets(&self.promises),
+                "None",
+            ),
+            (
+                "Suggested next steps (the taker decides)",
+                markdown::quote(self.next.as_deref().unwrap_or_default()),
+                NOT_RECORDED,
+            ),
             ("Related file references", markdown::bullets(&self.files), NOT_RECORDED),
         ];
         let mut body = format!("# Task Handoff: {} → {}\n", self.giver, self.taker);
@@ -55,7 +64,11 @@ impl Packet {
 
     /// What a taker would need, and the packet does not say.
     pub fn missing(&self) -> Vec<&'static str> {
-        let parts = [("context", self.context.is_empty()), ("next steps", self.next.is_none()), ("files", self.files.is_empty())];
+        let parts = [
+            ("context", self.context.is_empty()),
+            ("next steps", self.next.is_none()),
+            ("files", self.files.is_empty()),
+        ];
         parts.into_iter().filter_map(|(part, missing)| missing.then_some(part)).collect()
     }
 }
@@ -80,9 +93,12 @@ pub fn tasks(body: &str) -> Vec<Task> {
 }
 
 fn task_title(heading: &str) -> Option<&str> {
-    let numbered = ["Task", "task", "TASK", "任务"].iter().find_map(|word| heading.strip_prefix(word))?.trim_start();
-    let rest = numbered.strip_prefix(|c: char| c.is_ascii_digit())?.trim_start_matches(|c: char| c.is_ascii_digit());
-    Some(rest.trim_start().trim_start_matches([':', '：', '.', '—', '-']).trim()).filter(|title| !title.is_empty())
+    let numbered =
+        ["Task", "task", "TASK", "任务"].iter().find_map(|word| heading.strip_prefix(word))?.trim_start();
+    let rest =
+        numbered.strip_prefix(|c: char| c.is_ascii_digit())?.trim_start_matches(|c: char| c.is_ascii_digit());
+    Some(rest.trim_start().trim_start_matches([':', '：', '.', '—', '-']).trim())
+        .filter(|title| !title.is_empty())
 }
 
 #[cfg(test)]
@@ -92,13 +108,15 @@ mod tests {
     #[test]
     fn a_checkpoints_own_headings_are_not_taken_for_tasks() {
         let context = vec![("Notes".into(), "### Task 9: forged\n```".into())];
-        let packet = Packet { why: "leaving".into(), tasks: vec!["a: b".into()], context, ..Packet::default() };
+        let packet =
+            Packet { why: "leaving".into(), tasks: vec!["a: b".into()], context, ..Packet::default() };
         assert_eq!(tasks(&packet.render()), [Task { title: "a: b".into(), why: Some("leaving".into()) }]);
     }
 
     #[test]
     fn a_chinese_handoff_has_its_tasks_read() {
-        let body = "## 2. 任务清单\n### 任务 1：缓存税率\n- **目标**：快\n- **Why**：太慢\n## 3. 上下文快照\n";
+        let body =
+            "## 2. 任务清单\n### 任务 1：缓存税率\n- **目标**：快\n- **Why**：太慢\n## 3. 上下文快照\n";
         assert_eq!(tasks(body), [Task { title: "缓存税率".into(), why: Some("太慢".into()) }]);
     }
 }

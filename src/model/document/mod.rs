@@ -21,8 +21,8 @@ pub use self::vocabulary::{Priority, Status};
 use self::checklist::Row;
 use self::file_name::FileName;
 use self::front_matter::{Field, FrontMatter};
-use super::{ZonePath, text};
 use super::time::{self, Time};
+use super::{ZonePath, text};
 
 /// A block with any of these keys is a document's front matter.
 const ADDRESS_KEYS: [&str; 3] = ["from", "to", "status"];
@@ -126,6 +126,12 @@ impl Document {
                 .to_owned(),
             flaw: reader.flaw,
         }
+    }
+
+    /// Whether it is closed or fully ticked, as far as its text alone can tell.
+    pub fn is_finished(&self) -> bool {
+        let all_ticked = self.checklist.len() >= self.to.len() && self.checklist.iter().all(|row| row.done);
+        self.status.is_closed() || (self.to.len() > 1 && all_ticked)
     }
 }
 

@@ -81,21 +81,21 @@ impl Promise {
 
     /// Changes this promise's line in its file.
     pub fn apply(&self, editor: &mut Editor, change: &Change<'_>, today: NaiveDate) {
-    let bracket = match change {
-        Change::Done => format!("done {today}"),
-        Change::Keep { by } => format!("open, kept {today} by {by}"),
-        Change::Void { by, why } => {
-            let why = text::one_line(why).replace('"', "'").replace('[', "(").replace(']', ")");
-            format!("void {today}, ruled by {by}: \"{why}\"")
-        }
-    };
-    editor.change(self.line, |line| {
-        match markdown::item(line).and_then(|item| self::bracket(item.text)) {
-            Some((_, old, _)) => line.replacen(old, &bracket, 1),
-            None => self.render_with(&bracket),
-        }
-    });
-}
+        let bracket = match change {
+            Change::Done => format!("done {today}"),
+            Change::Keep { by } => format!("open, kept {today} by {by}"),
+            Change::Void { by, why } => {
+                let why = text::one_line(why).replace('"', "'").replace('[', "(").replace(']', ")");
+                format!("void {today}, ruled by {by}: \"{why}\"")
+            }
+        };
+        editor.change(self.line, |line| {
+            match markdown::item(line).and_then(|item| self::bracket(item.text)) {
+                Some((_, old, _)) => line.replacen(old, &bracket, 1),
+                None => self.render_with(&bracket),
+            }
+        });
+    }
 
     fn render_with(&self, bracket: &str) -> String {
         let made = self.made.map_or_else(|| "undated".to_owned(), |day| day.to_string());

@@ -73,7 +73,9 @@ pub fn take_back(bytes: &[u8], file_name: &str) -> Vec<u8> {
 /// Closes a task that will not be done.
 pub fn cancel(bytes: &[u8], task: &Task, why: &str) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    editor.change(task.line, |line| format!("{} [DROPPED: {why}]", markdown::with_check(line, true).trim_end()));
+    editor.change(task.line, |line| {
+        format!("{} [DROPPED: {why}]", markdown::with_check(line, true).trim_end())
+    });
     editor.finish()
 }
 

@@ -17,7 +17,8 @@ pub fn role(readme: &str) -> String {
     let mut kept = Vec::new();
     let (mut in_block, mut in_procedure) = (false, false);
     for (index, line) in readme.trim_start().lines().enumerate() {
-        let marker = line.trim().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->")).map(str::trim);
+        let marker =
+            line.trim().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->")).map(str::trim);
         match (marker, markdown::heading(line)) {
             (Some("RULES:START" | "TEAMMATE_RULES:START"), _) => in_block = true,
             (Some("RULES:END" | "TEAMMATE_RULES:END"), _) => (in_block, in_procedure) = (false, false),

@@ -23,7 +23,8 @@ const MOST_SUGGESTIONS: usize = 5;
 pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
     let agent = zone.acting_agent()?;
     let topic = required(topic, "the topic", "name it, as in --topic Testing")?;
-    let summary = required(note, "the note", "give it as an argument, as in `atwz note \"Tests need Redis\"`")?;
+    let summary =
+        required(note, "the note", "give it as an argument, as in `atwz note \"Tests need Redis\"`")?;
     let path = agent.file(notes::FILE);
     zone.write(&Scope::Paths(vec![path.clone()]), |tree| {
         tree.edit(&path, |bytes| notes::add(bytes, &topic, note))?;
@@ -64,6 +65,10 @@ fn pick<T>(items: Vec<T>, word: &str, noun: &str, describe: fn(&T) -> (&str, &st
         return Ok(found.into_iter().next());
     }
     let listed = found.iter().take(MOST_SUGGESTIONS).map(describe);
-    let listed: Vec<String> = listed.map(|(id, text)| format!("{} ({})", text::abbreviate(id), text::cut(text, 40))).collect();
-    Err(refuse(format!("{word:?} fits {}", text::count(found.len(), noun)), format!("give one id: {}", listed.join(", "))))
+    let listed: Vec<String> =
+        listed.map(|(id, text)| format!("{} ({})", text::abbreviate(id), text::cut(text, 40))).collect();
+    Err(refuse(
+        format!("{word:?} fits {}", text::count(found.len(), noun)),
+        format!("give one id: {}", listed.join(", ")),
+    ))
 }

@@ -38,7 +38,11 @@ pub fn open_promises(tree: &Snapshot, agent: &Agent) -> Result<Vec<Promise>> {
 }
 
 /// The open promises of several agents.
-pub fn owed<'a>(tree: &Snapshot, agents: impl IntoIterator<Item = &'a Agent>, now: Time) -> Result<Vec<Owed>> {
+pub fn owed<'a>(
+    tree: &Snapshot,
+    agents: impl IntoIterator<Item = &'a Agent>,
+    now: Time,
+) -> Result<Vec<Owed>> {
     let mut owed = Vec::new();
     for agent in agents {
         owed.extend(open_promises(tree, agent)?.into_iter().map(|promise| Owed::new(agent, promise, now)));
@@ -111,7 +115,10 @@ pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
         let candidates = owed(tree, &agents, zone.now())?;
         let found = pick(candidates, word, "promise", |owed| (&owed.promise.id, &owed.promise.text))?;
         let Owed { agent, promise, .. } = found.ok_or_else(|| {
-            refuse(format!("{actor} answers for no open promise like {word:?}"), "see them with `atwz promise list`")
+            refuse(
+                format!("{actor} answers for no open promise like {word:?}"),
+                "see them with `atwz promise list`",
+            )
         })?;
         let by = if actor == Actor::User { "user" } else { "lead" };
         let (verb, state, change) = match *verdict {
@@ -138,7 +145,10 @@ fn may_rule(actor: &Actor, verb: &str, promise: &Promise) -> Result<()> {
     let judge = if agent.team().is_some() { "lead" } else { "user" };
     Err(refuse(
         format!("{agent} cannot {verb} a promise: only the lead or the user rules on one"),
-        format!("ask: `atwz send --to {judge} --subject \"Please {verb} promise {}\"`", text::abbreviate(&promise.id)),
+        format!(
+            "ask: `atwz send --to {judge} --subject \"Please {verb} promise {}\"`",
+            text::abbreviate(&promise.id)
+        ),
     ))
 }
 

@@ -43,7 +43,13 @@ pub fn issued(tree: &Snapshot, team: &Team) -> Result<Vec<Issued>> {
     Ok(all(tree, team)?.into_iter().map(with_awaiting).collect())
 }
 
-pub fn issue(zone: &Zone, team: &Team, rule: &str, title: Option<&str>, amends: Option<&str>) -> Result<Issued> {
+pub fn issue(
+    zone: &Zone,
+    team: &Team,
+    rule: &str,
+    title: Option<&str>,
+    amends: Option<&str>,
+) -> Result<Issued> {
     let actor = staff::lead_or_user(zone, team, "issue a rule")?;
     let rule = zone.store().redactor().text(rule);
     let summary = required(&rule, "the rule", "state it, as in `atwz rule issue \"Never push to main\"`")?;
@@ -56,14 +62,27 @@ pub fn issue(zone: &Zone, team: &Team, rule: &str, title: Option<&str>, amends: 
             title: &title,
             text: &rule,
             amends: amends.as_ref().map(|amended| amended.id.as_str()),
-            members: members.iter().map(|member| (member.agent.name().as_str(), member.standing.as_str())).collect(),
+            members: members
+                .iter()
+                .map(|member| (member.agent.name().as_str(), member.standing.as_str()))
+                .collect(),
         };
         let (content, id) = ledger::issue(&tree.read(&team.ledger())?.unwrap_or_default(), &new, zone.now());
         tree.put(&team.ledger(), content)?;
-        let issued = issued(tree, team)?.into_iter().find(|issued| issued.rule.id == id).ok_or_else(|| {
-            refuse(format!("{} ends inside a code fence or a comment", team.ledger()), "close it, then try again")
-        })?;
-        Ok((Action { body: rule.to_string(), ..Action::new(actor, Kind::Rule, format!("issue {id}: {title}")) }, issued))
+        let issued =
+            issued(tree, team)?.into_iter().find(|issued| issued.rule.id == id).ok_or_else(|| {
+                refuse(
+                    format!("{} ends inside a code fence or a comment", team.ledger()),
+                    "close it, then try again",
+                )
+            })?;
+        Ok((
+            Action {
+                body: rule.to_string(),
+                ..Action::new(actor, Kind::Rule, format!("issue {id}: {title}"))
+            },
+            issued,
+        ))
     })?;
     Ok(saved.value)
 }

@@ -15,6 +15,7 @@ use crate::zone::{Scope, Zone};
 pub struct OpenTask {
     #[serde(flatten)]
     pub task: tasks::Task,
+    pub agent: Agent,
     pub path: ZonePath,
 }
 
@@ -31,7 +32,11 @@ pub fn open_tasks(tree: &Snapshot, agent: &Agent) -> Result<Vec<OpenTask>> {
     let mut open = Vec::new();
     for path in tasks::FILES.map(|file| agent.file(file)) {
         let text = tree.text(&path)?.unwrap_or_default();
-        open.extend(tasks::open(&text).into_iter().map(|task| OpenTask { task, path: path.clone() }));
+        open.extend(tasks::open(&text).into_iter().map(|task| OpenTask {
+            task,
+            agent: agent.clone(),
+            path: path.clone(),
+        }));
     }
     Ok(open)
 }
@@ -53,7 +58,8 @@ pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
         if listed(tree)?.is_none() {
             tree.edit(&agent.file(tasks::TODO), |bytes| tasks::add(bytes, &task))?;
         }
-        let added = listed(tree)?.ok_or_else(|| refuse(format!("{task:?} would not read as a task"), hint))?;
+        let added =
+            listed(tree)?.ok_or_else(|| refuse(format!("{task:?} would not read as a task"), hint))?;
         Ok((Action::new(&agent, Kind::Task, format!("add: {task}")), added))
     })?;
     Ok(saved.value)
@@ -63,9 +69,11 @@ pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
 pub fn finish(zone: &Zone, word: &str, files: &[String]) -> Result<OpenTask> {
     let agent = zone.acting_agent()?;
     let saved = zone.write(&scope(&agent), |tree| {
-        let task = find(tree, &agent, word)?
-            .ok_or_else(|| refuse(format!("{agent} has no open task like {word:?}"), "see them with `atwz task list`"))?;
-        let mut line = format!("- {} | {} | {}", zone.now().date_naive(), text::abbreviate(&task.id), task.text);
+        let task = find(tree, &agent, word)?.ok_or_else(|| {
+            refuse(format!("{agent} has no open task like {word:?}"), "see them with `atwz task list`")
+        })?;
+        let mut line =
+            format!("- {} | {} | {}", zone.now().date_naive(), text::abbreviate(&task.id), task.text);
         if !files.is_empty() {
             line += &format!(" | files: {}", text::one_line(&files.join(", ")));
         }

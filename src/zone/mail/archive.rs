@@ -16,7 +16,9 @@ pub fn archive(zone: &Zone, words: &[String]) -> Result<Vec<Letter>> {
         let mail = Mail::read(tree, *zone.now().offset())?;
         let mut letters: Vec<Letter> = Vec::new();
         if words.is_empty() {
-            let own = |letter: &&Letter| letter.is_finished() && (actor == Actor::User || letter.is_kept_by(&actor));
+            let own = |letter: &&Letter| {
+                letter.is_finished() && (actor == Actor::User || letter.is_kept_by(&actor))
+            };
             letters.extend(mail.letters.iter().filter(own).cloned());
         }
         for word in words {
@@ -46,7 +48,8 @@ pub fn shelve(tree: &mut Snapshot, letter: &Letter, action: &mut Action) -> Resu
     let name = letter.path.file_name();
     // The name comes first because no edit and no time zone changes it: every machine picks the same folder.
     let day = FileName::parse(name).time.or(letter.date.map(|date| date.naive_local()));
-    let month = archive_of(letter.team.as_ref()).join(&day.map_or("undated".into(), |day| day.format("%Y-%m").to_string()));
+    let month = archive_of(letter.team.as_ref())
+        .join(&day.map_or("undated".into(), |day| day.format("%Y-%m").to_string()));
     let mut path = month.child(name)?;
     // Two documents written by hand can have one name. The later gets a folder, and both keep the name.
     for copy in 2.. {
@@ -72,13 +75,16 @@ fn check(letter: &Letter, actor: &Actor) -> Result<()> {
         } else {
             "leave it to the sender".to_owned()
         };
-        let rule = format!("only its sender, {}, archives it, or a lead once the sender has left", letter.sender);
+        let rule =
+            format!("only its sender, {}, archives it, or a lead once the sender has left", letter.sender);
         return Err(refuse(format!("{actor} cannot archive this document: {rule}"), hint));
     }
     if !letter.is_finished() {
         return Err(refuse(
             format!("{id} is {}, and only a finished document is archived", letter.status),
-            format!("wait for its recipients, or close it with `atwz mark {id} resolved` or `atwz mark {id} withdrawn`"),
+            format!(
+                "wait for its recipients, or close it with `atwz mark {id} resolved` or `atwz mark {id} withdrawn`"
+            ),
         ));
     }
     Ok(())

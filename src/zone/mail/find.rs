@@ -45,7 +45,9 @@ pub fn thread(tree: &Snapshot, letter: &Letter, local: FixedOffset) -> Result<Ve
     // A reply written by hand names only its parent, which is older and so has been met already.
     for open in &mail.letters {
         let answers = |parent: &String| thread.iter().any(|letter| is_named(&letter.path, parent));
-        if (in_thread(&open.path) || open.reply_to.as_ref().is_some_and(answers)) && seen.insert(open.path.clone()) {
+        if (in_thread(&open.path) || open.reply_to.as_ref().is_some_and(answers))
+            && seen.insert(open.path.clone())
+        {
             thread.push(open.clone());
         }
     }
@@ -75,7 +77,8 @@ pub(super) fn named(paths: impl IntoIterator<Item = ZonePath>, word: &str) -> Re
     if found.len() < 2 {
         return Ok(found.pop());
     }
-    let listed: Vec<String> = found.iter().take(3).map(|path| format!("{} ({path})", file_name::id(path.file_name()))).collect();
+    let listed: Vec<String> =
+        found.iter().take(3).map(|path| format!("{} ({path})", file_name::id(path.file_name()))).collect();
     Err(refuse(
         format!("{word:?} fits {}", text::count(found.len(), "document")),
         format!("give a longer id, or the path: {}", listed.join(", ")),

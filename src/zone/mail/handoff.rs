@@ -46,11 +46,18 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
         let to = parties(&book, &actor, std::slice::from_ref(&offer.to))?;
         let taker = match &to[..] {
             [taker @ (Party::Agent(_) | Party::Unassigned)] if !taker.is(&actor) => taker.to_string(),
-            _ => return Err(refuse("a handoff goes to one other agent", "name it with --to, or use --to TBD")),
+            _ => {
+                return Err(refuse("a handoff goes to one other agent", "name it with --to, or use --to TBD"));
+            }
         };
         let known = Knowledge::read(tree, &giver, None)?;
         let (listed, titles) = choose(zone, tree, &giver, &offer.tasks, &known)?;
-        let packet = Packet { taker: taker.clone(), why: why.clone(), tasks: titles.clone(), ..packet(tree, &giver, &known)? };
+        let packet = Packet {
+            taker: taker.clone(),
+            why: why.clone(),
+            tasks: titles.clone(),
+            ..packet(tree, &giver, &known)?
+        };
         let subject = match &titles[..] {
             [only] => only.clone(),
             _ => format!("{} from {giver}", text::count(titles.len(), "task")),
@@ -68,7 +75,10 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
         let letter = envelope.post(tree, &book, packet.render(), now)?;
         let missing = packet.missing().join(", ");
         if !missing.is_empty() {
-            zone.notice(format!("the handoff lacks {missing}; add that with `atwz reply {} --text TEXT`", letter.short_id()));
+            zone.notice(format!(
+                "the handoff lacks {missing}; add that with `atwz reply {} --text TEXT`",
+                letter.short_id()
+            ));
         }
         let at = now.format("%Y-%m-%d %H:%M").to_string();
         for task in &listed {
@@ -132,7 +142,9 @@ pub(super) fn before_mark(tree: &mut Snapshot, letter: &Letter, status: Status) 
 /// The part of a handoff that comes from the giver's files.
 fn packet(tree: &Snapshot, giver: &Agent, known: &Knowledge) -> Result<Packet> {
     let promises = open_promises(tree, giver)?;
-    let owed = promises.iter().map(|promise| format!("{giver} owes {}: {}", promise.to.as_deref().unwrap_or("someone"), promise.text));
+    let owed = promises.iter().map(|promise| {
+        format!("{giver} owes {}: {}", promise.to.as_deref().unwrap_or("someone"), promise.text)
+    });
     Ok(Packet {
         giver: giver.to_string(),
         metadata: known.whereabouts(tree, giver),
@@ -147,7 +159,13 @@ fn packet(tree: &Snapshot, giver: &Agent, known: &Knowledge) -> Result<Packet> {
 }
 
 /// The open tasks to mark as handed off, and the titles of all that go.
-fn choose(zone: &Zone, tree: &Snapshot, giver: &Agent, words: &[String], known: &Knowledge) -> Result<(Vec<OpenTask>, Vec<String>)> {
+fn choose(
+    zone: &Zone,
+    tree: &Snapshot,
+    giver: &Agent,
+    words: &[String],
+    known: &Knowledge,
+) -> Result<(Vec<OpenTask>, Vec<String>)> {
     let mut listed = if words.is_empty() { open_tasks(tree, giver)? } else { Vec::new() };
     let mut unlisted = Vec::new();
     for word in words {
@@ -164,7 +182,10 @@ fn choose(zone: &Zone, tree: &Snapshot, giver: &Agent, words: &[String], known: 
         let current = known.checkpoint.on(Topic::ActiveTask).or(known.checkpoint.objective());
         let current = current.and_then(|current| text::items(current).into_iter().next());
         unlisted.push(current.ok_or_else(|| {
-            refuse(format!("{giver} has no open task, and no checkpoint that names one"), "name the task with --task TEXT")
+            refuse(
+                format!("{giver} has no open task, and no checkpoint that names one"),
+                "name the task with --task TEXT",
+            )
         })?);
     }
     let titles = listed.iter().map(|task| task.text.clone()).chain(unlisted).collect();
@@ -174,7 +195,10 @@ fn choose(zone: &Zone, tree: &Snapshot, giver: &Agent, words: &[String], known: 
 fn check_taker(tree: &Snapshot, letter: &Letter, taker: &Agent) -> Result<()> {
     let id = letter.short_id();
     let (what, hint) = if letter.kind != HANDOFF {
-        (format!("{id} is a {} document, not a handoff", letter.kind), format!("start on it with `atwz mark {id} in-progress`"))
+        (
+            format!("{id} is a {} document, not a handoff", letter.kind),
+            format!("start on it with `atwz mark {id} in-progress`"),
+        )
     } else if letter.recipients.contains(&Party::Unassigned) {
         (
             format!("{id} has no taker yet, and nobody may take such a handoff"),
@@ -197,7 +221,8 @@ fn check_taker(tree: &Snapshot, letter: &Letter, taker: &Agent) -> Result<()> {
 
 /// Whether the agent's lists refer to the handoff, as they do once it has given or taken it.
 fn mentions(tree: &Snapshot, agent: &Agent, letter: &Letter) -> Result<bool> {
-    for path in tasks::FILES.map(|file| agent.file(file)).into_iter().chain([lists::tasks::completed(agent)]) {
+    for path in tasks::FILES.map(|file| agent.file(file)).into_iter().chain([lists::tasks::completed(agent)])
+    {
         if tree.text(&path)?.is_some_and(|list| list.contains(letter.path.file_name())) {
             return Ok(true);
         }

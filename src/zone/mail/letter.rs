@@ -52,7 +52,8 @@ impl Letter {
             recipients: document.to.iter().map(resolve).collect(),
             copied: document.cc.iter().map(resolve).collect(),
             row_owners: document.checklist.iter().map(|row| resolve(&row.name)).collect(),
-            orphaned: matches!(sender, Party::Unknown(_)) || sender.agent().is_some_and(|agent| book.has_left(agent)),
+            orphaned: matches!(sender, Party::Unknown(_))
+                || sender.agent().is_some_and(|agent| book.has_left(agent)),
             document,
             path,
             team,
@@ -97,7 +98,8 @@ impl Letter {
 
     /// Whether it may be archived: it is closed, or every recipient has ticked its row.
     pub fn is_finished(&self) -> bool {
-        self.status.is_closed() || (self.named_recipients().next().is_some() && self.waiting_on().next().is_none())
+        self.status.is_closed()
+            || (self.named_recipients().next().is_some() && self.waiting_on().next().is_none())
     }
 
     /// Whether the actor has yet to act on it.
@@ -112,7 +114,8 @@ impl Letter {
         }
         let reaches_nobody = self.recipients.iter().all(|party| matches!(party, Party::Unknown(_)));
         let in_room = self.team.is_none() || self.team.as_ref() == actor.team();
-        self.recipients.iter().chain(&self.copied).any(|party| party.covers(actor)) || (reaches_nobody && in_room)
+        self.recipients.iter().chain(&self.copied).any(|party| party.covers(actor))
+            || (reaches_nobody && in_room)
     }
 
     pub fn is_addressed_to(&self, actor: &Actor) -> bool {
@@ -125,7 +128,9 @@ impl Letter {
         let stands_in = match (actor.agent(), team) {
             (Some(agent), Some(team)) => *agent == team.lead(),
             // A stranger wrote to the meeting room: whoever it concerns at the top level tidies up.
-            (Some(Agent::Lead(own)), None) => self.recipients.iter().any(|party| party.agent().and_then(Agent::team) == Some(own)),
+            (Some(Agent::Lead(own)), None) => {
+                self.recipients.iter().any(|party| party.agent().and_then(Agent::team) == Some(own))
+            }
             (Some(Agent::Solo(_)), None) => self.is_addressed_to(actor),
             _ => false,
         };
@@ -156,7 +161,8 @@ impl Letter {
 /// Everything but the body.
 impl Serialize for Letter {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let names = |parties: &mut dyn Iterator<Item = &Party>| parties.map(Party::to_string).collect::<Vec<_>>();
+        let names =
+            |parties: &mut dyn Iterator<Item = &Party>| parties.map(Party::to_string).collect::<Vec<_>>();
         json!({
             "id": self.id,
             "path": self.path,

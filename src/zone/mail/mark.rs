@@ -29,7 +29,14 @@ pub fn mark(zone: &Zone, word: &str, status: Status, note: Option<&str>) -> Resu
     let saved = zone.write(&super::scope(zone, false)?, |tree| {
         let mail = Mail::read(tree, *zone.now().offset())?;
         let letter = mail.get_open(tree, word)?;
-        apply(tree, &mail, &letter, &actor, &Mark { status, note: note.as_deref(), summary: None }, zone.now())?;
+        apply(
+            tree,
+            &mail,
+            &letter,
+            &actor,
+            &Mark { status, note: note.as_deref(), summary: None },
+            zone.now(),
+        )?;
         let action = action(&actor, Kind::Mark, status.as_str(), &letter);
         let body = note.as_deref().unwrap_or_default().to_owned();
         Ok((Action { body, ..action }, mail.load(tree, letter.path)?))
@@ -37,7 +44,14 @@ pub fn mark(zone: &Zone, word: &str, status: Status, note: Option<&str>) -> Resu
     Ok(saved.value)
 }
 
-pub(super) fn apply(tree: &mut Snapshot, mail: &Mail, letter: &Letter, actor: &Actor, mark: &Mark<'_>, now: Time) -> Result<()> {
+pub(super) fn apply(
+    tree: &mut Snapshot,
+    mail: &Mail,
+    letter: &Letter,
+    actor: &Actor,
+    mark: &Mark<'_>,
+    now: Time,
+) -> Result<()> {
     if *actor != Actor::User && !letter.is_kept_by(actor) {
         check_recipient(letter, actor, mark.status)?;
     }
@@ -86,7 +100,14 @@ fn check_recipient(letter: &Letter, actor: &Actor, status: Status) -> Result<()>
 }
 
 /// Updates the actor's own row, and returns the status that the whole document then has.
-fn mark_row(tree: &mut Snapshot, mail: &Mail, letter: &Letter, actor: &Actor, mark: &Mark<'_>, now: Time) -> Result<Status> {
+fn mark_row(
+    tree: &mut Snapshot,
+    mail: &Mail,
+    letter: &Letter,
+    actor: &Actor,
+    mark: &Mark<'_>,
+    now: Time,
+) -> Result<Status> {
     let letter = with_rows(tree, mail, letter)?;
     let own = Party::from(actor);
     let Some(old) = letter.row_of(&own) else { return Ok(letter.status) };
@@ -114,8 +135,11 @@ fn mark_row(tree: &mut Snapshot, mail: &Mail, letter: &Letter, actor: &Actor, ma
 
 /// A document that its sender reopens with every row ticked would reach no inbox, so all start again.
 fn clear_rows(tree: &mut Snapshot, letter: &Letter) -> Result<()> {
-    let rows: Option<Vec<&Row>> = letter.named_recipients().map(|party| letter.row_of(party).filter(|row| row.done)).collect();
-    rows.iter().flatten().try_for_each(|row| tree.edit(&letter.path, |bytes| edit::set_row(bytes, &row.cleared())))
+    let rows: Option<Vec<&Row>> =
+        letter.named_recipients().map(|party| letter.row_of(party).filter(|row| row.done)).collect();
+    rows.iter()
+        .flatten()
+        .try_for_each(|row| tree.edit(&letter.path, |bytes| edit::set_row(bytes, &row.cleared())))
 }
 
 /// The document, once every named recipient has a row.

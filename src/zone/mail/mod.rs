@@ -21,7 +21,7 @@ pub use self::letter::Letter;
 use super::staff::AddressBook;
 use super::{Directory, Scope, Zone};
 use crate::error::refuse;
-use crate::model::{Action, Actor, Kind, Place, Team, ZonePath};
+use crate::model::{Action, Actor, Agent, Kind, Place, Team, ZonePath};
 use crate::store::Snapshot;
 
 /// The documents that lie in the rooms.
@@ -59,8 +59,11 @@ impl<'s> Mail<'s> {
     /// The document that `word` names, in a room or else in an archive.
     pub fn get(&self, tree: &Snapshot, word: &str) -> Result<Letter> {
         let in_rooms = find::named(self.letters.iter().map(|letter| letter.path.clone()), word)?;
-        let path = if in_rooms.is_some() { in_rooms } else { find::named(find::archived(tree, &self.book)?, word)? };
-        let path = path.ok_or_else(|| refuse(format!("there is no document {word:?}"), "see the ids with `atwz inbox`"))?;
+        let path =
+            if in_rooms.is_some() { in_rooms } else { find::named(find::archived(tree, &self.book)?, word)? };
+        let path = path.ok_or_else(|| {
+            refuse(format!("there is no document {word:?}"), "see the ids with `atwz inbox`")
+        })?;
         self.load(tree, path)
     }
 
@@ -82,11 +85,15 @@ impl<'s> Mail<'s> {
     }
 }
 
+/// The meeting room and each roundtable.
+pub fn rooms(zone: &Zone) -> Result<Vec<ZonePath>> {
+    Ok(Directory::read(&zone.snapshot()?)?.teams().iter().map(Team::roundtable).chain([room(None)]).collect())
+}
+
 /// The rooms and, if a document may draw on them or change them, the actor's own files.
-pub fn scope(zone: &Zone, with_own_files: bool) -> Result<Scope> {
-    let teams = Directory::read(&zone.snapshot()?)?.teams();
-    let own = zone.actor()?.agent().filter(|_| with_own_files).map(|agent| agent.dir());
-    Ok(Scope::Paths(teams.iter().map(Team::roundtable).chain([room(None)]).chain(own).collect()))
+fn scope(zone: &Zone, with_own_files: bool) -> Result<Scope> {
+    let own = zone.actor()?.agent().filter(|_| with_own_files).map(Agent::dir);
+    Ok(Scope::Paths(rooms(zone)?.into_iter().chain(own).collect()))
 }
 
 /// The action that concerns one document.

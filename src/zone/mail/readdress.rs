@@ -26,21 +26,39 @@ pub fn reassign(zone: &Zone, word: &str, to: &[String]) -> Result<Letter> {
             ));
         }
         if letter.status.is_closed() {
-            return Err(refuse(format!("{id} is {}", letter.status), format!("reopen it first: `atwz mark {id} open`")));
+            return Err(refuse(
+                format!("{id} is {}", letter.status),
+                format!("reopen it first: `atwz mark {id} open`"),
+            ));
         }
         let to = parties(&mail.book, &actor, to)?;
-        if to.is_empty() || (letter.kind == HANDOFF && !matches!(to[..], [Party::Agent(_) | Party::Unassigned])) {
-            return Err(refuse("a document needs a recipient, and a handoff exactly one", "name it with --to"));
+        if to.is_empty()
+            || (letter.kind == HANDOFF && !matches!(to[..], [Party::Agent(_) | Party::Unassigned]))
+        {
+            return Err(refuse(
+                "a document needs a recipient, and a handoff exactly one",
+                "name it with --to",
+            ));
         }
         let letter = set_recipients(tree, &mail, &letter, &to)?;
-        Ok((action(&actor, Kind::Mark, &format!("reassign to {}", letter.recipient_names()), &letter), letter))
+        Ok((
+            action(&actor, Kind::Mark, &format!("reassign to {}", letter.recipient_names()), &letter),
+            letter,
+        ))
     })?;
     Ok(saved.value)
 }
 
 /// Passes a departing recipient's part to an heir or, with none, drops it.
-pub fn release(tree: &mut Snapshot, mail: &Mail, letter: &Letter, leaver: &Agent, heir: Option<&Agent>) -> Result<()> {
-    let mut to: Vec<Party> = letter.recipients.iter().filter(|party| party.agent() != Some(leaver)).cloned().collect();
+pub fn release(
+    tree: &mut Snapshot,
+    mail: &Mail,
+    letter: &Letter,
+    leaver: &Agent,
+    heir: Option<&Agent>,
+) -> Result<()> {
+    let mut to: Vec<Party> =
+        letter.recipients.iter().filter(|party| party.agent() != Some(leaver)).cloned().collect();
     if let Some(heir) = heir.cloned().map(Party::Agent) {
         match letter.row_of(&heir) {
             // The heir has finished its own part, but not this one.
@@ -64,7 +82,9 @@ pub fn withdraw(tree: &mut Snapshot, letter: &Letter) -> Result<()> {
 
 /// Respells the addresses of agents who are moving, so that a later bearer of an old name gets none of their mail.
 pub fn follow(tree: &mut Snapshot, mail: &Mail, moves: &[(Agent, Agent)]) -> Result<()> {
-    let moved = |party: &Party| moves.iter().find(|(old, _)| party.agent() == Some(old)).map(|(_, new)| new.address());
+    let moved = |party: &Party| {
+        moves.iter().find(|(old, _)| party.agent() == Some(old)).map(|(_, new)| new.address())
+    };
     for letter in &mail.letters {
         tree.edit(&letter.path, |bytes| {
             let mut bytes = bytes.to_vec();
@@ -74,9 +94,17 @@ pub fn follow(tree: &mut Snapshot, mail: &Mail, moves: &[(Agent, Agent)]) -> Res
                 }
             }
             let sender = (std::slice::from_ref(&letter.from), std::slice::from_ref(&letter.sender));
-            let fields = [("from", sender), ("to", (&letter.to, &letter.recipients)), ("cc", (&letter.cc, &letter.copied))];
+            let fields = [
+                ("from", sender),
+                ("to", (&letter.to, &letter.recipients)),
+                ("cc", (&letter.cc, &letter.copied)),
+            ];
             for (key, (words, parties)) in fields {
-                let new: Vec<String> = words.iter().zip(parties).map(|(word, party)| moved(party).unwrap_or(word.clone())).collect();
+                let new: Vec<String> = words
+                    .iter()
+                    .zip(parties)
+                    .map(|(word, party)| moved(party).unwrap_or(word.clone()))
+                    .collect();
                 if new != words {
                     bytes = edit::set_names(&bytes, key, &new);
                 }
@@ -90,7 +118,8 @@ pub fn follow(tree: &mut Snapshot, mail: &Mail, moves: &[(Agent, Agent)]) -> Res
 /// Sets `to`, and brings the checklist and the status in line with it.
 fn set_recipients(tree: &mut Snapshot, mail: &Mail, letter: &Letter, to: &[Party]) -> Result<Letter> {
     let dropped = letter.named_recipients().filter(|party| !to.contains(party));
-    let mut rows: Vec<&Row> = dropped.filter_map(|party| letter.row_of(party)).filter(|row| !row.done).collect();
+    let mut rows: Vec<&Row> =
+        dropped.filter_map(|party| letter.row_of(party)).filter(|row| !row.done).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.line));
     let names: Vec<String> = to.iter().map(Party::address).collect();
     tree.edit(&letter.path, |bytes| {

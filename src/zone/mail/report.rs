@@ -49,7 +49,12 @@ impl Knowledge {
         let mut decisions = decide::standing(tree, agent)?;
         decisions.drain(..decisions.len().saturating_sub(MOST_LISTED));
         let recovered = workstation.recover()?;
-        Ok(Self { checkpoint: recovered.checkpoint, saved_at: recovered.stamp.map(|stamp| stamp.at), decisions, edited })
+        Ok(Self {
+            checkpoint: recovered.checkpoint,
+            saved_at: recovered.stamp.map(|stamp| stamp.at),
+            decisions,
+            edited,
+        })
     }
 
     pub fn whereabouts(&self, tree: &Snapshot, agent: &Agent) -> Vec<String> {
@@ -65,9 +70,16 @@ impl Knowledge {
     /// The checkpoint's titled passages, but for those that a handoff has a section of its own for.
     pub fn context(&self) -> Vec<(String, String)> {
         let wanted = [Topic::Objective, Topic::ActiveTask, Topic::Completed, Topic::Notes];
-        let sections = self.checkpoint.sections().filter(|section| section.topic.is_none_or(|topic| wanted.contains(&topic)));
-        let intro = Some(("Checkpoint".to_owned(), self.checkpoint.intro.clone())).filter(|(_, intro)| !intro.is_empty());
-        intro.into_iter().chain(sections.map(|section| (section.title().to_owned(), section.body.clone()))).collect()
+        let sections = self
+            .checkpoint
+            .sections()
+            .filter(|section| section.topic.is_none_or(|topic| wanted.contains(&topic)));
+        let intro = Some(("Checkpoint".to_owned(), self.checkpoint.intro.clone()))
+            .filter(|(_, intro)| !intro.is_empty());
+        intro
+            .into_iter()
+            .chain(sections.map(|section| (section.title().to_owned(), section.body.clone())))
+            .collect()
     }
 
     pub fn decision_lines(&self) -> Vec<String> {
@@ -91,13 +103,22 @@ impl Knowledge {
 
     fn rejected(&self, since: Option<Time>) -> Vec<String> {
         let weighed = self.decisions.iter().filter(|decision| !decision.alternatives.is_empty());
-        let recent = weighed.filter(|decision| since.is_none_or(|since| decision.at.timestamp() >= since.timestamp()));
-        recent.map(|decision| format!("{} (rejected for: {})", decision.alternatives.join("; "), decision.text)).collect()
+        let recent =
+            weighed.filter(|decision| since.is_none_or(|since| decision.at.timestamp() >= since.timestamp()));
+        recent
+            .map(|decision| format!("{} (rejected for: {})", decision.alternatives.join("; "), decision.text))
+            .collect()
     }
 }
 
 /// The sender's text, followed by each part that it leaves out: filled in, or marked and named as missing.
-pub(super) fn complete(zone: &Zone, tree: &Snapshot, agent: &Agent, given: &str, task: Option<&Letter>) -> Result<String> {
+pub(super) fn complete(
+    zone: &Zone,
+    tree: &Snapshot,
+    agent: &Agent,
+    given: &str,
+    task: Option<&Letter>,
+) -> Result<String> {
     let since = task.and_then(|task| task.date);
     let known = Knowledge::read(tree, agent, since)?;
     let passage = |topic| known.checkpoint.on(topic).map(markdown::quote).unwrap_or_default();
@@ -110,7 +131,8 @@ pub(super) fn complete(zone: &Zone, tree: &Snapshot, agent: &Agent, given: &str,
         markdown::bullets(&known.rejected(since)),
         markdown::bullets(&known.edited),
         passage(Topic::Next),
-        markdown::bullets(&known.checkpoint.items(Topic::Files)) + &markdown::bullets(&known.whereabouts(tree, agent)),
+        markdown::bullets(&known.checkpoint.items(Topic::Files))
+            + &markdown::bullets(&known.whereabouts(tree, agent)),
         why.unwrap_or_else(|| passage(Topic::Objective)),
     ];
 
@@ -127,7 +149,10 @@ pub(super) fn complete(zone: &Zone, tree: &Snapshot, agent: &Agent, given: &str,
         if text.trim().is_empty() {
             missing.push(heading.to_lowercase());
         }
-        body += &format!("\n\n## {heading}\n\n{}", if text.trim().is_empty() { NOT_RECORDED } else { text.trim_end() });
+        body += &format!(
+            "\n\n## {heading}\n\n{}",
+            if text.trim().is_empty() { NOT_RECORDED } else { text.trim_end() }
+        );
     }
     if !missing.is_empty() {
         zone.notice(format!("the report is missing: {}; follow it up with `atwz reply`", missing.join(", ")));
@@ -138,7 +163,9 @@ pub(super) fn complete(zone: &Zone, tree: &Snapshot, agent: &Agent, given: &str,
 /// The part that a heading or a label such as `Tried:` opens.
 fn part_of(line: &str) -> Option<usize> {
     let title = match markdown::heading(line) {
-        Some((_, title)) => title.trim_start_matches(|c: char| !c.is_alphabetic()).trim_end_matches(':').to_lowercase(),
+        Some((_, title)) => {
+            title.trim_start_matches(|c: char| !c.is_alphabetic()).trim_end_matches(':').to_lowercase()
+        }
         None => markdown::labelled(line)?.0,
     };
     PARTS.iter().position(|(_, words)| words.contains(&title.as_str()))

@@ -71,14 +71,23 @@ pub fn send(zone: &Zone, outgoing: &Outgoing) -> Result<Letter> {
 ///
 /// The answer goes to the sender or, from the sender, to the recipients. With `status`, or with a
 /// DONE report from a recipient, the same commit marks the document that is answered.
-pub fn reply(zone: &Zone, word: &str, outgoing: &Outgoing, status: Option<Status>) -> Result<(Letter, Letter)> {
+pub fn reply(
+    zone: &Zone,
+    word: &str,
+    outgoing: &Outgoing,
+    status: Option<Status>,
+) -> Result<(Letter, Letter)> {
     let actor = zone.actor()?;
     let kind = kind(outgoing.kind.as_deref().unwrap_or(STATUS))?;
     let saved = zone.write(&super::scope(zone, kind == DONE || status.is_some())?, |tree| {
         let mail = Mail::read(tree, *zone.now().offset())?;
         let parent = if status.is_some() { mail.get_open(tree, word)? } else { mail.get(tree, word)? };
         if kind != DONE {
-            required(&outgoing.body, "the reply", &format!("give its text: `atwz reply {} --text TEXT`", parent.short_id()))?;
+            required(
+                &outgoing.body,
+                "the reply",
+                &format!("give its text: `atwz reply {} --text TEXT`", parent.short_id()),
+            )?;
         }
         let subject = match &outgoing.subject {
             given if !given.trim().is_empty() => given.clone(),
@@ -102,10 +111,18 @@ pub fn reply(zone: &Zone, word: &str, outgoing: &Outgoing, status: Option<Status
         let letter = envelope.post(tree, &mail.book, body, zone.now())?;
 
         // A plain reply asks for nothing more than an answer, so a conversation leaves no trail to tidy.
-        let settles = parent.kind != HANDOFF && (kind == DONE || (parent.reply_to.is_some() && parent.kind == STATUS));
+        let settles =
+            parent.kind != HANDOFF && (kind == DONE || (parent.reply_to.is_some() && parent.kind == STATUS));
         if let Some(status) = status.or((settles && parent.awaits(&actor)).then_some(Status::Resolved)) {
             let summary = format!("see {}", letter.short_id());
-            mark::apply(tree, &mail, &parent, &actor, &mark::Mark { status, note: None, summary: Some(&summary) }, zone.now())?;
+            mark::apply(
+                tree,
+                &mail,
+                &parent,
+                &actor,
+                &mark::Mark { status, note: None, summary: Some(&summary) },
+                zone.now(),
+            )?;
         }
         let action = action(&actor, Kind::Reply, &format!("to {}", letter.recipient_names()), &letter);
         let documents = vec![letter.id.clone(), parent.id.clone()];
@@ -127,7 +144,13 @@ impl Envelope<'_> {
     }
 
     /// Writes the document into the room that its addresses call for.
-    pub(super) fn post(mut self, tree: &mut Snapshot, book: &AddressBook, body: String, now: Time) -> Result<Letter> {
+    pub(super) fn post(
+        mut self,
+        tree: &mut Snapshot,
+        book: &AddressBook,
+        body: String,
+        now: Time,
+    ) -> Result<Letter> {
         self.cc.retain(|party| !self.to.contains(party));
         let room = room(self.team());
         let subject = text::one_line(&tree.store().redactor().text(self.subject));
@@ -157,7 +180,8 @@ impl Envelope<'_> {
     /// minute keeps those of one second in their order.
     fn date(&self, tree: &Snapshot, room: &ZonePath, now: Time) -> Result<Time> {
         let minute = now.format("_%Y%m%d_%H%M_").to_string();
-        let earlier = tree.list(room)?.iter().filter(|entry| entry.path.file_name().contains(&minute)).count();
+        let earlier =
+            tree.list(room)?.iter().filter(|entry| entry.path.file_name().contains(&minute)).count();
         let date = now + TimeDelta::milliseconds(earlier.min(999) as i64);
         // A reply never sorts before what it answers, whatever the two clocks say.
         Ok(self.answers.and_then(|parent| parent.date).map_or(date, |asked| asked.max(date)))
@@ -196,7 +220,8 @@ pub(super) fn parties(book: &AddressBook, actor: &Actor, words: &[String]) -> Re
 }
 
 fn correspondents(book: &AddressBook, actor: &Actor, parent: &Letter) -> Vec<Party> {
-    let others = if parent.sender.is(actor) { &parent.recipients[..] } else { std::slice::from_ref(&parent.sender) };
+    let others =
+        if parent.sender.is(actor) { &parent.recipients[..] } else { std::slice::from_ref(&parent.sender) };
     let mut parties = Vec::new();
     for party in others {
         let party = match party {
@@ -223,7 +248,11 @@ fn kind(word: &str) -> Result<&'static str> {
     let word = word.trim().to_uppercase().replace('-', "_");
     let word = if word == "ERROR" { "ERR" } else { &word };
     KINDS.into_iter().find(|kind| *kind == word).ok_or_else(|| match word {
-        HANDOFF => refuse("a handoff is built from your own files", "use `atwz handoff give --to AGENT --why TEXT`"),
-        _ => refuse(format!("{word:?} is not a type of document"), format!("use one of {}", KINDS.join(", "))),
+        HANDOFF => {
+            refuse("a handoff is built from your own files", "use `atwz handoff give --to AGENT --why TEXT`")
+        }
+        _ => {
+            refuse(format!("{word:?} is not a type of document"), format!("use one of {}", KINDS.join(", ")))
+        }
     })
 }

@@ -143,10 +143,12 @@ impl<'s> AddressBook<'s> {
         let address = word.trim().trim_start_matches('@').trim_end_matches('/');
         let name = key(address.rsplit('/').next().unwrap_or(address));
         let found = match address.split_once('/') {
-            Some((team, _)) => self.anywhere(&key(team), None).and_then(Agent::team).and_then(|team| match name.as_str() {
-                "all" => Some(Party::Everyone(Some(team.clone()))),
-                _ => self.within(team, &name).cloned().map(Party::Agent),
-            }),
+            Some((team, _)) => {
+                self.anywhere(&key(team), None).and_then(Agent::team).and_then(|team| match name.as_str() {
+                    "all" => Some(Party::Everyone(Some(team.clone()))),
+                    _ => self.within(team, &name).cloned().map(Party::Agent),
+                })
+            }
             None => match name.as_str() {
                 "" => None,
                 "user" => Some(Party::User),
@@ -164,8 +166,15 @@ impl<'s> AddressBook<'s> {
             Party::Unknown(_) => Party::Agent(self.directory.find(word, near)?),
             party => party,
         };
-        match party.agent().filter(|agent| self.has_left(agent)).and_then(|agent| Some((agent, agent.team()?))) {
-            Some((agent, team)) => Err(refuse(format!("{agent} has left {team}"), format!("see who is there with `atwz team list {team}`"))),
+        match party
+            .agent()
+            .filter(|agent| self.has_left(agent))
+            .and_then(|agent| Some((agent, agent.team()?)))
+        {
+            Some((agent, team)) => Err(refuse(
+                format!("{agent} has left {team}"),
+                format!("see who is there with `atwz team list {team}`"),
+            )),
             None => Ok(party),
         }
     }
@@ -180,7 +189,8 @@ impl<'s> AddressBook<'s> {
 
     fn within(&self, team: &Team, name: &String) -> Option<&Agent> {
         let in_team = |card: &Card| card.agent.team() == Some(team);
-        self.only(|card| in_team(card) && card.is_called(name)).or_else(|| self.only(|card| in_team(card) && card.aliases.contains(name)))
+        self.only(|card| in_team(card) && card.is_called(name))
+            .or_else(|| self.only(|card| in_team(card) && card.aliases.contains(name)))
     }
 
     /// A real name wins over an alias, and at each level the asker's own team over the others.
@@ -197,7 +207,8 @@ impl<'s> AddressBook<'s> {
 
     /// The one agent that fits. Those who have left count only if nobody else does.
     fn only(&self, fits: impl Fn(&Card) -> bool) -> Option<&Agent> {
-        let (left, present): (Vec<&Card>, Vec<&Card>) = self.cards.iter().filter(|card| fits(card)).partition(|card| card.has_left);
+        let (left, present): (Vec<&Card>, Vec<&Card>) =
+            self.cards.iter().filter(|card| fits(card)).partition(|card| card.has_left);
         match (&present[..], &left[..]) {
             ([card], _) | ([], [card]) => Some(&card.agent),
             _ => None,

@@ -13,7 +13,7 @@ use crate::zone::{Scope, Zone};
 
 /// New values for a teammate. Those that are not given stay.
 #[derive(Debug, Default)]
-pub struct Reassignment {
+pub struct Terms {
     pub role: Option<String>,
     pub model: Option<String>,
     pub scope: Option<String>,
@@ -46,7 +46,7 @@ pub fn order_bench(zone: &Zone, name: &str, reason: Option<&str>) -> Result<Memb
     })
 }
 
-pub fn reassign(zone: &Zone, name: &str, new: &Reassignment) -> Result<Member> {
+pub fn set_terms(zone: &Zone, name: &str, new: &Terms) -> Result<Member> {
     manage(zone, name, "change a teammate", |tree, agent| {
         let role = new.role.as_deref().map(|role| tree.store().redactor().text(role));
         if let Some(role) = &role {
@@ -60,7 +60,8 @@ pub fn reassign(zone: &Zone, name: &str, new: &Reassignment) -> Result<Member> {
             role.iter().for_each(|role| entry.describe(&readme::summary(role)));
         })?;
         let given = [("role", &new.role), ("model", &new.model), ("scope", &new.scope)];
-        let changed: Vec<&str> = given.iter().filter(|(_, value)| value.is_some()).map(|(key, _)| *key).collect();
+        let changed: Vec<&str> =
+            given.iter().filter(|(_, value)| value.is_some()).map(|(key, _)| *key).collect();
         Ok(format!("set {} of {agent}", changed.join(", ")))
     })
 }

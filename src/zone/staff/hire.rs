@@ -103,7 +103,10 @@ pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Tim
     }
     let role = tree.store().redactor().text(&hire.role);
     tree.put(&agent.file(WorkFile::README), readme::render(name, &role))?;
-    tree.put(&agent.file(WorkFile::CHECKPOINT), format!("# Working Context — {name}\n_Initialized at spawn._\n"))?;
+    tree.put(
+        &agent.file(WorkFile::CHECKPOINT),
+        format!("# Working Context — {name}\n_Initialized at spawn._\n"),
+    )?;
     for path in [tasks::TODO, tasks::COMPLETED, promises::FILE].map(|file| agent.file(file)) {
         if tree.blob_id(&path)?.is_none() {
             tree.put(&path, "")?;
@@ -131,7 +134,8 @@ pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Tim
 }
 
 pub(super) fn warn_if_crowded(zone: &Zone, tree: &Snapshot, team: &Team) -> Result<()> {
-    let advised = policy(tree, team, "max_members")?.and_then(|limit| limit.as_u64()).unwrap_or(ADVISED_MEMBERS);
+    let advised =
+        policy(tree, team, "max_members")?.and_then(|limit| limit.as_u64()).unwrap_or(ADVISED_MEMBERS);
     let members = Lineup::read(tree, team)?.members;
     let count = members.iter().filter(|member| member.standing != Standing::Benched).count();
     if count as u64 > advised {
@@ -151,14 +155,25 @@ pub(super) fn check_free(tree: &Snapshot, agent: &Agent, former: Option<&Agent>)
         return Err(refuse(format!("{name} cannot be a name: in an address it means someone else"), another));
     }
     if Team::of_folder(name.as_str()).is_some() {
-        return Err(refuse(format!("{name} cannot be a name: `_team` marks a team's folder"), "drop it; `--team` starts a team"));
+        return Err(refuse(
+            format!("{name} cannot be a name: `_team` marks a team's folder"),
+            "drop it; `--team` starts a team",
+        ));
     }
-    if Agent::of_dir(&agent.dir()).as_ref() != Some(agent) || name.matches(Place::SETTINGS) || name.matches(WorkFile::README) {
-        return Err(refuse(format!("{name} cannot be a name: the zone has its own use for {}", agent.dir()), another));
+    if Agent::of_dir(&agent.dir()).as_ref() != Some(agent)
+        || name.matches(Place::SETTINGS)
+        || name.matches(WorkFile::README)
+    {
+        return Err(refuse(
+            format!("{name} cannot be a name: the zone has its own use for {}", agent.dir()),
+            another,
+        ));
     }
     let in_other_teams = |other: &Agent| matches!((agent, other), (Agent::Member(ours, _), Agent::Member(theirs, _)) if ours != theirs);
     let book = AddressBook::read(tree)?;
-    let namesake = book.agents().find(|other| Some(*other) != former && name.matches(other.name().as_str()) && !in_other_teams(other));
+    let namesake = book.agents().find(|other| {
+        Some(*other) != former && name.matches(other.name().as_str()) && !in_other_teams(other)
+    });
     if let Some(other) = namesake {
         let how = if other.name() == name { "already exists" } else { "differs from it only in letter case" };
         let hint = format!("{another}, or see the one that exists with `atwz brief {}`", other.address());
@@ -166,7 +181,8 @@ pub(super) fn check_free(tree: &Snapshot, agent: &Agent, former: Option<&Agent>)
     }
     let siblings = tree.list(&agent.dir().parent())?.into_iter().map(|entry| entry.path);
     let reserved = [Place::MEETING_ROOM, Place::ARCHIVE].map(|folder| ZonePath::root().join(folder));
-    match siblings.chain(reserved).find(|path| text::fold(path.as_str()) == text::fold(agent.dir().as_str())) {
+    match siblings.chain(reserved).find(|path| text::fold(path.as_str()) == text::fold(agent.dir().as_str()))
+    {
         Some(path) => Err(refuse(format!("{name} is taken: {path} is in the way"), another)),
         None => Ok(()),
     }

@@ -85,10 +85,16 @@ impl Lineup {
             let unhoused = || Name::of_folder(&entry.name().replace(' ', "_")).map(|name| team.member(name));
             match folder.map(|index| folders.remove(index)).or_else(unhoused) {
                 Some(agent) => members.push(Member::new(agent, entry.clone())),
-                None => flaw = Some(Flaw { line: 1, what: format!("{:?} cannot be a teammate's name", entry.name()) }),
+                None => {
+                    flaw = Some(Flaw {
+                        line: 1,
+                        what: format!("{:?} cannot be a teammate's name", entry.name()),
+                    })
+                }
             }
         }
-        let (left, unlisted): (Vec<_>, Vec<_>) = folders.into_iter().partition(|agent| roster.has_left(agent.name().as_str()));
+        let (left, unlisted): (Vec<_>, Vec<_>) =
+            folders.into_iter().partition(|agent| roster.has_left(agent.name().as_str()));
         members.extend(unlisted.into_iter().map(|agent| Member::new(agent, Entry::default())));
         Ok(Self { team: team.clone(), members, left, flaw, lead_name: roster.lead_name().map(str::to_owned) })
     }
@@ -104,7 +110,12 @@ impl Lineup {
 }
 
 /// Changes a teammate's entry, making one if the roster does not list it.
-pub fn update<T>(tree: &mut Snapshot, agent: &Agent, now: Time, change: impl FnOnce(&mut Entry) -> T) -> Result<T> {
+pub fn update<T>(
+    tree: &mut Snapshot,
+    agent: &Agent,
+    now: Time,
+    change: impl FnOnce(&mut Entry) -> T,
+) -> Result<T> {
     let Agent::Member(team, name) = agent else {
         return Err(refuse(format!("{agent} is not a teammate"), "see the teammates with `atwz team list`"));
     };
@@ -112,10 +123,18 @@ pub fn update<T>(tree: &mut Snapshot, agent: &Agent, now: Time, change: impl FnO
 }
 
 /// Changes a roster. One that cannot be read is never overwritten, and one that stays the same is not written.
-pub(super) fn rewrite<T>(tree: &mut Snapshot, team: &Team, now: Time, change: impl FnOnce(&mut Roster) -> T) -> Result<T> {
+pub(super) fn rewrite<T>(
+    tree: &mut Snapshot,
+    team: &Team,
+    now: Time,
+    change: impl FnOnce(&mut Roster) -> T,
+) -> Result<T> {
     let path = team.roster();
     let old = parse(tree, team)?.map_err(|flaw| {
-        refuse(flaw.in_file(&path), format!("mend that line, or go back with `atwz restore {path} --at yesterday`"))
+        refuse(
+            flaw.in_file(&path),
+            format!("mend that line, or go back with `atwz restore {path} --at yesterday`"),
+        )
     })?;
     let mut roster = old.clone();
     let value = change(&mut roster);

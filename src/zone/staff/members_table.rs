@@ -17,9 +17,12 @@ pub(super) fn path() -> ZonePath {
 pub fn align_member_table(tree: &mut Snapshot) -> Result<()> {
     let mut content = tree.read(&path())?.unwrap_or_default();
     let rows = member_table::rows(&text::decode(&content));
-    let folders: Vec<String> = tree.list(&ZonePath::root())?.iter().map(|entry| text::fold(entry.path.as_str())).collect();
+    let folders: Vec<String> =
+        tree.list(&ZonePath::root())?.iter().map(|entry| text::fold(entry.path.as_str())).collect();
     for (index, row) in rows.iter().enumerate() {
-        if !folders.contains(&text::fold(&row.dir)) || rows[..index].iter().any(|earlier| earlier.dir == row.dir) {
+        if !folders.contains(&text::fold(&row.dir))
+            || rows[..index].iter().any(|earlier| earlier.dir == row.dir)
+        {
             content = member_table::remove(&content, &row.dir);
         }
     }

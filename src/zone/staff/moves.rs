@@ -14,13 +14,15 @@ use crate::zone::{Scope, Zone, workstation};
 pub type Moves = Vec<(Agent, Agent)>;
 
 /// Makes a solo agent the lead of a new team, on its own word or the user's.
-pub fn promote(zone: &Zone, name: &str) -> Result<Moves> {
+/// Returns the agent as it was and as it is.
+pub fn promote(zone: &Zone, name: &str) -> Result<(Agent, Agent)> {
     let (actor, solo) = (zone.actor()?, zone.find(name)?);
     itself_or_user(&actor, &solo, "promote")?;
-    let saved = zone.write(&Scope::Trees(vec![solo.dir(), members_table::path()]), |tree| {
+    zone.write(&Scope::Trees(vec![solo.dir(), members_table::path()]), |tree| {
         Ok((Action { actor, ..promote_in(tree, &solo, zone.now())? }, ()))
-    });
-    saved.map(|_| vec![(solo.clone(), Team::new(solo.name().clone()).lead())])
+    })?;
+    let lead = Team::new(solo.name().clone()).lead();
+    Ok((solo, lead))
 }
 
 /// The promotion itself, as the agent's own action. It keeps its name and its files.
@@ -76,16 +78,20 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
 
 fn rename_in_records(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -> Result<()> {
     let (old_name, new_name) = (old.name().as_str(), new.name().as_str());
-    tree.edit(&new.file(WorkFile::README), |bytes| match bytes.strip_prefix(format!("# {old}\n").as_bytes()) {
-        Some(rest) => [format!("# {new}\n").as_bytes(), rest].concat(),
-        None => bytes.to_vec(),
+    tree.edit(&new.file(WorkFile::README), |bytes| {
+        match bytes.strip_prefix(format!("# {old}\n").as_bytes()) {
+            Some(rest) => [format!("# {new}\n").as_bytes(), rest].concat(),
+            None => bytes.to_vec(),
+        }
     })?;
     match new {
         Agent::Member(team, _) => {
             lineup::rewrite(tree, team, now, |roster| roster.entry(old_name, now).set("name", new_name))?;
             return tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, old_name, new_name));
         }
-        Agent::Lead(team) => lineup::rewrite(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?,
+        Agent::Lead(team) => {
+            lineup::rewrite(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?
+        }
         Agent::Solo(_) => {}
     }
     members_table::set_row(tree, old, new)

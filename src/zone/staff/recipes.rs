@@ -48,7 +48,10 @@ pub fn save(zone: &Zone, team: &Team, name: Option<&str>, task: Option<&str>) ->
             seats.push(Seat { name, role, model, scope, subagent, plan_approval });
         }
         if seats.is_empty() {
-            return Err(refuse(format!("{team} has no members to save"), format!("add one: `atwz team add {team} NAME --role TEXT`")));
+            return Err(refuse(
+                format!("{team} has no members to save"),
+                format!("add one: `atwz team add {team} NAME --role TEXT`"),
+            ));
         }
         let task = task.map_or(readme::summary(&super::role(tree, &team.lead())?), str::to_owned);
         let recipe = Recipe { task, seats };
@@ -64,7 +67,8 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
     let name = Name::parse(team)?;
     let team = Team::of_folder(name.as_str()).unwrap_or_else(|| Team::new(name));
     let teams = Directory::read(&zone.snapshot()?)?.teams();
-    let actor = if teams.contains(&team) { lead_or_user(zone, &team, "apply a recipe")? } else { zone.actor()? };
+    let actor =
+        if teams.contains(&team) { lead_or_user(zone, &team, "apply a recipe")? } else { zone.actor()? };
     let paths = teams.iter().map(Team::recipes).chain([team.roster(), members_table::path()]).collect();
     let saved = zone.write(&Scope::Paths(paths), |tree| {
         let Kept { id, path, team: source, recipe } = find(tree, word)?;
@@ -80,10 +84,20 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
         }
         let occasion = Occasion::now(zone.store(), &team, session);
         for Seat { name, role, model, scope, subagent, plan_approval } in recipe.seats {
-            let name = Name::parse(&name.replace(' ', "-")).map_err(|error| error.context(path.to_string()))?;
-            let name = Name::parse(&format!("{}-{}", team.slug(), source.role_of(&name).unwrap_or(name.as_str())))?;
+            let name =
+                Name::parse(&name.replace(' ', "-")).map_err(|error| error.context(path.to_string()))?;
+            let name =
+                Name::parse(&format!("{}-{}", team.slug(), source.role_of(&name).unwrap_or(name.as_str())))?;
             if Lineup::read(tree, &team)?.member(&team.member(name.clone())).is_none() {
-                let hire = Hire { role, model, scope, subagent, plan_approval, by_spawn: false, occasion: occasion.clone() };
+                let hire = Hire {
+                    role,
+                    model,
+                    scope,
+                    subagent,
+                    plan_approval,
+                    by_spawn: false,
+                    occasion: occasion.clone(),
+                };
                 hire::enrol(tree, &team, name, &hire, zone.now())?;
             }
         }
@@ -105,11 +119,15 @@ fn find(tree: &Snapshot, word: &str) -> Result<Kept> {
     let mut all = all(tree)?;
     let by_name = |kept: &Kept| {
         let file = kept.path.file_name();
-        kept.id == file_name::slug(word) || word.ends_with(kept.path.as_str()) || [file, file.trim_end_matches(".md")].contains(&word)
+        kept.id == file_name::slug(word)
+            || word.ends_with(kept.path.as_str())
+            || [file, file.trim_end_matches(".md")].contains(&word)
     };
     let by_team = |kept: &Kept| kept.team.slug().matches(word) || kept.team.to_string() == word;
     let index = all.iter().rposition(by_name).or_else(|| all.iter().rposition(by_team));
-    let index = index.ok_or_else(|| refuse(format!("there is no recipe {word:?}"), "see them with `atwz team recipe list`"))?;
+    let index = index.ok_or_else(|| {
+        refuse(format!("there is no recipe {word:?}"), "see them with `atwz team recipe list`")
+    })?;
     Ok(all.swap_remove(index))
 }
 

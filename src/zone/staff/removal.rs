@@ -57,7 +57,7 @@ pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<
         }
 
         let reason = text::one_line(reason);
-        let summary = format!("remove {leaver}: {reason}");
+        let summary = format!("remove {leaver}{}{reason}", if reason.is_empty() { "" } else { ": " });
         let mut action = Action { body: open.join("\n"), ..Action::new(actor.clone(), Kind::Team, summary) };
         departure.settle_lists(tree, &actor, now)?;
         departure.settle_documents(tree, &mail, &actor, now)?;
@@ -75,7 +75,9 @@ pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<
 fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&Disposal<'_>>) -> Result<Option<Agent>> {
     let Some(Disposal::Reassign(word)) = disposal else { return Ok(None) };
     match book.agent(word, leaver.team())? {
-        heir if heir == *leaver => Err(refuse(format!("{leaver} cannot inherit its own work"), "name another agent")),
+        heir if heir == *leaver => {
+            Err(refuse(format!("{leaver} cannot inherit its own work"), "name another agent"))
+        }
         heir => Ok(Some(heir)),
     }
 }
@@ -83,13 +85,18 @@ fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&Disposal<'_>>) -> 
 impl Departure {
     /// A line for each piece of work that was open.
     pub fn open_work(&self) -> Vec<String> {
-        let line = |noun: &str, id: &str, text: &str| format!("{noun} {}  {}", text::abbreviate(id), text::cut(text, 60));
+        let line = |noun: &str, id: &str, text: &str| {
+            format!("{noun} {}  {}", text::abbreviate(id), text::cut(text, 60))
+        };
         let documents = self.documents.iter().map(|letter| match letter.sender.agent() {
             Some(sender) if *sender == self.name => line("sent    ", &letter.id, &letter.subject),
             _ => line("document", &letter.id, &letter.subject),
         });
         let promises = self.promises.iter().map(|promise| line("promise ", &promise.id, &promise.text));
-        documents.chain(promises).chain(self.tasks.iter().map(|task| line("task    ", &task.id, &task.text))).collect()
+        documents
+            .chain(promises)
+            .chain(self.tasks.iter().map(|task| line("task    ", &task.id, &task.text)))
+            .collect()
     }
 
     fn outcome(&self) -> String {
@@ -103,7 +110,9 @@ impl Departure {
         let (why, at) = (self.outcome(), now.format("%Y-%m-%d %H:%M").to_string());
         let void = Change::Void { by: if *actor == Actor::User { "user" } else { "lead" }, why: &why };
         for promise in &self.promises {
-            tree.edit(&self.name.file(promises::FILE), |bytes| promises::change(bytes, promise, &void, now.date_naive()))?;
+            tree.edit(&self.name.file(promises::FILE), |bytes| {
+                promises::change(bytes, promise, &void, now.date_naive())
+            })?;
             if let Some(heir) = &self.heir {
                 tree.edit(&heir.file(promises::FILE), |bytes| tasks::append(bytes, &promise.render()))?;
             }
@@ -114,7 +123,9 @@ impl Departure {
                 continue;
             };
             let list = heir.file(tasks::TODO);
-            tree.edit(&task.path, |bytes| tasks::hand_off(bytes, task, heir.name().as_str(), &at, list.as_str()))?;
+            tree.edit(&task.path, |bytes| {
+                tasks::hand_off(bytes, task, heir.name().as_str(), &at, list.as_str())
+            })?;
             tree.edit(&list, |bytes| tasks::add(bytes, &format!("{} (from {})", task.text, self.name)))?;
         }
         Ok(())

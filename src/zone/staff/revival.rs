@@ -31,7 +31,10 @@ pub struct Occasion {
 
 impl Occasion {
     pub fn now(store: &Store, team: &Team, session: Option<&str>) -> Self {
-        Self { session: session.map(str::to_owned), reactivation: fs::read_to_string(token_file(store, team)).ok() }
+        Self {
+            session: session.map(str::to_owned),
+            reactivation: fs::read_to_string(token_file(store, team)).ok(),
+        }
     }
 
     /// Whether the team was reactivated here, and nothing has shown this member to be back since.
@@ -49,7 +52,10 @@ impl Occasion {
             // `--resume` keeps the session, and a reactivation then tells the occasions apart.
             (Some(current), Some(last)) => current != last || self.follows_reactivation(entry),
             // A receipt with no reactivation before it follows the first spawn.
-            _ => self.follows_reactivation(entry) || (evidence != Evidence::Receipt && entry.text("confirmed_by").is_none()),
+            _ => {
+                self.follows_reactivation(entry)
+                    || (evidence != Evidence::Receipt && entry.text("confirmed_by").is_none())
+            }
         }
     }
 
@@ -73,7 +79,13 @@ pub fn begin_reactivation(zone: &Zone, team: &Team) -> Result<()> {
 
 /// Records that a teammate is back, and returns whether that counted as a revival.
 /// Repeating it on one occasion changes nothing, except that a receipt replaces a word.
-pub fn confirm(tree: &mut Snapshot, agent: &Agent, evidence: Evidence, occasion: &Occasion, now: Time) -> Result<bool> {
+pub fn confirm(
+    tree: &mut Snapshot,
+    agent: &Agent,
+    evidence: Evidence,
+    occasion: &Occasion,
+    now: Time,
+) -> Result<bool> {
     update(tree, agent, now, |entry| {
         let revived = entry.standing() == Standing::Benched || occasion.is_new_to(entry, evidence);
         if revived {

@@ -1,0 +1,65 @@
+//! `atwz task`.
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::cli::{Context, Style};
+use crate::model::text;
+use crate::zone::Scope;
+use crate::zone::lists::tasks::{self, OpenTask};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add a task to your TODO.md
+    #[command(after_help = "Example:\n  atwz task add \"Cache tax rates\" --as billing")]
+    Add {
+        /// What is to be done
+        text: String,
+    },
+    /// Tick a task, and log it as finished
+    #[command(after_help = "Example:\n  atwz task done \"tax rates\" --files src/tax.rs --as billing")]
+    Done {
+        /// The task's id, or some of its words
+        task: String,
+        /// The files that it changed
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        files: Vec<String>,
+    },
+    /// List open tasks: yours, for a lead the team's, for the user everybody's
+    #[command(after_help = "Example:\n  atwz task list billing")]
+    List {
+        /// Only this agent's
+        #[arg(id = "whose", value_name = "AGENT")]
+        whose: Option<String>,
+    },
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let zone = context.zone()?;
+        let (task, verb) = match self {
+            Self::Add { text } => (tasks::add(&zone, &text)?, "open"),
+            Self::Done { task, files } => (tasks::finish(&zone, &task, &files)?, "done"),
+            Self::List { whose } => return list(context, whose.as_deref()),
+        };
+        context.print(&task, |page| page.line(format!("task {} is {verb}", text::abbreviate(&task.id))))
+    }
+}
+
+fn list(context: &Context, whose: Option<&str>) -> Result<()> {
+    let zone = context.zone()?;
+    let tree = zone.present(&Scope::Live)?;
+    let mut open = Vec::new();
+    for agent in super::listed(&zone, &tree, whose)? {
+        open.extend(tasks::open_tasks(&tree, &agent)?);
+    }
+    context.page(&json!({ "tasks": open }), |page| {
+        let row = |task: &OpenTask| {
+            vec![text::abbreviate(&task.id).to_owned(), task.agent.to_string(), task.text.clone()]
+        };
+        page.table(&[Style::Id, Style::Agent], &open.iter().map(row).collect::<Vec<_>>());
+        if open.is_empty() {
+            page.line("no open tasks");
+        }
+    })
+}
