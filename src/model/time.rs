@@ -15,6 +15,11 @@ pub fn stamp(time: Time) -> String {
     time.to_utc().format("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
+/// `2027-02-03 09:15Z`: a time for a model to read, the same on every machine.
+pub fn minute(time: Time) -> String {
+    time.to_utc().format("%Y-%m-%d %H:%MZ").to_string()
+}
+
 /// How long ago, in its largest unit: `40s`, `12m`, `5h`, `3d`.
 pub fn age(then: Time, now: Time) -> String {
     match (now - then).num_seconds().max(0) {

@@ -5,13 +5,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::folder::{self, Signature};
 use crate::model::{ZonePath, text};
-use crate::store::Oid;
+use crate::store::{Location, Oid};
 
 const CHECKED_OUT: &str = "commit";
 
@@ -36,8 +37,8 @@ struct Records {
 }
 
 impl Bases {
-    pub fn new(dir: PathBuf) -> Self {
-        Self { dir, folders: HashMap::new() }
+    pub fn new(location: &Location) -> Self {
+        Self { dir: location.state_dir().join("base"), folders: HashMap::new() }
     }
 
     /// The commit that the working copy was last brought up to.
@@ -81,6 +82,15 @@ impl Bases {
                 .with_context(failed)?;
         }
         Ok(())
+    }
+}
+
+/// Makes every working file that differs from the branch and its past count as an edit.
+pub fn forget_bases(location: &Location) -> Result<()> {
+    let Bases { dir, .. } = Bases::new(location);
+    match fs::remove_dir_all(&dir) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", dir.display())),
     }
 }
 

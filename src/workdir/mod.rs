@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+pub use self::base::forget_bases;
 use self::base::{Base, Bases};
 use self::folder::Folder;
 pub use self::folder::NotAFile;
@@ -40,14 +41,14 @@ impl<'s> Workdir<'s> {
         Self {
             store,
             folder: Folder::new(location.zone_dir()),
-            bases: Bases::new(location.state_dir().join("base")),
+            bases: Bases::new(location),
             size_limit,
             behind: BTreeSet::new(),
         }
     }
 
     /// Puts an edit into `tree`, merged with what the branch did to that file meanwhile.
-    /// Returns whether both changed the same part, in which case the edit wins.
+    /// Returns whether both changed the same part, in which case the edit wins and the other is kept.
     pub fn apply(&mut self, edit: &Edit, tree: &mut Snapshot) -> Result<bool> {
         let stored = tree.blob_id(&edit.target)?;
         if let Some(from) = &edit.moved_from {
@@ -62,6 +63,12 @@ impl<'s> Workdir<'s> {
             let base = edit.base.and_then(|base| self.store.blob(base).ok());
             let (edited, stored) = (self.store.blob(blob)?, self.store.blob(stored)?);
             let merged = merge::file(&edit.target, base.as_deref(), &edited, &stored);
+            if merged.conflicted {
+                let lost = merge::file(&edit.target, base.as_deref(), &stored, &edited).content;
+                let conflict = merge::Conflict::new(&edit.target, &merged.content, &lost);
+                tree.put(&conflict.won(), merged.content.clone())?;
+                tree.put(&conflict.lost(), lost)?;
+            }
             tree.put(&edit.target, merged.content)?;
             conflicted = merged.conflicted;
         }

@@ -1,17 +1,21 @@
 //! Saving a checkpoint, with the bookkeeping that goes with it.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::workstation::{self, Workstation};
-use super::{Saved, Scope, Zone, decide};
+use super::{Saved, Scope, Zone, decide, lists};
 use crate::error::refuse;
 use crate::model::checkpoint::{Section, Topic};
 use crate::model::journal::{self, Entry};
-use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, WorkFile};
+use crate::model::lists::tasks;
+use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile};
 use crate::store::Snapshot;
+
+const TASK_COMPLETED: &str = "task_completed";
 
 /// What prompted a checkpoint: one word, such as `idle` or `task_completed`.
 #[derive(Clone, Debug)]
@@ -74,8 +78,7 @@ impl Zone {
         self.write(&Scope::of(agent), |tree| {
             let last = Workstation::new(tree, agent).recover()?;
             let mut checkpoint = last.checkpoint;
-            // A checkpoint that came by plain git has decisions that nobody has recorded yet.
-            decide::record(tree, agent, checkpoint.decisions(), last.stamp.map_or(stamp.at, |last| last.at))?;
+            outlive(tree, agent, &checkpoint, last.stamp.map_or(stamp.at, |last| last.at))?;
             if replace {
                 checkpoint = Checkpoint { part_b: checkpoint.part_b, ..Checkpoint::default() };
             }
@@ -86,6 +89,9 @@ impl Zone {
             tree.put(&agent.file(WorkFile::CHECKPOINT), checkpoint.render(agent.name(), &stamp))?;
             self.keep_entries(tree, agent, &own_journal, &checkpoint.part_b)?;
             let action = self.book_checkpoint(tree, agent, &update, &stamp)?;
+            if trigger.0 == TASK_COMPLETED {
+                self.log_completed(tree, agent, &update)?;
+            }
             let decisions = action.decisions.clone();
             Ok((action, Checkpointed { agent: agent.clone(), decisions, dropped }))
         })
@@ -107,8 +113,21 @@ impl Zone {
         let mut action = Action::new(agent, Kind::Checkpoint, said.headline().unwrap_or_default());
         action.trigger = Some(stamp.trigger.clone());
         action.code.clone_from(&stamp.code);
-        action.decisions = decide::record(tree, agent, said.decisions(), stamp.at)?;
+        action.decisions = outlive(tree, agent, said, stamp.at)?;
         Ok(action)
+    }
+
+    /// Adds what a checkpoint reports as completed to the agent's log of finished work.
+    fn log_completed(&self, tree: &mut Snapshot, agent: &Agent, said: &Checkpoint) -> Result<()> {
+        let path = lists::tasks::completed(agent);
+        let logged = tree.text(&path)?.unwrap_or_default();
+        let logged: HashSet<&str> = logged.lines().filter_map(|line| Some(line.split_once(" | ")?.1)).collect();
+        let items = said.items(Topic::Completed).into_iter().filter(|item| !logged.contains(&*self.store.redactor().text(item)));
+        let lines: Vec<String> = items.map(|item| format!("- {} | {item}", self.now.date_naive())).collect();
+        if lines.is_empty() {
+            return Ok(());
+        }
+        tree.edit(&path, |file| tasks::append(file, &lines.join("\n")))
     }
 
     /// Moves the new entries of a Part B that came with a checkpoint to the journal.
@@ -131,6 +150,18 @@ impl Zone {
         }
         Ok(())
     }
+}
+
+/// Copies a checkpoint's decisions and promises to the files that keep them for good.
+/// Returns the ids of the decisions that were new.
+///
+/// The outgoing checkpoint passes through here too: if it was adopted, or came by plain git, it may
+/// hold what is on record nowhere else.
+pub(super) fn outlive(tree: &mut Snapshot, agent: &Agent, checkpoint: &Checkpoint, at: Time) -> Result<Vec<String>> {
+    if let Some(commitments) = checkpoint.on(Topic::Commitments) {
+        lists::absorb_promises(tree, agent, commitments, at)?;
+    }
+    decide::record(tree, agent, checkpoint.decisions(), at)
 }
 
 fn empty() -> anyhow::Error {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::{Directory, Scope, Trigger, Zone};
+use super::checkpoint::outlive;
+use super::{Directory, Scope, Trigger, Workstation, Zone};
 use crate::model::document::Document;
 use crate::model::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, text};
 use crate::store::{Snapshot, Transaction};
@@ -26,7 +27,7 @@ impl Outcome {
         }
         for path in &self.clashed {
             zone.notice(format!(
-                "{path} was edited while the branch changed it too; the edit won, and the history has both"
+                "{path} was edited while the branch changed it too; the edit won, and `atwz status` shows the other version"
             ));
         }
     }
@@ -138,6 +139,10 @@ impl Zone {
         let mut action = Action::new(author.actor, Kind::Edit, "");
         let mut names = Vec::new();
         let own_dir = action.actor.agent().map(|agent| agent.dir());
+        if let Some(agent) = action.actor.agent().filter(|_| author.of_checkpoint) {
+            let last = Workstation::new(tree, agent).recover()?;
+            outlive(tree, agent, &last.checkpoint, last.stamp.map_or(self.now, |stamp| stamp.at))?;
+        }
         for edit in edits {
             let before = tree.blob_id(&edit.target)?;
             match workdir.apply(edit, tree) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Saved, Scope, Zone};
+use super::{Saved, Scope, Workstation, Zone};
 use crate::error::refuse;
 use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, text};
 use crate::store::{Oid, Snapshot};
@@ -77,6 +77,18 @@ impl Zone {
         })
     }
 
+    /// Who `agent` was in `past`, before any promotion or change of name.
+    pub fn as_it_was(&self, agent: &Agent, past: &Snapshot) -> Result<Agent> {
+        for dir in former_paths(&self.snapshot()?, &agent.dir())? {
+            if let Some(then) = Agent::of_dir(&dir)
+                && past.is_dir(&dir)?
+            {
+                return Ok(then);
+            }
+        }
+        Err(refuse(format!("{agent} did not exist then"), format!("find a later time with `atwz log {agent}`")))
+    }
+
     /// Makes a workstation's files, or one path's, what they were in `past`, as a new commit.
     ///
     /// Nothing is deleted, and append-only files and promises are never rewound.
@@ -129,18 +141,7 @@ impl Zone {
 
 /// The files at `path` in `past`, under today's names. A checkpoint brings its stamp.
 fn as_they_were(tree: &Snapshot, past: &Snapshot, path: &ZonePath) -> Result<BTreeMap<ZonePath, Oid>> {
-    let mut candidates = vec![path.clone()];
-    // The workstation, or the team around it, may have had another folder then.
-    let homes =
-        std::iter::successors(Some(path.clone()), |dir| Some(dir.parent()).filter(|dir| !dir.is_root()));
-    for agent in homes.filter_map(|dir| Agent::of_dir(&dir)) {
-        for old in super::Workstation::new(tree, &agent).former_homes()?.iter().rev() {
-            let earlier: Vec<ZonePath> =
-                candidates.iter().filter_map(|known| known.moved(&agent.dir(), old)).collect();
-            candidates.extend(earlier);
-        }
-    }
-    for then in candidates {
+    for then in former_paths(tree, path)? {
         let mut files: BTreeMap<_, _> = files_at(past, &then)?
             .into_iter()
             .filter_map(|(file, blob)| Some((file.moved(&then, path)?, blob)))
@@ -155,6 +156,19 @@ fn as_they_were(tree: &Snapshot, past: &Snapshot, path: &ZonePath) -> Result<BTr
         return Ok(files);
     }
     Ok(BTreeMap::new())
+}
+
+/// `path`, and what it was while its workstation, or the team around that, had another folder.
+fn former_paths(tree: &Snapshot, path: &ZonePath) -> Result<Vec<ZonePath>> {
+    let mut paths = vec![path.clone()];
+    let folders = std::iter::successors(Some(path.clone()), |dir| Some(dir.parent()).filter(|dir| !dir.is_root()));
+    for agent in folders.filter_map(|dir| Agent::of_dir(&dir)) {
+        for old in Workstation::new(tree, &agent).former_homes()?.iter().rev() {
+            let earlier: Vec<ZonePath> = paths.iter().filter_map(|known| known.moved(&agent.dir(), old)).collect();
+            paths.extend(earlier);
+        }
+    }
+    Ok(paths)
 }
 
 fn files_at(tree: &Snapshot, path: &ZonePath) -> Result<BTreeMap<ZonePath, Oid>> {

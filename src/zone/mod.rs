@@ -1,5 +1,6 @@
 //! What agents do: onboard, checkpoint, send, hand off, reactivate.
 
+pub mod brief;
 mod checkpoint;
 pub mod conflicts;
 pub mod decide;
@@ -10,6 +11,7 @@ mod import;
 mod init;
 pub mod lists;
 pub mod mail;
+mod reactivate;
 pub mod staff;
 pub mod status;
 pub mod workstation;
@@ -25,6 +27,7 @@ pub use self::directory::Directory;
 pub use self::files::Target;
 pub use self::import::Import;
 pub use self::init::Started;
+pub use self::reactivate::{Reactivation, Returning};
 pub use self::workstation::Workstation;
 pub use self::write::Saved;
 use crate::error::{self, refuse};

@@ -1,10 +1,12 @@
 //! One agent's files, in any snapshot.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use crate::model::journal::{self, Entry};
 use crate::model::{Agent, Checkpoint, Decision, Stamp, Time, WorkFile, ZonePath};
-use crate::store::Snapshot;
+use crate::store::{Oid, Snapshot};
 
 pub struct Workstation<'a, 's> {
     tree: &'a Snapshot<'s>,
@@ -18,6 +20,8 @@ pub struct Recovered {
     pub stamp: Option<Stamp>,
     /// Why the newest one cannot be read, if this is an earlier one or none.
     pub damage: Option<String>,
+    /// The commit that holds it, if it is an earlier one.
+    pub found_in: Option<Oid>,
 }
 
 impl<'a, 's> Workstation<'a, 's> {
@@ -54,7 +58,7 @@ impl<'a, 's> Workstation<'a, 's> {
             if blob != damaged
                 && let Ok(recovered) = Workstation::new(&earlier, self.agent).read_checkpoint()
             {
-                return Ok(Recovered { damage, ..recovered });
+                return Ok(Recovered { damage, found_in: Some(commit), ..recovered });
             }
             damaged = blob;
             next = store.commit(commit)?.parents.first().copied();
@@ -68,12 +72,16 @@ impl<'a, 's> Workstation<'a, 's> {
         };
         let (checkpoint, stamp) = (Checkpoint::read(&file)?, self.stamp().ok().flatten());
         anyhow::ensure!(!checkpoint.is_empty() || stamp.is_none(), "it is empty");
-        Ok(Recovered { checkpoint, stamp, damage: None })
+        Ok(Recovered { checkpoint, stamp, ..Recovered::default() })
     }
 
     /// Every decision that the agent recorded, oldest first.
     pub fn decisions(&self) -> Result<Vec<Decision>> {
-        Ok(Decision::all_in(&self.text(WorkFile::DECISIONS)?, self.agent.name()))
+        let mut decisions = Decision::all_in(&self.text(WorkFile::DECISIONS)?, self.agent.name());
+        // Two machines may each have recorded the same one.
+        let mut seen = HashSet::new();
+        decisions.retain(|decision| seen.insert(decision.id.clone()));
+        Ok(decisions)
     }
 
     /// The journal's entries from `since` on, oldest first.

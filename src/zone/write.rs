@@ -90,7 +90,7 @@ impl Zone {
     }
 
     /// Takes the zone off the code branch, from any folder, and leaves its files on disk.
-    pub(super) fn untrack_command() -> String {
+    pub fn untrack_command() -> String {
         format!("git rm -r -q --cached :/{ZONE_DIR} && git commit -m 'Move the work zone to its own branch'")
     }
 

@@ -3,7 +3,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part of this module")]
 
 use std::cell::RefCell;
-use std::fs;
+use std::{env, fs};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -80,7 +80,10 @@ impl Sandbox {
 
     /// Any program, in this folder and the sealed environment, with `atwz` on its PATH.
     pub fn command(&self, program: &str) -> Command {
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        // No test may reach a Claude Code that the developer has installed.
+        let inherited = env::var_os("PATH").unwrap();
+        let folders = env::split_paths(&inherited).filter(|folder| !folder.join("claude").exists());
+        let path = env::join_paths([Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(folders)).unwrap();
         let now = self.now.borrow();
         let mut command = Command::new(program);
         command.current_dir(&self.dir).env_clear().stdin(Stdio::null());

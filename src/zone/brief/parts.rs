@@ -1,0 +1,159 @@
+//! What goes into a brief, in what order, and how much each part matters.
+
+use anyhow::Result;
+
+use super::layout::Part;
+use crate::model::checkpoint::{Section, Topic};
+use crate::model::journal::Entry;
+use crate::model::lists::promises;
+use crate::model::{Agent, Decision, Place, Time, WorkFile, journal, text, time};
+use crate::store::Snapshot;
+use crate::zone::staff::Lineup;
+use crate::zone::workstation::Recovered;
+use crate::zone::{Workstation, conflicts, decide, lists};
+
+/// More entries than any budget holds, so that an agent that never saves is still quick to brief.
+const RECENT_ENTRIES: usize = 200;
+
+/// The journal subject under which the recorder keeps messages that never arrived.
+const UNDELIVERED: &str = "undelivered messages";
+
+pub struct Parts<'a, 's> {
+    pub tree: &'a Snapshot<'s>,
+    pub agent: &'a Agent,
+    /// The agent as commands spell it.
+    pub name: &'a str,
+    pub last: &'a Recovered,
+    pub now: Time,
+}
+
+impl Parts<'_, '_> {
+    pub fn in_order(&self, long_role: &str) -> Result<Vec<Part>> {
+        let Self { tree, agent, name, .. } = *self;
+        let workstation = Workstation::new(tree, agent);
+        let since = self.last.stamp.as_ref().map(|stamp| stamp.at);
+        let (undelivered, steps): (Vec<Entry>, Vec<Entry>) =
+            workstation.journal(since, RECENT_ENTRIES)?.into_iter().partition(|entry| entry.subject == UNDELIVERED);
+        let journal = format!("atwz log {name} --kind journal -p");
+        let checkpoint = self.last.show_command(name);
+        let file = |file: &str| format!("atwz show {}", agent.file(file));
+        let decisions = decide::standing(tree, agent)?;
+        Ok(vec![
+            part("Objective", 4, self.on(Topic::Objective), &checkpoint),
+            part("Active task", 2, self.on(Topic::ActiveTask), &checkpoint),
+            part("Next", 4, self.on(Topic::Next), &checkpoint),
+            part("Role", 4, lines(long_role), &file(WorkFile::README)),
+            Part { keep_end: true, ..part(if since.is_some() { "Since the checkpoint" } else { "So far" }, 5, entry_lines(&steps), &journal) },
+            part("Messages that never reached you", 3, entry_lines(&undelivered), &journal),
+            part("Tasks", 2, self.tasks()?, &format!("atwz task list --as {name}")),
+            part("Open promises", 3, self.promises()?, &file(promises::FILE)),
+            part("New rules (acknowledge with `atwz rule ack`)", 3, self.rules()?, &format!("atwz rule list --as {name}")),
+            part("Unsettled conflicts", 1, self.conflicts()?, "atwz status"),
+            part("Team", 3, self.team()?, "atwz team list"),
+            part("Standing decisions", 3, decisions.iter().rev().map(decision_line).collect(), &format!("atwz log {name} --decisions")),
+            part("Open documents", 2, self.documents()?, &format!("atwz inbox --as {name}")),
+            part("Blockers", 2, self.on(Topic::Blockers), &checkpoint),
+            part("Rest of the checkpoint", 3, self.rest(&workstation)?, &checkpoint),
+        ])
+    }
+
+    fn on(&self, topic: Topic) -> Vec<String> {
+        let sections = self.last.checkpoint.sections().filter(|section| section.topic == Some(topic));
+        sections.flat_map(|section| lines(&section.body)).collect()
+    }
+
+    fn tasks(&self) -> Result<Vec<String>> {
+        let tasks = lists::open_tasks(self.tree, self.agent)?;
+        Ok(tasks.iter().map(|open| format!("- {}", open.task.text)).collect())
+    }
+
+    fn promises(&self) -> Result<Vec<String>> {
+        let line = |promise: &promises::Promise| {
+            let to = promise.to.as_ref().map(|to| format!("to {to}: ")).unwrap_or_default();
+            let overdue = if promise.is_overdue(self.now.date_naive()) { " (overdue)" } else { "" };
+            format!("- {} {to}{}{overdue}", text::abbreviate(&promise.id), promise.text)
+        };
+        Ok(lists::open_promises(self.tree, self.agent)?.iter().map(line).collect())
+    }
+
+    fn rules(&self) -> Result<Vec<String>> {
+        let rules = lists::rules_for(self.tree, self.agent)?;
+        Ok(rules.iter().map(|rule| format!("- {}: {}", rule.id, text::one_line(&rule.text))).collect())
+    }
+
+    /// Those in the agent's own files; and in files that nobody owns, for whoever has no lead to ask.
+    fn conflicts(&self) -> Result<Vec<String>> {
+        let concerns = |conflict: &conflicts::Unsettled| match Place::owner(&conflict.path) {
+            Some(owner) => owner == *self.agent,
+            None => !matches!(self.agent, Agent::Member(..)),
+        };
+        let line = |conflict: conflicts::Unsettled| {
+            let quoted = |path: &crate::model::ZonePath| shlex::try_quote(path.as_str()).unwrap_or_default().into_owned();
+            let (path, other) = (quoted(&conflict.path), quoted(&conflict.other));
+            format!("- Compare `atwz show {other}`, then `atwz settle {path} --keep current` (or `other`)")
+        };
+        Ok(conflicts::unsettled(self.tree)?.into_iter().filter(concerns).map(line).collect())
+    }
+
+    fn team(&self) -> Result<Vec<String>> {
+        let Agent::Lead(team) = self.agent else { return Ok(Vec::new()) };
+        let lineup = Lineup::read(self.tree, team)?;
+        let mut lines: Vec<String> = lineup.problem().into_iter().collect();
+        for member in &lineup.members {
+            let mut facts: Vec<&str> = member.model.as_deref().into_iter().collect();
+            facts.extend((!member.standing.is_awake()).then(|| member.standing.as_str()));
+            let facts = if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) };
+            let role = crate::zone::staff::role(self.tree, &member.agent)?;
+            lines.push(format!("- {}{facts}: {}", member.agent, text::cut(&text::one_line(&role), 70)));
+        }
+        Ok(lines)
+    }
+
+    fn documents(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// What no other part has said.
+    fn rest(&self, workstation: &Workstation) -> Result<Vec<String>> {
+        let checkpoint = &self.last.checkpoint;
+        let recorded: std::collections::HashSet<String> = workstation.decisions()?.iter().map(|decision| decision.key()).collect();
+        let has_promises = !promises::parse(&workstation.text(promises::FILE)?).is_empty();
+        let is_unsaid = |section: &&Section| match section.topic {
+            Some(Topic::Objective | Topic::ActiveTask | Topic::Next | Topic::Blockers) => false,
+            Some(Topic::Decisions) => !checkpoint.decisions().iter().all(|choice| recorded.contains(&choice.key())),
+            Some(Topic::Commitments) => !has_promises,
+            _ => true,
+        };
+        let mut rest: Vec<String> = lines(&checkpoint.intro).into_iter().map(|line| line.trim_start_matches("# ").to_owned()).collect();
+        for section in checkpoint.sections().filter(is_unsaid) {
+            rest.push(format!("### {}", section.title()));
+            rest.extend(lines(&section.body));
+        }
+        // The original's last journal entry holds the conversation that led to the checkpoint.
+        let is_current = |entry: &Entry| self.last.stamp.as_ref().is_none_or(|stamp| (stamp.at - entry.at).num_hours() < 1);
+        rest.extend(entry_lines(journal::entries(&checkpoint.part_b).pop().filter(is_current).as_slice()));
+        Ok(rest)
+    }
+}
+
+fn part(title: &str, weight: usize, lines: Vec<String>, command: &str) -> Part {
+    Part { title: title.to_owned(), lines, weight, keep_end: false, command: command.to_owned() }
+}
+
+fn lines(text: &str) -> Vec<String> {
+    text.lines().map(str::trim_end).filter(|line| !line.is_empty()).map(str::to_owned).collect()
+}
+
+fn entry_lines(entries: &[Entry]) -> Vec<String> {
+    let of_entry = |entry: &Entry| {
+        let body = lines(&entry.body).into_iter().filter(|line| !line.starts_with("<!-- atwz"));
+        std::iter::once(format!("{}, {}:", time::minute(entry.at), entry.subject)).chain(body)
+    };
+    entries.iter().flat_map(of_entry).collect()
+}
+
+fn decision_line(decision: &Decision) -> String {
+    let reason = decision.reason.as_ref().map(|reason| format!(" Why: {reason}")).unwrap_or_default();
+    let stop = if reason.is_empty() || decision.text.ends_with(['.', '。', '!', '?']) { "" } else { "." };
+    format!("- {} {}{stop}{reason}", text::abbreviate(&decision.id), decision.text)
+}

@@ -1,0 +1,96 @@
+//! Bringing agents back: their files, and what it takes to spawn each one.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::staff::{self, Lineup, Member};
+use super::{Directory, Scope, Zone, brief};
+use crate::error::refuse;
+use crate::model::team::roster::Standing;
+use crate::model::{Agent, Team};
+use crate::store::Snapshot;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Reactivation {
+    /// Each lead comes before its teammates.
+    pub agents: Vec<Returning>,
+    /// Teammates that wake only when named.
+    pub asleep: Vec<Member>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Returning {
+    #[serde(rename = "name")]
+    pub agent: Agent,
+    pub team: Option<Team>,
+    pub lead: bool,
+    pub model: Option<String>,
+    pub role: String,
+    pub scope: Option<String>,
+    pub subagent: Option<String>,
+    pub plan_approval: bool,
+    pub brief: String,
+    /// What could not be read of the agent's newest state.
+    pub damage: Option<String>,
+}
+
+impl Zone {
+    /// Checks out the zone, and briefs a team, one agent or, with no target, everyone.
+    /// Nobody counts as back until it is heard from.
+    pub fn reactivate(&self, target: Option<&str>) -> Result<Reactivation> {
+        let named = target.map(|name| self.find(name)).transpose()?;
+        if let Some(agent) = &named
+            && staff::member(&self.snapshot()?, agent)?.is_some_and(|member| member.standing == Standing::Offboarded)
+        {
+            let team = agent.team().map(ToString::to_string).unwrap_or_default();
+            return Err(refuse(
+                format!("{agent} was removed from {team}"),
+                format!("add it again with `atwz team add {team} {agent} --role TEXT`"),
+            ));
+        }
+        self.save(&Scope::All)?;
+        self.enable()?;
+        let tree = self.snapshot()?;
+        let heads = match named {
+            Some(agent) => vec![agent],
+            None => Directory::read(&tree)?.agents().iter().filter(|agent| !matches!(agent, Agent::Member(..))).cloned().collect(),
+        };
+        let mut reactivation = Reactivation::default();
+        for agent in heads {
+            reactivation.agents.push(self.returning(&tree, &agent, staff::member(&tree, &agent)?));
+            let Some(team) = agent.team() else { continue };
+            staff::begin_reactivation(self, team)?;
+            if agent.is_lead() {
+                let lineup = Lineup::read(&tree, team)?;
+                lineup.problem().into_iter().for_each(|problem| self.notice(problem));
+                let (awake, asleep): (Vec<_>, Vec<_>) = lineup.members.into_iter().partition(|member| member.standing.is_awake());
+                reactivation.agents.extend(awake.into_iter().map(|member| self.returning(&tree, &member.agent.clone(), Some(member))));
+                reactivation.asleep.extend(asleep);
+            }
+        }
+        Ok(reactivation)
+    }
+
+    /// One agent's damaged files must not keep the others from coming back.
+    fn returning(&self, tree: &Snapshot, agent: &Agent, member: Option<Member>) -> Returning {
+        let (brief, damage) = match brief::compose(tree, agent, self.now, brief::BUDGET) {
+            Ok(brief) => (brief.text, brief.damage),
+            Err(fault) => (
+                format!("You are {agent}. Your saved state cannot be read: {fault:#}. Ask the user to run `atwz doctor`.\n"),
+                Some(format!("{fault:#}")),
+            ),
+        };
+        Returning {
+            agent: agent.clone(),
+            team: agent.team().cloned(),
+            lead: agent.is_lead(),
+            role: staff::role(tree, agent).unwrap_or_default(),
+            model: member.as_ref().and_then(|member| member.model.clone()),
+            scope: member.as_ref().and_then(|member| member.scope.clone()),
+            subagent: member.as_ref().and_then(|member| member.subagent.clone()),
+            plan_approval: member.is_some_and(|member| member.plan_approval),
+            brief,
+            damage,
+        }
+    }
+}
