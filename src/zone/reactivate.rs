@@ -35,11 +35,10 @@ pub struct Returning {
 }
 
 impl Zone {
-    /// Checks out the zone, and briefs a team, one agent or, with no target, everyone.
+    /// Checks out the zone, and briefs a lead with its team, one other agent, or everyone.
     /// Nobody counts as back until it is heard from.
-    pub fn reactivate(&self, target: Option<&str>) -> Result<Reactivation> {
-        let named = target.map(|name| self.find(name)).transpose()?;
-        if let Some(agent) = &named
+    pub fn reactivate(&self, named: Option<&Agent>, budget: usize) -> Result<Reactivation> {
+        if let Some(agent) = named
             && staff::member(&self.snapshot()?, agent)?.is_some_and(|member| member.standing == Standing::Offboarded)
         {
             let team = agent.team().map(ToString::to_string).unwrap_or_default();
@@ -52,19 +51,17 @@ impl Zone {
         self.enable()?;
         let tree = self.snapshot()?;
         let heads = match named {
-            Some(agent) => vec![agent],
+            Some(agent) => vec![agent.clone()],
             None => Directory::read(&tree)?.agents().iter().filter(|agent| !matches!(agent, Agent::Member(..))).cloned().collect(),
         };
         let mut reactivation = Reactivation::default();
         for agent in heads {
-            reactivation.agents.push(self.returning(&tree, &agent, staff::member(&tree, &agent)?));
-            let Some(team) = agent.team() else { continue };
-            staff::begin_reactivation(self, team)?;
-            if agent.is_lead() {
+            reactivation.agents.push(self.returning(&tree, &agent, staff::member(&tree, &agent)?, budget));
+            if let Agent::Lead(team) = &agent {
                 let lineup = Lineup::read(&tree, team)?;
                 lineup.problem().into_iter().for_each(|problem| self.notice(problem));
                 let (awake, asleep): (Vec<_>, Vec<_>) = lineup.members.into_iter().partition(|member| member.standing.is_awake());
-                reactivation.agents.extend(awake.into_iter().map(|member| self.returning(&tree, &member.agent.clone(), Some(member))));
+                reactivation.agents.extend(awake.into_iter().map(|member| self.returning(&tree, &member.agent.clone(), Some(member), budget)));
                 reactivation.asleep.extend(asleep);
             }
         }
@@ -72,8 +69,8 @@ impl Zone {
     }
 
     /// One agent's damaged files must not keep the others from coming back.
-    fn returning(&self, tree: &Snapshot, agent: &Agent, member: Option<Member>) -> Returning {
-        let (brief, damage) = match brief::compose(tree, agent, self.now, brief::BUDGET) {
+    fn returning(&self, tree: &Snapshot, agent: &Agent, member: Option<Member>, budget: usize) -> Returning {
+        let (brief, damage) = match brief::compose(tree, agent, self.now, budget) {
             Ok(brief) => (brief.text, brief.damage),
             Err(fault) => (
                 format!("You are {agent}. Your saved state cannot be read: {fault:#}. Ask the user to run `atwz doctor`.\n"),

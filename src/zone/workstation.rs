@@ -119,21 +119,6 @@ impl<'a, 's> Workstation<'a, 's> {
     }
 }
 
-/// Gives an agent its README and the empty lists that the original starts with. What is there stays.
-pub fn create(tree: &mut Snapshot, agent: &Agent, readme: &str) -> Result<()> {
-    let lists: &[&str] = match agent {
-        Agent::Member(..) => &["TODO.md", "completed.md", "commitments.md"],
-        _ => &["TODO.md", "ACTIVE_JOBS.md", "COMPLETED_JOBS.md", "notes.md"],
-    };
-    tree.put(&agent.file(WorkFile::README), readme)?;
-    for path in lists.iter().map(|list| agent.file(list)) {
-        if tree.blob_id(&path)?.is_none() {
-            tree.put(&path, "")?;
-        }
-    }
-    Ok(())
-}
-
 /// Moves a workstation, and a lead's whole team with it. Returns the move, for `Action::moved`.
 pub fn relocate(tree: &mut Snapshot, from: &Agent, to: &Agent) -> Result<(ZonePath, ZonePath)> {
     tree.rename(&from.dir(), &to.dir())?;

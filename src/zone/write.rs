@@ -7,8 +7,11 @@ use serde::Serialize;
 
 use super::{Scope, Zone};
 use crate::model::{Action, Settings, ZONE_DIR};
-use crate::store::{Oid, Snapshot, Transaction};
+use crate::store::{Location, Oid, Snapshot, Transaction};
 use crate::workdir::Workdir;
+
+/// The file, in the state folder, without which hooks do nothing.
+const ENABLED: &str = "enabled";
 
 /// A file that keeps changing under a checkout is left for the next command.
 const CHECKOUT_ROUNDS: usize = 3;
@@ -109,13 +112,18 @@ impl Zone {
         Ok(())
     }
 
+    /// Whether the user of this clone has run `init`, `install` or `reactivate`.
+    pub fn is_enabled(location: &Location) -> bool {
+        location.state_dir().join(ENABLED).exists()
+    }
+
     /// Lets hooks act in this clone.
     pub fn enable(&self) -> Result<()> {
-        let state = self.store.location().state_dir();
-        let mark = state.join("enabled");
-        if mark.exists() {
+        if Self::is_enabled(self.store.location()) {
             return Ok(());
         }
+        let state = self.store.location().state_dir();
+        let mark = state.join(ENABLED);
         let written = fs::create_dir_all(&state).and_then(|()| fs::write(&mark, ""));
         written.with_context(|| format!("cannot write {}", mark.display()))
     }

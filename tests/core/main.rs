@@ -1,0 +1,13 @@
+//! The main job, through the real binary: checkpoint, lose everything, come back.
+
+#[path = "../sandbox/mod.rs"]
+mod sandbox;
+
+mod adoption;
+mod bad_input;
+mod brief;
+mod checkpoint;
+mod comeback;
+mod working_copy;
+
+const API: &str = "shop_team/teammates/shop-api";
