@@ -12,12 +12,13 @@ use chrono::{Local, SubsecRound};
 use serde::Serialize;
 
 use super::output::{self, Paging};
-use super::{Globals, Page, session};
+use super::{Globals, Page, care, session};
 use crate::error::{self, refuse};
 use crate::model::time::Edge;
 use crate::model::{Settings, Time, When, ZONE_DIR, ZonePath, text};
 use crate::store::Store;
-use crate::zone::Zone;
+use crate::sync;
+use crate::zone::{Started, Zone};
 
 pub struct Context {
     dir: PathBuf,
@@ -50,10 +51,11 @@ impl Context {
         Ok(Self { dir, now: clock()?, agent, json: globals.json, zone: RefCell::default() })
     }
 
-    /// Prints what the zone noticed on the way.
+    /// Prints what the zone noticed on the way, and leaves the store to pack itself.
     pub(super) fn finish(&self) {
         if let Some(zone) = self.zone.take() {
             zone.take_notices().iter().for_each(|notice| output::note(notice));
+            care::pack_if_due(zone.store().location());
         }
     }
 
@@ -84,24 +86,30 @@ impl Context {
         self.existing_zone(true)
     }
 
-    fn existing_zone(&self, _may_fetch: bool) -> Result<Rc<Zone>> {
+    fn existing_zone(&self, may_fetch: bool) -> Result<Rc<Zone>> {
         if let Some(zone) = self.zone.borrow().clone() {
             return Ok(zone);
         }
         match Store::open(&self.dir)? {
-            Some(store) if store.tip()?.is_some() => self.keep(store),
+            Some(store) if store.tip()?.is_some() || sync::adopt_from_clone(&store, may_fetch)? => self.keep(store),
             _ => Err(Zone::absent(&self.dir)),
         }
     }
 
     /// A zone whose branch may not exist yet. Outside git, this makes the private repository.
     pub fn zone_or_new(&self) -> Result<Rc<Zone>> {
-        self.keep(Store::open(&self.dir)?.map_or_else(|| Store::create_private(&self.dir), Ok)?)
+        self.keep(self.store_or_private()?)
     }
 
-    /// The zone here, started as `init` would if there is none.
-    pub fn started_zone(&self) -> Result<(Rc<Zone>, crate::zone::Started)> {
-        let zone = self.zone_or_new()?;
+    fn store_or_private(&self) -> Result<Store> {
+        Store::open(&self.dir)?.map_or_else(|| Store::create_private(&self.dir), Ok)
+    }
+
+    /// The zone here or in the repository that this was cloned from, or else a new one.
+    pub fn started_zone(&self) -> Result<(Rc<Zone>, Started)> {
+        let store = self.store_or_private()?;
+        sync::adopt_from_clone(&store, true)?;
+        let zone = self.keep(store)?;
         let started = zone.init()?;
         Ok((zone, started))
     }

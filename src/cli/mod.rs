@@ -8,6 +8,8 @@ mod install;
 mod lists;
 mod output;
 mod page;
+#[cfg(test)]
+mod reference;
 mod report;
 pub mod session;
 mod setup;
@@ -110,6 +112,7 @@ pub fn main() -> ExitCode {
     {
         return session::hook();
     }
+    setup::completions::answer_shell();
     let Cli { globals, command } = Cli::parse();
     let json = globals.json;
     let outcome = Context::new(globals).and_then(|context| {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::workstation::{self, Workstation};
 use super::{Saved, Scope, Zone, decide, lists};
 use crate::error::refuse;
-use crate::model::checkpoint::{Section, Topic};
+use crate::model::checkpoint::{Section, Topic, is_nothing};
 use crate::model::journal::{self, Entry};
 use crate::model::lists::tasks;
 use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile};
@@ -68,7 +68,7 @@ impl Zone {
             refuse(format!("the checkpoint cannot be read: {fault}"), "mend it and send it again")
         })?;
         let own_journal = std::mem::take(&mut update.part_b);
-        if update.sections.is_empty() && !update.intro.is_empty() {
+        if update.sections.is_empty() && !is_nothing(&update.intro) {
             update.sections.push(Section::standard(Topic::ActiveTask, &std::mem::take(&mut update.intro)));
         }
         if update.sections.iter().all(|section| section.body.is_empty()) {

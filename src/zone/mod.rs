@@ -14,6 +14,7 @@ pub mod mail;
 mod reactivate;
 pub mod staff;
 pub mod status;
+mod upgrade;
 pub mod workstation;
 mod write;
 
@@ -90,9 +91,13 @@ impl Zone {
         &self.settings
     }
 
-    /// The files at the branch's tip.
+    /// The files at the branch's tip, in today's format.
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
-        self.store.snapshot(self.store.tip()?)
+        let mut tip = self.store.snapshot(self.store.tip()?)?;
+        if self.settings.format < Settings::FORMAT {
+            upgrade::to_current(&mut tip)?;
+        }
+        Ok(tip)
     }
 
     /// Who is acting. It is never guessed: with no caller, it is the user.

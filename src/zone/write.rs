@@ -5,8 +5,8 @@ use std::fs;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Scope, Zone};
-use crate::model::{Action, Settings, ZONE_DIR};
+use super::{Scope, Zone, upgrade};
+use crate::model::{Action, Actor, Kind, Settings, ZONE_DIR};
 use crate::store::{Location, Oid, Snapshot, Transaction};
 use crate::workdir::Workdir;
 
@@ -54,8 +54,10 @@ impl Zone {
         job: impl FnOnce(&mut Transaction<'z>, Option<&mut Workdir<'z>>) -> Result<T>,
     ) -> Result<T> {
         let mut tx = self.store.begin()?;
-        // A later release may have upgraded the zone while this command waited for the lock.
-        Settings::refuse_newer(&tx.text(&Settings::path())?.unwrap_or_default())?;
+        // The format is judged under the lock: a later release may have raised it while we waited.
+        if upgrade::to_current(&mut tx)? {
+            self.commit(&mut tx, Action::new(Actor::User, Kind::Init, format!("upgrade to format {}", Settings::FORMAT)))?;
+        }
         let mut workdir = self.workdir();
         let value = job(&mut tx, workdir.as_mut())?;
         tx.publish()?;

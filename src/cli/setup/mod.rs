@@ -1,5 +1,6 @@
 //! Setting up a zone.
 
+pub(super) mod completions;
 mod import;
 mod init;
 
@@ -11,6 +12,7 @@ use super::Context;
 pub enum Command {
     Init(init::Args),
     Import(import::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -18,6 +20,7 @@ impl Command {
         match self {
             Self::Init(args) => init::run(args, context),
             Self::Import(args) => import::run(args, context),
+            Self::Completions(args) => completions::run(args, context),
         }
     }
 }

@@ -6,9 +6,11 @@ use super::layout::Part;
 use crate::model::checkpoint::{Section, Topic};
 use crate::model::journal::Entry;
 use crate::model::lists::promises;
+use crate::model::team::ledger::Rule;
 use crate::model::{Agent, Decision, Place, Time, WorkFile, journal, text, time};
 use crate::store::Snapshot;
-use crate::zone::staff::Lineup;
+use crate::zone::mail::{Letter, Mail};
+use crate::zone::staff::{self, Lineup};
 use crate::zone::workstation::Recovered;
 use crate::zone::{Workstation, conflicts, decide, lists};
 
@@ -38,6 +40,7 @@ impl Parts<'_, '_> {
         let checkpoint = self.last.show_command(name);
         let file = |file: &str| format!("atwz show {}", agent.file(file));
         let decisions = decide::standing(tree, agent)?;
+        let (rules, (new_rules, old_rules)) = (format!("atwz rule list --as {name}"), self.rules()?);
         Ok(vec![
             part("Objective", 4, self.on(Topic::Objective), &checkpoint),
             part("Active task", 2, self.on(Topic::ActiveTask), &checkpoint),
@@ -47,11 +50,12 @@ impl Parts<'_, '_> {
             part("Messages that never reached you", 3, entry_lines(&undelivered), &journal),
             part("Tasks", 2, self.tasks()?, &format!("atwz task list --as {name}")),
             part("Open promises", 3, self.promises()?, &file(promises::FILE)),
-            part("New rules (acknowledge with `atwz rule ack`)", 3, self.rules()?, &format!("atwz rule list --as {name}")),
+            part("New rules (acknowledge with `atwz rule ack`)", 3, new_rules, &rules),
             part("Unsettled conflicts", 1, self.conflicts()?, "atwz status"),
             part("Team", 3, self.team()?, "atwz team list"),
             part("Standing decisions", 3, decisions.iter().rev().map(decision_line).collect(), &format!("atwz log {name} --decisions")),
             part("Open documents", 2, self.documents()?, &format!("atwz inbox --as {name}")),
+            part("Team rules", 1, old_rules, &rules),
             part("Blockers", 2, self.on(Topic::Blockers), &checkpoint),
             part("Rest of the checkpoint", 3, self.rest(&workstation)?, &checkpoint),
         ])
@@ -76,9 +80,14 @@ impl Parts<'_, '_> {
         Ok(lists::open_promises(self.tree, self.agent)?.iter().map(line).collect())
     }
 
-    fn rules(&self) -> Result<Vec<String>> {
-        let rules = lists::rules_for(self.tree, self.agent)?;
-        Ok(rules.iter().map(|rule| format!("- {}: {}", rule.id, text::one_line(&rule.text))).collect())
+    /// Those that the agent has yet to acknowledge, and the others.
+    fn rules(&self) -> Result<(Vec<String>, Vec<String>)> {
+        let Some(team) = self.agent.team() else { return Ok(Default::default()) };
+        let new = lists::rules_for(self.tree, self.agent)?;
+        let mut old = lists::rules::all(self.tree, team)?;
+        old.retain(|rule| new.iter().all(|new| new.id != rule.id));
+        let line = |rule: &Rule| format!("- {}: {}", rule.id, text::one_line(&rule.text));
+        Ok((new.iter().map(line).collect(), old.iter().rev().map(line).collect()))
     }
 
     /// Those in the agent's own files; and in files that nobody owns, for whoever has no lead to ask.
@@ -103,14 +112,24 @@ impl Parts<'_, '_> {
             let mut facts: Vec<&str> = member.model.as_deref().into_iter().collect();
             facts.extend((!member.standing.is_awake()).then(|| member.standing.as_str()));
             let facts = if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) };
-            let role = crate::zone::staff::role(self.tree, &member.agent)?;
+            let role = staff::role(self.tree, &member.agent)?;
             lines.push(format!("- {}{facts}: {}", member.agent, text::cut(&text::one_line(&role), 70)));
         }
         Ok(lines)
     }
 
     fn documents(&self) -> Result<Vec<String>> {
-        Ok(Vec::new())
+        let (mail, actor) = (Mail::read(self.tree, *self.now.offset())?, self.agent.into());
+        let near = self.agent.team();
+        let line = |letter: &Letter, route: String| {
+            let age = |date: Time| if (self.now - date).num_hours() < 1 { "new".into() } else { time::age(date, self.now) };
+            let age = letter.date.map(|date| format!(", {}", age(date))).unwrap_or_default();
+            let subject = letter.problem().unwrap_or_else(|| text::cut(&text::one_line(&letter.subject), 100));
+            format!("- {} {} {route}, {}{age}: {subject}", letter.short_id(), letter.kind, letter.status.as_str())
+        };
+        let received = mail.inbox(&actor).into_iter().map(|letter| line(letter, format!("from {}", letter.sender.short(near))));
+        let sent = mail.sent(&actor).into_iter().map(|letter| line(letter, format!("to {}", letter.recipient_names())));
+        Ok(received.chain(sent).collect())
     }
 
     /// What no other part has said.

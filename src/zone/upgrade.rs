@@ -1,0 +1,55 @@
+//! Bringing a zone that an earlier release wrote up to today's format.
+
+use anyhow::Result;
+
+use crate::model::Settings;
+use crate::store::Snapshot;
+
+type Migration = fn(&mut Snapshot) -> Result<()>;
+
+/// The first turns format 1 into 2, and so on. Its length ties it to the format, so the crate does
+/// not compile with one missing. Each format also keeps a zone in `fixtures/formats/`.
+const MIGRATIONS: [Migration; Settings::FORMAT as usize - 1] = [];
+
+/// Migrates the tree if its format is older, and refuses it if newer. Returns whether it migrated.
+pub fn to_current(tree: &mut Snapshot) -> Result<bool> {
+    migrate(tree, &MIGRATIONS)
+}
+
+fn migrate(tree: &mut Snapshot, migrations: &[Migration]) -> Result<bool> {
+    let file = tree.text(&Settings::path())?.unwrap_or_default();
+    Settings::refuse_newer(&file)?;
+    let Ok(Settings { format, .. }) = Settings::parse(&file) else { return Ok(false) };
+    let due = &migrations[format as usize - 1..];
+    if due.is_empty() {
+        return Ok(false);
+    }
+    due.iter().try_for_each(|migration| migration(tree))?;
+    let file = tree.text(&Settings::path())?.unwrap_or_default();
+    let others = file.lines().filter(|line| !line.to_lowercase().starts_with("format:"));
+    let others: String = others.map(|line| format!("{line}\n")).collect();
+    tree.put(&Settings::path(), format!("format: {}\n{others}", migrations.len() + 1))?;
+    Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ZonePath;
+    use crate::store::Store;
+
+    #[test]
+    fn migrations_run_in_order_and_keep_the_settings() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::create_private(dir.path()).unwrap();
+        let mut tree = store.snapshot(None).unwrap();
+        tree.put(&Settings::path(), "recorder: false\nformat: 1\n").unwrap();
+        assert!(!migrate(&mut tree, &[]).unwrap());
+
+        let add: Migration = |tree| tree.put(&ZonePath::parse("a")?, "text").map(drop);
+        let rename: Migration = |tree| tree.rename(&ZonePath::parse("a")?, &ZonePath::parse("b")?);
+        assert!(migrate(&mut tree, &[add, rename]).unwrap());
+        assert_eq!(tree.text(&ZonePath::parse("b").unwrap()).unwrap().unwrap(), "text");
+        assert_eq!(tree.text(&Settings::path()).unwrap().unwrap(), "format: 3\nrecorder: false\n");
+    }
+}
