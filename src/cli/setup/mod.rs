@@ -1,6 +1,7 @@
 //! Setting up a zone.
 
 pub(super) mod completions;
+mod demo;
 mod import;
 mod init;
 
@@ -12,6 +13,7 @@ use super::Context;
 pub enum Command {
     Init(init::Args),
     Import(import::Args),
+    Demo(demo::Args),
     Completions(completions::Args),
 }
 
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Init(args) => init::run(args, context),
             Self::Import(args) => import::run(args, context),
+            Self::Demo(args) => demo::run(args, context),
             Self::Completions(args) => completions::run(args, context),
         }
     }
