@@ -65,7 +65,9 @@ impl Zone {
 
     /// Saves a checkpoint. Each Markdown section replaces its namesake, and the others carry over.
     pub fn checkpoint(&self, agent: &str, markdown: &str) -> Result<Receipt, Error> {
-        self.write(|zone| Ok(zone.checkpoint(&zone.find(agent)?, markdown, &Trigger::default(), false)?.commit))
+        self.write(|zone| {
+            Ok(zone.checkpoint(&zone.find(agent)?, markdown, &Trigger::default(), false)?.commit)
+        })
     }
 
     /// Records a decision, which outlives later checkpoints.
@@ -81,11 +83,16 @@ impl Zone {
 
     /// What the agent needs to carry on, in at most 8,000 characters.
     pub fn brief(&self, agent: &str) -> Result<String, Error> {
-        self.with(|zone| Ok(brief::compose(&zone.present(&Scope::Live)?, &zone.find(agent)?, zone.now(), brief::BUDGET)?.text))
+        self.with(|zone| {
+            Ok(brief::compose(&zone.present(&Scope::Live)?, &zone.find(agent)?, zone.now(), brief::BUDGET)?
+                .text)
+        })
     }
 
     fn write(&self, job: impl FnOnce(&zone::Zone) -> anyhow::Result<Option<Oid>>) -> Result<Receipt, Error> {
-        self.with(|zone| Ok(Receipt { commit: job(zone)?.map(|commit| commit.to_string()), notes: zone.take_notices() }))
+        self.with(|zone| {
+            Ok(Receipt { commit: job(zone)?.map(|commit| commit.to_string()), notes: zone.take_notices() })
+        })
     }
 
     fn with<T>(&self, job: impl FnOnce(&zone::Zone) -> anyhow::Result<T>) -> Result<T, Error> {

@@ -91,7 +91,9 @@ impl Context {
             return Ok(zone);
         }
         match Store::open(&self.dir)? {
-            Some(store) if store.tip()?.is_some() || sync::adopt_from_clone(&store, may_fetch)? => self.keep(store),
+            Some(store) if store.tip()?.is_some() || sync::adopt_from_clone(&store, may_fetch)? => {
+                self.keep(store)
+            }
             _ => Err(Zone::absent(&self.dir)),
         }
     }

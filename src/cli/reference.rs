@@ -51,10 +51,16 @@ fn the_reference_is_the_help() {
     let mut page = INTRODUCTION.to_owned();
     for (name, command) in commands() {
         let about = command.get_long_about().or(command.get_about()).unwrap().to_string();
-        let hidden = |arg: clap::Arg| if arg.is_global_set() || arg.get_id() == "help" { arg.hide(true) } else { arg };
-        let help = command.mut_args(hidden).help_template("{usage}\n\n{all-args}{after-help}").render_help().to_string();
+        let hidden =
+            |arg: clap::Arg| if arg.is_global_set() || arg.get_id() == "help" { arg.hide(true) } else { arg };
+        let help = command
+            .mut_args(hidden)
+            .help_template("{usage}\n\n{all-args}{after-help}")
+            .render_help()
+            .to_string();
         let help: Vec<&str> = help.trim().lines().map(str::trim_end).collect();
-        write!(page, "\n## {name}\n\n{about}\n\n```text\n{}\n```\n", help.join("\n").replace("\n\n\n", "\n")).unwrap();
+        write!(page, "\n## {name}\n\n{about}\n\n```text\n{}\n```\n", help.join("\n").replace("\n\n\n", "\n"))
+            .unwrap();
     }
     if env::var_os("UPDATE_REFERENCE").is_some() {
         fs::write(FILE, &page).unwrap();

@@ -121,8 +121,12 @@ impl Zone {
     fn log_completed(&self, tree: &mut Snapshot, agent: &Agent, said: &Checkpoint) -> Result<()> {
         let path = lists::tasks::completed(agent);
         let logged = tree.text(&path)?.unwrap_or_default();
-        let logged: HashSet<&str> = logged.lines().filter_map(|line| Some(line.split_once(" | ")?.1)).collect();
-        let items = said.items(Topic::Completed).into_iter().filter(|item| !logged.contains(&*self.store.redactor().text(item)));
+        let logged: HashSet<&str> =
+            logged.lines().filter_map(|line| Some(line.split_once(" | ")?.1)).collect();
+        let items = said
+            .items(Topic::Completed)
+            .into_iter()
+            .filter(|item| !logged.contains(&*self.store.redactor().text(item)));
         let lines: Vec<String> = items.map(|item| format!("- {} | {item}", self.now.date_naive())).collect();
         if lines.is_empty() {
             return Ok(());
@@ -157,7 +161,12 @@ impl Zone {
 ///
 /// The outgoing checkpoint passes through here too: if it was adopted, or came by plain git, it may
 /// hold what is on record nowhere else.
-pub(super) fn outlive(tree: &mut Snapshot, agent: &Agent, checkpoint: &Checkpoint, at: Time) -> Result<Vec<String>> {
+pub(super) fn outlive(
+    tree: &mut Snapshot,
+    agent: &Agent,
+    checkpoint: &Checkpoint,
+    at: Time,
+) -> Result<Vec<String>> {
     if let Some(commitments) = checkpoint.on(Topic::Commitments) {
         lists::absorb_promises(tree, agent, commitments, at)?;
     }

@@ -39,7 +39,8 @@ impl Zone {
     /// Nobody counts as back until it is heard from.
     pub fn reactivate(&self, named: Option<&Agent>, budget: usize) -> Result<Reactivation> {
         if let Some(agent) = named
-            && staff::member(&self.snapshot()?, agent)?.is_some_and(|member| member.standing == Standing::Offboarded)
+            && staff::member(&self.snapshot()?, agent)?
+                .is_some_and(|member| member.standing == Standing::Offboarded)
         {
             let team = agent.team().map(ToString::to_string).unwrap_or_default();
             return Err(refuse(
@@ -52,7 +53,12 @@ impl Zone {
         let tree = self.snapshot()?;
         let heads = match named {
             Some(agent) => vec![agent.clone()],
-            None => Directory::read(&tree)?.agents().iter().filter(|agent| !matches!(agent, Agent::Member(..))).cloned().collect(),
+            None => Directory::read(&tree)?
+                .agents()
+                .iter()
+                .filter(|agent| !matches!(agent, Agent::Member(..)))
+                .cloned()
+                .collect(),
         };
         let mut reactivation = Reactivation::default();
         for agent in heads {
@@ -60,8 +66,13 @@ impl Zone {
             if let Agent::Lead(team) = &agent {
                 let lineup = Lineup::read(&tree, team)?;
                 lineup.problem().into_iter().for_each(|problem| self.notice(problem));
-                let (awake, asleep): (Vec<_>, Vec<_>) = lineup.members.into_iter().partition(|member| member.standing.is_awake());
-                reactivation.agents.extend(awake.into_iter().map(|member| self.returning(&tree, &member.agent.clone(), Some(member), budget)));
+                let (awake, asleep): (Vec<_>, Vec<_>) =
+                    lineup.members.into_iter().partition(|member| member.standing.is_awake());
+                reactivation.agents.extend(
+                    awake
+                        .into_iter()
+                        .map(|member| self.returning(&tree, &member.agent.clone(), Some(member), budget)),
+                );
                 reactivation.asleep.extend(asleep);
             }
         }
@@ -73,7 +84,9 @@ impl Zone {
         let (brief, damage) = match brief::compose(tree, agent, self.now, budget) {
             Ok(brief) => (brief.text, brief.damage),
             Err(fault) => (
-                format!("You are {agent}. Your saved state cannot be read: {fault:#}. Ask the user to run `atwz doctor`.\n"),
+                format!(
+                    "You are {agent}. Your saved state cannot be read: {fault:#}. Ask the user to run `atwz doctor`.\n"
+                ),
                 Some(format!("{fault:#}")),
             ),
         };

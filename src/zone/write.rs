@@ -56,7 +56,10 @@ impl Zone {
         let mut tx = self.store.begin()?;
         // The format is judged under the lock: a later release may have raised it while we waited.
         if upgrade::to_current(&mut tx)? {
-            self.commit(&mut tx, Action::new(Actor::User, Kind::Init, format!("upgrade to format {}", Settings::FORMAT)))?;
+            self.commit(
+                &mut tx,
+                Action::new(Actor::User, Kind::Init, format!("upgrade to format {}", Settings::FORMAT)),
+            )?;
         }
         let mut workdir = self.workdir();
         let value = job(&mut tx, workdir.as_mut())?;

@@ -12,7 +12,11 @@ fn files(root: &Path) -> BTreeMap<String, Vec<u8>> {
     for entry in fs::read_dir(root).unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();
         if entry.path().is_dir() {
-            files.extend(self::files(&entry.path()).into_iter().map(|(path, content)| (format!("{name}/{path}"), content)));
+            files.extend(
+                self::files(&entry.path())
+                    .into_iter()
+                    .map(|(path, content)| (format!("{name}/{path}"), content)),
+            );
         } else {
             files.insert(name, fs::read(entry.path()).unwrap());
         }
@@ -53,9 +57,22 @@ fn an_adopted_team_comes_back_with_only_its_current_snapshot() {
     let (sandbox, _) = with_original("en");
     sandbox.ok("init");
     let back = sandbox.json("reactivate Shop");
-    assert_eq!((&back["agents"][1]["model"], &back["asleep"][0]["name"]), (&"sonnet".into(), &"shop-docs".into()));
+    assert_eq!(
+        (&back["agents"][1]["model"], &back["asleep"][0]["name"]),
+        (&"sonnet".into(), &"shop-docs".into())
+    );
     let brief = back["agents"][1]["brief"].as_str().unwrap();
-    assert_says(brief, &["2027-01-28 09:15Z", "Make refunds idempotent.", "unique index", "publish the schema", "order id", "old endpoint"]);
+    assert_says(
+        brief,
+        &[
+            "2027-01-28 09:15Z",
+            "Make refunds idempotent.",
+            "unique index",
+            "publish the schema",
+            "order id",
+            "old endpoint",
+        ],
+    );
     assert!(!brief.contains("Survey the refund code"));
     assert_says(&sandbox.ok("brief PriceBot"), &["rival shops", "No checkpoint yet", "Cache tax rates"]);
     assert_says(&sandbox.ok("brief shop-docs"), &["No checkpoint yet"]);
@@ -67,7 +84,10 @@ fn a_chinese_zone_in_the_old_form_comes_back() {
     sandbox.ok("init");
     let mender = &sandbox.json("reactivate")["agents"][1];
     assert_eq!((&mender["name"], &mender["role"]), (&"Mender".into(), &"修复退款".into()));
-    assert_says(mender["brief"].as_str().unwrap(), &["让退款可以安全重试。", "加唯一索引", "用订单号作键", "重试时不变"]);
+    assert_says(
+        mender["brief"].as_str().unwrap(),
+        &["让退款可以安全重试。", "加唯一索引", "用订单号作键", "重试时不变"],
+    );
 }
 
 #[test]
@@ -80,7 +100,10 @@ fn unknown_fields_sections_and_files_survive_later_writes() {
     let path = format!("{API}/working-context.md");
     let old = String::from_utf8(original[&path].clone()).unwrap();
     assert!(sandbox.stored(&path).ends_with(&old[old.find("### 10. Lessons").unwrap()..]));
-    assert_says(&sandbox.stored("shop_team/TEAMMATE_INFO.json"), &["\"house_colour\": \"teal\"", "\"desk\": \"by the window\""]);
+    assert_says(
+        &sandbox.stored("shop_team/TEAMMATE_INFO.json"),
+        &["\"house_colour\": \"teal\"", "\"desk\": \"by the window\""],
+    );
     assert_says(&sandbox.stored("price_bot/decisions.md"), &["Kept by hand", "Daily"]);
     assert_eq!(sandbox.stored("settings.conf").as_bytes(), original["settings.conf"]);
 }
@@ -104,7 +127,12 @@ fn a_tracked_zone_brings_its_past_and_is_left_alone_until_untracked() {
     assert_eq!(sandbox.git("status --porcelain --ignored"), "");
 
     sandbox.edit("price_bot/TODO.md", "- [ ] Edited while tracked\n");
-    let untrack = sandbox.command("sh").current_dir(sandbox.dir.join("src")).arg("-c").arg(started["untrack"].as_str().unwrap()).output();
+    let untrack = sandbox
+        .command("sh")
+        .current_dir(sandbox.dir.join("src"))
+        .arg("-c")
+        .arg(started["untrack"].as_str().unwrap())
+        .output();
     assert!(untrack.unwrap().status.success());
     assert_eq!(sandbox.git(&format!("ls-files {ZONE}")), "");
     sandbox.ok("save");
@@ -119,9 +147,22 @@ fn import_takes_the_simple_form_in_any_language() {
     let import = format!("import {FIXTURES}/simple");
     assert_eq!(sandbox.json(&import)["agents"], serde_json::json!(["search", "결제"]));
     let brief = sandbox.ok("brief 결제");
-    assert_says(&brief, &["결제 모듈", "## Objective\n환불을 멱등하게", "## Next\n고유 인덱스", "환불 테스트 작성", "스키마를 공유", "게이트웨이"]);
+    assert_says(
+        &brief,
+        &[
+            "결제 모듈",
+            "## Objective\n환불을 멱등하게",
+            "## Next\n고유 인덱스",
+            "환불 테스트 작성",
+            "스키마를 공유",
+            "게이트웨이",
+        ],
+    );
     assert_says(&sandbox.ok("brief search"), &["product search", "synonym list"]);
-    assert_eq!(sandbox.working("결제/working-context.md").as_bytes(), files(&Path::new(FIXTURES).join("simple"))["workstation/결제/checkpoint.md"]);
+    assert_eq!(
+        sandbox.working("결제/working-context.md").as_bytes(),
+        files(&Path::new(FIXTURES).join("simple"))["workstation/결제/checkpoint.md"]
+    );
 
     assert!(sandbox.json(&import)["commit"].is_null());
     sandbox.checkpoint("search", "## Goal\nFinish.");

@@ -7,7 +7,10 @@ fn an_empty_checkpoint_is_refused_and_leaves_pending_edits_pending() {
     let sandbox = Sandbox::with_team();
     sandbox.edit("billing/notes.md", "pending\n");
     for text in ["", " \r\n\t", "\u{feff}", "## Goal\n\n## Next\n", "## Current Objective\nNone", "None"] {
-        assert_says(&sandbox.fails_with("checkpoint --as billing", text), &["error: the checkpoint is empty", "hint: "]);
+        assert_says(
+            &sandbox.fails_with("checkpoint --as billing", text),
+            &["error: the checkpoint is empty", "hint: "],
+        );
     }
     assert_says(&sandbox.fails_with("checkpoint --as billing", b"\0\x01"), &["standard input", "not text"]);
     assert_says(&sandbox.fails("checkpoint --as billing --file absent.md"), &["absent.md", "No such file"]);
@@ -16,8 +19,14 @@ fn an_empty_checkpoint_is_refused_and_leaves_pending_edits_pending() {
 #[test]
 fn the_agent_is_never_guessed_and_a_typo_gets_a_suggestion() {
     let sandbox = Sandbox::with_team();
-    assert_says(&sandbox.fails_with("-C _agent_team_work_zone/billing checkpoint", GOAL), &["no agent given", "--as", "billing"]);
-    assert_says(&sandbox.fails_with("checkpoint --as shop-apo", GOAL), &["no agent \"shop-apo\"", "did you mean shop-api?"]);
+    assert_says(
+        &sandbox.fails_with("-C _agent_team_work_zone/billing checkpoint", GOAL),
+        &["no agent given", "--as", "billing"],
+    );
+    assert_says(
+        &sandbox.fails_with("checkpoint --as shop-apo", GOAL),
+        &["no agent \"shop-apo\"", "did you mean shop-api?"],
+    );
     let error: serde_json::Value = serde_json::from_str(&sandbox.fails("brief biling --json")).unwrap();
     assert_eq!(error["hint"], "did you mean billing?");
 }
@@ -25,7 +34,9 @@ fn the_agent_is_never_guessed_and_a_typo_gets_a_suggestion() {
 #[test]
 fn a_name_cannot_leave_its_folder_or_mimic_another() {
     let sandbox = Sandbox::with_team();
-    for (name, cause) in [("../up", "`..`"), ("a/b", "slash"), ("Billing", "case"), ("'a b'", "' '"), (".git", "starts with")] {
+    for (name, cause) in
+        [("../up", "`..`"), ("a/b", "slash"), ("Billing", "case"), ("'a b'", "' '"), (".git", "starts with")]
+    {
         assert_says(&sandbox.fails(&format!("onboard {name} --role Any")), &[cause]);
     }
     assert_says(&sandbox.fails("team add shop Shop-API --role Any"), &["case"]);
@@ -82,8 +93,19 @@ fn escape_sequences_in_an_agents_text_are_never_printed() {
     let hostile = "a\x1b]0;title\x07b\u{9b}2J";
     sandbox.checkpoint("billing", &format!("## Goal\n{hostile}\n## 5. Decisions\n- {hostile}"));
     sandbox.ok_with(&format!("send --to shop --subject '{hostile}' --as billing"), hostile);
-    for line in ["brief billing", "status", "log -p", "log --decisions", "diff billing --since 3d", "blame billing", "search title",
-        "inbox --as shop", "reactivate", "status --json", "show billing --json"] {
+    for line in [
+        "brief billing",
+        "status",
+        "log -p",
+        "log --decisions",
+        "diff billing --since 3d",
+        "blame billing",
+        "search title",
+        "inbox --as shop",
+        "reactivate",
+        "status --json",
+        "show billing --json",
+    ] {
         assert!(!sandbox.ok(line).contains(['\x1b', '\x07', '\u{9b}']), "{line}");
     }
     assert!(!sandbox.git("log atwz").contains(['\x1b', '\x07', '\u{9b}']));

@@ -3,14 +3,23 @@ use crate::sandbox::{Sandbox, assert_says};
 
 fn busy() -> Sandbox {
     let sandbox = Sandbox::with_team();
-    sandbox.edit(&format!("{API}/journal/2027-02/03.md"), "### 2027-02-03T08:00:00Z — turn\n- Ran: before the checkpoint\n");
-    sandbox.checkpoint("shop-api", "## Lessons\nThe gateway is slow.\n## Next\nAdd the index.\n## Goal\nMake refunds idempotent.");
+    sandbox.edit(
+        &format!("{API}/journal/2027-02/03.md"),
+        "### 2027-02-03T08:00:00Z — turn\n- Ran: before the checkpoint\n",
+    );
+    sandbox.checkpoint(
+        "shop-api",
+        "## Lessons\nThe gateway is slow.\n## Next\nAdd the index.\n## Goal\nMake refunds idempotent.",
+    );
     sandbox.ok("task add 'Write the migration' --as shop-api");
     sandbox.ok("promise add 'Publish the schema' --as shop-api");
     sandbox.ok("rule issue 'No force pushes' --as shop");
     sandbox.ok("decide 'Key by order id' --why 'Retries reuse it' --as shop-api");
     sandbox.ok_with("send --to shop-api --subject 'Which status code?' --as shop-ui", "409?");
-    sandbox.edit(&format!("{API}/journal/2027-02/04.md"), "### 2027-02-04T08:00:00Z — turn\n- Ran: cargo test\n");
+    sandbox.edit(
+        &format!("{API}/journal/2027-02/04.md"),
+        "### 2027-02-04T08:00:00Z — turn\n- Ran: cargo test\n",
+    );
     sandbox.ok("save");
     sandbox.at("2027-02-06T09:00:00Z");
     sandbox
@@ -23,7 +32,9 @@ fn a_brief_leads_with_the_objective_and_the_next_action() {
 
 /// Ids are random or derived from random names.
 fn without_ids(brief: &str) -> String {
-    let is_id = |word: &str| word.starts_with("R-") || (word.len() == 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let is_id = |word: &str| {
+        word.starts_with("R-") || (word.len() == 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
     brief.split(' ').map(|word| if is_id(word) { "ID" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
@@ -31,15 +42,21 @@ fn without_ids(brief: &str) -> String {
 fn no_long_part_crowds_out_the_others_and_each_cut_names_its_command() {
     let sandbox = busy();
     let steps: String = (1..=2_000).map(|step| format!("- Ran: step {step}\n")).collect();
-    sandbox.edit(&format!("{API}/journal/2027-02/07.md"), format!("### 2027-02-07T08:00:00Z — turn\n{steps}"));
+    sandbox
+        .edit(&format!("{API}/journal/2027-02/07.md"), format!("### 2027-02-07T08:00:00Z — turn\n{steps}"));
     sandbox.checkpoint("shop-api", &format!("## Cross-Session Notes\n{}", "A long note. ".repeat(2_000)));
     sandbox.ok("save");
     let brief = sandbox.json("brief shop-api");
     let text = brief["brief"].as_str().unwrap();
     assert!((7_500..=8_000).contains(&text.chars().count()), "{}", text.len());
-    assert_says(text, &["idempotent", "step 2000", "migration", "schema", "force", "order id", "status code", "Left out"]);
-    let commands: Vec<&str> = brief["left_out"].as_array().unwrap().iter().map(|cut| cut["command"].as_str().unwrap()).collect();
-    let rest: String = commands.iter().map(|command| sandbox.ok(command.strip_prefix("atwz ").unwrap())).collect();
+    assert_says(
+        text,
+        &["idempotent", "step 2000", "migration", "schema", "force", "order id", "status code", "Left out"],
+    );
+    let commands: Vec<&str> =
+        brief["left_out"].as_array().unwrap().iter().map(|cut| cut["command"].as_str().unwrap()).collect();
+    let rest: String =
+        commands.iter().map(|command| sandbox.ok(command.strip_prefix("atwz ").unwrap())).collect();
     assert!(rest.contains("step 1\n") && rest.matches("A long note.").count() == 2_000);
 
     let short = sandbox.ok("brief shop-api --budget 500");
@@ -62,5 +79,8 @@ fn a_brief_of_the_past_follows_a_rename() {
     let sandbox = busy();
     sandbox.ok("rename shop-api shop-core");
     sandbox.checkpoint("shop-core", "## Goal\nSomething else.");
-    assert_says(&sandbox.ok("brief shop-core --at 2027-02-04"), &["You are shop-api", "Make refunds idempotent."]);
+    assert_says(
+        &sandbox.ok("brief shop-core --at 2027-02-04"),
+        &["You are shop-api", "Make refunds idempotent."],
+    );
 }

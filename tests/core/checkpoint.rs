@@ -29,7 +29,10 @@ fn a_checkpoint_is_one_commit_in_the_agents_name() {
     );
     let trailers = sandbox.git("log -1 --format='%(trailers:only)' atwz");
     let (decision, code) = (saved["decisions"][0].as_str().unwrap(), sandbox.git("rev-parse HEAD"));
-    assert_says(&trailers, &["Agent: shop-api", "Kind: checkpoint", "Trigger: idle", decision, "Machine: ", &code]);
+    assert_says(
+        &trailers,
+        &["Agent: shop-api", "Kind: checkpoint", "Trigger: idle", decision, "Machine: ", &code],
+    );
     assert_eq!(sandbox.working(&format!("{API}/working-context.md")), snapshot(&sandbox));
 }
 
@@ -42,7 +45,16 @@ fn given_sections_replace_their_namesakes_and_none_clears() {
     sandbox.checkpoint("shop-api", "## Mood\nGood.");
     sandbox.checkpoint("shop-api", "## Weather\nFair.");
     let file = snapshot(&sandbox);
-    assert_says(&file, &["Make refunds idempotent.", "Next: backfill.\n#### How\nIn batches.", "Key by order id", "Blockers\nNone", "Fair."]);
+    assert_says(
+        &file,
+        &[
+            "Make refunds idempotent.",
+            "Next: backfill.\n#### How\nIn batches.",
+            "Key by order id",
+            "Blockers\nNone",
+            "Fair.",
+        ],
+    );
     assert!(!file.contains("add the index") && !file.contains("Good."));
     sandbox.ok_with("checkpoint --as shop-api --replace", "## Current Objective\nRest.");
     assert!(!snapshot(&sandbox).contains("backfill"));
@@ -53,7 +65,10 @@ fn own_headings_are_kept_verbatim_and_replaced_as_a_group() {
     let sandbox = Sandbox::with_team();
     sandbox.checkpoint("shop-api", FULL);
     let verify = "## Verify\ngit status   # expect clean\n# then run the tests\n```\n## Goal\n```\n";
-    sandbox.checkpoint("shop-api", &format!("# Day one\n> on main\n\n## Goal\nShip.\n\n## Read first\nThe plan.\n\n{verify}"));
+    sandbox.checkpoint(
+        "shop-api",
+        &format!("# Day one\n> on main\n\n## Goal\nShip.\n\n## Read first\nThe plan.\n\n{verify}"),
+    );
     assert_says(&snapshot(&sandbox), &["# Day one\n> on main", "Key by order id", "## Goal\nShip.", verify]);
     assert!(!snapshot(&sandbox).contains("Make refunds"), "Goal replaces the objective");
     let said = sandbox.checkpoint("shop-api", "# Goal\nShip more.\n# Verify\nls\n");
@@ -95,11 +110,15 @@ fn an_open_code_fence_does_not_swallow_the_sections_after_it() {
 #[test]
 fn decisions_outlive_the_checkpoint_and_are_never_reinstated_by_one() {
     let sandbox = Sandbox::with_team();
-    let first = sandbox.json_with("checkpoint --as shop-api", FULL)["decisions"][0].as_str().unwrap().to_owned();
+    let first =
+        sandbox.json_with("checkpoint --as shop-api", FULL)["decisions"][0].as_str().unwrap().to_owned();
     sandbox.checkpoint("shop-api", "## Decisions and Rationale\nNone");
     assert_says(&sandbox.ok("brief shop-api"), &["Key by order id. Why: retries reuse it"]);
 
-    let later = sandbox.json(&format!("decide 'Key by payment id' --why 'Orders split' --supersedes {} --as shop", &first[..5]));
+    let later = sandbox.json(&format!(
+        "decide 'Key by payment id' --why 'Orders split' --supersedes {} --as shop",
+        &first[..5]
+    ));
     assert_eq!(later["supersedes"], first);
     sandbox.checkpoint("shop-api", &FULL.replace("Key by order id", "key by\n  order id."));
     assert_eq!(sandbox.stored(&format!("{API}/decisions.md")).matches("- Decision:").count(), 1);
@@ -126,7 +145,9 @@ fn a_direct_edit_is_a_checkpoint_like_any_other() {
 #[test]
 fn a_part_b_that_comes_with_a_checkpoint_goes_to_the_journal_once() {
     let sandbox = Sandbox::with_team();
-    let whole = format!("{FULL}\n## Part B — Work Journal\n\n### 2027-02-02T08:00:00Z — Keys\n- **What happened**: keyed them.\n");
+    let whole = format!(
+        "{FULL}\n## Part B — Work Journal\n\n### 2027-02-02T08:00:00Z — Keys\n- **What happened**: keyed them.\n"
+    );
     sandbox.checkpoint("shop-api", &whole);
     sandbox.at("2027-02-04T10:00:00Z").checkpoint("shop-api", &whole);
     assert_eq!(sandbox.stored(&format!("{API}/journal/2027-02/02.md")).matches("keyed them").count(), 1);
@@ -136,7 +157,10 @@ fn a_part_b_that_comes_with_a_checkpoint_goes_to_the_journal_once() {
 fn a_completed_task_is_logged_once() {
     let sandbox = Sandbox::with_team();
     for now in ["2027-02-03T10:00:00Z", "2027-02-04T10:00:00Z"] {
-        sandbox.at(now).ok_with("checkpoint --as shop-api --trigger task_completed", "## 3. Completed\n- Retries deduplicated");
+        sandbox.at(now).ok_with(
+            "checkpoint --as shop-api --trigger task_completed",
+            "## 3. Completed\n- Retries deduplicated",
+        );
     }
     assert_eq!(sandbox.stored(&format!("{API}/completed.md")), "- 2027-02-03 | Retries deduplicated\n");
 }

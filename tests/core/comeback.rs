@@ -16,7 +16,10 @@ fn assert_comes_back(sandbox: &Sandbox) {
     let back = sandbox.json("reactivate shop");
     let api = back["agents"].as_array().unwrap().iter().find(|agent| agent["name"] == "shop-api").unwrap();
     assert_eq!((api["model"].as_str(), api["role"].as_str()), (Some("sonnet"), Some("Builds the API")));
-    assert_says(api["brief"].as_str().unwrap(), &["You are shop-api", "Make refunds idempotent.", "Add the index."]);
+    assert_says(
+        api["brief"].as_str().unwrap(),
+        &["You are shop-api", "Make refunds idempotent.", "Add the index."],
+    );
     for path in sandbox.stored_paths() {
         assert_eq!(sandbox.working(&path), sandbox.stored(&path));
     }
@@ -83,7 +86,10 @@ fn restoring_a_lead_rewinds_neither_its_teammates_nor_what_is_append_only() {
     let before = sandbox.tip();
     sandbox.ok("restore shop --at 2027-02-04");
     assert_eq!(sandbox.git("rev-parse atwz^"), before);
-    assert_eq!(sandbox.git("show --format= --name-only atwz"), "shop_team/stamp.yaml\nshop_team/working-context.md");
+    assert_eq!(
+        sandbox.git("show --format= --name-only atwz"),
+        "shop_team/stamp.yaml\nshop_team/working-context.md"
+    );
     assert_says(&sandbox.working("shop_team/working-context.md"), &["Open the shop."]);
 }
 

@@ -22,7 +22,10 @@ fn pending_edits_are_committed_first_and_in_their_owners_name() {
     sandbox.checkpoint("shop", "## Goal\nLead.");
     assert_eq!(sandbox.git("log -2 --format=%s atwz"), "shop: checkpoint: Lead.\nshop: edit: notes.md");
     sandbox.ok("save --as shop");
-    assert_eq!(sandbox.git("log -2 --format='%an %s' atwz"), "shop-api shop-api: edit: notes.md\nbilling billing: edit: notes.md");
+    assert_eq!(
+        sandbox.git("log -2 --format='%an %s' atwz"),
+        "shop-api shop-api: edit: notes.md\nbilling billing: edit: notes.md"
+    );
 }
 
 #[test]
@@ -52,7 +55,10 @@ fn a_missing_or_emptied_file_is_checked_out_again() {
 #[test]
 fn only_rm_deletes_and_only_ones_own_files() {
     let sandbox = with_plan();
-    assert_says(&sandbox.fails("rm billing/plan.md --as shop-api"), &["only in its own workstation", "ask billing"]);
+    assert_says(
+        &sandbox.fails("rm billing/plan.md --as shop-api"),
+        &["only in its own workstation", "ask billing"],
+    );
     assert_says(&sandbox.fails("rm atwz.yaml"), &["cannot be removed"]);
     sandbox.edit("billing/plan.md", "last words\n");
     sandbox.ok(&format!("-C {ZONE}/billing rm plan.md --as billing"));
@@ -66,7 +72,10 @@ fn a_file_has_moved_when_it_turns_up_at_exactly_one_new_path() {
     fs::remove_file(sandbox.zone_path("billing/plan.md")).unwrap();
     sandbox.edit("billing/old/plan.md", PLAN);
     sandbox.ok("save");
-    assert_eq!(sandbox.git("show --format= --name-status atwz"), "R100\tbilling/plan.md\tbilling/old/plan.md");
+    assert_eq!(
+        sandbox.git("show --format= --name-status atwz"),
+        "R100\tbilling/plan.md\tbilling/old/plan.md"
+    );
 
     fs::remove_file(sandbox.zone_path("billing/old/plan.md")).unwrap();
     sandbox.edit("billing/a/plan.md", PLAN);
@@ -91,7 +100,10 @@ fn where_both_changed_one_line_the_other_version_is_kept() {
     sandbox.commit_with_git("billing/plan.md", PLAN.replace("four", "branch"));
     sandbox.edit("billing/plan.md", PLAN.replace("four", "disk"));
     // This command concerns another agent, so its checkout is what runs into the edit.
-    assert_says(&sandbox.notes("checkpoint --as shop", "## Goal\nLead."), &["billing/plan.md", "the edit won"]);
+    assert_says(
+        &sandbox.notes("checkpoint --as shop", "## Goal\nLead."),
+        &["billing/plan.md", "the edit won"],
+    );
     assert_says(&sandbox.stored("billing/plan.md"), &["disk"]);
     assert_says(&sandbox.ok("brief billing"), &["Unsettled conflicts", "atwz settle billing/plan.md"]);
     sandbox.ok("settle billing/plan.md --keep other");
@@ -175,11 +187,26 @@ fn no_command_changes_the_users_head_index_or_status() {
     sandbox.write("src/main.rs", "unstaged");
     let state = || {
         let index = fs::read(sandbox.dir.join(".git/index")).unwrap();
-        (sandbox.git("rev-parse HEAD --symbolic-full-name HEAD"), index, sandbox.git("--no-optional-locks status --porcelain -uall"))
+        (
+            sandbox.git("rev-parse HEAD --symbolic-full-name HEAD"),
+            index,
+            sandbox.git("--no-optional-locks status --porcelain -uall"),
+        )
     };
     let before = state();
-    for line in ["init", "onboard billing --role Bills", "checkpoint --as billing", "decide A --why B --as billing", "save",
-        "rm billing/TODO.md", "restore billing --at now", "reactivate", "status", "log", "blame billing"] {
+    for line in [
+        "init",
+        "onboard billing --role Bills",
+        "checkpoint --as billing",
+        "decide A --why B --as billing",
+        "save",
+        "rm billing/TODO.md",
+        "restore billing --at now",
+        "reactivate",
+        "status",
+        "log",
+        "blame billing",
+    ] {
         sandbox.ok_with(line, "## Goal\nBill.");
         assert_eq!(state(), before, "{line}");
     }

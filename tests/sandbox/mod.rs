@@ -3,11 +3,11 @@
 #![allow(dead_code, reason = "each test binary uses its own part of this module")]
 
 use std::cell::RefCell;
-use std::{env, fs};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::rc::Rc;
+use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -83,7 +83,9 @@ impl Sandbox {
         // No test may reach a Claude Code that the developer has installed.
         let inherited = env::var_os("PATH").unwrap();
         let folders = env::split_paths(&inherited).filter(|folder| !folder.join("claude").exists());
-        let path = env::join_paths([Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(folders)).unwrap();
+        let path =
+            env::join_paths([Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(folders))
+                .unwrap();
         let now = self.now.borrow();
         let mut command = Command::new(program);
         command.current_dir(&self.dir).env_clear().stdin(Stdio::null());
@@ -163,7 +165,8 @@ impl Sandbox {
 
     /// The branch's commit, or nothing.
     pub fn tip(&self) -> String {
-        let output = self.command("git").args(["rev-parse", "-q", "--verify", "refs/heads/atwz"]).output().unwrap();
+        let output =
+            self.command("git").args(["rev-parse", "-q", "--verify", "refs/heads/atwz"]).output().unwrap();
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
@@ -213,7 +216,8 @@ impl Sandbox {
 
 /// Runs a command with this on its standard input.
 pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A command may refuse before it has read everything.
     let _ = child.stdin.take().unwrap().write_all(input.as_ref());
     child.wait_with_output().unwrap()
@@ -221,7 +225,12 @@ pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
 
 #[track_caller]
 pub fn stdout(what: &str, output: Output) -> String {
-    assert!(output.status.success(), "{what}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{what}: {}\n{}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
@@ -230,7 +239,9 @@ pub fn stdout(what: &str, output: Output) -> String {
 pub fn assert_says(text: &str, parts: &[&str]) {
     let mut rest = text;
     for part in parts {
-        let Some((_, after)) = rest.split_once(part) else { panic!("expected {part:?}, in order, in:\n{text}") };
+        let Some((_, after)) = rest.split_once(part) else {
+            panic!("expected {part:?}, in order, in:\n{text}")
+        };
         rest = after;
     }
 }

@@ -33,5 +33,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         }
     };
     let saved = zone.restore(&target, &past)?;
-    context.print(&saved, |page| work::changed(page, "Restored", &saved.value.files, "Nothing to restore: it is as it was then."))
+    context.print(&saved, |page| {
+        work::changed(page, "Restored", &saved.value.files, "Nothing to restore: it is as it was then.")
+    })
 }

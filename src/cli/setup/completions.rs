@@ -42,11 +42,20 @@ fn with_names(command: Command) -> Command {
     // These make an agent, so the names that exist are just the ones that will not do.
     let names_are_new = ["onboard", "add"].contains(&command.get_name());
     let offer = |arg: Arg| {
-        let value = arg.get_value_names().and_then(<[_]>::first).map_or_else(|| arg.get_id().as_str().to_uppercase(), ToString::to_string);
+        let value = arg
+            .get_value_names()
+            .and_then(<[_]>::first)
+            .map_or_else(|| arg.get_id().as_str().to_uppercase(), ToString::to_string);
         let takes = |kinds: &[&str]| value.split('|').any(|kind| kinds.contains(&kind));
-        let agents = takes(&["AGENT", "OLD"]) || (takes(&["NAME"]) && !names_are_new) || matches!(arg.get_long(), Some("to" | "cc") if !takes(&["WHEN"]));
+        let agents = takes(&["AGENT", "OLD"])
+            || (takes(&["NAME"]) && !names_are_new)
+            || matches!(arg.get_long(), Some("to" | "cc") if !takes(&["WHEN"]));
         let teams = takes(&["TEAM"]) && arg.get_action().takes_values();
-        if agents || teams { arg.add(ArgValueCandidates::new(move || names(agents, teams).unwrap_or_default())) } else { arg }
+        if agents || teams {
+            arg.add(ArgValueCandidates::new(move || names(agents, teams).unwrap_or_default()))
+        } else {
+            arg
+        }
     };
     command.mut_args(offer).mut_subcommands(with_names)
 }

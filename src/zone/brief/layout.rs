@@ -61,18 +61,28 @@ impl Part {
 
 /// The head, the parts and a line on what was left out, in at most `budget` characters.
 /// `whole` is the command that prints everything, for when there is no room to list each one.
-pub fn fit(head: &str, mut parts: Vec<Part>, budget: usize, whole: impl Fn(usize) -> String) -> (String, Vec<Omission>) {
+pub fn fit(
+    head: &str,
+    mut parts: Vec<Part>,
+    budget: usize,
+    whole: impl Fn(usize) -> String,
+) -> (String, Vec<Omission>) {
     parts.retain(|part| !part.lines.is_empty());
     let needs: Vec<usize> = parts.iter().map(Part::need).collect();
-    let short_foot = format!("\nCut short; in full: `{}`\n", whole(length(head) + needs.iter().sum::<usize>()));
+    let short_foot =
+        format!("\nCut short; in full: `{}`\n", whole(length(head) + needs.iter().sum::<usize>()));
     // The last line takes room from the parts, which may lengthen it. It can only grow, so this ends.
     let (mut foot, mut reserved) = (String::new(), 0);
     loop {
         let shares = shares(&parts, &needs, budget.saturating_sub(length(head) + reserved));
         let cut = parts.iter().zip(&needs).zip(&shares).filter(|((_, need), share)| share < need);
-        let omissions: Vec<Omission> = cut.map(|((part, _), _)| Omission { part: part.title.clone(), command: part.command.clone() }).collect();
+        let omissions: Vec<Omission> = cut
+            .map(|((part, _), _)| Omission { part: part.title.clone(), command: part.command.clone() })
+            .collect();
         if !omissions.is_empty() {
-            foot = Some(listing(&omissions)).filter(|foot| length(foot) <= budget / 5).unwrap_or_else(|| short_foot.clone());
+            foot = Some(listing(&omissions))
+                .filter(|foot| length(foot) <= budget / 5)
+                .unwrap_or_else(|| short_foot.clone());
         }
         if length(&foot) <= reserved {
             let body: String = parts.iter().zip(shares).map(|(part, share)| part.render(share)).collect();
@@ -135,8 +145,16 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let mut part = |index| {
-                let lines = (0..random.usize(..12)).map(|line| format!("{index}.{line}:{}", "é".repeat(random.usize(..300)))).collect();
-                Part { title: format!("P{index}"), lines, weight: random.usize(1..5), keep_end: random.bool(), command: "more".into() }
+                let lines = (0..random.usize(..12))
+                    .map(|line| format!("{index}.{line}:{}", "é".repeat(random.usize(..300))))
+                    .collect();
+                Part {
+                    title: format!("P{index}"),
+                    lines,
+                    weight: random.usize(1..5),
+                    keep_end: random.bool(),
+                    command: "more".into(),
+                }
             };
             let parts: Vec<Part> = (0..6).map(&mut part).collect();
             let lines: Vec<String> = parts.iter().flat_map(|part| part.lines.clone()).collect();

@@ -42,18 +42,31 @@ pub fn compose(tree: &Snapshot, agent: &Agent, now: Time, budget: usize) -> Resu
     let parts = Parts { tree, agent, name: &name, last: &last, now }.in_order(long_role)?;
     let whole = |length: usize| format!("atwz brief {name} --budget {}", length.next_multiple_of(1_000));
     let (text, left_out) = layout::fit(&head, parts, budget, whole);
-    Ok(Brief { agent: agent.clone(), text: text::printable(&text).into_owned(), left_out, damage: last.damage })
+    Ok(Brief {
+        agent: agent.clone(),
+        text: text::printable(&text).into_owned(),
+        left_out,
+        damage: last.damage,
+    })
 }
 
 /// Who the agent is, where the rest is, and what it must not take on trust.
-fn head(tree: &Snapshot, agent: &Agent, name: &str, role: &str, last: &Recovered, now: Time) -> Result<String> {
+fn head(
+    tree: &Snapshot,
+    agent: &Agent,
+    name: &str,
+    role: &str,
+    last: &Recovered,
+    now: Time,
+) -> Result<String> {
     let place = match agent {
         Agent::Solo(_) => String::new(),
         Agent::Lead(team) => format!(", the lead of {team}"),
         Agent::Member(team, _) => format!(", a teammate in {team}"),
     };
     let role = if role.is_empty() { String::new() } else { format!(" Role: {role}") };
-    let mut lines = vec![format!("You are {agent}{place}.{role}"), format!("Your files: {ZONE_DIR}/{}/", agent.dir())];
+    let mut lines =
+        vec![format!("You are {agent}{place}.{role}"), format!("Your files: {ZONE_DIR}/{}/", agent.dir())];
     if last.checkpoint.is_empty() {
         lines.push("No checkpoint yet.".into());
     } else {
@@ -65,12 +78,20 @@ fn head(tree: &Snapshot, agent: &Agent, name: &str, role: &str, last: &Recovered
         lines.push(format!("Checkpoint{date}; in full: `{}`", last.show_command(name)));
     }
     if let Some(damage) = &last.damage {
-        let instead = if last.checkpoint.is_empty() { "there is no earlier one" } else { "this is your last readable one" };
+        let instead = if last.checkpoint.is_empty() {
+            "there is no earlier one"
+        } else {
+            "this is your last readable one"
+        };
         lines.push(format!("Warning: your newest checkpoint is unreadable ({damage}), and {instead}. Check it, then save a new one."));
     }
     let code = last.stamp.as_ref().and_then(|stamp| stamp.code.as_deref());
-    if let Some(code) = code.filter(|code| !code.parse().is_ok_and(|commit| tree.store().has_commit(commit))) {
-        lines.push(format!("Warning: you were on code commit {}, which this clone lacks. Fetch it before you go on.", text::abbreviate(code)));
+    if let Some(code) = code.filter(|code| !code.parse().is_ok_and(|commit| tree.store().has_commit(commit)))
+    {
+        lines.push(format!(
+            "Warning: you were on code commit {}, which this clone lacks. Fetch it before you go on.",
+            text::abbreviate(code)
+        ));
     }
     if staff::member(tree, agent)?.is_some_and(|member| member.standing == Standing::Offboarded) {
         lines.push("Warning: you were removed from this team.".into());

@@ -34,8 +34,10 @@ impl Parts<'_, '_> {
         let Self { tree, agent, name, .. } = *self;
         let workstation = Workstation::new(tree, agent);
         let since = self.last.stamp.as_ref().map(|stamp| stamp.at);
-        let (undelivered, steps): (Vec<Entry>, Vec<Entry>) =
-            workstation.journal(since, RECENT_ENTRIES)?.into_iter().partition(|entry| entry.subject == UNDELIVERED);
+        let (undelivered, steps): (Vec<Entry>, Vec<Entry>) = workstation
+            .journal(since, RECENT_ENTRIES)?
+            .into_iter()
+            .partition(|entry| entry.subject == UNDELIVERED);
         let journal = format!("atwz log {name} --kind journal -p");
         let checkpoint = self.last.show_command(name);
         let file = |file: &str| format!("atwz show {}", agent.file(file));
@@ -46,14 +48,27 @@ impl Parts<'_, '_> {
             part("Active task", 2, self.on(Topic::ActiveTask), &checkpoint),
             part("Next", 4, self.on(Topic::Next), &checkpoint),
             part("Role", 4, lines(long_role), &file(WorkFile::README)),
-            Part { keep_end: true, ..part(if since.is_some() { "Since the checkpoint" } else { "So far" }, 5, entry_lines(&steps), &journal) },
+            Part {
+                keep_end: true,
+                ..part(
+                    if since.is_some() { "Since the checkpoint" } else { "So far" },
+                    5,
+                    entry_lines(&steps),
+                    &journal,
+                )
+            },
             part("Messages that never reached you", 3, entry_lines(&undelivered), &journal),
             part("Tasks", 2, self.tasks()?, &format!("atwz task list --as {name}")),
             part("Open promises", 3, self.promises()?, &file(promises::FILE)),
             part("New rules (acknowledge with `atwz rule ack`)", 3, new_rules, &rules),
             part("Unsettled conflicts", 1, self.conflicts()?, "atwz status"),
             part("Team", 3, self.team()?, "atwz team list"),
-            part("Standing decisions", 3, decisions.iter().rev().map(decision_line).collect(), &format!("atwz log {name} --decisions")),
+            part(
+                "Standing decisions",
+                3,
+                decisions.iter().rev().map(decision_line).collect(),
+                &format!("atwz log {name} --decisions"),
+            ),
             part("Open documents", 2, self.documents()?, &format!("atwz inbox --as {name}")),
             part("Team rules", 1, old_rules, &rules),
             part("Blockers", 2, self.on(Topic::Blockers), &checkpoint),
@@ -97,7 +112,9 @@ impl Parts<'_, '_> {
             None => !matches!(self.agent, Agent::Member(..)),
         };
         let line = |conflict: conflicts::Unsettled| {
-            let quoted = |path: &crate::model::ZonePath| shlex::try_quote(path.as_str()).unwrap_or_default().into_owned();
+            let quoted = |path: &crate::model::ZonePath| {
+                shlex::try_quote(path.as_str()).unwrap_or_default().into_owned()
+            };
             let (path, other) = (quoted(&conflict.path), quoted(&conflict.other));
             format!("- Compare `atwz show {other}`, then `atwz settle {path} --keep current` (or `other`)")
         };
@@ -122,34 +139,56 @@ impl Parts<'_, '_> {
         let (mail, actor) = (Mail::read(self.tree, *self.now.offset())?, self.agent.into());
         let near = self.agent.team();
         let line = |letter: &Letter, route: String| {
-            let age = |date: Time| if (self.now - date).num_hours() < 1 { "new".into() } else { time::age(date, self.now) };
+            let age = |date: Time| {
+                if (self.now - date).num_hours() < 1 { "new".into() } else { time::age(date, self.now) }
+            };
             let age = letter.date.map(|date| format!(", {}", age(date))).unwrap_or_default();
-            let subject = letter.problem().unwrap_or_else(|| text::cut(&text::one_line(&letter.subject), 100));
-            format!("- {} {} {route}, {}{age}: {subject}", letter.short_id(), letter.kind, letter.status.as_str())
+            let subject =
+                letter.problem().unwrap_or_else(|| text::cut(&text::one_line(&letter.subject), 100));
+            format!(
+                "- {} {} {route}, {}{age}: {subject}",
+                letter.short_id(),
+                letter.kind,
+                letter.status.as_str()
+            )
         };
-        let received = mail.inbox(&actor).into_iter().map(|letter| line(letter, format!("from {}", letter.sender.short(near))));
-        let sent = mail.sent(&actor).into_iter().map(|letter| line(letter, format!("to {}", letter.recipient_names())));
+        let received = mail
+            .inbox(&actor)
+            .into_iter()
+            .map(|letter| line(letter, format!("from {}", letter.sender.short(near))));
+        let sent = mail
+            .sent(&actor)
+            .into_iter()
+            .map(|letter| line(letter, format!("to {}", letter.recipient_names())));
         Ok(received.chain(sent).collect())
     }
 
     /// What no other part has said.
     fn rest(&self, workstation: &Workstation) -> Result<Vec<String>> {
         let checkpoint = &self.last.checkpoint;
-        let recorded: std::collections::HashSet<String> = workstation.decisions()?.iter().map(|decision| decision.key()).collect();
+        let recorded: std::collections::HashSet<String> =
+            workstation.decisions()?.iter().map(|decision| decision.key()).collect();
         let has_promises = !promises::parse(&workstation.text(promises::FILE)?).is_empty();
         let is_unsaid = |section: &&Section| match section.topic {
             Some(Topic::Objective | Topic::ActiveTask | Topic::Next | Topic::Blockers) => false,
-            Some(Topic::Decisions) => !checkpoint.decisions().iter().all(|choice| recorded.contains(&choice.key())),
+            Some(Topic::Decisions) => {
+                !checkpoint.decisions().iter().all(|choice| recorded.contains(&choice.key()))
+            }
             Some(Topic::Commitments) => !has_promises,
             _ => true,
         };
-        let mut rest: Vec<String> = lines(&checkpoint.intro).into_iter().map(|line| line.trim_start_matches("# ").to_owned()).collect();
+        let mut rest: Vec<String> = lines(&checkpoint.intro)
+            .into_iter()
+            .map(|line| line.trim_start_matches("# ").to_owned())
+            .collect();
         for section in checkpoint.sections().filter(is_unsaid) {
             rest.push(format!("### {}", section.title()));
             rest.extend(lines(&section.body));
         }
         // The original's last journal entry holds the conversation that led to the checkpoint.
-        let is_current = |entry: &Entry| self.last.stamp.as_ref().is_none_or(|stamp| (stamp.at - entry.at).num_hours() < 1);
+        let is_current = |entry: &Entry| {
+            self.last.stamp.as_ref().is_none_or(|stamp| (stamp.at - entry.at).num_hours() < 1)
+        };
         rest.extend(entry_lines(journal::entries(&checkpoint.part_b).pop().filter(is_current).as_slice()));
         Ok(rest)
     }

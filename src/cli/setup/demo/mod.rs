@@ -74,13 +74,24 @@ fn play(mut stage: Stage) -> Result<Vec<Step>> {
             Beat::Scene { machine, day, time } => stage.set(machine, day, time)?,
             Beat::Narration(words) => narration = Some(words),
             Beat::Run(run) => {
-                let command = names.iter().fold(run.line.to_owned(), |line, (name, value)| line.replace(&format!("{{{name}}}"), value));
+                let command = names.iter().fold(run.line.to_owned(), |line, (name, value)| {
+                    line.replace(&format!("{{{name}}}"), value)
+                });
                 let output = stage.run(&command, &run.input)?;
                 if let Some(name) = run.keep_as {
-                    names.push((name, first_id(&output).with_context(|| format!("`{command}` printed no id"))?));
+                    names.push((
+                        name,
+                        first_id(&output).with_context(|| format!("`{command}` printed no id"))?,
+                    ));
                 }
                 if run.in_view {
-                    steps.push(Step { narration: narration.take(), machine: stage.machine, command, input: run.input, output });
+                    steps.push(Step {
+                        narration: narration.take(),
+                        machine: stage.machine,
+                        command,
+                        input: run.input,
+                        output,
+                    });
                 }
             }
         }

@@ -33,7 +33,12 @@ impl Stage {
 
     pub fn set(&mut self, machine: &'static str, day: u64, time: NaiveTime) -> Result<()> {
         self.machine = machine;
-        self.now = self.date(day).and_time(time).and_local_timezone(*self.today.offset()).single().context("no such time")?;
+        self.now = self
+            .date(day)
+            .and_time(time)
+            .and_local_timezone(*self.today.offset())
+            .single()
+            .context("no such time")?;
         Ok(fs::create_dir_all(self.root.join(machine))?)
     }
 
@@ -58,7 +63,8 @@ impl Stage {
     fn atwz(&self, dir: &Path, args: &[String], input: &str) -> Result<String> {
         let mut command = Command::new(env::current_exe()?);
         command.args(args).current_dir(dir).envs(self.environment()).env_remove("ATWZ_AGENT");
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         child.stdin.take().context("no standard input")?.write_all(input.as_bytes())?;
         let output = child.wait_with_output()?;
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
@@ -68,7 +74,8 @@ impl Stage {
 
     /// The user's own git settings, such as signing and hooks, have no part in the story.
     fn environment(&self) -> Vec<(&'static str, String)> {
-        let clock = ["ATWZ_NOW", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, self.now.to_rfc3339()));
+        let clock =
+            ["ATWZ_NOW", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, self.now.to_rfc3339()));
         let fixed = [
             ("GIT_CONFIG_GLOBAL", "/dev/null"),
             ("GIT_CONFIG_NOSYSTEM", "1"),

@@ -38,5 +38,9 @@ pub fn beats() -> Result<Vec<Beat>> {
 
 fn scene(words: &'static str) -> Option<Beat> {
     let mut words = words.split(' ');
-    Some(Beat::Scene { machine: words.next()?, day: words.next()?.parse().ok()?, time: words.next()?.parse().ok()? })
+    Some(Beat::Scene {
+        machine: words.next()?,
+        day: words.next()?.parse().ok()?,
+        time: words.next()?.parse().ok()?,
+    })
 }
