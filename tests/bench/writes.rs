@@ -1,3 +1,173 @@
-//! The write path.
+//! The paths that run on every turn of an agent: writes, hooks and coming back.
 
-pub fn rows(_bench: &crate::measure::Bench) {}
+mod session;
+mod text;
+mod year;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use self::session::Session;
+use self::text::Writer;
+use crate::measure::{Bench, Row, Run, git, run, sealed};
+use crate::zone::{self, BUSY_AGENT};
+
+const ZONE: &str = "_agent_team_work_zone";
+const SMALL_ZONE: usize = 100;
+const NOTHING: &str = "exec /bin/true";
+
+pub fn rows(bench: &Bench) {
+    beside_git(bench);
+    idle_hooks(bench);
+    transcripts(bench);
+    at_scale(bench);
+    reactivation(bench);
+}
+
+/// The figures that are no ratio of times.
+pub fn sizes(bench: &Bench) {
+    resident_memory(bench);
+    year::bytes_per_commit(bench);
+}
+
+fn shell(dir: &Path, line: &str) -> Command {
+    sealed(Path::new("sh"), dir, &["-c", line])
+}
+
+fn checkpoint(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
+    let command = bench.atwz(dir, &["checkpoint", "--as", BUSY_AGENT]);
+    Run { command, input: writer.checkpoint().into() }
+}
+
+fn send(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
+    let command =
+        bench.atwz(dir, &["send", "--as", BUSY_AGENT, "--to", "shop", "--subject", &writer.words(5)]);
+    Run { command, input: writer.words(120).into() }
+}
+
+/// The baseline commits the same text at the same path, in a repository that holds nothing else.
+fn beside_git(bench: &Bench) {
+    for (name, against, fsync, at_most) in [
+        ("`checkpoint` of 6 KB", "`git add && git commit`", "none", 1.3),
+        ("the same `checkpoint` of 6 KB", "the same, with `core.fsync`", "committed,reference", 0.7),
+    ] {
+        if !bench.wants(name) {
+            continue;
+        }
+        let (ours, theirs) = (zone::copy(bench, SMALL_ZONE), TempDir::new_in(&bench.cache).unwrap());
+        let file = format!("shop_team/teammates/{BUSY_AGENT}/working-context.md");
+        fs::create_dir_all(theirs.path().join(&file).parent().unwrap()).unwrap();
+        run(git(theirs.path(), &["init", "--quiet"]));
+        for (key, value) in
+            [("user.name", "bench"), ("user.email", "bench@example.com"), ("core.fsync", fsync)]
+        {
+            run(git(theirs.path(), &["config", key, value]));
+        }
+        let (mut our_writer, mut their_writer) = (Writer::new(), Writer::new());
+        bench.compare(
+            Row { name, against, at_most },
+            || checkpoint(bench, ours.path(), &mut our_writer),
+            || {
+                fs::write(theirs.path().join(&file), their_writer.checkpoint()).unwrap();
+                shell(theirs.path(), &format!("git add {file} && exec git commit -qm checkpoint"))
+            },
+        );
+    }
+}
+
+fn idle_hooks(bench: &Bench) {
+    let rows: [(&str, f64, fn(&Session) -> Run); 3] = [
+        ("an idle hook, before a tool", 2.0, |session| session.before_tool()),
+        ("an idle hook, after a tool", 2.0, |session| session.after_tool()),
+        ("the idle gate's answer", 3.0, |session| session.idle()),
+    ];
+    if !rows.iter().any(|(name, ..)| bench.wants(name)) {
+        return;
+    }
+    let dir = zone::copy(bench, SMALL_ZONE);
+    let session = Session::start(bench, dir.path(), BUSY_AGENT, 0);
+    for (name, at_most, hook) in rows {
+        let row = Row { name, against: "`sh -c 'exec /bin/true'`", at_most };
+        bench.compare(row, || hook(&session), || shell(dir.path(), NOTHING));
+    }
+}
+
+fn transcripts(bench: &Bench) {
+    let row = Row { name: "recording a turn, 200 MB transcript", against: "200 KB transcript", at_most: 1.2 };
+    if !bench.wants(row.name) {
+        return;
+    }
+    let dirs = [(); 2].map(|()| zone::copy(bench, SMALL_ZONE));
+    let mut long = Session::start(bench, dirs[0].path(), BUSY_AGENT, 200_000_000);
+    let mut short = Session::start(bench, dirs[1].path(), BUSY_AGENT, 200_000);
+    bench.compare(row, || long.turn(), || short.turn());
+}
+
+fn at_scale(bench: &Bench) {
+    let names = ["`checkpoint`", "`send`", "recording a turn", "a session's start", "a hook after a tool"]
+        .map(|what| format!("{what}, large zone"));
+    if !names.iter().any(|name| bench.wants(name)) {
+        return;
+    }
+    let row = |index: usize| Row { name: &names[index], against: "at 100 commits", at_most: 1.3 };
+    let dirs = [bench.commits, SMALL_ZONE].map(|commits| zone::copy(bench, commits));
+    let [large, small] = [dirs[0].path(), dirs[1].path()];
+    let (mut one, mut other) = (Writer::new(), Writer::new());
+    bench.compare(row(0), || checkpoint(bench, large, &mut one), || checkpoint(bench, small, &mut other));
+    bench.compare(row(1), || send(bench, large, &mut one), || send(bench, small, &mut other));
+    let [mut large, mut small] = [large, small].map(|dir| Session::start(bench, dir, BUSY_AGENT, 0));
+    bench.compare(row(2), || large.turn(), || small.turn());
+    bench.compare(row(3), || large.after_compaction(), || small.after_compaction());
+    bench.compare(row(4), || large.after_tool(), || small.after_tool());
+}
+
+fn reactivation(bench: &Bench) {
+    let row = Row { name: "`reactivate` of five agents", against: "`git archive \\| tar -x`", at_most: 2.0 };
+    if !bench.wants(row.name) {
+        return;
+    }
+    let (dir, target) = (year::team(bench), TempDir::new_in(&bench.cache).unwrap());
+    year::work(bench, dir.path(), 5);
+    let target = target.path().join("out");
+    let extract = format!("git archive atwz shop_team | tar -x -C '{}'", target.display());
+    bench.compare(
+        row,
+        || {
+            fs::remove_dir_all(dir.path().join(ZONE)).unwrap();
+            bench.atwz(dir.path(), &["reactivate", "shop", "--take-over"])
+        },
+        || {
+            let _ = fs::remove_dir_all(&target);
+            fs::create_dir(&target).unwrap();
+            shell(dir.path(), &extract)
+        },
+    );
+}
+
+/// Peak resident size, mapped files included, as GNU time reports it.
+fn resident_memory(bench: &Bench) {
+    if !bench.wants("resident memory") {
+        return;
+    }
+    let dir = zone::copy(bench, bench.commits);
+    let (dir, mut writer) = (dir.path(), Writer::new());
+    let mut session = Session::start(bench, dir, BUSY_AGENT, 200_000_000);
+    for (name, Run { command, input }) in [
+        ("`checkpoint`", checkpoint(bench, dir, &mut writer)),
+        ("`send`", send(bench, dir, &mut writer)),
+        ("recording a turn", session.turn()),
+        ("a session's start", session.after_compaction()),
+        ("a hook after a tool", session.after_tool()),
+    ] {
+        let report = dir.join(".git/resident");
+        let mut timed = sealed(Path::new("time"), dir, &["-f", "%M", "-o", report.to_str().unwrap()]);
+        timed.arg(command.get_program()).args(command.get_args());
+        timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        Run { command: timed, input }.seconds();
+        let kibibytes: f64 = fs::read_to_string(report).unwrap().trim().parse().unwrap();
+        println!("resident memory, large zone, {name}: {:.1} MB (at most 20)", kibibytes * 1024.0 / 1e6);
+    }
+}

@@ -26,24 +26,31 @@ impl Session {
     /// The teammate's transcript already holds about `transcript_bytes` of earlier turns.
     pub fn start(bench: &Bench, dir: &Path, name: &str, transcript_bytes: usize) -> Self {
         run(bench.atwz(dir, &["install"]));
-        let settings: Value = serde_json::from_slice(&fs::read(dir.join(".claude/settings.json")).unwrap()).unwrap();
+        let settings: Value =
+            serde_json::from_slice(&fs::read(dir.join(".claude/settings.json")).unwrap()).unwrap();
         let binary = PathBuf::from(bench.atwz(dir, &[]).get_program());
         fs::create_dir_all(transcript_of(dir, name).parent().unwrap()).unwrap();
         fs::write(lead_transcript(dir), record("user", json!("Carry on"))).unwrap();
         let mut session = Self {
             dir: dir.to_owned(),
             name: name.to_owned(),
-            hook_line: settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"].as_str().unwrap().to_owned(),
+            hook_line: settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
+                .as_str()
+                .unwrap()
+                .to_owned(),
             search_path: format!("{}:/usr/bin:/bin", binary.parent().unwrap().display()),
             transcript: File::create(transcript_of(dir, name)).unwrap(),
             writer: Writer::with_seed(name.bytes().map(u64::from).sum()),
             now: NOW.into(),
         };
         let turn = session.records();
-        (0..=transcript_bytes / turn.len()).for_each(|_| session.transcript.write_all(turn.as_bytes()).unwrap());
+        (0..=transcript_bytes / turn.len())
+            .for_each(|_| session.transcript.write_all(turn.as_bytes()).unwrap());
         session.transcript.sync_all().unwrap();
 
-        session.hook("SessionStart", json!({ "source": "startup", "agent_id": null, "agent_type": null })).seconds();
+        session
+            .hook("SessionStart", json!({ "source": "startup", "agent_id": null, "agent_type": null }))
+            .seconds();
         let mut bind = bench.atwz(dir, &["use", "shop"]);
         bind.env("CLAUDE_CODE_SESSION_ID", LEAD).env("CLAUDE_PID", std::process::id().to_string());
         run(bind);
@@ -66,7 +73,10 @@ impl Session {
 
     pub fn after_tool(&self) -> Run {
         let (input, response) = (json!({ "command": "cargo test" }), json!({ "stdout": "ok", "stderr": "" }));
-        self.hook("PostToolUse", json!({ "tool_name": "Bash", "tool_input": input, "tool_response": response }))
+        self.hook(
+            "PostToolUse",
+            json!({ "tool_name": "Bash", "tool_input": input, "tool_response": response }),
+        )
     }
 
     /// The gate's question, from a teammate that has worked since its recent checkpoint.
@@ -91,9 +101,13 @@ impl Session {
         let mut records = record("user", json!(self.writer.words(20)));
         for id in ["toolu_1", "toolu_2"] {
             let input = json!({ "command": format!("cargo test {}", self.writer.words(2)) });
-            records += &record("assistant", json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": input }]));
+            records += &record(
+                "assistant",
+                json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": input }]),
+            );
             let output = self.writer.words(300);
-            records += &record("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": output }]));
+            records +=
+                &record("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": output }]));
         }
         records + &record("assistant", json!([{ "type": "text", "text": self.writer.words(40) }]))
     }
@@ -111,14 +125,20 @@ impl Session {
         members.extend(fields.as_object().unwrap().clone());
         members.retain(|_, value| !value.is_null());
         let mut command = super::shell(&self.dir, &self.hook_line);
-        command.env("PATH", &self.search_path).env("ATWZ_NOW", &self.now).env("CLAUDE_PROJECT_DIR", &self.dir);
+        command
+            .env("PATH", &self.search_path)
+            .env("ATWZ_NOW", &self.now)
+            .env("CLAUDE_PROJECT_DIR", &self.dir);
         command.env("CLAUDE_PID", std::process::id().to_string());
         Run { command, input: payload.to_string().into() }
     }
 }
 
 fn record(role: &str, content: Value) -> String {
-    format!("{}\n", json!({ "type": role, "timestamp": NOW, "message": { "role": role, "content": content } }))
+    format!(
+        "{}\n",
+        json!({ "type": role, "timestamp": NOW, "message": { "role": role, "content": content } })
+    )
 }
 
 fn agent_id(name: &str) -> String {

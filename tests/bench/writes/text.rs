@@ -44,7 +44,8 @@ impl Writer {
     }
 
     pub fn words(&mut self, count: usize) -> String {
-        let words: Vec<_> = (0..count).map(|_| self.vocabulary[self.rng.usize(..self.vocabulary.len())]).collect();
+        let words: Vec<_> =
+            (0..count).map(|_| self.vocabulary[self.rng.usize(..self.vocabulary.len())]).collect();
         words.join(" ")
     }
 

@@ -56,12 +56,14 @@ pub fn work(bench: &Bench, dir: &Path, days: i64) {
                 }
             }
         }
-        Run { command: atwz(tick(), &["checkpoint", "--as", "shop"]), input: lead.checkpoint().into() }.seconds();
+        Run { command: atwz(tick(), &["checkpoint", "--as", "shop"]), input: lead.checkpoint().into() }
+            .seconds();
         run(atwz(tick(), &["decide", &lead.words(10), "--why", &lead.words(20), "--as", "shop"]));
         for to in [0, 1].map(|turn| TEAMMATES[(2 * day as usize + turn) % TEAMMATES.len()]) {
             let body = dir.join(".git/body");
             fs::write(&body, lead.words(120)).unwrap();
-            let mut send = atwz(tick(), &["send", "--json", "--as", "shop", "--to", to, "--subject", &lead.words(5)]);
+            let mut send =
+                atwz(tick(), &["send", "--json", "--as", "shop", "--to", to, "--subject", &lead.words(5)]);
             let sent = send.stdin(File::open(body).unwrap()).output().unwrap().stdout;
             let sent: serde_json::Value = serde_json::from_slice(&sent).unwrap();
             run(atwz(tick(), &["mark", sent["id"].as_str().unwrap(), "resolved", "--as", to]));
@@ -92,5 +94,6 @@ pub fn bytes_per_commit(bench: &Bench) {
 /// The space that a file or a folder takes, as `du` counts it.
 fn allocated(path: &Path) -> u64 {
     let entries = fs::read_dir(path).into_iter().flatten();
-    fs::metadata(path).unwrap().blocks() * 512 + entries.map(|entry| allocated(&entry.unwrap().path())).sum::<u64>()
+    fs::metadata(path).unwrap().blocks() * 512
+        + entries.map(|entry| allocated(&entry.unwrap().path())).sum::<u64>()
 }
