@@ -16,7 +16,7 @@ const AGENT_TEAMS: &str = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS";
 #[rustfmt::skip]
 const EVERYDAY_COMMANDS: &[&str] = &[
     "archetype", "archive", "blame", "brief", "checkpoint", "decide", "diff", "handoff", "inbox", "log",
-    "mark", "note", "onboard", "promise", "promote", "reactivate", "reply", "rule", "save", "search",
+    "mark", "note", "onboard", "promise", "promote", "reactivate", "reassign", "reply", "rule", "save", "search",
     "send", "show", "status", "task", "team", "use", "why",
 ];
 

@@ -1,14 +1,20 @@
-//! Commands: report.
+//! The HTML report.
+
+mod write;
 
 use anyhow::Result;
 
 use super::Context;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Report(write::Args),
+}
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
-        match self {}
+        match self {
+            Self::Report(args) => write::run(args, context),
+        }
     }
 }

@@ -55,7 +55,7 @@ function filter() {
   }
   const marks = all(".lanes a.mark");
   for (const mark of marks) {
-    mark.classList.toggle("faded", document.getElementById(target(mark))?.hidden === true);
+    mark.classList.toggle("faded", Boolean(document.getElementById(target(mark))?.closest("[hidden]")));
   }
   const first = marks.find((mark) => !mark.closest("[hidden]"));
   if (first) makeTabStop(first);
@@ -127,13 +127,13 @@ function neighbour(mark, key) {
  * @param {string} selector
  * @returns {HTMLElement | null}
  */
-function origin(event, selector) {
+function touched(event, selector) {
   return event.target instanceof Element ? event.target.closest(selector) : null;
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const mark = origin(event, ".lanes a.mark");
+  const mark = touched(event, ".lanes a.mark");
   const next = mark && neighbour(mark, event.key);
   if (next) {
     makeTabStop(next);
@@ -151,13 +151,13 @@ document.addEventListener("keydown", (event) => {
 
 for (const type of ["pointerover", "focusin"]) {
   document.addEventListener(type, (event) => {
-    const mark = origin(event, ".lanes a.mark");
+    const mark = touched(event, ".lanes a.mark");
     if (mark) caption.textContent = mark.title;
   });
 }
 
 document.addEventListener("click", (event) => {
-  const link = origin(event, "a[href^='#']");
+  const link = touched(event, "a[href^='#']");
   if (link && link.getAttribute("href") === location.hash) reveal(target(link));
 });
 window.addEventListener("hashchange", () => reveal(location.hash.slice(1)));

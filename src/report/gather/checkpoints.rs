@@ -1,0 +1,69 @@
+//! Each agent's last checkpoint of a day, compared with its last before that day.
+
+use anyhow::Result;
+
+use super::{Source, first_words};
+use crate::audit::compare::{self, Change};
+use crate::audit::{Filter, Subject};
+use crate::model::checkpoint::Topic;
+use crate::model::{Agent, Checkpoint, Time, When, WorkFile};
+use crate::report::CheckpointDay;
+use crate::store::Oid;
+use crate::zone::Directory;
+
+impl Source<'_> {
+    pub(super) fn checkpoints(&self) -> Result<Vec<CheckpointDay>> {
+        let mut days = Vec::new();
+        for agent in Directory::read(&self.tree)?.agents() {
+            days.extend(self.days_of(&self.names.today(agent)?)?.into_iter().rev());
+        }
+        Ok(days)
+    }
+
+    fn days_of(&self, agent: &Agent) -> Result<Vec<CheckpointDay>> {
+        let subject = Some(Subject::Path(agent.file(WorkFile::CHECKPOINT)));
+        let mut saves = self.dated(&Filter { subject: subject.clone(), ..self.filter.clone() })?;
+        saves.reverse();
+        let Some(&(first, _)) = saves.first() else { return Ok(Vec::new()) };
+        let up_to_first = Filter { subject, until: Some(at(first)), limit: Some(2), ..Filter::default() };
+        let mut previous = self.dated(&up_to_first)?.into_iter().find(|&(commit, _)| commit != first);
+        let text_at =
+            |commit| self.history.checkpoint_at(agent, Some(&at(commit))).map(Option::unwrap_or_default);
+        let mut old = previous.map_or(Ok(String::new()), |(commit, _)| text_at(commit))?;
+
+        let mut days = Vec::new();
+        for day in saves.chunk_by(|one, next| one.1.date_naive() == next.1.date_naive()) {
+            let (last, saved) = day[day.len() - 1];
+            let new = text_at(last)?;
+            let sections = compare::checkpoints(&old, &new);
+            if sections.iter().any(|section| section.change != Change::Same) {
+                days.push(CheckpointDay {
+                    agent: self.names.of(agent)?,
+                    day: saved.date_naive(),
+                    saved,
+                    previous: previous.map(|(_, time)| time).filter(|_| !Checkpoint::parse(&old).is_empty()),
+                    commits: day.iter().map(|&(commit, _)| commit).collect(),
+                    headline: headline(&Checkpoint::parse(&new)),
+                    sections,
+                });
+            }
+            (previous, old) = (Some((last, saved)), new);
+        }
+        Ok(days)
+    }
+
+    fn dated(&self, filter: &Filter) -> Result<Vec<(Oid, Time)>> {
+        let date = |commit| Ok((commit, (self.local)(self.zone.store().commit(commit)?.time)));
+        self.history.log(filter)?.into_iter().map(date).collect()
+    }
+}
+
+fn at(commit: Oid) -> When {
+    When::Commit(commit.to_string())
+}
+
+/// The objective seldom changes, so the task at hand tells one day from another better.
+fn headline(checkpoint: &Checkpoint) -> String {
+    let at_hand = checkpoint.on(Topic::ActiveTask).or(checkpoint.next());
+    first_words(&at_hand.map(str::to_owned).or_else(|| checkpoint.headline()).unwrap_or_default())
+}

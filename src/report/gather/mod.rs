@@ -1,0 +1,171 @@
+//! Reads a period of the history into a report.
+
+mod checkpoints;
+mod names;
+mod threads;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use self::names::Names;
+use super::{Decided, Event, Lane, Period, Report};
+use crate::audit::{Entry, Filter, History};
+use crate::error::refuse;
+use crate::model::{Actor, Agent, Kind, Time, When, text, time};
+use crate::store::Snapshot;
+use crate::zone::lists::promises;
+use crate::zone::mail::Mail;
+use crate::zone::{Workstation, Zone, staff};
+
+/// A page with more than this, besides the recorder's entries, makes a browser sluggish.
+const MOST_EVENTS: usize = 5_000;
+
+/// What each part of the report is read from.
+struct Source<'a> {
+    zone: &'a Zone,
+    history: &'a History<'a>,
+    /// The zone as it stood at the period's end.
+    tree: Snapshot<'a>,
+    filter: Filter,
+    names: Names<'a>,
+    local: fn(Time) -> Time,
+}
+
+pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period) -> Result<Report> {
+    let Period { since, until, local } = period;
+    let start = local(time_of(zone, &since)?);
+    let end = local(end(zone, until.as_ref())?);
+    if start > end {
+        let what = format!("the period would begin at {}, after its end", time::stamp(start));
+        return Err(refuse(what, "give an earlier --since"));
+    }
+    let tree = until.as_ref().map_or_else(|| zone.snapshot(), |until| history.at(until))?;
+    let filter = Filter { since: Some(since), until, ..Filter::default() };
+    let mut source = Source { zone, history, tree, filter, names: Names::new(zone, history)?, local };
+
+    let decisions = source.decisions()?;
+    let shortened_to = source.shorten()?;
+    let events = source.events()?;
+    let mail = Mail::read(&source.tree, *end.offset())?;
+    let present: Vec<Agent> = mail.book.agents().cloned().collect();
+    let mut promises = Vec::new();
+    for owed in promises::owed(&source.tree, &present, end)? {
+        promises.push((source.names.of(&owed.agent)?, owed));
+    }
+    promises.sort_by_key(|(_, owed)| (!owed.overdue, owed.promise.made));
+    let root = zone.store().location().project_root();
+    Ok(Report {
+        project: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        start,
+        end,
+        shortened_to,
+        commit: source.tree.commit(),
+        lanes: source.lanes(&present, &events, &decisions)?,
+        checkpoints: source.checkpoints()?,
+        threads: source.threads(&mail, &events, shortened_to.unwrap_or(start))?,
+        events,
+        decisions,
+        promises,
+    })
+}
+
+/// When a period ends that runs `until` then, or to the present.
+pub fn end(zone: &Zone, until: Option<&When>) -> Result<Time> {
+    until.map_or(Ok(zone.now()), |until| time_of(zone, until))
+}
+
+fn time_of(zone: &Zone, when: &When) -> Result<Time> {
+    match when {
+        When::Time(time) => Ok(*time),
+        When::Commit(digits) => match zone.store().find_commit(digits)? {
+            Some(commit) => Ok(commit.time),
+            None => Err(refuse(format!("there is no commit {digits}"), "`atwz log` lists the commits")),
+        },
+    }
+}
+
+impl Source<'_> {
+    /// Moves the period's start up if it holds too much, and returns the new start.
+    fn shorten(&mut self) -> Result<Option<Time>> {
+        let newest = self.history.log(&Filter { limit: Some(MOST_EVENTS + 1), ..self.filter.clone() })?;
+        let Some(&left_out) = newest.get(MOST_EVENTS) else { return Ok(None) };
+        self.filter.since = Some(When::Commit(left_out.to_string()));
+        Ok(Some((self.local)(self.zone.store().commit(left_out)?.time)))
+    }
+
+    fn events(&self) -> Result<Vec<Event>> {
+        let mut events = Vec::new();
+        for commit in self.history.log(&Filter { routine: true, ..self.filter.clone() })?.into_iter().rev() {
+            let Entry { time, action, .. } = Entry::read(self.zone.store(), commit)?;
+            events.push(Event {
+                commit,
+                time: (self.local)(time),
+                agent: action
+                    .actor
+                    .agent()
+                    .map_or(Ok(Actor::User.to_string()), |agent| self.names.of(agent))?,
+                kind: action.kind,
+                summary: if action.kind == Kind::Journal { String::new() } else { action.summary },
+                decisions: action.decisions,
+                documents: action.documents,
+            });
+        }
+        events.sort_by_key(|event| event.time);
+        Ok(events)
+    }
+
+    fn decisions(&self) -> Result<Vec<Decided>> {
+        let quote = |ids: &[String]| -> Result<Vec<(String, String)>> {
+            let mut quoted = Vec::new();
+            for id in ids {
+                let found = self.history.decisions_with_id(id)?.into_iter().next();
+                quoted
+                    .push(found.map_or_else(|| (id.clone(), String::new()), |other| (other.id, other.text)));
+            }
+            Ok(quoted)
+        };
+        let (mut decisions, mut seen) = (Vec::new(), HashSet::new());
+        for mut ruling in self.history.decisions(&self.filter)? {
+            if seen.insert(ruling.id.clone()) {
+                ruling.time = (self.local)(ruling.time);
+                decisions.push(Decided {
+                    agent: self.names.of(&ruling.agent)?,
+                    replaces: quote(ruling.supersedes.as_slice())?,
+                    replaced_by: quote(&ruling.superseded_by)?,
+                    ruling,
+                });
+            }
+        }
+        Ok(decisions)
+    }
+
+    /// Those who work here, each lead before its teammates; then whoever else acted, such as the user.
+    fn lanes(&self, present: &[Agent], events: &[Event], decisions: &[Decided]) -> Result<Vec<Lane>> {
+        let mut lanes = Vec::new();
+        for agent in present {
+            let checkpoint = Workstation::new(&self.tree, agent).checkpoint()?;
+            let remark = match checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.headline()) {
+                Some(objective) => objective,
+                None => staff::role(&self.tree, agent)?,
+            };
+            lanes.push(Lane {
+                name: self.names.of(agent)?,
+                is_teammate: matches!(agent, Agent::Member(..)),
+                remark: first_words(&remark),
+            });
+        }
+        let mut known: HashSet<String> = lanes.iter().map(|lane| lane.name.clone()).collect();
+        for name in events.iter().map(|event| &event.agent).chain(decisions.iter().map(|one| &one.agent)) {
+            if known.insert(name.clone()) {
+                let remark = if name == Actor::User.name() { "" } else { "No longer here" };
+                lanes.push(Lane { name: name.clone(), is_teammate: false, remark: remark.into() });
+            }
+        }
+        Ok(lanes)
+    }
+}
+
+fn first_words(markdown: &str) -> String {
+    text::items(markdown).first().map(|item| text::cut(item, 140)).unwrap_or_default()
+}

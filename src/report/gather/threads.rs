@@ -1,0 +1,78 @@
+//! The conversations that moved in the period or are still open at its end.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::Source;
+use crate::model::document::file_name::{self, FileName};
+use crate::model::{Place, Time, ZonePath};
+use crate::report::{Event, Thread};
+use crate::zone::mail::{Letter, Mail};
+
+impl Source<'_> {
+    pub(super) fn threads(&self, mail: &Mail, events: &[Event], start: Time) -> Result<Vec<Thread>> {
+        let touched: HashSet<&String> = events.iter().flat_map(|event| &event.documents).collect();
+        let is_recent = |path: &ZonePath| {
+            let written = FileName::parse(path.file_name()).time;
+            touched.contains(&file_name::id(path.file_name())) || written >= Some(start.naive_local())
+        };
+        let archived = self.archived(mail)?;
+        let is_current =
+            |letter: &&Letter| !letter.is_finished() || is_recent(&letter.path) || letter.date >= Some(start);
+        let current = mail.letters.iter().filter(is_current).map(|letter| &letter.path);
+        let roots: HashSet<String> =
+            current.chain(archived.iter().filter(|path| is_recent(path))).map(root).collect();
+
+        let mut letters: Vec<Letter> =
+            mail.letters.iter().filter(|letter| roots.contains(&root(&letter.path))).cloned().collect();
+        for path in archived.into_iter().filter(|path| roots.contains(&root(path))) {
+            letters.push(mail.load(&self.tree, path)?);
+        }
+        let mut threads = Vec::new();
+        for mut replies in conversations(letters) {
+            let mut agents = BTreeSet::new();
+            for party in replies.iter().flat_map(|letter| letter.recipients.iter().chain([&letter.sender])) {
+                agents.insert(party.agent().map_or(Ok(party.to_string()), |agent| self.names.of(agent))?);
+            }
+            threads.push(Thread { first: replies.remove(0), replies, agents: agents.into_iter().collect() });
+        }
+        threads.sort_by_key(|thread| {
+            Reverse((thread.is_open(), thread.letters().map(|letter| letter.date).max()))
+        });
+        Ok(threads)
+    }
+
+    /// Only the names are read: a year's archive is large.
+    fn archived(&self, mail: &Mail) -> Result<Vec<ZonePath>> {
+        let archives = mail.book.lineups.iter().map(|lineup| lineup.team.archive());
+        let mut paths = Vec::new();
+        for archive in archives.chain([ZonePath::root().join(Place::ARCHIVE)]) {
+            paths.extend(self.tree.files(&archive)?.into_iter().map(|(path, _)| path));
+        }
+        paths.retain(|path| matches!(Place::of(path), Place::Room { .. }));
+        Ok(paths)
+    }
+}
+
+/// The id of a thread's first document, as far as a file's name tells.
+fn root(path: &ZonePath) -> String {
+    FileName::parse(path.file_name()).thread().map_or_else(|| file_name::id(path.file_name()), str::to_owned)
+}
+
+/// Groups letters, oldest first. A reply written by hand names only its parent, by id or by file.
+fn conversations(mut letters: Vec<Letter>) -> impl Iterator<Item = Vec<Letter>> {
+    letters.sort_by_key(|letter| (letter.date, letter.reply_to.is_some()));
+    let mut roots: HashMap<String, String> = HashMap::new();
+    let mut groups: BTreeMap<String, Vec<Letter>> = BTreeMap::new();
+    for letter in letters {
+        let parent = letter.reply_to.as_deref().and_then(|parent| roots.get(parent.rsplit('/').next()?));
+        let root = parent.cloned().unwrap_or_else(|| root(&letter.path));
+        for name in [&letter.id, letter.short_id(), letter.path.file_name()] {
+            roots.insert(name.to_owned(), root.clone());
+        }
+        groups.entry(root).or_default().push(letter);
+    }
+    groups.into_values()
+}

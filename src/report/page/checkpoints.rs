@@ -1,0 +1,117 @@
+//! Checkpoints side by side, from one day to the next.
+
+use std::ops::Range;
+
+use maud::{Markup, html};
+
+use super::markdown::{self, inline};
+use super::{Section, links, moment, permalink};
+use crate::audit::compare::{Block, Change, SectionDiff};
+use crate::model::text;
+use crate::report::{CheckpointDay, Report};
+
+const FENCE: &str = "```";
+
+pub fn section(report: &Report) -> Section {
+    let newest = report.checkpoints.iter().map(|day| day.saved).max();
+    Section {
+        id: "checkpoints",
+        title: "Checkpoints",
+        count: report.checkpoints.len(),
+        content: html! {
+            @for days in report.checkpoints.chunk_by(|one, next| one.agent == next.agent) {
+                div.card.rows.group {
+                    h3 { (days[0].agent) }
+                    @for day in days { (comparison(day, Some(day.saved) == newest)) }
+                }
+            }
+        },
+        empty: "No checkpoint changed in this period.",
+    }
+}
+
+fn comparison(day: &CheckpointDay, open: bool) -> Markup {
+    let anchor = links::checkpoint(day);
+    let (same, changed): (Vec<&SectionDiff>, Vec<_>) =
+        day.sections.iter().partition(|section| section.change == Change::Same);
+    let count = |unless: Change| {
+        let blocks = changed.iter().flat_map(|section| &section.blocks);
+        blocks.filter(|block| ![Change::Same, unless].contains(&block.change)).count()
+    };
+    html! {
+        details id=(anchor) data-agents=(day.agent) open[open] {
+            summary {
+                span { b.day { (day.day.format("%a %-d %b")) } " " (inline(&day.headline)) " " }
+                span.tag { "+" (count(Change::Removed)) " −" (count(Change::Added)) }
+            }
+            div.comparison.first[day.previous.is_none()] {
+                div.pair.sides {
+                    p { @if let Some(previous) = day.previous { "Before: " (moment(previous)) } }
+                    p { @if day.previous.is_some() { "After: " } @else { "First checkpoint: " } (moment(day.saved)) }
+                }
+                @for section in &changed { h4 { (inline(&section.heading)) " " } (pairs(&section.blocks)) }
+                p.meta {
+                    @if let Some(last) = day.commits.last() { (permalink(&anchor, &last.to_string())) }
+                    @if !same.is_empty() {
+                        span { "Unchanged: " (same.iter().map(|section| section.heading.as_str()).collect::<Vec<_>>().join(", ")) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A row for each run of blocks that stayed, that were reworded, or that were replaced.
+fn pairs(blocks: &[Block]) -> Markup {
+    let is_replaced = |block: &Block| matches!(block.change, Change::Added | Change::Removed);
+    let (mut old, mut new) = (Side::new(Change::Removed), Side::new(Change::Added));
+    html! {
+        @for run in blocks.chunk_by(|one, next| one.change == next.change || (is_replaced(one) && is_replaced(next))) {
+            @let (before, after) = (old.render(run), new.render(run));
+            @if run[0].change == Change::Same {
+                div.pair.same { div.prose { (before.unwrap_or_default()) } div.prose { (after.unwrap_or_default()) } }
+            } @else {
+                div.pair {
+                    @if let Some(before) = before { del.prose { (before) } } @else { div {} }
+                    @if let Some(after) = after { ins.prose { (after) } } @else { div {} }
+                }
+            }
+        }
+    }
+}
+
+/// One column of a section. A code block may span several rows, so each row resumes it.
+struct Side {
+    /// The kind of change that only this side shows.
+    own: Change,
+    fenced: bool,
+}
+
+impl Side {
+    fn new(own: Change) -> Self {
+        Self { own, fenced: false }
+    }
+
+    fn render(&mut self, run: &[Block]) -> Option<Markup> {
+        let own = self.own;
+        let mut source = if self.fenced { format!("{FENCE}\n") } else { String::new() };
+        let mut changed: Vec<Range<usize>> = Vec::new();
+        let mut shown = false;
+        for block in run.iter().filter(|block| [Change::Same, Change::Edited, own].contains(&block.change)) {
+            let start = source.len();
+            for span in block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change)) {
+                let from = source.len();
+                source.push_str(&text::printable(&span.text));
+                if block.change == Change::Edited && span.change == own {
+                    changed.push(from..source.len());
+                }
+            }
+            let line = source[start..].trim_start();
+            self.fenced ^= line.starts_with(FENCE);
+            let is_tight = self.fenced || line.starts_with('|') || text::list_item(line).is_some();
+            source.push_str(if is_tight { "\n" } else { "\n\n" });
+            shown = true;
+        }
+        shown.then(|| markdown::highlighted(&source, &changed))
+    }
+}

@@ -1,0 +1,54 @@
+//! The decision ledger.
+
+use maud::{Markup, html};
+
+use super::links::{self, Links};
+use super::markdown::inline;
+use super::{Section, moment, permalink};
+use crate::model::text;
+use crate::report::{Decided, Report};
+
+pub fn section(report: &Report, links: &Links) -> Section {
+    Section {
+        id: "decisions",
+        title: "Decisions",
+        count: report.decisions.len(),
+        content: html! { div.card.rows { @for decided in &report.decisions { (entry(decided, links)) } } },
+        empty: "No decision was recorded in this period.",
+    }
+}
+
+fn entry(Decided { agent, ruling, replaces, replaced_by }: &Decided, links: &Links) -> Markup {
+    let anchor = links::decision(&ruling.id);
+    let superseded = !replaced_by.is_empty();
+    html! {
+        article.decision-entry.superseded[superseded] id=(anchor) data-agents=(agent) {
+            p.meta { b { (agent) } " " (moment(ruling.time)) " " (permalink(&anchor, &ruling.id)) " " }
+            div {
+                div.line {
+                    h3.grow dir="auto" { (inline(&ruling.text)) } " "
+                    @if superseded { span.tag { "superseded" } " " }
+                }
+                dl {
+                    (field("Why", ruling.reason.iter().map(|reason| inline(reason))))
+                    (field("Rejected", ruling.alternatives.iter().map(|other| inline(other))))
+                    (field("Replaces", replaces.iter().map(|other| reference(other, links))))
+                    (field("Replaced by", replaced_by.iter().map(|other| reference(other, links))))
+                    (field("Code", ruling.code.iter().map(|code| html! { span.id { (text::abbreviate(code)) } })))
+                }
+            }
+        }
+    }
+}
+
+fn field(name: &str, values: impl Iterator<Item = Markup>) -> Markup {
+    html! { @for (index, value) in values.enumerate() { dt { @if index == 0 { (name) " " } } dd { (value) " " } } }
+}
+
+/// A decision outside the period is quoted, and one inside is linked too.
+fn reference((id, text): &(String, String), links: &Links) -> Markup {
+    match links.to_decision(id) {
+        Some(anchor) => html! { a href={ "#" (anchor) } { (inline(text)) } },
+        None => html! { (inline(text)) " " span.id { (text::abbreviate(id)) } },
+    }
+}

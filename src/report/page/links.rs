@@ -1,0 +1,115 @@
+//! The anchor of each item, and where an event leads.
+//!
+//! Anchors derive from ids, so a link into one report also works in the next.
+
+use std::collections::{HashMap, HashSet};
+
+use chrono::NaiveDate;
+
+use crate::model::{Kind, text};
+use crate::report::{CheckpointDay, Event, Report};
+use crate::store::Oid;
+
+pub fn decision(id: &str) -> String {
+    format!("decision-{id}")
+}
+
+pub fn document(id: &str) -> String {
+    format!("document-{id}")
+}
+
+pub fn commit(commit: Oid) -> String {
+    format!("commit-{:.12}", commit.to_string())
+}
+
+pub fn day(day: NaiveDate) -> String {
+    format!("day-{day}")
+}
+
+pub fn checkpoint(day: &CheckpointDay) -> String {
+    format!("checkpoint-{}-{}", text::short_id(&[&day.agent]), day.day)
+}
+
+/// An event's shape on the timeline. When room is short, the earlier ones here are shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    Decision,
+    Document,
+    Checkpoint,
+    Other,
+}
+
+impl Mark {
+    pub const ALL: [Self; 4] = [Self::Decision, Self::Checkpoint, Self::Document, Self::Other];
+
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Decision => "decision",
+            Self::Document => "document",
+            Self::Checkpoint => "checkpoint",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// The items that are on this page, so that no link leads nowhere.
+pub struct Links<'a> {
+    decisions: HashMap<&'a str, &'a str>,
+    documents: HashSet<&'a str>,
+    checkpoints: HashMap<Oid, &'a CheckpointDay>,
+}
+
+/// One thing that an event did. A checkpoint that brings two decisions did three.
+pub struct Deed<'a> {
+    pub mark: Mark,
+    pub kind: Kind,
+    pub summary: &'a str,
+    pub anchor: String,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(report: &'a Report) -> Self {
+        let days = report.checkpoints.iter();
+        Self {
+            decisions: report
+                .decisions
+                .iter()
+                .map(|one| (one.ruling.id.as_str(), one.ruling.text.as_str()))
+                .collect(),
+            documents: report
+                .threads
+                .iter()
+                .flat_map(|thread| thread.letters())
+                .map(|letter| letter.id.as_str())
+                .collect(),
+            checkpoints: days.flat_map(|day| day.commits.iter().map(move |&commit| (commit, day))).collect(),
+        }
+    }
+
+    pub fn to_decision(&self, id: &str) -> Option<String> {
+        self.decisions.contains_key(id).then(|| decision(id))
+    }
+
+    /// The event itself comes first.
+    pub fn deeds(&self, event: &'a Event) -> Vec<Deed<'a>> {
+        let decided = event.decisions.iter().filter_map(|id| {
+            let summary = self.decisions.get(id.as_str())?;
+            Some(Deed { mark: Mark::Decision, kind: Kind::Decision, summary, anchor: decision(id) })
+        });
+        let mut deeds: Vec<Deed> = decided.collect();
+        if event.kind == Kind::Decision && !deeds.is_empty() {
+            return deeds;
+        }
+        let mark = match event.kind {
+            Kind::Checkpoint => Mark::Checkpoint,
+            Kind::Send | Kind::Reply | Kind::Handoff => Mark::Document,
+            _ => Mark::Other,
+        };
+        let letter =
+            event.documents.iter().find(|id| self.documents.contains(id.as_str())).map(|id| document(id));
+        let item = letter.or_else(|| self.checkpoints.get(&event.commit).map(|day| checkpoint(day)));
+        let anchor = item.unwrap_or_else(|| commit(event.commit));
+        deeds.insert(0, Deed { mark, kind: event.kind, summary: &event.summary, anchor });
+        deeds
+    }
+}

@@ -1,0 +1,129 @@
+//! A lane for each agent, and a column for each hour, day or week.
+
+use std::collections::HashMap;
+
+use chrono::{Datelike, Days, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
+use maud::{Markup, html};
+
+use super::links::{self, Deed, Links, Mark};
+use super::markdown;
+use crate::model::{Kind, Time, text};
+use crate::report::{Event, Report};
+
+/// More marks than this in a cell are counted, not drawn.
+const MOST_MARKS: usize = 9;
+
+#[derive(Clone, Copy)]
+enum Unit {
+    Hour,
+    Day,
+    Week,
+}
+
+impl Unit {
+    fn fitting(first: Time, last: Time) -> Self {
+        match last - first {
+            span if span < TimeDelta::hours(14) => Self::Hour,
+            span if span < TimeDelta::days(45) => Self::Day,
+            _ => Self::Week,
+        }
+    }
+
+    fn column(self, time: Time) -> NaiveDateTime {
+        let midnight = time.date_naive().and_time(NaiveTime::MIN);
+        match self {
+            Self::Hour => midnight + TimeDelta::hours(time.hour().into()),
+            Self::Day => midnight,
+            Self::Week => midnight - Days::new(time.weekday().num_days_from_monday().into()),
+        }
+    }
+
+    fn length(self) -> TimeDelta {
+        match self {
+            Self::Hour => TimeDelta::hours(1),
+            Self::Day => TimeDelta::days(1),
+            Self::Week => TimeDelta::weeks(1),
+        }
+    }
+
+    fn heading(self, column: NaiveDateTime) -> Markup {
+        let (above, below) = match self {
+            Self::Hour => ("%-d %b", "%H:00"),
+            Self::Day => ("%a", "%-d %b"),
+            Self::Week => ("%Y", "%-d %b"),
+        };
+        html! { (column.format(above)) " " b { (column.format(below)) } }
+    }
+}
+
+pub fn render(report: &Report, links: &Links) -> Markup {
+    let (Some(first), Some(last)) = (report.events.first(), report.events.last()) else {
+        return html! { p.soft { "Nothing happened in this period. Look further back with " code { "--since 90d" } "." } };
+    };
+    let unit = Unit::fitting(first.time, last.time);
+    let mut cells: HashMap<(&str, NaiveDateTime), Vec<&Event>> = HashMap::new();
+    for event in &report.events {
+        cells.entry((&event.agent, unit.column(event.time))).or_default().push(event);
+    }
+    let columns =
+        std::iter::successors(Some(unit.column(first.time)), |column| Some(*column + unit.length()));
+    let columns: Vec<_> = columns.take_while(|column| *column <= unit.column(last.time)).collect();
+    html! {
+        div.card {
+            div.lanes {
+                table style={ "--columns:" (columns.len()) } {
+                    thead { tr {
+                        th scope="col" { "Agent" }
+                        @for &column in &columns { th scope="col" { (unit.heading(column)) } }
+                    } }
+                    tbody { @for lane in &report.lanes {
+                        tr.member[lane.is_teammate] data-lane=(lane.name) {
+                            th scope="row" {
+                                b title=(lane.name) { (lane.name) }
+                                small title=(lane.remark) { (markdown::inline(&lane.remark)) }
+                            }
+                            @for &column in &columns {
+                                (cell(cells.get(&(lane.name.as_str(), column)).map_or(&[], Vec::as_slice), links))
+                            }
+                        }
+                    } }
+                }
+            }
+            div.legend {
+                @for mark in Mark::ALL { span { i.mark.(mark.class()) {} (mark.class()) } }
+                @if report.events.iter().any(|event| event.kind == Kind::Journal) {
+                    span { i.mark.recorded {} "turns recorded" }
+                }
+                p #caption aria-hidden="true" {}
+            }
+        }
+    }
+}
+
+fn cell(events: &[&Event], links: &Links) -> Markup {
+    let (recorded, told): (Vec<&Event>, Vec<&Event>) =
+        events.iter().partition(|event| event.kind == Kind::Journal);
+    let deeds = told.iter().flat_map(|&event| links.deeds(event).into_iter().map(move |deed| (event, deed)));
+    let mut deeds: Vec<(&Event, Deed)> = deeds.collect();
+    let total = deeds.len();
+    if total > MOST_MARKS {
+        deeds.sort_by_key(|(_, deed)| deed.mark);
+        deeds.truncate(MOST_MARKS - 2);
+        deeds.sort_by_key(|(event, _)| event.time);
+    }
+    let shade = recorded.len().checked_ilog2().map(|log| format!("--busy:{}", (log + 2).min(5)));
+    let turns = shade.as_ref().map(|_| format!("{} recorded", text::count(recorded.len(), "turn")));
+    html! {
+        td style=[shade] title=[turns] {
+            @for (event, deed) in &deeds {
+                @let when = event.time.format("%-d %b %H:%M");
+                @let label = format!("{when} · {} · {}: {}", event.agent, deed.kind, text::cut(deed.summary, 100));
+                a.mark.(deed.mark.class()) href={ "#" (deed.anchor) } title=(label) {}
+            }
+            @if let Some(first) = told.first().filter(|_| total > deeds.len()) {
+                @let more = total - deeds.len();
+                a.mark.more href={ "#" (links::day(first.time.date_naive())) } title={ (more) " more" } { "+" (more) }
+            }
+        }
+    }
+}
