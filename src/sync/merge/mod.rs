@@ -16,6 +16,7 @@ use self::layout::Trees;
 use self::recency::Recency;
 use super::graph::Graph;
 use crate::store::{Oid, Snapshot};
+use crate::zone::staff;
 
 /// Turns `tree`, which holds the files of `ours`, into the merge of `ours` and `theirs`.
 pub fn commits(graph: &mut Graph, tree: &mut Snapshot, ours: Oid, theirs: Oid) -> Result<()> {
@@ -57,7 +58,7 @@ impl Merger<'_, '_> {
         }
         merged.make_way_for_folders();
         merged.write_to(tree)?;
-        Ok(())
+        staff::align_member_table(tree)
     }
 
     /// What two histories started from. Several merge bases are merged first, as both sides once did.
