@@ -38,7 +38,7 @@ impl Parts<'_, '_> {
             .journal(since, RECENT_ENTRIES)?
             .into_iter()
             .partition(|entry| entry.subject == UNDELIVERED);
-        let journal = format!("atwz log {name} --kind journal -p");
+        let journal = format!("atwz log {} -p -n 20", agent.file(WorkFile::JOURNAL));
         let checkpoint = self.last.show_command(name);
         let file = |file: &str| format!("atwz show {}", agent.file(file));
         let decisions = decide::standing(tree, agent)?;
