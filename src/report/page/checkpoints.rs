@@ -68,7 +68,8 @@ fn pairs(blocks: &[Block]) -> Markup {
     html! {
         @for run in blocks.chunk_by(|one, next| one.change == next.change || (is_replaced(one) && is_replaced(next))) {
             @let (before, after) = (old.render(run), new.render(run));
-            @if run[0].change == Change::Same {
+            @if before.is_none() && after.is_none() {
+            } @else if run[0].change == Change::Same {
                 div.pair.same { div.prose { (before.unwrap_or_default()) } div.prose { (after.unwrap_or_default()) } }
             } @else {
                 div.pair {
@@ -107,10 +108,10 @@ impl Side {
                 }
             }
             let line = source[start..].trim_start();
+            shown |= !line.starts_with(FENCE);
             self.fenced ^= line.starts_with(FENCE);
             let is_tight = self.fenced || line.starts_with('|') || text::list_item(line).is_some();
             source.push_str(if is_tight { "\n" } else { "\n\n" });
-            shown = true;
         }
         shown.then(|| markdown::highlighted(&source, &changed))
     }

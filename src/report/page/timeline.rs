@@ -1,6 +1,6 @@
 //! A lane for each agent, and a column for each hour, day or week.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use chrono::{Datelike, Days, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 use maud::{Markup, html};
@@ -65,16 +65,19 @@ pub fn render(report: &Report, links: &Links) -> Markup {
     for event in &report.events {
         cells.entry((&event.agent, unit.column(event.time))).or_default().push(event);
     }
-    let columns =
-        std::iter::successors(Some(unit.column(first.time)), |column| Some(*column + unit.length()));
-    let columns: Vec<_> = columns.take_while(|column| *column <= unit.column(last.time)).collect();
+    let columns = columns(&report.events, unit);
     html! {
         div.card {
             div.lanes {
-                table style={ "--columns:" (columns.len()) } {
+                table style={ "--columns:" (columns.iter().flatten().count()) } {
                     thead { tr {
                         th scope="col" { "Agent" }
-                        @for &column in &columns { th scope="col" { (unit.heading(column)) } }
+                        @for column in &columns {
+                            @match column {
+                                Some(column) => th scope="col" { (unit.heading(*column)) },
+                                None => td.quiet {},
+                            }
+                        }
                     } }
                     tbody { @for lane in &report.lanes {
                         tr.member[lane.is_teammate] data-lane=(lane.name) {
@@ -82,8 +85,11 @@ pub fn render(report: &Report, links: &Links) -> Markup {
                                 b title=(lane.name) { (lane.name) }
                                 small title=(lane.remark) { (markdown::inline(&lane.remark)) }
                             }
-                            @for &column in &columns {
-                                (cell(cells.get(&(lane.name.as_str(), column)).map_or(&[], Vec::as_slice), links))
+                            @for column in &columns {
+                                @match column.map(|column| cells.get(&(lane.name.as_str(), column))) {
+                                    Some(events) => (cell(events.map_or(&[], Vec::as_slice), links)),
+                                    None => td.quiet title="Nothing happened" {},
+                                }
                             }
                         }
                     } }
@@ -98,6 +104,19 @@ pub fn render(report: &Report, links: &Links) -> Markup {
             }
         }
     }
+}
+
+/// Where each column starts. `None` stands for a run in which nobody did anything.
+fn columns(events: &[Event], unit: Unit) -> Vec<Option<NaiveDateTime>> {
+    let starts: BTreeSet<NaiveDateTime> = events.iter().map(|event| unit.column(event.time)).collect();
+    let mut columns = Vec::new();
+    for &start in &starts {
+        if !columns.is_empty() && !starts.contains(&(start - unit.length())) {
+            columns.push(None);
+        }
+        columns.push(Some(start));
+    }
+    columns
 }
 
 fn cell(events: &[&Event], links: &Links) -> Markup {
