@@ -1,0 +1,97 @@
+//! Bringing a team back under Claude Code: who is still running, and how to spawn the others.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::client;
+use super::recorder::{self, Occasion};
+use super::session::{Displaced, Session, Sessions};
+use crate::model::{Agent, text};
+use crate::store::Snapshot;
+use crate::zone::{Returning, Zone, brief, staff};
+
+/// Five such briefs, their prompts and the lead's share stay within 45,000 characters.
+const SPAWN_BUDGET: usize = 7_500;
+
+const RECEIPT: &str = "Message team-lead that you are back, with your next action. Then wait.";
+
+/// The arguments of the Agent tool that spawn a member.
+#[derive(Serialize)]
+pub struct SpawnCall {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subagent_type: Option<String>,
+    description: String,
+    /// Absent when it is too long for a line, and is given apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<&'static str>,
+}
+
+impl SpawnCall {
+    /// For a hook to complete.
+    pub fn short(member: &Returning) -> Self {
+        let name = client::name_of(&member.agent);
+        Self {
+            model: member.model.as_deref().and_then(client::model_family),
+            subagent_type: member.subagent.clone(),
+            description: format!("Resume {name}"),
+            prompt: Some(RECEIPT),
+            name,
+        }
+    }
+
+    /// The call and its whole prompt, for when no hook will add to it.
+    pub fn whole(member: &Returning) -> (Self, String) {
+        let briefing = complete(member.brief.clone(), &member.role, member.plan_approval);
+        let signing = format!("Add `--as {}` to your atwz commands.", member.agent.address());
+        (Self { prompt: None, ..Self::short(member) }, format!("{briefing}{signing}\n{RECEIPT}"))
+    }
+}
+
+/// What the hook adds to a member's spawn.
+pub(super) fn briefing(zone: &Zone, tree: &Snapshot, member: &staff::Member) -> Result<String> {
+    let brief = brief::compose(tree, &member.agent, zone.now(), SPAWN_BUDGET)?;
+    Ok(complete(brief.text, &staff::role(tree, &member.agent)?, member.plan_approval))
+}
+
+/// A brief may cut a long role short, and a spawn must not.
+fn complete(mut brief: String, role: &str, plan_approval: bool) -> String {
+    if !text::one_line(&brief).contains(&text::one_line(role)) {
+        brief.push_str(&format!("\n## Your role, in full\n{role}\n"));
+    }
+    if plan_approval {
+        brief.push_str("\nSend the lead your plan, and wait for its approval before you change anything.\n");
+    }
+    brief
+}
+
+/// The agent's brief within `limit`, as `size` measures it: a budget counts only characters.
+pub fn brief_within(zone: &Zone, agent: &Agent, limit: usize, size: fn(&str) -> usize) -> Result<String> {
+    let tree = zone.snapshot()?;
+    let mut budget = limit.min(brief::BUDGET);
+    loop {
+        let brief = brief::compose(&tree, agent, zone.now(), budget)?.text;
+        if size(&brief) <= limit || budget < limit / 4 {
+            return Ok(brief);
+        }
+        budget = budget * 4 / 5;
+    }
+}
+
+/// The running sessions of `agent` or its team: those that belong with `own`, and their rivals.
+pub fn running(zone: &Zone, agent: &Agent, own: Option<&Session>) -> (Vec<Session>, Vec<Session>) {
+    let ours = |session: &Session| own.is_some_and(|own| own.key == session.key || own.runs_with(session));
+    Sessions::of(zone.store().location()).running_with(agent).into_iter().partition(ours)
+}
+
+/// Records what the rivals have done so far, and then no more. Their processes are not touched.
+pub fn take_over(zone: &Zone, rivals: &[Session]) -> Result<()> {
+    recorder::conclude(zone, rivals, Occasion::Recovery)?;
+    let sessions = Sessions::of(zone.store().location());
+    for rival in rivals {
+        sessions.update(&rival.key, |rival| rival.displaced = Displaced::Untold)?;
+    }
+    Ok(())
+}

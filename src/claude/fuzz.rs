@@ -1,0 +1,35 @@
+//! Entry points for fuzzing the readers of the client's data. Each panics if an invariant breaks.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::hook::{self, Payload};
+use super::shell;
+use super::tool::Call;
+use super::transcript::{self, Excerpt, Opening};
+use crate::model::redact::Redactor;
+
+pub fn transcript(bytes: &[u8]) {
+    let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
+    file.write_all(bytes).expect("room for the transcript");
+    let excerpt =
+        Excerpt::read(file.path(), 0, Path::new("/"), &Redactor::new(Vec::new())).expect("an excerpt");
+    assert!(excerpt.end <= bytes.len() as u64);
+    let steps = excerpt.steps.render();
+    assert!(steps.chars().count() <= 8_000);
+    assert!(steps.lines().all(|line| line.starts_with("- ")));
+    assert!(transcript::turn_start(file.path()).expect("an offset") <= excerpt.end);
+    Opening::read(file.path());
+}
+
+pub fn hook_input(bytes: &[u8]) {
+    let Ok(payload) = Payload::read(bytes) else {
+        return;
+    };
+    let _ = (payload.event(), payload.call().purpose(), hook::is_irrelevant(&payload));
+    if let Call::Shell(line) = payload.call()
+        && let Some(signed) = shell::sign(line, "al")
+    {
+        assert!(signed.len() > line.len());
+    }
+}

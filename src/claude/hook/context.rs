@@ -1,0 +1,82 @@
+//! What a session is told when it starts, resumes or has been compacted.
+
+use anyhow::Result;
+
+use crate::claude::comeback;
+use crate::model::{Agent, text};
+use crate::zone::staff::{self, Lineup};
+use crate::zone::{Directory, Zone};
+
+/// The client takes 10,000 UTF-16 units from a hook, and shows only the start of anything longer.
+const LIMIT: usize = 9_800;
+const LONGEST_ROSTER: usize = 3_000;
+const LONGEST_ROLE: usize = 80;
+const LONGEST_LIST: usize = 300;
+
+pub const NEUTRAL: &str =
+    "atwz: if you have a workstation in this project, `atwz brief YOUR-NAME` prints your saved state.";
+
+/// The agent's brief and, for a lead, its roster.
+pub fn brief(zone: &Zone, agent: &Agent) -> Result<String> {
+    let size = |text: &str| text.encode_utf16().count();
+    let heading = "Your saved state, from atwz:\n";
+    let roster = roster(zone, agent)?;
+    let brief = comeback::brief_within(zone, agent, LIMIT - size(heading) - size(&roster), size)?;
+    Ok(format!("{heading}{brief}{roster}"))
+}
+
+fn roster(zone: &Zone, agent: &Agent) -> Result<String> {
+    let Agent::Lead(team) = agent else {
+        return Ok(String::new());
+    };
+    let tree = zone.snapshot()?;
+    let running = comeback::running(zone, agent, None).1;
+    let mut roster = format!("\n## Roster of {team} (`atwz status`)\n");
+    for member in Lineup::read(&tree, team)?.members {
+        let state = match running.iter().any(|session| session.agent().as_ref() == Some(&member.agent)) {
+            true => "running",
+            false if member.standing.is_awake() => "not running",
+            false => member.standing.as_str(),
+        };
+        let model = member.model.map(|model| format!(", {model}")).unwrap_or_default();
+        let role = text::cut(&text::one_line(&staff::role(&tree, &member.agent)?), LONGEST_ROLE);
+        roster.push_str(&format!("- {} ({state}{model}): {role}\n", member.agent));
+    }
+    Ok(text::cut(&roster, LONGEST_ROSTER))
+}
+
+/// The one line that an unbound session gets, if anyone works here.
+pub fn teams(zone: &Zone) -> Result<Option<String>> {
+    let tree = zone.snapshot()?;
+    let directory = Directory::read(&tree)?;
+    let head = |agent: &Agent| match agent {
+        Agent::Solo(name) => Some(name.to_string()),
+        Agent::Lead(team) => Some(team.to_string()),
+        Agent::Member(..) => None,
+    };
+    let heads: Vec<String> = directory.agents().iter().filter_map(head).collect();
+    Ok((!heads.is_empty()).then(|| {
+        format!(
+            "atwz keeps the state of {} here. This session is none of them; if the user asks, `atwz reactivate NAME` brings one back.",
+            text::cut(&heads.join(", "), LONGEST_LIST)
+        )
+    }))
+}
+
+pub fn resumed(agent: &Agent, open_elsewhere: bool) -> String {
+    match agent {
+        _ if open_elsewhere => {
+            format!("atwz: this session is also open in another client, where {agent} is still running.")
+        }
+        Agent::Lead(team) => format!(
+            "atwz: you are still {agent}, the lead of {team}. A resumed session has no teammates: `atwz reactivate {agent}` brings them back."
+        ),
+        _ => format!("atwz: you are still {agent}. `atwz brief` prints your saved state."),
+    }
+}
+
+pub fn displaced(agent: &Agent) -> String {
+    format!(
+        "atwz: another session has taken over as {agent}. This one is no longer recorded: stop its work, and say so."
+    )
+}

@@ -1,0 +1,66 @@
+//! Edits that agents make in the zone with their own tools.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Answer, Hook};
+use crate::claude::session::Session;
+use crate::model::{Agent, Place, ZONE_DIR, ZonePath};
+use crate::zone::{Scope, Zone};
+
+impl Hook<'_> {
+    pub(super) fn guard(&self, session: &Session, path: &str) -> Answer {
+        let Some(agent) = session.agent() else {
+            return Answer::Nothing;
+        };
+        self.deny_unless(path, |owner| *owner == agent)
+    }
+
+    /// A subagent in a lead's session may have been started by any of its in-process teammates.
+    pub(super) fn guard_subagent(&self, parent: &Session, path: &str) -> Answer {
+        let Some(agent) = parent.agent() else {
+            return Answer::Nothing;
+        };
+        self.deny_unless(path, |owner| *owner == agent || (agent.is_lead() && owner.team() == agent.team()))
+    }
+
+    fn deny_unless(&self, path: &str, allowed: impl Fn(&Agent) -> bool) -> Answer {
+        let owned = self.in_zone(path).and_then(|path| Some((Place::owner(&path)?, path)));
+        match owned {
+            Some((owner, path)) if !allowed(&owner) => Answer::Deny(format!(
+                "atwz: {path} belongs to {owner}, and only its owner edits a workstation. Ask {owner} for the \
+                 change, by message or with `atwz send --to {} --subject TEXT`.",
+                owner.address()
+            )),
+            _ => Answer::Nothing,
+        }
+    }
+
+    /// Commits the edit in the agent's name, and tells it what was redacted or not saved.
+    pub(super) fn save_edit(&self, session: &Session, path: &str) -> Result<Vec<String>> {
+        let (Some(agent), Some(path)) = (session.active_agent(), self.in_zone(path)) else {
+            return Ok(Vec::new());
+        };
+        let zone = Zone::open(self.location.worktree(), self.now(), Some(agent.address()))?;
+        zone.transact(&Scope::Paths(vec![path]), |_| Ok(()))?;
+        Ok(zone.take_notices().iter().map(|notice| format!("atwz: {notice}")).collect())
+    }
+
+    /// The file's place in the zone, whichever links and `..` parts lead to it.
+    fn in_zone(&self, path: &str) -> Option<ZonePath> {
+        if !path.contains(ZONE_DIR) {
+            return None;
+        }
+        let mut real = PathBuf::new();
+        for part in self.payload.cwd.as_deref().unwrap_or(Path::new("")).join(path).components() {
+            if part == Component::ParentDir {
+                real.pop();
+            } else {
+                real.push(part);
+                real = real.canonicalize().unwrap_or(real);
+            }
+        }
+        ZonePath::parse(real.strip_prefix(self.location.zone_dir()).ok()?.to_str()?).ok()
+    }
+}

@@ -1,0 +1,176 @@
+//! The idle gate: asks once for a checkpoint when the last is old and work has been done since.
+//!
+//! Only the branch can say that a checkpoint is due. The working copy's files serve to notice, without
+//! opening the store, that nothing has changed since the branch last said that none was.
+
+use std::fs;
+
+use anyhow::Result;
+use chrono::{SubsecRound, TimeDelta};
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Hook};
+use crate::claude::enrolment;
+use crate::claude::session::Session;
+use crate::claude::shell::Purpose;
+use crate::claude::transcript::Excerpt;
+use crate::model::{Agent, Settings, Stamp, Time, WorkFile, ZonePath, text, time};
+
+/// Without a stamp to tell one checkpoint from the next, the time of the last work is kept this fresh.
+const GRAIN: TimeDelta = TimeDelta::seconds(30);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gate {
+    work: Option<Work>,
+    quiet: Option<Quiet>,
+    nudge: Option<Nudge>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Work {
+    at: Time,
+    /// The checksum of the stamp that it followed, which orders it within one second.
+    stamp: Option<u32>,
+}
+
+/// Nothing is due before `until`, while the stamp and the settings have these checksums.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Quiet {
+    until: Time,
+    files: [Option<u32>; 2],
+}
+
+/// A request for a checkpoint that a teammate has yet to answer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Nudge {
+    transcript_length: u64,
+    stamp: Option<u32>,
+}
+
+impl Gate {
+    /// Work that a transcript shows, which no hook may have seen.
+    pub fn note_recorded_work(&mut self, at: Option<Time>) {
+        if let Some(at) = at.filter(|_| self.work.is_none()) {
+            self.work = Some(Work { at: at.trunc_subsecs(0), stamp: None });
+        }
+    }
+}
+
+impl Hook<'_> {
+    pub(super) fn note_work(&self, session: Session) -> Result<Session> {
+        let Some(agent) = session.active_agent().filter(|_| self.payload.call().purpose() == Purpose::Work)
+        else {
+            return Ok(session);
+        };
+        let work = Work { at: self.now(), stamp: self.checksum(&agent.file(WorkFile::STAMP)) };
+        match session.gate.work {
+            Some(last) if last.stamp == work.stamp && (last.stamp.is_some() || work.at - last.at < GRAIN) => {
+                Ok(session)
+            }
+            _ => self.sessions.update(&session.key, |session| session.gate.work = Some(work)),
+        }
+    }
+
+    pub(super) fn gate_teammate(&self, session: &Session) -> Result<Answer> {
+        if session.gate.nudge.is_some() {
+            self.sessions.update(&session.key, |session| session.gate.nudge = None)?;
+            return Ok(Answer::Nothing);
+        }
+        let Some(request) = self.request_checkpoint(session)? else {
+            return Ok(Answer::Nothing);
+        };
+        Ok(Answer::Block(format!(
+            "{request} Make only tool calls: any text would replace the answer that you have just given. \
+             If you cannot save, repeat that answer. This request holds once, not for later turns."
+        )))
+    }
+
+    /// A lead or a solo agent answers to the user, who has seen its answer already.
+    pub(super) fn gate_session(&self, session: &Session) -> Result<Answer> {
+        if self.payload.stop_hook_active || self.surroundings.headless {
+            return Ok(Answer::Nothing);
+        }
+        Ok(self.request_checkpoint(session)?.map_or(Answer::Nothing, Answer::Continue))
+    }
+
+    /// The lead is sent a teammate's last text, so the turn ends as soon as the checkpoint is saved.
+    pub(super) fn after_nudge(&self, session: &Session) -> Result<Answer> {
+        let (Some(nudge), Some(agent), Some(transcript)) =
+            (session.gate.nudge, session.agent(), &session.transcript)
+        else {
+            return Ok(Answer::Nothing);
+        };
+        let stamp = self.checksum(&agent.file(WorkFile::STAMP));
+        if self.payload.call().purpose() != Purpose::Checkpoint || (stamp.is_some() && stamp == nudge.stamp) {
+            return Ok(Answer::Nothing);
+        }
+        let redactor = self.zone()?.store().redactor();
+        let since =
+            Excerpt::read(transcript, nudge.transcript_length, self.location.project_root(), redactor);
+        if since.is_ok_and(|since| since.spoke) {
+            let again = "atwz: saved. Now end your turn by repeating, word for word, the answer that you gave before the reminder.";
+            return Ok(Answer::Context(again.into()));
+        }
+        self.sessions.update(&session.key, |session| session.gate.nudge = None)?;
+        Ok(Answer::EndTurn)
+    }
+
+    /// What to ask, if a checkpoint is due. Asking starts the wait again.
+    fn request_checkpoint(&self, session: &Session) -> Result<Option<String>> {
+        let (Some(agent), Some(work)) = (session.active_agent(), session.gate.work) else {
+            return Ok(None);
+        };
+        let now = self.now();
+        let files = [agent.file(WorkFile::STAMP), Settings::path()].map(|file| self.checksum(&file));
+        if session.gate.quiet.is_some_and(|quiet| now < quiet.until && quiet.files == files) {
+            return Ok(None);
+        }
+
+        let zone = self.zone()?;
+        let tree = zone.snapshot()?;
+        let stamp = tree.read(&agent.file(WorkFile::STAMP))?;
+        let saved =
+            stamp.as_deref().and_then(|stamp| Stamp::parse(&text::decode(stamp))).map(|stamp| stamp.at);
+        let worked =
+            saved.is_none_or(|saved| work.at > saved || work.stamp == stamp.as_deref().map(crc32fast::hash));
+        let last = match saved {
+            Some(saved) => saved,
+            None => enrolment::joined(&tree, &agent)?.into_iter().chain(session.since).min().unwrap_or(now),
+        };
+        let interval = TimeDelta::minutes(zone.settings().checkpoint_minutes.into());
+        let due = worked && now - last >= interval;
+
+        let transcript_length =
+            session.transcript.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());
+        self.sessions.update(&session.key, |session| {
+            session.gate = Gate {
+                work: (worked && !due).then_some(work),
+                quiet: Some(Quiet { until: if due { now } else { last } + interval, files }),
+                nudge: (due && session.teammate.is_some())
+                    .then_some(Nudge { transcript_length, stamp: files[0] }),
+            };
+        })?;
+        Ok(due.then(|| self.request(&agent, saved)))
+    }
+
+    fn request(&self, agent: &Agent, saved: Option<Time>) -> String {
+        let why = match saved {
+            Some(saved) => {
+                format!("you have worked since your last checkpoint, {} ago", time::age(saved, self.now()))
+            }
+            None => "you have worked and never saved a checkpoint".into(),
+        };
+        let file = self.location.zone_dir().join(agent.file(WorkFile::CHECKPOINT).as_str());
+        format!(
+            "atwz: {why}. Save one now, for a successor who has none of your context: pipe Markdown into \
+             `atwz checkpoint <<'EOF'` with the sections that changed (## Objective, ## State, ## Decisions, \
+             ## Blockers, ## Next action). If it holds code or JSON, rewrite {} instead.",
+            file.display()
+        )
+    }
+
+    fn checksum(&self, file: &ZonePath) -> Option<u32> {
+        fs::read(self.location.zone_dir().join(file.as_str())).ok().map(|bytes| crc32fast::hash(&bytes))
+    }
+}

@@ -1,0 +1,51 @@
+//! Tells an agent, once, of each document that arrives for it.
+
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Hook;
+use crate::claude::session::Session;
+use crate::model::{Actor, Place, Team, ZonePath, text};
+use crate::zone::mail::Mail;
+
+const MOST_NAMED: usize = 5;
+const LONGEST_SUBJECT: usize = 80;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mentioned {
+    /// When each room's folder last changed. Until one does, the store stays closed.
+    rooms: Vec<SystemTime>,
+    documents: Vec<String>,
+}
+
+impl Hook<'_> {
+    pub(super) fn new_mail(&self, session: &Session) -> Result<Option<String>> {
+        let Some(agent) = session.active_agent() else {
+            return Ok(None);
+        };
+        let rooms = [Some(ZonePath::root().join(Place::MEETING_ROOM)), agent.team().map(Team::roundtable)];
+        let changed =
+            |room: ZonePath| self.location.zone_dir().join(room.as_str()).metadata().ok()?.modified().ok();
+        let rooms: Vec<SystemTime> = rooms.into_iter().flatten().filter_map(changed).collect();
+        if rooms == session.mail.rooms {
+            return Ok(None);
+        }
+
+        let mail = Mail::read(&self.zone()?.snapshot()?, *self.now().offset())?;
+        let mut inbox = mail.inbox(&Actor::Agent(agent));
+        self.sessions.update(&session.key, |session| {
+            let documents = inbox.iter().map(|letter| letter.id.clone()).collect();
+            inbox.retain(|letter| !session.mail.documents.contains(&letter.id));
+            session.mail = Mentioned { rooms, documents };
+        })?;
+        let named = inbox.iter().take(MOST_NAMED).map(|letter| {
+            let gist = text::one_line(&format!("from {}: {}", letter.from, letter.subject));
+            format!("\n- {} {}", text::abbreviate(&letter.id), text::cut(&gist, LONGEST_SUBJECT))
+        });
+        let heading = format!("atwz: {} for you (`atwz inbox`):", text::count(inbox.len(), "new document"));
+        Ok((!inbox.is_empty()).then(|| named.fold(heading, |all, line| all + &line)))
+    }
+}

@@ -1,0 +1,73 @@
+//! Collects what sessions left in their transcripts when they ended or were killed.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+
+use super::{Occasion, record, undelivered};
+use crate::claude::errors;
+use crate::claude::session::{Life, Session, Sessions};
+use crate::zone::Zone;
+
+/// A closed teammate is remembered this long, to tell which of its messages were delivered.
+const KEPT: TimeDelta = TimeDelta::days(7);
+
+/// Records whatever dead sessions did after their last entry. Failures go to the hooks' log.
+pub fn recover(zone: &Zone) {
+    if let Err(error) = close_the_dead(zone) {
+        errors::log(zone.store().location(), zone.now(), "recovery", &error);
+    }
+}
+
+fn close_the_dead(zone: &Zone) -> Result<()> {
+    let sessions = Sessions::of(zone.store().location());
+    let (closed, mut dead): (Vec<_>, Vec<_>) =
+        sessions.all().into_iter().partition(|it| it.life == Life::Closed);
+    for session in closed.iter().filter(|session| is_past_use(session, zone)) {
+        sessions.forget(&session.key)?;
+    }
+    dead.retain(|session| !session.has_process());
+    for session in conclude(zone, &dead, Occasion::Recovery)? {
+        // A resumed session has a new process by now, and stays open.
+        sessions.update(&session.key, |now| {
+            if now.process == session.process {
+                now.life = Life::Closed;
+            }
+        })?;
+    }
+    Ok(())
+}
+
+/// A lead or a solo agent can be resumed for as long as the client keeps its transcript.
+fn is_past_use(session: &Session, zone: &Zone) -> bool {
+    let Some(since) = session.since else {
+        return true;
+    };
+    let resumable =
+        session.teammate.is_none() && session.transcript.as_ref().is_some_and(|file| file.exists());
+    !resumable && zone.now() - since > KEPT
+}
+
+/// Records the last steps of sessions that will take no more, then the mail that never reached them.
+///
+/// Returns those that were recorded. One that fails is logged, and does not hold up the others.
+pub fn conclude(zone: &Zone, ending: &[Session], occasion: Occasion<'_>) -> Result<Vec<Session>> {
+    let mut concluded = Vec::new();
+    for session in ending {
+        let mut session = session.clone();
+        if !session.confirmed {
+            session = crate::claude::hook::confirm_posthumously(zone, session)?;
+        }
+        let occasion = if session.life == Life::Open { occasion } else { Occasion::Exit };
+        match record(zone, &session, occasion) {
+            Ok(session) => concluded.push(session),
+            Err(error) => errors::log(zone.store().location(), zone.now(), "recorder", &error),
+        }
+    }
+    for (index, session) in concluded.iter().enumerate() {
+        let first_of_its_run = !concluded[..index].iter().any(|earlier| earlier.runs_with(session));
+        if first_of_its_run && session.active_agent().is_some() && zone.settings().recorder {
+            undelivered::note(zone, session, &concluded)?;
+        }
+    }
+    Ok(concluded)
+}

@@ -1,0 +1,224 @@
+//! What this machine knows of each Claude Code conversation: whose it is, and how far it is recorded.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::client;
+use super::hook::{Gate, Mentioned};
+use super::process::Process;
+use super::recorder::Progress;
+use super::transcript;
+use crate::model::{Agent, Time, ZonePath};
+use crate::store::Location;
+
+/// One conversation, with one transcript. An in-process teammate has its own, beside its lead's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    /// The client's session id and, for an in-process teammate, a dot and its agent id.
+    pub key: String,
+    /// The workstation of the agent that it is bound to.
+    pub home: Option<ZonePath>,
+    /// When it was bound.
+    pub since: Option<Time>,
+    pub run: Option<Run>,
+    /// Known once a hook has run for it.
+    pub transcript: Option<PathBuf>,
+    pub process: Option<Process>,
+    pub life: Life,
+    pub displaced: Displaced,
+    /// The name that the client gave it, if it is a teammate.
+    pub teammate: Option<String>,
+    pub client_team: Option<String>,
+    /// Whether its transcript has shown that it is a teammate, or that it is not.
+    pub confirmed: bool,
+    /// Whether this teammate has sent a message, which is its receipt.
+    pub spoke: bool,
+    /// The name and description of each of this lead's spawns.
+    pub spawned: Vec<(String, String)>,
+    pub progress: Progress,
+    pub gate: Gate,
+    pub mail: Mentioned,
+}
+
+/// The binding of a lead, which its teammates share and which outlasts `/clear`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub session: String,
+    pub since: Time,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Life {
+    /// As far as any hook has said: a killed process says nothing.
+    #[default]
+    Open,
+    /// Ended by `/clear`. The next session of the same process inherits its binding.
+    Cleared,
+    Ended,
+    /// Its process is gone and its transcript is collected.
+    Closed,
+}
+
+/// Whether another session has taken its agent over.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Displaced {
+    #[default]
+    No,
+    Untold,
+    Told,
+}
+
+impl Session {
+    pub fn key_of_teammate(session_id: &str, agent_id: &str) -> String {
+        format!("{session_id}.{agent_id}")
+    }
+
+    /// The client's session id, which in-process teammates share with their lead.
+    pub fn id(&self) -> &str {
+        self.key.split('.').next().unwrap_or_default()
+    }
+
+    pub fn run_id(&self) -> &str {
+        self.run.as_ref().map_or(self.id(), |run| &run.session)
+    }
+
+    /// Whose name its commands carry.
+    pub fn agent(&self) -> Option<Agent> {
+        Agent::of_dir(self.home.as_ref()?)
+    }
+
+    /// The agent that it is recorded, gated and briefed as.
+    pub fn active_agent(&self) -> Option<Agent> {
+        self.agent().filter(|_| self.displaced == Displaced::No)
+    }
+
+    pub fn has_hooks(&self) -> bool {
+        self.transcript.is_some()
+    }
+
+    pub fn open(&mut self, process: Option<Process>) {
+        (self.life, self.process) = (Life::Open, process);
+    }
+
+    /// Teammates of an earlier run cannot be reached from this one, even if they are alive.
+    pub fn start_run(&mut self, now: Time) {
+        self.run = Some(Run { session: self.id().into(), since: now });
+    }
+
+    pub fn has_process(&self) -> bool {
+        self.process.as_ref().is_some_and(Process::is_running)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.life == Life::Open && self.displaced == Displaced::No && self.has_process()
+    }
+
+    /// Whether the two are a lead and its teammate, or teammates of one lead.
+    pub fn runs_with(&self, other: &Self) -> bool {
+        let team = |session: &Self| session.agent()?.team().cloned();
+        self.run == other.run && team(self).is_some() && team(self) == team(other)
+    }
+
+    pub fn bind(&mut self, agent: &Agent, now: Time) {
+        if self.active_agent().as_ref() == Some(agent) {
+            return;
+        }
+        if self.active_agent().is_none() {
+            self.progress = Progress::default();
+        }
+        self.home = Some(agent.dir());
+        self.since = Some(now);
+        self.start_run(now);
+        (self.displaced, self.gate, self.mail) = Default::default();
+        self.fix_start();
+    }
+
+    /// What was said before the turn in which a session was bound is never recorded.
+    pub fn fix_start(&mut self) {
+        if let Some(transcript) = &self.transcript
+            && self.home.is_some()
+            && !self.progress.has_started()
+        {
+            let whole = self.teammate.is_some();
+            self.progress =
+                Progress::from(if whole { 0 } else { transcript::turn_start(transcript).unwrap_or(0) });
+        }
+    }
+}
+
+/// The folder of session files. Readers take no lock, since a file is always replaced whole.
+pub struct Sessions(PathBuf);
+
+impl Sessions {
+    pub fn of(location: &Location) -> Self {
+        Self(location.state_dir().join("sessions"))
+    }
+
+    pub fn get(&self, key: &str) -> Option<Session> {
+        client::json(&self.file(key).ok()?)
+    }
+
+    pub fn all(&self) -> Vec<Session> {
+        let mut files = client::children(&self.0);
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+        files.sort();
+        files.iter().filter_map(|file| client::json(file)).collect()
+    }
+
+    /// The running sessions of `agent` and, if it has a team, of all that team.
+    pub fn running_with(&self, agent: &Agent) -> Vec<Session> {
+        let related =
+            |other: Agent| other == *agent || (agent.team().is_some() && other.team() == agent.team());
+        let mut sessions = self.all();
+        sessions.retain(|session| session.agent().is_some_and(related) && session.is_running());
+        sessions
+    }
+
+    /// Changes a session, or starts one, and returns it. Hooks of parallel tool calls take turns here.
+    pub fn update(&self, key: &str, change: impl FnOnce(&mut Session)) -> Result<Session> {
+        let file = self.file(key)?;
+        let write = || -> Result<Session> {
+            fs::create_dir_all(&self.0)?;
+            let lock = File::open(&self.0)?;
+            lock.lock()?;
+            let before = self.get(key);
+            let mut session =
+                before.clone().unwrap_or_else(|| Session { key: key.into(), ..Session::default() });
+            change(&mut session);
+            if before.as_ref() != Some(&session) {
+                let draft = self.0.join("draft");
+                fs::write(&draft, serde_json::to_vec(&session)?)?;
+                fs::rename(draft, &file)?;
+            }
+            Ok(session)
+        };
+        write().with_context(|| format!("cannot write {}", file.display()))
+    }
+
+    /// Keeps sessions bound to an agent that was renamed or promoted.
+    pub fn follow(&self, old: &Agent, new: &Agent) -> Result<()> {
+        for session in self.all().iter().filter(|session| session.agent().as_ref() == Some(old)) {
+            self.update(&session.key, |session| session.home = Some(new.dir()))?;
+        }
+        Ok(())
+    }
+
+    pub fn forget(&self, key: &str) -> Result<()> {
+        match fs::remove_file(self.file(key)?) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn file(&self, key: &str) -> Result<PathBuf> {
+        let plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+        ensure!(plain && (1..=200).contains(&key.len()), "{key:?} is not a session id");
+        Ok(self.0.join(format!("{key}.json")))
+    }
+}

@@ -1,0 +1,328 @@
+//! Finds the `atwz` invocations in a shell command line, and adds `--as` to them.
+//!
+//! This is not a shell: it only follows quotes, substitutions, comments and here-documents well
+//! enough never to mistake text for a command.
+
+use std::ops::Range;
+
+/// Words that may stand before a program's name without being the program.
+const PREFIXES: &[&str] = &[
+    "!", "{", "command", "do", "elif", "else", "env", "exec", "if", "nice", "nohup", "then", "time", "until",
+    "while",
+];
+
+/// Commands whose name has one more word. Permission rules match a prefix, so `--as` follows it.
+const GROUPS: &[&[&str]] =
+    &[&["handoff"], &["promise"], &["rule"], &["task"], &["team"], &["team", "recipe"]];
+
+/// Substitutions nested deeper than this end the scan.
+const MAX_DEPTH: usize = 32;
+
+/// `line` with `--as agent` after each `atwz` subcommand that names no agent, if there is one.
+pub fn sign(line: &str, agent: &str) -> Option<String> {
+    let mut places: Vec<usize> = commands(line)
+        .iter()
+        .filter_map(|words| Invocation::of(line, words))
+        .filter(|invocation| !invocation.names_agent)
+        .map(|invocation| invocation.name_end)
+        .collect();
+    if places.is_empty() {
+        return None;
+    }
+    places.sort_unstable();
+    let flag = format!(" --as {}", shlex::try_quote(agent).ok()?);
+    let mut signed = String::new();
+    let mut copied = 0;
+    for place in places {
+        signed.push_str(&line[copied..place]);
+        signed.push_str(&flag);
+        copied = place;
+    }
+    Some(signed + &line[copied..])
+}
+
+/// What a command line means for the idle gate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// It runs `atwz checkpoint`.
+    Checkpoint,
+    /// It runs other `atwz` commands, and at most moves text into or out of them.
+    Bookkeeping,
+    Work,
+}
+
+pub fn purpose(line: &str) -> Purpose {
+    if !line.contains("atwz") {
+        return Purpose::Work;
+    }
+    let (mut ours, mut others) = (false, false);
+    for words in commands(line) {
+        match Invocation::of(line, &words) {
+            Some(invocation) if invocation.name == ["checkpoint"] => return Purpose::Checkpoint,
+            Some(_) => ours = true,
+            None => {
+                let program = &line[words[0].clone()];
+                others |= !["cat", "cd", "echo", "head", "printf", "tail"].contains(&program);
+            }
+        }
+    }
+    if ours && !others { Purpose::Bookkeeping } else { Purpose::Work }
+}
+
+struct Invocation<'a> {
+    /// The subcommand's words, such as `task add`.
+    name: Vec<&'a str>,
+    name_end: usize,
+    names_agent: bool,
+}
+
+impl<'a> Invocation<'a> {
+    fn of(line: &'a str, words: &[Range<usize>]) -> Option<Self> {
+        let text = |word: &Range<usize>| line[word.clone()].trim_matches(['"', '\'']);
+        let program =
+            words.iter().position(|word| !PREFIXES.contains(&text(word)) && !is_assignment(text(word)))?;
+        if text(&words[program]).rsplit('/').next() != Some("atwz") {
+            return None;
+        }
+        let arguments = &words[program + 1..];
+        let names_agent = words[..program].iter().any(|w| text(w).starts_with("ATWZ_AGENT="))
+            || arguments
+                .iter()
+                .map(text)
+                .take_while(|word| *word != "--")
+                .any(|word| word == "--as" || word.starts_with("--as="));
+
+        let (mut name, mut name_end) = (Vec::new(), None);
+        let mut rest = arguments.iter();
+        while let Some(word) = rest.next() {
+            match text(word) {
+                "--" | "help" => break,
+                "-C" | "--as" => drop(rest.next()),
+                flag if flag.starts_with('-') => {}
+                part => {
+                    name.push(part);
+                    name_end = Some(word.end);
+                    if !GROUPS.contains(&name.as_slice()) {
+                        break;
+                    }
+                }
+            }
+        }
+        Some(Self { name, name_end: name_end?, names_agent })
+    }
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+    })
+}
+
+/// The words of each simple command in `line`, without its redirections. None is empty.
+fn commands(line: &str) -> Vec<Vec<Range<usize>>> {
+    let mut scanner = Scanner { text: line.as_bytes(), at: 0, documents: Vec::new(), commands: Vec::new() };
+    scanner.list(None, 0);
+    scanner.commands
+}
+
+struct Scanner<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// The end markers of the here-documents that start on the next line.
+    documents: Vec<Vec<u8>>,
+    commands: Vec<Vec<Range<usize>>>,
+}
+
+impl Scanner<'_> {
+    fn rest(&self) -> &[u8] {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    fn skip(&mut self, bytes: usize) {
+        self.at = (self.at + bytes).min(self.text.len());
+    }
+
+    fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
+        self.at += self.rest().iter().take_while(|b| wanted(**b)).count();
+    }
+
+    /// Reads commands up to and including `closer`.
+    fn list(&mut self, closer: Option<u8>, depth: usize) {
+        if depth > MAX_DEPTH {
+            return self.skip(self.text.len());
+        }
+        let mut words = Vec::new();
+        while let Some(&byte) = self.rest().first() {
+            match self.rest() {
+                _ if Some(byte) == closer => {
+                    self.skip(1);
+                    break;
+                }
+                [b' ' | b'\t', ..] => self.skip(1),
+                [b'\\', b'\n', ..] => self.skip(2),
+                [b'#', ..] => self.skip_while(|b| b != b'\n'),
+                [b'<' | b'>', ..] | [b'&', b'>', ..] | [b'0'..=b'9', b'<' | b'>', ..] => {
+                    self.redirection(closer, depth);
+                }
+                [b'\n' | b';' | b'&' | b'|' | b'(' | b')', ..] => {
+                    self.skip(1);
+                    self.end_command(&mut words);
+                    match byte {
+                        b'\n' => self.skip_documents(),
+                        b'(' => self.list(Some(b')'), depth + 1),
+                        _ => {}
+                    }
+                }
+                _ => words.push(self.word(closer, depth)),
+            }
+        }
+        self.end_command(&mut words);
+    }
+
+    fn end_command(&mut self, words: &mut Vec<Range<usize>>) {
+        if !words.is_empty() {
+            self.commands.push(std::mem::take(words));
+        }
+    }
+
+    fn redirection(&mut self, closer: Option<u8>, depth: usize) {
+        self.skip_while(|b| b.is_ascii_digit());
+        let document = self.rest().starts_with(b"<<") && !self.rest().starts_with(b"<<<");
+        self.skip_while(|b| b"<>&".contains(&b));
+        if document && self.rest().starts_with(b"-") {
+            self.skip(1);
+        }
+        self.skip_while(|b| b == b' ' || b == b'\t');
+        let target = self.word(closer, depth);
+        if document {
+            let marker = self.text[target].iter().filter(|b| !b"'\"\\".contains(b));
+            self.documents.push(marker.copied().collect());
+        }
+    }
+
+    fn skip_documents(&mut self) {
+        for marker in std::mem::take(&mut self.documents) {
+            while !self.rest().is_empty() {
+                let start = self.at;
+                self.skip_while(|b| b != b'\n');
+                let line = &self.text[start..self.at];
+                self.skip(1);
+                let tabs = line.iter().take_while(|b| **b == b'\t').count();
+                if line[tabs..] == marker[..] {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn word(&mut self, closer: Option<u8>, depth: usize) -> Range<usize> {
+        let start = self.at;
+        let mut quoted = false;
+        while let Some(&byte) = self.rest().first() {
+            match self.rest() {
+                _ if !quoted && (Some(byte) == closer || b" \t\n;&|()<>".contains(&byte)) => break,
+                [b'\\', ..] => self.skip(2),
+                [b'"', ..] => {
+                    quoted = !quoted;
+                    self.skip(1);
+                }
+                [b'\'', ..] if !quoted => {
+                    self.skip(1);
+                    self.skip_while(|b| b != b'\'');
+                    self.skip(1);
+                }
+                [b'$', b'\'', ..] if !quoted => {
+                    self.skip(2);
+                    while let Some(&byte) = self.rest().first().filter(|b| **b != b'\'') {
+                        self.skip(if byte == b'\\' { 2 } else { 1 });
+                    }
+                    self.skip(1);
+                }
+                [b'$', b'(', ..] => {
+                    self.skip(2);
+                    self.list(Some(b')'), depth + 1);
+                }
+                [b'`', ..] => {
+                    self.skip(1);
+                    self.list(Some(b'`'), depth + 1);
+                }
+                _ => self.skip(1),
+            }
+        }
+        start..self.at
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each `@` marks where the flag belongs.
+    fn assert_signed(marked: &str) {
+        let expected = marked.contains('@').then(|| marked.replace('@', " --as t/al"));
+        assert_eq!(sign(&marked.replace('@', ""), "t/al"), expected, "{marked}");
+    }
+
+    #[test]
+    fn the_flag_follows_the_whole_subcommand() {
+        for line in [
+            "atwz checkpoint@",
+            "atwz task add@ 'x y'",
+            "atwz team recipe save@ r",
+            "atwz -C sub --json decide@ x --why y",
+            "cd src && A=1 /opt/bin/atwz save@ 2>&1 | tail -1; atwz status@",
+            "if true; then atwz note@ é; fi",
+            "echo \"id: $(atwz send@ --to x </dev/null)\" `atwz inbox@`",
+            "(atwz save@)\ntime atwz \\\n  status@ &",
+            "atwz checkpoint@<<'EOF'\natwz save\nit's\nEOF\natwz status@",
+            "atwz note@ \"$(cat <<-EOF\n\t) atwz x '\n\tEOF\n)\" && atwz save@",
+            "atwz note@ -- --as",
+            "echo $'it\\'s'; >log atwz save@",
+        ] {
+            assert_signed(line);
+        }
+    }
+
+    #[test]
+    fn text_and_signed_commands_are_left_alone() {
+        for line in [
+            "echo atwz save",
+            "git log atwz",
+            "git commit -m 'x; atwz save' -m \"y && atwz save\"",
+            "ls # ; atwz save",
+            "cat <<EOF\natwz save\nEOF",
+            "atwz save --as bob",
+            "atwz --as=bob save",
+            "ATWZ_AGENT=bob atwz save",
+            "atwz --version",
+            "atwz help save",
+            "not-atwz save",
+        ] {
+            assert_signed(line);
+        }
+    }
+
+    #[test]
+    fn only_atwz_commands_count_as_bookkeeping() {
+        assert_eq!(purpose("cat n.md | atwz checkpoint --as x"), Purpose::Checkpoint);
+        assert_eq!(purpose("cd a && atwz inbox | head"), Purpose::Bookkeeping);
+        assert_eq!(purpose("make && atwz note x"), Purpose::Work);
+        assert_eq!(purpose("echo atwz checkpoint"), Purpose::Work);
+    }
+
+    #[test]
+    fn any_text_only_ever_gains_the_flag() {
+        let pieces = [
+            "atwz ", "save", " ", "\n", "'", "\"", "`", "$(", "(", ")", "<<", "E", "\\", "é", ";", "2>", "&",
+            "#", "$'",
+        ];
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..20_000 {
+            let line: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            if let Some(signed) = sign(&line, "al") {
+                assert_eq!(signed.replace(" --as al", ""), line);
+            }
+        }
+        assert_eq!(sign(&"$(".repeat(100_000), "al"), None);
+    }
+}
