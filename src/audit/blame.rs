@@ -1,6 +1,7 @@
 //! Who last wrote each line. The rules are `git blame`'s; the index finds the commits that matter.
 
 use std::collections::{BTreeMap, HashMap};
+use std::iter;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -13,6 +14,7 @@ use crate::store::{Oid, Store};
 
 /// A file that shares less than this with a removed one did not move: it is new.
 const SIMILAR: f64 = 0.5;
+const BLOCK: usize = 1024;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct BlamedLine {
@@ -164,7 +166,7 @@ impl Blame<'_> {
         blob: Oid,
     ) -> Result<Option<(ZonePath, Oid)>> {
         let commit = self.store.commit(self.index.commit_id(seq)?)?;
-        let step = Contribution::of(self.store, &commit, &[self.index.commit_id(parent)?])?;
+        let step = Contribution::of(self.store, commit, &[self.index.commit_id(parent)?])?;
         let changes = step.files.into_iter().map(|file| file.change);
         let removed: Vec<(ZonePath, Oid)> = changes
             .filter(|change| change.new.is_none())
@@ -188,10 +190,13 @@ impl Blame<'_> {
 
 /// For each line of `new`, its index in `old`, if it was there.
 fn earlier_places(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
+    // Git leaves out whole blocks of a common end, which bears on the diff that it chooses.
+    let common = iter::zip(old.iter().rev(), new.iter().rev()).take_while(|(old, new)| old == new).count();
+    let left_out = lines::split(&old[old.len() - common / BLOCK * BLOCK..]).len().saturating_sub(1);
     let (old, new) = (lines::split(old), lines::split(new));
     let mut places = Vec::with_capacity(new.len());
     let mut done = 0;
-    for (before, after) in lines::hunks(&old, &new) {
+    for (before, after) in lines::hunks(&old[..old.len() - left_out], &new[..new.len() - left_out]) {
         places.extend((done..before.start).map(Some).chain(after.map(|_| None)));
         done = before.end;
     }

@@ -41,12 +41,12 @@ impl Contribution {
         let commit = store.commit(commit)?;
         let parents: Vec<Oid> =
             commit.parents.iter().copied().filter(|&parent| store.has_commit(parent)).collect();
-        Self::of(store, &commit, &parents)
+        Self::of(store, commit, &parents)
     }
 
-    pub fn of(store: &Store, commit: &Commit, parents: &[Oid]) -> Result<Self> {
+    pub fn of(store: &Store, commit: Commit, parents: &[Oid]) -> Result<Self> {
         let action = Action::parse(&commit.message);
-        let changes = store.changes_in(commit, parents.first().copied())?;
+        let changes = store.changes_in(&commit, parents.first().copied())?;
         let others: Vec<_> =
             parents.iter().skip(1).map(|&other| store.snapshot(Some(other))).collect::<Result<_>>()?;
         let moves = if others.is_empty() { moves(&action, &changes) } else { Vec::new() };
@@ -69,7 +69,7 @@ impl Contribution {
             let sources = [change.old.or_else(moved_here)].into_iter().chain(elsewhere).flatten().collect();
             files.push(ChangedFile { change, own, sources });
         }
-        Ok(Self { commit: commit.clone(), action, files, moves })
+        Ok(Self { commit, action, files, moves })
     }
 
     /// What the commit's message says, without its trailers.

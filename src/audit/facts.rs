@@ -99,8 +99,7 @@ impl Findings {
             Place::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
             Place::Workstation(agent, WorkFile::Completed) => {
                 for item in revision.added.lines().filter_map(markdown::item) {
-                    let dated = item.text.split_once('|').filter(|(day, _)| time::parse_day(day).is_some());
-                    self.finished(&agent, dated.map_or(item.text, |(_, rest)| rest.trim()));
+                    self.finished(&agent, without_labels(item.text));
                 }
             }
             Place::Workstation(agent, WorkFile::Commitments) => self.promises(&agent, revision),
@@ -213,6 +212,18 @@ impl Findings {
         };
         self.facts.push(Fact { kind, agent: from.action.actor.agent().cloned(), at: None, text, detail });
     }
+}
+
+/// An entry of the log of finished work, without the date and the task's id that may lead it.
+fn without_labels(mut entry: &str) -> &str {
+    let is_label = |part: &str| {
+        let is_id = part.len() <= 12 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_id || time::parse_day(part).is_some()
+    };
+    while let Some((_, rest)) = entry.split_once(" | ").filter(|(first, _)| is_label(first)) {
+        entry = rest;
+    }
+    entry
 }
 
 /// The items of `new` that `old` lacks.

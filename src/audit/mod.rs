@@ -58,11 +58,11 @@ impl<'s> History<'s> {
     /// Damage shows only when a query meets it. The index is then built again, and asked again.
     fn ask<T>(&self, question: impl Fn(&Index) -> Result<T>) -> Result<T> {
         let index = self.index.borrow().clone();
-        match question(&index) {
+        match index.consistently(&question) {
             Err(error) if error.is::<rusqlite::Error>() => {
                 let index = Rc::new(Index::updated(self.store, Existing::Discard, &self.progress)?);
                 self.index.replace(index.clone());
-                question(&index)
+                index.consistently(&question)
             }
             answer => answer,
         }

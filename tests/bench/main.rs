@@ -14,4 +14,6 @@ fn main() {
     bench.print_header();
     writes::rows(&bench);
     reads::rows(&bench);
+    println!();
+    writes::sizes(&bench);
 }

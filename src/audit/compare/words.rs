@@ -31,7 +31,10 @@ pub fn spans(old: &str, new: &str) -> Vec<Span> {
         let same = &new_words[after.clone()];
         let at_an_end = (before.start == 0 && after.start == 0)
             || (before.end == old_words.len() && after.end == new_words.len());
-        if at_an_end || same.iter().map(|word| word.text.len()).sum::<usize>() > COINCIDENCE {
+        if at_an_end
+            || same.iter().map(|word| word.space.len().saturating_sub(1) + word.text.len()).sum::<usize>()
+                > COINCIDENCE
+        {
             replace(&mut spans, &old_words[old_done..before.start], &new_words[new_done..after.start]);
             push(&mut spans, Change::Same, &joined(same));
             (old_done, new_done) = (before.end, after.end);

@@ -3,8 +3,10 @@
 //! It describes exactly the commits that lead to one tip. Only readers update it, one at a time.
 
 mod graph;
+mod record;
 mod update;
 mod values;
+mod writer;
 
 use std::fs::{self, TryLockError};
 use std::io::ErrorKind;
@@ -114,6 +116,12 @@ impl Index {
         let tip = update::coverage(store, &db)?.context("the clone has been deepened")?;
         db.busy_timeout(PATIENCE)?;
         Ok(Self { db, tip, _scratch: None })
+    }
+
+    /// Runs several queries under one lock, so that they see one state and pay for locking once.
+    pub fn consistently<T>(&self, queries: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let _reading = self.db.unchecked_transaction()?;
+        queries(self)
     }
 
     pub fn tip(&self) -> Oid {

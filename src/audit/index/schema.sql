@@ -43,6 +43,8 @@ CREATE INDEX moves_by_target ON moves (target);
 -- The lines that a commit added to a file or, with no file, its message. The text stays in git.
 CREATE TABLE passages (passage INTEGER PRIMARY KEY, seq INTEGER NOT NULL, file INTEGER);
 CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = 'ascii');
+-- Fewer, larger segments: otherwise much of a build is spent merging small ones.
+INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
 
 -- Each decision at its first appearance. `alternatives` is a JSON list.
 CREATE TABLE decisions (

@@ -63,7 +63,7 @@ impl<'a> Finder<'a> {
         } else if self.context.dir().join(typed).exists() {
             format!("for a file of code, run `atwz why {}`", shlex::try_quote(typed).unwrap_or_default())
         } else {
-            "`atwz show /` lists the zone, and `atwz status` its agents".to_owned()
+            "`atwz show _agent_team_work_zone` lists the zone, and `atwz status` its agents".to_owned()
         };
         refuse(format!("the zone has never held {path}, and has no such agent"), hint)
     }

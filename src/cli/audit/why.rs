@@ -60,6 +60,9 @@ fn print(page: &mut Page, why: &Why) {
             "No decision, task or handoff names {}, or was made while it was edited.",
             why.file
         ));
+        let name = why.file.rsplit('/').next().unwrap_or_default();
+        let name = shlex::try_quote(name).unwrap_or_default();
+        page.line(format!("`atwz search {name}` looks in checkpoints, journals and documents too."));
     }
     for (index, group) in why.causes.chunk_by(|one, next| is_named(one) == is_named(next)).enumerate() {
         let title = if is_named(&group[0]) { "Naming" } else { "While working on" };

@@ -1,0 +1,136 @@
+//! Turns records into rows.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension, Params, params};
+
+use super::graph;
+use super::record::{File, Record};
+use crate::audit::walk::Step;
+use crate::model::{Place, ZonePath, document};
+use crate::store::Oid;
+
+pub struct Writer<'a> {
+    db: &'a Connection,
+    /// The `seq` of each commit that is being added.
+    numbers: HashMap<&'a Oid, u32>,
+}
+
+impl<'a> Writer<'a> {
+    /// The records of `steps` may then be added in any order.
+    pub fn new(db: &'a Connection, steps: &'a [Step]) -> Result<Self> {
+        let first: u32 =
+            db.query_row("SELECT coalesce(max(seq), 0) + 1 FROM commits", [], |row| row.get(0))?;
+        Ok(Self { db, numbers: steps.iter().map(|step| &step.id).zip(first..).collect() })
+    }
+
+    pub fn add(&self, record: &Record) -> Result<()> {
+        let seq = self.add_commit(record)?;
+        for (source, target) in &record.moves {
+            self.run("INSERT INTO moves VALUES (?, ?, ?)", (seq, source, target))?;
+        }
+        self.add_passage(seq, None, &record.message)?;
+        for File { change, own, terms } in &record.files {
+            let file = self.file(&change.path)?;
+            // A malformed tree may list a name twice.
+            self.run(
+                "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)",
+                (file, seq, change.old, change.new, own),
+            )?;
+            self.add_passage(seq, Some(file), terms)?;
+        }
+        self.add_findings(seq, record)
+    }
+
+    fn add_commit(&self, Record { step, action, .. }: &Record) -> Result<u32> {
+        let seq = self.numbers[&step.id];
+        let mut parents = Vec::new();
+        for parent in &step.parents {
+            parents.push(match self.numbers.get(parent) {
+                Some(&seq) => seq,
+                None => self.succeed(*parent, step.time.min(step.until))?,
+            });
+        }
+        let parents = (parents != [seq - 1]).then(|| serde_json::to_string(&parents)).transpose()?;
+        self.run(
+            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (seq, step.id, parents, step.time, step.until, step.position, action.kind, action.actor.agent()),
+        )?;
+        Ok(seq)
+    }
+
+    /// Notes that an indexed commit, and so its ancestors, had a descendant at `time`. Returns its `seq`.
+    fn succeed(&self, commit: Oid, time: i64) -> Result<u32> {
+        let seq = self.db.query_row("SELECT seq FROM commits WHERE id = ?", [commit], |row| row.get(0))?;
+        let sql = "UPDATE commits SET until = ?2 WHERE seq = ?1 AND until > ?2 RETURNING seq, parents";
+        let mut shorten = self.db.prepare_cached(sql)?;
+        let mut waiting = vec![seq];
+        while let Some(seq) = waiting.pop() {
+            waiting.extend(shorten.query_row((seq, time), graph::parents_in).optional()?.unwrap_or_default());
+        }
+        Ok(seq)
+    }
+
+    fn add_findings(&self, seq: u32, Record { step, action, findings, .. }: &Record) -> Result<()> {
+        // The earliest record of a decision stands, in whatever order the commits arrive.
+        let decide = "
+            INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET seq = excluded.seq, time = excluded.time, text = excluded.text,
+                reason = excluded.reason, alternatives = excluded.alternatives, code = excluded.code
+            WHERE (?, ?) < (SELECT position, id FROM commits WHERE commits.seq = decisions.seq)";
+        for (agent, decision) in &findings.decisions {
+            let (time, alternatives) =
+                (decision.at.timestamp(), serde_json::to_string(&decision.alternatives)?);
+            let (id, text, reason, supersedes) =
+                (&decision.id, &decision.text, &decision.reason, &decision.supersedes);
+            let row = params![
+                id,
+                agent,
+                seq,
+                time,
+                text,
+                reason,
+                alternatives,
+                supersedes,
+                action.code,
+                step.position,
+                step.id
+            ];
+            self.run(decide, row)?;
+        }
+        for fact in &findings.facts {
+            let time = fact.at.map_or(step.time, |at| at.timestamp());
+            let row = (fact.kind.as_str(), time, seq, &fact.agent, &fact.text, &fact.detail);
+            self.run("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", row)?;
+        }
+        Ok(())
+    }
+
+    fn add_passage(&self, seq: u32, file: Option<i64>, terms: &str) -> Result<()> {
+        if !terms.is_empty() {
+            self.run("INSERT INTO passages (seq, file) VALUES (?, ?)", (seq, file))?;
+            self.run("INSERT INTO words (rowid, terms) VALUES (?, ?)", (self.db.last_insert_rowid(), terms))?;
+        }
+        Ok(())
+    }
+
+    /// The number of a path, which is given one if it is new.
+    fn file(&self, path: &ZonePath) -> Result<i64> {
+        let mut find = self.db.prepare_cached("SELECT file FROM files WHERE path = ?")?;
+        if let Some(number) = find.query_row([path], |row| row.get(0)).optional()? {
+            return Ok(number);
+        }
+        let document = matches!(Place::of(path), Place::Room { .. }).then(|| document::id(path.file_name()));
+        self.run(
+            "INSERT INTO files (path, owner, document) VALUES (?, ?, ?)",
+            (path, Place::owner(path), document),
+        )?;
+        Ok(self.db.last_insert_rowid())
+    }
+
+    fn run(&self, sql: &str, parameters: impl Params) -> Result<()> {
+        self.db.prepare_cached(sql)?.execute(parameters)?;
+        Ok(())
+    }
+}
