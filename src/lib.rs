@@ -31,6 +31,9 @@ mod claude;
 mod cli;
 mod doctor;
 mod error;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod model;
 mod report;
 mod store;

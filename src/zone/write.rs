@@ -99,7 +99,9 @@ impl Zone {
 
     /// Takes the zone off the code branch, from any folder, and leaves its files on disk.
     pub fn untrack_command() -> String {
-        format!("git rm -r -q --cached ':(top){ZONE_DIR}' && git commit -m 'Move the work zone to its own branch'")
+        format!(
+            "git rm -r -q --cached ':(top){ZONE_DIR}' && git commit -m 'Move the work zone to its own branch'"
+        )
     }
 
     fn check_out(&self, tx: &mut Transaction, workdir: &mut Workdir) -> Result<()> {

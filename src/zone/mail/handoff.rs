@@ -47,7 +47,10 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
         let taker = match &to[..] {
             [taker @ (Party::Agent(_) | Party::Unassigned)] if !taker.is(&actor) => taker.to_string(),
             _ => {
-                return Err(refuse("a handoff goes to one other agent", "name it with --to, or use --to TBD"));
+                return Err(refuse(
+                    "a handoff goes to one other agent",
+                    "name it with --to, or use --to TBD",
+                ));
             }
         };
         let known = Knowledge::read(tree, &giver, None)?;

@@ -1,0 +1,9 @@
+//! Feeds libFuzzer's inputs to the parser that `PARSER` names.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER names a parser"));
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| atwz::fuzz::check(&PARSER, input));
