@@ -65,7 +65,8 @@ impl Store {
     }
 
     fn exclude_file(&self) -> PathBuf {
-        self.location.common_dir().join("info/exclude")
+        let around = self.location.repository_around();
+        around.as_deref().unwrap_or(self.location.common_dir()).join("info/exclude")
     }
 
     /// The zone's first-parent history on the code branch, oldest first. Its blobs are readable.

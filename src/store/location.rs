@@ -106,6 +106,11 @@ impl Location {
         git_dirs(&self.project_root).map(|(git_dir, _)| git_dir)
     }
 
+    /// The git directory of a project that got one only after its private repository.
+    pub(super) fn repository_around(&self) -> Option<PathBuf> {
+        self.private.then(|| git_dirs(&self.project_root))?.map(|(_, common_dir)| common_dir)
+    }
+
     /// Lets the other worktrees of a bare repository or a submodule find the working copy.
     pub(super) fn record_home(&self) -> io::Result<()> {
         if self.private || self.common_dir == self.project_root.join(".git") {

@@ -29,7 +29,6 @@ use std::fs;
 use anyhow::Result;
 
 pub use self::changes::Change;
-pub use self::code::Past;
 pub use self::git::plain_git;
 pub use self::location::Location;
 pub use self::objects::Commit;
@@ -121,6 +120,11 @@ impl Store {
             let allowed = list.lines().map(str::trim).filter(|line| !line.is_empty());
             Redactor::new(allowed.map(String::from).collect())
         })
+    }
+
+    /// `text` without its secrets, for a caller that derives a name or an id from it.
+    pub fn redact_text(&self, text: &str) -> String {
+        String::from_utf8_lossy(&self.redact("the text given", text.into())).into_owned()
     }
 
     /// The redactions made since the last call.

@@ -192,6 +192,7 @@ impl<'s> Snapshot<'s> {
                 }
                 Some(Node::Leaf(..)) => break,
                 None => {
+                    self.check_no_secret(names, depth)?;
                     let mut siblings = children.keys().filter_map(|other| other.to_str().ok());
                     let Some(twin) = siblings.find(|other| look_alike(name, other)) else {
                         break;
@@ -207,6 +208,16 @@ impl<'s> Snapshot<'s> {
             }
         }
         Ok(())
+    }
+
+    /// A name cannot be redacted, so one that holds a secret is refused. Those from `new` on are new.
+    fn check_no_secret(&self, names: &[&str], new: usize) -> Result<()> {
+        let redactor = self.store.redactor();
+        if names[new..].iter().all(|name| redactor.redact(name.as_bytes()).is_none()) {
+            return Ok(());
+        }
+        let shown: Vec<_> = names.iter().map(|name| redactor.text(name)).collect();
+        Err(refuse(format!("the name {} holds a secret", shown.join("/")), "rename it"))
     }
 
     fn node(&self, path: &ZonePath) -> Result<Option<&Node>> {

@@ -29,6 +29,9 @@ impl Store {
         let lock = self.lock()?;
         let home = self.location.record_home();
         home.context("cannot record where the working copy is")?;
+        if self.location.repository_around().is_some() {
+            self.exclude_zone()?;
+        }
         let tip = self.tip()?;
         Ok(Transaction { snapshot: self.snapshot(tip)?, published: tip, was_reset: false, lock })
     }

@@ -1,5 +1,6 @@
 //! Looking after the store.
 
+mod doctor;
 mod pack;
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use super::Context;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Doctor(doctor::Args),
     #[command(hide = true)]
     Pack(pack::Args),
 }
@@ -16,6 +18,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
         match self {
+            Self::Doctor(args) => doctor::run(args, context),
             Self::Pack(args) => pack::run(args, context),
         }
     }

@@ -1,0 +1,19 @@
+//! The disposable index behind `log`, `blame` and `search`.
+
+use anyhow::Result;
+
+use super::{Check, FIX, Visit};
+use crate::audit;
+use crate::store::Store;
+
+pub fn check(check: &mut Check, store: &Store, visit: &Visit) -> Result<()> {
+    match audit::check_index(store)? {
+        Some(fault) if visit.fix => {
+            audit::rebuild_index(store, &|_| {})?;
+            check.fixed(fault);
+        }
+        Some(fault) => check.warning(fault, FIX),
+        None => check.otherwise_ok("sound"),
+    }
+    Ok(())
+}

@@ -1,0 +1,212 @@
+//! What `doctor` finds, and what `--fix` mends.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::Value;
+
+use crate::sandbox::{BINARY, Sandbox, ZONE, assert_says, stdout};
+use crate::{CHECKPOINT, backdate, overwrite};
+
+fn worked() -> Sandbox {
+    let project = Sandbox::with_agent();
+    project.work("Earlier work");
+    project.at("2027-02-03T10:00:00Z").work("Latest work");
+    project
+}
+
+/// Runs with a PATH of only git and what the test put in `bin`, so that no real client is found.
+fn doctor(project: &Sandbox, options: &str) -> Value {
+    let bin = project.beside("bin").dir;
+    let git = stdout("sh", project.command("sh").args(["-c", "command -v git"]).output().unwrap());
+    let _ = symlink(git.trim(), bin.join("git"));
+    let output = project.atwz(&format!("doctor --json {options}")).env("PATH", bin).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["healthy"], output.status.success());
+    report
+}
+
+/// The findings of one check, a line each.
+fn findings(report: &Value, check: &str) -> String {
+    let found = report["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == check);
+    let text = |finding: &Value, key: &str| finding[key].as_str().unwrap_or_default().to_owned();
+    found.map(|f| format!("{}: {} {}\n", text(f, "status"), text(f, "message"), text(f, "hint"))).collect()
+}
+
+fn script(project: &Sandbox, name: &str, content: &str) {
+    let bin = project.beside("bin");
+    bin.write(name, content);
+    fs::set_permissions(bin.dir.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// `doctor` names the damage and leaves it; `--fix` leaves the latest work on a sound branch.
+#[track_caller]
+fn assert_mended(project: &Sandbox, complaint: &str) {
+    for _ in 0..2 {
+        assert_says(&findings(&doctor(project, ""), "store"), &[complaint, "atwz doctor --fix"]);
+    }
+    let report = doctor(project, "--fix");
+    assert_eq!(report["healthy"], true, "{report:#}");
+    assert_says(&findings(&report, "store"), &["fixed", complaint]);
+    assert!(findings(&doctor(project, ""), "store").starts_with("ok"));
+    assert!(project.stored(CHECKPOINT).contains("Latest work"));
+    assert!(project.working(CHECKPOINT).contains("Latest work"));
+    assert!(project.git("log atwz").contains("Earlier work"));
+    project.assert_sound();
+}
+
+#[test]
+fn a_sound_zone_passes_and_is_not_changed() {
+    let project = worked();
+    let tip = project.tip();
+    let report = doctor(&project, "--fix");
+    for check in ["store", "files", "index"] {
+        assert!(findings(&report, check).starts_with("ok"), "{report:#}");
+    }
+    assert_eq!(project.tip(), tip);
+}
+
+#[test]
+fn says_so_where_there_is_no_zone() {
+    let project = Sandbox::repository();
+    assert_says(&findings(&doctor(&project, "--fix"), "store"), &["no zone", "atwz init"]);
+    assert!(!project.git_path("atwz").exists());
+}
+
+#[test]
+fn mends_refs_that_a_power_cut_emptied() {
+    let (branch, keep) = ("refs/heads/atwz", "refs/atwz/keep");
+    for emptied in [&[branch][..], &[keep], &[branch, keep]] {
+        let project = worked();
+        let tip = project.tip();
+        emptied.iter().for_each(|name| overwrite(&project.git_path(name), ""));
+        assert_mended(&project, "empty or garbled");
+        assert_eq!(project.tip(), tip);
+    }
+}
+
+#[test]
+fn finds_the_commits_that_keep_had_not_caught_up_with() {
+    let project = worked();
+    let tip = project.tip();
+    project.git("update-ref refs/atwz/keep atwz~2");
+    overwrite(&project.git_path("refs/heads/atwz"), "\0\0\0\0");
+    assert_mended(&project, "empty or garbled");
+    assert_eq!(project.tip(), tip);
+}
+
+#[test]
+fn makes_lost_files_and_folders_again_from_the_working_copy() {
+    for (object, content) in [(CHECKPOINT, ""), (CHECKPOINT, "garbage"), ("billing", ""), ("", "")] {
+        let project = worked();
+        let tip = project.tip();
+        overwrite(&project.loose_object(&format!("atwz:{object}")), content);
+        assert_mended(&project, "cannot be read whole");
+        assert_eq!(project.tip(), tip);
+    }
+}
+
+#[test]
+fn saves_the_working_files_again_when_the_last_commit_is_lost() {
+    let project = worked();
+    overwrite(&project.loose_object("atwz"), "");
+    assert_mended(&project, "cannot be read whole");
+}
+
+#[test]
+fn removes_an_empty_object_that_nothing_names() {
+    let project = worked();
+    project.write(&format!(".git/objects/ab/{}", "c".repeat(38)), "");
+    assert_mended(&project, "1 empty object");
+}
+
+#[test]
+fn brings_back_a_deleted_branch() {
+    let project = worked();
+    project.git("branch -D atwz");
+    assert_mended(&project, "was deleted");
+}
+
+#[test]
+fn removes_a_lock_only_once_it_is_abandoned() {
+    let project = worked();
+    let lock = project.git_path("refs/heads/atwz.lock");
+    fs::write(&lock, "").unwrap();
+    doctor(&project, "--fix");
+    backdate(&lock, 11);
+    assert_mended(&project, "left by a crash");
+}
+
+#[test]
+fn reports_a_hole_in_the_past_and_keeps_the_branch() {
+    let project = worked();
+    let tip = project.tip();
+    fs::remove_file(project.loose_object(&format!("atwz^:{CHECKPOINT}"))).unwrap();
+    assert_says(&findings(&doctor(&project, "--fix"), "store"), &["history cannot be read", "--refetch"]);
+    assert_eq!(project.tip(), tip);
+}
+
+#[test]
+fn saves_edits_and_checks_out_what_is_missing() {
+    let project = worked();
+    project.edit("billing/plan.md", "An edit\n");
+    project.edit(CHECKPOINT, "");
+    fs::remove_file(project.git_path("info/exclude")).unwrap();
+    let found = findings(&doctor(&project, ""), "files");
+    assert_says(&found, &["not saved: billing/plan.md", "emptied", CHECKPOINT, ZONE]);
+    doctor(&project, "--fix");
+    assert!(findings(&doctor(&project, ""), "files").starts_with("ok"));
+    assert_eq!(project.stored("billing/plan.md"), "An edit\n");
+    assert!(project.working(CHECKPOINT).contains("Latest work"));
+    assert_eq!(project.git("status --porcelain"), "");
+}
+
+#[test]
+fn rebuilds_a_damaged_index() {
+    let project = worked();
+    project.ok("search Earlier");
+    let mut state = fs::read_dir(project.git_path("atwz")).unwrap().flatten().map(|file| file.path());
+    let index = state.find(|file| file.extension().is_some_and(|extension| extension == "sqlite")).unwrap();
+    overwrite(&index, &"garbage ".repeat(1_000));
+    assert!(findings(&doctor(&project, ""), "index").starts_with("warning"));
+    assert!(findings(&doctor(&project, "--fix"), "index").starts_with("fixed"));
+    assert!(findings(&doctor(&project, ""), "index").starts_with("ok"));
+}
+
+#[test]
+fn checks_which_atwz_the_hooks_would_run() {
+    let project = worked();
+    assert_says(&findings(&doctor(&project, ""), "hooks"), &["not installed", "atwz install"]);
+    project.ok("install");
+    assert_says(&findings(&doctor(&project, ""), "path"), &["problem", "not on PATH"]);
+    script(&project, "atwz", "#!/usr/bin/env node\n");
+    assert_says(&findings(&doctor(&project, ""), "path"), &["problem", "npm"]);
+    let program = project.beside("bin").dir.join("atwz");
+    fs::remove_file(&program).unwrap();
+    symlink(BINARY, program).unwrap();
+    let report = doctor(&project, "");
+    assert!(findings(&report, "path").starts_with("ok") && findings(&report, "hooks").starts_with("ok"));
+}
+
+#[test]
+fn compares_the_clients_version_by_number() {
+    let project = worked();
+    project.ok("install");
+    assert_says(&findings(&doctor(&project, ""), "client"), &["warning", "no version"]);
+    for (version, status) in [("2.1.99", "warning"), ("2.10.0", "ok"), ("3.0.0", "warning")] {
+        script(&project, "claude", &format!("#!/bin/sh\necho '{version} (Claude Code)'\n"));
+        assert_says(&findings(&doctor(&project, ""), "client"), &[status, version]);
+    }
+}
+
+#[test]
+fn shows_what_went_wrong_in_hooks() {
+    let project = worked();
+    project.ok("install");
+    project.ok_with("hook", "{ not JSON");
+    assert_says(&findings(&doctor(&project, "--fix"), "hooks"), &["warning", "1 failure"]);
+    assert!(findings(&doctor(&project, ""), "hooks").starts_with("ok"));
+
+    project.write(".claude/settings.json", "{ \"hooks\": ");
+    assert_says(&findings(&doctor(&project, "--fix"), "hooks"), &["problem", "settings.json"]);
+}

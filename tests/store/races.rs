@@ -1,0 +1,88 @@
+//! Writers beside one another, and beside plain git.
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use crate::sandbox::{Sandbox, assert_says, feed, stdout};
+use crate::{CHECKPOINT, objective};
+
+#[test]
+fn sixteen_writers_lose_no_checkpoint_while_git_gc_loops() {
+    let project = Sandbox::new();
+    let mark = |writer: usize, step: usize| format!("writer {writer} step {step}.");
+    let scripts: Vec<Vec<(Command, String)>> = (0..16)
+        .map(|writer| {
+            project.ok(&format!("onboard agent-{writer} --role Writes"));
+            let line = format!("checkpoint --as agent-{writer}");
+            (0..25).map(|step| (project.atwz(&line), objective(&mark(writer, step)))).collect()
+        })
+        .collect();
+    let writers: Vec<_> = (scripts.into_iter())
+        .map(|script| {
+            thread::spawn(|| {
+                for (mut command, text) in script {
+                    stdout(&text, feed(&mut command, &text));
+                }
+            })
+        })
+        .collect();
+    while !writers.iter().all(|writer| writer.is_finished()) {
+        project.git("gc -q");
+    }
+    writers.into_iter().for_each(|writer| writer.join().unwrap());
+
+    let log = project.git("log --format=%s atwz");
+    for (writer, step) in (0..16).flat_map(|writer| (0..25).map(move |step| (writer, step))) {
+        assert_eq!(log.matches(&mark(writer, step)).count(), 1, "{}", mark(writer, step));
+    }
+    project.assert_sound();
+}
+
+/// A checkpoint that has read the tip when plain git changes `path` on the branch.
+fn overtaken_checkpoint(project: &Sandbox, path: &str) -> (Child, String) {
+    let before = project.tip();
+    project.commit_with_git(path, objective("By hand"));
+    let theirs = project.tip();
+    project.git(&format!("update-ref refs/heads/atwz {before}"));
+
+    // git is halfway through its own update: it holds the lock, which has the new value.
+    let lock = project.git_path("refs/heads/atwz.lock");
+    fs::write(&lock, format!("{theirs}\n")).unwrap();
+    project.write("text.md", objective("By atwz"));
+    let mut command = project.atwz("checkpoint --as billing --file text.md");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let is_ready = || {
+        let mut state = fs::read_dir(project.git_path("atwz")).unwrap().flatten();
+        state.any(|file| file.file_name().to_string_lossy().starts_with("next-ref"))
+    };
+    while !is_ready() {
+        assert!(child.try_wait().unwrap().is_none(), "the checkpoint did not wait for git");
+        thread::sleep(Duration::from_millis(2));
+    }
+    fs::rename(lock, project.git_path("refs/heads/atwz")).unwrap();
+    (child, theirs)
+}
+
+#[test]
+fn a_git_commit_that_lands_mid_write_is_merged_in() {
+    let project = Sandbox::with_agent();
+    let (checkpoint, theirs) = overtaken_checkpoint(&project, "billing/plan.md");
+    stdout("checkpoint", checkpoint.wait_with_output().unwrap());
+    project.git(&format!("merge-base --is-ancestor {theirs} atwz"));
+    assert!(project.stored(CHECKPOINT).contains("By atwz"));
+    assert!(project.working("billing/plan.md").contains("By hand"));
+    project.assert_sound();
+}
+
+#[test]
+fn a_git_commit_to_the_same_file_stays_and_the_write_is_refused() {
+    let project = Sandbox::with_agent();
+    let (checkpoint, theirs) = overtaken_checkpoint(&project, CHECKPOINT);
+    let output = checkpoint.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_says(&String::from_utf8_lossy(&output.stderr), &["nothing was saved", "run the command again"]);
+    assert_eq!(project.tip(), theirs);
+    project.work("By atwz");
+}
