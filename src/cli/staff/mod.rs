@@ -3,6 +3,7 @@
 mod onboard;
 mod promote;
 mod rename;
+mod status;
 mod team;
 
 use anyhow::Result;
@@ -19,6 +20,7 @@ pub enum Command {
     /// Manage a team's members
     #[command(subcommand, after_help = "Example:\n  atwz team add shop shop-api --role \"Builds the API\"")]
     Team(team::Command),
+    Status(status::Args),
 }
 
 impl Command {
@@ -27,6 +29,7 @@ impl Command {
             Self::Onboard(args) => onboard::run(args, context),
             Self::Promote(args) => promote::run(args, context),
             Self::Rename(args) => rename::run(args, context),
+            Self::Status(args) => status::run(args, context),
             Self::Team(command) => command.run(context),
         }
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Placed;
-use crate::cli::Context;
+use crate::cli::{Context, session};
 use crate::model::ZONE_DIR;
 use crate::zone::staff::moves;
 
@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let zone = context.zone()?;
     let (solo, lead) = moves::promote(&zone, &args.name)?;
-    let _ = &solo; // FOLLOW
+    session::follow(&zone, &solo, &lead);
     context.print(&Placed::from(&lead), |page| {
         page.line(format!("{lead} now leads {0} and works in {ZONE_DIR}/{0}/", lead.dir()));
     })

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Placed;
-use crate::cli::Context;
+use crate::cli::{Context, session};
 use crate::model::ZONE_DIR;
 use crate::zone::staff::moves;
 
@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let zone = context.zone()?;
     let moves = moves::rename(&zone, &args.old, &args.new)?;
-    // FOLLOW
+    moves.iter().for_each(|(old, new)| session::follow(&zone, old, new));
     let (old, new) = &moves[0];
     context.print(&Placed::from(new), |page| {
         page.line(format!("{old} is now {new} and works in {ZONE_DIR}/{}/", new.dir()));

@@ -79,9 +79,8 @@ fn parse_status(word: &str) -> Result<Status, &'static str> {
 
 /// `3f2a9c1 is IN_PROGRESS, waiting on shop-ui`.
 fn standing(letter: &Letter) -> String {
-    let waiting: Vec<String> = letter.waiting_on().map(ToString::to_string).collect();
-    let waiting =
-        if waiting.is_empty() { String::new() } else { format!(", waiting on {}", waiting.join(", ")) };
+    let waiting = letter.waiting_names();
+    let waiting = if waiting.is_empty() { waiting } else { format!(", waiting on {waiting}") };
     format!("{} is {}{waiting}", letter.short_id(), letter.status)
 }
 

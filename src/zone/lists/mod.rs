@@ -51,13 +51,13 @@ pub(super) fn required(text: &str, what: &str, hint: &str) -> Result<String> {
     if line.is_empty() { Err(refuse(format!("{what} is empty"), hint)) } else { Ok(line) }
 }
 
-/// The item that `word` names: by its whole text, else by a prefix of its id, else by a part of its text.
+/// The item that `word` names: by its whole text, else by a prefix of its id or a part of its text.
 fn pick<T>(items: Vec<T>, word: &str, noun: &str, describe: fn(&T) -> (&str, &str)) -> Result<Option<T>> {
     let word = text::fold(&required(word, &format!("the {noun}"), "give its id, or some of its words")?);
     let closeness = |item: &T| {
         let (id, text) = describe(item);
         let text = text::fold(&text::one_line(text));
-        [text == word, id.starts_with(&word), text.contains(&word)].into_iter().position(|matches| matches)
+        [text == word, id.starts_with(&word) || text.contains(&word)].into_iter().position(|matches| matches)
     };
     let Some(closest) = items.iter().filter_map(closeness).min() else { return Ok(None) };
     let found: Vec<T> = items.into_iter().filter(|item| closeness(item) == Some(closest)).collect();

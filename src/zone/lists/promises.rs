@@ -112,14 +112,7 @@ pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
     let agents = AddressBook::read(&zone.snapshot()?)?.under(&actor);
     let scope = Scope::Paths(agents.iter().map(|agent| agent.file(FILE)).collect());
     let saved = zone.write(&scope, |tree| {
-        let candidates = owed(tree, &agents, zone.now())?;
-        let found = pick(candidates, word, "promise", |owed| (&owed.promise.id, &owed.promise.text))?;
-        let Owed { agent, promise, .. } = found.ok_or_else(|| {
-            refuse(
-                format!("{actor} answers for no open promise like {word:?}"),
-                "see them with `atwz promise list`",
-            )
-        })?;
+        let Owed { agent, promise, .. } = find(tree, &actor, &agents, word, zone.now())?;
         let by = if actor == Actor::User { "user" } else { "lead" };
         let (verb, state, change) = match *verdict {
             Verdict::Done => ("done", State::Done, Change::Done),
@@ -138,6 +131,26 @@ pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
         Ok((action, Owed::new(&agent, Promise { state, changed: Some(today), ..promise }, zone.now())))
     })?;
     Ok(saved.value)
+}
+
+/// The promise that `word` names among those of `agents`. Another's is refused by the rule that bars it.
+fn find(tree: &Snapshot, actor: &Actor, agents: &[Agent], word: &str, now: Time) -> Result<Owed> {
+    let among = |owed| pick(owed, word, "promise", |owed: &Owed| (&owed.promise.id, &owed.promise.text));
+    if let Some(found) = among(owed(tree, agents, now)?)? {
+        return Ok(found);
+    }
+    Err(match among(owed(tree, AddressBook::read(tree)?.agents(), now)?)? {
+        Some(Owed { agent, .. }) => refuse(
+            format!(
+                "that promise is {agent}'s: only it fulfils it, and only its lead or the user rules on it"
+            ),
+            format!("tell it with `atwz send --to {} --subject TEXT`", agent.address()),
+        ),
+        None => refuse(
+            format!("{actor} answers for no open promise like {word:?}"),
+            "see them with `atwz promise list`",
+        ),
+    })
 }
 
 fn may_rule(actor: &Actor, verb: &str, promise: &Promise) -> Result<()> {

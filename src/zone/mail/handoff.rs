@@ -130,6 +130,10 @@ pub(super) fn before_mark(tree: &mut Snapshot, letter: &Letter, status: Status) 
         }
     }
     match status {
+        _ if letter.status == Status::Withdrawn && status != letter.status => Err(refuse(
+            format!("{id} was withdrawn, and its tasks went back to {giver}"),
+            "hand them over afresh with `atwz handoff give --to AGENT --why TEXT`",
+        )),
         Status::Withdrawn => {
             let take_back = |bytes: &[u8]| tasks::take_back(bytes, letter.path.file_name());
             tasks::FILES.iter().try_for_each(|file| tree.edit(&giver.file(file), take_back))

@@ -152,6 +152,15 @@ impl Letter {
         self.flaw.as_ref().map(|flaw| flaw.in_file(&self.path))
     }
 
+    /// Whether it is an open handoff to `TBD`.
+    pub fn lacks_taker(&self) -> bool {
+        self.waiting_on().any(|party| *party == Party::Unassigned)
+    }
+
+    pub fn waiting_names(&self) -> String {
+        self.waiting_on().map(Party::to_string).collect::<Vec<_>>().join(", ")
+    }
+
     /// `shop-api, billing`.
     pub fn recipient_names(&self) -> String {
         self.recipients.iter().map(Party::to_string).collect::<Vec<_>>().join(", ")

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::{Letter, Mail, action, find, mark, report, room};
+use super::{Letter, Mail, action, find, mark, places, report, room};
 use crate::error::refuse;
 use crate::model::document::{Draft, Priority, Status, file_name};
-use crate::model::{Action, Actor, Agent, Kind, Team, Time, ZonePath, text};
+use crate::model::{Action, Actor, Agent, Kind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::lists::required;
 use crate::zone::staff::{AddressBook, Party};
@@ -161,7 +161,7 @@ impl Envelope<'_> {
             from: Party::from(self.sender).address(),
             to: addresses(&self.to),
             cc: addresses(&self.cc),
-            date: self.date(tree, &room, now)?,
+            date: self.date(tree, book, now)?,
             priority: self.priority,
             subject: text::cut(&subject, MOST_SUBJECT_CHARS),
             reply_to: self.answers.map(|parent| parent.id.clone()),
@@ -176,12 +176,15 @@ impl Envelope<'_> {
         Ok(Letter::parse(path, &stored, book, *now.offset()))
     }
 
-    /// The clock gives whole seconds. A millisecond for each document that the room got in this
+    /// The clock gives whole seconds. A millisecond for each document that was sent in this
     /// minute keeps those of one second in their order.
-    fn date(&self, tree: &Snapshot, room: &ZonePath, now: Time) -> Result<Time> {
+    fn date(&self, tree: &Snapshot, book: &AddressBook, now: Time) -> Result<Time> {
         let minute = now.format("_%Y%m%d_%H%M_").to_string();
-        let earlier =
-            tree.list(room)?.iter().filter(|entry| entry.path.file_name().contains(&minute)).count();
+        let mut earlier = 0;
+        for room in places(book).map(room) {
+            earlier +=
+                tree.list(&room)?.iter().filter(|entry| entry.path.file_name().contains(&minute)).count();
+        }
         let date = now + TimeDelta::milliseconds(earlier.min(999) as i64);
         // A reply never sorts before what it answers, whatever the two clocks say.
         Ok(self.answers.and_then(|parent| parent.date).map_or(date, |asked| asked.max(date)))

@@ -1,1 +1,149 @@
-//! status.
+//! How the agents are doing: the facts that a lead or the user acts on.
+
+mod overlap;
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use serde::Serialize;
+
+pub use self::overlap::Overlap;
+
+use super::Workstation;
+use super::lists::promises::{self, Owed};
+use super::lists::{open_tasks, rules_for};
+use super::mail::{Letter, Mail};
+use super::staff::Member;
+use crate::model::team::roster::Standing;
+use crate::model::{Actor, Agent, Team, Time, WorkFile, text};
+use crate::store::Snapshot;
+
+/// A checkpoint older than this is stale, and an agent without any sign of life for as long is silent.
+const QUIET_SPELL: TimeDelta = TimeDelta::hours(24);
+
+#[derive(Serialize)]
+pub struct Overview {
+    /// Each lead before its teammates.
+    pub agents: Vec<Condition>,
+    pub overlaps: Vec<Overlap>,
+    pub overdue_promises: Vec<Owed>,
+    pub overdue_documents: Vec<Letter>,
+    /// Documents that wait for the user, or for a taker to be named.
+    pub for_user: Vec<Letter>,
+    /// Files that could not be understood, each with its line and the cause.
+    pub problems: Vec<String>,
+}
+
+/// How one agent is doing.
+#[derive(Serialize)]
+pub struct Condition {
+    pub name: Agent,
+    pub team: Option<Team>,
+    pub status: Standing,
+    pub objective: Option<String>,
+    pub checkpoint_at: Option<Time>,
+    pub stale: bool,
+    /// No checkpoint, journal entry, document or receipt has come from it for a day.
+    pub silent: bool,
+    pub blockers: Vec<String>,
+    /// Those that wait for it, the oldest first.
+    pub documents: Vec<Letter>,
+    pub open_tasks: usize,
+    pub open_promises: usize,
+    pub unacknowledged_rules: usize,
+    /// Its place on the roster, if it is a teammate.
+    #[serde(skip)]
+    pub member: Option<Member>,
+    #[serde(skip)]
+    files: Vec<String>,
+}
+
+impl Overview {
+    /// The whole zone, or one team, as it stood at `now`.
+    pub fn read(tree: &Snapshot, team: Option<&Team>, now: Time) -> Result<Self> {
+        let mail = Mail::read(tree, *now.offset())?;
+        let in_view = |other: Option<&Team>| team.is_none() || other == team;
+        let lineups = mail.book.lineups.iter().filter(|lineup| in_view(Some(&lineup.team)));
+        let mut problems: Vec<String> = lineups.filter_map(|lineup| lineup.problem()).collect();
+        let (mut agents, mut overdue_promises) = (Vec::new(), Vec::new());
+        for agent in mail.book.agents().filter(|agent| in_view(agent.team())) {
+            let owed = promises::owed(tree, [agent], now)?;
+            agents.push(Condition {
+                open_promises: owed.len(),
+                ..Condition::read(tree, &mail, agent, now, &mut problems)?
+            });
+            overdue_promises.extend(owed.into_iter().filter(|owed| owed.overdue));
+        }
+        let concerns_view = |letter: &&Letter| {
+            let mut parties = letter.recipients.iter().chain([&letter.sender]);
+            in_view(letter.team.as_ref()) || parties.any(|party| in_view(party.agent().and_then(Agent::team)))
+        };
+        let letters = || mail.letters.iter().filter(concerns_view);
+        problems.extend(letters().filter_map(Letter::problem));
+        Ok(Self {
+            overlaps: overlap::among(&agents),
+            agents,
+            overdue_promises,
+            overdue_documents: letters().filter(|letter| letter.is_overdue(now)).cloned().collect(),
+            for_user: letters()
+                .filter(|letter| letter.awaits(&Actor::User) || letter.lacks_taker())
+                .cloned()
+                .collect(),
+            problems,
+        })
+    }
+}
+
+impl Condition {
+    fn read(
+        tree: &Snapshot,
+        mail: &Mail,
+        agent: &Agent,
+        now: Time,
+        problems: &mut Vec<String>,
+    ) -> Result<Self> {
+        let workstation = Workstation::new(tree, agent);
+        let recovered = workstation.recover()?;
+        let path = agent.file(WorkFile::CHECKPOINT);
+        problems.extend(
+            recovered.damage.map(|damage| format!("{path}: {damage}; its last readable version is used")),
+        );
+        let (checkpoint, checkpoint_at) = (recovered.checkpoint, recovered.stamp.map(|stamp| stamp.at));
+        let member = mail.book.lineups.iter().find_map(|lineup| lineup.member(agent));
+        let status = member.map(|member| member.standing).unwrap_or_default();
+        let actor = Actor::from(agent);
+
+        // A teammate that never saved is judged from its spawn. Nothing says when others began.
+        let is_old = |time: Option<Time>| time.is_some_and(|time| now - time > QUIET_SPELL);
+        let spawned_at = member.and_then(|member| member.spawned_at);
+        let stale = status.is_awake() && is_old(checkpoint_at.or(spawned_at));
+        let sent =
+            mail.letters.iter().filter(|letter| letter.sender.is(&actor)).filter_map(|letter| letter.date);
+        let last_sign = sent
+            .chain(checkpoint_at)
+            .chain(spawned_at)
+            .chain(member.and_then(|member| member.confirmed_at))
+            .max();
+        let silent =
+            stale && is_old(last_sign) && workstation.journal(Some(now - QUIET_SPELL), 1)?.is_empty();
+
+        Ok(Self {
+            name: agent.clone(),
+            team: agent.team().cloned(),
+            status,
+            objective: checkpoint
+                .objective()
+                .and_then(|objective| text::items(objective).into_iter().next())
+                .or_else(|| checkpoint.headline()),
+            checkpoint_at,
+            stale,
+            silent,
+            blockers: checkpoint.blockers(),
+            documents: mail.letters.iter().filter(|letter| letter.awaits(&actor)).cloned().collect(),
+            open_tasks: open_tasks(tree, agent)?.len(),
+            open_promises: 0,
+            unacknowledged_rules: rules_for(tree, agent)?.len(),
+            member: member.cloned(),
+            files: checkpoint.files(),
+        })
+    }
+}

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::{Context, Style};
+use crate::cli::{Context, Style, session};
 use crate::model::text;
 use crate::zone::Scope;
 use crate::zone::staff::{self, recipes};
@@ -57,7 +57,7 @@ impl Command {
                 })
             }
             Self::Apply { recipe, team } => {
-                let lineup = recipes::apply(&zone, &recipe, &team, None /* SESSION */)?;
+                let lineup = recipes::apply(&zone, &recipe, &team, session::id(context, &zone).as_deref())?;
                 context.print(&json!({ "id": lineup.team, "members": lineup.members }), |page| {
                     let names: Vec<String> =
                         lineup.members.iter().map(|member| member.agent.to_string()).collect();
