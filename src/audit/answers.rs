@@ -17,18 +17,19 @@ const STEM: usize = 4;
 
 type Keyword = [char; STEM];
 
-/// For each keyword, the statements that hold it.
-pub struct Answers(HashMap<Keyword, Vec<usize>>);
+#[derive(Default)]
+pub struct Answers {
+    /// For each keyword, the numbers of the statements that hold it.
+    holders: HashMap<Keyword, Vec<usize>>,
+    statements: usize,
+}
 
 impl Answers {
-    pub fn among(statements: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut holders: HashMap<Keyword, Vec<usize>> = HashMap::new();
-        for (number, statement) in statements.into_iter().enumerate() {
-            for keyword in keywords(statement.as_ref()) {
-                holders.entry(keyword).or_default().push(number);
-            }
+    pub fn add(&mut self, statement: &str) {
+        for keyword in keywords(statement) {
+            self.holders.entry(keyword).or_default().push(self.statements);
         }
-        Self(holders)
+        self.statements += 1;
     }
 
     /// Whether one statement holds half of the question's keywords, and two if it has two.
@@ -36,7 +37,7 @@ impl Answers {
         let keywords = keywords(question);
         let needed = keywords.len().div_ceil(2).max(keywords.len().clamp(1, 2));
         let mut holders: Vec<usize> =
-            keywords.iter().filter_map(|word| self.0.get(word)).flatten().copied().collect();
+            keywords.iter().filter_map(|word| self.holders.get(word)).flatten().copied().collect();
         holders.sort_unstable();
         holders.chunk_by(PartialEq::eq).any(|shared| shared.len() >= needed)
     }
@@ -63,8 +64,9 @@ mod tests {
     #[test]
     fn an_answer_shares_the_keywords_and_not_just_the_filler() {
         assert!(FILLER.is_sorted());
-        let answers =
-            Answers::among(["Retries stop after three attempts", "Should we use the cache for this?"]);
+        let mut answers = Answers::default();
+        answers.add("Retries stop after three attempts");
+        answers.add("Should we use the cache for this?");
         assert!(answers.speak_to("How many attempts should a retry make?"));
         assert!(!answers.speak_to("Should we use the ledger for this?"));
         assert!(!answers.speak_to("Who owns the retry dashboard?"));

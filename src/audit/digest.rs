@@ -10,7 +10,7 @@ use super::facts::FactKind;
 use super::filter::Selection;
 use super::index::Index;
 use super::ledger::{self, Ruling};
-use super::{Filter, History, Subject};
+use super::{Filter, History};
 use crate::model::{Agent, Team, Time, When};
 use crate::store::Oid;
 
@@ -26,17 +26,8 @@ pub struct Digest {
     pub blocked: Vec<Item>,
     /// Questions that left a checkpoint, and to which no checkpoint, decision or reply speaks.
     pub unanswered: Vec<Item>,
-    /// How many of each the limit left out.
-    pub omitted: Omitted,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Omitted {
-    pub decided: usize,
-    pub finished: usize,
-    pub promised: usize,
-    pub blocked: usize,
-    pub unanswered: usize,
+    /// The names of the lists that the limit cut short.
+    pub truncated: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -52,29 +43,30 @@ pub struct Item {
 }
 
 impl History<'_> {
-    /// Each list is newest first, and cut to the filter's limit. `agents` are those who can be blocked.
-    pub fn digest(&self, filter: &Filter, agents: &[Agent]) -> Result<Digest> {
-        let decided = self.decisions(filter)?;
-        self.ask(|index| {
-            let limit = filter.limit.unwrap_or(usize::MAX);
-            let finished = self.items(index, FactKind::Finished, filter)?;
-            let promised = self.items(index, FactKind::Promised, filter)?;
-            let mut blocked = self.blockers(index, filter, agents)?;
-            let mut unanswered = self.unanswered(index, filter, &blocked)?;
-            let beyond_limit = |table: &str, kind: Option<FactKind>, shown: usize| -> Result<usize> {
-                if shown < limit { Ok(0) } else { Ok(self.count(index, table, kind, filter)? - shown) }
-            };
-            let omitted = Omitted {
-                decided: beyond_limit("decisions", None, decided.len())?,
-                finished: beyond_limit("facts", Some(FactKind::Finished), finished.len())?,
-                promised: beyond_limit("facts", Some(FactKind::Promised), promised.len())?,
-                blocked: blocked.len().saturating_sub(limit),
-                unanswered: unanswered.len().saturating_sub(limit),
-            };
-            blocked.truncate(limit);
-            unanswered.truncate(limit);
-            Ok(Digest { decided: decided.clone(), finished, promised, blocked, unanswered, omitted })
-        })
+    /// Each list is newest first, and has at most `limit` items. `agents` are those who can be blocked.
+    pub fn digest(&self, period: &Filter, limit: usize, agents: &[Agent]) -> Result<Digest> {
+        // One more than is kept tells whether there are more.
+        let wanted = limit.saturating_add(1);
+        let filter = &Filter { limit: Some(wanted), ..period.clone() };
+        let mut decided = self.decisions(filter)?;
+        let (mut finished, mut promised, mut blocked, mut unanswered) = self.ask(|index| {
+            let blocked = self.blockers(index, filter, agents)?;
+            let unanswered = self.unanswered(index, filter, wanted, &blocked)?;
+            let items = |kind| self.items(index, kind, filter);
+            Ok((items(FactKind::Finished)?, items(FactKind::Promised)?, blocked, unanswered))
+        })?;
+        let mut truncated = Vec::from_iter((decided.len() > limit).then_some("decided"));
+        decided.truncate(limit);
+        for (name, list) in [
+            ("finished", &mut finished),
+            ("promised", &mut promised),
+            ("blocked", &mut blocked),
+            ("unanswered", &mut unanswered),
+        ] {
+            truncated.extend((list.len() > limit).then_some(name));
+            list.truncate(limit);
+        }
+        Ok(Digest { decided, finished, promised, blocked, unanswered, truncated })
     }
 
     fn facts<'a>(&'a self, index: &'a Index, kind: FactKind, filter: &Filter) -> Result<Selection<'a>> {
@@ -85,67 +77,95 @@ impl History<'_> {
     }
 
     fn items(&self, index: &Index, kind: FactKind, filter: &Filter) -> Result<Vec<Item>> {
-        let select = "SELECT agent, facts.time, text, detail, id FROM facts CROSS JOIN commits USING (seq)";
-        let order = format!(
-            "ORDER BY facts.time DESC, position DESC, id DESC, facts.rowid {}",
-            filter.limit_clause()
-        );
-        self.facts(index, kind, filter)?.rows(select, &order, item)
-    }
-
-    fn count(&self, index: &Index, table: &str, kind: Option<FactKind>, filter: &Filter) -> Result<usize> {
-        let mut selection = Selection::new(self.store, index);
-        kind.into_iter().for_each(|kind| selection.of_fact(kind));
-        selection.about_agents(filter, table)?;
-        // SQLite drops an outer join that nothing reads, and then counts in the index alone.
-        let select = format!("SELECT 1 FROM {table} LEFT JOIN commits USING (seq)");
-        Ok(selection.rows(&select, "", |_| Ok(()))?.len())
+        items(&self.facts(index, kind, filter)?, "", &filter.limit_clause())
     }
 
     fn blockers(&self, index: &Index, filter: &Filter, agents: &[Agent]) -> Result<Vec<Item>> {
+        let by_then = self.facts(
+            index,
+            FactKind::Blockers,
+            &Filter { until: filter.until.clone(), ..Filter::default() },
+        )?;
         let mut blocked = Vec::new();
-        let mut selection = Selection::new(self.store, index);
-        selection.of_fact(FactKind::Blockers);
-        selection.during(&Filter { until: filter.until.clone(), ..Filter::default() }, "facts.time")?;
         for agent in agents {
-            let mut selection = selection.clone();
-            let own = selection.at_home(&Subject::Agent(agent.clone()), |home| home.agent("agent"))?;
-            selection.require(own);
-            let select =
-                "SELECT agent, facts.time, text, detail, id FROM facts CROSS JOIN commits USING (seq)";
-            for list in
-                selection.rows(select, "ORDER BY facts.time DESC, position DESC, id DESC LIMIT 1", item)?
-            {
-                let (agent, team) = (agent.clone(), agent.team().cloned());
-                let list = Item { agent, team, ..list };
-                blocked.extend(list.text.lines().map(|line| Item { text: line.to_owned(), ..list.clone() }));
+            for home in index.homes(&agent.dir())? {
+                let mut selection = by_then.clone();
+                let own = selection.at(&home, true, |home| home.agent("agent"));
+                selection.require(own);
+                if let Some(list) = items(&selection, "INDEXED BY blockers", "LIMIT 1")?.pop() {
+                    let list = Item { agent: agent.clone(), team: agent.team().cloned(), ..list };
+                    blocked
+                        .extend(list.text.lines().map(|line| Item { text: line.to_owned(), ..list.clone() }));
+                    break;
+                }
             }
         }
         blocked.sort_by_key(|item| std::cmp::Reverse(item.time));
         Ok(blocked)
     }
 
-    fn unanswered(&self, index: &Index, filter: &Filter, blocked: &[Item]) -> Result<Vec<Item>> {
-        let mut dropped = self.items(index, FactKind::Dropped, &Filter { limit: None, ..filter.clone() })?;
-        let Some(oldest) = dropped.last() else {
-            return Ok(dropped);
-        };
-        let since = oldest.time.checked_sub_signed(ANSWERS_LINGER).map(When::Time);
-        let period = Filter { since, until: filter.until.clone(), ..Filter::default() };
-        let mut decisions = Selection::new(self.store, index);
-        decisions.about_agents(&period, "decisions")?;
-        let text = |row: &Row| row.get::<_, String>(0);
-        let select = "SELECT concat_ws(' ', text, reason) FROM decisions LEFT JOIN commits USING (seq)";
-        let mut said = decisions.rows(select, "", text)?;
-        let select = "SELECT text FROM facts LEFT JOIN commits USING (seq)";
-        said.extend(self.facts(index, FactKind::Reply, &period)?.rows(select, "", text)?);
-        let answers = Answers::among(said);
-        let asked_again = |question: &Item| {
-            blocked.iter().any(|open| open.text == question.text && open.agent == question.agent)
-        };
-        dropped.retain(|question| !asked_again(question) && !answers.speak_to(&question.text));
-        Ok(dropped)
+    /// The newest `wanted` or more. Going back in time stops there, so a long period costs no more.
+    fn unanswered(
+        &self,
+        index: &Index,
+        filter: &Filter,
+        wanted: usize,
+        blocked: &[Item],
+    ) -> Result<Vec<Item>> {
+        let mut rows = wanted.saturating_mul(2);
+        loop {
+            let mut dropped =
+                self.items(index, FactKind::Dropped, &Filter { limit: Some(rows), ..filter.clone() })?;
+            let (exhausted, Some(oldest)) = (dropped.len() < rows, dropped.last()) else {
+                return Ok(dropped);
+            };
+            let earliest = |question: &Item| question.time - ANSWERS_LINGER;
+            let period = Filter {
+                since: Some(When::Time(earliest(oldest))),
+                until: filter.until.clone(),
+                ..Filter::default()
+            };
+            let mut said = self.statements(index, &period)?;
+            let mut answers = Answers::default();
+            dropped.retain(|question| {
+                while let Some((_, statement)) =
+                    said.pop_if(|(time, _)| *time >= earliest(question).timestamp())
+                {
+                    answers.add(&statement);
+                }
+                let asked_again =
+                    blocked.iter().any(|open| open.text == question.text && open.agent == question.agent);
+                !asked_again && !answers.speak_to(&question.text)
+            });
+            if exhausted || dropped.len() >= wanted {
+                return Ok(dropped);
+            }
+            rows = rows.saturating_mul(4);
+        }
     }
+
+    /// The times and texts of a period's decisions and replies, oldest first.
+    fn statements(&self, index: &Index, period: &Filter) -> Result<Vec<(i64, String)>> {
+        let mut decisions = Selection::new(self.store, index);
+        decisions.about_agents(period, "decisions")?;
+        let select = "SELECT decisions.time, concat_ws(' ', text, reason) FROM decisions LEFT JOIN commits USING (seq)";
+        let mut said = decisions.rows(select, "", |row| row.try_into())?;
+        let select = "SELECT facts.time, text FROM facts LEFT JOIN commits USING (seq)";
+        said.extend(self.facts(index, FactKind::Reply, period)?.rows(select, "", |row| row.try_into())?);
+        said.sort();
+        Ok(said)
+    }
+}
+
+fn items(selection: &Selection, hint: &str, limit: &str) -> Result<Vec<Item>> {
+    let select = format!(
+        "SELECT agent, facts.time, text, detail, id FROM facts {hint} CROSS JOIN commits USING (seq)"
+    );
+    selection.rows(
+        &select,
+        &format!("ORDER BY facts.time DESC, position DESC, id DESC, facts.rowid {limit}"),
+        item,
+    )
 }
 
 fn item(row: &Row) -> rusqlite::Result<Item> {

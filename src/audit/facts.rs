@@ -143,7 +143,8 @@ impl Findings {
             return;
         }
         // A question that was reworded, or that the new text speaks to, did not just vanish.
-        let said = Answers::among(text::items(&revision.added));
+        let mut said = Answers::default();
+        text::items(&revision.added).iter().for_each(|item| said.add(item));
         for question in dropped.into_iter().filter(|question| !said.speak_to(question)) {
             self.add(FactKind::Dropped, agent, question);
         }

@@ -115,14 +115,21 @@ impl<'a> Selection<'a> {
             Subject::Path(path) if path.is_root() => return Ok("true".to_owned()),
             Subject::Path(path) => (path.clone(), false),
         };
-        let mut alternatives = Vec::new();
-        for Home { path, after, before } in self.index.homes(&path)? {
-            let home = Match { path: self.bind(path.as_str().to_owned()), is_agent };
-            let (after, before) = (self.bind(after), self.bind(before));
-            alternatives
-                .push(format!("(({}) AND +position > {after} AND +position < {before})", condition(&home)));
-        }
+        let homes = self.index.homes(&path)?;
+        let alternatives: Vec<String> =
+            homes.iter().map(|home| self.at(home, is_agent, &condition)).collect();
         Ok(format!("({})", alternatives.join(" OR ")))
+    }
+
+    /// The same for one home, of an agent or of a path.
+    pub fn at(&mut self, home: &Home, is_agent: bool, condition: impl Fn(&Match) -> String) -> String {
+        let condition = condition(&Match { path: self.bind(home.path.as_str().to_owned()), is_agent });
+        // The `+` keeps SQLite from searching by position, which would hardly narrow anything.
+        format!(
+            "(({condition}) AND +position > {} AND +position < {})",
+            self.bind(home.after),
+            self.bind(home.before)
+        )
     }
 
     /// Runs `select`, which ends before its `WHERE`, followed by `rest`.

@@ -87,7 +87,7 @@ fn the_digest_tells_what_happened_since_yesterday() {
     assert_eq!(column(&digest["unanswered"], "text"), ["Who owns the fraud dashboard?"]);
     assert_eq!(sandbox.json("diff"), digest);
 
-    assert!(sandbox.ok("diff -n 1").contains("  shop-ui  Draw the cart\n  and 2 earlier; -n 3 shows all\n"));
+    assert!(sandbox.ok("diff -n 1").contains("  shop-ui  Draw the cart\n  and earlier ones: raise -n\n"));
     let earlier = sandbox.json("diff --since 2027-02-04 --to 2027-02-04");
     assert_eq!(column(&earlier["blocked"], "agent"), ["shop-api"; 3]);
 }

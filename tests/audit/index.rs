@@ -112,6 +112,7 @@ fn a_shallow_clone_answers_for_what_it_has_and_for_more_once_deepened() {
     let origin = busy();
     let clone = origin.beside("clone");
     clone.git(&format!("clone -q --depth 2 --no-single-branch file://{} .", origin.dir.display()));
+    clone.git("branch -q atwz origin/atwz");
     assert_eq!(column(&clone.json("log -p"), "commit").len(), 2);
     assert_eq!(
         column(&clone.json("blame shop_team/README.md"), "commit"),

@@ -74,6 +74,27 @@ fn a_decision_that_plain_git_put_in_a_checkpoint_is_listed_once() {
 }
 
 #[test]
+fn decisions_that_a_tracked_zone_dropped_long_ago_come_along_with_its_past() {
+    let sandbox = Sandbox::repository();
+    let dir = "shop_team/teammates/shop-api";
+    sandbox.edit("shop_team/roundtable/.gitkeep", "");
+    sandbox.edit(&format!("{dir}/README.md"), "# shop-api\n");
+    for (now, decision) in
+        [("2027-01-10T10:00:00Z", "Poll the bank"), ("2027-01-20T10:00:00Z", "Use webhooks")]
+    {
+        let checkpoint = format!("### 5. Decisions and Rationale\n- Decision: {decision} | Reason: Simple\n");
+        sandbox.edit(&format!("{dir}/working-context.md"), checkpoint);
+        sandbox.at(now).git("add .");
+        sandbox.git("commit -qm Work");
+    }
+    sandbox.at("2027-02-03T09:00:00Z").ok("init");
+
+    let decisions = sandbox.json("log shop-api --decisions");
+    assert_eq!(column(&decisions, "text"), ["Use webhooks", "Poll the bank"]);
+    assert_eq!(column(&decisions, "time"), ["2027-01-20T10:00:00Z", "2027-01-10T10:00:00Z"]);
+}
+
+#[test]
 fn history_follows_a_rename_and_does_not_pass_to_the_next_holder_of_the_name() {
     let sandbox = Sandbox::with_team();
     sandbox.at("2027-02-04T10:00:00Z").ok("decide 'Bill monthly' --why 'Fewer fees' --as billing");

@@ -77,7 +77,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         Some(agent) => compare(&finder, finder.agent(agent)?, from, to, args.limit),
         None => {
             let since = from.map(|from| shifted(from, TICK));
-            sum_up(&finder, &Filter { since, until: to, limit: Some(args.limit), ..Filter::default() })
+            sum_up(&finder, &Filter { since, until: to, ..Filter::default() }, args.limit)
         }
     }
 }
@@ -96,9 +96,9 @@ pub fn label(when: &When) -> String {
     }
 }
 
-fn sum_up(finder: &Finder, period: &Filter) -> Result<()> {
+fn sum_up(finder: &Finder, period: &Filter, limit: usize) -> Result<()> {
     let tip = finder.zone.snapshot()?;
-    let digest = finder.history.digest(period, &serving(&tip)?)?;
+    let digest = finder.history.digest(period, limit, &serving(&tip)?)?;
     finder.context.page(&digest, |page| {
         let start = period.since.as_ref().map(label).unwrap_or_default();
         let end = period.until.as_ref().map_or("now".to_owned(), label);
@@ -159,7 +159,7 @@ fn compare(finder: &Finder, agent: Agent, from: Option<When>, to: Option<When>, 
         page.end_line();
         print_sections(page, &comparison.sections);
         let decided: Vec<_> = comparison.decided.iter().take(limit).map(digest::decision).collect();
-        digest::section(page, "Decided in between", &decided, comparison.decided.len() - decided.len());
+        digest::section(page, "Decided in between", &decided, comparison.decided.len() > limit);
     })
 }
 

@@ -10,25 +10,25 @@ use crate::model::Agent;
 use crate::model::text::abbreviate;
 
 pub fn print(page: &mut Page, digest: &Digest) {
-    let Digest { decided, finished, promised, blocked, unanswered, omitted } = digest;
+    let Digest { decided, finished, promised, blocked, unanswered, truncated } = digest;
     let sections = [
-        ("Decided", decided.iter().map(decision).collect(), omitted.decided),
-        ("Finished", items(finished), omitted.finished),
-        ("Promised", items(promised), omitted.promised),
-        ("Blocked or asking", items(blocked), omitted.blocked),
-        ("Questions that disappeared unanswered", items(unanswered), omitted.unanswered),
+        ("decided", "Decided", decided.iter().map(decision).collect()),
+        ("finished", "Finished", items(finished)),
+        ("promised", "Promised", items(promised)),
+        ("blocked", "Blocked or asking", items(blocked)),
+        ("unanswered", "Questions that disappeared unanswered", items(unanswered)),
     ];
-    if sections.iter().all(|(_, rows, omitted)| rows.len() + omitted == 0) {
+    if truncated.is_empty() && sections.iter().all(|(.., rows)| rows.is_empty()) {
         page.line("Nothing was decided, finished or promised, and nobody is blocked.");
     }
-    for (title, rows, omitted) in sections {
-        section(page, title, &rows, omitted);
+    for (name, title, rows) in sections {
+        section(page, title, &rows, truncated.contains(&name));
     }
 }
 
 /// A titled list with a column of names. Prints nothing if it is empty.
-pub fn section(page: &mut Page, title: &str, rows: &[(&Agent, String)], omitted: usize) {
-    if rows.len() + omitted == 0 {
+pub fn section(page: &mut Page, title: &str, rows: &[(&Agent, String)], has_more: bool) {
+    if rows.is_empty() && !has_more {
         return;
     }
     page.end_line();
@@ -38,9 +38,8 @@ pub fn section(page: &mut Page, title: &str, rows: &[(&Agent, String)], omitted:
         let gap = " ".repeat(width - agent.name().as_str().width());
         hanging(page, (Style::Agent, &format!("  {agent}{gap}  ")), text);
     }
-    if omitted > 0 {
-        page.styled(Style::Dim, format!("  and {omitted} earlier; -n {} shows all", rows.len() + omitted))
-            .end_line();
+    if has_more {
+        page.styled(Style::Dim, "  and earlier ones: raise -n").end_line();
     }
 }
 
