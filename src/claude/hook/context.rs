@@ -4,13 +4,12 @@ use anyhow::Result;
 
 use crate::claude::comeback;
 use crate::model::{Agent, text};
-use crate::zone::staff::{self, Lineup};
+use crate::zone::staff::{Lineup, Member};
 use crate::zone::{Directory, Zone};
 
 /// The client takes 10,000 UTF-16 units from a hook, and shows only the start of anything longer.
 const LIMIT: usize = 9_800;
-const LONGEST_ROSTER: usize = 3_000;
-const LONGEST_ROLE: usize = 80;
+const LONGEST_ROSTER: usize = 2_000;
 const LONGEST_LIST: usize = 300;
 
 pub const NEUTRAL: &str =
@@ -25,24 +24,23 @@ pub fn brief(zone: &Zone, agent: &Agent) -> Result<String> {
     Ok(format!("{heading}{brief}{roster}"))
 }
 
+/// The brief says what each member is for, if it has room. This names them all, and says who is alive.
 fn roster(zone: &Zone, agent: &Agent) -> Result<String> {
     let Agent::Lead(team) = agent else {
         return Ok(String::new());
     };
-    let tree = zone.snapshot()?;
     let running = comeback::running(zone, agent, None).1;
-    let mut roster = format!("\n## Roster of {team} (`atwz status`)\n");
-    for member in Lineup::read(&tree, team)?.members {
+    let describe = |member: &Member| {
         let state = match running.iter().any(|session| session.agent().as_ref() == Some(&member.agent)) {
             true => "running",
             false if member.standing.is_awake() => "not running",
             false => member.standing.as_str(),
         };
-        let model = member.model.map(|model| format!(", {model}")).unwrap_or_default();
-        let role = text::cut(&text::one_line(&staff::role(&tree, &member.agent)?), LONGEST_ROLE);
-        roster.push_str(&format!("- {} ({state}{model}): {role}\n", member.agent));
-    }
-    Ok(text::cut(&roster, LONGEST_ROSTER))
+        format!("{} ({state})", member.agent)
+    };
+    let members: Vec<String> = Lineup::read(&zone.snapshot()?, team)?.members.iter().map(describe).collect();
+    let members = if members.is_empty() { "nobody yet".into() } else { members.join(", ") };
+    Ok(format!("\nRoster (`atwz status`): {}\n", text::cut(&members, LONGEST_ROSTER)))
 }
 
 /// The one line that an unbound session gets, if anyone works here.

@@ -164,8 +164,8 @@ impl Hook<'_> {
         let file = self.location.zone_dir().join(agent.file(WorkFile::CHECKPOINT).as_str());
         format!(
             "atwz: {why}. Save one now, for a successor who has none of your context: pipe Markdown into \
-             `atwz checkpoint <<'EOF'` with the sections that changed (## Objective, ## State, ## Decisions, \
-             ## Blockers, ## Next action). If it holds code or JSON, rewrite {} instead.",
+             `atwz checkpoint <<'EOF'` with the sections that changed (## Objective, ## Done, ## Decisions, \
+             ## Blockers, ## Next). If it holds code or JSON, rewrite {} instead.",
             file.display()
         )
     }

@@ -20,7 +20,7 @@ use super::transcript::{Excerpt, Step, Verb};
 use crate::model::journal::Entry;
 use crate::model::{Action, Agent, Kind, text};
 use crate::store::Transaction;
-use crate::zone::{Scope, Workstation, Zone, workstation};
+use crate::zone::{Directory, Scope, Workstation, Zone, workstation};
 
 /// A live client writes its transcript a moment after the fact, so a missing result gets this long.
 const LAG: [Duration; 3] = [Duration::from_millis(60), Duration::from_millis(90), Duration::from_millis(150)];
@@ -60,12 +60,20 @@ pub fn record(zone: &Zone, session: &Session, occasion: Occasion<'_>) -> Result<
     let sessions = Sessions::of(zone.store().location());
     let mut progress = session.progress.clone();
     if !zone.settings().recorder {
-        let end = transcript.metadata().map_or(0, |file| file.len());
-        return sessions.update(&session.key, |session| session.progress = end.into());
+        // The answer reaches the transcript later, and must be passed over then too.
+        let answer = match occasion {
+            Occasion::TurnEnd(Some(answer)) => {
+                digest(&Step::new(Verb::Answer, answer, zone.store().redactor()))
+            }
+            _ => None,
+        };
+        let offset = transcript.metadata().map_or(0, |file| file.len());
+        progress.next = Some(Cursor { offset, ahead: answer.is_some(), answer: answer.unwrap_or_default() });
+        return sessions.update(&session.key, |session| session.progress = progress);
     }
 
     let start = progress.next.take().unwrap_or_default();
-    let recording = Recording { zone, session, agent, occasion };
+    let mut recording = Recording { zone, session, agent, occasion };
     let (mut excerpt, mut end) = recording.read(&start)?;
     for pause in LAG {
         if excerpt.steps.awaits_result() && session.has_process() {
@@ -76,6 +84,12 @@ pub fn record(zone: &Zone, session: &Session, occasion: Occasion<'_>) -> Result<
     let worked_at = excerpt.worked_at;
     if excerpt.steps.last().is_some() {
         zone.transact(&Scope::Paths(vec![recording.agent.dir()]), |tx| {
+            // A pull may have brought a rename or a promotion from another machine.
+            if !tx.is_dir(&recording.agent.dir())? {
+                let moved = Directory::read(tx)?.find(&recording.agent.address(), None)?;
+                sessions.follow(&recording.agent, &moved)?;
+                recording.agent = moved;
+            }
             if let Some(further) = recording.committed_cursor(tx)?.filter(|it| it.offset >= start.offset) {
                 (excerpt, end) = recording.read(&further)?;
             }
@@ -90,6 +104,11 @@ pub fn record(zone: &Zone, session: &Session, occasion: Occasion<'_>) -> Result<
         session.progress = progress;
         session.gate.note_recorded_work(worked_at);
     })
+}
+
+/// How a cursor remembers an answer.
+fn digest(step: &Step) -> Option<String> {
+    (step.verb == Verb::Answer).then(|| text::short_id(&[&step.text]))
 }
 
 struct Recording<'a> {
@@ -116,7 +135,6 @@ impl Recording<'_> {
                 other => other.with_context(|| format!("cannot read {}", path.display()))?,
             };
 
-        let digest = |step: &Step| (step.verb == Verb::Answer).then(|| text::short_id(&[&step.text]));
         let mut end = Cursor { offset: excerpt.end, ..start.clone() };
         if start.ahead && excerpt.steps.remove_first(|step| digest(step).as_ref() == Some(&start.answer)) {
             end.ahead = false;
@@ -168,11 +186,6 @@ fn append(
     body: String,
     action: Action,
 ) -> Result<()> {
-    anyhow::ensure!(
-        tx.is_dir(&agent.dir())?,
-        "{} has no workstation now: bind the session again with `atwz use NAME`",
-        agent.address()
-    );
     workstation::append_journal(tx, agent, &Entry { at: zone.now(), subject: subject.into(), body })?;
     zone.commit(tx, action)?;
     Ok(())
