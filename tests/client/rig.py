@@ -1,0 +1,159 @@
+"""A scratch project in which the real client runs under tmux, with a home and a key of its own."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from model import Model, Request
+
+T = TypeVar("T")
+
+KEY = "dummy-key-for-the-scripted-model"
+PATIENCE = 120
+# A command that is still running when the client is killed.
+ENDLESS = "tail -f CLAUDE.md"
+
+
+class Rig:
+    def __init__(self, folder: Path, atwz: Path, claude: Path, mode: str) -> None:
+        self.folder, self.mode = folder, mode
+        self.model = Model(folder / "requests.log")
+        self._url = self.model.serve()
+        self._pane = ""
+        for name in ("bin", "tmp"):
+            (folder / name).mkdir()
+        (folder / "bin/atwz").symlink_to(atwz)
+        (folder / "bin/claude").symlink_to(claude)
+        self.move_to("shop")
+        self.sh("git init -q -b main . && atwz install && git add -A && git commit -qm 'Start'")
+
+    def move_to(self, name: str) -> None:
+        """Starts over in an empty folder, with an empty home, as on another machine."""
+        self.project, home = self.folder / name, self.folder / f"{name}-home"
+        self.project.mkdir()
+        config = home / ".claude"
+        config.mkdir(parents=True)
+
+        def hook(command: str) -> list[Any]:
+            return [{"hooks": [{"type": "command", "command": command}]}]
+
+        prompted = hook(f"cat >> {self.folder}/prompts")
+        settings = {
+            "teammateMode": self.mode,
+            "permissions": {"defaultMode": "default", "allow": [f"Bash({ENDLESS})"]},
+            "hooks": {
+                "SessionStart": hook(f"echo $CLAUDE_PID >> {self.folder}/clients"),
+                "PermissionRequest": prompted,
+                "Notification": [{"matcher": ".*permission_prompt", **prompted[0]}],
+            },
+        }
+        first_run_answers = {
+            "hasCompletedOnboarding": True,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        (config / "settings.json").write_text(json.dumps(settings))
+        (config / ".claude.json").write_text(json.dumps(first_run_answers))
+        (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+        self._socket = name
+        self._env = {
+            "PATH": f"{self.folder}/bin:/usr/bin:/bin",
+            "HOME": str(home),
+            "CLAUDE_CONFIG_DIR": str(config),
+            "TMPDIR": str(self.folder / "tmp"),
+            "TMUX_TMPDIR": str(self.folder / "tmp"),
+            "SHELL": "/bin/bash",
+            "TERM": "xterm-256color",
+            "LANG": "C.UTF-8",
+            "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": self._url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def _call(self, *argv: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            argv,
+            env=self._env,
+            cwd=self.project,
+            text=True,
+            timeout=PATIENCE,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+
+    def _tmux(self, *argv: str) -> str:
+        return self._call("tmux", "-L", self._socket, "-f", "/dev/null", *argv).stdout
+
+    def sh(self, command: str, status: int = 0) -> str:
+        done = self._call("bash", "-c", command)
+        assert done.returncode == status, f"{command}: exit {done.returncode}\n{done.stdout}"
+        return done.stdout
+
+    def start(self, command: str = "claude") -> None:
+        size = ("-x", "240", "-y", "60")
+        self._pane = self._tmux("new-session", "-dP", "-F", "#{pane_id}", *size, command).strip()
+        self.until("the client's prompt", lambda: "❯" in self._screen(self._pane))
+
+    def type(self, text: str) -> None:
+        time.sleep(1)  # The prompt is drawn before it listens.
+        self._tmux("send-keys", "-t", self._pane, "-l", text)
+        self.until("the typed text", lambda: text in self._screen(self._pane))
+        time.sleep(0.5)  # An Enter that follows at once counts as pasted.
+        self._tmux("send-keys", "-t", self._pane, "Enter")
+
+    def kill(self) -> None:
+        """SIGKILL for every client that this rig has started: the lead, and tmux teammates."""
+        clients = self.folder / "clients"
+        for pid in set(clients.read_text().split()):
+            if Path("/proc", pid).exists():
+                os.kill(int(pid), signal.SIGKILL)
+        clients.unlink()
+        self._tmux("kill-server")
+        self._socket += "+"
+        self.model.requests.clear()
+
+    def until(self, what: str, condition: Callable[[], T | None]) -> T:
+        deadline = time.monotonic() + PATIENCE
+        while not (found := condition()):
+            assert time.monotonic() < deadline, f"gave up waiting for {what}"
+            self.check_undisturbed()
+            self._decline_auto_mode()
+            time.sleep(0.2)
+        return found
+
+    def _decline_auto_mode(self) -> None:
+        """A new profile is offered it once, and holds back messages until it has answered."""
+        if "No, keep manual mode" in self._screen(self._pane):
+            self._tmux("send-keys", "-t", self._pane, "Escape")
+            time.sleep(1)
+
+    def requests(self, who: str, pattern: str = "") -> list[Request]:
+        """The requests of `who`, since the last kill, whose new text matches `pattern`."""
+        return [r for r in self.model.requests if r.who == who and re.search(pattern, r.new, re.S)]
+
+    def request(self, who: str, pattern: str = "") -> Request:
+        """Waits for the first such request."""
+        return self.until(f"{who} to be sent {pattern!r}", lambda: self.requests(who, pattern))[0]
+
+    def transcripts(self) -> str:
+        files = Path(self._env["CLAUDE_CONFIG_DIR"]).glob("projects/**/*.jsonl")
+        return "".join(file.read_text(errors="replace") for file in files)
+
+    def check_undisturbed(self) -> None:
+        for trouble in (self.folder / "prompts", self.project / ".git/atwz/hook-errors.log"):
+            assert not trouble.exists(), f"{trouble.name}: {trouble.read_text()}"
+
+    def _screen(self, pane: str) -> str:
+        return self._tmux("capture-pane", "-pJ", "-t", pane).rstrip()
+
+    def screens(self) -> str:
+        panes = re.findall(r"^%\d+$", self._tmux("list-panes", "-aF", "#{pane_id}"), re.M)
+        return "\n".join(f"--- pane {pane}\n{self._screen(pane)}" for pane in panes)

@@ -1,0 +1,300 @@
+"""What atwz promises under Claude Code, asserted on the requests that reach the model."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from model import NEARLY_FULL, Request, Step, Turn
+from rig import ENDLESS, Rig
+
+TEAM = "_agent_team_work_zone/shop_team"
+FOREVER = 3600
+
+
+def bash(command: str, tokens: int = 100) -> Turn:
+    return Turn(tool="Bash", input={"command": command}, tokens=tokens)
+
+
+def write(rig: Rig, path: str, content: str) -> Turn:
+    return Turn(tool="Write", input={"file_path": str(rig.project / path), "content": content})
+
+
+def message(to: str, text: Any) -> Turn:
+    return Turn(tool="SendMessage", input={"to": to, "summary": "a note", "message": text})
+
+
+def spawn(name: str, prompt: str, **more: str) -> Turn:
+    return Turn(tool="Agent", input={"name": name, "description": name, "prompt": prompt, **more})
+
+
+def spawn_as_told(index: int) -> Step:
+    """Makes one of the Agent calls that `atwz reactivate` printed."""
+
+    def turn(request: Request) -> Turn:
+        calls = re.findall(r'^\s*(\{"name":.*\})$', request.whole, re.M)
+        return Turn(tool="Agent", input=json.loads(calls[index]))
+
+    return turn
+
+
+def run_as_the_skill_says(request: Request) -> Turn:
+    return bash(re.findall(r"`(atwz reactivate [^`\n]*)`", request.new)[0].strip())
+
+
+def hire(rig: Rig, *names: str) -> None:
+    rig.sh("atwz onboard shop --team --role 'Runs the shop'")
+    for name in names:
+        rig.sh(f"atwz team add shop {name} --role 'ROLE-{name}: a part of the shop' --model sonnet")
+
+
+def script_reactivation(rig: Rig, members: int) -> None:
+    spawns = map(spawn_as_told, range(members))
+    rig.model.script("lead", "atwz reactivate shop", run_as_the_skill_says, *spawns, Turn("Asked."))
+
+
+def revivals(rig: Rig) -> dict[str, int]:
+    roster = json.loads(rig.sh("git show atwz:shop_team/TEAMMATE_INFO.json"))
+    return {member["name"]: member["revived_count"] for member in roster["active_teammates"]}
+
+
+def work_and_be_killed(rig: Rig) -> None:
+    """Nobody runs a skill or an atwz command, and both teammates die in mid-turn."""
+    rig.model.script(
+        "lead",
+        "Build the shop",
+        spawn("alice", "ROLE-alice: own the refunds", model="sonnet"),
+        spawn("bob", "ROLE-bob: own the invoices", model="haiku"),
+        Turn("Spawned."),
+    )
+    rig.model.script("alice", "", bash("echo alice-step-1"), Turn("alice-answer-1"))
+    rig.model.script(
+        "lead",
+        "alice-answer-1",
+        message("alice", "alice-job-2"),
+        message("bob", "bob-unread-mail"),
+        bash("echo lead-step"),
+        Turn("Sent."),
+    )
+    rig.model.script("alice", "alice-job-2", bash("echo alice-step-2"), Turn(delay=FOREVER))
+    rig.model.script("bob", "", bash("echo bob-step-1"), bash(ENDLESS))
+    rig.start()
+    rig.type("Build the shop")
+    # The client writes its transcripts a moment after the fact.
+    written = ('"content":"alice-step-2"', '"content":"lead-step"', f'"command":"{ENDLESS}"')
+    rig.until("the work", lambda: all(text in rig.transcripts() for text in written))
+    rig.kill()
+
+
+def come_back_whole(rig: Rig) -> None:
+    script_reactivation(rig, 2)
+    rig.start()
+    rig.type("/reactivate-team shop")
+    alice, bob = rig.request("alice"), rig.request("bob")
+
+    assert "ROLE-alice: own the refunds" in alice.whole and "sonnet" in alice.model
+    assert "echo alice-step-2" in alice.whole
+    assert not re.search("ROLE-bob|bob-step|bob-unread|lead-step", alice.whole)
+
+    assert "ROLE-bob: own the invoices" in bob.whole and "haiku" in bob.model
+    assert "echo bob-step-1" in bob.whole
+    assert f"{ENDLESS} (outcome unknown)" in bob.whole
+    assert re.search("Never delivered.*bob-unread-mail", bob.whole)
+    assert not re.search("ROLE-alice|alice-step|alice-job|lead-step", bob.whole)
+
+    journal = rig.sh(f"cat {TEAM}/teammates/alice/journal/*/*")
+    for step in ("echo alice-step-1", "alice-answer-1", "alice-job-2", "echo alice-step-2"):
+        assert journal.count(step) == 1, journal
+
+
+def a_killed_team_comes_back(rig: Rig) -> None:
+    work_and_be_killed(rig)
+    come_back_whole(rig)
+
+
+def a_killed_team_comes_back_in_a_fresh_clone(rig: Rig) -> None:
+    work_and_be_killed(rig)
+    rig.sh("git init -q --bare -b main ../hub && git remote add origin ../hub")
+    rig.sh("git push -q origin main && atwz push origin")
+    rig.move_to("clone")
+    rig.sh("git clone -q ../hub .")
+    come_back_whole(rig)
+
+
+def compaction_gives_each_its_own_brief(rig: Rig) -> None:
+    hire(rig, "alice", "bob")
+    rig.sh("atwz decide --as bob 'bob-decision' --why 'a reason'")
+    rig.model.script(
+        "lead",
+        "Get going",
+        bash("atwz use shop"),
+        spawn("alice", "Start on refunds."),
+        Turn("Spawned."),
+    )
+    rig.model.script(
+        "alice",
+        "",
+        bash("atwz decide alice-decision --why alice-reason"),
+        bash("atwz promise add alice-promise"),
+        bash("echo one"),
+        bash("echo two", tokens=NEARLY_FULL),
+        Turn("alice-answer"),
+    )
+    rig.model.script(
+        "lead",
+        "alice-answer",
+        bash("atwz decide lead-decision --why lead-reason"),
+        bash("echo three"),
+        bash("echo four", tokens=NEARLY_FULL),
+        Turn("Done."),
+    )
+    rig.start()
+    rig.type("Get going")
+
+    alice = rig.until("alice's compaction", lambda: after_compaction(rig, "alice"))
+    assert all(text in alice for text in ("alice-decision", "alice-reason", "alice-promise"))
+    assert not re.search("bob-decision|lead-decision", alice)
+    lead = rig.until("the lead's compaction", lambda: after_compaction(rig, "lead"))
+    assert all(text in lead for text in ("lead-decision", "ROLE-alice", "ROLE-bob"))
+    assert not re.search("alice-decision|bob-decision", lead)
+
+
+def after_compaction(rig: Rig, who: str) -> str | None:
+    return next((r.whole for r in rig.requests(who) if "SUMMARY-OF" in r.whole), None)
+
+
+def the_team_keeps_the_rules(rig: Rig) -> None:
+    hire(rig, "alice", "bob")
+    rig.sh("echo '## Next action\nStart' | ATWZ_NOW=2020-01-01T00:00:00Z atwz checkpoint --as alice")
+    rig.sh("echo '## Next action\nStart' | ATWZ_NOW=2020-01-01T00:00:00Z atwz checkpoint --as bob")
+    checkpoint = '## Next action\nSend {"id": 7}\n\n```rust\nfn f() { g("a") }\n```\n'
+    own, foreign = f"{TEAM}/teammates/alice", f"{TEAM}/teammates/bob/notes.md"
+    script_reactivation(rig, 2)
+    rig.model.script(
+        "alice",
+        "",
+        message("team-lead", "alice is back"),
+        write(rig, foreign, "intruding\n"),
+        bash("atwz decide unsigned-decision --why unsigned-reason"),
+        bash("echo real-work"),
+        Turn("alice-real-answer"),
+    )
+    rig.model.script(
+        "alice",
+        "since your last checkpoint",
+        Turn(tool="Read", input={"file_path": str(rig.project / own / "working-context.md")}),
+        write(rig, f"{own}/working-context.md", checkpoint),
+        Turn("This must not replace the real answer."),
+    )
+    rig.model.script("bob", "", Turn("bob-says-nothing-to-the-lead"))
+    rig.start()
+    rig.type("/reactivate-team shop")
+    rig.request("lead", "idle_notification[^\n]*alice-real-answer")
+    rig.request("lead", "bob-says-nothing-to-the-lead")
+
+    assert len(rig.requests("alice", "since your last checkpoint")) == 1
+    assert not rig.requests("bob", "since your last checkpoint")
+    saved = rig.sh("git show atwz:shop_team/teammates/alice/working-context.md")
+    assert 'Send {"id": 7}' in saved and 'fn f() { g("a") }' in saved
+    assert rig.requests("alice", "belongs to bob")
+    assert "intruding" not in rig.sh(f"cat {foreign} || true")
+    assert rig.sh("git log atwz --format=%an --grep=unsigned-decision -- '*/decisions.md'") == "alice\n"
+    assert revivals(rig) == {"alice": 1, "bob": 0}
+
+
+def launch_alone_brings_the_team_back(rig: Rig) -> None:
+    hire(rig, "alice", "bob")
+    script_reactivation(rig, 2)
+    for name in ("alice", "bob"):
+        rig.sh(f"echo '## Next action\n{name}-next-step' | atwz checkpoint --as {name}")
+        rig.model.script(name, "", message("team-lead", f"{name} is back"), Turn("Waiting."))
+    rig.sh("rm -r _agent_team_work_zone && mkdir src")
+    rig.start("cd src && atwz reactivate --launch")
+
+    for name in ("alice", "bob"):
+        assert f"{name}-next-step" in rig.request(name).whole
+        rig.request("lead", f"{name} is back")
+    rig.until("both receipts", lambda: revivals(rig) == {"alice": 1, "bob": 1})
+    assert not any("-next-step" in request.whole for request in rig.requests("lead"))
+    assert "--take-over" in rig.sh("atwz reactivate --launch", status=1)
+
+
+def a_team_outlives_install_clear_and_shutdown(rig: Rig) -> None:
+    rig.sh("atwz uninstall")
+    rig.model.script("lead", "Build the shop", spawn("alice", "ROLE-alice: refunds"), Turn("Yes."))
+    rig.model.script("alice", "", bash("echo before-install"), Turn("alice-answer-1"))
+    rig.start("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1 claude")
+    rig.type("Build the shop")
+    rig.request("lead", "alice-answer-1")
+
+    rig.sh("atwz install && sleep 3")  # The client notices new settings after a moment.
+    rig.type("Anything new")
+    rig.until("alice's enrolment", lambda: "ROLE-alice" in rig.sh("atwz brief alice || true"))
+
+    def approve(request: Request) -> Turn:
+        wanted = re.findall(r"shutdown-\d+@alice", request.whole)[-1]
+        reply = {"type": "shutdown_response", "request_id": wanted, "approve": True}
+        return message("team-lead", reply)
+
+    rig.model.script("lead", "Wind down", message("alice", {"type": "shutdown_request"}))
+    rig.model.script("alice", "shutdown", bash("echo after-clear"), approve)
+    rig.type("/clear")
+    rig.type("Wind down")
+    assert "ROLE-alice" in rig.request("lead", "Wind down").whole
+    rig.until("the bench", lambda: "benched" in rig.sh("atwz team list"))
+    rig.type("/exit")
+    rig.until("the exit", lambda: not rig.screens())
+
+    assert re.search("Benched.*alice", rig.sh("atwz reactivate"))
+    journal = rig.sh(f"cat {TEAM}/teammates/alice/journal/*/*")
+    assert journal.count("echo before-install") == journal.count("echo after-clear") == 1, journal
+
+
+def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:
+    hire(rig, "alice")
+    for _ in range(2):
+        script_reactivation(rig, 1)
+        rig.model.script("alice", "", message("team-lead", "alice is back"), bash("echo working"))
+    rig.start()
+    rig.type("/reactivate-team shop")
+    rig.request("lead", "idle_notification")
+    rig.kill()
+
+    rig.start("claude --continue")
+    rig.type("/reactivate-team shop")
+    assert "A resumed session has no teammates" in rig.request("lead").whole
+    assert "Ran: echo working" in rig.request("alice").whole
+    rig.request("lead", "idle_notification")
+    assert revivals(rig) == {"alice": 2}
+
+    rig.sh("echo '## Next action\nStart' | ATWZ_NOW=2020-01-01T00:00:00Z atwz checkpoint --as shop")
+    rig.model.script("lead", "Do it yourself", bash("echo working"), Turn("Done."))
+    save = bash("atwz checkpoint <<'EOF'\n## Next action\nlead-next-step\nEOF")
+    rig.model.script("lead", "since your last checkpoint", save)
+    rig.type("Do it yourself")
+    rig.until("the lead's checkpoint", lambda: "lead-next-step" in rig.sh("atwz show shop"))
+
+
+def the_plugin_is_valid(rig: Rig) -> None:
+    plugin = Path(__file__).resolve().parents[2] / "src/claude/plugin"
+    assert "warning" not in rig.sh(f"claude plugin validate {shlex.quote(str(plugin))}").lower()
+
+
+MODES = ("in-process", "tmux")
+
+# Each with the teammate modes that it runs in.
+SCENARIOS: dict[str, tuple[Callable[[Rig], None], tuple[str, ...]]] = {
+    scenario.__name__: (scenario, MODES[:1] if scenario is the_plugin_is_valid else MODES)
+    for scenario in (
+        a_killed_team_comes_back,
+        a_killed_team_comes_back_in_a_fresh_clone,
+        compaction_gives_each_its_own_brief,
+        the_team_keeps_the_rules,
+        launch_alone_brings_the_team_back,
+        a_team_outlives_install_clear_and_shutdown,
+        a_resumed_lead_brings_its_team_back_and_saves,
+        the_plugin_is_valid,
+    )
+}

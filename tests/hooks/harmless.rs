@@ -1,0 +1,86 @@
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, hook_errors, steps};
+use crate::sandbox::{Sandbox, assert_says, stdout};
+
+fn every_fixture() -> Vec<String> {
+    let payloads: Value = serde_json::from_str(include_str!("../../fixtures/claude/payloads.json")).unwrap();
+    payloads.as_object().unwrap().keys().cloned().collect()
+}
+
+fn files(sandbox: &Sandbox) -> String {
+    stdout("find", sandbox.command("find").arg(".").output().unwrap())
+}
+
+#[test]
+fn a_project_that_has_not_opted_in_gets_no_file_and_no_answer() {
+    let origin = Sandbox::with_team();
+    origin.git("clone -q . ../clone");
+    for sandbox in [Sandbox::folder(), Sandbox::repository(), origin.beside("clone")] {
+        let (client, before) = (Client::unseen(&sandbox), files(&sandbox));
+        for name in every_fixture() {
+            assert!(client.hook(&name, json!({})).is_null(), "{name}");
+        }
+        assert_eq!(sandbox.ok_with("hook", "{"), "");
+        assert_eq!(files(&sandbox), before);
+    }
+}
+
+#[test]
+fn bad_input_exits_0_and_is_logged() {
+    let sandbox = Sandbox::with_team();
+    let deep = format!("{{\"tool_input\":{{\"command\":{}", "[".repeat(100_000));
+    let escape = r#"{"hook_event_name":"Stop","session_id":"../x","transcript_path":"/t"}"#;
+    for (line, input) in [
+        ("hook", "{"),
+        ("hook", ""),
+        ("hook", &deep),
+        ("hook", r#"{"hook_event_name":"Novel"}"#),
+        ("hook --novel", r#"{"hook_event_name":"Notification"}"#),
+        ("-C . hook", escape),
+    ] {
+        assert_eq!(sandbox.ok_with(line, input), "");
+    }
+    let log = hook_errors(&sandbox);
+    assert_says(
+        &log,
+        &[
+            "not a hook's JSON",
+            "not a hook's JSON",
+            "not a hook's JSON",
+            "Novel",
+            "--novel",
+            "not a session id",
+        ],
+    );
+    assert_eq!(log.lines().count(), 6);
+}
+
+#[test]
+fn a_missing_transcript_is_logged_and_the_answer_is_still_kept() {
+    let sandbox = Sandbox::with_team();
+    let solo = Client::bound(&sandbox, "billing");
+    fs::remove_file(&solo.transcript).unwrap();
+    assert_eq!(stdout("hook", solo.raw_hook("Stop.lead", json!({ "last_assistant_message": "Done" }))), "");
+    assert!(hook_errors(&sandbox).contains("is missing"));
+    assert_eq!(steps(&sandbox, "billing"), ["Answer: Done"]);
+}
+
+#[test]
+fn a_broken_store_stops_nobody_and_its_steps_are_recorded_later() {
+    let sandbox = Sandbox::with_team();
+    let lead = Client::bound(&sandbox, "shop");
+    lead.ran("during");
+    let (objects, aside) = (sandbox.dir.join(".git/objects"), sandbox.dir.join(".git/aside"));
+    fs::rename(&objects, &aside).unwrap();
+    for name in every_fixture() {
+        assert!(lead.raw_hook(&name, json!({})).status.success(), "{name}");
+    }
+    assert!(hook_errors(&sandbox).contains("Stop: "));
+    fs::rename(aside, objects).unwrap();
+    lead.kill();
+    sandbox.ok("reactivate");
+    assert!(steps(&sandbox, "shop_team").contains(&"Ran: during".into()));
+}

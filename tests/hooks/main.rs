@@ -1,0 +1,17 @@
+//! `atwz hook`, `use` and `reactivate`, driven by the payloads that Claude Code really sends.
+
+#[path = "../sandbox/mod.rs"]
+mod sandbox;
+
+mod client;
+
+mod context;
+mod edits;
+mod gate;
+mod harmless;
+mod reactivate;
+mod recorder;
+mod sessions;
+mod spawns;
+
+const API: &str = "shop_team/teammates/shop-api";
