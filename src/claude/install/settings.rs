@@ -20,7 +20,7 @@ const EVERYDAY_COMMANDS: &[&str] = &[
     "send", "show", "status", "task", "team", "use", "why",
 ];
 
-/// No wildcard precedes a subcommand: `atwz * decide` would also allow `atwz push origin decide`.
+/// No wildcard precedes a subcommand, since `push` could hide in it.
 fn permissions() -> Vec<Value> {
     let commands = EVERYDAY_COMMANDS.iter().map(|command| format!("Bash(atwz {command} *)").into());
     commands.chain([json!("Edit(/_agent_team_work_zone/**)")]).collect()

@@ -76,7 +76,9 @@ fn fault(line: &str, mentions: bool) -> Option<String> {
     let Some(words) = shlex::split(&line.replace("$ARGUMENTS", BLANK)) else {
         return Some("unbalanced quotes".into());
     };
-    let is_shell_syntax = |word: &String| word.starts_with(['<', '>', '|', '&', ';']) && !word.ends_with('>');
+    let is_shell_syntax = |word: &String| {
+        word.starts_with(['<', '>', '|', '&', ';']) && (word.len() == 1 || !word.ends_with('>'))
+    };
     let words: Vec<_> = words.into_iter().take_while(|word| !is_shell_syntax(word)).collect();
     let error = crate::cli::command().try_get_matches_from(&words).err()?;
     let is_blank = |kind| {

@@ -51,29 +51,27 @@ enum Syntax {
 }
 
 pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
-    let mut report = |value: Option<Value>, rule| {
-        secrets.extend(value.map(|value| Secret { span: value.span, rule }));
-    };
-    for scheme in ["Bearer ", "bearer ", "Basic ", "ion: token ", "ion: Token "] {
-        for at in memmem::find_iter(text, scheme) {
-            report(header(text, at, at + scheme.len()), "authorization");
+    let mut scan = |places: &mut dyn Iterator<Item = usize>, rule, judge: &dyn Fn(usize) -> Option<Value>| {
+        let mut end = 0;
+        for at in places {
+            if let Some(value) = (at >= end).then(|| judge(at)).flatten() {
+                let span = value.whole(text);
+                end = span.end;
+                secrets.push(Secret { span, rule });
+            }
         }
+    };
+    let places = |word: &'static str| memmem::find_iter(text, word);
+    for scheme in ["Bearer ", "bearer ", "Basic ", "ion: token ", "ion: Token "] {
+        scan(&mut places(scheme), "authorization", &|at| header(text, at, at + scheme.len()));
     }
     for flag in [" -u ", " --user "] {
-        for at in memmem::find_iter(text, flag) {
-            report(login(text, at + flag.len()), "password");
-        }
+        scan(&mut places(flag), "password", &|at| login(text, at + flag.len()));
     }
-    for at in memchr2_iter(b'=', b':', text) {
-        report(assignment(text, at), "assignment");
-    }
-    for at in memmem::find_iter(text, " --") {
-        report(flag(text, at + 3), "assignment");
-    }
+    scan(&mut memchr2_iter(b'=', b':', text), "assignment", &|at| assignment(text, at));
+    scan(&mut places(" --"), "assignment", &|at| flag(text, at + 3));
     for verb in [" is ", "：", "是"] {
-        for at in memmem::find_iter(text, verb) {
-            report(sentence(text, at, at + verb.len()), "assignment");
-        }
+        scan(&mut places(verb), "assignment", &|at| sentence(text, at, at + verb.len()));
     }
 }
 
@@ -170,9 +168,12 @@ fn name_before(text: &[u8], end: usize) -> Option<(&[u8], Promise)> {
     Some((name, promise(name)?))
 }
 
-/// The name in `api_key: str = …` or `TOKEN: &str = …`, where `at` is the equals sign.
+/// The name in `api_key: str = '…'` or `TOKEN: &str = "…"`, where `at` is the equals sign.
 fn typed_name(text: &[u8], at: usize) -> Option<(&[u8], Promise)> {
-    let type_end = text[..at].strip_suffix(b" ").filter(|_| text[at] == b'=')?.len();
+    let type_end = text[..at]
+        .strip_suffix(b" ")
+        .filter(|_| text[at..].starts_with(b"= \"") || text[at..].starts_with(b"= '"))?
+        .len();
     let type_start = run_start(text, type_end, LONGEST_NAME, |byte| byte > b' ');
     name_before(text, text[..type_start].strip_suffix(b": ")?.len())
 }
@@ -227,9 +228,7 @@ fn is_secret(value: &[u8], promise: Promise, syntax: Syntax, literal: bool) -> b
         return false;
     }
     let is_ascii = value.is_ascii();
-    // "12-character", "2027-02-03T09:15Z"
-    let is_quantity =
-        value.get(run_end(value, 0, |b| b.is_ascii_digit())) == Some(&b'-') && !shape::is_uuid(value);
+    let is_quantity = shape::is_quantity(value);
     let has_symbol = value[..value.len() - 1].iter().any(|byte| b"!@#$%^&".contains(byte));
     let is_mixed = shape::has_letter(value) && (shape::has_digit(value) || has_symbol) && !is_quantity;
     let is_random = shape::is_random(value) && !is_quantity;

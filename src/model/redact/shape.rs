@@ -24,7 +24,8 @@ pub fn is_random(value: &[u8]) -> bool {
             || (a.is_ascii_digit() && b.is_ascii_alphabetic())
     };
     let count = value.windows(2).filter(changes).count();
-    let least = if has_digit(value) { 4 } else { 6 };
+    let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    let least = if has_digit(value) || capitals * 3 > value.len() { 4 } else { 6 };
     count >= least && count * 7 >= value.len()
 }
 
@@ -41,6 +42,13 @@ pub fn is_uuid(value: &[u8]) -> bool {
         && value.iter().all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
 }
 
+/// A number with a unit, or a date: `12-character`, `2027-02-03T09:15Z`.
+pub fn is_quantity(value: &[u8]) -> bool {
+    let digits = super::run_end(value, 0, |byte| byte.is_ascii_digit());
+    let is_date = || value.iter().all(|byte| b"0123456789-:.+TZ".contains(byte));
+    digits > 0 && value.get(digits) == Some(&b'-') && (!is_random(value) || is_date())
+}
+
 /// A commit's id, whole or abbreviated.
 pub fn is_commit(value: &[u8]) -> bool {
     matches!(value.len(), 7..=12 | 40 | 64) && value.iter().all(u8::is_ascii_hexdigit)
@@ -48,22 +56,23 @@ pub fn is_commit(value: &[u8]) -> bool {
 
 /// Something that stands for a secret: a variable, a template's blank, a mask, a type's name.
 pub fn is_placeholder(value: &[u8]) -> bool {
-    let lower = value.to_ascii_lowercase();
-    let holds = |part: &str| memmem::find(&lower, part.as_bytes()).is_some();
+    let lower = String::from_utf8_lossy(value).to_ascii_lowercase();
+    let holds = |part: &str| lower.contains(part);
     let is_variable = |name: &[u8]| {
         name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && (!has_digit(name) || !name.iter().any(u8::is_ascii_lowercase))
     };
+    let is_template = ["${", "{{", "#{", "...", "…", "***", "$env:"].into_iter().any(holds);
     match value {
+        _ if is_template || value == MARKER => true,
+        // A generated password may hold any punctuation.
+        _ if value.len() >= 16 && is_random(value) => false,
         [] | [b'<' | b'{' | b'[' | b'(', ..] | [b'%', .., b'%'] | [b'%', b'(', ..] | [b'%', _] => true,
         [b'$', name @ ..] if is_variable(name) => true,
         _ => {
-            value == MARKER
-                || VOCABULARY.iter().any(|word| word.as_bytes() == lower)
-                || lower.iter().all(|byte| b"x*.-_#?".contains(byte))
-                || ["${", "$(", "{{", "#{", "...", "…", "***", "$env:"].into_iter().any(holds)
-                || (!is_random(value)
-                    && ["your", "xxxx", "example", "placeholder", "redacted"].into_iter().any(holds))
+            VOCABULARY.contains(&lower.as_str())
+                || lower.chars().all(|c| "x*.-_#?".contains(c))
+                || ["$(", "your", "xxxx", "example", "placeholder", "redacted"].into_iter().any(holds)
         }
     }
 }

@@ -82,6 +82,8 @@ fn assigned_tokens_are_found_in_every_syntax() {
     ];
     assert_redacted(&templates, &random(ALPHANUMERIC, 40));
     assert_redacted(&templates, &random(HEX, 32));
+    assert_redacted(&templates[..10], &format!("-{}", random(ALPHANUMERIC, 5000)));
+    assert_redacted(&["SECRET_KEY = '§'"], &format!("({}$({})", random(HEX, 20), random(HEX, 21)));
 }
 
 #[test]

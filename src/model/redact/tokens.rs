@@ -6,7 +6,8 @@ use super::{Secret, run_end, shape};
 const SHORTEST: usize = 16;
 
 /// Only this much of a candidate is judged, so that text made of prefixes takes linear time.
-const LONGEST: usize = 1024;
+const SAMPLE: usize = 160;
+const LONGEST_JWT_HEADER: usize = 1024;
 
 struct Provider {
     rule: &'static str,
@@ -132,7 +133,7 @@ impl Provider {
     fn token_length(&self, text: &[u8]) -> Option<usize> {
         let prefix = self.prefixes.iter().find(|prefix| text.starts_with(prefix.as_bytes()))?;
         let belongs = |byte: u8| byte.is_ascii_alphanumeric() || self.punctuation.contains(&byte);
-        let sample = &text[..text.len().min(LONGEST)];
+        let sample = &text[..text.len().min(SAMPLE)];
         let body = &sample[prefix.len()..run_end(sample, prefix.len(), belongs)];
         let proven = body.len() >= self.length
             && match self.proof {
@@ -152,7 +153,7 @@ fn jwt_length(text: &[u8]) -> Option<usize> {
     if !text.starts_with(b"eyJ") {
         return None;
     }
-    let header = run_end(&text[..text.len().min(LONGEST)], 0, is_base64url);
+    let header = run_end(&text[..text.len().min(LONGEST_JWT_HEADER)], 0, is_base64url);
     if header < 10 || text.get(header) != Some(&b'.') {
         return None;
     }

@@ -42,7 +42,7 @@ fn password(url: &[u8]) -> Option<Range<usize>> {
     }
     let password = &url[user_end + 1..end];
     let digits = run_end(password, 0, |byte| byte.is_ascii_digit());
-    let is_port = digits > 0 && password.get(digits).is_some_and(|byte| b"/?#,".contains(byte));
+    let is_port = digits > 0 && password.get(digits).is_some_and(|byte| b"/?,".contains(byte));
     let is_secret = url[user_end] == b':' && !is_port && !shape::is_placeholder(password);
     is_secret.then_some(user_end + 1..end)
 }

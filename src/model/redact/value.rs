@@ -7,16 +7,24 @@ use std::ops::Range;
 
 use super::run_end;
 
-/// Only this much is searched for a closing quote, which keeps the scan linear.
-const LONGEST: usize = 4096;
+/// A value is judged by this much of it, which keeps the scan linear.
+const SAMPLE: usize = 256;
 
 pub struct Value {
     pub span: Range<usize>,
     pub quoted: bool,
 }
 
+impl Value {
+    /// The span, to its real end if the sample cut it short.
+    pub fn whole(self, text: &[u8]) -> Range<usize> {
+        let was_cut = !self.quoted && self.span.len() > SAMPLE / 2;
+        if was_cut { self.span.start..bare_end(text, self.span.start) } else { self.span }
+    }
+}
+
 pub fn at(text: &[u8], start: usize) -> Value {
-    let text = &text[..text.len().min(start + LONGEST)];
+    let text = &text[..text.len().min(start + SAMPLE)];
     let quote_at = run_end(text, start, |byte| byte == b'\\');
     let (quote, open) = match text[quote_at..] {
         // YAML doubles a single quote to escape it.
