@@ -1,0 +1,166 @@
+//! After a fault at any step, the action happened whole or not at all, and nothing needs repair.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use crate::sandbox::{Sandbox, ZONE};
+use crate::scenario::Scenario;
+use crate::strace::{self, Step};
+
+const FAULTS: [&str; 3] = ["signal=KILL", "error=ENOSPC", "error=EIO"];
+
+/// How many faults of each scenario the quick tests inject, spread evenly over its steps.
+const SAMPLE: usize = 12;
+
+/// Files by path.
+type Files = BTreeMap<String, Vec<u8>>;
+
+/// The branch, as git sees it.
+#[derive(Debug, PartialEq)]
+struct Branch {
+    commits: String,
+    files: Vec<String>,
+}
+
+impl Branch {
+    fn of(project: &Sandbox) -> Self {
+        let listing = project.git("ls-tree -r --format='%(path) %(objectname)' atwz");
+        Self {
+            commits: project.git("rev-list --count atwz"),
+            files: listing.lines().map(|line| steady(line).to_owned()).collect(),
+        }
+    }
+}
+
+/// A new document's name ends in random letters.
+fn steady(path: &str) -> &str {
+    if path.to_lowercase().contains("invoice") { "_agent_team_work_zone/the new document" } else { path }
+}
+
+fn files(project: &Sandbox) -> Files {
+    fn collect(root: &Path, dir: &Path, files: &mut Files) {
+        for path in fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path()) {
+            let name = path.strip_prefix(root).unwrap().to_str().unwrap();
+            match path.is_dir() {
+                true if name == ".git" => {}
+                // A checkout's scratch file is never read, and the next checkout reuses it.
+                false if name.ends_with(".atwz-swap") => {}
+                true => collect(root, &path, files),
+                false if steady(name) != name => drop(files.insert(steady(name).into(), Vec::new())),
+                false => drop(files.insert(name.into(), fs::read(&path).unwrap())),
+            }
+        }
+    }
+    let mut files = Files::new();
+    collect(&project.dir, &project.dir, &mut files);
+    files
+}
+
+/// A project before the action, after it, and after the `save` that follows.
+struct Expected {
+    before: (Branch, Files),
+    after: (Branch, Files),
+    saved: (Branch, Files),
+}
+
+/// Injects each fault at each step, or only `sample` of those pairs.
+fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
+    if !strace::is_available() {
+        return;
+    }
+    let project = scenario.fresh();
+    let look = || (Branch::of(&project), files(&project));
+    let before = look();
+    let steps = strace::steps(&project, scenario.line, scenario.input);
+    let after = look();
+    assert_ne!(before, after, "the action did nothing");
+    project.ok("save");
+    let expected = Expected { before, after, saved: look() };
+
+    let trials: Vec<(&Step, &str)> =
+        steps.iter().flat_map(|step| FAULTS.map(|fault| (step, fault))).collect();
+    // A stride that is no multiple of three takes the faults in turn.
+    let stride = sample.map_or(1, |sample| trials.len() / sample / 3 * 3 + 1);
+    let mut struck = 0;
+    for (step, fault) in trials.iter().step_by(stride) {
+        eprintln!("{}: {fault} at {}", scenario.line, step.line);
+        let project = scenario.fresh();
+        let output = strace::inject(&project, scenario.line, scenario.input, step, fault);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(matches!(output.status.code(), None | Some(0 | 1)), "{}\n{said}", output.status);
+        struck += usize::from(!output.status.success());
+        check(scenario, &project, &expected, output.status.success());
+    }
+    assert!(struck > 0, "no fault had any effect");
+    println!("{}: {} steps, {} faults injected", scenario.line, steps.len(), trials.len().div_ceil(stride));
+}
+
+fn check(scenario: &Scenario, project: &Sandbox, expected: &Expected, acknowledged: bool) {
+    let (branch, on_disk) = (Branch::of(project), files(project));
+    let Expected { before, after, saved } = expected;
+    assert!(branch == before.0 || branch == after.0, "half an action: {branch:#?}");
+    for (path, content) in on_disk.iter().filter(|(path, _)| after.1.contains_key(*path)) {
+        assert!(before.1.get(path) == Some(content) || after.1[path] == *content, "{path} is torn");
+    }
+    // The zone's files only follow the branch, but for an installation the files are the action.
+    let mut outside_zone = after.1.iter().filter(|(path, _)| !path.starts_with(ZONE));
+    let installed = outside_zone.all(|(path, content)| on_disk.get(path) == Some(content));
+    let settings = ".claude/settings.json";
+    assert!(installed || on_disk.get(settings) == before.1.get(settings), "hooks without their skills");
+    let happened = branch == after.0 && installed;
+    assert!(happened || !acknowledged, "an acknowledged action is gone");
+
+    assert_eq!(project.git("fsck --strict --no-dangling"), "");
+    project.git("commit -q --allow-empty -m 'The user carries on'");
+    project.git("gc -q");
+    project.git("reset -q --soft HEAD^");
+
+    if !happened {
+        project.ok_with(scenario.line, scenario.input);
+    }
+    project.ok("save");
+    assert_eq!(Branch::of(project), saved.0);
+    let on_disk = files(project);
+    let differing =
+        on_disk.keys().chain(saved.1.keys()).filter(|path| on_disk.get(*path) != saved.1.get(*path));
+    assert_eq!(differing.collect::<Vec<_>>(), [""; 0]);
+}
+
+macro_rules! scenarios {
+    ($($name:ident)*) => {$(
+        mod $name {
+            use super::*;
+
+            #[test]
+            fn survives_a_sample_of_faults() {
+                put_through_faults(&Scenario::$name(), Some(SAMPLE));
+            }
+
+            #[test]
+            #[ignore = "takes minutes"]
+            fn survives_every_fault_at_every_step() {
+                put_through_faults(&Scenario::$name(), None);
+            }
+        }
+    )*};
+}
+
+scenarios!(checkpoint send archive promote pull install);
+
+#[test]
+fn a_ref_lock_left_by_a_kill_is_broken_at_once() {
+    if !strace::is_available() {
+        return;
+    }
+    let scenario = Scenario::checkpoint();
+    let steps = strace::steps(&scenario.fresh(), scenario.line, scenario.input);
+    let moving = steps.iter().find(|step| step.call.starts_with("rename") && step.line.contains("atwz.lock"));
+    let project = scenario.fresh();
+    strace::inject(&project, scenario.line, scenario.input, moving.unwrap(), FAULTS[0]);
+    let lock = project.dir.join(".git/refs/heads/atwz.lock");
+    assert!(lock.exists());
+    project.git("gc -q");
+    project.ok_with(scenario.line, scenario.input);
+    assert!(!lock.exists());
+}
