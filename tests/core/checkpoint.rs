@@ -93,6 +93,8 @@ fn a_checkpoint_reads_alike_however_it_was_typed() {
         FULL.replace("### ", "###"),
         FULL.replace("### 1. Current Objective", "**CURRENT OBJECTIVE**"),
         FULL.replace("\n###", "\n\n\n###"),
+        FULL.replace("### 1. Current Objective", "Current Objective\n-----------------"),
+        clean.replacen(' ', "\u{a0}", 12),
         clean.clone(),
     ] {
         assert_eq!(stored(typed.as_bytes()), clean, "{typed}");

@@ -156,7 +156,7 @@ impl Checkpoint {
 
     /// One line that says what the checkpoint is about: its title, else its first words.
     pub fn headline(&self) -> Option<String> {
-        let title = self.intro.lines().find_map(|line| line.strip_prefix("# "));
+        let title = self.intro.lines().find_map(|line| line.strip_prefix('#')?.strip_prefix(char::is_whitespace));
         let first_words = || {
             let body =
                 self.objective().or_else(|| Some(&self.sections().next()?.body)).unwrap_or(&self.intro);

@@ -45,18 +45,10 @@ pub(super) fn checkpoint(text: &str) -> Checkpoint {
             continue;
         }
         let starts = |&(depth, heading): &(usize, &str)| match sections.last() {
-            _ if depth > 1 && Topic::standard(heading).is_some() => true,
-            _ if depth == 1
-                && !has_deeper
-                && Topic::standard(heading).or(Topic::implied(heading)).is_some() =>
-            {
-                true
-            }
-            None if depth == 1 => {
-                Topic::standard(heading).or(Topic::implied(heading)).is_some() || (titled && !has_deeper)
-            }
+            None if depth == 1 => is_familiar(heading) || (titled && !has_deeper),
             None => true,
-            Some(open) => depth <= open.depth && (depth > 1 || open.depth == 1),
+            Some(open) if depth == 1 => open.depth == 1 || (!has_deeper && is_familiar(heading)),
+            Some(open) => depth <= open.depth || Topic::standard(heading).is_some(),
         };
         if let Some((depth, heading)) = line.heading.filter(starts) {
             sections.push(Open { section: Section::new(heading, depth), depth });
@@ -102,10 +94,25 @@ fn lines(text: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::with_capacity(raw.len());
     let mut offset = 0;
     for (text, fenced) in raw.iter().zip(fenced(&raw)) {
-        lines.push(Line { text, offset, heading: heading(text).filter(|_| !fenced) });
+        match lines.last_mut() {
+            Some(above @ Line { heading: None, .. }) if !fenced && underlines(text, above.text) => {
+                above.heading = Some((2, above.text.trim()));
+            }
+            _ => lines.push(Line { text, offset, heading: heading(text).filter(|_| !fenced) }),
+        }
         offset += text.len() + 1;
     }
     lines
+}
+
+/// Dashes are also a rule between paragraphs, so they make a heading only of a familiar title.
+fn underlines(line: &str, above: &str) -> bool {
+    let line = line.trim_end();
+    line.len() >= 3 && line.bytes().all(|byte| byte == b'-' || byte == b'=') && above.starts_with(char::is_alphanumeric) && is_familiar(above)
+}
+
+fn is_familiar(heading: &str) -> bool {
+    Topic::standard(heading).or_else(|| Topic::implied(heading)).is_some()
 }
 
 /// Which lines lie in a code block. A fence that is never closed hides nothing.
@@ -170,8 +177,8 @@ fn is_frame(line: &Line) -> bool {
     !in_code && FRAME.iter().any(|start| starts_with_words(line.text, start))
 }
 
+/// In any letter case, and with any kind of space.
 fn starts_with_words(line: &str, words: &str) -> bool {
-    line.split_at_checked(words.len()).is_some_and(|(start, rest)| {
-        start.eq_ignore_ascii_case(words) && !rest.starts_with(|c: char| c.is_ascii_alphanumeric())
-    })
+    let mut line = line.chars().map(|c| if c.is_whitespace() { ' ' } else { c.to_ascii_lowercase() });
+    words.chars().all(|c| line.next() == Some(c)) && !line.next().is_some_and(|c| c.is_ascii_alphanumeric())
 }
