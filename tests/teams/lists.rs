@@ -81,6 +81,16 @@ fn only_the_lead_or_the_user_rules_on_a_promise() {
 }
 
 #[test]
+fn the_same_promise_from_two_agents_is_two_promises() {
+    let zone = Sandbox::with_team();
+    zone.ok("promise add 'Write tests' --as shop-api");
+    let id = zone.id("promise add 'Write tests' --as shop-ui");
+    assert_says(&zone.fails("promise void tests --as shop"), &["fits 2 promises"]);
+    zone.ok(&format!("promise void {id} --as shop"));
+    assert_eq!(each(&zone.json("promise list")["promises"], "agent"), ["shop-api"]);
+}
+
+#[test]
 fn notes_gather_under_their_topic() {
     let zone = Sandbox::with_team();
     zone.ok("note 'Needs Redis' --topic Tests --as billing");

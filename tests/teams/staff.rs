@@ -93,8 +93,8 @@ fn a_benched_member_sleeps_until_it_is_named() {
     let zone = Sandbox::with_team();
     zone.ok("team bench shop-ui --why 'No design yet' --as shop");
     assert_eq!(zone.entry("shop-ui")["bench_reason"], "No design yet");
-    assert!(!zone.ok("reactivate shop").contains("Builds the pages"));
-    assert_says(&zone.ok("reactivate shop-ui"), &["Builds the pages"]);
+    assert_eq!(each(&zone.json("reactivate shop")["agents"], "name"), ["shop", "shop-api"]);
+    assert!(each(&zone.json("reactivate shop-ui")["agents"], "name").contains(&"shop-ui"));
     zone.ok("team confirm shop-ui");
     let woken = zone.entry("shop-ui");
     assert_eq!((&woken["status"], woken.get("benched_at")), (&json!("active"), None));
@@ -214,6 +214,8 @@ fn mail_and_acknowledgements_follow_a_rename_and_not_the_old_name() {
     zone.ok("team add shop shop-api --role r");
     assert!(zone.inbox("shop-api").is_empty());
     assert_eq!(zone.inbox("shop-core"), ["Before"]);
+    zone.ok("send --to shop_team/api --subject After");
+    assert_eq!(zone.inbox("shop-api"), ["After"]);
     assert_eq!(zone.json("rule list --team store")["rules"][0]["awaiting"], json!(["shop-ui"]));
     assert_eq!(zone.json(&format!("mark {id} resolved --as shop-core"))["waiting_on"], json!(["billing"]));
     assert_eq!(each(&zone.json("inbox store")["sent"], "subject"), ["Before"]);

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::front_matter;
-use crate::model::document::markdown;
+use super::{MOST_ADDRESSES, front_matter, markdown};
 
 pub const HEADING: &str = "## Completion Checklist";
 
@@ -47,7 +46,7 @@ pub fn rows(text: &str) -> Vec<Row> {
             rows.clear();
         } else if markdown::heading(line).is_some() {
             inside = false;
-        } else if inside {
+        } else if inside && rows.len() < MOST_ADDRESSES {
             rows.extend(row(index, line));
         }
     }

@@ -8,7 +8,9 @@ use crate::model::document::markdown;
 /// How far down the front matter may start, below a title or a remark.
 const MOST_LINES_ABOVE: usize = 30;
 const MOST_LINES: usize = 1000;
-const MOST_LINE_BYTES: usize = 16 * 1024;
+const MOST_BYTES: usize = 32 * 1024;
+/// A longer quoted value is taken as it stands, and never reaches the YAML parser.
+const MOST_QUOTED_BYTES: usize = 2048;
 
 const KNOWN_KEYS: [&str; 10] =
     ["from", "to", "cc", "status", "kind", "type", "date", "priority", "subject", "reply_to"];
@@ -50,21 +52,22 @@ impl FrontMatter {
         let close =
             lines.iter().skip(start).position(|line| is_fence(line)).filter(|_| fenced).map(|at| start + at);
         let mut block = Self { end: start, ..Self::default() };
-        let mut margin = 0;
+        let (mut margin, mut bytes) = (0, 0);
         for (index, line) in lines.iter().enumerate().take(close.unwrap_or(lines.len())).skip(start) {
             let trimmed = line.trim();
-            if line.len() > MOST_LINE_BYTES {
-                block.flag(index, format!("the line is longer than {MOST_LINE_BYTES} bytes"));
-                continue;
-            }
             if trimmed.is_empty() || (close.is_some() && trimmed.starts_with('#')) {
                 continue;
             }
             let indent = line.len() - line.trim_start().len();
             let after_gap = index > block.end;
             let continues = indent > margin || (trimmed.starts_with("- ") && !has_known_key(line));
+            bytes += line.len();
             match (block.fields.last_mut(), key_and_value(line)) {
                 _ if close.is_none() && after_gap && !has_known_key(line) => break,
+                _ if bytes > MOST_BYTES => {
+                    block.flag(index, format!("the front matter is longer than {MOST_BYTES} bytes"));
+                    break;
+                }
                 (Some(last), _) if continues && (last.is_open() || !has_known_key(line)) => {
                     last.parts.push(trimmed.to_owned());
                     last.lines = index + 1 - last.line;
@@ -127,6 +130,7 @@ impl Field {
     pub fn text(&self) -> String {
         let joined = self.parts[usize::from(self.is_open())..].join(" ");
         if joined.starts_with(['"', '\''])
+            && joined.len() <= MOST_QUOTED_BYTES
             && let Ok(unquoted) = serde_yaml::from_str::<String>(&joined)
         {
             return unquoted;

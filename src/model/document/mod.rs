@@ -27,6 +27,9 @@ use super::{ZonePath, text};
 /// A block with any of these keys is a document's front matter.
 const ADDRESS_KEYS: [&str; 3] = ["from", "to", "status"];
 
+/// The most names that `to` or `cc` holds, and the most rows of a checklist.
+pub const MOST_ADDRESSES: usize = 100;
+
 /// Why a file could not be fully understood.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Flaw {
@@ -146,8 +149,13 @@ impl Reader<'_> {
         self.front.field(key).map(Field::word).filter(|word| !word.is_empty())
     }
 
-    fn names(&self, key: &str) -> Vec<String> {
-        self.front.field(key).map(Field::names).unwrap_or_default()
+    fn names(&mut self, key: &str) -> Vec<String> {
+        let mut names = self.front.field(key).map(Field::names).unwrap_or_default();
+        if names.len() > MOST_ADDRESSES {
+            self.flag(key, format!("`{key}:` has more than {MOST_ADDRESSES} names"));
+            names.truncate(MOST_ADDRESSES);
+        }
+        names
     }
 
     fn parsed<T>(&mut self, key: &str, parse: impl Fn(&str) -> Option<T>, expected: &str) -> Option<T> {

@@ -60,6 +60,8 @@ fn what_is_not_understood_is_named_with_its_line() {
         (CLEAN.replace("[Shop, Legal]", "[]"), 4, "`to:` names nobody"),
         (CLEAN.replace("status: OPEN", "status RESOLVED"), 2, "not `key: value`"),
         (CLEAN.replace("date:", "status: RESOLVED\ndate:"), 5, "given twice"),
+        (CLEAN.replace("Shop, ", &"a,".repeat(100)), 4, "more than 100 names"),
+        (CLEAN.replace("#42", &"[".repeat(40_000)), 6, "longer than"),
         ("Just prose.".to_owned(), 1, "no front matter"),
     ] {
         let flaw = parse(&text).flaw.unwrap();

@@ -69,6 +69,11 @@ impl Promise {
         same_recipient && self.gist() == other.gist()
     }
 
+    /// Whether this is dated after `old` was closed, and so is promised anew.
+    pub fn renews(&self, old: &Self) -> bool {
+        old.state != State::Open && self.made.zip(old.changed).is_some_and(|(made, closed)| made > closed)
+    }
+
     /// The letters and digits of the text, in lower case.
     pub fn gist(&self) -> String {
         self.text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -103,7 +108,7 @@ impl Promise {
     }
 }
 
-/// Every promise in a file or in a checkpoint's section. Free text counts as open and undated.
+/// Every promise in a file. Free text counts as open and undated.
 pub fn parse(text: &str) -> Vec<Promise> {
     let mut promises = Vec::new();
     let mut within_item = false;
@@ -123,6 +128,25 @@ pub fn parse(text: &str) -> Vec<Promise> {
         promises.extend(promise.map(|promise| Promise { line: index, ..promise }));
     }
     promises
+}
+
+/// The promises in a checkpoint's section, where any sentence is one and an item may be wrapped.
+pub fn in_section(section: &str) -> Vec<Promise> {
+    let mut items: Vec<String> = Vec::new();
+    let mut after_blank = true;
+    for (_, line) in markdown::prose(section) {
+        let is_item = markdown::item(line).is_some();
+        let runs_on =
+            line.starts_with(|c: char| c.is_whitespace() || c.is_lowercase()) && !line.starts_with("to ");
+        match items.last_mut() {
+            _ if line.trim().is_empty() || line.starts_with(['#', '(', '（', '<']) => {}
+            Some(item) if runs_on && !is_item && !after_blank => item.extend([" ", line.trim()]),
+            _ if is_item => items.push(line.to_owned()),
+            _ => items.push(format!("- {}", line.trim())),
+        }
+        after_blank = line.trim().is_empty();
+    }
+    parse(&items.join("\n"))
 }
 
 pub fn change(bytes: &[u8], promise: &Promise, change: &Change<'_>, today: NaiveDate) -> Vec<u8> {
@@ -247,6 +271,13 @@ mod tests {
         let kept = change(text.as_bytes(), promise, &Change::Keep { by: "lead" }, date("2027-02-16"));
         let kept = &parse(&text::decode(&kept))[0];
         assert!(kept.id == promise.id && !kept.is_overdue(date("2027-03-01")));
+    }
+
+    #[test]
+    fn a_section_may_wrap_its_items_or_use_none() {
+        let section = "- To ui: send the\n  fixtures\n\nPublish it\nby Friday.\nNo other commitments:\n";
+        let texts: Vec<String> = in_section(section).into_iter().map(|promise| promise.text).collect();
+        assert_eq!(texts, ["send the fixtures", "Publish it by Friday."]);
     }
 
     #[test]

@@ -11,6 +11,7 @@ use crate::model::time::{self, Time};
 pub const ACTIVE: &str = "active_teammates";
 pub const OFFBOARDED: &str = "offboarded_teammates";
 const NEWEST_SCHEMA: u64 = 2;
+pub const MOST_MEMBERS: usize = 500;
 const MOST_BYTES: usize = 1024 * 1024;
 
 /// Where a member stands. It says nothing about whether a process is alive.
@@ -191,6 +192,9 @@ impl Roster {
                 .ok_or_else(|| flaw(key, format!("`{key}` is not a list of named members")))
         };
         let (members, offboarded) = (list(ACTIVE)?, list(OFFBOARDED)?);
+        if members.len() > MOST_MEMBERS {
+            return Err(flaw(ACTIVE, format!("it lists more than {MOST_MEMBERS} members")));
+        }
         Ok(Self { top, members, offboarded })
     }
 

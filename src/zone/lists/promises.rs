@@ -56,7 +56,7 @@ pub fn owed<'a>(
 /// cannot void it: that is the lead's to do.
 pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: Time) -> Result<()> {
     let today = now.date_naive();
-    let stated = promises::parse(&tree.store().redactor().text(section));
+    let stated = promises::in_section(&tree.store().redact_text(section));
     if stated.is_empty() {
         return Ok(());
     }
@@ -67,7 +67,7 @@ pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: T
     let (mut done, mut added) = (Vec::new(), Vec::new());
     for promise in stated {
         let namesakes = known.entry(promise.gist()).or_default();
-        match namesakes.iter_mut().rfind(|old| old.repeats(&promise)) {
+        match namesakes.iter_mut().rfind(|old| old.repeats(&promise) && !promise.renews(old)) {
             Some(old) if old.state == State::Open && promise.state == State::Done => {
                 old.state = State::Done;
                 done.push(old.clone());
@@ -75,7 +75,7 @@ pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: T
             None if promise.state == State::Open => {
                 added.push(Promise { made: promise.made.or(Some(today)), ..promise.clone() }.render());
                 // It has no line yet, so a later mention in this section must not edit one.
-                namesakes.push(Promise { state: State::Done, ..promise });
+                namesakes.push(Promise { state: State::Done, changed: None, ..promise });
             }
             _ => {}
         }
@@ -91,11 +91,11 @@ pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: T
 pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
     let agent = zone.acting_agent()?;
     let hint = "say what you will do, as in `atwz promise add \"Publish the schema\" --to lead`";
-    let promised = required(&zone.store().redactor().text(promised), "the promise", hint)?;
+    let promised = required(&zone.store().redact_text(promised), "the promise", hint)?;
     let saved = zone.write(&Scope::Paths(vec![agent.file(FILE)]), |tree| {
         let default = if matches!(agent, Agent::Member(..)) { "lead" } else { "user" };
         let to = AddressBook::read(tree)?.recipient(to.unwrap_or(default), agent.team())?.short(agent.team());
-        let new = Promise::new(Some(zone.now().date_naive()), Some(&to), &promised);
+        let new = made_by(&agent, Promise::new(Some(zone.now().date_naive()), Some(&to), &promised));
         let old = open_promises(tree, &agent)?.into_iter().find(|old| old.repeats(&new));
         if old.is_none() {
             tree.edit(&agent.file(FILE), |bytes| tasks::append(bytes, &new.render()))?;
@@ -166,7 +166,13 @@ fn may_rule(actor: &Actor, verb: &str, promise: &Promise) -> Result<()> {
 }
 
 fn read(tree: &Snapshot, agent: &Agent) -> Result<Vec<Promise>> {
-    Ok(promises::parse(&tree.text(&agent.file(FILE))?.unwrap_or_default()))
+    let promises = promises::parse(&tree.text(&agent.file(FILE))?.unwrap_or_default());
+    Ok(promises.into_iter().map(|promise| made_by(agent, promise)).collect())
+}
+
+/// Two agents may promise the same on one day, so the id that commands take includes who did.
+fn made_by(agent: &Agent, promise: Promise) -> Promise {
+    Promise { id: text::short_id(&[&agent.address(), &promise.id]), ..promise }
 }
 
 impl Owed {

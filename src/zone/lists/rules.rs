@@ -51,7 +51,7 @@ pub fn issue(
     amends: Option<&str>,
 ) -> Result<Issued> {
     let actor = staff::lead_or_user(zone, team, "issue a rule")?;
-    let rule = zone.store().redactor().text(rule);
+    let rule = zone.store().redact_text(rule);
     let summary = required(&rule, "the rule", "state it, as in `atwz rule issue \"Never push to main\"`")?;
     let title = title.map(text::one_line).filter(|title| !title.is_empty());
     let title = title.unwrap_or_else(|| text::cut(&summary, MOST_TITLE_CHARS));

@@ -50,7 +50,7 @@ pub fn find(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<OpenTas
 pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
     let agent = zone.acting_agent()?;
     let hint = "say what to do, as in `atwz task add \"Cache tax rates\"`";
-    let task = required(&zone.store().redactor().text(task), "the task", hint)?;
+    let task = required(&zone.store().redact_text(task), "the task", hint)?;
     let saved = zone.write(&scope(&agent), |tree| {
         let listed = |tree: &Snapshot| -> Result<Option<OpenTask>> {
             Ok(open_tasks(tree, &agent)?.into_iter().find(|open| open.text == task))

@@ -25,7 +25,7 @@ pub(super) struct Mark<'a> {
 /// Marks a document, and returns it as it then stands.
 pub fn mark(zone: &Zone, word: &str, status: Status, note: Option<&str>) -> Result<Letter> {
     let actor = zone.actor()?;
-    let note = note.filter(|note| !note.trim().is_empty()).map(|note| zone.store().redactor().text(note));
+    let note = note.filter(|note| !note.trim().is_empty()).map(|note| zone.store().redact_text(note));
     let saved = zone.write(&super::scope(zone, false)?, |tree| {
         let mail = Mail::read(tree, *zone.now().offset())?;
         let letter = mail.get_open(tree, word)?;

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 
 use super::{Letter, Mail, action, find, mark, places, report, room};
 use crate::error::refuse;
-use crate::model::document::{Draft, Priority, Status, file_name};
+use crate::model::document::{Draft, MOST_ADDRESSES, Priority, Status, file_name};
 use crate::model::{Action, Actor, Agent, Kind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::lists::required;
@@ -18,7 +18,6 @@ const STATUS: &str = "STATUS";
 pub const HANDOFF: &str = "HANDOFF";
 const KINDS: [&str; 6] = [TASK, DONE, "ERR", STATUS, "PROJECT_STATUS", "TRACKER_REPORT"];
 const MOST_SUBJECT_CHARS: usize = 200;
-const MOST_ADDRESSES: usize = 100;
 
 /// A document to be sent, as its sender gave it.
 #[derive(Clone, Debug, Default)]
@@ -153,7 +152,7 @@ impl Envelope<'_> {
     ) -> Result<Letter> {
         self.cc.retain(|party| !self.to.contains(party));
         let room = room(self.team());
-        let subject = text::one_line(&tree.store().redactor().text(self.subject));
+        let subject = text::one_line(&tree.store().redact_text(self.subject));
         let addresses = |parties: &[Party]| parties.iter().map(Party::address).collect();
         let named = self.to.iter().filter(|party| !matches!(party, Party::Everyone(_)));
         let draft = Draft {

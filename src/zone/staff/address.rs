@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::Lineup;
 use crate::error::refuse;
 use crate::model::team::member_table;
-use crate::model::{Actor, Agent, Team, WorkFile, ZonePath, text};
+use crate::model::{Actor, Agent, Name, Team, text};
 use crate::store::Snapshot;
-use crate::zone::Directory;
+use crate::zone::{Directory, Workstation};
 
 /// Someone that a document can name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,10 +84,18 @@ impl fmt::Display for Party {
 /// An agent, and the names that it answers to.
 struct Card {
     agent: Agent,
-    name: String,
-    /// Its role alone, its names in the member table, and names that it had before.
-    aliases: Vec<String>,
+    names: Vec<(Claim, String)>,
     has_left: bool,
+}
+
+/// How strongly an agent holds a name. The strongest comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Own,
+    /// Its role alone, or a name from the member table or the roster.
+    Alias,
+    /// A name that it had before it moved.
+    Former,
 }
 
 pub struct AddressBook<'s> {
@@ -104,9 +112,9 @@ impl<'s> AddressBook<'s> {
         for agent in directory.agents().iter().filter(|agent| !matches!(agent, Agent::Member(..))) {
             let mut card = Card::read(tree, agent, false)?;
             let own_rows = rows.iter().filter(|row| row.dir.eq_ignore_ascii_case(agent.dir().as_str()));
-            card.aliases.extend(own_rows.flat_map(|row| [key(&row.english_name), key(&row.role_name)]));
+            card.add(Claim::Alias, own_rows.flat_map(|row| [row.english_name.as_str(), &row.role_name]));
             let lineup = agent.team().map(|team| Lineup::read(tree, team)).transpose()?;
-            card.aliases.extend(lineup.iter().filter_map(|lineup| lineup.lead_name.as_deref()).map(key));
+            card.add(Claim::Alias, lineup.as_ref().and_then(|lineup| lineup.lead_name.as_deref()));
             cards.push(card);
             if let Some(lineup) = lineup {
                 let present = lineup.members.iter().map(|member| (&member.agent, false));
@@ -187,58 +195,58 @@ impl<'s> AddressBook<'s> {
         }
     }
 
-    fn within(&self, team: &Team, name: &String) -> Option<&Agent> {
-        let in_team = |card: &Card| card.agent.team() == Some(team);
-        self.only(|card| in_team(card) && card.is_called(name))
-            .or_else(|| self.only(|card| in_team(card) && card.aliases.contains(name)))
+    fn within(&self, team: &Team, name: &str) -> Option<&Agent> {
+        best(self.cards.iter().filter(|card| card.agent.team() == Some(team)), name, None)
     }
 
-    /// A real name wins over an alias, and at each level the asker's own team over the others.
-    fn anywhere(&self, name: &String, near: Option<&Team>) -> Option<&Agent> {
-        let is_near = |card: &Card| near.is_some() && card.agent.team() == near;
-        let levels: [&dyn Fn(&Card) -> bool; 4] = [
-            &|card| is_near(card) && card.is_called(name),
-            &|card| card.is_called(name),
-            &|card| is_near(card) && card.aliases.contains(name),
-            &|card| card.aliases.contains(name),
-        ];
-        self.only(levels.into_iter().find(|fits| self.cards.iter().any(fits))?)
+    fn anywhere(&self, name: &str, near: Option<&Team>) -> Option<&Agent> {
+        best(self.cards.iter(), name, near)
     }
+}
 
-    /// The one agent that fits. Those who have left count only if nobody else does.
-    fn only(&self, fits: impl Fn(&Card) -> bool) -> Option<&Agent> {
-        let (left, present): (Vec<&Card>, Vec<&Card>) =
-            self.cards.iter().filter(|card| fits(card)).partition(|card| card.has_left);
-        match (&present[..], &left[..]) {
-            ([card], _) | ([], [card]) => Some(&card.agent),
-            _ => None,
-        }
+/// The one agent with the best claim to a name. Between equal claims the asker's own team wins,
+/// and then an agent who is still here.
+fn best<'a>(cards: impl Iterator<Item = &'a Card>, name: &str, near: Option<&Team>) -> Option<&'a Agent> {
+    let rank = |card: &'a Card| {
+        let claim = card.names.iter().filter(|(_, own)| own == name).map(|(claim, _)| *claim).min()?;
+        Some(((claim, near.is_none() || card.agent.team() != near, card.has_left), &card.agent))
+    };
+    let mut ranked: Vec<_> = cards.filter_map(rank).collect();
+    ranked.sort();
+    match ranked[..] {
+        [(first, _), (second, _), ..] if first == second => None,
+        _ => ranked.first().map(|(_, agent)| *agent),
     }
 }
 
 impl Card {
     fn read(tree: &Snapshot, agent: &Agent, has_left: bool) -> Result<Self> {
-        let homes = tree.text(&agent.file(WorkFile::FORMER_HOMES))?.unwrap_or_default();
-        let former = homes.lines().filter_map(|home| Agent::of_dir(&ZonePath::parse(home.trim()).ok()?));
-        let mut aliases = Vec::new();
-        for bearer in former.chain([agent.clone()]) {
-            aliases.push(key(bearer.name().as_str()));
-            match &bearer {
-                Agent::Member(team, name) => aliases.extend(team.role_of(name).map(key)),
-                _ => aliases.push(key(bearer.dir().as_str())),
-            }
+        let mut card = Self { agent: agent.clone(), names: Vec::new(), has_left };
+        if agent.is_lead() {
+            card.add(Claim::Own, ["lead", "team-lead", "team_lead"]);
         }
-        Ok(Self { agent: agent.clone(), name: key(agent.name().as_str()), aliases, has_left })
+        card.add_names_of(agent, Claim::Own);
+        for former in Workstation::new(tree, agent).former_homes()?.iter().filter_map(Agent::of_dir) {
+            card.add_names_of(&former, Claim::Former);
+        }
+        Ok(card)
     }
 
-    fn is_called(&self, name: &str) -> bool {
-        self.name == name || (self.agent.is_lead() && matches!(name, "lead" | "team-lead" | "team_lead"))
+    fn add_names_of(&mut self, bearer: &Agent, claim: Claim) {
+        self.add(claim, [bearer.name().as_str(), bearer.dir().file_name()]);
+        if let Agent::Member(team, name) = bearer {
+            self.add(claim.max(Claim::Alias), team.role_of(name));
+        }
+    }
+
+    fn add<'a>(&mut self, claim: Claim, names: impl IntoIterator<Item = &'a str>) {
+        self.names.extend(names.into_iter().map(|name| (claim, key(name))));
     }
 }
 
 impl Team {
     /// What follows the team's slug in a member's name: `api` of `shop-api`.
-    pub fn role_of<'a>(&self, name: &'a crate::model::Name) -> Option<&'a str> {
+    pub fn role_of<'a>(&self, name: &'a Name) -> Option<&'a str> {
         name.as_str().strip_prefix(self.slug().as_str())?.strip_prefix('-').filter(|role| !role.is_empty())
     }
 }

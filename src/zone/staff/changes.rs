@@ -48,7 +48,7 @@ pub fn order_bench(zone: &Zone, name: &str, reason: Option<&str>) -> Result<Memb
 
 pub fn set_terms(zone: &Zone, name: &str, new: &Terms) -> Result<Member> {
     manage(zone, name, "change a teammate", |tree, agent| {
-        let role = new.role.as_deref().map(|role| tree.store().redactor().text(role));
+        let role = new.role.as_deref().map(|role| tree.store().redact_text(role));
         if let Some(role) = &role {
             required(role, "the role", "say what the teammate is for")?;
             tree.put(&agent.file(WorkFile::README), readme::render(agent.name(), role))?;

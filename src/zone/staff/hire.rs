@@ -8,7 +8,7 @@ use super::{AddressBook, Lineup, Member, lead_or_user, lineup, members_table, re
 use crate::error::refuse;
 use crate::model::lists::{notes, promises, tasks};
 use crate::model::team::readme;
-use crate::model::team::roster::{Entry, Standing};
+use crate::model::team::roster::{Entry, MOST_MEMBERS, Standing};
 use crate::model::{Action, Agent, Kind, Name, Place, Team, Time, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
 use crate::zone::lists::required;
@@ -94,14 +94,18 @@ pub fn add(zone: &Zone, team: &Team, name: &str, hire: &Hire) -> Result<Member> 
 pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Time) -> Result<Member> {
     let agent = team.member(name);
     let name = agent.name();
-    if Lineup::read(tree, team)?.left.contains(&agent) {
+    let lineup = Lineup::read(tree, team)?;
+    if lineup.left.contains(&agent) {
         // The name is used again. The last bearer's journal and decisions stay on record, but its
         // snapshot would mislead the newcomer.
         tree.remove(&agent.file(WorkFile::STAMP))?;
     } else {
         check_free(tree, &agent, None)?;
     }
-    let role = tree.store().redactor().text(&hire.role);
+    if lineup.members.len() >= MOST_MEMBERS {
+        return Err(refuse(format!("{team} is full, at {MOST_MEMBERS} members"), "start another team"));
+    }
+    let role = tree.store().redact_text(&hire.role);
     tree.put(&agent.file(WorkFile::README), readme::render(name, &role))?;
     tree.put(
         &agent.file(WorkFile::CHECKPOINT),

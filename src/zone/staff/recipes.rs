@@ -39,7 +39,7 @@ pub fn all(tree: &Snapshot) -> Result<Vec<Kept>> {
 
 pub fn save(zone: &Zone, team: &Team, name: Option<&str>, task: Option<&str>) -> Result<Kept> {
     let actor = lead_or_user(zone, team, "save a recipe")?;
-    let name = file_name::slug(&zone.store().redactor().text(name.unwrap_or(team.slug().as_str())));
+    let name = file_name::slug(&zone.store().redact_text(name.unwrap_or(team.slug().as_str())));
     let path = team.recipes().child(&format!("{}_{name}.md", zone.now().format("%Y%m%d_%H%M")))?;
     let saved = zone.write(&Scope::Paths(vec![team.roster(), team.teammates(), team.recipes()]), |tree| {
         let mut seats = Vec::new();
