@@ -23,7 +23,10 @@ fn entry(Decided { agent, ruling, replaces, replaced_by }: &Decided, links: &Lin
     let superseded = !replaced_by.is_empty();
     html! {
         article.decision-entry.superseded[superseded] id=(anchor) data-agents=(agent) {
-            p.meta { b { (agent) } " " (moment(ruling.time)) " " (permalink(&anchor, &ruling.id)) " " }
+            p.meta {
+                b { (agent) } " " (moment(ruling.time)) " " (permalink(&anchor, &ruling.id)) " "
+                @if let Some(code) = &ruling.code { span { "code " span.id { (text::abbreviate(code)) } " " } }
+            }
             div {
                 div.line {
                     h3.grow dir="auto" { (inline(&ruling.text)) } " "
@@ -34,7 +37,6 @@ fn entry(Decided { agent, ruling, replaces, replaced_by }: &Decided, links: &Lin
                     (field("Rejected", ruling.alternatives.iter().map(|other| inline(other))))
                     (field("Replaces", replaces.iter().map(|other| reference(other, links))))
                     (field("Replaced by", replaced_by.iter().map(|other| reference(other, links))))
-                    (field("Code", ruling.code.iter().map(|code| html! { span.id { (text::abbreviate(code)) } })))
                 }
             }
         }

@@ -13,6 +13,9 @@ use crate::report::{Event, Report};
 /// More marks than this in a cell are counted, not drawn.
 const MOST_MARKS: usize = 9;
 
+/// Up to this many columns leave room to spell out what each mark stands for.
+const MOST_LABELLED_COLUMNS: usize = 5;
+
 #[derive(Clone, Copy)]
 enum Unit {
     Hour,
@@ -66,10 +69,12 @@ pub fn render(report: &Report, links: &Links) -> Markup {
         cells.entry((&event.agent, unit.column(event.time))).or_default().push(event);
     }
     let columns = columns(&report.events, unit);
+    let width = columns.iter().flatten().count();
+    let labelled = width <= MOST_LABELLED_COLUMNS;
     html! {
         div.card {
             div.lanes {
-                table style={ "--columns:" (columns.iter().flatten().count()) } {
+                table style={ "--columns:" (width) } {
                     thead { tr {
                         th scope="col" { "Agent" }
                         @for column in &columns {
@@ -87,7 +92,7 @@ pub fn render(report: &Report, links: &Links) -> Markup {
                             }
                             @for column in &columns {
                                 @match column.map(|column| cells.get(&(lane.name.as_str(), column))) {
-                                    Some(events) => (cell(events.map_or(&[], Vec::as_slice), links)),
+                                    Some(events) => (cell(events.map_or(&[], Vec::as_slice), links, labelled)),
                                     None => td.quiet title="Nothing happened" {},
                                 }
                             }
@@ -119,7 +124,7 @@ fn columns(events: &[Event], unit: Unit) -> Vec<Option<NaiveDateTime>> {
     columns
 }
 
-fn cell(events: &[&Event], links: &Links) -> Markup {
+fn cell(events: &[&Event], links: &Links, labelled: bool) -> Markup {
     let (recorded, told): (Vec<&Event>, Vec<&Event>) =
         events.iter().partition(|event| event.kind == Kind::Journal);
     let deeds = told.iter().flat_map(|&event| links.deeds(event).into_iter().map(move |deed| (event, deed)));
@@ -137,7 +142,9 @@ fn cell(events: &[&Event], links: &Links) -> Markup {
             @for (event, deed) in &deeds {
                 @let when = event.time.format("%-d %b %H:%M");
                 @let label = format!("{when} · {} · {}: {}", event.agent, deed.kind, text::cut(deed.summary, 100));
-                a.mark.(deed.mark.class()) href={ "#" (deed.anchor) } title=(label) {}
+                a.mark.(deed.mark.class()) href={ "#" (deed.anchor) } title=(label) {
+                    @if labelled && deed.mark != Mark::Other { span { (markdown::inline(deed.summary)) } }
+                }
             }
             @if let Some(first) = told.first().filter(|_| total > deeds.len()) {
                 @let more = total - deeds.len();
