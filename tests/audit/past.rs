@@ -73,7 +73,9 @@ fn a_document_is_followed_into_the_archive() {
 
     let now = sandbox.json(&format!("show {id}"));
     assert!(now["path"].as_str().unwrap().starts_with("archive/"));
-    assert_eq!(sandbox.json(&format!("show {first_path}")), now);
+    for name in [&first_path, first_path.rsplit('/').next().unwrap()] {
+        assert_eq!(sandbox.json(&format!("show {name}"))["text"], now["text"]);
+    }
     assert_says(&sandbox.ok(&format!("show {id} --at 2027-02-04")), &["status: OPEN", "They look low."]);
     assert_eq!(column(&sandbox.json(&format!("log {id}")), "kind"), ["archive", "mark", "send"]);
     assert_says(
@@ -81,6 +83,24 @@ fn a_document_is_followed_into_the_archive() {
         &["billing  status: RESOLVED", "shop     They look low."],
     );
     assert_eq!(column(&sandbox.json("search 'look low'"), "kind"), ["send"]);
+}
+
+#[test]
+fn a_document_is_shown_with_its_replies_and_before_it_is_saved() {
+    let sandbox = Sandbox::with_team();
+    sandbox.edit(
+        "meeting_room/shop_TASK_20270203_0900_totals.md",
+        "---\nfrom: shop\nto: billing\n---\nCheck them.\n",
+    );
+    let inbox = sandbox.ok("inbox --as billing");
+    let id = inbox.split_whitespace().find(|word| word.bytes().all(|byte| byte.is_ascii_hexdigit())).unwrap();
+    assert_says(&sandbox.ok(&format!("show {id}")), &["Check them."]);
+
+    sandbox.at("2027-02-04T10:00:00Z").ok(&format!("reply {id} --as billing --text 'They add up.'"));
+    assert_says(
+        &sandbox.ok(&format!("show {id}")),
+        &["Check them.", "Thread", "(above)", "billing", "  They add up."],
+    );
 }
 
 #[test]
