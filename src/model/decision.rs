@@ -19,6 +19,7 @@ pub struct Choice {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Decision {
     pub id: String,
+    #[serde(rename = "time")]
     pub at: Time,
     #[serde(flatten)]
     pub choice: Choice,

@@ -69,8 +69,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Printable text on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
-    let words: Vec<_> = text.split_whitespace().map(printable).collect();
-    words.join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        line.extend([if line.is_empty() { "" } else { " " }, &printable(word)]);
+    }
+    line
 }
 
 /// At most `limit` characters, ending in `…` if any were left out. Redact before cutting.

@@ -14,6 +14,9 @@ pub use topic::Topic;
 use super::decision::{self, Choice};
 use super::{Name, Stamp, text, time};
 
+/// With the limit on size, this bounds the memory that reading a checkpoint takes.
+const MOST_LINES: usize = 100_000;
+
 /// A checkpoint, or an update to one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Checkpoint {
@@ -89,6 +92,9 @@ impl Checkpoint {
             bail!(fault);
         }
         let text = text::decode(file);
+        if text.lines().count() > MOST_LINES {
+            bail!("it has more than {MOST_LINES} lines");
+        }
         let checkpoint = Self::parse(&text);
         if let Some(line) = parse::conflict_marker(&text[..text.len() - checkpoint.part_b.len()]) {
             bail!("line {line} is a conflict marker");
@@ -156,7 +162,8 @@ impl Checkpoint {
 
     /// One line that says what the checkpoint is about: its title, else its first words.
     pub fn headline(&self) -> Option<String> {
-        let title = self.intro.lines().find_map(|line| line.strip_prefix('#')?.strip_prefix(char::is_whitespace));
+        let title =
+            self.intro.lines().find_map(|line| line.strip_prefix('#')?.strip_prefix(char::is_whitespace));
         let first_words = || {
             let body =
                 self.objective().or_else(|| Some(&self.sections().next()?.body)).unwrap_or(&self.intro);

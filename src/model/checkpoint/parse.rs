@@ -1,6 +1,6 @@
 //! Finding the sections in Markdown as agents really write it.
 
-use super::{Checkpoint, Section, Topic};
+use super::{Checkpoint, MOST_LINES, Section, Topic};
 
 /// Lines of the file's frame, which every checkpoint writes afresh.
 const FRAME: [&str; 10] = [
@@ -90,7 +90,7 @@ pub(super) fn conflict_marker(text: &str) -> Option<usize> {
 }
 
 fn lines(text: &str) -> Vec<Line<'_>> {
-    let raw: Vec<&str> = text.split('\n').collect();
+    let raw: Vec<&str> = text.splitn(MOST_LINES + 1, '\n').collect();
     let mut lines = Vec::with_capacity(raw.len());
     let mut offset = 0;
     for (text, fenced) in raw.iter().zip(fenced(&raw)) {
@@ -108,7 +108,10 @@ fn lines(text: &str) -> Vec<Line<'_>> {
 /// Dashes are also a rule between paragraphs, so they make a heading only of a familiar title.
 fn underlines(line: &str, above: &str) -> bool {
     let line = line.trim_end();
-    line.len() >= 3 && line.bytes().all(|byte| byte == b'-' || byte == b'=') && above.starts_with(char::is_alphanumeric) && is_familiar(above)
+    line.len() >= 3
+        && line.bytes().all(|byte| byte == b'-' || byte == b'=')
+        && above.starts_with(char::is_alphanumeric)
+        && is_familiar(above)
 }
 
 fn is_familiar(heading: &str) -> bool {

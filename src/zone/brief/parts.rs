@@ -70,8 +70,8 @@ impl Parts<'_, '_> {
                 &format!("atwz log {name} --decisions"),
             ),
             part("Open documents", 2, self.documents()?, &format!("atwz inbox --as {name}")),
-            part("Team rules", 1, old_rules, &rules),
             part("Blockers", 2, self.on(Topic::Blockers), &checkpoint),
+            part("Team rules", 1, old_rules, &rules),
             part("Rest of the checkpoint", 3, self.rest(&workstation)?, &checkpoint),
         ])
     }
