@@ -64,7 +64,7 @@ fn everything_in_a_zone_of_format_1_keeps_its_meaning() {
     says("inbox --as shop-api", &["Make refunds safe to retry"]);
     says("show shop_team/archive", &["2027-02"]);
     says("search lock the table", &["shop-api", "Larger ones lock the table"]);
-    says("status", &["billing/notes.md", "settle"]);
+    says("status", &["conflict", "billing/notes.md"]);
     sandbox.ok("settle billing/notes.md --keep other");
     says("show billing/notes.md", &["Invoices go out on Mondays."]);
 }
