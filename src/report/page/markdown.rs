@@ -51,13 +51,19 @@ pub fn highlighted(source: &str, changed: &[Range<usize>]) -> Markup {
             }
             Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
             Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
-            Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
+            Event::SoftBreak if was_wrapped(&source[..range.start]) => Some(Event::SoftBreak),
+Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
             Event::Rule => Some(Event::Rule),
             Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
         });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     PreEscaped(html)
+}
+
+/// Whether the last line ended for lack of room. A shorter or a longer one's break is meant.
+fn was_wrapped(text: &str) -> bool {
+    (45..=120).contains(&text.chars().rev().take_while(|&c| c != '\n').count())
 }
 
 /// The events that open and close an element, or `None` to show only its content.
