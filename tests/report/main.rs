@@ -114,3 +114,27 @@ fn a_browser_that_cannot_start_or_a_file_that_cannot_be_written_is_reported() {
     assert_says(&String::from_utf8_lossy(&output.stderr), &["no-such-browser", "BROWSER"]);
     assert_says(&project.fails("report --out missing/page.html"), &["missing/page.html", "--out"]);
 }
+
+#[test]
+fn a_period_too_busy_for_one_page_keeps_its_decisions_and_says_what_it_left_out() {
+    let project = Sandbox::with_team();
+    project.ok("decide 'Use cents' --why Exact --as billing");
+    let start: i64 = project.git("log -1 --format=%ct atwz").parse().unwrap();
+    let mut stream = format!("reset refs/heads/atwz\nfrom {}\n", project.tip());
+    for step in 1..=5_001 {
+        let committer = format!("Test User <user@example.com> {} +0000", start + step);
+        stream += &format!("commit refs/heads/atwz\ncommitter {committer}\ndata 9\nStep {step:04}\n");
+    }
+    sandbox::stdout(
+        "fast-import",
+        sandbox::feed(project.command("git").args(["fast-import", "--quiet"]), stream),
+    );
+
+    assert_says(
+        &project.at("2027-02-04T09:00:00Z").notes("report", ""),
+        &["too much for one page", "--until"],
+    );
+    let page = page(&project, "");
+    assert_says(&page, &["too busy", "Use cents", "Step 0002", "Step 5001"]);
+    assert!(!page.contains("Step 0001"));
+}

@@ -52,7 +52,7 @@ pub fn highlighted(source: &str, changed: &[Range<usize>]) -> Markup {
             Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
             Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
             Event::SoftBreak if was_wrapped(&source[..range.start]) => Some(Event::SoftBreak),
-Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
+            Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
             Event::Rule => Some(Event::Rule),
             Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
         });
