@@ -20,15 +20,14 @@ pub fn remembered(store: &Store) -> Result<Option<Remote>> {
 
 /// The `named` remote, else the remembered one. Where the zone is published is never a guess.
 pub fn remote_to_push(store: &Store, named: Option<&str>, dir: &Path) -> Result<Remote> {
-    if let Some(name) = named {
-        return store.remote(name, dir);
-    }
-    remembered(store)?.ok_or_else(|| {
-        refuse(
+    match (named, remembered(store)?) {
+        (Some(name), _) => store.push_target(store.remote(name, dir)?),
+        (None, Some(remote)) => store.push_target(remote),
+        (None, None) => Err(refuse(
             "the first push must name its remote, because all who can read that can read the zone",
             "choose one, as in `atwz push origin`, or give the URL of a private repository",
-        )
-    })
+        )),
+    }
 }
 
 /// The `named` remote, else the remembered one, else `origin`.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Sending;
+use crate::claude;
 use crate::cli::{Context, Page, Style};
 use crate::model::text;
 use crate::sync::{self, Exchange, Preview};
@@ -34,6 +35,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         let preview = exchange.preview()?;
         return context.print(&preview, |page| render(page, &preview));
     }
+    // After a kill, the last steps are only in transcripts, which stay on this machine.
+    claude::recover(&zone);
     super::print(context, &exchange.push()?, "Nothing to push to")
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Sending;
 use crate::cli::Context;
-use crate::sync;
+use crate::{claude, sync};
 
 /// Pull, merge and push, so that this machine and the remote agree
 #[derive(clap::Args)]
@@ -30,7 +30,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if let Some(switch) = args.auto {
         return choose(switch == Switch::On, context);
     }
-    super::receive(context, |zone| args.sending.exchange(zone, args.remote.as_deref(), context)?.sync())
+    super::receive(context, |zone| {
+        let exchange = args.sending.exchange(zone, args.remote.as_deref(), context)?;
+        claude::recover(zone);
+        exchange.sync()
+    })
 }
 
 fn choose(on: bool, context: &Context) -> Result<()> {

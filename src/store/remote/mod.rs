@@ -7,6 +7,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
+use gix::bstr::BString;
 
 pub use self::transfer::{Attendance, Pushed};
 use super::{Oid, Store, Transaction};
@@ -64,6 +65,15 @@ impl Store {
             }
         };
         Ok(Remote { name, key: text::short_id(&[&address(&url)]) })
+    }
+
+    /// Where pushes to `remote` go. If that is another repository, it is the one to compare with.
+    pub fn push_target(&self, remote: Remote) -> Result<Remote> {
+        let urls = self.repo.config_snapshot().strings(format!("remote.{}.pushurl", remote.name).as_str());
+        let target = |url: &BString| self.remote(&url.to_string(), self.location.worktree());
+        let mut targets = urls.unwrap_or_default().iter().map(target).collect::<Result<Vec<_>>>()?;
+        let goes_elsewhere = !targets.is_empty() && !targets.iter().any(|target| target.is_same(&remote));
+        Ok(if goes_elsewhere { targets.remove(0) } else { remote })
     }
 
     /// The remotes that git has a name for, `origin` first.
