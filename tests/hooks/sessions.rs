@@ -85,6 +85,17 @@ fn a_binding_follows_clear_and_resume_but_not_a_fork() {
 }
 
 #[test]
+fn a_teammate_that_is_busy_during_clear_keeps_its_name() {
+    let sandbox = Sandbox::with_team();
+    let lead = Client::bound(&sandbox, "shop");
+    let api = lead.spawn(Mode::InProcess, "shop-api");
+    lead.hook("SessionEnd.clear.lead", json!({}));
+    api.moved_to("cleared").end_turn("Early");
+    assert!(lead.moved_to("cleared").context("SessionStart.clear.lead", json!({})).contains("You are shop,"));
+    assert_eq!(steps(&sandbox, API).last().unwrap(), "Answer: Early");
+}
+
+#[test]
 fn a_binding_follows_a_rename_and_a_promotion() {
     let sandbox = Sandbox::with_team();
     let solo = Client::bound(&sandbox, "billing");

@@ -1,7 +1,7 @@
 //! The idle gate: asks once for a checkpoint when the last is old and work has been done since.
 //!
-//! Only the branch can say that a checkpoint is due. The working copy's files serve to notice, without
-//! opening the store, that nothing has changed since the branch last said that none was.
+//! The facts come from the branch. They are kept in the session's file for as long as the working copy's
+//! stamp and settings stay the same, so that the gate answers without opening the store.
 
 use std::fs;
 
@@ -23,7 +23,8 @@ const GRAIN: TimeDelta = TimeDelta::seconds(30);
 #[serde(default)]
 pub struct Gate {
     work: Option<Work>,
-    quiet: Option<Quiet>,
+    facts: Option<Facts>,
+    asked: Option<Time>,
     nudge: Option<Nudge>,
 }
 
@@ -34,10 +35,14 @@ struct Work {
     stamp: Option<u32>,
 }
 
-/// Nothing is due before `until`, while the stamp and the settings have these checksums.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Quiet {
-    until: Time,
+struct Facts {
+    /// The time of the last checkpoint, and the checksum of its stamp.
+    saved: Option<(Time, u32)>,
+    /// That time or, with no checkpoint, when the agent joined.
+    since: Time,
+    minutes: u32,
+    /// The checksums of the working copy's stamp and settings when the branch was read.
     files: [Option<u32>; 2],
 }
 
@@ -51,8 +56,8 @@ struct Nudge {
 impl Gate {
     /// Work that a transcript shows, which no hook may have seen.
     pub fn note_recorded_work(&mut self, at: Option<Time>) {
-        if let Some(at) = at.filter(|_| self.work.is_none()) {
-            self.work = Some(Work { at: at.trunc_subsecs(0), stamp: None });
+        if let Some(at) = at.filter(|at| self.work.is_none_or(|work| work.at < at.trunc_subsecs(0))) {
+            self.work = Some(Work { at: at.trunc_subsecs(0), stamp: self.work.and_then(|work| work.stamp) });
         }
     }
 }
@@ -121,37 +126,52 @@ impl Hook<'_> {
         let (Some(agent), Some(work)) = (session.active_agent(), session.gate.work) else {
             return Ok(None);
         };
-        let now = self.now();
-        let files = [agent.file(WorkFile::STAMP), Settings::path()].map(|file| self.checksum(&file));
-        if session.gate.quiet.is_some_and(|quiet| now < quiet.until && quiet.files == files) {
+        let facts = self.facts(session, &agent)?;
+        let worked = facts.saved.is_none_or(|(at, stamp)| work.at > at || work.stamp == Some(stamp));
+        let waited = self.now() - session.gate.asked.map_or(facts.since, |asked| asked.max(facts.since));
+        if !worked || waited < TimeDelta::minutes(facts.minutes.into()) {
             return Ok(None);
         }
 
+        let transcript = session.transcript.as_ref().and_then(|file| file.metadata().ok());
+        let nudge =
+            Nudge { transcript_length: transcript.map_or(0, |file| file.len()), stamp: facts.files[0] };
+        self.sessions.update(&session.key, |session| {
+            (session.gate.work, session.gate.asked) = (None, Some(self.now()));
+            session.gate.nudge = session.teammate.is_some().then_some(nudge);
+        })?;
+        Ok(Some(self.request(&agent, facts.saved.map(|(at, _)| at))))
+    }
+
+    /// For a hook that has the store open anyway: the gate's own comes right after it.
+    pub(super) fn prepare_gate(&self, session: &Session) -> Result<()> {
+        session.active_agent().map_or(Ok(()), |agent| self.facts(session, &agent).map(drop))
+    }
+
+    fn facts(&self, session: &Session, agent: &Agent) -> Result<Facts> {
+        let files = [agent.file(WorkFile::STAMP), Settings::path()].map(|file| self.checksum(&file));
+        if let Some(facts) = session.gate.facts.filter(|facts| facts.files == files) {
+            return Ok(facts);
+        }
         let zone = self.zone()?;
         let tree = zone.snapshot()?;
         let stamp = tree.read(&agent.file(WorkFile::STAMP))?;
         let saved =
-            stamp.as_deref().and_then(|stamp| Stamp::parse(&text::decode(stamp))).map(|stamp| stamp.at);
-        let worked =
-            saved.is_none_or(|saved| work.at > saved || work.stamp == stamp.as_deref().map(crc32fast::hash));
-        let last = match saved {
-            Some(saved) => saved,
-            None => enrolment::joined(&tree, &agent)?.into_iter().chain(session.since).min().unwrap_or(now),
+            stamp.and_then(|file| Some((Stamp::parse(&text::decode(&file))?.at, crc32fast::hash(&file))));
+        let since = match saved {
+            Some((at, _)) => at,
+            None => {
+                enrolment::joined(&tree, agent)?.into_iter().chain(session.since).min().unwrap_or(self.now())
+            }
         };
-        let interval = TimeDelta::minutes(zone.settings().checkpoint_minutes.into());
-        let due = worked && now - last >= interval;
+        let facts = Facts { saved, since, minutes: zone.settings().checkpoint_minutes, files };
 
-        let transcript_length =
-            session.transcript.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len());
-        self.sessions.update(&session.key, |session| {
-            session.gate = Gate {
-                work: (worked && !due).then_some(work),
-                quiet: Some(Quiet { until: if due { now } else { last } + interval, files }),
-                nudge: (due && session.teammate.is_some())
-                    .then_some(Nudge { transcript_length, stamp: files[0] }),
-            };
-        })?;
-        Ok(due.then(|| self.request(&agent, saved)))
+        // Files that differ from the branch, or that a code branch owns, would not show it changing.
+        let settings = tree.read(&Settings::path())?.map(|file| crc32fast::hash(&file));
+        if files == [saved.map(|(_, stamp)| stamp), settings] && !zone.store().code_tracks_zone() {
+            self.sessions.update(&session.key, |session| session.gate.facts = Some(facts))?;
+        }
+        Ok(facts)
     }
 
     fn request(&self, agent: &Agent, saved: Option<Time>) -> String {

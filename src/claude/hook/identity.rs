@@ -20,6 +20,9 @@ pub enum Who {
 
 impl Hook<'_> {
     pub(super) fn identify(&self, event: Event) -> Result<Who> {
+        if event == Event::SessionStart && self.payload.source.as_deref() == Some("clear") {
+            self.inherit_binding()?;
+        }
         let session = match self.payload.agent_id.as_deref() {
             None => self.main_conversation(event)?,
             Some(id) => match client::teammate_in_id(id) {
@@ -98,6 +101,10 @@ impl Hook<'_> {
                 Ok(session)
             }
             None => {
+                // A busy teammate's first hook after `/clear` may come before its lead's.
+                if self.surroundings.pid.is_some() && self.sessions.get(&self.payload.session_id).is_none() {
+                    self.inherit_binding()?;
+                }
                 let lead = self.main_conversation(Event::SubagentStart)?;
                 let session = self.in_process_session(id, name, lead.client_team.as_deref())?;
                 match session.home {

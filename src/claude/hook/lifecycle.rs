@@ -19,7 +19,6 @@ impl Hook<'_> {
             return Ok(Answer::Nothing);
         }
 
-        let cleared = if source == "clear" { self.take_cleared()? } else { None };
         // `--resume` of a live session opens a second client, and the team stays with the first.
         let elsewhere = session.process != process && session.is_running();
         let zone = self.zone()?;
@@ -29,10 +28,6 @@ impl Hook<'_> {
         let taken = session.home.is_some() && self.sessions.all().iter().any(rival);
         let transcript = self.main_transcript()?;
         let session = self.sessions.update(&session.key, |session| {
-            if let Some(cleared) = cleared {
-                *session =
-                    Session { key: session.key.clone(), progress: 0.into(), confirmed: true, ..cleared };
-            }
             session.transcript = Some(transcript.to_owned());
             if !elsewhere {
                 session.open(process);
@@ -66,17 +61,34 @@ impl Hook<'_> {
         })
     }
 
-    /// The session that `/clear` has just ended in this process. Only one successor gets it.
-    fn take_cleared(&self) -> Result<Option<Session>> {
-        let process = self.process();
+    /// Gives this session the binding of the one that `/clear` has just ended in the same process.
+    pub(super) fn inherit_binding(&self) -> Result<()> {
+        let (process, id) = (self.process(), &self.payload.session_id);
         let mut before = self.sessions.all();
-        before.retain(|it| it.process == process && it.key == it.id() && it.key != self.payload.session_id);
+        before.retain(|it| it.process == process && it.key == it.id() && it.key != *id);
         before.retain(|it| it.life == Life::Cleared || (it.life == Life::Open && process.is_some()));
+        let last = before.iter().max_by_key(|it| (it.life == Life::Cleared, it.since));
+        if let Some(last) = last.filter(|last| last.home.is_some()) {
+            let transcript = Some(self.main_transcript()?.to_owned());
+            let heir = Session {
+                key: id.clone(),
+                transcript,
+                progress: 0.into(),
+                life: Life::Open,
+                confirmed: true,
+                ..last.clone()
+            };
+            self.sessions.update(id, |session| {
+                if session.home.is_none() {
+                    *session = heir;
+                }
+            })?;
+        }
+        // Ending them last lets a hook that runs beside this one inherit the same.
         for session in &before {
             self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
         }
-        let last = before.into_iter().max_by_key(|it| (it.life == Life::Cleared, it.since));
-        Ok(last.filter(|session| session.home.is_some()))
+        Ok(())
     }
 
     pub(super) fn end(&self, session: &Session) -> Result<Answer> {

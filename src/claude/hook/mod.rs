@@ -102,7 +102,7 @@ impl<'a> Hook<'a> {
                 self.gate_session(&session)
             }
             Event::Stop | Event::SubagentStop => {
-                self.record(session, Occasion::TurnEnd(answer)).map(|_| Answer::Nothing)
+                self.prepare_gate(&self.record(session, Occasion::TurnEnd(answer))?).map(|()| Answer::Nothing)
             }
             Event::StopFailure => self.record(session, Occasion::ApiFailure).map(|_| Answer::Nothing),
             Event::PreCompact => self.record(session, Occasion::Compaction).map(|_| Answer::Nothing),
