@@ -26,18 +26,18 @@ pub struct SpawnCall {
     description: String,
     /// Absent when it is too long for a line, and is given apart.
     #[serde(skip_serializing_if = "Option::is_none")]
-    prompt: Option<&'static str>,
+    prompt: Option<String>,
 }
 
 impl SpawnCall {
-    /// For a hook to complete.
+    /// For a hook to complete. Should none run, the teammate can still find its brief.
     pub fn short(member: &Returning) -> Self {
         let name = client::name_of(&member.agent);
         Self {
             model: member.model.as_deref().and_then(client::model_family),
             subagent_type: member.subagent.clone(),
             description: format!("Resume {name}"),
-            prompt: Some(RECEIPT),
+            prompt: Some(format!("{RECEIPT} No brief below? Run `atwz brief {}`.", member.agent.address())),
             name,
         }
     }

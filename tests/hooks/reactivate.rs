@@ -50,6 +50,21 @@ fn five_teammates_cost_the_lead_under_5000_bytes_and_all_under_45000() {
 }
 
 #[test]
+fn the_first_command_in_a_fresh_clone_counts_on_the_hooks_that_it_enables() {
+    let origin = Sandbox::with_team();
+    origin.ok("install");
+    origin.git("add -A");
+    origin.git("commit -qm Install");
+    origin.git("clone -q . ../clone");
+    let clone = origin.beside("clone");
+    let lead = Client::start(&clone);
+    let output = lead.sh("atwz reactivate shop");
+    assert!(!String::from_utf8_lossy(&output.stderr).contains("not active"));
+    let (_, input) = lead.spawn_with(Mode::InProcess, calls(&stdout("reactivate", output)).remove(0));
+    assert_says(input["prompt"].as_str().unwrap(), &["that you are back", "Builds the API"]);
+}
+
+#[test]
 fn only_a_teammates_own_message_is_a_receipt() {
     for mode in TEAMMATE_MODES {
         let sandbox = Sandbox::with_team();

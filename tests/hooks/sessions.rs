@@ -90,7 +90,9 @@ fn a_teammate_that_is_busy_during_clear_keeps_its_name() {
     let lead = Client::bound(&sandbox, "shop");
     let api = lead.spawn(Mode::InProcess, "shop-api");
     lead.hook("SessionEnd.clear.lead", json!({}));
-    api.moved_to("cleared").end_turn("Early");
+    let api = api.moved_to("cleared");
+    api.ran("busy");
+    api.end_turn("Early");
     assert!(lead.moved_to("cleared").context("SessionStart.clear.lead", json!({})).contains("You are shop,"));
     assert_eq!(steps(&sandbox, API).last().unwrap(), "Answer: Early");
 }

@@ -57,7 +57,7 @@ fn own(context: &Context, zone: &Zone) -> Option<Session> {
 /// The agent that this session is bound to.
 pub fn bound_agent(_: &Context, location: &Location) -> Option<String> {
     let session = current(location)?;
-    if !session.has_hooks() && hooks_are_installed(location) {
+    if !session.has_hooks() && Zone::is_enabled(location) && hooks_are_installed(location) {
         output::note(
             "the hooks are not active in this session, so nothing is recorded; start Claude Code in the project's root",
         );

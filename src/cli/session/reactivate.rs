@@ -83,6 +83,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         ["atwz reactivate"].into_iter().chain(args.name.as_deref()).chain(args.launch.then_some("--launch"));
     refuse_rivals(&zone, &rivals, args.take_over, &again.collect::<Vec<_>>().join(" "))?;
 
+    // In a fresh clone no hook has acted yet, because only this command lets them.
+    let location = zone.store().location();
+    let about_to_start = !Zone::is_enabled(location) && super::hooks_are_installed(location);
+    let hooks = session.as_ref().is_some_and(|session| session.has_hooks() || about_to_start);
     let reactivation = zone.reactivate(target.as_ref(), brief::BUDGET)?;
     if let Some(agent) = target.as_ref().filter(|_| args.launch) {
         return launch(context, &zone, agent, &args.client);
@@ -94,7 +98,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         teams.into_iter().try_for_each(|team| staff::begin_reactivation(&zone, team))?;
     }
 
-    let hooks = session.as_ref().is_some_and(Session::has_hooks);
     let mut own_brief = None;
     if let (Some(session), Some(agent)) = (&session, &target) {
         let head = agent.team().map_or(agent.clone(), |team| team.lead());
