@@ -167,8 +167,14 @@ fn removal_lists_open_work_and_passes_it_on() {
 fn a_removed_members_name_can_be_used_again_with_a_clean_slate() {
     let zone = team_with_open_work();
     zone.checkpoint("shop-ui", "## Goal\nThe old goal\n");
+    zone.ok("rule issue 'Never push'");
+    zone.ok("rule ack --as shop-ui");
+    zone.ok("handoff give --to billing --why w --as shop-ui");
     zone.ok("team remove shop-ui --drop --why 'Pages are done'");
-    assert_eq!(each(&zone.json("inbox shop")["sent"], "status"), ["WITHDRAWN", "RESOLVED", "WITHDRAWN"]);
+    assert_eq!(
+        each(&zone.json("inbox shop")["sent"], "status"),
+        ["WITHDRAWN", "RESOLVED", "WITHDRAWN", "WITHDRAWN"]
+    );
     assert_says(
         &zone.stored("shop_team/teammates/shop-ui/commitments.md"),
         &["[void 2027-02-03, ruled by user"],
@@ -178,6 +184,7 @@ fn a_removed_members_name_can_be_used_again_with_a_clean_slate() {
 
     zone.ok("team add shop shop-ui --role 'Builds the app'");
     assert!(zone.inbox("shop-ui").is_empty() && zone.open("task", "shop-ui").is_empty());
+    assert_eq!(each(&zone.json("inbox shop-ui")["rules"], "text"), ["Never push"]);
     let brief = zone.ok("brief shop-ui");
     assert!(brief.contains("Builds the app") && !brief.contains("The old goal"), "{brief}");
     assert_says(&zone.ok(&format!("show shop-ui --at {removed}")), &["The old goal"]);
@@ -223,6 +230,7 @@ fn mail_and_acknowledgements_follow_a_rename_and_not_the_old_name() {
         &zone.stored("store_team/TEAMMATE_INFO.json"),
         &["store_team", "\"store\"", "shop-core", "sonnet"],
     );
+    assert_says(&zone.fails("rename billing Billing"), &["letter case"]);
     assert_says(&zone.fails("rename billing store"), &["already exists"]);
 }
 

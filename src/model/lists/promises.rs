@@ -45,7 +45,7 @@ impl Promise {
     pub fn new(made: Option<NaiveDate>, to: Option<&str>, text: &str) -> Self {
         let day = made.map(|day| day.to_string()).unwrap_or_default();
         Self {
-            id: text::short_id(&["promise", &day, to.unwrap_or_default(), text]),
+            id: text::short_id(&["promise", &day, to.unwrap_or_default(), &super::wording(text)]),
             state: State::Open,
             made,
             changed: None,
@@ -110,9 +110,25 @@ impl Promise {
 
 /// Every promise in a file. Free text counts as open and undated.
 pub fn parse(text: &str) -> Vec<Promise> {
+    parse_where(text, |_| true)
+}
+
+/// The open promises in a file. Closed lines pile up for ever, so they are passed over unread.
+pub fn open(text: &str) -> Vec<Promise> {
+    let is_closed = |line: &str| ["- [done ", "- [void "].iter().any(|start| line.starts_with(start));
+    let mut promises = parse_where(text, |line| !is_closed(line));
+    promises.retain(|promise| promise.state == State::Open);
+    promises
+}
+
+fn parse_where(text: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Promise> {
     let mut promises = Vec::new();
     let mut within_item = false;
     for (index, line) in markdown::prose(text) {
+        if !is_wanted(line) {
+            within_item = true;
+            continue;
+        }
         let promise = match markdown::item(line) {
             Some(item)
                 if item.nested && within_item && item.checked.is_none() && bracket(item.text).is_none() =>
@@ -203,7 +219,7 @@ fn is_undated(text: &str) -> bool {
 }
 
 fn day(text: &str) -> Option<NaiveDate> {
-    time::parse_utc(text).map(|time| time.date_naive())
+    text.trim().parse().ok().or_else(|| Some(time::parse_utc(text)?.date_naive()))
 }
 
 fn first_date(text: &str) -> Option<NaiveDate> {

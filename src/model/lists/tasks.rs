@@ -26,13 +26,14 @@ pub struct Task {
     pub line: usize,
 }
 
-pub fn id(task: &str) -> String {
-    text::short_id(&["task", task])
+fn id(task: &str) -> String {
+    text::short_id(&["task", &super::wording(task)])
 }
 
 /// The tasks of a file that are neither ticked nor handed off.
 pub fn open(text: &str) -> Vec<Task> {
     markdown::prose(text)
+        .filter(|(_, content)| !content.starts_with("- [x] "))
         .filter_map(|(line, content)| Some((line, markdown::item(content)?)))
         .filter(|(_, item)| item.checked == Some(false))
         .filter(|(_, item)| !markdown::says_nothing(item.text) && !item.text.contains(HANDED_OFF))

@@ -32,9 +32,8 @@ pub enum Verdict<'a> {
 }
 
 pub fn open_promises(tree: &Snapshot, agent: &Agent) -> Result<Vec<Promise>> {
-    let mut all = read(tree, agent)?;
-    all.retain(|promise| promise.state == State::Open);
-    Ok(all)
+    let open = promises::open(&file(tree, agent)?);
+    Ok(open.into_iter().map(|promise| made_by(agent, promise)).collect())
 }
 
 /// The open promises of several agents.
@@ -61,7 +60,7 @@ pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: T
         return Ok(());
     }
     let mut known: HashMap<String, Vec<Promise>> = HashMap::new();
-    for promise in read(tree, agent)? {
+    for promise in promises::parse(&file(tree, agent)?) {
         known.entry(promise.gist()).or_default().push(promise);
     }
     let (mut done, mut added) = (Vec::new(), Vec::new());
@@ -165,9 +164,8 @@ fn may_rule(actor: &Actor, verb: &str, promise: &Promise) -> Result<()> {
     ))
 }
 
-fn read(tree: &Snapshot, agent: &Agent) -> Result<Vec<Promise>> {
-    let promises = promises::parse(&tree.text(&agent.file(FILE))?.unwrap_or_default());
-    Ok(promises.into_iter().map(|promise| made_by(agent, promise)).collect())
+fn file(tree: &Snapshot, agent: &Agent) -> Result<String> {
+    Ok(tree.text(&agent.file(FILE))?.unwrap_or_default())
 }
 
 /// Two agents may promise the same on one day, so the id that commands take includes who did.

@@ -65,6 +65,8 @@ pub fn create(tree: &mut Snapshot, agent: &Agent, role: &str, now: Time) -> Resu
     if let Some(team) = agent.team() {
         furnish(tree, team, now)?;
     }
+    // Git keeps no empty folder, and a document written by hand needs one to go in.
+    tree.put(&ZonePath::root().join(Place::MEETING_ROOM).join(".gitkeep"), "")?;
     members_table::set_row(tree, agent, agent)
 }
 

@@ -54,6 +54,12 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
     if !matches!(old, Agent::Member(..)) {
         itself_or_user(&actor, &old, "rename")?;
     }
+    if old.name().matches(new.name().as_str()) {
+        return Err(refuse(
+            format!("{new} is the name that {old} has, but for letter case at most"),
+            "choose another name: letter case never tells two apart",
+        ));
+    }
     let saved = zone.write(&Scope::All, |tree| {
         hire::check_free(tree, &new, Some(&old))?;
         let mut moves = vec![(old.clone(), new.clone())];

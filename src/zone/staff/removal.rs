@@ -7,6 +7,7 @@ use super::{AddressBook, changes, lead_or_user, lineup, recipes};
 use crate::error::refuse;
 use crate::model::lists::promises::{self, Change, Promise};
 use crate::model::lists::tasks;
+use crate::model::team::ledger;
 use crate::model::{Action, Actor, Agent, Kind, Time, text};
 use crate::store::Snapshot;
 use crate::zone::lists::tasks::OpenTask;
@@ -59,13 +60,16 @@ pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<
         let reason = text::one_line(reason);
         let summary = format!("remove {leaver}{}{reason}", if reason.is_empty() { "" } else { ": " });
         let mut action = Action { body: open.join("\n"), ..Action::new(actor.clone(), Kind::Team, summary) };
-        departure.settle_lists(tree, &actor, now)?;
         departure.settle_documents(tree, &mail, &actor, now)?;
+        departure.settle_lists(tree, &actor, now)?;
         action.documents.extend(departure.documents.iter().map(|letter| letter.id.clone()));
         for letter in mail.letters.iter().filter(|letter| letter.sender.is(&as_actor) && letter.is_finished()) {
             archive::shelve(tree, letter, &mut action)?;
         }
         lineup::rewrite(tree, &team, now, |roster| roster.offboard(leaver.name().as_str(), &reason, now))?;
+        // A later bearer of the name has read none of the rules.
+        let (name, former) = (leaver.name().as_str(), format!("{leaver} (left)"));
+        tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, name, &former))?;
         recipes::amend(tree, "remove-teammate", &leaver, now)?;
         Ok((action, departure))
     })?;
@@ -117,7 +121,8 @@ impl Departure {
                 tree.edit(&heir.file(promises::FILE), |bytes| tasks::append(bytes, &promise.render()))?;
             }
         }
-        for task in &self.tasks {
+        // Read afresh, because a withdrawn handoff gives its tasks back.
+        for task in &open_tasks(tree, &self.name)? {
             let Some(heir) = &self.heir else {
                 tree.edit(&task.path, |bytes| tasks::cancel(bytes, task, &format!("{} left", self.name)))?;
                 continue;
