@@ -48,7 +48,7 @@ shop_team
     Restyle the cart
 
 Needs attention
-  overdue promise: 4c83f70 of shop-api: Publish the schema
+  overdue promise: 36ad94e of shop-api: Publish the schema
   overdue document: 1f2aa18 for shop-api: Ship it
   overlap: scope of shop-api and shop-ui: src/pages
   overlap: files of shop-api and shop-ui: src/cart.rs

@@ -55,7 +55,8 @@ impl FrontMatter {
         let (mut margin, mut bytes) = (0, 0);
         for (index, line) in lines.iter().enumerate().take(close.unwrap_or(lines.len())).skip(start) {
             let trimmed = line.trim();
-            if trimmed.is_empty() || (close.is_some() && trimmed.starts_with('#')) {
+            let is_remark = trimmed.starts_with('#') || trimmed.starts_with("```");
+            if trimmed.is_empty() || (close.is_some() && is_remark) {
                 continue;
             }
             let indent = line.len() - line.trim_start().len();
@@ -164,7 +165,7 @@ impl Field {
 /// A name without its `@`, its quotes or a remark in brackets.
 pub fn name(text: &str) -> &str {
     let text = text.split(['(', '（']).next().unwrap_or(text);
-    markdown::bare(markdown::bare(text).trim_start_matches('@'))
+    markdown::bare(markdown::bare(text).trim_start_matches('@').trim_end_matches(['.', '。']))
 }
 
 /// A field's line with another value. The key, the spacing and a trailing comment stay.

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 pub use self::draft::Draft;
 pub use self::file_name::id;
-pub use self::vocabulary::{Priority, Status};
+pub use self::vocabulary::{Priority, Status, kind};
 
 use self::checklist::Row;
 use self::file_name::FileName;
@@ -82,6 +82,7 @@ impl Document {
         let mut reader = Reader { flaw: front.flaw.clone(), front: &front };
 
         let status = reader.parsed("status", Status::parse, "OPEN, IN_PROGRESS, RESOLVED or WITHDRAWN");
+        let statuses = front.fields_named("status").filter_map(|field| Status::parse(&field.word()));
         let priority = reader.parsed("priority", Priority::parse, "HIGH, MEDIUM or LOW");
         let from = reader.names("from").into_iter().next().or(name.sender).unwrap_or_default();
         let to = reader.names("to");
@@ -110,8 +111,9 @@ impl Document {
 
         Self {
             id: id(file_name),
-            kind: kind.map_or_else(|| "STATUS".to_owned(), |kind| kind.to_uppercase()),
-            status: status.unwrap_or_default(),
+            kind: kind.map_or_else(|| "STATUS".to_owned(), |kind| vocabulary::kind(&kind)),
+            // Of two statuses the less advanced holds, so that the document stays on its readers' lists.
+            status: status.and(statuses.min()).unwrap_or_default(),
             from,
             to,
             to_line: front.field("to").map_or(1, |field| field.line + 1),

@@ -25,6 +25,9 @@ fn spellings() -> Vec<String> {
         CLEAN.replace("---\nBody", "\nBody"),
         CLEAN.replace("---\n", "\n").replace("from:", "**From:**").replace("to:", "- **To**:"),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace("---\nstatus", "---\n```yaml\nstatus").replace("---\nBody", "```\n---\nBody"),
+        CLEAN.replace("Billing", "Billing."),
+        format!("```yaml\n{CLEAN}"),
         format!("# A title\n\n{CLEAN}"),
     ]
 }
@@ -70,9 +73,15 @@ fn what_is_not_understood_is_named_with_its_line() {
 }
 
 #[test]
+fn a_document_with_two_statuses_stays_open() {
+    assert_eq!(parse(&CLEAN.replace("status:", "status: RESOLVED\nstatus:")).status, Status::Open);
+}
+
+#[test]
 fn the_file_name_fills_in_what_the_front_matter_omits() {
     let document = parse("---\nto: ALL\n---\n");
     let read = [document.from, document.kind, document.subject, time::stamp(document.date.unwrap())];
+    assert_eq!(parse("---\nto: ALL\nKind: ｄｏｎｅ.\n---\n").kind, "DONE");
     assert_eq!(read, ["price_bot", "PROJECT_STATUS", "tax rates", "2027-02-03T09:15:00Z"]);
 }
 

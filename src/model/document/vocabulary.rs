@@ -1,8 +1,9 @@
-//! A document's status and priority, in the spellings that people and models use.
+//! A document's type, status and priority, in the spellings that people and models use.
 
 use std::fmt;
 
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 /// Ordered by how far along the document is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -82,10 +83,16 @@ impl fmt::Display for Priority {
     }
 }
 
+/// A document's type as it is compared: `project status.` is `PROJECT_STATUS`.
+pub fn kind(word: &str) -> String {
+    let word: String = word.nfkc().collect();
+    word.trim_matches(|c: char| !c.is_alphanumeric()).replace([' ', '-'], "_").to_uppercase()
+}
+
 /// The word's letters and digits in lower case, without a remark in brackets.
 fn letters(word: &str) -> String {
     super::front_matter::name(word)
-        .chars()
+        .nfkc()
         .filter(|c| c.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .collect()

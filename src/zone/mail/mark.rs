@@ -83,6 +83,9 @@ pub fn add_note(tree: &mut Snapshot, letter: &Letter, actor: &Actor, note: &str,
 }
 
 fn check_recipient(letter: &Letter, actor: &Actor, status: Status) -> Result<()> {
+    if let Some(problem) = letter.problem().filter(|_| !letter.is_addressed_to(actor)) {
+        return Err(refuse(problem, "mend that line of the file, so that it says who may mark it"));
+    }
     let what = if !letter.is_addressed_to(actor) {
         format!(
             "{actor} cannot mark this document: only its sender ({}) and its named recipients can, and it is addressed to {}",

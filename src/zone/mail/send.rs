@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 
 use super::{Letter, Mail, action, find, mark, places, report, room};
 use crate::error::refuse;
-use crate::model::document::{Draft, MOST_ADDRESSES, Priority, Status, file_name};
+use crate::model::document::{self, Draft, MOST_ADDRESSES, Priority, Status, file_name};
 use crate::model::{Action, Actor, Agent, Kind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::lists::required;
@@ -247,7 +247,7 @@ fn body(zone: &Zone, tree: &Snapshot, envelope: &Envelope<'_>, given: &str) -> R
 }
 
 fn kind(word: &str) -> Result<&'static str> {
-    let word = word.trim().to_uppercase().replace('-', "_");
+    let word = document::kind(word);
     let word = if word == "ERROR" { "ERR" } else { &word };
     KINDS.into_iter().find(|kind| *kind == word).ok_or_else(|| match word {
         HANDOFF => {
