@@ -1,7 +1,7 @@
 //! The committed hook command, on the machines of colleagues.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Output;
 
 use crate::sandbox::{Sandbox, assert_says, feed};
@@ -13,8 +13,8 @@ fn run_hook(project: &Sandbox, bin: &Sandbox) -> Output {
     feed(project.command("/bin/sh").args(["-c", &command]).env("PATH", &bin.dir), "payload\n")
 }
 
-fn with_script(project: &Sandbox, script: &str) -> Sandbox {
-    let bin = project.beside("some bin");
+fn with_script(project: &Sandbox, folder: &str, script: &str) -> Sandbox {
+    let bin = project.beside(folder);
     bin.write("atwz", script);
     fs::set_permissions(bin.dir.join("atwz"), Permissions::from_mode(0o755)).unwrap();
     bin
@@ -24,7 +24,13 @@ fn with_script(project: &Sandbox, script: &str) -> Sandbox {
 fn it_is_silent_without_atwz_and_with_the_original_s_command() {
     let project = Sandbox::repository();
     project.ok("install");
-    let original = with_script(&project, "#!/usr/bin/env node\nprocess.exit(2)\n");
+    let package = with_script(
+        &project,
+        "npm prefix/lib/node_modules/original",
+        "#!/usr/bin/env node\nprocess.exit(2)\n",
+    );
+    let original = project.beside("npm prefix/bin");
+    symlink(package.dir.join("atwz"), original.dir.join("atwz")).unwrap();
     for (bin, warning) in [(project.beside("empty"), "not on PATH"), (original, "the original's npm command")]
     {
         let output = run_hook(&project, &bin);
@@ -41,7 +47,9 @@ fn it_is_silent_without_atwz_and_with_the_original_s_command() {
 fn it_passes_on_the_payload_and_a_deliberate_block() {
     let project = Sandbox::repository();
     project.ok("install");
-    let output =
-        run_hook(&project, &with_script(&project, "#!/bin/sh\nread -r line; echo \"$1 $line\"; exit 2\n"));
+    let output = run_hook(
+        &project,
+        &with_script(&project, "some bin", "#!/bin/sh\nread -r line; echo \"$1 $line\"; exit 2\n"),
+    );
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b"hook payload\n"[..]));
 }

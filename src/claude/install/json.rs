@@ -65,8 +65,8 @@ fn rewrite_array(array: &CstArray, wanted: &[Value]) -> Result<()> {
             element.remove();
             continue;
         };
-        for index in done..done + skipped {
-            array.insert(index, input(&wanted[index]));
+        for (index, value) in wanted.iter().enumerate().skip(done).take(skipped) {
+            array.insert(index, input(value));
         }
         done += skipped + 1;
     }

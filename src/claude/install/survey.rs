@@ -89,7 +89,6 @@ impl OnPath {
     }
 }
 
-/// The same test as in the hooks' command line.
 fn is_node_script(program: &Path) -> bool {
     let mut start = Vec::new();
     let read = File::open(program).and_then(|file| file.take(256).read_to_end(&mut start));

@@ -40,6 +40,7 @@ pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 /// Each event that we hook, with its one matcher group.
 ///
 /// The command does nothing where `atwz` is absent, or is the original's Node.js script of that name.
+/// It runs on every tool call, so it never forks, and reads the program only if npm may have linked it.
 pub fn hooks() -> Result<Map<String, Value>> {
     let file: Value = serde_json::from_str(include_str!("hooks/hooks.json"))?;
     let events = file["hooks"].as_object().into_iter().flatten();
