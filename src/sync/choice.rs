@@ -14,8 +14,16 @@ const SOURCE: &str = "atwz.source";
 
 /// The remote that this clone has been told to use.
 pub fn remembered(store: &Store) -> Result<Option<Remote>> {
-    let name = [REMOTE, SOURCE].into_iter().find_map(|key| store.config(key));
-    name.map(|name| store.remote(&name, store.location().project_root())).transpose()
+    if let Some(name) = [REMOTE, SOURCE].into_iter().find_map(|key| store.config(key)) {
+        return store.remote(&name, store.location().project_root()).map(Some);
+    }
+    // The command that adopts a clone's branch has read the configuration before it names the source.
+    for remote in store.named_remotes()? {
+        if store.seen(&remote)?.is_some() {
+            return Ok(Some(remote));
+        }
+    }
+    Ok(None)
 }
 
 /// The `named` remote, else the remembered one. Where the zone is published is never a guess.
@@ -41,7 +49,8 @@ pub fn remote_to_pull(store: &Store, named: Option<&str>, dir: &Path) -> Result<
 }
 
 pub fn remember_source(store: &Store, remote: &Remote) -> Result<()> {
-    if remembered(store)?.is_some() { Ok(()) } else { store.set_config(SOURCE, remote.name()) }
+    let is_chosen = [REMOTE, SOURCE].into_iter().any(|key| store.config(key).is_some());
+    if is_chosen { Ok(()) } else { store.set_config(SOURCE, remote.name()) }
 }
 
 /// Remembers the remote of a first push, and returns what the user should know about the choice.

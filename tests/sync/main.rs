@@ -1,0 +1,13 @@
+//! Several machines on one zone, with the real binary, real git and real transports.
+
+#[path = "../sandbox/mod.rs"]
+mod sandbox;
+
+mod clones;
+mod convergence;
+mod machines;
+mod merging;
+mod rewriting;
+mod safety;
+mod server;
+mod transports;
