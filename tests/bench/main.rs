@@ -16,4 +16,5 @@ fn main() {
     reads::rows(&bench);
     println!();
     writes::sizes(&bench);
+    reads::heaps(&bench);
 }

@@ -132,7 +132,7 @@ impl Run {
     }
 
     /// The most anonymous memory seen resident, which leaves out mapped packs. Linux only.
-    fn peak_heap(mut self) -> Option<u64> {
+    pub fn peak_heap(mut self) -> Option<u64> {
         let started = Instant::now();
         let mut child = self.start();
         let mut peak = None;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::measure::{Bench, Row, git};
+use crate::measure::{Bench, Row, Run, git};
 use crate::zone::{self, BUSY_AGENT, QUIET_AGENT, RARE_WORD};
 
 const SMALL: usize = 1_000;
@@ -46,6 +46,21 @@ pub fn rows(bench: &Bench) {
     beside_small("`diff` of everyone across a month", &[&["diff"][..], &month].concat());
     beside_small("`inbox`", &["inbox", "--as", BUSY_AGENT]);
     beside_small("`status`", &["status"]);
+}
+
+/// The queries that touch the most of the index.
+pub fn heaps(bench: &Bench) {
+    for query in
+        ["log --all", "log --decisions", "search the", "why src/ba/retry.rs", "diff --since 2026-01-01"]
+    {
+        if bench.wants(&format!("heap of `{query}`")) {
+            let arguments: Vec<&str> = query.split(' ').collect();
+            let run = || Run::from(bench.atwz(&zone::shared(bench, bench.commits), &arguments));
+            run().seconds();
+            let (seconds, heap) = (run().seconds(), run().peak_heap().unwrap_or_default());
+            println!("`{query}`: {seconds:.2} s, {} MB of heap", heap.div_ceil(1_000_000));
+        }
+    }
 }
 
 fn forget_index(repository: &Path) {

@@ -26,6 +26,10 @@ const FILE: &str = "index-1.sqlite";
 /// How long a query waits for another process to finish adding commits.
 const PATIENCE: Duration = Duration::from_secs(600);
 
+/// A reader looks at a held lock this often before it says that it is waiting.
+const GLANCES: u32 = 200;
+const GLANCE: Duration = Duration::from_millis(5);
+
 /// What is keeping a reader waiting.
 #[derive(Clone, Copy, Debug)]
 pub enum Progress {
@@ -82,8 +86,14 @@ impl Index {
         progress: &dyn Fn(Progress),
     ) -> Result<Self> {
         let lock = store.open_index_lock()?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            progress(Progress::Waiting);
+        // Another reader usually has a few commits to add, which is not worth a word.
+        let mut glances = 0..GLANCES;
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            if glances.next().is_none() {
+                progress(Progress::Waiting);
+                break;
+            }
+            std::thread::sleep(GLANCE);
         }
         lock.lock()?;
         Self::update(store, path, existing, progress)
