@@ -72,6 +72,7 @@ fn a_document_is_followed_into_the_archive() {
     sandbox.at("2027-02-06T10:00:00Z").ok(&format!("archive {id} --as shop"));
 
     let now = sandbox.json(&format!("show {id}"));
+    assert_eq!((&now["id"], &now["status"]), (&sent["id"], &"RESOLVED".into()));
     assert!(now["path"].as_str().unwrap().starts_with("archive/"));
     for name in [&first_path, first_path.rsplit('/').next().unwrap()] {
         assert_eq!(sandbox.json(&format!("show {name}"))["text"], now["text"]);

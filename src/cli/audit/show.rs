@@ -31,14 +31,22 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Shown<'a> {
-    /// Its name at the time.
-    path: &'a ZonePath,
+    #[serde(flatten)]
+    subject: About<'a>,
     commit: Option<Oid>,
     #[serde(flatten)]
     content: Content,
     /// For a document asked for by id: its conversation, itself included, the oldest first.
     #[serde(skip_serializing_if = "<[Letter]>::is_empty")]
     thread: &'a [Letter],
+}
+
+/// Either way there is a `path`: the name at the time.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum About<'a> {
+    Document(&'a Letter),
+    Other { path: &'a ZonePath },
 }
 
 #[derive(Serialize)]
@@ -114,7 +122,11 @@ fn print_document(context: &Context, tree: &Snapshot, path: &ZonePath) -> Result
 }
 
 fn print(context: &Context, tree: &Snapshot, path: &ZonePath, thread: &[Letter]) -> Result<()> {
-    let shown = |content| Shown { path, commit: tree.commit(), content, thread };
+    let shown = |content| {
+        let subject =
+            thread.iter().find(|letter| letter.path == *path).map_or(About::Other { path }, About::Document);
+        Shown { subject, commit: tree.commit(), content, thread }
+    };
     if let Some(file) = tree.read(path)? {
         return context.page(&shown(Content::Text(text::decode(&file).into_owned())), |page| {
             page.file(&file);
