@@ -1,17 +1,22 @@
 //! Making files durable, many at a time.
 //!
-//! Every file of a batch starts its way to the disk before we wait for any, so the waits overlap.
+//! A sync is mostly waiting, so those of a batch run side by side, and share the drive's flushes.
 //! `syncfs` would be one call, but it also waits for every other program's writes.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Duration;
 
+use rustix::io::Errno;
 use tempfile::NamedTempFile;
 
 use super::Store;
+
+/// Enough to give each file of an ordinary commit its own.
+const MOST_THREADS: usize = 16;
 
 /// Writes a file's content, and starts its writeback without waiting.
 pub(super) fn write(mut file: &File, content: &[u8]) -> io::Result<()> {
@@ -27,15 +32,26 @@ pub(super) fn write(mut file: &File, content: &[u8]) -> io::Result<()> {
 
 /// Returns once every file would survive a power cut.
 pub(super) fn sync<'f>(files: impl IntoIterator<Item = &'f File>) -> io::Result<()> {
-    let mut files = files.into_iter().peekable();
-    while let Some(file) = files.next() {
-        // On macOS only `sync_all` empties the drive's cache. That is slow, and once serves all.
-        match files.peek() {
-            Some(_) => rustix::fs::fsync(file)?,
-            None => file.sync_all()?,
+    let files: Vec<&File> = files.into_iter().collect();
+    let mut shares = files.chunks(files.len().div_ceil(MOST_THREADS).max(1));
+    let own_share = shares.next().unwrap_or_default();
+    let sync_each = |share: &[&File]| share.iter().try_for_each(rustix::fs::fsync);
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for share in shares {
+            match thread::Builder::new().spawn_scoped(scope, move || sync_each(share)) {
+                Ok(thread) => threads.push(thread),
+                Err(_) => sync_each(share)?,
+            }
         }
+        sync_each(own_share)?;
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap_or(Err(Errno::IO)))
+    })?;
+    // On macOS only `sync_all` empties the drive's cache. That is slow, and once serves all.
+    match files.first() {
+        Some(file) if cfg!(target_vendor = "apple") => file.sync_all(),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// Returns once the names in these folders would survive a power cut.

@@ -123,7 +123,7 @@ impl Git {
         // git may fill its output before it has read all its input. If it stops reading, its status says why.
         thread::scope(|scope| {
             if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
-                scope.spawn(move || stdin.write_all(&self.input));
+                thread::Builder::new().spawn_scoped(scope, move || stdin.write_all(&self.input))?;
             }
             Ok(child.wait_with_output()?)
         })

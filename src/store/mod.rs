@@ -74,11 +74,6 @@ impl Store {
         &self.branch
     }
 
-    /// This host's name.
-    pub fn machine(&self) -> &str {
-        &self.machine
-    }
-
     /// A value from git's configuration.
     pub fn config(&self, key: &str) -> Option<String> {
         let value = self.repo.config_snapshot().string(key)?;

@@ -13,7 +13,6 @@ use crate::model::{ZonePath, text};
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub path: ZonePath,
-    pub id: Oid,
     pub is_dir: bool,
 }
 
@@ -72,13 +71,9 @@ impl<'s> Snapshot<'s> {
         };
         let mut entries = Vec::new();
         for (name, node) in tree.children(self.store)? {
-            let id = match node {
-                Node::Tree(tree) => Some(tree.id(self.store)?),
-                Node::Leaf(..) => node.blob(),
-            };
-            if let (Some(id), Some(path)) = (id, child_path(dir, name)) {
-                let is_dir = node.tree().is_some();
-                entries.push(Entry { path, id, is_dir });
+            let is_dir = node.tree().is_some();
+            if is_dir || node.blob().is_some() {
+                entries.extend(child_path(dir, name).map(|path| Entry { path, is_dir }));
             }
         }
         Ok(entries)

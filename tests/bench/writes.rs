@@ -132,7 +132,8 @@ fn reactivation(bench: &Bench) {
     let (dir, target) = (year::team(bench), TempDir::new_in(&bench.cache).unwrap());
     year::work(bench, dir.path(), 5);
     let target = target.path().join("out");
-    let extract = format!("git archive atwz shop_team | tar -x -C '{}'", target.display());
+    // Without -m, tar would spend its time warning of dates in the future.
+    let extract = format!("git archive atwz shop_team | tar -xm -C '{}'", target.display());
     bench.compare(
         row,
         || {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::sandbox::{Sandbox, ZONE};
 use crate::scenario::Scenario;
-use crate::strace::{self, Step};
+use crate::strace::{self, Step, Syncs};
 
 const FAULTS: [&str; 3] = ["signal=KILL", "error=ENOSPC", "error=EIO"];
 
@@ -72,7 +72,7 @@ fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     let project = scenario.fresh();
     let look = || (Branch::of(&project), files(&project));
     let before = look();
-    let steps = strace::steps(&project, scenario.line, scenario.input);
+    let steps = strace::steps(&project, scenario.line, scenario.input, Syncs::InTurn);
     let after = look();
     assert_ne!(before, after, "the action did nothing");
     project.ok("save");
@@ -154,7 +154,7 @@ fn a_ref_lock_left_by_a_kill_is_broken_at_once() {
         return;
     }
     let scenario = Scenario::checkpoint();
-    let steps = strace::steps(&scenario.fresh(), scenario.line, scenario.input);
+    let steps = strace::steps(&scenario.fresh(), scenario.line, scenario.input, Syncs::InTurn);
     let moving = steps.iter().find(|step| step.call.starts_with("rename") && step.line.contains("atwz.lock"));
     let project = scenario.fresh();
     strace::inject(&project, scenario.line, scenario.input, moving.unwrap(), FAULTS[0]);
@@ -163,4 +163,24 @@ fn a_ref_lock_left_by_a_kill_is_broken_at_once() {
     project.git("gc -q");
     project.ok_with(scenario.line, scenario.input);
     assert!(!lock.exists());
+}
+
+#[test]
+fn a_sync_that_fails_in_another_thread_fails_the_write() {
+    if !strace::is_available() {
+        return;
+    }
+    let scenario = Scenario::checkpoint();
+    let project = scenario.fresh();
+    let before = project.tip();
+    // The branch's next value is synced after the objects, so never by the first thread.
+    let steps = strace::steps(&project, scenario.line, scenario.input, Syncs::InTurn);
+    let next =
+        steps.iter().find(|step| step.line.contains("next-ref")).unwrap().line.split('"').nth(1).unwrap();
+    let project = scenario.fresh();
+    let options = ["-o", "/dev/null", "-P", next, "-e", "inject=fsync:error=EIO"];
+    let output = strace::run(&project, &options, scenario.line, scenario.input, Syncs::Together);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Input/output error"));
+    assert_eq!(project.tip(), before);
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::sandbox::Sandbox;
 use crate::scenario::Scenario;
-use crate::strace::{self, Step};
+use crate::strace::{self, Step, Syncs};
 
 /// The quoted paths of a call.
 fn paths(step: &Step) -> Vec<&str> {
@@ -18,8 +18,7 @@ fn is_synced(steps: &[Step], path: &Path) -> bool {
 
 #[track_caller]
 fn assert_durable_order(project: &Sandbox, line: &str, input: &str) {
-    let mut steps = strace::steps(project, line, input);
-    steps.retain(|step| !step.line.contains(" = -1 "));
+    let steps = strace::steps(project, line, input, Syncs::Together);
     assert!(!steps.iter().any(|step| step.call == "syncfs" || step.line.contains("packed-refs")));
     let find = |call: &str, last_path: &str| {
         let is_it =
@@ -91,13 +90,13 @@ fn git_syncs_what_it_fetches_before_the_ref_moves() {
     let project = scenario.fresh();
     let log = project.dir.with_extension("trace");
     let mut strace = project.command("strace");
-    strace.args(["-fy", "-e", "trace=fsync,?link,linkat,?rename,renameat,renameat2", "-o"]).arg(&log);
+    strace.args(["-fyz", "-e", "trace=fsync,?link,linkat,?rename,renameat,renameat2", "-o"]).arg(&log);
     crate::sandbox::stdout("pull", strace.args(["atwz", "pull", "origin"]).output().unwrap());
     let trace = std::fs::read_to_string(log).unwrap();
     let (before_the_ref, _) = trace.split_once("refs/heads/atwz\")").unwrap();
     let by_git = |call: &str| {
         let lines = before_the_ref.lines().filter(|line| line.contains("/tmp_") && !line.contains("atwz_"));
-        lines.filter(|line| line.contains(call) && !line.contains(" = -1 ")).count()
+        lines.filter(|line| line.contains(call)).count()
     };
     assert!(by_git("link") > 0 && by_git("fsync") >= by_git("link"), "{trace}");
 }

@@ -30,14 +30,25 @@ pub fn is_available() -> bool {
     available
 }
 
+/// How atwz may sync a batch of files.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syncs {
+    /// In threads, as it normally does. Only successful calls are traced, in the order they ended.
+    Together,
+    /// As it does when it can start no thread. strace numbers calls per thread, so only thus can
+    /// one sync be singled out.
+    InTurn,
+}
+
 /// Runs a command to its end, and returns its steps.
-pub fn steps(project: &Sandbox, line: &str, input: &str) -> Vec<Step> {
+pub fn steps(project: &Sandbox, line: &str, input: &str, syncs: Syncs) -> Vec<Step> {
     let log = project.dir.with_extension("trace");
     let options = ["-y", "-s256", "-e", &format!("trace={CALLS}"), "-o", log.to_str().unwrap()];
-    stdout(line, run(project, &options, line, input));
+    stdout(line, run(project, &options, line, input, syncs));
     let mut counts: HashMap<String, usize> = HashMap::new();
     let mut steps = Vec::new();
     for line in fs::read_to_string(log).unwrap().lines() {
+        let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
         let Some((call, _)) = line.split_once('(').filter(|(call, _)| !call.contains(' ')) else { continue };
         let nth = counts.entry(call.to_owned()).or_default();
         *nth += 1;
@@ -51,9 +62,16 @@ pub fn steps(project: &Sandbox, line: &str, input: &str) -> Vec<Step> {
 /// Runs a command with `fault`, in strace's words, in place of one step.
 pub fn inject(project: &Sandbox, line: &str, input: &str, step: &Step, fault: &str) -> Output {
     let injection = format!("inject={}:{fault}:when={}", step.call, step.nth);
-    run(project, &["-o", "/dev/null", "-e", &format!("trace={}", step.call), "-e", &injection], line, input)
+    let options = ["-o", "/dev/null", "-e", &format!("trace={}", step.call), "-e", &injection];
+    run(project, &options, line, input, Syncs::InTurn)
 }
 
-fn run(project: &Sandbox, options: &[&str], line: &str, input: &str) -> Output {
-    feed(project.command("strace").args(options).arg(BINARY).args(shlex::split(line).unwrap()), input)
+pub fn run(project: &Sandbox, options: &[&str], line: &str, input: &str, syncs: Syncs) -> Output {
+    let mut strace = project.command("strace");
+    match syncs {
+        Syncs::Together => strace.args(["-f", "-z", "-b", "execve"]),
+        // No stack of this size can be mapped.
+        Syncs::InTurn => strace.env("RUST_MIN_STACK", (1u64 << 60).to_string()),
+    };
+    feed(strace.args(options).arg(BINARY).args(shlex::split(line).unwrap()), input)
 }
