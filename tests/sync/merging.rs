@@ -131,6 +131,22 @@ fn an_agent_renamed_two_ways_stays_one_agent() {
 }
 
 #[test]
+fn a_teammate_renamed_to_a_name_that_the_other_side_gave_out_is_listed_once() {
+    let (laptop, server, _) = pair();
+    laptop.ok("rename shop-api shop-core");
+    server.ok("team add shop Shop-Core --role 'Builds the core'");
+    laptop.ok("rename shop-ui shop-web");
+    server.ok("team remove shop-ui");
+    converge(&laptop, &server);
+
+    let roster: serde_json::Value =
+        serde_json::from_str(&server.stored("shop_team/TEAMMATE_INFO.json")).unwrap();
+    let [member] = &roster["active_teammates"].as_array().unwrap()[..] else { panic!("{roster}") };
+    server.stored(&format!("shop_team/teammates/{}/README.md", member["name"].as_str().unwrap()));
+    assert_eq!(roster["offboarded_teammates"][0]["name"], "shop-web");
+}
+
+#[test]
 fn an_archive_keeps_the_other_sides_note_and_reply() {
     let (laptop, server, _) = pair();
     let id = laptop.json_with("send --as billing --to shop --subject Prices", "Which?")["id"]

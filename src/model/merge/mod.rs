@@ -13,7 +13,7 @@ mod sides;
 mod tests;
 
 pub use conflict::Conflict;
-pub use roster::rename_member;
+pub use roster::rename_members;
 
 use self::lines::Additions;
 use self::sides::{Clash, Sides};

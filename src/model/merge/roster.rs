@@ -16,13 +16,37 @@ pub fn merge(sides: Sides<&str>, clash: &mut Clash) -> Option<String> {
     render(&value("", rosters.as_ref(), clash))
 }
 
-/// The roster with one member under a new name, so that its entry meets the other side's.
-pub fn rename_member(roster: &str, old: &str, new: &str) -> Option<String> {
-    let mut roster: Value = serde_json::from_str(roster).ok()?;
-    let members = roster.get_mut(ACTIVE)?.as_array_mut()?;
-    let member = members.iter_mut().find(|member| name(member) == old.to_lowercase())?;
-    *member.get_mut("name")? = new.into();
-    render(&roster)
+/// The roster with its members under their `(old, new)` names, so that their entries meet the other
+/// side's. Members who end up with one name share one entry. `None` if that changes nothing.
+pub fn rename_members(file: &str, names: &[(&str, &str)]) -> Option<String> {
+    let before: Value = serde_json::from_str(file).ok()?;
+    let renamed = |entry: &Value| {
+        let mut renamed = entry.clone();
+        let new = names.iter().find(|(old, _)| old.to_lowercase() == name(entry));
+        if let (Some(field), Some(&(_, new))) = (renamed.get_mut("name"), new) {
+            *field = new.into();
+        }
+        renamed
+    };
+    let mut active: Vec<Value> = Vec::new();
+    for entry in list(&before, ACTIVE).iter().map(renamed) {
+        match active.iter_mut().find(|twin| name(twin) == name(&entry)) {
+            Some(twin) => {
+                *twin = value("", Sides { base: None, winner: twin, other: &entry }, &mut Clash::default())
+            }
+            None => active.push(entry),
+        }
+    }
+    let mut roster = before.clone();
+    *roster.get_mut(ACTIVE)? = active.into();
+    // A name that is in use again stays with the member who left.
+    let has_left = |entry: &Value| !list(&before, ACTIVE).iter().any(|member| name(member) == name(entry));
+    for entry in roster.get_mut(OFFBOARDED).and_then(Value::as_array_mut).into_iter().flatten() {
+        if has_left(entry) {
+            *entry = renamed(entry);
+        }
+    }
+    render(&roster).filter(|_| roster != before)
 }
 
 fn render(roster: &Value) -> Option<String> {
@@ -70,13 +94,6 @@ fn value(field: &str, sides: Sides<&Value>, clash: &mut Clash) -> Value {
         && let Some(times) = sides.try_map(|value| time::parse_utc(value.as_str()?))
     {
         return if times.other > times.winner { sides.other } else { sides.winner }.clone();
-    }
-    if let Some(names) = sides.try_map(Value::as_str)
-        && field == "name"
-        && names.winner.to_lowercase() == names.other.to_lowercase()
-    {
-        // The spelling that the member's folder gets.
-        return names.winner.max(names.other).into();
     }
     clash.decide(sides).clone()
 }

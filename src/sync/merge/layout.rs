@@ -102,7 +102,13 @@ impl Trees {
             names.reverse();
             ZonePath::parse(&names.join("/")).ok().filter(|respelt| respelt != path)
         };
-        self.all().into_iter().try_for_each(|files| files.relocate(store, respelt))
+        for files in self.all() {
+            files.relocate(store, respelt)?;
+            // A roster spells each name as its folder now does.
+            let folders = workstations(files).map(|agent| (agent.dir(), agent.dir())).collect();
+            rename_in_rosters(store, files, &folders)?;
+        }
+        Ok(())
     }
 
     /// Follows documents into the archive, and out of it again.
@@ -177,16 +183,25 @@ fn successor<'h>(old: &ZonePath, before: &Homes, after: &'h Homes) -> Option<&'h
     after.iter().find(continues).map(|(dir, _)| dir)
 }
 
-/// Moves folders, and renames a teammate in its roster so that its entry follows too.
+/// Moves folders, and with them teammates' entries in their rosters.
 fn move_workstations(store: &Store, files: &mut Files, moves: &Moves) -> Result<()> {
+    rename_in_rosters(store, files, moves)?;
+    files.relocate(store, |path| moves.iter().find_map(|(from, to)| path.moved(from, to)))
+}
+
+fn rename_in_rosters(store: &Store, files: &mut Files, moves: &Moves) -> Result<()> {
+    let mut teams: BTreeMap<Team, Vec<(&str, &str)>> = BTreeMap::new();
     for (from, to) in moves {
-        let Some(Agent::Member(team, name)) = Agent::of_dir(from) else { continue };
-        let roster = files.text(store, &team.roster())?;
-        if let Some(renamed) = merge::rename_member(&roster, name.as_str(), to.file_name()) {
-            files.set_text(store, &team.roster(), renamed)?;
+        if let Some(Agent::Member(team, _)) = Agent::of_dir(from) {
+            teams.entry(team).or_default().push((from.file_name(), to.file_name()));
         }
     }
-    files.relocate(store, |path| moves.iter().find_map(|(from, to)| path.moved(from, to)))
+    for (team, names) in teams {
+        if let Some(roster) = merge::rename_members(&files.text(store, &team.roster())?, &names) {
+            files.set_text(store, &team.roster(), roster)?;
+        }
+    }
+    Ok(())
 }
 
 /// The paths of each document, which is known by its team and its file name.
