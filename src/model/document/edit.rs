@@ -17,9 +17,21 @@ pub fn set_names(bytes: &[u8], key: &str, names: &[String]) -> Vec<u8> {
 
 fn set_field(bytes: &[u8], key: &str, value: &str) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    match FrontMatter::find(&text::decode(bytes), &ADDRESS_KEYS) {
+    let text = text::decode(bytes);
+    match FrontMatter::find(&text, &ADDRESS_KEYS) {
         None => editor.insert(0, &format!("---\n{key}: {value}\n---\n")),
-        Some(front) if front.field(key).is_none() => editor.insert(front.start(), &format!("{key}: {value}")),
+        Some(front) if front.field(key).is_none() => {
+            // After the last field and level with it, the new one can neither continue nor be continued.
+            let (start, end) = front.last_field().map_or((0, 0), |last| (last.line, last.line + last.lines));
+            let indent: String = text
+                .lines()
+                .nth(start)
+                .unwrap_or_default()
+                .chars()
+                .take_while(|c| c.is_whitespace())
+                .collect();
+            editor.insert(end, &format!("{indent}{key}: {value}"));
+        }
         Some(front) => {
             let fields: Vec<_> = front.fields_named(key).collect();
             for field in fields.into_iter().rev() {

@@ -113,6 +113,10 @@ impl FrontMatter {
         self.fields.iter().filter(move |field| field.key == key)
     }
 
+    pub fn last_field(&self) -> Option<&Field> {
+        self.fields.last()
+    }
+
     /// The line of the first field.
     pub fn start(&self) -> usize {
         self.fields.first().map_or(0, |field| field.line)

@@ -249,22 +249,28 @@ impl Roster {
 /// Keys match whatever their case and separators: `Revived Count` is `revived_count`.
 fn same_key(a: &str, b: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = char> {
-        key.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+        key.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).map(|c| c.to_ascii_lowercase())
     }
     letters(a).eq(letters(b))
 }
 
+/// The object's own spelling of a key: the exact one if it has that, else the first that matches.
+fn spelling<'a>(object: &'a Map<String, Value>, key: &'a str) -> &'a str {
+    let loose = object.keys().find(|other| !object.contains_key(key) && same_key(other, key));
+    loose.map_or(key, String::as_str)
+}
+
 fn field<'a>(object: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
-    object.get(key).or_else(|| object.iter().find(|(other, _)| same_key(other, key)).map(|(_, value)| value))
+    object.get(spelling(object, key))
 }
 
 fn set_field(object: &mut Map<String, Value>, key: &str, value: Value) {
-    let spelt = object.keys().find(|other| !object.contains_key(key) && same_key(other, key));
-    object.insert(spelt.map_or(key, String::as_str).to_owned(), value);
+    object.insert(spelling(object, key).to_owned(), value);
 }
 
 fn take_entries(top: &mut Map<String, Value>, key: &str) -> Option<Vec<Entry>> {
-    let list = top.iter_mut().find(|(other, _)| same_key(other, key)).map(|(_, list)| list.take());
+    let key = spelling(top, key).to_owned();
+    let list = top.get_mut(&key).map(Value::take);
     let entry = |value| match value {
         Value::Object(fields) => Some(Entry(fields)).filter(|entry| !entry.name().is_empty()),
         name @ Value::String(_) => Some(Entry(Map::from_iter([("name".to_owned(), name)]))),
