@@ -4,9 +4,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
-use std::fs;
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -60,26 +60,53 @@ impl Bases {
     }
 
     fn records(&mut self, folder: ZonePath) -> &mut Records {
-        self.folders.entry(folder).or_insert_with_key(|folder| {
-            let file = fs::read_to_string(self.dir.join(file_name(folder))).unwrap_or_default();
-            Records { by_name: file.lines().filter_map(parse).collect(), changed: false }
-        })
+        self.folders
+            .entry(folder)
+            .or_insert_with_key(|folder| Records::read(&self.dir.join(file_name(folder))))
     }
 
     /// Writes what changed, and then the commit, if every file is now up to it.
     pub fn save(&mut self, checked_out: Option<Oid>) -> Result<()> {
-        let failed = || format!("cannot write in {}", self.dir.display());
-        if !self.dir.is_dir() {
-            fs::create_dir_all(&self.dir).with_context(failed)?;
-        }
+        self.write(checked_out).with_context(|| format!("cannot write in {}", self.dir.display()))
+    }
+
+    fn write(&mut self, checked_out: Option<Oid>) -> io::Result<()> {
+        let lock = File::open(&self.dir)
+            .or_else(|_| fs::create_dir_all(&self.dir).and_then(|()| File::open(&self.dir)))?;
+        // Where a folder cannot be locked, readers cannot lock it either, and so never write.
+        let _ = lock.lock();
         for (folder, records) in self.folders.iter_mut().filter(|(_, records)| records.changed) {
-            folder::replace(&self.dir.join(file_name(folder)), records.render().as_bytes())
-                .with_context(failed)?;
+            folder::replace(&self.dir.join(file_name(folder)), records.render().as_bytes())?;
             records.changed = false;
         }
-        if let Some(commit) = checked_out {
+        checked_out.map_or(Ok(()), |commit| {
             folder::replace(&self.dir.join(CHECKED_OUT), commit.to_string().as_bytes())
-                .with_context(failed)?;
+        })
+    }
+
+    /// Keeps the signatures of files found unchanged, and nothing else. It never waits.
+    pub fn save_signatures(&self) -> io::Result<()> {
+        let mut changed = self.folders.iter().filter(|(_, records)| records.changed).peekable();
+        if changed.peek().is_none() {
+            return Ok(());
+        }
+        let lock = File::open(&self.dir)?;
+        lock.try_lock()?;
+        for (folder, found) in changed {
+            // A writer may have moved on since the scan, so what is on file decides.
+            let file = self.dir.join(file_name(folder));
+            let mut records = Records::read(&file);
+            for (name, base) in &mut records.by_name {
+                if let Some(found) =
+                    found.by_name.get(name).filter(|found| found.disk == base.disk && found.seen != base.seen)
+                {
+                    base.seen = found.seen;
+                    records.changed = true;
+                }
+            }
+            if records.changed {
+                folder::replace(&file, records.render().as_bytes())?;
+            }
         }
         Ok(())
     }
@@ -99,6 +126,11 @@ fn file_name(folder: &ZonePath) -> String {
 }
 
 impl Records {
+    fn read(file: &Path) -> Self {
+        let file = fs::read_to_string(file).unwrap_or_default();
+        Self { by_name: file.lines().filter_map(parse).collect(), changed: false }
+    }
+
     fn render(&self) -> String {
         let mut file = String::new();
         for (name, Base { disk, blob, seen }) in &self.by_name {

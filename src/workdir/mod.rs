@@ -47,6 +47,12 @@ impl<'s> Workdir<'s> {
         }
     }
 
+    /// Spares the next scan the hashing that this one did, as `git status` does. A reader may call it.
+    pub fn remember_unchanged(&self) {
+        // It is only a cache, and the repository may be read-only.
+        let _ = self.bases.save_signatures();
+    }
+
     /// Puts an edit into `tree`, merged with what the branch did to that file meanwhile.
     /// Returns whether both changed the same part, in which case the edit wins and the other is kept.
     pub fn apply(&mut self, edit: &Edit, tree: &mut Snapshot) -> Result<bool> {

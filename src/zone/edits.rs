@@ -59,6 +59,7 @@ impl Zone {
             for (author, edits) in self.pending(&tree, &mut workdir, scope, &mut outcome)? {
                 self.stage(&mut tree, &mut workdir, author, &edits, &mut outcome)?;
             }
+            workdir.remember_unchanged();
             outcome.clashed.clear();
             outcome.report(self);
             self.store.take_redactions();

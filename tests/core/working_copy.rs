@@ -129,6 +129,9 @@ fn an_edit_that_keeps_size_and_mtime_is_seen() {
     let sandbox = with_plan();
     let file = sandbox.zone_path("billing/plan.md");
     let modified = fs::metadata(&file).unwrap().modified().unwrap();
+    // Once its times are old enough to be trusted, a reader remembers them.
+    std::thread::sleep(std::time::Duration::from_millis(3_100));
+    sandbox.ok("status");
     sandbox.edit("billing/plan.md", PLAN.to_uppercase());
     fs::File::options().write(true).open(&file).unwrap().set_modified(modified).unwrap();
     sandbox.ok("save");
