@@ -83,10 +83,7 @@ impl Zone {
 
     /// What the agent needs to carry on, in at most 8,000 characters.
     pub fn brief(&self, agent: &str) -> Result<String, Error> {
-        self.with(|zone| {
-            Ok(brief::compose(&zone.present(&Scope::Live)?, &zone.find(agent)?, zone.now(), brief::BUDGET)?
-                .text)
-        })
+        self.with(|zone| Ok(zone.brief(&zone.find(agent)?, brief::BUDGET)?.text))
     }
 
     fn write(&self, job: impl FnOnce(&zone::Zone) -> anyhow::Result<Option<Oid>>) -> Result<Receipt, Error> {

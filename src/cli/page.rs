@@ -108,7 +108,7 @@ impl Page {
     /// A file's content: byte for byte into a pipe, and as printable text on a terminal.
     pub fn file(&mut self, content: &[u8]) {
         match self.screen {
-            Some(_) => drop(self.text(text::decode(content))),
+            Some(_) => self.write(text::printable(&text::decode(content)).as_bytes()),
             None => self.write(content),
         }
     }

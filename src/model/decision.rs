@@ -1,5 +1,7 @@
 //! Decisions: as a checkpoint states them, and as `decisions.md` keeps them for good.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::journal::{self, Entry};
@@ -76,6 +78,13 @@ impl Decision {
         journal::entries(file).into_iter().filter_map(|entry| Self::from_entry(entry, agent)).collect()
     }
 
+    /// The ids that a file's decisions supersede, found without reading the decisions.
+    pub fn superseded_in(file: &str) -> HashSet<String> {
+        let fields = file.lines().map(str::trim).map(|line| text::list_item(line).unwrap_or(line));
+        let likely = fields.filter(|field| field.trim_start_matches(['*', '_']).starts_with(['S', 's']));
+        likely.filter_map(labelled).filter(|(label, _)| *label == Label::Supersedes).map(|(_, id)| id.to_owned()).collect()
+    }
+
     /// An entry written by hand may give the decision as its subject, and has an id all the same.
     fn from_entry(entry: Entry, agent: &Name) -> Option<Self> {
         let has_id = entry.subject.len() == 12 && entry.subject.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -95,6 +104,12 @@ impl Decision {
         } else {
             Self::new(agent, choice, entry.at)
         })
+    }
+
+    /// An entry that says only what this decision supersedes. With no text, it is not a decision.
+    pub fn note(&self) -> Entry {
+        let body = format!("- Supersedes: {}", self.supersedes.as_deref().unwrap_or_default());
+        Entry { at: self.at, subject: self.id.clone(), body }
     }
 
     pub fn entry(&self) -> Entry {

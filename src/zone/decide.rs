@@ -87,12 +87,10 @@ pub(super) fn record(
 
 /// The agent's decisions that nobody has superseded, oldest first.
 pub fn standing(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
-    let mut decisions = Workstation::new(tree, agent).decisions()?;
-    if !decisions.is_empty() {
-        let superseded: HashSet<String> =
-            everyones(tree)?.into_iter().filter_map(|later| later.choice.supersedes).collect();
-        decisions.retain(|decision| !superseded.contains(&decision.id));
-    }
+    let workstation = Workstation::new(tree, agent);
+    let superseded = Decision::superseded_in(&workstation.text(WorkFile::DECISIONS)?);
+    let mut decisions = workstation.decisions()?;
+    decisions.retain(|decision| !superseded.contains(&decision.id));
     Ok(decisions)
 }
 
@@ -102,13 +100,24 @@ fn redacted(tree: &Snapshot, choice: Choice) -> Choice {
     Choice { text: tree.store().redactor().text(&choice.text).into_owned(), ..choice }
 }
 
+/// A decision that supersedes another agent's leaves a note in that agent's file, so that a brief
+/// need read no one else's.
 fn append(tree: &mut Snapshot, agent: &Agent, decisions: &[Decision]) -> Result<()> {
-    let path = agent.file(WorkFile::DECISIONS);
-    let mut file = tree.read(&path)?.unwrap_or_default();
-    for decision in decisions {
-        decision.entry().append_to(&mut file);
+    let mut entries = vec![(agent.clone(), decisions.iter().map(Decision::entry).collect::<Vec<_>>())];
+    if decisions.iter().any(|decision| decision.supersedes.is_some()) {
+        for other in tree.workstations()?.into_iter().filter(|other| other != agent) {
+            let theirs: HashSet<String> = Workstation::new(tree, &other).decisions()?.into_iter().map(|old| old.id).collect();
+            let concerns = |decision: &&Decision| decision.supersedes.as_ref().is_some_and(|old| theirs.contains(old));
+            entries.push((other, decisions.iter().filter(concerns).map(Decision::note).collect()));
+        }
     }
-    tree.put(&path, file).map(drop)
+    for (owner, entries) in entries.iter().filter(|(_, entries)| !entries.is_empty()) {
+        let path = owner.file(WorkFile::DECISIONS);
+        let mut file = tree.read(&path)?.unwrap_or_default();
+        entries.iter().for_each(|entry| entry.append_to(&mut file));
+        tree.put(&path, file)?;
+    }
+    Ok(())
 }
 
 fn everyones(tree: &Snapshot) -> Result<Vec<Decision>> {

@@ -4,7 +4,7 @@ use crate::audit;
 use crate::cli::Context;
 use crate::model::When;
 use crate::model::time::Edge;
-use crate::zone::{Scope, brief};
+use crate::zone::brief;
 
 /// Print what an agent needs to carry on
 ///
@@ -28,7 +28,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let zone = context.zone()?;
     let agent = args.agent.map_or_else(|| zone.acting_agent(), |name| zone.find(&name))?;
     let brief = match args.at.map(|at| context.when(&at, Edge::End)).transpose()? {
-        None => brief::compose(&zone.present(&Scope::Live)?, &agent, zone.now(), args.budget)?,
+        None => zone.brief(&agent, args.budget)?,
         Some(when) => {
             let past = audit::snapshot_at(&zone, &when)?;
             let then = match (when, past.commit()) {
@@ -39,5 +39,5 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             brief::compose(&past, &zone.as_it_was(&agent, &past)?, then, args.budget)?
         }
     };
-    context.print(&brief, |page| drop(page.text(&brief.text)))
+    context.print(&brief, |page| brief.text.lines().for_each(|line| page.line(line)))
 }

@@ -28,7 +28,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let shell = shells.completer(&args.shell).context("no such shell")?;
     shell.write_registration(ASKING, "atwz", "atwz", "atwz", &mut script)?;
     let script = String::from_utf8(script)?;
-    context.print(&json!({ "script": script }), |page| drop(page.text(&script)))
+    context.print(&json!({ "script": script }), |page| page.line(script.trim_end()))
 }
 
 /// If a shell is asking, answers it and exits.

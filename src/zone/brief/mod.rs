@@ -9,9 +9,9 @@ use serde::Serialize;
 use self::layout::Omission;
 use self::parts::Parts;
 use super::workstation::Recovered;
-use super::{Directory, Workstation, staff};
+use super::{Directory, Scope, Workstation, Zone, staff};
 use crate::model::team::roster::Standing;
-use crate::model::{Agent, Time, ZONE_DIR, text, time};
+use crate::model::{Agent, Place, Time, ZONE_DIR, ZonePath, text, time};
 use crate::store::Snapshot;
 
 /// In characters. It leaves room under the 10,000 that Claude Code takes from a hook.
@@ -28,6 +28,15 @@ pub struct Brief {
     pub left_out: Vec<Omission>,
     /// Why the newest checkpoint cannot be read, if the brief draws on an earlier one.
     pub damage: Option<String>,
+}
+
+impl Zone {
+    /// The agent's brief as of now, with unsaved edits to the files that it draws on.
+    pub fn brief(&self, agent: &Agent, budget: usize) -> Result<Brief> {
+        let mut paths = vec![agent.dir(), ZonePath::root().join(Place::MEETING_ROOM)];
+        paths.extend(agent.team().into_iter().flat_map(|team| [team.roster(), team.ledger(), team.roundtable()]));
+        compose(&self.present(&Scope::Paths(paths))?, agent, self.now, budget)
+    }
 }
 
 pub fn compose(tree: &Snapshot, agent: &Agent, now: Time, budget: usize) -> Result<Brief> {

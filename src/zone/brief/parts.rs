@@ -1,5 +1,7 @@
 //! What goes into a brief, in what order, and how much each part matters.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::layout::Part;
@@ -166,17 +168,15 @@ impl Parts<'_, '_> {
     /// What no other part has said.
     fn rest(&self, workstation: &Workstation) -> Result<Vec<String>> {
         let checkpoint = &self.last.checkpoint;
-        let recorded: std::collections::HashSet<String> =
-            workstation.decisions()?.iter().map(|decision| decision.key()).collect();
-        let has_promises = !promises::parse(&workstation.text(promises::FILE)?).is_empty();
-        let is_unsaid = |section: &&Section| match section.topic {
-            Some(Topic::Objective | Topic::ActiveTask | Topic::Next | Topic::Blockers) => false,
-            Some(Topic::Decisions) => {
-                !checkpoint.decisions().iter().all(|choice| recorded.contains(&choice.key()))
-            }
-            Some(Topic::Commitments) => !has_promises,
-            _ => true,
-        };
+        let mut said = vec![Topic::Objective, Topic::ActiveTask, Topic::Next, Topic::Blockers];
+        if checkpoint.on(Topic::Decisions).is_some() {
+            let recorded: HashSet<String> = workstation.decisions()?.iter().map(|decision| decision.key()).collect();
+            said.extend(checkpoint.decisions().iter().all(|choice| recorded.contains(&choice.key())).then_some(Topic::Decisions));
+        }
+        if checkpoint.on(Topic::Commitments).is_some() && !promises::parse(&workstation.text(promises::FILE)?).is_empty() {
+            said.push(Topic::Commitments);
+        }
+        let is_unsaid = |section: &&Section| section.topic.is_none_or(|topic| !said.contains(&topic));
         let mut rest: Vec<String> = lines(&checkpoint.intro)
             .into_iter()
             .map(|line| line.trim_start_matches("# ").to_owned())
