@@ -12,7 +12,7 @@ fn paths(step: &Step) -> Vec<&str> {
 }
 
 fn is_synced(steps: &[Step], path: &Path) -> bool {
-    let descriptor = format!("<{}>)", path.display());
+    let descriptor = format!("<{}>", path.display());
     steps.iter().any(|step| matches!(&*step.call, "fsync" | "fdatasync") && step.line.contains(&descriptor))
 }
 
