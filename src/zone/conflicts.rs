@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Saved, Scope, Zone};
 use crate::error::refuse;
 use crate::model::merge::{self, Conflict};
-use crate::model::{Action, Actor, Kind, Place, ZonePath};
+use crate::model::{Action, Actor, Kind, Place, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
 use crate::workdir;
 
@@ -112,10 +112,30 @@ fn check_right(actor: &Actor, file: &ZonePath) -> Result<()> {
 
 /// Gives what was disputed to the side that lost, and keeps what has been written since.
 fn reverse(tree: &mut Snapshot, conflict: &Unsettled) -> Result<()> {
-    let lost = tree.read(&conflict.other)?.unwrap_or_default();
-    let content = match (tree.read(&conflict.record.won())?, tree.read(&conflict.path)?) {
+    let kept = |path: &ZonePath| {
+        let content = tree.read(path)?;
+        content.map(|content| with_present_names(tree, &conflict.path, content)).transpose()
+    };
+    let lost = kept(&conflict.other)?.unwrap_or_default();
+    let content = match (kept(&conflict.record.won())?, tree.read(&conflict.path)?) {
         (Some(won), Some(current)) => merge::file(&conflict.path, Some(&won), &lost, &current).content,
         _ => lost,
     };
     tree.put(&conflict.path, content).map(drop)
+}
+
+/// An old version of a roster would bring a renamed teammate back under its old name.
+fn with_present_names(tree: &Snapshot, file: &ZonePath, content: Vec<u8>) -> Result<Vec<u8>> {
+    let Place::Roster(team) = Place::of(file) else { return Ok(content) };
+    let teammates = tree.list(&team.teammates())?;
+    let mut names = Vec::new();
+    for teammate in teammates.iter().filter(|entry| entry.is_dir) {
+        let name = teammate.path.file_name();
+        let homes = tree.text(&teammate.path.join(WorkFile::FORMER_HOMES))?.unwrap_or_default();
+        let former = homes.lines().filter_map(|home| home.trim().rsplit('/').next());
+        let unused = former.filter(|old| teammates.iter().all(|entry| entry.path.file_name() != *old));
+        names.extend(unused.chain([name]).map(|old| (old.to_owned(), name)));
+    }
+    let names: Vec<_> = names.iter().map(|(old, new)| (old.as_str(), *new)).collect();
+    Ok(merge::rename_members(&text::decode(&content), &names).map_or(content, String::into_bytes))
 }

@@ -147,6 +147,19 @@ fn a_teammate_renamed_to_a_name_that_the_other_side_gave_out_is_listed_once() {
 }
 
 #[test]
+fn settling_a_roster_follows_a_later_rename() {
+    let (laptop, server, _) = pair();
+    laptop.ok("team set shop-api --model haiku");
+    server.at("2027-02-03T10:00:00Z").ok("team set shop-api --model opus");
+    converge(&laptop, &server);
+    laptop.ok("rename shop-api shop-core");
+    laptop.ok("settle shop_team/TEAMMATE_INFO.json --keep other");
+    let roster = laptop.stored("shop_team/TEAMMATE_INFO.json");
+    assert_says(&roster, &["shop-core", "haiku", "shop-ui"]);
+    assert!(!roster.contains("shop-api") && !roster.contains("opus"), "{roster}");
+}
+
+#[test]
 fn an_archive_keeps_the_other_sides_note_and_reply() {
     let (laptop, server, _) = pair();
     let id = laptop.json_with("send --as billing --to shop --subject Prices", "Which?")["id"]
