@@ -94,7 +94,11 @@ impl World {
         let name = self.random.choice(NAMES).unwrap();
         let command = match self.random.usize(..9) {
             0 => format!("onboard {name} --role Works"),
-            1 | 2 => format!("team add {team} {name} --role Helps"),
+            1 | 2 => {
+                // A new teammate under the name of one who left starts with an empty checkpoint.
+                self.overwriting(machine, &format!("team add {team} {name} --role Helps"), "");
+                return;
+            }
             3 => format!("promote {solo}"),
             4..=6 => format!("rename {anyone} {name}"),
             7 => format!("team bench {member}"),

@@ -4,10 +4,8 @@ use serde_json::{Map, Value};
 
 use super::keyed;
 use super::sides::{Clash, Sides};
+use crate::model::team::roster::{ACTIVE, OFFBOARDED};
 use crate::model::time;
-
-const ACTIVE: &str = "active_teammates";
-const OFFBOARDED: &str = "offboarded_teammates";
 
 /// `None` if either side is not a JSON object.
 pub fn merge(sides: Sides<&str>, clash: &mut Clash) -> Option<String> {

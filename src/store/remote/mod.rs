@@ -10,6 +10,7 @@ use anyhow::Result;
 use gix::bstr::BString;
 
 pub use self::transfer::{Attendance, Pushed};
+use super::location::PRIVATE_DIR;
 use super::{Oid, Store, Transaction};
 use crate::error::refuse;
 use crate::model::text;
@@ -131,7 +132,7 @@ impl Transaction<'_> {
 /// The repository that `url` names on this machine. A project outside git keeps its in `.atwz/`.
 fn local_path(dir: &Path, url: &str) -> Option<String> {
     let path = dir.join(url.strip_prefix("file://").unwrap_or(url)).canonicalize().ok()?;
-    let private = Some(path.join(".atwz")).filter(|private| private.is_dir());
+    let private = Some(path.join(PRIVATE_DIR)).filter(|private| private.is_dir());
     Some(private.unwrap_or(path).to_str()?.to_owned())
 }
 
