@@ -112,8 +112,7 @@ impl Store {
             let list = fs::read(self.location.state_dir().join("allowed-secrets"));
             let list = list.unwrap_or_default();
             let list = text::decode(&list);
-            let allowed = list.lines().map(str::trim).filter(|line| !line.is_empty());
-            Redactor::new(allowed.map(String::from).collect())
+            Redactor::new(list.lines().map(String::from).collect())
         })
     }
 

@@ -1,7 +1,7 @@
 //! The zone's files at one commit, with edits that stay in memory until a transaction commits them.
 
 use anyhow::{Result, bail};
-use gix::bstr::{BStr, ByteSlice};
+use gix::bstr::BStr;
 use gix::objs::Kind;
 
 use super::tree::{Node, Tree, child_path};
@@ -127,7 +127,8 @@ impl<'s> Snapshot<'s> {
             Some(Node::Leaf(mode, _)) if mode.is_blob() => Node::Leaf(*mode, blob),
             _ => Node::file(blob),
         };
-        self.insert(path, node)
+        self.check_way(path)?;
+        self.attach(path, node)
     }
 
     /// Removes a file or a whole folder, if it is there.
@@ -143,37 +144,38 @@ impl<'s> Snapshot<'s> {
         let Some(node) = self.node(from)?.cloned() else {
             bail!("cannot move {from}: there is no such file or folder");
         };
-        // Edits go to a copy, so that a refusal leaves the snapshot as it was.
-        let mut moved = self.clone();
-        moved.remove(from)?;
-        if moved.node(to)?.is_some() {
-            return Err(refuse(format!("cannot move {from} to {to}, which exists"), "choose another name"));
-        }
-        moved.insert(to, node)?;
-        *self = moved;
-        Ok(())
+        // The old name goes first, as the new one may differ from it only in case.
+        self.remove(from)?;
+        let checked = match self.node(to)? {
+            Some(_) => {
+                Err(refuse(format!("cannot move {from} to {to}, which exists"), "choose another name"))
+            }
+            None => self.check_way(to),
+        };
+        // After a refusal it goes back where it was.
+        self.attach(if checked.is_ok() { to } else { from }, node)?;
+        checked
     }
 
-    fn insert(&mut self, path: &ZonePath, node: Node) -> Result<()> {
+    fn attach(&mut self, path: &ZonePath, node: Node) -> Result<()> {
         let names = names(path);
         let Some((name, dirs)) = names.split_last() else {
             bail!("the zone's root cannot be replaced");
         };
-        self.check_way(path, &names)?;
         let mut tree = &mut self.root;
-        for &dir in dirs {
-            let children = tree.children_mut(self.store)?;
-            match (children.entry(dir.into())).or_insert_with(|| Node::Tree(Tree::default())) {
+        for dir in dirs {
+            match tree.child_mut(self.store, dir)? {
                 Node::Tree(child) => tree = child,
                 Node::Leaf(..) => bail!("{dir} is not a folder"),
             }
         }
-        tree.children_mut(self.store)?.insert((*name).into(), node);
+        *tree.child_mut(self.store, name)? = node;
         Ok(())
     }
 
     /// Refuses a path that leads through a file, or that some file system could not tell from another.
-    fn check_way(&self, path: &ZonePath, names: &[&str]) -> Result<()> {
+    fn check_way(&self, path: &ZonePath) -> Result<()> {
+        let names = names(path);
         let mut tree = &self.root;
         for (depth, name) in names.iter().enumerate() {
             let children = tree.children(self.store)?;
@@ -187,9 +189,8 @@ impl<'s> Snapshot<'s> {
                 }
                 Some(Node::Leaf(..)) => break,
                 None => {
-                    self.check_no_secret(names, depth)?;
-                    let mut siblings = children.keys().filter_map(|other| other.to_str().ok());
-                    let Some(twin) = siblings.find(|other| look_alike(name, other)) else {
+                    self.check_no_secret(&names, depth)?;
+                    let Some(twin) = tree.twin(self.store, name)? else {
                         break;
                     };
                     return Err(refuse(
@@ -258,12 +259,4 @@ fn detach(store: &Store, tree: &mut Tree, names: &[&str]) -> Result<()> {
     }
     children.remove(BStr::new(name));
     Ok(())
-}
-
-/// Whether a file system that ignores case and Unicode form takes two names for one.
-fn look_alike(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    text::fold(a) == text::fold(b)
 }

@@ -1,15 +1,15 @@
 //! A tree that loads its subtrees when first asked, and remembers which of them were edited.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result};
-use gix::bstr::BString;
+use gix::bstr::{BStr, BString, ByteSlice};
 use gix::objs::tree::{EntryKind, EntryMode, EntryRef};
 use gix::objs::{Kind, TreeRef, TreeRefIter, WriteTo};
 
 use super::{Oid, Store};
-use crate::model::ZonePath;
+use crate::model::{ZonePath, text};
 
 /// Names are bytes, so that entries we cannot name survive an edit of their neighbours.
 pub(super) type Children = BTreeMap<BString, Node>;
@@ -48,11 +48,13 @@ pub(super) struct Tree {
     /// Unset while the folder differs from any object.
     id: OnceCell<Oid>,
     children: OnceCell<Children>,
+    /// The children's names by their folded form, made when first asked for. Removed ones linger.
+    folded: OnceCell<HashMap<String, String>>,
 }
 
 impl Tree {
     pub fn stored(id: Oid) -> Self {
-        Self { id: id.into(), children: OnceCell::new() }
+        Self { id: id.into(), ..Self::default() }
     }
 
     pub fn children(&self, store: &Store) -> Result<&Children> {
@@ -68,6 +70,25 @@ impl Tree {
         self.children(store)?;
         self.id.take();
         self.children.get_mut().context("a tree was not loaded")
+    }
+
+    /// The child with this name, for editing. If there is none, an empty folder takes its place.
+    pub fn child_mut(&mut self, store: &Store, name: &str) -> Result<&mut Node> {
+        if let Some(folded) = self.folded.get_mut() {
+            folded.insert(text::fold(name), name.to_owned());
+        }
+        Ok(self.children_mut(store)?.entry(name.into()).or_insert_with(|| Node::Tree(Self::default())))
+    }
+
+    /// The child that a file system blind to case and Unicode form would take `name` for.
+    pub fn twin(&self, store: &Store, name: &str) -> Result<Option<&str>> {
+        let children = self.children(store)?;
+        let folded = self.folded.get_or_init(|| {
+            let names = children.keys().filter_map(|name| name.to_str().ok());
+            names.map(|name| (text::fold(name), name.to_owned())).collect()
+        });
+        let twin = folded.get(&text::fold(name)).map(String::as_str);
+        Ok(twin.filter(|&twin| children.contains_key(BStr::new(twin))))
     }
 
     fn load(&self, store: &Store) -> Result<Children> {
