@@ -3,7 +3,7 @@
 //! A commit takes some forty times less room packed than loose, and `git gc --auto` runs only when
 //! the user happens to run git. Nothing is ever pruned here, and only our own packs are rewritten.
 
-use std::fs::{self, TryLockError};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,8 +19,8 @@ pub(super) const PACK_PREFIX: &str = "atwz";
 /// Grows by a byte for each object written, so that one `stat` tells when to pack.
 const TALLY_FILE: &str = "unpacked";
 
-/// About a hundred commits, and well below the 6,700 at which git starts its own `gc`.
-const OBJECTS_PER_PACK: u64 = 1_000;
+/// About sixty commits. Each loose object takes a disk block, so these come to some 2 MB.
+const OBJECTS_PER_PACK: u64 = 500;
 
 /// A write that brings no object of its own is a pull, and git fetches up to 100 objects loose.
 const OBJECTS_PER_PULL: usize = 50;
@@ -50,11 +50,8 @@ impl Store {
 
     /// Packs the branch's loose objects, then merges our small packs. Writers carry on meanwhile.
     pub fn pack(&self) -> Result<()> {
-        let guard = self.open_state_file(&self.location.state_dir().join("packing"))?;
-        match guard.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(()),
-            locked => locked.context("cannot lock the store for packing")?,
-        }
+        // Giving way to a packing that is under way would leave loose all that came after its start.
+        let _guard = self.lock_file("packing")?;
         let Some(tip) = self.tip()? else {
             return Ok(());
         };

@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::cli::Context;
 use crate::store::Location;
 
-/// Pack the zone's objects now, as atwz does by itself about every hundred commits
+/// Pack the zone's objects now, as atwz does by itself in the background
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz pack")]
 pub struct Args {}
