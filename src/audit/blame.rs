@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::contribution::Contribution;
 use super::index::{Graph, Index};
 use super::{History, Sighting, lines};
+use crate::error::refuse;
 use crate::model::{Time, ZonePath, text};
 use crate::store::{Oid, Store};
 
@@ -61,6 +62,12 @@ impl History<'_> {
             return Ok(Vec::new());
         };
         let content = store.blob(blob)?;
+        if lines::is_too_long(&content) {
+            return Err(refuse(
+                format!("{path} has more than {} lines", lines::MOST_LINES),
+                format!("run `git blame {commit} -- {}`", shlex::try_quote(path.as_str())?),
+            ));
+        }
         let lines = lines::split(&content);
         let authors = self.ask(|index| {
             let mut blame = Blame {
@@ -190,6 +197,9 @@ impl Blame<'_> {
 
 /// For each line of `new`, its index in `old`, if it was there.
 fn earlier_places(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
+    if lines::is_too_long(old) {
+        return vec![None; lines::split(new).len()];
+    }
     // Git leaves out whole blocks of a common end, which bears on the diff that it chooses.
     let common = iter::zip(old.iter().rev(), new.iter().rev()).take_while(|(old, new)| old == new).count();
     let left_out = lines::split(&old[old.len() - common / BLOCK * BLOCK..]).len().saturating_sub(1);

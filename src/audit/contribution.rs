@@ -10,6 +10,8 @@ use crate::store::{Change, Commit, Oid, Store};
 /// Bookkeeping that atwz writes into files, which nobody means to read or search.
 const BOOKKEEPING: [&str; 4] = ["<!-- atwz", "_Last updated:", "_Checkpoint trigger:", "\"updated_at\":"];
 
+const MOST_PARSED: usize = 500_000;
+
 pub struct Contribution {
     pub commit: Commit,
     pub action: Action,
@@ -110,7 +112,12 @@ impl Revision {
     }
 }
 
-pub fn is_bookkeeping(line: &str) -> bool {
+/// As much of a file as is taken apart into items, which costs many times their size.
+pub fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MOST_PARSED)]
+}
+
+fn is_bookkeeping(line: &str) -> bool {
     BOOKKEEPING.iter().any(|start| line.trim_start().starts_with(start))
 }
 

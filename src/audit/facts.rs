@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::answers::Answers;
-use super::contribution::{Contribution, Revision};
+use super::contribution::{Contribution, Revision, head};
 use crate::model::checkpoint::Topic;
 use crate::model::document::{Document, markdown};
 use crate::model::lists::{promises, tasks};
@@ -78,7 +78,8 @@ impl Findings {
         let is_merge = from.commit.parents.len() > 1;
         match Place::of(path) {
             Place::Workstation(agent, WorkFile::Checkpoint) => {
-                let (old, new) = (Checkpoint::parse(&revision.old), Checkpoint::parse(&revision.new));
+                let (old, new) =
+                    (Checkpoint::parse(head(&revision.old)), Checkpoint::parse(head(&revision.new)));
                 if old.blockers() != new.blockers() || is_merge {
                     self.add(FactKind::Blockers, &agent, new.blockers().join("\n"));
                 }
@@ -98,7 +99,7 @@ impl Findings {
             Place::Workstation(agent, WorkFile::Journal) => self.edits(&agent, revision),
             Place::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
             Place::Workstation(agent, WorkFile::Completed) => {
-                for item in revision.added.lines().filter_map(markdown::item) {
+                for item in head(&revision.added).lines().filter_map(markdown::item) {
                     self.finished(&agent, without_labels(item.text));
                 }
             }
@@ -144,7 +145,7 @@ impl Findings {
         }
         // A question that was reworded, or that the new text speaks to, did not just vanish.
         let mut said = Answers::default();
-        text::items(&revision.added).iter().for_each(|item| said.add(item));
+        text::items(head(&revision.added)).iter().for_each(|item| said.add(item));
         for question in dropped.into_iter().filter(|question| !said.speak_to(question)) {
             self.add(FactKind::Dropped, agent, question);
         }
@@ -169,7 +170,7 @@ impl Findings {
 
     fn edits(&mut self, agent: &Agent, revision: &Revision) {
         let mut at = None;
-        for line in revision.added.lines() {
+        for line in head(&revision.added).lines() {
             at = journal::heading(line).map(|(at, _)| at).or(at);
             if let Some(file) = line.strip_prefix(EDITED).filter(|file| !file.ends_with(" (failed)")) {
                 self.add(FactKind::Edited, agent, file.trim_end_matches(" (outcome unknown)")).at = at;
@@ -179,12 +180,14 @@ impl Findings {
 
     fn tasks(&mut self, agent: &Agent, revision: &Revision) {
         let were_open: HashSet<String> =
-            tasks::open(&revision.old).into_iter().map(|task| task.text).collect();
-        for task in tasks::open(&revision.added).into_iter().filter(|task| !were_open.contains(&task.text)) {
+            tasks::open(head(&revision.old)).into_iter().map(|task| task.text).collect();
+        for task in
+            tasks::open(head(&revision.added)).into_iter().filter(|task| !were_open.contains(&task.text))
+        {
             self.add(FactKind::Task, agent, task.text);
         }
         for item in
-            revision.added.lines().filter_map(markdown::item).filter(|item| item.checked == Some(true))
+            head(&revision.added).lines().filter_map(markdown::item).filter(|item| item.checked == Some(true))
         {
             self.finished(agent, item.text);
         }
@@ -192,8 +195,8 @@ impl Findings {
 
     fn promises(&mut self, agent: &Agent, revision: &Revision) {
         let known: HashSet<String> =
-            promises::parse(&revision.old).into_iter().map(|promise| promise.id).collect();
-        for promise in promises::parse(&revision.added) {
+            promises::parse(head(&revision.old)).into_iter().map(|promise| promise.id).collect();
+        for promise in promises::parse(head(&revision.added)) {
             if promise.state == promises::State::Done {
                 self.finished(agent, &format!("kept a promise: {}", promise.text));
             } else if promise.state == promises::State::Open && !known.contains(&promise.id) {
@@ -203,11 +206,12 @@ impl Findings {
     }
 
     fn document(&mut self, from: &Contribution, path: &ZonePath, revision: &Revision) {
-        let document = Document::parse(path.file_name(), revision.new.as_bytes(), *from.commit.time.offset());
+        let document =
+            Document::parse(path.file_name(), head(&revision.new).as_bytes(), *from.commit.time.offset());
         let (kind, text, detail) = match document.reply_to {
             Some(_) => (FactKind::Reply, format!("{}\n{}", document.subject, document.body), None),
             None if document.kind.eq_ignore_ascii_case("handoff") => {
-                (FactKind::Handoff, document.subject, Some(format!("{path}\n{}", revision.new)))
+                (FactKind::Handoff, document.subject, Some(format!("{path}\n{}", head(&revision.new))))
             }
             None => return,
         };

@@ -143,6 +143,9 @@ fn unified(old: &[u8], new: &[u8]) -> String {
     if old.contains('\0') || new.contains('\0') {
         return String::new();
     }
+    if lines::is_too_long(old.as_bytes()) || lines::is_too_long(new.as_bytes()) {
+        return format!("\\ Not compared: more than {} lines\n", lines::MOST_LINES);
+    }
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let mut patch = String::new();
     for group in lines::hunks(&old, &new).chunk_by(|one, next| next.0.start - one.0.end <= 2 * CONTEXT) {

@@ -3,6 +3,7 @@
 //! Chinese, Japanese and Korean are not reliably spaced, so a run of such characters becomes its
 //! overlapping pairs and then its last character: any piece of the run is then a phrase of terms.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
@@ -10,6 +11,8 @@ use unicode_normalization::char::is_combining_mark;
 
 /// A shorter word must match whole: as a prefix it would match nearly everything.
 const SHORTEST_PREFIX: usize = 3;
+/// Enough places to choose a snippet from.
+const MOST_PLACES: usize = 1_000;
 
 /// Calls `found` with each term of `text`, and the bytes that it came from.
 pub fn each(text: &str, mut found: impl FnMut(&str, Range<usize>)) {
@@ -121,11 +124,23 @@ impl Query {
         clauses.collect::<Vec<_>>().join(" AND ")
     }
 
-    /// Where each phrase occurs in `text`; a list per phrase.
+    /// The first places where each phrase occurs in `text`; a list per phrase.
     pub fn find(&self, text: &str) -> Vec<Vec<Range<usize>>> {
-        let mut terms = Vec::new();
-        each(text, |term, source| terms.push((term.to_owned(), source)));
-        self.0.iter().map(|phrase| phrase.find(&terms)).collect()
+        let longest = self.0.iter().map(|phrase| phrase.terms.len()).max().unwrap_or(1);
+        let mut recent = VecDeque::with_capacity(longest);
+        let mut places = vec![Vec::new(); self.0.len()];
+        each(text, |term, source| {
+            if recent.len() == longest {
+                recent.pop_front();
+            }
+            recent.push_back((term.to_owned(), source));
+            for (phrase, places) in self.0.iter().zip(&mut places) {
+                if places.len() < MOST_PLACES {
+                    places.extend(phrase.at_end_of(&recent));
+                }
+            }
+        });
+        places
     }
 }
 
@@ -146,17 +161,16 @@ impl Phrase {
         Some(Self { terms, open })
     }
 
-    fn find(&self, terms: &[(String, Range<usize>)]) -> Vec<Range<usize>> {
+    /// The bytes that the phrase covers, if the last of `terms` are its own.
+    fn at_end_of(&self, terms: &VecDeque<(String, Range<usize>)>) -> Option<Range<usize>> {
+        let first = terms.len().checked_sub(self.terms.len())?;
         let last = self.terms.len() - 1;
         let agrees = |index: usize, term: &str| match self.open && index == last {
             true => term.starts_with(&self.terms[index]),
             false => term == self.terms[index],
         };
-        terms
-            .windows(self.terms.len())
-            .filter(|window| window.iter().enumerate().all(|(index, (term, _))| agrees(index, term)))
-            .map(|window| window[0].1.start..window[last].1.end)
-            .collect()
+        let matches = terms.range(first..).enumerate().all(|(index, (term, _))| agrees(index, term));
+        matches.then(|| terms[first].1.start..terms[first + last].1.end)
     }
 }
 

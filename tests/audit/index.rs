@@ -133,3 +133,17 @@ fn a_sha256_repository_answers_alike() {
     assert_eq!(column(&sandbox.json("search refunds"), "commit"), [tip.as_str()]);
     assert!(sandbox.ok(&format!("blame billing --at {tip}")).contains("Ship refunds."));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_huge_file_in_history_does_not_exhaust_a_querys_memory() {
+    let sandbox = busy();
+    sandbox.commit_with_git("billing/TODO.md", "- [ ] t\n".repeat(1_000_000));
+    sandbox
+        .commit_with_git("billing/working-context.md", format!("## Goal\n{}", "ab cd ef ".repeat(300_000)));
+    for query in ["search cd", "log -p -n 2", "diff", "diff billing"] {
+        let script = format!("ulimit -d 131072; exec atwz {query}");
+        stdout(query, sandbox.command("sh").args(["-c", &script]).output().unwrap());
+    }
+    assert!(sandbox.fails("blame billing/TODO.md").contains("more than 100000 lines"));
+}

@@ -11,6 +11,7 @@ use std::collections::{HashMap, VecDeque};
 use serde::Serialize;
 
 use self::blocks::Vocabulary;
+use super::contribution::head;
 use super::lines;
 use crate::model::Checkpoint;
 use crate::model::checkpoint::Topic;
@@ -21,6 +22,7 @@ const REWORDING: f32 = 0.5;
 const MOST_PAIRS: usize = 40_000;
 /// What the text above the first section is called.
 const INTRO: &str = "Title";
+const CUT: &str = "The rest is too long to compare";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -74,7 +76,12 @@ enum Identity {
 
 /// Every section of either checkpoint, in the new one's order, and then those that it dropped.
 pub fn checkpoints(old: &str, new: &str) -> Vec<SectionDiff> {
-    let (old, new) = (Checkpoint::parse(old), Checkpoint::parse(new));
+    // An adopted journal may be long, but it follows the snapshot and is never compared.
+    let read = |file: &str| {
+        let checkpoint = Checkpoint::parse(head(file));
+        (head(file).len() < file.len() && checkpoint.part_b.is_empty(), checkpoint)
+    };
+    let ((old_is_cut, old), (new_is_cut, new)) = (read(old), read(new));
     let mut earlier: Vec<Option<(&str, &str)>> = Vec::new();
     let mut places: HashMap<Identity, VecDeque<usize>> = HashMap::new();
     for (identity, heading, body) in parts(&old) {
@@ -87,6 +94,9 @@ pub fn checkpoints(old: &str, new: &str) -> Vec<SectionDiff> {
         sections.push(section(heading, before.map_or("", |(_, body)| body), body));
     }
     sections.extend(earlier.into_iter().flatten().map(|(heading, body)| section(heading, body, "")));
+    if old_is_cut || new_is_cut {
+        sections.push(SectionDiff { heading: CUT.to_owned(), change: Change::Edited, blocks: Vec::new() });
+    }
     sections
 }
 

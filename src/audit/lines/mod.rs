@@ -11,6 +11,7 @@ use std::ops::Range;
 
 /// How far around a frequent line to look for lines that the other side lacks.
 const NEIGHBOURHOOD: usize = 100;
+pub const MOST_LINES: usize = 100_000;
 
 /// The runs of lines that differ, each as its place in `old` and in `new`.
 pub fn hunks<Line: AsRef<[u8]>>(old: &[Line], new: &[Line]) -> Vec<(Range<usize>, Range<usize>)> {
@@ -36,6 +37,11 @@ pub fn hunks<Line: AsRef<[u8]>>(old: &[Line], new: &[Line]) -> Vec<(Range<usize>
         }
     }
     hunks
+}
+
+/// Whether a file has more lines than can be compared within a query's memory.
+pub fn is_too_long(content: &[u8]) -> bool {
+    content.iter().filter(|&&byte| byte == b'\n').nth(MOST_LINES).is_some()
 }
 
 /// A file's lines, each with its line end.

@@ -85,7 +85,7 @@ pub fn history(zone: &Zone) -> Result<History<'_>> {
 }
 
 /// Reports on a long build of the index: a running percentage on a terminal, a few lines elsewhere.
-pub fn progress() -> impl Fn(Progress) {
+fn progress() -> impl Fn(Progress) {
     let shown = Cell::new(None);
     move |progress| match progress {
         Progress::Waiting => output::note("waiting for another atwz to index the history"),
