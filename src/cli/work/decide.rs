@@ -12,6 +12,7 @@ use crate::model::text;
   atwz decide \"Key refunds by order id\" --why \"Retries reuse it\" --as shop-api")]
 pub struct Args {
     /// What was decided
+    #[arg(allow_hyphen_values = true)]
     text: String,
     /// The reason
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
