@@ -7,8 +7,8 @@ use std::ops::Range;
 
 /// Words that may stand before a program's name without being the program.
 const PREFIXES: &[&str] = &[
-    "!", "{", "command", "do", "elif", "else", "env", "exec", "if", "nice", "nohup", "then", "time", "until",
-    "while",
+    "!", "{", "command", "do", "elif", "else", "env", "exec", "if", "nice", "nohup", "stdbuf", "then",
+    "time", "timeout", "until", "while",
 ];
 
 /// Commands whose name has one more word. Permission rules match a prefix, so `--as` follows it.
@@ -79,8 +79,21 @@ struct Invocation<'a> {
 impl<'a> Invocation<'a> {
     fn of(line: &'a str, words: &[Range<usize>]) -> Option<Self> {
         let text = |word: &Range<usize>| line[word.clone()].trim_matches(['"', '\'']);
-        let program =
-            words.iter().position(|word| !PREFIXES.contains(&text(word)) && !is_assignment(text(word)))?;
+        // A prefix has options and numbers of its own, as in `timeout -k 5 30` and `env -u NAME`.
+        let is_prelude = |index: usize| {
+            let word = text(&words[index]);
+            let is_operand = index > 0
+                && (word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+                    || ["-u", "-s"].contains(&text(&words[index - 1])));
+            PREFIXES.contains(&word) || is_assignment(word) || is_operand
+        };
+        let program = (0..words.len()).find(|&index| !is_prelude(index))?;
+        if words[..program]
+            .windows(2)
+            .any(|pair| text(&pair[0]) == "command" && text(&pair[1]).starts_with('-'))
+        {
+            return None;
+        }
         if text(&words[program]).rsplit('/').next() != Some("atwz") {
             return None;
         }
@@ -277,6 +290,7 @@ mod tests {
             "atwz checkpoint@<<'EOF'\natwz save\nit's\nEOF\natwz status@",
             "atwz note@ \"$(cat <<-EOF\n\t) atwz x '\n\tEOF\n)\" && atwz save@",
             "atwz note@ -- --as",
+            "timeout -k 5 30 nice -n 5 env -u X atwz save@",
             "echo $'it\\'s'; >log atwz save@",
         ] {
             assert_signed(line);
@@ -297,6 +311,7 @@ mod tests {
             "atwz --version",
             "atwz help save",
             "not-atwz save",
+            "command -v atwz save",
         ] {
             assert_signed(line);
         }

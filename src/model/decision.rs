@@ -41,6 +41,27 @@ impl Choice {
         text::fold(text::one_line(&self.text).trim_end_matches(['.', '。']))
     }
 
+    /// Whether it is a decision, and not a way to say that there is none.
+    fn is_one(&self) -> bool {
+        const NO_NEWS: [&str; 9] = [
+            "no new decision",
+            "no decision",
+            "none ",
+            "nothing new",
+            "unchanged",
+            "no change",
+            "same as ",
+            "无新",
+            "没有新",
+        ];
+        let key = self.key();
+        let key = key.trim_matches(|c: char| !c.is_alphanumeric());
+        !key.is_empty()
+            && (self.reason.is_some()
+                || key.chars().count() > 40
+                || !NO_NEWS.iter().any(|words| key.starts_with(words)))
+    }
+
     fn field(&mut self, label: Label) -> &mut String {
         match label {
             Label::Decision => &mut self.text,
@@ -82,7 +103,11 @@ impl Decision {
     pub fn superseded_in(file: &str) -> HashSet<String> {
         let fields = file.lines().map(str::trim).map(|line| text::list_item(line).unwrap_or(line));
         let likely = fields.filter(|field| field.trim_start_matches(['*', '_']).starts_with(['S', 's']));
-        likely.filter_map(labelled).filter(|(label, _)| *label == Label::Supersedes).map(|(_, id)| id.to_owned()).collect()
+        likely
+            .filter_map(labelled)
+            .filter(|(label, _)| *label == Label::Supersedes)
+            .map(|(_, id)| id.to_owned())
+            .collect()
     }
 
     /// An entry written by hand may give the decision as its subject, and has an id all the same.
@@ -158,8 +183,11 @@ pub fn choices(section: &str) -> Vec<Choice> {
     let mut after_blank = true;
     for line in section.lines() {
         let bare = line.trim();
+        if bare.starts_with("```") {
+            continue;
+        }
         let item = text::list_item(bare);
-        let fields = fields(item.unwrap_or(bare));
+        let fields = table_row(bare).unwrap_or_else(|| fields(item.unwrap_or(bare)));
         let introduces = item.is_none() && bare.ends_with([':', '：']) && fields[0].0.is_none();
         if bare.is_empty() || bare.starts_with("##") || introduces {
             after_blank = true;
@@ -189,7 +217,20 @@ pub fn choices(section: &str) -> Vec<Choice> {
         }
         choice.tidied()
     };
-    statements.into_iter().map(choice).filter(|choice| !choice.text.is_empty()).collect()
+    statements.into_iter().map(choice).filter(Choice::is_one).collect()
+}
+
+/// A table's columns are the decision, its reason and its alternatives. Its head says nothing.
+fn table_row(line: &str) -> Option<Vec<(Option<Label>, String)>> {
+    let cells: Vec<&str> = line.strip_prefix('|')?.strip_suffix('|')?.split('|').map(str::trim).collect();
+    let is_head = labelled(&format!("{}:", cells[0])).is_some() || cells[0].chars().all(|c| "-:".contains(c));
+    let labels = [Label::Decision, Label::Reason].into_iter().chain(std::iter::repeat(Label::Alternative));
+    Some(
+        labels
+            .zip(cells)
+            .map(|(label, cell)| (Some(label), if is_head { "" } else { cell }.to_owned()))
+            .collect(),
+    )
 }
 
 /// A line's fields. A `|` that no label follows is part of the text.
@@ -231,6 +272,7 @@ mod tests {
             "- Decision: pipe a | b | Reason: it streams | Alternatives considered: a temp file",
             "1. **Decision:** pipe a | b\n   - **Why**: it\n     streams\n   - alternatives: a temp file",
             "决策：pipe a | b | 原因：it streams | 考虑过的替代方案：a temp file",
+            "No new decisions.\n\n| Decision | Why |\n|---|---|\n\n- pipe a | b | Why: it streams | Alternative: a temp file",
             "Made today:\n\n* pipe a | b |\n  Reason: it streams\n  | Alternative: a temp file",
         ] {
             assert_eq!(choices(section), std::slice::from_ref(&expected), "{section}");

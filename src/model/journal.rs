@@ -45,6 +45,12 @@ pub fn path(agent: &Agent, at: Time) -> ZonePath {
     agent.file(WorkFile::JOURNAL).join(&at.to_utc().format("%Y-%m/%d.md").to_string())
 }
 
+/// The file that a line of the recorder says was edited, unless the edit failed.
+pub fn edited_file(line: &str) -> Option<&str> {
+    let file = line.strip_prefix("- Edited: ").filter(|file| !file.ends_with(" (failed)"))?;
+    Some(file.trim_end_matches(" (outcome unknown)"))
+}
+
 /// The time and subject, if the line starts an entry.
 pub fn heading(line: &str) -> Option<(Time, &str)> {
     let rest = line.strip_prefix("### ").filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;

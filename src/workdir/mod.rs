@@ -8,7 +8,7 @@ mod scan;
 mod scope;
 mod source;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
@@ -19,8 +19,8 @@ pub use self::folder::NotAFile;
 pub use self::scan::Edit;
 pub use self::scope::Scope;
 pub use self::source::{Source, SourceFile};
-use crate::model::{ZonePath, merge};
-use crate::store::{Snapshot, Store};
+use crate::model::{Place, WorkFile, ZonePath, merge, text};
+use crate::store::{Oid, Snapshot, Store};
 
 /// A folder of zone files, and what each file was when atwz last saw it.
 ///
@@ -65,7 +65,9 @@ impl<'s> Workdir<'s> {
             Some(_) => edit.base.unwrap_or(edit.hash),
             None => tree.put(&edit.target, edit.content.clone())?,
         };
-        if let Some(stored) = stored.filter(|&stored| Some(stored) != edit.base && stored != blob) {
+        if let Some(appended) = self.appended_late(edit, stored)? {
+            tree.put(&edit.target, appended)?;
+        } else if let Some(stored) = stored.filter(|&stored| Some(stored) != edit.base && stored != blob) {
             let base = edit.base.and_then(|base| self.store.blob(base).ok());
             let (edited, stored) = (self.store.blob(blob)?, self.store.blob(stored)?);
             let merged = merge::file(&edit.target, base.as_deref(), &edited, &stored);
@@ -81,5 +83,29 @@ impl<'s> Workdir<'s> {
         self.bases.set(&edit.path, Some(Base { disk: edit.hash, blob, seen: edit.seen }));
         self.behind.extend([edit.path.clone(), edit.target.clone()]);
         Ok(conflicted)
+    }
+
+    /// An append to a path that has moved makes a file of just the new lines. They go at the end of
+    /// the moved file, and must not replace it.
+    fn appended_late(&self, edit: &Edit, stored: Option<Oid>) -> Result<Option<Vec<u8>>> {
+        let is_snapshot =
+            matches!(Place::of(&edit.target), Place::Workstation(_, WorkFile::Checkpoint | WorkFile::Stamp));
+        let Some(stored) = stored.filter(|_| edit.path != edit.target && !is_snapshot) else {
+            return Ok(None);
+        };
+        let mut file = self.store.blob(stored)?;
+        let old = edit.base.and_then(|base| self.store.blob(base).ok()).unwrap_or_else(|| file.clone());
+        let (old, new) = (text::decode(&old), text::decode(&edit.content));
+        let new: HashSet<&str> = new.lines().collect();
+        let (kept, gone): (Vec<&str>, Vec<&str>) =
+            old.lines().filter(|line| !line.is_empty()).partition(|line| new.contains(line));
+        if kept.len() >= gone.len() {
+            return Ok(None);
+        }
+        if !file.ends_with(&edit.content) {
+            file.extend((!file.ends_with(b"\n")).then_some(b'\n'));
+            file.extend(&edit.content);
+        }
+        Ok(Some(file))
     }
 }

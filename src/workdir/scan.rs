@@ -32,6 +32,7 @@ pub struct Scan {
     /// Files that were checked out and are gone.
     missing: Vec<(ZonePath, Base)>,
     visited: BTreeSet<ZonePath>,
+    reasons: BTreeSet<String>,
 }
 
 impl Workdir<'_> {
@@ -184,7 +185,7 @@ impl Workdir<'_> {
 
 impl Scan {
     fn skip(&mut self, error: anyhow::Error) {
-        if !self.skipped.iter().any(|known| known.to_string() == error.to_string()) {
+        if self.reasons.insert(error.to_string()) {
             self.skipped.push(error);
         }
     }

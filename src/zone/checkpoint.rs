@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::workstation::{self, Workstation};
 use super::{Saved, Scope, Zone, decide, lists};
 use crate::error::refuse;
-use crate::model::checkpoint::{Section, Topic, is_nothing};
+use crate::model::checkpoint::Topic;
 use crate::model::journal::{self, Entry};
 use crate::model::lists::tasks;
 use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile};
@@ -64,13 +64,12 @@ impl Zone {
         trigger: &Trigger,
         replace: bool,
     ) -> Result<Saved<Checkpointed>> {
-        let mut update = Checkpoint::read(text.as_bytes()).map_err(|fault| {
+        // Subjects and lists put several lines on one, where a secret would no longer be recognised.
+        let text = self.store.redact_text(text);
+        let mut update = Checkpoint::read(text.as_bytes()).map(Checkpoint::sectioned).map_err(|fault| {
             refuse(format!("the checkpoint cannot be read: {fault}"), "mend it and send it again")
         })?;
         let own_journal = std::mem::take(&mut update.part_b);
-        if update.sections.is_empty() && !is_nothing(&update.intro) {
-            update.sections.push(Section::standard(Topic::ActiveTask, &std::mem::take(&mut update.intro)));
-        }
         if update.sections.iter().all(|section| section.body.is_empty()) {
             return Err(empty());
         }

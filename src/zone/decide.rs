@@ -48,7 +48,14 @@ impl Zone {
                             format!("to reinstate it, add `--supersedes {later}`"),
                         ));
                     }
-                    decision = old.clone();
+                    if old.reason == decision.reason {
+                        decision = old.clone();
+                    } else {
+                        // The log is append-only, so a new reason is a new entry in the old one's place.
+                        let restated = Choice { supersedes: Some(old.id.clone()), ..decision.choice };
+                        decision = Decision::new(agent.name(), restated, self.now);
+                        append(tree, agent, std::slice::from_ref(&decision))?;
+                    }
                 }
             }
             let mut action = Action::new(agent, Kind::Decision, &decision.text);
@@ -90,14 +97,17 @@ pub fn standing(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
     let workstation = Workstation::new(tree, agent);
     let superseded = Decision::superseded_in(&workstation.text(WorkFile::DECISIONS)?);
     let mut decisions = workstation.decisions()?;
-    decisions.retain(|decision| !superseded.contains(&decision.id));
+    // An id written by hand may be cut short.
+    decisions.retain(|Decision { id, .. }| !(4..=id.len()).any(|length| superseded.contains(&id[..length])));
     Ok(decisions)
 }
 
-/// An id is derived from the text, so a secret must be gone before it is.
+/// A secret must be gone before lines are joined, and before an id is derived from the text.
 fn redacted(tree: &Snapshot, choice: Choice) -> Choice {
-    let choice = choice.tidied();
-    Choice { text: tree.store().redactor().text(&choice.text).into_owned(), ..choice }
+    let redact = |text: &String| tree.store().redact_text(text);
+    let (reason, alternatives) =
+        (choice.reason.as_ref().map(redact), choice.alternatives.iter().map(redact).collect());
+    Choice { text: redact(&choice.text), reason, alternatives, ..choice }.tidied()
 }
 
 /// A decision that supersedes another agent's leaves a note in that agent's file, so that a brief
@@ -106,8 +116,10 @@ fn append(tree: &mut Snapshot, agent: &Agent, decisions: &[Decision]) -> Result<
     let mut entries = vec![(agent.clone(), decisions.iter().map(Decision::entry).collect::<Vec<_>>())];
     if decisions.iter().any(|decision| decision.supersedes.is_some()) {
         for other in tree.workstations()?.into_iter().filter(|other| other != agent) {
-            let theirs: HashSet<String> = Workstation::new(tree, &other).decisions()?.into_iter().map(|old| old.id).collect();
-            let concerns = |decision: &&Decision| decision.supersedes.as_ref().is_some_and(|old| theirs.contains(old));
+            let theirs: HashSet<String> =
+                Workstation::new(tree, &other).decisions()?.into_iter().map(|old| old.id).collect();
+            let concerns =
+                |decision: &&Decision| decision.supersedes.as_ref().is_some_and(|old| theirs.contains(old));
             entries.push((other, decisions.iter().filter(concerns).map(Decision::note).collect()));
         }
     }

@@ -1,14 +1,15 @@
 //! Edits that agents made with their own tools, and the commits that they become.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
 use super::checkpoint::outlive;
 use super::{Directory, Scope, Trigger, Workstation, Zone};
 use crate::model::document::Document;
-use crate::model::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, text};
-use crate::store::{Snapshot, Transaction};
+use crate::model::lists::{promises, tasks};
+use crate::model::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, journal, text};
+use crate::store::{Oid, Snapshot, Transaction};
 use crate::workdir::{Edit, Workdir};
 
 /// What became of the pending edits.
@@ -150,6 +151,9 @@ impl Zone {
                 Ok(clashed) => outcome.clashed.extend(clashed.then(|| edit.target.clone())),
                 Err(fault) => outcome.skipped.push(fault),
             }
+            if let Some(before) = before {
+                self.keep_on_record(tree, &edit.target, before)?;
+            }
             if tree.blob_id(&edit.target)? != before {
                 names.push(
                     own_dir.as_ref().and_then(|dir| edit.target.below(dir)).unwrap_or(edit.target.as_str()),
@@ -170,5 +174,33 @@ impl Zone {
             }
         }
         Ok(action)
+    }
+
+    /// Puts back the decisions and open promises that an edit of their file left out.
+    fn keep_on_record(&self, tree: &mut Snapshot, path: &ZonePath, before: Oid) -> Result<()> {
+        let Place::Workstation(_, role @ (WorkFile::Decisions | WorkFile::Commitments)) = Place::of(path)
+        else {
+            return Ok(());
+        };
+        let (old, new) = (self.store.blob(before)?, tree.text(path)?.unwrap_or_default());
+        let old = text::decode(&old);
+        let lost: Vec<String> = if role == WorkFile::Decisions {
+            let kept: HashSet<_> = journal::entries(&new).into_iter().map(|entry| entry.subject).collect();
+            journal::entries(&old)
+                .iter()
+                .filter(|entry| !kept.contains(&entry.subject))
+                .map(journal::Entry::render)
+                .collect()
+        } else {
+            let kept: HashSet<_> = promises::parse(&new).iter().map(promises::Promise::gist).collect();
+            let open =
+                promises::parse(&old).into_iter().filter(|promise| promise.state == promises::State::Open);
+            open.filter(|promise| !kept.contains(&promise.gist())).map(|promise| promise.render()).collect()
+        };
+        if lost.is_empty() {
+            return Ok(());
+        }
+        self.notice(format!("{path}: put back what the edit left out; only `atwz decide --supersedes` and `atwz promise` end those"));
+        tree.edit(path, |file| tasks::append(file, lost.join("\n").trim_end()))
     }
 }

@@ -166,3 +166,49 @@ fn a_completed_task_is_logged_once() {
     }
     assert_eq!(sandbox.stored(&format!("{API}/completed.md")), "- 2027-02-03 | Retries deduplicated\n");
 }
+
+#[test]
+fn labels_a_fence_and_a_part_b_of_ones_own_hide_no_next_action() {
+    for text in [
+        "Goal: Ship.\n**Next:** Test.",
+        "```markdown\n## Goal\nShip.\n## Next\nTest.\n```",
+        "## Goal\nShip.\n### Part B: pages\n## Next\nTest.",
+    ] {
+        let sandbox = Sandbox::with_team();
+        sandbox.checkpoint("shop-api", FULL);
+        sandbox.checkpoint("shop-api", text);
+        assert_says(&sandbox.ok("brief shop-api"), &["## Objective\nShip.", "## Next\nTest.\n"]);
+    }
+}
+
+#[test]
+fn a_decision_from_a_table_can_be_given_a_new_reason() {
+    let sandbox = Sandbox::with_team();
+    sandbox.checkpoint(
+        "billing",
+        "## 5. Decisions\n| Decision | Reason |\n|---|---|\n| Use Redis | quick |\n\nNo new decisions.",
+    );
+    sandbox.ok("decide 'Use Redis' --why 'We run it already' --as billing");
+    let decisions = sandbox.json("log --decisions");
+    assert_eq!(
+        (&decisions[0]["reason"], &decisions[1]["reason"]),
+        (&"We run it already".into(), &"quick".into())
+    );
+    assert_eq!((&decisions[0]["supersedes"], decisions.as_array().unwrap().len()), (&decisions[1]["id"], 2));
+}
+
+#[test]
+fn a_secret_is_gone_before_its_lines_are_joined() {
+    let sandbox = Sandbox::with_team();
+    let lines = "set up\n  DB_PASSWORD: huntertwo\n  DB_HOST: db";
+    sandbox.ok_with("checkpoint --as billing --trigger task_completed", format!("## Completed\n- {lines}"));
+    for command in [
+        "note '- {}' --as billing",
+        "decide '{}' --why '{}' --as billing",
+        "onboard ops --role '{}'",
+        "team add shop shop-qa --role '{}'",
+    ] {
+        sandbox.ok(&command.replace("{}", lines));
+    }
+    assert!(!sandbox.git("log -p atwz").contains("huntertwo"));
+}

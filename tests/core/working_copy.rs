@@ -214,3 +214,23 @@ fn no_command_changes_the_users_head_index_or_status() {
         assert_eq!(state(), before, "{line}");
     }
 }
+
+#[test]
+fn a_late_append_adds_to_the_moved_file() {
+    let sandbox = with_plan();
+    sandbox.ok("promote billing");
+    sandbox.edit("billing/plan.md", "eight\n");
+    sandbox.ok("save");
+    assert_eq!(sandbox.working("billing_team/plan.md"), format!("{PLAN}eight\n"));
+}
+
+#[test]
+fn overwriting_their_files_loses_no_decision_and_no_open_promise() {
+    let sandbox = Sandbox::with_team();
+    sandbox.ok("decide 'Bill monthly' --why Cheap --as billing");
+    sandbox.ok("promise add 'Send the totals' --as billing");
+    sandbox.edit("billing/decisions.md", "# Decisions\n");
+    sandbox.edit("billing/commitments.md", "# Promises\n");
+    assert_says(&sandbox.notes("save", ""), &["put back"]);
+    assert_says(&sandbox.ok("brief billing"), &["Send the totals", "Bill monthly"]);
+}

@@ -31,7 +31,10 @@ impl Sandbox {
     /// The subjects in an agent's inbox.
     #[track_caller]
     fn inbox(&self, agent: &str) -> Vec<String> {
-        each(&self.json(&format!("inbox --as {agent}"))["inbox"], "subject").into_iter().map(String::from).collect()
+        each(&self.json(&format!("inbox --as {agent}"))["inbox"], "subject")
+            .into_iter()
+            .map(String::from)
+            .collect()
     }
 
     /// The texts of an agent's open tasks or promises.
@@ -45,7 +48,13 @@ impl Sandbox {
     #[track_caller]
     fn entry(&self, name: &str) -> Value {
         let roster: Value = serde_json::from_str(&self.stored(ROSTER)).unwrap();
-        roster["active_teammates"].as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap().clone()
+        roster["active_teammates"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|entry| entry["name"] == name)
+            .unwrap()
+            .clone()
     }
 
     /// The stored text of the document that a command returned.

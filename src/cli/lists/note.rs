@@ -15,6 +15,7 @@ use crate::zone::lists;
 )]
 pub struct Args {
     /// The note (default: --file, else standard input)
+    #[arg(allow_hyphen_values = true)]
     text: Option<String>,
     /// The heading to file it under
     #[arg(long, default_value = "General")]

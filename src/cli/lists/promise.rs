@@ -16,6 +16,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  atwz promise add \"Publish the schema\" --to shop-ui --as shop-api")]
     Add {
         /// What you will do
+        #[arg(allow_hyphen_values = true)]
         text: String,
         /// Whom you promise (default: a teammate's lead, else the user)
         #[arg(long, value_name = "AGENT")]

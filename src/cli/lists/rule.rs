@@ -17,6 +17,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  atwz rule issue \"Never push to main\" --as shop")]
     Issue {
         /// The rule (default: --file, else standard input)
+        #[arg(allow_hyphen_values = true)]
         text: Option<String>,
         /// A short title (default: its first words)
         #[arg(long)]

@@ -14,6 +14,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  atwz task add \"Cache tax rates\" --as billing")]
     Add {
         /// What is to be done
+        #[arg(allow_hyphen_values = true)]
         text: String,
     },
     /// Tick a task, and log it as finished

@@ -66,7 +66,7 @@ pub fn bound_agent(_: &Context, location: &Location) -> Option<String> {
 }
 
 fn hooks_are_installed(location: &Location) -> bool {
-    let settings = |file| fs::read_to_string(location.project_root().join(".claude").join(file));
+    let settings = |file| fs::read_to_string(location.worktree().join(".claude").join(file));
     ["settings.json", "settings.local.json"]
         .into_iter()
         .flat_map(settings)

@@ -79,8 +79,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         ours.extend(own.into_iter().filter(|session| session.teammate.is_some()));
         rivals.extend(others);
     }
+    let name = args.name.as_deref().map(shlex::try_quote).transpose()?;
     let again =
-        ["atwz reactivate"].into_iter().chain(args.name.as_deref()).chain(args.launch.then_some("--launch"));
+        ["atwz reactivate"].into_iter().chain(name.as_deref()).chain(args.launch.then_some("--launch"));
     refuse_rivals(&zone, &rivals, args.take_over, &again.collect::<Vec<_>>().join(" "))?;
 
     // In a fresh clone no hook has acted yet, because only this command lets them.

@@ -102,6 +102,14 @@ impl Checkpoint {
         Ok(checkpoint)
     }
 
+    /// The same, with sections made of its text if it has none.
+    pub fn sectioned(self) -> Self {
+        if !self.sections.is_empty() || is_nothing(&self.intro) {
+            return self;
+        }
+        Self { part_b: self.part_b, ..Self::parse(&parse::with_headings(&self.intro)) }
+    }
+
     /// A standard section that is written twice is one section.
     fn add(&mut self, section: Section) {
         let twin = |other: &&mut Section| other.standard && other.topic == section.topic;

@@ -3,10 +3,9 @@
 use super::{Checkpoint, MOST_LINES, Section, Topic};
 
 /// Lines of the file's frame, which every checkpoint writes afresh.
-const FRAME: [&str; 10] = [
+const FRAME: [&str; 9] = [
     "# working context",
     "# 工作上下文",
-    "## part a",
     "_last updated",
     "_最后更新",
     "_checkpoint trigger",
@@ -78,6 +77,31 @@ pub(super) fn checkpoint(text: &str) -> Checkpoint {
     }
     checkpoint.sections.sort_by_key(Section::rank);
     checkpoint
+}
+
+/// Gives text that has no headings some: a line `Goal: ship` starts the section on that topic, and
+/// what comes before any such line is the active task. A fence around the whole text is dropped.
+pub(super) fn with_headings(text: &str) -> String {
+    let fenced = text.split_once('\n').filter(|(first, _)| fence(first).is_some());
+    let text = fenced.and_then(|(_, rest)| rest.strip_suffix("```")).unwrap_or(text);
+    if !checkpoint(text).sections.is_empty() {
+        return text.to_owned();
+    }
+    let mut headed = format!("### {}\n", Topic::ActiveTask.heading());
+    for line in text.lines() {
+        let labelled = line
+            .split_once([':', '：'])
+            .filter(|_| line.starts_with(|c: char| c.is_alphabetic() || c == '*'));
+        match labelled
+            .and_then(|(label, rest)| Some((Topic::standard(label).or_else(|| Topic::implied(label))?, rest)))
+        {
+            Some((topic, rest)) => {
+                headed.extend(["### ", &topic.heading(), "\n", rest.trim_start_matches(['*', ' ']), "\n"])
+            }
+            None => headed.extend([line, "\n"]),
+        }
+    }
+    headed
 }
 
 /// The number of the first line that git marked as a conflict.
@@ -172,12 +196,20 @@ fn heading(line: &str) -> Option<(usize, &str)> {
 }
 
 fn is_part_b(heading: &str) -> bool {
-    starts_with_words(heading, "part b")
+    is_part(heading, "part b", &["journal", "日志", "日记", "记录"])
+}
+
+/// An agent may have a "Part B: frontend" of its own, so the rest of the heading must agree.
+fn is_part(heading: &str, part: &str, words: &[&str]) -> bool {
+    let says = |word: &&str| heading.to_lowercase().contains(*word);
+    starts_with_words(heading, part) && (heading.chars().count() == part.len() || words.iter().any(says))
 }
 
 fn is_frame(line: &Line) -> bool {
     let in_code = line.text.starts_with('#') && line.heading.is_none();
-    !in_code && FRAME.iter().any(|start| starts_with_words(line.text, start))
+    let is_part_a =
+        line.heading.is_some_and(|(_, heading)| is_part(heading, "part a", &["snapshot", "快照", "状态"]));
+    is_part_a || (!in_code && FRAME.iter().any(|start| starts_with_words(line.text, start)))
 }
 
 /// In any letter case, and with any kind of space.

@@ -51,7 +51,9 @@ impl Draft {
         if !self.body.trim().is_empty() {
             text += &format!("\n{}\n", self.body.trim_start_matches('\n').trim_end());
         }
-        if self.checklist.len() > 1 {
+        // A checklist that the body quotes must not pass for this document's.
+        if self.checklist.len() > 1 || (!self.checklist.is_empty() && !checklist::rows(&self.body).is_empty())
+        {
             text += &format!("\n{}\n\n", checklist::HEADING);
             text.extend(self.checklist.iter().map(|name| Row::pending(name).render() + "\n"));
         }

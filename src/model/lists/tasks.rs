@@ -30,6 +30,9 @@ fn id(task: &str) -> String {
     text::short_id(&["task", &super::wording(task)])
 }
 
+/// Bounds the memory that a list takes. Later tasks come into view as earlier ones are closed.
+const MOST_OPEN: usize = 10_000;
+
 /// The tasks of a file that are neither ticked nor handed off.
 pub fn open(text: &str) -> Vec<Task> {
     markdown::prose(text)
@@ -37,6 +40,7 @@ pub fn open(text: &str) -> Vec<Task> {
         .filter_map(|(line, content)| Some((line, markdown::item(content)?)))
         .filter(|(_, item)| item.checked == Some(false))
         .filter(|(_, item)| !markdown::says_nothing(item.text) && !item.text.contains(HANDED_OFF))
+        .take(MOST_OPEN)
         .map(|(line, item)| Task { id: id(item.text), text: item.text.to_owned(), line })
         .collect()
 }
@@ -51,12 +55,20 @@ pub fn tick(bytes: &[u8], task: &Task) -> Vec<u8> {
     editor.finish()
 }
 
-/// Marks the giver's line, which stays where it is.
-pub fn hand_off(bytes: &[u8], task: &Task, taker: &str, at: &str, document: &str) -> Vec<u8> {
+/// Marks the giver's lines, which stay where they are.
+pub fn hand_off<'t>(
+    bytes: &[u8],
+    tasks: impl IntoIterator<Item = &'t Task>,
+    taker: &str,
+    at: &str,
+    document: &str,
+) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    editor.change(task.line, |line| {
-        format!("{} {HANDED_OFF} → {taker} at {at}, see {document}]", line.trim_end())
-    });
+    for task in tasks {
+        editor.change(task.line, |line| {
+            format!("{} {HANDED_OFF} → {taker} at {at}, see {document}]", line.trim_end())
+        });
+    }
     editor.finish()
 }
 

@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::Source;
 use crate::model::document::file_name::{self, FileName};
-use crate::model::{Place, Time, ZonePath};
+use crate::model::{Time, ZonePath};
 use crate::report::{Event, Thread};
-use crate::zone::mail::{Letter, Mail};
+use crate::zone::mail::{self, Letter, Mail};
 
 impl Source<'_> {
     pub(super) fn threads(&self, mail: &Mail, events: &[Event], start: Time) -> Result<Vec<Thread>> {
@@ -18,7 +18,7 @@ impl Source<'_> {
             let written = FileName::parse(path.file_name()).time;
             touched.contains(&file_name::id(path.file_name())) || written >= Some(start.naive_local())
         };
-        let archived = self.archived(mail)?;
+        let archived = mail::archived(&self.tree, &mail.book)?;
         let is_current =
             |letter: &&Letter| !letter.is_finished() || is_recent(&letter.path) || letter.date >= Some(start);
         let current = mail.letters.iter().filter(is_current).map(|letter| &letter.path);
@@ -42,17 +42,6 @@ impl Source<'_> {
             Reverse((thread.is_open(), thread.letters().map(|letter| letter.date).max()))
         });
         Ok(threads)
-    }
-
-    /// Only the names are read: a year's archive is large.
-    fn archived(&self, mail: &Mail) -> Result<Vec<ZonePath>> {
-        let archives = mail.book.lineups.iter().map(|lineup| lineup.team.archive());
-        let mut paths = Vec::new();
-        for archive in archives.chain([ZonePath::root().join(Place::ARCHIVE)]) {
-            paths.extend(self.tree.files(&archive)?.into_iter().map(|(path, _)| path));
-        }
-        paths.retain(|path| matches!(Place::of(path), Place::Room { .. }));
-        Ok(paths)
     }
 }
 

@@ -34,7 +34,9 @@ impl Zone {
     /// The agent's brief as of now, with unsaved edits to the files that it draws on.
     pub fn brief(&self, agent: &Agent, budget: usize) -> Result<Brief> {
         let mut paths = vec![agent.dir(), ZonePath::root().join(Place::MEETING_ROOM)];
-        paths.extend(agent.team().into_iter().flat_map(|team| [team.roster(), team.ledger(), team.roundtable()]));
+        paths.extend(
+            agent.team().into_iter().flat_map(|team| [team.roster(), team.ledger(), team.roundtable()]),
+        );
         compose(&self.present(&Scope::Paths(paths))?, agent, self.now, budget)
     }
 }

@@ -170,10 +170,19 @@ impl Parts<'_, '_> {
         let checkpoint = &self.last.checkpoint;
         let mut said = vec![Topic::Objective, Topic::ActiveTask, Topic::Next, Topic::Blockers];
         if checkpoint.on(Topic::Decisions).is_some() {
-            let recorded: HashSet<String> = workstation.decisions()?.iter().map(|decision| decision.key()).collect();
-            said.extend(checkpoint.decisions().iter().all(|choice| recorded.contains(&choice.key())).then_some(Topic::Decisions));
+            let recorded: HashSet<String> =
+                workstation.decisions()?.iter().map(|decision| decision.key()).collect();
+            said.extend(
+                checkpoint
+                    .decisions()
+                    .iter()
+                    .all(|choice| recorded.contains(&choice.key()))
+                    .then_some(Topic::Decisions),
+            );
         }
-        if checkpoint.on(Topic::Commitments).is_some() && !promises::parse(&workstation.text(promises::FILE)?).is_empty() {
+        if checkpoint.on(Topic::Commitments).is_some()
+            && !promises::parse(&workstation.text(promises::FILE)?).is_empty()
+        {
             said.push(Topic::Commitments);
         }
         let is_unsaid = |section: &&Section| section.topic.is_none_or(|topic| !said.contains(&topic));

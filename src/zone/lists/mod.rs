@@ -23,8 +23,11 @@ const MOST_SUGGESTIONS: usize = 5;
 pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
     let agent = zone.acting_agent()?;
     let topic = required(topic, "the topic", "name it, as in --topic Testing")?;
-    let summary =
-        required(note, "the note", "give it as an argument, as in `atwz note \"Tests need Redis\"`")?;
+    let summary = required(
+        &zone.store().redact_text(note),
+        "the note",
+        "give it as an argument, as in `atwz note \"Tests need Redis\"`",
+    )?;
     let path = agent.file(notes::FILE);
     zone.write(&Scope::Paths(vec![path.clone()]), |tree| {
         tree.edit(&path, |bytes| notes::add(bytes, &topic, note))?;

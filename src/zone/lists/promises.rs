@@ -95,7 +95,9 @@ pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
         let default = if matches!(agent, Agent::Member(..)) { "lead" } else { "user" };
         let to = AddressBook::read(tree)?.recipient(to.unwrap_or(default), agent.team())?.short(agent.team());
         let new = made_by(&agent, Promise::new(Some(zone.now().date_naive()), Some(&to), &promised));
-        let old = open_promises(tree, &agent)?.into_iter().find(|old| old.repeats(&new));
+        let old = open_promises(tree, &agent)?
+            .into_iter()
+            .find(|old| old.repeats(&new) && text::fold(&old.text) == text::fold(&new.text));
         if old.is_none() {
             tree.edit(&agent.file(FILE), |bytes| tasks::append(bytes, &new.render()))?;
         }
@@ -125,7 +127,7 @@ pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
         tree.edit(&agent.file(FILE), |bytes| promises::change(bytes, &promise, &change, today))?;
         let mut action = Action::new(actor.clone(), Kind::Promise, format!("{verb}: {}", promise.text));
         if let Verdict::Void { why } = verdict {
-            action.body = required(why, "the reason", "give it with --why")?;
+            action.body = required(&zone.store().redact_text(why), "the reason", "give it with --why")?;
         }
         Ok((action, Owed::new(&agent, Promise { state, changed: Some(today), ..promise }, zone.now())))
     })?;

@@ -60,7 +60,8 @@ pub(super) fn root_of(letter: &Letter) -> String {
     FileName::parse(letter.path.file_name()).thread().unwrap_or(&letter.id).to_owned()
 }
 
-pub(super) fn archived(tree: &Snapshot, book: &AddressBook) -> Result<Vec<ZonePath>> {
+/// The paths of the archived documents. Only names are read: a year's archive is large.
+pub fn archived(tree: &Snapshot, book: &AddressBook) -> Result<Vec<ZonePath>> {
     let mut paths = Vec::new();
     for archive in places(book).map(archive_of) {
         paths.extend(tree.files(&archive)?.into_iter().map(|(path, _)| path).filter(is_document));

@@ -40,7 +40,8 @@ pub struct Handed {
 pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
     let giver = zone.acting_agent()?;
     let (actor, now) = (Actor::from(&giver), zone.now());
-    let why = required(&offer.why, "the reason", "say why the tasks exist, with --why")?;
+    let why =
+        required(&zone.store().redact_text(&offer.why), "the reason", "say why the tasks exist, with --why")?;
     let saved = zone.write(&Scope::of(&giver), |tree| {
         let book = AddressBook::read(tree)?;
         let to = parties(&book, &actor, std::slice::from_ref(&offer.to))?;
@@ -84,8 +85,9 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
             ));
         }
         let at = now.format("%Y-%m-%d %H:%M").to_string();
-        for task in &listed {
-            tree.edit(&task.path, |bytes| tasks::hand_off(bytes, task, &taker, &at, letter.path.as_str()))?;
+        for path in tasks::FILES.map(|file| giver.file(file)) {
+            let given = listed.iter().filter(|open| open.path == path).map(|open| &open.task);
+            tree.edit(&path, |bytes| tasks::hand_off(bytes, given, &taker, &at, letter.path.as_str()))?;
         }
         let mut action = action(&actor, Kind::Handoff, &format!("give to {taker}"), &letter);
         action.body.clone_from(&why);
@@ -107,11 +109,12 @@ pub fn take(zone: &Zone, word: &str) -> Result<Handed> {
             handed.push(handoff::Task { title: letter.subject.clone(), why: None });
         }
         let origin = format!("[from HANDOFF, from {}, date: {}]", letter.sender, zone.now().date_naive());
-        for task in &handed {
+        let line = |task: &handoff::Task| {
             let why = task.why.as_ref().map(|why| format!(" — why: {why}")).unwrap_or_default();
-            let line = format!("{origin} {}{why} — see {}", task.title, letter.path);
-            tree.edit(&taker.file(tasks::TODO), |bytes| tasks::add(bytes, &line))?;
-        }
+            format!("- [ ] {origin} {}{why} — see {}", task.title, letter.path)
+        };
+        let lines: Vec<String> = handed.iter().map(line).collect();
+        tree.edit(&taker.file(tasks::TODO), |bytes| tasks::append(bytes, &lines.join("\n")))?;
         tree.edit(&letter.path, |bytes| edit::set_status(bytes, Status::Resolved))?;
         let action = action(&actor, Kind::Handoff, &format!("take from {}", letter.sender), &letter);
         let tasks = handed.into_iter().map(|task| task.title).collect();

@@ -15,7 +15,7 @@ pub mod send;
 use anyhow::Result;
 use chrono::FixedOffset;
 
-pub use self::find::{find, thread};
+pub use self::find::{archived, find, thread};
 pub use self::letter::Letter;
 
 use super::staff::AddressBook;

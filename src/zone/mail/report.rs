@@ -6,7 +6,7 @@ use super::Letter;
 use crate::model::checkpoint::Topic;
 use crate::model::document::handoff::NOT_RECORDED;
 use crate::model::document::markdown;
-use crate::model::{Agent, Checkpoint, Decision, Time, ZONE_DIR, text, time};
+use crate::model::{Agent, Checkpoint, Decision, Time, ZONE_DIR, journal, text, time};
 use crate::store::Snapshot;
 use crate::zone::{Workstation, Zone, decide};
 
@@ -40,7 +40,7 @@ impl Knowledge {
         let workstation = Workstation::new(tree, agent);
         let mut edited: Vec<String> = Vec::new();
         for entry in workstation.journal(since, MOST_JOURNAL_ENTRIES)? {
-            for file in entry.body.lines().filter_map(|line| line.strip_prefix("- Edited: ")) {
+            for file in entry.body.lines().filter_map(journal::edited_file) {
                 edited.retain(|earlier| earlier != file);
                 edited.push(file.to_owned());
                 edited.drain(..edited.len().saturating_sub(MOST_LISTED));

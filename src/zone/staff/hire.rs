@@ -40,7 +40,7 @@ pub fn onboard(zone: &Zone, name: &str, as_team: bool, role: &str) -> Result<Age
         (true, named) => named.unwrap_or_else(|| Team::new(name)).lead(),
         (false, _) => Agent::Solo(name),
     };
-    let summary = required_role(role)?;
+    let summary = required_role(zone, role)?;
     let scope = Scope::Paths(vec![members_table::path(), agent.dir()]);
     zone.write(&scope, |tree| {
         create(tree, &agent, role, zone.now())?;
@@ -81,7 +81,7 @@ pub(super) fn furnish(tree: &mut Snapshot, team: &Team, now: Time) -> Result<()>
 pub fn add(zone: &Zone, team: &Team, name: &str, hire: &Hire) -> Result<Member> {
     let actor = lead_or_user(zone, team, "add a teammate")?;
     let name = Name::parse(name)?;
-    let summary = required_role(&hire.role)?;
+    let summary = required_role(zone, &hire.role)?;
     let paths = vec![team.roster(), team.recipes(), team.dir().join(POLICY), team.member(name.clone()).dir()];
     let saved = zone.write(&Scope::Paths(paths), |tree| {
         let member = enrol(tree, team, name, hire, zone.now())?;
@@ -194,8 +194,12 @@ pub(super) fn check_free(tree: &Snapshot, agent: &Agent, former: Option<&Agent>)
     }
 }
 
-fn required_role(role: &str) -> Result<String> {
-    required(role, "the role", "say what the agent is for, as in --role \"Owns the payment API\"")
+fn required_role(zone: &Zone, role: &str) -> Result<String> {
+    required(
+        &zone.store().redact_text(role),
+        "the role",
+        "say what the agent is for, as in --role \"Owns the payment API\"",
+    )
 }
 
 /// A setting of the original's `model_policy.json`, which is only ever read.

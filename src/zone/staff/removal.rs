@@ -129,7 +129,7 @@ impl Departure {
             };
             let list = heir.file(tasks::TODO);
             tree.edit(&task.path, |bytes| {
-                tasks::hand_off(bytes, task, heir.name().as_str(), &at, list.as_str())
+                tasks::hand_off(bytes, [&task.task], heir.name().as_str(), &at, list.as_str())
             })?;
             tree.edit(&list, |bytes| tasks::add(bytes, &format!("{} (from {})", task.text, self.name)))?;
         }
