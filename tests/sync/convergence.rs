@@ -148,7 +148,7 @@ impl World {
         self.owed.extend(acknowledged.then_some(mark));
     }
 
-    /// Adds a line with an editor, and leaves it unsaved.
+    /// Adds a line with an editor. One in `ideas.md` stays unsaved.
     fn edit(&mut self, machine: &Sandbox, agent: &str, mark: &str) -> bool {
         let file = |name: &str| machine.zone_path(&folder(agent)).join(name);
         let mut path = file(self.random.choice(["ideas.md", "plan.md", "Plan.md"]).unwrap());
@@ -158,7 +158,12 @@ impl World {
             path = ["plan.md", "Plan.md"].map(file).into_iter().find(|twin| twin.exists()).unwrap_or(path);
         }
         let old = fs::read_to_string(&path).unwrap_or_default();
-        fs::write(path, format!("{old}- {mark}\n")).is_ok()
+        let written = fs::write(&path, format!("{old}- {mark}\n")).is_ok();
+        if !path.ends_with("ideas.md") {
+            // Left unsaved, it would be refused if another clone pushed its twin here first.
+            machine.ok("save");
+        }
+        written
     }
 
     /// Runs a command that may replace what this machine knows of. Only that is no longer owed.
