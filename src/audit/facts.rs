@@ -12,9 +12,6 @@ use crate::model::lists::{promises, tasks};
 use crate::model::{Agent, Checkpoint, Decision, Kind, Place, Time, WorkFile, ZonePath, journal, text, time};
 use crate::store::Store;
 
-/// How the recorder lists a file that an agent changed.
-const EDITED: &str = "- Edited: ";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FactKind {
     Task,
@@ -172,8 +169,8 @@ impl Findings {
         let mut at = None;
         for line in head(&revision.added).lines() {
             at = journal::heading(line).map(|(at, _)| at).or(at);
-            if let Some(file) = line.strip_prefix(EDITED).filter(|file| !file.ends_with(" (failed)")) {
-                self.add(FactKind::Edited, agent, file.trim_end_matches(" (outcome unknown)")).at = at;
+            if let Some(file) = journal::edited_file(line) {
+                self.add(FactKind::Edited, agent, file).at = at;
             }
         }
     }

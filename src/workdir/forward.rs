@@ -21,7 +21,13 @@ pub fn target(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
 fn new_home(tip: &Snapshot, old: &ZonePath) -> Result<Option<ZonePath>> {
     for agent in tip.workstations()? {
         let homes = tip.text(&agent.file(WorkFile::FORMER_HOMES))?.unwrap_or_default();
-        if homes.lines().any(|home| home.trim() == old.as_str()) {
+        // A teammate's former home may lie in a folder that its team has since left too.
+        let was_teammate = |home: &str| {
+            agent.dir().parent() == old.parent()
+                && home.ends_with(&format!("/teammates/{}", old.file_name()))
+                && !old.parent().is_root()
+        };
+        if homes.lines().map(str::trim).any(|home| home == old.as_str() || was_teammate(home)) {
             return Ok(Some(agent.dir()));
         }
     }
