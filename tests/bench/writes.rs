@@ -79,7 +79,8 @@ fn beside_git(bench: &Bench) {
 }
 
 fn idle_hooks(bench: &Bench) {
-    let rows: [(&str, f64, fn(&Session) -> Run); 3] = [
+    type Event = fn(&Session) -> Run;
+    let rows: [(&str, f64, Event); 3] = [
         ("an idle hook, before a tool", 2.0, |session| session.before_tool()),
         ("an idle hook, after a tool", 2.0, |session| session.after_tool()),
         ("the idle gate's answer", 3.0, |session| session.idle()),

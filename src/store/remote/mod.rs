@@ -162,6 +162,6 @@ mod tests {
         {
             assert_eq!(address(url), "example.com/a/b");
         }
-        assert_ne!(address("/work/shop"), address("/work/shop.git"));
+        assert_ne!(address("/srv/shop"), address("/srv/shop.git"));
     }
 }
