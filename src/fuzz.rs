@@ -1,4 +1,4 @@
-//! What must hold of each parser on any input. `tests/fuzz/` looks for counterexamples, and those
+//! What must hold of each parser on any input. `.ci/fuzz/` looks for counterexamples, and those
 //! that it found are kept in `fixtures/fuzz/`.
 
 use crate::claude;
