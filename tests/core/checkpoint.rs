@@ -206,7 +206,10 @@ fn a_secret_is_gone_before_its_lines_are_joined() {
         "note '- {}' --as billing",
         "decide '{}' --why '{}' --as billing",
         "onboard ops --role '{}'",
-        "team add shop shop-qa --role '{}'",
+        "team add shop shop-qa --role '{}' --scope '{}'",
+        "team set shop-qa --scope '{}'",
+        "team bench shop-qa --why '{}'",
+        "team remove shop-qa --why '{}'",
     ] {
         sandbox.ok(&command.replace("{}", lines));
     }

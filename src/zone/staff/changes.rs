@@ -21,6 +21,7 @@ pub struct Terms {
 
 /// Puts a teammate to sleep: a reactivation passes it over unless it is named.
 pub fn bench(tree: &mut Snapshot, agent: &Agent, reason: Option<&str>, now: Time) -> Result<()> {
+    let reason = reason.map(|reason| tree.store().redact_text(reason));
     update(tree, agent, now, |entry| {
         if entry.standing() != Standing::Benched {
             entry.set_standing(Standing::Benched);
@@ -28,7 +29,7 @@ pub fn bench(tree: &mut Snapshot, agent: &Agent, reason: Option<&str>, now: Time
             entry.set("bench_reason", "");
         }
         if let Some(reason) = reason {
-            entry.set("bench_reason", text::one_line(reason));
+            entry.set("bench_reason", text::one_line(&reason));
         }
     })
 }
@@ -55,7 +56,9 @@ pub fn set_terms(zone: &Zone, name: &str, new: &Terms) -> Result<Member> {
         }
         update(tree, agent, zone.now(), |entry| {
             for (key, value) in [("model", &new.model), ("scope", &new.scope)] {
-                value.iter().for_each(|value| entry.set(key, text::one_line(value)));
+                value
+                    .iter()
+                    .for_each(|value| entry.set(key, text::one_line(&zone.store().redact_text(value))));
             }
             role.iter().for_each(|role| entry.describe(&readme::summary(role)));
         })?;

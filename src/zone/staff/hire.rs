@@ -130,7 +130,7 @@ pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Tim
     let model = hire.model.as_deref().or(wished.as_ref().and_then(Value::as_str));
     entry.set("model", model.map(text::one_line));
     entry.set("plan_mode_gating", hire.plan_approval);
-    entry.set("scope", text::one_line(hire.scope.as_deref().unwrap_or_default()));
+    entry.set("scope", text::one_line(&tree.store().redact_text(hire.scope.as_deref().unwrap_or_default())));
     if hire.by_spawn {
         entry.set("enrolled", "spawn");
     }

@@ -57,7 +57,7 @@ pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<
             ));
         }
 
-        let reason = text::one_line(reason);
+        let reason = text::one_line(&zone.store().redact_text(reason));
         let summary = format!("remove {leaver}{}{reason}", if reason.is_empty() { "" } else { ": " });
         let mut action = Action { body: open.join("\n"), ..Action::new(actor.clone(), Kind::Team, summary) };
         departure.settle_documents(tree, &mail, &actor, now)?;
