@@ -21,6 +21,7 @@ mod repair;
 mod snapshot;
 mod transaction;
 mod tree;
+mod unmapped;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -51,6 +52,8 @@ pub type Redaction = (String, Vec<&'static str>);
 pub struct Store {
     location: Location,
     repo: gix::Repository,
+    /// Tried before `repo`, except by a long walk.
+    unmapped: Option<RefCell<unmapped::Unmapped>>,
     branch: String,
     machine: String,
     /// Whether refs live in a reftable, which only the `git` program can read and write.

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::location::{PRIVATE_DIR, PRIVATE_MARK};
+use super::unmapped::Unmapped;
 use super::{Location, Store, disk};
 use crate::error::refuse;
 
@@ -54,9 +55,13 @@ impl Store {
         let shared = config.string("core.sharedRepository");
         let shared_mode = shared.and_then(|value| shared_mode(&value.to_string()));
 
+        let unmapped =
+            Unmapped::new(location.common_dir().join("objects"), repo.object_hash(), OBJECT_CACHE_BYTES);
+
         Ok(Self {
             location,
             repo,
+            unmapped: Some(unmapped.into()),
             branch,
             machine: host_name(),
             reftable,
