@@ -35,7 +35,7 @@ impl Zone {
     /// A zone that exists is opened, and so is one that came with a clone.
     pub fn init(dir: impl AsRef<Path>) -> Result<Self, Error> {
         let start = |dir: &Path| {
-            let store = Store::open(dir)?.map_or_else(|| Store::create_private(dir), Ok)?;
+            let store = Store::open_or_create(dir)?;
             sync::adopt_from_clone(&store, false)?;
             zone::Zone::new(store, cli::clock()?, None)?.init()
         };

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use crate::model::{Action, Place, WorkFile, ZonePath, text};
+use crate::model::{Action, Place, WorkFile, ZonePath, journal, text};
 use crate::store::{Change, Commit, Oid, Store};
 
 /// Bookkeeping that atwz writes into files, which nobody means to read or search.
-const BOOKKEEPING: [&str; 4] = ["<!-- atwz", "_Last updated:", "_Checkpoint trigger:", "\"updated_at\":"];
+const BOOKKEEPING: [&str; 4] =
+    [journal::OWN_LINE, "_Last updated:", "_Checkpoint trigger:", "\"updated_at\":"];
 
 const MOST_PARSED: usize = 500_000;
 
@@ -62,7 +63,7 @@ impl Contribution {
         let mut files = Vec::new();
         for change in changes {
             let moved_here = || {
-                let (to, from) = enclosing(&change.path).find_map(|to| sources.get_key_value(&to))?;
+                let (to, from) = change.path.ancestors().find_map(|to| sources.get_key_value(&to))?;
                 removed.get(&change.path.moved(to, from)?).copied()
             };
             let elsewhere: Vec<_> =
@@ -129,29 +130,24 @@ pub fn is_prose(path: &ZonePath) -> bool {
     )
 }
 
-/// A path, and then each folder around it.
-pub fn enclosing(path: &ZonePath) -> impl Iterator<Item = ZonePath> {
-    std::iter::successors(Some(path.clone()), |path| Some(path.parent())).take_while(|path| !path.is_root())
-}
-
 /// The moves that the commit declares, and those that plain git makes without saying so.
 fn moves(action: &Action, changes: &[Change]) -> Vec<(ZonePath, ZonePath)> {
     let mut moves = action.moved.clone();
     let declared: HashSet<&ZonePath> = action.moved.iter().flat_map(|(from, to)| [from, to]).collect();
-    let undeclared = |change: &&Change| !enclosing(&change.path).any(|path| declared.contains(&path));
+    let undeclared = |change: &&Change| !change.path.ancestors().any(|path| declared.contains(&path));
     let removed = || changes.iter().filter(|change| change.new.is_none()).filter(undeclared);
     let by_name: HashMap<_, _> =
         removed().map(|change| ((change.old, change.path.file_name()), &change.path)).collect();
     let by_content: HashMap<_, _> = removed().map(|change| (change.old, &change.path)).collect();
     let documents: HashMap<_, _> = removed()
-        .filter(|change| is_document(&change.path))
+        .filter(|change| Place::is_document(&change.path))
         .map(|change| (change.path.file_name(), &change.path))
         .collect();
     if by_content.is_empty() {
         return moves;
     }
     for Change { path, new, .. } in changes.iter().filter(|change| change.old.is_none()).filter(undeclared) {
-        let source = (documents.get(path.file_name()).filter(|_| is_document(path)))
+        let source = (documents.get(path.file_name()).filter(|_| Place::is_document(path)))
             .or_else(|| by_name.get(&(*new, path.file_name())))
             .or_else(|| by_content.get(new));
         let Some(&source) = source else { continue };
@@ -163,8 +159,4 @@ fn moves(action: &Action, changes: &[Change]) -> Vec<(ZonePath, ZonePath)> {
         }
     }
     moves
-}
-
-fn is_document(path: &ZonePath) -> bool {
-    matches!(Place::of(path), Place::Room { .. })
 }

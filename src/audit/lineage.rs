@@ -3,7 +3,6 @@
 use anyhow::Result;
 use rusqlite::params;
 
-use super::contribution::enclosing;
 use super::index::Index;
 use crate::model::{Agent, Kind, ZonePath};
 
@@ -62,7 +61,7 @@ impl Index {
         let sql =
             format!("SELECT position, source, target FROM moves JOIN commits USING (seq) WHERE {end} = ?");
         let mut moves = Vec::new();
-        for path in enclosing(path) {
+        for path in path.ancestors() {
             let read = |row: &rusqlite::Row| {
                 Ok(Move { position: row.get(0)?, source: row.get(1)?, target: row.get(2)? })
             };
@@ -78,7 +77,7 @@ impl Index {
             SELECT position FROM files JOIN changes USING (file) JOIN commits USING (seq)
             WHERE path = ? AND old IS NULL AND position > ? AND kind IN (?, ?)";
         let mut arrivals: Vec<i64> = self.moves("target", path)?.iter().map(|step| step.position).collect();
-        for folder in enclosing(path).filter(|folder| Agent::of_dir(folder).is_some()) {
+        for folder in path.ancestors().filter(|folder| Agent::of_dir(folder).is_some()) {
             let parameters = params![folder.join("README.md"), left, Kind::Onboard, Kind::Team];
             arrivals.extend(self.rows(sql, parameters, |row| row.get::<_, i64>(0))?);
         }

@@ -100,16 +100,12 @@ impl Context {
 
     /// A zone whose branch may not exist yet. Outside git, this makes the private repository.
     pub fn zone_or_new(&self) -> Result<Rc<Zone>> {
-        self.keep(self.store_or_private()?)
-    }
-
-    fn store_or_private(&self) -> Result<Store> {
-        Store::open(&self.dir)?.map_or_else(|| Store::create_private(&self.dir), Ok)
+        self.keep(Store::open_or_create(&self.dir)?)
     }
 
     /// The zone here or in the repository that this was cloned from, or else a new one.
     pub fn started_zone(&self) -> Result<(Rc<Zone>, Started)> {
-        let store = self.store_or_private()?;
+        let store = Store::open_or_create(&self.dir)?;
         sync::adopt_from_clone(&store, true)?;
         let zone = self.keep(store)?;
         let started = zone.init()?;
@@ -117,7 +113,7 @@ impl Context {
     }
 
     fn keep(&self, store: Store) -> Result<Rc<Zone>> {
-        let caller = self.agent.clone().or_else(|| session::bound_agent(self, store.location()));
+        let caller = self.agent.clone().or_else(|| session::bound_agent(store.location()));
         let zone = Rc::new(Zone::new(store, self.now, caller)?);
         self.finish();
         self.zone.replace(Some(zone.clone()));

@@ -5,6 +5,12 @@ use serde::Serialize;
 use super::time::{self, Time};
 use super::{Agent, WorkFile, ZonePath, text};
 
+/// The subject of an entry that holds messages which an agent was sent and never heard.
+pub const UNDELIVERED: &str = "undelivered messages";
+
+/// Starts a line that atwz keeps for itself, such as where the recorder stopped.
+pub const OWN_LINE: &str = "<!-- atwz";
+
 /// `### <time> — <subject>`, and the lines up to the next such heading.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Entry {

@@ -130,7 +130,7 @@ impl Place {
             ["RULES_LEDGER.md"] => Self::Ledger(team),
             ["roundtable", .., file] => Self::in_room(Some(team), false, file),
             [Self::ARCHIVE, .., file] => Self::in_room(Some(team), true, file),
-            ["team_recipes", .., file] if is_document(file) => Self::Recipe(team),
+            ["team_recipes", .., file] if is_markdown_content(file) => Self::Recipe(team),
             ["team_recipes", _, ..] => Self::Other,
             ["teammates", folder, rest @ ..] if !rest.is_empty() => match Name::of_folder(folder) {
                 Some(name) => Self::Workstation(team.member(name), WorkFile::of(rest)),
@@ -140,12 +140,17 @@ impl Place {
         }
     }
 
+    /// Whether the file is a document, in a room or in an archive.
+    pub fn is_document(path: &ZonePath) -> bool {
+        matches!(Self::of(path), Self::Room { .. })
+    }
+
     fn in_room(team: Option<Team>, archived: bool, file: &str) -> Self {
-        if is_document(file) { Self::Room { team, archived } } else { Self::Other }
+        if is_markdown_content(file) { Self::Room { team, archived } } else { Self::Other }
     }
 }
 
-fn is_document(file: &str) -> bool {
+fn is_markdown_content(file: &str) -> bool {
     let markdown = file.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("md"));
     markdown && !file.starts_with('.') && !file.eq_ignore_ascii_case("README.md")
 }
@@ -163,7 +168,7 @@ impl WorkFile {
             [Self::README] => Self::Readme,
             [Self::CHECKPOINT] => Self::Checkpoint,
             [Self::STAMP] => Self::Stamp,
-            [Self::JOURNAL, _, day] if is_document(day) => Self::Journal,
+            [Self::JOURNAL, _, day] if is_markdown_content(day) => Self::Journal,
             [Self::DECISIONS] => Self::Decisions,
             ["TODO.md" | "ACTIVE_JOBS.md"] => Self::Tasks,
             ["completed.md" | "COMPLETED_JOBS.md"] => Self::Completed,

@@ -108,13 +108,15 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// What follows a list marker (`-`, `*`, `+`, `•` or `1.`), if the line starts with one.
 pub fn list_item(line: &str) -> Option<&str> {
-    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = if after_digits.len() < line.len() {
-        after_digits.strip_prefix(['.', ')'])?
-    } else {
-        line.strip_prefix(['-', '*', '+', '•'])?
-    };
-    rest.starts_with(char::is_whitespace).then(|| rest.trim())
+    after_marker(line).filter(|rest| rest.starts_with(char::is_whitespace)).map(str::trim)
+}
+
+/// The same, with or without a space after the marker.
+pub fn after_marker(line: &str) -> Option<&str> {
+    match line.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        after_digits if after_digits.len() < line.len() => after_digits.strip_prefix(['.', ')']),
+        _ => line.strip_prefix(['-', '*', '+', '•']),
+    }
 }
 
 /// The list items and paragraphs of some Markdown, each on one line.

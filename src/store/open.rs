@@ -34,6 +34,11 @@ impl Store {
         Location::find(dir).map(Self::at).transpose()
     }
 
+    /// The store that serves `dir`. Outside any repository, a private one is made.
+    pub fn open_or_create(dir: &Path) -> Result<Self> {
+        Self::open(dir)?.map_or_else(|| Self::create_private(dir), Ok)
+    }
+
     /// Opens the repository at a location already found.
     pub fn at(location: Location) -> Result<Self> {
         let options = gix::open::Options::default()

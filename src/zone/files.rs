@@ -164,9 +164,7 @@ fn as_they_were(tree: &Snapshot, past: &Snapshot, path: &ZonePath) -> Result<BTr
 /// `path`, and what it was while its workstation, or the team around that, had another folder.
 fn former_paths(tree: &Snapshot, path: &ZonePath) -> Result<Vec<ZonePath>> {
     let mut paths = vec![path.clone()];
-    let folders =
-        std::iter::successors(Some(path.clone()), |dir| Some(dir.parent()).filter(|dir| !dir.is_root()));
-    for agent in folders.filter_map(|dir| Agent::of_dir(&dir)) {
+    for agent in path.ancestors().filter_map(|dir| Agent::of_dir(&dir)) {
         for old in Workstation::new(tree, &agent).former_homes()?.iter().rev() {
             let earlier: Vec<ZonePath> =
                 paths.iter().filter_map(|known| known.moved(&agent.dir(), old)).collect();

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::journal::Entry;
+use crate::model::journal::{self, Entry};
 use crate::model::{Time, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ impl Cursor {
 }
 
 fn opening(session: &str) -> String {
-    format!("<!-- atwz {} ", text::short_id(&[session]))
+    format!("{} {} ", journal::OWN_LINE, text::short_id(&[session]))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

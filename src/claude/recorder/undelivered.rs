@@ -11,7 +11,7 @@ use super::cursor::Cursor;
 use crate::claude::client;
 use crate::claude::session::{Session, Sessions};
 use crate::claude::transcript::{GIST, Outcome, Step, Steps, Verb};
-use crate::model::journal::Entry;
+use crate::model::journal::{Entry, UNDELIVERED};
 use crate::model::{Action, Agent, Kind, text};
 use crate::zone::{Directory, Scope, Workstation, Zone};
 
@@ -55,7 +55,7 @@ pub fn note(zone: &Zone, session: &Session, ending: &[Session]) -> Result<()> {
                 let action = Action::new(agent, Kind::Journal, text::count(lost.len(), "undelivered message"));
                 let mut steps = Steps::default();
                 lost.into_iter().for_each(|step| steps.push(step));
-                super::append(zone, tx, agent, "undelivered messages", steps.render(), action)?;
+                super::append(zone, tx, agent, UNDELIVERED, steps.render(), action)?;
             }
         }
         Ok(())

@@ -12,10 +12,8 @@ use crate::audit::{Filter, Ruling, Subject};
 use crate::cli::{Context, Page, Style};
 use crate::error::refuse;
 use crate::model::time::Edge;
-use crate::model::{Agent, Checkpoint, Time, When, WorkFile, text};
-use crate::store::Snapshot;
-use crate::zone::Directory;
-use crate::zone::staff::Lineup;
+use crate::model::{Actor, Agent, Checkpoint, Time, When, WorkFile, text};
+use crate::zone::staff::AddressBook;
 
 /// Commits are dated to the second, so this parts "up to then" from "from then on".
 const TICK: TimeDelta = TimeDelta::seconds(1);
@@ -97,25 +95,15 @@ pub fn label(when: &When) -> String {
 }
 
 fn sum_up(finder: &Finder, period: &Filter, limit: usize) -> Result<()> {
-    let tip = finder.zone.snapshot()?;
-    let digest = finder.history.digest(period, limit, &serving(&tip)?)?;
+    // The last blockers of a removed teammate stay in its folder, and block nobody.
+    let serving = AddressBook::read(&finder.zone.snapshot()?)?.under(&Actor::User);
+    let digest = finder.history.digest(period, limit, &serving)?;
     finder.context.page(&digest, |page| {
         let start = period.since.as_ref().map(label).unwrap_or_default();
         let end = period.until.as_ref().map_or("now".to_owned(), label);
         page.styled(Style::Heading, format!("{start} → {end}")).end_line();
         digest::print(page, &digest);
     })
-}
-
-/// Everyone but those who were removed from a team, whose folders and last blockers stay.
-fn serving(tip: &Snapshot) -> Result<Vec<Agent>> {
-    let directory = Directory::read(tip)?;
-    let mut agents = directory.agents().to_vec();
-    for team in directory.teams() {
-        let left = Lineup::read(tip, &team)?.left;
-        agents.retain(|agent| !left.contains(agent));
-    }
-    Ok(agents)
 }
 
 fn compare(finder: &Finder, agent: Agent, from: Option<When>, to: Option<When>, limit: usize) -> Result<()> {

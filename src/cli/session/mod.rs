@@ -55,7 +55,7 @@ fn own(context: &Context, zone: &Zone) -> Option<Session> {
 }
 
 /// The agent that this session is bound to.
-pub fn bound_agent(_: &Context, location: &Location) -> Option<String> {
+pub fn bound_agent(location: &Location) -> Option<String> {
     let session = current(location)?;
     if !session.has_hooks() && Zone::is_enabled(location) && hooks_are_installed(location) {
         output::note(
@@ -74,7 +74,7 @@ fn hooks_are_installed(location: &Location) -> bool {
 }
 
 /// What tells one run of a team from the next: the session in which its lead was bound.
-pub fn id(_: &Context, zone: &Zone) -> Option<String> {
+pub fn id(zone: &Zone) -> Option<String> {
     Some(current(zone.store().location())?.run_id().to_owned())
 }
 

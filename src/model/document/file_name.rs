@@ -12,6 +12,12 @@ pub fn id(file_name: &str) -> String {
     text::short_id(&[file_name])
 }
 
+/// The id of a thread's first document, which a reply carries in its name so that a thread can be
+/// gathered from the archives without reading them. Any other document is its own root.
+pub fn root(file_name: &str) -> String {
+    FileName::parse(file_name).thread().map_or_else(|| id(file_name), str::to_owned)
+}
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct FileName {
     pub sender: Option<String>,
@@ -42,8 +48,7 @@ impl FileName {
         }
     }
 
-    /// The id of the thread's first document, which a reply carries in its name so that a thread
-    /// can be gathered from the archives without reading them.
+    /// The id that a reply's name carries.
     pub fn thread(&self) -> Option<&str> {
         let id = self.description.strip_prefix("re-")?.split(' ').next()?;
         (id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)

@@ -14,7 +14,8 @@ pub const COMPLETED: &str = "completed.md";
 /// Where a lead or a solo agent does.
 pub const COMPLETED_JOBS: &str = "COMPLETED_JOBS.md";
 
-const HANDED_OFF: &str = "[HANDED OFF";
+/// Starts the mark at the end of a task that was given away.
+pub const HANDED_OFF: &str = "[HANDED OFF";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Task {

@@ -4,6 +4,7 @@ use super::keyed::merge_blocks;
 use super::lines::{self, Additions};
 use super::sides::{Clash, Sides};
 use crate::model::document::markdown;
+use crate::model::lists::tasks::HANDED_OFF;
 use crate::model::{text, time};
 
 /// Merges by line where that suffices, which follows a reordering, and otherwise by item.
@@ -59,7 +60,7 @@ fn identity(item: &str) -> String {
         return format!("|{}", text::fold(name.unwrap_or_default()));
     }
     let (_, text) = state_and_text(line);
-    text.split("[HANDED OFF").next().unwrap_or(text).trim().to_owned()
+    text.split(HANDED_OFF).next().unwrap_or(text).trim().to_owned()
 }
 
 /// Whether two versions differ only in the day on which both reached the same state.

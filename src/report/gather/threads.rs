@@ -14,6 +14,7 @@ use crate::zone::mail::{self, Letter, Mail};
 impl Source<'_> {
     pub(super) fn threads(&self, mail: &Mail, events: &[Event], start: Time) -> Result<Vec<Thread>> {
         let touched: HashSet<&String> = events.iter().flat_map(|event| &event.documents).collect();
+        let root = |path: &ZonePath| file_name::root(path.file_name());
         let is_recent = |path: &ZonePath| {
             let written = FileName::parse(path.file_name()).time;
             touched.contains(&file_name::id(path.file_name())) || written >= Some(start.naive_local())
@@ -45,11 +46,6 @@ impl Source<'_> {
     }
 }
 
-/// The id of a thread's first document, as far as a file's name tells.
-fn root(path: &ZonePath) -> String {
-    FileName::parse(path.file_name()).thread().map_or_else(|| file_name::id(path.file_name()), str::to_owned)
-}
-
 /// Groups letters, oldest first. A reply written by hand names only its parent, by id or by file.
 fn conversations(mut letters: Vec<Letter>) -> impl Iterator<Item = Vec<Letter>> {
     letters.sort_by_key(|letter| (letter.date, letter.reply_to.is_some()));
@@ -57,7 +53,7 @@ fn conversations(mut letters: Vec<Letter>) -> impl Iterator<Item = Vec<Letter>> 
     let mut groups: BTreeMap<String, Vec<Letter>> = BTreeMap::new();
     for letter in letters {
         let parent = letter.reply_to.as_deref().and_then(|parent| roots.get(parent.rsplit('/').next()?));
-        let root = parent.cloned().unwrap_or_else(|| root(&letter.path));
+        let root = parent.cloned().unwrap_or_else(|| file_name::root(letter.path.file_name()));
         for name in [&letter.id, letter.short_id(), letter.path.file_name()] {
             roots.insert(name.to_owned(), root.clone());
         }

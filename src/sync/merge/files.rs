@@ -1,7 +1,6 @@
 //! A tree as a flat list of files. Unlike a snapshot, it can hold names that clash while it is worked on.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::iter;
 
 use anyhow::Result;
 
@@ -136,9 +135,4 @@ impl Files {
             }
         }
     }
-}
-
-/// A path and the folders above it, nearest first.
-pub fn lineage(path: &ZonePath) -> impl Iterator<Item = ZonePath> {
-    iter::successors(Some(path.clone()), |path| Some(path.parent())).take_while(|path| !path.is_root())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use super::files::{Files, lineage};
+use super::files::Files;
 use crate::model::{Agent, Place, Team, WorkFile, ZonePath, merge, text};
 use crate::store::Store;
 
@@ -96,7 +96,8 @@ impl Trees {
         }
         let respelt = |path: &ZonePath| {
             let agreed = |part: &ZonePath| Some(spellings.get(&text::fold(part.as_str()))?.last()?.1.clone());
-            let mut names: Vec<String> = lineage(path)
+            let mut names: Vec<String> = path
+                .ancestors()
                 .map(|part| agreed(&part).unwrap_or_else(|| part.file_name().to_owned()))
                 .collect();
             names.reverse();

@@ -20,7 +20,6 @@ use crate::zone::{Workstation, conflicts, decide, lists};
 const RECENT_ENTRIES: usize = 200;
 
 /// The journal subject under which the recorder keeps messages that never arrived.
-const UNDELIVERED: &str = "undelivered messages";
 
 pub struct Parts<'a, 's> {
     pub tree: &'a Snapshot<'s>,
@@ -39,7 +38,7 @@ impl Parts<'_, '_> {
         let (undelivered, steps): (Vec<Entry>, Vec<Entry>) = workstation
             .journal(since, RECENT_ENTRIES)?
             .into_iter()
-            .partition(|entry| entry.subject == UNDELIVERED);
+            .partition(|entry| entry.subject == journal::UNDELIVERED);
         let journal = format!("atwz log {} -p -n 20", agent.file(WorkFile::JOURNAL));
         let checkpoint = self.last.show_command(name);
         let file = |file: &str| format!("atwz show {}", agent.file(file));
@@ -213,7 +212,7 @@ fn lines(text: &str) -> Vec<String> {
 
 fn entry_lines(entries: &[Entry]) -> Vec<String> {
     let of_entry = |entry: &Entry| {
-        let body = lines(&entry.body).into_iter().filter(|line| !line.starts_with("<!-- atwz"));
+        let body = lines(&entry.body).into_iter().filter(|line| !line.starts_with(journal::OWN_LINE));
         std::iter::once(format!("{}, {}:", time::minute(entry.at), entry.subject)).chain(body)
     };
     entries.iter().flat_map(of_entry).collect()

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use anyhow::Result;
 use chrono::FixedOffset;
 
-use super::{Letter, Mail, archive_of, is_document, places};
+use super::{Letter, Mail, archive_of, places};
 use crate::error::refuse;
 use crate::model::document::file_name::{self, FileName};
-use crate::model::{ZonePath, text};
+use crate::model::{Place, ZonePath, text};
 use crate::store::Snapshot;
 use crate::zone::staff::AddressBook;
 
@@ -32,7 +32,8 @@ pub fn thread(tree: &Snapshot, letter: &Letter, local: FixedOffset) -> Result<Ve
             _ => break,
         }
     }
-    let roots: HashSet<String> = thread.iter().map(root_of).collect();
+    let roots: HashSet<String> =
+        thread.iter().map(|letter| file_name::root(letter.path.file_name())).collect();
     let in_thread = |path: &ZonePath| {
         let mentioned = roots.iter().any(|root| path.file_name().contains(root));
         mentioned && FileName::parse(path.file_name()).thread().is_some()
@@ -55,16 +56,11 @@ pub fn thread(tree: &Snapshot, letter: &Letter, local: FixedOffset) -> Result<Ve
     Ok(thread)
 }
 
-/// The id of the first document of a thread, as far as this document's name tells.
-pub(super) fn root_of(letter: &Letter) -> String {
-    FileName::parse(letter.path.file_name()).thread().unwrap_or(&letter.id).to_owned()
-}
-
 /// The paths of the archived documents. Only names are read: a year's archive is large.
 pub fn archived(tree: &Snapshot, book: &AddressBook) -> Result<Vec<ZonePath>> {
     let mut paths = Vec::new();
     for archive in places(book).map(archive_of) {
-        paths.extend(tree.files(&archive)?.into_iter().map(|(path, _)| path).filter(is_document));
+        paths.extend(tree.files(&archive)?.into_iter().map(|(path, _)| path).filter(Place::is_document));
     }
     Ok(paths)
 }

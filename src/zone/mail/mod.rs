@@ -38,7 +38,7 @@ impl<'s> Mail<'s> {
         let book = AddressBook::read(tree)?;
         let mut letters = Vec::new();
         for room in places(&book).map(room) {
-            for (path, blob) in tree.files(&room)?.into_iter().filter(|(path, _)| is_document(path)) {
+            for (path, blob) in tree.files(&room)?.into_iter().filter(|(path, _)| Place::is_document(path)) {
                 letters.push(Letter::parse(path, &tree.store().blob(blob)?, &book, local));
             }
         }
@@ -113,8 +113,4 @@ fn room(team: Option<&Team>) -> ZonePath {
 
 fn archive_of(team: Option<&Team>) -> ZonePath {
     team.map_or_else(|| ZonePath::root().join(Place::ARCHIVE), Team::archive)
-}
-
-fn is_document(path: &ZonePath) -> bool {
-    matches!(Place::of(path), Place::Room { .. })
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::{Letter, Mail, action, find, mark, places, report, room};
+use super::{Letter, Mail, action, mark, places, report, room};
 use crate::error::refuse;
 use crate::model::document::{self, Draft, MOST_ADDRESSES, Priority, Status, file_name};
 use crate::model::{Action, Actor, Agent, Kind, Team, Time, text};
@@ -168,7 +168,8 @@ impl Envelope<'_> {
             extra: self.extra,
             body,
         };
-        let description = self.answers.map_or(subject, |parent| format!("re-{}", find::root_of(parent)));
+        let description =
+            self.answers.map_or(subject, |parent| format!("re-{}", file_name::root(parent.path.file_name())));
         let path = room.child(&file_name::compose(self.sender.name(), self.kind, now, &description))?;
         tree.put(&path, draft.render())?;
         let stored = tree.read(&path)?.unwrap_or_default();

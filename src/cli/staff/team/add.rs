@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { team, name, role, model, scope, subagent, plan_approval } = args;
     let zone = context.zone()?;
     let team = staff::team_meant(&zone, Some(&team))?;
-    let occasion = Occasion::now(zone.store(), &team, session::id(context, &zone).as_deref());
+    let occasion = Occasion::now(zone.store(), &team, session::id(&zone).as_deref());
     let hire = Hire { role, model, scope, subagent, plan_approval, by_spawn: false, occasion };
     let member = staff::add(&zone, &team, &name, &hire)?;
     context.print(&Placed::from(&member.agent), |page| page.line(format!("{} joined {team}", member.agent)))

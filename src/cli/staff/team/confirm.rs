@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let zone = context.zone()?;
-    let member = staff::take_word(&zone, &args.name, !args.failed, session::id(context, &zone).as_deref())?;
+    let member = staff::take_word(&zone, &args.name, !args.failed, session::id(&zone).as_deref())?;
     context.print(&member, |page| {
         let agent = &member.agent;
         page.line(if args.failed {

@@ -57,7 +57,7 @@ impl Command {
                 })
             }
             Self::Apply { recipe, team } => {
-                let lineup = recipes::apply(&zone, &recipe, &team, session::id(context, &zone).as_deref())?;
+                let lineup = recipes::apply(&zone, &recipe, &team, session::id(&zone).as_deref())?;
                 context.print(&json!({ "id": lineup.team, "members": lineup.members }), |page| {
                     let names: Vec<String> =
                         lineup.members.iter().map(|member| member.agent.to_string()).collect();

@@ -29,12 +29,7 @@ pub fn item(line: &str) -> Option<Item<'_>> {
 }
 
 fn after_bullet(line: &str) -> Option<&str> {
-    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = if after_digits.len() < line.len() {
-        after_digits.strip_prefix(['.', ')'])?
-    } else {
-        line.strip_prefix(['-', '*', '+', '•', '–'])?
-    };
+    let rest = line.strip_prefix('–').or_else(|| text::after_marker(line))?;
     rest.starts_with(|c: char| c.is_whitespace() || c == '[').then_some(rest)
 }
 
