@@ -1,5 +1,6 @@
 //! Times whole processes in turn with their baseline, and prints each comparison as a Markdown row.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -50,8 +51,15 @@ impl Bench {
 
     pub fn atwz(&self, dir: &Path, arguments: &[&str]) -> Command {
         let mut command = sealed(&self.binary, dir, arguments);
-        command.env("ATWZ_NOW", crate::zone::NOW);
+        command.env("ATWZ_NOW", crate::zone::NOW).env("PATH", self.search_path());
         command
+    }
+
+    /// A PATH on which `atwz` is the measured binary.
+    pub fn search_path(&self) -> OsString {
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let own = self.binary.parent().map(Path::to_owned);
+        std::env::join_paths(own.into_iter().chain(std::env::split_paths(&inherited))).unwrap()
     }
 
     pub fn print_header(&self) {

@@ -107,22 +107,32 @@ fn transcripts(bench: &Bench) {
     bench.compare(row, || long.turn(), || short.turn());
 }
 
+/// Each row has zones of its own: what an earlier row wrote would weigh on both sides, and hide the difference.
 fn at_scale(bench: &Bench) {
-    let names = ["`checkpoint`", "`send`", "recording a turn", "a session's start", "a hook after a tool"]
-        .map(|what| format!("{what}, large zone"));
-    if !names.iter().any(|name| bench.wants(name)) {
-        return;
+    type Write = fn(&Bench, &Path, &mut Writer) -> Run;
+    type Event = fn(&mut Session) -> Run;
+    let writes: [(&str, Write); 2] = [("`checkpoint`, large zone", checkpoint), ("`send`, large zone", send)];
+    let events: [(&str, Event); 3] = [
+        ("recording a turn, large zone", Session::turn),
+        ("a session's start, large zone", |session| session.after_compaction()),
+        ("a hook after a tool, large zone", |session| session.after_tool()),
+    ];
+    let row = |name| Row { name, against: "at 100 commits", at_most: 1.3 };
+    let zones = || [bench.commits, SMALL_ZONE].map(|commits| zone::copy(bench, commits));
+    for (name, write) in writes.into_iter().filter(|(name, _)| bench.wants(name)) {
+        let ([large, small], mut one, mut other) = (zones(), Writer::new(), Writer::new());
+        bench.compare(
+            row(name),
+            || write(bench, large.path(), &mut one),
+            || write(bench, small.path(), &mut other),
+        );
     }
-    let row = |index: usize| Row { name: &names[index], against: "at 100 commits", at_most: 1.3 };
-    let dirs = [bench.commits, SMALL_ZONE].map(|commits| zone::copy(bench, commits));
-    let [large, small] = [dirs[0].path(), dirs[1].path()];
-    let (mut one, mut other) = (Writer::new(), Writer::new());
-    bench.compare(row(0), || checkpoint(bench, large, &mut one), || checkpoint(bench, small, &mut other));
-    bench.compare(row(1), || send(bench, large, &mut one), || send(bench, small, &mut other));
-    let [mut large, mut small] = [large, small].map(|dir| Session::start(bench, dir, BUSY_AGENT, 0));
-    bench.compare(row(2), || large.turn(), || small.turn());
-    bench.compare(row(3), || large.after_compaction(), || small.after_compaction());
-    bench.compare(row(4), || large.after_tool(), || small.after_tool());
+    for (name, event) in events.into_iter().filter(|(name, _)| bench.wants(name)) {
+        let dirs = zones();
+        let [mut large, mut small] =
+            dirs.each_ref().map(|dir| Session::start(bench, dir.path(), BUSY_AGENT, 0));
+        bench.compare(row(name), || event(&mut large), || event(&mut small));
+    }
 }
 
 fn reactivation(bench: &Bench) {

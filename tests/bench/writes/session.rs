@@ -1,5 +1,6 @@
 //! An in-process teammate of a bound lead, whose hooks run by the command line that `install` wrote.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ pub struct Session {
     dir: PathBuf,
     name: String,
     hook_line: String,
-    search_path: String,
+    search_path: OsString,
     transcript: File,
     writer: Writer,
     pub now: String,
@@ -28,7 +29,6 @@ impl Session {
         run(bench.atwz(dir, &["install"]));
         let settings: Value =
             serde_json::from_slice(&fs::read(dir.join(".claude/settings.json")).unwrap()).unwrap();
-        let binary = PathBuf::from(bench.atwz(dir, &[]).get_program());
         fs::create_dir_all(transcript_of(dir, name).parent().unwrap()).unwrap();
         fs::write(lead_transcript(dir), record("user", json!("Carry on"))).unwrap();
         let mut session = Self {
@@ -38,7 +38,7 @@ impl Session {
                 .as_str()
                 .unwrap()
                 .to_owned(),
-            search_path: format!("{}:/usr/bin:/bin", binary.parent().unwrap().display()),
+            search_path: bench.search_path(),
             transcript: File::create(transcript_of(dir, name)).unwrap(),
             writer: Writer::with_seed(name.bytes().map(u64::from).sum()),
             now: NOW.into(),

@@ -7,7 +7,7 @@ mod year;
 use std::fs;
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use crate::measure::{Bench, git, run};
 
@@ -40,6 +40,8 @@ pub fn copy(bench: &Bench, commits: usize) -> tempfile::TempDir {
     run(git(dir.path(), &["remote", "remove", "origin"]));
     identify(dir.path());
     check_out(bench, dir.path());
+    // Otherwise the first sync of a measured write would pay for the whole checkout.
+    run(Command::new("sync"));
     dir
 }
 
