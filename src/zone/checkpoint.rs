@@ -127,10 +127,7 @@ impl Zone {
             .into_iter()
             .filter(|item| !logged.contains(&*self.store.redactor().text(item)));
         let lines: Vec<String> = items.map(|item| format!("- {} | {item}", self.now.date_naive())).collect();
-        if lines.is_empty() {
-            return Ok(());
-        }
-        tree.edit(&path, |file| tasks::append(file, &lines.join("\n")))
+        tree.edit(&path, |file| tasks::append(file, lines))
     }
 
     /// Moves the new entries of a Part B that came with a checkpoint to the journal.

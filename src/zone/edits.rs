@@ -201,6 +201,6 @@ impl Zone {
             return Ok(());
         }
         self.notice(format!("{path}: put back what the edit left out; only `atwz decide --supersedes` and `atwz promise` end those"));
-        tree.edit(path, |file| tasks::append(file, lost.join("\n").trim_end()))
+        tree.edit(path, |file| tasks::append(file, [lost.join("\n").trim_end().to_owned()]))
     }
 }

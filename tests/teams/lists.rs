@@ -91,6 +91,26 @@ fn the_same_promise_from_two_agents_is_two_promises() {
 }
 
 #[test]
+fn what_is_added_after_an_open_fence_or_comment_is_listed_or_refused() {
+    for opener in ["```", "~~~", "<!-- old"] {
+        let zone = Sandbox::with_team();
+        for file in ["TODO.md", "commitments.md", "RULES_LEDGER.md"] {
+            zone.edit(&format!("shop_team/{file}"), format!("# List\n{opener}\n"));
+        }
+        if opener.starts_with('<') {
+            assert_says(&zone.fails("promise add 'Map a --> b' --as shop"), &["commitments.md", "`<!--`"]);
+        }
+        zone.ok("task add 'Cache rates' --as shop");
+        zone.ok("promise add 'Publish it' --as shop");
+        zone.checkpoint("shop", "### 7. Commitments to Others\n- To billing: send totals\n");
+        zone.ok("rule issue 'Never push' --as shop");
+        assert_eq!(zone.open("task", "shop"), ["Cache rates"]);
+        assert_eq!(zone.open("promise", "shop"), ["Publish it", "send totals"]);
+        assert_eq!(each(&zone.json("rule list")["rules"], "text"), ["Never push"]);
+    }
+}
+
+#[test]
 fn notes_gather_under_their_topic() {
     let zone = Sandbox::with_team();
     zone.ok("note 'Needs Redis' --topic Tests --as billing");

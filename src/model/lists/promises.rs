@@ -85,7 +85,7 @@ impl Promise {
     }
 
     /// Changes this promise's line in its file.
-    pub fn apply(&self, editor: &mut Editor, change: &Change<'_>, today: NaiveDate) {
+    fn apply(&self, editor: &mut Editor, change: &Change<'_>, today: NaiveDate) {
         let bracket = match change {
             Change::Done => format!("done {today}"),
             Change::Keep { by } => format!("open, kept {today} by {by}"),
@@ -165,9 +165,9 @@ pub fn in_section(section: &str) -> Vec<Promise> {
     parse(&items.join("\n"))
 }
 
-pub fn change(bytes: &[u8], promise: &Promise, change: &Change<'_>, today: NaiveDate) -> Vec<u8> {
+pub fn change(bytes: &[u8], promises: &[Promise], change: &Change<'_>, today: NaiveDate) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    promise.apply(&mut editor, change, today);
+    promises.iter().for_each(|promise| promise.apply(&mut editor, change, today));
     editor.finish()
 }
 
@@ -282,9 +282,10 @@ mod tests {
     #[test]
     fn a_promise_is_overdue_after_fourteen_days_unless_kept() {
         let text = "- [open] 2027-02-01 → lead: a\n";
-        let promise = &parse(text)[0];
+        let promises = parse(text);
+        let promise = &promises[0];
         assert!(!promise.is_overdue(date("2027-02-15")) && promise.is_overdue(date("2027-02-16")));
-        let kept = change(text.as_bytes(), promise, &Change::Keep { by: "lead" }, date("2027-02-16"));
+        let kept = change(text.as_bytes(), &promises, &Change::Keep { by: "lead" }, date("2027-02-16"));
         let kept = &parse(&text::decode(&kept))[0];
         assert!(kept.id == promise.id && !kept.is_overdue(date("2027-03-01")));
     }
@@ -304,7 +305,7 @@ mod tests {
             promises.iter().map(|promise| (promise.to.as_deref(), promise.text.as_str())).collect();
         assert_eq!(read, [(Some("lead"), "port the cache"), (None, "I owe the UI its fixtures.")]);
         assert!(promises[1].is_overdue(date("2027-02-01")));
-        let done = change(text.as_bytes(), &promises[1], &Change::Done, date("2027-02-01"));
+        let done = change(text.as_bytes(), &promises[1..], &Change::Done, date("2027-02-01"));
         let done = &parse(&text::decode(&done))[1];
         assert_eq!((&done.id, done.state), (&promises[1].id, State::Done));
     }

@@ -1,5 +1,7 @@
 //! Tasks: the unchecked items of `TODO.md` and `ACTIVE_JOBS.md`.
 
+use std::fmt::Display;
+
 use serde::Serialize;
 
 use crate::model::document::markdown::{self, Editor};
@@ -46,8 +48,8 @@ pub fn open(text: &str) -> Vec<Task> {
         .collect()
 }
 
-pub fn add(bytes: &[u8], task: &str) -> Vec<u8> {
-    append(bytes, &format!("- [ ] {task}"))
+pub fn add(bytes: &[u8], tasks: impl IntoIterator<Item = impl Display>) -> Vec<u8> {
+    append(bytes, tasks.into_iter().map(|task| format!("- [ ] {task}")))
 }
 
 pub fn tick(bytes: &[u8], task: &Task) -> Vec<u8> {
@@ -84,27 +86,34 @@ pub fn take_back(bytes: &[u8], file_name: &str) -> Vec<u8> {
     editor.finish()
 }
 
-/// Closes a task that will not be done.
-pub fn cancel(bytes: &[u8], task: &Task, why: &str) -> Vec<u8> {
+/// Closes tasks that will not be done.
+pub fn cancel<'t>(bytes: &[u8], tasks: impl IntoIterator<Item = &'t Task>, why: &str) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    editor.change(task.line, |line| {
-        format!("{} [DROPPED: {why}]", markdown::with_check(line, true).trim_end())
-    });
+    for task in tasks {
+        editor.change(task.line, |line| {
+            format!("{} [DROPPED: {why}]", markdown::with_check(line, true).trim_end())
+        });
+    }
     editor.finish()
 }
 
-/// Appends an item, in place of a last line that says that the list is empty.
-pub fn append(bytes: &[u8], item: &str) -> Vec<u8> {
+/// Appends items, in place of a last line that says that the list is empty.
+pub fn append(bytes: &[u8], items: impl IntoIterator<Item = String>) -> Vec<u8> {
+    let items = items.into_iter().collect::<Vec<_>>().join("\n");
+    if items.is_empty() {
+        return bytes.to_vec();
+    }
     let text = text::decode(bytes);
     let mut editor = Editor::new(bytes);
     match text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).last() {
         Some((index, line)) if line.contains(char::is_alphabetic) && markdown::says_nothing(line) => {
-            editor.change(index, |_| item.to_owned());
+            editor.remove(index);
+            editor.insert(index, &items);
         }
         Some((_, line)) if markdown::item(line).is_none() && !line.starts_with([' ', '\t']) => {
-            editor.push_block(item)
+            editor.push_block(&items)
         }
-        _ => editor.push(item),
+        _ => editor.push(&items),
     }
     editor.finish()
 }
@@ -121,6 +130,7 @@ mod tests {
 
     #[test]
     fn the_first_task_replaces_the_word_for_empty() {
-        assert_eq!(add("# TODO\n\n(暂无)\n".as_bytes(), "a"), b"# TODO\n\n- [ ] a\n");
+        assert_eq!(add("# TODO\n\n(暂无)\n".as_bytes(), ["a"]), b"# TODO\n\n- [ ] a\n");
+        assert_eq!(add(b"None\r\n", ["a", "b"]), b"- [ ] a\r\n- [ ] b\r\n");
     }
 }

@@ -1,5 +1,7 @@
 //! `RULES_LEDGER.md`: the rules that a lead has issued, and who has acknowledged each.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use crate::model::document::markdown::{self, Editor};
@@ -142,17 +144,25 @@ pub fn issue(bytes: &[u8], rule: &NewRule<'_>, now: Time) -> (Vec<u8>, String) {
     (editor.finish(), id)
 }
 
-/// Fills in the member's row, adding one for a member who joined after the rule was issued.
-pub fn acknowledge(bytes: &[u8], rule: &Rule, member: &str, now: Time) -> Vec<u8> {
+/// Fills in the member's rows, adding one where a rule was issued before the member joined.
+pub fn acknowledge(bytes: &[u8], mut rules: Vec<&Rule>, member: &str, now: Time) -> Vec<u8> {
+    // From the end of the file, so that an added row moves no line that is still to be edited.
+    rules.sort_by_key(|rule| Reverse(rule.last_line));
+    rules.dedup();
     let mut editor = Editor::new(bytes);
-    let row = rule.row_of(member);
-    let mut cells = row.map_or_else(|| vec![member.to_owned(), "absent".to_owned()], |row| row.cells.clone());
-    cells.resize(cells.len().max(COLUMNS.len()), String::new());
-    cells[ACK_COLUMN] = time::stamp(now);
-    match row {
-        Some(row) => editor.change(row.line, |line| with_cells(line, &cells)),
-        None if rule.has_table => editor.insert(rule.last_line + 1, &markdown::row(&cells)),
-        None => editor.insert(rule.last_line + 1, &format!("{}\n{}", table_head(), markdown::row(&cells))),
+    for rule in rules {
+        let row = rule.row_of(member);
+        let mut cells =
+            row.map_or_else(|| vec![member.to_owned(), "absent".to_owned()], |row| row.cells.clone());
+        cells.resize(cells.len().max(COLUMNS.len()), String::new());
+        cells[ACK_COLUMN] = time::stamp(now);
+        match row {
+            Some(row) => editor.change(row.line, |line| with_cells(line, &cells)),
+            None if rule.has_table => editor.insert(rule.last_line + 1, &markdown::row(&cells)),
+            None => {
+                editor.insert(rule.last_line + 1, &format!("{}\n{}", table_head(), markdown::row(&cells)))
+            }
+        }
     }
     editor.finish()
 }
@@ -191,7 +201,7 @@ mod tests {
         let [rule] = &rules(&text::decode(&bytes))[..] else { panic!("one rule") };
         assert_eq!((&rule.id, rule.text.as_str(), rule.is_acknowledged_by("api")), (&id, text, false));
 
-        let bytes = acknowledge(&acknowledge(&bytes, rule, "api", now), rule, "late", now);
+        let bytes = acknowledge(&acknowledge(&bytes, vec![rule], "api", now), vec![rule], "late", now);
         let rule = &rules(&text::decode(&bytes))[0];
         assert!(
             rule.is_acknowledged_by("api")

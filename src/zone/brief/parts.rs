@@ -19,8 +19,6 @@ use crate::zone::{Workstation, conflicts, decide, lists};
 /// More entries than any budget holds, so that an agent that never saves is still quick to brief.
 const RECENT_ENTRIES: usize = 200;
 
-/// The journal subject under which the recorder keeps messages that never arrived.
-
 pub struct Parts<'a, 's> {
     pub tree: &'a Snapshot<'s>,
     pub agent: &'a Agent,

@@ -54,6 +54,11 @@ pub(super) fn required(text: &str, what: &str, hint: &str) -> Result<String> {
     if line.is_empty() { Err(refuse(format!("{what} is empty"), hint)) } else { Ok(line) }
 }
 
+/// The refusal to append text that would close a comment, and so be hidden in it.
+fn swallowed(path: &ZonePath) -> anyhow::Error {
+    refuse(format!("{path} has a `<!--` that is never closed"), "close it with `-->`, then try again")
+}
+
 /// The item that `word` names: by its whole text, else by a prefix of its id or a part of its text.
 fn pick<T>(items: Vec<T>, word: &str, noun: &str, describe: fn(&T) -> (&str, &str)) -> Result<Option<T>> {
     let word = text::fold(&required(word, &format!("the {noun}"), "give its id, or some of its words")?);

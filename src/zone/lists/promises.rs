@@ -1,13 +1,13 @@
 //! Making, keeping and voiding promises.
 
 use std::collections::HashMap;
+use std::slice;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{pick, required};
+use super::{pick, required, swallowed};
 use crate::error::refuse;
-use crate::model::document::markdown::Editor;
 use crate::model::lists::promises::{self, Change, FILE, Promise, State};
 use crate::model::lists::tasks;
 use crate::model::{Action, Actor, Agent, Kind, Time, text};
@@ -80,9 +80,7 @@ pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: T
         }
     }
     tree.edit(&agent.file(FILE), |bytes| {
-        let mut editor = Editor::new(bytes);
-        done.iter().for_each(|promise| promise.apply(&mut editor, &Change::Done, today));
-        if added.is_empty() { editor.finish() } else { tasks::append(&editor.finish(), &added.join("\n")) }
+        tasks::append(&promises::change(bytes, &done, &Change::Done, today), added)
     })
 }
 
@@ -94,15 +92,20 @@ pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
     let saved = zone.write(&Scope::Paths(vec![agent.file(FILE)]), |tree| {
         let default = if matches!(agent, Agent::Member(..)) { "lead" } else { "user" };
         let to = AddressBook::read(tree)?.recipient(to.unwrap_or(default), agent.team())?.short(agent.team());
-        let new = made_by(&agent, Promise::new(Some(zone.now().date_naive()), Some(&to), &promised));
-        let old = open_promises(tree, &agent)?
-            .into_iter()
-            .find(|old| old.repeats(&new) && text::fold(&old.text) == text::fold(&new.text));
-        if old.is_none() {
-            tree.edit(&agent.file(FILE), |bytes| tasks::append(bytes, &new.render()))?;
-        }
+        let new = Promise::new(Some(zone.now().date_naive()), Some(&to), &promised);
+        let open = open_promises(tree, &agent)?;
+        let added =
+            match open.iter().find(|old| old.repeats(&new) && text::fold(&old.text) == text::fold(&new.text))
+            {
+                Some(old) => old.clone(),
+                None => {
+                    tree.edit(&agent.file(FILE), |bytes| tasks::append(bytes, [new.render()]))?;
+                    let last = open_promises(tree, &agent)?.into_iter().nth(open.len());
+                    last.ok_or_else(|| swallowed(&agent.file(FILE)))?
+                }
+            };
         let action = Action::new(&agent, Kind::Promise, format!("to {to}: {promised}"));
-        Ok((action, Owed::new(&agent, old.unwrap_or(new), zone.now())))
+        Ok((action, Owed::new(&agent, added, zone.now())))
     })?;
     Ok(saved.value)
 }
@@ -124,7 +127,9 @@ pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
             may_rule(&actor, verb, &promise)?;
         }
         let today = zone.now().date_naive();
-        tree.edit(&agent.file(FILE), |bytes| promises::change(bytes, &promise, &change, today))?;
+        tree.edit(&agent.file(FILE), |bytes| {
+            promises::change(bytes, slice::from_ref(&promise), &change, today)
+        })?;
         let mut action = Action::new(actor.clone(), Kind::Promise, format!("{verb}: {}", promise.text));
         if let Verdict::Void { why } = verdict {
             action.body = required(&zone.store().redact_text(why), "the reason", "give it with --why")?;

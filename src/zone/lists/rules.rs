@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::required;
+use super::{required, swallowed};
 use crate::error::refuse;
 use crate::model::team::ledger::{self, NewRule, Rule};
 use crate::model::{Action, Agent, Kind, Team, text};
@@ -69,13 +69,8 @@ pub fn issue(
         };
         let (content, id) = ledger::issue(&tree.read(&team.ledger())?.unwrap_or_default(), &new, zone.now());
         tree.put(&team.ledger(), content)?;
-        let issued =
-            issued(tree, team)?.into_iter().find(|issued| issued.rule.id == id).ok_or_else(|| {
-                refuse(
-                    format!("{} ends inside a code fence or a comment", team.ledger()),
-                    "close it, then try again",
-                )
-            })?;
+        let issued = issued(tree, team)?.into_iter().find(|issued| issued.rule.id == id);
+        let issued = issued.ok_or_else(|| swallowed(&team.ledger()))?;
         Ok((
             Action {
                 body: rule.to_string(),
@@ -101,10 +96,8 @@ pub fn acknowledge(zone: &Zone, words: &[String]) -> Result<Vec<Rule>> {
             [] => rules_for(tree, &agent)?,
             _ => words.iter().map(|word| find(all(tree, team)?, word)).collect::<Result<_>>()?,
         };
-        // From the end of the file, so that an added row moves no line that is still to be edited.
-        for rule in rules_for(tree, &agent)?.iter().rev().filter(|rule| rules.contains(rule)) {
-            tree.edit(&team.ledger(), |bytes| ledger::acknowledge(bytes, rule, name.as_str(), zone.now()))?;
-        }
+        let due: Vec<&Rule> = rules.iter().filter(|rule| !rule.is_acknowledged_by(name.as_str())).collect();
+        tree.edit(&team.ledger(), |bytes| ledger::acknowledge(bytes, due, name.as_str(), zone.now()))?;
         let ids: Vec<&str> = rules.iter().map(|rule| rule.id.as_str()).collect();
         Ok((Action::new(&agent, Kind::Rule, format!("ack {}", ids.join(", "))), rules))
     })?;

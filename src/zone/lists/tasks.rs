@@ -56,7 +56,7 @@ pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
             Ok(open_tasks(tree, &agent)?.into_iter().find(|open| open.text == task))
         };
         if listed(tree)?.is_none() {
-            tree.edit(&agent.file(tasks::TODO), |bytes| tasks::add(bytes, &task))?;
+            tree.edit(&agent.file(tasks::TODO), |bytes| tasks::add(bytes, [&task]))?;
         }
         let added =
             listed(tree)?.ok_or_else(|| refuse(format!("{task:?} would not read as a task"), hint))?;
@@ -78,7 +78,7 @@ pub fn finish(zone: &Zone, word: &str, files: &[String]) -> Result<OpenTask> {
             line += &format!(" | files: {}", text::one_line(&files.join(", ")));
         }
         tree.edit(&task.path, |bytes| tasks::tick(bytes, &task))?;
-        tree.edit(&completed(&agent), |bytes| tasks::append(bytes, &line))?;
+        tree.edit(&completed(&agent), |bytes| tasks::append(bytes, [line]))?;
         Ok((Action::new(&agent, Kind::Task, format!("done: {}", task.text)), task))
     })?;
     Ok(saved.value)

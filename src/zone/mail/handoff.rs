@@ -113,8 +113,7 @@ pub fn take(zone: &Zone, word: &str) -> Result<Handed> {
             let why = task.why.as_ref().map(|why| format!(" — why: {why}")).unwrap_or_default();
             format!("- [ ] {origin} {}{why} — see {}", task.title, letter.path)
         };
-        let lines: Vec<String> = handed.iter().map(line).collect();
-        tree.edit(&taker.file(tasks::TODO), |bytes| tasks::append(bytes, &lines.join("\n")))?;
+        tree.edit(&taker.file(tasks::TODO), |bytes| tasks::append(bytes, handed.iter().map(line)))?;
         tree.edit(&letter.path, |bytes| edit::set_status(bytes, Status::Resolved))?;
         let action = action(&actor, Kind::Handoff, &format!("take from {}", letter.sender), &letter);
         let tasks = handed.into_iter().map(|task| task.title).collect();

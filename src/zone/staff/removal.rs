@@ -113,27 +113,26 @@ impl Departure {
     fn settle_lists(&self, tree: &mut Snapshot, actor: &Actor, now: Time) -> Result<()> {
         let (why, at) = (self.outcome(), now.format("%Y-%m-%d %H:%M").to_string());
         let void = Change::Void { by: if *actor == Actor::User { "user" } else { "lead" }, why: &why };
-        for promise in &self.promises {
-            tree.edit(&self.name.file(promises::FILE), |bytes| {
-                promises::change(bytes, promise, &void, now.date_naive())
-            })?;
-            if let Some(heir) = &self.heir {
-                tree.edit(&heir.file(promises::FILE), |bytes| tasks::append(bytes, &promise.render()))?;
-            }
-        }
+        tree.edit(&self.name.file(promises::FILE), |bytes| {
+            promises::change(bytes, &self.promises, &void, now.date_naive())
+        })?;
         // Read afresh, because a withdrawn handoff gives its tasks back.
-        for task in &open_tasks(tree, &self.name)? {
-            let Some(heir) = &self.heir else {
-                tree.edit(&task.path, |bytes| tasks::cancel(bytes, task, &format!("{} left", self.name)))?;
-                continue;
-            };
-            let list = heir.file(tasks::TODO);
-            tree.edit(&task.path, |bytes| {
-                tasks::hand_off(bytes, [&task.task], heir.name().as_str(), &at, list.as_str())
+        let open = open_tasks(tree, &self.name)?;
+        for path in tasks::FILES.map(|file| self.name.file(file)) {
+            let listed = open.iter().filter(|open| open.path == path).map(|open| &open.task);
+            tree.edit(&path, |bytes| match &self.heir {
+                Some(heir) => {
+                    tasks::hand_off(bytes, listed, heir.name().as_str(), &at, heir.file(tasks::TODO).as_str())
+                }
+                None => tasks::cancel(bytes, listed, &format!("{} left", self.name)),
             })?;
-            tree.edit(&list, |bytes| tasks::add(bytes, &format!("{} (from {})", task.text, self.name)))?;
         }
-        Ok(())
+        let Some(heir) = &self.heir else { return Ok(()) };
+        tree.edit(&heir.file(promises::FILE), |bytes| {
+            tasks::append(bytes, self.promises.iter().map(Promise::render))
+        })?;
+        let inherited = open.iter().map(|task| format!("{} (from {})", task.text, self.name));
+        tree.edit(&heir.file(tasks::TODO), |bytes| tasks::add(bytes, inherited))
     }
 
     /// What it sent stays open unless the work is dropped: the lead stands in as its sender.

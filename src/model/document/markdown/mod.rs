@@ -6,6 +6,8 @@ pub use self::editor::Editor;
 
 use crate::model::text;
 
+const COMMENT_END: &str = "-->";
+
 /// A list item: `- [x] text`, `* text` or `1. text`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Item<'a> {
@@ -59,23 +61,37 @@ pub fn heading(line: &str) -> Option<(usize, &str)> {
 }
 
 /// The numbered lines (from 0) that are neither in a code fence nor in an HTML comment.
+/// One that is never closed hides nothing, or all that is appended to the file would vanish.
 pub fn prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut closer: Option<&str> = None;
-    text.lines().enumerate().filter(move |(_, line)| {
-        let line = line.trim();
-        match closer {
-            Some("-->") if line.contains("-->") => closer = None,
-            Some(fence) if line.starts_with(fence) => closer = None,
-            Some(_) => {}
-            None if line.starts_with("<!--") => closer = (!line.contains("-->")).then_some("-->"),
-            None if line.strip_prefix("```").is_some_and(|rest| !rest.contains("```")) => {
-                closer = Some("```")
+    let mut lines = text.lines().enumerate();
+    let mut never_closed = Vec::new();
+    std::iter::from_fn(move || {
+        loop {
+            let (index, line) = lines.next()?;
+            let Some(closer) = closer(line) else { return Some((index, line)) };
+            if never_closed.contains(&closer) || (closer == COMMENT_END && closes(line, closer)) {
+                continue;
             }
-            None if line.starts_with("~~~") => closer = Some("~~~"),
-            None => return true,
+            let mut ahead = lines.clone();
+            match ahead.any(|(_, line)| closes(line, closer)) {
+                true => lines = ahead,
+                false => never_closed.push(closer),
+            }
         }
-        false
     })
+}
+
+/// What ends the fence or the comment that this line opens.
+fn closer(line: &str) -> Option<&'static str> {
+    match line.trim_start() {
+        line if line.starts_with("<!--") => Some(COMMENT_END),
+        line if line.strip_prefix("```").is_some_and(|rest| !rest.contains("```")) => Some("```"),
+        line => line.starts_with("~~~").then_some("~~~"),
+    }
+}
+
+fn closes(line: &str, closer: &str) -> bool {
+    if closer == COMMENT_END { line.contains(closer) } else { line.trim_start().starts_with(closer) }
 }
 
 /// The label and value of `- **Label**: value`, however it is emphasised. The label is lower case.
@@ -160,6 +176,11 @@ mod tests {
     fn prose_skips_fences_and_comments() {
         let text = "a\n```\nb\n```\n<!-- c\nd -->\n<!-- e -->\nf";
         assert_eq!(prose(text).collect::<Vec<_>>(), [(0, "a"), (7, "f")]);
+    }
+
+    #[test]
+    fn a_fence_or_a_comment_left_open_hides_nothing() {
+        assert_eq!(prose("```\na\n<!-- b\n~~~\nc\n~~~\nd").collect::<Vec<_>>(), [(1, "a"), (6, "d")]);
     }
 
     #[test]
