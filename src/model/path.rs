@@ -46,11 +46,14 @@ impl ZonePath {
         if name.contains('/') {
             return Err(refuse(format!("the file name {name:?} contains a slash"), "rename it"));
         }
-        Self::parse(&self.joined(name))
+        // This folder is known to be valid, and a listing makes a path for every entry.
+        let depth = self.0.bytes().filter(|&byte| byte == b'/').count() + 2;
+        let path = self.joined(name);
+        if depth <= DEEPEST && fault(name).is_none() { Ok(Self(path)) } else { Self::parse(&path) }
     }
 
     fn joined(&self, rest: &str) -> String {
-        if self.is_root() { rest.to_owned() } else { format!("{}/{rest}", self.0) }
+        if self.is_root() { rest.to_owned() } else { [&self.0, "/", rest].concat() }
     }
 
     pub fn as_str(&self) -> &str {

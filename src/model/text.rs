@@ -55,7 +55,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         (c.is_control() && c != '\n' && c != '\t')
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(obeyed) {
+    if is_plain_ascii(text) || !text.contains(obeyed) {
         return text.into();
     }
     let shown = |c: char| match c {
@@ -67,8 +67,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().filter_map(shown).collect()
 }
 
+/// Most text is so, and with no early exit the check runs on many bytes at a time.
+fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+}
+
 /// Printable text on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
+    if is_plain_ascii(text) && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         line.extend([if line.is_empty() { "" } else { " " }, &printable(word)]);

@@ -98,7 +98,10 @@ pub fn standing(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
     let superseded = Decision::superseded_in(&workstation.text(WorkFile::DECISIONS)?);
     let mut decisions = workstation.decisions()?;
     // An id written by hand may be cut short.
-    decisions.retain(|Decision { id, .. }| !(4..=id.len()).any(|length| superseded.contains(&id[..length])));
+    let lengths: HashSet<usize> = superseded.iter().map(String::len).filter(|&length| length >= 4).collect();
+    let is_superseded =
+        |id: &str| lengths.iter().filter_map(|&length| id.get(..length)).any(|id| superseded.contains(id));
+    decisions.retain(|decision| !is_superseded(&decision.id));
     Ok(decisions)
 }
 

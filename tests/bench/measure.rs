@@ -85,9 +85,15 @@ impl Bench {
         let heap = ours().into().peak_heap();
 
         let (mut our_times, mut base_times, mut ratios) = (vec![], vec![], vec![]);
-        let started = Instant::now();
+        let (started, mut order) = (Instant::now(), fastrand::Rng::with_seed(0));
         while ratios.len() < FEWEST_ROUNDS || (ratios.len() < MOST_ROUNDS && started.elapsed() < PATIENCE) {
-            let (our, base) = (ours().into().seconds(), baseline().into().seconds());
+            // The order is drawn by lot: a fixed one can keep each side on a core of its own.
+            let (our, base) = if order.bool() {
+                (ours().into().seconds(), baseline().into().seconds())
+            } else {
+                let base = baseline().into().seconds();
+                (ours().into().seconds(), base)
+            };
             our_times.push(our);
             base_times.push(base);
             ratios.push(our / base);

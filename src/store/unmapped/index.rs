@@ -11,8 +11,8 @@ use crate::store::pack::INDEX_SIGNATURE;
 /// The signature, and for each first byte the count of ids up to it.
 const HEAD_BYTES: usize = INDEX_SIGNATURE.len() + 256 * 4;
 
-/// Ids are spread evenly, so this many around an id's likely place nearly always hold it.
-const WINDOW: u64 = 128;
+/// Ids are spread evenly, so this many around an id's likely place seldom need a second read.
+const WINDOW: u64 = 64;
 
 /// An offset with this bit is a position in the table of large offsets.
 const LARGE: u32 = 1 << 31;

@@ -1,5 +1,6 @@
 //! Who an address reaches, in all the ways that documents spell one.
 
+use std::cell::OnceCell;
 use std::fmt;
 
 use anyhow::Result;
@@ -101,6 +102,10 @@ enum Claim {
 pub struct AddressBook<'s> {
     directory: Directory<'s>,
     cards: Vec<Card>,
+    /// The same agents under the names that they had before they moved. Few addresses need these,
+    /// and they take a read of every workstation.
+    former: OnceCell<Vec<Card>>,
+    tree: Snapshot<'s>,
     pub lineups: Vec<Lineup>,
 }
 
@@ -110,7 +115,7 @@ impl<'s> AddressBook<'s> {
         let rows = member_table::rows(&tree.text(&super::members_table::path())?.unwrap_or_default());
         let (mut cards, mut lineups) = (Vec::new(), Vec::new());
         for agent in directory.agents().iter().filter(|agent| !matches!(agent, Agent::Member(..))) {
-            let mut card = Card::read(tree, agent, false)?;
+            let mut card = Card::new(agent, false);
             let own_rows = rows.iter().filter(|row| row.dir.eq_ignore_ascii_case(agent.dir().as_str()));
             card.add(Claim::Alias, own_rows.flat_map(|row| [row.english_name.as_str(), &row.role_name]));
             let lineup = agent.team().map(|team| Lineup::read(tree, team)).transpose()?;
@@ -119,12 +124,12 @@ impl<'s> AddressBook<'s> {
             if let Some(lineup) = lineup {
                 let present = lineup.members.iter().map(|member| (&member.agent, false));
                 for (agent, has_left) in present.chain(lineup.left.iter().map(|agent| (agent, true))) {
-                    cards.push(Card::read(tree, agent, has_left)?);
+                    cards.push(Card::new(agent, has_left));
                 }
                 lineups.push(lineup);
             }
         }
-        Ok(Self { directory, cards, lineups })
+        Ok(Self { directory, cards, former: OnceCell::new(), tree: tree.clone(), lineups })
     }
 
     /// Those who work here now, each lead before its teammates.
@@ -196,22 +201,32 @@ impl<'s> AddressBook<'s> {
     }
 
     fn within(&self, team: &Team, name: &str) -> Option<&Agent> {
-        best(self.cards.iter().filter(|card| card.agent.team() == Some(team)), name, None)
+        best(self.bearers(name, |card| card.agent.team() == Some(team)), name, None)
     }
 
     fn anywhere(&self, name: &str, near: Option<&Team>) -> Option<&Agent> {
-        best(self.cards.iter(), name, near)
+        best(self.bearers(name, |_| true), name, near)
+    }
+
+    /// Those of the `eligible` who answer to a name or, if nobody does, who once did.
+    fn bearers(&self, name: &str, eligible: impl Fn(&Card) -> bool) -> Vec<&Card> {
+        let bears = |card: &&Card| eligible(card) && card.claim_to(name).is_some();
+        let today: Vec<&Card> = self.cards.iter().filter(bears).collect();
+        if !today.is_empty() {
+            return today;
+        }
+        let former = || self.cards.iter().map(|card| card.as_formerly(&self.tree)).collect();
+        self.former.get_or_init(former).iter().filter(bears).collect()
     }
 }
 
 /// The one agent with the best claim to a name. Between equal claims the asker's own team wins,
 /// and then an agent who is still here.
-fn best<'a>(cards: impl Iterator<Item = &'a Card>, name: &str, near: Option<&Team>) -> Option<&'a Agent> {
+fn best<'a>(bearers: Vec<&'a Card>, name: &str, near: Option<&Team>) -> Option<&'a Agent> {
     let rank = |card: &'a Card| {
-        let claim = card.names.iter().filter(|(_, own)| own == name).map(|(claim, _)| *claim).min()?;
-        Some(((claim, near.is_none() || card.agent.team() != near, card.has_left), &card.agent))
+        ((card.claim_to(name), near.is_none() || card.agent.team() != near, card.has_left), &card.agent)
     };
-    let mut ranked: Vec<_> = cards.filter_map(rank).collect();
+    let mut ranked: Vec<_> = bearers.into_iter().map(rank).collect();
     ranked.sort();
     match ranked[..] {
         [(first, _), (second, _), ..] if first == second => None,
@@ -220,16 +235,27 @@ fn best<'a>(cards: impl Iterator<Item = &'a Card>, name: &str, near: Option<&Tea
 }
 
 impl Card {
-    fn read(tree: &Snapshot, agent: &Agent, has_left: bool) -> Result<Self> {
+    fn new(agent: &Agent, has_left: bool) -> Self {
         let mut card = Self { agent: agent.clone(), names: Vec::new(), has_left };
         if agent.is_lead() {
             card.add(Claim::Own, ["lead", "team-lead", "team_lead"]);
         }
         card.add_names_of(agent, Claim::Own);
-        for former in Workstation::new(tree, agent).former_homes()?.iter().filter_map(Agent::of_dir) {
+        card
+    }
+
+    /// If the workstation cannot be read, a document for an old name is listed as reaching nobody.
+    fn as_formerly(&self, tree: &Snapshot) -> Self {
+        let mut card = Self { agent: self.agent.clone(), names: Vec::new(), has_left: self.has_left };
+        let homes = Workstation::new(tree, &self.agent).former_homes().unwrap_or_default();
+        for former in homes.iter().filter_map(Agent::of_dir) {
             card.add_names_of(&former, Claim::Former);
         }
-        Ok(card)
+        card
+    }
+
+    fn claim_to(&self, name: &str) -> Option<Claim> {
+        self.names.iter().filter(|(_, own)| own == name).map(|(claim, _)| *claim).min()
     }
 
     fn add_names_of(&mut self, bearer: &Agent, claim: Claim) {
