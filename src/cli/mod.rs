@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use self::context::{Context, clock};
 pub use self::page::{Page, Style, fit};
@@ -42,10 +42,11 @@ struct Cli {
 #[command(next_help_heading = "Global options")]
 struct Globals {
     /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true)]
+    #[arg(id = "C", short = 'C', value_name = "DIR", global = true)]
     dir: Option<PathBuf>,
     /// Act as this agent (default: $ATWZ_AGENT, else the session's agent, else the user)
-    #[arg(long = "as", value_name = "AGENT", global = true)]
+    // An argument of a command that had the same id would take this one's place, and its value.
+    #[arg(id = "as", long = "as", value_name = "AGENT", global = true)]
     agent: Option<String>,
     /// Print JSON
     #[arg(long, global = true)]
@@ -101,7 +102,17 @@ impl Command {
 
 /// The whole grammar, for completions and for tests of what the docs and skills quote.
 pub fn command() -> clap::Command {
-    Cli::command()
+    let mut command = Cli::command();
+    command.build();
+    command
+}
+
+/// Building every command's grammar would be a twentieth of a checkpoint, so each is deferred until
+/// it is named. Only help and errors, which list the commands, need them all.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|_| {
+        Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
+    })
 }
 
 /// Runs the `atwz` program on this process's arguments.
@@ -113,7 +124,7 @@ pub fn main() -> ExitCode {
         return session::hook();
     }
     setup::completions::answer_shell();
-    let Cli { globals, command } = Cli::parse();
+    let Cli { globals, command } = parse();
     let json = globals.json;
     let outcome = Context::new(globals).and_then(|context| {
         let outcome = command.run(&context);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::{env, fs};
 
-use clap::Command;
+use clap::{Command, CommandFactory};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md");
 
@@ -41,7 +41,7 @@ fn leaves(name: &str, command: &Command) -> Vec<(String, Command)> {
 }
 
 fn commands() -> Vec<(String, Command)> {
-    let mut atwz = super::command().term_width(100);
+    let mut atwz = super::Cli::command().term_width(100);
     atwz.build();
     leaves("atwz", &atwz)
 }
@@ -72,5 +72,13 @@ fn the_reference_is_the_help() {
 fn every_command_has_an_example_of_itself() {
     for (name, command) in commands() {
         assert!(command.get_after_help().is_some_and(|help| help.to_string().contains(&name)), "{name}");
+    }
+}
+
+#[test]
+fn every_command_takes_the_global_options() {
+    for (name, command) in commands() {
+        let globals: Vec<_> = command.get_arguments().filter(|arg| arg.is_global_set()).collect();
+        assert_eq!(globals.len(), 3, "{name}");
     }
 }

@@ -1,10 +1,10 @@
 //! Writing objects as loose files, the form that suits a small commit.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gix::zlib::Compression;
-use gix::zlib::stream::deflate;
+use anyhow::{Result, ensure};
+use gix::zlib::stream::deflate::{Compress, FlushCompress};
+use gix::zlib::{Compression, Status};
 
 use super::objects::Object;
 use super::publish::Draft;
@@ -18,13 +18,13 @@ impl Store {
     ///
     /// An object that seems to exist is written all the same. That file may be one that a power cut
     /// emptied, one that nobody synced, or one so old that `git gc` is about to prune it.
-    pub(super) fn draft_loose(&self, objects: &[(Oid, &Object)]) -> io::Result<Vec<Draft>> {
+    pub(super) fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
         let dir = self.objects_dir();
-        let mut drafts = Vec::new();
+        let (mut drafts, mut compressor) = (Vec::new(), Compressor::new());
         for (id, object) in objects {
             let header = gix::objs::encode::loose_header(object.kind, object.data.len() as u64);
             let file = disk::draft(&dir, DRAFT_PREFIX, 0o444)?;
-            disk::write(file.as_file(), &compress(&[&header, &object.data])?)?;
+            disk::write(file.as_file(), &compressor.compress(&[&header[..], &object.data].concat())?)?;
             let target = self.loose_path(*id);
             drafts.push(Draft { file, target });
         }
@@ -41,12 +41,34 @@ impl Store {
     }
 }
 
-/// The parts, one after another, as a zlib stream.
-pub(super) fn compress(parts: &[&[u8]]) -> io::Result<Vec<u8>> {
-    let mut stream = deflate::Write::new(Vec::new(), Compression::BEST_SPEED);
-    for part in parts {
-        stream.write_all(part)?;
+/// Makes zlib streams. Its state is some 400 KB, which costs more to set up than a small object to compress.
+pub(super) struct Compressor(Compress);
+
+impl Compressor {
+    pub fn new() -> Self {
+        Self(Compress::new(Compression::BEST_SPEED))
     }
-    stream.flush()?;
-    Ok(stream.into_inner())
+
+    pub fn compress(&mut self, content: &[u8]) -> Result<Vec<u8>> {
+        self.0.reset();
+        // At this level a byte that does not compress takes up to nine bits.
+        let mut stream = vec![0; content.len() + content.len() / 4 + 64];
+        let status = self.0.compress(content, &mut stream, FlushCompress::Finish)?;
+        ensure!(status == Status::StreamEnd, "an object grew too much in compression");
+        stream.truncate(self.0.total_out().try_into()?);
+        Ok(stream)
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn content_that_does_not_compress_is_read_back_whole() {
+    let (mut compressor, mut random) = (Compressor::new(), fastrand::Rng::with_seed(1));
+    for length in [0, 1, 300, 70_000, 1_000_000, 2] {
+        // Deflate's fixed codes are longest for these bytes.
+        let content: Vec<u8> = std::iter::repeat_with(|| random.u8(144..)).take(length).collect();
+        let (stream, mut read) = (compressor.compress(&content).unwrap(), vec![0; length + 1]);
+        let (status, _, written) = gix::zlib::Inflate::default().once(&stream, &mut read).unwrap();
+        assert!(status == Status::StreamEnd && read[..written] == content);
+    }
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use gix::objs::Kind;
 use gix::odb::pack::data::{Version, entry::Header, header};
 
-use super::loose::compress;
+use super::loose::Compressor;
 use super::objects::Object;
 use super::packing::PACK_PREFIX;
 use super::publish::Draft;
@@ -23,7 +23,7 @@ impl Store {
     /// Writes the pack and its index under temporary names. The index, which reveals the pack, is last.
     pub(super) fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
         let mut pack = header::encode(Version::V2, objects.len().try_into()?).to_vec();
-        let mut slots = Vec::new();
+        let (mut slots, mut compressor) = (Vec::new(), Compressor::new());
         for &(id, object) in objects {
             let start = pack.len();
             let header = match object.kind {
@@ -33,7 +33,7 @@ impl Store {
                 Kind::Tag => Header::Tag,
             };
             header.write_to(object.data.len() as u64, &mut pack)?;
-            pack.extend(compress(&[&object.data])?);
+            pack.extend(compressor.compress(&object.data)?);
             // An offset with its top bit set would point into a table of large ones.
             let offset = i32::try_from(start).context("one write cannot exceed 2 GB")?;
             slots.push(Slot { id, offset: offset.cast_unsigned(), crc: crc32fast::hash(&pack[start..]) });

@@ -1,6 +1,6 @@
 //! Saving a checkpoint, with the bookkeeping that goes with it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::str::FromStr;
 
 use anyhow::Result;
@@ -12,7 +12,7 @@ use crate::error::refuse;
 use crate::model::checkpoint::Topic;
 use crate::model::journal::{self, Entry};
 use crate::model::lists::tasks;
-use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile};
+use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, ZonePath};
 use crate::store::Snapshot;
 
 const TASK_COMPLETED: &str = "task_completed";
@@ -141,12 +141,16 @@ impl Zone {
                 body: body.into(),
             }));
         }
-        let stored = journal::entries(stored);
-        for entry in entries.iter().filter(|entry| !stored.contains(entry)) {
-            let day = tree.text(&journal::path(agent, entry.at))?.unwrap_or_default();
-            if !day.contains(self.store.redactor().text(&entry.render()).as_ref()) {
-                workstation::append_journal(tree, agent, entry)?;
-            }
+        let stored: HashSet<Entry> = journal::entries(stored).into_iter().collect();
+        let mut days: BTreeMap<ZonePath, Vec<Entry>> = BTreeMap::new();
+        for entry in entries.into_iter().filter(|entry| !stored.contains(entry)) {
+            days.entry(journal::path(agent, entry.at)).or_default().push(entry);
+        }
+        for (path, mut entries) in days {
+            let kept = journal::entries(&tree.text(&path)?.unwrap_or_default());
+            let mut kept: HashSet<String> = kept.iter().map(Entry::render).collect();
+            entries.retain(|entry| kept.insert(self.store.redactor().text(&entry.render()).into_owned()));
+            workstation::append_entries(tree, &path, &entries)?;
         }
         Ok(())
     }
@@ -166,7 +170,7 @@ pub(super) fn outlive(
     if let Some(commitments) = checkpoint.on(Topic::Commitments) {
         lists::absorb_promises(tree, agent, commitments, at)?;
     }
-    decide::record(tree, agent, checkpoint.decisions(), at)
+    decide::record(tree, agent, decide::dated(checkpoint, at))
 }
 
 fn empty() -> anyhow::Error {

@@ -1,14 +1,14 @@
 //! Recording decisions, and telling which still stand.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Saved, Scope, Workstation, Zone};
+use super::{Saved, Scope, Workstation, Zone, workstation};
 use crate::error::refuse;
 use crate::model::decision::Choice;
-use crate::model::{Action, Agent, Decision, Kind, Time, WorkFile, text};
+use crate::model::{Action, Agent, Checkpoint, Decision, Kind, Time, WorkFile, text};
 use crate::store::Snapshot;
 
 #[derive(Debug, Serialize)]
@@ -29,7 +29,8 @@ impl Zone {
             ));
         }
         self.write(&Scope::of(agent), |tree| {
-            choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &prefix)).transpose()?;
+            choice.supersedes =
+                choice.supersedes.map(|prefix| full_id(&every_id(tree)?, &prefix)).transpose()?;
             let mut decision = Decision::new(agent.name(), choice, self.now);
             let known = Workstation::new(tree, agent).decisions()?;
             let repeats = |old: &&Decision| {
@@ -66,25 +67,31 @@ impl Zone {
     }
 }
 
+/// A checkpoint's choices, each with its time.
+pub(super) fn dated(checkpoint: &Checkpoint, at: Time) -> Vec<(Choice, Time)> {
+    checkpoint.decisions().into_iter().map(|choice| (choice, at)).collect()
+}
+
 /// Appends the choices that the agent has not recorded before, and returns their ids.
 pub(super) fn record(
     tree: &mut Snapshot,
     agent: &Agent,
-    choices: Vec<Choice>,
-    at: Time,
+    choices: Vec<(Choice, Time)>,
 ) -> Result<Vec<String>> {
     if choices.is_empty() {
         return Ok(Vec::new());
     }
     let mut known: HashSet<String> =
         Workstation::new(tree, agent).decisions()?.iter().map(|old| old.key()).collect();
+    let mut choices: Vec<_> = choices.into_iter().map(|(choice, at)| (redacted(tree, choice), at)).collect();
+    choices.retain(|(choice, _)| known.insert(choice.key()));
+    let supersedes = choices.iter().any(|(choice, _)| choice.supersedes.is_some());
+    let mut ids = if supersedes { every_id(tree)? } else { BTreeSet::new() };
     let mut new = Vec::new();
-    for mut choice in choices.into_iter().map(|choice| redacted(tree, choice)) {
-        if known.insert(choice.key()) {
-            // A checkpoint is never refused over an id: one that names nothing is kept as written.
-            choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &prefix).unwrap_or(prefix));
-            new.push(Decision::new(agent.name(), choice, at));
-        }
+    for (mut choice, at) in choices {
+        // A checkpoint is never refused over an id: one that names nothing is kept as written.
+        choice.supersedes = choice.supersedes.map(|prefix| full_id(&ids, &prefix).unwrap_or(prefix));
+        ids.insert(new.push_mut(Decision::new(agent.name(), choice, at)).id.clone());
     }
     if !new.is_empty() {
         append(tree, agent, &new)?;
@@ -127,10 +134,7 @@ fn append(tree: &mut Snapshot, agent: &Agent, decisions: &[Decision]) -> Result<
         }
     }
     for (owner, entries) in entries.iter().filter(|(_, entries)| !entries.is_empty()) {
-        let path = owner.file(WorkFile::DECISIONS);
-        let mut file = tree.read(&path)?.unwrap_or_default();
-        entries.iter().for_each(|entry| entry.append_to(&mut file));
-        tree.put(&path, file)?;
+        workstation::append_entries(tree, &owner.file(WorkFile::DECISIONS), entries)?;
     }
     Ok(())
 }
@@ -143,22 +147,21 @@ fn everyones(tree: &Snapshot) -> Result<Vec<Decision>> {
     Ok(decisions)
 }
 
-fn full_id(tree: &Snapshot, prefix: &str) -> Result<String> {
+fn every_id(tree: &Snapshot) -> Result<BTreeSet<String>> {
+    Ok(everyones(tree)?.into_iter().map(|decision| decision.id).collect())
+}
+
+fn full_id(known: &BTreeSet<String>, prefix: &str) -> Result<String> {
     let prefix = prefix.trim_matches('`').to_ascii_lowercase();
-    let mut ids: Vec<String> = everyones(tree)?
-        .into_iter()
-        .map(|decision| decision.id)
-        .filter(|id| id.starts_with(&prefix))
-        .collect();
-    ids.sort();
-    ids.dedup();
-    match &ids[..] {
+    let ids: Vec<&String> =
+        known.range(prefix.clone()..).take_while(|id| id.starts_with(&prefix)).take(2).collect();
+    match ids[..] {
         [id] => Ok(id.clone()),
         [] => {
             Err(refuse(format!("there is no decision {prefix:?}"), "list them with `atwz log --decisions`"))
         }
         _ => Err(refuse(
-            format!("{} decisions start with {prefix:?}", ids.len()),
+            format!("several decisions start with {prefix:?}"),
             format!("give more of the id, as in {}", ids[0]),
         )),
     }

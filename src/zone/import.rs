@@ -160,18 +160,15 @@ impl Zone {
                 continue;
             }
             // The original keeps outgoing snapshots in Part B, with decisions that later ones left out.
-            for entry in journal::entries(&checkpoint.part_b)
+            let earlier = journal::entries(&checkpoint.part_b)
                 .into_iter()
-                .filter(|entry| entry.subject.contains("Part A"))
-            {
-                ids.extend(decide::record(
-                    tree,
-                    &agent,
-                    Checkpoint::parse(&entry.body).decisions(),
-                    entry.at,
-                )?);
-            }
-            ids.extend(decide::record(tree, &agent, checkpoint.decisions(), at)?);
+                .filter(|entry| entry.subject.contains("Part A"));
+            let earlier = earlier.flat_map(|entry| decide::dated(&Checkpoint::parse(&entry.body), entry.at));
+            ids.extend(decide::record(
+                tree,
+                &agent,
+                earlier.chain(decide::dated(&checkpoint, at)).collect(),
+            )?);
         }
         Ok(ids)
     }

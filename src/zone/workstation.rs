@@ -129,9 +129,11 @@ pub fn relocate(tree: &mut Snapshot, from: &Agent, to: &Agent) -> Result<(ZonePa
     Ok((old, to.dir()))
 }
 
-pub fn append_journal(tree: &mut Snapshot, agent: &Agent, entry: &Entry) -> Result<()> {
-    let path = journal::path(agent, entry.at);
-    let mut file = tree.read(&path)?.unwrap_or_default();
-    entry.append_to(&mut file);
-    tree.put(&path, file).map(drop)
+/// Adds entries to a journal's day, or to a `decisions.md`.
+pub fn append_entries(tree: &mut Snapshot, path: &ZonePath, entries: &[Entry]) -> Result<()> {
+    tree.edit(path, |file| {
+        let mut file = file.to_vec();
+        entries.iter().for_each(|entry| entry.append_to(&mut file));
+        file
+    })
 }

@@ -3,7 +3,7 @@
 use std::io::{BufReader, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -60,7 +60,14 @@ impl Payload {
         let payload = if (bytes.len() as u64) < LONGEST_KEPT {
             serde_json::from_slice(&bytes).map(|payload| Self { bytes, ..payload })
         } else {
-            serde_json::from_reader(BufReader::new(bytes.chain(input).take(lenient::LONGEST)))
+            let mut input = bytes.chain(input).take(lenient::LONGEST);
+            let payload = serde_json::from_reader(BufReader::new(&mut input));
+            ensure!(
+                payload.is_ok() || input.limit() > 0,
+                "standard input is longer than {} MiB",
+                lenient::LONGEST >> 20
+            );
+            payload
         };
         payload.context("standard input is not a hook's JSON")
     }

@@ -17,7 +17,7 @@ use self::cursor::Cursor;
 use super::errors;
 use super::session::{Session, Sessions};
 use super::transcript::{Excerpt, Step, Verb};
-use crate::model::journal::Entry;
+use crate::model::journal::{self, Entry};
 use crate::model::{Action, Agent, Kind, text};
 use crate::store::Transaction;
 use crate::zone::{Directory, Scope, Workstation, Zone, workstation};
@@ -186,7 +186,8 @@ fn append(
     body: String,
     action: Action,
 ) -> Result<()> {
-    workstation::append_journal(tx, agent, &Entry { at: zone.now(), subject: subject.into(), body })?;
+    let entry = Entry { at: zone.now(), subject: subject.into(), body };
+    workstation::append_entries(tx, &journal::path(agent, entry.at), &[entry])?;
     zone.commit(tx, action)?;
     Ok(())
 }

@@ -27,6 +27,7 @@ use crate::zone::Zone;
 const LONG_BUILD: usize = 3_000;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Log(log::Args),
     Diff(diff::Args),

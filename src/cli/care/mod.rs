@@ -9,6 +9,7 @@ pub use self::pack::pack_if_due;
 use super::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Doctor(doctor::Args),
     #[command(hide = true)]

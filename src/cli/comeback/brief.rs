@@ -14,7 +14,7 @@ use crate::zone::brief;
 #[command(after_help = "Example:\n  atwz brief shop-api")]
 pub struct Args {
     /// Whose brief [default: the acting agent's]
-    #[arg(id = "whose", value_name = "AGENT")]
+    #[arg(value_name = "AGENT")]
     agent: Option<String>,
     /// What it knew at this commit, date or time
     #[arg(long, value_name = "WHEN")]

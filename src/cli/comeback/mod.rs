@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Brief(brief::Args),
     Restore(restore::Args),

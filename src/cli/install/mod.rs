@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Install(set_up::Args),
     Uninstall(uninstall::Args),

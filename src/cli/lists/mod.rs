@@ -14,6 +14,7 @@ use crate::zone::Zone;
 use crate::zone::staff::AddressBook;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Keep your list of tasks
     #[command(subcommand, after_help = "Example:\n  atwz task add \"Cache tax rates\" --as billing")]

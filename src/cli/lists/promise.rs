@@ -53,7 +53,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  atwz promise list --as shop")]
     List {
         /// Only this agent's
-        #[arg(id = "whose", value_name = "AGENT")]
+        #[arg(value_name = "AGENT")]
         whose: Option<String>,
     },
 }

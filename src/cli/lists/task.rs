@@ -30,7 +30,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  atwz task list billing")]
     List {
         /// Only this agent's
-        #[arg(id = "whose", value_name = "AGENT")]
+        #[arg(value_name = "AGENT")]
         whose: Option<String>,
     },
 }

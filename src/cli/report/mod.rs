@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Report(write::Args),
 }

@@ -17,6 +17,7 @@ use crate::store::Location;
 use crate::zone::Zone;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Use(r#use::Args),
     Reactivate(reactivate::Args),

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Init(init::Args),
     Import(import::Args),

@@ -17,6 +17,7 @@ use crate::sync::Outcome;
 use crate::zone::Zone;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Push(push::Args),
     Pull(pull::Args),

@@ -13,6 +13,7 @@ use super::Context;
 use crate::model::{Agent, Team, ZonePath};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Onboard(onboard::Args),
     Promote(promote::Args),

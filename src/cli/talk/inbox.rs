@@ -17,7 +17,7 @@ use crate::zone::mail::{self, Letter, Mail};
 #[command(after_help = "Example:\n  atwz inbox --as shop-api")]
 pub struct Args {
     /// Look at this agent's instead of your own
-    #[arg(id = "whose", value_name = "AGENT")]
+    #[arg(value_name = "AGENT")]
     whose: Option<String>,
 }
 

@@ -18,6 +18,7 @@ use crate::model::document::{Priority, Status};
 use crate::zone::mail::Letter;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Send(send::Args),
     Inbox(inbox::Args),

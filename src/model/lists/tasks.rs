@@ -34,7 +34,7 @@ fn id(task: &str) -> String {
 }
 
 /// Bounds the memory that a list takes. Later tasks come into view as earlier ones are closed.
-const MOST_OPEN: usize = 10_000;
+pub const MOST_OPEN: usize = 10_000;
 
 /// The tasks of a file that are neither ticked nor handed off.
 pub fn open(text: &str) -> Vec<Task> {

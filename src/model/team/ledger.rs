@@ -1,7 +1,5 @@
 //! `RULES_LEDGER.md`: the rules that a lead has issued, and who has acknowledged each.
 
-use std::cmp::Reverse;
-
 use serde::Serialize;
 
 use crate::model::document::markdown::{self, Editor};
@@ -146,8 +144,7 @@ pub fn issue(bytes: &[u8], rule: &NewRule<'_>, now: Time) -> (Vec<u8>, String) {
 
 /// Fills in the member's rows, adding one where a rule was issued before the member joined.
 pub fn acknowledge(bytes: &[u8], mut rules: Vec<&Rule>, member: &str, now: Time) -> Vec<u8> {
-    // From the end of the file, so that an added row moves no line that is still to be edited.
-    rules.sort_by_key(|rule| Reverse(rule.last_line));
+    rules.sort_by_key(|rule| rule.last_line);
     rules.dedup();
     let mut editor = Editor::new(bytes);
     for rule in rules {
@@ -158,10 +155,8 @@ pub fn acknowledge(bytes: &[u8], mut rules: Vec<&Rule>, member: &str, now: Time)
         cells[ACK_COLUMN] = time::stamp(now);
         match row {
             Some(row) => editor.change(row.line, |line| with_cells(line, &cells)),
-            None if rule.has_table => editor.insert(rule.last_line + 1, &markdown::row(&cells)),
-            None => {
-                editor.insert(rule.last_line + 1, &format!("{}\n{}", table_head(), markdown::row(&cells)))
-            }
+            None if rule.has_table => editor.add_below(rule.last_line, &markdown::row(&cells)),
+            None => editor.add_below(rule.last_line, &format!("{}\n{}", table_head(), markdown::row(&cells))),
         }
     }
     editor.finish()

@@ -97,9 +97,9 @@ impl Parts<'_, '_> {
     /// Those that the agent has yet to acknowledge, and the others.
     fn rules(&self) -> Result<(Vec<String>, Vec<String>)> {
         let Some(team) = self.agent.team() else { return Ok(Default::default()) };
-        let new = lists::rules_for(self.tree, self.agent)?;
-        let mut old = lists::rules::all(self.tree, team)?;
-        old.retain(|rule| new.iter().all(|new| new.id != rule.id));
+        let is_new = |rule: &Rule| matches!(self.agent, Agent::Member(_, name) if !rule.is_acknowledged_by(name.as_str()));
+        let (new, old): (Vec<Rule>, Vec<Rule>) =
+            lists::rules::all(self.tree, team)?.into_iter().partition(is_new);
         let line = |rule: &Rule| format!("- {}: {}", rule.id, text::one_line(&rule.text));
         Ok((new.iter().map(line).collect(), old.iter().rev().map(line).collect()))
     }

@@ -15,6 +15,9 @@ use crate::store::Snapshot;
 use crate::zone::staff::AddressBook;
 use crate::zone::{Scope, Zone};
 
+/// How many promises in the same words are searched for the one that a checkpoint repeats.
+const MOST_NAMESAKES: usize = 1_000;
+
 /// A promise, and who made it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Owed {
@@ -66,7 +69,8 @@ pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: T
     let (mut done, mut added) = (Vec::new(), Vec::new());
     for promise in stated {
         let namesakes = known.entry(promise.gist()).or_default();
-        match namesakes.iter_mut().rfind(|old| old.repeats(&promise) && !promise.renews(old)) {
+        let mut latest = namesakes.iter_mut().rev().take(MOST_NAMESAKES);
+        match latest.find(|old| old.repeats(&promise) && !promise.renews(old)) {
             Some(old) if old.state == State::Open && promise.state == State::Done => {
                 old.state = State::Done;
                 done.push(old.clone());

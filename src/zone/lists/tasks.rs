@@ -58,8 +58,15 @@ pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
         if listed(tree)?.is_none() {
             tree.edit(&agent.file(tasks::TODO), |bytes| tasks::add(bytes, [&task]))?;
         }
-        let added =
-            listed(tree)?.ok_or_else(|| refuse(format!("{task:?} would not read as a task"), hint))?;
+        let Some(added) = listed(tree)? else {
+            return Err(match open_tasks(tree, &agent)?.len() {
+                tasks::MOST_OPEN.. => refuse(
+                    format!("{agent} has {} open tasks, the most that a list shows", tasks::MOST_OPEN),
+                    "finish some with `atwz task done ID`",
+                ),
+                _ => refuse(format!("{task:?} would not read as a task"), hint),
+            });
+        };
         Ok((Action::new(&agent, Kind::Task, format!("add: {task}")), added))
     })?;
     Ok(saved.value)

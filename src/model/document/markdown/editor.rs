@@ -51,6 +51,14 @@ impl Editor {
         self.lines.splice(index..index, text.lines().map(|line| [line.as_bytes(), ending].concat()));
     }
 
+    /// Adds one or more lines below the line at `index`. Every line keeps its number.
+    pub fn add_below(&mut self, index: usize, text: &str) {
+        if let Some(line) = self.lines.get_mut(index) {
+            line.extend(if line.ends_with(b"\n") { b"" } else { self.ending });
+            line.extend(text.lines().flat_map(|added| [added.as_bytes(), self.ending].concat()));
+        }
+    }
+
     pub fn push(&mut self, text: &str) {
         self.insert(self.lines.len(), text);
     }
