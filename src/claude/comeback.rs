@@ -53,7 +53,7 @@ impl SpawnCall {
 /// What the hook adds to a member's spawn.
 pub(super) fn briefing(zone: &Zone, tree: &Snapshot, member: &staff::Member) -> Result<String> {
     let brief = brief::compose(tree, &member.agent, zone.now(), SPAWN_BUDGET)?;
-    Ok(complete(brief.text, &staff::role(tree, &member.agent)?, member.plan_approval))
+    Ok(complete(brief.text, &member.role(tree)?, member.plan_approval))
 }
 
 /// A brief may cut a long role short, and a spawn must not.

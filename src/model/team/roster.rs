@@ -1,5 +1,7 @@
 //! `TEAMMATE_INFO.json`, of schema 1 or 2. Unknown fields and the order of keys survive every write.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -73,7 +75,12 @@ impl Entry {
 
     /// Whether this is the entry of the member whose folder has that name.
     pub fn is_named(&self, folder: &str) -> bool {
-        text::fold(&self.name().replace(' ', "_")) == text::fold(folder)
+        self.key() == text::fold(folder)
+    }
+
+    /// The name of the member's folder, folded.
+    pub fn key(&self) -> String {
+        text::fold(&self.name().replace(' ', "_"))
     }
 
     /// A status that nobody defined counts as active, so that it cannot hide a member.
@@ -216,11 +223,6 @@ impl Roster {
         set_field(&mut self.top, "lead_name", lead_name.into());
     }
 
-    /// The entry of a member who has not left.
-    pub fn member(&self, name: &str) -> Option<&Entry> {
-        self.members.iter().find(|entry| entry.is_named(name) && entry.standing() != Standing::Offboarded)
-    }
-
     /// The member's entry, which is made if it has none.
     pub fn entry(&mut self, name: &str, now: Time) -> &mut Entry {
         let index = self.members.iter().position(|entry| entry.is_named(name)).unwrap_or_else(|| {
@@ -230,10 +232,13 @@ impl Roster {
         &mut self.members[index]
     }
 
-    /// Whether the name belonged to a member who left, and has not been used again.
-    pub fn has_left(&self, name: &str) -> bool {
-        self.member(name).is_none()
-            && self.members.iter().chain(&self.offboarded).any(|entry| entry.is_named(name))
+    /// The [keys](Entry::key) of the members who left, unless the name has been used again.
+    pub fn keys_of_leavers(&self) -> HashSet<String> {
+        let mut keys: HashSet<String> = self.members.iter().chain(&self.offboarded).map(Entry::key).collect();
+        for present in self.members.iter().filter(|entry| entry.standing() != Standing::Offboarded) {
+            keys.remove(&present.key());
+        }
+        keys
     }
 
     pub fn offboard(&mut self, name: &str, reason: &str, now: Time) {
@@ -339,8 +344,8 @@ mod tests {
     fn a_name_can_be_used_again() {
         let mut roster = Roster::parse(OLD.as_bytes()).unwrap();
         roster.offboard("Mender", "done", now());
-        assert!(roster.has_left("mender"));
+        assert!(roster.keys_of_leavers().contains("mender"));
         roster.entry("Mender", now());
-        assert!(!roster.has_left("mender") && roster.offboarded.len() == 1);
+        assert!(!roster.keys_of_leavers().contains("mender") && roster.offboarded.len() == 1);
     }
 }

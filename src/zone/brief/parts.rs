@@ -12,7 +12,7 @@ use crate::model::team::ledger::Rule;
 use crate::model::{Agent, Decision, Place, Time, WorkFile, journal, text, time};
 use crate::store::Snapshot;
 use crate::zone::mail::{Letter, Mail};
-use crate::zone::staff::{self, Lineup};
+use crate::zone::staff::Lineup;
 use crate::zone::workstation::Recovered;
 use crate::zone::{Workstation, conflicts, decide, lists};
 
@@ -128,7 +128,7 @@ impl Parts<'_, '_> {
             let mut facts: Vec<&str> = member.model.as_deref().into_iter().collect();
             facts.extend((!member.standing.is_awake()).then(|| member.standing.as_str()));
             let facts = if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) };
-            let role = staff::role(self.tree, &member.agent)?;
+            let role = member.role(self.tree)?;
             lines.push(format!("- {}{facts}: {}", member.agent, text::cut(&text::one_line(&role), 70)));
         }
         Ok(lines)

@@ -1,12 +1,14 @@
 //! A team's members, from its roster and its folders together, so that neither can hide one.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use anyhow::Result;
 use serde::Serialize;
 
 use crate::error::refuse;
 use crate::model::document::Flaw;
 use crate::model::team::roster::{Entry, Roster, Standing};
-use crate::model::{Agent, Name, Team, Time};
+use crate::model::{Agent, Name, Team, Time, text};
 use crate::store::Snapshot;
 
 /// What the roster says of a teammate. One that it does not list is active, and the rest is unknown.
@@ -75,15 +77,14 @@ impl Lineup {
             Err(flaw) => (empty(team), Some(flaw)),
         };
         let folders = tree.list(&team.teammates())?.into_iter().filter(|entry| entry.is_dir);
-        let mut folders: Vec<Agent> = folders.filter_map(|entry| Agent::of_dir(&entry.path)).collect();
-        let mut members: Vec<Member> = Vec::new();
-        for entry in roster.members.iter().filter(|entry| entry.standing() != Standing::Offboarded) {
-            if members.iter().any(|member| entry.is_named(member.agent.name().as_str())) {
-                continue;
-            }
-            let folder = folders.iter().position(|agent| entry.is_named(agent.name().as_str()));
+        let folders: Vec<Agent> = folders.filter_map(|entry| Agent::of_dir(&entry.path)).collect();
+        let key = |agent: &Agent| text::fold(agent.name().as_str());
+        let housed: HashMap<String, &Agent> = folders.iter().rev().map(|agent| (key(agent), agent)).collect();
+        let (mut members, mut listed) = (Vec::new(), HashSet::new());
+        let present = roster.members.iter().filter(|entry| entry.standing() != Standing::Offboarded);
+        for entry in present.filter(|entry| listed.insert(entry.key())) {
             let unhoused = || Name::of_folder(&entry.name().replace(' ', "_")).map(|name| team.member(name));
-            match folder.map(|index| folders.remove(index)).or_else(unhoused) {
+            match housed.get(&entry.key()).map(|&agent| agent.clone()).or_else(unhoused) {
                 Some(agent) => members.push(Member::new(agent, entry.clone())),
                 None => {
                     flaw = Some(Flaw {
@@ -93,8 +94,11 @@ impl Lineup {
                 }
             }
         }
-        let (left, unlisted): (Vec<_>, Vec<_>) =
-            folders.into_iter().partition(|agent| roster.has_left(agent.name().as_str()));
+        let (gone, taken) =
+            (roster.keys_of_leavers(), listed.iter().filter_map(|key| housed.get(key).copied()));
+        let taken: BTreeSet<&Agent> = taken.collect();
+        let others = folders.iter().filter(|agent| !taken.contains(agent)).cloned();
+        let (left, unlisted): (Vec<_>, Vec<_>) = others.partition(|agent| gone.contains(&key(agent)));
         members.extend(unlisted.into_iter().map(|agent| Member::new(agent, Entry::default())));
         Ok(Self { team: team.clone(), members, left, flaw, lead_name: roster.lead_name().map(str::to_owned) })
     }

@@ -18,17 +18,36 @@ pub fn member(tree: &Snapshot, agent: &Agent) -> Result<Option<Member>> {
 
 /// The agent's role in full: from its README, else from the roster or the member table. It may be empty.
 pub fn role(tree: &Snapshot, agent: &Agent) -> Result<String> {
-    let written = readme::role(&tree.text(&agent.file(WorkFile::README))?.unwrap_or_default());
-    if !written.is_empty() {
+    if let Some(written) = written_role(tree, agent)? {
         return Ok(written);
     }
-    let Some(Member { entry, .. }) = member(tree, agent)? else {
-        let table = tree.text(&super::members_table::path())?.unwrap_or_default();
-        let row = member_table::rows(&table).into_iter().find(|row| row.dir == agent.dir().as_str());
-        return Ok(row.map(|row| row.duties).unwrap_or_default());
-    };
-    let file_name = entry.role_source("path").and_then(|path| path.rsplit('/').next());
-    let shared: Option<ZonePath> = file_name.and_then(|name| agent.dir().parent().child(name).ok());
-    let shared = shared.map(|path| tree.text(&path)).transpose()?.flatten();
-    Ok(shared.as_deref().or(entry.role_source("inline_description")).unwrap_or_default().trim().to_owned())
+    if let Some(member) = member(tree, agent)? {
+        return member.role(tree);
+    }
+    let table = tree.text(&super::members_table::path())?.unwrap_or_default();
+    let row = member_table::rows(&table).into_iter().find(|row| row.dir == agent.dir().as_str());
+    Ok(row.map(|row| row.duties).unwrap_or_default())
+}
+
+impl Member {
+    /// The same as [`role`], without reading the roster again.
+    pub fn role(&self, tree: &Snapshot) -> Result<String> {
+        if let Some(written) = written_role(tree, &self.agent)? {
+            return Ok(written);
+        }
+        let file_name = self.entry.role_source("path").and_then(|path| path.rsplit('/').next());
+        let shared: Option<ZonePath> = file_name.and_then(|name| self.agent.dir().parent().child(name).ok());
+        let shared = shared.map(|path| tree.text(&path)).transpose()?.flatten();
+        Ok(shared
+            .as_deref()
+            .or(self.entry.role_source("inline_description"))
+            .unwrap_or_default()
+            .trim()
+            .to_owned())
+    }
+}
+
+fn written_role(tree: &Snapshot, agent: &Agent) -> Result<Option<String>> {
+    let written = readme::role(&tree.text(&agent.file(WorkFile::README))?.unwrap_or_default());
+    Ok(Some(written).filter(|written| !written.is_empty()))
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::cli::{Context, Page, Style};
 use crate::model::team::readme;
-use crate::zone::staff::{self, Lineup, Member};
+use crate::zone::staff::{Lineup, Member};
 use crate::zone::{Directory, Scope};
 
 /// List the teams and their members
@@ -30,8 +30,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             page.line("no teams yet; start one with `atwz onboard NAME --team --role TEXT`");
         }
         for lineup in &lineups {
-            let roles =
-                lineup.members.iter().map(|member| Ok(readme::summary(&staff::role(&tree, &member.agent)?)));
+            let roles = lineup.members.iter().map(|member| Ok(readme::summary(&member.role(&tree)?)));
             show(page, lineup, roles.collect::<Result<_>>()?);
         }
         Ok(())
