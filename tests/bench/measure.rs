@@ -50,7 +50,12 @@ impl Bench {
     }
 
     pub fn atwz(&self, dir: &Path, arguments: &[&str]) -> Command {
-        let mut command = sealed(&self.binary, dir, arguments);
+        self.beside_atwz(&self.binary, dir, arguments)
+    }
+
+    /// Any program, with the benchmark's clock and the measured binary on its PATH.
+    pub fn beside_atwz(&self, program: &Path, dir: &Path, arguments: &[&str]) -> Command {
+        let mut command = sealed(program, dir, arguments);
         command.env("ATWZ_NOW", crate::zone::NOW).env("PATH", self.search_path());
         command
     }
@@ -161,10 +166,14 @@ impl Run {
     }
 }
 
+/// Of the process or, if it is a shell, of the largest that it runs.
 fn anonymous_bytes(process: u32) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let read = |file: &str| std::fs::read_to_string(format!("/proc/{process}/task/{process}/{file}")).ok();
+    let status = read("status")?;
     let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?;
-    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    let own = line.split_whitespace().next()?.parse::<u64>().ok()? * 1024;
+    let children = read("children").unwrap_or_default();
+    children.split_whitespace().filter_map(|child| anonymous_bytes(child.parse().ok()?)).chain([own]).max()
 }
 
 pub fn git(dir: &Path, arguments: &[&str]) -> Command {
@@ -185,9 +194,9 @@ pub fn sealed(program: &Path, dir: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-/// Runs a step of preparation, which must succeed.
-pub fn run(command: Command) {
-    Run::from(command).seconds();
+/// Runs a command, which must succeed, and returns its wall time.
+pub fn run(command: Command) -> f64 {
+    Run::from(command).seconds()
 }
 
 fn quantile(values: &mut [f64], share: f64) -> f64 {
@@ -195,7 +204,7 @@ fn quantile(values: &mut [f64], share: f64) -> f64 {
     values[((values.len() - 1) as f64 * share).round() as usize]
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     if seconds < 1.0 { format!("{} ms", figure(seconds * 1e3)) } else { format!("{} s", figure(seconds)) }
 }
 

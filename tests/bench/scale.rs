@@ -4,6 +4,7 @@
 //! `ATWZ_BENCH_BINARY` names another binary to measure, `ATWZ_BENCH_COMMITS` sets the size of the
 //! large zone (100,000), and `ATWZ_BENCH_DIR` is where generated zones are kept between runs.
 
+mod limits;
 mod measure;
 mod reads;
 mod writes;
@@ -14,7 +15,9 @@ fn main() {
     bench.print_header();
     writes::rows(&bench);
     reads::rows(&bench);
+    limits::rows(&bench);
     println!();
     writes::sizes(&bench);
     reads::heaps(&bench);
+    limits::refusals(&bench);
 }
