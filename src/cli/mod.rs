@@ -107,8 +107,8 @@ pub fn command() -> clap::Command {
     command
 }
 
-/// Building every command's grammar would be a twentieth of a checkpoint, so each is deferred until
-/// it is named. Only help and errors, which list the commands, need them all.
+/// A command's grammar is built only when it is named, since agents wait for every start.
+/// Only help and errors, which list the commands, need them all.
 fn parse() -> Cli {
     Cli::try_parse().unwrap_or_else(|_| {
         Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())

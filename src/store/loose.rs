@@ -51,13 +51,17 @@ impl Compressor {
 
     pub fn compress(&mut self, content: &[u8]) -> Result<Vec<u8>> {
         self.0.reset();
-        // At this level a byte that does not compress takes up to nine bits.
-        let mut stream = vec![0; content.len() + content.len() / 4 + 64];
+        let mut stream = vec![0; longest_stream(content.len())];
         let status = self.0.compress(content, &mut stream, FlushCompress::Finish)?;
         ensure!(status == Status::StreamEnd, "an object grew too much in compression");
         stream.truncate(self.0.total_out().try_into()?);
         Ok(stream)
     }
+}
+
+/// Room for the zlib stream of so many bytes, of which each may take nine bits.
+pub(super) fn longest_stream(length: usize) -> usize {
+    length + length / 4 + 64
 }
 
 #[cfg(test)]

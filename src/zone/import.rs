@@ -164,11 +164,8 @@ impl Zone {
                 .into_iter()
                 .filter(|entry| entry.subject.contains("Part A"));
             let earlier = earlier.flat_map(|entry| decide::dated(&Checkpoint::parse(&entry.body), entry.at));
-            ids.extend(decide::record(
-                tree,
-                &agent,
-                earlier.chain(decide::dated(&checkpoint, at)).collect(),
-            )?);
+            let choices = earlier.chain(decide::dated(&checkpoint, at)).collect();
+            ids.extend(decide::record(tree, &agent, choices)?);
         }
         Ok(ids)
     }

@@ -1,5 +1,5 @@
 use crate::column;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_says};
 
 fn three_days() -> Sandbox {
     let sandbox = Sandbox::with_team();
@@ -100,4 +100,19 @@ fn a_blocker_follows_its_agent_and_leaves_with_it() {
     sandbox.ok("rename billing payments");
     sandbox.ok("team remove shop-ui");
     assert_eq!(column(&sandbox.json("diff")["blocked"], "agent"), ["payments"]);
+}
+
+#[test]
+fn the_digest_is_everyones_whoever_asks() {
+    let sandbox = Sandbox::with_team();
+    sandbox.ok("decide 'Use cents' --why 'Floats round' --as shop-api");
+    for line in ["diff --as billing", "--as billing diff"] {
+        assert_says(&sandbox.ok(line), &["Decided", "shop-api", "Use cents"]);
+    }
+}
+
+#[test]
+fn a_period_from_a_day_to_itself_is_said_to_be_empty() {
+    let notes = Sandbox::with_team().notes("diff --from 2027-02-03 --to 2027-02-03", "");
+    assert_says(&notes, &["the same moment", "--since"]);
 }

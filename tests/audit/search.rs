@@ -18,7 +18,6 @@ fn search_finds_overwritten_checkpoints_and_narrows_by_agent_kind_and_date() {
     assert_eq!(agents("backoff").len(), 2);
     assert_eq!(agents("backoff --agent billing"), ["billing"]);
     assert_eq!(agents("--as billing backoff").len(), 2, "who asks narrows nothing");
-    assert_eq!(sandbox.ok("diff --as billing"), sandbox.ok("diff"));
     assert_eq!(agents("backoff --kind checkpoint"), ["shop-api"]);
     assert_eq!(agents("backoff --since 2027-02-05"), ["billing"]);
     assert_eq!(agents("backoff --until 2027-02-05"), ["shop-api"]);

@@ -110,9 +110,9 @@ impl Bench {
             duration(quantile(&mut our_times, 0.5)),
             row.against,
             duration(quantile(&mut base_times, 0.5)),
-            figure(ratio),
-            figure(quantile(&mut ratios, 0.25)),
-            figure(quantile(&mut ratios, 0.75)),
+            fine_figure(ratio),
+            fine_figure(quantile(&mut ratios, 0.25)),
+            fine_figure(quantile(&mut ratios, 0.75)),
             row.at_most,
             if ratio > row.at_most { " **missed**" } else { "" },
             heap.map_or("n/a".into(), |bytes| format!("{} MB", figure(bytes as f64 / 1e6))),
@@ -212,4 +212,9 @@ pub fn duration(seconds: f64) -> String {
 fn figure(value: f64) -> String {
     let decimals = (1.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
     format!("{value:.decimals$}")
+}
+
+/// With hundredths, so that rounding cannot hide which side of its limit a ratio is on.
+fn fine_figure(value: f64) -> String {
+    if (0.1..10.0).contains(&value) { format!("{value:.2}") } else { figure(value) }
 }

@@ -123,6 +123,26 @@ fn notes_gather_under_their_topic() {
 }
 
 #[test]
+fn a_full_list_says_so() {
+    let zone = Sandbox::with_team();
+    zone.edit("billing/TODO.md", (0..10_000).map(|n| format!("- [ ] Order {n}\n")).collect::<String>());
+    assert_says(&zone.fails("task add More --as billing"), &["10000 open tasks", "atwz task done"]);
+}
+
+#[test]
+fn a_late_member_acknowledges_several_rules_at_once_and_each_only_once() {
+    let zone = Sandbox::with_team();
+    let ledger = "## R-1 Test\r\n\r\n## R-2 Lint\r\n| shop-ui | active | x |  |\r\n\r\n## R-3 Ask\r\n| shop-api | idle | x |  |";
+    zone.edit("shop_team/RULES_LEDGER.md", ledger);
+    zone.ok("rule ack R-2 R-1 R-3 R-2 --as shop-api");
+    let rules = zone.json("rule list")["rules"].clone();
+    assert!(rules.as_array().unwrap().iter().all(|rule| rule["awaiting"] == json!(["shop-ui"])), "{rules}");
+    let stored = zone.stored("shop_team/RULES_LEDGER.md");
+    assert_eq!(stored.matches("| shop-api |").count(), 3);
+    assert_eq!(stored.matches('\n').count(), stored.matches("\r\n").count());
+}
+
+#[test]
 fn a_member_who_was_away_finds_the_rule_in_its_brief() {
     let zone = Sandbox::with_team();
     zone.ok("team bench shop-ui");

@@ -164,6 +164,23 @@ fn removal_lists_open_work_and_passes_it_on() {
 }
 
 #[test]
+fn every_item_of_every_list_reaches_the_heir() {
+    let zone = Sandbox::with_team();
+    let own = |file: &str| format!("shop_team/teammates/shop-ui/{file}");
+    zone.edit(&own("ACTIVE_JOBS.md"), "- [ ] One\n");
+    zone.edit(&own("TODO.md"), "- [ ] Two\n- [x] Old\n- [ ] Three\n");
+    zone.edit(&own("commitments.md"), "- To billing: Four\n- To billing: Five\n");
+    zone.ok("team remove shop-ui --reassign shop-api");
+    assert_eq!(
+        zone.open("task", "shop-api"),
+        ["One", "Two", "Three"].map(|task| format!("{task} (from shop-ui)"))
+    );
+    assert_eq!(zone.open("promise", "shop-api"), ["Four", "Five"]);
+    assert_eq!(zone.stored(&own("TODO.md")).matches("[HANDED OFF").count(), 2);
+    assert_eq!(zone.stored(&own("commitments.md")).matches("[void").count(), 2);
+}
+
+#[test]
 fn a_removed_members_name_can_be_used_again_with_a_clean_slate() {
     let zone = team_with_open_work();
     zone.checkpoint("shop-ui", "## Goal\nThe old goal\n");

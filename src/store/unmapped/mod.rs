@@ -12,7 +12,7 @@ mod tests;
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::io::{BufReader, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use gix::odb::loose;
@@ -20,11 +20,11 @@ use gix::odb::pack::cache::Object as _;
 use gix::odb::pack::cache::object::MemoryCappedHashmap;
 use gix::odb::pack::data::Entry;
 use gix::odb::pack::data::entry::Header;
-use gix::zlib::Decompress;
-use gix::zlib::stream::inflate;
+use gix::zlib::{Decompress, FlushDecompress, Status};
 
 use self::index::Index;
 use super::Oid;
+use super::loose::longest_stream;
 use super::objects::Object;
 
 /// The bytes to inflate, after which mapped packs and gix's cache of delta bases are quicker.
@@ -37,8 +37,8 @@ const LEAST_COST: usize = 4096;
 /// Each pack takes two file descriptors.
 const MOST_PACKS: usize = 32;
 
-/// Most entries are deltas of a few dozen bytes.
-const READ_BYTES: usize = 2048;
+/// An entry's kind, its size, and the id of its base.
+const LONGEST_HEADER: usize = 64;
 
 /// The objects of one folder, for as long as few have been read.
 pub(super) struct Unmapped {
@@ -72,7 +72,7 @@ impl Unmapped {
             Ok(Some(found)) => Object { kind: found.kind, data: found.data.to_vec() },
             _ => {
                 let packs = self.packs.get_or_insert_with(|| largest_packs(&self.loose));
-                packs.iter_mut().find_map(|pack| pack.read(id, &mut self.inflater))?
+                packs.iter().find_map(|pack| pack.read(id, &mut self.inflater))?
             }
         };
         self.cache.put(id.0, object.kind, &object.data);
@@ -88,7 +88,7 @@ fn largest_packs(objects: &loose::Store) -> Vec<Pack> {
         .collect();
     indexes.sort_by_cached_key(|path| Reverse(path.metadata().map_or(0, |file| file.len())));
     let open = |path: &PathBuf| {
-        let data = BufReader::with_capacity(READ_BYTES, File::open(path.with_extension("pack")).ok()?);
+        let data = File::open(path.with_extension("pack")).ok()?;
         Some(Pack { index: Index::open(path, objects.object_hash())?, data })
     };
     indexes.iter().filter_map(open).take(MOST_PACKS).collect()
@@ -96,29 +96,35 @@ fn largest_packs(objects: &loose::Store) -> Vec<Pack> {
 
 struct Pack {
     index: Index,
-    data: BufReader<File>,
+    data: File,
 }
 
 impl Pack {
-    fn read(&mut self, id: Oid, inflater: &mut Inflater) -> Option<Object> {
+    fn read(&self, id: Oid, inflater: &mut Inflater) -> Option<Object> {
         let mut offset = self.index.offset(&id.0)?;
-        let mut deltas = Vec::new();
+        let mut deltas: Vec<Vec<u8>> = Vec::new();
         loop {
-            self.data.seek(SeekFrom::Start(offset)).ok()?;
-            let entry = Entry::from_read(&mut self.data, offset, id.0.kind().len_in_bytes()).ok()?;
-            let data = inflater.inflate(&mut self.data, entry.decompressed_size)?;
+            let entry = Entry::from_bytes(&self.bytes(offset, LONGEST_HEADER)?, offset, id.0.kind()).ok()?;
+            let size = inflater.afford(entry.decompressed_size)?;
+            let data = inflater.inflate(&self.bytes(entry.data_offset, longest_stream(size))?, size)?;
             offset = match entry.header {
                 Header::OfsDelta { base_distance } => entry.checked_base_pack_offset(base_distance)?,
                 Header::RefDelta { base_id } => self.index.offset(&base_id)?,
                 whole => {
-                    let data = deltas
-                        .into_iter()
-                        .try_rfold(data, |base, delta: Vec<u8>| delta::apply(&base, &delta))?;
+                    let data = deltas.iter().try_rfold(data, |base, delta| delta::apply(&base, delta))?;
                     return Some(Object { kind: whole.as_kind()?, data });
                 }
             };
             deltas.push(data);
         }
+    }
+
+    /// An entry does not say where it ends, so this may run into the next, or be cut short by the pack's end.
+    fn bytes(&self, offset: u64, most: usize) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; most];
+        let length = self.data.read_at(&mut bytes, offset).ok()?;
+        bytes.truncate(length);
+        Some(bytes)
     }
 }
 
@@ -128,15 +134,18 @@ struct Inflater {
 }
 
 impl Inflater {
-    fn inflate(&mut self, stream: &mut BufReader<File>, size: u64) -> Option<Vec<u8>> {
-        let size = usize::try_from(size).ok().filter(|&size| size <= self.budget)?;
+    /// Takes an entry of this size from the budget, if that can bear it.
+    fn afford(&mut self, size: u64) -> Option<usize> {
+        let size = usize::try_from(size).ok().filter(|&size| size < self.budget)?;
         self.budget = self.budget.saturating_sub(size.max(LEAST_COST));
+        Some(size)
+    }
+
+    fn inflate(&mut self, stream: &[u8], size: usize) -> Option<Vec<u8>> {
         let state = self.state.get_or_insert_with(Decompress::new);
         state.reset();
-        // With a byte to spare, the stream is read to its end, where its checksum is.
-        let mut data = vec![0; size + 1];
-        let written = inflate::read(stream, state, &mut data).ok()?;
-        data.truncate(size);
-        (written == size).then_some(data)
+        let mut data = vec![0; size];
+        let status = state.decompress(stream, &mut data, FlushDecompress::Finish).ok()?;
+        (status == Status::StreamEnd && state.total_out() == size as u64).then_some(data)
     }
 }

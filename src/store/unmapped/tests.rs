@@ -60,7 +60,7 @@ fn every_form_of_pack_that_git_writes_is_read() {
         (Kind::Sha256, ""),
         (Kind::Sha1, "--delta-base-offset --index-version=2,64"),
     ] {
-        let (dir, ids) = packed(hash, options, &versions(30, 4_000));
+        let (dir, ids) = packed(hash, options, &[versions(30, 4_000), vec![String::new()]].concat());
         assert!(shell(dir.path(), "git verify-pack -s objects/pack/*.idx").contains("chain length = 2"));
         let mut objects = open(&dir, hash);
         assert!(ids.iter().all(|&id| is_named(&objects.find(id).unwrap(), id)), "{options}");

@@ -97,7 +97,8 @@ impl Parts<'_, '_> {
     /// Those that the agent has yet to acknowledge, and the others.
     fn rules(&self) -> Result<(Vec<String>, Vec<String>)> {
         let Some(team) = self.agent.team() else { return Ok(Default::default()) };
-        let is_new = |rule: &Rule| matches!(self.agent, Agent::Member(_, name) if !rule.is_acknowledged_by(name.as_str()));
+        let is_new =
+            |rule: &Rule| !self.agent.is_lead() && !rule.is_acknowledged_by(self.agent.name().as_str());
         let (new, old): (Vec<Rule>, Vec<Rule>) =
             lists::rules::all(self.tree, team)?.into_iter().partition(is_new);
         let line = |rule: &Rule| format!("- {}: {}", rule.id, text::one_line(&rule.text));

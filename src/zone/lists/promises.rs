@@ -98,16 +98,15 @@ pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
         let to = AddressBook::read(tree)?.recipient(to.unwrap_or(default), agent.team())?.short(agent.team());
         let new = Promise::new(Some(zone.now().date_naive()), Some(&to), &promised);
         let open = open_promises(tree, &agent)?;
-        let added =
-            match open.iter().find(|old| old.repeats(&new) && text::fold(&old.text) == text::fold(&new.text))
-            {
-                Some(old) => old.clone(),
-                None => {
-                    tree.edit(&agent.file(FILE), |bytes| tasks::append(bytes, [new.render()]))?;
-                    let last = open_promises(tree, &agent)?.into_iter().nth(open.len());
-                    last.ok_or_else(|| swallowed(&agent.file(FILE)))?
-                }
-            };
+        let is_same = |old: &&Promise| old.repeats(&new) && text::fold(&old.text) == text::fold(&new.text);
+        let added = match open.iter().find(is_same) {
+            Some(old) => old.clone(),
+            None => {
+                tree.edit(&agent.file(FILE), |bytes| tasks::append(bytes, [new.render()]))?;
+                let last = open_promises(tree, &agent)?.into_iter().nth(open.len());
+                last.ok_or_else(|| swallowed(&agent.file(FILE)))?
+            }
+        };
         let action = Action::new(&agent, Kind::Promise, format!("to {to}: {promised}"));
         Ok((action, Owed::new(&agent, added, zone.now())))
     })?;

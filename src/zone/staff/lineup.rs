@@ -94,9 +94,8 @@ impl Lineup {
                 }
             }
         }
-        let (gone, taken) =
-            (roster.keys_of_leavers(), listed.iter().filter_map(|key| housed.get(key).copied()));
-        let taken: BTreeSet<&Agent> = taken.collect();
+        let taken: BTreeSet<&Agent> = listed.iter().filter_map(|key| housed.get(key).copied()).collect();
+        let gone = roster.keys_of_leavers();
         let others = folders.iter().filter(|agent| !taken.contains(agent)).cloned();
         let (left, unlisted): (Vec<_>, Vec<_>) = others.partition(|agent| gone.contains(&key(agent)));
         members.extend(unlisted.into_iter().map(|agent| Member::new(agent, Entry::default())));

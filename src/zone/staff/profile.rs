@@ -38,12 +38,8 @@ impl Member {
         let file_name = self.entry.role_source("path").and_then(|path| path.rsplit('/').next());
         let shared: Option<ZonePath> = file_name.and_then(|name| self.agent.dir().parent().child(name).ok());
         let shared = shared.map(|path| tree.text(&path)).transpose()?.flatten();
-        Ok(shared
-            .as_deref()
-            .or(self.entry.role_source("inline_description"))
-            .unwrap_or_default()
-            .trim()
-            .to_owned())
+        let role = shared.as_deref().or(self.entry.role_source("inline_description"));
+        Ok(role.unwrap_or_default().trim().to_owned())
     }
 }
 
