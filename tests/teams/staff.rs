@@ -125,6 +125,20 @@ fn a_broken_roster_hides_nobody_and_is_never_overwritten() {
     assert_says(&zone.fails("team add shop x --role r"), &["TEAMMATE_INFO.json, line 13", "hint: mend"]);
 }
 
+#[test]
+fn a_roster_is_never_written_so_that_it_cannot_be_read() {
+    let zone = Sandbox::with_team();
+    zone.edit(ROSTER, r#"{"active_teammates": ["shop-api", " ", "shop-ui"]}"#);
+    zone.ok("team bench shop-ui");
+    assert_eq!(zone.json("team list")["teams"][0]["flaw"], json!(null));
+
+    zone.edit(
+        ROSTER,
+        json!({ "remark": "a".repeat(1_048_500), "active_teammates": ["shop-api"] }).to_string(),
+    );
+    assert_says(&zone.fails("team bench shop-api"), &[ROSTER, "would become unreadable", "larger than"]);
+}
+
 fn team_with_open_work() -> Sandbox {
     let zone = Sandbox::with_team();
     zone.ok("send --as shop --to shop-ui --subject Alone");

@@ -21,16 +21,11 @@ fn set_field(bytes: &[u8], key: &str, value: &str) -> Vec<u8> {
     match FrontMatter::find(&text, &ADDRESS_KEYS) {
         None => editor.insert(0, &format!("---\n{key}: {value}\n---\n")),
         Some(front) if front.field(key).is_none() => {
-            // After the last field and level with it, the new one can neither continue nor be continued.
-            let (start, end) = front.last_field().map_or((0, 0), |last| (last.line, last.line + last.lines));
-            let indent: String = text
-                .lines()
-                .nth(start)
-                .unwrap_or_default()
-                .chars()
-                .take_while(|c| c.is_whitespace())
-                .collect();
-            editor.insert(end, &format!("{indent}{key}: {value}"));
+            // Right above a field that marks the block and level with it, the new one is read wherever that is.
+            let anchor = ADDRESS_KEYS.iter().find_map(|key| front.field(key)).map_or(0, |field| field.line);
+            let line = text.lines().nth(anchor).unwrap_or_default();
+            let indent = &line[..line.len() - line.trim_start().len()];
+            editor.insert(anchor, &format!("{indent}{key}: {value}"));
         }
         Some(front) => {
             let fields: Vec<_> = front.fields_named(key).collect();

@@ -55,8 +55,7 @@ impl FrontMatter {
         let (mut margin, mut bytes) = (0, 0);
         for (index, line) in lines.iter().enumerate().take(close.unwrap_or(lines.len())).skip(start) {
             let trimmed = line.trim();
-            let is_remark = trimmed.starts_with('#') || trimmed.starts_with("```");
-            if trimmed.is_empty() || (close.is_some() && is_remark) {
+            if trimmed.is_empty() || (close.is_some() && is_remark(line)) {
                 continue;
             }
             let indent = line.len() - line.trim_start().len();
@@ -64,7 +63,7 @@ impl FrontMatter {
             let continues = indent > margin || (trimmed.starts_with("- ") && !has_known_key(line));
             bytes += line.len();
             match (block.fields.last_mut(), key_and_value(line)) {
-                _ if close.is_none() && after_gap && !has_known_key(line) => break,
+                _ if close.is_none() && (is_fence(line) || (after_gap && !has_known_key(line))) => break,
                 _ if bytes > MOST_BYTES => {
                     block.flag(index, format!("the front matter is longer than {MOST_BYTES} bytes"));
                     break;
@@ -111,10 +110,6 @@ impl FrontMatter {
 
     pub fn fields_named<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Field> {
         self.fields.iter().filter(move |field| field.key == key)
-    }
-
-    pub fn last_field(&self) -> Option<&Field> {
-        self.fields.last()
     }
 
     /// The line of the first field.
@@ -203,8 +198,13 @@ fn is_fence(line: &str) -> bool {
     line == "..." || line == "—" || (line.len() >= 3 && line.bytes().all(|byte| byte == b'-'))
 }
 
+/// A comment, or a code fence that was put around the fields.
+fn is_remark(line: &str) -> bool {
+    ["#", "```"].iter().any(|start| line.trim_start().starts_with(start))
+}
+
 fn key_and_value(line: &str) -> Option<(String, &str)> {
-    let (label, value) = markdown::labelled(line)?;
+    let (label, value) = markdown::labelled(line).filter(|_| !is_remark(line))?;
     let key = label.replace([' ', '-'], "_");
     let key = if key == "in_reply_to" { "reply_to".to_owned() } else { key };
     key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '.').then_some((key, value))

@@ -281,11 +281,12 @@ fn take_entries(top: &mut Map<String, Value>, key: &str) -> Option<Vec<Entry>> {
         name @ Value::String(_) => Some(Entry(Map::from_iter([("name".to_owned(), name)]))),
         _ => None,
     };
+    let is_blank = |value: &Value| {
+        value.is_null() || *value == json!({}) || value.as_str().is_some_and(|name| name.trim().is_empty())
+    };
     match list.unwrap_or_default() {
         Value::Null => Some(Vec::new()),
-        Value::Array(values) => {
-            values.into_iter().filter(|value| !value.is_null() && *value != json!({})).map(entry).collect()
-        }
+        Value::Array(values) => values.into_iter().filter(|value| !is_blank(value)).map(entry).collect(),
         _ => None,
     }
 }

@@ -142,7 +142,14 @@ pub(super) fn rewrite<T>(
     let mut roster = old.clone();
     let value = change(&mut roster);
     if roster != old || tree.blob_id(&path)?.is_none() {
-        tree.put(&path, roster.render(now))?;
+        let file = roster.render(now);
+        if let Err(flaw) = Roster::parse(file.as_bytes()) {
+            return Err(refuse(
+                format!("{path} would become unreadable: {}", flaw.what),
+                "shorten what you gave, or delete old entries from that file",
+            ));
+        }
+        tree.put(&path, file)?;
     }
     Ok(value)
 }
