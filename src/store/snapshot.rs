@@ -101,6 +101,11 @@ impl<'s> Snapshot<'s> {
         Ok(())
     }
 
+    /// Frees the memory that reading `dir` took. It can be read again.
+    pub fn unload(&mut self, dir: &ZonePath) {
+        self.root.unload(&names(dir));
+    }
+
     /// Writes a file without its secrets, and returns the blob that will be stored.
     /// This is the only way in for new content.
     pub fn put(&mut self, path: &ZonePath, content: impl Into<Vec<u8>>) -> Result<Oid> {

@@ -91,6 +91,20 @@ impl Tree {
         Ok(twin.filter(|&twin| children.contains_key(BStr::new(twin))))
     }
 
+    /// Frees what was loaded of the folder that `names` lead to, unless it was edited.
+    pub fn unload(&mut self, names: &[&str]) {
+        let Some((name, rest)) = names.split_first() else {
+            if let Some(&id) = self.id.get() {
+                *self = Self::stored(id);
+            }
+            return;
+        };
+        let child = self.children.get_mut().and_then(|children| children.get_mut(BStr::new(name)));
+        if let Some(Node::Tree(child)) = child {
+            child.unload(rest);
+        }
+    }
+
     fn load(&self, store: &Store) -> Result<Children> {
         let Some(&id) = self.id.get() else {
             return Ok(Children::new());

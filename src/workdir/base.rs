@@ -59,6 +59,13 @@ impl Bases {
         records.changed |= old != base;
     }
 
+    /// Frees a folder's records, unless they are yet to be saved.
+    pub fn unload(&mut self, folder: &ZonePath) {
+        if self.folders.get(folder).is_some_and(|records| !records.changed) {
+            self.folders.remove(folder);
+        }
+    }
+
     fn records(&mut self, folder: ZonePath) -> &mut Records {
         self.folders
             .entry(folder)

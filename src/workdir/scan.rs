@@ -1,5 +1,6 @@
 //! Comparing working files with their bases.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
@@ -64,7 +65,15 @@ impl Workdir<'_> {
                 return Ok(());
             }
         };
+        // A walk of everything meets no file twice but the settings, so it need remember none, and it
+        // lets go of each folder that it leaves. Archives and journals then take no memory.
+        let is_whole = matches!(scope, Scope::All);
+        let (mut tip, mut entered) = (Cow::Borrowed(tip), Vec::<ZonePath>::new());
         while let Some((path, maybe_on_disk)) = queue.pop() {
+            while let Some(left) = entered.pop_if(|dir| !path.is_within(dir)) {
+                tip.to_mut().unload(&left);
+                self.bases.unload(&left);
+            }
             if Place::is_ignored(&path) {
                 continue;
             }
@@ -83,10 +92,13 @@ impl Workdir<'_> {
             if path != *start && !scope.reaches(start, &path, is_dir) {
                 continue;
             }
+            let is_first_visit =
+                |scan: &mut Scan| (is_whole && path != Settings::path()) || scan.visited.insert(path.clone());
             if is_dir {
-                queue.extend(self.children(&path, &found, tip, scan)?.into_iter().rev());
-            } else if scan.visited.insert(path.clone())
-                && let Err(error) = self.scan_file(path, &found, tip, scan)
+                queue.extend(self.children(&path, &found, &tip, scan)?.into_iter().rev());
+                entered.extend(is_whole.then_some(path));
+            } else if is_first_visit(scan)
+                && let Err(error) = self.scan_file(path, &found, &tip, scan)
             {
                 scan.skip(error);
             }

@@ -170,6 +170,7 @@ fn resident_memory(bench: &Bench) {
     for (name, Run { command, input }) in [
         ("`checkpoint`", checkpoint(bench, dir, &mut writer)),
         ("`send`", send(bench, dir, &mut writer)),
+        ("`save`, which looks at every file", bench.atwz(dir, &["save"]).into()),
         ("recording a turn", session.turn()),
         ("a session's start", session.after_compaction()),
         ("a hook after a tool", session.after_tool()),
