@@ -11,6 +11,10 @@ pub const UNDELIVERED: &str = "undelivered messages";
 /// Starts a line that atwz keeps for itself, such as where the recorder stopped.
 pub const OWN_LINE: &str = "<!-- atwz";
 
+/// How the recorder ends the line of a step that failed, and of one whose result it never saw.
+pub const FAILED: &str = " (failed)";
+pub const UNKNOWN: &str = " (outcome unknown)";
+
 /// `### <time> — <subject>`, and the lines up to the next such heading.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Entry {
@@ -53,8 +57,8 @@ pub fn path(agent: &Agent, at: Time) -> ZonePath {
 
 /// The file that a line of the recorder says was edited, unless the edit failed.
 pub fn edited_file(line: &str) -> Option<&str> {
-    let file = line.strip_prefix("- Edited: ").filter(|file| !file.ends_with(" (failed)"))?;
-    Some(file.trim_end_matches(" (outcome unknown)"))
+    let file = line.strip_prefix("- Edited: ").filter(|file| !file.ends_with(FAILED))?;
+    Some(file.trim_end_matches(UNKNOWN))
 }
 
 /// The time and subject, if the line starts an entry.

@@ -64,6 +64,10 @@ impl Location {
         }
     }
 
+    pub(super) fn objects_dir(&self) -> PathBuf {
+        self.common_dir.join("objects")
+    }
+
     /// Machine-local state, shared by all worktrees. It exists after the first write.
     pub fn state_dir(&self) -> PathBuf {
         self.common_dir.join("atwz")

@@ -19,7 +19,7 @@ impl Store {
     /// An object that seems to exist is written all the same. That file may be one that a power cut
     /// emptied, one that nobody synced, or one so old that `git gc` is about to prune it.
     pub(super) fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
-        let dir = self.objects_dir();
+        let dir = self.location.objects_dir();
         let (mut drafts, mut compressor) = (Vec::new(), Compressor::new());
         for (id, object) in objects {
             let header = gix::objs::encode::loose_header(object.kind, object.data.len() as u64);
@@ -33,11 +33,7 @@ impl Store {
 
     pub(super) fn loose_path(&self, id: Oid) -> PathBuf {
         let hex = id.to_string();
-        self.objects_dir().join(&hex[..2]).join(&hex[2..])
-    }
-
-    pub(super) fn objects_dir(&self) -> PathBuf {
-        self.location.common_dir().join("objects")
+        self.location.objects_dir().join(&hex[..2]).join(&hex[2..])
     }
 }
 

@@ -60,8 +60,7 @@ impl Store {
         let shared = config.string("core.sharedRepository");
         let shared_mode = shared.and_then(|value| shared_mode(&value.to_string()));
 
-        let unmapped =
-            Unmapped::new(location.common_dir().join("objects"), repo.object_hash(), OBJECT_CACHE_BYTES);
+        let unmapped = Unmapped::new(location.objects_dir(), repo.object_hash(), OBJECT_CACHE_BYTES);
 
         Ok(Self {
             location,

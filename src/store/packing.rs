@@ -111,7 +111,7 @@ impl Store {
     }
 
     fn remove_stale_drafts(&self) -> io::Result<()> {
-        for entry in fs::read_dir(self.objects_dir())? {
+        for entry in fs::read_dir(self.location.objects_dir())? {
             let entry = entry?;
             if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
                 && disk::age(&entry.path()).is_some_and(|age| age > STALE_AFTER)
@@ -123,7 +123,7 @@ impl Store {
     }
 
     pub(super) fn pack_dir(&self) -> PathBuf {
-        self.objects_dir().join("pack")
+        self.location.objects_dir().join("pack")
     }
 }
 

@@ -36,7 +36,7 @@ impl Store {
             Some(_) => {}
             None => self.check_name_is_free(&name)?,
         }
-        let written = || format!("cannot write to {}", self.objects_dir().display());
+        let written = || format!("cannot write to {}", self.location.objects_dir().display());
         let (ids, drafts) = self.draft_objects(to).with_context(written)?;
         let branch = RefUpdate::prepare(self, lock, &name, to)?;
         let keep = RefUpdate::prepare(self, lock, KEEP, to)?;

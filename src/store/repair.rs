@@ -118,7 +118,7 @@ impl Store {
     }
 
     fn empty_objects(&self) -> Vec<PathBuf> {
-        let loose = gix::odb::loose::Store::at(self.objects_dir(), self.repo.object_hash());
+        let loose = gix::odb::loose::Store::at(self.location.objects_dir(), self.repo.object_hash());
         let files = loose.iter().flatten().map(|id| self.loose_path(Oid(id)));
         files.filter(|file| fs::metadata(file).is_ok_and(|file| file.len() == 0)).collect()
     }

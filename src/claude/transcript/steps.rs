@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::model::journal::{FAILED, UNKNOWN};
 use crate::model::redact::Redactor;
 use crate::model::text;
 
@@ -15,9 +16,6 @@ pub const GIST: usize = 100;
 
 /// A crowded list gives up older steps of any kind before it touches this many of the newest.
 const NEWEST: usize = 8;
-
-const FAILED: &str = " (failed)";
-const UNKNOWN: &str = " (outcome unknown)";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verb {

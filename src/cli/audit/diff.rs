@@ -70,7 +70,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     let zone = context.zone()?;
     if args.from.is_some() && args.from == args.to {
-        zone.notice("--from and --to are the same moment; for one whole day, use --since with --to".into());
+        zone.notice("--from and --to are the same moment; for a whole day, use --since".into());
     }
     let history = super::history(&zone)?;
     let finder = Finder { context, zone: &zone, history: &history };

@@ -261,8 +261,10 @@ fn same_key(a: &str, b: &str) -> bool {
 
 /// The object's own spelling of a key: the exact one if it has that, else the first that matches.
 fn spelling<'a>(object: &'a Map<String, Value>, key: &'a str) -> &'a str {
-    let loose = object.keys().find(|other| !object.contains_key(key) && same_key(other, key));
-    loose.map_or(key, String::as_str)
+    if object.contains_key(key) {
+        return key;
+    }
+    object.keys().find(|other| same_key(other, key)).map_or(key, String::as_str)
 }
 
 fn field<'a>(object: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
