@@ -143,9 +143,15 @@ class Rig:
         """Waits for the first such request."""
         return self.until(f"{who} to be sent {pattern!r}", lambda: self.requests(who, pattern))[0]
 
-    def transcripts(self) -> str:
-        files = Path(self._env["CLAUDE_CONFIG_DIR"]).glob("projects/**/*.jsonl")
-        return "".join(file.read_text(errors="replace") for file in files)
+    def until_written(self, *texts: str) -> None:
+        """The client writes its transcripts a moment after the fact, and a kill loses the rest."""
+
+        def written() -> bool:
+            files = Path(self._env["CLAUDE_CONFIG_DIR"]).glob("projects/**/*.jsonl")
+            transcripts = "".join(file.read_text(errors="replace") for file in files)
+            return all(text in transcripts for text in texts)
+
+        self.until(f"the transcripts to hold {texts}", written)
 
     def check_undisturbed(self) -> None:
         for trouble in (self.folder / "prompts", self.project / ".git/atwz/hook-errors.log"):

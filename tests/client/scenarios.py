@@ -82,9 +82,7 @@ def work_and_be_killed(rig: Rig) -> None:
     rig.model.script("bob", "", bash("echo bob-step-1"), bash(ENDLESS))
     rig.start()
     rig.type("Build the shop")
-    # The client writes its transcripts a moment after the fact.
-    written = ('"content":"alice-step-2"', '"content":"lead-step"', f'"command":"{ENDLESS}"')
-    rig.until("the work", lambda: all(text in rig.transcripts() for text in written))
+    rig.until_written('"content":"alice-step-2"', '"content":"lead-step"', f'"command":"{ENDLESS}"')
     rig.kill()
 
 
@@ -263,6 +261,7 @@ def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:
         rig.request("lead", "idle_notification")
 
     reactivate("claude")
+    rig.until_written('"content":"working"')
     rig.kill()
     reactivate("claude --continue")
     assert "A resumed session has no teammates" in rig.request("lead").whole

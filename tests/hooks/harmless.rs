@@ -2,7 +2,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, hook_errors, steps};
+use crate::API;
+use crate::client::{Client, Mode, TEAMMATE_MODES, hook_errors, steps};
 use crate::sandbox::{Sandbox, assert_says, stdout};
 
 fn every_fixture() -> Vec<String> {
@@ -59,13 +60,45 @@ fn bad_input_exits_0_and_is_logged() {
 }
 
 #[test]
-fn a_missing_transcript_is_logged_and_the_answer_is_still_kept() {
-    let sandbox = Sandbox::with_team();
-    let solo = Client::bound(&sandbox, "billing");
-    fs::remove_file(&solo.transcript).unwrap();
-    assert_eq!(stdout("hook", solo.raw_hook("Stop.lead", json!({ "last_assistant_message": "Done" }))), "");
-    assert!(hook_errors(&sandbox).contains("is missing"));
-    assert_eq!(steps(&sandbox, "billing"), ["Answer: Done"]);
+fn a_transcript_that_comes_after_the_first_turn_is_no_fault_and_loses_nothing() {
+    for mode in TEAMMATE_MODES {
+        let sandbox = Sandbox::with_team();
+        let lead = Client::bound(&sandbox, "shop");
+        let api = lead.spawn(mode, "shop-api");
+        api.ran("quick");
+        let late = fs::read_to_string(&api.transcript).unwrap();
+        fs::remove_file(&api.transcript).unwrap();
+        let event = if mode == Mode::InProcess { "SubagentStop.*" } else { "Stop.*" };
+        api.hook(event, json!({ "last_assistant_message": "Done" }));
+
+        api.append(&late);
+        api.say("Done");
+        sandbox.at("2027-02-03T10:00:00Z");
+        api.kill();
+        sandbox.ok("reactivate shop --take-over");
+        assert_eq!(hook_errors(&sandbox), "");
+        assert_eq!(steps(&sandbox, API), ["Answer: Done", "From team-lead: Be shop-api", "Ran: quick"]);
+    }
+}
+
+#[test]
+fn a_transcript_that_never_comes_is_logged_and_the_answers_are_still_kept() {
+    for killed in [false, true] {
+        let sandbox = Sandbox::with_team();
+        let solo = Client::bound(&sandbox, "billing");
+        fs::remove_file(&solo.transcript).unwrap();
+        solo.hook("Stop.lead", json!({ "last_assistant_message": "One" }));
+        solo.hook("Stop.lead", json!({ "last_assistant_message": "Two" }));
+        if killed {
+            solo.kill();
+            sandbox.ok("reactivate");
+        } else {
+            sandbox.at("2027-02-03T09:01:00Z");
+            assert_eq!(stdout("hook", solo.raw_hook("SessionEnd.clear.lead", json!({}))), "");
+        }
+        assert_says(&hook_errors(&sandbox), &["the transcript", "is missing"]);
+        assert_eq!(steps(&sandbox, "billing"), ["Answer: One", "Answer: Two"]);
+    }
 }
 
 #[test]

@@ -45,6 +45,8 @@ pub struct Progress {
     pub(super) next: Option<Cursor>,
     /// The last entry's time and cursor, as far as this file knows.
     pub(super) committed: Option<(Time, Cursor)>,
+    /// When a turn first ended without a transcript, while there still is none.
+    pub(super) awaited: Option<Time>,
 }
 
 impl Progress {
@@ -55,6 +57,6 @@ impl Progress {
 
 impl From<u64> for Progress {
     fn from(offset: u64) -> Self {
-        Self { next: Some(Cursor { offset, ..Cursor::default() }), committed: None }
+        Self { next: Some(Cursor { offset, ..Cursor::default() }), ..Self::default() }
     }
 }

@@ -5,6 +5,7 @@ mod recovery;
 mod undelivered;
 
 use std::io::ErrorKind;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -18,12 +19,15 @@ use super::errors;
 use super::session::{Session, Sessions};
 use super::transcript::{Excerpt, Step, Verb};
 use crate::model::journal::{self, Entry};
-use crate::model::{Action, Agent, Kind, text};
+use crate::model::{Action, Agent, Kind, Time, text};
 use crate::store::Transaction;
 use crate::zone::{Directory, Scope, Workstation, Zone, workstation};
 
 /// A live client writes its transcript a moment after the fact, so a missing result gets this long.
 const LAG: [Duration; 3] = [Duration::from_millis(60), Duration::from_millis(90), Duration::from_millis(150)];
+
+/// It creates the file late too, so a short first turn can end without one. Longer than this is a fault.
+const OVERDUE: TimeDelta = TimeDelta::seconds(30);
 
 /// How far back to look for the cursor of a session whose file has none.
 const MEMORY: TimeDelta = TimeDelta::days(7);
@@ -81,6 +85,7 @@ pub fn record(zone: &Zone, session: &Session, occasion: Occasion<'_>) -> Result<
             (excerpt, end) = recording.read(&start)?;
         }
     }
+    progress.awaited = recording.await_transcript(transcript);
     let worked_at = excerpt.worked_at;
     if excerpt.steps.last().is_some() {
         zone.transact(&Scope::Paths(vec![recording.agent.dir()]), |tx| {
@@ -125,11 +130,6 @@ impl Recording<'_> {
         let mut excerpt =
             match Excerpt::read(path, start.offset, store.location().project_root(), store.redactor()) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
-                    // A session in which nothing was said has none, but then it has no turn to end either.
-                    if matches!(self.occasion, Occasion::TurnEnd(_)) {
-                        let missing = anyhow!("the transcript {} is missing", path.display());
-                        errors::log(store.location(), self.zone.now(), "recorder", &missing);
-                    }
                     Excerpt { end: start.offset, ..Excerpt::default() }
                 }
                 other => other.with_context(|| format!("cannot read {}", path.display()))?,
@@ -153,6 +153,23 @@ impl Recording<'_> {
             }
         }
         Ok((excerpt, end))
+    }
+
+    /// Since when `transcript` has been due and absent. One that will not come any more is logged.
+    fn await_transcript(&self, transcript: &Path) -> Option<Time> {
+        if transcript.exists() {
+            return None;
+        }
+        // A session in which nothing was said has none, but then it has no turn to end either.
+        let now = self.zone.now();
+        let since =
+            self.session.progress.awaited.or(matches!(self.occasion, Occasion::TurnEnd(_)).then_some(now))?;
+        let gone = self.session.process.as_ref().is_some_and(|process| !process.is_running());
+        if gone || now - since > OVERDUE {
+            let missing = anyhow!("the transcript {} is missing", transcript.display());
+            errors::log(self.zone.store().location(), now, "recorder", &missing);
+        }
+        Some(since)
     }
 
     /// The journal's cursor, if a crash or another hook has left the session's file behind it.
