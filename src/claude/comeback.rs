@@ -8,7 +8,8 @@ use super::recorder::{self, Occasion};
 use super::session::{Displaced, Session, Sessions};
 use crate::model::{Agent, text};
 use crate::store::Snapshot;
-use crate::zone::{Returning, Zone, brief, staff};
+use crate::zone::brief::{self, Briefer};
+use crate::zone::{Returning, Zone, staff};
 
 /// Five such briefs, their prompts and the lead's share stay within 45,000 characters.
 const SPAWN_BUDGET: usize = 7_500;
@@ -52,7 +53,7 @@ impl SpawnCall {
 
 /// What the hook adds to a member's spawn.
 pub(super) fn briefing(zone: &Zone, tree: &Snapshot, member: &staff::Member) -> Result<String> {
-    let brief = brief::compose(tree, &member.agent, zone.now(), SPAWN_BUDGET)?;
+    let brief = Briefer::new(tree, zone.now())?.compose(&member.agent, SPAWN_BUDGET)?;
     Ok(complete(brief.text, &member.role(tree)?, member.plan_approval))
 }
 
@@ -70,9 +71,10 @@ fn complete(mut brief: String, role: &str, plan_approval: bool) -> String {
 /// The agent's brief within `limit`, as `size` measures it: a budget counts only characters.
 pub fn brief_within(zone: &Zone, agent: &Agent, limit: usize, size: fn(&str) -> usize) -> Result<String> {
     let tree = zone.snapshot()?;
+    let mut briefer = Briefer::new(&tree, zone.now())?;
     let mut budget = limit.min(brief::BUDGET);
     loop {
-        let brief = brief::compose(&tree, agent, zone.now(), budget)?.text;
+        let brief = briefer.compose(agent, budget)?.text;
         if size(&brief) <= limit || budget < limit / 4 {
             return Ok(brief);
         }

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::brief::{Brief, Briefer};
 use super::staff::{self, Lineup, Member};
-use super::{Directory, Scope, Zone, brief};
+use super::{Directory, Scope, Zone};
 use crate::error::refuse;
 use crate::model::team::roster::Standing;
 use crate::model::{Agent, Team};
@@ -60,28 +61,31 @@ impl Zone {
                 .cloned()
                 .collect(),
         };
+        let mut briefer = Briefer::new(&tree, self.now)?;
+        let mut returning =
+            |agent: &Agent, member| Returning::new(&tree, agent, member, briefer.compose(agent, budget));
         let mut reactivation = Reactivation::default();
         for agent in heads {
-            reactivation.agents.push(self.returning(&tree, &agent, staff::member(&tree, &agent)?, budget));
+            reactivation.agents.push(returning(&agent, staff::member(&tree, &agent)?));
             if let Agent::Lead(team) = &agent {
                 let lineup = Lineup::read(&tree, team)?;
                 lineup.problem().into_iter().for_each(|problem| self.notice(problem));
                 let (awake, asleep): (Vec<_>, Vec<_>) =
                     lineup.members.into_iter().partition(|member| member.standing.is_awake());
-                reactivation.agents.extend(
-                    awake
-                        .into_iter()
-                        .map(|member| self.returning(&tree, &member.agent.clone(), Some(member), budget)),
-                );
+                reactivation
+                    .agents
+                    .extend(awake.into_iter().map(|member| returning(&member.agent.clone(), Some(member))));
                 reactivation.asleep.extend(asleep);
             }
         }
         Ok(reactivation)
     }
+}
 
+impl Returning {
     /// One agent's damaged files must not keep the others from coming back.
-    fn returning(&self, tree: &Snapshot, agent: &Agent, member: Option<Member>, budget: usize) -> Returning {
-        let (brief, damage) = match brief::compose(tree, agent, self.now, budget) {
+    fn new(tree: &Snapshot, agent: &Agent, member: Option<Member>, brief: Result<Brief>) -> Self {
+        let (brief, damage) = match brief {
             Ok(brief) => (brief.text, brief.damage),
             Err(fault) => (
                 format!(
@@ -90,11 +94,11 @@ impl Zone {
                 Some(format!("{fault:#}")),
             ),
         };
-        Returning {
+        Self {
             agent: agent.clone(),
             team: agent.team().cloned(),
             lead: agent.is_lead(),
-            role: staff::role(tree, agent).unwrap_or_default(),
+            role: staff::role_as(tree, agent, member.as_ref()).unwrap_or_default(),
             model: member.as_ref().and_then(|member| member.model.clone()),
             scope: member.as_ref().and_then(|member| member.scope.clone()),
             subagent: member.as_ref().and_then(|member| member.subagent.clone()),

@@ -17,7 +17,7 @@ const TENFOLD: f64 = 12.0;
 const ROUNDS: usize = 3;
 
 /// A name, the number of items, shell that writes `$n` of them, and the command that reads them.
-const GROWING: [(&str, usize, &str, &str); 7] = [
+const GROWING: [(&str, usize, &str, &str); 8] = [
     (
         "a checkpoint of 90,000 lines",
         30_000,
@@ -38,6 +38,18 @@ const GROWING: [(&str, usize, &str, &str); 7] = [
         r#"{ echo '{"active_teammates": ['; seq -s, -f '{"name": "shop-%.0f", "status": "active"}' $n; echo ']}'
         } >$zone/shop_team/TEAMMATE_INFO.json; atwz save"#,
         "atwz team list",
+    ),
+    (
+        "reactivating 500 teammates",
+        500,
+        r###"for member in $(seq -f 'shop-%.0f' $n); do
+            home=$zone/shop_team/teammates/$member; mkdir -p $home
+            echo "## Next Action\nCheck the orders of $member" >$home/working-context.md
+        done
+        { echo '{"active_teammates": ['; seq -s, -f '{"name": "shop-%.0f", "status": "active"}' $n; echo ']}'
+        } >$zone/shop_team/TEAMMATE_INFO.json
+        atwz save; atwz rule issue 'Keep totals in cents' --as shop"###,
+        "atwz reactivate shop | grep -q 'Check the orders of shop-50$'",
     ),
     (
         "an unread transcript of 30 MB",

@@ -36,7 +36,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 (When::Commit(_), Some(commit)) => zone.store().commit(commit)?.time,
                 (When::Commit(_), None) => zone.now(),
             };
-            brief::compose(&past, &zone.as_it_was(&agent, &past)?, then, args.budget)?
+            brief::Briefer::new(&past, then)?.compose(&zone.as_it_was(&agent, &past)?, args.budget)?
         }
     };
     context.print(&brief, |page| brief.text.lines().for_each(|line| page.line(line)))

@@ -3,15 +3,21 @@
 mod layout;
 mod parts;
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use self::layout::Omission;
 use self::parts::Parts;
+use super::conflicts::{self, Unsettled};
+use super::mail::Mail;
+use super::staff::{self, Lineup};
 use super::workstation::Recovered;
-use super::{Directory, Scope, Workstation, Zone, staff};
+use super::{Scope, Workstation, Zone, lists};
+use crate::model::team::ledger::Rule;
 use crate::model::team::roster::Standing;
-use crate::model::{Agent, Place, Time, ZONE_DIR, ZonePath, text, time};
+use crate::model::{Agent, Place, Team, Time, ZONE_DIR, ZonePath, text, time};
 use crate::store::Snapshot;
 
 /// In characters. It leaves room under the 10,000 that Claude Code takes from a hook.
@@ -37,39 +43,61 @@ impl Zone {
         paths.extend(
             agent.team().into_iter().flat_map(|team| [team.roster(), team.ledger(), team.roundtable()]),
         );
-        compose(&self.present(&Scope::Paths(paths))?, agent, self.now, budget)
+        Briefer::new(&self.present(&Scope::Paths(paths))?, self.now)?.compose(agent, budget)
     }
 }
 
-pub fn compose(tree: &Snapshot, agent: &Agent, now: Time, budget: usize) -> Result<Brief> {
-    let name = Directory::read(tree)?.spelling(agent);
-    let last = Workstation::new(tree, agent).recover()?;
-    let role = staff::role(tree, agent)?;
-    let (short_role, long_role) = match role.chars().count() {
-        ..=SHORT_ROLE => (text::one_line(&role), ""),
-        _ => (String::new(), role.as_str()),
-    };
-    let head = head(tree, agent, &name, &short_role, &last, now)?;
-    let parts = Parts { tree, agent, name: &name, last: &last, now }.in_order(long_role)?;
-    let whole = |length: usize| format!("atwz brief {name} --budget {}", length.next_multiple_of(1_000));
-    let (text, left_out) = layout::fit(&head, parts, budget, whole);
-    Ok(Brief {
-        agent: agent.clone(),
-        text: text::printable(&text).into_owned(),
-        left_out,
-        damage: last.damage,
-    })
+/// Composes briefs of one moment. What they share is read once, however many agents there are.
+pub struct Briefer<'a, 's> {
+    tree: &'a Snapshot<'s>,
+    now: Time,
+    mail: Mail<'s>,
+    conflicts: Vec<Unsettled>,
+    /// Of the teams briefed so far.
+    rules: BTreeMap<Team, Vec<Rule>>,
+}
+
+impl<'a, 's> Briefer<'a, 's> {
+    pub fn new(tree: &'a Snapshot<'s>, now: Time) -> Result<Self> {
+        let (mail, conflicts) = (Mail::read(tree, *now.offset())?, conflicts::unsettled(tree)?);
+        Ok(Self { tree, now, mail, conflicts, rules: BTreeMap::new() })
+    }
+
+    pub fn compose(&mut self, agent: &Agent, budget: usize) -> Result<Brief> {
+        let Self { tree, now, .. } = *self;
+        if let Some(team) = agent.team().filter(|team| !self.rules.contains_key(team)) {
+            self.rules.insert(team.clone(), lists::rules::all(tree, team)?);
+        }
+        let name = self.mail.book.spelling(agent);
+        let last = Workstation::new(tree, agent).recover()?;
+        let member = self.lineup(agent).and_then(|lineup| lineup.place_of(agent));
+        let role = staff::role_as(tree, agent, member.as_ref())?;
+        let (short_role, long_role) = match role.chars().count() {
+            ..=SHORT_ROLE => (text::one_line(&role), ""),
+            _ => (String::new(), role.as_str()),
+        };
+        let mut head = head(tree, agent, &name, &short_role, &last, now);
+        if member.is_some_and(|member| member.standing == Standing::Offboarded) {
+            head.push_str("Warning: you were removed from this team.\n");
+        }
+        let parts = Parts { shared: self, agent, name: &name, last: &last }.in_order(long_role)?;
+        let whole = |length: usize| format!("atwz brief {name} --budget {}", length.next_multiple_of(1_000));
+        let (text, left_out) = layout::fit(&head, parts, budget, whole);
+        Ok(Brief {
+            agent: agent.clone(),
+            text: text::printable(&text).into_owned(),
+            left_out,
+            damage: last.damage,
+        })
+    }
+
+    fn lineup(&self, agent: &Agent) -> Option<&Lineup> {
+        self.mail.book.lineups.iter().find(|lineup| Some(&lineup.team) == agent.team())
+    }
 }
 
 /// Who the agent is, where the rest is, and what it must not take on trust.
-fn head(
-    tree: &Snapshot,
-    agent: &Agent,
-    name: &str,
-    role: &str,
-    last: &Recovered,
-    now: Time,
-) -> Result<String> {
+fn head(tree: &Snapshot, agent: &Agent, name: &str, role: &str, last: &Recovered, now: Time) -> String {
     let place = match agent {
         Agent::Solo(_) => String::new(),
         Agent::Lead(team) => format!(", the lead of {team}"),
@@ -104,10 +132,7 @@ fn head(
             text::abbreviate(code)
         ));
     }
-    if staff::member(tree, agent)?.is_some_and(|member| member.standing == Standing::Offboarded) {
-        lines.push("Warning: you were removed from this team.".into());
-    }
-    Ok(lines.join("\n") + "\n")
+    lines.join("\n") + "\n"
 }
 
 impl Recovered {

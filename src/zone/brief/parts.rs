@@ -4,33 +4,32 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::Briefer;
 use super::layout::Part;
 use crate::model::checkpoint::{Section, Topic};
 use crate::model::journal::Entry;
 use crate::model::lists::promises;
 use crate::model::team::ledger::Rule;
-use crate::model::{Agent, Decision, Place, Time, WorkFile, journal, text, time};
-use crate::store::Snapshot;
-use crate::zone::mail::{Letter, Mail};
-use crate::zone::staff::Lineup;
+use crate::model::{Agent, Decision, Place, Time, WorkFile, ZonePath, journal, text, time};
+use crate::zone::conflicts::Unsettled;
+use crate::zone::mail::Letter;
 use crate::zone::workstation::Recovered;
-use crate::zone::{Workstation, conflicts, decide, lists};
+use crate::zone::{Workstation, decide, lists};
 
 /// More entries than any budget holds, so that an agent that never saves is still quick to brief.
 const RECENT_ENTRIES: usize = 200;
 
 pub struct Parts<'a, 's> {
-    pub tree: &'a Snapshot<'s>,
+    pub shared: &'a Briefer<'a, 's>,
     pub agent: &'a Agent,
     /// The agent as commands spell it.
     pub name: &'a str,
     pub last: &'a Recovered,
-    pub now: Time,
 }
 
 impl Parts<'_, '_> {
     pub fn in_order(&self, long_role: &str) -> Result<Vec<Part>> {
-        let Self { tree, agent, name, .. } = *self;
+        let Self { shared: &Briefer { tree, .. }, agent, name, .. } = *self;
         let workstation = Workstation::new(tree, agent);
         let since = self.last.stamp.as_ref().map(|stamp| stamp.at);
         let (undelivered, steps): (Vec<Entry>, Vec<Entry>) = workstation
@@ -41,7 +40,7 @@ impl Parts<'_, '_> {
         let checkpoint = self.last.show_command(name);
         let file = |file: &str| format!("atwz show {}", agent.file(file));
         let decisions = decide::standing(tree, agent)?;
-        let (rules, (new_rules, old_rules)) = (format!("atwz rule list --as {name}"), self.rules()?);
+        let (rules, (new_rules, old_rules)) = (format!("atwz rule list --as {name}"), self.rules());
         Ok(vec![
             part("Objective", 4, self.on(Topic::Objective), &checkpoint),
             part("Active task", 2, self.on(Topic::ActiveTask), &checkpoint),
@@ -60,7 +59,7 @@ impl Parts<'_, '_> {
             part("Tasks", 2, self.tasks()?, &format!("atwz task list --as {name}")),
             part("Open promises", 3, self.promises()?, &file(promises::FILE)),
             part("New rules (acknowledge with `atwz rule ack`)", 3, new_rules, &rules),
-            part("Unsettled conflicts", 1, self.conflicts()?, "atwz status"),
+            part("Unsettled conflicts", 1, self.conflicts(), "atwz status"),
             part("Team", 3, self.team()?, "atwz team list"),
             part(
                 "Standing decisions",
@@ -68,7 +67,7 @@ impl Parts<'_, '_> {
                 decisions.iter().rev().map(decision_line).collect(),
                 &format!("atwz log {name} --decisions"),
             ),
-            part("Open documents", 2, self.documents()?, &format!("atwz inbox --as {name}")),
+            part("Open documents", 2, self.documents(), &format!("atwz inbox --as {name}")),
             part("Blockers", 2, self.on(Topic::Blockers), &checkpoint),
             part("Team rules", 1, old_rules, &rules),
             part("Rest of the checkpoint", 3, self.rest(&workstation)?, &checkpoint),
@@ -81,66 +80,64 @@ impl Parts<'_, '_> {
     }
 
     fn tasks(&self) -> Result<Vec<String>> {
-        let tasks = lists::open_tasks(self.tree, self.agent)?;
+        let tasks = lists::open_tasks(self.shared.tree, self.agent)?;
         Ok(tasks.iter().map(|open| format!("- {}", open.task.text)).collect())
     }
 
     fn promises(&self) -> Result<Vec<String>> {
         let line = |promise: &promises::Promise| {
             let to = promise.to.as_ref().map(|to| format!("to {to}: ")).unwrap_or_default();
-            let overdue = if promise.is_overdue(self.now.date_naive()) { " (overdue)" } else { "" };
+            let overdue = if promise.is_overdue(self.shared.now.date_naive()) { " (overdue)" } else { "" };
             format!("- {} {to}{}{overdue}", text::abbreviate(&promise.id), promise.text)
         };
-        Ok(lists::open_promises(self.tree, self.agent)?.iter().map(line).collect())
+        Ok(lists::open_promises(self.shared.tree, self.agent)?.iter().map(line).collect())
     }
 
     /// Those that the agent has yet to acknowledge, and the others.
-    fn rules(&self) -> Result<(Vec<String>, Vec<String>)> {
-        let Some(team) = self.agent.team() else { return Ok(Default::default()) };
+    fn rules(&self) -> (Vec<String>, Vec<String>) {
+        let rules = self.agent.team().and_then(|team| self.shared.rules.get(team));
         let is_new =
-            |rule: &Rule| !self.agent.is_lead() && !rule.is_acknowledged_by(self.agent.name().as_str());
-        let (new, old): (Vec<Rule>, Vec<Rule>) =
-            lists::rules::all(self.tree, team)?.into_iter().partition(is_new);
+            |rule: &&Rule| !self.agent.is_lead() && !rule.is_acknowledged_by(self.agent.name().as_str());
+        let (new, old): (Vec<&Rule>, Vec<&Rule>) = rules.into_iter().flatten().partition(is_new);
         let line = |rule: &Rule| format!("- {}: {}", rule.id, text::one_line(&rule.text));
-        Ok((new.iter().map(line).collect(), old.iter().rev().map(line).collect()))
+        (new.into_iter().map(line).collect(), old.into_iter().rev().map(line).collect())
     }
 
     /// Those in the agent's own files; and in files that nobody owns, for whoever has no lead to ask.
-    fn conflicts(&self) -> Result<Vec<String>> {
-        let concerns = |conflict: &conflicts::Unsettled| match Place::owner(&conflict.path) {
+    fn conflicts(&self) -> Vec<String> {
+        let concerns = |conflict: &&Unsettled| match Place::owner(&conflict.path) {
             Some(owner) => owner == *self.agent,
             None => !matches!(self.agent, Agent::Member(..)),
         };
-        let line = |conflict: conflicts::Unsettled| {
-            let quoted = |path: &crate::model::ZonePath| {
-                shlex::try_quote(path.as_str()).unwrap_or_default().into_owned()
-            };
+        let line = |conflict: &Unsettled| {
+            let quoted = |path: &ZonePath| shlex::try_quote(path.as_str()).unwrap_or_default().into_owned();
             let (path, other) = (quoted(&conflict.path), quoted(&conflict.other));
             format!("- Compare `atwz show {other}`, then `atwz settle {path} --keep current` (or `other`)")
         };
-        Ok(conflicts::unsettled(self.tree)?.into_iter().filter(concerns).map(line).collect())
+        self.shared.conflicts.iter().filter(concerns).map(line).collect()
     }
 
     fn team(&self) -> Result<Vec<String>> {
-        let Agent::Lead(team) = self.agent else { return Ok(Vec::new()) };
-        let lineup = Lineup::read(self.tree, team)?;
+        let Some(lineup) = self.shared.lineup(self.agent).filter(|_| self.agent.is_lead()) else {
+            return Ok(Vec::new());
+        };
         let mut lines: Vec<String> = lineup.problem().into_iter().collect();
         for member in &lineup.members {
             let mut facts: Vec<&str> = member.model.as_deref().into_iter().collect();
             facts.extend((!member.standing.is_awake()).then(|| member.standing.as_str()));
             let facts = if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) };
-            let role = member.role(self.tree)?;
+            let role = member.role(self.shared.tree)?;
             lines.push(format!("- {}{facts}: {}", member.agent, text::cut(&text::one_line(&role), 70)));
         }
         Ok(lines)
     }
 
-    fn documents(&self) -> Result<Vec<String>> {
-        let (mail, actor) = (Mail::read(self.tree, *self.now.offset())?, self.agent.into());
+    fn documents(&self) -> Vec<String> {
+        let (&Briefer { ref mail, now, .. }, actor) = (self.shared, self.agent.into());
         let near = self.agent.team();
         let line = |letter: &Letter, route: String| {
             let age = |date: Time| {
-                if (self.now - date).num_hours() < 1 { "new".into() } else { time::age(date, self.now) }
+                if (now - date).num_hours() < 1 { "new".into() } else { time::age(date, now) }
             };
             let age = letter.date.map(|date| format!(", {}", age(date))).unwrap_or_default();
             let subject =
@@ -160,7 +157,7 @@ impl Parts<'_, '_> {
             .sent(&actor)
             .into_iter()
             .map(|letter| line(letter, format!("to {}", letter.recipient_names())));
-        Ok(received.chain(sent).collect())
+        received.chain(sent).collect()
     }
 
     /// What no other part has said.

@@ -147,6 +147,11 @@ impl<'s> AddressBook<'s> {
         self.agents().filter(answers_for).cloned().collect()
     }
 
+    /// The shortest spelling that names this agent alone.
+    pub fn spelling(&self, agent: &Agent) -> String {
+        self.directory.spelling(agent)
+    }
+
     pub fn has_left(&self, agent: &Agent) -> bool {
         self.cards.iter().any(|card| card.has_left && card.agent == *agent)
     }

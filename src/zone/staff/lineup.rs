@@ -106,6 +106,13 @@ impl Lineup {
         self.members.iter().find(|member| member.agent == *agent)
     }
 
+    /// Like [`Self::member`], but also for one who has left.
+    pub fn place_of(&self, agent: &Agent) -> Option<Member> {
+        let gone =
+            || Member { standing: Standing::Offboarded, ..Member::new(agent.clone(), Entry::default()) };
+        self.member(agent).cloned().or_else(|| self.left.contains(agent).then(gone))
+    }
+
     /// The roster's flaw as one line, with its file.
     pub fn problem(&self) -> Option<String> {
         self.flaw.as_ref().map(|flaw| flaw.in_file(&self.team.roster()))

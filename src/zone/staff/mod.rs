@@ -18,7 +18,7 @@ pub use self::changes::{bench, wake};
 pub use self::hire::{Hire, add, create, enrol, onboard};
 pub use self::lineup::{Lineup, Member, update};
 pub use self::members_table::align_member_table;
-pub use self::profile::{member, role};
+pub use self::profile::{member, role, role_as};
 pub use self::revival::{Evidence, Occasion, begin_reactivation, confirm, take_word};
 
 use super::Zone;

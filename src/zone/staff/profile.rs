@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::{Lineup, Member};
-use crate::model::team::roster::{Entry, Standing};
 use crate::model::team::{member_table, readme};
 use crate::model::{Agent, WorkFile, ZonePath};
 use crate::store::Snapshot;
@@ -11,18 +10,21 @@ use crate::store::Snapshot;
 /// A teammate's place on the roster, even if it has left. Leads and solo agents have none.
 pub fn member(tree: &Snapshot, agent: &Agent) -> Result<Option<Member>> {
     let Agent::Member(team, _) = agent else { return Ok(None) };
-    let lineup = Lineup::read(tree, team)?;
-    let gone = || Member { standing: Standing::Offboarded, ..Member::new(agent.clone(), Entry::default()) };
-    Ok(lineup.member(agent).cloned().or_else(|| lineup.left.contains(agent).then(gone)))
+    Ok(Lineup::read(tree, team)?.place_of(agent))
 }
 
 /// The agent's role in full: from its README, else from the roster or the member table. It may be empty.
 pub fn role(tree: &Snapshot, agent: &Agent) -> Result<String> {
+    written_role(tree, agent)?.map_or_else(|| role_as(tree, agent, member(tree, agent)?.as_ref()), Ok)
+}
+
+/// The same, for a caller that has the agent's [`member`] at hand.
+pub fn role_as(tree: &Snapshot, agent: &Agent, member: Option<&Member>) -> Result<String> {
+    if let Some(member) = member {
+        return member.role(tree);
+    }
     if let Some(written) = written_role(tree, agent)? {
         return Ok(written);
-    }
-    if let Some(member) = member(tree, agent)? {
-        return member.role(tree);
     }
     let table = tree.text(&super::members_table::path())?.unwrap_or_default();
     let row = member_table::rows(&table).into_iter().find(|row| row.dir == agent.dir().as_str());
