@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::API;
 use crate::client::{Client, Mode, TEAMMATE_MODES};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_says};
 
 const SAVE: &str = "echo '## Next action\nRest' | atwz checkpoint";
 const DUE: &str = "2027-02-03T09:15:00Z";
@@ -31,6 +31,23 @@ fn it_blocks_once_at_fifteen_minutes_and_the_real_answer_stands() {
         api.bash("true");
         assert_eq!((api.idle(), api.idle()), (None, None));
     }
+}
+
+#[test]
+fn each_section_that_the_gate_names_can_be_saved_alone_without_losing_the_others() {
+    let sandbox = Sandbox::with_team();
+    let lead = Client::bound(&sandbox, "shop");
+    let api = lead.spawn(Mode::InProcess, "shop-api");
+    api.bash("true");
+    sandbox.at(DUE);
+    let request = api.idle().unwrap();
+    let headings: Vec<_> =
+        request.split("## ").skip(1).filter_map(|rest| rest.split([',', ')']).next()).collect();
+    assert_eq!(headings.len(), 5, "{request}");
+    for (number, heading) in headings.iter().enumerate() {
+        sandbox.checkpoint("shop-api", &format!("## {heading}\nText {number}\n"));
+    }
+    assert_says(&sandbox.ok("show shop-api"), &["Text 0", "Text 1", "Text 2", "Text 3", "Text 4"]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::claude::enrolment;
 use crate::claude::session::Session;
 use crate::claude::shell::Purpose;
 use crate::claude::transcript::Excerpt;
+use crate::model::checkpoint::Topic;
 use crate::model::{Agent, Settings, Stamp, Time, WorkFile, ZonePath, text, time};
 
 /// Without a stamp to tell one checkpoint from the next, the time of the last work is kept this fresh.
@@ -182,10 +183,13 @@ impl Hook<'_> {
             None => "you have worked and never saved a checkpoint".into(),
         };
         let file = self.location.zone_dir().join(agent.file(WorkFile::CHECKPOINT).as_str());
+        // Only the standard sections carry over one by one. Other headings are replaced as a group.
+        let sections = [Topic::Objective, Topic::Completed, Topic::Next, Topic::Decisions, Topic::Blockers];
         format!(
             "atwz: {why}. Save one now, for a successor who has none of your context: pipe Markdown into \
-             `atwz checkpoint <<'EOF'` with the sections that changed (## Objective, ## Done, ## Decisions, \
-             ## Blockers, ## Next). If it holds code or JSON, rewrite {} instead.",
+             `atwz checkpoint <<'EOF'` with the sections that changed (## {}). If it holds code or JSON, \
+             rewrite {} instead.",
+            sections.map(Topic::title).join(", ## "),
             file.display()
         )
     }

@@ -31,7 +31,7 @@ impl Topic {
         Self::Notes,
     ];
 
-    fn title(self) -> &'static str {
+    pub fn title(self) -> &'static str {
         match self {
             Self::Objective => "Current Objective",
             Self::ActiveTask => "Active Task",
