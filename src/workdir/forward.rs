@@ -22,12 +22,12 @@ fn new_home(tip: &Snapshot, old: &ZonePath) -> Result<Option<ZonePath>> {
     for agent in tip.workstations()? {
         let homes = tip.text(&agent.file(WorkFile::FORMER_HOMES))?.unwrap_or_default();
         // A teammate's former home may lie in a folder that its team has since left too.
-        let was_teammate = |home: &str| {
+        let was_teammate = |home: &ZonePath| {
             agent.dir().parent() == old.parent()
-                && home.ends_with(&format!("/teammates/{}", old.file_name()))
+                && home.as_str().ends_with(&format!("/teammates/{}", old.file_name()))
                 && !old.parent().is_root()
         };
-        if homes.lines().map(str::trim).any(|home| home == old.as_str() || was_teammate(home)) {
+        if WorkFile::former_homes(&homes).iter().any(|home| home == old || was_teammate(home)) {
             return Ok(Some(agent.dir()));
         }
     }

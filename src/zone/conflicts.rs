@@ -131,8 +131,9 @@ fn with_present_names(tree: &Snapshot, file: &ZonePath, content: Vec<u8>) -> Res
     let mut names = Vec::new();
     for teammate in teammates.iter().filter(|entry| entry.is_dir) {
         let name = teammate.path.file_name();
-        let homes = tree.text(&teammate.path.join(WorkFile::FORMER_HOMES))?.unwrap_or_default();
-        let former = homes.lines().filter_map(|home| home.trim().rsplit('/').next());
+        let list = tree.text(&teammate.path.join(WorkFile::FORMER_HOMES))?.unwrap_or_default();
+        let homes = WorkFile::former_homes(&list);
+        let former = homes.iter().map(ZonePath::file_name);
         let unused = former.filter(|old| teammates.iter().all(|entry| entry.path.file_name() != *old));
         names.extend(unused.chain([name]).map(|old| (old.to_owned(), name)));
     }

@@ -111,11 +111,7 @@ impl<'a, 's> Workstation<'a, 's> {
 
     /// The folders that the workstation had before it was renamed or promoted, oldest first.
     pub fn former_homes(&self) -> Result<Vec<ZonePath>> {
-        Ok(self
-            .text(WorkFile::FORMER_HOMES)?
-            .lines()
-            .filter_map(|line| ZonePath::parse(line.trim()).ok())
-            .collect())
+        Ok(WorkFile::former_homes(&self.text(WorkFile::FORMER_HOMES)?))
     }
 }
 

@@ -158,7 +158,7 @@ fn homes(store: &Store, files: &Files, parent: &ZonePath) -> Result<Homes> {
     let mut homes = Homes::new();
     for dir in workstations(files).map(|agent| agent.dir()).filter(|dir| dir.parent() == *parent) {
         let list = files.text(store, &dir.join(WorkFile::FORMER_HOMES))?;
-        let former = list.lines().filter_map(|line| ZonePath::parse(line.trim()).ok());
+        let former = WorkFile::former_homes(&list).into_iter();
         let alike = former.filter(|home| home.parent().is_root() == parent.is_root());
         homes.insert(dir, alike.map(|home| home.file_name().to_owned()).collect());
     }
