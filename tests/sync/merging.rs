@@ -147,6 +147,19 @@ fn a_teammate_renamed_to_a_name_that_the_other_side_gave_out_is_listed_once() {
 }
 
 #[test]
+fn a_promise_made_while_another_machine_removed_its_maker_stays_before_the_lead() {
+    let (laptop, server, _) = pair();
+    laptop.ok("promise add 'Send the mock-ups' --to billing --as shop-ui");
+    server.ok("team remove shop-ui");
+    converge(&laptop, &server);
+
+    assert_says(&server.ok("promise list --as shop"), &["shop-ui", "Send the mock-ups"]);
+    assert_eq!(server.at("2027-03-01T09:00:00Z").json("status")["overdue_promises"][0]["agent"], "shop-ui");
+    server.ok("promise void mock-ups --as shop");
+    assert_says(&server.ok("promise list"), &["no open promises"]);
+}
+
+#[test]
 fn settling_a_roster_follows_a_later_rename() {
     let (laptop, server, _) = pair();
     laptop.ok("team set shop-api --model haiku");

@@ -195,6 +195,16 @@ fn every_item_of_every_list_reaches_the_heir() {
 }
 
 #[test]
+fn tasks_beyond_those_that_a_list_shows_reach_the_heir_too() {
+    let zone = Sandbox::with_team();
+    let tasks: String = (0..=10_000).map(|n| format!("- [ ] Order {n}\n")).collect();
+    zone.edit("shop_team/teammates/shop-ui/TODO.md", tasks);
+    zone.ok("team remove shop-ui --reassign billing");
+    assert_eq!(zone.stored("billing/TODO.md").matches("(from shop-ui)").count(), 10_001);
+    assert_eq!(zone.open("task", "shop-ui"), [""; 0]);
+}
+
+#[test]
 fn a_removed_members_name_can_be_used_again_with_a_clean_slate() {
     let zone = team_with_open_work();
     zone.checkpoint("shop-ui", "## Goal\nThe old goal\n");

@@ -8,7 +8,7 @@ mod task;
 use anyhow::Result;
 
 use super::Context;
-use crate::model::Agent;
+use crate::model::{Actor, Agent};
 use crate::store::Snapshot;
 use crate::zone::Zone;
 use crate::zone::staff::AddressBook;
@@ -42,10 +42,15 @@ impl Command {
     }
 }
 
-/// The named agent, or else everyone that the actor answers for.
-fn listed(zone: &Zone, tree: &Snapshot, named: Option<&str>) -> Result<Vec<Agent>> {
+/// The named agent, or else those that the actor is shown by default.
+fn listed(
+    zone: &Zone,
+    tree: &Snapshot,
+    named: Option<&str>,
+    by_default: impl FnOnce(&AddressBook, &Actor) -> Vec<Agent>,
+) -> Result<Vec<Agent>> {
     Ok(match named {
         Some(name) => vec![zone.find(name)?],
-        None => AddressBook::read(tree)?.under(&zone.actor()?),
+        None => by_default(&AddressBook::read(tree)?, &zone.actor()?),
     })
 }

@@ -1,7 +1,8 @@
 //! `atwz promise`.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use serde_json::json;
 
 use crate::cli::{Context, Style};
 use crate::model::text;
@@ -78,8 +79,9 @@ impl Command {
 fn list(context: &Context, whose: Option<&str>) -> Result<()> {
     let zone = context.zone()?;
     let tree = zone.present(&Scope::Live)?;
-    let owed = promises::owed(&tree, &super::listed(&zone, &tree, whose)?, zone.now())?;
-    context.page(&json!({ "promises": owed }), |page| {
+    let agents = super::listed(&zone, &tree, whose, |book, actor| book.ever_under(actor))?;
+    let owed = promises::owed(&tree, &agents, zone.now())?;
+    context.page(&BTreeMap::from([("promises", &owed)]), |page| {
         let row = |Owed { agent, promise, overdue }: &Owed| {
             vec![
                 text::abbreviate(&promise.id).to_owned(),

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use serde_json::json;
 
 use crate::cli::{Context, Style};
 use crate::zone::lists::rules::{self, Issued};
@@ -62,7 +63,7 @@ impl Command {
             }
             Self::Ack { ids } => {
                 let rules = rules::acknowledge(&zone, &ids)?;
-                context.print(&json!({ "rules": rules }), |page| {
+                context.print(&BTreeMap::from([("rules", &rules)]), |page| {
                     for rule in &rules {
                         let text = if ids.is_empty() { &rule.text } else { &rule.title };
                         page.line(format!("acknowledged {}: {text}", rule.id));
@@ -75,7 +76,7 @@ impl Command {
             Self::List { team } => {
                 let team = staff::team_meant(&zone, team.as_deref())?;
                 let all = rules::issued(&zone.present(&Scope::Paths(vec![team.ledger()]))?, &team)?;
-                context.page(&json!({ "rules": all }), |page| {
+                context.page(&BTreeMap::from([("rules", &all)]), |page| {
                     for issued in &all {
                         let amends =
                             issued.rule.amends.as_ref().map(|id| format!(" amends {id}")).unwrap_or_default();

@@ -1,7 +1,8 @@
 //! `atwz task`.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use serde_json::json;
 
 use crate::cli::{Context, Style};
 use crate::model::text;
@@ -51,10 +52,10 @@ fn list(context: &Context, whose: Option<&str>) -> Result<()> {
     let zone = context.zone()?;
     let tree = zone.present(&Scope::Live)?;
     let mut open = Vec::new();
-    for agent in super::listed(&zone, &tree, whose)? {
+    for agent in super::listed(&zone, &tree, whose, |book, actor| book.under(actor))? {
         open.extend(tasks::open_tasks(&tree, &agent)?);
     }
-    context.page(&json!({ "tasks": open }), |page| {
+    context.page(&BTreeMap::from([("tasks", &open)]), |page| {
         let row = |task: &OpenTask| {
             vec![text::abbreviate(&task.id).to_owned(), task.agent.to_string(), task.text.clone()]
         };

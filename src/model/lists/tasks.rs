@@ -36,16 +36,19 @@ fn id(task: &str) -> String {
 /// Bounds the memory that a list takes. Later tasks come into view as earlier ones are closed.
 pub const MOST_OPEN: usize = 10_000;
 
-/// The tasks of a file that are neither ticked nor handed off.
+/// The first tasks of a file, as many as a list shows.
 pub fn open(text: &str) -> Vec<Task> {
+    all_open(text).take(MOST_OPEN).collect()
+}
+
+/// The tasks of a file that are neither ticked nor handed off.
+pub fn all_open(text: &str) -> impl Iterator<Item = Task> {
     markdown::prose(text)
         .filter(|(_, content)| !content.starts_with("- [x] "))
         .filter_map(|(line, content)| Some((line, markdown::item(content)?)))
         .filter(|(_, item)| item.checked == Some(false))
         .filter(|(_, item)| !markdown::says_nothing(item.text) && !item.text.contains(HANDED_OFF))
-        .take(MOST_OPEN)
         .map(|(line, item)| Task { id: id(item.text), text: item.text.to_owned(), line })
-        .collect()
 }
 
 pub fn add(bytes: &[u8], tasks: impl IntoIterator<Item = impl Display>) -> Vec<u8> {

@@ -116,7 +116,7 @@ pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
 /// Closes or renews the open promise that `word` names, among those that the actor answers for.
 pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
     let actor = zone.actor()?;
-    let agents = AddressBook::read(&zone.snapshot()?)?.under(&actor);
+    let agents = AddressBook::read(&zone.snapshot()?)?.ever_under(&actor);
     let scope = Scope::Paths(agents.iter().map(|agent| agent.file(FILE)).collect());
     let saved = zone.write(&scope, |tree| {
         let Owed { agent, promise, .. } = find(tree, &actor, &agents, word, zone.now())?;

@@ -139,12 +139,12 @@ impl<'s> AddressBook<'s> {
 
     /// Those whom the actor answers for: itself, a lead's team, or for the user everybody.
     pub fn under(&self, actor: &Actor) -> Vec<Agent> {
-        let answers_for = |other: &&Agent| match actor {
-            Actor::User => true,
-            Actor::Agent(Agent::Lead(team)) => other.team() == Some(team),
-            Actor::Agent(agent) => agent == *other,
-        };
-        self.agents().filter(answers_for).cloned().collect()
+        self.agents().filter(|other| answers_for(actor, other)).cloned().collect()
+    }
+
+    /// The same, with those who have left. One machine may remove a teammate while it makes a promise on another.
+    pub fn ever_under(&self, actor: &Actor) -> Vec<Agent> {
+        self.cards.iter().map(|card| &card.agent).filter(|other| answers_for(actor, other)).cloned().collect()
     }
 
     /// The shortest spelling that names this agent alone.
@@ -222,6 +222,14 @@ impl<'s> AddressBook<'s> {
         }
         let former = || self.cards.iter().map(|card| card.as_formerly(&self.tree)).collect();
         self.former.get_or_init(former).iter().filter(bears).collect()
+    }
+}
+
+fn answers_for(actor: &Actor, other: &Agent) -> bool {
+    match actor {
+        Actor::User => true,
+        Actor::Agent(Agent::Lead(team)) => other.team() == Some(team),
+        Actor::Agent(agent) => agent == other,
     }
 }
 

@@ -116,16 +116,21 @@ impl Departure {
         tree.edit(&self.name.file(promises::FILE), |bytes| {
             promises::change(bytes, &self.promises, &void, now.date_naive())
         })?;
-        // Read afresh, because a withdrawn handoff gives its tasks back.
-        let open = open_tasks(tree, &self.name)?;
+        let mut open = Vec::new();
         for path in tasks::FILES.map(|file| self.name.file(file)) {
-            let listed = open.iter().filter(|open| open.path == path).map(|open| &open.task);
+            // Read afresh: a withdrawn handoff gives its tasks back, and a list shows only so many.
+            let listed: Vec<_> = tasks::all_open(&tree.text(&path)?.unwrap_or_default()).collect();
             tree.edit(&path, |bytes| match &self.heir {
-                Some(heir) => {
-                    tasks::hand_off(bytes, listed, heir.name().as_str(), &at, heir.file(tasks::TODO).as_str())
-                }
-                None => tasks::cancel(bytes, listed, &format!("{} left", self.name)),
+                Some(heir) => tasks::hand_off(
+                    bytes,
+                    &listed,
+                    heir.name().as_str(),
+                    &at,
+                    heir.file(tasks::TODO).as_str(),
+                ),
+                None => tasks::cancel(bytes, &listed, &format!("{} left", self.name)),
             })?;
+            open.extend(listed);
         }
         let Some(heir) = &self.heir else { return Ok(()) };
         tree.edit(&heir.file(promises::FILE), |bytes| {

@@ -73,6 +73,9 @@ impl Overview {
             });
             overdue_promises.extend(owed.into_iter().filter(|owed| owed.overdue));
         }
+        let left =
+            mail.book.lineups.iter().flat_map(|lineup| &lineup.left).filter(|agent| in_view(agent.team()));
+        overdue_promises.extend(promises::owed(tree, left, now)?.into_iter().filter(|owed| owed.overdue));
         let concerns_view = |letter: &&Letter| {
             let mut parties = letter.recipients.iter().chain([&letter.sender]);
             in_view(letter.team.as_ref()) || parties.any(|party| in_view(party.agent().and_then(Agent::team)))
