@@ -76,6 +76,11 @@ fn resolve<'a>(sides: Sides<&[&'a str]>, additions: Additions, clash: &mut Clash
     if let Some(lines) = sides.undisputed() {
         return lines.to_vec();
     }
+    // Editors add and trim spaces at the ends of lines unasked, which in prose is no rival to an edit.
+    let is_respaced = |side: &[&str]| trimmed(side).eq(trimmed(base));
+    if additions != Additions::Clash && (is_respaced(winner) || is_respaced(other)) {
+        return if is_respaced(other) { winner } else { other }.to_vec();
+    }
     if winner.is_empty() || other.is_empty() {
         // An edit beats a deletion, but a smaller deletion is no edit.
         let survivor = [winner, other].concat();
@@ -93,6 +98,10 @@ fn resolve<'a>(sides: Sides<&[&'a str]>, additions: Additions, clash: &mut Clash
         }
     }
     clash.decide(sides).to_vec()
+}
+
+fn trimmed<'a>(lines: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    lines.iter().map(|line| line.trim_end())
 }
 
 /// A blank line, or a hint such as `(none yet)`, which the first real line replaces.

@@ -52,6 +52,16 @@ fn a_file_saved_on_windows_merges_with_one_that_was_not() {
 }
 
 #[test]
+fn spaces_at_the_ends_of_lines_yield_to_an_edit_except_in_data() {
+    let (plain, spaced) = ("- [ ] One\n- [ ] Two\n", "- [ ] One  \n- [ ] Two \n");
+    for path in ["a/TODO.md", "a/plan.md"] {
+        assert!(clean(path, plain, spaced, "- [x] One\n- [ ] Two\n").starts_with("- [x] One\n- [ ] Two"));
+        assert!(clean(path, spaced, plain, "- [ ] One  \n- [x] Two \n").contains("- [x] Two"));
+    }
+    assert!(merge("a/x.patch", plain, spaced, "- [x] One\n- [ ] Two\n").1);
+}
+
+#[test]
 fn binary_files_are_never_spliced() {
     assert_eq!(merge("a/x.bin", "\0\n1\n2\n", "\0\nx\n2\n", "\0\n1\ny\n"), ("\0\nx\n2\n".into(), true));
 }
