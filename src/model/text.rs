@@ -100,8 +100,11 @@ pub fn fold(name: &str) -> String {
 
 /// Twelve hex digits that every machine derives alike from the same parts.
 pub fn short_id(parts: &[&str]) -> String {
-    let digest = Sha256::digest(parts.join("\0"));
-    digest[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    short_digest(parts.join("\0").as_bytes())
+}
+
+pub fn short_digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The first seven characters of an id, as lists show it.

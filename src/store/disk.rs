@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
+use anyhow::Context;
 use rustix::io::Errno;
 use tempfile::NamedTempFile;
 
@@ -101,6 +102,14 @@ pub(super) fn age(path: &Path) -> Option<Duration> {
 }
 
 impl Store {
+    /// Durably replaces a small file in the state folder.
+    pub fn replace_file(&self, path: &Path, content: &[u8]) -> anyhow::Result<()> {
+        let written = replace(path, content)
+            .and_then(|()| self.share(path))
+            .and_then(|()| sync_dirs([&self.location.state_dir()]));
+        written.with_context(|| format!("cannot write {}", path.display()))
+    }
+
     /// Creates a folder and its missing parents. Returns the folders that gained an entry.
     pub(super) fn create_dir(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
         let Some(parent) = dir.parent() else {

@@ -1,7 +1,7 @@
 //! Noticing a rewritten history. Someone may have scrubbed a secret from it, and a merge would undo that.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -108,9 +108,6 @@ fn scrubbed(store: &Store) -> Result<Vec<Oid>> {
 }
 
 fn set_scrubbed(store: &Store, commits: &[Oid]) -> Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(store.location().state_dir())?;
-    draft.write_all(commits.iter().map(|commit| format!("{commit}\n")).collect::<String>().as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(scrubbed_path(store))?;
-    Ok(())
+    let list: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+    store.replace_file(&scrubbed_path(store), list.as_bytes())
 }

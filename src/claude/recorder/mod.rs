@@ -166,7 +166,8 @@ impl Recording<'_> {
             self.session.progress.awaited.or(matches!(self.occasion, Occasion::TurnEnd(_)).then_some(now))?;
         let gone = self.session.process.as_ref().is_some_and(|process| !process.is_running());
         if gone || now - since > OVERDUE {
-            let missing = anyhow!("the transcript {} is missing", transcript.display());
+            let missing =
+                anyhow!("the transcript {} is missing, so only answers are recorded", transcript.display());
             errors::log(self.zone.store().location(), now, "recorder", &missing);
         }
         Some(since)

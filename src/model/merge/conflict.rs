@@ -1,9 +1,8 @@
 //! Where the outcomes of a clash are kept until someone settles it.
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
-use crate::model::{Place, ZonePath};
+use crate::model::{Place, ZonePath, text};
 
 const WON: &str = "won";
 const LOST: &str = "lost";
@@ -23,8 +22,7 @@ pub struct Conflict {
 impl Conflict {
     /// Every machine that makes the same merge derives the same id, so the records coincide.
     pub fn new(path: &ZonePath, won: &[u8], lost: &[u8]) -> Self {
-        let digest = Sha256::digest([path.as_str().as_bytes(), won, lost].join(&0));
-        Self { path: path.clone(), id: digest[..6].iter().map(|byte| format!("{byte:02x}")).collect() }
+        Self { path: path.clone(), id: text::short_digest(&[path.as_str().as_bytes(), won, lost].join(&0)) }
     }
 
     /// The conflict whose losing version lies at `kept`.
