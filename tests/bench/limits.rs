@@ -40,7 +40,7 @@ const GROWING: [(&str, usize, &str, &str); 8] = [
         "atwz team list",
     ),
     (
-        "reactivating 500 teammates",
+        "`reactivate` and `status` of 500 teammates",
         500,
         r###"for member in $(seq -f 'shop-%.0f' $n); do
             home=$zone/shop_team/teammates/$member; mkdir -p $home
@@ -49,7 +49,7 @@ const GROWING: [(&str, usize, &str, &str); 8] = [
         { echo '{"active_teammates": ['; seq -s, -f '{"name": "shop-%.0f", "status": "active"}' $n; echo ']}'
         } >$zone/shop_team/TEAMMATE_INFO.json
         atwz save; atwz rule issue 'Keep totals in cents' --as shop"###,
-        "atwz reactivate shop | grep -q 'Check the orders of shop-50$'",
+        "atwz reactivate shop | grep -q 'Check the orders of shop-50$' && atwz status",
     ),
     (
         "an unread transcript of 30 MB",

@@ -96,9 +96,8 @@ impl Parts<'_, '_> {
     /// Those that the agent has yet to acknowledge, and the others.
     fn rules(&self) -> (Vec<String>, Vec<String>) {
         let rules = self.agent.team().and_then(|team| self.shared.rules.get(team));
-        let is_new =
-            |rule: &&Rule| !self.agent.is_lead() && !rule.is_acknowledged_by(self.agent.name().as_str());
-        let (new, old): (Vec<&Rule>, Vec<&Rule>) = rules.into_iter().flatten().partition(is_new);
+        let (new, old): (Vec<&Rule>, Vec<&Rule>) =
+            rules.into_iter().flatten().partition(|rule| rule.awaits(self.agent));
         let line = |rule: &Rule| format!("- {}: {}", rule.id, text::one_line(&rule.text));
         (new.into_iter().map(line).collect(), old.into_iter().rev().map(line).collect())
     }

@@ -21,11 +21,18 @@ pub struct Issued {
     pub awaiting: Vec<Agent>,
 }
 
-/// The rules that a teammate has not acknowledged, even those issued before it joined.
+impl Rule {
+    /// Whether this is a teammate who has not acknowledged it, even one who joined since.
+    pub fn awaits(&self, agent: &Agent) -> bool {
+        matches!(agent, Agent::Member(_, name) if !self.is_acknowledged_by(name.as_str()))
+    }
+}
+
+/// The rules that await an agent.
 pub fn rules_for(tree: &Snapshot, agent: &Agent) -> Result<Vec<Rule>> {
-    let Agent::Member(team, name) = agent else { return Ok(Vec::new()) };
+    let Agent::Member(team, _) = agent else { return Ok(Vec::new()) };
     let mut rules = all(tree, team)?;
-    rules.retain(|rule| !rule.is_acknowledged_by(name.as_str()));
+    rules.retain(|rule| rule.awaits(agent));
     Ok(rules)
 }
 
@@ -37,7 +44,7 @@ pub fn all(tree: &Snapshot, team: &Team) -> Result<Vec<Rule>> {
 pub fn issued(tree: &Snapshot, team: &Team) -> Result<Vec<Issued>> {
     let members = Lineup::read(tree, team)?.members;
     let with_awaiting = |rule: Rule| {
-        let awaiting = members.iter().filter(|member| !rule.is_acknowledged_by(member.agent.name().as_str()));
+        let awaiting = members.iter().filter(|member| rule.awaits(&member.agent));
         Issued { awaiting: awaiting.map(|member| member.agent.clone()).collect(), rule }
     };
     Ok(all(tree, team)?.into_iter().map(with_awaiting).collect())
@@ -96,7 +103,7 @@ pub fn acknowledge(zone: &Zone, words: &[String]) -> Result<Vec<Rule>> {
             [] => rules_for(tree, &agent)?,
             _ => words.iter().map(|word| find(all(tree, team)?, word)).collect::<Result<_>>()?,
         };
-        let due: Vec<&Rule> = rules.iter().filter(|rule| !rule.is_acknowledged_by(name.as_str())).collect();
+        let due: Vec<&Rule> = rules.iter().filter(|rule| rule.awaits(&agent)).collect();
         tree.edit(&team.ledger(), |bytes| ledger::acknowledge(bytes, due, name.as_str(), zone.now()))?;
         let ids: Vec<&str> = rules.iter().map(|rule| rule.id.as_str()).collect();
         Ok((Action::new(&agent, Kind::Rule, format!("ack {}", ids.join(", "))), rules))

@@ -2,6 +2,8 @@
 
 mod overlap;
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use chrono::TimeDelta;
 use serde::Serialize;
@@ -10,7 +12,7 @@ pub use self::overlap::Overlap;
 
 use super::Workstation;
 use super::lists::promises::{self, Owed};
-use super::lists::{open_tasks, rules_for};
+use super::lists::{open_tasks, rules};
 use super::mail::{Letter, Mail};
 use super::staff::Member;
 use crate::model::team::roster::Standing;
@@ -62,19 +64,22 @@ impl Overview {
     pub fn read(tree: &Snapshot, team: Option<&Team>, now: Time) -> Result<Self> {
         let mail = Mail::read(tree, *now.offset())?;
         let in_view = |other: Option<&Team>| team.is_none() || other == team;
-        let lineups = mail.book.lineups.iter().filter(|lineup| in_view(Some(&lineup.team)));
-        let mut problems: Vec<String> = lineups.filter_map(|lineup| lineup.problem()).collect();
+        let lineups = || mail.book.lineups.iter().filter(|lineup| in_view(Some(&lineup.team)));
+        let mut problems: Vec<String> = lineups().filter_map(|lineup| lineup.problem()).collect();
+        let ledgers = lineups().map(|lineup| Ok((&lineup.team, rules::all(tree, &lineup.team)?)));
+        let ledgers: BTreeMap<_, _> = ledgers.collect::<Result<_>>()?;
         let (mut agents, mut overdue_promises) = (Vec::new(), Vec::new());
         for agent in mail.book.agents().filter(|agent| in_view(agent.team())) {
             let owed = promises::owed(tree, [agent], now)?;
+            let rules = agent.team().and_then(|team| ledgers.get(team)).into_iter().flatten();
             agents.push(Condition {
                 open_promises: owed.len(),
+                unacknowledged_rules: rules.filter(|rule| rule.awaits(agent)).count(),
                 ..Condition::read(tree, &mail, agent, now, &mut problems)?
             });
             overdue_promises.extend(owed.into_iter().filter(|owed| owed.overdue));
         }
-        let left =
-            mail.book.lineups.iter().flat_map(|lineup| &lineup.left).filter(|agent| in_view(agent.team()));
+        let left = lineups().flat_map(|lineup| &lineup.left);
         overdue_promises.extend(promises::owed(tree, left, now)?.into_iter().filter(|owed| owed.overdue));
         let concerns_view = |letter: &&Letter| {
             let mut parties = letter.recipients.iter().chain([&letter.sender]);
@@ -144,7 +149,7 @@ impl Condition {
             documents: mail.letters.iter().filter(|letter| letter.awaits(&actor)).cloned().collect(),
             open_tasks: open_tasks(tree, agent)?.len(),
             open_promises: 0,
-            unacknowledged_rules: rules_for(tree, agent)?.len(),
+            unacknowledged_rules: 0,
             member: member.cloned(),
             files: checkpoint.files(),
         })
