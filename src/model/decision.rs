@@ -99,14 +99,35 @@ impl Decision {
         journal::entries(file).into_iter().filter_map(|entry| Self::from_entry(entry, agent)).collect()
     }
 
-    /// The ids that a file's decisions supersede, found without reading the decisions.
-    pub fn superseded_in(file: &str) -> HashSet<String> {
+    /// The same, each once: two machines may have recorded the same one.
+    pub fn distinct_in(file: &str, agent: &Name) -> Vec<Self> {
+        let (mut decisions, mut seen) = (Self::all_in(file, agent), HashSet::new());
+        decisions.retain(|decision| seen.insert(decision.id.clone()));
+        decisions
+    }
+
+    /// Those of a whole file that nobody has superseded.
+    pub fn standing_in(file: &str, agent: &Name) -> Vec<Self> {
+        let superseded = Self::superseded_in(file);
+        // An id written by hand may be cut short.
+        let lengths: HashSet<usize> =
+            superseded.iter().map(|id| id.len()).filter(|&length| length >= 4).collect();
+        let is_superseded = |id: &str| {
+            lengths.iter().filter_map(|&length| id.get(..length)).any(|id| superseded.contains(id))
+        };
+        let mut decisions = Self::distinct_in(file, agent);
+        decisions.retain(|decision| !is_superseded(&decision.id));
+        decisions
+    }
+
+    /// The ids that a file's entries supersede, the notes of other agents' decisions included.
+    fn superseded_in(file: &str) -> HashSet<&str> {
         let fields = file.lines().map(str::trim).map(|line| text::list_item(line).unwrap_or(line));
         let likely = fields.filter(|field| field.trim_start_matches(['*', '_']).starts_with(['S', 's']));
         likely
             .filter_map(labelled)
             .filter(|(label, _)| *label == Label::Supersedes)
-            .map(|(_, id)| id.to_owned())
+            .map(|(_, id)| id)
             .collect()
     }
 

@@ -101,15 +101,7 @@ pub(super) fn record(
 
 /// The agent's decisions that nobody has superseded, oldest first.
 pub fn standing(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
-    let workstation = Workstation::new(tree, agent);
-    let superseded = Decision::superseded_in(&workstation.text(WorkFile::DECISIONS)?);
-    let mut decisions = workstation.decisions()?;
-    // An id written by hand may be cut short.
-    let lengths: HashSet<usize> = superseded.iter().map(String::len).filter(|&length| length >= 4).collect();
-    let is_superseded =
-        |id: &str| lengths.iter().filter_map(|&length| id.get(..length)).any(|id| superseded.contains(id));
-    decisions.retain(|decision| !is_superseded(&decision.id));
-    Ok(decisions)
+    Ok(Decision::standing_in(&Workstation::new(tree, agent).text(WorkFile::DECISIONS)?, agent.name()))
 }
 
 /// A secret must be gone before lines are joined, and before an id is derived from the text.

@@ -1,7 +1,5 @@
 //! One agent's files, in any snapshot.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
 use crate::model::journal::{self, Entry};
@@ -77,11 +75,7 @@ impl<'a, 's> Workstation<'a, 's> {
 
     /// Every decision that the agent recorded, oldest first.
     pub fn decisions(&self) -> Result<Vec<Decision>> {
-        let mut decisions = Decision::all_in(&self.text(WorkFile::DECISIONS)?, self.agent.name());
-        // Two machines may each have recorded the same one.
-        let mut seen = HashSet::new();
-        decisions.retain(|decision| seen.insert(decision.id.clone()));
-        Ok(decisions)
+        Ok(Decision::distinct_in(&self.text(WorkFile::DECISIONS)?, self.agent.name()))
     }
 
     /// The journal's entries from `since` on, oldest first.
