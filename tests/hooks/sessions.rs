@@ -145,3 +145,11 @@ fn a_tmux_teammate_is_known_by_its_pane_until_its_transcript_says_otherwise() {
     Client::start(&sandbox);
     assert_eq!(steps(&sandbox, API), ["From team-lead: Start"]);
 }
+
+#[test]
+fn a_session_that_runs_the_demo_plays_no_part_in_it() {
+    let sandbox = Sandbox::folder();
+    let client = Client::unseen(&sandbox);
+    client.ok("atwz demo demo");
+    assert!(client.ok("atwz -C demo/laptop use").contains("no agent is bound"));
+}

@@ -62,7 +62,9 @@ impl Stage {
 
     fn atwz(&self, dir: &Path, args: &[String], input: &str) -> Result<String> {
         let mut command = Command::new(env::current_exe()?);
-        command.args(args).current_dir(dir).envs(self.environment()).env_remove("ATWZ_AGENT");
+        command.args(args).current_dir(dir).envs(self.environment());
+        // Whoever runs the demo plays no part in it.
+        command.env_remove("ATWZ_AGENT").env_remove("CLAUDE_CODE_SESSION_ID");
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         child.stdin.take().context("no standard input")?.write_all(input.as_bytes())?;
