@@ -50,7 +50,7 @@ pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period) -> R
     let mail = Mail::read(&source.tree, *end.offset())?;
     let present: Vec<Agent> = mail.book.agents().cloned().collect();
     let mut promises = Vec::new();
-    for owed in promises::owed(&source.tree, &present, end)? {
+    for owed in promises::owed(&source.tree, &mail.book.ever_under(&Actor::User), end)? {
         promises.push((source.names.of(&owed.agent)?, owed));
     }
     promises.sort_by_key(|(_, owed)| (!owed.overdue, owed.promise.made));
