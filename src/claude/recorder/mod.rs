@@ -160,8 +160,8 @@ impl Recording<'_> {
         if transcript.exists() {
             return None;
         }
-        // A session in which nothing was said has none, but then it has no turn to end either.
         let now = self.zone.now();
+        // A session in which nothing was said has none, but then it has no turn to end either.
         let since =
             self.session.progress.awaited.or(matches!(self.occasion, Occasion::TurnEnd(_)).then_some(now))?;
         let gone = self.session.process.as_ref().is_some_and(|process| !process.is_running());

@@ -1,8 +1,7 @@
 //! `atwz rule`.
 
-use std::path::PathBuf;
-
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
