@@ -33,9 +33,21 @@ fn set_field(bytes: &[u8], key: &str, value: &str) -> Vec<u8> {
                 (1..field.lines).for_each(|_| editor.remove(field.line + 1));
                 editor.change(field.line, |line| front_matter::with_value(line, value));
             }
+            return keep_in_force(editor.finish(), front.start());
         }
     }
     editor.finish()
+}
+
+/// Front matter that shrinks can draw a block that the body quotes up to where that one is read instead.
+/// Blank lines on top push it back down, until the block at line `start` is the one read.
+fn keep_in_force(mut bytes: Vec<u8>, mut start: usize) -> Vec<u8> {
+    while FrontMatter::find(&text::decode(&bytes), &ADDRESS_KEYS).is_some_and(|read| read.start() > start) {
+        let mut editor = Editor::new(&bytes);
+        editor.insert(0, "\n");
+        (bytes, start) = (editor.finish(), start + 1);
+    }
+    bytes
 }
 
 /// Rewrites the checklist row at `row.line`.

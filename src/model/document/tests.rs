@@ -57,6 +57,19 @@ fn a_status_change_alters_that_word_only() {
 }
 
 #[test]
+fn a_shortened_header_never_gives_way_to_one_that_the_body_quotes() {
+    for gap in 24..32 {
+        let header = "from: Billing\nto:\n  - Shop\n  - Legal\nstatus:\n  OPEN\n";
+        let text = format!("{header}{}{}", "Text\n".repeat(gap), CLEAN.replace("Billing", "Quoted"));
+        let edited = edit::set_names(text.as_bytes(), "to", &["Store".into()]);
+        let edited = edit::set_status(&edited, Status::Resolved);
+        let after = parse(str::from_utf8(&edited).unwrap());
+        assert_eq!((after.from.as_str(), after.status), ("Billing", Status::Resolved), "{gap}");
+        assert_eq!((after.to, after.body), (vec!["Store".to_owned()], parse(&text).body), "{gap}");
+    }
+}
+
+#[test]
 fn what_is_not_understood_is_named_with_its_line() {
     for (text, line, what) in [
         (CLEAN.replace("OPEN", "maybe"), 2, "status `maybe`"),
