@@ -59,9 +59,16 @@ fn document(input: &[u8]) {
         let after = parse(&edit::set_status(input, Status::Resolved));
         assert_eq!(after.status, Status::Resolved, "the status was not set");
         assert_eq!(
-            (after.from, after.to, after.subject),
-            (before.from, before.to, before.subject),
+            (&after.from, after.to, after.subject),
+            (&before.from, before.to, before.subject),
             "more than the status changed"
+        );
+        let after = parse(&edit::set_names(input, "to", &["Store".into()]));
+        assert_eq!(after.to, ["Store"], "the recipient was not set");
+        assert_eq!(
+            (after.from, after.status),
+            (before.from, before.status),
+            "more than the recipient changed"
         );
     }
 }
