@@ -17,7 +17,7 @@ const TENFOLD: f64 = 12.0;
 const ROUNDS: usize = 3;
 
 /// A name, the number of items, shell that writes `$n` of them, and the command that reads them.
-const GROWING: [(&str, usize, &str, &str); 8] = [
+const GROWING: [(&str, usize, &str, &str); 9] = [
     (
         "a checkpoint of 90,000 lines",
         30_000,
@@ -50,6 +50,14 @@ const GROWING: [(&str, usize, &str, &str); 8] = [
         } >$zone/shop_team/TEAMMATE_INFO.json
         atwz save; atwz rule issue 'Keep totals in cents' --as shop"###,
         "atwz reactivate shop | grep -q 'Check the orders of shop-50$' && atwz status",
+    ),
+    (
+        "applying a recipe of 500 members",
+        500,
+        r###"mkdir -p $zone/shop_team/team_recipes; for member in $(seq -f 'shop-%.0f' $n); do
+            echo "## Teammate: $member\n- Role: Checks orders"
+        done >$zone/shop_team/team_recipes/20270203_0900_web.md; atwz save"###,
+        "atwz team recipe apply web blog 2>&1 | grep -q blog-50",
     ),
     (
         "an unread transcript of 30 MB",

@@ -296,3 +296,23 @@ fn a_recipe_starts_another_team() {
     zone.ok("team recipe apply web blog");
     assert_eq!(zone.tip(), tip);
 }
+
+#[test]
+fn a_recipe_is_applied_whole_or_not_at_all() {
+    let zone = Sandbox::with_team();
+    let recipe = |names: &[String]| {
+        let seats: String =
+            names.iter().map(|name| format!("## Teammate: {name}\n- Role: Checks\n")).collect();
+        zone.edit("shop_team/team_recipes/20270203_0900_web.md", &seats);
+        zone.ok("save");
+    };
+    let crowd = (0..501).map(|number| format!("m{number}")).collect();
+    for (names, why) in [(vec!["api".into(), "API".into()], "letter case"), (crowd, "is full")] {
+        recipe(&names);
+        let tip = zone.tip();
+        assert_says(&zone.fails("team recipe apply web blog"), &[why]);
+        assert_eq!(zone.tip(), tip);
+    }
+    recipe(&["api".into(), "ui".into(), "api".into()]);
+    assert_eq!(each(&zone.json("team recipe apply web blog")["members"], "name"), ["blog-api", "blog-ui"]);
+}

@@ -1,6 +1,6 @@
 //! `TEAMMATE_INFO.json`, of schema 1 or 2. Unknown fields and the order of keys survive every write.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -230,6 +230,18 @@ impl Roster {
             self.members.len() - 1
         });
         &mut self.members[index]
+    }
+
+    /// Adds newcomers. Each takes the place of an entry that its name has already.
+    pub fn admit<'a>(&mut self, newcomers: impl Iterator<Item = &'a Entry>) {
+        let places: HashMap<String, usize> =
+            self.members.iter().enumerate().rev().map(|(place, entry)| (entry.key(), place)).collect();
+        for entry in newcomers {
+            match places.get(&entry.key()) {
+                Some(&place) => self.members[place].clone_from(entry),
+                None => self.members.push(entry.clone()),
+            }
+        }
     }
 
     /// The [keys](Entry::key) of the members who left, unless the name has been used again.

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::names::{Taken, check_free};
 use super::revival::Occasion;
-use super::{AddressBook, Lineup, Member, lead_or_user, lineup, members_table, recipes};
+use super::{Lineup, Member, lead_or_user, lineup, members_table, recipes};
 use crate::error::refuse;
 use crate::model::lists::{notes, promises, tasks};
 use crate::model::team::readme;
@@ -94,19 +95,39 @@ pub fn add(zone: &Zone, team: &Team, name: &str, hire: &Hire) -> Result<Member> 
 
 /// Writes a new teammate's files and its roster entry.
 pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Time) -> Result<Member> {
-    let agent = team.member(name);
-    let name = agent.name();
+    Ok(enrol_all(tree, team, &[(team.member(name), hire.clone())], now)?.remove(0))
+}
+
+/// [`enrol`] for any number, with one reading and one writing of the roster.
+pub(super) fn enrol_all(
+    tree: &mut Snapshot,
+    team: &Team,
+    hires: &[(Agent, Hire)],
+    now: Time,
+) -> Result<Vec<Member>> {
     let lineup = Lineup::read(tree, team)?;
-    if lineup.left.contains(&agent) {
-        // The name is used again. The last bearer's journal and decisions stay on record, but its
-        // snapshot would mislead the newcomer.
-        tree.remove(&agent.file(WorkFile::STAMP))?;
-    } else {
-        check_free(tree, &agent, None)?;
+    let mut taken = Taken::read(tree, &team.teammates(), None)?;
+    let mut members = Vec::new();
+    for (agent, hire) in hires {
+        if lineup.left.contains(agent) {
+            // The name is used again. The last bearer's journal and decisions stay on record, but its
+            // snapshot would mislead the newcomer.
+            tree.remove(&agent.file(WorkFile::STAMP))?;
+        } else {
+            taken.claim(agent)?;
+        }
+        if lineup.members.len() + members.len() >= MOST_MEMBERS {
+            return Err(refuse(format!("{team} is full, at {MOST_MEMBERS} members"), "start another team"));
+        }
+        members.push(Member::new(agent.clone(), settle(tree, team, agent, hire, now)?));
     }
-    if lineup.members.len() >= MOST_MEMBERS {
-        return Err(refuse(format!("{team} is full, at {MOST_MEMBERS} members"), "start another team"));
-    }
+    lineup::rewrite(tree, team, now, |roster| roster.admit(members.iter().map(|member| &member.entry)))?;
+    Ok(members)
+}
+
+/// Writes a new teammate's files, and returns what the roster is to say of it.
+fn settle(tree: &mut Snapshot, team: &Team, agent: &Agent, hire: &Hire, now: Time) -> Result<Entry> {
+    let name = agent.name();
     let role = tree.store().redact_text(&hire.role);
     tree.put(&agent.file(WorkFile::README), readme::render(name, &role))?;
     tree.put(
@@ -135,8 +156,7 @@ pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Tim
         entry.set("enrolled", "spawn");
     }
     hire.occasion.record(&mut entry);
-    super::update(tree, &agent, now, |slot| slot.clone_from(&entry))?;
-    Ok(Member::new(agent, entry))
+    Ok(entry)
 }
 
 pub(super) fn warn_if_crowded(zone: &Zone, tree: &Snapshot, team: &Team) -> Result<()> {
@@ -150,48 +170,6 @@ pub(super) fn warn_if_crowded(zone: &Zone, tree: &Snapshot, team: &Team) -> Resu
         ));
     }
     Ok(())
-}
-
-/// Refuses a name that another agent or folder has, or that an address would confuse with one.
-/// `former` is the agent that is taking the name, if it exists already.
-pub(super) fn check_free(tree: &Snapshot, agent: &Agent, former: Option<&Agent>) -> Result<()> {
-    let name = agent.name();
-    let another = "choose another name";
-    if name.is_reserved() {
-        return Err(refuse(format!("{name} cannot be a name: in an address it means someone else"), another));
-    }
-    if Team::of_folder(name.as_str()).is_some() {
-        return Err(refuse(
-            format!("{name} cannot be a name: `_team` marks a team's folder"),
-            "drop it; `--team` starts a team",
-        ));
-    }
-    if Agent::of_dir(&agent.dir()).as_ref() != Some(agent)
-        || name.matches(Place::SETTINGS)
-        || name.matches(WorkFile::README)
-    {
-        return Err(refuse(
-            format!("{name} cannot be a name: the zone has its own use for {}", agent.dir()),
-            another,
-        ));
-    }
-    let in_other_teams = |other: &Agent| matches!((agent, other), (Agent::Member(ours, _), Agent::Member(theirs, _)) if ours != theirs);
-    let book = AddressBook::read(tree)?;
-    let namesake = book.agents().find(|other| {
-        Some(*other) != former && name.matches(other.name().as_str()) && !in_other_teams(other)
-    });
-    if let Some(other) = namesake {
-        let how = if other.name() == name { "already exists" } else { "differs from it only in letter case" };
-        let hint = format!("{another}, or see the one that exists with `atwz brief {}`", other.address());
-        return Err(refuse(format!("{name} is taken: {} {how}", other.address()), hint));
-    }
-    let siblings = tree.list(&agent.dir().parent())?.into_iter().map(|entry| entry.path);
-    let reserved = [Place::MEETING_ROOM, Place::ARCHIVE].map(|folder| ZonePath::root().join(folder));
-    match siblings.chain(reserved).find(|path| text::fold(path.as_str()) == text::fold(agent.dir().as_str()))
-    {
-        Some(path) => Err(refuse(format!("{name} is taken: {path} is in the way"), another)),
-        None => Ok(()),
-    }
 }
 
 fn required_role(zone: &Zone, role: &str) -> Result<String> {

@@ -6,6 +6,7 @@ mod hire;
 mod lineup;
 mod members_table;
 pub mod moves;
+mod names;
 mod profile;
 pub mod recipes;
 pub mod removal;

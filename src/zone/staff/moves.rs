@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{AddressBook, Lineup, hire, lead_or_user, lineup, members_table};
+use super::{AddressBook, Lineup, hire, lead_or_user, lineup, members_table, names};
 use crate::error::refuse;
 use crate::model::team::ledger;
 use crate::model::{Action, Actor, Agent, Kind, Name, Team, Time, WorkFile};
@@ -35,7 +35,7 @@ pub fn promote_in(tree: &mut Snapshot, solo: &Agent, now: Time) -> Result<Action
         ));
     };
     let team = Team::new(name.clone());
-    hire::check_free(tree, &team.lead(), Some(solo))?;
+    names::check_free(tree, &team.lead(), Some(solo))?;
     let moved = vec![workstation::relocate(tree, solo, &team.lead())?];
     hire::furnish(tree, &team, now)?;
     members_table::set_row(tree, solo, &team.lead())?;
@@ -61,7 +61,7 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
         ));
     }
     let saved = zone.write(&Scope::All, |tree| {
-        hire::check_free(tree, &new, Some(&old))?;
+        names::check_free(tree, &new, Some(&old))?;
         let mut moves = vec![(old.clone(), new.clone())];
         if let (Agent::Lead(from), Agent::Lead(to)) = (&old, &new) {
             let Lineup { members, left, .. } = Lineup::read(tree, from)?;

@@ -1,5 +1,7 @@
 //! Saving a team's make-up, and starting another team from it.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -83,24 +85,21 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
             hire::create(tree, &team.lead(), &role, zone.now())?;
         }
         let occasion = Occasion::now(zone.store(), &team, session);
+        let mut seated: BTreeSet<Agent> =
+            Lineup::read(tree, &team)?.members.into_iter().map(|member| member.agent).collect();
+        let mut hires = Vec::new();
         for Seat { name, role, model, scope, subagent, plan_approval } in recipe.seats {
             let name =
                 Name::parse(&name.replace(' ', "-")).map_err(|error| error.context(path.to_string()))?;
             let name =
                 Name::parse(&format!("{}-{}", team.slug(), source.role_of(&name).unwrap_or(name.as_str())))?;
-            if Lineup::read(tree, &team)?.member(&team.member(name.clone())).is_none() {
-                let hire = Hire {
-                    role,
-                    model,
-                    scope,
-                    subagent,
-                    plan_approval,
-                    by_spawn: false,
-                    occasion: occasion.clone(),
-                };
-                hire::enrol(tree, &team, name, &hire, zone.now())?;
+            let (agent, occasion) = (team.member(name), occasion.clone());
+            if seated.insert(agent.clone()) {
+                let hire = Hire { role, model, scope, subagent, plan_approval, by_spawn: false, occasion };
+                hires.push((agent, hire));
             }
         }
+        hire::enrol_all(tree, &team, &hires, zone.now())?;
         hire::warn_if_crowded(zone, tree, &team)?;
         Ok((Action::new(actor, Kind::Recipe, format!("apply {id} to {team}")), Lineup::read(tree, &team)?))
     })?;
