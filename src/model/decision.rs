@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::document::markdown;
 use super::journal::{self, Entry};
 use super::{Name, Time, checkpoint, text};
 
@@ -243,15 +244,11 @@ pub fn choices(section: &str) -> Vec<Choice> {
 
 /// A table's columns are the decision, its reason and its alternatives. Its head says nothing.
 fn table_row(line: &str) -> Option<Vec<(Option<Label>, String)>> {
-    let cells: Vec<&str> = line.strip_prefix('|')?.strip_suffix('|')?.split('|').map(str::trim).collect();
-    let is_head = labelled(&format!("{}:", cells[0])).is_some() || cells[0].chars().all(|c| "-:".contains(c));
+    let cells = markdown::cells(line).filter(|_| line.ends_with('|'))?;
+    let is_head = labelled(&format!("{}:", cells.first()?)).is_some() || markdown::is_rule(&cells[..1]);
     let labels = [Label::Decision, Label::Reason].into_iter().chain(std::iter::repeat(Label::Alternative));
-    Some(
-        labels
-            .zip(cells)
-            .map(|(label, cell)| (Some(label), if is_head { "" } else { cell }.to_owned()))
-            .collect(),
-    )
+    let values = cells.into_iter().map(|cell| if is_head { String::new() } else { cell });
+    Some(labels.map(Some).zip(values).collect())
 }
 
 /// A line's fields. A `|` that no label follows is part of the text.
@@ -294,6 +291,7 @@ mod tests {
             "1. **Decision:** pipe a | b\n   - **Why**: it\n     streams\n   - alternatives: a temp file",
             "决策：pipe a | b | 原因：it streams | 考虑过的替代方案：a temp file",
             "No new decisions.\n\n| Decision | Why |\n|---|---|\n\n- pipe a | b | Why: it streams | Alternative: a temp file",
+            "| Decision | Why | Rejected |\n|---|---|---|\n| pipe a \\| b | it streams | a temp file |",
             "Made today:\n\n* pipe a | b |\n  Reason: it streams\n  | Alternative: a temp file",
         ] {
             assert_eq!(choices(section), std::slice::from_ref(&expected), "{section}");
