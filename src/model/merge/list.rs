@@ -72,9 +72,9 @@ fn same_outcome(first: &str, second: &str) -> bool {
     undated(first) == undated(second)
 }
 
-/// Splits `- [state] text`.
+/// Splits `- [state] text`, whatever its bullet or number.
 fn state_and_text(item: &str) -> (&str, &str) {
-    item.strip_prefix(['-', '*', '+'])
+    text::after_marker(item)
         .and_then(|rest| rest.trim_start().strip_prefix('[')?.split_once(']'))
         .unwrap_or(("", item))
 }

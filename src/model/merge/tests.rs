@@ -95,6 +95,12 @@ fn tasks_merge_one_by_one() {
 }
 
 #[test]
+fn a_numbered_task_that_both_sides_ticked_is_kept_once() {
+    let (winner, other) = ("1. [x] a\n2. [ ] b\n", "1. [X] a\n2. [ ] c\n");
+    assert_eq!(clean("a/TODO.md", "1. [ ] a\n", winner, other), "1. [x] a\n2. [ ] c\n2. [ ] b\n");
+}
+
+#[test]
 fn a_promise_closed_two_ways_clashes_but_one_kept_twice_does_not() {
     let promise = |state: &str| format!("- [{state}] 2027-02-01 → lead: publish\n");
     let (open, done) = (promise("open"), promise("done 2027-02-04"));
