@@ -32,7 +32,11 @@ impl Row {
     }
 
     pub fn render(&self) -> String {
-        format!("- [{}] {}: {}", if self.done { 'x' } else { ' ' }, self.name, self.note)
+        self.render_after("- ")
+    }
+
+    pub fn render_after(&self, bullet: &str) -> String {
+        format!("{bullet}[{}] {}: {}", if self.done { 'x' } else { ' ' }, self.name, self.note)
     }
 }
 

@@ -50,10 +50,10 @@ fn keep_in_force(mut bytes: Vec<u8>, mut start: usize) -> Vec<u8> {
     bytes
 }
 
-/// Rewrites the checklist row at `row.line`.
+/// Rewrites the checklist row at `row.line`, from its box on.
 pub fn set_row(bytes: &[u8], row: &Row) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    editor.change(row.line, |_| row.render());
+    editor.change(row.line, |old| row.render_after(old.split('[').next().unwrap_or_default()));
     editor.finish()
 }
 

@@ -40,12 +40,39 @@ impl FrontMatter {
     pub fn find(text: &str, expected: &[&str]) -> Option<Self> {
         let lines: Vec<&str> = text.lines().take(MOST_LINES_ABOVE + MOST_LINES).collect();
         let top = || lines.iter().enumerate().take(MOST_LINES_ABOVE);
-        let fenced = top().filter(|(_, line)| is_fence(line)).map(|(index, _)| (index + 1, true));
-        let unfenced = top().filter(|(_, line)| has_known_key(line)).map(|(index, _)| (index, false));
-        fenced
-            .chain(unfenced)
-            .map(|(start, fenced)| Self::read(&lines, start, fenced))
-            .find(|block| expected.iter().any(|key| block.field(key).is_some()))
+        let fits = |block: &Self| expected.iter().any(|key| block.field(key).is_some());
+        let fences = top().filter(|(_, line)| is_fence(line));
+        let Some(fenced) = fences.map(|(index, _)| Self::read(&lines, index + 1, true)).find(fits) else {
+            return Self::unfenced(&lines, top().map(|(index, _)| index)).find(fits);
+        };
+        let above = lines[..fenced.start()].join("\n");
+        let header = Self::unfenced(&lines, markdown::prose(&above).map(|(index, _)| index))
+            .find(|block| fits(block) && block.field("from").is_some() && block.field("to").is_some());
+        Some(match header {
+            Some(header) => Self::choose(header, fenced, &lines),
+            None => fenced,
+        })
+    }
+
+    /// The blocks without a fence that begin at any of these lines.
+    fn unfenced(lines: &[&str], starts: impl Iterator<Item = usize>) -> impl Iterator<Item = Self> {
+        starts.filter(|&start| has_known_key(lines[start])).map(|start| Self::read(lines, start, false))
+    }
+
+    /// Below a whole header, a fenced block belongs to the body if text leads up to it or it is to nobody.
+    /// The choice rests on no value, so that changing one never puts the other block in force.
+    fn choose(header: Self, mut fenced: Self, lines: &[&str]) -> Self {
+        let is_text = |line: &&str| !(line.trim().is_empty() || is_fence(line) || line.starts_with('#'));
+        let is_quoted = lines[header.end..fenced.start()].iter().any(is_text);
+        match (header.field("to"), fenced.field("to").cloned()) {
+            (Some(first), Some(second)) if !is_quoted => {
+                if !first.names().join(",").eq_ignore_ascii_case(&second.names().join(",")) {
+                    fenced.flag_twice(&second, first.line);
+                }
+                fenced
+            }
+            _ => header,
+        }
     }
 
     fn read(lines: &[&str], start: usize, fenced: bool) -> Self {
@@ -94,10 +121,13 @@ impl FrontMatter {
             && let Some(first) = self.field(&field.key)
             && !first.word().eq_ignore_ascii_case(&field.word())
         {
-            let what = format!("`{}` is given twice, here and on line {}", field.key, first.line + 1);
-            self.flag(field.line, what);
+            self.flag_twice(&field, first.line);
         }
         self.fields.push(field);
+    }
+
+    fn flag_twice(&mut self, field: &Field, first: usize) {
+        self.flag(field.line, format!("`{}` is given twice, here and on line {}", field.key, first + 1));
     }
 
     fn flag(&mut self, index: usize, what: String) {

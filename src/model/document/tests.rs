@@ -29,6 +29,8 @@ fn spellings() -> Vec<String> {
         CLEAN.replace("Billing", "Billing."),
         format!("```yaml\n{CLEAN}"),
         format!("# A title\n\n{CLEAN}"),
+        format!("**From:** Billing\n**To:** shop, legal\n\n# A title\n{CLEAN}"),
+        format!("<!--\nfrom: SENDER\nto: RECIPIENT\n-->\n{CLEAN}"),
     ]
 }
 
@@ -57,14 +59,30 @@ fn a_status_change_alters_that_word_only() {
 }
 
 #[test]
+fn a_header_without_a_fence_holds_against_a_fence_in_the_body() {
+    for body in [
+        &format!("Please take this over:\n\n{CLEAN}"),
+        &format!("```\n{CLEAN}```"),
+        "Done.\n\n---\nStatus: all green",
+    ] {
+        let text = format!("From: Legal\nTo: Store\n\n{body}");
+        let resolved = edit::set_status(text.as_bytes(), Status::Resolved);
+        let document = parse(str::from_utf8(&resolved).unwrap());
+        assert_eq!((document.from.as_str(), document.to), ("Legal", vec!["Store".to_owned()]), "{body}");
+        assert_eq!((document.status, document.flaw), (Status::Resolved, None), "{body}");
+        assert_eq!(document.body, body.trim_end());
+    }
+}
+
+#[test]
 fn a_shortened_header_never_gives_way_to_one_that_the_body_quotes() {
-    for gap in 24..32 {
-        let header = "from: Billing\nto:\n  - Shop\n  - Legal\nstatus:\n  OPEN\n";
+    for gap in 25..33 {
+        let header = "to:\n  - Shop\n  - Legal\nstatus:\n  OPEN\n";
         let text = format!("{header}{}{}", "Text\n".repeat(gap), CLEAN.replace("Billing", "Quoted"));
         let edited = edit::set_names(text.as_bytes(), "to", &["Store".into()]);
         let edited = edit::set_status(&edited, Status::Resolved);
         let after = parse(str::from_utf8(&edited).unwrap());
-        assert_eq!((after.from.as_str(), after.status), ("Billing", Status::Resolved), "{gap}");
+        assert_eq!((after.from.as_str(), after.status), ("price_bot", Status::Resolved), "{gap}");
         assert_eq!((after.to, after.body), (vec!["Store".to_owned()], parse(&text).body), "{gap}");
     }
 }
@@ -76,6 +94,7 @@ fn what_is_not_understood_is_named_with_its_line() {
         (CLEAN.replace("[Shop, Legal]", "[]"), 4, "`to:` names nobody"),
         (CLEAN.replace("status: OPEN", "status RESOLVED"), 2, "not `key: value`"),
         (CLEAN.replace("date:", "status: RESOLVED\ndate:"), 5, "given twice"),
+        (format!("From: Legal\nTo: Store\n\n{CLEAN}"), 7, "`to` is given twice, here and on line 2"),
         (CLEAN.replace("Shop, ", &"a,".repeat(100)), 4, "more than 100 names"),
         (CLEAN.replace("#42", &"[".repeat(40_000)), 6, "longer than"),
         ("Just prose.".to_owned(), 1, "no front matter"),
@@ -83,6 +102,15 @@ fn what_is_not_understood_is_named_with_its_line() {
         let flaw = parse(&text).flaw.unwrap();
         assert!(flaw.line == line && flaw.what.contains(what), "{flaw:?}");
     }
+}
+
+#[test]
+fn a_ticked_row_keeps_its_bullet_and_indent() {
+    let text = format!("{CLEAN}## Completion Checklist\n  * [ ] Shop: (pending)\n2. [ ] Legal\n");
+    let ticked = parse(&text).checklist.into_iter().fold(text.into_bytes(), |bytes, row| {
+        edit::set_row(&bytes, &Row { done: true, note: "paid".into(), ..row })
+    });
+    assert!(ticked.ends_with(b"\n  * [x] Shop: paid\n2. [x] Legal: paid\n"));
 }
 
 #[test]
