@@ -42,21 +42,24 @@ impl FrontMatter {
         let top = || lines.iter().enumerate().take(MOST_LINES_ABOVE);
         let fits = |block: &Self| expected.iter().any(|key| block.field(key).is_some());
         let fences = top().filter(|(_, line)| is_fence(line));
-        let Some(fenced) = fences.map(|(index, _)| Self::read(&lines, index + 1, true)).find(fits) else {
-            return Self::unfenced(&lines, top().map(|(index, _)| index)).find(fits);
-        };
-        let above = lines[..fenced.start()].join("\n");
-        let header = Self::unfenced(&lines, markdown::prose(&above).map(|(index, _)| index))
-            .find(|block| fits(block) && block.field("from").is_some() && block.field("to").is_some());
-        Some(match header {
-            Some(header) => Self::choose(header, fenced, &lines),
-            None => fenced,
-        })
+        let fenced = fences.map(|(index, _)| Self::read(&lines, index + 1, true)).find(fits);
+        let above = &lines[..fenced.as_ref().map_or(lines.len(), Self::start)];
+        let keys = top().take(above.len()).filter(|(_, line)| has_known_key(line));
+        // Only the first is a rival, so the same one stays in force when an edit pushes the fence out of reach.
+        let unfenced = keys.map(|(index, _)| Self::read(&lines, index, false)).find(fits);
+        match (unfenced, fenced) {
+            (Some(header), Some(fenced)) if header.is_whole_header(above) => {
+                Some(Self::choose(header, fenced, &lines))
+            }
+            (unfenced, fenced) => fenced.or(unfenced),
+        }
     }
 
-    /// The blocks without a fence that begin at any of these lines.
-    fn unfenced(lines: &[&str], starts: impl Iterator<Item = usize>) -> impl Iterator<Item = Self> {
-        starts.filter(|&start| has_known_key(lines[start])).map(|start| Self::read(lines, start, false))
+    /// Whether it gives `from` and `to`, outside any code block or comment.
+    fn is_whole_header(&self, lines: &[&str]) -> bool {
+        self.field("from").is_some()
+            && self.field("to").is_some()
+            && markdown::prose(&lines.join("\n")).any(|(index, _)| index == self.start())
     }
 
     /// Below a whole header, a fenced block belongs to the body if text leads up to it or it is to nobody.

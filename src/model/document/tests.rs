@@ -88,6 +88,17 @@ fn a_shortened_header_never_gives_way_to_one_that_the_body_quotes() {
 }
 
 #[test]
+fn a_lengthened_header_stays_in_force_when_it_pushes_a_fence_out_of_reach() {
+    for top in ["", "To: Shop\n\nText\n", "<!--\nto: RECIPIENT\n-->\n"] {
+        for gap in 20..32 {
+            let text = format!("{top}From: Legal\nTo: Store\n{}{CLEAN}", "Text\n".repeat(gap));
+            let after = parse(str::from_utf8(&edit::set_status(text.as_bytes(), Status::Resolved)).unwrap());
+            assert_eq!((after.status, after.to), (Status::Resolved, parse(&text).to), "{top}{gap}");
+        }
+    }
+}
+
+#[test]
 fn what_is_not_understood_is_named_with_its_line() {
     for (text, line, what) in [
         (CLEAN.replace("OPEN", "maybe"), 2, "status `maybe`"),
