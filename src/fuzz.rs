@@ -1,7 +1,7 @@
 //! What must hold of each parser on any input. `.ci/fuzz/` looks for counterexamples, and those
 //! that it found are kept in `fixtures/fuzz/`.
 
-use crate::claude;
+use crate::clients::claude;
 use crate::model::document::{Document, Status, edit};
 use crate::model::lists::{promises, tasks};
 use crate::model::redact::Redactor;

@@ -27,8 +27,8 @@
 
 mod api;
 mod audit;
-mod claude;
 mod cli;
+mod clients;
 mod doctor;
 mod error;
 #[cfg(any(test, fuzzing))]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Check, Visit};
-use crate::claude::TESTED_CLIENT;
+use crate::clients::claude::TESTED_CLIENT;
 
 /// The client gets this many pauses to answer in.
 const PAUSES: u32 = 500;

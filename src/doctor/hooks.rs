@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
 use super::{Check, Status, Visit};
-use crate::claude::errors;
-use crate::claude::install::{OnPath, Project, Scope, Survey};
+use crate::clients::claude::errors;
+use crate::clients::claude::install::{OnPath, Project, Scope, Survey};
 use crate::model::{text, time};
 use crate::store::Location;
 use crate::zone::Zone;

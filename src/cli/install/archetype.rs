@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::claude::plugin::{ARCHETYPES, Text};
 use crate::cli::{Context, Style};
+use crate::clients::claude::plugin::{ARCHETYPES, Text};
 use crate::error::refuse;
 
 /// List the templates for a teammate's role, or print one

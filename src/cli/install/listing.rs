@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::claude::install::{Change, Plan};
 use crate::cli::{Context, Style, output};
+use crate::clients::claude::install::{Change, Plan};
 use crate::model::text;
 
 /// The folders whose files are counted, not listed, and what each file is.

@@ -7,15 +7,17 @@ use std::path::{Path, PathBuf};
 
 use clap::error::{ContextKind, ErrorKind};
 
-use crate::claude::plugin;
+use crate::clients::claude::plugin;
 
 /// Stands for a value that the reader or `format!` fills in.
 const BLANK: &str = "BLANK";
 
 #[test]
 fn skills_subagents_and_docs_of_the_plugin_quote_only_whole_commands() {
-    let lines: Vec<_> =
-        files("src/claude/plugin", "md").into_iter().flat_map(|(file, text)| located(&file, &text)).collect();
+    let lines: Vec<_> = files("src/clients/claude/plugin", "md")
+        .into_iter()
+        .flat_map(|(file, text)| located(&file, &text))
+        .collect();
     assert!(lines.len() > 100, "only {} command lines were found", lines.len());
     assert_all_parse(&lines, false);
 }
@@ -47,7 +49,11 @@ fn every_file_of_the_plugin_is_built_in_and_within_its_budget() {
     let folders =
         [("skills", plugin::SKILLS), ("agents", plugin::SUBAGENTS), ("archetypes", plugin::ARCHETYPES)];
     for (folder, texts) in folders {
-        assert_eq!(files(&format!("src/claude/plugin/{folder}"), "md").len(), texts.len(), "{folder}");
+        assert_eq!(
+            files(&format!("src/clients/claude/plugin/{folder}"), "md").len(),
+            texts.len(),
+            "{folder}"
+        );
         for text in texts {
             assert!(text.content.len() <= 2000, "{} has {} bytes", text.name, text.content.len());
         }

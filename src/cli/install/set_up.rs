@@ -5,8 +5,8 @@ use std::env;
 use anyhow::Result;
 
 use super::listing;
-use crate::claude::install::{self, OnPath, Project, Scope, Survey};
 use crate::cli::Context;
+use crate::clients::claude::install::{self, OnPath, Project, Scope, Survey};
 
 /// Set Claude Code up: hooks, skills, subagents, permissions and Agent Teams
 ///

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::listing;
-use crate::claude::install::{self, Project};
 use crate::cli::Context;
+use crate::clients::claude::install::{self, Project};
 
 /// Take atwz out of Claude Code's files, and keep the zone and its history
 #[derive(clap::Args)]

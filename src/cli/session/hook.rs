@@ -8,9 +8,9 @@ use anyhow::{Result, anyhow};
 use chrono::Utc;
 
 use super::{client_pid, variable};
-use crate::claude::errors;
-use crate::claude::hook::{self, Answer, Hook, Payload, Surroundings};
 use crate::cli::{Context, care, clock};
+use crate::clients::claude::errors;
+use crate::clients::claude::hook::{self, Answer, Hook, Payload, Surroundings};
 use crate::store::Location;
 use crate::zone::Zone;
 

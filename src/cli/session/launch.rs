@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::claude::install::Project;
 use crate::cli::Context;
+use crate::clients::claude::install::Project;
 use crate::error::refuse;
 use crate::model::Agent;
 use crate::zone::{Directory, Zone};

@@ -11,7 +11,7 @@ use anyhow::Result;
 
 pub use self::hook::hook;
 use super::{Context, output};
-use crate::claude::{Process, Session, Sessions};
+use crate::clients::claude::{Process, Session, Sessions};
 use crate::model::Agent;
 use crate::store::Location;
 use crate::zone::Zone;

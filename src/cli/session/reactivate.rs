@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::launch::launch;
-use crate::claude::{self, Session, SpawnCall};
 use crate::cli::{Context, Page, Style};
+use crate::clients::claude::{self, Session, SpawnCall};
 use crate::error::refuse;
 use crate::model::Agent;
 use crate::zone::{Directory, Reactivation, Returning, Zone, brief, staff};

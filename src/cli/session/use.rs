@@ -2,8 +2,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::reactivate::refuse_rivals;
-use crate::claude;
 use crate::cli::Context;
+use crate::clients::claude;
 use crate::error::refuse;
 use crate::model::{Agent, Team};
 

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::Sending;
-use crate::claude;
 use crate::cli::{Context, Page, Style};
+use crate::clients::claude;
 use crate::model::text;
 use crate::sync::{self, Exchange, Preview};
 use crate::zone::Zone;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Answer, Hook, context};
-use crate::claude::recorder::{self, Occasion};
-use crate::claude::session::{Displaced, Life, Session};
+use crate::clients::claude::recorder::{self, Occasion};
+use crate::clients::claude::session::{Displaced, Life, Session};
 use crate::sync;
 
 impl Hook<'_> {

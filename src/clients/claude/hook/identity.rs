@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 
 use super::Hook;
 use super::payload::Event;
-use crate::claude::client::{self, ClientTeam, Meta};
-use crate::claude::enrolment::{self, Role};
-use crate::claude::session::{Life, Session, Sessions};
-use crate::claude::transcript::Opening;
+use crate::clients::claude::client::{self, ClientTeam, Meta};
+use crate::clients::claude::enrolment::{self, Role};
+use crate::clients::claude::session::{Life, Session, Sessions};
+use crate::clients::claude::transcript::Opening;
 use crate::zone::Zone;
 
 pub enum Who {

@@ -4,8 +4,8 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::{Occasion, record, undelivered};
-use crate::claude::errors;
-use crate::claude::session::{Life, Session, Sessions};
+use crate::clients::claude::errors;
+use crate::clients::claude::session::{Life, Session, Sessions};
 use crate::zone::Zone;
 
 /// A closed teammate is remembered this long, to tell which of its messages were delivered.
@@ -55,7 +55,7 @@ pub fn conclude(zone: &Zone, ending: &[Session], occasion: Occasion<'_>) -> Resu
     for session in ending {
         let mut session = session.clone();
         if !session.confirmed {
-            session = crate::claude::hook::confirm_posthumously(zone, session)?;
+            session = crate::clients::claude::hook::confirm_posthumously(zone, session)?;
         }
         let occasion = if session.life == Life::Open { occasion } else { Occasion::Exit };
         match record(zone, &session, occasion) {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Hook;
-use crate::claude::session::Session;
+use crate::clients::claude::session::Session;
 use crate::model::{Actor, Place, Team, ZonePath, text};
 use crate::zone::mail::Mail;
 

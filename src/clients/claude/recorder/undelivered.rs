@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::cursor::Cursor;
-use crate::claude::client;
-use crate::claude::session::{Session, Sessions};
-use crate::claude::transcript::{GIST, Outcome, Step, Steps, Verb};
+use crate::clients::claude::client;
+use crate::clients::claude::session::{Session, Sessions};
+use crate::clients::claude::transcript::{GIST, Outcome, Step, Steps, Verb};
 use crate::model::journal::{Entry, UNDELIVERED};
 use crate::model::{Action, Agent, Kind, text};
 use crate::zone::{Directory, Scope, Workstation, Zone};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::{Plan, Project, Scope, json, original};
-use crate::claude::plugin;
+use crate::clients::claude::plugin;
 use crate::error::refuse;
 
 type Settings = Map<String, Value>;

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::claude::lenient;
-use crate::claude::tool::{Call, Input, Response};
+use crate::clients::claude::lenient;
+use crate::clients::claude::tool::{Call, Input, Response};
 
 /// A longer payload, such as that of a large Write, is parsed as it arrives and not kept.
 const LONGEST_KEPT: u64 = 1 << 20;

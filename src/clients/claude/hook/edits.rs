@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use super::{Answer, Hook};
-use crate::claude::session::Session;
+use crate::clients::claude::session::Session;
 use crate::model::{Agent, Place, ZONE_DIR, ZonePath};
 use crate::zone::{Scope, Zone};
 

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::{Answer, Hook};
-use crate::claude::enrolment::{self, Role};
-use crate::claude::session::{Life, Session};
-use crate::claude::tool::Spawn;
-use crate::claude::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
-use crate::claude::{client, comeback, recorder};
+use crate::clients::claude::enrolment::{self, Role};
+use crate::clients::claude::session::{Life, Session};
+use crate::clients::claude::tool::Spawn;
+use crate::clients::claude::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
+use crate::clients::claude::{client, comeback, recorder};
 
 impl Hook<'_> {
     /// Adds a known member's role and brief to its spawn, so that the lead never reads them.

@@ -10,10 +10,10 @@ use chrono::{SubsecRound, TimeDelta};
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Hook};
-use crate::claude::enrolment;
-use crate::claude::session::Session;
-use crate::claude::shell::Purpose;
-use crate::claude::transcript::Excerpt;
+use crate::clients::claude::enrolment;
+use crate::clients::claude::session::Session;
+use crate::clients::claude::shell::Purpose;
+use crate::clients::claude::transcript::Excerpt;
 use crate::model::checkpoint::Topic;
 use crate::model::{Agent, Settings, Stamp, Time, WorkFile, ZonePath, text, time};
 

@@ -6,7 +6,7 @@
 use anyhow::Result;
 
 use super::{Plan, Project, original};
-use crate::claude::plugin::{self, Text};
+use crate::clients::claude::plugin::{self, Text};
 
 const STAMP: &str = "# Installed by atwz, which leaves an edited copy alone: ";
 

@@ -8,8 +8,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 
-use crate::claude::lenient;
-use crate::claude::tool::{Input, Response};
+use crate::clients::claude::lenient;
+use crate::clients::claude::tool::{Input, Response};
 
 /// A longer line, such as an image, is parsed from the file instead of from memory.
 const LONGEST_HELD_LINE: u64 = 1 << 20;

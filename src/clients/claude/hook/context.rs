@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::claude::comeback;
+use crate::clients::claude::comeback;
 use crate::model::{Agent, text};
 use crate::zone::staff::{Lineup, Member};
 use crate::zone::{Directory, Zone};
