@@ -35,6 +35,7 @@ mod error;
 #[doc(hidden)]
 pub mod fuzz;
 mod model;
+mod os;
 mod report;
 mod store;
 mod sync;

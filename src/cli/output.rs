@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::page::{Page, Screen, Style};
-use crate::error;
+use crate::{error, os};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Paging {
@@ -17,7 +17,7 @@ pub enum Paging {
 }
 
 pub fn to_stdout(paging: Paging, render: impl FnOnce(&mut Page) -> Result<()>) -> Result<()> {
-    let screen = screen(io::stdout());
+    let screen = screen(io::stdout().is_terminal(), os::terminal_width(io::stdout()));
     let mut pager = (paging == Paging::Yes && screen.is_some()).then(pager).flatten();
     let out: Box<dyn Write> = match pager.as_mut().and_then(|pager| pager.stdin.take()) {
         Some(pipe) => Box::new(pipe),
@@ -51,18 +51,20 @@ pub fn error(error: &anyhow::Error, as_json: bool) {
 }
 
 fn to_stderr(render: impl FnOnce(&mut Page)) {
-    let mut page = Page::new(Box::new(io::stderr()), screen(io::stderr()));
+    let mut page = Page::new(
+        Box::new(io::stderr()),
+        screen(io::stderr().is_terminal(), os::terminal_width(io::stderr())),
+    );
     render(&mut page);
     // There is nowhere left to report a failure to.
     let _ = page.finish();
 }
 
-fn screen(stream: impl IsTerminal + std::os::fd::AsFd) -> Option<Screen> {
-    stream.is_terminal().then(|| {
-        let columns = rustix::termios::tcgetwinsize(&stream).map_or(0, |size| size.ws_col);
+fn screen(is_terminal: bool, width: Option<usize>) -> Option<Screen> {
+    is_terminal.then(|| {
         let plain = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         Screen {
-            width: if columns == 0 { 80 } else { columns.into() },
+            width: width.unwrap_or(80),
             colour: !plain && env::var_os("TERM").is_none_or(|term| term != "dumb"),
         }
     })

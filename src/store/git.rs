@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::thread;
@@ -93,8 +92,7 @@ impl Git {
     /// Makes a login fail where it would wait for someone to type.
     pub fn without_terminal(mut self) -> Self {
         // ssh asks through /dev/tty whatever its input is, and only a new session has none.
-        // SAFETY: `setsid` is a bare system call, which is all that may run between fork and exec.
-        unsafe { self.command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        crate::os::process::detach(&mut self.command, None);
         self.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never")
     }
 

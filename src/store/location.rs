@@ -1,9 +1,7 @@
 //! Finding the repository that holds a folder's zone, in a handful of `stat` calls.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::model::ZONE_DIR;
@@ -125,7 +123,7 @@ impl Location {
             return Ok(());
         }
         let draft = file.with_extension("new");
-        fs::write(&draft, self.project_root.as_os_str().as_bytes())?;
+        fs::write(&draft, self.project_root.as_os_str().as_encoded_bytes())?;
         fs::rename(draft, file)
     }
 }
@@ -161,5 +159,5 @@ fn main_worktree(worktree: &Path, git_dir: &Path, common_dir: &Path) -> PathBuf 
 fn read_path(file: &Path, prefix: &str) -> Option<PathBuf> {
     let content = fs::read(file).ok()?;
     let path = content.strip_prefix(prefix.as_bytes())?.trim_ascii_end();
-    Some(OsStr::from_bytes(path).into())
+    Some(crate::os::path_from_bytes(path))
 }

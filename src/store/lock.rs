@@ -1,16 +1,15 @@
 //! The lock that puts writers in a queue. The operating system frees it when its process dies.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::Store;
 use crate::error::refuse;
+use crate::os;
 
 /// Writes take milliseconds, so a longer wait means that the holder is stopped or stuck.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -28,7 +27,7 @@ impl Store {
     /// Waits for a file in the state folder to be free. It stays locked until it is dropped.
     pub(super) fn lock_file(&self, name: &str) -> Result<File> {
         let path = self.location.state_dir().join(name);
-        let file = self.open_state_file(&path).and_then(wait_for);
+        let file = self.open_state_file(&path).and_then(|file| os::lock::wait_for(file, PATIENCE));
         match file.with_context(|| format!("cannot lock {}", path.display()))? {
             Some(file) => Ok(file),
             None => Err(refuse(
@@ -50,16 +49,4 @@ impl Store {
             opened => opened,
         }
     }
-}
-
-fn wait_for(file: File) -> io::Result<Option<File>> {
-    match file.try_lock() {
-        Ok(()) => return Ok(Some(file)),
-        Err(TryLockError::Error(error)) => return Err(error),
-        Err(TryLockError::WouldBlock) => {}
-    }
-    // The kernel hands the lock over at once, as polling would not, but takes no deadline.
-    let (sender, receiver) = mpsc::channel();
-    thread::Builder::new().spawn(move || sender.send(file.lock().map(|()| file)))?;
-    receiver.recv_timeout(PATIENCE).ok().transpose()
 }

@@ -56,7 +56,7 @@ impl Compressor {
 }
 
 /// Room for the zlib stream of so many bytes, of which each may take nine bits.
-pub(super) fn longest_stream(length: usize) -> usize {
+fn longest_stream(length: usize) -> usize {
     length + length / 4 + 64
 }
 

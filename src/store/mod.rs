@@ -2,7 +2,7 @@
 
 mod changes;
 mod code;
-mod disk;
+mod files;
 mod git;
 mod history;
 mod location;
@@ -21,7 +21,6 @@ mod repair;
 mod snapshot;
 mod transaction;
 mod tree;
-mod unmapped;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -41,6 +40,7 @@ pub use self::transaction::Transaction;
 use crate::error::refuse;
 use crate::model::redact::Redactor;
 use crate::model::{Settings, text};
+use crate::os::disk;
 
 /// Trails the branch, so that deleting the branch loses nothing.
 const KEEP: &str = "refs/atwz/keep";
@@ -52,8 +52,6 @@ pub type Redaction = (String, Vec<&'static str>);
 pub struct Store {
     location: Location,
     repo: gix::Repository,
-    /// Tried before `repo`, except by a long walk.
-    unmapped: Option<RefCell<unmapped::Unmapped>>,
     branch: String,
     machine: String,
     /// Whether refs live in a reftable, which only the `git` program can read and write.

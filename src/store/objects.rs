@@ -72,8 +72,7 @@ impl Store {
 
     /// Whether this clone holds the commit. Never fetches.
     pub fn has_commit(&self, id: Oid) -> bool {
-        id.0.kind() == self.repo.object_hash()
-            && (self.unmapped_object(id).is_some() || self.repo.objects.exists(&id.0))
+        id.0.kind() == self.repo.object_hash() && self.repo.objects.exists(&id.0)
     }
 
     /// The id of what `tree` holds under `name`.
@@ -104,9 +103,6 @@ impl Store {
             id.0.kind() == self.repo.object_hash(),
             "{id} belongs to a repository with another hash function"
         );
-        if let Some(object) = self.unmapped_object(id) {
-            return Ok(object);
-        }
         let mut data = Vec::new();
         let mut cause = String::new();
         for attempt in 0..READ_ATTEMPTS {
@@ -127,10 +123,6 @@ impl Store {
             thread::sleep(Duration::from_millis(1 << attempt));
         }
         Err(refuse(format!("cannot read object {id}: {cause}"), "run `atwz doctor --fix`"))
-    }
-
-    fn unmapped_object(&self, id: Oid) -> Option<Object> {
-        self.unmapped.as_ref()?.borrow_mut().find(id)
     }
 
     /// Keeps a new object in memory until a transaction publishes a commit that needs it.

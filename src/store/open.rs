@@ -7,7 +7,6 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::location::{PRIVATE_DIR, PRIVATE_MARK};
-use super::unmapped::Unmapped;
 use super::{Location, Store, disk};
 use crate::error::refuse;
 
@@ -60,12 +59,9 @@ impl Store {
         let shared = config.string("core.sharedRepository");
         let shared_mode = shared.and_then(|value| shared_mode(&value.to_string()));
 
-        let unmapped = Unmapped::new(location.objects_dir(), repo.object_hash(), OBJECT_CACHE_BYTES);
-
         Ok(Self {
             location,
             repo,
-            unmapped: Some(unmapped.into()),
             branch,
             machine: host_name(),
             reftable,
@@ -170,9 +166,7 @@ fn shared_mode(setting: &str) -> Option<u32> {
 
 /// The host's name, in characters that are safe in a file name and in a trailer.
 fn host_name() -> String {
-    let name: String = rustix::system::uname()
-        .nodename()
-        .to_string_lossy()
+    let name: String = crate::os::host_name()
         .chars()
         .filter(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
         .collect();

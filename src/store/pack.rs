@@ -10,7 +10,7 @@ use super::packing::PACK_PREFIX;
 use super::publish::Draft;
 use super::{Oid, Store, disk};
 
-pub(super) const INDEX_SIGNATURE: &[u8] = b"\xfftOc\0\0\0\x02";
+const INDEX_SIGNATURE: &[u8] = b"\xfftOc\0\0\0\x02";
 
 /// Where an object is in the pack.
 struct Slot {

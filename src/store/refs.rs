@@ -5,7 +5,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
@@ -15,6 +14,7 @@ use anyhow::{Context, Result};
 use super::lock::WriteLock;
 use super::{Oid, Store, disk};
 use crate::error::refuse;
+use crate::os::{lacks_hard_links, same_file};
 
 /// How long to wait for a ref lock that git holds: this many pauses.
 const LOCK_ATTEMPTS: u32 = 2_000;
@@ -284,16 +284,6 @@ impl Drop for RefUpdate<'_> {
     }
 }
 
-fn same_file(a: &Path, b: &Path) -> bool {
-    let identity = |path| fs::symlink_metadata(path).map(|file| (file.dev(), file.ino()));
-    identity(b).is_ok_and(|b| identity(a).is_ok_and(|a| a == b))
-}
-
 fn is_abandoned(lock: &Path) -> bool {
     disk::age(lock).is_some_and(|age| age > ABANDONED_AFTER)
-}
-
-fn lacks_hard_links(error: &io::Error) -> bool {
-    use libc::{ENOSYS, ENOTSUP, EPERM, EXDEV};
-    matches!(error.raw_os_error(), Some(EPERM | ENOTSUP | ENOSYS | EXDEV))
 }

@@ -1,20 +1,21 @@
 //! Syncing as a Claude Code session starts and ends, on machines whose user has asked for it.
 
 use std::fs::{self, File};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::choice;
 use crate::model::text;
+use crate::os::process::spawn_detached;
 use crate::store::Store;
 
 const AUTOMATIC: &str = "atwz.autoSync";
 
 /// A connection that hangs must not keep later syncs waiting. Dying at any point is safe.
-const MOST_SECONDS: u32 = 600;
+const LONGEST: Duration = Duration::from_secs(600);
 
 pub fn set_automatic(store: &Store, on: bool) -> Result<()> {
     clear_failure(store);
@@ -30,16 +31,7 @@ pub fn start_in_background(store: &Store) -> Result<()> {
     let log = File::options().create(true).append(true).open(log_path(store));
     let mut sync = Command::new(std::env::current_exe()?);
     sync.arg("sync").current_dir(store.location().project_root());
-    // Claude Code waits for a hook's streams to close, and ends its process group on exit.
-    sync.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log?);
-    // SAFETY: both are bare system calls, which is all that may run between fork and exec.
-    unsafe {
-        sync.pre_exec(|| {
-            libc::alarm(MOST_SECONDS);
-            Ok(rustix::process::setsid().map(drop)?)
-        });
-    }
-    sync.spawn().map(drop).context("cannot start a sync in the background")
+    spawn_detached(&mut sync, log?.into(), Some(LONGEST)).context("cannot start a sync in the background")
 }
 
 /// Why the last sync in the background failed, unless a sync or a push has worked since.

@@ -3,16 +3,14 @@
 use std::fmt;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
-use rustix::fs::{CWD, RenameFlags, renameat_with};
-use rustix::io::Errno;
 
 use crate::error::refuse;
 use crate::model::ZonePath;
+use crate::os::{self, Rename, rename};
 
 /// Holds a file on its way in or out. The store's lock makes one name per folder enough.
 const SPARE: &str = ".atwz-swap";
@@ -76,13 +74,8 @@ impl Folder {
     }
 
     fn signature(&self, metadata: &Metadata) -> Option<Signature> {
-        let fields = [
-            metadata.ctime(),
-            metadata.ctime_nsec(),
-            metadata.len().cast_signed(),
-            metadata.ino().cast_signed(),
-        ];
-        (metadata.ctime().max(metadata.mtime()) < self.settled_before).then_some(Signature(fields))
+        let (fields, touched) = os::change_stamp(metadata);
+        (touched < self.settled_before).then_some(Signature(fields))
     }
 
     /// Whether `dir` exists. It is an error if it, or a folder on the way, is a link or a file.
@@ -155,7 +148,7 @@ impl Folder {
 
 /// `None` if the file is over the limit.
 fn read(file: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
-    let file = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(file)?;
+    let file = os::open_unfollowed(file)?;
     let size = file.metadata()?.len();
     if size > limit {
         return Ok(None);
@@ -170,13 +163,13 @@ fn swap(file: &Path, spare: &Path, expected: Option<&[u8]>, content: Option<&[u8
         write_spare(spare, content)?;
     }
     let Some(expected) = expected else {
-        return match rename(spare, file, RenameFlags::NOREPLACE) {
+        return match rename(spare, file, Rename::NoReplace) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
             renamed => renamed.map(|_| true),
         };
     };
-    let flags = if content.is_some() { RenameFlags::EXCHANGE } else { RenameFlags::empty() };
-    let kept_old = if content.is_some() { rename(spare, file, flags)? } else { rename(file, spare, flags)? };
+    let how = if content.is_some() { Rename::Exchange } else { Rename::Replace };
+    let kept_old = if content.is_some() { rename(spare, file, how)? } else { rename(file, spare, how)? };
     if !kept_old || read(spare, expected.len() as u64)?.as_deref() == Some(expected) {
         return Ok(true);
     }
@@ -195,20 +188,11 @@ fn write_spare(spare: &Path, content: &[u8]) -> io::Result<()> {
     file.write_all(content)
 }
 
-/// Returns false where the file system knows no such flags, and a plain rename stood in.
-fn rename(from: &Path, to: &Path, flags: RenameFlags) -> io::Result<bool> {
-    match renameat_with(CWD, from, CWD, to, flags) {
-        Ok(()) => Ok(true),
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => fs::rename(from, to).map(|()| false),
-        Err(errno) => Err(errno.into()),
-    }
-}
-
 /// Replaces a cache file at once. A rename over the old one would make ext4 flush the new one.
 pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
     let spare = file.with_file_name(SPARE);
     write_spare(&spare, content)?;
-    match rename(&spare, file, RenameFlags::EXCHANGE) {
+    match rename(&spare, file, Rename::Exchange) {
         Ok(true) => fs::remove_file(spare),
         Ok(false) => Ok(()),
         Err(_) => fs::rename(spare, file),

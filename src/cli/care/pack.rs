@@ -1,12 +1,12 @@
 //! `atwz pack`, which atwz starts by itself.
 
 use std::env;
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
 use crate::cli::Context;
+use crate::os::process;
 use crate::store::Location;
 
 /// Pack the zone's objects now, as atwz does by itself in the background
@@ -15,8 +15,7 @@ use crate::store::Location;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    // Packing gives way to any other work. Where it may not, it runs all the same.
-    let _ = rustix::process::nice(19);
+    process::give_way();
     context.zone()?.store().pack()?;
     context.print(&serde_json::json!({}), |_| {})
 }
@@ -28,7 +27,7 @@ pub fn pack_if_due(location: &Location) {
     }
     let Ok(program) = env::current_exe() else { return };
     let mut pack = Command::new(program);
-    pack.arg("pack").current_dir(location.worktree()).process_group(0);
+    pack.arg("pack").current_dir(location.worktree());
     // If it cannot start, the objects stay loose and the next packing takes them.
-    let _ = pack.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let _ = process::spawn_detached(&mut pack, Stdio::null(), None);
 }

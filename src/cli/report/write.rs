@@ -1,6 +1,5 @@
 //! `atwz report`
 
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -13,6 +12,7 @@ use crate::cli::{Context, audit};
 use crate::error::refuse;
 use crate::model::time::Edge;
 use crate::model::{Time, When};
+use crate::os::process::spawn_detached;
 use crate::report::{self, Period};
 
 const DEFAULT_PERIOD: TimeDelta = TimeDelta::days(14);
@@ -82,7 +82,6 @@ fn open(path: &Path) -> Result<()> {
     let system = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
     let program = chosen.first().map_or(system, String::as_str);
     let mut command = Command::new(program);
-    command.args(chosen.iter().skip(1)).arg(path).process_group(0);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    command.spawn().map(drop).with_context(|| format!("cannot start {program}"))
+    command.args(chosen.iter().skip(1)).arg(path);
+    spawn_detached(&mut command, Stdio::null(), None).with_context(|| format!("cannot start {program}"))
 }

@@ -1,7 +1,6 @@
 //! Starts Claude Code on the skill that reactivates a team.
 
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use anyhow::Result;
@@ -22,12 +21,13 @@ pub fn launch(context: &Context, zone: &Zone, agent: &Agent, arguments: &[OsStri
         None => format!("Run `atwz reactivate {name}` and do what it prints."),
     };
     context.finish();
-    let error = Command::new("claude")
+    let mut client = Command::new("claude");
+    client
         .arg(prompt)
         .args(arguments)
         .current_dir(root)
         .env("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
-        .env_remove("ATWZ_AGENT")
-        .exec();
+        .env_remove("ATWZ_AGENT");
+    let error = crate::os::process::exec(&mut client);
     Err(refuse(format!("cannot start claude: {error}"), "install Claude Code, and put `claude` on your PATH"))
 }

@@ -21,7 +21,6 @@ impl Store {
     /// The same repository with larger caches, for reading one version after another.
     pub fn for_long_walk(&self) -> Result<Self> {
         let mut store = Self::at(self.location.clone())?;
-        store.unmapped = None;
         store.repo.object_cache_size(OBJECT_CACHE_BYTES);
         store.repo.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
         Ok(store)

@@ -120,7 +120,7 @@ fn replace(path: &Path, content: &[u8], private: bool) -> io::Result<()> {
     fs::remove_file(&draft).or_else(already_gone)?;
     let mut file = File::create_new(&draft)?;
     if private {
-        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        crate::os::make_private(&file)?;
     } else if let Ok(existing) = fs::metadata(path) {
         file.set_permissions(existing.permissions())?;
     }

@@ -1,9 +1,8 @@
 //! What is installed in a project, and which `atwz` its hooks would run.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -63,9 +62,7 @@ pub enum OnPath {
 impl OnPath {
     /// `path` is the value of `PATH`.
     pub fn find(path: &OsStr) -> Self {
-        let is_program = |file: &PathBuf| {
-            fs::metadata(file).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-        };
+        let is_program = |file: &PathBuf| crate::os::is_executable(file);
         match std::env::split_paths(path).map(|folder| folder.join("atwz")).find(is_program) {
             Some(program) if is_node_script(&program) => Self::Original(program),
             Some(program) => Self::Ours(program),

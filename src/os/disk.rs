@@ -1,0 +1,93 @@
+//! Making files durable, many at a time.
+//!
+//! A sync is mostly waiting, so those of a batch run side by side, and share the drive's flushes.
+//! `syncfs` would be one call, but it also waits for every other program's writes.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+use super::platform;
+
+/// Enough to give each file of an ordinary commit its own.
+const MOST_THREADS: usize = 16;
+
+/// Writes a file's content, and starts its writeback without waiting.
+pub fn write(mut file: &File, content: &[u8]) -> io::Result<()> {
+    file.write_all(content)?;
+    platform::start_writeback(file);
+    Ok(())
+}
+
+/// Returns once every file would survive a power cut.
+pub fn sync<'f>(files: impl IntoIterator<Item = &'f File>) -> io::Result<()> {
+    let files: Vec<&File> = files.into_iter().collect();
+    let mut shares = files.chunks(files.len().div_ceil(MOST_THREADS).max(1));
+    let own_share = shares.next().unwrap_or_default();
+    let sync_each = |share: &[&File]| share.iter().try_for_each(|file| platform::flush(file));
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for share in shares {
+            match thread::Builder::new().spawn_scoped(scope, move || sync_each(share)) {
+                Ok(thread) => threads.push(thread),
+                Err(_) => sync_each(share)?,
+            }
+        }
+        sync_each(own_share)?;
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap_or(Err(io::ErrorKind::Other.into())))
+    })?;
+    files.first().map_or(Ok(()), |file| platform::flush_drive(file))
+}
+
+/// Returns once the names in these folders would survive a power cut.
+pub fn sync_dirs<'p>(dirs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
+    let mut opened = Vec::new();
+    for dir in dirs {
+        match File::open(dir) {
+            Ok(dir) => opened.push(dir),
+            // `git gc` removes a folder only after it has packed, and synced, what was in it.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => return Err(error),
+        }
+    }
+    match sync(&opened) {
+        Err(error) if platform::cannot_sync_folders(&error) => Ok(()),
+        synced => synced,
+    }
+}
+
+/// A new file in `dir` that disappears unless it is persisted.
+pub fn draft(dir: &Path, prefix: &str, mode: u32) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    if let Some(permissions) = platform::permissions(mode) {
+        builder.permissions(permissions);
+    }
+    builder.prefix(prefix).tempfile_in(dir)
+}
+
+/// Replaces a small file, so that a crash leaves the old content or the new.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = draft(path.parent().unwrap_or(path), "tmp_", 0o666)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Removes a file, if nobody else has.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+/// How long ago a file was written, if it exists.
+pub fn age(path: &Path) -> Option<Duration> {
+    let modified = fs::symlink_metadata(path).ok()?.modified().ok()?;
+    Some(modified.elapsed().unwrap_or_default())
+}

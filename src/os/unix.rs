@@ -1,0 +1,167 @@
+//! Linux, macOS and their kin.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, Metadata, Permissions};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// The columns of the terminal that a stream writes to, if it tells.
+pub fn terminal_width(stream: impl AsFd) -> Option<usize> {
+    rustix::termios::tcgetwinsize(stream).ok().map(|size| size.ws_col.into()).filter(|&width| width > 0)
+}
+
+/// A path as git writes it in a file or a listing.
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// Opens a file for reading. Fails on a symbolic link, and does not wait on a pipe.
+pub fn open_unfollowed(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
+}
+
+/// Numbers that differ whenever a file's content does, and the second in which it was last touched.
+/// The change time among them cannot be set by `touch`.
+pub fn change_stamp(file: &Metadata) -> ([i64; 4], i64) {
+    let stamp = [file.ctime(), file.ctime_nsec(), file.len().cast_signed(), file.ino().cast_signed()];
+    (stamp, file.ctime().max(file.mtime()))
+}
+
+/// Whether these are two names of one file.
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    let identity = |path| fs::symlink_metadata(path).map(|file| (file.dev(), file.ino()));
+    identity(b).is_ok_and(|b| identity(a).is_ok_and(|a| a == b))
+}
+
+/// Whether a hard link failed because the file system has none to give.
+pub fn lacks_hard_links(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EPERM | libc::ENOTSUP | libc::ENOSYS | libc::EXDEV))
+}
+
+/// What a rename does about a file that has the new name already.
+#[derive(Clone, Copy)]
+pub enum Rename {
+    /// That file takes the old name, in the same step.
+    Exchange,
+    /// The rename fails with `AlreadyExists`.
+    NoReplace,
+    Replace,
+}
+
+/// Returns false where the file system cannot do as asked, and a replacing rename stood in.
+pub fn rename(from: &Path, to: &Path, how: Rename) -> io::Result<bool> {
+    let flags = match how {
+        Rename::Exchange => RenameFlags::EXCHANGE,
+        Rename::NoReplace => RenameFlags::NOREPLACE,
+        Rename::Replace => return fs::rename(from, to).map(|()| true),
+    };
+    match renameat_with(CWD, from, CWD, to, flags) {
+        Ok(()) => Ok(true),
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => fs::rename(from, to).map(|()| false),
+        Err(errno) => Err(errno.into()),
+    }
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+}
+
+/// Closes a file to all but its owner.
+pub fn make_private(file: &File) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(0o600))
+}
+
+/// Opens a file or folder to other users. `granted` is the mode that a writable file would get.
+pub fn share(path: &Path, granted: u32) -> io::Result<()> {
+    let file = fs::metadata(path)?;
+    let (readable, writable) = (granted & 0o444, granted & 0o222);
+    let added = match file.permissions().readonly() {
+        // A folder is searchable by its readers, and passes its group on.
+        _ if file.is_dir() => readable | writable | readable >> 2 | 0o2000,
+        true => readable,
+        false => readable | writable,
+    };
+    fs::set_permissions(path, Permissions::from_mode(file.mode() | added))
+}
+
+pub fn permissions(mode: u32) -> Option<Permissions> {
+    Some(Permissions::from_mode(mode))
+}
+
+/// Starts a file on its way to the disk, without waiting. A failure surfaces in [`flush`].
+pub fn start_writeback(_file: &File) {
+    // SAFETY: the descriptor is open, and no memory is passed.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::sync_file_range(std::os::fd::AsRawFd::as_raw_fd(_file), 0, 0, libc::SYNC_FILE_RANGE_WRITE)
+    };
+}
+
+/// Hands a file to the drive. It is durable after [`flush_drive`].
+pub fn flush(file: &File) -> io::Result<()> {
+    Ok(rustix::fs::fsync(file)?)
+}
+
+/// On macOS only `sync_all` empties the drive's cache. That is slow, and once serves all files.
+pub fn flush_drive(file: &File) -> io::Result<()> {
+    if cfg!(target_vendor = "apple") { file.sync_all() } else { Ok(()) }
+}
+
+/// Some network and shared file systems cannot sync a folder, and git never asks them to.
+pub fn cannot_sync_folders(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EINVAL | libc::ENOTSUP))
+}
+
+/// Gives a command a session of its own: it has no terminal, and outlives its parent's process group.
+/// It is ended once it has run for `limit`.
+pub fn detach(command: &mut Command, limit: Option<Duration>) {
+    let seconds = limit.map_or(0, |limit| limit.as_secs().try_into().unwrap_or(u32::MAX));
+    // SAFETY: both are bare system calls, which is all that may run between fork and exec.
+    unsafe {
+        command.pre_exec(move || {
+            libc::alarm(seconds);
+            Ok(rustix::process::setsid().map(drop)?)
+        });
+    }
+}
+
+/// Runs a command in this process's place. Returns only if it could not be started.
+pub fn exec(command: &mut Command) -> io::Error {
+    command.exec()
+}
+
+/// Lets any other work go before this process's. Where it may not, nothing changes.
+pub fn give_way() {
+    let _ = rustix::process::nice(19);
+}
+
+/// Whether a process has this number, and has not ended.
+pub fn is_alive(pid: i32) -> bool {
+    Pid::from_raw(pid.max(0)).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH))
+        && status_field(pid, 3).is_none_or(|state| state != "Z")
+}
+
+/// Tells a process from a later one with the same number. Only Linux reports it.
+pub fn start_time(pid: i32) -> Option<String> {
+    status_field(pid, 22)
+}
+
+/// Numbered as in proc_pid_stat(5). The second is the program's name, which may hold anything.
+fn status_field(pid: i32, number: usize) -> Option<String> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(number - 3).map(String::from)
+}
