@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::model::decision::Choice;
 use crate::store::{Oid, Store};
 use crate::zone::{self, Scope, Trigger, brief, staff};
-use crate::{cli, error, sync};
+use crate::{error, ops, sync};
 
 /// A project's zone.
 ///
@@ -37,7 +37,7 @@ impl Zone {
         let start = |dir: &Path| {
             let store = Store::open_or_create(dir)?;
             sync::adopt_from_clone(&store, false)?;
-            zone::Zone::new(store, cli::clock()?, None)?.init()
+            zone::Zone::new(store, ops::clock()?, None)?.init()
         };
         start(dir.as_ref()).map_err(Error)?;
         Self::open(dir)
@@ -93,11 +93,16 @@ impl Zone {
     }
 
     fn with<T>(&self, job: impl FnOnce(&zone::Zone) -> anyhow::Result<T>) -> Result<T, Error> {
-        cli::clock().and_then(|now| job(&zone::Zone::open(&self.dir, now, None)?)).map_err(Error)
+        ops::clock().and_then(|now| job(&zone::Zone::open(&self.dir, now, None)?)).map_err(Error)
     }
 }
 
 impl Error {
+    /// The sort of failure.
+    pub fn kind(&self) -> error::ErrorKind {
+        error::ErrorKind::of(&self.0)
+    }
+
     /// What would mend it, if atwz knows.
     pub fn hint(&self) -> Option<&str> {
         error::hint(&self.0)

@@ -35,6 +35,7 @@ mod error;
 #[doc(hidden)]
 pub mod fuzz;
 mod model;
+mod ops;
 mod os;
 mod report;
 mod store;
@@ -45,3 +46,4 @@ mod zone;
 pub use api::{Error, Receipt, Zone};
 #[doc(hidden)]
 pub use cli::main;
+pub use error::ErrorKind;

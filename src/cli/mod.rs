@@ -1,32 +1,35 @@
-//! The command line: parse, call, print. Each folder is one job, with one file per command.
+//! The command line: parse, call one op, print. Beside `commands/` is what several commands share.
 
-pub mod audit;
-mod care;
-mod comeback;
+mod commands;
 mod context;
-mod install;
-mod lists;
+mod demo;
+mod digest;
+mod exchange;
+mod launch;
+mod layout;
+mod ledger;
+mod letter;
+mod listing;
+mod narrowing;
 mod output;
 mod page;
+mod progress;
+#[cfg(test)]
+mod quoted_commands;
 #[cfg(test)]
 mod reference;
-mod report;
-pub mod session;
-mod setup;
-mod share;
-mod staff;
-mod talk;
-mod work;
+mod told;
 
 use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-pub use self::context::{Context, clock};
+use self::commands::Command;
+pub use self::context::Context;
 pub use self::page::{Page, Style, fit};
+use crate::ops::Caller;
 
 /// Durable, auditable memory for Claude Code agent teams, kept on a git branch
 #[derive(Parser)]
@@ -53,53 +56,6 @@ struct Globals {
     json: bool,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    #[command(flatten)]
-    Setup(setup::Command),
-    #[command(flatten)]
-    Install(install::Command),
-    #[command(flatten)]
-    Staff(staff::Command),
-    #[command(flatten)]
-    Work(work::Command),
-    #[command(flatten)]
-    Lists(lists::Command),
-    #[command(flatten)]
-    Talk(talk::Command),
-    #[command(flatten)]
-    Session(session::Command),
-    #[command(flatten)]
-    Comeback(comeback::Command),
-    #[command(flatten)]
-    Audit(audit::Command),
-    #[command(flatten)]
-    Report(report::Command),
-    #[command(flatten)]
-    Share(share::Command),
-    #[command(flatten)]
-    Care(care::Command),
-}
-
-impl Command {
-    fn run(self, context: &Context) -> Result<()> {
-        match self {
-            Self::Setup(command) => command.run(context),
-            Self::Install(command) => command.run(context),
-            Self::Staff(command) => command.run(context),
-            Self::Work(command) => command.run(context),
-            Self::Lists(command) => command.run(context),
-            Self::Talk(command) => command.run(context),
-            Self::Session(command) => command.run(context),
-            Self::Comeback(command) => command.run(context),
-            Self::Audit(command) => command.run(context),
-            Self::Report(command) => command.run(context),
-            Self::Share(command) => command.run(context),
-            Self::Care(command) => command.run(context),
-        }
-    }
-}
-
 /// The whole grammar, for completions and for tests of what the docs and skills quote.
 pub fn command() -> clap::Command {
     let mut command = Cli::command();
@@ -121,13 +77,14 @@ pub fn main() -> ExitCode {
     let mut words = env::args_os().skip(1);
     if words.next().is_some_and(|word| word == "hook") && !words.any(|word| word == "-h" || word == "--help")
     {
-        return session::hook();
+        return commands::hook::hook();
     }
-    setup::completions::answer_shell();
+    commands::completions::answer_shell();
     let Cli { globals, command } = parse();
     let json = globals.json;
-    let outcome = Context::new(globals).and_then(|context| {
-        let outcome = command.run(&context);
+    let outcome = Caller::new(&globals.dir.unwrap_or_else(|| ".".into()), globals.agent).and_then(|caller| {
+        let context = Context::new(caller.in_environment().with_progress(progress::reporter()), json);
+        let outcome = commands::run(command, &context);
         context.finish();
         outcome
     });

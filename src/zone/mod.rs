@@ -23,7 +23,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use self::checkpoint::Trigger;
+pub use self::checkpoint::{Checkpointed, Trigger};
 pub use self::directory::Directory;
 pub use self::files::Target;
 pub use self::import::Import;

@@ -1,0 +1,44 @@
+//! `atwz blame`: who wrote each line, and when.
+
+use anyhow::Result;
+use unicode_width::UnicodeWidthStr;
+
+use crate::cli::{Context, Style};
+use crate::error::refuse;
+use crate::model::time::Edge;
+use crate::ops::target::Finder;
+use crate::ops::when::minute;
+
+/// Show who wrote each line of a checkpoint or a file, and when
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  atwz blame shop-api
+  atwz blame shop_team/notes.md --at 2027-02-03")]
+pub struct Args {
+    /// An agent, for its checkpoint, or a file in the zone
+    #[arg(value_name = "AGENT|PATH")]
+    subject: String,
+    /// The file as it was at this date, time or commit
+    #[arg(long, value_name = "WHEN")]
+    at: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let when = args.at.map(|at| context.when(&at, Edge::End)).transpose()?;
+    let zone = context.zone()?;
+    let history = context.history(&zone)?;
+    let finder = Finder { context, zone: &zone, history: &history };
+    let sighting = finder.sighting(&finder.subject(&args.subject)?, when.as_ref())?;
+    if sighting.snapshot.is_dir(&sighting.path)? {
+        return Err(refuse(format!("{} is a folder", args.subject), "name an agent or a file"));
+    }
+    let lines = history.blame(&sighting)?;
+    context.page(&lines, |page| {
+        let width = lines.iter().map(|line| line.agent.width()).max().unwrap_or(0);
+        for line in &lines {
+            page.styled(Style::Id, line.commit.short()).text(" ").styled(Style::Dim, minute(line.time));
+            page.text(" ").styled(Style::Agent, &line.agent);
+            page.line(format!("{}  {}", " ".repeat(width - line.agent.width()), line.text).trim_end());
+        }
+    })
+}

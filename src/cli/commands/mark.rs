@@ -1,0 +1,29 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::cli::letter::parse_status;
+use crate::cli::letter::standing;
+use crate::model::document::Status;
+use crate::zone::mail::mark;
+
+/// Change a document's status
+///
+/// Only its sender and its recipients can. One of several recipients marks its own row, and the last
+/// to finish resolves the document.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz mark 3f2a9c1 resolved --note \"Shipped in 9d41c07\" --as shop-api")]
+pub struct Args {
+    /// The document's id
+    id: String,
+    /// open, in-progress, resolved or, for its sender, withdrawn
+    #[arg(value_parser = parse_status)]
+    status: Status,
+    /// A result to add to the document
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let letter = mark::mark(&*context.zone()?, &args.id, args.status, args.note.as_deref())?;
+    context.print(&letter, |page| page.line(standing(&letter)))
+}

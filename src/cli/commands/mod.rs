@@ -1,0 +1,128 @@
+//! A file per command, named as it is typed. Each has `Args`, whose comments are its help, and `run`.
+
+/// Declares a choice of commands, each by its file, and the `run` that calls the chosen one.
+macro_rules! commands {
+    ($(#[$about:meta])* $choice:ident { $($(#[$setting:meta])* $name:ident($file:ident),)* }) => {
+        #[derive(clap::Subcommand)]
+        $(#[$about])*
+        pub enum $choice {
+            $($(#[$setting])* $name($file::Args),)*
+        }
+
+        pub fn run(choice: $choice, context: &crate::cli::Context) -> anyhow::Result<()> {
+            match choice {
+                $($choice::$name(args) => $file::run(args, context),)*
+            }
+        }
+    };
+}
+
+mod archetype;
+mod archive;
+mod blame;
+mod brief;
+mod checkpoint;
+pub mod completions;
+mod decide;
+mod demo;
+mod diff;
+mod doctor;
+mod handoff;
+pub mod hook;
+mod import;
+mod inbox;
+mod init;
+mod install;
+mod log;
+mod mark;
+mod note;
+mod onboard;
+mod pack;
+mod promise;
+mod promote;
+mod pull;
+mod push;
+mod reactivate;
+mod reassign;
+mod rename;
+mod reply;
+mod report;
+mod restore;
+mod rm;
+mod rule;
+mod save;
+mod search;
+mod send;
+mod settle;
+mod show;
+mod status;
+mod sync;
+mod task;
+mod team;
+mod team_add;
+mod team_bench;
+mod team_confirm;
+mod team_list;
+mod team_recipe;
+mod team_remove;
+mod team_set;
+mod uninstall;
+mod r#use;
+mod why;
+
+commands! {
+    #[command(defer = true)]
+    Command {
+        Init(init),
+        Import(import),
+        Demo(demo),
+        Completions(completions),
+        Install(install),
+        Uninstall(uninstall),
+        Archetype(archetype),
+        Onboard(onboard),
+        Promote(promote),
+        Rename(rename),
+        #[command(subcommand)]
+        Team(team),
+        Status(status),
+        Checkpoint(checkpoint),
+        Decide(decide),
+        Save(save),
+        Rm(rm),
+        #[command(subcommand)]
+        Task(task),
+        #[command(subcommand)]
+        Promise(promise),
+        Note(note),
+        #[command(subcommand)]
+        Rule(rule),
+        Send(send),
+        Inbox(inbox),
+        Reply(reply),
+        Mark(mark),
+        Reassign(reassign),
+        Archive(archive),
+        #[command(subcommand)]
+        Handoff(handoff),
+        Use(r#use),
+        Reactivate(reactivate),
+        Hook(hook),
+        Brief(brief),
+        Restore(restore),
+        Log(log),
+        Diff(diff),
+        Blame(blame),
+        Show(show),
+        Search(search),
+        Why(why),
+        Report(report),
+        Push(push),
+        Pull(pull),
+        Sync(sync),
+        Settle(settle),
+        Doctor(doctor),
+        #[command(hide = true)]
+        Pack(pack),
+    }
+}

@@ -1,0 +1,80 @@
+use anyhow::Result;
+
+use crate::cli::exchange;
+use crate::cli::exchange::Sending;
+use crate::cli::{Context, Page, Style};
+use crate::clients::claude;
+use crate::model::text;
+use crate::sync::{self, Exchange, Preview};
+use crate::zone::Zone;
+
+/// More than this many commits or files are counted, and listed only as JSON.
+const MOST_LISTED: usize = 30;
+
+/// Send the zone's branch to a remote
+///
+/// The first push names its remote, which is remembered. All who can read that remote can read the
+/// zone, including what you typed to agents. If the remote has new work too, it is merged first.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz push origin --dry-run")]
+pub struct Args {
+    /// A git remote's name, a URL or a path (default: the one used before)
+    remote: Option<String>,
+    /// List what would leave, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    sending: Sending,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let zone = context.zone()?;
+    let exchange = args.sending.exchange(&zone, args.remote.as_deref(), context)?;
+    if args.dry_run {
+        let preview = exchange.preview()?;
+        return context.print(&preview, |page| render(page, &preview));
+    }
+    // After a kill, the last steps are only in transcripts, which stay on this machine.
+    claude::recover(&zone);
+    exchange::print(context, &exchange.push()?, "Nothing to push to")
+}
+
+impl Sending {
+    pub(super) fn exchange<'z>(
+        &self,
+        zone: &'z Zone,
+        remote: Option<&str>,
+        context: &Context,
+    ) -> Result<Exchange<'z>> {
+        let remote = sync::remote_to_push(zone.store(), remote, context.dir())?;
+        Ok(Exchange::new(zone, remote, exchange::attendance())?
+            .verify(!self.no_verify)
+            .republish(self.republish))
+    }
+}
+
+fn render(page: &mut Page, preview: &Preview) {
+    let Preview { remote, commits, files, unsaved } = preview;
+    if commits.is_empty() && unsaved.is_empty() {
+        return page.line(format!("Nothing to push to {remote}"));
+    }
+    page.line(format!("Would push {} to {remote}", text::count(commits.len(), "commit")));
+    let newest = commits.iter().rev().take(MOST_LISTED);
+    let rows: Vec<_> =
+        newest.map(|commit| vec![format!("  {}", commit.id.short()), commit.subject.clone()]).collect();
+    page.table(&[Style::Id, Style::Plain], &rows);
+    more(page, commits.len());
+    for (title, paths) in [("Files", files), ("Unsaved edits, which a push commits first", unsaved)] {
+        if !paths.is_empty() {
+            page.styled(Style::Heading, title).end_line();
+            paths.iter().take(MOST_LISTED).for_each(|path| page.line(format!("  {path}")));
+            more(page, paths.len());
+        }
+    }
+}
+
+fn more(page: &mut Page, all: usize) {
+    if all > MOST_LISTED {
+        page.line(format!("  and {} more, which --json lists", all - MOST_LISTED));
+    }
+}

@@ -1,0 +1,23 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::cli::layout;
+use crate::zone::Scope;
+
+/// Commit files edited by hand, each in its owner's name
+///
+/// A missing or emptied file is checked out again: only `atwz rm` deletes.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz save")]
+pub struct Args {
+    /// Save only these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let zone = context.zone()?;
+    let paths = args.paths.iter().map(|path| context.path(&zone, path)).collect::<Result<Vec<_>>>()?;
+    let saved = zone.save_all_or_none(&if paths.is_empty() { Scope::All } else { Scope::Trees(paths) })?;
+    context.print(&saved, |page| layout::changed(page, "Saved", &saved.value.files, "Nothing to save."))
+}

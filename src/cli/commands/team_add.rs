@@ -1,0 +1,45 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::ops::binding;
+use crate::ops::staff::Placed;
+use crate::zone::staff::{self, Hire, Occasion};
+
+/// Add a teammate
+///
+/// This makes its workstation and its roster entry. The lead then spawns it under that name.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  atwz team add shop shop-api --role \"Builds the API\" --model sonnet --scope src/api/"
+)]
+pub struct Args {
+    /// The team
+    team: String,
+    /// The teammate's name, by custom TEAM-ROLE
+    name: String,
+    /// What it is for
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    role: String,
+    /// The model to spawn it with, such as sonnet
+    #[arg(long)]
+    model: Option<String>,
+    /// What it may change
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    scope: Option<String>,
+    /// The subagent definition to spawn it from
+    #[arg(long, value_name = "NAME")]
+    subagent: Option<String>,
+    /// It must have its plans approved by the lead
+    #[arg(long)]
+    plan_approval: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let Args { team, name, role, model, scope, subagent, plan_approval } = args;
+    let zone = context.zone()?;
+    let team = staff::team_meant(&zone, Some(&team))?;
+    let occasion = Occasion::now(zone.store(), &team, binding::id(context, &zone).as_deref());
+    let hire = Hire { role, model, scope, subagent, plan_approval, by_spawn: false, occasion };
+    let member = staff::add(&zone, &team, &name, &hire)?;
+    context.print(&Placed::from(&member.agent), |page| page.line(format!("{} joined {team}", member.agent)))
+}

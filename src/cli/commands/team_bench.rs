@@ -1,0 +1,28 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::zone::staff::changes;
+
+/// Put a teammate to sleep
+///
+/// It keeps its work and its place on the roster, and `reactivate` passes it over unless it is named.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz team bench shop-ui --why \"Waiting for the design\"")]
+pub struct Args {
+    /// The teammate
+    name: String,
+    /// The reason
+    #[arg(long, alias = "reason", value_name = "TEXT", allow_hyphen_values = true)]
+    why: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let member = changes::order_bench(&*context.zone()?, &args.name, args.why.as_deref())?;
+    context.print(&member, |page| {
+        page.line(format!(
+            "{} is benched; wake it with `atwz reactivate {}`",
+            member.agent,
+            member.agent.address()
+        ));
+    })
+}

@@ -1,0 +1,42 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::zone::staff::removal::{self, Disposal};
+
+/// Take a teammate off the team
+///
+/// If it has open documents, promises or tasks, they are listed, and you must reassign or drop them.
+/// Its folder and its history stay, and its name can be used again.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  atwz team remove shop-ui --why \"The pages are done\" --reassign shop-api"
+)]
+pub struct Args {
+    /// The teammate
+    name: String,
+    /// The reason
+    #[arg(long, alias = "reason", value_name = "TEXT", allow_hyphen_values = true)]
+    why: Option<String>,
+    /// Pass its open work to this agent
+    #[arg(long, value_name = "AGENT")]
+    reassign: Option<String>,
+    /// Withdraw its open documents, void its promises and drop its tasks
+    #[arg(long, conflicts_with = "reassign")]
+    drop: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
+    let why = args.why.as_deref().unwrap_or_default();
+    let departure = removal::remove(&*context.zone()?, &args.name, why, disposal.as_ref())?;
+    context.print(&departure, |page| {
+        page.line(format!("{} has left", departure.name));
+        let work = departure.open_work();
+        if !work.is_empty() {
+            page.line(
+                departure.heir.as_ref().map_or("dropped:".to_owned(), |heir| format!("passed to {heir}:")),
+            );
+        }
+        work.iter().for_each(|line| page.line(format!("  {line}")));
+    })
+}

@@ -1,0 +1,30 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::zone::staff::changes::{self, Terms};
+
+/// Change a teammate's role, model or scope
+///
+/// A running teammate learns of it when it is next spawned or briefed.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz team set shop-api --model opus")]
+#[command(group = clap::ArgGroup::new("terms").required(true).multiple(true))]
+pub struct Args {
+    /// The teammate
+    name: String,
+    /// What it is for; replaces its README
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "terms")]
+    role: Option<String>,
+    /// The model to spawn it with
+    #[arg(long, group = "terms")]
+    model: Option<String>,
+    /// What it may change
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "terms")]
+    scope: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let Args { name, role, model, scope } = args;
+    let member = changes::set_terms(&*context.zone()?, &name, &Terms { role, model, scope })?;
+    context.print(&member, |page| page.line(format!("{} is updated", member.agent)))
+}

@@ -1,0 +1,107 @@
+//! `atwz why`: from a file of code to the decisions behind it.
+
+use std::path::{Component, Path};
+
+use anyhow::Result;
+
+use crate::audit::{Cause, Link, Why};
+use crate::cli::layout::hanging;
+use crate::cli::ledger::superseded;
+use crate::cli::{Context, Page, Style};
+use crate::error::refuse;
+use crate::model::text::{self, abbreviate};
+use crate::ops::when::minute;
+
+/// Show the decisions, tasks and handoffs behind a file of code
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz why src/refund.rs")]
+pub struct Args {
+    /// A file or folder of the project. It need not exist any more
+    file: String,
+    /// At most N
+    #[arg(short = 'n', value_name = "N", default_value_t = 20)]
+    limit: usize,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let zone = context.zone()?;
+    let file = from_root(&args.file, context.dir(), zone.store().location().worktree())?;
+    let why = context.history(&zone)?.why(&file, args.limit)?;
+    context.page(&why, |page| print(page, &why))
+}
+
+/// Agents name files from the project's root, wherever the user stands.
+fn from_root(typed: &str, dir: &Path, root: &Path) -> Result<String> {
+    // Editors and compilers write `file:line`.
+    let typed = typed
+        .split_once(':')
+        .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()))
+        .map_or(typed, |(file, _)| file);
+    let mut path = if !dir.join(typed).exists() && root.join(typed).exists() { root } else { dir }.to_owned();
+    for part in Path::new(typed).components() {
+        match part {
+            Component::ParentDir => drop(path.pop()),
+            part => path.push(part),
+        }
+    }
+    let resolved = path.canonicalize().unwrap_or_default();
+    let file = path.strip_prefix(root).or(resolved.strip_prefix(root)).unwrap_or(&path).to_string_lossy();
+    if file.trim_matches('/').is_empty() {
+        return Err(refuse(
+            "name a file or a folder in the project",
+            "for all decisions, run `atwz log --decisions`",
+        ));
+    }
+    Ok(file.into_owned())
+}
+
+fn print(page: &mut Page, why: &Why) {
+    if why.causes.is_empty() && why.omitted == 0 {
+        page.line(format!(
+            "No decision, task or handoff names {}, or was made while it was edited.",
+            why.file
+        ));
+        let name = why.file.rsplit('/').next().unwrap_or_default();
+        let name = shlex::try_quote(name).unwrap_or_default();
+        page.line(format!("`atwz search {name}` looks in checkpoints, journals and documents too."));
+    }
+    for (index, group) in why.causes.chunk_by(|one, next| is_named(one) == is_named(next)).enumerate() {
+        let title = if is_named(&group[0]) { "Naming" } else { "While working on" };
+        page.text(if index > 0 { "\n" } else { "" })
+            .styled(Style::Heading, format!("{title} {}", why.file))
+            .end_line();
+        group.iter().for_each(|cause| print_cause(page, cause));
+    }
+    if why.omitted > 0 {
+        let all = why.causes.len() + why.omitted;
+        page.styled(Style::Dim, format!("and {} more; -n {all} shows all", why.omitted)).end_line();
+    }
+    if !why.editors.is_empty() {
+        let editors = why.editors.iter().take(5).map(|editor| {
+            format!("{} ({}, last {})", editor.agent, text::count(editor.edits, "time"), minute(editor.last))
+        });
+        let others =
+            why.editors.get(5..).filter(|rest| !rest.is_empty()).map(|rest| text::count(rest.len(), "other"));
+        page.end_line();
+        hanging(page, (Style::Heading, "Edited by "), &editors.chain(others).collect::<Vec<_>>().join(", "));
+    }
+}
+
+fn is_named(cause: &Cause) -> bool {
+    cause.link == Link::Named
+}
+
+fn print_cause(page: &mut Page, cause: &Cause) {
+    page.styled(Style::Id, cause.id.as_deref().map_or(cause.commit.short(), |id| abbreviate(id).to_owned()));
+    page.text(" ").styled(Style::Dim, minute(cause.time)).text(" ").styled(Style::Agent, &cause.agent);
+    page.text("  ").text(cause.kind);
+    if !cause.superseded_by.is_empty() {
+        page.text(", ").styled(Style::Removed, superseded(&cause.superseded_by));
+    }
+    if let Some(code) = &cause.code {
+        page.styled(Style::Dim, format!("  code {}", abbreviate(code)));
+    }
+    page.end_line();
+    hanging(page, (Style::Plain, "  "), &cause.text);
+    cause.reason.iter().for_each(|reason| hanging(page, (Style::Dim, "  why: "), reason));
+}

@@ -1,0 +1,52 @@
+//! What the commands on documents share.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Context;
+use crate::model::document::{Priority, Status};
+use crate::zone::mail::Letter;
+
+// Where a document's text comes from.
+#[derive(clap::Args)]
+pub struct Body {
+    /// The text (default: --file, else standard input)
+    #[arg(long, alias = "body", short = 'm', allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Read the text from this file
+    #[arg(long, conflicts_with = "text")]
+    file: Option<PathBuf>,
+}
+
+impl Body {
+    /// A subject may say it all, so at a terminal no text is no error.
+    pub fn read(self, context: &Context) -> Result<String> {
+        match (self.text, self.file) {
+            (Some(text), _) => Ok(text),
+            (None, None) if io::stdin().is_terminal() => Ok(String::new()),
+            (None, file) => context.text(file.as_deref()),
+        }
+    }
+}
+
+pub fn parse_priority(word: &str) -> Result<Priority, &'static str> {
+    Priority::parse(word).ok_or("use high, medium or low")
+}
+
+pub fn parse_status(word: &str) -> Result<Status, &'static str> {
+    Status::parse(word).ok_or("use open, in-progress, resolved or withdrawn")
+}
+
+/// `3f2a9c1 is IN_PROGRESS, waiting on shop-ui`.
+pub fn standing(letter: &Letter) -> String {
+    let waiting = letter.waiting_names();
+    let waiting = if waiting.is_empty() { waiting } else { format!(", waiting on {waiting}") };
+    format!("{} is {}{waiting}", letter.short_id(), letter.status)
+}
+
+/// `sent 3f2a9c1 to shop-api`.
+pub fn sent(letter: &Letter) -> String {
+    format!("sent {} to {}", letter.short_id(), letter.recipient_names())
+}

@@ -1,0 +1,200 @@
+//! Who asks, from where, and when.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{env, fs};
+
+use anyhow::{Context as _, Result};
+use chrono::{Local, SubsecRound};
+
+use super::pack::pack_if_due;
+use crate::audit::{History, Progress};
+use crate::clients::claude::{Session, Sessions};
+use crate::error::refuse;
+use crate::model::time::Edge;
+use crate::model::{Settings, Time, When, ZONE_DIR, ZonePath};
+use crate::store::{Location, Store};
+use crate::sync;
+use crate::zone::{Started, Zone};
+
+/// What every op takes. It serves one request: it holds one reading of the clock, and the zone.
+pub struct Caller {
+    dir: PathBuf,
+    now: Time,
+    agent: Option<String>,
+    /// The key of the client's session that the request comes from.
+    session: Option<String>,
+    progress: Rc<dyn Fn(Progress)>,
+    zone: RefCell<Option<Rc<Zone>>>,
+}
+
+/// An environment variable, unless it is empty.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The time, to the second: `ATWZ_NOW`, or the system's.
+pub fn clock() -> Result<Time> {
+    let now = match env::var("ATWZ_NOW") {
+        Ok(now) if !now.is_empty() => Time::parse_from_rfc3339(&now).map_err(|_| {
+            refuse(
+                format!("ATWZ_NOW is {now:?}, which is not an RFC 3339 time"),
+                "write it as 2027-02-03T09:15:00Z",
+            )
+        })?,
+        _ => Local::now().fixed_offset(),
+    };
+    Ok(now.trunc_subsecs(0))
+}
+
+impl Caller {
+    /// The named agent, or else the user, in `dir`.
+    pub fn new(dir: &Path, agent: Option<String>) -> Result<Self> {
+        let dir = dir.canonicalize().with_context(|| format!("cannot go to {}", dir.display()))?;
+        let (progress, zone) = (Rc::new(|_| ()), RefCell::default());
+        Ok(Self { dir, now: clock()?, agent, session: None, progress, zone })
+    }
+
+    /// Takes the session from the environment, and the agent too if none was named.
+    pub fn in_environment(self) -> Self {
+        let agent = self.agent.or_else(|| variable("ATWZ_AGENT"));
+        Self { agent, session: variable("CLAUDE_CODE_SESSION_ID"), ..self }
+    }
+
+    pub fn with_progress(self, progress: impl Fn(Progress) + 'static) -> Self {
+        Self { progress: Rc::new(progress), ..self }
+    }
+
+    /// Lets go of the zone, and gives what it noticed on the way.
+    pub fn take_notices(&self) -> Vec<String> {
+        self.zone.take().map(|zone| zone.take_notices()).unwrap_or_default()
+    }
+
+    /// The same, leaving the store to pack itself. Only the `atwz` program may, since it starts itself.
+    pub fn finish(&self) -> Vec<String> {
+        if let Some(zone) = &*self.zone.borrow() {
+            pack_if_due(zone.store().location());
+        }
+        self.take_notices()
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// The session that asks, whether or not anything is known of it yet.
+    pub fn session(&self, location: &Location) -> Option<Session> {
+        let key = self.session.clone()?;
+        Some(Sessions::of(location).get(&key).unwrap_or(Session { key, ..Session::default() }))
+    }
+
+    /// The agent named by `--as` or `ATWZ_AGENT`.
+    pub fn explicit_agent(&self) -> Option<&str> {
+        self.agent.as_deref()
+    }
+
+    /// The zone here. In a fresh clone, that is the one that came with it.
+    pub fn zone(&self) -> Result<Rc<Zone>> {
+        self.existing_zone(false)
+    }
+
+    /// The same, even if the clone left the branch out and it must be fetched.
+    pub fn zone_or_fetched(&self) -> Result<Rc<Zone>> {
+        self.existing_zone(true)
+    }
+
+    fn existing_zone(&self, may_fetch: bool) -> Result<Rc<Zone>> {
+        if let Some(zone) = self.zone.borrow().clone() {
+            return Ok(zone);
+        }
+        match Store::open(&self.dir)? {
+            Some(store) if store.tip()?.is_some() || sync::adopt_from_clone(&store, may_fetch)? => {
+                self.keep(store)
+            }
+            _ => Err(Zone::absent(&self.dir)),
+        }
+    }
+
+    /// A zone whose branch may not exist yet. Outside git, this makes the private repository.
+    pub fn zone_or_new(&self) -> Result<Rc<Zone>> {
+        self.keep(Store::open_or_create(&self.dir)?)
+    }
+
+    /// The zone here or in the repository that this was cloned from, or else a new one.
+    pub fn started_zone(&self) -> Result<(Rc<Zone>, Started)> {
+        let store = Store::open_or_create(&self.dir)?;
+        sync::adopt_from_clone(&store, true)?;
+        let zone = self.keep(store)?;
+        let started = zone.init()?;
+        Ok((zone, started))
+    }
+
+    fn keep(&self, store: Store) -> Result<Rc<Zone>> {
+        let session = self.agent.is_none().then(|| self.session(store.location())).flatten();
+        let agent = self.agent.clone().or_else(|| Some(session.as_ref()?.agent()?.address()));
+        let zone = Rc::new(Zone::new(store, self.now, agent)?);
+        self.take_notices().into_iter().for_each(|notice| zone.notice(notice));
+        let location = zone.store().location();
+        if session.is_some_and(|session| !session.has_hooks())
+            && Zone::is_enabled(location)
+            && hooks_are_installed(location)
+        {
+            zone.notice(
+                "the hooks are not active in this session, so nothing is recorded; start Claude Code in the project's root".into(),
+            );
+        }
+        self.zone.replace(Some(zone.clone()));
+        Ok(zone)
+    }
+
+    /// The zone's history, with word to the caller if getting it ready takes long.
+    pub fn history<'z>(&self, zone: &'z Zone) -> Result<History<'z>> {
+        let progress = self.progress.clone();
+        History::open(zone, move |step| progress(step))
+    }
+
+    /// The largest file that the zone takes, in bytes.
+    pub fn size_limit(&self) -> u64 {
+        self.zone().map_or(Settings::default().max_file_size, |zone| zone.settings().max_file_size)
+    }
+
+    /// Reads a WHEN. `edge` says which end of a bare day is meant.
+    pub fn when(&self, text: &str, edge: Edge) -> Result<When> {
+        When::parse(text, edge, &self.now.with_timezone(&Local))
+    }
+
+    /// Reads a path as a shell completes it from here, or as written from the zone's root.
+    pub fn path(&self, zone: &Zone, typed: &str) -> Result<ZonePath> {
+        let zone_dir = zone.store().location().zone_dir();
+        let mut absolute = self.dir.clone();
+        for part in Path::new(typed).components() {
+            match part {
+                std::path::Component::ParentDir => drop(absolute.pop()),
+                part => absolute.push(part),
+            }
+        }
+        let from_root = ZonePath::parse(
+            typed.strip_prefix(&format!("{ZONE_DIR}/")).unwrap_or(typed).trim_end_matches('/'),
+        );
+        match absolute.strip_prefix(&zone_dir).ok().and_then(Path::to_str) {
+            Some("") => Ok(ZonePath::root()),
+            Some(inside) if from_root.is_err() || absolute.symlink_metadata().is_ok() => {
+                ZonePath::parse(inside)
+            }
+            _ => from_root,
+        }
+    }
+}
+
+pub fn hooks_are_installed(location: &Location) -> bool {
+    let settings = |file| fs::read_to_string(location.worktree().join(".claude").join(file));
+    ["settings.json", "settings.local.json"]
+        .into_iter()
+        .flat_map(settings)
+        .any(|text| text.contains("atwz hook"))
+}

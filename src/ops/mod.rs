@@ -1,0 +1,13 @@
+//! What a user can ask for. An op takes a [`Caller`] and a typed request, and gives a result that
+//! can be serialised. It parses no arguments and prints nothing, so every door can call it.
+
+pub mod binding;
+pub mod caller;
+pub mod lists;
+pub mod pack;
+pub mod staff;
+pub mod target;
+pub mod when;
+pub mod work;
+
+pub use self::caller::{Caller, clock};

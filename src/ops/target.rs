@@ -1,0 +1,110 @@
+//! Telling what an argument names: an agent, a path or a document, of today or of the past.
+
+use anyhow::Result;
+
+use super::Caller;
+use crate::audit::{History, Sighting, Subject};
+use crate::error::refuse;
+use crate::model::{Agent, When, WorkFile, ZonePath, text};
+use crate::zone::{Scope, Zone};
+
+/// The shortest prefix that is taken for an id.
+const SHORTEST_ID: usize = 4;
+
+pub struct Finder<'a> {
+    pub context: &'a Caller,
+    pub zone: &'a Zone,
+    pub history: &'a History<'a>,
+}
+
+/// The argument in lower case, if it could be the start of an id.
+pub fn digits(typed: &str) -> Option<String> {
+    let is_id = typed.len() >= SHORTEST_ID && typed.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_id.then(|| typed.to_ascii_lowercase())
+}
+
+impl<'a> Finder<'a> {
+    /// An agent, even one whose workstation has been removed.
+    pub fn agent(&self, typed: &str) -> Result<Agent> {
+        self.zone.find(typed).or_else(|unknown| self.history.former_agent(typed)?.ok_or(unknown))
+    }
+
+    /// An agent if one has that name, else a path, else a document's id.
+    pub fn subject(&self, typed: &str) -> Result<Subject> {
+        let path = self.context.path(self.zone, typed);
+        let looks_like_path = typed.contains(['/', '.']);
+        if let Some(path) = path.as_ref().ok().filter(|_| typed.contains('.') || typed.ends_with('/'))
+            && let Some(path) = self.history.trace(path)?
+        {
+            return Ok(Subject::Path(path));
+        }
+        let no_agent = match self.agent(typed) {
+            Ok(agent) => return Ok(Subject::Agent(agent)),
+            Err(no_agent) => no_agent,
+        };
+        if let Ok(path) = &path
+            && let Some(path) = self.history.trace(path)?
+        {
+            return Ok(Subject::Path(path));
+        }
+        let documents = digits(typed).map(|digits| self.history.documents_with_id(&digits)).transpose()?;
+        match &documents.unwrap_or_default()[..] {
+            [(_, path)] => Ok(Subject::Path(path.clone())),
+            [] if !looks_like_path => Err(no_agent),
+            [] => Err(self.never_saved(&path?, typed)),
+            several => Err(ambiguous(typed, several.iter().map(|(id, _)| id.clone()))),
+        }
+    }
+
+    fn never_saved(&self, path: &ZonePath, typed: &str) -> anyhow::Error {
+        let location = self.zone.store().location();
+        let hint = if location.zone_dir().join(path.as_str()).exists() {
+            "save it with `atwz save`".to_owned()
+        } else if self.context.dir().join(typed).exists() {
+            format!("for a file of code, run `atwz why {}`", shlex::try_quote(typed).unwrap_or_default())
+        } else {
+            "`atwz show _agent_team_work_zone` lists the zone, and `atwz status` its agents".to_owned()
+        };
+        refuse(format!("the zone has never held {path}, and has no such agent"), hint)
+    }
+
+    /// A path, or an agent's checkpoint, as it was at `when`.
+    pub fn sighting(&self, subject: &Subject, when: Option<&When>) -> Result<Sighting<'a>> {
+        let path = match subject {
+            Subject::Agent(agent) => agent.file(WorkFile::CHECKPOINT),
+            Subject::Path(path) => path.clone(),
+        };
+        if when.is_none() {
+            self.mention_unsaved(&path)?;
+        }
+        self.history.sighting(&path, when)?.ok_or_else(|| {
+            let (missing, name) = match subject {
+                Subject::Agent(agent) => (format!("{agent} has no checkpoint"), agent.address()),
+                Subject::Path(path) => (format!("there is no {path}"), path.to_string()),
+            };
+            refuse(
+                format!(
+                    "{missing} {}",
+                    when.map_or("now".to_owned(), |when| format!("at {}", super::when::label(when)))
+                ),
+                format!(
+                    "`atwz log {}` shows the times to give to --at",
+                    shlex::try_quote(&name).unwrap_or_default()
+                ),
+            )
+        })
+    }
+
+    /// These commands read the branch, which may surprise someone who has just edited the file.
+    pub fn mention_unsaved(&self, path: &ZonePath) -> Result<()> {
+        if self.zone.unsaved(&Scope::Paths(vec![path.clone()]))?.contains(path) {
+            self.zone.notice(format!("{path} has edits that are left out until `atwz save`"));
+        }
+        Ok(())
+    }
+}
+
+pub fn ambiguous(typed: &str, ids: impl Iterator<Item = String>) -> anyhow::Error {
+    let ids = text::cut(&ids.collect::<Vec<_>>().join(", "), 140);
+    refuse(format!("{typed} is the start of several ids: {ids}"), "give more of the id")
+}
