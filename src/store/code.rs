@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::tree::Tree;
 use super::{Change, Oid, Store};
 use crate::error::refuse;
 use crate::model::{Time, ZONE_DIR};
@@ -77,12 +76,11 @@ impl Store {
         let (head, pathspec) = (head.to_string(), format!(":(top,literal){ZONE_DIR}"));
         let commits = self.git(["rev-list", "--first-parent", "--reverse", &head, "--", &pathspec]);
         let mut past = Vec::new();
-        let mut before = Tree::default();
+        let mut before = None;
         for line in commits.run()?.lines() {
             let commit = self.commit(line.parse()?)?;
-            let zone = self.tracked_zone(commit.id)?;
-            let after = zone.map(Tree::stored).unwrap_or_default();
-            let changes = self.tree_changes(&before, &after)?;
+            let after = self.tracked_zone(commit.id)?;
+            let changes = self.tree_changes(before, after)?;
             before = after;
             if !changes.is_empty() {
                 past.push(Past {

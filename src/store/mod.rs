@@ -1,37 +1,28 @@
-//! The branch: reading its snapshots, and changing it in durable transactions.
+//! The repository, and the zone's branch in it: reading its snapshots, and changing it in durable transactions.
 
 mod changes;
 mod code;
-mod files;
-mod git;
-mod history;
 mod location;
-mod lock;
-mod loose;
-mod objects;
 mod oid;
-mod open;
-mod pack;
 mod packing;
-mod partial;
 mod publish;
-mod refs;
 mod remote;
 mod repair;
+mod repository;
 mod snapshot;
 mod transaction;
 mod tree;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
 use std::fs;
+use std::ops::Deref;
+use std::path::Path;
 
 use anyhow::Result;
 
 pub use self::changes::Change;
-pub use self::git::plain_git;
 pub use self::location::Location;
-pub use self::objects::Commit;
+pub use self::repository::{Commit, Repository, plain_git};
 pub use self::oid::Oid;
 pub use self::remote::*;
 pub use self::repair::Damage;
@@ -40,7 +31,8 @@ pub use self::transaction::Transaction;
 use crate::error::refuse;
 use crate::model::redact::Redactor;
 use crate::model::{Settings, text};
-use crate::os::disk;
+
+const DEFAULT_BRANCH: &str = "atwz";
 
 /// Trails the branch, so that deleting the branch loses nothing.
 const KEEP: &str = "refs/atwz/keep";
@@ -50,35 +42,55 @@ pub type Redaction = (String, Vec<&'static str>);
 
 /// One repository's zone branch.
 pub struct Store {
-    location: Location,
-    repo: gix::Repository,
+    repository: Repository,
     branch: String,
-    machine: String,
-    /// Whether refs live in a reftable, which only the `git` program can read and write.
-    reftable: bool,
-    /// The permissions that `core.sharedRepository` grants, as for a writable file.
-    shared_mode: Option<u32>,
-    /// Objects made by this process that are not on disk. Reads see them.
-    pending: RefCell<HashMap<Oid, objects::Object>>,
     size_limit: Cell<u64>,
     redactor: OnceCell<Redactor>,
     redactions: RefCell<Vec<Redaction>>,
 }
 
+impl Deref for Store {
+    type Target = Repository;
+
+    fn deref(&self) -> &Repository {
+        &self.repository
+    }
+}
+
 impl Store {
-    pub fn location(&self) -> &Location {
-        &self.location
+    /// The store that serves `dir`, or `None` outside any git or private repository.
+    pub fn open(dir: &Path) -> Result<Option<Self>> {
+        Location::find(dir).map(Self::at).transpose()
+    }
+
+    /// The store that serves `dir`. Outside any repository, a private one is made.
+    pub fn open_or_create(dir: &Path) -> Result<Self> {
+        Self::open(dir)?.map_or_else(|| Self::create_private(dir), Ok)
+    }
+
+    /// Makes `.atwz/` in `dir`, even inside another repository.
+    pub fn create_private(dir: &Path) -> Result<Self> {
+        Self::at(Repository::lay_out_private(dir, DEFAULT_BRANCH)?)
+    }
+
+    pub fn at(location: Location) -> Result<Self> {
+        let mut repository = Repository::at(location)?;
+        let branch = repository.config("atwz.branch").unwrap_or_else(|| DEFAULT_BRANCH.into());
+        check_branch_name(&branch)?;
+        repository.fetched_together = vec![format!("--glob=refs/remotes/*/{branch}"), format!("refs/heads/{branch}")];
+        Ok(Self { repository, branch, size_limit: Cell::new(u64::MAX), redactor: OnceCell::new(), redactions: RefCell::default() })
+    }
+
+    /// The same branch with larger caches, for reading one version after another.
+    pub fn for_long_walk(&self) -> Result<Self> {
+        let mut store = Self::at(self.location.clone())?;
+        store.repository.size_caches(8 << 20, 32 << 20);
+        Ok(store)
     }
 
     /// The branch's short name.
     pub fn branch(&self) -> &str {
         &self.branch
-    }
-
-    /// A value from git's configuration.
-    pub fn config(&self, key: &str) -> Option<String> {
-        let value = self.repo.config_snapshot().string(key)?;
-        Some(value.to_string())
     }
 
     /// The newest commit, or `None` before the first.
@@ -152,3 +164,15 @@ impl Store {
         format!("refs/heads/{}", self.branch)
     }
 }
+
+fn check_branch_name(branch: &str) -> Result<()> {
+    let full_name = format!("refs/heads/{branch}");
+    if branch.starts_with('-') || gix::validate::reference::name(full_name.as_str().into()).is_err() {
+        return Err(refuse(
+            format!("git config atwz.branch is {branch:?}, which is not a branch name"),
+            "go back to the default with `git config --unset atwz.branch`",
+        ));
+    }
+    Ok(())
+}
+

@@ -10,11 +10,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::loose::DRAFT_PREFIX;
-use super::{Location, Store, disk};
+use super::repository::loose::DRAFT_PREFIX;
+use super::repository::pack::PACK_PREFIX;
+use super::{Location, Store};
+use crate::os::disk;
 
-/// Our packs are `atwz-<checksum>.pack`. git reads a pack under any name.
-pub(super) const PACK_PREFIX: &str = "atwz";
 
 /// Grows by a byte for each object written, so that one `stat` tells when to pack.
 const TALLY_FILE: &str = "unpacked";
@@ -120,10 +120,6 @@ impl Store {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn pack_dir(&self) -> PathBuf {
-        self.location.objects_dir().join("pack")
     }
 }
 

@@ -2,29 +2,20 @@
 //!
 //! In that order a power cut never leaves an empty object, or a branch that names a missing one.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::io;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
-use tempfile::NamedTempFile;
 
-use super::lock::WriteLock;
-use super::objects::{Object, links};
-use super::refs::{Expect, RefUpdate};
-use super::{KEEP, Oid, Store, disk};
+use super::repository::draft::Draft;
+use super::repository::lock::WriteLock;
+use super::repository::objects::{Object, links};
+use super::repository::refs::{Expect, RefUpdate};
+use super::{KEEP, Oid, Store};
+use crate::os::disk;
 
 /// Above this many objects, one pack is quicker than loose files and needs few descriptors.
 const MOST_LOOSE_OBJECTS: usize = 100;
 
-/// `git gc` removes object folders that it finds empty, even one that we have just made.
-const PLACE_ATTEMPTS: u32 = 10;
-
-/// A file written under a temporary name, and where it belongs once it is durable.
-pub(super) struct Draft {
-    pub file: NamedTempFile,
-    pub target: PathBuf,
-}
 
 impl Store {
     /// Moves the branch from `from` to `to`, durably. A deleted branch is made again.
@@ -34,7 +25,8 @@ impl Store {
         match self.read_ref(&name)? {
             Some(_) if from == Some(to) => return Ok(None),
             Some(_) => {}
-            None => self.check_name_is_free(&name)?,
+            None => {
+ if let Some(other) = self.branch_in_the_way(&name)? { return Err(self.branch_is_taken(&format!("cannot exist beside {other}"))); } }
         }
         let written = || format!("cannot write to {}", self.location.objects_dir().display());
         let (ids, drafts) = self.draft_objects(to).with_context(written)?;
@@ -67,25 +59,6 @@ impl Store {
         Ok((objects.iter().map(|(id, _)| *id).collect(), drafts))
     }
 
-    /// Gives synced drafts their real names, durably.
-    pub(super) fn place(&self, drafts: Vec<Draft>) -> io::Result<()> {
-        let mut dirs = BTreeSet::new();
-        for Draft { mut file, target } in drafts {
-            self.share(file.path())?;
-            let dir = target.parent().unwrap_or(&target);
-            let mut attempts = 0;
-            while let Err(failure) = file.persist(&target) {
-                attempts += 1;
-                if failure.error.kind() != io::ErrorKind::NotFound || attempts == PLACE_ATTEMPTS {
-                    return Err(failure.error);
-                }
-                dirs.extend(self.create_dir(dir)?);
-                file = failure.file;
-            }
-            dirs.insert(dir.to_owned());
-        }
-        disk::sync_dirs(&dirs)
-    }
 }
 
 /// The pending objects that `head` leads to, each after those that it names.

@@ -8,9 +8,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use gix::objs::{FindHeader, Kind};
 
-use super::lock::WriteLock;
-use super::objects::links;
-use super::{Commit, KEEP, Oid, Store, disk};
+use super::repository::lock::WriteLock;
+use super::repository::objects::links;
+use super::{Commit, KEEP, Oid, Store};
+use crate::os::disk;
 use crate::error::refuse;
 use crate::model::{self, Action, ZonePath};
 

@@ -7,7 +7,7 @@ use gix::actor::Signature;
 use gix::bstr::BString;
 use gix::objs::{Kind, WriteTo};
 
-use super::lock::WriteLock;
+use super::repository::lock::WriteLock;
 use super::{Change, Oid, Snapshot, Store};
 use crate::error::refuse;
 use crate::model::{self, Action, Actor, Time};

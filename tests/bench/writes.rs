@@ -17,6 +17,7 @@ use crate::zone::{self, BUSY_AGENT};
 
 const ZONE: &str = "_agent_team_work_zone";
 const SMALL_ZONE: usize = 100;
+const HEAP_MEGABYTES: f64 = 10.0;
 const NOTHING: &str = "exec /bin/true";
 
 pub fn rows(bench: &Bench) {
@@ -29,7 +30,7 @@ pub fn rows(bench: &Bench) {
 
 /// The figures that are no ratio of times.
 pub fn sizes(bench: &Bench) {
-    resident_memory(bench);
+    heaps(bench);
     year::bytes_per_commit(bench);
 }
 
@@ -159,15 +160,15 @@ fn reactivation(bench: &Bench) {
     );
 }
 
-/// Peak resident size, mapped files included, as GNU time reports it.
-fn resident_memory(bench: &Bench) {
-    if !bench.wants("resident memory") {
+/// Mapped packs are left out: their pages are the kernel's cache, which it takes back at will.
+fn heaps(bench: &Bench) {
+    if !bench.wants("heap of a write") {
         return;
     }
     let dir = zone::copy(bench, bench.commits);
     let (dir, mut writer) = (dir.path(), Writer::new());
     let mut session = Session::start(bench, dir, BUSY_AGENT, 200_000_000);
-    for (name, Run { command, input }) in [
+    for (name, run) in [
         ("`checkpoint`", checkpoint(bench, dir, &mut writer)),
         ("`send`", send(bench, dir, &mut writer)),
         ("`save`, which looks at every file", bench.atwz(dir, &["save"]).into()),
@@ -175,12 +176,8 @@ fn resident_memory(bench: &Bench) {
         ("a session's start", session.after_compaction()),
         ("a hook after a tool", session.after_tool()),
     ] {
-        let report = dir.join(".git/resident");
-        let mut timed = sealed(Path::new("time"), dir, &["-f", "%M", "-o", report.to_str().unwrap()]);
-        timed.arg(command.get_program()).args(command.get_args());
-        timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        Run { command: timed, input }.seconds();
-        let kibibytes: f64 = fs::read_to_string(report).unwrap().trim().parse().unwrap();
-        println!("resident memory, large zone, {name}: {:.1} MB (at most 20)", kibibytes * 1024.0 / 1e6);
+        let megabytes = run.peak_heap().unwrap_or_default() as f64 / 1e6;
+        let verdict = if megabytes > HEAP_MEGABYTES { " **missed**" } else { "" };
+        println!("heap of a write, large zone, {name}: {megabytes:.1} MB (at most {HEAP_MEGABYTES}){verdict}");
     }
 }

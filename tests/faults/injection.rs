@@ -11,7 +11,7 @@ use crate::strace::{self, Step, Syncs};
 const FAULTS: [&str; 3] = ["signal=KILL", "error=ENOSPC", "error=EIO"];
 
 /// How many faults of each scenario the quick tests inject, spread evenly over its steps.
-const SAMPLE: usize = 12;
+pub const SAMPLE: usize = 12;
 
 /// Files by path.
 type Files = BTreeMap<String, Vec<u8>>;
@@ -64,11 +64,18 @@ struct Expected {
     saved: (Branch, Files),
 }
 
-/// Injects each fault at each step, or only `sample` of those pairs.
-fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
-    if !strace::is_available() {
-        return;
+struct SaidOnPanic(String);
+
+impl Drop for SaidOnPanic {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0);
+        }
     }
+}
+
+/// Injects each fault at each step, or only `sample` of those pairs.
+pub fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     let project = scenario.fresh();
     let look = || (Branch::of(&project), files(&project));
     let before = look();
@@ -84,7 +91,7 @@ fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     let stride = sample.map_or(1, |sample| trials.len() / sample / 3 * 3 + 1);
     let mut struck = 0;
     for (step, fault) in trials.iter().step_by(stride) {
-        eprintln!("{}: {fault} at {}", scenario.line, step.line);
+        let _trial = SaidOnPanic(format!("{}: {fault} at {}", scenario.line, step.line));
         let project = scenario.fresh();
         let output = strace::inject(&project, scenario.line, scenario.input, step, fault);
         let said = String::from_utf8_lossy(&output.stderr);
@@ -127,32 +134,7 @@ fn check(scenario: &Scenario, project: &Sandbox, expected: &Expected, acknowledg
     assert_eq!(differing.collect::<Vec<_>>(), [""; 0]);
 }
 
-macro_rules! scenarios {
-    ($($name:ident)*) => {$(
-        mod $name {
-            use super::*;
-
-            #[test]
-            fn survives_a_sample_of_faults() {
-                put_through_faults(&Scenario::$name(), Some(SAMPLE));
-            }
-
-            #[test]
-            #[ignore = "takes minutes"]
-            fn survives_every_fault_at_every_step() {
-                put_through_faults(&Scenario::$name(), None);
-            }
-        }
-    )*};
-}
-
-scenarios!(checkpoint send archive promote pull install);
-
-#[test]
-fn a_ref_lock_left_by_a_kill_is_broken_at_once() {
-    if !strace::is_available() {
-        return;
-    }
+pub fn a_ref_lock_left_by_a_kill_is_broken_at_once() {
     let scenario = Scenario::checkpoint();
     let steps = strace::steps(&scenario.fresh(), scenario.line, scenario.input, Syncs::InTurn);
     let moving = steps.iter().find(|step| step.call.starts_with("rename") && step.line.contains("atwz.lock"));
@@ -165,11 +147,7 @@ fn a_ref_lock_left_by_a_kill_is_broken_at_once() {
     assert!(!lock.exists());
 }
 
-#[test]
-fn a_sync_that_fails_in_another_thread_fails_the_write() {
-    if !strace::is_available() {
-        return;
-    }
+pub fn a_sync_that_fails_in_another_thread_fails_the_write() {
     let scenario = Scenario::checkpoint();
     let project = scenario.fresh();
     let before = project.tip();

@@ -58,11 +58,7 @@ fn assert_durable_order(project: &Sandbox, line: &str, input: &str) {
     );
 }
 
-#[test]
-fn objects_are_synced_before_the_ref_moves_and_the_ref_before_success() {
-    if !strace::is_available() {
-        return;
-    }
+pub fn objects_are_synced_before_the_ref_moves_and_the_ref_before_success() {
     for scenario in
         [Scenario::checkpoint, Scenario::send, Scenario::archive, Scenario::promote, Scenario::pull]
     {
@@ -71,21 +67,13 @@ fn objects_are_synced_before_the_ref_moves_and_the_ref_before_success() {
     }
 }
 
-#[test]
-fn so_is_a_write_that_goes_in_as_a_pack() {
-    if !strace::is_available() {
-        return;
-    }
+pub fn so_is_a_write_that_goes_in_as_a_pack() {
     let project = Sandbox::with_team();
     (0..200).for_each(|n| project.edit(&format!("billing/many/{n}.md"), n.to_string()));
     assert_durable_order(&project, "save", "");
 }
 
-#[test]
-fn git_syncs_what_it_fetches_before_the_ref_moves() {
-    if !strace::is_available() {
-        return;
-    }
+pub fn git_syncs_what_it_fetches_before_the_ref_moves() {
     let scenario = Scenario::pull();
     let project = scenario.fresh();
     let log = project.dir.with_extension("trace");

@@ -20,14 +20,10 @@ pub struct Step {
     pub line: String,
 }
 
-/// Whether strace is installed and may trace. Says so if not, so that a skip is never silent.
+/// Whether strace is installed and may trace.
 pub fn is_available() -> bool {
     let traced = std::process::Command::new("strace").args(["-o", "/dev/null", "true"]).output();
-    let available = traced.is_ok_and(|output| output.status.success());
-    if !available {
-        eprintln!("skipped: strace is missing or may not trace here");
-    }
-    available
+    traced.is_ok_and(|output| output.status.success())
 }
 
 /// How atwz may sync a batch of files.

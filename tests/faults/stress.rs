@@ -140,14 +140,11 @@ fn stress(actions_each: usize) {
     );
 }
 
-#[test]
-fn a_short_stress_loses_nothing_and_fails_no_reader() {
+pub fn a_short_stress_loses_nothing_and_fails_no_reader() {
     stress(6);
 }
 
-#[test]
-#[ignore = "takes minutes"]
-fn ten_thousand_actions_lose_nothing_and_fail_no_reader() {
+pub fn ten_thousand_actions_lose_nothing_and_fail_no_reader() {
     // With room for those that are killed.
     stress(345);
 }

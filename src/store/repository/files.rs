@@ -5,10 +5,10 @@ use std::{fs, io};
 
 use anyhow::Context;
 
-use super::Store;
+use super::Repository;
 use crate::os::{self, disk};
 
-impl Store {
+impl Repository {
     /// Durably replaces a small file in the state folder.
     pub fn replace_file(&self, path: &Path, content: &[u8]) -> anyhow::Result<()> {
         let written = disk::replace(path, content)
@@ -18,7 +18,7 @@ impl Store {
     }
 
     /// Creates a folder and its missing parents. Returns the folders that gained an entry.
-    pub(super) fn create_dir(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
+    pub(in crate::store) fn create_dir(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
         let Some(parent) = dir.parent() else {
             return Ok(Vec::new());
         };
@@ -36,7 +36,7 @@ impl Store {
     }
 
     /// Opens a new file or folder to the users that `core.sharedRepository` names.
-    pub(super) fn share(&self, path: &Path) -> io::Result<()> {
+    pub(in crate::store) fn share(&self, path: &Path) -> io::Result<()> {
         self.shared_mode.map_or(Ok(()), |granted| os::share(path, granted))
     }
 }

@@ -1,14 +1,19 @@
 //! Writing many objects as one pack and its index: two files to sync, whatever their number.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use gix::objs::Kind;
 use gix::odb::pack::data::{Version, entry::Header, header};
 
 use super::loose::Compressor;
 use super::objects::Object;
-use super::packing::PACK_PREFIX;
-use super::publish::Draft;
-use super::{Oid, Store, disk};
+use super::draft::Draft;
+use super::{Oid, Repository};
+use crate::os::disk;
+
+/// Our packs are `atwz-<checksum>.pack`. git reads a pack under any name.
+pub(in crate::store) const PACK_PREFIX: &str = "atwz";
 
 const INDEX_SIGNATURE: &[u8] = b"\xfftOc\0\0\0\x02";
 
@@ -19,9 +24,9 @@ struct Slot {
     crc: u32,
 }
 
-impl Store {
+impl Repository {
     /// Writes the pack and its index under temporary names. The index, which reveals the pack, is last.
-    pub(super) fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
+    pub(in crate::store) fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
         let mut pack = header::encode(Version::V2, objects.len().try_into()?).to_vec();
         let (mut slots, mut compressor) = (Vec::new(), Compressor::new());
         for &(id, object) in objects {
@@ -52,6 +57,10 @@ impl Store {
             drafts.push(Draft { file, target });
         }
         Ok(drafts)
+    }
+
+    pub(in crate::store) fn pack_dir(&self) -> PathBuf {
+        self.location.objects_dir().join("pack")
     }
 
     /// Appends the checksum of `content` to it.

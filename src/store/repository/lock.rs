@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::Store;
+use super::Repository;
 use crate::error::refuse;
 use crate::os;
 
@@ -15,17 +15,17 @@ use crate::os;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Proof that no other atwz on this host is writing.
-pub(super) struct WriteLock {
+pub(in crate::store) struct WriteLock {
     _file: File,
 }
 
-impl Store {
-    pub(super) fn lock(&self) -> Result<WriteLock> {
+impl Repository {
+    pub(in crate::store) fn lock(&self) -> Result<WriteLock> {
         Ok(WriteLock { _file: self.lock_file("lock")? })
     }
 
     /// Waits for a file in the state folder to be free. It stays locked until it is dropped.
-    pub(super) fn lock_file(&self, name: &str) -> Result<File> {
+    pub fn lock_file(&self, name: &str) -> Result<File> {
         let path = self.location.state_dir().join(name);
         let file = self.open_state_file(&path).and_then(|file| os::lock::wait_for(file, PATIENCE));
         match file.with_context(|| format!("cannot lock {}", path.display()))? {
@@ -38,7 +38,7 @@ impl Store {
     }
 
     /// Opens a file in the state folder for appending, creating both as needed.
-    pub(super) fn open_state_file(&self, path: &Path) -> io::Result<File> {
+    pub(in crate::store) fn open_state_file(&self, path: &Path) -> io::Result<File> {
         match File::options().append(true).open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 self.create_dir(&self.location.state_dir())?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, FixedOffset, Offset, Utc};
 use gix::objs::{CommitRef, Exists, Find, FindHeader, Kind, TreeRefIter};
 
-use super::{Oid, Store};
+use super::{Oid, Repository};
 use crate::error::refuse;
 use crate::model::time::Time;
 
@@ -16,7 +16,7 @@ const READ_ATTEMPTS: u32 = 6;
 
 /// An object's kind and content.
 #[derive(Clone)]
-pub(super) struct Object {
+pub(in crate::store) struct Object {
     pub kind: Kind,
     pub data: Vec<u8>,
 }
@@ -34,7 +34,7 @@ pub struct Commit {
     pub message: String,
 }
 
-impl Store {
+impl Repository {
     pub fn blob(&self, id: Oid) -> Result<Vec<u8>> {
         self.object(id, Kind::Blob)
     }
@@ -76,7 +76,7 @@ impl Store {
     }
 
     /// The id of what `tree` holds under `name`.
-    pub(super) fn tree_entry(&self, tree: Oid, name: &str) -> Result<Option<gix::objs::tree::Entry>> {
+    pub(in crate::store) fn tree_entry(&self, tree: Oid, name: &str) -> Result<Option<gix::objs::tree::Entry>> {
         let data = self.object(tree, Kind::Tree)?;
         for entry in TreeRefIter::from_bytes(&data, tree.0.kind()) {
             let entry = entry.with_context(|| format!("tree {tree} is malformed"))?;
@@ -88,7 +88,7 @@ impl Store {
     }
 
     /// An object's content. Rides out `git gc`, and fetches what a partial clone lacks.
-    pub(super) fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
+    pub(in crate::store) fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
         let pending = self.pending.borrow().get(&id).cloned();
         let object = match pending {
             Some(object) => object,
@@ -98,7 +98,7 @@ impl Store {
         Ok(object.data)
     }
 
-    pub(super) fn stored_object(&self, id: Oid) -> Result<Object> {
+    pub(in crate::store) fn stored_object(&self, id: Oid) -> Result<Object> {
         ensure!(
             id.0.kind() == self.repo.object_hash(),
             "{id} belongs to a repository with another hash function"
@@ -126,19 +126,19 @@ impl Store {
     }
 
     /// Keeps a new object in memory until a transaction publishes a commit that needs it.
-    pub(super) fn add_object(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
+    pub(in crate::store) fn add_object(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
         let id = self.object_id(kind, &data)?;
         self.pending.borrow_mut().insert(id, Object { kind, data });
         Ok(id)
     }
 
-    pub(super) fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
+    pub(in crate::store) fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
         Ok(Oid(gix::objs::compute_hash(self.repo.object_hash(), kind, data)?))
     }
 }
 
 /// The objects that an object names. A submodule's commit lives in another repository.
-pub(super) fn links(id: Oid, object: &Object) -> Result<Vec<Oid>> {
+pub(in crate::store) fn links(id: Oid, object: &Object) -> Result<Vec<Oid>> {
     match object.kind {
         Kind::Commit => {
             let commit = CommitRef::from_bytes(&object.data, id.0.kind())?;

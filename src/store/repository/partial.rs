@@ -3,34 +3,26 @@
 use anyhow::Result;
 use gix::objs::Exists;
 
-use super::{Oid, Store};
+use super::{Oid, Repository};
 use crate::error::refuse;
 
-impl Store {
-    /// Fetches `wanted`, and with it all that the zone's history lacks: asking for one object
+impl Repository {
+    /// Fetches `wanted`, and with it all that [`Repository::fetched_together`] lacks: asking for one object
     /// at a time would cost a connection each. Does nothing in a complete clone.
-    pub(super) fn fetch_missing(&self, wanted: Oid) -> Result<()> {
+    pub(in crate::store) fn fetch_missing(&self, wanted: Oid) -> Result<()> {
         if self.promisor().is_none() {
             return Ok(());
         }
-        let listing = self.git([
-            "rev-list",
-            "--objects",
-            "--quiet",
-            "--missing=print",
-            "--ignore-missing",
-            "--glob=refs/atwz/*",
-            &format!("--glob=refs/remotes/*/{}", self.branch),
-            &self.branch_ref(),
-            "--",
-        ]);
+        let list = ["rev-list", "--objects", "--quiet", "--missing=print", "--ignore-missing", "--glob=refs/atwz/*"];
+        let revisions = self.fetched_together.iter().map(String::as_str);
+        let listing = self.git(list.into_iter().chain(revisions).chain(["--"]));
         let listing = listing.run()?;
         let missing = listing.lines().filter_map(|line| line.strip_prefix('?')?.parse().ok());
         self.fetch_objects(missing.chain([wanted]))
     }
 
     /// Fetches those of `ids` that are absent, in one batch. Does nothing in a complete clone.
-    pub(super) fn fetch_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
+    pub(in crate::store) fn fetch_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
         let Some(remote) = self.promisor() else {
             return Ok(());
         };
@@ -65,7 +57,7 @@ impl Store {
     }
 
     /// The remote that has promised the objects that this clone lacks.
-    pub(super) fn promisor(&self) -> Option<String> {
+    pub(in crate::store) fn promisor(&self) -> Option<String> {
         let config = self.repo.config_snapshot();
         let remotes = self.repo.remote_names();
         let mut remotes = remotes.iter().map(ToString::to_string);

@@ -1,19 +1,18 @@
 //! Opening a repository, and refusing those that git itself would refuse.
 
-use std::cell::Cell;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
-use super::location::{PRIVATE_DIR, PRIVATE_MARK};
-use super::{Location, Store, disk};
+use super::{Location, Repository};
 use crate::error::refuse;
+use crate::os::disk;
+use crate::store::location::{PRIVATE_DIR, PRIVATE_MARK};
 
-const DEFAULT_BRANCH: &str = "atwz";
-
-/// Commands read the same few trees again and again.
-const OBJECT_CACHE_BYTES: usize = 2 << 20;
+/// Commands read the same few trees again and again. Two such caches leave most of the heap's budget free.
+const CACHE_BYTES: usize = 1 << 20;
 
 /// Repository extensions that change nothing about how we write, or that we handle.
 const KNOWN_EXTENSIONS: [&str; 8] = [
@@ -27,61 +26,51 @@ const KNOWN_EXTENSIONS: [&str; 8] = [
     "worktreeconfig",
 ];
 
-impl Store {
-    /// The store that serves `dir`, or `None` outside any git or private repository.
-    pub fn open(dir: &Path) -> Result<Option<Self>> {
-        Location::find(dir).map(Self::at).transpose()
-    }
-
-    /// The store that serves `dir`. Outside any repository, a private one is made.
-    pub fn open_or_create(dir: &Path) -> Result<Self> {
-        Self::open(dir)?.map_or_else(|| Self::create_private(dir), Ok)
-    }
-
-    /// Opens the repository at a location already found.
+impl Repository {
     pub fn at(location: Location) -> Result<Self> {
         let options = gix::open::Options::default()
             .open_path_as_is(true)
             .lossy_config(true)
             .config_overrides(["core.useReplaceRefs=false"]);
-        let mut repo = gix::open_opts(location.git_dir(), options)
+        let repo = gix::open_opts(location.git_dir(), options)
             .with_context(|| format!("cannot open the repository {}", location.git_dir().display()))?;
-        repo.object_cache_size(OBJECT_CACHE_BYTES);
         check_owner(&repo, &location)?;
         check_format(&repo, &location)?;
 
         let config = repo.config_snapshot();
-        let branch = config.string("atwz.branch");
-        let branch = branch.map_or_else(|| DEFAULT_BRANCH.into(), |name| name.to_string());
-        check_branch_name(&branch)?;
         let reftable = config.string("extensions.refStorage");
         let reftable = reftable.is_some_and(|format| format != "files");
         let shared = config.string("core.sharedRepository");
         let shared_mode = shared.and_then(|value| shared_mode(&value.to_string()));
 
-        Ok(Self {
+        let mut repository = Self {
             location,
             repo,
-            branch,
             machine: host_name(),
             reftable,
             shared_mode,
             pending: Default::default(),
-            size_limit: Cell::new(u64::MAX),
-            redactor: Default::default(),
-            redactions: Default::default(),
-        })
+            fetched_together: Vec::new(),
+        };
+        repository.size_caches(CACHE_BYTES, CACHE_BYTES);
+        Ok(repository)
+    }
+
+    /// Without delta bases at hand, each old version of a file is rebuilt through a long chain.
+    pub(in crate::store) fn size_caches(&mut self, object_bytes: usize, delta_bytes: usize) {
+        self.repo.object_cache_size(object_bytes);
+        self.repo.objects.set_pack_cache(move || Box::new(MemoryCappedHashmap::new(delta_bytes)));
     }
 
     /// Makes `.atwz/` in `dir`: a bare repository that ignores itself.
-    pub fn create_private(dir: &Path) -> Result<Self> {
+    pub(in crate::store) fn lay_out_private(dir: &Path, branch: &str) -> Result<Location> {
         let git_dir = dir.join(PRIVATE_DIR);
-        lay_out(&git_dir).with_context(|| format!("cannot create {}", git_dir.display()))?;
-        Self::open(dir)?.with_context(|| format!("cannot find {}", git_dir.display()))
+        lay_out(&git_dir, branch).with_context(|| format!("cannot create {}", git_dir.display()))?;
+        Location::find(dir).with_context(|| format!("cannot find {}", git_dir.display()))
     }
 }
 
-fn lay_out(git_dir: &Path) -> std::io::Result<()> {
+fn lay_out(git_dir: &Path, branch: &str) -> std::io::Result<()> {
     let mut dirs = vec![git_dir.join(".."), git_dir.to_owned()];
     for dir in ["info", "objects", "objects/pack", "refs", "refs/heads"] {
         fs::create_dir_all(git_dir.join(dir))?;
@@ -92,7 +81,7 @@ fn lay_out(git_dir: &Path) -> std::io::Result<()> {
         (".gitignore", "*\n"),
         (PRIVATE_MARK, ""),
         ("config", "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"),
-        ("HEAD", &format!("ref: refs/heads/{DEFAULT_BRANCH}\n")),
+        ("HEAD", &format!("ref: refs/heads/{branch}\n")),
     ] {
         if !git_dir.join(name).exists() {
             disk::replace(&git_dir.join(name), content.as_bytes())?;
@@ -141,17 +130,6 @@ fn check_format(repo: &gix::Repository, location: &Location) -> Result<()> {
                 return unsupported(format!("the extension `{name}`"));
             }
         }
-    }
-    Ok(())
-}
-
-fn check_branch_name(branch: &str) -> Result<()> {
-    let full_name = format!("refs/heads/{branch}");
-    if branch.starts_with('-') || gix::validate::reference::name(full_name.as_str().into()).is_err() {
-        return Err(refuse(
-            format!("git config atwz.branch is {branch:?}, which is not a branch name"),
-            "go back to the default with `git config --unset atwz.branch`",
-        ));
     }
     Ok(())
 }

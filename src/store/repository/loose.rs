@@ -7,18 +7,19 @@ use gix::zlib::stream::deflate::{Compress, FlushCompress};
 use gix::zlib::{Compression, Status};
 
 use super::objects::Object;
-use super::publish::Draft;
-use super::{Oid, Store, disk};
+use super::draft::Draft;
+use super::{Oid, Repository};
+use crate::os::disk;
 
 /// `git prune` clears away files with this prefix, should a kill leave one behind.
-pub(super) const DRAFT_PREFIX: &str = "tmp_obj_atwz_";
+pub(in crate::store) const DRAFT_PREFIX: &str = "tmp_obj_atwz_";
 
-impl Store {
+impl Repository {
     /// Writes each object under a temporary name.
     ///
     /// An object that seems to exist is written all the same. That file may be one that a power cut
     /// emptied, one that nobody synced, or one so old that `git gc` is about to prune it.
-    pub(super) fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
+    pub(in crate::store) fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
         let dir = self.location.objects_dir();
         let (mut drafts, mut compressor) = (Vec::new(), Compressor::new());
         for (id, object) in objects {
@@ -31,7 +32,7 @@ impl Store {
         Ok(drafts)
     }
 
-    pub(super) fn loose_path(&self, id: Oid) -> PathBuf {
+    pub(in crate::store) fn loose_path(&self, id: Oid) -> PathBuf {
         let hex = id.to_string();
         self.location.objects_dir().join(&hex[..2]).join(&hex[2..])
     }

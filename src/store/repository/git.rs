@@ -8,7 +8,7 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 
-use super::{Oid, Store};
+use super::{Oid, Repository};
 use crate::error::refuse;
 
 /// A git hook or a wrapper sets these for its own repository and index, which need not be ours.
@@ -28,21 +28,21 @@ const SETTINGS: [&str; 3] =
     ["core.fsync=committed,derived-metadata,reference", "gc.auto=0", "maintenance.auto=false"];
 
 /// A git command, not yet run.
-pub(super) struct Git {
+pub struct Git {
     command: Command,
     name: String,
     input: Vec<u8>,
 }
 
-impl Store {
+impl Repository {
     /// `git ARGS`, run from the top of the current worktree.
-    pub(super) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
+    pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
         let repository = [OsStr::new("--git-dir"), self.location.git_dir().as_os_str()];
         Git::new(self.location.worktree(), &repository, args)
     }
 
     /// Runs a `rev-parse --quiet --verify`, which exits with 1 when there is no such thing.
-    pub(super) fn rev_parse(&self, git: Git) -> Result<Option<Oid>> {
+    pub fn rev_parse(&self, git: Git) -> Result<Option<Oid>> {
         let output = git.output()?;
         match output.status.code() {
             Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim().parse()?)),

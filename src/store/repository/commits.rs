@@ -1,6 +1,4 @@
-//! What readers of the whole history need: finding commits, and reading many of them quickly.
-
-mod diff;
+//! Finding commits: by the start of an id, where lines part, and where a shallow clone ends.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -8,24 +6,12 @@ use std::io;
 
 use anyhow::Result;
 use gix::objs::{FindHeader, Kind};
-use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
-use super::{Commit, Oid, Store};
+use super::objects::Commit;
+use super::{Oid, Repository};
 use crate::error::refuse;
 
-/// Without delta bases at hand, each old version of a file is rebuilt through a long chain.
-const DELTA_CACHE_BYTES: usize = 32 << 20;
-const OBJECT_CACHE_BYTES: usize = 8 << 20;
-
-impl Store {
-    /// The same repository with larger caches, for reading one version after another.
-    pub fn for_long_walk(&self) -> Result<Self> {
-        let mut store = Self::at(self.location.clone())?;
-        store.repo.object_cache_size(OBJECT_CACHE_BYTES);
-        store.repo.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
-        Ok(store)
-    }
-
+impl Repository {
     /// The commit, of the zone or of the code, whose id starts with these hex digits.
     pub fn find_commit(&self, digits: &str) -> Result<Option<Commit>> {
         let prefix = gix::hash::Prefix::from_hex(digits).ok();

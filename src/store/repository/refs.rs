@@ -12,9 +12,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::lock::WriteLock;
-use super::{Oid, Store, disk};
+use super::{Oid, Repository};
 use crate::error::refuse;
-use crate::os::{lacks_hard_links, same_file};
+use crate::os::{disk, lacks_hard_links, same_file};
 
 /// How long to wait for a ref lock that git holds: this many pauses.
 const LOCK_ATTEMPTS: u32 = 2_000;
@@ -26,9 +26,9 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 /// `packed-refs` is mapped into memory when it is larger than this.
 const MAP_ABOVE_BYTES: u64 = 32 << 10;
 
-impl Store {
+impl Repository {
     /// The value of a ref, given its full name. A failed read is an error, never "no such ref".
-    pub(super) fn read_ref(&self, name: &str) -> Result<Option<Oid>> {
+    pub fn read_ref(&self, name: &str) -> Result<Option<Oid>> {
         if self.reftable {
             return self.rev_parse(self.git(["rev-parse", "--quiet", "--verify", name]));
         }
@@ -48,7 +48,7 @@ impl Store {
         }
     }
 
-    pub(super) fn read_packed_ref(&self, name: &str) -> Result<Option<Oid>> {
+    pub(in crate::store) fn read_packed_ref(&self, name: &str) -> Result<Option<Oid>> {
         let path = self.ref_path("packed-refs");
         let unreadable = || format!("cannot read {}", path.display());
         if !path.try_exists().with_context(unreadable)? {
@@ -61,8 +61,8 @@ impl Store {
         Ok(found.map(|found| Oid(found.target())))
     }
 
-    /// Refuses to create a branch that git could not keep beside another, as `a` beside `a/b`.
-    pub(super) fn check_name_is_free(&self, name: &str) -> Result<()> {
+    /// A branch that git could not keep beside `name`, as `a` beside `a/b`.
+    pub(in crate::store) fn branch_in_the_way(&self, name: &str) -> Result<Option<String>> {
         let branches = match self.reftable {
             true => self.git(["for-each-ref", "--format=%(refname)", "refs/heads/"]).run()?,
             false => {
@@ -72,22 +72,17 @@ impl Store {
         };
         let is_below =
             |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('/'));
-        match branches.lines().find(|other| is_below(other, name) || is_below(name, other)) {
-            Some(other) => Err(self.branch_is_taken(&format!("cannot exist beside {other}"))),
-            None => {
-                // Deleted branches may have left an empty folder in the way.
-                let _ = fs::remove_dir(self.ref_path(name));
-                Ok(())
-            }
-        }
+        // Deleted branches may have left an empty folder in the way.
+        let _ = fs::remove_dir(self.ref_path(name));
+        Ok(branches.lines().find(|other| is_below(other, name) || is_below(name, other)).map(String::from))
     }
 
     /// Durably sets a ref under `refs/atwz/`. Takes the write lock: not for use inside a transaction.
-    pub(super) fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
+    pub fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
         self.set_ref_locked(&self.lock()?, name, to)
     }
 
-    pub(super) fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
+    pub(in crate::store) fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
         let update = RefUpdate::prepare(self, lock, name, to)?;
         disk::sync(update.file()).with_context(|| format!("cannot write {name}"))?;
         update.apply(Expect::Anything)?;
@@ -95,7 +90,7 @@ impl Store {
     }
 
     /// The ref's lock, if whoever took it is gone. Only the write lock's holder can tell.
-    pub(super) fn stranded_lock(&self, _lock: &WriteLock, name: &str) -> Option<PathBuf> {
+    pub(in crate::store) fn stranded_lock(&self, _lock: &WriteLock, name: &str) -> Option<PathBuf> {
         let lock = self.lock_path(name);
         (same_file(&self.next_path(name), &lock) || is_abandoned(&lock)).then_some(lock)
     }
@@ -109,7 +104,7 @@ impl Store {
         self.ref_path(&format!("{name}.lock"))
     }
 
-    pub(super) fn ref_path(&self, name: &str) -> PathBuf {
+    pub(in crate::store) fn ref_path(&self, name: &str) -> PathBuf {
         self.location.common_dir().join(name)
     }
 }
@@ -121,7 +116,7 @@ fn is_absent(error: &io::Error) -> bool {
 
 /// What a ref must hold for an update to go ahead.
 #[derive(Clone, Copy)]
-pub(super) enum Expect {
+pub(in crate::store) enum Expect {
     /// For refs that only we move, under the write lock.
     Anything,
     AbsentOr(Option<Oid>),
@@ -131,8 +126,8 @@ pub(super) enum Expect {
 ///
 /// The value waits in a file named after this host, and the ref's lock is a hard link to that file.
 /// Whoever holds the write lock and finds such a link knows that its maker is dead.
-pub(super) struct RefUpdate<'a> {
-    store: &'a Store,
+pub(in crate::store) struct RefUpdate<'a> {
+    repository: &'a Repository,
     name: &'a str,
     to: Oid,
     /// `None` in a reftable repository, where git does the work.
@@ -140,10 +135,10 @@ pub(super) struct RefUpdate<'a> {
 }
 
 impl<'a> RefUpdate<'a> {
-    pub fn prepare(store: &'a Store, _lock: &'a WriteLock, name: &'a str, to: Oid) -> Result<Self> {
-        let mut update = Self { store, name, to, next: None };
-        if !store.reftable {
-            let path = store.next_path(name);
+    pub fn prepare(repository: &'a Repository, _lock: &'a WriteLock, name: &'a str, to: Oid) -> Result<Self> {
+        let mut update = Self { repository, name, to, next: None };
+        if !repository.reftable {
+            let path = repository.next_path(name);
             let unwritable = || format!("cannot write {}", path.display());
             let file = update.create_next(&path).with_context(unwritable)?;
             let written = disk::write(&file, format!("{to}\n").as_bytes());
@@ -165,7 +160,7 @@ impl<'a> RefUpdate<'a> {
             }
             created => created?,
         };
-        self.store.share(path)?;
+        self.repository.share(path)?;
         Ok(file)
     }
 
@@ -183,7 +178,7 @@ impl<'a> RefUpdate<'a> {
         self.take_lock(next, &lock)?;
         let outcome = self.unexpected(expect).and_then(|unexpected| {
             if unexpected.is_none() {
-                fs::rename(&lock, self.store.ref_path(self.name))
+                fs::rename(&lock, self.repository.ref_path(self.name))
                     .with_context(|| format!("cannot move {}", self.name))?;
             }
             Ok(unexpected)
@@ -199,7 +194,7 @@ impl<'a> RefUpdate<'a> {
         if self.next.is_none() {
             return Ok(());
         }
-        let dir = self.store.ref_path(self.name).with_file_name("");
+        let dir = self.repository.ref_path(self.name).with_file_name("");
         disk::sync_dirs([&dir]).map_err(|error| {
             refuse(
                 format!("{} moved, but the disk did not confirm it: {error}", self.name),
@@ -216,7 +211,7 @@ impl<'a> RefUpdate<'a> {
             };
             match error.kind() {
                 ErrorKind::NotFound => {
-                    let changed = self.store.create_dir(lock.parent().unwrap_or(lock));
+                    let changed = self.repository.create_dir(lock.parent().unwrap_or(lock));
                     (changed.and_then(|dirs| disk::sync_dirs(&dirs))).with_context(unlockable)?;
                 }
                 ErrorKind::AlreadyExists if is_abandoned(lock) => {
@@ -247,21 +242,21 @@ impl<'a> RefUpdate<'a> {
     fn unexpected(&self, expect: Expect) -> Result<Option<Oid>> {
         Ok(match expect {
             Expect::Anything => None,
-            Expect::AbsentOr(value) => self.store.read_ref(self.name)?.filter(|&id| Some(id) != value),
+            Expect::AbsentOr(value) => self.repository.read_ref(self.name)?.filter(|&id| Some(id) != value),
         })
     }
 
     fn apply_with_git(&self, expect: Expect) -> Result<Option<Oid>> {
         let update = |old: Option<String>| {
             let args = ["-c", "reftable.lockTimeout=10000", "update-ref", self.name, &self.to.to_string()];
-            self.store.git(args.into_iter().chain(old.as_deref())).run().map(|_| None)
+            self.repository.git(args.into_iter().chain(old.as_deref())).run().map(|_| None)
         };
         let Expect::AbsentOr(value) = expect else {
             return update(None);
         };
         // git takes an empty old value to mean that the ref must not exist.
         let old = value.map(|id| id.to_string()).unwrap_or_default();
-        update(Some(old)).or_else(|error| match self.store.read_ref(self.name)? {
+        update(Some(old)).or_else(|error| match self.repository.read_ref(self.name)? {
             current if current == value => Err(error),
             None => update(Some(String::new())),
             other => Ok(other),
@@ -269,7 +264,7 @@ impl<'a> RefUpdate<'a> {
     }
 
     fn lock_path(&self) -> PathBuf {
-        self.store.lock_path(self.name)
+        self.repository.lock_path(self.name)
     }
 }
 

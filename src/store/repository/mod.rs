@@ -1,0 +1,46 @@
+//! A git repository, whatever its branches hold: objects, refs, configuration, and running `git`.
+
+mod commits;
+pub(super) mod draft;
+mod files;
+mod git;
+pub(super) mod lock;
+pub(super) mod loose;
+pub(super) mod objects;
+mod open;
+pub(super) mod pack;
+mod partial;
+pub(super) mod refs;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+pub use self::git::plain_git;
+pub use self::objects::Commit;
+use super::location::Location;
+use super::oid::Oid;
+
+pub struct Repository {
+    pub(super) location: Location,
+    pub(super) repo: gix::Repository,
+    pub(super) machine: String,
+    /// Whether refs live in a reftable, which only the `git` program can read and write.
+    pub(super) reftable: bool,
+    /// The permissions that `core.sharedRepository` grants, as for a writable file.
+    shared_mode: Option<u32>,
+    /// Objects made by this process that are not on disk. Reads see them.
+    pub(super) pending: RefCell<HashMap<Oid, objects::Object>>,
+    /// Revisions whose history a partial clone fetches whole, once it misses any object.
+    pub(super) fetched_together: Vec<String>,
+}
+
+impl Repository {
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// A value from git's configuration.
+    pub fn config(&self, key: &str) -> Option<String> {
+        Some(self.repo.config_snapshot().string(key)?.to_string())
+    }
+}
