@@ -3,8 +3,17 @@
 use std::env;
 use std::process::{Command, Stdio};
 
+use anyhow::Result;
+
+use super::Caller;
 use crate::os::process;
 use crate::store::Location;
+
+/// Packs now, giving way to any other work on the machine.
+pub fn pack(caller: &Caller) -> Result<()> {
+    process::give_way();
+    caller.zone()?.store().pack()
+}
 
 /// Starts packing in a process that nobody waits for, if enough has been written since the last.
 pub fn pack_if_due(location: &Location) {

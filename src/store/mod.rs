@@ -22,10 +22,10 @@ use anyhow::Result;
 
 pub use self::changes::Change;
 pub use self::location::Location;
-pub use self::repository::{Commit, Repository, plain_git};
 pub use self::oid::Oid;
 pub use self::remote::*;
 pub use self::repair::Damage;
+pub use self::repository::{Commit, Repository, plain_git};
 pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
 use crate::error::refuse;
@@ -77,8 +77,15 @@ impl Store {
         let mut repository = Repository::at(location)?;
         let branch = repository.config("atwz.branch").unwrap_or_else(|| DEFAULT_BRANCH.into());
         check_branch_name(&branch)?;
-        repository.fetched_together = vec![format!("--glob=refs/remotes/*/{branch}"), format!("refs/heads/{branch}")];
-        Ok(Self { repository, branch, size_limit: Cell::new(u64::MAX), redactor: OnceCell::new(), redactions: RefCell::default() })
+        repository.fetched_together =
+            vec![format!("--glob=refs/remotes/*/{branch}"), format!("refs/heads/{branch}")];
+        Ok(Self {
+            repository,
+            branch,
+            size_limit: Cell::new(u64::MAX),
+            redactor: OnceCell::new(),
+            redactions: RefCell::default(),
+        })
     }
 
     /// The same branch with larger caches, for reading one version after another.
@@ -175,4 +182,3 @@ fn check_branch_name(branch: &str) -> Result<()> {
     }
     Ok(())
 }
-

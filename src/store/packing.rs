@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -14,7 +14,6 @@ use super::repository::loose::DRAFT_PREFIX;
 use super::repository::pack::PACK_PREFIX;
 use super::{Location, Store};
 use crate::os::disk;
-
 
 /// Grows by a byte for each object written, so that one `stat` tells when to pack.
 const TALLY_FILE: &str = "unpacked";

@@ -16,7 +16,6 @@ use crate::os::disk;
 /// Above this many objects, one pack is quicker than loose files and needs few descriptors.
 const MOST_LOOSE_OBJECTS: usize = 100;
 
-
 impl Store {
     /// Moves the branch from `from` to `to`, durably. A deleted branch is made again.
     /// If something else has moved the branch, it stays there, and that commit is returned.
@@ -26,7 +25,10 @@ impl Store {
             Some(_) if from == Some(to) => return Ok(None),
             Some(_) => {}
             None => {
- if let Some(other) = self.branch_in_the_way(&name)? { return Err(self.branch_is_taken(&format!("cannot exist beside {other}"))); } }
+                if let Some(other) = self.branch_in_the_way(&name)? {
+                    return Err(self.branch_is_taken(&format!("cannot exist beside {other}")));
+                }
+            }
         }
         let written = || format!("cannot write to {}", self.location.objects_dir().display());
         let (ids, drafts) = self.draft_objects(to).with_context(written)?;
@@ -58,7 +60,6 @@ impl Store {
         };
         Ok((objects.iter().map(|(id, _)| *id).collect(), drafts))
     }
-
 }
 
 /// The pending objects that `head` leads to, each after those that it names.

@@ -11,9 +11,9 @@ use gix::objs::{FindHeader, Kind};
 use super::repository::lock::WriteLock;
 use super::repository::objects::links;
 use super::{Commit, KEEP, Oid, Store};
-use crate::os::disk;
 use crate::error::refuse;
 use crate::model::{self, Action, ZonePath};
+use crate::os::disk;
 
 /// Something wrong with the store.
 #[derive(Clone, Debug, PartialEq, Eq)]

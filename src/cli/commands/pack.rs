@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::os::process;
+use crate::ops;
 
 /// Pack the zone's objects now, as atwz does by itself in the background
 #[derive(clap::Args)]
@@ -11,7 +11,6 @@ use crate::os::process;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    process::give_way();
-    context.zone()?.store().pack()?;
+    ops::pack::pack(context)?;
     context.print(&serde_json::json!({}), |_| {})
 }

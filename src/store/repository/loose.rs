@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use gix::zlib::stream::deflate::{Compress, FlushCompress};
 use gix::zlib::{Compression, Status};
 
-use super::objects::Object;
 use super::draft::Draft;
+use super::objects::Object;
 use super::{Oid, Repository};
 use crate::os::disk;
 

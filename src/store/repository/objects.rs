@@ -76,7 +76,11 @@ impl Repository {
     }
 
     /// The id of what `tree` holds under `name`.
-    pub(in crate::store) fn tree_entry(&self, tree: Oid, name: &str) -> Result<Option<gix::objs::tree::Entry>> {
+    pub(in crate::store) fn tree_entry(
+        &self,
+        tree: Oid,
+        name: &str,
+    ) -> Result<Option<gix::objs::tree::Entry>> {
         let data = self.object(tree, Kind::Tree)?;
         for entry in TreeRefIter::from_bytes(&data, tree.0.kind()) {
             let entry = entry.with_context(|| format!("tree {tree} is malformed"))?;

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use gix::objs::Kind;
 use gix::odb::pack::data::{Version, entry::Header, header};
 
+use super::draft::Draft;
 use super::loose::Compressor;
 use super::objects::Object;
-use super::draft::Draft;
 use super::{Oid, Repository};
 use crate::os::disk;
 

@@ -13,7 +13,8 @@ impl Repository {
         if self.promisor().is_none() {
             return Ok(());
         }
-        let list = ["rev-list", "--objects", "--quiet", "--missing=print", "--ignore-missing", "--glob=refs/atwz/*"];
+        let list =
+            ["rev-list", "--objects", "--quiet", "--missing=print", "--ignore-missing", "--glob=refs/atwz/*"];
         let revisions = self.fetched_together.iter().map(String::as_str);
         let listing = self.git(list.into_iter().chain(revisions).chain(["--"]));
         let listing = listing.run()?;
