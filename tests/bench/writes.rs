@@ -178,6 +178,8 @@ fn heaps(bench: &Bench) {
     ] {
         let megabytes = run.peak_heap().unwrap_or_default() as f64 / 1e6;
         let verdict = if megabytes > HEAP_MEGABYTES { " **missed**" } else { "" };
-        println!("heap of a write, large zone, {name}: {megabytes:.1} MB (at most {HEAP_MEGABYTES}){verdict}");
+        println!(
+            "heap of a write, large zone, {name}: {megabytes:.1} MB (at most {HEAP_MEGABYTES}){verdict}"
+        );
     }
 }
