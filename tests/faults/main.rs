@@ -44,7 +44,9 @@ fn main() {
         Scenario::pull,
         Scenario::install,
     ] {
-        for (what, sample) in [("a_sample_of_faults", Some(injection::SAMPLE)), ("every_fault_at_every_step", None)] {
+        for (what, sample) in
+            [("a_sample_of_faults", Some(injection::SAMPLE)), ("every_fault_at_every_step", None)]
+        {
             let test = move || injection::put_through_faults(&scenario(), sample);
             trials.push(trial(format!("{name}::survives_{what}"), true, sample.is_none(), Box::new(test)));
         }
