@@ -1,21 +1,16 @@
 //! Who last wrote each line. The rules are `git blame`'s; the index finds the commits that matter.
 
 use std::collections::{BTreeMap, HashMap};
-use std::iter;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::contribution::Contribution;
 use super::index::{Graph, Index};
-use super::{History, Sighting, lines};
+use super::{History, Sighting};
 use crate::error::refuse;
-use crate::model::{Time, ZonePath, text};
+use crate::model::{Time, ZonePath, diff, moves, text};
 use crate::store::{Oid, Store};
-
-/// A file that shares less than this with a removed one did not move: it is new.
-const SIMILAR: f64 = 0.5;
-const BLOCK: usize = 1024;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct BlamedLine {
@@ -62,13 +57,13 @@ impl History<'_> {
             return Ok(Vec::new());
         };
         let content = store.blob(blob)?;
-        if lines::is_too_long(&content) {
+        if diff::is_too_long(&content) {
             return Err(refuse(
-                format!("{path} has more than {} lines", lines::MOST_LINES),
+                format!("{path} has more than {} lines", diff::MOST_LINES),
                 format!("run `git blame {commit} -- {}`", shlex::try_quote(path.as_str())?),
             ));
         }
-        let lines = lines::split(&content);
+        let lines = diff::lines(&content);
         let authors = self.ask(|index| {
             let mut blame = Blame {
                 store,
@@ -156,7 +151,11 @@ impl Blame<'_> {
         }
         let content = self.store.blob(blob)?;
         for origin in origins {
-            let places = earlier_places(&self.store.blob(origin.blob)?, &content);
+            let earlier = self.store.blob(origin.blob)?;
+            if diff::is_too_long(&earlier) || diff::is_too_long(&content) {
+                continue;
+            }
+            let places = diff::earlier_places(&diff::lines(&earlier), &diff::lines(&content));
             let inherited = lines.iter().filter_map(|&(last, here)| Some((last, places[here]?))).collect();
             lines.retain(|&(_, here)| places[here].is_none());
             self.suspect(origin, inherited)?;
@@ -186,37 +185,12 @@ impl Blame<'_> {
         let content = self.store.blob(blob)?;
         let mut best = None;
         for (former, former_blob) in removed {
-            let likeness = likeness(&self.store.blob(former_blob)?, &content);
-            if likeness >= SIMILAR && best.as_ref().is_none_or(|(most, _)| likeness > *most) {
+            if let Some(likeness) = moves::likeness(&self.store.blob(former_blob)?, &content)
+                && best.as_ref().is_none_or(|(most, _)| likeness > *most)
+            {
                 best = Some((likeness, (former, former_blob)));
             }
         }
         Ok(best.map(|(_, file)| file))
     }
-}
-
-/// For each line of `new`, its index in `old`, if it was there.
-fn earlier_places(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
-    if lines::is_too_long(old) {
-        return vec![None; lines::split(new).len()];
-    }
-    // Git leaves out whole blocks of a common end, which bears on the diff that it chooses.
-    let common = iter::zip(old.iter().rev(), new.iter().rev()).take_while(|(old, new)| old == new).count();
-    let left_out = lines::split(&old[old.len() - common / BLOCK * BLOCK..]).len().saturating_sub(1);
-    let (old, new) = (lines::split(old), lines::split(new));
-    let mut places = Vec::with_capacity(new.len());
-    let mut done = 0;
-    for (before, after) in lines::hunks(&old[..old.len() - left_out], &new[..new.len() - left_out]) {
-        places.extend((done..before.start).map(Some).chain(after.map(|_| None)));
-        done = before.end;
-    }
-    places.extend((done..old.len()).map(Some));
-    places
-}
-
-/// The share of the larger file's bytes that lie in lines which both have.
-fn likeness(old: &[u8], new: &[u8]) -> f64 {
-    let lines = lines::split(new).into_iter().zip(earlier_places(old, new));
-    let shared: usize = lines.filter(|(_, place)| place.is_some()).map(|(line, _)| line.len()).sum();
-    shared as f64 / old.len().max(new.len()).max(1) as f64
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use crate::model::moves::{self, Sign};
 use crate::model::{Action, Place, WorkFile, ZonePath, journal, text};
 use crate::store::{Change, Commit, Oid, Store};
 
@@ -135,22 +136,13 @@ fn moves(action: &Action, changes: &[Change]) -> Vec<(ZonePath, ZonePath)> {
     let mut moves = action.moved.clone();
     let declared: HashSet<&ZonePath> = action.moved.iter().flat_map(|(from, to)| [from, to]).collect();
     let undeclared = |change: &&Change| !change.path.ancestors().any(|path| declared.contains(&path));
-    let removed = || changes.iter().filter(|change| change.new.is_none()).filter(undeclared);
-    let by_name: HashMap<_, _> =
-        removed().map(|change| ((change.old, change.path.file_name()), &change.path)).collect();
-    let by_content: HashMap<_, _> = removed().map(|change| (change.old, &change.path)).collect();
-    let documents: HashMap<_, _> = removed()
-        .filter(|change| Place::is_document(&change.path))
-        .map(|change| (change.path.file_name(), &change.path))
-        .collect();
-    if by_content.is_empty() {
-        return moves;
-    }
-    for Change { path, new, .. } in changes.iter().filter(|change| change.old.is_none()).filter(undeclared) {
-        let source = (documents.get(path.file_name()).filter(|_| Place::is_document(path)))
-            .or_else(|| by_name.get(&(*new, path.file_name())))
-            .or_else(|| by_content.get(new));
-        let Some(&source) = source else { continue };
+    let files = |blob: fn(&Change) -> Option<Oid>| -> Vec<_> {
+        let only_on_one_side = changes.iter().filter(|change| change.old.is_none() != change.new.is_none());
+        only_on_one_side.filter(undeclared).filter_map(|change| Some((&change.path, blob(change)?))).collect()
+    };
+    let (gone, new) = (files(|change| change.old), files(|change| change.new));
+    for (from, to) in moves::find(&gone, &new, &[Sign::DocumentName, Sign::NameAndContent, Sign::Content]) {
+        let (source, path) = (gone[from].0, new[to].0);
         moves.push((source.clone(), path.clone()));
         if let (Place::Workstation(before, WorkFile::Readme), Place::Workstation(after, WorkFile::Readme)) =
             (Place::of(source), Place::of(path))

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::contribution::{Contribution, is_prose};
 use super::filter::Selection;
-use super::{Filter, History, lines};
-use crate::model::{Action, Actor, Kind, Team, Time, ZonePath, text};
+use super::{Filter, History};
+use crate::model::{Action, Actor, Kind, Team, Time, ZonePath, diff, text};
 use crate::store::{Oid, Store};
 
 /// Unchanged lines shown on each side of a change.
@@ -143,12 +143,12 @@ fn unified(old: &[u8], new: &[u8]) -> String {
     if old.contains('\0') || new.contains('\0') {
         return String::new();
     }
-    if lines::is_too_long(old.as_bytes()) || lines::is_too_long(new.as_bytes()) {
-        return format!("\\ Not compared: more than {} lines\n", lines::MOST_LINES);
+    if diff::is_too_long(old.as_bytes()) || diff::is_too_long(new.as_bytes()) {
+        return format!("\\ Not compared: more than {} lines\n", diff::MOST_LINES);
     }
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let mut patch = String::new();
-    for group in lines::hunks(&old, &new).chunk_by(|one, next| next.0.start - one.0.end <= 2 * CONTEXT) {
+    for group in diff::hunks(&old, &new).chunk_by(|one, next| next.0.start - one.0.end <= 2 * CONTEXT) {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let (lead, trail) = (first.0.start.min(CONTEXT), (old.len() - last.0.end).min(CONTEXT));
         let span = |start: usize, end: usize| match end + trail - (start - lead) {

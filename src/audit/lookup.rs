@@ -6,8 +6,9 @@ use super::filter::Selection;
 use super::index::Index;
 use super::moment::{self, Point};
 use super::{History, Subject};
-use crate::model::{Agent, When, WorkFile, ZonePath, text};
+use crate::model::{Agent, When, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
+use crate::zone::Directory;
 
 /// A file or a folder as it once was.
 pub struct Sighting<'s> {
@@ -81,13 +82,10 @@ impl<'s> History<'s> {
 
     /// The agent that once had this name or address, under the name that it has now or had last.
     pub fn former_agent(&self, name: &str) -> Result<Option<Agent>> {
-        let name = text::fold(name);
         self.ask(|index| {
             let sql = "SELECT DISTINCT owner FROM files WHERE owner IS NOT NULL";
-            let mut agents: Vec<Agent> = index.rows(sql, [], |row| row.get(0))?;
-            agents.retain(|agent| {
-                text::fold(agent.name().as_str()) == name || text::fold(&agent.address()) == name
-            });
+            let everyone = index.rows(sql, [], |row| row.get(0))?;
+            let agents = Directory::of(everyone, &self.store.snapshot(Some(index.tip()))?).meant(name, None)?;
             let mut homes: Vec<ZonePath> =
                 agents.iter().map(|agent| index.forward(&agent.dir())).collect::<Result<_>>()?;
             homes.sort();

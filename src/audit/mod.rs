@@ -10,7 +10,6 @@ mod filter;
 mod index;
 mod ledger;
 mod lineage;
-mod lines;
 mod log;
 mod lookup;
 mod moment;

@@ -34,6 +34,11 @@ impl Team {
         Agent::Member(self.clone(), name)
     }
 
+    /// What follows the team's slug in a member's name: `api` of `shop-api`.
+    pub fn role_of<'a>(&self, name: &'a Name) -> Option<&'a str> {
+        name.as_str().strip_prefix(self.slug().as_str())?.strip_prefix('-').filter(|role| !role.is_empty())
+    }
+
     pub fn dir(&self) -> ZonePath {
         ZonePath::root().join(&self.to_string())
     }

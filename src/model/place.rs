@@ -163,11 +163,6 @@ impl WorkFile {
     pub const DECISIONS: &str = "decisions.md";
     pub const FORMER_HOMES: &str = "former-homes.txt";
 
-    /// The folders that a [`Self::FORMER_HOMES`] lists, oldest first.
-    pub fn former_homes(file: &str) -> Vec<ZonePath> {
-        file.lines().filter_map(|line| ZonePath::parse(line.trim()).ok()).collect()
-    }
-
     fn of(segments: &[&str]) -> Self {
         match segments {
             [Self::README] => Self::Readme,

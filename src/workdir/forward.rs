@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::model::{Agent, Place, Team, WorkFile, ZonePath};
+use crate::model::{Agent, Homes, Place, Team, ZonePath};
 use crate::store::Snapshot;
 
 /// The present home of a path that is not on the branch, if it has moved.
@@ -10,28 +10,12 @@ pub fn target(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
     let mut dir = path.parent();
     let mut moved = None;
     while moved.is_none() && !dir.is_root() {
-        if Agent::of_dir(&dir).is_some() && !tip.is_dir(&dir)? {
-            moved = new_home(tip, &dir)?.and_then(|home| path.moved(&dir, &home));
+        if let Some(old) = Agent::of_dir(&dir) && !tip.is_dir(&dir)? {
+            moved = tip.homes()?.moved_from(&old).and_then(|agent| path.moved(&dir, &agent.dir()));
         }
         dir = dir.parent();
     }
     Ok(archived(tip, moved.as_ref().unwrap_or(path))?.or(moved))
-}
-
-fn new_home(tip: &Snapshot, old: &ZonePath) -> Result<Option<ZonePath>> {
-    for agent in tip.workstations()? {
-        let homes = tip.text(&agent.file(WorkFile::FORMER_HOMES))?.unwrap_or_default();
-        // A teammate's former home may lie in a folder that its team has since left too.
-        let was_teammate = |home: &ZonePath| {
-            agent.dir().parent() == old.parent()
-                && home.as_str().ends_with(&format!("/teammates/{}", old.file_name()))
-                && !old.parent().is_root()
-        };
-        if WorkFile::former_homes(&homes).iter().any(|home| home == old || was_teammate(home)) {
-            return Ok(Some(agent.dir()));
-        }
-    }
-    Ok(None)
 }
 
 fn archived(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
@@ -48,6 +32,11 @@ fn archived(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
 }
 
 impl Snapshot<'_> {
+    /// Where every agent has lived. It takes a look into each workstation.
+    pub fn homes(&self) -> Result<Homes> {
+        Homes::read(self.workstations()?, |path| Ok(self.text(path)?.unwrap_or_default()))
+    }
+
     /// The agents that have a folder: each lead before its teammates.
     pub fn workstations(&self) -> Result<Vec<Agent>> {
         let agents_in = |dir: &ZonePath| -> Result<Vec<Agent>> {

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::base::Base;
 use super::folder::{Found, Signature};
 use super::{Scope, Workdir, forward};
+use crate::model::moves::{self, Sign};
 use crate::model::{Place, Settings, ZonePath};
 use crate::store::{Oid, Snapshot};
 
@@ -205,17 +206,17 @@ impl Scan {
 
 /// A missing file has moved if its name and its content turn up at exactly one new path.
 fn find_moves(scan: &mut Scan, tip: &Snapshot) -> Result<()> {
-    let mut arrivals: BTreeMap<(String, Oid), Vec<&mut Edit>> = BTreeMap::new();
+    let mut arrivals = Vec::new();
     for edit in &mut scan.edits {
         if !edit.content.is_empty() && tip.blob_id(&edit.target)?.is_none() {
-            arrivals.entry((edit.path.file_name().to_owned(), edit.hash)).or_default().push(edit);
+            arrivals.push(edit);
         }
     }
-    for (from, base) in &scan.missing {
-        if let Some([edit]) = arrivals.remove(&(from.file_name().to_owned(), base.disk)).as_deref_mut() {
-            edit.moved_from = Some(from.clone());
-            edit.base = Some(base.blob);
-        }
+    let gone: Vec<_> = scan.missing.iter().map(|(path, base)| (path, base.disk)).collect();
+    let new: Vec<_> = arrivals.iter().map(|edit| (&edit.path, edit.hash)).collect();
+    for (from, to) in moves::find(&gone, &new, &[Sign::NameAndContent]) {
+        let (path, base) = &scan.missing[from];
+        (arrivals[to].moved_from, arrivals[to].base) = (Some(path.clone()), Some(base.blob));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Saved, Scope, Zone};
 use crate::error::refuse;
 use crate::model::merge::{self, Conflict};
-use crate::model::{Action, Actor, Kind, Place, WorkFile, ZonePath, text};
+use crate::model::{Action, Actor, Agent, Kind, Place, ZonePath, text};
 use crate::store::Snapshot;
 use crate::workdir;
 
@@ -127,16 +127,10 @@ fn reverse(tree: &mut Snapshot, conflict: &Unsettled) -> Result<()> {
 /// An old version of a roster would bring a renamed teammate back under its old name.
 fn with_present_names(tree: &Snapshot, file: &ZonePath, content: Vec<u8>) -> Result<Vec<u8>> {
     let Place::Roster(team) = Place::of(file) else { return Ok(content) };
-    let teammates = tree.list(&team.teammates())?;
-    let mut names = Vec::new();
-    for teammate in teammates.iter().filter(|entry| entry.is_dir) {
-        let name = teammate.path.file_name();
-        let list = tree.text(&teammate.path.join(WorkFile::FORMER_HOMES))?.unwrap_or_default();
-        let homes = WorkFile::former_homes(&list);
-        let former = homes.iter().map(ZonePath::file_name);
-        let unused = former.filter(|old| teammates.iter().all(|entry| entry.path.file_name() != *old));
-        names.extend(unused.chain([name]).map(|old| (old.to_owned(), name)));
-    }
-    let names: Vec<_> = names.iter().map(|(old, new)| (old.as_str(), *new)).collect();
+    let homes = tree.homes()?;
+    let given_up = homes.former().filter(|(_, old)| !homes.contains(&team.member(old.name().clone())));
+    let names = given_up.chain(homes.agents().map(|agent| (agent, agent)));
+    let names = names.filter(|(agent, _)| matches!(agent, Agent::Member(own, _) if *own == team));
+    let names: Vec<_> = names.map(|(agent, old)| (old.name().as_str(), agent.name().as_str())).collect();
     Ok(merge::rename_members(&text::decode(&content), &names).map_or(content, String::into_bytes))
 }

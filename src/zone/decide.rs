@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Saved, Scope, Workstation, Zone, workstation};
 use crate::error::refuse;
 use crate::model::decision::Choice;
-use crate::model::{Action, Agent, Checkpoint, Decision, Kind, Time, WorkFile, text};
+use crate::model::{Action, Agent, Checkpoint, Decision, Kind, Time, WorkFile, id, text};
 use crate::store::Snapshot;
 
 #[derive(Debug, Serialize)]
@@ -144,17 +144,8 @@ fn every_id(tree: &Snapshot) -> Result<BTreeSet<String>> {
 }
 
 fn full_id(known: &BTreeSet<String>, prefix: &str) -> Result<String> {
-    let prefix = prefix.trim_matches('`').to_ascii_lowercase();
-    let ids: Vec<&String> =
-        known.range(prefix.clone()..).take_while(|id| id.starts_with(&prefix)).take(2).collect();
-    match ids[..] {
-        [id] => Ok(id.clone()),
-        [] => {
-            Err(refuse(format!("there is no decision {prefix:?}"), "list them with `atwz log --decisions`"))
-        }
-        _ => Err(refuse(
-            format!("several decisions start with {prefix:?}"),
-            format!("give more of the id, as in {}", ids[0]),
-        )),
-    }
+    let found = id::pick(known, ("decision", prefix), |id| id::fit(id, prefix), |id| id.to_string())?;
+    found.cloned().ok_or_else(|| {
+        refuse(format!("there is no decision {prefix:?}"), "list them with `atwz log --decisions`")
+    })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Saved, Scope, Workstation, Zone};
+use super::{Saved, Scope, Zone};
 use crate::error::refuse;
 use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, text};
 use crate::store::{Oid, Snapshot};
@@ -79,17 +79,9 @@ impl Zone {
 
     /// Who `agent` was in `past`, before any promotion or change of name.
     pub fn as_it_was(&self, agent: &Agent, past: &Snapshot) -> Result<Agent> {
-        for dir in former_paths(&self.snapshot()?, &agent.dir())? {
-            if let Some(then) = Agent::of_dir(&dir)
-                && past.is_dir(&dir)?
-            {
-                return Ok(then);
-            }
-        }
-        Err(refuse(
-            format!("{agent} did not exist then"),
-            format!("find a later time with `atwz log {agent}`"),
-        ))
+        self.snapshot()?.homes()?.predecessor(agent, &past.homes()?).cloned().ok_or_else(|| {
+            refuse(format!("{agent} did not exist then"), format!("find a later time with `atwz log {agent}`"))
+        })
     }
 
     /// Makes a workstation's files, or one path's, what they were in `past`, as a new commit.
@@ -144,34 +136,20 @@ impl Zone {
 
 /// The files at `path` in `past`, under today's names. A checkpoint brings its stamp.
 fn as_they_were(tree: &Snapshot, past: &Snapshot, path: &ZonePath) -> Result<BTreeMap<ZonePath, Oid>> {
-    for then in former_paths(tree, path)? {
-        let mut files: BTreeMap<_, _> = files_at(past, &then)?
-            .into_iter()
-            .filter_map(|(file, blob)| Some((file.moved(&then, path)?, blob)))
-            .collect();
-        if files.is_empty() {
-            continue;
-        }
-        if let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path) {
-            let stamp = past.blob_id(&then.parent().join(WorkFile::STAMP))?;
-            files.extend(stamp.map(|stamp| (agent.file(WorkFile::STAMP), stamp)));
-        }
-        return Ok(files);
+    let (now, earlier) = (tree.homes()?, past.homes()?);
+    let owner = path.ancestors().filter_map(|dir| Agent::of_dir(&dir)).find(|agent| now.contains(agent));
+    let then = match owner {
+        Some(agent) => now.predecessor(&agent, &earlier).and_then(|old| path.moved(&agent.dir(), &old.dir())),
+        None => Some(path.clone()),
+    };
+    let Some(then) = then else { return Ok(BTreeMap::new()) };
+    let renamed = |(file, blob): (ZonePath, Oid)| Some((file.moved(&then, path)?, blob));
+    let mut files: BTreeMap<_, _> = files_at(past, &then)?.into_iter().filter_map(renamed).collect();
+    if let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path) && !files.is_empty() {
+        let stamp = past.blob_id(&then.parent().join(WorkFile::STAMP))?;
+        files.extend(stamp.map(|stamp| (agent.file(WorkFile::STAMP), stamp)));
     }
-    Ok(BTreeMap::new())
-}
-
-/// `path`, and what it was while its workstation, or the team around that, had another folder.
-fn former_paths(tree: &Snapshot, path: &ZonePath) -> Result<Vec<ZonePath>> {
-    let mut paths = vec![path.clone()];
-    for agent in path.ancestors().filter_map(|dir| Agent::of_dir(&dir)) {
-        for old in Workstation::new(tree, &agent).former_homes()?.iter().rev() {
-            let earlier: Vec<ZonePath> =
-                paths.iter().filter_map(|known| known.moved(&agent.dir(), old)).collect();
-            paths.extend(earlier);
-        }
-    }
-    Ok(paths)
+    Ok(files)
 }
 
 fn files_at(tree: &Snapshot, path: &ZonePath) -> Result<BTreeMap<ZonePath, Oid>> {

@@ -102,21 +102,19 @@ impl<'a, 's> Workstation<'a, 's> {
         entries.sort_by_key(|entry| entry.at);
         Ok(entries.split_off(entries.len().saturating_sub(limit)))
     }
-
-    /// The folders that the workstation had before it was renamed or promoted, oldest first.
-    pub fn former_homes(&self) -> Result<Vec<ZonePath>> {
-        Ok(WorkFile::former_homes(&self.text(WorkFile::FORMER_HOMES)?))
-    }
 }
 
 /// Moves a workstation, and a lead's whole team with it. Returns the move, for `Action::moved`.
 pub fn relocate(tree: &mut Snapshot, from: &Agent, to: &Agent) -> Result<(ZonePath, ZonePath)> {
     tree.rename(&from.dir(), &to.dir())?;
-    let homes = Workstation::new(tree, to).text(WorkFile::FORMER_HOMES)?;
-    let old = from.dir();
+    note_former_home(tree, from, to)?;
+    Ok((from.dir(), to.dir()))
+}
+
+pub fn note_former_home(tree: &mut Snapshot, former: &Agent, agent: &Agent) -> Result<()> {
+    let (homes, old) = (Workstation::new(tree, agent).text(WorkFile::FORMER_HOMES)?, former.dir());
     let homes: String = homes.lines().chain([old.as_str()]).map(|home| format!("{home}\n")).collect();
-    tree.put(&to.file(WorkFile::FORMER_HOMES), homes)?;
-    Ok((old, to.dir()))
+    tree.put(&agent.file(WorkFile::FORMER_HOMES), homes).map(drop)
 }
 
 /// Adds entries to a journal's day, or to a `decisions.md`.

@@ -12,8 +12,7 @@ use serde::Serialize;
 
 use self::blocks::Vocabulary;
 use super::contribution::head;
-use super::lines;
-use crate::model::Checkpoint;
+use crate::model::{Checkpoint, diff};
 use crate::model::checkpoint::Topic;
 
 /// Blocks less alike than this are one removal and one addition.
@@ -114,7 +113,7 @@ fn section(heading: &str, old: &str, new: &str) -> SectionDiff {
     let wordings = |blocks: &[String]| blocks.iter().map(|block| blocks::wording(block)).collect::<Vec<_>>();
     let mut blocks = Vec::new();
     let mut done = 0;
-    for (before, after) in lines::hunks(&wordings(&old), &wordings(&new)) {
+    for (before, after) in diff::hunks(&wordings(&old), &wordings(&new)) {
         blocks.extend(new[done..after.start].iter().map(|text| Block::whole(Change::Same, text)));
         done = after.end;
         blocks.extend(replacement(&old[before], &new[after]));

@@ -5,10 +5,9 @@
 
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
-
 use super::list;
 use super::sides::{Clash, Sides};
+use crate::model::diff;
 
 /// What to do when both sides add different lines at the same place.
 #[derive(Clone, Copy, PartialEq)]
@@ -160,28 +159,13 @@ where
 
 fn edits<'a>(base: &str, side: &'a str, by_winner: bool) -> Vec<Edit<'a>> {
     let lines = split(side);
-    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
-    diff(base, side)
-        .hunks()
-        .map(|hunk| Edit {
-            replaced: widen(hunk.before),
-            lines: lines[widen(hunk.after)].to_vec(),
-            by_winner,
-        })
-        .collect()
+    let edit = |(replaced, new): (_, Range<usize>)| Edit { replaced, lines: lines[new].to_vec(), by_winner };
+    diff::hunks(&split(base), &lines).into_iter().map(edit).collect()
 }
 
 fn common(first: &str, second: &str) -> String {
-    let diff = diff(first, second);
-    let lines = first.split_inclusive('\n').zip(0..);
-    lines.filter(|&(_, at)| !diff.is_removed(at)).map(|(line, _)| line).collect()
-}
-
-fn diff(before: &str, after: &str) -> Diff {
-    let input = InternedInput::new(before, after);
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_no_heuristic(&input);
-    diff
+    let lines = split(first);
+    diff::earlier_places(&lines, &split(second)).into_iter().flatten().map(|at| lines[at]).collect()
 }
 
 fn split(text: &str) -> Vec<&str> {

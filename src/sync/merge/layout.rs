@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 
 use super::files::Files;
-use crate::model::{Agent, Place, Team, WorkFile, ZonePath, merge, text};
+use crate::model::{Agent, Homes, Place, Team, WorkFile, ZonePath, merge, text};
 use crate::store::Store;
 
 /// The merge base and the two sides. Nothing here depends on the order of the sides.
@@ -16,9 +16,6 @@ pub struct Trees {
 
 /// Folders, each with the folder that it becomes.
 type Moves = BTreeMap<ZonePath, ZonePath>;
-
-/// The workstations in one folder, each with the names that it had before.
-type Homes = BTreeMap<ZonePath, BTreeSet<String>>;
 
 impl Trees {
     pub fn align(&mut self, store: &Store) -> Result<()> {
@@ -43,8 +40,10 @@ impl Trees {
         let before = homes(store, &self.base, parent)?;
         let after = [homes(store, &self.sides[0], parent)?, homes(store, &self.sides[1], parent)?];
         let mut moves: [Moves; 3] = Default::default();
-        for old in before.keys() {
-            let now = after.each_ref().map(|after| successor(old, &before, after).unwrap_or(old));
+        for agent in before.agents() {
+            let old = &agent.dir();
+            let now = after.each_ref().map(|after| before.successor(agent, after).as_ref().unwrap_or(agent).dir());
+            let now = now.each_ref();
             // Of two new homes a team's comes first, because only it has room for teammates.
             let home = now.into_iter().max_by_key(|&dir| (dir != old, is_team(dir), dir)).unwrap_or(old);
             for (moves, from) in moves.iter_mut().zip([old, now[0], now[1]]) {
@@ -153,35 +152,9 @@ fn is_team(dir: &ZonePath) -> bool {
     Team::of_folder(dir.as_str()).is_some()
 }
 
-/// Former homes go by their last part, since a teammate's team may have moved as well.
 fn homes(store: &Store, files: &Files, parent: &ZonePath) -> Result<Homes> {
-    let mut homes = Homes::new();
-    for dir in workstations(files).map(|agent| agent.dir()).filter(|dir| dir.parent() == *parent) {
-        let list = files.text(store, &dir.join(WorkFile::FORMER_HOMES))?;
-        let former = WorkFile::former_homes(&list).into_iter();
-        let alike = former.filter(|home| home.parent().is_root() == parent.is_root());
-        homes.insert(dir, alike.map(|home| home.file_name().to_owned()).collect());
-    }
-    Ok(homes)
-}
-
-/// Where a side moved the workstation that was at `old`, if it did.
-fn successor<'h>(old: &ZonePath, before: &Homes, after: &'h Homes) -> Option<&'h ZonePath> {
-    // A name can be used again, so the workstation that had it earlier lists it too.
-    let earlier_holders =
-        || before.iter().filter(|(dir, former)| *dir != old && former.contains(old.file_name()));
-    let is_earlier_holder = |dir: &ZonePath, former: &BTreeSet<String>| {
-        earlier_holders().any(|(holder, its_former)| {
-            (holder == dir || former.contains(holder.file_name())) && former.is_superset(its_former)
-        })
-    };
-    let continues = |(dir, former): &(&ZonePath, &BTreeSet<String>)| {
-        *dir != old
-            && former.contains(old.file_name())
-            && former.is_superset(&before[old])
-            && !is_earlier_holder(dir, former)
-    };
-    after.iter().find(continues).map(|(dir, _)| dir)
+    let neighbours = workstations(files).filter(|agent| agent.dir().parent() == *parent);
+    Homes::read(neighbours, |path| files.text(store, path))
 }
 
 /// Moves folders, and with them teammates' entries in their rosters.

@@ -12,12 +12,10 @@ pub use self::tasks::open_tasks;
 
 use super::{Scope, Zone};
 use crate::error::refuse;
+use crate::model::id::{self, Fit};
 use crate::model::lists::notes;
 use crate::model::{Action, Kind, ZonePath, text};
 use crate::store::Snapshot;
-
-/// How many candidates an error lists.
-const MOST_SUGGESTIONS: usize = 5;
 
 /// Files a note under a topic of the acting agent's `notes.md`, and returns that file.
 pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
@@ -62,21 +60,16 @@ fn swallowed(path: &ZonePath) -> anyhow::Error {
 /// The item that `word` names: by its whole text, else by a prefix of its id or a part of its text.
 fn pick<T>(items: Vec<T>, word: &str, noun: &str, describe: fn(&T) -> (&str, &str)) -> Result<Option<T>> {
     let word = text::fold(&required(word, &format!("the {noun}"), "give its id, or some of its words")?);
-    let closeness = |item: &T| {
+    let fit = |item: &T| {
         let (id, text) = describe(item);
-        let text = text::fold(&text::one_line(text));
-        [text == word, id.starts_with(&word) || text.contains(&word)].into_iter().position(|matches| matches)
+        match text::fold(&text::one_line(text)) {
+            text if text == word => Some(Fit::Whole),
+            text => id::fit(id, &word).or(text.contains(&word).then_some(Fit::Part)),
+        }
     };
-    let Some(closest) = items.iter().filter_map(closeness).min() else { return Ok(None) };
-    let found: Vec<T> = items.into_iter().filter(|item| closeness(item) == Some(closest)).collect();
-    if found.iter().all(|item| describe(item).0 == describe(&found[0]).0) {
-        return Ok(found.into_iter().next());
-    }
-    let listed = found.iter().take(MOST_SUGGESTIONS).map(describe);
-    let listed: Vec<String> =
-        listed.map(|(id, text)| format!("{} ({})", text::abbreviate(id), text::cut(text, 40))).collect();
-    Err(refuse(
-        format!("{word:?} fits {}", text::count(found.len(), noun)),
-        format!("give one id: {}", listed.join(", ")),
-    ))
+    let label = |item: &T| {
+        let (id, text) = describe(item);
+        format!("{} ({})", text::abbreviate(id), text::cut(text, 40))
+    };
+    id::pick(items, (noun, &word), fit, label)
 }

@@ -12,7 +12,7 @@ use crate::model::lists::promises::{self, Change, FILE, Promise, State};
 use crate::model::lists::tasks;
 use crate::model::{Action, Actor, Agent, Kind, Time, text};
 use crate::store::Snapshot;
-use crate::zone::staff::AddressBook;
+use crate::zone::directory::AddressBook;
 use crate::zone::{Scope, Zone};
 
 /// How many promises in the same words are searched for the one that a checkpoint repeats.

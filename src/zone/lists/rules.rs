@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{required, swallowed};
 use crate::error::refuse;
+use crate::model::id::{self, Fit};
 use crate::model::team::ledger::{self, NewRule, Rule};
 use crate::model::{Action, Agent, Kind, Team, text};
 use crate::store::Snapshot;
@@ -112,16 +113,9 @@ pub fn acknowledge(zone: &Zone, words: &[String]) -> Result<Vec<Rule>> {
 }
 
 /// The rule with this id, this prefix of an id, or this last part of one.
-fn find(mut rules: Vec<Rule>, word: &str) -> Result<Rule> {
-    let word = word.trim().to_uppercase();
-    let exact = rules.iter().any(|rule| rule.id.eq_ignore_ascii_case(&word));
-    rules.retain(|rule| {
-        let id = rule.id.to_uppercase();
-        if exact { id == word } else { id.starts_with(&word) || id.ends_with(&format!("-{word}")) }
-    });
-    match rules.len() {
-        1 => Ok(rules.remove(0)),
-        0 => Err(refuse(format!("there is no rule {word:?}"), "see them with `atwz rule list`")),
-        count => Err(refuse(format!("{word:?} fits {count} rules"), "give a whole id from `atwz rule list`")),
-    }
+fn find(rules: Vec<Rule>, word: &str) -> Result<Rule> {
+    let last_part = |rule: &Rule| rule.id.to_uppercase().ends_with(&format!("-{}", word.trim().to_uppercase()));
+    let fit = |rule: &Rule| id::fit(&rule.id, word).or(last_part(rule).then_some(Fit::Part));
+    id::pick(rules, ("rule", word), fit, |rule| rule.id.clone())?
+        .ok_or_else(|| refuse(format!("there is no rule {word:?}"), "see them with `atwz rule list`"))
 }

@@ -6,11 +6,11 @@ use anyhow::Result;
 use chrono::FixedOffset;
 
 use super::{Letter, Mail, archive_of, places};
-use crate::error::refuse;
 use crate::model::document::file_name::{self, FileName};
-use crate::model::{Place, ZonePath, text};
+use crate::model::id::{self, Fit};
+use crate::model::{Place, ZonePath};
 use crate::store::Snapshot;
-use crate::zone::staff::AddressBook;
+use crate::zone::directory::AddressBook;
 
 /// The document, open or archived, that `word` names: a prefix of its id, its file name or its path.
 pub fn find(tree: &Snapshot, word: &str, local: FixedOffset) -> Result<Option<Letter>> {
@@ -67,26 +67,16 @@ pub fn archived(tree: &Snapshot, book: &AddressBook) -> Result<Vec<ZonePath>> {
 
 /// The one path that `word` names.
 pub(super) fn named(paths: impl IntoIterator<Item = ZonePath>, word: &str) -> Result<Option<ZonePath>> {
-    let mut found: Vec<ZonePath> = paths.into_iter().filter(|path| is_named(path, word)).collect();
-    if found.iter().any(|path| word.ends_with(path.as_str())) {
-        found.retain(|path| word.ends_with(path.as_str()));
-    }
-    if found.len() < 2 {
-        return Ok(found.pop());
-    }
-    let listed: Vec<String> =
-        found.iter().take(3).map(|path| format!("{} ({path})", file_name::id(path.file_name()))).collect();
-    Err(refuse(
-        format!("{word:?} fits {}", text::count(found.len(), "document")),
-        format!("give a longer id, or the path: {}", listed.join(", ")),
-    ))
+    let closeness = |path: &ZonePath| if word.ends_with(path.as_str()) { Fit::Whole } else { Fit::Part };
+    let label = |path: &ZonePath| format!("{} (or its path, {path})", file_name::id(path.file_name()));
+    id::pick(paths, ("document", word), |path| is_named(path, word).then(|| closeness(path)), label)
 }
 
 /// A path names a document by its last part, so a reference into a room still holds after archiving.
 fn is_named(path: &ZonePath, word: &str) -> bool {
     let (name, word) = (path.file_name(), word.trim());
-    if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return file_name::id(name).starts_with(&word.to_ascii_lowercase());
+    if id::digits(word).is_some() {
+        return id::fit(&file_name::id(name), word).is_some();
     }
     let last = word.rsplit('/').next().unwrap_or(word);
     name == last || name.strip_suffix(".md") == Some(last)

@@ -15,7 +15,7 @@ use crate::model::{Actor, Agent, Kind, text};
 use crate::store::Snapshot;
 use crate::zone::lists::tasks::OpenTask;
 use crate::zone::lists::{self, open_promises, open_tasks, required};
-use crate::zone::staff::{AddressBook, Party};
+use crate::zone::directory::{AddressBook, Party};
 use crate::zone::{Scope, Zone};
 
 /// What the giver says. The rest comes from its files.

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::model::document::checklist::Row;
 use crate::model::document::{Document, Flaw, Priority};
 use crate::model::{Actor, Agent, Place, Team, Time, ZonePath, text, time};
-use crate::zone::staff::{AddressBook, Party};
+use crate::zone::directory::{AddressBook, Party};
 
 /// It reads like its [`Document`].
 #[derive(Clone, Debug)]

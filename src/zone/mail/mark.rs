@@ -10,7 +10,7 @@ use crate::model::document::{Status, edit, markdown};
 use crate::model::{Action, Actor, Kind, Time, text, time};
 use crate::store::Snapshot;
 use crate::zone::Zone;
-use crate::zone::staff::Party;
+use crate::zone::directory::Party;
 
 const MOST_ROW_CHARS: usize = 200;
 

@@ -18,7 +18,7 @@ use chrono::FixedOffset;
 pub use self::find::{archived, find, thread};
 pub use self::letter::Letter;
 
-use super::staff::AddressBook;
+use super::directory::AddressBook;
 use super::{Directory, Scope, Zone};
 use crate::error::refuse;
 use crate::model::{Action, Actor, Agent, Kind, Place, Team, ZonePath};

@@ -10,7 +10,7 @@ use crate::model::document::{Status, edit};
 use crate::model::{Actor, Agent, Kind};
 use crate::store::Snapshot;
 use crate::zone::Zone;
-use crate::zone::staff::Party;
+use crate::zone::directory::Party;
 
 /// Gives a document other recipients, on the word of its sender or of a lead who stands in.
 pub fn reassign(zone: &Zone, word: &str, to: &[String]) -> Result<Letter> {

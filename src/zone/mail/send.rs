@@ -9,7 +9,7 @@ use crate::model::document::{self, Draft, MOST_ADDRESSES, Priority, Status, file
 use crate::model::{Action, Actor, Agent, Kind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::lists::required;
-use crate::zone::staff::{AddressBook, Party};
+use crate::zone::directory::{AddressBook, Party};
 use crate::zone::{Scope, Zone};
 
 const TASK: &str = "TASK";

@@ -1,9 +1,7 @@
 //! Who works here: onboarding, rosters, promotions and departures.
 
-mod address;
 pub mod changes;
 mod hire;
-mod lineup;
 mod members_table;
 pub mod moves;
 mod names;
@@ -14,15 +12,16 @@ mod revival;
 
 use anyhow::Result;
 
-pub use self::address::{AddressBook, Party};
 pub use self::changes::{bench, wake};
 pub use self::hire::{Hire, add, create, enrol, onboard};
-pub use self::lineup::{Lineup, Member, update};
 pub use self::members_table::align_member_table;
 pub use self::profile::{member, role, role_as};
 pub use self::revival::{Evidence, Occasion, begin_reactivation, confirm, take_word};
 
 use super::Zone;
+use super::directory::lineup;
+pub use super::directory::lineup::{Lineup, Member, update};
+pub use super::directory::{AddressBook, Party};
 use crate::error::refuse;
 use crate::model::{Actor, Team};
 

@@ -72,8 +72,7 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
         readdress::follow(tree, &mail, &moves)?;
         let moved = vec![workstation::relocate(tree, &old, &new)?];
         for (from, to) in &moves[1..] {
-            let home = |bytes: &[u8]| [bytes, format!("{}\n", from.dir()).as_bytes()].concat();
-            tree.edit(&to.file(WorkFile::FORMER_HOMES), home)?;
+            workstation::note_former_home(tree, from, to)?;
         }
         rename_in_records(tree, &old, &new, zone.now())?;
         let actor = if actor.agent() == Some(&old) { Actor::from(&new) } else { actor };

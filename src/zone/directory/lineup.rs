@@ -33,11 +33,11 @@ pub struct Member {
     #[serde(skip)]
     pub enrolled_by_spawn: bool,
     #[serde(skip)]
-    pub(super) entry: Entry,
+    pub(in crate::zone) entry: Entry,
 }
 
 impl Member {
-    pub(super) fn new(agent: Agent, entry: Entry) -> Self {
+    pub(in crate::zone) fn new(agent: Agent, entry: Entry) -> Self {
         let text = |key| entry.text(key).map(str::to_owned);
         Self {
             agent,
@@ -67,7 +67,7 @@ pub struct Lineup {
     /// Why the roster could not be read, in which case every folder counts as an active member.
     pub flaw: Option<Flaw>,
     #[serde(skip)]
-    pub(super) lead_name: Option<String>,
+    pub(in crate::zone) lead_name: Option<String>,
 }
 
 impl Lineup {
@@ -133,7 +133,7 @@ pub fn update<T>(
 }
 
 /// Changes a roster. One that cannot be read is never overwritten, and one that stays the same is not written.
-pub(super) fn rewrite<T>(
+pub(in crate::zone) fn rewrite<T>(
     tree: &mut Snapshot,
     team: &Team,
     now: Time,

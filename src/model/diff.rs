@@ -1,0 +1,42 @@
+//! The line diff behind merges, blame, patches and comparisons.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+/// A file with more lines cannot be compared within a query's memory.
+pub const MOST_LINES: usize = 100_000;
+
+/// The runs of lines that differ, each as its place in `old` and in `new`.
+pub fn hunks<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut input = InternedInput::default();
+    input.reserve(old.len() as u32, new.len() as u32);
+    input.update_before(old.iter());
+    input.update_after(new.iter());
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
+}
+
+/// For each line of `new`, its index in `old`, if it was there.
+pub fn earlier_places<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
+    let mut places = Vec::with_capacity(new.len());
+    let mut done = 0;
+    for (before, after) in hunks(old, new) {
+        places.extend((done..before.start).map(Some).chain(after.map(|_| None)));
+        done = before.end;
+    }
+    places.extend((done..old.len()).map(Some));
+    places
+}
+
+pub fn is_too_long(content: &[u8]) -> bool {
+    memchr::memchr_iter(b'\n', content).nth(MOST_LINES).is_some()
+}
+
+/// A file's lines, each with its line end.
+pub fn lines(content: &[u8]) -> Vec<&[u8]> {
+    content.split_inclusive(|&byte| byte == b'\n').collect()
+}
