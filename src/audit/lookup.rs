@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::filter::Selection;
 use super::index::Index;
 use super::moment::{self, Point};
+use super::walk::Moment;
 use super::{History, Subject};
 use crate::model::{Agent, When, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
@@ -85,7 +86,8 @@ impl<'s> History<'s> {
         self.ask(|index| {
             let sql = "SELECT DISTINCT owner FROM files WHERE owner IS NOT NULL";
             let everyone = index.rows(sql, [], |row| row.get(0))?;
-            let agents = Directory::of(everyone, &self.store.snapshot(Some(index.tip()))?).meant(name, None)?;
+            let agents =
+                Directory::of(everyone, &self.store.snapshot(Some(index.tip()))?).meant(name, None)?;
             let mut homes: Vec<ZonePath> =
                 agents.iter().map(|agent| index.forward(&agent.dir())).collect::<Result<_>>()?;
             homes.sort();
@@ -110,12 +112,12 @@ impl<'s> History<'s> {
         })
     }
 
-    fn moment(&self, index: &Index, when: Option<&When>) -> Result<moment::Moment> {
+    fn moment(&self, index: &Index, when: Option<&When>) -> Result<Moment> {
         let head = match when.map(|when| Point::of(self.store, when)).transpose()? {
             Some(Point::Time(time)) => return index.moment(time),
             Some(Point::Commit(commit)) => commit.id,
             None => index.tip(),
         };
-        Ok(moment::Moment { heads: vec![head], early: Vec::new() })
+        Ok(Moment { heads: vec![head], early: Vec::new() })
     }
 }

@@ -23,6 +23,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+pub use self::blame::BlamedLine;
 pub use self::digest::{Digest, Item};
 pub use self::filter::{Filter, Subject};
 use self::index::{Existing, Index};

@@ -3,20 +3,12 @@
 use anyhow::Result;
 
 use super::index::Index;
-use super::walk;
+use super::walk::Moment;
 use crate::error::refuse;
 use crate::model::time::{self, When};
 use crate::model::{Action, Place, WorkFile, merge};
 use crate::store::{Change, Commit, Oid, Snapshot, Store};
 use crate::zone::Zone;
-
-/// The commits that make up a moment. Both lists are newest first.
-pub struct Moment {
-    /// The commits made by then that had no descendant yet: one for each machine at work.
-    pub heads: Vec<Oid>,
-    /// Their ancestors that are dated later, because some clock was wrong or was set back.
-    pub early: Vec<Oid>,
-}
 
 /// The zone at a commit or a time. Never builds the index or waits for it, so writers may call it.
 pub fn snapshot_at<'z>(zone: &'z Zone, when: &When) -> Result<Snapshot<'z>> {
@@ -69,16 +61,6 @@ impl Point {
 }
 
 impl Moment {
-    fn by_walking(store: &Store, tip: Oid, time: i64) -> Result<Self> {
-        let mut steps = walk::steps(store, tip, |_| Ok(None))?;
-        steps.retain(|step| (step.time <= time) != (step.until <= time));
-        steps.sort_by_key(|step| std::cmp::Reverse((step.position, step.id)));
-        let dated = |by_then: bool| {
-            steps.iter().filter(|step| (step.time <= time) == by_then).map(|step| step.id).collect()
-        };
-        Ok(Self { heads: dated(true), early: dated(false) })
-    }
-
     pub fn snapshot<'s>(&self, store: &'s Store) -> Result<Snapshot<'s>> {
         let mut snapshot = store.snapshot(self.heads.first().copied())?;
         for &head in self.heads.iter().skip(1) {

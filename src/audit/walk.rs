@@ -74,3 +74,23 @@ pub fn steps(
     }
     Ok(steps)
 }
+
+/// The commits that make up a moment. Both lists are newest first.
+pub struct Moment {
+    /// The commits made by then that had no descendant yet: one for each machine at work.
+    pub heads: Vec<Oid>,
+    /// Their ancestors that are dated later, because some clock was wrong or was set back.
+    pub early: Vec<Oid>,
+}
+
+impl Moment {
+    pub fn by_walking(store: &Store, tip: Oid, time: i64) -> Result<Self> {
+        let mut steps = steps(store, tip, |_| Ok(None))?;
+        steps.retain(|step| (step.time <= time) != (step.until <= time));
+        steps.sort_by_key(|step| std::cmp::Reverse((step.position, step.id)));
+        let dated = |by_then: bool| {
+            steps.iter().filter(|step| (step.time <= time) == by_then).map(|step| step.id).collect()
+        };
+        Ok(Self { heads: dated(true), early: dated(false) })
+    }
+}

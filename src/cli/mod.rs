@@ -1,6 +1,7 @@
 //! The command line: parse, call one op, print. Beside `commands/` is what several commands share.
 
 mod commands;
+mod comparison;
 mod context;
 mod demo;
 mod digest;

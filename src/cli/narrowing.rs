@@ -1,18 +1,15 @@
 //! The options that `log` and `search` share.
 
-use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::Context;
-use crate::audit::Filter;
 use crate::model::Kind;
-use crate::model::time::Edge;
+use crate::ops::log;
 
 #[derive(clap::Args)]
 pub struct Narrowing {
     /// Only these kinds of commit
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds(), ignore_case = true)]
-    pub kind: Vec<Kind>,
+    kind: Vec<Kind>,
     /// From this date or time on, or after this commit
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
@@ -26,13 +23,8 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
     words.map(|word| Kind::parse(&word).unwrap_or(Kind::Other))
 }
 
-impl Narrowing {
-    pub fn filter(self, context: &Context) -> Result<Filter> {
-        Ok(Filter {
-            kinds: self.kind,
-            since: self.since.map(|when| context.when(&when, Edge::Start)).transpose()?,
-            until: self.until.map(|when| context.when(&when, Edge::End)).transpose()?,
-            ..Filter::default()
-        })
+impl From<Narrowing> for log::Narrowing {
+    fn from(Narrowing { kind, since, until }: Narrowing) -> Self {
+        Self { kinds: kind, since, until }
     }
 }

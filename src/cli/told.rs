@@ -1,61 +1,42 @@
 //! A commit, as `log` and `show` tell it.
 
-use anyhow::Result;
-use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Page, Style, fit};
 use crate::audit::{Entry, Patch};
 use crate::model::{Kind, text};
+use crate::ops::log::Told;
 use crate::ops::when::minute;
-use crate::store::{Oid, Store};
 
-/// A commit and, if they were asked for, its changes.
-#[derive(Serialize)]
-pub struct Told {
-    #[serde(flatten)]
-    pub entry: Entry,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    patches: Option<Vec<Patch>>,
-}
+/// The author's name is padded to `width`.
+pub fn print(page: &mut Page, told: &Told, width: usize) {
+    let Entry { commit, time, author, action } = &told.entry;
+    let (time, gap) = (minute(*time), " ".repeat(width.saturating_sub(author.width())));
+    page.styled(Style::Id, commit.short()).text(" ").styled(Style::Dim, &time).text(" ");
+    page.styled(Style::Agent, author).text(&gap).text("  ");
+    let kind = if action.kind == Kind::Other { String::new() } else { format!("{}: ", action.kind) };
+    let used = 27 + width + kind.len();
+    let room = page.width().filter(|_| told.patches.is_none()).map(|all| all.saturating_sub(used).max(20));
+    let summary = text::one_line(&action.summary);
+    page.styled(if action.kind == Kind::Decision { Style::Heading } else { Style::Dim }, kind);
+    page.line(fit(&summary, room.unwrap_or(usize::MAX)));
 
-impl Told {
-    pub fn read(store: &Store, commit: Oid, patch: bool) -> Result<Self> {
-        let entry = Entry::read(store, commit)?;
-        Ok(Self { patches: patch.then(|| entry.patches(store)).transpose()?, entry })
+    let Some(patches) = &told.patches else { return };
+    action.body.lines().for_each(|line| page.line(format!("    {line}").trim_end()));
+    if let Some(code) = &action.code {
+        page.styled(Style::Dim, format!("    on code {}", text::abbreviate(code))).end_line();
     }
-
-    /// The author's name is padded to `width`.
-    pub fn print(&self, page: &mut Page, width: usize) {
-        let Entry { commit, time, author, action } = &self.entry;
-        let (time, gap) = (minute(*time), " ".repeat(width.saturating_sub(author.width())));
-        page.styled(Style::Id, commit.short()).text(" ").styled(Style::Dim, &time).text(" ");
-        page.styled(Style::Agent, author).text(&gap).text("  ");
-        let kind = if action.kind == Kind::Other { String::new() } else { format!("{}: ", action.kind) };
-        let used = 27 + width + kind.len();
-        let room =
-            page.width().filter(|_| self.patches.is_none()).map(|all| all.saturating_sub(used).max(20));
-        let summary = text::one_line(&action.summary);
-        page.styled(if action.kind == Kind::Decision { Style::Heading } else { Style::Dim }, kind);
-        page.line(fit(&summary, room.unwrap_or(usize::MAX)));
-
-        let Some(patches) = &self.patches else { return };
-        action.body.lines().for_each(|line| page.line(format!("    {line}").trim_end()));
-        if let Some(code) = &action.code {
-            page.styled(Style::Dim, format!("    on code {}", text::abbreviate(code))).end_line();
+    for Patch { path, change, hunks } in patches {
+        page.styled(Style::Heading, format!("{change} {path}")).end_line();
+        for line in hunks.lines() {
+            let style = match line.as_bytes().first() {
+                Some(b'+') => Style::Added,
+                Some(b'-') => Style::Removed,
+                Some(b'@') => Style::Dim,
+                _ => Style::Plain,
+            };
+            page.styled(style, line).end_line();
         }
-        for Patch { path, change, hunks } in patches {
-            page.styled(Style::Heading, format!("{change} {path}")).end_line();
-            for line in hunks.lines() {
-                let style = match line.as_bytes().first() {
-                    Some(b'+') => Style::Added,
-                    Some(b'-') => Style::Removed,
-                    Some(b'@') => Style::Dim,
-                    _ => Style::Plain,
-                };
-                page.styled(style, line).end_line();
-            }
-        }
-        page.end_line();
     }
+    page.end_line();
 }

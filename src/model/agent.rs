@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{Name, Place, ZonePath};
+use super::{Name, ZonePath};
 
 const TEAM_SUFFIX: &str = "_team";
 
@@ -77,11 +77,6 @@ pub enum Agent {
 }
 
 impl Agent {
-    /// The agent whose workstation is exactly this folder.
-    pub fn of_dir(dir: &ZonePath) -> Option<Self> {
-        Place::owner(&dir.join("README.md")).filter(|agent| agent.dir() == *dir)
-    }
-
     pub fn name(&self) -> &Name {
         match self {
             Self::Solo(name) | Self::Member(_, name) => name,

@@ -3,15 +3,15 @@
 use std::hash::Hash;
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
+use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 
 /// A file with more lines cannot be compared within a query's memory.
 pub const MOST_LINES: usize = 100_000;
 
 /// The runs of lines that differ, each as its place in `old` and in `new`.
 pub fn hunks<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<(Range<usize>, Range<usize>)> {
-    let mut input = InternedInput::default();
-    input.reserve(old.len() as u32, new.len() as u32);
+    let interner = Interner::new(old.len() + new.len());
+    let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner };
     input.update_before(old.iter());
     input.update_after(new.iter());
     let mut diff = Diff::compute(Algorithm::Myers, &input);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::text;
-use crate::error::refuse;
+use crate::error::ErrorKind;
 
 /// How many candidates an error lists.
 const LISTED: usize = 5;
@@ -42,7 +42,7 @@ pub fn pick<T>(
     if labels.iter().all(|label| *label == labels[0]) {
         return Ok(found.into_iter().next().map(|(_, item)| item));
     }
-    Err(refuse(
+    Err(ErrorKind::Ambiguous.refuse(
         format!("{typed:?} fits {}", text::count(labels.len(), noun)),
         format!("give more of one id: {}", labels[..labels.len().min(LISTED)].join(", ")),
     ))

@@ -29,7 +29,9 @@ pub fn find<H: Copy + Eq + Hash>(
     let (mut left, mut arrived) = (vec![false; gone.len()], vec![false; new.len()]);
     for sign in signs.iter().filter(|_| !gone.is_empty()) {
         let mut arrivals: HashMap<_, Vec<usize>> = HashMap::new();
-        for (key, to) in (0..new.len()).filter(|&to| !arrived[to]).filter_map(|to| Some((sign.of(new[to])?, to))) {
+        for (key, to) in
+            (0..new.len()).filter(|&to| !arrived[to]).filter_map(|to| Some((sign.of(new[to])?, to)))
+        {
             arrivals.entry(key).or_default().push(to);
         }
         for (from, &file) in gone.iter().enumerate() {

@@ -150,6 +150,13 @@ impl Place {
     }
 }
 
+impl Agent {
+    /// The agent whose workstation is exactly this folder.
+    pub fn of_dir(dir: &ZonePath) -> Option<Self> {
+        Place::owner(&dir.join("README.md")).filter(|agent| agent.dir() == *dir)
+    }
+}
+
 fn is_markdown_content(file: &str) -> bool {
     let markdown = file.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("md"));
     markdown && !file.starts_with('.') && !file.eq_ignore_ascii_case("README.md")

@@ -3,11 +3,16 @@
 
 pub mod binding;
 pub mod caller;
+pub mod diff;
 pub mod lists;
+pub mod log;
 pub mod pack;
+pub mod search;
+pub mod show;
 pub mod staff;
 pub mod target;
 pub mod when;
+pub mod why;
 pub mod work;
 
 pub use self::caller::{Caller, clock};

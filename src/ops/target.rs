@@ -4,26 +4,30 @@ use anyhow::Result;
 
 use super::Caller;
 use crate::audit::{History, Sighting, Subject};
-use crate::error::refuse;
-use crate::model::{Agent, When, WorkFile, ZonePath, text};
+use crate::error::ErrorKind;
+use crate::model::id::{self, Fit};
+use crate::model::{Agent, When, WorkFile, ZonePath};
 use crate::zone::{Scope, Zone};
 
 /// The shortest prefix that is taken for an id.
 const SHORTEST_ID: usize = 4;
 
 pub struct Finder<'a> {
-    pub context: &'a Caller,
+    pub caller: &'a Caller,
     pub zone: &'a Zone,
-    pub history: &'a History<'a>,
+    pub history: History<'a>,
 }
 
 /// The argument in lower case, if it could be the start of an id.
 pub fn digits(typed: &str) -> Option<String> {
-    let is_id = typed.len() >= SHORTEST_ID && typed.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_id.then(|| typed.to_ascii_lowercase())
+    id::digits(typed).filter(|digits| digits.len() >= SHORTEST_ID)
 }
 
 impl<'a> Finder<'a> {
+    pub fn open(caller: &'a Caller, zone: &'a Zone) -> Result<Self> {
+        Ok(Self { caller, zone, history: caller.history(zone)? })
+    }
+
     /// An agent, even one whose workstation has been removed.
     pub fn agent(&self, typed: &str) -> Result<Agent> {
         self.zone.find(typed).or_else(|unknown| self.history.former_agent(typed)?.ok_or(unknown))
@@ -31,7 +35,7 @@ impl<'a> Finder<'a> {
 
     /// An agent if one has that name, else a path, else a document's id.
     pub fn subject(&self, typed: &str) -> Result<Subject> {
-        let path = self.context.path(self.zone, typed);
+        let path = self.caller.path(self.zone, typed);
         let looks_like_path = typed.contains(['/', '.']);
         if let Some(path) = path.as_ref().ok().filter(|_| typed.contains('.') || typed.ends_with('/'))
             && let Some(path) = self.history.trace(path)?
@@ -48,11 +52,11 @@ impl<'a> Finder<'a> {
             return Ok(Subject::Path(path));
         }
         let documents = digits(typed).map(|digits| self.history.documents_with_id(&digits)).transpose()?;
-        match &documents.unwrap_or_default()[..] {
-            [(_, path)] => Ok(Subject::Path(path.clone())),
-            [] if !looks_like_path => Err(no_agent),
-            [] => Err(self.never_saved(&path?, typed)),
-            several => Err(ambiguous(typed, several.iter().map(|(id, _)| id.clone()))),
+        let documents = documents.unwrap_or_default();
+        match id::pick(documents, ("document", typed), |_| Some(Fit::Part), |(id, _)| id.clone())? {
+            Some((_, path)) => Ok(Subject::Path(path)),
+            None if !looks_like_path => Err(no_agent),
+            None => Err(self.never_saved(&path?, typed)),
         }
     }
 
@@ -60,12 +64,12 @@ impl<'a> Finder<'a> {
         let location = self.zone.store().location();
         let hint = if location.zone_dir().join(path.as_str()).exists() {
             "save it with `atwz save`".to_owned()
-        } else if self.context.dir().join(typed).exists() {
+        } else if self.caller.dir().join(typed).exists() {
             format!("for a file of code, run `atwz why {}`", shlex::try_quote(typed).unwrap_or_default())
         } else {
             "`atwz show _agent_team_work_zone` lists the zone, and `atwz status` its agents".to_owned()
         };
-        refuse(format!("the zone has never held {path}, and has no such agent"), hint)
+        ErrorKind::NotFound.refuse(format!("the zone has never held {path}, and has no such agent"), hint)
     }
 
     /// A path, or an agent's checkpoint, as it was at `when`.
@@ -82,7 +86,7 @@ impl<'a> Finder<'a> {
                 Subject::Agent(agent) => (format!("{agent} has no checkpoint"), agent.address()),
                 Subject::Path(path) => (format!("there is no {path}"), path.to_string()),
             };
-            refuse(
+            ErrorKind::NotFound.refuse(
                 format!(
                     "{missing} {}",
                     when.map_or("now".to_owned(), |when| format!("at {}", super::when::label(when)))
@@ -102,9 +106,4 @@ impl<'a> Finder<'a> {
         }
         Ok(())
     }
-}
-
-pub fn ambiguous(typed: &str, ids: impl Iterator<Item = String>) -> anyhow::Error {
-    let ids = text::cut(&ids.collect::<Vec<_>>().join(", "), 140);
-    refuse(format!("{typed} is the start of several ids: {ids}"), "give more of the id")
 }

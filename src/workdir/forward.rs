@@ -10,7 +10,9 @@ pub fn target(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
     let mut dir = path.parent();
     let mut moved = None;
     while moved.is_none() && !dir.is_root() {
-        if let Some(old) = Agent::of_dir(&dir) && !tip.is_dir(&dir)? {
+        if let Some(old) = Agent::of_dir(&dir)
+            && !tip.is_dir(&dir)?
+        {
             moved = tip.homes()?.moved_from(&old).and_then(|agent| path.moved(&dir, &agent.dir()));
         }
         dir = dir.parent();

@@ -80,7 +80,10 @@ impl Zone {
     /// Who `agent` was in `past`, before any promotion or change of name.
     pub fn as_it_was(&self, agent: &Agent, past: &Snapshot) -> Result<Agent> {
         self.snapshot()?.homes()?.predecessor(agent, &past.homes()?).cloned().ok_or_else(|| {
-            refuse(format!("{agent} did not exist then"), format!("find a later time with `atwz log {agent}`"))
+            refuse(
+                format!("{agent} did not exist then"),
+                format!("find a later time with `atwz log {agent}`"),
+            )
         })
     }
 
@@ -145,7 +148,9 @@ fn as_they_were(tree: &Snapshot, past: &Snapshot, path: &ZonePath) -> Result<BTr
     let Some(then) = then else { return Ok(BTreeMap::new()) };
     let renamed = |(file, blob): (ZonePath, Oid)| Some((file.moved(&then, path)?, blob));
     let mut files: BTreeMap<_, _> = files_at(past, &then)?.into_iter().filter_map(renamed).collect();
-    if let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path) && !files.is_empty() {
+    if let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path)
+        && !files.is_empty()
+    {
         let stamp = past.blob_id(&then.parent().join(WorkFile::STAMP))?;
         files.extend(stamp.map(|stamp| (agent.file(WorkFile::STAMP), stamp)));
     }

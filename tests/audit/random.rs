@@ -13,7 +13,7 @@ pub const WORDS: [&str; 6] = ["amber", "basalt", "cobalt", "dolomite", "退款",
 pub const START: i64 = 1_800_000_000;
 
 /// Lines that recur are what makes two diff algorithms disagree.
-const RECURRING: [&str; 6] = ["", "", "", "None", "## Notes", "  - same"];
+pub const RECURRING: [&str; 6] = ["", "", "", "None", "## Notes", "  - same"];
 
 #[derive(Clone)]
 pub struct Commit {

@@ -12,8 +12,8 @@ use serde::Serialize;
 
 use self::blocks::Vocabulary;
 use super::contribution::head;
-use crate::model::{Checkpoint, diff};
 use crate::model::checkpoint::Topic;
+use crate::model::{Checkpoint, diff};
 
 /// Blocks less alike than this are one removal and one addition.
 const REWORDING: f32 = 0.5;

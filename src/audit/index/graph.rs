@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::Row;
 
 use super::Index;
-use crate::audit::moment::Moment;
+use crate::audit::walk::Moment;
 use crate::error::refuse;
 use crate::store::Oid;
 

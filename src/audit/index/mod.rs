@@ -18,28 +18,16 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 use tempfile::TempDir;
 
 pub use self::graph::Graph;
+use self::update::PATIENCE;
+pub use self::update::Progress;
 use crate::store::{Oid, Store};
 
 /// Raise this whenever the schema, or what is put into it, changes.
 const FILE: &str = "index-1.sqlite";
 
-/// How long a query waits for another process to finish adding commits.
-const PATIENCE: Duration = Duration::from_secs(600);
-
 /// A reader looks at a held lock this often before it says that it is waiting.
 const GLANCES: u32 = 200;
 const GLANCE: Duration = Duration::from_millis(5);
-
-/// What is keeping a reader waiting.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress {
-    /// Another process is updating the index.
-    Waiting,
-    Indexing {
-        done: usize,
-        total: usize,
-    },
-}
 
 pub struct Index {
     db: Connection,

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::mpsc::{self, SyncSender};
+use std::time::Duration;
 use std::{mem, panic, thread};
 
 use anyhow::{Context, Result};
@@ -9,7 +10,6 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::record::Record;
 use super::writer::Writer;
-use super::{PATIENCE, Progress};
 use crate::audit::walk::{self, Step};
 use crate::store::{Oid, Store};
 
@@ -18,6 +18,20 @@ const CACHE: &str = "PRAGMA cache_size = -48000;";
 /// Records pass between the threads in batches of about this many bytes, and a few batches may wait.
 const BATCH_BYTES: usize = 1 << 18;
 const WAITING_BATCHES: usize = 32;
+
+/// How long a query waits for another process to finish adding commits.
+pub const PATIENCE: Duration = Duration::from_secs(600);
+
+/// What is keeping a reader waiting.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    /// Another process is updating the index.
+    Waiting,
+    Indexing {
+        done: usize,
+        total: usize,
+    },
+}
 
 /// Makes a new index at `path`, where nothing else will look until it is whole.
 pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) -> Result<()> {

@@ -4,9 +4,7 @@ use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::{Context, Style};
-use crate::error::refuse;
-use crate::model::time::Edge;
-use crate::ops::target::Finder;
+use crate::ops::show;
 use crate::ops::when::minute;
 
 /// Show who wrote each line of a checkpoint or a file, and when
@@ -24,15 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let when = args.at.map(|at| context.when(&at, Edge::End)).transpose()?;
-    let zone = context.zone()?;
-    let history = context.history(&zone)?;
-    let finder = Finder { context, zone: &zone, history: &history };
-    let sighting = finder.sighting(&finder.subject(&args.subject)?, when.as_ref())?;
-    if sighting.snapshot.is_dir(&sighting.path)? {
-        return Err(refuse(format!("{} is a folder", args.subject), "name an agent or a file"));
-    }
-    let lines = history.blame(&sighting)?;
+    let lines = show::blame(context, &args.subject, args.at.as_deref())?;
     context.page(&lines, |page| {
         let width = lines.iter().map(|line| line.agent.width()).max().unwrap_or(0);
         for line in &lines {

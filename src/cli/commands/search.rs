@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::audit::{Filter, Hit, Search, Subject};
+use crate::audit::Hit;
 use crate::cli::narrowing::Narrowing;
 use crate::cli::{Context, Page, Style};
-use crate::model::Place;
-use crate::ops::target::Finder;
+use crate::model::{Place, document, text};
+use crate::ops::search::{Found, Request, search};
 use crate::ops::when::minute;
 
 /// Find words in all history, including overwritten checkpoints and archives
@@ -29,38 +29,27 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let search = Search::parse(&args.words.join(" "))?;
-    let filter = args.narrowing.filter(context)?;
-    let zone = context.zone()?;
-    let history = context.history(&zone)?;
-    let finder = Finder { context, zone: &zone, history: &history };
-    let subject = args.agent.map(|agent| finder.agent(&agent).map(Subject::Agent)).transpose()?;
-    // One more than is shown tells whether there are more.
-    let filter = Filter { subject, limit: Some(args.limit.saturating_add(1)), ..filter };
-
-    let mut hits = search.in_unsaved(&zone, &filter)?;
-    hits.extend(history.search(&search, &filter)?);
-    let more = hits.len() > args.limit;
-    hits.truncate(args.limit);
-    context.page(&hits, |page| {
-        hits.iter().for_each(|hit| print(page, hit));
-        if more {
-            page.styled(Style::Dim, "There are more: raise -n, or narrow the search.").end_line();
-        } else if hits.is_empty() {
-            page.line("Nothing found.");
-        }
-    })
+    let Args { words, agent, narrowing, limit } = args;
+    let found =
+        search(context, Request { words: words.join(" "), agent, narrowing: narrowing.into(), limit })?;
+    context.page(&found, |page| print(page, &found))
 }
 
-fn print(page: &mut Page, hit: &Hit) {
+pub fn print(page: &mut Page, found: &Found) {
+    found.hits.iter().for_each(|hit| print_hit(page, hit));
+    if found.more {
+        page.styled(Style::Dim, "There are more: raise -n, or narrow the search.").end_line();
+    } else if found.hits.is_empty() {
+        page.line("Nothing found.");
+    }
+}
+
+fn print_hit(page: &mut Page, hit: &Hit) {
     page.styled(Style::Id, hit.commit.map_or("unsaved".to_owned(), |commit| commit.short()));
     page.text(" ").styled(Style::Dim, minute(hit.time)).text(" ").styled(Style::Agent, &hit.agent);
     // An agent's own file needs no folder, and a document is quicker to open by its id.
     let place = hit.path.as_ref().map(|path| match Place::of(path) {
-        Place::Room { .. } => format!(
-            "document {}",
-            crate::model::text::abbreviate(&crate::model::document::id(path.file_name()))
-        ),
+        Place::Room { .. } => format!("document {}", text::abbreviate(&document::id(path.file_name()))),
         _ => hit.agent.agent().and_then(|agent| path.below(&agent.dir())).unwrap_or(path.as_str()).to_owned(),
     });
     page.styled(Style::Dim, format!("  {}: ", hit.kind)).line(place.as_deref().unwrap_or("commit message"));

@@ -1,15 +1,13 @@
 //! `atwz why`: from a file of code to the decisions behind it.
 
-use std::path::{Component, Path};
-
 use anyhow::Result;
 
 use crate::audit::{Cause, Link, Why};
 use crate::cli::layout::hanging;
 use crate::cli::ledger::superseded;
 use crate::cli::{Context, Page, Style};
-use crate::error::refuse;
 use crate::model::text::{self, abbreviate};
+use crate::ops;
 use crate::ops::when::minute;
 
 /// Show the decisions, tasks and handoffs behind a file of code
@@ -24,38 +22,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let file = from_root(&args.file, context.dir(), zone.store().location().worktree())?;
-    let why = context.history(&zone)?.why(&file, args.limit)?;
+    let why = ops::why::why(context, &args.file, args.limit)?;
     context.page(&why, |page| print(page, &why))
 }
 
-/// Agents name files from the project's root, wherever the user stands.
-fn from_root(typed: &str, dir: &Path, root: &Path) -> Result<String> {
-    // Editors and compilers write `file:line`.
-    let typed = typed
-        .split_once(':')
-        .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()))
-        .map_or(typed, |(file, _)| file);
-    let mut path = if !dir.join(typed).exists() && root.join(typed).exists() { root } else { dir }.to_owned();
-    for part in Path::new(typed).components() {
-        match part {
-            Component::ParentDir => drop(path.pop()),
-            part => path.push(part),
-        }
-    }
-    let resolved = path.canonicalize().unwrap_or_default();
-    let file = path.strip_prefix(root).or(resolved.strip_prefix(root)).unwrap_or(&path).to_string_lossy();
-    if file.trim_matches('/').is_empty() {
-        return Err(refuse(
-            "name a file or a folder in the project",
-            "for all decisions, run `atwz log --decisions`",
-        ));
-    }
-    Ok(file.into_owned())
-}
-
-fn print(page: &mut Page, why: &Why) {
+pub fn print(page: &mut Page, why: &Why) {
     if why.causes.is_empty() && why.omitted == 0 {
         page.line(format!(
             "No decision, task or handoff names {}, or was made while it was edited.",

@@ -42,7 +42,8 @@ impl Trees {
         let mut moves: [Moves; 3] = Default::default();
         for agent in before.agents() {
             let old = &agent.dir();
-            let now = after.each_ref().map(|after| before.successor(agent, after).as_ref().unwrap_or(agent).dir());
+            let now =
+                after.each_ref().map(|after| before.successor(agent, after).as_ref().unwrap_or(agent).dir());
             let now = now.each_ref();
             // Of two new homes a team's comes first, because only it has room for teammates.
             let home = now.into_iter().max_by_key(|&dir| (dir != old, is_team(dir), dir)).unwrap_or(old);

@@ -115,7 +115,12 @@ impl<'s> AddressBook<'s> {
 
     /// The same, with those who have left. One machine may remove a teammate while it makes a promise on another.
     pub fn ever_under(&self, actor: &Actor) -> Vec<Agent> {
-        self.everyone.iter().map(|(agent, _)| agent).filter(|other| answers_for(actor, other)).cloned().collect()
+        self.everyone
+            .iter()
+            .map(|(agent, _)| agent)
+            .filter(|other| answers_for(actor, other))
+            .cloned()
+            .collect()
     }
 
     /// The shortest spelling that names this agent alone.

@@ -3,6 +3,9 @@
 mod address;
 pub(super) mod lineup;
 mod names;
+mod teams;
 
 pub use self::address::{AddressBook, Party};
+pub use self::lineup::Lineup;
 pub use self::names::Directory;
+pub use self::teams::{lead_or_user, team_meant};

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::lineup::Lineup;
-use crate::error::refuse;
+use crate::error::ErrorKind;
 use crate::model::team::member_table;
 use crate::model::{Agent, Name, Team, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
@@ -45,7 +45,8 @@ impl<'s> Directory<'s> {
     }
 
     pub(super) fn lineups(&self) -> Result<Rc<[Lineup]>> {
-        once(&self.lineups, || self.teams().iter().map(|team| Lineup::read(&self.tree, team)).collect()).cloned()
+        once(&self.lineups, || self.teams().iter().map(|team| Lineup::read(&self.tree, team)).collect())
+            .cloned()
     }
 
     /// Each lead comes before its teammates.
@@ -80,7 +81,7 @@ impl<'s> Directory<'s> {
             None if names.is_empty() => "start one with `atwz onboard NAME --team --role TEXT`".into(),
             None => format!("the teams are {}", listed(&names)),
         };
-        Err(refuse(format!("there is no team {spelled:?}"), hint))
+        Err(ErrorKind::NotFound.refuse(format!("there is no team {spelled:?}"), hint))
     }
 
     /// The agent that a spelling stands for, to a member of `near`.
@@ -90,7 +91,7 @@ impl<'s> Directory<'s> {
             [] => Err(self.unknown(bare(spelled))),
             several => {
                 let addresses: Vec<String> = several.iter().map(Agent::address).collect();
-                Err(refuse(
+                Err(ErrorKind::Ambiguous.refuse(
                     format!("{} could be any of {}", bare(spelled), listed(&addresses)),
                     format!("write it in full, as in {}", addresses[0]),
                 ))
@@ -109,7 +110,9 @@ impl<'s> Directory<'s> {
         let mut found = match bare(spelled).split_once('/') {
             Some((team, member)) => {
                 let Ok(team) = self.team(team) else { return Ok(Vec::new()) };
-                self.bearers(member.rsplit('/').next().unwrap_or(member), |agent| agent.team() == Some(&team))?
+                self.bearers(member.rsplit('/').next().unwrap_or(member), |agent| {
+                    agent.team() == Some(&team)
+                })?
             }
             None => self.bearers(bare(spelled), |_| true)?,
         };
@@ -126,7 +129,8 @@ impl<'s> Directory<'s> {
     fn bearers(&self, name: &str, eligible: impl Fn(&Agent) -> bool) -> Result<Vec<Agent>> {
         for claim in [Claim::Own, Claim::Alias, Claim::Former] {
             let holders = once(&self.claims[claim as usize], || self.holders(claim))?.get(&key(name));
-            let found: Vec<Agent> = holders.into_iter().flatten().filter(|it| eligible(it)).cloned().collect();
+            let found: Vec<Agent> =
+                holders.into_iter().flatten().filter(|it| eligible(it)).cloned().collect();
             if !found.is_empty() {
                 return Ok(found);
             }
@@ -154,8 +158,12 @@ impl<'s> Directory<'s> {
             Claim::Alias => {
                 let table = self.tree.text(&ZonePath::root().join(WorkFile::README))?.unwrap_or_default();
                 for row in member_table::rows(&table) {
-                    let owns = |agent: &&Agent| row.dir.trim_matches('/').eq_ignore_ascii_case(agent.dir().as_str());
-                    self.agents.iter().filter(owns).for_each(|agent| add(agent, &[&row.english_name, &row.role_name]));
+                    let owns =
+                        |agent: &&Agent| row.dir.trim_matches('/').eq_ignore_ascii_case(agent.dir().as_str());
+                    self.agents
+                        .iter()
+                        .filter(owns)
+                        .for_each(|agent| add(agent, &[&row.english_name, &row.role_name]));
                 }
                 for lineup in self.lineups()?.iter() {
                     add(&lineup.team.lead(), lineup.lead_name.as_deref().as_slice());
@@ -181,7 +189,7 @@ impl<'s> Directory<'s> {
         let member = name.rsplit('/').next().unwrap_or(name);
         let hint = nearest(member, &self.spellings())
             .map_or_else(|| self.choices(), |nearest| format!("did you mean {nearest}?"));
-        refuse(format!("there is no agent {name:?}"), hint)
+        ErrorKind::NotFound.refuse(format!("there is no agent {name:?}"), hint)
     }
 
     fn spellings(&self) -> Vec<String> {

@@ -9,7 +9,7 @@ use crate::model::id::{self, Fit};
 use crate::model::team::ledger::{self, NewRule, Rule};
 use crate::model::{Action, Agent, Kind, Team, text};
 use crate::store::Snapshot;
-use crate::zone::staff::{self, Lineup};
+use crate::zone::directory::{Lineup, lead_or_user};
 use crate::zone::{Scope, Zone};
 
 const MOST_TITLE_CHARS: usize = 60;
@@ -58,7 +58,7 @@ pub fn issue(
     title: Option<&str>,
     amends: Option<&str>,
 ) -> Result<Issued> {
-    let actor = staff::lead_or_user(zone, team, "issue a rule")?;
+    let actor = lead_or_user(zone, team, "issue a rule")?;
     let rule = zone.store().redact_text(rule);
     let summary = required(&rule, "the rule", "state it, as in `atwz rule issue \"Never push to main\"`")?;
     let title = title.map(text::one_line).filter(|title| !title.is_empty());
@@ -114,7 +114,8 @@ pub fn acknowledge(zone: &Zone, words: &[String]) -> Result<Vec<Rule>> {
 
 /// The rule with this id, this prefix of an id, or this last part of one.
 fn find(rules: Vec<Rule>, word: &str) -> Result<Rule> {
-    let last_part = |rule: &Rule| rule.id.to_uppercase().ends_with(&format!("-{}", word.trim().to_uppercase()));
+    let last_part =
+        |rule: &Rule| rule.id.to_uppercase().ends_with(&format!("-{}", word.trim().to_uppercase()));
     let fit = |rule: &Rule| id::fit(&rule.id, word).or(last_part(rule).then_some(Fit::Part));
     id::pick(rules, ("rule", word), fit, |rule| rule.id.clone())?
         .ok_or_else(|| refuse(format!("there is no rule {word:?}"), "see them with `atwz rule list`"))

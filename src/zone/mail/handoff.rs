@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::envelope::{Envelope, HANDOFF, parties};
 use super::report::Knowledge;
-use super::send::{Envelope, HANDOFF, parties};
 use super::{Letter, Mail, action};
 use crate::error::refuse;
 use crate::model::checkpoint::Topic;
@@ -13,9 +13,9 @@ use crate::model::document::{Priority, Status, edit};
 use crate::model::lists::tasks;
 use crate::model::{Actor, Agent, Kind, text};
 use crate::store::Snapshot;
+use crate::zone::directory::{AddressBook, Party};
 use crate::zone::lists::tasks::OpenTask;
 use crate::zone::lists::{self, open_promises, open_tasks, required};
-use crate::zone::directory::{AddressBook, Party};
 use crate::zone::{Scope, Zone};
 
 /// What the giver says. The rest comes from its files.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::send::HANDOFF;
+use super::envelope::HANDOFF;
 use super::{Letter, Mail, action, handoff};
 use crate::error::refuse;
 use crate::model::document::checklist::Row;

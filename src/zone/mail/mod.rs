@@ -4,6 +4,7 @@
 //! cost the same however much has been archived.
 
 pub mod archive;
+mod envelope;
 mod find;
 pub mod handoff;
 mod letter;

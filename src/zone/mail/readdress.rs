@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::send::{HANDOFF, parties};
+use super::envelope::{HANDOFF, parties};
 use super::{Letter, Mail, action, mark};
 use crate::error::refuse;
 use crate::model::document::checklist::Row;

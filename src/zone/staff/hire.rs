@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::names::{Taken, check_free};
 use super::revival::Occasion;
-use super::{Lineup, Member, lead_or_user, lineup, members_table, recipes};
+use super::{Lineup, Member, lead_or_user, lineup, members_table, recipe_log};
 use crate::error::refuse;
 use crate::model::lists::{notes, promises, tasks};
 use crate::model::team::readme;
@@ -86,7 +86,7 @@ pub fn add(zone: &Zone, team: &Team, name: &str, hire: &Hire) -> Result<Member> 
     let paths = vec![team.roster(), team.recipes(), team.dir().join(POLICY), team.member(name.clone()).dir()];
     let saved = zone.write(&Scope::Paths(paths), |tree| {
         let member = enrol(tree, team, name, hire, zone.now())?;
-        recipes::amend(tree, "add-teammate", &member.agent, zone.now())?;
+        recipe_log::amend(tree, "add-teammate", &member.agent, zone.now())?;
         warn_if_crowded(zone, tree, team)?;
         Ok((Action::new(actor, Kind::Team, format!("add {}: {summary}", member.agent)), member))
     })?;

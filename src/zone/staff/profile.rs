@@ -26,7 +26,7 @@ pub fn role_as(tree: &Snapshot, agent: &Agent, member: Option<&Member>) -> Resul
     if let Some(written) = written_role(tree, agent)? {
         return Ok(written);
     }
-    let table = tree.text(&super::members_table::path())?.unwrap_or_default();
+    let table = tree.text(&ZonePath::root().join(WorkFile::README))?.unwrap_or_default();
     let row = member_table::rows(&table).into_iter().find(|row| row.dir == agent.dir().as_str());
     Ok(row.map(|row| row.duties).unwrap_or_default())
 }

@@ -6,12 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::hire::{self, Hire};
+use super::recipe_log::files;
 use super::{Lineup, Member, Occasion, lead_or_user, members_table};
 use crate::error::refuse;
 use crate::model::document::file_name;
 use crate::model::team::readme;
-use crate::model::team::recipe::{self, Recipe, Seat};
-use crate::model::{Action, Agent, Kind, Name, Place, Team, Time, ZonePath};
+use crate::model::team::recipe::{Recipe, Seat};
+use crate::model::{Action, Agent, Kind, Name, Team, ZonePath};
 use crate::store::Snapshot;
 use crate::zone::{Directory, Scope, Zone};
 
@@ -106,13 +107,6 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
     Ok(saved.value)
 }
 
-/// Logs a change of the roster in the team's newest recipe, if it has one.
-pub(super) fn amend(tree: &mut Snapshot, change: &str, member: &Agent, now: Time) -> Result<()> {
-    let Some(team) = member.team() else { return Ok(()) };
-    let Some(newest) = files(tree, team)?.pop() else { return Ok(()) };
-    tree.edit(&newest, |bytes| recipe::amend(bytes, change, member.name().as_str(), now))
-}
-
 /// The newest recipe of that name, file name or path; else the newest of the team so named.
 fn find(tree: &Snapshot, word: &str) -> Result<Kept> {
     let mut all = all(tree)?;
@@ -128,11 +122,6 @@ fn find(tree: &Snapshot, word: &str) -> Result<Kept> {
         refuse(format!("there is no recipe {word:?}"), "see them with `atwz team recipe list`")
     })?;
     Ok(all.swap_remove(index))
-}
-
-fn files(tree: &Snapshot, team: &Team) -> Result<Vec<ZonePath>> {
-    let paths = tree.files(&team.recipes())?.into_iter().map(|(path, _)| path);
-    Ok(paths.filter(|path| matches!(Place::of(path), Place::Recipe(_))).collect())
 }
 
 fn id(path: &ZonePath) -> String {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{AddressBook, changes, lead_or_user, lineup, recipes};
+use super::{AddressBook, changes, lead_or_user, lineup, recipe_log};
 use crate::error::refuse;
 use crate::model::lists::promises::{self, Change, Promise};
 use crate::model::lists::tasks;
@@ -70,7 +70,7 @@ pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<
         // A later bearer of the name has read none of the rules.
         let (name, former) = (leaver.name().as_str(), format!("{leaver} (left)"));
         tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, name, &former))?;
-        recipes::amend(tree, "remove-teammate", &leaver, now)?;
+        recipe_log::amend(tree, "remove-teammate", &leaver, now)?;
         Ok((action, departure))
     })?;
     Ok(saved.value)
