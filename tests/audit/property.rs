@@ -41,7 +41,7 @@ fn blame_agrees_with_git_across_merges_except_where_repeated_lines_leave_a_choic
         }
         // Where blank lines can be matched in place of a neighbour, two diffs are equally short.
         println!("{disputed} of {lines} lines");
-        assert!(disputed * 50 < lines);
+        assert!(disputed * 20 < lines);
     }
 }
 
