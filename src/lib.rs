@@ -38,6 +38,7 @@ mod model;
 mod ops;
 mod os;
 mod report;
+mod session;
 mod store;
 mod sync;
 mod workdir;

@@ -3,22 +3,22 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::Claude;
 use super::hook::{self, Payload};
-use super::shell;
-use super::tool::Call;
-use super::transcript::{self, Excerpt, Opening};
+use super::transcript::Opening;
 use crate::model::redact::Redactor;
+use crate::session::{Call, Transcripts, shell};
 
 pub fn transcript(bytes: &[u8]) {
     let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
     file.write_all(bytes).expect("room for the transcript");
     let excerpt =
-        Excerpt::read(file.path(), 0, Path::new("/"), &Redactor::new(Vec::new())).expect("an excerpt");
+        Claude.read(file.path(), 0, Path::new("/"), &Redactor::new(Vec::new())).expect("an excerpt");
     assert!(excerpt.end <= bytes.len() as u64);
     let steps = excerpt.steps.render();
     assert!(steps.chars().count() <= 8_000);
     assert!(steps.lines().all(|line| line.starts_with("- ")));
-    assert!(transcript::turn_start(file.path()).expect("an offset") <= excerpt.end);
+    assert!(Claude.turn_start(file.path()).expect("an offset") <= excerpt.end);
     Opening::read(file.path());
 }
 

@@ -2,20 +2,18 @@
 
 mod incoming;
 mod records;
-mod steps;
 
 use std::io;
 use std::path::Path;
 
 pub use self::incoming::{BRIEF_CLOSE, BRIEF_OPEN, without_brief};
-pub use self::steps::{GIST, Outcome, Step, Steps, Verb};
 
 use self::incoming::Incoming;
 use self::records::{Block, Kind, Record, Records};
-use super::shell::Purpose;
-use super::tool::Call;
+use super::{Claude, tool};
 use crate::model::redact::Redactor;
-use crate::model::{Time, time};
+use crate::model::time;
+use crate::session::{Call, Excerpt, Outcome, Purpose, Step, Transcripts, Verb};
 
 /// How far from the end to look for the start of a turn, in bytes, at each try.
 const LOOKBACK: [u64; 3] = [1 << 17, 1 << 21, 1 << 25];
@@ -23,27 +21,33 @@ const LOOKBACK: [u64; 3] = [1 << 17, 1 << 21, 1 << 25];
 /// The first message comes after a few lines of bookkeeping.
 const PREAMBLE: usize = 200;
 
-/// Everything from an offset to the last whole record.
-#[derive(Debug, Default)]
-pub struct Excerpt {
-    pub steps: Steps,
-    pub end: u64,
-    /// When the last work was done that no checkpoint followed.
-    pub worked_at: Option<Time>,
-    /// Whether the agent wrote any text.
-    pub spoke: bool,
-}
-
-impl Excerpt {
-    /// Paths below `root` are given relative to it.
-    pub fn read(path: &Path, offset: u64, root: &Path, redactor: &Redactor) -> io::Result<Self> {
+impl Transcripts for Claude {
+    fn read(&self, path: &Path, offset: u64, root: &Path, redactor: &Redactor) -> io::Result<Excerpt> {
         let mut records = Records::open(path, offset.min(path.metadata()?.len()))?;
-        let mut reader = Reader { excerpt: Self::default(), said: String::new(), root, redactor };
+        let mut reader = Reader { excerpt: Excerpt::default(), said: String::new(), root, redactor };
         while let Some(record) = records.next()? {
             reader.read(&record);
         }
         reader.end_turn();
-        Ok(Self { end: records.offset(), ..reader.excerpt })
+        Ok(Excerpt { end: records.offset(), ..reader.excerpt })
+    }
+
+    fn turn_start(&self, path: &Path) -> io::Result<u64> {
+        let length = path.metadata()?.len();
+        for distance in LOOKBACK {
+            let mut records = Records::open(path, length.saturating_sub(distance))?;
+            let (mut offset, mut found) = (records.offset(), None);
+            while let Some(record) = records.next()? {
+                if !record.is_meta && !record.is_compact_summary && heard(&record).next().is_some() {
+                    found = Some(offset);
+                }
+                offset = records.offset();
+            }
+            if found.is_some() || distance >= length {
+                return Ok(found.unwrap_or(0));
+            }
+        }
+        Ok(length)
     }
 }
 
@@ -108,7 +112,7 @@ impl Reader<'_> {
 
     fn call(&mut self, block: &Block, record: &Record) {
         self.said.clear();
-        let call = Call::of(&block.name, &block.input);
+        let call = tool::call(&block.name, &block.input);
         match call.purpose() {
             Purpose::Work => self.excerpt.worked_at = record.timestamp.as_deref().and_then(time::parse_utc),
             Purpose::Checkpoint => self.excerpt.worked_at = None,
@@ -171,23 +175,4 @@ impl Opening {
 fn heard(record: &Record) -> impl Iterator<Item = Incoming<'_>> {
     let blocks = record.message.content.iter().filter(|_| record.kind == Kind::User);
     blocks.flat_map(|block| incoming::parse(&block.text))
-}
-
-/// The offset of the message that began the current turn.
-pub fn turn_start(path: &Path) -> io::Result<u64> {
-    let length = path.metadata()?.len();
-    for distance in LOOKBACK {
-        let mut records = Records::open(path, length.saturating_sub(distance))?;
-        let (mut offset, mut found) = (records.offset(), None);
-        while let Some(record) = records.next()? {
-            if !record.is_meta && !record.is_compact_summary && heard(&record).next().is_some() {
-                found = Some(offset);
-            }
-            offset = records.offset();
-        }
-        if found.is_some() || distance >= length {
-            return Ok(found.unwrap_or(0));
-        }
-    }
-    Ok(length)
 }

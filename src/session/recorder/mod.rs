@@ -1,8 +1,6 @@
 //! The recorder: turns what a transcript has gained into a journal entry, exactly once.
 
-mod cursor;
-mod recovery;
-mod undelivered;
+pub mod undelivered;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -11,13 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use chrono::TimeDelta;
 
-pub use self::cursor::Progress;
-pub use self::recovery::{conclude, recover};
-
-use self::cursor::Cursor;
+use super::client::Client;
+use super::cursor::Cursor;
 use super::errors;
-use super::session::{Session, Sessions};
-use super::transcript::{Excerpt, Step, Verb};
+use super::state::{Session, Sessions};
+use super::step::{Step, Verb};
+use super::transcript::Excerpt;
 use crate::model::journal::{self, Entry};
 use crate::model::{Action, Agent, Kind, Time, text};
 use crate::store::Transaction;
@@ -57,7 +54,12 @@ impl Occasion<'_> {
 }
 
 /// Records the session's new steps, if it is bound and has any, and returns it as it then is.
-pub fn record(zone: &Zone, session: &Session, occasion: Occasion<'_>) -> Result<Session> {
+pub fn record(
+    zone: &Zone,
+    client: &dyn Client,
+    session: &Session,
+    occasion: Occasion<'_>,
+) -> Result<Session> {
     let (Some(agent), Some(transcript)) = (session.active_agent(), &session.transcript) else {
         return Ok(session.clone());
     };
@@ -77,7 +79,7 @@ pub fn record(zone: &Zone, session: &Session, occasion: Occasion<'_>) -> Result<
     }
 
     let start = progress.next.take().unwrap_or_default();
-    let mut recording = Recording { zone, session, agent, occasion };
+    let mut recording = Recording { zone, client, session, agent, occasion };
     let (mut excerpt, mut end) = recording.read(&start)?;
     for pause in LAG {
         if excerpt.steps.awaits_result() && session.has_process() {
@@ -118,6 +120,7 @@ fn digest(step: &Step) -> Option<String> {
 
 struct Recording<'a> {
     zone: &'a Zone,
+    client: &'a dyn Client,
     session: &'a Session,
     agent: Agent,
     occasion: Occasion<'a>,
@@ -128,7 +131,7 @@ impl Recording<'_> {
     fn read(&self, start: &Cursor) -> Result<(Excerpt, Cursor)> {
         let (store, path) = (self.zone.store(), self.session.transcript.as_deref().context("no transcript")?);
         let mut excerpt =
-            match Excerpt::read(path, start.offset, store.location().project_root(), store.redactor()) {
+            match self.client.read(path, start.offset, store.location().project_root(), store.redactor()) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
                     Excerpt { end: start.offset, ..Excerpt::default() }
                 }
@@ -164,7 +167,7 @@ impl Recording<'_> {
         // A session in which nothing was said has none, but then it has no turn to end either.
         let since =
             self.session.progress.awaited.or(matches!(self.occasion, Occasion::TurnEnd(_)).then_some(now))?;
-        let gone = self.session.process.as_ref().is_some_and(|process| !process.is_running());
+        let gone = self.session.process.is_some() && !self.session.has_process();
         if gone || now - since > OVERDUE {
             let missing =
                 anyhow!("the transcript {} is missing, so only answers are recorded", transcript.display());

@@ -3,9 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::client;
-use super::recorder::{self, Occasion};
-use super::session::{Displaced, Session, Sessions};
+use super::recorder::Occasion;
+use super::recovery;
+use super::state::{Displaced, Session, Sessions};
+use crate::clients::ALL;
+use crate::clients::claude::client;
 use crate::model::{Agent, text};
 use crate::store::Snapshot;
 use crate::zone::brief::{self, Briefer};
@@ -90,7 +92,7 @@ pub fn running(zone: &Zone, agent: &Agent, own: Option<&Session>) -> (Vec<Sessio
 
 /// Records what the rivals have done so far, and then no more. Their processes are not touched.
 pub fn take_over(zone: &Zone, rivals: &[Session]) -> Result<()> {
-    recorder::conclude(zone, rivals, Occasion::Recovery)?;
+    recovery::conclude(zone, ALL, rivals, Occasion::Recovery)?;
     let sessions = Sessions::of(zone.store().location());
     for rival in rivals {
         sessions.update(&rival.key, |rival| rival.displaced = Displaced::Untold)?;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::client;
-use super::session::{Displaced, Session, Sessions};
+use super::state::{Displaced, Session, Sessions};
+use crate::clients::claude::client;
 use crate::model::team::roster::Standing;
 use crate::model::{Action, Agent, Kind, Name, Team, Time, text};
 use crate::store::{Snapshot, Transaction};

@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 
 use super::Hook;
 use super::payload::Event;
+use crate::clients::claude::Claude;
 use crate::clients::claude::client::{self, ClientTeam, Meta};
-use crate::clients::claude::enrolment::{self, Role};
-use crate::clients::claude::session::{Life, Session, Sessions};
 use crate::clients::claude::transcript::Opening;
+use crate::session::enrolment::{self, Role};
+use crate::session::state::{Life, Session, Sessions};
 use crate::zone::Zone;
 
 pub enum Who {
@@ -65,7 +66,7 @@ impl Hook<'_> {
             if event != Event::SessionStart {
                 session.open(self.process());
             }
-            session.fix_start();
+            session.fix_start(&Claude);
         })?;
 
         if session.teammate.is_some() && session.home.is_none() {

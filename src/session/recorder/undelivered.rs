@@ -7,16 +7,16 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::cursor::Cursor;
-use crate::clients::claude::client;
-use crate::clients::claude::session::{Session, Sessions};
-use crate::clients::claude::transcript::{GIST, Outcome, Step, Steps, Verb};
 use crate::model::journal::{Entry, UNDELIVERED};
 use crate::model::{Action, Agent, Kind, text};
+use crate::session::client::Client;
+use crate::session::cursor::Cursor;
+use crate::session::state::{Session, Sessions};
+use crate::session::step::{GIST, Outcome, Step, Steps, Verb};
 use crate::zone::{Directory, Scope, Workstation, Zone};
 
 /// For each agent of `session`'s run that is among `ending`, or is not running at all.
-pub fn note(zone: &Zone, session: &Session, ending: &[Session]) -> Result<()> {
+pub fn note(zone: &Zone, client: &dyn Client, session: &Session, ending: &[Session]) -> Result<()> {
     let (Some(team), Some(began)) =
         (session.agent().and_then(|it| it.team().cloned()), session.run.as_ref().map(|run| run.since))
     else {
@@ -40,13 +40,14 @@ pub fn note(zone: &Zone, session: &Session, ending: &[Session]) -> Result<()> {
             for (sender, entries) in &journals {
                 let of_this_run = |entry: &&Entry| run.iter().any(|it| Cursor::of(entry, &it.key).is_some());
                 for step in entries.iter().filter(of_this_run).flat_map(messages) {
-                    if matches!(&step.verb, Verb::To(name) if name.eq_ignore_ascii_case(&client::name_of(agent))) {
-                        mail.sent(&client::name_of(sender), step);
+                    if matches!(&step.verb, Verb::To(name) if name.eq_ignore_ascii_case(&client.name_of(agent))) {
+                        mail.sent(&client.name_of(sender), step);
                     }
                 }
             }
-            for queued in queue(&run, agent) {
-                mail.queued(Step::new(Verb::Undelivered(queued.from), &queued.text, zone.store().redactor()));
+            let lead = run.iter().find(|session| session.teammate.is_none());
+            for (from, text) in lead.into_iter().flat_map(|lead| client.unread(lead, agent)) {
+                mail.queued(Step::new(Verb::Undelivered(from), &text, zone.store().redactor()));
             }
             entries.iter().flat_map(messages).for_each(|step| mail.heard(&step));
 
@@ -64,21 +65,6 @@ pub fn note(zone: &Zone, session: &Session, ending: &[Session]) -> Result<()> {
 
 fn messages(entry: &Entry) -> impl Iterator<Item = Step> {
     entry.body.lines().filter_map(Step::parse_message)
-}
-
-/// What a killed client left in the agent's inbox, without its own notices.
-fn queue(run: &[Session], agent: &Agent) -> Vec<client::Queued> {
-    let Some(lead) = run.iter().find(|session| session.teammate.is_none()) else {
-        return Vec::new();
-    };
-    let team = lead.client_team.clone().unwrap_or_else(|| client::team_of_session(lead.id()));
-    let mut queue = lead
-        .transcript
-        .as_ref()
-        .map(|file| client::queue(file, &team, &client::name_of(agent)))
-        .unwrap_or_default();
-    queue.retain(|message| !message.text.starts_with("{\"type\":"));
-    queue
 }
 
 /// One recipient's messages, counted by sender and opening words.

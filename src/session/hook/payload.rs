@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::clients::claude::lenient;
-use crate::clients::claude::tool::{Call, Input, Response};
+use crate::clients::claude::tool::{self, Input, Response};
+use crate::session::Call;
 
 /// A longer payload, such as that of a large Write, is parsed as it arrives and not kept.
 const LONGEST_KEPT: u64 = 1 << 20;
@@ -95,7 +96,7 @@ impl Payload {
     }
 
     pub fn call(&self) -> Call<'_> {
-        Call::of(&self.tool_name, &self.tool_input)
+        tool::call(&self.tool_name, &self.tool_input)
     }
 
     /// All of the tool's arguments, for a rewrite, which must give back those that it leaves alone.

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::{Answer, Hook};
-use crate::clients::claude::enrolment::{self, Role};
-use crate::clients::claude::session::{Life, Session};
-use crate::clients::claude::tool::Spawn;
+use crate::clients::ALL;
+use crate::clients::claude::client;
 use crate::clients::claude::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
-use crate::clients::claude::{client, comeback, recorder};
+use crate::session::enrolment::{self, Role};
+use crate::session::state::{Life, Session};
+use crate::session::{Spawn, comeback, recovery};
 
 impl Hook<'_> {
     /// Adds a known member's role and brief to its spawn, so that the lead never reads them.
@@ -17,7 +18,7 @@ impl Hook<'_> {
             return Ok(Answer::Nothing);
         };
         let zone = self.zone()?;
-        recorder::recover(zone);
+        recovery::recover(zone, ALL);
         let tree = zone.snapshot()?;
         let Some(member) = enrolment::member_meant(zone, &tree, lead, name)? else {
             return Ok(Answer::Nothing);

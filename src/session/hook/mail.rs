@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Hook;
-use crate::clients::claude::session::Session;
 use crate::model::{Actor, Place, Team, ZonePath, text};
+use crate::session::state::Session;
 use crate::zone::mail::Mail;
 
 const MOST_NAMED: usize = 5;

@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use super::{Answer, Hook};
-use crate::clients::claude::session::Session;
 use crate::model::{Agent, Place, ZONE_DIR, ZonePath};
+use crate::session::state::Session;
 use crate::zone::{Scope, Zone};
 
 impl Hook<'_> {

@@ -10,12 +10,13 @@ use chrono::{SubsecRound, TimeDelta};
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Hook};
-use crate::clients::claude::enrolment;
-use crate::clients::claude::session::Session;
-use crate::clients::claude::shell::Purpose;
-use crate::clients::claude::transcript::Excerpt;
+use crate::clients::claude::Claude;
 use crate::model::checkpoint::Topic;
 use crate::model::{Agent, Settings, Stamp, Time, WorkFile, ZonePath, text, time};
+use crate::session::Transcripts;
+use crate::session::enrolment;
+use crate::session::shell::Purpose;
+use crate::session::state::Session;
 
 /// Without a stamp to tell one checkpoint from the next, the time of the last work is kept this fresh.
 const GRAIN: TimeDelta = TimeDelta::seconds(30);
@@ -112,8 +113,7 @@ impl Hook<'_> {
             return Ok(Answer::Nothing);
         }
         let redactor = self.zone()?.store().redactor();
-        let since =
-            Excerpt::read(transcript, nudge.transcript_length, self.location.project_root(), redactor);
+        let since = Claude.read(transcript, nudge.transcript_length, self.location.project_root(), redactor);
         if since.is_ok_and(|since| since.spoke) {
             let again = "atwz: saved. Now end your turn by repeating, word for word, the answer that you gave before the reminder.";
             return Ok(Answer::Context(again.into()));

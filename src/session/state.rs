@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::client;
+use super::cursor::Progress;
 use super::hook::{Gate, Mentioned};
-use super::process::Process;
-use super::recorder::Progress;
-use super::transcript;
+use super::transcript::Transcripts;
+use crate::clients::claude::Process;
+use crate::clients::claude::{Claude, client};
 use crate::model::{Agent, Time, ZonePath};
 use crate::store::Location;
 
@@ -20,6 +20,8 @@ use crate::store::Location;
 pub struct Session {
     /// The client's session id and, for an in-process teammate, a dot and its agent id.
     pub key: String,
+    /// The name of its client.
+    pub client: String,
     /// The workstation of the agent that it is bound to.
     pub home: Option<ZonePath>,
     /// When it was bound.
@@ -136,18 +138,18 @@ impl Session {
         self.since = Some(now);
         self.start_run(now);
         (self.displaced, self.gate, self.mail) = Default::default();
-        self.fix_start();
+        self.fix_start(&Claude);
     }
 
     /// What was said before the turn in which a session was bound is never recorded.
-    pub fn fix_start(&mut self) {
+    pub fn fix_start(&mut self, client: &dyn Transcripts) {
         if let Some(transcript) = &self.transcript
             && self.home.is_some()
             && !self.progress.has_started()
         {
             let whole = self.teammate.is_some();
             self.progress =
-                Progress::from(if whole { 0 } else { transcript::turn_start(transcript).unwrap_or(0) });
+                Progress::from(if whole { 0 } else { client.turn_start(transcript).unwrap_or(0) });
         }
     }
 }

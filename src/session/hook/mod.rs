@@ -25,11 +25,11 @@ pub use self::payload::Payload;
 
 use self::identity::Who;
 use self::payload::Event;
-use super::process::Process;
+use super::call::Call;
 use super::recorder::{self, Occasion};
-use super::session::{Displaced, Session, Sessions};
-use super::tool::Call;
+use super::state::{Displaced, Session, Sessions};
 use super::{errors, shell};
+use crate::clients::claude::{Claude, Process};
 use crate::model::{Time, ZONE_DIR};
 use crate::store::Location;
 use crate::zone::Zone;
@@ -169,7 +169,7 @@ impl<'a> Hook<'a> {
         if session.active_agent().is_none() {
             return Ok(session);
         }
-        recorder::record(self.zone()?, &session, occasion)
+        recorder::record(self.zone()?, &Claude, &session, occasion)
     }
 
     fn zone(&self) -> Result<&Zone> {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::clients::claude::comeback;
 use crate::model::{Agent, text};
+use crate::session::comeback;
 use crate::zone::staff::{Lineup, Member};
 use crate::zone::{Directory, Zone};
 

@@ -3,8 +3,10 @@
 use anyhow::Result;
 
 use super::{Answer, Hook, context};
-use crate::clients::claude::recorder::{self, Occasion};
-use crate::clients::claude::session::{Displaced, Life, Session};
+use crate::clients::ALL;
+use crate::session::recorder::Occasion;
+use crate::session::recovery;
+use crate::session::state::{Displaced, Life, Session};
 use crate::sync;
 
 impl Hook<'_> {
@@ -22,7 +24,7 @@ impl Hook<'_> {
         // `--resume` of a live session opens a second client, and the team stays with the first.
         let elsewhere = session.process != process && session.is_running();
         let zone = self.zone()?;
-        recorder::recover(zone);
+        recovery::recover(zone, ALL);
         let rival =
             |other: &Session| other.key != session.key && other.home == session.home && other.is_running();
         let taken = session.home.is_some() && self.sessions.all().iter().any(rival);
@@ -111,7 +113,7 @@ impl Hook<'_> {
             self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
         }
         if bound {
-            recorder::conclude(self.zone()?, &ending, Occasion::Exit)?;
+            recovery::conclude(self.zone()?, ALL, &ending, Occasion::Exit)?;
             sync::start_in_background(self.zone()?.store())?;
         }
         Ok(Answer::Nothing)

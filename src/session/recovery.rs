@@ -3,22 +3,23 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::{Occasion, record, undelivered};
-use crate::clients::claude::errors;
-use crate::clients::claude::session::{Life, Session, Sessions};
+use super::client::Clients;
+use super::recorder::{Occasion, record, undelivered};
+use crate::session::errors;
+use crate::session::state::{Life, Session, Sessions};
 use crate::zone::Zone;
 
 /// A closed teammate is remembered this long, to tell which of its messages were delivered.
 const KEPT: TimeDelta = TimeDelta::days(7);
 
 /// Records whatever dead sessions did after their last entry. Failures go to the hooks' log.
-pub fn recover(zone: &Zone) {
-    if let Err(error) = close_the_dead(zone) {
+pub fn recover(zone: &Zone, clients: Clients) {
+    if let Err(error) = close_the_dead(zone, clients) {
         errors::log(zone.store().location(), zone.now(), "recovery", &error);
     }
 }
 
-fn close_the_dead(zone: &Zone) -> Result<()> {
+fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
     let sessions = Sessions::of(zone.store().location());
     let (closed, mut dead): (Vec<_>, Vec<_>) =
         sessions.all().into_iter().partition(|it| it.life == Life::Closed);
@@ -26,7 +27,7 @@ fn close_the_dead(zone: &Zone) -> Result<()> {
         sessions.forget(&session.key)?;
     }
     dead.retain(|session| !session.has_process());
-    for session in conclude(zone, &dead, Occasion::Recovery)? {
+    for session in conclude(zone, clients, &dead, Occasion::Recovery)? {
         // A resumed session has a new process by now, and stays open.
         sessions.update(&session.key, |now| {
             if now.process == session.process {
@@ -50,15 +51,20 @@ fn is_past_use(session: &Session, zone: &Zone) -> bool {
 /// Records the last steps of sessions that will take no more, then the mail that never reached them.
 ///
 /// Returns those that were recorded. One that fails is logged, and does not hold up the others.
-pub fn conclude(zone: &Zone, ending: &[Session], occasion: Occasion<'_>) -> Result<Vec<Session>> {
+pub fn conclude(
+    zone: &Zone,
+    clients: Clients,
+    ending: &[Session],
+    occasion: Occasion<'_>,
+) -> Result<Vec<Session>> {
     let mut concluded = Vec::new();
     for session in ending {
         let mut session = session.clone();
         if !session.confirmed {
-            session = crate::clients::claude::hook::confirm_posthumously(zone, session)?;
+            session = super::hook::confirm_posthumously(zone, session)?;
         }
         let occasion = if session.life == Life::Open { occasion } else { Occasion::Exit };
-        match record(zone, &session, occasion) {
+        match record(zone, clients.of(&session), &session, occasion) {
             Ok(session) => concluded.push(session),
             Err(error) => errors::log(zone.store().location(), zone.now(), "recorder", &error),
         }
@@ -66,7 +72,7 @@ pub fn conclude(zone: &Zone, ending: &[Session], occasion: Occasion<'_>) -> Resu
     for (index, session) in concluded.iter().enumerate() {
         let first_of_its_run = !concluded[..index].iter().any(|earlier| earlier.runs_with(session));
         if first_of_its_run && session.active_agent().is_some() && zone.settings().recorder {
-            undelivered::note(zone, session, &concluded)?;
+            undelivered::note(zone, clients.of(session), session, &concluded)?;
         }
     }
     Ok(concluded)
