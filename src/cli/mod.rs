@@ -6,7 +6,6 @@ mod context;
 mod demo;
 mod digest;
 mod exchange;
-mod launch;
 mod layout;
 mod ledger;
 mod letter;

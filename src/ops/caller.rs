@@ -1,19 +1,20 @@
 //! Who asks, from where, and when.
 
 use std::cell::RefCell;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{env, fs};
 
 use anyhow::{Context as _, Result};
 use chrono::{Local, SubsecRound};
 
 use super::pack::pack_if_due;
 use crate::audit::{History, Progress};
-use crate::clients::claude::{Session, Sessions};
+use crate::clients;
 use crate::error::refuse;
 use crate::model::time::Edge;
 use crate::model::{Settings, Time, When, ZONE_DIR, ZonePath};
+use crate::session::{Client, Session, Sessions, Shell};
 use crate::store::{Location, Store};
 use crate::sync;
 use crate::zone::{Started, Zone};
@@ -23,8 +24,8 @@ pub struct Caller {
     dir: PathBuf,
     now: Time,
     agent: Option<String>,
-    /// The key of the client's session that the request comes from.
-    session: Option<String>,
+    /// The client's session that the request comes from.
+    session: Option<(&'static dyn Client, Shell)>,
     progress: Rc<dyn Fn(Progress)>,
     zone: RefCell<Option<Rc<Zone>>>,
 }
@@ -59,7 +60,16 @@ impl Caller {
     /// Takes the session from the environment, and the agent too if none was named.
     pub fn in_environment(self) -> Self {
         let agent = self.agent.or_else(|| variable("ATWZ_AGENT"));
-        Self { agent, session: variable("CLAUDE_CODE_SESSION_ID"), ..self }
+        let session = clients::ALL.0.iter().find_map(|client| Some((*client, client.shell(variable)?)));
+        match agent.as_deref().and_then(|agent| agent.strip_prefix(Session::SIGNATURE)) {
+            Some(id) => Self { agent: None, ..self }.in_session(clients::ALL.0[0], id),
+            None => Self { agent, session, ..self },
+        }
+    }
+
+    /// For a request that the client says is this session's.
+    pub fn in_session(self, client: &'static dyn Client, id: &str) -> Self {
+        Self { session: Some((client, Shell { session: id.into(), pid: None })), ..self }
     }
 
     pub fn with_progress(self, progress: impl Fn(Progress) + 'static) -> Self {
@@ -89,8 +99,15 @@ impl Caller {
 
     /// The session that asks, whether or not anything is known of it yet.
     pub fn session(&self, location: &Location) -> Option<Session> {
-        let key = self.session.clone()?;
-        Some(Sessions::of(location).get(&key).unwrap_or(Session { key, ..Session::default() }))
+        let (client, shell) = self.session.as_ref()?;
+        let unknown =
+            || Session { key: shell.session.clone(), client: client.name().into(), ..Session::default() };
+        Some(Sessions::of(location).get(&shell.session).unwrap_or_else(unknown))
+    }
+
+    /// The process of the session's client.
+    pub fn pid(&self) -> Option<i32> {
+        self.session.as_ref()?.1.pid
     }
 
     /// The agent named by `--as` or `ATWZ_AGENT`.
@@ -140,12 +157,12 @@ impl Caller {
         let zone = Rc::new(Zone::new(store, self.now, agent)?);
         self.take_notices().into_iter().for_each(|notice| zone.notice(notice));
         let location = zone.store().location();
-        if session.is_some_and(|session| !session.has_hooks())
+        if let Some(client) = session.filter(|session| !session.has_hooks()).map(|it| clients::ALL.of(&it))
             && Zone::is_enabled(location)
-            && hooks_are_installed(location)
+            && client.has_hooks_in(location.worktree())
         {
             zone.notice(
-                "the hooks are not active in this session, so nothing is recorded; start Claude Code in the project's root".into(),
+                format!("the hooks are not active in this session, so nothing is recorded; start {} in the project's root", client.title())
             );
         }
         self.zone.replace(Some(zone.clone()));
@@ -189,12 +206,4 @@ impl Caller {
             _ => from_root,
         }
     }
-}
-
-pub fn hooks_are_installed(location: &Location) -> bool {
-    let settings = |file| fs::read_to_string(location.worktree().join(".claude").join(file));
-    ["settings.json", "settings.local.json"]
-        .into_iter()
-        .flat_map(settings)
-        .any(|text| text.contains("atwz hook"))
 }

@@ -4,9 +4,11 @@
 pub mod binding;
 pub mod caller;
 pub mod diff;
+pub mod hook;
 pub mod lists;
 pub mod log;
 pub mod pack;
+pub mod reactivate;
 pub mod search;
 pub mod show;
 pub mod staff;

@@ -1,31 +1,132 @@
-//! What the rules of a session need to know of an agent client.
+//! What the rules of a session need from an agent client. The defaults suit one that lacks the feature.
 
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::answer::Answer;
+use super::event::Event;
 use super::state::Session;
+use super::teams::Teams;
 use super::transcript::Transcripts;
-use crate::model::Agent;
+use crate::error::ErrorKind;
 
-pub trait Client: Transcripts {
+/// Reads an environment variable.
+pub type Env = fn(&str) -> Option<String>;
+
+pub trait Client: Transcripts + Teams {
     /// As `--client` spells it.
     fn name(&self) -> &'static str;
 
-    /// What the agent is called in a team of this client.
-    fn name_of(&self, agent: &Agent) -> String {
-        agent.name().to_string()
+    /// As people spell it.
+    fn title(&self) -> &'static str;
+
+    /// Reads a hook's standard input.
+    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn Payload>>;
+
+    /// The project of the session that runs a hook, if the client names one.
+    fn project(&self, _env: Env) -> Option<PathBuf> {
+        None
     }
 
-    /// The sender and text of each message that a killed client left in `recipient`'s inbox.
-    fn unread(&self, _lead: &Session, _recipient: &Agent) -> Vec<(String, String)> {
-        Vec::new()
+    /// The session whose shell runs a command.
+    fn shell(&self, _env: Env) -> Option<Shell> {
+        None
+    }
+
+    /// If [`Client::shell`] can never tell, the hook names the session in each `atwz` command.
+    fn has_anonymous_shell(&self) -> bool {
+        false
+    }
+
+    /// The most that the model takes from one hook.
+    fn context_limit(&self) -> Limit {
+        Limit::Bytes(9_800)
+    }
+
+    /// If not, what a session is told at its start waits for its first prompt.
+    fn listens_at_start(&self) -> bool {
+        true
+    }
+
+    /// For a client with no event after a compaction: whether there was one past `watched`, which it advances.
+    fn has_compacted(&self, _transcript: &Path, _watched: &mut u64) -> bool {
+        false
+    }
+
+    /// Whether this worktree's settings run our hooks.
+    fn has_hooks_in(&self, worktree: &Path) -> bool;
+
+    /// Starts an interactive session on `prompt`.
+    fn launch(&self, prompt: &str) -> Command;
+
+    /// The prompt that runs one of our skills, if it is installed in this worktree.
+    fn skill(&self, _worktree: &Path, _skill: &str) -> Option<String> {
+        None
     }
 }
 
-/// Every client that atwz knows.
+/// One run of a hook.
+pub trait Payload {
+    /// `None` for an event that is of no use, or that another client sent.
+    fn event(&self) -> Result<Option<Event<'_>>>;
+
+    fn word(&self, answer: Answer) -> Result<Reply>;
+}
+
+/// An answer as the client reads it.
+#[derive(Default)]
+pub struct Reply {
+    pub stdout: String,
+    pub stderr: String,
+    pub status: u8,
+}
+
+#[derive(Clone)]
+pub struct Shell {
+    pub session: String,
+    pub pid: Option<i32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Bytes(usize),
+    Utf16(usize),
+}
+
+impl Limit {
+    /// The room that `text` leaves, if it fits.
+    pub fn after(self, text: &str) -> Option<Self> {
+        match self {
+            Self::Bytes(most) => most.checked_sub(text.len()).map(Self::Bytes),
+            Self::Utf16(most) => most.checked_sub(text.encode_utf16().count()).map(Self::Utf16),
+        }
+    }
+
+    /// No longer text can fit.
+    pub fn characters(self) -> usize {
+        let (Self::Bytes(most) | Self::Utf16(most)) = self;
+        most
+    }
+}
+
+/// Every client that atwz knows. The first is the default, and owns the session files that name none.
 #[derive(Clone, Copy)]
 pub struct Clients(pub &'static [&'static dyn Client]);
 
 impl Clients {
-    /// The first is the default, and owns the session files that name no client.
     pub fn of(self, session: &Session) -> &'static dyn Client {
         *self.0.iter().find(|client| client.name() == session.client).unwrap_or(&self.0[0])
+    }
+
+    pub fn named(self, name: Option<&str>) -> Result<&'static dyn Client> {
+        let Some(name) = name else { return Ok(self.0[0]) };
+        self.0.iter().copied().find(|client| client.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<&str> = self.0.iter().map(|client| client.name()).collect();
+            ErrorKind::NotFound
+                .refuse(format!("there is no client {name:?}"), format!("name one of {}", names.join(", ")))
+        })
     }
 }

@@ -1,13 +1,11 @@
-//! Bringing a team back under Claude Code: who is still running, and how to spawn the others.
+//! Bringing a team back: who is still running, and what the others are spawned with.
 
 use anyhow::Result;
-use serde::Serialize;
 
+use super::client::{Clients, Limit};
 use super::recorder::Occasion;
 use super::recovery;
 use super::state::{Displaced, Session, Sessions};
-use crate::clients::ALL;
-use crate::clients::claude::client;
 use crate::model::{Agent, text};
 use crate::store::Snapshot;
 use crate::zone::brief::{self, Briefer};
@@ -18,39 +16,15 @@ const SPAWN_BUDGET: usize = 7_500;
 
 const RECEIPT: &str = "Message team-lead that you are back, with your next action. Then wait.";
 
-/// The arguments of the Agent tool that spawn a member.
-#[derive(Serialize)]
-pub struct SpawnCall {
-    name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    model: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    subagent_type: Option<String>,
-    description: String,
-    /// Absent when it is too long for a line, and is given apart.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    prompt: Option<String>,
+/// The prompt of a spawn that a hook will complete. Should none run, the teammate can still find its brief.
+pub fn short_prompt(member: &Returning) -> String {
+    format!("{RECEIPT} No brief below? Run `atwz brief {}`.", member.agent.address())
 }
 
-impl SpawnCall {
-    /// For a hook to complete. Should none run, the teammate can still find its brief.
-    pub fn short(member: &Returning) -> Self {
-        let name = client::name_of(&member.agent);
-        Self {
-            model: member.model.as_deref().and_then(client::model_family),
-            subagent_type: member.subagent.clone(),
-            description: format!("Resume {name}"),
-            prompt: Some(format!("{RECEIPT} No brief below? Run `atwz brief {}`.", member.agent.address())),
-            name,
-        }
-    }
-
-    /// The call and its whole prompt, for when no hook will add to it.
-    pub fn whole(member: &Returning) -> (Self, String) {
-        let briefing = complete(member.brief.clone(), &member.role, member.plan_approval);
-        let signing = format!("Add `--as {}` to your atwz commands.", member.agent.address());
-        (Self { prompt: None, ..Self::short(member) }, format!("{briefing}{signing}\n{RECEIPT}"))
-    }
+/// The prompt of a spawn that no hook will add to.
+pub fn whole_prompt(member: &Returning) -> String {
+    let briefing = complete(member.brief.clone(), &member.role, member.plan_approval);
+    format!("{briefing}Add `--as {}` to your atwz commands.\n{RECEIPT}", member.agent.address())
 }
 
 /// What the hook adds to a member's spawn.
@@ -70,14 +44,14 @@ fn complete(mut brief: String, role: &str, plan_approval: bool) -> String {
     brief
 }
 
-/// The agent's brief within `limit`, as `size` measures it: a budget counts only characters.
-pub fn brief_within(zone: &Zone, agent: &Agent, limit: usize, size: fn(&str) -> usize) -> Result<String> {
+/// The agent's brief within `limit`, since a budget counts only characters.
+pub fn brief_within(zone: &Zone, agent: &Agent, limit: Limit) -> Result<String> {
     let tree = zone.snapshot()?;
     let mut briefer = Briefer::new(&tree, zone.now())?;
-    let mut budget = limit.min(brief::BUDGET);
+    let mut budget = limit.characters().min(brief::BUDGET);
     loop {
         let brief = briefer.compose(agent, budget)?.text;
-        if size(&brief) <= limit || budget < limit / 4 {
+        if limit.after(&brief).is_some() || budget < limit.characters() / 4 {
             return Ok(brief);
         }
         budget = budget * 4 / 5;
@@ -91,8 +65,8 @@ pub fn running(zone: &Zone, agent: &Agent, own: Option<&Session>) -> (Vec<Sessio
 }
 
 /// Records what the rivals have done so far, and then no more. Their processes are not touched.
-pub fn take_over(zone: &Zone, rivals: &[Session]) -> Result<()> {
-    recovery::conclude(zone, ALL, rivals, Occasion::Recovery)?;
+pub fn take_over(zone: &Zone, clients: Clients, rivals: &[Session]) -> Result<()> {
+    recovery::conclude(zone, clients, rivals, Occasion::Recovery)?;
     let sessions = Sessions::of(zone.store().location());
     for rival in rivals {
         sessions.update(&rival.key, |rival| rival.displaced = Displaced::Untold)?;

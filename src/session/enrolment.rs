@@ -1,9 +1,9 @@
-//! Puts the teammates that Claude Code spawns on a roster, and keeps their standing there true.
+//! Puts the teammates that a client spawns on a roster, and keeps their standing there true.
 
 use anyhow::Result;
 
+use super::client::Client;
 use super::state::{Displaced, Session, Sessions};
-use crate::clients::claude::client;
 use crate::model::team::roster::Standing;
 use crate::model::{Action, Agent, Kind, Name, Team, Time, text};
 use crate::store::{Snapshot, Transaction};
@@ -23,7 +23,13 @@ pub struct Role {
 /// The member that `lead` means by spawning `name`.
 ///
 /// An unbound session means the only member of that name whose team is not running elsewhere.
-pub fn member_meant(zone: &Zone, tree: &Snapshot, lead: &Session, name: &str) -> Result<Option<Member>> {
+pub fn member_meant(
+    zone: &Zone,
+    client: &dyn Client,
+    tree: &Snapshot,
+    lead: &Session,
+    name: &str,
+) -> Result<Option<Member>> {
     let teams = match lead.agent() {
         Some(_) => {
             lead.active_agent().filter(Agent::is_lead).and_then(|it| it.team().cloned()).into_iter().collect()
@@ -33,7 +39,7 @@ pub fn member_meant(zone: &Zone, tree: &Snapshot, lead: &Session, name: &str) ->
     let mut found = Vec::new();
     for team in teams {
         let members = Lineup::read(tree, &team)?.members;
-        let exact = members.iter().find(|member| client::name_of(&member.agent).eq_ignore_ascii_case(name));
+        let exact = members.iter().find(|member| client.name_of(&member.agent).eq_ignore_ascii_case(name));
         let prefixed = || {
             members
                 .iter()
@@ -51,38 +57,50 @@ pub fn member_meant(zone: &Zone, tree: &Snapshot, lead: &Session, name: &str) ->
 /// Finds or enrols the teammate `name` of `lead`, and binds the lead to its team.
 ///
 /// A stranger is enrolled only if its role is known.
-pub fn admit(zone: &Zone, lead: &Session, name: &str, role: Option<Role>) -> Result<Option<Agent>> {
-    let agent = match (member_meant(zone, &zone.snapshot()?, lead, name)?, role) {
+pub fn admit(
+    zone: &Zone,
+    client: &dyn Client,
+    lead: &Session,
+    name: &str,
+    role: Option<Role>,
+) -> Result<Option<Agent>> {
+    let agent = match (member_meant(zone, client, &zone.snapshot()?, lead, name)?, role) {
         (Some(member), _) => member.agent,
-        (None, Some(role)) if lead.displaced == Displaced::No => enrol(zone, &lead.key, name, role)?,
+        (None, Some(role)) if lead.displaced == Displaced::No => enrol(zone, client, &lead.key, name, role)?,
         _ => return Ok(None),
     };
     if let Some(team) = agent.team() {
         Sessions::of(zone.store().location())
-            .update(&lead.key, |lead| lead.bind(&team.lead(), zone.now()))?;
+            .update(&lead.key, |lead| lead.bind(&team.lead(), zone.now(), client))?;
     }
     Ok(Some(agent))
 }
 
 /// Binds a teammate's session to its workstation, as part of its lead's run.
-pub fn bind(zone: &Zone, lead: &str, teammate: &Session, agent: &Agent) -> Result<Session> {
+pub fn bind(
+    zone: &Zone,
+    client: &dyn Client,
+    lead: &str,
+    teammate: &Session,
+    agent: &Agent,
+) -> Result<Session> {
     let sessions = Sessions::of(zone.store().location());
     let run = sessions.get(lead).and_then(|lead| lead.run);
     sessions.update(&teammate.key, |session| {
-        session.bind(agent, zone.now());
+        session.bind(agent, zone.now(), client);
         session.run = run;
     })
 }
 
 /// Parallel spawns meet under the store's lock, so they agree on one team and one entry each.
-fn enrol(zone: &Zone, lead: &str, name: &str, role: Role) -> Result<Agent> {
+fn enrol(zone: &Zone, client: &dyn Client, lead: &str, name: &str, role: Role) -> Result<Agent> {
     let sessions = Sessions::of(zone.store().location());
     zone.transact(&Scope::Live, |tx| {
         let lead = sessions.get(lead).unwrap_or_default();
-        if let Some(member) = member_meant(zone, tx, &lead, name)? {
+        if let Some(member) = member_meant(zone, client, tx, &lead, name)? {
             return Ok(member.agent);
         }
-        let team = team_of(zone, tx, &lead)?;
+        let team = team_of(zone, client, tx, &lead)?;
         let hire = Hire {
             role: role.prompt,
             model: role.model,
@@ -100,13 +118,13 @@ fn enrol(zone: &Zone, lead: &str, name: &str, role: Role) -> Result<Agent> {
         if let Some(solo) = lead.agent().filter(|agent| !agent.is_lead()) {
             sessions.follow(&solo, &team.lead())?;
         }
-        sessions.update(&lead.key, |lead| lead.bind(&team.lead(), zone.now()))?;
+        sessions.update(&lead.key, |lead| lead.bind(&team.lead(), zone.now(), client))?;
         Ok(member.agent)
     })
 }
 
 /// The team that a session leads. A solo agent is promoted, and an unbound session gets the project's.
-fn team_of(zone: &Zone, tx: &mut Transaction, lead: &Session) -> Result<Team> {
+fn team_of(zone: &Zone, client: &dyn Client, tx: &mut Transaction, lead: &Session) -> Result<Team> {
     match lead.agent() {
         Some(Agent::Lead(team) | Agent::Member(team, _)) => return Ok(team),
         Some(solo @ Agent::Solo(_)) => {
@@ -131,7 +149,10 @@ fn team_of(zone: &Zone, tx: &mut Transaction, lead: &Session) -> Result<Team> {
             }
         } else if staff::create(tx, &team.lead(), &format!("Leads the work on {project}"), zone.now()).is_ok()
         {
-            zone.commit(tx, Action::new(team.lead(), Kind::Onboard, "a team formed in Claude Code"))?;
+            zone.commit(
+                tx,
+                Action::new(team.lead(), Kind::Onboard, format!("a team formed in {}", client.title())),
+            )?;
             return Ok(team);
         }
     }

@@ -1,4 +1,4 @@
-//! Tells a running Claude Code process from a dead one.
+//! Tells a running client from a dead one.
 
 use serde::{Deserialize, Serialize};
 

@@ -12,6 +12,9 @@ use crate::zone::Zone;
 /// A closed teammate is remembered this long, to tell which of its messages were delivered.
 const KEPT: TimeDelta = TimeDelta::days(7);
 
+/// A session with no process to watch is taken for dead after this long without a hook.
+const SILENCE: TimeDelta = TimeDelta::minutes(15);
+
 /// Records whatever dead sessions did after their last entry. Failures go to the hooks' log.
 pub fn recover(zone: &Zone, clients: Clients) {
     if let Err(error) = close_the_dead(zone, clients) {
@@ -26,7 +29,12 @@ fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
     for session in closed.iter().filter(|session| is_past_use(session, zone)) {
         sessions.forget(&session.key)?;
     }
-    dead.retain(|session| !session.has_process());
+    let is_silent = |session: &Session| {
+        session.life != Life::Open || session.heard.is_none_or(|at| (zone.now() - at).abs() > SILENCE)
+    };
+    dead.retain(
+        |session| if session.process.is_some() { !session.has_process() } else { is_silent(session) },
+    );
     for session in conclude(zone, clients, &dead, Occasion::Recovery)? {
         // A resumed session has a new process by now, and stays open.
         sessions.update(&session.key, |now| {
@@ -61,7 +69,7 @@ pub fn conclude(
     for session in ending {
         let mut session = session.clone();
         if !session.confirmed {
-            session = super::hook::confirm_posthumously(zone, session)?;
+            session = confirm_posthumously(zone, clients, session)?;
         }
         let occasion = if session.life == Life::Open { occasion } else { Occasion::Exit };
         match record(zone, clients.of(&session), &session, occasion) {
@@ -76,4 +84,13 @@ pub fn conclude(
         }
     }
     Ok(concluded)
+}
+
+/// Checks the presumed identity of a session that died before its next hook could.
+fn confirm_posthumously(zone: &Zone, clients: Clients, session: Session) -> Result<Session> {
+    match session.transcript.as_deref().and_then(|file| clients.of(&session).beginning(file)) {
+        Some(beginning) if session.teammate.is_some() => Sessions::of(zone.store().location())
+            .update(&session.key, |session| session.set_post(beginning.post, true)),
+        _ => Ok(session),
+    }
 }

@@ -1,16 +1,18 @@
-//! What this machine knows of each Claude Code conversation: whose it is, and how far it is recorded.
+//! What this machine knows of each conversation: whose it is, and how far it is recorded.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::cursor::Progress;
-use super::hook::{Gate, Mentioned};
+use super::event::{Post, Start};
+use super::files;
+use super::gate::Gate;
+use super::process::Process;
 use super::transcript::Transcripts;
-use crate::clients::claude::Process;
-use crate::clients::claude::{Claude, client};
 use crate::model::{Agent, Time, ZonePath};
 use crate::store::Location;
 
@@ -30,6 +32,8 @@ pub struct Session {
     /// Known once a hook has run for it.
     pub transcript: Option<PathBuf>,
     pub process: Option<Process>,
+    /// When a hook last ran, roughly, if there is no process to watch.
+    pub heard: Option<Time>,
     pub life: Life,
     pub displaced: Displaced,
     /// The name that the client gave it, if it is a teammate.
@@ -44,6 +48,19 @@ pub struct Session {
     pub progress: Progress,
     pub gate: Gate,
     pub mail: Mentioned,
+    /// A start at which the client would not listen.
+    pub ungreeted: Option<Start>,
+    /// How far its transcript has been searched for a compaction that no event reports.
+    pub watched: u64,
+}
+
+/// The mail that a session has been told of.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mentioned {
+    /// When each room's folder last changed. Until one does, the store stays closed.
+    pub rooms: Vec<SystemTime>,
+    pub documents: Vec<String>,
 }
 
 /// The binding of a lead, which its teammates share and which outlasts `/clear`.
@@ -77,6 +94,8 @@ pub enum Displaced {
 }
 
 impl Session {
+    pub const SIGNATURE: &str = "session:";
+
     pub fn key_of_teammate(session_id: &str, agent_id: &str) -> String {
         format!("{session_id}.{agent_id}")
     }
@@ -84,6 +103,11 @@ impl Session {
     /// The client's session id, which in-process teammates share with their lead.
     pub fn id(&self) -> &str {
         self.key.split('.').next().unwrap_or_default()
+    }
+
+    /// What stands for an agent's name in a command of its main conversation, which acts as the session does.
+    pub fn signature(&self) -> String {
+        format!("{}{}", Self::SIGNATURE, self.key)
     }
 
     pub fn run_id(&self) -> &str {
@@ -101,7 +125,7 @@ impl Session {
     }
 
     pub fn has_hooks(&self) -> bool {
-        self.transcript.is_some()
+        self.transcript.is_some() || self.heard.is_some()
     }
 
     pub fn open(&mut self, process: Option<Process>) {
@@ -117,8 +141,21 @@ impl Session {
         self.process.as_ref().is_some_and(Process::is_running)
     }
 
+    /// With no process to watch, it runs until recovery finds that it has long been silent.
     pub fn is_running(&self) -> bool {
-        self.life == Life::Open && self.displaced == Displaced::No && self.has_process()
+        let alive = self.process.as_ref().map_or(self.heard.is_some(), Process::is_running);
+        self.life == Life::Open && self.displaced == Displaced::No && alive
+    }
+
+    /// Says whether it is a teammate. That undoes a wrong presumption, binding and all.
+    pub fn set_post(&mut self, post: Option<Post>, confirmed: bool) {
+        let (name, crew) = post.map(|post| (post.name, post.crew)).unzip();
+        if self.teammate.is_some() && self.teammate != name {
+            let Self { key, client, process, .. } = std::mem::take(self);
+            *self = Self { key, client, process, ..Self::default() };
+        }
+        self.client_team = crew.or(self.client_team.take());
+        (self.teammate, self.confirmed) = (name, confirmed);
     }
 
     /// Whether the two are a lead and its teammate, or teammates of one lead.
@@ -127,7 +164,7 @@ impl Session {
         self.run == other.run && team(self).is_some() && team(self) == team(other)
     }
 
-    pub fn bind(&mut self, agent: &Agent, now: Time) {
+    pub fn bind(&mut self, agent: &Agent, now: Time, client: &dyn Transcripts) {
         if self.active_agent().as_ref() == Some(agent) {
             return;
         }
@@ -138,7 +175,7 @@ impl Session {
         self.since = Some(now);
         self.start_run(now);
         (self.displaced, self.gate, self.mail) = Default::default();
-        self.fix_start(&Claude);
+        self.fix_start(client);
     }
 
     /// What was said before the turn in which a session was bound is never recorded.
@@ -163,14 +200,14 @@ impl Sessions {
     }
 
     pub fn get(&self, key: &str) -> Option<Session> {
-        client::json(&self.file(key).ok()?)
+        files::json(&self.file(key).ok()?)
     }
 
     pub fn all(&self) -> Vec<Session> {
-        let mut files = client::children(&self.0);
+        let mut files = files::children(&self.0);
         files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
         files.sort();
-        files.iter().filter_map(|file| client::json(file)).collect()
+        files.iter().filter_map(|file| files::json(file)).collect()
     }
 
     /// The running sessions of `agent` and, if it has a team, of all that team.

@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Claude;
-use super::hook::{self, Payload};
 use super::transcript::Opening;
 use crate::model::redact::Redactor;
-use crate::session::{Call, Transcripts, shell};
+use crate::session::{Call, Client, Transcripts, hook, shell};
 
 pub fn transcript(bytes: &[u8]) {
     let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
@@ -22,12 +21,11 @@ pub fn transcript(bytes: &[u8]) {
     Opening::read(file.path());
 }
 
-pub fn hook_input(bytes: &[u8]) {
-    let Ok(payload) = Payload::read(bytes) else {
-        return;
-    };
-    let _ = (payload.event(), payload.call().purpose(), hook::is_irrelevant(&payload));
-    if let Call::Shell(line) = payload.call()
+pub fn hook_input(mut bytes: &[u8]) {
+    let Ok(payload) = Claude.hear(&mut bytes, |_| None) else { return };
+    let Ok(Some(event)) = payload.event() else { return };
+    let _ = (event.calls[0].purpose(), hook::is_irrelevant(&event));
+    if let Call::Shell(line) = event.calls[0]
         && let Some(signed) = shell::sign(line, "al")
     {
         assert!(signed.len() > line.len());

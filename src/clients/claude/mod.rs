@@ -1,18 +1,25 @@
 //! Claude Code: its hooks, its sessions and transcripts, and the installer.
 
-pub mod client;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 pub mod install;
-pub mod lenient;
+mod lenient;
+mod names;
+mod payload;
 pub mod plugin;
-pub mod tool;
-pub mod transcript;
+mod teams;
+mod tool;
+mod transcript;
 
-use crate::model::Agent;
-use crate::session::Client;
-pub use crate::session::comeback::{SpawnCall, brief_within, running, take_over};
-pub use crate::session::{Process, Session, Sessions, errors, hook};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+pub use crate::session::errors;
+use crate::session::{Client, Env, Limit, Payload, Shell};
 
 /// The version that `tests/client/run` installs.
 pub const TESTED_CLIENT: &str = "2.1.358";
@@ -24,15 +31,46 @@ impl Client for Claude {
         "claude"
     }
 
-    fn name_of(&self, agent: &Agent) -> String {
-        client::name_of(agent)
+    fn title(&self) -> &'static str {
+        "Claude Code"
     }
 
-    fn unread(&self, lead: &Session, recipient: &Agent) -> Vec<(String, String)> {
-        let team = lead.client_team.clone().unwrap_or_else(|| client::team_of_session(lead.id()));
-        let queue =
-            lead.transcript.iter().flat_map(|file| client::queue(file, &team, &self.name_of(recipient)));
-        queue.filter(|it| !it.text.starts_with("{\"type\":")).map(|it| (it.from, it.text)).collect()
+    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn Payload>> {
+        Ok(Box::new(payload::Payload::read(input, env)?))
+    }
+
+    fn project(&self, env: Env) -> Option<PathBuf> {
+        env("CLAUDE_PROJECT_DIR").map(PathBuf::from)
+    }
+
+    fn shell(&self, env: Env) -> Option<Shell> {
+        Some(Shell {
+            session: env("CLAUDE_CODE_SESSION_ID")?,
+            pid: env("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
+        })
+    }
+
+    /// Of more than 10,000 units, the model is shown only the start.
+    fn context_limit(&self) -> Limit {
+        Limit::Utf16(9_800)
+    }
+
+    fn has_hooks_in(&self, worktree: &Path) -> bool {
+        let settings = |file| fs::read_to_string(worktree.join(".claude").join(file));
+        ["settings.json", "settings.local.json"]
+            .into_iter()
+            .flat_map(settings)
+            .any(|text| text.contains("atwz hook"))
+    }
+
+    fn launch(&self, prompt: &str) -> Command {
+        let mut claude = Command::new("claude");
+        claude.arg(prompt).env("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1");
+        claude
+    }
+
+    fn skill(&self, worktree: &Path, skill: &str) -> Option<String> {
+        Some(format!("/{}", install::Project::find(worktree).ok()?.skill(skill)?))
     }
 }
 

@@ -3,12 +3,11 @@
 use anyhow::Result;
 
 use crate::model::{Agent, text};
+use crate::session::client::Limit;
 use crate::session::comeback;
 use crate::zone::staff::{Lineup, Member};
 use crate::zone::{Directory, Zone};
 
-/// The client takes 10,000 UTF-16 units from a hook, and shows only the start of anything longer.
-const LIMIT: usize = 9_800;
 const LONGEST_ROSTER: usize = 2_000;
 const LONGEST_LIST: usize = 300;
 
@@ -16,11 +15,11 @@ pub const NEUTRAL: &str =
     "atwz: if you have a workstation in this project, `atwz brief YOUR-NAME` prints your saved state.";
 
 /// The agent's brief and, for a lead, its roster.
-pub fn brief(zone: &Zone, agent: &Agent) -> Result<String> {
-    let size = |text: &str| text.encode_utf16().count();
+pub fn brief(zone: &Zone, agent: &Agent, limit: Limit) -> Result<String> {
     let heading = "Your saved state, from atwz:\n";
     let roster = roster(zone, agent)?;
-    let brief = comeback::brief_within(zone, agent, LIMIT - size(heading) - size(&roster), size)?;
+    let brief =
+        comeback::brief_within(zone, agent, limit.after(&format!("{heading}{roster}")).unwrap_or(limit))?;
     Ok(format!("{heading}{brief}{roster}"))
 }
 

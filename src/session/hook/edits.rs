@@ -4,8 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Answer, Hook};
+use super::Hook;
 use crate::model::{Agent, Place, ZONE_DIR, ZonePath};
+use crate::session::answer::Answer;
 use crate::session::state::Session;
 use crate::zone::{Scope, Zone};
 
@@ -42,7 +43,7 @@ impl Hook<'_> {
         let (Some(agent), Some(path)) = (session.active_agent(), self.in_zone(path)) else {
             return Ok(Vec::new());
         };
-        let zone = Zone::open(self.location.worktree(), self.now(), Some(agent.address()))?;
+        let zone = Zone::open(self.location.worktree(), self.now, Some(agent.address()))?;
         zone.transact(&Scope::Paths(vec![path]), |_| Ok(()))?;
         Ok(zone.take_notices().iter().map(|notice| format!("atwz: {notice}")).collect())
     }
@@ -53,7 +54,7 @@ impl Hook<'_> {
             return None;
         }
         let mut real = PathBuf::new();
-        for part in self.payload.cwd.as_deref().unwrap_or(Path::new("")).join(path).components() {
+        for part in self.event.cwd.unwrap_or(Path::new("")).join(path).components() {
             if part == Component::ParentDir {
                 real.pop();
             } else {

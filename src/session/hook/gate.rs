@@ -6,71 +6,26 @@
 use std::fs;
 
 use anyhow::Result;
-use chrono::{SubsecRound, TimeDelta};
-use serde::{Deserialize, Serialize};
+use chrono::TimeDelta;
 
-use super::{Answer, Hook};
-use crate::clients::claude::Claude;
+use super::Hook;
 use crate::model::checkpoint::Topic;
 use crate::model::{Agent, Settings, Stamp, Time, WorkFile, ZonePath, text, time};
-use crate::session::Transcripts;
+use crate::session::answer::Answer;
 use crate::session::enrolment;
+use crate::session::gate::{Facts, Nudge, Work};
 use crate::session::shell::Purpose;
 use crate::session::state::Session;
 
 /// Without a stamp to tell one checkpoint from the next, the time of the last work is kept this fresh.
 const GRAIN: TimeDelta = TimeDelta::seconds(30);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Gate {
-    work: Option<Work>,
-    facts: Option<Facts>,
-    asked: Option<Time>,
-    nudge: Option<Nudge>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Work {
-    at: Time,
-    /// The checksum of the stamp that it followed, which orders it within one second.
-    stamp: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Facts {
-    /// The time of the last checkpoint, and the checksum of its stamp.
-    saved: Option<(Time, u32)>,
-    /// That time or, with no checkpoint, when the agent joined.
-    since: Time,
-    minutes: u32,
-    /// The checksums of the working copy's stamp and settings when the branch was read.
-    files: [Option<u32>; 2],
-}
-
-/// A request for a checkpoint that a teammate has yet to answer.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Nudge {
-    transcript_length: u64,
-    stamp: Option<u32>,
-}
-
-impl Gate {
-    /// Work that a transcript shows, which no hook may have seen.
-    pub fn note_recorded_work(&mut self, at: Option<Time>) {
-        if let Some(at) = at.filter(|at| self.work.is_none_or(|work| work.at < at.trunc_subsecs(0))) {
-            self.work = Some(Work { at: at.trunc_subsecs(0), stamp: self.work.and_then(|work| work.stamp) });
-        }
-    }
-}
-
 impl Hook<'_> {
     pub(super) fn note_work(&self, session: Session) -> Result<Session> {
-        let Some(agent) = session.active_agent().filter(|_| self.payload.call().purpose() == Purpose::Work)
-        else {
+        let Some(agent) = session.active_agent().filter(|_| self.serves(Purpose::Work)) else {
             return Ok(session);
         };
-        let work = Work { at: self.now(), stamp: self.checksum(&agent.file(WorkFile::STAMP)) };
+        let work = Work { at: self.now, stamp: self.checksum(&agent.file(WorkFile::STAMP)) };
         match session.gate.work {
             Some(last) if last.stamp == work.stamp && (last.stamp.is_some() || work.at - last.at < GRAIN) => {
                 Ok(session)
@@ -95,9 +50,6 @@ impl Hook<'_> {
 
     /// A lead or a solo agent answers to the user, who has seen its answer already.
     pub(super) fn gate_session(&self, session: &Session) -> Result<Answer> {
-        if self.payload.stop_hook_active || self.surroundings.headless {
-            return Ok(Answer::Nothing);
-        }
         Ok(self.request_checkpoint(session)?.map_or(Answer::Nothing, Answer::Continue))
     }
 
@@ -109,11 +61,12 @@ impl Hook<'_> {
             return Ok(Answer::Nothing);
         };
         let stamp = self.checksum(&agent.file(WorkFile::STAMP));
-        if self.payload.call().purpose() != Purpose::Checkpoint || (stamp.is_some() && stamp == nudge.stamp) {
+        if !self.serves(Purpose::Checkpoint) || (stamp.is_some() && stamp == nudge.stamp) {
             return Ok(Answer::Nothing);
         }
         let redactor = self.zone()?.store().redactor();
-        let since = Claude.read(transcript, nudge.transcript_length, self.location.project_root(), redactor);
+        let since =
+            self.client.read(transcript, nudge.transcript_length, self.location.project_root(), redactor);
         if since.is_ok_and(|since| since.spoke) {
             let again = "atwz: saved. Now end your turn by repeating, word for word, the answer that you gave before the reminder.";
             return Ok(Answer::Context(again.into()));
@@ -129,7 +82,7 @@ impl Hook<'_> {
         };
         let facts = self.facts(session, &agent)?;
         let worked = facts.saved.is_none_or(|(at, stamp)| work.at > at || work.stamp == Some(stamp));
-        let waited = self.now() - session.gate.asked.map_or(facts.since, |asked| asked.max(facts.since));
+        let waited = self.now - session.gate.asked.map_or(facts.since, |asked| asked.max(facts.since));
         if !worked || waited < TimeDelta::minutes(facts.minutes.into()) {
             return Ok(None);
         }
@@ -138,7 +91,7 @@ impl Hook<'_> {
         let nudge =
             Nudge { transcript_length: transcript.map_or(0, |file| file.len()), stamp: facts.files[0] };
         self.sessions.update(&session.key, |session| {
-            (session.gate.work, session.gate.asked) = (None, Some(self.now()));
+            (session.gate.work, session.gate.asked) = (None, Some(self.now));
             session.gate.nudge = session.teammate.is_some().then_some(nudge);
         })?;
         Ok(Some(self.request(&agent, facts.saved.map(|(at, _)| at))))
@@ -162,7 +115,7 @@ impl Hook<'_> {
         let since = match saved {
             Some((at, _)) => at,
             None => {
-                enrolment::joined(&tree, agent)?.into_iter().chain(session.since).min().unwrap_or(self.now())
+                enrolment::joined(&tree, agent)?.into_iter().chain(session.since).min().unwrap_or(self.now)
             }
         };
         let facts = Facts { saved, since, minutes: zone.settings().checkpoint_minutes, files };
@@ -178,7 +131,7 @@ impl Hook<'_> {
     fn request(&self, agent: &Agent, saved: Option<Time>) -> String {
         let why = match saved {
             Some(saved) => {
-                format!("you have worked since your last checkpoint, {} ago", time::age(saved, self.now()))
+                format!("you have worked since your last checkpoint, {} ago", time::age(saved, self.now))
             }
             None => "you have worked and never saved a checkpoint".into(),
         };
@@ -192,6 +145,10 @@ impl Hook<'_> {
             sections.map(Topic::title).join(", ## "),
             file.display()
         )
+    }
+
+    fn serves(&self, purpose: Purpose) -> bool {
+        self.event.calls.iter().any(|call| call.purpose() == purpose)
     }
 
     fn checksum(&self, file: &ZonePath) -> Option<u32> {

@@ -1,97 +1,79 @@
 //! Works out which conversation an event comes from, and whose it is.
 
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
+use chrono::TimeDelta;
 
 use super::Hook;
-use super::payload::Event;
-use crate::clients::claude::Claude;
-use crate::clients::claude::client::{self, ClientTeam, Meta};
-use crate::clients::claude::transcript::Opening;
 use crate::session::enrolment::{self, Role};
-use crate::session::state::{Life, Session, Sessions};
-use crate::zone::Zone;
+use crate::session::event::{Moment, Post, Start, Voice};
+use crate::session::state::{Life, Session};
+use crate::session::teams::Crew;
 
-pub enum Who {
-    Conversation(Box<Session>),
-    /// A plain subagent, with the session that it runs in.
-    Subagent(Option<Box<Session>>),
-}
+/// With no process to watch, the time of the last hook is kept this fresh.
+const GRAIN: TimeDelta = TimeDelta::minutes(1);
 
 impl Hook<'_> {
-    pub(super) fn identify(&self, event: Event) -> Result<Who> {
-        if event == Event::SessionStart && self.payload.source.as_deref() == Some("clear") {
+    /// A lead, a solo agent, a plain session, or a teammate that has a session of its own.
+    pub(super) fn main_conversation(&self, moment: Moment<'_>) -> Result<Session> {
+        if moment == Moment::Started(Start::Cleared) {
             self.inherit_binding()?;
         }
-        let session = match self.payload.agent_id.as_deref() {
-            None => self.main_conversation(event)?,
-            Some(id) => match client::teammate_in_id(id) {
-                Some(name) => self.in_process(id, name, event)?,
-                None => return Ok(Who::Subagent(self.sessions.get(&self.payload.session_id).map(Box::new))),
-            },
+        let (event, starting) = (self.event, matches!(moment, Moment::Started(_)));
+        let known = self.sessions.get(event.session);
+        let named = match &event.voice {
+            Voice::Named(post) => Some(post.clone()),
+            _ => None,
         };
-        Ok(Who::Conversation(Box::new(session)))
-    }
-
-    /// The transcript of the client's session: for an in-process teammate, its lead's.
-    pub(super) fn main_transcript(&self) -> Result<&Path> {
-        self.payload.transcript_path.as_deref().context("the payload has no transcript_path")
-    }
-
-    /// A lead, a solo agent, a tmux teammate or an unbound session.
-    fn main_conversation(&self, event: Event) -> Result<Session> {
-        let known = self.sessions.get(&self.payload.session_id);
-        let named = self.payload.teammate_name.clone().filter(|_| self.payload.agent_id.is_none());
         if let Some(known) = &known
             && known.confirmed
-            && (known.life == Life::Open || event == Event::SessionStart)
+            && (known.life == Life::Open || starting)
             && (known.home.is_some() || (known.teammate.is_none() && named.is_none()))
+            && (event.transcript.is_none() || event.transcript == known.transcript.as_deref())
+            && (event.pid.is_some() || known.heard.is_some_and(|at| (self.now - at).abs() < GRAIN))
         {
             return Ok(known.clone());
         }
 
-        let transcript = self.main_transcript()?;
-        let opening = Opening::read(transcript);
-        let certain =
-            named.zip(self.payload.team_name.clone()).or(opening.as_ref().and_then(|it| it.teammate.clone()));
-        let confirmed = certain.is_some() || opening.is_some();
-        let teammate = if confirmed { certain } else { self.presume_teammate(transcript) };
-        let session = self.sessions.update(&self.payload.session_id, |session| {
-            if confirmed || teammate.is_some() {
-                set_teammate(session, teammate, confirmed);
+        let beginning = event.transcript.and_then(|transcript| self.client.beginning(transcript));
+        let confirmed = named.is_some() || beginning.is_some() || event.transcript.is_none();
+        let post = if confirmed { named.or_else(|| beginning?.post) } else { self.client.presume(event) };
+        let session = self.sessions.update(event.session, |session| {
+            if (confirmed || post.is_some()) && (!session.confirmed || post.is_some()) {
+                session.set_post(post, confirmed);
             }
-            session.transcript = Some(transcript.to_owned());
+            session.client = self.client.name().into();
+            session.transcript = event.transcript.map(Into::into).or(session.transcript.take());
+            session.heard = event.pid.is_none().then_some(self.now);
             // A start has to see how the session's last process ended.
-            if event != Event::SessionStart {
-                session.open(self.process());
+            if !starting {
+                session.open(self.process().or(session.process.clone()));
             }
-            session.fix_start(&Claude);
+            session.fix_start(self.client);
         })?;
 
         if session.teammate.is_some() && session.home.is_none() {
-            let lead = self.lead_of(&session, transcript)?;
-            return match lead {
-                Some(lead) => self.seat(&lead, session, event),
+            return match self.lead_of(&session)? {
+                Some(lead) => self.seat(&lead, session, moment),
                 None => Ok(session),
             };
         }
-        if known.is_none_or(|known| known.transcript.is_none()) && event != Event::SessionStart {
+        if known.is_none_or(|known| known.transcript.is_none()) && !starting {
             return self.adopt_team(session);
         }
         Ok(session)
     }
 
-    fn in_process(&self, id: &str, name: &str, event: Event) -> Result<Session> {
-        let key = Session::key_of_teammate(&self.payload.session_id, id);
+    /// A teammate that shares its lead's session.
+    pub(super) fn within_session(&self, id: &str, name: &str) -> Result<Session> {
+        let key = Session::key_of_teammate(self.event.session, id);
         let known = self.sessions.get(&key).filter(|session| session.home.is_some());
-        let woken = event == Event::SubagentStart;
+        let woken = self.event.moment == Moment::Woken;
         match known {
             Some(session) if session.life == Life::Open || (session.life == Life::Ended && !woken) => {
                 Ok(session)
             }
             Some(_) => {
-                let run = self.sessions.get(&self.payload.session_id).and_then(|lead| lead.run);
+                let run = self.sessions.get(self.event.session).and_then(|lead| lead.run);
                 let session = self.sessions.update(&key, |session| {
                     session.open(self.process());
                     (session.run, session.spoke) = (run, false);
@@ -103,105 +85,90 @@ impl Hook<'_> {
             }
             None => {
                 // A busy teammate's first hook after `/clear` may come before its lead's.
-                if self.surroundings.pid.is_some() && self.sessions.get(&self.payload.session_id).is_none() {
+                if self.event.pid.is_some() && self.sessions.get(self.event.session).is_none() {
                     self.inherit_binding()?;
                 }
-                let lead = self.main_conversation(Event::SubagentStart)?;
-                let session = self.in_process_session(id, name, lead.client_team.as_deref())?;
+                let lead = self.main_conversation(Moment::Woken)?;
+                let session = self.open_within(id, name, lead.client_team.as_deref())?;
                 match session.home {
                     Some(_) => Ok(session),
-                    None => self.seat(&lead, session, event),
+                    None => self.seat(&lead, session, self.event.moment),
                 }
             }
         }
     }
 
-    fn seat(&self, lead: &Session, teammate: Session, event: Event) -> Result<Session> {
-        let (zone, name) = (self.zone()?, teammate.teammate.as_deref().unwrap_or_default());
-        match enrolment::admit(zone, lead, name, self.role_of(&teammate, event))? {
-            Some(agent) => enrolment::bind(zone, &lead.key, &teammate, &agent),
-            None => Ok(teammate),
-        }
-    }
-
-    pub(super) fn in_process_session(&self, id: &str, name: &str, team: Option<&str>) -> Result<Session> {
-        let transcript = match &self.payload.agent_transcript_path {
-            Some(given) if self.payload.agent_id.as_deref() == Some(id) => given.clone(),
-            _ => client::transcript_of(id, self.main_transcript()?),
+    pub(super) fn open_within(&self, id: &str, name: &str, crew: Option<&str>) -> Result<Session> {
+        let transcript = match &self.event.voice {
+            Voice::Teammate { transcript: Some(given), .. } => Some(given.clone()),
+            _ => self.event.transcript.and_then(|lead| self.client.transcript_within(id, lead)),
         };
-        self.sessions.update(&Session::key_of_teammate(&self.payload.session_id, id), |session| {
-            (session.teammate, session.client_team) = (Some(name.into()), team.map(str::to_owned));
-            (session.transcript, session.confirmed) = (Some(transcript), true);
+        self.sessions.update(&Session::key_of_teammate(self.event.session, id), |session| {
+            (session.teammate, session.client_team) = (Some(name.into()), crew.map(str::to_owned));
+            (session.client, session.transcript, session.confirmed) =
+                (self.client.name().into(), transcript, true);
             session.open(self.process());
         })
     }
 
-    /// A tmux teammate starts before its transcript exists. Until then its pane is the only sign.
-    fn presume_teammate(&self, transcript: &Path) -> Option<(String, String)> {
-        let pane = self.surroundings.tmux_pane.as_ref()?;
-        let teams = ClientTeam::all(transcript);
-        let mut found = teams.iter().filter(|team| team.lead().is_running()).filter_map(|team| {
-            let here = |cwd: &Path| self.payload.cwd.as_deref().is_none_or(|own| own.starts_with(cwd));
-            let member = team.teammates().find(|it| it.tmux_pane_id == *pane && here(&it.cwd))?;
-            Some((member.name.clone(), team.name.clone()))
-        });
-        found.next().filter(|_| found.next().is_none())
+    fn seat(&self, lead: &Session, teammate: Session, moment: Moment<'_>) -> Result<Session> {
+        let (zone, name) = (self.zone()?, teammate.teammate.as_deref().unwrap_or_default());
+        match enrolment::admit(zone, self.client, lead, name, self.role_of(&teammate, moment))? {
+            Some(agent) => enrolment::bind(zone, self.client, &lead.key, &teammate, &agent),
+            None => Ok(teammate),
+        }
     }
 
-    /// The session of a tmux teammate's lead, which may never have run a hook.
-    fn lead_of(&self, teammate: &Session, transcript: &Path) -> Result<Option<Session>> {
+    /// The session of a teammate's lead, which may never have run a hook.
+    fn lead_of(&self, teammate: &Session) -> Result<Option<Session>> {
         let mut leads = self.sessions.all();
         leads.retain(|session| {
-            let team = session.client_team.clone().unwrap_or_else(|| client::team_of_session(session.id()));
-            session.teammate.is_none() && Some(team) == teammate.client_team
+            session.teammate.is_none() && self.client.crew_of(session) == teammate.client_team
         });
         if let Some(lead) = leads.into_iter().min_by_key(|lead| lead.life != Life::Open) {
             return Ok(Some(lead));
         }
-        let Some(team) = self.client_team(|team| Some(&team.name) == teammate.client_team.as_ref()) else {
+        let Some(crew) = self.crew(|crew| Some(&crew.name) == teammate.client_team.as_ref()) else {
             return Ok(None);
         };
-        let lead = self.sessions.update(&team.lead_session_id, |lead| {
-            lead.transcript
-                .get_or_insert(transcript.with_file_name(format!("{}.jsonl", team.lead_session_id)));
-            lead.process.get_or_insert(team.lead());
+        let lead = self.sessions.update(&crew.lead, |lead| {
+            lead.client = self.client.name().into();
+            lead.transcript.get_or_insert(crew.lead_transcript);
+            lead.process.get_or_insert(crew.lead_process);
         })?;
         self.adopt_team(lead).map(Some)
     }
 
-    pub(super) fn client_team(&self, wanted: impl Fn(&ClientTeam) -> bool) -> Option<ClientTeam> {
-        ClientTeam::all(self.main_transcript().ok()?).into_iter().find(wanted)
+    fn crew(&self, wanted: impl Fn(&Crew) -> bool) -> Option<Crew> {
+        self.client.crews(self.event.transcript?).into_iter().find(wanted)
     }
 
-    pub(super) fn client_team_of(&self, lead: &Session) -> Option<ClientTeam> {
-        self.client_team(|team| {
-            team.lead_session_id == lead.id() || lead.process.as_ref().is_some_and(|it| *it == team.lead())
-        })
+    pub(super) fn crew_of(&self, lead: &Session) -> Option<Crew> {
+        self.crew(|crew| crew.lead == lead.id() || lead.process.as_ref() == Some(&crew.lead_process))
     }
 
     /// Takes in a team that was already running when the hooks first saw its lead.
     fn adopt_team(&self, lead: Session) -> Result<Session> {
-        let (Some(team), Some(transcript)) = (self.client_team_of(&lead), &lead.transcript) else {
+        let (Some(crew), Some(transcript)) = (self.crew_of(&lead), &lead.transcript) else {
             return Ok(lead);
         };
-        for member in team.teammates() {
-            let Some((session_id, agent_id, transcript)) = team.conversation(&member.name, transcript) else {
+        for mate in crew.mates {
+            let post = Post { name: mate.name, crew: crew.name.clone() };
+            let Some((key, transcript)) = self.client.conversation(&post, transcript) else {
                 continue;
             };
-            let key = agent_id.map_or(session_id.clone(), |id| Session::key_of_teammate(&session_id, &id));
             let session = self.sessions.update(&key, |session| {
-                set_teammate(session, Some((member.name.clone(), team.name.clone())), true);
-                session.transcript = Some(transcript);
-                // A tmux teammate's own process is learnt at its next hook.
-                session.confirmed &= key != session_id;
+                // The process of one with a session of its own is learnt at its next hook.
+                session.set_post(Some(post), session.key != session.id());
+                (session.client, session.transcript) = (self.client.name().into(), Some(transcript));
                 session.process = session.process.take().or(lead.process.clone());
             })?;
             if session.home.is_none() {
-                self.seat(&lead, session, Event::TeammateIdle)?;
+                self.seat(&lead, session, Moment::Idle)?;
             }
         }
         self.sessions.update(&lead.key, |now| {
-            now.client_team = Some(team.name.clone());
+            now.client_team = Some(crew.name);
             // The teammates' transcripts are read whole, so the other side of their messages must be too.
             if lead.home.is_none() && now.home.is_some() {
                 now.progress = 0.into();
@@ -210,43 +177,46 @@ impl Hook<'_> {
     }
 
     /// What a teammate was spawned as, if it is certain to be one and its spawn was not seen.
-    fn role_of(&self, session: &Session, event: Event) -> Option<Role> {
+    fn role_of(&self, session: &Session, moment: Moment<'_>) -> Option<Role> {
         // A teammate that is only starting is enrolled by its lead's hook, which sees the whole call.
-        let starting = matches!(event, Event::SubagentStart | Event::SessionStart);
-        let transcript = session.transcript.as_ref().filter(|_| !starting)?;
-        let prompt = Opening::read(transcript).map(|opening| opening.prompt);
-        if let Some(meta) = Meta::of_teammate(transcript) {
-            return Some(Role { prompt: prompt?, model: meta.model, subagent_type: meta.custom_agent_type });
+        let starting = matches!(moment, Moment::Woken | Moment::Started(_));
+        let beginning = self.client.beginning(session.transcript.as_ref().filter(|_| !starting)?)?;
+        let listed = || {
+            let crew = self.crew(|crew| Some(&crew.name) == session.client_team.as_ref())?;
+            crew.mates.into_iter().find(|mate| Some(&mate.name) == session.teammate.as_ref())
+        };
+        let certain = moment == Moment::Idle || session.key == session.id();
+        let mate = beginning.mate.or_else(listed).or_else(|| certain.then(Default::default))?;
+        Some(Role { prompt: beginning.prompt, model: mate.model, subagent_type: mate.kind })
+    }
+
+    /// Gives this session the binding of the one that `/clear` has just ended in the same process.
+    fn inherit_binding(&self) -> Result<()> {
+        let (process, id) = (self.process(), self.event.session);
+        let mut before = self.sessions.all();
+        before.retain(|it| it.process == process && it.key == it.id() && it.key != id);
+        before.retain(|it| it.life == Life::Cleared || (it.life == Life::Open && process.is_some()));
+        let last = before.iter().max_by_key(|it| (it.life == Life::Cleared, it.since));
+        if let Some(last) = last.filter(|last| last.home.is_some()) {
+            let transcript = self.event.transcript.map(Into::into);
+            let heir = Session {
+                key: id.into(),
+                transcript,
+                progress: 0.into(),
+                life: Life::Open,
+                confirmed: true,
+                ..last.clone()
+            };
+            self.sessions.update(id, |session| {
+                if session.home.is_none() {
+                    *session = heir;
+                }
+            })?;
         }
-        let team = self.client_team(|team| Some(&team.name) == session.client_team.as_ref());
-        let member = team
-            .as_ref()
-            .and_then(|team| team.teammates().find(|it| Some(&it.name) == session.teammate.as_ref()));
-        let certain = member.is_some() || event == Event::TeammateIdle || session.key == session.id();
-        Some(Role {
-            prompt: prompt.filter(|_| certain)?,
-            model: member.and_then(|it| it.model.clone()),
-            subagent_type: member.and_then(|it| it.agent_type.clone()),
-        })
-    }
-}
-
-/// Undoes a wrong presumption, binding and all.
-fn set_teammate(session: &mut Session, teammate: Option<(String, String)>, confirmed: bool) {
-    let (name, team) = teammate.unzip();
-    if session.teammate.is_some() && session.teammate != name {
-        *session =
-            Session { key: session.key.clone(), process: session.process.take(), ..Session::default() };
-    }
-    session.client_team = team.or(session.client_team.take());
-    (session.teammate, session.confirmed) = (name, confirmed);
-}
-
-/// Checks the presumed identity of a session that died before its next hook could.
-pub fn confirm_posthumously(zone: &Zone, session: Session) -> Result<Session> {
-    match session.transcript.as_deref().and_then(Opening::read) {
-        Some(opening) if session.teammate.is_some() => Sessions::of(zone.store().location())
-            .update(&session.key, |session| set_teammate(session, opening.teammate, true)),
-        _ => Ok(session),
+        // Ending them last lets a hook that runs beside this one inherit the same.
+        for session in &before {
+            self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
+        }
+        Ok(())
     }
 }

@@ -2,18 +2,18 @@
 
 use anyhow::Result;
 
-use super::{Answer, Hook, context};
-use crate::clients::ALL;
+use super::{Hook, context};
+use crate::session::answer::Answer;
+use crate::session::event::Start;
 use crate::session::recorder::Occasion;
 use crate::session::recovery;
 use crate::session::state::{Displaced, Life, Session};
 use crate::sync;
 
 impl Hook<'_> {
-    pub(super) fn start(&self, session: Session) -> Result<Answer> {
-        let source = self.payload.source.as_deref().unwrap_or_default();
-        if source == "compact" {
-            return self.after_compaction(&session);
+    pub(super) fn start(&self, session: Session, start: Start) -> Result<Answer> {
+        if start == Start::Compacted {
+            return self.greet(&session, start);
         }
         let process = self.process();
         if session.teammate.is_some() {
@@ -21,87 +21,54 @@ impl Hook<'_> {
             return Ok(Answer::Nothing);
         }
 
-        // `--resume` of a live session opens a second client, and the team stays with the first.
-        let elsewhere = session.process != process && session.is_running();
+        let elsewhere = self.has_twin(&session) && session.is_running();
         let zone = self.zone()?;
-        recovery::recover(zone, ALL);
+        recovery::recover(zone, self.clients);
         let rival =
             |other: &Session| other.key != session.key && other.home == session.home && other.is_running();
         let taken = session.home.is_some() && self.sessions.all().iter().any(rival);
-        let transcript = self.main_transcript()?;
         let session = self.sessions.update(&session.key, |session| {
-            session.transcript = Some(transcript.to_owned());
             if !elsewhere {
                 session.open(process);
             }
-            if source == "resume" && !elsewhere && session.home.is_some() {
-                session.start_run(self.now());
+            if start == Start::Resumed && !elsewhere && session.home.is_some() {
+                session.start_run(self.now);
             }
             if taken {
                 session.displaced = Displaced::Told;
             }
+            session.ungreeted = (!self.client.listens_at_start()).then_some(start);
         })?;
         self.log_failure(sync::start_in_background(zone.store()));
-
-        Ok(match (session.agent(), source) {
-            (None, _) => context::teams(zone)?.map_or(Answer::Nothing, Answer::Context),
-            (Some(agent), _) if session.displaced != Displaced::No => {
-                Answer::Context(context::displaced(&agent))
-            }
-            (Some(agent), "resume") => Answer::Context(context::resumed(&agent, elsewhere)),
-            (Some(agent), _) => Answer::Context(context::brief(zone, &agent)?),
-        })
+        if session.ungreeted.is_some() { Ok(Answer::Nothing) } else { self.greet(&session, start) }
     }
 
-    fn after_compaction(&self, session: &Session) -> Result<Answer> {
-        Ok(match session.active_agent() {
-            Some(agent) if session.confirmed || session.teammate.is_none() => {
-                Answer::Context(context::brief(self.zone()?, &agent)?)
-            }
-            _ if session.teammate.is_some() => Answer::Context(context::NEUTRAL.into()),
-            _ => Answer::Nothing,
-        })
+    /// What a session is told when its context is new.
+    pub(super) fn greet(&self, session: &Session, start: Start) -> Result<Answer> {
+        let in_doubt = session.teammate.is_some() && !(session.confirmed && session.active_agent().is_some());
+        Ok(Answer::Context(match (session.agent(), start) {
+            _ if in_doubt => context::NEUTRAL.into(),
+            (_, Start::Compacted) if session.active_agent().is_none() => return Ok(Answer::Nothing),
+            (None, _) => return Ok(context::teams(self.zone()?)?.map_or(Answer::Nothing, Answer::Context)),
+            (Some(agent), _) if session.displaced != Displaced::No => context::displaced(&agent),
+            (Some(agent), Start::Resumed) => context::resumed(&agent, self.has_twin(session)),
+            (Some(agent), _) => context::brief(self.zone()?, &agent, self.client.context_limit())?,
+        }))
     }
 
-    /// Gives this session the binding of the one that `/clear` has just ended in the same process.
-    pub(super) fn inherit_binding(&self) -> Result<()> {
-        let (process, id) = (self.process(), &self.payload.session_id);
-        let mut before = self.sessions.all();
-        before.retain(|it| it.process == process && it.key == it.id() && it.key != *id);
-        before.retain(|it| it.life == Life::Cleared || (it.life == Life::Open && process.is_some()));
-        let last = before.iter().max_by_key(|it| (it.life == Life::Cleared, it.since));
-        if let Some(last) = last.filter(|last| last.home.is_some()) {
-            let transcript = Some(self.main_transcript()?.to_owned());
-            let heir = Session {
-                key: id.clone(),
-                transcript,
-                progress: 0.into(),
-                life: Life::Open,
-                confirmed: true,
-                ..last.clone()
-            };
-            self.sessions.update(id, |session| {
-                if session.home.is_none() {
-                    *session = heir;
-                }
-            })?;
-        }
-        // Ending them last lets a hook that runs beside this one inherit the same.
-        for session in &before {
-            self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
-        }
-        Ok(())
+    /// Resuming a live session opens a second client, and the team stays with the first.
+    fn has_twin(&self, session: &Session) -> bool {
+        session.process != self.process() && session.has_process()
     }
 
-    pub(super) fn end(&self, session: &Session) -> Result<Answer> {
-        let process = self.process();
-        let twin = session.process != process && session.has_process();
+    pub(super) fn end(&self, session: &Session, cleared: bool) -> Result<Answer> {
+        let (process, twin) = (self.process(), self.has_twin(session));
         let mut ending = self.sessions.all();
         ending.retain(|it| it.id() == session.id() || (process.is_some() && it.process == process));
         ending.retain(|it| it.life != Life::Closed && !twin);
         let bound = ending.iter().any(|session| session.active_agent().is_some());
 
-        if self.payload.reason.as_deref() == Some("clear") {
+        if cleared {
             // Teammates live on, in new transcripts.
             self.sessions.update(&session.key, |session| session.life = Life::Cleared)?;
             for session in ending {
@@ -113,7 +80,7 @@ impl Hook<'_> {
             self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
         }
         if bound {
-            recovery::conclude(self.zone()?, ALL, &ending, Occasion::Exit)?;
+            recovery::conclude(self.zone()?, self.clients, &ending, Occasion::Exit)?;
             sync::start_in_background(self.zone()?.store())?;
         }
         Ok(Answer::Nothing)

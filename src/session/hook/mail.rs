@@ -3,23 +3,14 @@
 use std::time::SystemTime;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::Hook;
 use crate::model::{Actor, Place, Team, ZonePath, text};
-use crate::session::state::Session;
+use crate::session::state::{Mentioned, Session};
 use crate::zone::mail::Mail;
 
 const MOST_NAMED: usize = 5;
 const LONGEST_SUBJECT: usize = 80;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Mentioned {
-    /// When each room's folder last changed. Until one does, the store stays closed.
-    rooms: Vec<SystemTime>,
-    documents: Vec<String>,
-}
 
 impl Hook<'_> {
     pub(super) fn new_mail(&self, session: &Session) -> Result<Option<String>> {
@@ -34,7 +25,7 @@ impl Hook<'_> {
             return Ok(None);
         }
 
-        let mail = Mail::read(&self.zone()?.snapshot()?, *self.now().offset())?;
+        let mail = Mail::read(&self.zone()?.snapshot()?, *self.now.offset())?;
         let mut inbox = mail.inbox(&Actor::Agent(agent));
         self.sessions.update(&session.key, |session| {
             let documents = inbox.iter().map(|letter| letter.id.clone()).collect();

@@ -2,30 +2,28 @@
 
 use anyhow::Result;
 
-use super::{Answer, Hook};
-use crate::clients::ALL;
-use crate::clients::claude::client;
-use crate::clients::claude::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
+use super::Hook;
+use crate::session::answer::Answer;
 use crate::session::enrolment::{self, Role};
 use crate::session::state::{Life, Session};
-use crate::session::{Spawn, comeback, recovery};
+use crate::session::{Effect, Spawn, comeback, recovery};
 
 impl Hook<'_> {
     /// Adds a known member's role and brief to its spawn, so that the lead never reads them.
     pub(super) fn before_spawn(&self, lead: &Session, spawn: Spawn<'_>) -> Result<Answer> {
         // Only an interactive lead can start teammates: anyone else gets a subagent.
-        let (Some(name), None, false) = (spawn.name, &lead.teammate, self.surroundings.headless) else {
+        let (Some(name), None, true) = (spawn.name, &lead.teammate, self.event.attended) else {
             return Ok(Answer::Nothing);
         };
         let zone = self.zone()?;
-        recovery::recover(zone, ALL);
+        recovery::recover(zone, self.clients);
         let tree = zone.snapshot()?;
-        let Some(member) = enrolment::member_meant(zone, &tree, lead, name)? else {
+        let Some(member) = enrolment::member_meant(zone, self.client, &tree, lead, name)? else {
             return Ok(Answer::Nothing);
         };
         // The client gives a second bearer of a name another name, and it is another agent.
-        let taken = match self.client_team_of(lead) {
-            Some(team) => team.teammates().any(|teammate| teammate.name.eq_ignore_ascii_case(name)),
+        let taken = match self.crew_of(lead) {
+            Some(crew) => crew.mates.iter().any(|mate| mate.name.eq_ignore_ascii_case(name)),
             None => self
                 .teammates_of(lead)
                 .any(|it| it.is_running() && it.agent().as_ref() == Some(&member.agent)),
@@ -33,41 +31,30 @@ impl Hook<'_> {
         if taken {
             return Ok(Answer::Nothing);
         }
-
-        let briefing = comeback::briefing(zone, &tree, &member)?.replace(BRIEF_CLOSE, "");
-        let prompt = transcript::without_brief(spawn.prompt);
-        let mut input = self.payload.whole_input()?;
-        input["prompt"] = format!("{prompt}\n\n{BRIEF_OPEN}\n{}\n{BRIEF_CLOSE}", briefing.trim_end()).into();
-        if let (None, Some(model)) = (spawn.model, member.model.as_deref().and_then(client::model_family)) {
-            input["model"] = model.into();
-        }
-        Ok(Answer::Rewrite(input))
+        Ok(Answer::Spawn { briefing: comeback::briefing(zone, &tree, &member)?, model: member.model })
     }
 
-    pub(super) fn after_spawn(&self, lead: &Session, spawn: Spawn<'_>) -> Result<()> {
-        let response = &self.payload.tool_response;
-        let Some(name) = response.name.as_str().filter(|_| *response.status == "teammate_spawned") else {
+    pub(super) fn after_spawn(&self, lead: &Session, spawn: Spawn<'_>, effect: Effect<'_>) -> Result<()> {
+        let Effect::Spawned { name, id, crew, model, role } = effect else {
             return Ok(());
         };
-        let client_team = response.team_name.as_str();
         let lead = self.sessions.update(&lead.key, |lead| {
-            lead.client_team = client_team.map(str::to_owned);
+            lead.client_team = crew.map(str::to_owned);
             lead.spawned.retain(|(earlier, _)| earlier != name);
             lead.spawned.push((name.into(), spawn.description.into()));
         })?;
         let role = Role {
-            prompt: transcript::without_brief(spawn.prompt).into(),
-            model: spawn.model.or(response.model.as_str()).map(str::to_owned),
+            prompt: role.into(),
+            model: model.map(str::to_owned),
             subagent_type: spawn.subagent_type.map(str::to_owned),
         };
         let zone = self.zone()?;
-        let Some(agent) = enrolment::admit(zone, &lead, name, Some(role))? else {
+        let Some(agent) = enrolment::admit(zone, self.client, &lead, name, Some(role))? else {
             return Ok(());
         };
-        // A tmux teammate's session shows itself when it starts.
-        if let Some(id) = response.agent_id.as_str().filter(|id| client::teammate_in_id(id).is_some()) {
-            let teammate = self.in_process_session(id, name, client_team)?;
-            enrolment::bind(zone, &lead.key, &teammate, &agent)?;
+        // One with a session of its own shows itself when it starts.
+        if let Some(id) = id {
+            enrolment::bind(zone, self.client, &lead.key, &self.open_within(id, name, crew)?, &agent)?;
         }
         enrolment::wake(zone, &agent)
     }
@@ -89,17 +76,13 @@ impl Hook<'_> {
     }
 
     /// The lead has stopped a task. Given a task's id, the client reports only its description.
-    pub(super) fn stopped(&self, lead: &Session, task: &str) -> Result<()> {
-        let name = transcript::addressee(task);
+    pub(super) fn stopped(&self, lead: &Session, name: &str, description: Option<&str>) -> Result<()> {
         if self.teammates_of(lead).any(|session| session.teammate.as_deref() == Some(name)) {
             return self.shut_down(lead, name);
         }
-        let response = &self.payload.tool_response;
-        let of_teammate = response.task_type.as_str().is_some_and(|kind| kind.contains("teammate"));
-        let mut described =
-            lead.spawned.iter().filter(|(_, description)| response.command.as_str() == Some(description));
+        let mut described = lead.spawned.iter().filter(|(_, spawned_as)| description == Some(spawned_as));
         match (described.next(), described.next()) {
-            (Some((name, _)), None) if of_teammate => self.shut_down(lead, name),
+            (Some((name, _)), None) => self.shut_down(lead, name),
             _ => Ok(()),
         }
     }

@@ -147,7 +147,7 @@ impl Reader<'_> {
 
 /// The name in an address, which may also be `name@team` or an agent id.
 pub fn addressee(address: &str) -> &str {
-    super::client::teammate_in_id(address).unwrap_or(address.split('@').next().unwrap_or(address))
+    super::names::teammate_in_id(address).unwrap_or(address.split('@').next().unwrap_or(address))
 }
 
 /// The first message of a transcript.

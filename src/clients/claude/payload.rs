@@ -1,0 +1,189 @@
+//! What Claude Code sends a hook, and how it takes an answer.
+
+use std::io::{BufReader, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::tool::{self, Input, Response};
+use super::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
+use super::{lenient, names};
+use crate::session::{self, Answer, Call, Effect, Env, Event, Moment, Post, Reply, Start, Voice};
+
+/// The status with which a hook blocks on purpose.
+const BLOCK: u8 = 2;
+
+/// A longer payload, such as that of a large Write, is parsed as it arrives and not kept.
+const LONGEST_KEPT: u64 = 1 << 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Payload {
+    hook_event_name: String,
+    session_id: String,
+    transcript_path: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    agent_id: Option<String>,
+    agent_transcript_path: Option<PathBuf>,
+    teammate_name: Option<String>,
+    team_name: Option<String>,
+    source: Option<String>,
+    reason: Option<String>,
+    last_assistant_message: Option<String>,
+    stop_hook_active: bool,
+    tool_name: String,
+    #[serde(deserialize_with = "lenient::object")]
+    tool_input: Input,
+    #[serde(deserialize_with = "lenient::object")]
+    tool_response: Response,
+    #[serde(skip)]
+    bytes: Vec<u8>,
+    #[serde(skip)]
+    env: Option<Env>,
+}
+
+impl Payload {
+    pub fn read(mut input: impl Read, env: Env) -> Result<Self> {
+        let mut bytes = Vec::with_capacity(4096);
+        input.by_ref().take(LONGEST_KEPT).read_to_end(&mut bytes)?;
+        let payload = if (bytes.len() as u64) < LONGEST_KEPT {
+            serde_json::from_slice(&bytes).map(|payload| Self { bytes, ..payload })
+        } else {
+            let mut input = bytes.chain(input).take(lenient::LONGEST);
+            let payload = serde_json::from_reader(BufReader::new(&mut input));
+            ensure!(
+                payload.is_ok() || input.limit() > 0,
+                "standard input is longer than {} MiB",
+                lenient::LONGEST >> 20
+            );
+            payload
+        };
+        Ok(Self { env: Some(env), ..payload.context("standard input is not a hook's JSON")? })
+    }
+
+    fn moment(&self) -> Result<Option<Moment<'_>>> {
+        Ok(Some(match self.hook_event_name.as_str() {
+            "SessionStart" => Moment::Started(match self.source.as_deref() {
+                Some("resume") => Start::Resumed,
+                Some("clear") => Start::Cleared,
+                Some("compact") => Start::Compacted,
+                _ => Start::New,
+            }),
+            "SessionEnd" => Moment::Ended { cleared: self.reason.as_deref() == Some("clear") },
+            "UserPromptSubmit" => Moment::Prompted,
+            "PreToolUse" => Moment::BeforeTool,
+            "PostToolUse" => Moment::AfterTool(self.effect()),
+            "PostToolUseFailure" => Moment::ToolFailed,
+            "SubagentStart" => Moment::Woken,
+            "Stop" | "SubagentStop" => Moment::TurnEnded {
+                answer: self.last_assistant_message.as_deref(),
+                prolonged: self.stop_hook_active,
+            },
+            "StopFailure" => Moment::TurnFailed,
+            "TeammateIdle" => Moment::Idle,
+            "PreCompact" => Moment::Compacting,
+            "Notification" | "PermissionRequest" | "PostCompact" | "TaskCompleted" | "TaskCreated" => {
+                return Ok(None);
+            }
+            unknown => anyhow::bail!("unknown event {unknown:?}"),
+        }))
+    }
+
+    fn call(&self) -> Call<'_> {
+        tool::call(&self.tool_name, &self.tool_input)
+    }
+
+    fn effect(&self) -> Effect<'_> {
+        let response = &self.tool_response;
+        match (self.call(), response.name.as_str()) {
+            _ if response.failed() => Effect::Failed,
+            (Call::Spawn(spawn), Some(name)) if *response.status == "teammate_spawned" => Effect::Spawned {
+                name,
+                id: response.agent_id.as_str().filter(|id| names::teammate_in_id(id).is_some()),
+                crew: response.team_name.as_str(),
+                model: spawn.model.or(response.model.as_str()),
+                role: transcript::without_brief(spawn.prompt),
+            },
+            (Call::Stop(task), _) => {
+                let of_teammate = response.task_type.as_str().is_some_and(|kind| kind.contains("teammate"));
+                let description = response.command.as_str().filter(|_| of_teammate);
+                Effect::Stopped { name: transcript::addressee(task), description }
+            }
+            _ => Effect::Done,
+        }
+    }
+
+    fn voice(&self) -> Voice<'_> {
+        match (self.agent_id.as_deref(), self.teammate_name.clone().zip(self.team_name.clone())) {
+            (Some(id), _) => names::teammate_in_id(id).map_or(Voice::Subagent, |name| Voice::Teammate {
+                id,
+                name,
+                transcript: self.agent_transcript_path.clone(),
+            }),
+            (None, Some((name, crew))) => Voice::Named(Post { name, crew }),
+            (None, None) => Voice::Main,
+        }
+    }
+
+    /// All of the tool's arguments, for a rewrite, which must give back those that it leaves alone.
+    fn rewritten(&self, change: impl FnOnce(&mut Value)) -> Result<Value> {
+        let mut payload: Value =
+            serde_json::from_slice(&self.bytes).context("the call is too long to rewrite")?;
+        change(&mut payload["tool_input"]);
+        Ok(self.specific(json!({ "updatedInput": payload["tool_input"] })))
+    }
+
+    fn specific(&self, mut fields: Value) -> Value {
+        fields["hookEventName"] = self.hook_event_name.as_str().into();
+        json!({ "hookSpecificOutput": fields })
+    }
+}
+
+impl session::Payload for Payload {
+    fn event(&self) -> Result<Option<Event<'_>>> {
+        let variable = |name| self.env?(name);
+        Ok(self.moment()?.map(|moment| Event {
+            name: &self.hook_event_name,
+            moment,
+            session: &self.session_id,
+            voice: self.voice(),
+            transcript: self.transcript_path.as_deref(),
+            cwd: self.cwd.as_deref(),
+            calls: vec![self.call()],
+            pid: variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
+            pane: variable("TMUX_PANE"),
+            // Under `claude -p` there are no teams either.
+            attended: variable("CLAUDE_CODE_ENTRYPOINT").is_none_or(|entry| entry != "sdk-cli"),
+        }))
+    }
+
+    fn word(&self, answer: Answer) -> Result<Reply> {
+        let json = match answer {
+            Answer::Nothing => return Ok(Reply::default()),
+            Answer::Block(reason) => {
+                return Ok(Reply { stderr: reason + "\n", status: BLOCK, ..Reply::default() });
+            }
+            Answer::Context(text) => self.specific(json!({ "additionalContext": text })),
+            Answer::Deny(reason) => {
+                self.specific(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
+            }
+            Answer::Run(line) => self.rewritten(|input| input["command"] = line.into())?,
+            Answer::Spawn { briefing, model } => self.rewritten(|input| {
+                let own = transcript::without_brief(input["prompt"].as_str().unwrap_or_default());
+                let briefing = briefing.replace(BRIEF_CLOSE, "");
+                input["prompt"] =
+                    format!("{own}\n\n{BRIEF_OPEN}\n{}\n{BRIEF_CLOSE}", briefing.trim_end()).into();
+                if let (None, Some(model)) =
+                    (input["model"].as_str(), model.as_deref().and_then(names::model_family))
+                {
+                    input["model"] = model.into();
+                }
+            })?,
+            Answer::Continue(reason) => json!({ "decision": "block", "reason": reason }),
+            Answer::EndTurn => json!({ "continue": false, "stopReason": "atwz: checkpoint saved" }),
+        };
+        Ok(Reply { stdout: format!("{json}\n"), ..Reply::default() })
+    }
+}

@@ -1,0 +1,70 @@
+//! Answers a client's hook. It never fails: what goes wrong is logged, for `atwz doctor` to show.
+
+use std::io::Read;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use chrono::Utc;
+
+use super::caller::{clock, variable};
+use super::pack::pack_if_due;
+use crate::clients;
+use crate::model::Time;
+use crate::session::hook::{self, Hook};
+use crate::session::{Client, Reply, errors};
+use crate::store::Location;
+use crate::zone::Zone;
+
+/// It takes no `Caller`, so that an event that needs nothing costs nothing.
+#[derive(Default)]
+pub struct Request<'a> {
+    pub client: Option<&'a str>,
+    pub dir: Option<&'a Path>,
+    /// An argument that a later version's installer may have written.
+    pub unknown: Option<&'a str>,
+}
+
+pub fn answer(request: &Request<'_>, input: &mut dyn Read) -> Reply {
+    let client = clients::ALL.named(request.client);
+    let log = |error| {
+        if let Some(location) = locate(request, client.as_ref().ok().copied(), None) {
+            errors::log(&location, now(), "hook", error);
+        }
+    };
+    let unknown = request.unknown.map(|argument| anyhow!("unknown argument {argument:?}"));
+    unknown.iter().chain(client.as_ref().err()).for_each(log);
+    let reply = client.as_ref().map_or(Ok(Reply::default()), |client| reply(request, *client, input));
+    reply.as_ref().err().into_iter().for_each(log);
+    reply.unwrap_or_default()
+}
+
+fn reply(request: &Request<'_>, client: &dyn Client, input: &mut dyn Read) -> Result<Reply> {
+    let payload = client.hear(input, variable)?;
+    let Some(event) = payload.event()?.filter(|event| !hook::is_irrelevant(event)) else {
+        return Ok(Reply::default());
+    };
+    let Some(location) = locate(request, Some(client), event.cwd) else {
+        return Ok(Reply::default());
+    };
+    let now = now();
+    let hook = Hook::new(clients::ALL, client, &event, &location, now);
+    let reply = panic::catch_unwind(AssertUnwindSafe(|| payload.word(hook.answer()?)))
+        .unwrap_or_else(|_| Err(anyhow!("atwz crashed, which is a bug")))
+        .inspect_err(|error| errors::log(&location, now, event.name, error));
+    if hook.opened_store() {
+        pack_if_due(&location);
+    }
+    Ok(reply.unwrap_or_default())
+}
+
+/// The session's project comes before its current folder, which may be in a submodule or outside.
+fn locate(request: &Request<'_>, client: Option<&dyn Client>, cwd: Option<&Path>) -> Option<Location> {
+    let project = client.and_then(|client| client.project(variable));
+    let dir = request.dir.or(project.as_deref()).or_else(|| cwd.filter(|cwd| cwd.is_dir()));
+    Location::find(dir.unwrap_or(Path::new("."))).filter(Zone::is_enabled)
+}
+
+fn now() -> Time {
+    clock().unwrap_or_else(|_| Utc::now().fixed_offset())
+}

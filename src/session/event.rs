@@ -1,0 +1,106 @@
+//! What a client's hook reports, in the same terms for every client.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::call::Call;
+
+#[derive(Default)]
+pub struct Event<'a> {
+    /// The client's own word for it, for the log.
+    pub name: &'a str,
+    pub moment: Moment<'a>,
+    /// The client's id of the session.
+    pub session: &'a str,
+    pub voice: Voice<'a>,
+    /// Where the client keeps the session's main conversation. Only its own reader opens this.
+    pub transcript: Option<&'a Path>,
+    pub cwd: Option<&'a Path>,
+    /// What the tool call does. One patch may edit several files.
+    pub calls: Vec<Call<'a>>,
+    /// The client's process, if it lives and dies with the session.
+    pub pid: Option<i32>,
+    /// The terminal pane that the client runs in.
+    pub pane: Option<String>,
+    /// Whether a turn can be prolonged, with someone there to wait for it.
+    pub attended: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Moment<'a> {
+    Started(Start),
+    #[default]
+    Prompted,
+    BeforeTool,
+    AfterTool(Effect<'a>),
+    /// A tool failed, and the model can be told nothing.
+    ToolFailed,
+    /// A teammate or a subagent starts, or wakes.
+    Woken,
+    /// `prolonged` if a hook has already kept this turn going.
+    TurnEnded {
+        answer: Option<&'a str>,
+        prolonged: bool,
+    },
+    TurnFailed,
+    /// A teammate is about to wait for mail.
+    Idle,
+    Compacting,
+    /// `cleared` if the same process goes on, as a new session.
+    Ended {
+        cleared: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Start {
+    New,
+    Resumed,
+    Cleared,
+    Compacted,
+}
+
+/// What came of a tool call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect<'a> {
+    Done,
+    Failed,
+    /// A teammate runs under `name`. It has an `id` if it shares the session.
+    Spawned {
+        name: &'a str,
+        id: Option<&'a str>,
+        crew: Option<&'a str>,
+        model: Option<&'a str>,
+        role: &'a str,
+    },
+    /// A task was stopped. It may be a teammate, known by name or by the description of its spawn.
+    Stopped {
+        name: &'a str,
+        description: Option<&'a str>,
+    },
+}
+
+/// Which of the session's conversations speaks.
+#[derive(Default)]
+pub enum Voice<'a> {
+    #[default]
+    Main,
+    /// The main one, which the client says is a teammate's.
+    Named(Post),
+    /// A teammate that shares the session, and so its shell, with its lead.
+    Teammate {
+        id: &'a str,
+        name: &'a str,
+        transcript: Option<PathBuf>,
+    },
+    Subagent,
+}
+
+/// A teammate's place in the client's own team.
+#[derive(Clone, PartialEq)]
+pub struct Post {
+    pub name: String,
+    pub crew: String,
+}
