@@ -31,7 +31,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             }
             None => page.line("You act as the user: no agent is bound."),
         }
-        page.line(if hooks {
+        page.line(if standing.hooks {
             "The hooks are active."
         } else {
             "The hooks are not active, so nothing is recorded for you."
