@@ -7,9 +7,11 @@ use anyhow::Result;
 use super::answers::Answers;
 use super::contribution::{Contribution, Revision, head};
 use crate::model::checkpoint::Topic;
-use crate::model::document::{Document, markdown};
+use crate::model::document::Document;
 use crate::model::lists::{promises, tasks};
-use crate::model::{Agent, Checkpoint, Decision, Kind, Place, Time, WorkFile, ZonePath, journal, text, time};
+use crate::model::{
+    Agent, Checkpoint, Decision, Kind, Place, Time, WorkFile, ZonePath, journal, markdown, time,
+};
 use crate::store::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +98,9 @@ impl Findings {
             Place::Workstation(agent, WorkFile::Journal) => self.edits(&agent, revision),
             Place::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
             Place::Workstation(agent, WorkFile::Completed) => {
-                for item in head(&revision.added).lines().filter_map(markdown::item) {
+                for item in
+                    markdown::prose(head(&revision.added)).filter_map(|(_, line)| markdown::item(line))
+                {
                     self.finished(&agent, without_labels(item.text));
                 }
             }
@@ -142,7 +146,7 @@ impl Findings {
         }
         // A question that was reworded, or that the new text speaks to, did not just vanish.
         let mut said = Answers::default();
-        text::items(head(&revision.added)).iter().for_each(|item| said.add(item));
+        markdown::items(head(&revision.added)).iter().for_each(|item| said.add(item));
         for question in dropped.into_iter().filter(|question| !said.speak_to(question)) {
             self.add(FactKind::Dropped, agent, question);
         }
@@ -183,8 +187,9 @@ impl Findings {
         {
             self.add(FactKind::Task, agent, task.text);
         }
-        for item in
-            head(&revision.added).lines().filter_map(markdown::item).filter(|item| item.checked == Some(true))
+        for item in markdown::prose(head(&revision.added))
+            .filter_map(|(_, line)| markdown::item(line))
+            .filter(|item| item.checked == Some(true))
         {
             self.finished(agent, item.text);
         }

@@ -11,7 +11,7 @@ use super::filter::Selection;
 use super::terms::Query;
 use super::{Filter, History, Subject};
 use crate::error::refuse;
-use crate::model::{Actor, Kind, Place, Time, When, ZonePath, text};
+use crate::model::{Actor, Kind, Place, Time, When, ZonePath, markdown, text};
 use crate::store::Oid;
 use crate::zone::{Scope, Zone};
 
@@ -104,7 +104,7 @@ impl Search {
         }
         let ellipsis = |cut: bool| if cut { "…" } else { "" };
         let words = text::one_line(&text[start..end]);
-        let words = text::list_item(&words).unwrap_or(&words);
+        let words = markdown::after_bullet(&words).unwrap_or(&words);
         let snippet = format!("{}{words}{}", ellipsis(start > line_start), ellipsis(end < line_end));
 
         let mut matches: Vec<Range<usize>> = self.0.find(&snippet).into_iter().flatten().collect();

@@ -9,8 +9,8 @@ use super::facts::FactKind;
 use super::filter::Selection;
 use super::index::Index;
 use super::{Entry, History, ledger};
-use crate::model::document::{self, markdown};
-use crate::model::{Actor, Agent, Kind, Time, text};
+use crate::model::document;
+use crate::model::{Actor, Agent, Kind, Time, markdown, text};
 use crate::store::Oid;
 
 /// No stretch of work reaches further than this from an edit, in seconds.
@@ -247,8 +247,9 @@ fn editors(edits: &[Found]) -> Vec<Editor> {
 }
 
 fn handoff_reason(document: &str) -> Option<String> {
-    let fields =
-        document.lines().filter_map(|line| markdown::labelled(text::list_item(line.trim()).unwrap_or(line)));
+    let fields = document
+        .lines()
+        .filter_map(|line| markdown::labelled(markdown::after_bullet(line.trim()).unwrap_or(line)));
     fields.filter(|(label, _)| label.eq_ignore_ascii_case("why")).map(|(_, why)| text::one_line(why)).next()
 }
 

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::document::markdown;
 use super::journal::{self, Entry};
-use super::{Name, Time, checkpoint, text};
+use super::markdown::{self, Part};
+use super::{Name, Time, text};
 
 /// What was decided, and why.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -44,23 +44,7 @@ impl Choice {
 
     /// Whether it is a decision, and not a way to say that there is none.
     fn is_one(&self) -> bool {
-        const NO_NEWS: [&str; 9] = [
-            "no new decision",
-            "no decision",
-            "none ",
-            "nothing new",
-            "unchanged",
-            "no change",
-            "same as ",
-            "无新",
-            "没有新",
-        ];
-        let key = self.key();
-        let key = key.trim_matches(|c: char| !c.is_alphanumeric());
-        !key.is_empty()
-            && (self.reason.is_some()
-                || key.chars().count() > 40
-                || !NO_NEWS.iter().any(|words| key.starts_with(words)))
+        !self.text.is_empty() && (self.reason.is_some() || !markdown::is_no_news(&self.text))
     }
 
     fn field(&mut self, label: Label) -> &mut String {
@@ -75,7 +59,7 @@ impl Choice {
     /// Each field on one line, and those that say nothing left out.
     pub fn tidied(self) -> Self {
         let said =
-            |field: String| Some(text::one_line(&field)).filter(|field| !checkpoint::is_nothing(field));
+            |field: String| Some(text::one_line(&field)).filter(|field| !markdown::says_nothing(field));
         Self {
             text: said(self.text).unwrap_or_default(),
             reason: self.reason.and_then(said),
@@ -123,7 +107,7 @@ impl Decision {
 
     /// The ids that a file's entries supersede, the notes of other agents' decisions included.
     fn superseded_in(file: &str) -> HashSet<&str> {
-        let fields = file.lines().map(str::trim).map(|line| text::list_item(line).unwrap_or(line));
+        let fields = file.lines().map(str::trim).map(|line| markdown::after_bullet(line).unwrap_or(line));
         let likely = fields.filter(|field| field.trim_start_matches(['*', '_']).starts_with(['S', 's']));
         likely
             .filter_map(labelled)
@@ -138,8 +122,7 @@ impl Decision {
         let mut choice = Choice::default();
         for line in entry.body.lines() {
             let line = line.trim();
-            let (label, value) =
-                labelled(text::list_item(line).unwrap_or(line)).unwrap_or((Label::Reason, line));
+            let (label, value) = labelled(line).unwrap_or((Label::Reason, line));
             choice.field(label).extend([" ", value]);
         }
         if choice.text.is_empty() && !has_id {
@@ -182,9 +165,8 @@ enum Label {
 
 /// Splits `**Reason**: text` into its label and its text.
 fn labelled(field: &str) -> Option<(Label, &str)> {
-    let (label, value) = field.split_once([':', '：']).filter(|(label, _)| label.len() < 40)?;
-    let bold = label.trim_start().starts_with("**") && !label.ends_with("**");
-    let label = match label.trim().trim_matches(['*', '_']).to_lowercase().as_str() {
+    let (label, value) = markdown::labelled(field)?;
+    let label = match label.trim_matches('_') {
         "decision" | "decided" | "决策" | "决定" | "결정" => Label::Decision,
         "reason" | "why" | "rationale" | "原因" | "理由" | "이유" => Label::Reason,
         "alternative"
@@ -196,22 +178,25 @@ fn labelled(field: &str) -> Option<(Label, &str)> {
         "supersedes" => Label::Supersedes,
         _ => return None,
     };
-    Some((label, value.strip_prefix("**").filter(|_| bold).unwrap_or(value).trim()))
+    Some((label, value))
 }
 
 /// The choices in a checkpoint's section: one per list item, paragraph or `Decision:` label.
 pub fn choices(section: &str) -> Vec<Choice> {
     let mut statements: Vec<Vec<(Label, String)>> = Vec::new();
     let mut after_blank = true;
-    for line in section.lines() {
+    for markdown::Line { text: line, part, .. } in markdown::scan(section) {
         let bare = line.trim();
-        if bare.starts_with("```") {
+        if part != Part::Prose {
+            // Code is part of the statement that it follows.
+            let open = statements.last_mut().and_then(|statement| statement.last_mut());
+            open.filter(|_| part == Part::Code).into_iter().for_each(|(_, open)| open.extend([" ", bare]));
             continue;
         }
-        let item = text::list_item(bare);
+        let item = markdown::after_bullet(bare);
         let fields = table_row(bare).unwrap_or_else(|| fields(item.unwrap_or(bare)));
         let introduces = item.is_none() && bare.ends_with([':', '：']) && fields[0].0.is_none();
-        if bare.is_empty() || bare.starts_with("##") || introduces {
+        if bare.is_empty() || bare.starts_with("##") || bare.starts_with('\\') || introduces {
             after_blank = true;
             continue;
         }

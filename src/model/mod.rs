@@ -10,6 +10,7 @@ mod homes;
 pub mod id;
 pub mod journal;
 pub mod lists;
+pub mod markdown;
 pub mod merge;
 pub mod moves;
 mod name;

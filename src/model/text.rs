@@ -2,58 +2,73 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
-/// Windows-1252 differs from Latin-1 in the bytes 0x80 to 0x9f.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+/// [`verbatim`] gives a byte that does not decode as this character plus its value.
+const STRAY_BYTES: u32 = 0x10_ff00;
 
-/// Reads a file however it was saved: UTF-8, UTF-16 or Windows-1252, with any line ends.
+/// Reads a file as its byte-order mark says, else as UTF-8, with any line ends.
+/// What does not decode reads as U+FFFD, and [`illegible`] says why.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).into(),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).into(),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            str::from_utf8(rest).map_or_else(|_| with_windows_bytes(rest).into(), Cow::Borrowed)
-        }
-    };
+    let (text, ..) = UTF_8.decode(bytes);
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 
+/// Whether the bytes are something other than text, in any encoding.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.contains(&0) && decode(bytes).contains('\0')
+}
+
 /// Why [`decode`] would garble these bytes, if it would.
-pub fn illegible(bytes: &[u8]) -> Option<&'static str> {
-    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return decode(bytes).contains(['\0', '\u{fffd}']).then_some("it is not text");
+pub fn illegible(bytes: &[u8]) -> Option<String> {
+    let (_, encoding, garbled) = UTF_8.decode(bytes);
+    if is_binary(bytes) {
+        return Some("it is not text".into());
     }
-    if bytes.contains(&0) {
-        return Some("it is not text");
-    }
-    // Western text has an accent here and there. Legacy Chinese and Korean come in long runs.
-    let runs = || bytes.windows(4).any(|run| run.iter().all(|byte| !byte.is_ascii()));
-    (str::from_utf8(bytes).is_err() && runs()).then_some("it is not UTF-8")
+    garbled.then(|| match str::from_utf8(bytes) {
+        Err(fault) if encoding == UTF_8 && fault.error_len().is_some() => {
+            format!("line {} is not UTF-8", bytes[..fault.valid_up_to()].split(|&byte| byte == b'\n').count())
+        }
+        _ => format!("its {} is cut short in the middle of a character", encoding.name()),
+    })
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    String::from_utf16_lossy(&units)
+/// [`decode`] for text that will be written back: [`restored`] gives back the bytes that do not decode.
+pub fn verbatim(bytes: &[u8]) -> Cow<'_, str> {
+    if is_utf16(bytes) || str::from_utf8(bytes).is_ok() {
+        return decode(bytes);
+    }
+    let stray = |&byte: &u8| char::from_u32(STRAY_BYTES + u32::from(byte));
+    let chunks = bytes.utf8_chunks();
+    let text: String = chunks
+        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().filter_map(stray)))
+        .collect();
+    decode(text.as_bytes()).into_owned().into()
 }
 
-fn with_windows_bytes(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        for &byte in chunk.invalid() {
-            text.push(WINDOWS_1252.chars().nth(usize::from(byte - 0x80)).unwrap_or(char::from(byte)));
+pub fn restored(text: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(text.len());
+    for c in text.chars() {
+        match u32::from(c).checked_sub(STRAY_BYTES) {
+            Some(byte @ 0x80..) => bytes.push(byte as u8),
+            _ => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
         }
     }
-    text
+    bytes
+}
+
+/// Such a file cannot be edited or appended to as bytes.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 /// The text without anything that a terminal would obey. Newlines and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let obeyed = |c: char| {
         (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{10ff80}'..)
     };
     if is_plain_ascii(text) || !text.contains(obeyed) {
         return text.into();
@@ -117,34 +132,6 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// What follows a list marker (`-`, `*`, `+`, `•` or `1.`), if the line starts with one.
-pub fn list_item(line: &str) -> Option<&str> {
-    after_marker(line).filter(|rest| rest.starts_with(char::is_whitespace)).map(str::trim)
-}
-
-/// The same, with or without a space after the marker.
-pub fn after_marker(line: &str) -> Option<&str> {
-    match line.trim_start_matches(|c: char| c.is_ascii_digit()) {
-        after_digits if after_digits.len() < line.len() => after_digits.strip_prefix(['.', ')']),
-        _ => line.strip_prefix(['-', '*', '+', '•']),
-    }
-}
-
-/// The list items and paragraphs of some Markdown, each on one line.
-pub fn items(markdown: &str) -> Vec<String> {
-    let mut items: Vec<String> = Vec::new();
-    let mut open = false;
-    for line in markdown.lines() {
-        match (list_item(line), items.last_mut()) {
-            _ if line.trim().is_empty() => {}
-            (None, Some(item)) if open => item.extend([" ", line]),
-            (item, _) => items.push(item.unwrap_or(line).to_owned()),
-        }
-        open = !line.trim().is_empty();
-    }
-    items.iter().map(|item| one_line(item)).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -152,7 +139,7 @@ mod tests {
     #[test]
     fn any_way_of_saving_a_file_reads_alike() {
         let wide: Vec<u8> = "\u{feff}café —\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [&wide[..], "\u{feff}café —\r".as_bytes(), b"caf\xe9 \x97\r\n"] {
+        for bytes in [&wide[..], "\u{feff}café —\r".as_bytes()] {
             assert_eq!(decode(bytes), "café —\n");
             assert_eq!(illegible(bytes), None);
         }
@@ -160,7 +147,7 @@ mod tests {
 
     #[test]
     fn legacy_korean_is_not_misread_as_western_text() {
-        assert_eq!(illegible(b"## \xb8\xf1\xc7\xa5\n"), Some("it is not UTF-8"));
+        assert_eq!(illegible(b"## \xb8\xf1\xc7\xa5\n"), Some("line 1 is not UTF-8".into()));
     }
 
     #[test]

@@ -41,6 +41,8 @@ pub fn parse_utc(text: &str) -> Option<Time> {
 }
 
 /// Reads a day. `03/02/2027` could be either of two, and is not read; `13/02/2027` is.
+///
+/// interim is no substitute: it reads four of the ten spellings in this file's test, and guesses at that day.
 pub fn parse_day(text: &str) -> Option<NaiveDate> {
     const FORMATS: [&str; 12] = [
         "%Y-%m-%d",

@@ -12,7 +12,7 @@ use crate::error::refuse;
 use crate::model::checkpoint::Topic;
 use crate::model::journal::{self, Entry};
 use crate::model::lists::tasks;
-use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, ZonePath};
+use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
 
 const TASK_COMPLETED: &str = "task_completed";
@@ -85,7 +85,10 @@ impl Zone {
             if checkpoint.sections().next().is_none() {
                 return Err(empty());
             }
-            tree.put(&agent.file(WorkFile::CHECKPOINT), checkpoint.render(agent.name(), &stamp))?;
+            tree.put(
+                &agent.file(WorkFile::CHECKPOINT),
+                text::restored(&checkpoint.render(agent.name(), &stamp)),
+            )?;
             self.keep_entries(tree, agent, &own_journal, &checkpoint.part_b)?;
             let action = self.book_checkpoint(tree, agent, &update, &stamp)?;
             if trigger.0 == TASK_COMPLETED {

@@ -110,3 +110,36 @@ fn escape_sequences_in_an_agents_text_are_never_printed() {
     }
     assert!(!sandbox.git("log atwz").contains(['\x1b', '\x07', '\u{9b}']));
 }
+
+#[test]
+fn input_that_does_not_decode_is_refused_with_its_cause() {
+    let sandbox = Sandbox::with_team();
+    for (input, cause) in [
+        (&b"## Goal\nAsk \xd5\xc5\n"[..], "line 2 is not UTF-8"),
+        (b"## Goal\nThe caf\xe9 opens\n", "line 2 is not UTF-8"),
+        (b"## Goal\n\xe4\xbf\xae\xe5\xa4", "cut short"),
+        (b"\xff\xfea\0b", "UTF-16LE is cut short"),
+    ] {
+        assert_says(&sandbox.fails_with("checkpoint --as shop", input), &["standard input", cause]);
+    }
+}
+
+#[test]
+fn a_stored_file_that_does_not_decode_opens_with_a_warning_and_keeps_its_bytes() {
+    let sandbox = Sandbox::with_team();
+    for (file, start, change) in [
+        ("TODO.md", "- [ ] Ask", "task done Ask --as shop"),
+        ("commitments.md", "- Ask", "promise done Ask --as shop"),
+        ("decisions.md", "### 2027-02-01 — Ask", "decide Ship --why Ready --as shop"),
+        ("working-context.md", "## Goal\nAsk", "checkpoint --as shop"),
+    ] {
+        let path = format!("shop_team/{file}");
+        sandbox.edit(&path, [start.as_bytes(), b" \xd5\xc5 at the caf\xe9\n"].concat());
+        sandbox.ok("save");
+        assert_says(&sandbox.notes("brief shop", ""), &[&path, "is not UTF-8"]);
+        assert_says(&sandbox.ok("brief shop"), &["at the caf\u{fffd}"]);
+        sandbox.ok_with(change, "### 4. In-Flight Work\nRest.");
+        let kept = std::fs::read(sandbox.zone_path(&path)).unwrap();
+        assert!(kept.windows(14).any(|bytes| bytes == b"\xd5\xc5 at the caf\xe9"), "{file}");
+    }
+}

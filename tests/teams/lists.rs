@@ -163,3 +163,51 @@ fn a_member_who_was_away_finds_the_rule_in_its_brief() {
     assert_says(&zone.stored("shop_team/RULES_LEDGER.md"), &rows);
     assert_says(&zone.fails("rule issue y --amends R-1 --as shop"), &["no rule"]);
 }
+
+#[test]
+fn list_items_in_fenced_code_are_not_decisions_tasks_or_promises() {
+    for code in
+        ["```yaml\n- [ ] SAMPLE\n```", "````md\n```\n- [ ] SAMPLE\n```\n````", "  ~~~\n  - [ ] SAMPLE\n  ~~~"]
+    {
+        let zone = Sandbox::with_team();
+        let list = format!("- [ ] Ship it\n{code}\n- [ ] Test it\n");
+        zone.edit("shop_team/TODO.md", &list);
+        let saved =
+            zone.json_with("checkpoint --as shop", format!("## Decisions\n{list}## Commitments\n{list}"));
+        assert_eq!(saved["decisions"].as_array().unwrap().len(), 2, "{code}");
+        for listed in [zone.ok("task list --as shop"), zone.ok("promise list")] {
+            assert!(listed.contains("Test it") && !listed.contains("SAMPLE"), "{listed}");
+        }
+    }
+}
+
+#[test]
+fn a_fence_left_open_in_a_checkpoint_hides_no_decision() {
+    let text = "## Decisions\n- Ship it\n```sh\n- Test it\n";
+    assert_eq!(
+        Sandbox::with_team().json_with("checkpoint --as shop", text)["decisions"].as_array().unwrap().len(),
+        2
+    );
+}
+
+#[test]
+fn a_promise_or_a_decision_may_start_with_a_denial() {
+    let zone = Sandbox::with_team();
+    let meant = [
+        "Nothing ships before Friday",
+        "None of the routes will go",
+        "No new endpoints until March",
+        "没有评审不发布",
+    ];
+    let no_news = [
+        "None since the last checkpoint.",
+        "No open commitments",
+        "Nothing new (all done)",
+        "Unchanged; see above",
+        "暂无新承诺",
+    ];
+    let list: String = meant.iter().chain(&no_news).map(|item| format!("- {item}\n")).collect();
+    let saved = zone.json_with("checkpoint --as shop", format!("## Decisions\n{list}## Commitments\n{list}"));
+    assert_eq!(saved["decisions"].as_array().unwrap().len(), meant.len());
+    assert_eq!(each(&zone.json("promise list")["promises"], "text"), meant);
+}

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::audit::terms;
-use crate::model::text;
+use crate::model::{markdown, text};
 
 /// The lengths at which people and editors wrap prose.
 const WRAPPED: std::ops::RangeInclusive<usize> = 45..=120;
@@ -12,9 +12,7 @@ const WRAPPED: std::ops::RangeInclusive<usize> = 45..=120;
 pub fn split(text: &str) -> Vec<String> {
     let mut blocks: Vec<String> = Vec::new();
     let mut previous = "";
-    let mut fenced = false;
-    for line in text.lines().map(str::trim_end) {
-        fenced ^= line.trim_start().starts_with("```");
+    for (line, fenced) in markdown::scan(text).map(|line| (line.text.trim_end(), line.is_code())) {
         match blocks.last_mut() {
             _ if line.is_empty() => {}
             Some(block) if !fenced && continues(previous, line) => {
@@ -23,28 +21,28 @@ pub fn split(text: &str) -> Vec<String> {
             }
             _ => blocks.push(line.to_owned()),
         }
-        previous = line;
+        previous = if fenced { "" } else { line };
     }
     blocks
 }
 
 fn continues(previous: &str, line: &str) -> bool {
-    if previous.is_empty() || text::list_item(line.trim_start()).is_some() {
+    if previous.is_empty() || markdown::after_bullet(line.trim_start()).is_some() {
         return false;
     }
     line.starts_with([' ', '\t'])
         || (WRAPPED.contains(&previous.chars().count()) && !is_laid_out(previous) && !is_laid_out(line))
 }
 
-/// A heading, a fence, a table's row or aligned columns: its line break is meant.
+/// A heading, a table's row or aligned columns: its line break is meant.
 fn is_laid_out(line: &str) -> bool {
-    ["|", "```", "# ", "##"].iter().any(|start| line.starts_with(start)) || line.trim().contains("   ")
+    ["|", "# ", "##"].iter().any(|start| line.starts_with(start)) || line.trim().contains("   ")
 }
 
 /// A block without its bullet or number.
 fn without_marker(block: &str) -> &str {
     let block = block.trim_start();
-    text::list_item(block).unwrap_or(block)
+    markdown::after_bullet(block).unwrap_or(block)
 }
 
 /// What a block says, on one line: the same however it is wrapped or numbered.

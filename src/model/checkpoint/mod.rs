@@ -12,6 +12,7 @@ use serde::Serialize;
 pub use topic::Topic;
 
 use super::decision::{self, Choice};
+use super::markdown::{self, says_nothing};
 use super::{Name, Stamp, text, time};
 
 /// With the limit on size, this bounds the memory that reading a checkpoint takes.
@@ -61,7 +62,7 @@ impl Section {
 
     /// Whether the section is blank or says `None`.
     pub fn is_empty(&self) -> bool {
-        is_nothing(&self.body)
+        says_nothing(&self.body)
     }
 
     /// The heading without a standard section's number.
@@ -74,24 +75,18 @@ impl Section {
     }
 }
 
-/// Whether text is blank, or one of the ways to say that there is nothing.
-pub fn is_nothing(text: &str) -> bool {
-    let word = text.trim_matches(|c: char| c.is_whitespace() || "-*_.。()（）`".contains(c));
-    ["", "none", "n/a", "无", "暂无", "없음"].iter().any(|nothing| word.eq_ignore_ascii_case(nothing))
-}
-
 impl Checkpoint {
     /// Reads decoded text. Any text is some checkpoint, if only an empty one.
     pub fn parse(text: &str) -> Self {
         parse::checkpoint(text)
     }
 
-    /// Reads a file, unless it is damaged.
+    /// Reads a file, unless it is damaged. Its text is [`text::verbatim`], so an update keeps every byte.
     pub fn read(file: &[u8]) -> Result<Self> {
-        if let Some(fault) = text::illegible(file) {
-            bail!(fault);
+        if text::is_binary(file) {
+            bail!("it is not text");
         }
-        let text = text::decode(file);
+        let text = text::verbatim(file);
         if text.lines().count() > MOST_LINES {
             bail!("it has more than {MOST_LINES} lines");
         }
@@ -104,7 +99,7 @@ impl Checkpoint {
 
     /// The same, with sections made of its text if it has none.
     pub fn sectioned(self) -> Self {
-        if !self.sections.is_empty() || is_nothing(&self.intro) {
+        if !self.sections.is_empty() || says_nothing(&self.intro) {
             return self;
         }
         Self { part_b: self.part_b, ..Self::parse(&parse::with_headings(&self.intro)) }
@@ -146,7 +141,7 @@ impl Checkpoint {
     /// The list items on a topic, each on one line. A paragraph counts as an item.
     pub fn items(&self, topic: Topic) -> Vec<String> {
         let bodies = self.sections().filter(|section| section.topic == Some(topic));
-        bodies.flat_map(|section| text::items(&section.body)).filter(|item| !is_nothing(item)).collect()
+        bodies.flat_map(|section| markdown::items(&section.body)).filter(|item| !says_nothing(item)).collect()
     }
 
     pub fn blockers(&self) -> Vec<String> {
@@ -175,7 +170,7 @@ impl Checkpoint {
         let first_words = || {
             let body =
                 self.objective().or_else(|| Some(&self.sections().next()?.body)).unwrap_or(&self.intro);
-            text::items(body).into_iter().next()
+            markdown::items(body).into_iter().next()
         };
         title.map(text::one_line).or_else(first_words)
     }

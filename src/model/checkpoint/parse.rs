@@ -1,6 +1,7 @@
 //! Finding the sections in Markdown as agents really write it.
 
-use super::{Checkpoint, MOST_LINES, Section, Topic};
+use super::{Checkpoint, Section, Topic};
+use crate::model::markdown::{self, Part};
 
 /// Lines of the file's frame, which every checkpoint writes afresh.
 const FRAME: [&str; 9] = [
@@ -82,8 +83,7 @@ pub(super) fn checkpoint(text: &str) -> Checkpoint {
 /// Gives text that has no headings some: a line `Goal: ship` starts the section on that topic, and
 /// what comes before any such line is the active task. A fence around the whole text is dropped.
 pub(super) fn with_headings(text: &str) -> String {
-    let fenced = text.split_once('\n').filter(|(first, _)| fence(first).is_some());
-    let text = fenced.and_then(|(_, rest)| rest.strip_suffix("```")).unwrap_or(text);
+    let text = markdown::unfenced(text);
     if !checkpoint(text).sections.is_empty() {
         return text.to_owned();
     }
@@ -106,25 +106,21 @@ pub(super) fn with_headings(text: &str) -> String {
 
 /// The number of the first line that git marked as a conflict.
 pub(super) fn conflict_marker(text: &str) -> Option<usize> {
-    let fenced = fenced(&text.lines().collect::<Vec<_>>());
-    let marked = |marker: &str| {
-        text.lines().zip(&fenced).position(|(line, fenced)| !fenced && line.starts_with(marker))
-    };
+    let marked =
+        |marker| markdown::scan(text).position(|line| !line.is_code() && line.text.starts_with(marker));
     marked(">>>>>>> ").and(marked("<<<<<<< ")).map(|index| index + 1)
 }
 
 fn lines(text: &str) -> Vec<Line<'_>> {
-    let raw: Vec<&str> = text.splitn(MOST_LINES + 1, '\n').collect();
-    let mut lines = Vec::with_capacity(raw.len());
-    let mut offset = 0;
-    for (text, fenced) in raw.iter().zip(fenced(&raw)) {
+    let mut lines: Vec<Line> = Vec::new();
+    for markdown::Line { text, offset, part, .. } in markdown::scan(text) {
+        let is_prose = part == Part::Prose;
         match lines.last_mut() {
-            Some(above @ Line { heading: None, .. }) if !fenced && underlines(text, above.text) => {
+            Some(above @ Line { heading: None, .. }) if is_prose && underlines(text, above.text) => {
                 above.heading = Some((2, above.text.trim()));
             }
-            _ => lines.push(Line { text, offset, heading: heading(text).filter(|_| !fenced) }),
+            _ => lines.push(Line { text, offset, heading: heading(text).filter(|_| is_prose) }),
         }
-        offset += text.len() + 1;
     }
     lines
 }
@@ -142,43 +138,15 @@ fn is_familiar(heading: &str) -> bool {
     Topic::standard(heading).or_else(|| Topic::implied(heading)).is_some()
 }
 
-/// Which lines lie in a code block. A fence that is never closed hides nothing.
-fn fenced(lines: &[&str]) -> Vec<bool> {
-    let mut fenced = vec![false; lines.len()];
-    let mut open = None;
-    for (index, line) in lines.iter().enumerate() {
-        match open {
-            None => open = fence(line).map(|fence| (index, fence)),
-            Some((start, opener)) if closes(line, opener) => {
-                fenced[start..=index].fill(true);
-                open = None;
-            }
-            Some(_) => {}
-        }
-    }
-    fenced
-}
-
-fn fence(line: &str) -> Option<&str> {
-    let line = line.trim_start();
-    let mark = line.chars().next().filter(|&c| c == '`' || c == '~')?;
-    let rest = line.trim_start_matches(mark);
-    Some(&line[..line.len() - rest.len()]).filter(|fence| fence.len() >= 3 && !rest.contains('`'))
-}
-
-fn closes(line: &str, opener: &str) -> bool {
-    fence(line).is_some_and(|fence| fence == line.trim() && fence.starts_with(opener))
-}
-
-/// Trims a body and closes a fence left open, which would swallow the sections after it.
+/// Trims a body, and escapes a fence or a comment left open: a later section could close it, and be swallowed.
 fn finished(body: &str) -> String {
     let blank = body.len() - body.trim_start().len();
     let body = body[body[..blank].rfind('\n').map_or(0, |newline| newline + 1)..].trim_end();
-    let open = body.lines().fold(None, |open, line| match open {
-        None => fence(line),
-        Some(opener) => (!closes(line, opener)).then_some(opener),
-    });
-    open.map_or_else(|| body.to_owned(), |fence| format!("{body}\n{fence}"))
+    let escaped = |line: markdown::Line| match line.text.find(['`', '~', '<']) {
+        Some(at) if line.part == Part::Stray => format!("{}\\{}", &line.text[..at], &line.text[at..]),
+        _ => line.text.to_owned(),
+    };
+    markdown::scan(body).map(escaped).collect::<Vec<_>>().join("\n")
 }
 
 /// The depth and text of a heading. A standard title counts in bold or without its space, too.

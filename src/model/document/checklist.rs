@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{MOST_ADDRESSES, front_matter, markdown};
+use super::{MOST_ADDRESSES, front_matter};
+use crate::model::markdown;
 
 pub const HEADING: &str = "## Completion Checklist";
 
@@ -44,7 +45,7 @@ impl Row {
 pub fn rows(text: &str) -> Vec<Row> {
     let mut rows = Vec::new();
     let mut inside = false;
-    for (index, line) in text.lines().enumerate() {
+    for (index, line) in markdown::prose(text) {
         if is_heading(line) {
             inside = true;
             rows.clear();

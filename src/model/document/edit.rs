@@ -3,7 +3,7 @@
 use super::checklist::{self, Row};
 use super::front_matter::{self, FrontMatter};
 use super::{ADDRESS_KEYS, Status};
-use crate::model::document::markdown::Editor;
+use crate::model::markdown::Editor;
 use crate::model::text;
 
 pub fn set_status(bytes: &[u8], status: Status) -> Vec<u8> {

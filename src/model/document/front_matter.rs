@@ -3,7 +3,7 @@
 //! It is read a line at a time, in linear time, and nothing in it nests or expands.
 
 use super::Flaw;
-use crate::model::document::markdown;
+use crate::model::markdown;
 
 /// How far down the front matter may start, below a title or a remark.
 const MOST_LINES_ABOVE: usize = 30;
@@ -233,7 +233,7 @@ fn is_fence(line: &str) -> bool {
 
 /// A comment, or a code fence that was put around the fields.
 fn is_remark(line: &str) -> bool {
-    ["#", "```"].iter().any(|start| line.trim_start().starts_with(start))
+    line.trim_start().starts_with('#') || markdown::fence(line.trim_start()).is_some()
 }
 
 fn key_and_value(line: &str) -> Option<(String, &str)> {

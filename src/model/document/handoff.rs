@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::markdown;
+use crate::model::markdown;
 
 pub const NOT_RECORDED: &str = "Not recorded.";
 

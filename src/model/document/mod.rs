@@ -6,7 +6,6 @@ pub mod edit;
 pub mod file_name;
 pub mod front_matter;
 pub mod handoff;
-pub mod markdown;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -22,7 +21,7 @@ use self::checklist::Row;
 use self::file_name::FileName;
 use self::front_matter::{Field, FrontMatter};
 use super::time::{self, Time};
-use super::{ZonePath, text};
+use super::{ZonePath, markdown, text};
 
 /// A block with any of these keys is a document's front matter.
 const ADDRESS_KEYS: [&str; 3] = ["from", "to", "status"];

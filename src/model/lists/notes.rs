@@ -1,6 +1,6 @@
 //! `notes.md`: reusable knowledge, by topic.
 
-use crate::model::document::markdown::{self, Editor};
+use crate::model::markdown::{self, Editor};
 use crate::model::text;
 
 pub const FILE: &str = "notes.md";

@@ -3,7 +3,7 @@
 use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
-use crate::model::document::markdown::{self, Editor};
+use crate::model::markdown::{self, Editor};
 use crate::model::{text, time};
 
 pub const FILE: &str = "commitments.md";
@@ -97,7 +97,7 @@ impl Promise {
         editor.change(self.line, |line| {
             match markdown::item(line).and_then(|item| self::bracket(item.text)) {
                 Some((_, old, _)) => line.replacen(old, &bracket, 1),
-                None => self.render_with(&bracket),
+                None => parse(line).first().unwrap_or(self).render_with(&bracket),
             }
         });
     }
@@ -155,7 +155,7 @@ pub fn in_section(section: &str) -> Vec<Promise> {
         let runs_on =
             line.starts_with(|c: char| c.is_whitespace() || c.is_lowercase()) && !line.starts_with("to ");
         match items.last_mut() {
-            _ if line.trim().is_empty() || line.starts_with(['#', '(', '（', '<']) => {}
+            _ if line.trim().is_empty() || line.starts_with(['#', '(', '（', '<', '\\']) => {}
             Some(item) if runs_on && !is_item && !after_blank => item.extend([" ", line.trim()]),
             _ if is_item => items.push(line.to_owned()),
             _ => items.push(format!("- {}", line.trim())),
@@ -174,7 +174,9 @@ pub fn change(bytes: &[u8], promises: &[Promise], change: &Change<'_>, today: Na
 fn read(item: &str, checked: Option<bool>) -> Option<Promise> {
     let (state, changed, rest) = match bracket(item) {
         Some((state, inside, rest)) => (state, first_date(inside), rest),
-        None if markdown::says_nothing(item) || denies(item) || item.ends_with([':', '：']) => return None,
+        None if markdown::says_nothing(item) || markdown::is_no_news(item) || item.ends_with([':', '：']) => {
+            return None;
+        }
         None => (if checked == Some(true) { State::Done } else { State::Open }, None, item),
     };
     let arrow = rest.split_once('→').or_else(|| rest.split_once("->"));
@@ -233,29 +235,6 @@ fn is_statement(line: &str) -> bool {
     let long_enough =
         line.split_whitespace().count() >= 4 || line.chars().filter(|c| !c.is_ascii()).count() >= 6;
     long_enough && !line.starts_with(['#', '(', '（', '_', '*', '>', '|', '<', '-', '='])
-}
-
-/// `No open commitments.`, `None since the last checkpoint`, `Unchanged; see commitments.md`.
-fn denies(item: &str) -> bool {
-    let lower = item.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let openings = [
-        "none",
-        "nothing ",
-        "no open",
-        "no new",
-        "no change",
-        "no outstanding",
-        "no commitment",
-        "no promise",
-        "unchanged",
-        "see commitments",
-        "see `commitments",
-        "无变",
-        "无新",
-        "暂无",
-        "没有",
-    ];
-    openings.iter().any(|opening| lower.starts_with(opening))
 }
 
 #[cfg(test)]

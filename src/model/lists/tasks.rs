@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use crate::model::document::markdown::{self, Editor};
+use crate::model::markdown::{self, Editor};
 use crate::model::text;
 
 pub const TODO: &str = "TODO.md";
@@ -81,7 +81,7 @@ pub fn hand_off<'t>(
 /// Gives back the tasks that were handed off in a document.
 pub fn take_back(bytes: &[u8], file_name: &str) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    for (index, line) in text::decode(bytes).lines().enumerate() {
+    for (index, line) in text::verbatim(bytes).lines().enumerate() {
         if let Some((task, _)) = line.split_once(HANDED_OFF).filter(|(_, mark)| mark.contains(file_name)) {
             editor.change(index, |_| task.trim_end().to_owned());
         }

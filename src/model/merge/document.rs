@@ -53,7 +53,7 @@ fn with_status(text: &str, status: Status) -> String {
     if parse(text).status == status {
         return text.to_owned();
     }
-    text::decode(&edit::set_status(text.as_bytes(), status)).into_owned()
+    text::verbatim(&edit::set_status(text.as_bytes(), status)).into_owned()
 }
 
 fn with_rows(text: &str, rows: &[Row]) -> String {
@@ -65,7 +65,7 @@ fn with_rows(text: &str, rows: &[Row]) -> String {
             bytes = edit::set_row(&bytes, &new);
         }
     }
-    text::decode(&bytes).into_owned()
+    text::verbatim(&bytes).into_owned()
 }
 
 fn parse(text: &str) -> Document {

@@ -5,17 +5,16 @@
 
 use std::ops::Range;
 
-use super::list;
 use super::sides::{Clash, Sides};
-use crate::model::diff;
+use crate::model::{diff, markdown};
 
 /// What to do when both sides add different lines at the same place.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Additions {
     /// Right for notes and replies.
     KeepBoth,
-    /// The same, but rows of a table that describe one thing become one row.
-    MatchRows,
+    /// The same, but rows of a table that describe one thing are made one by this function.
+    MatchRows(fn(Sides<&str>, &mut Clash) -> String),
     /// Right for code and data, which two additions in a row could break.
     Clash,
 }
@@ -56,9 +55,11 @@ pub fn merge(sides: Sides<&str>, additions: Additions, clash: &mut Clash) -> Str
         merged.extend(base[done..span.start].iter().copied());
         let (winner, other) = (version(true), version(false));
         let versions = Sides { base: Some(&base[span.clone()]), winner: &winner[..], other: &other[..] };
-        match versions.try_map(table_rows).filter(|_| additions == Additions::MatchRows) {
-            Some(rows) => merged.push_str(&list::by_item(rows.as_ref().map(String::as_str), clash)),
-            None => merged.extend(resolve(versions, additions, clash)),
+        match (additions, versions.try_map(table_rows)) {
+            (Additions::MatchRows(by_row), Some(rows)) => {
+                merged += &by_row(rows.as_ref().map(String::as_str), clash)
+            }
+            _ => merged.extend(resolve(versions, additions, clash)),
         }
         (done, rest) = (span.end, later);
     }
@@ -75,9 +76,10 @@ fn resolve<'a>(sides: Sides<&[&'a str]>, additions: Additions, clash: &mut Clash
     if let Some(lines) = sides.undisputed() {
         return lines.to_vec();
     }
+    let is_prose = !matches!(additions, Additions::Clash);
     // Editors add and trim spaces at the ends of lines unasked, which in prose is no rival to an edit.
     let is_respaced = |side: &[&str]| trimmed(side).eq(trimmed(base));
-    if additions != Additions::Clash && (is_respaced(winner) || is_respaced(other)) {
+    if is_prose && (is_respaced(winner) || is_respaced(other)) {
         return if is_respaced(other) { winner } else { other }.to_vec();
     }
     if winner.is_empty() || other.is_empty() {
@@ -87,7 +89,7 @@ fn resolve<'a>(sides: Sides<&[&'a str]>, additions: Additions, clash: &mut Clash
         let only_deleted = survivor.iter().all(|line| original.any(|old| old == line));
         return if only_deleted { Vec::new() } else { survivor };
     }
-    if additions != Additions::Clash && base.iter().all(|line| is_placeholder(line)) {
+    if is_prose && base.iter().all(|line| is_placeholder(line)) {
         return both(other, winner);
     }
     if base.len() == winner.len() && base.len() == other.len() {
@@ -114,7 +116,7 @@ fn both<'a>(first: &[&'a str], second: &[&'a str]) -> Vec<&'a str> {
     let mut repeated = first.iter().zip(second).take_while(|(a, b)| a == b).count();
     if repeated < first.len().min(second.len()) {
         // A blank line or a code fence belongs to the text after it.
-        let opens = |line: &&str| line.starts_with("```");
+        let opens = |line: &&str| markdown::fence(line).is_some();
         repeated = second[..repeated].iter().position(opens).unwrap_or(repeated);
         let continues_list = second[repeated].starts_with("- ");
         while !continues_list && repeated > 0 && second[repeated - 1].trim().is_empty() {

@@ -3,8 +3,8 @@
 use super::keyed::merge_blocks;
 use super::lines::{self, Additions};
 use super::sides::{Clash, Sides};
-use crate::model::document::markdown;
 use crate::model::lists::tasks::HANDED_OFF;
+use crate::model::markdown;
 use crate::model::{text, time};
 
 /// Merges by line where that suffices, which follows a reordering, and otherwise by item.
@@ -74,7 +74,8 @@ fn same_outcome(first: &str, second: &str) -> bool {
 
 /// Splits `- [state] text`, whatever its bullet or number.
 fn state_and_text(item: &str) -> (&str, &str) {
-    text::after_marker(item)
-        .and_then(|rest| rest.trim_start().strip_prefix('[')?.split_once(']'))
+    item.find('[')
+        .filter(|&at| markdown::after_bullet(&item[..=at]) == Some("["))
+        .and_then(|at| item[at + 1..].split_once(']'))
         .unwrap_or(("", item))
 }

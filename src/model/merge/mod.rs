@@ -49,7 +49,7 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
     let additions = if is_prose { Additions::KeepBoth } else { Additions::Clash };
     let merged = match Place::of(path) {
         Place::Settings => Some(fields(sides, clash)),
-        Place::MemberTable => Some(lines::merge(sides, Additions::MatchRows, clash)),
+        Place::MemberTable => Some(lines::merge(sides, Additions::MatchRows(list::by_item), clash)),
         Place::Room { .. } => Some(document::merge(sides, additions, clash)),
         Place::Roster(_) => roster::merge(sides, clash),
         Place::Ledger(_) => Some(ledger(sides, clash)),
@@ -88,7 +88,7 @@ fn later_stamp(sides: Sides<&str>) -> &str {
 
 /// Clean text whose last line is ended like the others, unless the bytes are not text.
 fn whole_lines(bytes: &[u8]) -> Option<String> {
-    let mut text = text::illegible(bytes).is_none().then(|| text::decode(bytes).into_owned())?;
+    let mut text = (!text::is_binary(bytes)).then(|| text::verbatim(bytes).into_owned())?;
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
@@ -100,5 +100,5 @@ fn saved_like(model: &[u8], text: &str) -> Vec<u8> {
     let mark = if model.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
     let first_line = model.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
     let line_end = if first_line.ends_with(b"\r\n") { "\r\n" } else { "\n" };
-    format!("{mark}{}", text.replace('\n', line_end)).into_bytes()
+    text::restored(&format!("{mark}{}", text.replace('\n', line_end)))
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::document::markdown::{self, Editor};
+use crate::model::markdown::{self, Editor};
 use crate::model::text;
 use crate::model::time::{self, Time};
 
@@ -148,13 +148,10 @@ pub fn acknowledge(bytes: &[u8], mut rules: Vec<&Rule>, member: &str, now: Time)
     rules.dedup();
     let mut editor = Editor::new(bytes);
     for rule in rules {
-        let row = rule.row_of(member);
-        let mut cells =
-            row.map_or_else(|| vec![member.to_owned(), "absent".to_owned()], |row| row.cells.clone());
-        cells.resize(cells.len().max(COLUMNS.len()), String::new());
-        cells[ACK_COLUMN] = time::stamp(now);
-        match row {
-            Some(row) => editor.change(row.line, |line| with_cells(line, &cells)),
+        let at = time::stamp(now);
+        let cells = [member, "absent", "", &at, ""];
+        match rule.row_of(member) {
+            Some(row) => editor.change(row.line, |line| with_cell(line, ACK_COLUMN, &at)),
             None if rule.has_table => editor.add_below(rule.last_line, &markdown::row(&cells)),
             None => editor.add_below(rule.last_line, &format!("{}\n{}", table_head(), markdown::row(&cells))),
         }
@@ -166,14 +163,16 @@ pub fn acknowledge(bytes: &[u8], mut rules: Vec<&Rule>, member: &str, now: Time)
 pub fn rename_member(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
     for row in rules(&text::decode(bytes)).iter().filter_map(|rule| rule.row_of(old)) {
-        let cells = [&[new.to_owned()], &row.cells[1..]].concat();
-        editor.change(row.line, |line| with_cells(line, &cells));
+        editor.change(row.line, |line| with_cell(line, 0, new));
     }
     editor.finish()
 }
 
-fn with_cells(line: &str, cells: &[String]) -> String {
-    format!("{}{}", &line[..line.len() - line.trim_start().len()], markdown::row(cells))
+fn with_cell(line: &str, column: usize, value: &str) -> String {
+    let mut cells = markdown::cells(line).unwrap_or_default();
+    cells.resize(cells.len().max(COLUMNS.len()), String::new());
+    value.clone_into(&mut cells[column]);
+    format!("{}{}", &line[..line.len() - line.trim_start().len()], markdown::row(&cells))
 }
 
 fn table_head() -> String {

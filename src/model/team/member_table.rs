@@ -1,6 +1,6 @@
 //! The table of leads and solo agents in the zone's README, in English or Chinese.
 
-use crate::model::document::markdown::{self, Editor};
+use crate::model::markdown::{self, Editor};
 use crate::model::text;
 
 const HEADINGS: [&str; 2] = ["Project Team Members", "项目组成员"];
@@ -94,7 +94,7 @@ pub fn rows(text: &str) -> Vec<Row> {
 
 /// Puts `row` in place of the row for the folder `dir`, or adds it. A README without a table gets one.
 pub fn set(bytes: &[u8], dir: &str, row: &Row) -> Vec<u8> {
-    let text = text::decode(bytes);
+    let text = text::verbatim(bytes);
     let mut editor = Editor::new(bytes);
     match Table::find(&text) {
         Some(table) => match table.row_of(dir) {
@@ -102,7 +102,7 @@ pub fn set(bytes: &[u8], dir: &str, row: &Row) -> Vec<u8> {
             None => editor.insert(table.last_line + 1, &table.render(row, Vec::new())),
         },
         None => {
-            let heading = text.lines().enumerate().filter_map(|(index, line)| {
+            let heading = markdown::prose(&text).filter_map(|(index, line)| {
                 let (_, title) = markdown::heading(line)?;
                 Some((index, HEADINGS.iter().position(|known| title.eq_ignore_ascii_case(known))?))
             });

@@ -4,5 +4,4 @@ pub mod ledger;
 pub mod member_table;
 pub mod readme;
 pub mod recipe;
-mod repair;
 pub mod roster;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::model::document::front_matter::{self, FrontMatter};
-use crate::model::document::markdown::{self, Editor};
+use crate::model::markdown::{self, Editor};
 use crate::model::text;
 use crate::model::time::{self, Time};
 

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::repair;
 use crate::model::document::Flaw;
 use crate::model::text;
 use crate::model::time::{self, Time};
@@ -177,14 +177,8 @@ impl Roster {
         if bytes.len() > MOST_BYTES {
             return Err(Flaw { line: 1, what: format!("it is larger than {MOST_BYTES} bytes") });
         }
-        let text = text::decode(bytes);
-        let mut top: Map<String, Value> = serde_json::from_str(&text)
-            .or_else(|_| serde_json::from_str(&repair::json(&text)))
-            .map_err(|error| {
-                let message = error.to_string();
-                let cause = message.split(" at line ").next().unwrap_or_default();
-                Flaw { line: error.line().max(1), what: format!("it is not valid JSON ({cause})") }
-            })?;
+        let text = text::verbatim(bytes);
+        let mut top = object(&text)?;
         let flaw = |key: &str, what: String| Flaw {
             line: text.lines().position(|line| line.contains(key)).unwrap_or(0) + 1,
             what,
@@ -261,6 +255,35 @@ impl Roster {
         entry.set("reason", reason);
         self.offboarded.push(entry);
     }
+}
+
+/// JSON as a model types it: with comments, trailing commas, stray quotes, or words and a fence around it.
+fn object(text: &str) -> Result<Map<String, Value>, Flaw> {
+    let strict = match serde_json::from_str(text) {
+        Ok(object) => return Ok(object),
+        Err(error) => error,
+    };
+    let above = text.lines().position(|line| line.trim_start().starts_with('{')).unwrap_or(0);
+    let braced = text[..text.rfind('}').map_or(text.len(), |at| at + 1)].lines().skip(above);
+    let lines: Vec<String> =
+        braced.map(|line| with_quotes_escaped(line).unwrap_or_else(|| line.into())).collect();
+    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+    parse_to_serde_value(&lines.join("\n"), &options).map_err(|error| {
+        // The lenient parser may have passed over what the strict one stopped at.
+        let line = above + error.line_display();
+        let cause = if line > strict.line() { error.kind().to_string() } else { strict.to_string() };
+        let cause = cause.split(" at line ").next().unwrap_or_default();
+        Flaw { line: line.max(strict.line()), what: format!("it is not valid JSON ({cause})") }
+    })
+}
+
+/// `"scope": "the "new" cart",` with its value made a valid string, which no parser does.
+fn with_quotes_escaped(line: &str) -> Option<String> {
+    let (key, rest) = line.split_once("\":")?;
+    let (value, end) = rest.trim().strip_prefix('"')?.rsplit_once('"')?;
+    // A value that holds another key is two fields, and escaping would swallow the second.
+    let is_stray = value.contains('"') && !value.contains("\":") && !value.contains("\\\"");
+    (is_stray && matches!(end, "" | ",")).then(|| format!("{key}\": {}{end}", Value::from(value)))
 }
 
 /// Keys match whatever their case and separators: `Revived Count` is `revived_count`.

@@ -12,7 +12,7 @@ use self::names::Names;
 use super::{Decided, Event, Lane, Period, Report};
 use crate::audit::{Entry, Filter, History};
 use crate::error::refuse;
-use crate::model::{Actor, Agent, Kind, Time, When, text, time};
+use crate::model::{Actor, Agent, Kind, Time, When, markdown, text, time};
 use crate::store::Snapshot;
 use crate::zone::lists::promises;
 use crate::zone::mail::Mail;
@@ -166,6 +166,6 @@ impl Source<'_> {
     }
 }
 
-fn first_words(markdown: &str) -> String {
-    text::items(markdown).first().map(|item| text::cut(item, 140)).unwrap_or_default()
+fn first_words(body: &str) -> String {
+    markdown::items(body).first().map(|item| text::cut(item, 140)).unwrap_or_default()
 }

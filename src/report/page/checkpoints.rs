@@ -7,10 +7,9 @@ use maud::{Markup, html};
 use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
 use crate::audit::compare::{Block, Change, SectionDiff};
+use crate::model::markdown::{Part, after_bullet, scan};
 use crate::model::text;
 use crate::report::{CheckpointDay, Report};
-
-const FENCE: &str = "```";
 
 pub fn section(report: &Report) -> Section {
     let newest = report.checkpoints.iter().map(|day| day.saved).max();
@@ -64,7 +63,7 @@ fn comparison(day: &CheckpointDay, open: bool) -> Markup {
 /// A row for each run of blocks that stayed, that were reworded, or that were replaced.
 fn pairs(blocks: &[Block]) -> Markup {
     let is_replaced = |block: &Block| matches!(block.change, Change::Added | Change::Removed);
-    let (mut old, mut new) = (Side::new(Change::Removed), Side::new(Change::Added));
+    let (mut old, mut new) = (Side::new(Change::Removed, blocks), Side::new(Change::Added, blocks));
     html! {
         @for run in blocks.chunk_by(|one, next| one.change == next.change || (is_replaced(one) && is_replaced(next))) {
             @let (before, after) = (old.render(run), new.render(run));
@@ -85,17 +84,25 @@ fn pairs(blocks: &[Block]) -> Markup {
 struct Side {
     /// The kind of change that only this side shows.
     own: Change,
-    fenced: bool,
+    /// What each of its blocks still to come is part of.
+    parts: std::vec::IntoIter<Part>,
+    /// The line that opened the code block that it is in.
+    fence: String,
 }
 
 impl Side {
-    fn new(own: Change) -> Self {
-        Self { own, fenced: false }
+    fn new(own: Change, blocks: &[Block]) -> Self {
+        let shown = blocks.iter().filter(|block| [Change::Same, Change::Edited, own].contains(&block.change));
+        let line = |block: &Block| {
+            let spans = block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change));
+            spans.map(|span| span.text.replace('\n', " ")).collect::<String>() + "\n"
+        };
+        let parts: Vec<Part> = scan(&shown.map(line).collect::<String>()).map(|line| line.part).collect();
+        Self { own, parts: parts.into_iter(), fence: String::new() }
     }
 
     fn render(&mut self, run: &[Block]) -> Option<Markup> {
-        let own = self.own;
-        let mut source = if self.fenced { format!("{FENCE}\n") } else { String::new() };
+        let (own, mut source) = (self.own, self.fence.clone());
         let mut changed: Vec<Range<usize>> = Vec::new();
         let mut shown = false;
         for block in run.iter().filter(|block| [Change::Same, Change::Edited, own].contains(&block.change)) {
@@ -108,9 +115,12 @@ impl Side {
                 }
             }
             let line = source[start..].trim_start();
-            shown |= !line.starts_with(FENCE);
-            self.fenced ^= line.starts_with(FENCE);
-            let is_tight = self.fenced || line.starts_with('|') || text::list_item(line).is_some();
+            match self.parts.next() {
+                Some(Part::Fence) if self.fence.is_empty() => self.fence = format!("{line}\n"),
+                Some(Part::Fence) => self.fence.clear(),
+                _ => shown = true,
+            }
+            let is_tight = !self.fence.is_empty() || line.starts_with('|') || after_bullet(line).is_some();
             source.push_str(if is_tight { "\n" } else { "\n\n" });
         }
         shown.then(|| markdown::highlighted(&source, &changed))

@@ -156,7 +156,7 @@ pub(in crate::zone) fn rewrite<T>(
                 "shorten what you gave, or delete old entries from that file",
             ));
         }
-        tree.put(&path, file)?;
+        tree.put(&path, text::restored(&file))?;
     }
     Ok(value)
 }

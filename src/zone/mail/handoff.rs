@@ -11,7 +11,7 @@ use crate::model::checkpoint::Topic;
 use crate::model::document::handoff::{self, Packet};
 use crate::model::document::{Priority, Status, edit};
 use crate::model::lists::tasks;
-use crate::model::{Actor, Agent, Kind, text};
+use crate::model::{Actor, Agent, Kind, markdown, text};
 use crate::store::Snapshot;
 use crate::zone::directory::{AddressBook, Party};
 use crate::zone::lists::tasks::OpenTask;
@@ -189,7 +189,7 @@ fn choose(
     }
     if listed.is_empty() && unlisted.is_empty() {
         let current = known.checkpoint.on(Topic::ActiveTask).or(known.checkpoint.objective());
-        let current = current.and_then(|current| text::items(current).into_iter().next());
+        let current = current.and_then(|current| markdown::items(current).into_iter().next());
         unlisted.push(current.ok_or_else(|| {
             refuse(
                 format!("{giver} has no open task, and no checkpoint that names one"),

@@ -5,8 +5,7 @@ use anyhow::Result;
 use super::Letter;
 use crate::model::checkpoint::Topic;
 use crate::model::document::handoff::NOT_RECORDED;
-use crate::model::document::markdown;
-use crate::model::{Agent, Checkpoint, Decision, Time, ZONE_DIR, journal, text, time};
+use crate::model::{Agent, Checkpoint, Decision, Time, ZONE_DIR, journal, markdown, text, time};
 use crate::store::Snapshot;
 use crate::zone::{Workstation, Zone, decide};
 

@@ -16,7 +16,7 @@ pub(super) fn path() -> ZonePath {
 /// A table that agrees with the workstations is left as it is.
 pub fn align_member_table(tree: &mut Snapshot) -> Result<()> {
     let mut content = tree.read(&path())?.unwrap_or_default();
-    let rows = member_table::rows(&text::decode(&content));
+    let rows = member_table::rows(&text::verbatim(&content));
     let folders: Vec<String> =
         tree.list(&ZonePath::root())?.iter().map(|entry| text::fold(entry.path.as_str())).collect();
     for (index, row) in rows.iter().enumerate() {

@@ -16,7 +16,7 @@ use super::lists::{open_tasks, rules};
 use super::mail::{Letter, Mail};
 use super::staff::Member;
 use crate::model::team::roster::Standing;
-use crate::model::{Actor, Agent, Team, Time, WorkFile, text};
+use crate::model::{Actor, Agent, Team, Time, WorkFile, markdown};
 use crate::store::Snapshot;
 
 /// A checkpoint older than this is stale, and an agent without any sign of life for as long is silent.
@@ -140,7 +140,7 @@ impl Condition {
             status,
             objective: checkpoint
                 .objective()
-                .and_then(|objective| text::items(objective).into_iter().next())
+                .and_then(|objective| markdown::items(objective).into_iter().next())
                 .or_else(|| checkpoint.headline()),
             checkpoint_at,
             stale,

@@ -16,10 +16,8 @@ impl Editor {
     pub fn new(bytes: &[u8]) -> Self {
         // UTF-16 and bare carriage returns cannot be split on `\n`: such a file is rewritten clean.
         let bare_return = bytes.windows(2).any(|pair| pair[0] == b'\r' && pair[1] != b'\n');
-        let decoded;
-        let bytes = if bare_return || bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            decoded = text::decode(bytes);
-            decoded.as_bytes()
+        let bytes = if bare_return || text::is_utf16(bytes) {
+            &text::restored(&text::verbatim(bytes))
         } else {
             bytes
         };
@@ -34,8 +32,8 @@ impl Editor {
     pub fn change(&mut self, index: usize, change: impl FnOnce(&str) -> String) {
         if let Some(line) = self.lines.get_mut(index) {
             let length = line.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1);
-            let changed = change(&text::decode(&line[..length]));
-            line.splice(..length, changed.into_bytes());
+            let changed = change(&text::verbatim(&line[..length]));
+            line.splice(..length, text::restored(&changed));
         }
     }
 

@@ -1,12 +1,14 @@
 //! The little Markdown that lists, tables and documents share, read line by line as models type it.
 
 mod editor;
+mod nothing;
+mod scan;
 
 pub use self::editor::Editor;
+pub use self::nothing::{is_no_news, says_nothing};
+pub use self::scan::{Line, Part, fence, prose, scan, unfenced};
 
-use crate::model::text;
-
-const COMMENT_END: &str = "-->";
+use super::text;
 
 /// A list item: `- [x] text`, `* text` or `1. text`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,7 +23,7 @@ pub fn item(line: &str) -> Option<Item<'_>> {
     let trimmed = line.trim_start();
     let nested = line.len() - trimmed.len() > 1 || line.starts_with('\t');
     let after_bullet = after_bullet(trimmed);
-    let rest = after_bullet.unwrap_or(trimmed).trim();
+    let rest = after_bullet.unwrap_or(trimmed).trim_end();
     let (checked, text) = match check_box(rest) {
         Some((checked, text)) => (Some(checked), text),
         None if after_bullet.is_some() => (None, rest),
@@ -30,9 +32,29 @@ pub fn item(line: &str) -> Option<Item<'_>> {
     Some(Item { nested, checked, text })
 }
 
-fn after_bullet(line: &str) -> Option<&str> {
-    let rest = line.strip_prefix('–').or_else(|| text::after_marker(line))?;
-    rest.starts_with(|c: char| c.is_whitespace() || c == '[').then_some(rest)
+/// What follows the list marker (`-`, `*`, `+`, `•`, `–` or `1.`) that a line starts with.
+pub fn after_bullet(line: &str) -> Option<&str> {
+    let rest = match line.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        after_digits if after_digits.len() < line.len() => after_digits.strip_prefix(['.', ')']),
+        _ => line.strip_prefix(['-', '*', '+', '•', '–']),
+    };
+    rest.filter(|rest| rest.starts_with(|c: char| c.is_whitespace() || c == '[')).map(str::trim)
+}
+
+/// The list items and paragraphs of some Markdown, each on one line. Code goes with what introduces it.
+pub fn items(markdown: &str) -> Vec<String> {
+    let mut items: Vec<String> = Vec::new();
+    let mut open = false;
+    for Line { text, part, .. } in scan(markdown).filter(|line| matches!(line.part, Part::Prose | Part::Code))
+    {
+        match (after_bullet(text).filter(|_| part == Part::Prose), items.last_mut()) {
+            _ if text.trim().is_empty() => {}
+            (None, Some(item)) if open || part == Part::Code => item.extend([" ", text]),
+            (item, _) => items.push(item.unwrap_or(text).to_owned()),
+        }
+        open = !text.trim().is_empty();
+    }
+    items.iter().map(|item| text::one_line(item)).collect()
 }
 
 fn check_box(text: &str) -> Option<(bool, &str)> {
@@ -58,40 +80,6 @@ pub fn heading(line: &str) -> Option<(usize, &str)> {
     let title = line.trim_start_matches('#');
     let depth = line.len() - title.len();
     ((1..=6).contains(&depth) && title.starts_with(char::is_whitespace)).then(|| (depth, title.trim()))
-}
-
-/// The numbered lines (from 0) that are neither in a code fence nor in an HTML comment.
-/// One that is never closed hides nothing, or all that is appended to the file would vanish.
-pub fn prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut lines = text.lines().enumerate();
-    let mut never_closed = Vec::new();
-    std::iter::from_fn(move || {
-        loop {
-            let (index, line) = lines.next()?;
-            let Some(closer) = closer(line) else { return Some((index, line)) };
-            if never_closed.contains(&closer) || (closer == COMMENT_END && closes(line, closer)) {
-                continue;
-            }
-            let mut ahead = lines.clone();
-            match ahead.any(|(_, line)| closes(line, closer)) {
-                true => lines = ahead,
-                false => never_closed.push(closer),
-            }
-        }
-    })
-}
-
-/// What ends the fence or the comment that this line opens.
-fn closer(line: &str) -> Option<&'static str> {
-    match line.trim_start() {
-        line if line.starts_with("<!--") => Some(COMMENT_END),
-        line if line.strip_prefix("```").is_some_and(|rest| !rest.contains("```")) => Some("```"),
-        line => line.starts_with("~~~").then_some("~~~"),
-    }
-}
-
-fn closes(line: &str, closer: &str) -> bool {
-    if closer == COMMENT_END { line.contains(closer) } else { line.trim_start().starts_with(closer) }
 }
 
 /// The label and value of `- **Label**: value`, however it is emphasised. The label is lower case.
@@ -152,13 +140,6 @@ pub fn unquote(line: &str) -> Option<&str> {
     Some(rest.strip_prefix(' ').unwrap_or(rest))
 }
 
-/// Whether the text only says that there is nothing: `None`, `(暂无)`, `_n/a_`.
-pub fn says_nothing(text: &str) -> bool {
-    let word = text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    ["", "none", "none yet", "nothing", "nothing yet", "n/a", "empty", "无", "暂无", "없음"]
-        .contains(&word.as_str())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -170,17 +151,6 @@ mod tests {
         }
         assert_eq!(item("- [x](link)").unwrap().checked, None);
         assert_eq!(item("**bold** text"), None);
-    }
-
-    #[test]
-    fn prose_skips_fences_and_comments() {
-        let text = "a\n```\nb\n```\n<!-- c\nd -->\n<!-- e -->\nf";
-        assert_eq!(prose(text).collect::<Vec<_>>(), [(0, "a"), (7, "f")]);
-    }
-
-    #[test]
-    fn a_fence_or_a_comment_left_open_hides_nothing() {
-        assert_eq!(prose("```\na\n<!-- b\n~~~\nc\n~~~\nd").collect::<Vec<_>>(), [(1, "a"), (6, "d")]);
     }
 
     #[test]
