@@ -1,7 +1,8 @@
 //! Times as atwz writes them, and as people and models type them.
 
 use anyhow::Result;
-use chrono::{DateTime, Days, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone, Utc};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone, Utc};
+use interim::{Dialect, Interval};
 
 use crate::error::refuse;
 
@@ -42,7 +43,7 @@ pub fn parse_utc(text: &str) -> Option<Time> {
 
 /// Reads a day. `03/02/2027` could be either of two, and is not read; `13/02/2027` is.
 ///
-/// interim is no substitute: it reads four of the ten spellings in this file's test, and guesses at that day.
+/// These are chrono's formats: interim would guess at such a day, and reads only English.
 pub fn parse_day(text: &str) -> Option<NaiveDate> {
     const FORMATS: [&str; 12] = [
         "%Y-%m-%d",
@@ -137,7 +138,7 @@ pub enum When {
 }
 
 impl When {
-    /// Reads a commit, a date, a time, `yesterday` or `3d`. Days are those of `now`'s zone.
+    /// Reads a commit, a date, a time, `yesterday`, `last friday` or `3d`. Days are those of `now`'s zone.
     pub fn parse<Zone: TimeZone>(text: &str, edge: Edge, now: &DateTime<Zone>) -> Result<Self> {
         let word = text.trim().to_lowercase();
         if (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit()) {
@@ -149,13 +150,15 @@ impl When {
         let (zone, today) = (now.timezone(), now.date_naive());
         let time = match word.as_str() {
             "now" => Some(now.fixed_offset()),
-            "today" => edge.of(today).and_then(|naive| localize(naive, &zone)),
-            "yesterday" => {
-                today.checked_sub_days(Days::new(1)).and_then(|day| localize(edge.of(day)?, &zone))
+            _ if ["today", "yesterday"].contains(&&*word) || word.starts_with("last ") => {
+                let then = interim::parse_date_string(&word, now.fixed_offset(), Dialect::Uk).ok();
+                then.and_then(|then| match word.contains(|c: char| c.is_ascii_digit()) {
+                    true => localize(then.naive_local(), &zone),
+                    false => localize(edge.of(then.date_naive())?, &zone),
+                })
             }
-            _ => span(&word)
-                .and_then(|span| now.fixed_offset().checked_sub_signed(span))
-                .or_else(|| parse_in(text, &zone, edge))
+            _ => parse_in(text, &zone, edge)
+                .or_else(|| now.fixed_offset().checked_sub_signed(span(&word)?))
                 .or_else(|| {
                     localize(today.and_time(parse_clock(text).filter(|_| text.contains(':'))?), &zone)
                 }),
@@ -169,21 +172,15 @@ impl When {
     }
 }
 
-/// `3d`, `90m`, `2 weeks ago`.
+/// `3d`, `90m`, `2 weeks ago`. interim is asked for the unit alone, as it reads no more than four digits.
 fn span(text: &str) -> Option<TimeDelta> {
-    let text = text.strip_suffix("ago").unwrap_or(text);
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
-    let seconds: i64 = match unit.trim() {
-        "s" | "second" | "seconds" => 1,
-        "m" | "min" | "minute" | "minutes" => 60,
-        "h" | "hour" | "hours" => 3_600,
-        "d" | "day" | "days" => 86_400,
-        "w" | "week" | "weeks" => 604_800,
-        "month" | "months" => 2_592_000,
-        "y" | "year" | "years" => 31_536_000,
-        _ => return None,
+    let unit = match interim::parse_duration(&format!("1{}", unit.trim_end_matches("ago"))).ok()? {
+        Interval::Seconds(seconds) => TimeDelta::seconds(seconds.into()),
+        Interval::Days(days) => TimeDelta::days(days.into()),
+        Interval::Months(months) => TimeDelta::days(i64::from(months) * 365 / 12),
     };
-    TimeDelta::try_seconds(seconds.checked_mul(number.parse().ok()?)?)
+    unit.checked_mul(number.parse().ok()?)
 }
 
 #[cfg(test)]
@@ -204,11 +201,13 @@ mod tests {
         assert_eq!(when("2027-02-03", Edge::Start), "2027-02-02T15:00:00Z");
         assert_eq!(when("2027-02-03", Edge::End), "2027-02-03T14:59:59Z");
         assert_eq!(when("Yesterday", Edge::Start), "2027-02-08T15:00:00Z");
+        assert_eq!(when("last friday", Edge::End), "2027-02-05T14:59:59Z");
     }
 
     #[test]
     fn ages_clock_times_and_commits_are_told_apart() {
         assert_eq!(when("3d", Edge::End), "2027-02-06T23:00:00Z");
+        assert_eq!(when("86400 seconds ago", Edge::End), "2027-02-08T23:00:00Z");
         assert_eq!(when("07:30", Edge::End), "2027-02-09T22:30:00Z");
         assert_eq!(when("123456D", Edge::End), "123456d");
         assert_eq!(when("99999999999999999w", Edge::End), "refused");
