@@ -47,6 +47,8 @@ pub struct Store {
     size_limit: Cell<u64>,
     redactor: OnceCell<Redactor>,
     redactions: RefCell<Vec<Redaction>>,
+    /// The files that were read as text and did not decode, each with the cause.
+    illegible: RefCell<Vec<(crate::model::ZonePath, String)>>,
 }
 
 impl Deref for Store {
@@ -85,6 +87,7 @@ impl Store {
             size_limit: Cell::new(u64::MAX),
             redactor: OnceCell::new(),
             redactions: RefCell::default(),
+            illegible: RefCell::default(),
         })
     }
 

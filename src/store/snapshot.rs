@@ -33,6 +33,11 @@ impl Store {
         };
         Ok(Snapshot { store: self, commit, root })
     }
+
+    /// The files read as text since the last call that did not decode, each with the cause.
+    pub fn take_illegible(&self) -> Vec<(ZonePath, String)> {
+        self.illegible.take()
+    }
 }
 
 impl<'s> Snapshot<'s> {
@@ -50,14 +55,26 @@ impl<'s> Snapshot<'s> {
         id.map(|id| self.store.blob(id)).transpose()
     }
 
-    /// A file as clean text, whatever its encoding and line ends.
+    /// A file as clean text. If it does not decode, [`Store::take_illegible`] says so.
     pub fn text(&self, path: &ZonePath) -> Result<Option<String>> {
-        let content = self.read(path)?;
-        Ok(content.map(|content| text::decode(&content).into_owned()))
+        let Some(content) = self.read(path)? else { return Ok(None) };
+        let text = text::decode(&content).into_owned();
+        if let Some(cause) = text.contains('\u{fffd}').then(|| text::illegible(&content)).flatten() {
+            self.store.illegible.borrow_mut().push((path.clone(), cause));
+        }
+        Ok(Some(text))
     }
 
     pub fn blob_id(&self, path: &ZonePath) -> Result<Option<Oid>> {
         Ok(self.node(path)?.and_then(Node::blob))
+    }
+
+    /// The id of a file or a folder, which is equal wherever their content is.
+    pub fn content_id(&self, path: &ZonePath) -> Result<Option<Oid>> {
+        match self.node(path)? {
+            Some(Node::Tree(tree)) => tree.id(self.store).map(Some),
+            node => Ok(node.and_then(Node::blob)),
+        }
     }
 
     pub fn is_dir(&self, path: &ZonePath) -> Result<bool> {

@@ -146,6 +146,9 @@ impl Zone {
     }
 
     pub fn take_notices(&self) -> Vec<String> {
+        for (path, cause) in self.store.take_illegible() {
+            self.notice(format!("{path}: {cause}, so some of it reads as \u{fffd}; save it as UTF-8"));
+        }
         self.notices.take()
     }
 }

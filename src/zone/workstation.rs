@@ -69,6 +69,10 @@ impl<'a, 's> Workstation<'a, 's> {
             return Ok(Recovered::default());
         };
         let (checkpoint, stamp) = (Checkpoint::read(&file)?, self.stamp().ok().flatten());
+        if str::from_utf8(&file).is_err() {
+            // Reading it as text is what tells the user.
+            self.text(WorkFile::CHECKPOINT)?;
+        }
         anyhow::ensure!(!checkpoint.is_empty() || stamp.is_none(), "it is empty");
         Ok(Recovered { checkpoint, stamp, ..Recovered::default() })
     }
