@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::error;
 use crate::model::decision::Choice;
-use crate::store::{Oid, Store};
-use crate::zone::{self, Scope, Trigger, brief, staff};
-use crate::{error, ops, sync};
+use crate::ops::{self, Caller, brief, staff, work};
+use crate::store::Oid;
+use crate::zone::Trigger;
 
 /// A project's zone.
 ///
@@ -34,66 +35,65 @@ impl Zone {
     /// Starts a zone in the git repository around `dir`, or in a private one if there is none.
     /// A zone that exists is opened, and so is one that came with a clone.
     pub fn init(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        let start = |dir: &Path| {
-            let store = Store::open_or_create(dir)?;
-            sync::adopt_from_clone(&store, false)?;
-            zone::Zone::new(store, ops::clock()?, None)?.init()
-        };
-        start(dir.as_ref()).map_err(Error)?;
+        Self { dir: dir.as_ref().to_owned() }.ask(None, ops::setup::init)?;
         Self::open(dir)
     }
 
     /// Opens the zone of the project that holds `dir`.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self, Error> {
         let zone = Self { dir: std::path::absolute(dir).map_err(|error| Error(error.into()))? };
-        zone.with(|_| Ok(()))?;
+        zone.ask(None, Caller::zone)?;
         Ok(zone)
     }
 
     /// Everyone who has a workstation, each by a name that the other methods accept.
     pub fn agents(&self) -> Result<Vec<String>, Error> {
-        self.with(|zone| {
-            let directory = zone::Directory::read(&zone.snapshot()?)?;
-            Ok(directory.agents().iter().map(|agent| directory.spelling(agent)).collect())
-        })
+        Ok(self.ask(None, staff::names)?.0)
     }
 
     /// Gives a new agent a workstation of its own, outside any team.
     pub fn onboard(&self, name: &str, role: &str) -> Result<Receipt, Error> {
-        self.write(|zone| staff::onboard(zone, name, false, role).and_then(|_| zone.store().tip()))
+        self.write(None, |caller| {
+            staff::onboard(caller, name, false, role)?;
+            caller.zone()?.store().tip()
+        })
     }
 
     /// Saves a checkpoint. Each Markdown section replaces its namesake, and the others carry over.
     pub fn checkpoint(&self, agent: &str, markdown: &str) -> Result<Receipt, Error> {
-        self.write(|zone| {
-            Ok(zone.checkpoint(&zone.find(agent)?, markdown, &Trigger::default(), false)?.commit)
+        self.write(Some(agent), |caller| {
+            Ok(work::checkpoint(caller, markdown, &Trigger::default(), false)?.id)
         })
     }
 
     /// Records a decision, which outlives later checkpoints.
     pub fn decide(&self, agent: &str, decision: &str, reason: &str) -> Result<Receipt, Error> {
         let choice = Choice { text: decision.into(), reason: Some(reason.into()), ..Choice::default() };
-        self.write(|zone| Ok(zone.decide(&zone.find(agent)?, choice)?.commit))
+        self.write(Some(agent), |caller| Ok(work::decide(caller, choice)?.commit))
     }
 
     /// Commits the working files that were edited, and checks out those that are missing.
     pub fn save(&self) -> Result<Receipt, Error> {
-        self.write(|zone| Ok(zone.save(&Scope::All)?.commit))
+        self.write(None, |caller| Ok(work::save_leniently(caller)?.commit))
     }
 
     /// What the agent needs to carry on, in at most 8,000 characters.
     pub fn brief(&self, agent: &str) -> Result<String, Error> {
-        self.with(|zone| Ok(zone.brief(&zone.find(agent)?, brief::BUDGET)?.text))
+        self.ask(None, |caller| Ok(brief::brief(caller, Some(agent), None, brief::BUDGET)?.text))
     }
 
-    fn write(&self, job: impl FnOnce(&zone::Zone) -> anyhow::Result<Option<Oid>>) -> Result<Receipt, Error> {
-        self.with(|zone| {
-            Ok(Receipt { commit: job(zone)?.map(|commit| commit.to_string()), notes: zone.take_notices() })
+    fn write(
+        &self,
+        agent: Option<&str>,
+        op: impl FnOnce(&Caller) -> anyhow::Result<Option<Oid>>,
+    ) -> Result<Receipt, Error> {
+        self.ask(agent, |caller| {
+            Ok(Receipt { commit: op(caller)?.map(|commit| commit.to_string()), notes: caller.take_notices() })
         })
     }
 
-    fn with<T>(&self, job: impl FnOnce(&zone::Zone) -> anyhow::Result<T>) -> Result<T, Error> {
-        ops::clock().and_then(|now| job(&zone::Zone::open(&self.dir, now, None)?)).map_err(Error)
+    fn ask<T>(&self, agent: Option<&str>, op: impl FnOnce(&Caller) -> anyhow::Result<T>) -> Result<T, Error> {
+        Caller::new(&self.dir, agent.map(str::to_owned)).and_then(|caller| op(&caller)).map_err(Error)
     }
 }
 

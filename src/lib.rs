@@ -41,6 +41,7 @@ mod report;
 mod session;
 mod store;
 mod sync;
+mod view;
 mod workdir;
 mod zone;
 

@@ -9,10 +9,10 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::output::{self, Paging};
-use super::page::Page;
 use crate::error::{self, refuse};
 use crate::model::text;
 use crate::ops::Caller;
+use crate::view::Page;
 
 /// A [`Caller`] at a command line.
 pub struct Context {

@@ -7,7 +7,6 @@ use anyhow::Result;
 
 use super::Context;
 use crate::model::document::{Priority, Status};
-use crate::zone::mail::Letter;
 
 // Where a document's text comes from.
 #[derive(clap::Args)]
@@ -37,16 +36,4 @@ pub fn parse_priority(word: &str) -> Result<Priority, &'static str> {
 
 pub fn parse_status(word: &str) -> Result<Status, &'static str> {
     Status::parse(word).ok_or("use open, in-progress, resolved or withdrawn")
-}
-
-/// `3f2a9c1 is IN_PROGRESS, waiting on shop-ui`.
-pub fn standing(letter: &Letter) -> String {
-    let waiting = letter.waiting_names();
-    let waiting = if waiting.is_empty() { waiting } else { format!(", waiting on {waiting}") };
-    format!("{} is {}{waiting}", letter.short_id(), letter.status)
-}
-
-/// `sent 3f2a9c1 to shop-api`.
-pub fn sent(letter: &Letter) -> String {
-    format!("sent {} to {}", letter.short_id(), letter.recipient_names())
 }

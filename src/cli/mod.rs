@@ -3,22 +3,18 @@
 mod commands;
 mod comparison;
 mod context;
-mod demo;
 mod digest;
 mod exchange;
-mod layout;
-mod ledger;
 mod letter;
 mod listing;
 mod narrowing;
 mod output;
-mod page;
+mod overview;
 mod progress;
 #[cfg(test)]
 mod quoted_commands;
 #[cfg(test)]
 mod reference;
-mod told;
 
 use std::env;
 use std::path::PathBuf;
@@ -28,8 +24,8 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
 pub use self::context::Context;
-pub use self::page::{Page, Style, fit};
 use crate::ops::Caller;
+pub use crate::view::{Page, Style, fit, layout, ledger, told};
 
 /// Durable, auditable memory for Claude Code agent teams, kept on a git branch
 #[derive(Parser)]

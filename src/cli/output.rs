@@ -7,8 +7,9 @@ use std::process::{Child, Command, Stdio};
 use anyhow::Result;
 use serde_json::json;
 
-use super::page::{Page, Screen, Style};
-use crate::{error, os};
+use crate::error::{self, ErrorKind};
+use crate::os;
+use crate::view::{Page, Screen, Style};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Paging {
@@ -40,7 +41,7 @@ pub fn error(error: &anyhow::Error, as_json: bool) {
     let (what, hint) = (format!("{error:#}"), error::hint(error));
     to_stderr(|page| {
         if as_json {
-            let _ = page.json(&json!({ "error": what, "hint": hint }));
+            let _ = page.json(&json!({ "error": what, "hint": hint, "kind": ErrorKind::of(error) }));
             return;
         }
         page.styled(Style::Error, "error:").text(" ").line(what);

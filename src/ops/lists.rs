@@ -2,20 +2,79 @@
 
 use anyhow::Result;
 
-use crate::model::{Actor, Agent};
-use crate::store::Snapshot;
-use crate::zone::Zone;
-use crate::zone::staff::AddressBook;
+use super::Caller;
+use crate::model::team::ledger::Rule;
+use crate::model::{Team, ZonePath};
+use crate::zone::Scope;
+use crate::zone::lists::promises::{self, Owed, Verdict};
+use crate::zone::lists::rules::{self, Issued};
+use crate::zone::lists::tasks::{self, OpenTask};
+use crate::zone::staff::{AddressBook, team_meant};
 
-/// The named agent, or else those that the actor is shown by default.
-pub fn listed(
-    zone: &Zone,
-    tree: &Snapshot,
-    named: Option<&str>,
-    by_default: impl FnOnce(&AddressBook, &Actor) -> Vec<Agent>,
-) -> Result<Vec<Agent>> {
-    Ok(match named {
+pub fn note(caller: &Caller, topic: &str, text: &str) -> Result<ZonePath> {
+    crate::zone::lists::note(&*caller.zone()?, topic, text)
+}
+
+pub fn add_task(caller: &Caller, text: &str) -> Result<OpenTask> {
+    tasks::add(&*caller.zone()?, text)
+}
+
+/// Ticks the task with that id or those words.
+pub fn finish_task(caller: &Caller, task: &str, files: &[String]) -> Result<OpenTask> {
+    tasks::finish(&*caller.zone()?, task, files)
+}
+
+/// The named agent's, or else those of everyone under the caller.
+pub fn open_tasks(caller: &Caller, whose: Option<&str>) -> Result<Vec<OpenTask>> {
+    let zone = caller.zone()?;
+    let tree = zone.present(&Scope::Live)?;
+    let agents = match whose {
         Some(name) => vec![zone.find(name)?],
-        None => by_default(&AddressBook::read(tree)?, &zone.actor()?),
-    })
+        None => AddressBook::read(&tree)?.under(&zone.actor()?),
+    };
+    let lists = agents.iter().map(|agent| tasks::open_tasks(&tree, agent));
+    Ok(lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+pub fn promise(caller: &Caller, to: Option<&str>, text: &str) -> Result<Owed> {
+    promises::add(&*caller.zone()?, to, text)
+}
+
+pub fn judge_promise(caller: &Caller, promise: &str, verdict: &Verdict) -> Result<Owed> {
+    promises::judge(&*caller.zone()?, promise, verdict)
+}
+
+/// The named agent's, or else those of everyone who is or was under the caller.
+pub fn open_promises(caller: &Caller, whose: Option<&str>) -> Result<Vec<Owed>> {
+    let zone = caller.zone()?;
+    let tree = zone.present(&Scope::Live)?;
+    let agents = match whose {
+        Some(name) => vec![zone.find(name)?],
+        None => AddressBook::read(&tree)?.ever_under(&zone.actor()?),
+    };
+    promises::owed(&tree, &agents, zone.now())
+}
+
+pub fn issue_rule(
+    caller: &Caller,
+    team: Option<&str>,
+    text: &str,
+    title: Option<&str>,
+    amends: Option<&str>,
+) -> Result<Issued> {
+    let zone = caller.zone()?;
+    rules::issue(&zone, &team_meant(&zone, team)?, text, title, amends)
+}
+
+/// With no ids, all that await the caller.
+pub fn acknowledge_rules(caller: &Caller, ids: &[String]) -> Result<Vec<Rule>> {
+    rules::acknowledge(&*caller.zone()?, ids)
+}
+
+/// The named team, or the caller's, and its rules.
+pub fn rules(caller: &Caller, team: Option<&str>) -> Result<(Team, Vec<Issued>)> {
+    let zone = caller.zone()?;
+    let team = team_meant(&zone, team)?;
+    let issued = rules::issued(&zone.present(&Scope::Paths(vec![team.ledger()]))?, &team)?;
+    Ok((team, issued))
 }

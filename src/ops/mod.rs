@@ -2,19 +2,26 @@
 //! can be serialised. It parses no arguments and prints nothing, so every door can call it.
 
 pub mod binding;
+pub mod brief;
 pub mod caller;
+pub mod demo;
 pub mod diff;
 pub mod hook;
 pub mod lists;
 pub mod log;
+pub mod mail;
 pub mod pack;
 pub mod reactivate;
+pub mod report;
 pub mod search;
+pub mod setup;
 pub mod show;
 pub mod staff;
+pub mod status;
 pub mod target;
+pub mod team;
 pub mod when;
 pub mod why;
 pub mod work;
 
-pub use self::caller::{Caller, clock};
+pub use self::caller::Caller;

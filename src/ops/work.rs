@@ -4,8 +4,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Caller;
+use crate::audit;
+use crate::model::ZonePath;
+use crate::model::decision::Choice;
+use crate::model::time::Edge;
 use crate::store::Oid;
-use crate::zone::{Checkpointed, Saved, Trigger};
+use crate::zone::decide::Decided;
+use crate::zone::{Checkpointed, Files, Saved, Scope, Target, Trigger};
 
 /// A checkpoint goes by its commit's id.
 #[derive(Serialize)]
@@ -20,4 +25,46 @@ pub fn checkpoint(caller: &Caller, text: &str, trigger: &Trigger, replace: bool)
     let zone = caller.zone()?;
     let saved = zone.checkpoint(&zone.acting_agent()?, text, trigger, replace)?;
     Ok(Checkpoint { id: saved.commit, saved })
+}
+
+pub fn decide(caller: &Caller, choice: Choice) -> Result<Saved<Decided>> {
+    let zone = caller.zone()?;
+    zone.decide(&zone.acting_agent()?, choice)
+}
+
+/// Commits the edits under `paths`, or all of them. One file that cannot be saved stops the rest.
+pub fn save(caller: &Caller, paths: &[String]) -> Result<Saved<Files>> {
+    let scope = if paths.is_empty() { Scope::All } else { Scope::Trees(resolve(caller, paths)?) };
+    caller.zone()?.save_all_or_none(&scope)
+}
+
+/// Commits every edit that can be saved, and leaves a notice for each of the others.
+pub fn save_leniently(caller: &Caller) -> Result<Saved<Files>> {
+    caller.zone()?.save(&Scope::All)
+}
+
+pub fn remove(caller: &Caller, paths: &[String]) -> Result<Saved<Files>> {
+    caller.zone()?.remove(&resolve(caller, paths)?)
+}
+
+fn resolve(caller: &Caller, paths: &[String]) -> Result<Vec<ZonePath>> {
+    let zone = caller.zone()?;
+    paths.iter().map(|path| caller.path(&zone, path)).collect()
+}
+
+/// Puts an agent's files, or a path, back as they were `at` a commit or a time.
+pub fn restore(caller: &Caller, typed: &str, at: &str) -> Result<Saved<Files>> {
+    let zone = caller.zone()?;
+    let past = audit::snapshot_at(&zone, &caller.when(at, Edge::End)?)?;
+    let target = match zone.find(typed) {
+        Ok(agent) => Target::Agent(agent),
+        Err(unknown) => {
+            let path = caller.path(&zone, typed)?;
+            if !typed.contains(['/', '.']) && !past.is_dir(&path)? && past.blob_id(&path)?.is_none() {
+                return Err(unknown);
+            }
+            Target::Path(path)
+        }
+    };
+    zone.restore(&target, &past)
 }

@@ -25,8 +25,8 @@ use anyhow::Result;
 
 pub use self::checkpoint::{Checkpointed, Trigger};
 pub use self::directory::Directory;
-pub use self::files::Target;
-pub use self::import::Import;
+pub use self::files::{Files, Target};
+pub use self::import::{Import, Imported};
 pub use self::init::Started;
 pub use self::reactivate::{Reactivation, Returning};
 pub use self::workstation::Workstation;

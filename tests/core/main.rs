@@ -8,6 +8,7 @@ mod bad_input;
 mod brief;
 mod checkpoint;
 mod comeback;
+mod layout;
 mod working_copy;
 
 const API: &str = "shop_team/teammates/shop-api";

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::zone::mail::archive;
+use crate::ops::mail;
 
 /// Move finished documents to the archive
 ///
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let archived = archive::archive(&*context.zone()?, &args.ids)?;
+    let archived = mail::archive(context, &args.ids)?;
     context.print(&json!({ "archived": archived }), |page| {
         archived
             .iter()

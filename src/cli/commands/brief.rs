@@ -1,10 +1,7 @@
 use anyhow::Result;
 
-use crate::audit;
 use crate::cli::Context;
-use crate::model::When;
-use crate::model::time::Edge;
-use crate::zone::brief;
+use crate::ops::brief;
 
 /// Print what an agent needs to carry on
 ///
@@ -25,19 +22,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let agent = args.agent.map_or_else(|| zone.acting_agent(), |name| zone.find(&name))?;
-    let brief = match args.at.map(|at| context.when(&at, Edge::End)).transpose()? {
-        None => zone.brief(&agent, args.budget)?,
-        Some(when) => {
-            let past = audit::snapshot_at(&zone, &when)?;
-            let then = match (when, past.commit()) {
-                (When::Time(time), _) => time,
-                (When::Commit(_), Some(commit)) => zone.store().commit(commit)?.time,
-                (When::Commit(_), None) => zone.now(),
-            };
-            brief::Briefer::new(&past, then)?.compose(&zone.as_it_was(&agent, &past)?, args.budget)?
-        }
-    };
+    let brief = brief::brief(context, args.agent.as_deref(), args.at.as_deref(), args.budget)?;
     context.print(&brief, |page| brief.text.lines().for_each(|line| page.line(line)))
 }

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::text;
 use crate::ops::work;
-use crate::zone::{Checkpointed, Trigger};
+use crate::view::receipts;
+use crate::zone::Trigger;
 
 /// Save where your work stands
 ///
@@ -36,16 +36,5 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let text = context.text(args.file.as_deref())?;
     let checkpoint = work::checkpoint(context, &text, &args.trigger.unwrap_or_default(), args.replace)?;
-    context.print(&checkpoint, |page| {
-        let Checkpointed { agent, decisions, dropped } = &checkpoint.saved.value;
-        let Some(commit) = checkpoint.id else { return page.line(format!("{agent}: checkpoint unchanged")) };
-        page.text(format!("{agent}: checkpoint {}", commit.short()));
-        if !decisions.is_empty() {
-            page.text(format!(", {}", text::count(decisions.len(), "new decision")));
-        }
-        if !dropped.is_empty() {
-            page.text(format!("; dropped: {}", text::cut(&dropped.join(", "), 200)));
-        }
-        page.end_line();
-    })
+    context.print(&checkpoint, |page| page.line(receipts::checkpoint(&checkpoint)))
 }

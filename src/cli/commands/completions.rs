@@ -1,6 +1,7 @@
 //! Shell completion. The shell asks this program at each Tab, so it knows the agents of the moment.
 
 use std::env;
+use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use clap::builder::PossibleValuesParser;
@@ -10,7 +11,7 @@ use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
 use serde_json::json;
 
 use crate::cli::{self, Context};
-use crate::zone::{Directory, Zone};
+use crate::ops::{Caller, staff};
 
 /// Set by the script when it asks for completions.
 const ASKING: &str = "ATWZ_COMPLETE";
@@ -61,9 +62,7 @@ fn with_names(command: Command) -> Command {
 }
 
 fn names(agents: bool, teams: bool) -> Result<Vec<CompletionCandidate>> {
-    let zone = Zone::open(&env::current_dir()?, crate::ops::clock()?, None)?;
-    let directory = Directory::read(&zone.snapshot()?)?;
-    let agents = directory.agents().iter().filter(|_| agents).map(|agent| directory.spelling(agent));
-    let teams = directory.teams().into_iter().filter(|_| teams).map(|team| team.to_string());
-    Ok(agents.chain(teams).map(CompletionCandidate::new).collect())
+    let (all_agents, all_teams) = staff::names(&Caller::new(Path::new("."), None)?)?;
+    let teams = all_teams.into_iter().filter(|_| teams).map(|team| team.to_string());
+    Ok(all_agents.into_iter().filter(|_| agents).chain(teams).map(CompletionCandidate::new).collect())
 }

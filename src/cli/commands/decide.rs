@@ -2,7 +2,8 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::model::decision::Choice;
-use crate::model::text;
+use crate::ops::work;
+use crate::view::receipts;
 
 /// Record a decision and its reason
 ///
@@ -27,11 +28,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { text, why, alternatives, supersedes } = args;
-    let zone = context.zone()?;
-    let agent = zone.acting_agent()?;
-    let saved = zone.decide(&agent, Choice { text, reason: Some(why), alternatives, supersedes })?;
-    context.print(&saved, |page| {
-        let known = if saved.commit.is_none() { " was already on record" } else { "" };
-        page.line(format!("{agent}: decision {}{known}", text::abbreviate(&saved.value.decision.id)));
-    })
+    let saved = work::decide(context, Choice { text, reason: Some(why), alternatives, supersedes })?;
+    context.print(&saved, |page| page.line(receipts::decision(&saved)))
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::model::text;
+use crate::ops::setup;
 
 /// Copy workstations from another folder into the zone
 ///
@@ -17,9 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let limit = context.size_limit();
-    let import = crate::zone::Import::read(&context.dir().join(args.source), limit)?;
-    let saved = context.started_zone()?.0.import(&import)?;
+    let saved = setup::import(context, &args.source)?;
     context.print(&saved, |page| {
         let agents: Vec<String> = saved.value.agents.iter().map(ToString::to_string).collect();
         match saved.value.files.len() {

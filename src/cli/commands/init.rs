@@ -1,8 +1,8 @@
 use anyhow::Result;
-use serde::Serialize;
 
 use crate::cli::Context;
 use crate::model::{ZONE_DIR, text};
+use crate::ops::setup::{self, Ready};
 use crate::zone::Started;
 
 /// Start a zone here, or adopt an existing _agent_team_work_zone
@@ -13,21 +13,12 @@ use crate::zone::Started;
 #[command(after_help = "Example:\n  atwz init")]
 pub struct Args {}
 
-#[derive(Serialize)]
-struct Output<'a> {
-    branch: &'a str,
-    zone: String,
-    #[serde(flatten)]
-    started: &'a Started,
-}
-
 pub fn run(Args {}: Args, context: &Context) -> Result<()> {
-    let (zone, started) = context.started_zone()?;
-    let (branch, location) = (zone.store().branch(), zone.store().location());
-    let output = Output { branch, zone: location.zone_dir().display().to_string(), started: &started };
-    context.print(&output, |page| {
-        let home = if location.is_private() { "in .atwz/".into() } else { format!("on branch {branch}") };
-        match started {
+    let ready = setup::init(context)?;
+    context.print(&ready, |page| {
+        let Ready { branch, is_private, started, .. } = &ready;
+        let home = if *is_private { "in .atwz/".into() } else { format!("on branch {branch}") };
+        match *started {
             Started { created: false, .. } => page.line(format!("The zone is ready in {ZONE_DIR}/, {home}.")),
             Started { adopted: 0, past_commits: 0, .. } => {
                 page.line(format!("Started a zone in {ZONE_DIR}/, {home}."));

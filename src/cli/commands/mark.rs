@@ -2,9 +2,9 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::letter::parse_status;
-use crate::cli::letter::standing;
 use crate::model::document::Status;
-use crate::zone::mail::mark;
+use crate::ops::mail;
+use crate::view::receipts::standing;
 
 /// Change a document's status
 ///
@@ -24,6 +24,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let letter = mark::mark(&*context.zone()?, &args.id, args.status, args.note.as_deref())?;
+    let letter = mail::mark(context, &args.id, args.status, args.note.as_deref())?;
     context.print(&letter, |page| page.line(standing(&letter)))
 }

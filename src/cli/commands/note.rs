@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::zone::lists;
+use crate::ops::lists;
 
 /// Add something worth keeping to your notes.md
 #[derive(clap::Args)]
@@ -25,6 +25,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let note = args.text.map_or_else(|| context.text(args.file.as_deref()), Ok)?;
-    let path = lists::note(&*context.zone()?, &args.topic, &note)?;
+    let path = lists::note(context, &args.topic, &note)?;
     context.print(&json!({ "path": path }), |page| page.line(format!("noted in {path}")))
 }

@@ -2,9 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::model::ZONE_DIR;
-use crate::ops::binding;
-use crate::ops::staff::Placed;
-use crate::zone::staff;
+use crate::ops::staff;
 
 /// Make a workstation for a solo agent, or for a lead and its team
 ///
@@ -23,10 +21,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let agent = staff::onboard(&zone, &args.name, args.team, &args.role)?;
-    binding::bind(context, &zone, &agent);
-    context.print(&Placed::from(&agent), |page| {
+    let placed = staff::onboard(context, &args.name, args.team, &args.role)?;
+    context.print(&placed, |page| {
+        let agent = &placed.name;
         let leads = agent.team().map(|team| format!(" leads {team} and")).unwrap_or_default();
         page.line(format!("{agent}{leads} works in {ZONE_DIR}/{}/", agent.dir()));
     })

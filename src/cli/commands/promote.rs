@@ -2,9 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::model::ZONE_DIR;
-use crate::ops::binding;
-use crate::ops::staff::Placed;
-use crate::zone::staff::moves;
+use crate::ops::staff;
 
 /// Make a solo agent the lead of a team
 ///
@@ -17,10 +15,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let (solo, lead) = moves::promote(&zone, &args.name)?;
-    binding::follow(&zone, &solo, &lead);
-    context.print(&Placed::from(&lead), |page| {
-        page.line(format!("{lead} now leads {0} and works in {ZONE_DIR}/{0}/", lead.dir()));
+    let lead = staff::promote(context, &args.name)?;
+    context.print(&lead, |page| {
+        page.line(format!("{} now leads {1} and works in {ZONE_DIR}/{1}/", lead.name, lead.path));
     })
 }

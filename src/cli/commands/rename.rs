@@ -2,9 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::model::ZONE_DIR;
-use crate::ops::binding;
-use crate::ops::staff::Placed;
-use crate::zone::staff::moves;
+use crate::ops::staff;
 
 /// Rename an agent, or a lead together with its team
 ///
@@ -19,11 +17,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let moves = moves::rename(&zone, &args.old, &args.new)?;
-    moves.iter().for_each(|(old, new)| binding::follow(&zone, old, new));
-    let (old, new) = &moves[0];
-    context.print(&Placed::from(new), |page| {
-        page.line(format!("{old} is now {new} and works in {ZONE_DIR}/{}/", new.dir()));
+    let (old, new) = staff::rename(context, &args.old, &args.new)?;
+    context.print(&new, |page| {
+        page.line(format!("{old} is now {} and works in {ZONE_DIR}/{}/", new.name, new.path))
     })
 }

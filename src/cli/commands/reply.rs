@@ -1,11 +1,11 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::cli::letter::sent;
-use crate::cli::letter::standing;
 use crate::cli::letter::{Body, parse_priority, parse_status};
 use crate::model::document::{Priority, Status};
-use crate::zone::mail::send::{self, Outgoing};
+use crate::ops::mail;
+use crate::view::receipts::{sent, standing};
+use crate::zone::mail::send::Outgoing;
 
 /// Answer a document
 ///
@@ -42,9 +42,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { id, kind, status, to, cc, subject, priority, body } = args;
-    let zone = context.zone()?;
     let outgoing =
         Outgoing { kind, to, cc, priority, subject: subject.unwrap_or_default(), body: body.read(context)? };
-    let (letter, answered) = send::reply(&zone, &id, &outgoing, status)?;
+    let (letter, answered) = mail::reply(context, &id, &outgoing, status)?;
     context.print(&letter, |page| page.line(format!("{}; {}", sent(&letter), standing(&answered))))
 }

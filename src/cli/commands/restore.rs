@@ -1,9 +1,8 @@
 use anyhow::Result;
 
-use crate::audit;
-use crate::cli::{Context, layout};
-use crate::model::time::Edge;
-use crate::zone::Target;
+use crate::cli::Context;
+use crate::ops::work;
+use crate::view::layout;
 
 /// Put an agent's files, or one path, back as they were
 ///
@@ -20,19 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let past = audit::snapshot_at(&zone, &context.when(&args.at, Edge::End)?)?;
-    let target = match zone.find(&args.target) {
-        Ok(agent) => Target::Agent(agent),
-        Err(unknown) => {
-            let path = context.path(&zone, &args.target)?;
-            if !args.target.contains(['/', '.']) && !past.is_dir(&path)? && past.blob_id(&path)?.is_none() {
-                return Err(unknown);
-            }
-            Target::Path(path)
-        }
-    };
-    let saved = zone.restore(&target, &past)?;
+    let saved = work::restore(context, &args.target, &args.at)?;
     context.print(&saved, |page| {
         layout::changed(page, "Restored", &saved.value.files, "Nothing to restore: it is as it was then.")
     })

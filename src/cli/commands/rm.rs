@@ -1,7 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::cli::layout;
+use crate::ops::work;
+use crate::view::layout;
 
 /// Delete files or folders from the zone
 ///
@@ -14,8 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let paths = args.paths.iter().map(|path| context.path(&zone, path)).collect::<Result<Vec<_>>>()?;
-    let saved = zone.remove(&paths)?;
+    let saved = work::remove(context, &args.paths)?;
     context.print(&saved, |page| layout::changed(page, "Removed", &saved.value.files, "Nothing to remove."))
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::cli::layout;
-use crate::zone::Scope;
+use crate::ops::work;
+use crate::view::layout;
 
 /// Commit files edited by hand, each in its owner's name
 ///
@@ -16,8 +16,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let paths = args.paths.iter().map(|path| context.path(&zone, path)).collect::<Result<Vec<_>>>()?;
-    let saved = zone.save_all_or_none(&if paths.is_empty() { Scope::All } else { Scope::Trees(paths) })?;
+    let saved = work::save(context, &args.paths)?;
     context.print(&saved, |page| layout::changed(page, "Saved", &saved.value.files, "Nothing to save."))
 }

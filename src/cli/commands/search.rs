@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 
-use crate::audit::Hit;
+use crate::cli::Context;
 use crate::cli::narrowing::Narrowing;
-use crate::cli::{Context, Page, Style};
-use crate::model::{Place, document, text};
-use crate::ops::search::{Found, Request, search};
-use crate::ops::when::minute;
+use crate::ops::search::{Request, search};
+use crate::view;
 
 /// Find words in all history, including overwritten checkpoints and archives
 #[derive(clap::Args)]
@@ -32,32 +30,5 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { words, agent, narrowing, limit } = args;
     let found =
         search(context, Request { words: words.join(" "), agent, narrowing: narrowing.into(), limit })?;
-    context.page(&found, |page| print(page, &found))
-}
-
-pub fn print(page: &mut Page, found: &Found) {
-    found.hits.iter().for_each(|hit| print_hit(page, hit));
-    if found.more {
-        page.styled(Style::Dim, "There are more: raise -n, or narrow the search.").end_line();
-    } else if found.hits.is_empty() {
-        page.line("Nothing found.");
-    }
-}
-
-fn print_hit(page: &mut Page, hit: &Hit) {
-    page.styled(Style::Id, hit.commit.map_or("unsaved".to_owned(), |commit| commit.short()));
-    page.text(" ").styled(Style::Dim, minute(hit.time)).text(" ").styled(Style::Agent, &hit.agent);
-    // An agent's own file needs no folder, and a document is quicker to open by its id.
-    let place = hit.path.as_ref().map(|path| match Place::of(path) {
-        Place::Room { .. } => format!("document {}", text::abbreviate(&document::id(path.file_name()))),
-        _ => hit.agent.agent().and_then(|agent| path.below(&agent.dir())).unwrap_or(path.as_str()).to_owned(),
-    });
-    page.styled(Style::Dim, format!("  {}: ", hit.kind)).line(place.as_deref().unwrap_or("commit message"));
-    page.text("  ");
-    let mut done = 0;
-    for place in &hit.matches {
-        page.text(&hit.snippet[done..place.start]).styled(Style::Heading, &hit.snippet[place.clone()]);
-        done = place.end;
-    }
-    page.line(&hit.snippet[done..]);
+    context.page(&found, |page| view::search::print(page, &found))
 }

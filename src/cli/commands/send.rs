@@ -1,10 +1,11 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::cli::letter::sent;
 use crate::cli::letter::{Body, parse_priority};
 use crate::model::document::Priority;
-use crate::zone::mail::send::{self, Outgoing};
+use crate::ops::mail;
+use crate::view::receipts::sent;
+use crate::zone::mail::send::Outgoing;
 
 /// Send a document
 ///
@@ -36,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, subject, kind, cc, priority, body } = args;
-    let zone = context.zone()?;
-    let letter = send::send(&zone, &Outgoing { kind, to, cc, priority, subject, body: body.read(context)? })?;
+    let letter =
+        mail::send(context, &Outgoing { kind, to, cc, priority, subject, body: body.read(context)? })?;
     context.print(&letter, |page| page.line(sent(&letter)))
 }

@@ -1,9 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::binding;
-use crate::ops::staff::Placed;
-use crate::zone::staff::{self, Hire, Occasion};
+use crate::ops::team;
+use crate::zone::staff::Hire;
 
 /// Add a teammate
 ///
@@ -36,10 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { team, name, role, model, scope, subagent, plan_approval } = args;
-    let zone = context.zone()?;
-    let team = staff::team_meant(&zone, Some(&team))?;
-    let occasion = Occasion::now(zone.store(), &team, binding::id(context, &zone).as_deref());
-    let hire = Hire { role, model, scope, subagent, plan_approval, by_spawn: false, occasion };
-    let member = staff::add(&zone, &team, &name, &hire)?;
-    context.print(&Placed::from(&member.agent), |page| page.line(format!("{} joined {team}", member.agent)))
+    let hire = Hire { role, model, scope, subagent, plan_approval, ..Hire::default() };
+    let (team, member) = team::add(context, &team, &name, hire)?;
+    context.print(&member, |page| page.line(format!("{} joined {team}", member.name)))
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::zone::staff::changes;
+use crate::ops::team;
 
 /// Put a teammate to sleep
 ///
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let member = changes::order_bench(&*context.zone()?, &args.name, args.why.as_deref())?;
+    let member = team::bench(context, &args.name, args.why.as_deref())?;
     context.print(&member, |page| {
         page.line(format!(
             "{} is benched; wake it with `atwz reactivate {}`",

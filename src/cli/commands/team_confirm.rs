@@ -2,8 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::model::text;
-use crate::ops::binding;
-use crate::zone::staff;
+use crate::ops::team;
 
 /// Give your word that a teammate is back
 ///
@@ -20,8 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let member = staff::take_word(&zone, &args.name, !args.failed, binding::id(context, &zone).as_deref())?;
+    let member = team::confirm(context, &args.name, !args.failed)?;
     context.print(&member, |page| {
         let agent = &member.agent;
         page.line(if args.failed {

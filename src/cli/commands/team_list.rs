@@ -2,9 +2,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::{Context, Page, Style};
-use crate::model::team::readme;
-use crate::zone::staff::{Lineup, Member};
-use crate::zone::{Directory, Scope};
+use crate::ops::team::{self, Listed};
+use crate::zone::staff::Member;
 
 /// List the teams and their members
 #[derive(clap::Args)]
@@ -15,27 +14,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let tree = zone.present(&Scope::Live)?;
-    let directory = Directory::read(&tree)?;
-    let teams = match &args.team {
-        Some(name) => vec![directory.team(name)?],
-        None => directory.teams(),
-    };
-    let lineups: Vec<Lineup> = teams.iter().map(|team| Lineup::read(&tree, team)).collect::<Result<_>>()?;
-    context.try_page(&json!({ "teams": lineups }), |page| {
-        if lineups.is_empty() {
+    let teams = team::list(context, args.team.as_deref())?;
+    context.page(&json!({ "teams": teams }), |page| {
+        if teams.is_empty() {
             page.line("no teams yet; start one with `atwz onboard NAME --team --role TEXT`");
         }
-        for lineup in &lineups {
-            let roles = lineup.members.iter().map(|member| Ok(readme::summary(&member.role(&tree)?)));
-            show(page, lineup, roles.collect::<Result<_>>()?);
-        }
-        Ok(())
+        teams.iter().for_each(|team| show(page, team));
     })
 }
 
-fn show(page: &mut Page, lineup: &Lineup, roles: Vec<String>) {
+fn show(page: &mut Page, Listed { lineup, roles }: &Listed) {
     page.styled(Style::Heading, &lineup.team).line(format!(", led by {}", lineup.team.lead()));
     let row = |(member, role): (&Member, String)| {
         let revived = match (member.revived_count, member.confirmed_by.as_deref()) {
@@ -46,7 +34,7 @@ fn show(page: &mut Page, lineup: &Lineup, roles: Vec<String>) {
         let model = member.model.clone().unwrap_or_default();
         vec![member.agent.to_string(), member.standing.as_str().to_owned(), model, revived, role]
     };
-    let rows: Vec<Vec<String>> = lineup.members.iter().zip(roles).map(row).collect();
+    let rows: Vec<Vec<String>> = lineup.members.iter().zip(roles.clone()).map(row).collect();
     page.table(&[Style::Agent], &rows);
     if rows.is_empty() {
         page.line(format!(

@@ -1,7 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::zone::staff::removal::{self, Disposal};
+use crate::ops::team;
+use crate::zone::staff::removal::Disposal;
 
 /// Take a teammate off the team
 ///
@@ -28,7 +29,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
     let why = args.why.as_deref().unwrap_or_default();
-    let departure = removal::remove(&*context.zone()?, &args.name, why, disposal.as_ref())?;
+    let departure = team::remove(context, &args.name, why, disposal.as_ref())?;
     context.print(&departure, |page| {
         page.line(format!("{} has left", departure.name));
         let work = departure.open_work();

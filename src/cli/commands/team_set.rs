@@ -1,7 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::zone::staff::changes::{self, Terms};
+use crate::ops::team;
+use crate::zone::staff::changes::Terms;
 
 /// Change a teammate's role, model or scope
 ///
@@ -25,6 +26,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { name, role, model, scope } = args;
-    let member = changes::set_terms(&*context.zone()?, &name, &Terms { role, model, scope })?;
+    let member = team::set(context, &name, &Terms { role, model, scope })?;
     context.print(&member, |page| page.line(format!("{} is updated", member.agent)))
 }

@@ -59,12 +59,12 @@ pub struct Page {
 }
 
 impl Page {
-    pub(super) fn new(out: Box<dyn Write>, screen: Option<Screen>) -> Self {
+    pub fn new(out: Box<dyn Write>, screen: Option<Screen>) -> Self {
         Self { out: BufWriter::with_capacity(32 << 10, out), screen, failure: None }
     }
 
     /// A reader that has gone away, as `head` does, is no failure.
-    pub(super) fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
         match self.failure.take().or_else(|| self.out.flush().err()) {
             Some(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(error).context("cannot write the output")
@@ -139,7 +139,7 @@ impl Page {
         }
     }
 
-    pub(super) fn json(&mut self, value: &impl Serialize) -> Result<()> {
+    pub fn json(&mut self, value: &impl Serialize) -> Result<()> {
         match value.serialize(&mut serde_json::Serializer::with_formatter(&mut self.out, TerminalSafe)) {
             Err(error) if error.is_io() => self.failure = Some(error.into()),
             written => written?,

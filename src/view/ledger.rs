@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::layout::hanging;
+use super::{Page, Style};
 use crate::audit::Ruling;
-use crate::cli::{Page, Style};
 use crate::model::text::abbreviate;
 use crate::ops::when::minute;
 

@@ -1,9 +1,10 @@
-//! How running text and lists of files are laid out.
+//! How running text and lists are laid out.
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::{Page, Style};
-use crate::model::ZonePath;
+use super::{Page, Style};
+use crate::model::{ZonePath, text};
+use crate::zone::lists::tasks::OpenTask;
 
 /// Prints `label` and then `text`, which a terminal gets wrapped and aligned after the label.
 pub fn hanging(page: &mut Page, (style, label): (Style, &str), text: &str) {
@@ -29,5 +30,15 @@ pub fn changed(page: &mut Page, verb: &str, files: &[ZonePath], otherwise: &str)
         0 => page.line(otherwise),
         1..=10 => files.iter().for_each(|file| page.line(format!("{verb} {file}"))),
         many => page.line(format!("{verb} {many} files")),
+    }
+}
+
+pub fn tasks(page: &mut Page, open: &[OpenTask]) {
+    let row = |task: &OpenTask| {
+        vec![text::abbreviate(&task.id).to_owned(), task.agent.to_string(), task.text.clone()]
+    };
+    page.table(&[Style::Id, Style::Agent], &open.iter().map(row).collect::<Vec<_>>());
+    if open.is_empty() {
+        page.line("no open tasks");
     }
 }

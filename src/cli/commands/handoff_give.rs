@@ -1,0 +1,41 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::cli::letter::parse_priority;
+use crate::model::document::Priority;
+use crate::model::text;
+use crate::ops::mail;
+use crate::view::receipts::sent;
+use crate::zone::mail::handoff::Offer;
+
+/// Send tasks, with your checkpoint, decisions and files, in one document
+///
+/// Checkpoint first. Your own lines stay, marked as handed off.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  atwz handoff give --to shop-ui --why \"I move to search\" --task refunds --as shop-api"
+)]
+pub struct Args {
+    /// The taker, or TBD to name one later with `atwz reassign`
+    #[arg(long, value_name = "AGENT")]
+    to: String,
+    /// Why the tasks exist, and why they move
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    why: String,
+    /// A task, by its id or its words; may be repeated (default: all that are open)
+    #[arg(long = "task", value_name = "TASK")]
+    tasks: Vec<String>,
+    /// The kind of handoff
+    #[arg(long, default_value = "other", value_parser = ["responsibility_change", "post_refactor_migration", "other"])]
+    reason: String,
+    /// high, medium or low
+    #[arg(long, default_value = "medium", value_parser = parse_priority)]
+    priority: Priority,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let Args { to, why, tasks, reason, priority } = args;
+    let handed = mail::give(context, &Offer { to, why, tasks, reason, priority })?;
+    let tasks = text::count(handed.tasks.len(), "task");
+    context.print(&handed, |page| page.line(format!("{}, with {tasks}", sent(&handed.letter))))
+}

@@ -1,0 +1,24 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::ops::lists;
+use crate::view::receipts;
+
+/// Record a promise
+///
+/// It stays in your brief until it is done or voided, and is overdue after 14 days.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz promise add \"Publish the schema\" --to shop-ui --as shop-api")]
+pub struct Args {
+    /// What you will do
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// Whom you promise (default: a teammate's lead, else the user)
+    #[arg(long, value_name = "AGENT")]
+    to: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let owed = lists::promise(context, args.to.as_deref(), &args.text)?;
+    context.print(&owed, |page| page.line(format!("{} is open", receipts::promise(&owed))))
+}

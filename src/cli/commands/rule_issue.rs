@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::ops::lists;
+use crate::view::receipts;
+
+/// Issue a rule to a team (the lead or the user)
+///
+/// Each member finds it in its inbox and its brief until it acknowledges it, even one who joins later.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz rule issue \"Never push to main\" --as shop")]
+pub struct Args {
+    /// The rule (default: --file, else standard input)
+    #[arg(allow_hyphen_values = true)]
+    text: Option<String>,
+    /// A short title (default: its first words)
+    #[arg(long)]
+    title: Option<String>,
+    /// The rule that this one changes
+    #[arg(long, value_name = "ID")]
+    amends: Option<String>,
+    /// The team (default: yours)
+    #[arg(long)]
+    team: Option<String>,
+    /// Read the rule from this file
+    #[arg(long, conflicts_with = "text")]
+    file: Option<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let Args { text, title, amends, team, file } = args;
+    let text = text.map_or_else(|| context.text(file.as_deref()), Ok)?;
+    let issued = lists::issue_rule(context, team.as_deref(), &text, title.as_deref(), amends.as_deref())?;
+    context
+        .print(&issued, |page| page.line(format!("issued {}{}", issued.rule.id, receipts::awaiting(&issued))))
+}

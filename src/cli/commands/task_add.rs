@@ -1,0 +1,19 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::ops::lists;
+use crate::view::receipts;
+
+/// Add a task to your TODO.md
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz task add \"Cache tax rates\" --as billing")]
+pub struct Args {
+    /// What is to be done
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let task = lists::add_task(context, &args.text)?;
+    context.print(&task, |page| page.line(receipts::task(&task, "open")))
+}

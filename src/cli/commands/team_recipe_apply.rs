@@ -1,0 +1,25 @@
+use anyhow::Result;
+use serde_json::json;
+
+use crate::cli::Context;
+use crate::ops::team;
+
+/// Give a team a recipe's members, starting the team if need be
+///
+/// Names follow the team: shop-api becomes blog-api.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz team recipe apply web blog")]
+pub struct Args {
+    /// The recipe's name or path
+    recipe: String,
+    /// The team to start or to fill
+    team: String,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let lineup = team::apply_recipe(context, &args.recipe, &args.team)?;
+    context.print(&json!({ "id": lineup.team, "members": lineup.members }), |page| {
+        let names: Vec<String> = lineup.members.iter().map(|member| member.agent.to_string()).collect();
+        page.line(format!("{}, led by {}: {}", lineup.team, lineup.team.lead(), names.join(", ")));
+    })
+}

@@ -1,0 +1,85 @@
+//! Documents between agents.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Caller;
+use crate::model::Actor;
+use crate::model::document::Status;
+use crate::model::team::ledger::Rule;
+use crate::zone::Scope;
+use crate::zone::lists::rules_for;
+use crate::zone::mail::handoff::{self, Handed, Offer};
+use crate::zone::mail::send::Outgoing;
+use crate::zone::mail::{self, Letter, Mail};
+
+/// What is open for one reader, the oldest first.
+#[derive(Serialize)]
+pub struct Inbox {
+    #[serde(skip)]
+    pub reader: Actor,
+    pub inbox: Vec<Letter>,
+    pub sent: Vec<Letter>,
+    /// For the user: what passes between agents.
+    pub others: Vec<Letter>,
+    /// Those that the reader has yet to acknowledge.
+    pub rules: Vec<Rule>,
+}
+
+/// The named agent's, or the caller's.
+pub fn inbox(caller: &Caller, whose: Option<&str>) -> Result<Inbox> {
+    let zone = caller.zone()?;
+    let reader = whose.map_or_else(|| zone.actor(), |name| zone.find(name).map(Actor::Agent))?;
+    let mut paths = mail::rooms(&zone)?;
+    paths.extend(reader.team().map(|team| team.ledger()));
+    let tree = zone.present(&Scope::Paths(paths))?;
+    let mail = Mail::read(&tree, *zone.now().offset())?;
+    let is_other = |letter: &&Letter| {
+        reader == Actor::User
+            && !letter.awaits(&reader)
+            && !letter.informs(&reader)
+            && !letter.is_kept_by(&reader)
+    };
+    Ok(Inbox {
+        inbox: mail.inbox(&reader).into_iter().cloned().collect(),
+        sent: mail.sent(&reader).into_iter().cloned().collect(),
+        others: mail.letters.iter().filter(is_other).cloned().collect(),
+        rules: reader.agent().map(|agent| rules_for(&tree, agent)).transpose()?.unwrap_or_default(),
+        reader,
+    })
+}
+
+pub fn send(caller: &Caller, outgoing: &Outgoing) -> Result<Letter> {
+    mail::send::send(&*caller.zone()?, outgoing)
+}
+
+/// Gives the reply, and the document that it answers.
+pub fn reply(
+    caller: &Caller,
+    id: &str,
+    outgoing: &Outgoing,
+    status: Option<Status>,
+) -> Result<(Letter, Letter)> {
+    mail::send::reply(&*caller.zone()?, id, outgoing, status)
+}
+
+pub fn mark(caller: &Caller, id: &str, status: Status, note: Option<&str>) -> Result<Letter> {
+    mail::mark::mark(&*caller.zone()?, id, status, note)
+}
+
+pub fn reassign(caller: &Caller, id: &str, to: &[String]) -> Result<Letter> {
+    mail::readdress::reassign(&*caller.zone()?, id, to)
+}
+
+/// With no ids, all of the caller's that are finished.
+pub fn archive(caller: &Caller, ids: &[String]) -> Result<Vec<Letter>> {
+    mail::archive::archive(&*caller.zone()?, ids)
+}
+
+pub fn give(caller: &Caller, offer: &Offer) -> Result<Handed> {
+    handoff::give(&*caller.zone()?, offer)
+}
+
+pub fn take(caller: &Caller, id: &str) -> Result<Handed> {
+    handoff::take(&*caller.zone()?, id)
+}

@@ -1,0 +1,69 @@
+//! Writing the HTML page.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use chrono::{Local, TimeDelta};
+use serde::Serialize;
+
+use super::Caller;
+use crate::error::refuse;
+use crate::model::time::Edge;
+use crate::model::{Time, When};
+use crate::os::process::spawn_detached;
+use crate::report::{self, Period};
+
+const DEFAULT_PERIOD: TimeDelta = TimeDelta::days(14);
+
+#[derive(Serialize)]
+pub struct Written {
+    path: String,
+    since: Time,
+    until: Time,
+}
+
+/// Writes the page to `out`, and with `show` opens it in a browser.
+pub fn write(
+    caller: &Caller,
+    out: &Path,
+    since: Option<&str>,
+    until: Option<&str>,
+    show: bool,
+) -> Result<Written> {
+    let zone = caller.zone()?;
+    let until = until.map(|when| caller.when(when, Edge::End)).transpose()?;
+    let since = match since {
+        Some(when) => caller.when(when, Edge::Start)?,
+        None => When::Time(report::end(&zone, until.as_ref())? - DEFAULT_PERIOD),
+    };
+    let history = caller.history(&zone)?;
+    let local = |time: Time| time.with_timezone(&Local).fixed_offset();
+    let report = report::gather(&zone, &history, Period { since, until, local })?;
+
+    let path = caller.dir().join(out);
+    fs::write(&path, report::render(&report)).map_err(|error| {
+        refuse(format!("cannot write {}: {error}", path.display()), "name another file with --out")
+    })?;
+    if let Some(start) = report.shortened_to {
+        let day = start.date_naive();
+        zone.notice(format!(
+            "too much for one page: all but the decisions begin on {day}; add --until {day} for more"
+        ));
+    }
+    if show && let Err(error) = open(&path) {
+        zone.notice(format!("{error:#}; open the file yourself, or set BROWSER"));
+    }
+    Ok(Written { path: path.display().to_string(), since: report.start, until: report.end })
+}
+
+/// Does not wait: a browser that was not yet running stays until its user closes it.
+fn open(path: &Path) -> Result<()> {
+    let chosen = env::var("BROWSER").ok().and_then(|browser| shlex::split(&browser)).unwrap_or_default();
+    let system = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    let program = chosen.first().map_or(system, String::as_str);
+    let mut command = Command::new(program);
+    command.args(chosen.iter().skip(1)).arg(path);
+    spawn_detached(&mut command, Stdio::null(), None).with_context(|| format!("cannot start {program}"))
+}

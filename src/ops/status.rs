@@ -1,0 +1,65 @@
+//! How the agents are doing, and what this machine has yet to save or send.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Caller;
+use crate::model::time::Edge;
+use crate::model::{Agent, Time, When, ZonePath};
+use crate::sync::{self, Unpushed};
+use crate::zone::conflicts::{self, Unsettled};
+use crate::zone::staff::Occasion;
+use crate::zone::status::{Condition, Overview};
+use crate::zone::{Directory, Scope};
+
+#[derive(Serialize)]
+pub struct Status {
+    pub at: Time,
+    #[serde(flatten)]
+    pub overview: Overview,
+    pub conflicts: Vec<Unsettled>,
+    #[serde(flatten)]
+    pub machine: Machine,
+}
+
+/// What holds on this machine now, and is unknown of the past.
+#[derive(Default, Serialize)]
+pub struct Machine {
+    /// Teammates who were reactivated here, and have not been heard from since.
+    pub unconfirmed: Vec<Agent>,
+    pub unsaved: Vec<ZonePath>,
+    pub unpushed: Option<Unpushed>,
+    pub sync_failure: Option<String>,
+}
+
+/// The whole zone or one team, now or as it stood `at` a commit or a time.
+pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Status> {
+    let zone = caller.zone()?;
+    let store = zone.store();
+    let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
+    let (tree, unsaved) = match &when {
+        Some(when) => (crate::audit::snapshot_at(&zone, when)?, Vec::new()),
+        None => zone.present_and_unsaved(&Scope::Live)?,
+    };
+    let at = match (&when, tree.commit()) {
+        (Some(When::Time(time)), _) => zone.now().min(*time),
+        (Some(When::Commit(_)), Some(commit)) => store.commit(commit)?.time,
+        _ => zone.now(),
+    };
+    let team = team.map(|name| Directory::read(&tree)?.team(name)).transpose()?;
+    let overview = Overview::read(&tree, team.as_ref(), at)?;
+    let is_awaited = |agent: &&Condition| {
+        let on_roster = agent.team.as_ref().zip(agent.member.as_ref());
+        on_roster.is_some_and(|(team, member)| Occasion::now(store, team, None).awaits(member))
+    };
+    let machine = match when {
+        Some(_) => Machine::default(),
+        None => Machine {
+            unconfirmed: overview.agents.iter().filter(is_awaited).map(|agent| agent.name.clone()).collect(),
+            unsaved,
+            unpushed: sync::unpushed(store)?,
+            sync_failure: sync::background_failure(store),
+        },
+    };
+    Ok(Status { at, overview, conflicts: conflicts::unsettled(&tree)?, machine })
+}

@@ -1,0 +1,87 @@
+//! A team's members, and the recipes that repeat its make-up.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::staff::Placed;
+use super::{Caller, binding};
+use crate::model::Team;
+use crate::model::team::readme;
+use crate::zone::staff::changes::{self, Terms};
+use crate::zone::staff::recipes::{self, Kept};
+use crate::zone::staff::removal::{self, Departure, Disposal};
+use crate::zone::staff::{self, Hire, Lineup, Member, Occasion};
+use crate::zone::{Directory, Scope};
+
+#[derive(Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub lineup: Lineup,
+    /// Each member's, in a line.
+    #[serde(skip)]
+    pub roles: Vec<String>,
+}
+
+pub fn add(caller: &Caller, team: &str, name: &str, hire: Hire) -> Result<(Team, Placed)> {
+    let zone = caller.zone()?;
+    let team = staff::team_meant(&zone, Some(team))?;
+    let occasion = Occasion::now(zone.store(), &team, binding::id(caller, &zone).as_deref());
+    let member = staff::add(&zone, &team, name, &Hire { occasion, ..hire })?;
+    Ok((team, member.agent.into()))
+}
+
+/// The named team, or all.
+pub fn list(caller: &Caller, team: Option<&str>) -> Result<Vec<Listed>> {
+    let zone = caller.zone()?;
+    let tree = zone.present(&Scope::Live)?;
+    let directory = Directory::read(&tree)?;
+    let teams = match team {
+        Some(name) => vec![directory.team(name)?],
+        None => directory.teams(),
+    };
+    let listed = |team| {
+        let lineup = Lineup::read(&tree, team)?;
+        let roles = lineup.members.iter().map(|member| Ok(readme::summary(&member.role(&tree)?)));
+        Ok(Listed { roles: roles.collect::<Result<_>>()?, lineup })
+    };
+    teams.iter().map(listed).collect()
+}
+
+pub fn set(caller: &Caller, name: &str, terms: &Terms) -> Result<Member> {
+    changes::set_terms(&*caller.zone()?, name, terms)
+}
+
+pub fn bench(caller: &Caller, name: &str, why: Option<&str>) -> Result<Member> {
+    changes::order_bench(&*caller.zone()?, name, why)
+}
+
+/// Takes the caller's word on whether a teammate came back.
+pub fn confirm(caller: &Caller, name: &str, is_back: bool) -> Result<Member> {
+    let zone = caller.zone()?;
+    staff::take_word(&zone, name, is_back, binding::id(caller, &zone).as_deref())
+}
+
+pub fn remove(caller: &Caller, name: &str, why: &str, work: Option<&Disposal>) -> Result<Departure> {
+    removal::remove(&*caller.zone()?, name, why, work)
+}
+
+/// With no team given, it is the one called `name`, or else the caller's.
+pub fn save_recipe(
+    caller: &Caller,
+    name: Option<&str>,
+    team: Option<&str>,
+    task: Option<&str>,
+) -> Result<Kept> {
+    let zone = caller.zone()?;
+    let namesake = name.filter(|_| team.is_none()).and_then(|name| staff::team_meant(&zone, Some(name)).ok());
+    recipes::save(&zone, &namesake.map_or_else(|| staff::team_meant(&zone, team), Ok)?, name, task)
+}
+
+pub fn apply_recipe(caller: &Caller, recipe: &str, team: &str) -> Result<Lineup> {
+    let zone = caller.zone()?;
+    recipes::apply(&zone, recipe, team, binding::id(caller, &zone).as_deref())
+}
+
+pub fn list_recipes(caller: &Caller) -> Result<Vec<Kept>> {
+    recipes::all(&caller.zone()?.present(&Scope::Live)?)
+}

@@ -1,0 +1,52 @@
+//! What a write did, in a line.
+
+use crate::model::text;
+use crate::ops::work::Checkpoint;
+use crate::zone::decide::Decided;
+use crate::zone::lists::promises::Owed;
+use crate::zone::lists::rules::Issued;
+use crate::zone::lists::tasks::OpenTask;
+use crate::zone::mail::Letter;
+use crate::zone::{Checkpointed, Saved};
+
+/// `promise 3f2a9c1 of shop-api`.
+pub fn promise(owed: &Owed) -> String {
+    format!("promise {} of {}", text::abbreviate(&owed.promise.id), owed.agent)
+}
+
+pub fn awaiting(issued: &Issued) -> String {
+    let names: Vec<String> = issued.awaiting.iter().map(ToString::to_string).collect();
+    if names.is_empty() { String::new() } else { format!("; not yet acknowledged by {}", names.join(", ")) }
+}
+
+/// `3f2a9c1 is IN_PROGRESS, waiting on shop-ui`.
+pub fn standing(letter: &Letter) -> String {
+    let waiting = letter.waiting_names();
+    let waiting = if waiting.is_empty() { waiting } else { format!(", waiting on {waiting}") };
+    format!("{} is {}{waiting}", letter.short_id(), letter.status)
+}
+
+/// `sent 3f2a9c1 to shop-api`.
+pub fn sent(letter: &Letter) -> String {
+    format!("sent {} to {}", letter.short_id(), letter.recipient_names())
+}
+
+pub fn checkpoint(checkpoint: &Checkpoint) -> String {
+    let Checkpointed { agent, decisions, dropped, .. } = &checkpoint.saved.value;
+    let Some(commit) = checkpoint.id else { return format!("{agent}: checkpoint unchanged") };
+    let mut line = format!("{agent}: checkpoint {}", commit.short());
+    line.extend(
+        (!decisions.is_empty()).then(|| format!(", {}", text::count(decisions.len(), "new decision"))),
+    );
+    line.extend((!dropped.is_empty()).then(|| format!("; dropped: {}", text::cut(&dropped.join(", "), 200))));
+    line
+}
+
+pub fn decision(Saved { value, commit }: &Saved<Decided>) -> String {
+    let known = if commit.is_none() { " was already on record" } else { "" };
+    format!("{}: decision {}{known}", value.agent, text::abbreviate(&value.decision.id))
+}
+
+pub fn task(task: &OpenTask, state: &str) -> String {
+    format!("task {} is {state}", text::abbreviate(&task.id))
+}
