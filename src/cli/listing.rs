@@ -1,33 +1,26 @@
 //! Lists what installing or uninstalling changed.
 
 use anyhow::Result;
-use serde::Serialize;
 
 use crate::cli::{Context, Style, output};
-use crate::clients::claude::install::{Change, Plan};
+use crate::clients::install::Change;
 use crate::model::text;
+use crate::ops::install::Changed;
 
 /// The folders whose files are counted, not listed, and what each file is.
 const COUNTED: [(&str, &str); 2] = [(".claude/skills/", "skill"), (".claude/agents/", "subagent")];
 
-#[derive(Serialize)]
-struct Output<'a> {
-    dry_run: bool,
-    changes: &'a [Change],
-    notes: &'a [String],
-}
-
-pub fn print(context: &Context, plan: &Plan, dry_run: bool, unchanged: &str, done: &str) -> Result<()> {
-    context.print(&Output { dry_run, changes: &plan.changes, notes: &plan.notes }, |page| {
-        page.table(&[Style::Dim, Style::Plain, Style::Dim], &rows(&plan.changes));
-        page.line(match dry_run {
-            _ if plan.changes.is_empty() => unchanged,
+pub fn print(context: &Context, changed: &Changed, unchanged: &str, done: &str) -> Result<()> {
+    context.print(changed, |page| {
+        page.table(&[Style::Dim, Style::Plain, Style::Dim], &rows(&changed.changes));
+        page.line(match changed.dry_run {
+            _ if changed.changes.is_empty() => unchanged,
             true => "This was a dry run: nothing was changed.",
             false => done,
         });
     })?;
     if !context.is_json() {
-        plan.notes.iter().for_each(|note| output::note(note));
+        changed.notes.iter().for_each(|note| output::note(note));
     }
     Ok(())
 }

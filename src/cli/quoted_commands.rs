@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use clap::error::{ContextKind, ErrorKind};
 
-use crate::clients::claude::plugin;
+use crate::clients::plugin;
 
 /// Stands for a value that the reader or `format!` fills in.
 const BLANK: &str = "BLANK";
 
 #[test]
 fn skills_subagents_and_docs_of_the_plugin_quote_only_whole_commands() {
-    let lines: Vec<_> = files("src/clients/claude/plugin", "md")
+    let lines: Vec<_> = files("src/clients/plugin", "md")
         .into_iter()
         .flat_map(|(file, text)| located(&file, &text))
         .collect();
@@ -49,11 +49,7 @@ fn every_file_of_the_plugin_is_built_in_and_within_its_budget() {
     let folders =
         [("skills", plugin::SKILLS), ("agents", plugin::SUBAGENTS), ("archetypes", plugin::ARCHETYPES)];
     for (folder, texts) in folders {
-        assert_eq!(
-            files(&format!("src/clients/claude/plugin/{folder}"), "md").len(),
-            texts.len(),
-            "{folder}"
-        );
+        assert_eq!(files(&format!("src/clients/plugin/{folder}"), "md").len(), texts.len(), "{folder}");
         for text in texts {
             assert!(text.content.len() <= 2000, "{} has {} bytes", text.name, text.content.len());
         }
@@ -65,7 +61,7 @@ fn every_file_of_the_plugin_is_built_in_and_within_its_budget() {
         assert!(front_matter["description"].is_string(), "{}", text.name);
     }
     let manifest: serde_json::Value =
-        serde_json::from_str(include_str!("../clients/claude/plugin/.claude-plugin/plugin.json")).unwrap();
+        serde_json::from_str(include_str!("../clients/plugin/.claude-plugin/plugin.json")).unwrap();
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Check, Visit};
+use super::check::{Check, Visit};
 use crate::clients::claude::TESTED_CLIENT;
 
 /// The client gets this many pauses to answer in.

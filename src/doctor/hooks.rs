@@ -5,10 +5,11 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
-use super::{Check, Status, Visit};
-use crate::clients::claude::errors;
-use crate::clients::claude::install::{OnPath, Project, Scope, Survey};
+use super::check::{Check, Status, Visit};
+use crate::clients::claude::install::{self, Scope};
+use crate::clients::install::{OnPath, Project};
 use crate::model::{text, time};
+use crate::session::errors;
 use crate::store::Location;
 use crate::zone::Zone;
 
@@ -17,7 +18,8 @@ const RECENT: TimeDelta = TimeDelta::days(7);
 
 /// Returns whether the hooks are installed. The user's settings are never changed from here.
 pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<bool> {
-    let survey = Survey::of(&Project::find(visit.dir)?)?;
+    let project = Project::find(visit.dir)?;
+    let survey = install::survey(&project)?;
     let install = if survey.scope == Some(Scope::Local) { "atwz install --local" } else { "atwz install" };
     if survey.original_hooks {
         check.warning(
@@ -25,14 +27,14 @@ pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<bo
             format!("run `{install} --switch`"),
         );
     }
-    if survey.scope.is_none() {
+    let Some(scope) = survey.scope else {
         check.warning("not installed, so nothing is recorded by itself", format!("run `{install}`"));
         return Ok(false);
-    }
+    };
     if survey.hooks_disabled {
         check.problem("`disableAllHooks` is set", "remove it from the settings files in .claude/");
     }
-    if survey.outdated {
+    if !install::install(&project, scope, false)?.changes.is_empty() {
         check.warning("some hooks or skills are missing or out of date", format!("run `{install}`"));
     }
     if !Zone::is_enabled(location) {

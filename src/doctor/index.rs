@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Check, FIX, Visit};
+use super::check::{Check, FIX, Visit};
 use crate::audit;
 use crate::store::Store;
 

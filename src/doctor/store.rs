@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Check, FIX, Visit};
+use super::check::{Check, FIX, Visit};
 use crate::model::Settings;
 use crate::store::{Damage, Location, Store};
 use crate::workdir::Source;

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::{Check, FIX, Status, Visit};
+use super::check::{Check, FIX, Status, Visit};
 use crate::model::{Place, ZONE_DIR, ZonePath, text};
 use crate::zone::{Scope, Zone};
 

@@ -1,12 +1,15 @@
 //! What a user can ask for. An op takes a [`Caller`] and a typed request, and gives a result that
 //! can be serialised. It parses no arguments and prints nothing, so every door can call it.
 
+pub mod archetype;
 pub mod binding;
 pub mod brief;
 pub mod caller;
 pub mod demo;
 pub mod diff;
+pub mod doctor;
 pub mod hook;
+pub mod install;
 pub mod lists;
 pub mod log;
 pub mod mail;

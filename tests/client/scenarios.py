@@ -277,7 +277,7 @@ def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:
 
 
 def the_plugin_is_valid(rig: Rig) -> None:
-    plugin = Path(__file__).resolve().parents[2] / "src/clients/claude/plugin"
+    plugin = Path(__file__).resolve().parents[2] / "src/clients/plugin"
     rig.sh(f"claude plugin validate {shlex.quote(str(plugin))}")
 
 

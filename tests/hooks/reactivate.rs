@@ -41,8 +41,7 @@ fn five_teammates_cost_the_lead_under_5000_bytes_and_all_under_45000() {
     }
     let lead = Client::start(&sandbox);
     let output = lead.ok("atwz reactivate");
-    let read =
-        output.len() + include_str!("../../src/clients/claude/plugin/skills/reactivate-team/SKILL.md").len();
+    let read = output.len() + include_str!("../../src/clients/plugin/skills/reactivate-team/SKILL.md").len();
     let prompts =
         calls(&output).into_iter().map(|call| lead.spawn_with(Mode::InProcess, call).1["prompt"].clone());
     let sizes: Vec<usize> = prompts.map(|prompt| prompt.as_str().unwrap().len()).collect();

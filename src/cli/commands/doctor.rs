@@ -1,11 +1,9 @@
-use std::env;
-
 use anyhow::{Result, bail};
-use serde::Serialize;
 
 use crate::cli::{Context, Page, Style};
-use crate::doctor::{self, Finding, Status, Visit};
+use crate::doctor::{Finding, Status};
 use crate::model::text;
+use crate::ops::doctor::doctor;
 
 /// Check the store, the working files, the index, the hooks, the client and PATH
 ///
@@ -18,20 +16,10 @@ pub struct Args {
     fix: bool,
 }
 
-#[derive(Serialize)]
-struct Output<'a> {
-    healthy: bool,
-    findings: &'a [Finding],
-}
-
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let visit = Visit { dir: context.dir(), now: context.now(), search_path: &search_path, fix: args.fix };
-    let findings = doctor::examine(&visit)?;
-    let problems = findings.iter().filter(|finding| finding.status == Status::Problem).count();
-    context.print(&Output { healthy: problems == 0, findings: &findings }, |page| {
-        findings.iter().for_each(|finding| show(page, finding));
-    })?;
+    let health = doctor(context, args.fix)?;
+    context.print(&health, |page| health.findings.iter().for_each(|finding| show(page, finding)))?;
+    let problems = health.findings.iter().filter(|finding| finding.status == Status::Problem).count();
     if problems > 0 {
         bail!("found {}", text::count(problems, "problem"));
     }

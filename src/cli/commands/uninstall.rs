@@ -1,8 +1,7 @@
 use anyhow::Result;
 
-use crate::cli::Context;
-use crate::cli::listing;
-use crate::clients::claude::install::{self, Project};
+use crate::cli::{Context, listing};
+use crate::ops::install::uninstall;
 
 /// Take atwz out of Claude Code's files, and keep the zone and its history
 #[derive(clap::Args)]
@@ -17,17 +16,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let project = Project::find(context.dir())?;
-    let _lock = project.lock();
-    let plan = install::uninstall(&project, args.local)?;
-    if !args.dry_run {
-        plan.apply(&project)?;
-    }
-    listing::print(
-        context,
-        &plan,
-        args.dry_run,
-        "Nothing is installed.",
-        "Uninstalled. The zone and its history stay.",
-    )
+    let changed = uninstall(context, args.local, args.dry_run)?;
+    listing::print(context, &changed, "Nothing is installed.", "Uninstalled. The zone and its history stay.")
 }

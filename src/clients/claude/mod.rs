@@ -6,7 +6,6 @@ pub mod install;
 mod lenient;
 mod names;
 mod payload;
-pub mod plugin;
 mod teams;
 mod tool;
 mod transcript;
@@ -18,7 +17,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-pub use crate::session::errors;
+use super::install::Project;
 use crate::session::{Client, Env, Limit, Payload, Shell};
 
 /// The version that `tests/client/run` installs.
@@ -70,7 +69,7 @@ impl Client for Claude {
     }
 
     fn skill(&self, worktree: &Path, skill: &str) -> Option<String> {
-        Some(format!("/{}", install::Project::find(worktree).ok()?.skill(skill)?))
+        Some(format!("/{}", install::skill(&Project::find(worktree).ok()?, skill)?))
     }
 }
 

@@ -1,25 +1,16 @@
 //! Puts the plugin's hooks, skills and subagents into a project, and takes them out again.
-//!
-//! Both directions first compute a [`Plan`] from the files as they are, so bad input changes
-//! nothing, and a run that was killed is finished by the next one.
 
-mod block;
-mod json;
 mod original;
-mod plan;
-mod project;
 mod settings;
 mod skills;
-mod survey;
 
 use anyhow::Result;
+use serde_json::json;
 
-use block::Block;
-pub use plan::{Change, Plan};
-pub use project::Project;
-pub use survey::{OnPath, Survey};
-
-use super::plugin;
+use self::settings::AGENT_TEAMS;
+pub use self::skills::installed_name as skill;
+use crate::clients::install::{Block, Plan, Project, SettingsFile, hooks};
+use crate::clients::plugin;
 
 /// Whom an installation is for.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,6 +29,10 @@ impl Scope {
         }
     }
 
+    fn settings(self, project: &Project) -> SettingsFile<'_> {
+        SettingsFile { project, path: self.settings_file(), rivals: original::is_hook }
+    }
+
     /// The files in which Claude Code finds the project's instructions, the usual one first.
     fn instruction_files(self) -> &'static [&'static str] {
         match self {
@@ -47,30 +42,62 @@ impl Scope {
     }
 }
 
+pub struct Survey {
+    /// Where our hooks are registered, if anywhere.
+    pub scope: Option<Scope>,
+    /// Whether a setting turns every hook off.
+    pub hooks_disabled: bool,
+    /// Whether the original's hooks are registered. `atwz install --switch` retires them.
+    pub original_hooks: bool,
+}
+
+pub fn survey(project: &Project) -> Result<Survey> {
+    let (shared, local) = (Scope::Shared.settings(project).read()?, Scope::Local.settings(project).read()?);
+    let scopes = [(Scope::Local, &local), (Scope::Shared, &shared)];
+    let scope_with = |test| scopes.iter().find(|(_, settings)| hooks::any(settings, test)).map(|it| it.0);
+    let disabled = local.get("disableAllHooks").or(shared.get("disableAllHooks"));
+    Ok(Survey {
+        scope: scope_with(hooks::is_ours),
+        hooks_disabled: disabled.is_some_and(|value| value == true),
+        original_hooks: scope_with(original::is_hook).is_some(),
+    })
+}
+
 /// `switch` also retires the hooks, skills and instructions of the original Agent Team Work Zone.
 pub fn install(project: &Project, scope: Scope, switch: bool) -> Result<Plan> {
     let mut plan = Plan::default();
     let mut files = skills::install(project, switch, &mut plan)?;
     add_instructions(project, scope, switch, &mut plan)?;
     match scope {
-        Scope::Shared if settings::has_hooks(project, Scope::Local)? => {
+        Scope::Shared if Scope::Local.settings(project).is_installed()? => {
             withdraw(project, Scope::Local, &mut plan)?;
         }
         Scope::Shared => {}
         Scope::Local => {
-            if settings::has_hooks(project, Scope::Shared)? {
+            if Scope::Shared.settings(project).is_installed()? {
                 files.clear();
             }
             files.extend([scope.settings_file(), scope.instruction_files()[0]].map(String::from));
             let patterns: Vec<_> = files.iter().map(|file| format!("/{file}")).collect();
             plan.exclude(project, Some(&patterns.join("\n")))?;
             if switch {
-                settings::retire_original(project, Scope::Shared, &mut plan)?;
+                Scope::Shared.settings(project).add(
+                    &json!({}),
+                    true,
+                    "without the original's hooks",
+                    &mut plan,
+                )?;
                 retire_instructions(project, &mut plan)?;
             }
         }
     }
-    settings::install(project, scope, switch, &mut plan)?;
+    let file = scope.settings(project);
+    if let Some(teams) = file.read()?.get("env").and_then(|env| env.get(AGENT_TEAMS))
+        && ![json!("1"), json!("true"), json!(1), json!(true)].contains(teams)
+    {
+        plan.notes.push(format!("{} sets {AGENT_TEAMS} to {teams}; teams need \"1\"", file.path));
+    }
+    file.add(&settings::ours()?, switch, "hooks, permissions, Agent Teams", &mut plan)?;
     Ok(plan)
 }
 
@@ -80,7 +107,7 @@ pub fn uninstall(project: &Project, local_only: bool) -> Result<Plan> {
     if !local_only {
         withdraw(project, Scope::Shared, &mut plan)?;
     }
-    if !local_only || !settings::has_hooks(project, Scope::Shared)? {
+    if !local_only || !Scope::Shared.settings(project).is_installed()? {
         skills::uninstall(project, &mut plan)?;
     }
     withdraw(project, Scope::Local, &mut plan)?;
@@ -88,7 +115,7 @@ pub fn uninstall(project: &Project, local_only: bool) -> Result<Plan> {
 }
 
 fn withdraw(project: &Project, scope: Scope, plan: &mut Plan) -> Result<()> {
-    settings::uninstall(project, scope, plan)?;
+    scope.settings(project).take_out(&settings::ours()?, plan)?;
     for file in scope.instruction_files() {
         remove_instructions(project, file, plan)?;
     }

@@ -1,6 +1,8 @@
 //! Recognises what the original Agent Team Work Zone installed in a project.
 
-use super::Project;
+use serde_json::Value;
+
+use crate::clients::install::{Project, hooks};
 
 const RESOURCES: &str = "_agent_team_work_zone/resources/";
 
@@ -10,8 +12,8 @@ const HEADINGS: [&str; 2] = ["## Working with agent-team-work-zone", "## 配合 
 /// Words that its skills and subagents use, and that somebody's own would not.
 const TELLTALES: [&str; 3] = ["_agent_team_work_zone", "TEAMMATE_INFO.json", "_team/roundtable"];
 
-pub fn is_hook(command: &str) -> bool {
-    command.contains(RESOURCES)
+pub fn is_hook(hook: &Value) -> bool {
+    hooks::command(hook).contains(RESOURCES)
 }
 
 /// Whether `file`, a skill or a subagent, is a copy from the original's resources.

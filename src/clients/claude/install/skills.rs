@@ -5,8 +5,9 @@
 
 use anyhow::Result;
 
-use super::{Plan, Project, original};
-use crate::clients::claude::plugin::{self, Text};
+use super::original;
+use crate::clients::install::{Plan, Project};
+use crate::clients::plugin::{self, Text};
 
 const STAMP: &str = "# Installed by atwz, which leaves an edited copy alone: ";
 
@@ -76,8 +77,14 @@ impl Kind {
 }
 
 /// The name that one of ours takes when its own is in use.
-pub fn second_name(name: &str) -> String {
+fn second_name(name: &str) -> String {
     format!("atwz-{name}")
+}
+
+/// The name under which our skill `name` is installed: its own, or another if that was taken.
+pub fn installed_name(project: &Project, name: &str) -> Option<String> {
+    let is_ours = |name: &String| matches!(Kind::Skill.owner(project, name), Owner::Us | Owner::Editor);
+    [name.to_owned(), second_name(name)].into_iter().find(is_ours)
 }
 
 /// Returns the files that are ours afterwards.

@@ -13,13 +13,13 @@ use crate::store::Location;
 pub struct Project {
     root: PathBuf,
     /// Where each file is kept as it was before installation. A project with no store has none yet.
-    pub(super) backups: Option<PathBuf>,
+    pub backups: Option<PathBuf>,
     /// Git's `info/exclude`, where there is a repository.
-    pub(super) exclude: Option<PathBuf>,
+    pub exclude: Option<PathBuf>,
 }
 
 impl Project {
-    /// The worktree that holds `dir`: Claude Code reads its settings there, not in the main one.
+    /// The worktree that holds `dir`: a client reads its settings there, not in the main one.
     pub fn find(dir: &Path) -> Result<Self> {
         let dir = fs::canonicalize(dir).with_context(|| format!("cannot open {}", dir.display()))?;
         let Some(location) = Location::find(&dir) else {
@@ -43,16 +43,16 @@ impl Project {
         File::open(&self.root).ok().filter(|folder| folder.lock().is_ok())
     }
 
-    pub(super) fn has(&self, file: &str) -> bool {
+    pub fn has(&self, file: &str) -> bool {
         self.root.join(file).exists()
     }
 
-    pub(super) fn read(&self, file: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read(&self, file: &str) -> Result<Option<Vec<u8>>> {
         read(&self.root.join(file))
     }
 
     /// The names in a folder, sorted. A folder that cannot be listed holds nothing of ours.
-    pub(super) fn list(&self, folder: &str) -> Vec<String> {
+    pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
         let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         names.sort();
@@ -61,7 +61,7 @@ impl Project {
 
     /// Where a write to `file` lands. A link is followed, as when CLAUDE.md points to AGENTS.md,
     /// but not out of the project: there it could be the user's settings for every project.
-    pub(super) fn target(&self, file: &str) -> Result<PathBuf> {
+    pub fn target(&self, file: &str) -> Result<PathBuf> {
         let path = self.root.join(file);
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&self.root);
         match fs::canonicalize(existing) {
@@ -77,7 +77,7 @@ impl Project {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Ok(content) => Ok(Some(content)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::block::Block;
 use super::project::{Project, read};
+use crate::os::disk;
 
 #[derive(Default)]
 pub struct Plan {
@@ -37,7 +38,7 @@ pub struct Change {
 
 impl Plan {
     /// Makes `file` hold `content`, or removes it.
-    pub(super) fn write(
+    pub fn write(
         &mut self,
         project: &Project,
         file: &str,
@@ -60,7 +61,7 @@ impl Plan {
     }
 
     /// Sets or removes our patterns in git's `info/exclude`.
-    pub(super) fn exclude(&mut self, project: &Project, patterns: Option<&str>) -> Result<()> {
+    pub fn exclude(&mut self, project: &Project, patterns: Option<&str>) -> Result<()> {
         let Some(target) = &project.exclude else { return Ok(()) };
         let path = target.strip_prefix(project.root()).unwrap_or(target).display().to_string();
         let current = read(target)?.unwrap_or_default();
@@ -75,7 +76,7 @@ impl Plan {
     }
 
     /// Remembers what `file` holds, or that it does not exist, before our first change to it.
-    pub(super) fn back_up(&mut self, project: &Project, file: &str, content: Option<&[u8]>) -> Result<()> {
+    pub fn back_up(&mut self, project: &Project, file: &str, content: Option<&[u8]>) -> Result<()> {
         if let Some(path) = project.backups.as_ref().map(|folder| folder.join(file))
             && read(&path)?.as_deref() != content
         {
@@ -85,7 +86,7 @@ impl Plan {
     }
 
     /// What `file` held before installation. The copy is deleted once the plan is carried out.
-    pub(super) fn take_backup(&mut self, project: &Project, file: &str) -> Result<Option<Vec<u8>>> {
+    pub fn take_backup(&mut self, project: &Project, file: &str) -> Result<Option<Vec<u8>>> {
         let Some(folder) = &project.backups else { return Ok(None) };
         let path = folder.join(file);
         let content = read(&path)?;
@@ -117,7 +118,7 @@ fn replace(path: &Path, content: &[u8], private: bool) -> io::Result<()> {
         fs::create_dir_all(folder)?;
     }
     let draft = path.with_added_extension("atwz-draft");
-    fs::remove_file(&draft).or_else(already_gone)?;
+    disk::remove(&draft)?;
     let mut file = File::create_new(&draft)?;
     if private {
         crate::os::make_private(&file)?;
@@ -131,15 +132,11 @@ fn replace(path: &Path, content: &[u8], private: bool) -> io::Result<()> {
 
 /// Removes the file, and the folders that this leaves empty.
 fn remove(path: &Path, root: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(already_gone)?;
+    disk::remove(path)?;
     for folder in path.ancestors().skip(1) {
         if folder == root || fs::remove_dir(folder).is_err() {
             break;
         }
     }
     Ok(())
-}
-
-fn already_gone(error: io::Error) -> io::Result<()> {
-    if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
 }

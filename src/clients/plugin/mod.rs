@@ -3,7 +3,7 @@
 //! This folder is a Claude Code plugin as it stands, and `atwz install` copies from the same files.
 
 use anyhow::Result;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub struct Text {
     pub name: &'static str,
@@ -41,8 +41,6 @@ pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 ///
 /// The command does nothing where `atwz` is absent, or is the original's Node.js script of that name.
 /// It runs on every tool call, so it never forks, and reads the program only if npm may have linked it.
-pub fn hooks() -> Result<Map<String, Value>> {
-    let file: Value = serde_json::from_str(include_str!("hooks/hooks.json"))?;
-    let events = file["hooks"].as_object().into_iter().flatten();
-    Ok(events.map(|(event, groups)| (event.clone(), groups[0].clone())).collect())
+pub fn hooks() -> Result<Value> {
+    Ok(serde_json::from_str::<Value>(include_str!("hooks/hooks.json"))?["hooks"].take())
 }

@@ -2,20 +2,22 @@
 
 use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::error::refuse;
+use crate::error::ErrorKind;
+
+pub type Settings = Map<String, Value>;
 
 const BOM: &str = "\u{feff}";
 
 /// A missing or blank file is an empty object.
-pub fn parse(content: &[u8], file: &str) -> Result<Map<String, Value>> {
+pub fn parse(content: &[u8], file: &str) -> Result<Settings> {
     let content = content.strip_prefix(BOM.as_bytes()).unwrap_or(content);
     if content.trim_ascii().is_empty() {
         return Ok(Map::new());
     }
     serde_json::from_slice(content).map_err(|error| {
-        refuse(
+        ErrorKind::Invalid.refuse(
             format!("{file}:{}: not a valid JSON object: {error}", error.line()),
             "mend it (UTF-8, no comments, no trailing commas), then run the command again",
         )
@@ -23,7 +25,7 @@ pub fn parse(content: &[u8], file: &str) -> Result<Map<String, Value>> {
 }
 
 /// `content`, which [`parse`] accepted, changed as little as possible so that it means `wanted`.
-pub fn rewrite(content: &[u8], wanted: &Map<String, Value>) -> Result<Vec<u8>> {
+pub fn rewrite(content: &[u8], wanted: &Settings) -> Result<Vec<u8>> {
     let text = str::from_utf8(content)?;
     let (bom, text) = text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 });
     let text = if text.trim().is_empty() { "{}\n" } else { text };
@@ -32,7 +34,18 @@ pub fn rewrite(content: &[u8], wanted: &Map<String, Value>) -> Result<Vec<u8>> {
     Ok(format!("{bom}{root}").into_bytes())
 }
 
-fn rewrite_object(object: &CstObject, wanted: &Map<String, Value>) -> Result<()> {
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Removes an empty list or object, unless it `was` just that before installation.
+pub fn remove_if_empty(parent: &mut Settings, key: &str, was: &Value) {
+    if parent.get(key).is_some_and(|value| value != was && [json!([]), json!({})].contains(value)) {
+        parent.shift_remove(key);
+    }
+}
+
+fn rewrite_object(object: &CstObject, wanted: &Settings) -> Result<()> {
     let mut missing = wanted.clone();
     // Of two properties with one name the last counts, so that is the one to change.
     for property in object.properties().into_iter().rev() {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use anyhow::Result;
 use memchr::memmem;
 
-use crate::error::refuse;
+use crate::error::ErrorKind;
 
 pub struct Block {
     start: &'static str,
@@ -34,7 +34,7 @@ impl Block {
             (&[start], &[end]) if start < end => Ok(Some(start..end + self.end.len())),
             ([.., stray], _) | (_, [.., stray]) => {
                 let line = 1 + text[..*stray].iter().filter(|&&byte| byte == b'\n').count();
-                Err(refuse(
+                Err(ErrorKind::Invalid.refuse(
                     format!("{file}:{line}: cannot tell where atwz's block begins and ends"),
                     format!("leave one `{}` and one `{}` line, or neither", self.start, self.end),
                 ))
@@ -45,7 +45,7 @@ impl Block {
     /// The text with the block holding `body`, in its old place or else at the end.
     pub fn set(&self, text: &[u8], body: &str, file: &str) -> Result<Vec<u8>> {
         if text.contains(&0) {
-            return Err(refuse(
+            return Err(ErrorKind::Invalid.refuse(
                 format!("{file} is not UTF-8 text"),
                 "save it as UTF-8, then run the command again",
             ));
