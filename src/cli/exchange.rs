@@ -1,42 +1,35 @@
 //! What `push`, `pull` and `sync` share.
 
-use std::fs;
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
 use super::{Context, Page, Style};
 use crate::model::text;
-use crate::store::{Attendance, Location};
+use crate::ops::share::Push;
+use crate::store::Attendance;
 use crate::sync::Outcome;
-use crate::zone::Zone;
 
 // The options of every command that pushes.
 #[derive(clap::Args)]
 pub struct Sending {
     /// Skip git's pre-push hook
     #[arg(long)]
-    pub no_verify: bool,
+    no_verify: bool,
     /// Send history again that the remote lost by accident
     #[arg(long)]
-    pub republish: bool,
+    republish: bool,
+}
+
+impl Sending {
+    pub fn to(&self, remote: Option<String>) -> Push {
+        Push { remote, attendance: attendance(), verify: !self.no_verify, republish: self.republish }
+    }
 }
 
 pub fn attendance() -> Attendance {
     let sees_progress = io::stderr().is_terminal();
     Attendance { sees_progress, answers_prompts: sees_progress || io::stdin().is_terminal() }
-}
-
-/// Runs an exchange that may be what sets this machine up, and prints its outcome.
-/// Outside git, a failure takes the new private repository away again.
-pub fn receive(context: &Context, exchange: impl FnOnce(&Zone) -> Result<Outcome>) -> Result<()> {
-    let is_new = Location::find(context.dir()).is_none();
-    let zone = context.zone_or_new()?;
-    let outcome = exchange(&zone);
-    if outcome.is_err() && is_new && zone.store().tip()?.is_none() {
-        fs::remove_dir_all(zone.store().location().common_dir())?;
-    }
-    print(context, &outcome?, "Already up to date with")
 }
 
 pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {

@@ -18,6 +18,7 @@ pub mod reactivate;
 pub mod report;
 pub mod search;
 pub mod setup;
+pub mod share;
 pub mod show;
 pub mod staff;
 pub mod status;

@@ -134,19 +134,19 @@ impl<'z> Exchange<'z> {
                 break;
             }
             let (commits, _files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
-            let (error, busy) = match self.store.push(&self.remote, ours, self.verify, self.attendance)? {
+            let (error, declined) = match self.store.push(&self.remote, ours, self.verify, self.attendance)? {
                 Pushed::Accepted => {
                     self.outcome.pushed = commits.len();
                     self.store.set_seen(&self.remote, ours)?;
                     break;
                 }
-                Pushed::Busy(error) => (error, true),
+                Pushed::Declined(error) => (error, true),
                 Pushed::Failed(error) => (error, false),
             };
             // Whatever git said, a branch that has moved since we looked means a lost race or a lost answer.
             match self.store.remote_tip(&self.remote, self.attendance) {
                 Ok(now) if now == Some(ours) => self.outcome.pushed = commits.len(),
-                Ok(now) if (now != theirs || (busy && attempt < 4)) && attempt < PUSH_ATTEMPTS => {
+                Ok(now) if (now != theirs || (declined && attempt < 4)) && attempt < PUSH_ATTEMPTS => {
                     thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt)));
                 }
                 _ => return Err(error),

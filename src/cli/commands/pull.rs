@@ -1,8 +1,7 @@
 use anyhow::Result;
 
-use crate::cli::Context;
-use crate::cli::exchange;
-use crate::sync::{self, Exchange};
+use crate::cli::{Context, exchange};
+use crate::ops::share;
 
 /// Take in the work of other machines
 ///
@@ -18,9 +17,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    exchange::receive(context, |zone| {
-        let remote = sync::remote_to_pull(zone.store(), args.remote.as_deref(), context.dir())?;
-        let exchange = Exchange::new(zone, remote, exchange::attendance())?;
-        if args.reset { exchange.reset() } else { exchange.pull() }
-    })
+    let outcome = share::pull(context, args.remote.as_deref(), args.reset, exchange::attendance())?;
+    exchange::print(context, &outcome, "Already up to date with")
 }

@@ -1,12 +1,10 @@
 use anyhow::Result;
 
-use crate::cli::exchange;
-use crate::cli::exchange::Sending;
+use crate::cli::exchange::{self, Sending};
 use crate::cli::{Context, Page, Style};
-use crate::clients::claude;
 use crate::model::text;
-use crate::sync::{self, Exchange, Preview};
-use crate::zone::Zone;
+use crate::ops::share;
+use crate::sync::Preview;
 
 /// More than this many commits or files are counted, and listed only as JSON.
 const MOST_LISTED: usize = 30;
@@ -28,29 +26,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let exchange = args.sending.exchange(&zone, args.remote.as_deref(), context)?;
+    let push = args.sending.to(args.remote);
     if args.dry_run {
-        let preview = exchange.preview()?;
+        let preview = share::preview(context, &push)?;
         return context.print(&preview, |page| render(page, &preview));
     }
-    // After a kill, the last steps are only in transcripts, which stay on this machine.
-    claude::recover(&zone);
-    exchange::print(context, &exchange.push()?, "Nothing to push to")
-}
-
-impl Sending {
-    pub(super) fn exchange<'z>(
-        &self,
-        zone: &'z Zone,
-        remote: Option<&str>,
-        context: &Context,
-    ) -> Result<Exchange<'z>> {
-        let remote = sync::remote_to_push(zone.store(), remote, context.dir())?;
-        Ok(Exchange::new(zone, remote, exchange::attendance())?
-            .verify(!self.no_verify)
-            .republish(self.republish))
-    }
+    exchange::print(context, &share::push(context, &push)?, "Nothing to push to")
 }
 
 fn render(page: &mut Page, preview: &Preview) {

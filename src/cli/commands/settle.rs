@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
+use crate::ops::share;
 use crate::zone::conflicts::Side;
 
 /// Close a conflict that a merge left
@@ -25,11 +26,10 @@ enum Keep {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
     let side = match args.keep {
         Keep::Current => Side::Current,
         Keep::Other => Side::Other,
     };
-    let saved = zone.settle(&context.path(&zone, &args.path)?, side)?;
+    let saved = share::settle(context, &args.path, side)?;
     context.print(&saved, |page| page.line(format!("Settled {}", saved.value.path)))
 }

@@ -2,10 +2,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::cli::exchange;
-use crate::cli::exchange::Sending;
-use crate::clients::claude;
-use crate::sync;
+use crate::cli::exchange::{self, Sending};
+use crate::ops::share;
 
 /// Pull, merge and push, so that this machine and the remote agree
 #[derive(clap::Args)]
@@ -27,23 +25,14 @@ enum Switch {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    if let Some(switch) = args.auto {
-        return choose(switch == Switch::On, context);
-    }
-    exchange::receive(context, |zone| {
-        let exchange = args.sending.exchange(zone, args.remote.as_deref(), context)?;
-        claude::recover(zone);
-        exchange.sync()
-    })
-}
-
-fn choose(on: bool, context: &Context) -> Result<()> {
-    let zone = context.zone()?;
-    let remote = on.then(|| sync::remote_to_push(zone.store(), None, context.dir())).transpose()?;
-    sync::set_automatic(zone.store(), on)?;
-    context.print(&json!({ "auto": on }), |page| match remote {
+    let Some(switch) = args.auto else {
+        let outcome = share::sync(context, &args.sending.to(args.remote))?;
+        return exchange::print(context, &outcome, "Already up to date with");
+    };
+    let remote = share::set_automatic(context, switch == Switch::On)?;
+    context.print(&json!({ "auto": remote.is_some() }), |page| match &remote {
         Some(remote) => {
-            page.line(format!("Sessions on this machine sync with {} as they start and end", remote.label()))
+            page.line(format!("Sessions on this machine sync with {remote} as they start and end"))
         }
         None => page.line("This machine syncs only when asked"),
     })

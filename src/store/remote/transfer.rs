@@ -23,8 +23,8 @@ pub struct Attendance {
 
 pub enum Pushed {
     Accepted,
-    /// Another push held the remote's branch at that moment.
-    Busy(anyhow::Error),
+    /// The remote answered, and said no. That may be only because another push held its branch.
+    Declined(anyhow::Error),
     Failed(anyhow::Error),
 }
 
@@ -98,9 +98,8 @@ impl Store {
             return Ok(Pushed::Accepted);
         }
         let error = self.failure("push to", remote, &output);
-        let verdict = String::from_utf8_lossy(&output.stdout);
-        let busy = ["failed to update ref", "cannot lock ref"].iter().any(|words| verdict.contains(words));
-        Ok(if busy { Pushed::Busy(error) } else { Pushed::Failed(error) })
+        let declined = output.stdout.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"!\t"));
+        Ok(if declined { Pushed::Declined(error) } else { Pushed::Failed(error) })
     }
 
     fn connect(

@@ -34,14 +34,7 @@ impl Files {
 
     /// Every folder that holds a file, at any depth.
     pub fn folders(&self) -> BTreeSet<ZonePath> {
-        let mut folders = BTreeSet::new();
-        for path in self.paths() {
-            let mut dir = path.parent();
-            while !dir.is_root() && folders.insert(dir.clone()) {
-                dir = dir.parent();
-            }
-        }
-        folders
+        self.paths().flat_map(|path| path.parent().ancestors()).collect()
     }
 
     /// The files below a folder.
