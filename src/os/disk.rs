@@ -86,6 +86,14 @@ pub fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
+/// The names in a folder that are text. A folder that is not there has none.
+pub fn names(dir: &Path) -> io::Result<Vec<String>> {
+    match fs::read_dir(dir) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        entries => entries?.filter_map(|entry| entry.map(|entry| entry.file_name().into_string().ok()).transpose()).collect(),
+    }
+}
+
 /// How long ago a file was written, if it exists.
 pub fn age(path: &Path) -> Option<Duration> {
     let modified = fs::symlink_metadata(path).ok()?.modified().ok()?;

@@ -2,6 +2,7 @@
 
 mod changes;
 mod code;
+mod keep;
 mod location;
 mod oid;
 mod packing;
@@ -28,13 +29,14 @@ pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, plain_git};
 pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
+use self::keep::Standing;
 use crate::error::refuse;
 use crate::model::redact::Redactor;
 use crate::model::{Settings, text};
 
 const DEFAULT_BRANCH: &str = "atwz";
 
-/// Trails the branch, so that deleting the branch loses nothing.
+/// Trails the branch, so that deleting the branch or moving it back loses nothing.
 const KEEP: &str = "refs/atwz/keep";
 
 /// Where a secret was removed, and by which rules.
@@ -49,6 +51,7 @@ pub struct Store {
     redactions: RefCell<Vec<Redaction>>,
     /// The files that were read as text and did not decode, each with the cause.
     illegible: RefCell<Vec<(crate::model::ZonePath, String)>>,
+    notices: RefCell<Vec<String>>,
 }
 
 impl Deref for Store {
@@ -88,6 +91,7 @@ impl Store {
             redactor: OnceCell::new(),
             redactions: RefCell::default(),
             illegible: RefCell::default(),
+            notices: RefCell::default(),
         })
     }
 
@@ -105,11 +109,11 @@ impl Store {
 
     /// The newest commit, or `None` before the first.
     pub fn tip(&self) -> Result<Option<Oid>> {
-        let tip = match self.read_ref(&self.branch_ref())? {
-            Some(tip) => Some(tip),
-            None => self.read_ref(KEEP)?,
-        };
-        match tip {
+        self.checked_tip(self.standing()?)
+    }
+
+    fn checked_tip(&self, standing: Standing) -> Result<Option<Oid>> {
+        match standing.tip() {
             Some(tip) if !self.is_zone(tip)? => {
                 Err(self.branch_is_taken(&format!("is not a zone: it has no {}", Settings::path())))
             }
@@ -147,6 +151,15 @@ impl Store {
     /// The redactions made since the last call.
     pub fn take_redactions(&self) -> Vec<Redaction> {
         self.redactions.take()
+    }
+
+    /// What the user should know of the repairs made on the way since the last call.
+    pub fn take_notices(&self) -> Vec<String> {
+        self.notices.take()
+    }
+
+    fn notice(&self, notice: String) {
+        self.notices.borrow_mut().push(notice);
     }
 
     /// `content` without its secrets. `place` says where they were, for the user.

@@ -2,17 +2,20 @@
 //!
 //! A commit takes some forty times less room packed than loose, and `git gc --auto` runs only when
 //! the user happens to run git. Nothing is ever pruned here, and only our own packs are rewritten.
+//! git is told each object to pack: asked to find them, it would walk the whole history.
 
-use std::fs;
+use std::collections::HashSet;
+use std::fmt::Write as _;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
+use gix::objs::{FindHeader, Kind, TreeRefIter};
 
 use super::repository::loose::DRAFT_PREFIX;
-use super::repository::pack::PACK_PREFIX;
-use super::{Location, Store};
+use super::repository::own_packs::{NEW_PREFIX, STALE_AFTER};
+use super::{Location, Oid, Store};
+use crate::model::{self, Action};
 use crate::os::disk;
 
 /// Grows by a byte for each object written, so that one `stat` tells when to pack.
@@ -21,15 +24,15 @@ const TALLY_FILE: &str = "unpacked";
 /// About sixty commits. Each loose object takes a disk block, so these come to some 2 MB.
 const OBJECTS_PER_PACK: u64 = 500;
 
-/// A write that brings no object of its own is a pull, and git fetches up to 100 objects loose.
+/// What a write counts for that leaves a pack, or up to 100 objects that git fetched loose.
 const OBJECTS_PER_PULL: usize = 50;
 
 /// A pack is merged with all smaller ones unless it is this many times their size. So packs stay
 /// few, and an object is rewritten only a logarithmic number of times.
 const GROWTH: u64 = 2;
 
-/// No write takes this long, so an older draft, or an older `gc.pid`, was left by a kill.
-const STALE_AFTER: Duration = Duration::from_secs(12 * 3600);
+/// A pack whose index is larger, at some 75,000 objects, is merged no more. That bounds a packing.
+const FULL_INDEX_BYTES: u64 = 2 << 20;
 
 impl Location {
     /// Whether the caller should start packing. Of several callers, only one is told so.
@@ -43,7 +46,7 @@ impl Location {
 impl Store {
     pub(super) fn count_unpacked(&self, objects: usize) -> io::Result<()> {
         let objects = if objects == 0 { OBJECTS_PER_PULL } else { objects };
-        let mut tally = self.open_state_file(&self.location.state_dir().join(TALLY_FILE))?;
+        let mut tally = self.open_state_file(&self.location.state_dir().join(TALLY_FILE), File::options().append(true))?;
         tally.write_all(&vec![b'.'; objects.min(OBJECTS_PER_PACK as usize)])
     }
 
@@ -57,10 +60,10 @@ impl Store {
         if self.git_is_collecting() {
             return Ok(());
         }
-        self.pack_objects(
-            &["--revs", "--unpacked", "--incremental", "--missing=allow-any"],
-            format!("{tip}\n"),
-        )?;
+        self.rename_old_packs().context("cannot rename the packs of an earlier release")?;
+        let loose = self.loose_objects().collect();
+        let listing = self.listing(loose, Some(tip), false)?;
+        self.pack_objects(&["--incremental"], listing)?;
         if self.repo.config_snapshot().boolean("extensions.preciousObjects") != Some(true) {
             self.git(["prune-packed", "--quiet"]).run()?;
             self.merge_packs()?;
@@ -69,77 +72,83 @@ impl Store {
     }
 
     fn merge_packs(&self) -> Result<()> {
-        let dir = self.pack_dir();
-        // That index names every pack, so only `git maintenance`, which keeps it, may remove one.
-        if dir.join("multi-pack-index").exists() || dir.join("multi-pack-index.d").exists() {
+        if self.has_multi_pack_index() {
             return Ok(());
         }
-        let small = due_for_merging(own_packs(&dir)?);
+        let mut packs = Vec::new();
+        for name in self.packs()? {
+            if name.starts_with("pack-") && self.is_own_pack(&name) && !self.pack_file(&name, "keep").exists() {
+                // An index's size counts the objects, however well they were compressed.
+                packs.push((fs::metadata(self.pack_file(&name, "idx"))?.len(), name));
+            }
+        }
+        let small = due_for_merging(packs);
         if small.len() < 2 {
             return Ok(());
         }
-        let names: String = small.iter().map(|name| format!("{name}.pack\n")).collect();
-        let merged = self.pack_objects(&["--stdin-packs", "--no-reuse-delta"], names)?;
+        let mut objects = HashSet::new();
+        for name in &small {
+            objects.extend(self.packed_objects(name)?);
+        }
+        let merged = self.pack_objects(&["--no-reuse-delta"], self.listing(objects, None, true)?)?;
         if merged.is_empty() || self.git_is_collecting() {
             return Ok(());
         }
-        for name in small.iter().filter(|name| !merged.contains(name)) {
-            // The index goes first: git does not see a pack that has none.
-            for extension in ["idx", "pack", "rev"] {
-                disk::remove(&dir.join(name).with_extension(extension))?;
+        Ok(small.iter().filter(|name| !merged.contains(name)).try_for_each(|name| self.remove_pack(name))?)
+    }
+
+    /// What `git pack-objects` reads: the zone's objects among `objects`, each with the path that
+    /// lets git find its likes, and then the rest if `all`. It reads no object but these.
+    fn listing(&self, mut objects: HashSet<Oid>, tip: Option<Oid>, all: bool) -> Result<String> {
+        let is_commit = |id: &&Oid| matches!(self.repo.objects.try_header(&id.0), Ok(Some(h)) if h.kind == Kind::Commit);
+        let commits = objects.iter().filter(is_commit).filter_map(|&id| self.commit(id).ok());
+        let mut commits: Vec<_> = commits
+            .filter(|commit| {
+                let by_atwz = Action::parse(&commit.message).kind != model::Kind::Other;
+                all || Some(commit.id) == tip || (by_atwz && self.is_zone(commit.id).unwrap_or(false))
+            })
+            .map(|commit| (commit.time, commit.id))
+            .collect();
+        commits.sort();
+        let mut stack: Vec<_> = commits.into_iter().map(|(_, id)| (id, Kind::Commit, String::new())).collect();
+        let mut listing = String::new();
+        while let Some((id, kind, path)) = stack.pop() {
+            if !objects.remove(&id) {
+                continue;
+            }
+            writeln!(listing, "{id} {path}")?;
+            if kind == Kind::Commit {
+                let commit = self.commit(id)?;
+                stack.extend(commit.parents.iter().map(|&parent| (parent, kind, String::new())));
+                stack.push((commit.tree, Kind::Tree, String::new()));
+            } else if kind == Kind::Tree {
+                for entry in TreeRefIter::from_bytes(&self.object(id, kind)?, id.0.kind()).entries()? {
+                    let child = Oid(entry.oid.to_owned());
+                    if objects.contains(&child) {
+                        let kind = if entry.mode.is_tree() { Kind::Tree } else { Kind::Blob };
+                        stack.push((child, kind, format!("{path}/{}", entry.filename).replace('\n', " ")));
+                    }
+                }
             }
         }
-        Ok(())
-    }
-
-    /// Runs `git pack-objects`, and returns the names of the packs once they are durable.
-    fn pack_objects(&self, selection: &[&str], input: String) -> Result<Vec<String>> {
-        let dir = self.pack_dir();
-        let base = dir.join(PACK_PREFIX);
-        let settings = ["-c", "pack.writeReverseIndex=false", "-c", "pack.useBitmaps=false", "pack-objects"];
-        let options = ["--quiet", "--local", "--non-empty", "--delta-base-offset", "--threads=1"];
-        let words = settings.iter().chain(&options).chain(selection).map(Path::new);
-        let git = self.git(words.chain([base.as_path()])).env("GIT_NO_LAZY_FETCH", "1");
-        let checksums = git.input(input).run()?;
-        disk::sync_dirs([&dir])?;
-        Ok(checksums.lines().map(|checksum| format!("{PACK_PREFIX}-{checksum}")).collect())
-    }
-
-    fn git_is_collecting(&self) -> bool {
-        disk::age(&self.location.common_dir().join("gc.pid")).is_some_and(|age| age < STALE_AFTER)
+        listing.extend(objects.iter().filter(|_| all).map(|id| format!("{id}\n")));
+        Ok(listing)
     }
 
     fn remove_stale_drafts(&self) -> io::Result<()> {
-        for entry in fs::read_dir(self.location.objects_dir())? {
-            let entry = entry?;
-            if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
-                && disk::age(&entry.path()).is_some_and(|age| age > STALE_AFTER)
-            {
-                disk::remove(&entry.path())?;
+        for (dir, prefix) in [(self.location.objects_dir(), DRAFT_PREFIX), (self.pack_dir(), NEW_PREFIX)] {
+            for name in disk::names(&dir)?.iter().filter(|name| name.starts_with(prefix)) {
+                if disk::age(&dir.join(name)).is_some_and(|age| age > STALE_AFTER) {
+                    disk::remove(&dir.join(name))?;
+                }
             }
         }
-        Ok(())
+        self.tidy_marks()
     }
-}
-
-/// The size and name of each pack of ours that the user has not asked git to keep.
-fn own_packs(dir: &Path) -> io::Result<Vec<(u64, String)>> {
-    let mut packs = Vec::new();
-    for entry in fs::read_dir(dir)? {
-        let entry = entry?;
-        let file_name = entry.file_name();
-        if let Some(name) = file_name.to_str().and_then(|name| name.strip_suffix(".idx"))
-            && name.starts_with(PACK_PREFIX)
-            && !entry.path().with_extension("keep").exists()
-        {
-            // An index's size counts the objects, however well they were compressed.
-            packs.push((entry.metadata()?.len(), name.to_owned()));
-        }
-    }
-    Ok(packs)
 }
 
 fn due_for_merging(mut packs: Vec<(u64, String)>) -> Vec<String> {
+    packs.retain(|(size, _)| *size < FULL_INDEX_BYTES);
     packs.sort();
     let (mut smaller, mut due) = (0, 0);
     for (index, (size, _)) in packs.iter().enumerate() {
@@ -162,5 +171,6 @@ mod tests {
         assert_eq!(due(&[100, 10, 11]), ["10", "11"]);
         assert_eq!(due(&[100, 30, 31]), ["30", "31", "100"]);
         assert!(due(&[100, 30, 10]).is_empty());
+        assert!(due(&[FULL_INDEX_BYTES, FULL_INDEX_BYTES + 1]).is_empty());
     }
 }

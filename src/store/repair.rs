@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use gix::objs::{FindHeader, Kind};
 
+use super::keep::{BACKUPS, Standing};
 use super::repository::lock::WriteLock;
 use super::repository::objects::links;
 use super::{Commit, KEEP, Oid, Store};
@@ -25,8 +26,14 @@ pub enum Damage {
     UnreadableRef(String),
     /// The branch is gone, and only `refs/atwz/keep` holds the zone.
     DeletedBranch(String),
+    /// git moved the branch away from commits that only `refs/atwz/keep` now holds.
+    MovedBranch(String),
+    /// A pack has a name that JGit and go-git pass over.
+    MisnamedPacks,
     /// Objects that a ref's newest commit needs are missing or corrupt.
     BrokenTip(String),
+    /// A backup, or a record of a remote, names objects that are gone. That stops `git gc`.
+    BrokenSideRef(String),
     /// Older commits cannot be read whole. Only another clone can supply them.
     BrokenPast(String),
 }
@@ -40,7 +47,10 @@ impl fmt::Display for Damage {
             }
             Self::UnreadableRef(name) => write!(f, "{name} is empty or garbled"),
             Self::DeletedBranch(branch) => write!(f, "the branch `{branch}` was deleted"),
+            Self::MovedBranch(branch) => write!(f, "the branch `{branch}` was moved away from saved work"),
+            Self::MisnamedPacks => write!(f, "some packs have a name that only git itself reads"),
             Self::BrokenTip(name) => write!(f, "the last commit of {name} cannot be read whole"),
+            Self::BrokenSideRef(name) => write!(f, "{name} names objects that are gone"),
             Self::BrokenPast(cause) => write!(f, "part of the history cannot be read: {cause}"),
         }
     }
@@ -56,6 +66,8 @@ impl Store {
         }
         let empty = self.empty_objects().len();
         damage.extend((empty > 0).then_some(Damage::EmptyObjects(empty)));
+        damage.extend(self.has_misnamed_packs()?.then_some(Damage::MisnamedPacks));
+        damage.extend(self.broken_side_refs()?.into_iter().map(Damage::BrokenSideRef));
         let before_refs = damage.len();
         for name in [&branch, KEEP] {
             match self.read_ref(name) {
@@ -67,8 +79,10 @@ impl Store {
         if damage.len() == before_refs
             && let Some(tip) = self.tip()?
         {
-            if self.read_ref(&branch)?.is_none() {
-                damage.push(Damage::DeletedBranch(self.branch.clone()));
+            match self.standing()? {
+                Standing::Abreast(_) => {}
+                Standing::Deleted { .. } => damage.push(Damage::DeletedBranch(self.branch.clone())),
+                _ => damage.push(Damage::MovedBranch(self.branch.clone())),
             }
             damage.extend(self.broken_past(tip)?.map(Damage::BrokenPast));
         }
@@ -88,7 +102,15 @@ impl Store {
         for file in self.stranded_locks(&lock).into_iter().chain(self.empty_objects()) {
             disk::remove(&file).with_context(|| format!("cannot remove {}", file.display()))?;
         }
+        self.rename_old_packs().context("cannot rename the packs of an earlier release")?;
+        for name in self.broken_side_refs()? {
+            self.delete_ref(&name)?;
+        }
         let name = self.branch_ref();
+        let is_whole = |name| matches!(self.read_ref(name), Ok(Some(tip)) if self.is_whole(tip) && self.is_zone(tip).unwrap_or(false));
+        if is_whole(&name) && is_whole(KEEP) {
+            self.realign(&lock)?;
+        }
         let (branch, keep) = (self.read_ref(&name), self.read_ref(KEEP));
         let tip = match (&branch, &keep) {
             (Ok(None), Ok(None)) => return Ok(()),
@@ -110,8 +132,26 @@ impl Store {
                     self.set_ref_locked(&lock, name, whole)?;
                 }
             }
+            // A reflog that names a lost commit stops `git gc` too. Usually there is none, and git fails.
+            let never = ["--expire=never", "--expire-unreachable=never"];
+            let _ = self.git(["reflog", "expire", "--stale-fix"].iter().chain(&never).chain([&name.as_str()])).output();
         }
         Ok(())
+    }
+
+    /// The refs that atwz keeps beside the branch and `keep`: backups, and what it saw on remotes.
+    pub(super) fn side_refs(&self) -> Result<Vec<(String, Oid)>> {
+        let mut refs = [self.refs(BACKUPS)?, self.refs("refs/atwz/seen/")?].concat();
+        let tracking = self.repo.remote_names().into_iter().map(|remote| format!("refs/remotes/{remote}/{}", self.branch));
+        refs.extend(tracking.map(|name| (name.clone(), self.read_ref(&name).ok().flatten())));
+        Ok(refs.into_iter().filter_map(|(name, id)| Some((name, id?))).collect())
+    }
+
+    fn broken_side_refs(&self) -> Result<Vec<String>> {
+        let mut refs = self.side_refs()?;
+        // A partial clone lacks objects by design.
+        refs.retain(|&(_, tip)| self.promisor().is_none() && !self.is_whole(tip));
+        Ok(refs.into_iter().map(|(name, _)| name).collect())
     }
 
     fn stranded_locks(&self, lock: &WriteLock) -> Vec<PathBuf> {
@@ -119,8 +159,7 @@ impl Store {
     }
 
     fn empty_objects(&self) -> Vec<PathBuf> {
-        let loose = gix::odb::loose::Store::at(self.location.objects_dir(), self.repo.object_hash());
-        let files = loose.iter().flatten().map(|id| self.loose_path(Oid(id)));
+        let files = self.loose_objects().map(|id| self.loose_path(id));
         files.filter(|file| fs::metadata(file).is_ok_and(|file| file.len() == 0)).collect()
     }
 

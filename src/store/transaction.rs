@@ -9,7 +9,7 @@ use gix::objs::{Kind, WriteTo};
 
 use super::repository::lock::WriteLock;
 use super::{Change, Oid, Snapshot, Store};
-use crate::error::refuse;
+use crate::error::ErrorKind;
 use crate::model::{self, Action, Actor, Time};
 
 /// Holds the write lock until dropped. Whatever was not published by then never happened.
@@ -32,7 +32,9 @@ impl Store {
         if self.location.repository_around().is_some() {
             self.exclude_zone()?;
         }
-        let tip = self.tip()?;
+        // Packs under their old names still serve git, so this is no reason to fail a write.
+        let _ = self.rename_old_packs();
+        let tip = self.realign(&lock)?;
         Ok(Transaction { snapshot: self.snapshot(tip)?, published: tip, was_reset: false, lock })
     }
 }
@@ -67,11 +69,16 @@ impl Transaction<'_> {
 
     /// Makes the commits durable and moves the branch to the last. The transaction stays usable.
     pub fn publish(&mut self) -> Result<()> {
+        let store = self.store();
+        let mut expected = self.published;
         while let Some(head) = self.head() {
-            match self.store().publish(&self.lock, self.published, head)? {
-                Some(other) => self.absorb(head, other)?,
-                None => break,
+            let Some(other) = store.publish(&self.lock, expected, head, self.was_reset)? else { break };
+            let fork = self.published.map(|published| store.fork_point(published, other)).transpose()?.flatten();
+            // A branch that was moved back meanwhile holds nothing new, and just goes forward again.
+            if fork != Some(other) {
+                self.absorb(head, other, fork)?;
             }
+            expected = Some(other);
         }
         self.published = self.head();
         self.was_reset = false;
@@ -84,10 +91,10 @@ impl Transaction<'_> {
     }
 
     /// Merges in `other`, which plain git put on the branch meanwhile: git knows nothing of our lock.
-    fn absorb(&mut self, head: Oid, other: Oid) -> Result<()> {
+    fn absorb(&mut self, head: Oid, other: Oid, fork: Option<Oid>) -> Result<()> {
         let store = self.store();
         let overtaken = || {
-            refuse(
+            ErrorKind::Busy.refuse(
                 format!(
                     "something else changed the branch `{}` meanwhile, so nothing was saved",
                     store.branch
@@ -95,7 +102,7 @@ impl Transaction<'_> {
                 "run the command again",
             )
         };
-        if self.was_reset || self.published.is_none() || !store.is_zone(other)? {
+        if self.was_reset || fork.is_none() || fork != self.published || !store.is_zone(other)? {
             return Err(overtaken());
         }
         let mut merged = store.snapshot(Some(other))?;

@@ -210,3 +210,24 @@ fn shows_what_went_wrong_in_hooks() {
     project.write(".claude/settings.json", "{ \"hooks\": ");
     assert_says(&findings(&doctor(&project, "--fix"), "hooks"), &["problem", "settings.json"]);
 }
+
+#[test]
+fn brings_forward_a_branch_that_was_moved_back() {
+    let project = worked();
+    project.git("branch -f atwz atwz^");
+    assert_mended(&project, "moved away from saved work");
+}
+
+#[test]
+fn leaves_git_gc_working_after_a_write_was_pruned() {
+    let project = worked();
+    project.git("update-ref refs/atwz/seen/1234567 atwz");
+    project.git("update-ref refs/atwz/backup/1234567 atwz");
+    project.git("update-ref --create-reflog refs/heads/atwz atwz^");
+    project.git("update-ref refs/heads/atwz refs/atwz/keep");
+    for object in ["atwz:billing", "atwz^{tree}", "atwz"].map(|revision| project.loose_object(revision)) {
+        fs::remove_file(object).unwrap();
+    }
+    assert_mended(&project, "cannot be read whole");
+    project.git("gc -q");
+}

@@ -1,6 +1,7 @@
 //! Writers beside one another, and beside plain git.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::Duration;
@@ -85,4 +86,84 @@ fn a_git_commit_to_the_same_file_stays_and_the_write_is_refused() {
     assert_says(&String::from_utf8_lossy(&output.stderr), &["nothing was saved", "run the command again"]);
     assert_eq!(project.tip(), theirs);
     project.work("By atwz");
+}
+
+/// A checkpoint whose objects are on disk, and which waits for the branch's lock.
+fn held_checkpoint(project: &Sandbox) -> Child {
+    let count = || project.git("count-objects -v").lines().take(3).collect::<String>();
+    let before = count();
+    fs::write(project.git_path("refs/heads/atwz.lock"), "").unwrap();
+    project.write("text.md", objective("By atwz"));
+    let mut command = project.atwz("checkpoint --as billing --file text.md");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    assert_says(&first_note(&mut child), &["waiting for", "atwz.lock"]);
+    assert_ne!(count(), before);
+    child
+}
+
+fn first_note(child: &mut Child) -> String {
+    let mut note = String::new();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut note).unwrap();
+    note
+}
+
+#[track_caller]
+fn assert_kept(project: &Sandbox, checkpoint: Child) {
+    stdout("checkpoint", checkpoint.wait_with_output().unwrap());
+    assert!(project.stored(CHECKPOINT).contains("By atwz"));
+    project.assert_sound();
+}
+
+#[test]
+fn a_write_whose_objects_are_pruned_before_the_branch_moves_is_kept() {
+    let project = Sandbox::with_agent();
+    let checkpoint = held_checkpoint(&project);
+    project.git("prune --expire=now");
+    fs::remove_file(project.git_path("refs/heads/atwz.lock")).unwrap();
+    assert_kept(&project, checkpoint);
+}
+
+#[test]
+fn a_write_outlives_a_gc_that_looked_before_the_branch_moved_and_deletes_afterwards() {
+    for gc_is_first in [true, false] {
+        let project = Sandbox::with_agent();
+        project.git("gc -q");
+        let start_gc = || project.write(".git/gc.pid", "1 elsewhere");
+        gc_is_first.then(start_gc);
+        let checkpoint = held_checkpoint(&project);
+        start_gc();
+        project.git("repack -adq");
+        fs::remove_file(project.git_path("refs/heads/atwz.lock")).unwrap();
+        stdout("checkpoint", checkpoint.wait_with_output().unwrap());
+        // Every loose object was garbage when gc looked.
+        let folders = fs::read_dir(project.git_path("objects")).unwrap().flatten();
+        folders.filter(|dir| dir.file_name().len() == 2).for_each(|dir| fs::remove_dir_all(dir.path()).unwrap());
+        assert!(project.stored(CHECKPOINT).contains("By atwz"));
+        project.assert_sound();
+    }
+}
+
+#[test]
+fn a_branch_that_is_moved_back_mid_write_loses_nothing() {
+    let project = Sandbox::with_agent();
+    project.ok("note Earlier --as billing");
+    let before = project.tip();
+    let checkpoint = held_checkpoint(&project);
+    let lock = project.git_path("refs/heads/atwz.lock");
+    fs::write(&lock, project.git("rev-parse atwz^") + "\n").unwrap();
+    fs::rename(lock, project.git_path("refs/heads/atwz")).unwrap();
+    assert_kept(&project, checkpoint);
+    assert_eq!(project.git("rev-parse atwz^@"), before);
+}
+
+#[test]
+fn a_command_that_waits_says_for_whom() {
+    let project = Sandbox::with_agent();
+    let checkpoint = held_checkpoint(&project);
+    let mut note = project.atwz("note Next --as billing").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let process = format!("process {}", checkpoint.id());
+    assert_says(&first_note(&mut note), &["waiting for `atwz checkpoint` of billing", &process]);
+    fs::remove_file(project.git_path("refs/heads/atwz.lock")).unwrap();
+    assert_kept(&project, checkpoint);
+    assert!(note.wait().unwrap().success());
 }

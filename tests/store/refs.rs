@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{backdate, objective, overwrite};
+use crate::{CHECKPOINT, backdate, objective, overwrite};
 
 #[test]
 fn a_deleted_branch_comes_back_with_its_history_even_after_gc() {
@@ -106,4 +106,35 @@ fn a_large_write_goes_in_as_one_sound_pack() {
         assert_eq!(project.stored("billing/many/2.md"), "2\n2\n");
         project.assert_sound();
     }
+}
+
+#[test]
+fn a_branch_that_was_moved_back_goes_forward_again() {
+    for collect in ["count-objects", "gc -q --prune=now"] {
+        let project = Sandbox::with_agent();
+        ["First", "Second", "Third"].iter().for_each(|text| project.work(text));
+        let before = project.tip();
+        project.git("branch -f atwz atwz~2");
+        project.git(collect);
+        assert!(project.ok("brief billing").contains("Third"));
+        assert_eq!(project.git("rev-parse refs/atwz/keep"), before);
+        assert_says(&project.notes("note Onwards --as billing", ""), &["moved back", "atwz undo"]);
+        assert_eq!(project.git("rev-parse atwz^"), before);
+        assert_eq!(project.notes("note Again --as billing", ""), "");
+    }
+}
+
+#[test]
+fn a_branch_that_was_put_on_another_line_leaves_the_old_one_under_a_ref() {
+    let project = Sandbox::with_agent();
+    ["First", "Second"].iter().for_each(|text| project.work(text));
+    let before = project.tip();
+    project.git("branch -f atwz atwz^");
+    project.commit_with_git("billing/plan.md", "By hand\n");
+    let backup = format!("refs/atwz/backup/{}", &before[..7]);
+    assert_says(&project.notes("note Onwards --as billing", ""), &[&backup, "atwz restore"]);
+    assert_eq!(project.git(&format!("rev-parse {backup}")), before);
+    assert_eq!(project.stored("billing/plan.md"), "By hand\n");
+    project.ok(&format!("restore billing --at {}", &before[..7]));
+    assert!(project.stored(CHECKPOINT).contains("Second"));
 }

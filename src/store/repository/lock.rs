@@ -1,6 +1,6 @@
 //! The lock that puts writers in a queue. The operating system frees it when its process dies.
 
-use std::fs::File;
+use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::Path;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::Repository;
-use crate::error::refuse;
+use crate::error::ErrorKind;
 use crate::os;
 
 /// Writes take milliseconds, so a longer wait means that the holder is stopped or stuck.
@@ -27,22 +27,22 @@ impl Repository {
     /// Waits for a file in the state folder to be free. It stays locked until it is dropped.
     pub fn lock_file(&self, name: &str) -> Result<File> {
         let path = self.location.state_dir().join(name);
-        let file = self.open_state_file(&path).and_then(|file| os::lock::wait_for(file, PATIENCE));
-        match file.with_context(|| format!("cannot lock {}", path.display()))? {
-            Some(file) => Ok(file),
-            None => Err(refuse(
-                format!("another atwz has held {} for two minutes", path.display()),
+        let file = self.open_state_file(&path, File::options().write(true));
+        let locked = file.and_then(|file| os::lock::wait_and_sign(file, &path, PATIENCE));
+        locked.with_context(|| format!("cannot lock {}", path.display()))?.ok_or_else(|| {
+            ErrorKind::Busy.refuse(
+                format!("{} still holds {}", os::lock::holder(&path), path.display()),
                 "let it finish or end it, then run the command again",
-            )),
-        }
+            )
+        })
     }
 
-    /// Opens a file in the state folder for appending, creating both as needed.
-    pub(in crate::store) fn open_state_file(&self, path: &Path) -> io::Result<File> {
-        match File::options().append(true).open(path) {
+    /// Opens a file in the state folder as `options` say, creating both as needed.
+    pub(in crate::store) fn open_state_file(&self, path: &Path, options: &OpenOptions) -> io::Result<File> {
+        match options.open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 self.create_dir(&self.location.state_dir())?;
-                let file = File::options().append(true).create(true).open(path)?;
+                let file = options.clone().create(true).open(path)?;
                 self.share(path)?;
                 Ok(file)
             }

@@ -32,6 +32,10 @@ impl Repository {
         Ok(drafts)
     }
 
+    pub(in crate::store) fn loose_objects(&self) -> impl Iterator<Item = Oid> + use<> {
+        gix::odb::loose::Store::at(self.location.objects_dir(), self.repo.object_hash()).iter().flatten().map(Oid)
+    }
+
     pub(in crate::store) fn loose_path(&self, id: Oid) -> PathBuf {
         let hex = id.to_string();
         self.location.objects_dir().join(&hex[..2]).join(&hex[2..])

@@ -8,7 +8,9 @@ pub(super) mod lock;
 pub(super) mod loose;
 pub(super) mod objects;
 mod open;
-pub(super) mod pack;
+pub(super) mod own_packs;
+mod pack;
+mod packer;
 mod partial;
 pub(super) mod refs;
 

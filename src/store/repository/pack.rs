@@ -1,7 +1,5 @@
 //! Writing many objects as one pack and its index: two files to sync, whatever their number.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use gix::objs::Kind;
 use gix::odb::pack::data::{Version, entry::Header, header};
@@ -9,11 +7,9 @@ use gix::odb::pack::data::{Version, entry::Header, header};
 use super::draft::Draft;
 use super::loose::Compressor;
 use super::objects::Object;
+use super::own_packs::Shield;
 use super::{Oid, Repository};
 use crate::os::disk;
-
-/// Our packs are `atwz-<checksum>.pack`. git reads a pack under any name.
-pub(in crate::store) const PACK_PREFIX: &str = "atwz";
 
 const INDEX_SIGNATURE: &[u8] = b"\xfftOc\0\0\0\x02";
 
@@ -26,7 +22,7 @@ struct Slot {
 
 impl Repository {
     /// Writes the pack and its index under temporary names. The index, which reveals the pack, is last.
-    pub(in crate::store) fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
+    pub(in crate::store) fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<(Vec<Draft>, Shield)> {
         let mut pack = header::encode(Version::V2, objects.len().try_into()?).to_vec();
         let (mut slots, mut compressor) = (Vec::new(), Compressor::new());
         for &(id, object) in objects {
@@ -43,24 +39,23 @@ impl Repository {
             let offset = i32::try_from(start).context("one write cannot exceed 2 GB")?;
             slots.push(Slot { id, offset: offset.cast_unsigned(), crc: crc32fast::hash(&pack[start..]) });
         }
-        let name = self.seal(&mut pack)?;
-        let mut index = index_of(slots, name);
+        let checksum = self.seal(&mut pack)?;
+        let mut index = index_of(slots, checksum);
         self.seal(&mut index)?;
 
         let dir = self.pack_dir();
         disk::sync_dirs(&self.create_dir(&dir)?)?;
+        let name = format!("pack-{checksum}");
+        self.mark_pack(&name)?;
+        let shield = self.shield_pack(&name)?;
         let mut drafts = Vec::new();
         for (extension, content) in [("pack", pack), ("idx", index)] {
             let file = disk::draft(&dir, &format!("tmp_{extension}_"), 0o444)?;
             disk::write(file.as_file(), &content)?;
-            let target = dir.join(format!("{PACK_PREFIX}-{name}.{extension}"));
+            let target = self.pack_file(&name, extension);
             drafts.push(Draft { file, target });
         }
-        Ok(drafts)
-    }
-
-    pub(in crate::store) fn pack_dir(&self) -> PathBuf {
-        self.location.objects_dir().join("pack")
+        Ok((drafts, shield))
     }
 
     /// Appends the checksum of `content` to it.

@@ -13,11 +13,12 @@ use anyhow::{Context, Result};
 
 use super::lock::WriteLock;
 use super::{Oid, Repository};
-use crate::error::refuse;
+use crate::error::{self, refuse};
+use crate::os::lock::Wait;
 use crate::os::{disk, lacks_hard_links, same_file};
 
-/// How long to wait for a ref lock that git holds: this many pauses.
-const LOCK_ATTEMPTS: u32 = 2_000;
+/// How long to wait for a ref lock that git holds.
+const PATIENCE: Duration = Duration::from_secs(10);
 const LOCK_PAUSE: Duration = Duration::from_millis(5);
 
 /// No git command holds a ref this long, so its lock was left by a crash.
@@ -61,20 +62,31 @@ impl Repository {
         Ok(found.map(|found| Oid(found.target())))
     }
 
-    /// A branch that git could not keep beside `name`, as `a` beside `a/b`.
-    pub(in crate::store) fn branch_in_the_way(&self, name: &str) -> Result<Option<String>> {
-        let branches = match self.reftable {
-            true => self.git(["for-each-ref", "--format=%(refname)", "refs/heads/"]).run()?,
+    /// The refs under a prefix that ends in a slash, with their values. A symbolic one has none.
+    pub fn refs(&self, prefix: &str) -> Result<Vec<(String, Option<Oid>)>> {
+        let names: Vec<String> = match self.reftable {
+            true => self.git(["for-each-ref", "--format=%(refname)", prefix]).run()?.lines().map(String::from).collect(),
             false => {
                 let refs = self.repo.references()?;
-                refs.local_branches()?.flatten().map(|branch| format!("{}\n", branch.name())).collect()
+                refs.prefixed(prefix)?.flatten().map(|found| found.name().to_string()).collect()
             }
         };
+        Ok(names.into_iter().map(|name| (self.read_ref(&name).ok().flatten(), name)).map(|(id, name)| (name, id)).collect())
+    }
+
+    /// Deletes a ref with its reflog. git does it, since the ref may be packed.
+    pub fn delete_ref(&self, name: &str) -> Result<()> {
+        self.git(["-c", "core.packedRefsTimeout=10000", "update-ref", "--no-deref", "-d", name]).run().map(drop)
+    }
+
+    /// A branch that git could not keep beside `name`, as `a` beside `a/b`.
+    pub(in crate::store) fn branch_in_the_way(&self, name: &str) -> Result<Option<String>> {
+        let branches = self.refs("refs/heads/")?;
         let is_below =
             |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('/'));
         // Deleted branches may have left an empty folder in the way.
         let _ = fs::remove_dir(self.ref_path(name));
-        Ok(branches.lines().find(|other| is_below(other, name) || is_below(name, other)).map(String::from))
+        Ok(branches.into_iter().map(|(other, _)| other).find(|other| is_below(other, name) || is_below(name, other)))
     }
 
     /// Durably sets a ref under `refs/atwz/`. Takes the write lock: not for use inside a transaction.
@@ -83,10 +95,15 @@ impl Repository {
     }
 
     pub(in crate::store) fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
+        self.move_ref(lock, name, to, Expect::Anything).map(drop)
+    }
+
+    /// Durably moves a ref. Returns false if it has a value that was not expected.
+    pub(in crate::store) fn move_ref(&self, lock: &WriteLock, name: &str, to: Oid, expect: Expect) -> Result<bool> {
         let update = RefUpdate::prepare(self, lock, name, to)?;
         disk::sync(update.file()).with_context(|| format!("cannot write {name}"))?;
-        update.apply(Expect::Anything)?;
-        update.sync()
+        let moved = update.apply(expect)?.is_none();
+        update.sync().map(|()| moved)
     }
 
     /// The ref's lock, if whoever took it is gone. Only the write lock's holder can tell.
@@ -171,13 +188,20 @@ impl<'a> RefUpdate<'a> {
 
     /// Moves the ref, unless it has a value that was not expected. That value is returned.
     pub fn apply(&self, expect: Expect) -> Result<Option<Oid>> {
+        self.apply_if(expect, || Ok(()))
+    }
+
+    /// [`Self::apply`], with a last check that comes after any wait for the ref's lock.
+    pub fn apply_if(&self, expect: Expect, check: impl FnOnce() -> Result<()>) -> Result<Option<Oid>> {
         let Some((_, next)) = &self.next else {
+            check()?;
             return self.apply_with_git(expect);
         };
         let lock = self.lock_path();
         self.take_lock(next, &lock)?;
         let outcome = self.unexpected(expect).and_then(|unexpected| {
             if unexpected.is_none() {
+                check()?;
                 fs::rename(&lock, self.repository.ref_path(self.name))
                     .with_context(|| format!("cannot move {}", self.name))?;
             }
@@ -205,23 +229,27 @@ impl<'a> RefUpdate<'a> {
 
     fn take_lock(&self, next: &Path, lock: &Path) -> Result<()> {
         let unlockable = || format!("cannot create {}", lock.display());
-        for _ in 0..LOCK_ATTEMPTS {
+        let holder = || format!("another program, which holds {}", lock.display());
+        let mut wait = None;
+        loop {
             let Err(error) = self.create_lock(next, lock) else {
                 return Ok(());
             };
             match error.kind() {
-                ErrorKind::NotFound => {
+                // `git pack-refs` removes the folders that it empties.
+                ErrorKind::NotFound if next.exists() => {
                     let changed = self.repository.create_dir(lock.parent().unwrap_or(lock));
                     (changed.and_then(|dirs| disk::sync_dirs(&dirs))).with_context(unlockable)?;
                 }
                 ErrorKind::AlreadyExists if is_abandoned(lock) => {
                     disk::remove(lock).with_context(unlockable)?;
                 }
-                ErrorKind::AlreadyExists => thread::sleep(LOCK_PAUSE),
+                ErrorKind::AlreadyExists => match wait.get_or_insert_with(|| Wait::new(PATIENCE)).goes_on(holder) {
+ true => thread::sleep(LOCK_PAUSE), false => break, },
                 _ => return Err(error).with_context(unlockable),
             }
         }
-        Err(refuse(
+        Err(error::ErrorKind::Busy.refuse(
             format!("another program holds {}", lock.display()),
             "run the command again; if no git command is running, delete that file first",
         ))
@@ -248,7 +276,9 @@ impl<'a> RefUpdate<'a> {
 
     fn apply_with_git(&self, expect: Expect) -> Result<Option<Oid>> {
         let update = |old: Option<String>| {
-            let args = ["-c", "reftable.lockTimeout=10000", "update-ref", self.name, &self.to.to_string()];
+            let wait = Wait::new(PATIENCE);
+            let timeout = format!("reftable.lockTimeout={}", wait.left().as_millis());
+            let args = ["-c", &timeout, "update-ref", self.name, &self.to.to_string()];
             self.repository.git(args.into_iter().chain(old.as_deref())).run().map(|_| None)
         };
         let Expect::AbsentOr(value) = expect else {

@@ -1,0 +1,88 @@
+//! `refs/atwz/keep`, which only atwz moves: whatever git does to the branch, nothing saved is lost.
+
+use anyhow::Result;
+
+use super::repository::lock::WriteLock;
+use super::repository::refs::Expect;
+use super::{KEEP, Oid, Store};
+
+/// Under this, refs hold histories that the branch has left.
+pub(super) const BACKUPS: &str = "refs/atwz/backup/";
+
+/// Where the branch is, compared with the last commit that atwz put on it.
+#[derive(Clone, Copy)]
+pub(super) enum Standing {
+    /// At that commit or beyond it, or neither exists.
+    Abreast(Option<Oid>),
+    Deleted { keep: Oid },
+    /// At an ancestor, as after `git branch -f` or `jj undo`.
+    MovedBack { branch: Oid, keep: Oid },
+    /// On another line. That may be a rewrite made on purpose, which a merge would undo.
+    Diverged { branch: Oid, keep: Oid },
+}
+
+impl Standing {
+    pub fn tip(self) -> Option<Oid> {
+        match self {
+            Self::Abreast(tip) => tip,
+            Self::Deleted { keep } | Self::MovedBack { keep, .. } => Some(keep),
+            Self::Diverged { branch, .. } => Some(branch),
+        }
+    }
+}
+
+impl Store {
+    pub(super) fn standing(&self) -> Result<Standing> {
+        // A writer moves the branch first, so in this order a reader never sees `keep` ahead of it.
+        let keep = self.read_ref(KEEP);
+        let Some(branch) = self.read_ref(&self.branch_ref())? else {
+            return Ok(keep?.map_or(Standing::Abreast(None), |keep| Standing::Deleted { keep }));
+        };
+        // A damaged `keep` must not take a sound branch down with it.
+        let Some(keep) = keep.ok().flatten().filter(|&keep| keep != branch && self.commit(keep).is_ok()) else {
+            return Ok(Standing::Abreast(Some(branch)));
+        };
+        if self.commit(branch)?.parents.contains(&keep) {
+            return Ok(Standing::Abreast(Some(branch)));
+        }
+        Ok(match self.fork_point(branch, keep).ok().flatten() {
+            Some(fork) if fork == keep => Standing::Abreast(Some(branch)),
+            Some(fork) if fork == branch => Standing::MovedBack { branch, keep },
+            _ => Standing::Diverged { branch, keep },
+        })
+    }
+
+    /// Makes it safe to move `keep` along with the branch, and returns the tip.
+    pub(super) fn realign(&self, lock: &WriteLock) -> Result<Option<Oid>> {
+        let name = &self.branch;
+        loop {
+            let standing = self.standing()?;
+            let tip = self.checked_tip(standing)?;
+            match standing {
+                Standing::Abreast(_) | Standing::Deleted { .. } => {}
+                Standing::MovedBack { branch, keep } => {
+                    if !self.move_ref(lock, &self.branch_ref(), keep, Expect::AbsentOr(Some(branch)))? {
+                        continue;
+                    }
+                    self.notice(format!(
+                        "the branch `{name}` had been moved back to {}, and is at {} again; \
+                         to take an action back, use `atwz undo` or `atwz forget`",
+                        branch.short(),
+                        keep.short()
+                    ));
+                }
+                Standing::Diverged { branch, keep } => {
+                    let backup = format!("{BACKUPS}{}", keep.short());
+                    self.move_ref(lock, &backup, keep, Expect::Anything)?;
+                    self.move_ref(lock, KEEP, branch, Expect::Anything)?;
+                    self.notice(format!(
+                        "the branch `{name}` was moved to another history; the one it left is kept as {backup}: \
+                         get an agent's files back with `atwz restore AGENT --at {}`",
+                        keep.short()
+                    ));
+                }
+            }
+            return Ok(tip);
+        }
+    }
+}

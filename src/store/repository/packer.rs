@@ -1,0 +1,28 @@
+//! Having git write a pack of objects that are on disk.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Repository;
+use super::own_packs::NEW_PREFIX;
+
+impl Repository {
+    /// Runs `git pack-objects`, and returns the names of the packs once they are durable.
+    pub(in crate::store) fn pack_objects(&self, selection: &[&str], input: String) -> Result<Vec<String>> {
+        self.create_dir(&self.pack_dir())?;
+        let prefix = format!("{NEW_PREFIX}{}", std::process::id());
+        let base = self.pack_dir().join(&prefix);
+        let settings = ["-c", "pack.writeReverseIndex=false", "-c", "pack.useBitmaps=false", "pack-objects"];
+        let options = ["--quiet", "--local", "--non-empty", "--delta-base-offset", "--threads=1"];
+        let words = settings.iter().chain(&options).chain(selection).map(Path::new);
+        let git = self.git(words.chain([base.as_path()])).env("GIT_NO_LAZY_FETCH", "1");
+        let mut names = Vec::new();
+        for checksum in git.input(input).run()?.lines() {
+            let draft = format!("{prefix}-{checksum}");
+            names.push(self.name_pack(&draft, checksum)?);
+            self.remove_pack(&draft)?;
+        }
+        Ok(names)
+    }
+}
