@@ -112,7 +112,8 @@ impl<'a> Load<'a> {
                 self.shield = Some(shield);
                 drafts
             } else {
-                store.draft_loose(&self.objects)?
+                // The commit is named first, so that a purge can find whatever a kill leaves.
+                store.draft_loose(&self.objects)?.into_iter().rev().collect()
             };
             let mut files: Vec<&File> = drafts.iter().map(|draft| draft.file.as_file()).collect();
             for file in others {

@@ -9,7 +9,7 @@ pub(super) mod loose;
 pub(super) mod objects;
 mod open;
 pub(super) mod own_packs;
-mod pack;
+pub(super) mod pack;
 mod packer;
 mod partial;
 pub(super) mod refs;

@@ -15,8 +15,11 @@ const OLD_PREFIX: &str = "atwz-";
 /// `git pack-objects` names a pack with this, until it is marked.
 pub(in crate::store) const NEW_PREFIX: &str = ".tmp-atwz-";
 
+/// Our own drafts of packs. `git prune` clears away any file here that starts with `tmp_`.
+pub(in crate::store) const DRAFT_PREFIX: &str = "tmp_pack_atwz_";
+
 /// A pack's files. git sees it once it has an index, so that comes last and goes first.
-const EXTENSIONS: [&str; 5] = ["keep", "rev", "bitmap", "pack", "idx"];
+const EXTENSIONS: [&str; 7] = ["keep", "promisor", "mtimes", "rev", "bitmap", "pack", "idx"];
 
 /// What a `.keep` file of ours says.
 const SHIELD: &str = "atwz is writing\n";
@@ -71,8 +74,16 @@ impl Repository {
     }
 
     pub(in crate::store) fn remove_pack(&self, name: &str) -> io::Result<()> {
+        self.mark_pack(name)?;
         EXTENSIONS.iter().rev().try_for_each(|extension| disk::remove(&self.pack_file(name, extension)))?;
         disk::remove(&self.marks().join(name))
+    }
+
+    /// Removes what a kill left of packs that were being written or removed. Nobody may be at either.
+    pub(in crate::store) fn remove_unindexed_packs(&self) -> io::Result<()> {
+        let mut marks = disk::names(&self.marks())?;
+        marks.retain(|name| !self.pack_file(name, "idx").exists());
+        marks.iter().try_for_each(|name| self.remove_pack(name))
     }
 
     /// Whether git keeps one index of all packs. It names them, so none may go while it is there.
@@ -123,7 +134,7 @@ impl Repository {
     }
 
     fn copy_whole(&self, from: &Path, to: &Path) -> io::Result<()> {
-        let mut copy = disk::draft(&self.pack_dir(), "tmp_pack_", 0o444)?;
+        let mut copy = disk::draft(&self.pack_dir(), DRAFT_PREFIX, 0o444)?;
         io::copy(&mut File::open(from)?, &mut copy)?;
         copy.as_file().sync_all()?;
         self.share(copy.path())?;
