@@ -118,3 +118,23 @@ fn sync_works_in_sha256_and_reftable_repositories() {
     assert_eq!([first.tip(), second.tip()], [remote.tip(), remote.tip()]);
     assert_says(&machine(&home, "sha1").fails("pull ../remote.git"), &["object format"]);
 }
+
+#[test]
+fn a_git_that_does_not_know_core_fsync_is_told_to_sync_what_it_fetches() {
+    for (release, is_old) in [("2.34.1", true), ("2.39.5 (Apple Git-154)", false), ("3.0.0", false)] {
+        let (laptop, server, _) = crate::machines::pair();
+        laptop.ok("note Onwards --as billing");
+        laptop.ok("push");
+        let log = server.home().join("git.log");
+        let wrapper = format!(
+            "[ $1 = version ] && exec echo 'git version {release}'\necho \"$*\" >>{}\nPATH=${{PATH#*:}} exec git \"$@\"",
+            log.display()
+        );
+        crate::machines::script(&server, "bin/git", &wrapper);
+        let pull = server.command("sh").args(["-c", "PATH=$PWD/bin:$PATH atwz pull"]).output().unwrap();
+        crate::sandbox::stdout("pull", pull);
+        let log = std::fs::read_to_string(log).unwrap();
+        let fetch = log.lines().find(|line| line.contains(" fetch ")).unwrap();
+        assert_eq!(fetch.contains("core.fsyncObjectFiles=true"), is_old);
+    }
+}

@@ -27,6 +27,9 @@ const INHERITED: [&str; 8] = [
 const SETTINGS: [&str; 3] =
     ["core.fsync=committed,derived-metadata,reference", "gc.auto=0", "maintenance.auto=false"];
 
+/// The first release of git that knows `core.fsync`.
+const HAS_CORE_FSYNC: (u32, u32) = (2, 36);
+
 /// A git command, not yet run.
 pub struct Git {
     command: Command,
@@ -68,13 +71,16 @@ impl Git {
         for setting in SETTINGS {
             command.args(["-c", setting]);
         }
-        let preamble = command.get_args().len();
-        command.args(args);
-        let name = (command.get_args().skip(preamble))
-            .map(OsStr::to_string_lossy)
+        let args: Vec<_> = args.into_iter().collect();
+        let name = (args.iter().map(|word| word.as_ref().to_string_lossy()))
             .find(|word| !word.starts_with('-') && !word.contains('='))
             .unwrap_or_default()
             .into_owned();
+        // Later releases print a warning at this setting.
+        if name == "fetch" && release().is_some_and(|release| release < HAS_CORE_FSYNC) {
+            command.args(["-c", "core.fsyncObjectFiles=true"]);
+        }
+        command.args(args);
         Self { command, name, input: Vec::new() }
     }
 
@@ -126,6 +132,13 @@ impl Git {
             Ok(child.wait_with_output()?)
         })
     }
+}
+
+/// The first two numbers of the installed git's version.
+fn release() -> Option<(u32, u32)> {
+    let said = Command::new("git").arg("version").stdin(Stdio::null()).output().ok()?.stdout;
+    let mut numbers = str::from_utf8(&said).ok()?.split([' ', '.', '\n']).filter_map(|word| word.parse().ok());
+    Some((numbers.next()?, numbers.next()?))
 }
 
 fn failure(name: &str, output: &Output) -> anyhow::Error {
