@@ -77,6 +77,7 @@ pub fn main() -> ExitCode {
     }
     commands::completions::answer_shell();
     let Cli { globals, command } = parse();
+    output::introduce(globals.agent.as_deref(), <Command as clap::Subcommand>::has_subcommand);
     let json = globals.json;
     let outcome = Caller::new(&globals.dir.unwrap_or_else(|| ".".into()), globals.agent).and_then(|caller| {
         let context = Context::new(caller.in_environment().with_progress(progress::reporter()), json);

@@ -149,6 +149,6 @@ impl Zone {
         for (path, cause) in self.store.take_illegible() {
             self.notice(format!("{path}: {cause}, so some of it reads as \u{fffd}; save it as UTF-8"));
         }
-        self.notices.take()
+        [self.store.take_notices(), self.notices.take()].concat()
     }
 }

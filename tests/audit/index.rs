@@ -55,6 +55,7 @@ fn a_rewritten_branch_leaves_no_trace_in_the_index() {
     sandbox.ok("decide 'Mention xyzzyplugh' --why 'By mistake' --as shop");
     assert_eq!(column(&sandbox.json("search xyzzyplugh"), "agent"), ["shop"]);
     sandbox.git(&format!("update-ref refs/heads/atwz {clean}"));
+    sandbox.git("update-ref refs/atwz/keep atwz");
 
     assert_eq!(column(&sandbox.json("log --decisions"), "agent"), ["shop-api"]);
     let bytes = fs::read(index(&sandbox).unwrap()).unwrap();

@@ -59,6 +59,7 @@ fn an_emptied_remote_is_filled_again_only_on_request() {
 fn a_local_rewrite_is_not_undone_by_a_sync() {
     let (laptop, _, _) = pair();
     laptop.git("update-ref refs/heads/atwz atwz~1");
+    laptop.git("update-ref refs/atwz/keep atwz");
     let rewritten = laptop.tip();
     assert_says(&laptop.fails("pull"), &["this machine's history was rewritten"]);
     laptop.git("push -q --force ../remote.git atwz");
