@@ -18,6 +18,11 @@ pub struct Bench {
     pub cache: PathBuf,
     /// The size of the large zone.
     pub commits: usize,
+    /// The size of the largest.
+    pub most_commits: usize,
+    /// The group of rows that is running.
+    pub group: &'static str,
+    groups: Vec<String>,
     filters: Vec<String>,
 }
 
@@ -29,24 +34,30 @@ pub struct Row<'a> {
 }
 
 impl Bench {
-    pub fn from_environment() -> Self {
+    pub fn from_environment(known_groups: impl Iterator<Item = &'static str> + Clone) -> Self {
         let path = |name: &str| std::env::var_os(name).map(PathBuf::from);
         let commits = std::env::var("ATWZ_BENCH_COMMITS")
             .map_or(100_000, |count| count.parse().expect("ATWZ_BENCH_COMMITS is a number"));
         let cache =
             path("ATWZ_BENCH_DIR").unwrap_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"));
         std::fs::create_dir_all(&cache).unwrap();
+        let words = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
+        let (groups, filters) = words.partition(|word| known_groups.clone().any(|group| group == word));
         Self {
             binary: path("ATWZ_BENCH_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_atwz").into()),
             cache,
             commits,
-            filters: std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect(),
+            most_commits: 10 * commits,
+            group: "",
+            groups,
+            filters,
         }
     }
 
-    /// Whether the command line names this row, by any part of its name, or names none.
+    /// Whether the command line names this row, by its group or any part of its name, or names none.
     pub fn wants(&self, name: &str) -> bool {
-        self.filters.is_empty() || self.filters.iter().any(|part| name.contains(part))
+        (self.groups.is_empty() && self.filters.is_empty())
+ || self.groups.iter().any(|group| group == self.group) || self.filters.iter().any(|part| name.contains(part))
     }
 
     pub fn atwz(&self, dir: &Path, arguments: &[&str]) -> Command {
@@ -103,18 +114,31 @@ impl Bench {
             base_times.push(base);
             ratios.push(our / base);
         }
-        let ratio = quantile(&mut ratios, 0.5);
+        row.print(&mut our_times, &mut base_times, &mut ratios, heap);
+    }
+
+    /// Prints a row whose sides were each timed once, in seconds.
+    pub fn print_once(&self, row: Row, ours: f64, baseline: f64) {
+        row.print(&mut [ours], &mut [baseline], &mut [ours / baseline], None);
+    }
+}
+
+impl Row<'_> {
+    fn print(&self, ours: &mut [f64], baseline: &mut [f64], ratios: &mut [f64], heap: Option<u64>) {
+        let ratio = quantile(ratios, 0.5);
+        let spread = match ratios.len() {
+            1 => "one run".into(),
+            _ => [0.25, 0.75].map(|share| fine_figure(quantile(ratios, share))).join("–"),
+        };
         println!(
-            "| {} | {} | {} | {} | {}× ({}–{}) | {}×{} | {} |",
-            row.name,
-            duration(quantile(&mut our_times, 0.5)),
-            row.against,
-            duration(quantile(&mut base_times, 0.5)),
+            "| {} | {} | {} | {} | {}× ({spread}) | {}×{} | {} |",
+            self.name,
+            duration(quantile(ours, 0.5)),
+            self.against,
+            duration(quantile(baseline, 0.5)),
             fine_figure(ratio),
-            fine_figure(quantile(&mut ratios, 0.25)),
-            fine_figure(quantile(&mut ratios, 0.75)),
-            row.at_most,
-            if ratio > row.at_most { " **missed**" } else { "" },
+            self.at_most,
+            if ratio > self.at_most { " **missed**" } else { "" },
             heap.map_or("n/a".into(), |bytes| format!("{} MB", figure(bytes as f64 / 1e6))),
         );
     }

@@ -1,23 +1,47 @@
 //! Measures whole atwz processes beside their baselines, and prints a Markdown table.
 //!
-//! `cargo bench -- WORD...` runs the rows whose names hold one of the words.
-//! `ATWZ_BENCH_BINARY` names another binary to measure, `ATWZ_BENCH_COMMITS` sets the size of the
-//! large zone (100,000), and `ATWZ_BENCH_DIR` is where generated zones are kept between runs.
+//! `cargo bench -- WORD...` runs the groups that the words name, and the rows whose names hold one.
+//! `cargo bench -- zones` only generates the zones, which are kept between runs in `ATWZ_BENCH_DIR`.
+//! `ATWZ_BENCH_BINARY` names another binary to measure. `ATWZ_BENCH_COMMITS` sets the size of the
+//! large zone (100,000); the largest has ten times as many commits.
 
+mod flat;
 mod limits;
 mod measure;
 mod reads;
+mod upkeep;
 mod writes;
 mod zone;
 
+use measure::Bench;
+
+type Group = (&'static str, fn(&Bench));
+
+/// Each prints rows of the table.
+const GROUPS: &[Group] = &[
+    ("writes", writes::rows),
+    ("flat", flat::rows),
+    ("reads", reads::rows),
+    ("upkeep", upkeep::rows),
+    ("limits", limits::rows),
+];
+
+/// Each prints lines below the table.
+const FIGURES: &[Group] = &[
+    ("zones", zone::sizes),
+    ("sizes", writes::sizes),
+    ("heaps", reads::heaps),
+    ("refusals", limits::refusals),
+];
+
 fn main() {
-    let bench = measure::Bench::from_environment();
+    let mut bench = Bench::from_environment(GROUPS.iter().chain(FIGURES).map(|(name, _)| *name));
     bench.print_header();
-    writes::rows(&bench);
-    reads::rows(&bench);
-    limits::rows(&bench);
-    println!();
-    writes::sizes(&bench);
-    reads::heaps(&bench);
-    limits::refusals(&bench);
+    for part in [GROUPS, FIGURES] {
+        for (name, print) in part {
+            bench.group = name;
+            print(&bench);
+        }
+        println!();
+    }
 }

@@ -1,7 +1,7 @@
 //! The paths that run on every turn of an agent: writes, hooks and coming back.
 
-mod session;
-mod text;
+pub mod session;
+pub mod text;
 mod year;
 
 use std::fs;
@@ -16,7 +16,7 @@ use crate::measure::{Bench, Row, Run, git, run, sealed};
 use crate::zone::{self, BUSY_AGENT};
 
 const ZONE: &str = "_agent_team_work_zone";
-const SMALL_ZONE: usize = 100;
+pub const SMALL_ZONE: usize = 100;
 const HEAP_MEGABYTES: f64 = 10.0;
 const NOTHING: &str = "exec /bin/true";
 
@@ -24,7 +24,6 @@ pub fn rows(bench: &Bench) {
     beside_git(bench);
     idle_hooks(bench);
     transcripts(bench);
-    at_scale(bench);
     reactivation(bench);
 }
 
@@ -38,12 +37,12 @@ fn shell(dir: &Path, line: &str) -> Command {
     sealed(Path::new("sh"), dir, &["-c", line])
 }
 
-fn checkpoint(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
+pub fn checkpoint(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
     let command = bench.atwz(dir, &["checkpoint", "--as", BUSY_AGENT]);
     Run { command, input: writer.checkpoint().into() }
 }
 
-fn send(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
+pub fn send(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
     let command =
         bench.atwz(dir, &["send", "--as", BUSY_AGENT, "--to", "shop", "--subject", &writer.words(5)]);
     Run { command, input: writer.words(120).into() }
@@ -52,7 +51,7 @@ fn send(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
 /// The baseline commits the same text at the same path, in a repository that holds nothing else.
 fn beside_git(bench: &Bench) {
     for (name, against, fsync, at_most) in [
-        ("`checkpoint` of 6 KB", "`git add && git commit`", "none", 1.3),
+        ("`checkpoint` of 6 KB", "`git add && git commit`", "none", 0.9),
         ("the same `checkpoint` of 6 KB", "the same, with `core.fsync`", "committed,reference", 0.7),
     ] {
         if !bench.wants(name) {
@@ -106,34 +105,6 @@ fn transcripts(bench: &Bench) {
     let mut long = Session::start(bench, dirs[0].path(), BUSY_AGENT, 200_000_000);
     let mut short = Session::start(bench, dirs[1].path(), BUSY_AGENT, 200_000);
     bench.compare(row, || long.turn(), || short.turn());
-}
-
-/// Each row has zones of its own: what an earlier row wrote would weigh on both sides, and hide the difference.
-fn at_scale(bench: &Bench) {
-    type Write = fn(&Bench, &Path, &mut Writer) -> Run;
-    type Event = fn(&mut Session) -> Run;
-    let writes: [(&str, Write); 2] = [("`checkpoint`, large zone", checkpoint), ("`send`, large zone", send)];
-    let events: [(&str, Event); 3] = [
-        ("recording a turn, large zone", Session::turn),
-        ("a session's start, large zone", |session| session.after_compaction()),
-        ("a hook after a tool, large zone", |session| session.after_tool()),
-    ];
-    let row = |name| Row { name, against: "at 100 commits", at_most: 1.3 };
-    let zones = || [bench.commits, SMALL_ZONE].map(|commits| zone::copy(bench, commits));
-    for (name, write) in writes.into_iter().filter(|(name, _)| bench.wants(name)) {
-        let ([large, small], mut one, mut other) = (zones(), Writer::new(), Writer::new());
-        bench.compare(
-            row(name),
-            || write(bench, large.path(), &mut one),
-            || write(bench, small.path(), &mut other),
-        );
-    }
-    for (name, event) in events.into_iter().filter(|(name, _)| bench.wants(name)) {
-        let dirs = zones();
-        let [mut large, mut small] =
-            dirs.each_ref().map(|dir| Session::start(bench, dir.path(), BUSY_AGENT, 0));
-        bench.compare(row(name), || event(&mut large), || event(&mut small));
-    }
 }
 
 fn reactivation(bench: &Bench) {

@@ -1,14 +1,15 @@
 //! Generated zones of any size: fifty agents, a year of dates, and a document for every five commits.
 
+mod pack;
 mod prose;
 mod stream;
 mod year;
 
 use std::fs;
-use std::io::BufWriter;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+use self::pack::Pack;
 use crate::measure::{Bench, git, run};
 
 /// Shortly after a zone's last commit.
@@ -21,13 +22,28 @@ pub const QUIET_AGENT: &str = "archivist";
 pub const RARE_WORD: &str = "zeolite";
 
 /// Raise this when the generator changes, so that cached zones are not reused.
-const EDITION: u32 = 1;
+const EDITION: u32 = 2;
 
-/// A repository whose zone has this many commits, packed and with a changed-paths commit-graph.
+/// Generates the zones that take long, and says how large they are.
+pub fn sizes(bench: &Bench) {
+    for commits in [bench.commits, bench.most_commits].into_iter().filter(|_| bench.wants("size of the pack")) {
+        let files = fs::read_dir(shared(bench, commits).join(".git/objects/pack")).unwrap();
+        let bytes: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
+        println!("size of the pack of {commits} generated commits: {} MB", bytes / 1_000_000);
+    }
+}
+
+/// A repository whose zone has this many commits, in one pack as after a clone. All but the largest
+/// have a commit-graph with changed paths.
 /// It is shared between runs: to write to it, take a [`copy`].
 pub fn shared(bench: &Bench, commits: usize) -> PathBuf {
     let dir = packed(bench, commits);
-    check_out(bench, &dir);
+    if !dir.join("_agent_team_work_zone").exists() {
+        if commits < bench.most_commits {
+            run(git(&dir, &["commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"]));
+        }
+        run(bench.atwz(&dir, &["init"]));
+    }
     dir
 }
 
@@ -39,7 +55,7 @@ pub fn copy(bench: &Bench, commits: usize) -> tempfile::TempDir {
     run(git(dir.path(), &["branch", "--quiet", "--no-track", "atwz", "origin/atwz"]));
     run(git(dir.path(), &["remote", "remove", "origin"]));
     identify(dir.path());
-    check_out(bench, dir.path());
+    run(bench.atwz(dir.path(), &["init"]));
     // Otherwise the first sync of a measured write would pay for the whole checkout.
     run(Command::new("sync"));
     dir
@@ -60,21 +76,11 @@ fn generate(dir: &Path, commits: usize) {
     run(git(dir, &["init", "--quiet", "--initial-branch=main"]));
     identify(dir);
     run(git(dir, &["commit", "--quiet", "--allow-empty", "--message=Start"]));
-    let mut import = git(dir, &["-c", "core.compression=1", "fast-import", "--quiet"]);
-    let mut import = import.stdin(Stdio::piped()).spawn().unwrap();
-    year::write(BufWriter::new(import.stdin.take().unwrap()), commits);
-    assert!(import.wait().unwrap().success());
-    run(git(dir, &["repack", "-adFq"]));
-    run(git(dir, &["commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"]));
+    let tip = year::write(Pack::new(&dir.join(".git/objects/pack")), commits);
+    run(git(dir, &["branch", "atwz", &tip.to_string()]));
 }
 
 fn identify(dir: &Path) {
     run(git(dir, &["config", "user.name", "bench"]));
     run(git(dir, &["config", "user.email", "bench@example.com"]));
-}
-
-fn check_out(bench: &Bench, dir: &Path) {
-    if !dir.join("_agent_team_work_zone").exists() {
-        run(bench.atwz(dir, &["init"]));
-    }
 }

@@ -1,10 +1,11 @@
 //! A year in the life of fifty agents, squeezed or stretched into a given number of commits.
 
 use std::collections::VecDeque;
-use std::io::Write;
 
 use chrono::{DateTime, TimeDelta};
+use gix::ObjectId;
 
+use super::pack::Pack;
 use super::prose::Prose;
 use super::stream::{Author, Stream};
 use super::{QUIET_AGENT, RARE_WORD};
@@ -37,8 +38,8 @@ struct Agent {
     last_decision: Option<String>,
 }
 
-struct Year<W> {
-    stream: Stream<W>,
+struct Year {
+    stream: Stream,
     prose: Prose,
     /// The quiet agent is the last.
     agents: Vec<Agent>,
@@ -46,9 +47,10 @@ struct Year<W> {
     sent: usize,
 }
 
-pub fn write(out: impl Write, commits: usize) {
+/// Returns the last commit.
+pub fn write(pack: Pack, commits: usize) -> ObjectId {
     let start = DateTime::parse_from_rfc3339(START).unwrap().to_utc();
-    let stream = Stream::new(out, start);
+    let stream = Stream::new(pack, start);
     let mut year = Year { stream, prose: Prose::new(), agents: Vec::new(), open: VecDeque::new(), sent: 0 };
     year.found();
     let quiet = year.agents.len() - 1;
@@ -74,7 +76,7 @@ pub fn write(out: impl Write, commits: usize) {
             year.work_on_two_machines(agent, (agent + 1) % quiet);
         } else {
             match year.prose.rng.u8(..100) {
-                0..50 => drop(year.record(agent)),
+                0..50 => year.record(agent),
                 50..84 => year.checkpoint(agent),
                 84..89 => year.decide(agent),
                 89..97 => year.task(agent),
@@ -82,9 +84,10 @@ pub fn write(out: impl Write, commits: usize) {
             }
         }
     }
+    year.stream.finish()
 }
 
-impl<W: Write> Year<W> {
+impl Year {
     fn found(&mut self) {
         let now = self.stream.stamp();
         let mut table = String::from(
@@ -168,15 +171,17 @@ impl<W: Write> Year<W> {
         self.commit(agent, "checkpoint", &summary, "Atwz-Trigger: idle\n");
     }
 
-    /// Returns the journal's path.
-    fn record(&mut self, agent: usize) -> String {
-        let path = self.file(agent, &self.stream.now.format("journal/%Y-%m/%d.md").to_string());
+    fn journal(&self, agent: usize) -> String {
+        self.file(agent, &self.stream.now.format("journal/%Y-%m/%d.md").to_string())
+    }
+
+    fn record(&mut self, agent: usize) {
+        let path = self.journal(agent);
         let subject = self.prose.sentence(6);
         let (edited, steps) = (self.prose.code_file(), self.prose.bullets(4));
         let entry = format!("### {} — {subject}\n- Edited: {edited}\n{steps}\n\n", self.stream.stamp());
         self.stream.append(&path, &entry);
         self.commit(agent, "journal", &subject, "");
-        path
     }
 
     fn decide(&mut self, agent: usize) {
@@ -258,20 +263,24 @@ impl<W: Write> Year<W> {
             let (room, name) = path.rsplit_once('/').unwrap();
             let archive = room.replace("roundtable", "archive").replace("meeting_room", "archive");
             let archived = format!("{archive}/{}/{name}", self.stream.now.format("%Y-%m"));
-            let resolved = self.stream.remove(&path).replace("status: OPEN", "status: RESOLVED");
-            self.stream.write(&archived, resolved);
+            self.stream.rename(&path, &archived, |open| open.replace("status: OPEN", "status: RESOLVED"));
             trailers += &format!("Atwz-Moved: {path} // {archived}\n");
         }
         self.commit(agent, "archive", "5 documents", &trailers);
     }
 
     fn work_on_two_machines(&mut self, here: usize, there: usize) {
-        let fork = self.stream.commits;
-        let journal = self.record(there);
-        self.stream.parents = vec![fork];
+        let (fork, journal) = (self.stream.parents.clone(), self.journal(there));
+        let before = self.stream.read(&journal).to_owned();
+        self.record(there);
+        let (theirs, after) = (std::mem::replace(&mut self.stream.parents, fork), self.stream.read(&journal).to_owned());
+        match before.is_empty() {
+            true => self.stream.remove(&journal),
+            false => self.stream.write(&journal, before),
+        }
         self.checkpoint(here);
-        self.stream.parents = vec![fork + 2, fork + 1];
-        self.stream.append(&journal, "");
+        self.stream.parents.extend(theirs);
+        self.stream.write(&journal, after);
         self.commit(here, "merge", "take in another machine's work", "");
     }
 }
