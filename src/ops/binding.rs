@@ -7,14 +7,16 @@ use super::Caller;
 use crate::clients;
 use crate::error::{ErrorKind, refuse};
 use crate::model::{Agent, Team};
-use crate::session::{Process, Session, Sessions, comeback, recovery};
+use crate::session::{Session, Sessions, comeback, recovery};
 use crate::zone::Zone;
 
 /// The caller's session, unless the caller is a teammate: an in-process one runs in its lead's session.
 pub fn own(caller: &Caller, zone: &Zone) -> Option<Session> {
     let by_teammate = caller.explicit_agent().is_some()
         && zone.actor().is_ok_and(|actor| matches!(actor.agent(), Some(Agent::Member(..))));
-    caller.session(zone.store().location()).filter(|session| session.teammate.is_none() && !by_teammate)
+    caller.session(zone.store().location()).filter(|session| {
+        session.teammate.is_none() && !by_teammate && caller.suspects(zone.store().location()).is_empty()
+    })
 }
 
 /// What tells one run of a team from the next: the session in which its lead was bound.
@@ -36,13 +38,15 @@ pub fn bind_session(caller: &Caller, zone: &Zone, session: &Session, agent: &Age
     Sessions::of(zone.store().location()).update(&session.key, |session| {
         session.client = client.name().into();
         session.bind(agent, zone.now(), client);
-        session.open(caller.pid().map(Process::here).or(session.process.clone()));
+        session.open(caller.process().or(session.process.clone()));
     })
 }
 
 /// Keeps running sessions with an agent that was renamed or promoted.
 pub fn follow(zone: &Zone, old: &Agent, new: &Agent) {
-    if let Err(error) = Sessions::of(zone.store().location()).follow(old, new) {
+    let sessions = Sessions::of(zone.store().location());
+    if let Err(error) = sessions.follow(old, new).and_then(|()| sessions.rebind(sessions.closed(), old, new))
+    {
         zone.notice(format!("running sessions still know {new} as {old}: {error:#}"));
     }
 }
@@ -63,8 +67,10 @@ pub fn act_as(caller: &Caller, name: Option<&str>, take_over: bool) -> Result<St
             let agent = zone.find(name)?;
             let session =
                 own(caller, &zone).ok_or_else(|| match caller.session(zone.store().location()) {
-                    Some(_) => ErrorKind::Forbidden
-                        .refuse("a teammate cannot become another agent", "see who you are with `atwz use`"),
+                    Some(_) => ErrorKind::Forbidden.refuse(
+                        "a teammate or a subagent cannot become another agent",
+                        "see who you are with `atwz use`",
+                    ),
                     None => refuse(
                         "`use` binds a session of an agent client, such as Claude Code, and this is not one",
                         format!("add `--as {0}` to a command, or `export ATWZ_AGENT={0}`", agent.address()),

@@ -14,7 +14,8 @@ use crate::clients;
 use crate::error::refuse;
 use crate::model::time::Edge;
 use crate::model::{Settings, Time, When, ZONE_DIR, ZonePath};
-use crate::session::{Client, Session, Sessions, Shell};
+use crate::os::machine;
+use crate::session::{Client, Process, Session, Sessions, Shell};
 use crate::store::{Location, Store};
 use crate::sync;
 use crate::zone::{Started, Zone};
@@ -26,6 +27,8 @@ pub struct Caller {
     agent: Option<String>,
     /// The client's session that the request comes from.
     session: Option<(&'static dyn Client, Shell)>,
+    /// Whether the client or its hook says so. A shell's environment is the same for the session's guests.
+    vouched: bool,
     progress: Rc<dyn Fn(Progress)>,
     zone: RefCell<Option<Rc<Zone>>>,
 }
@@ -54,7 +57,7 @@ impl Caller {
     pub fn new(dir: &Path, agent: Option<String>) -> Result<Self> {
         let dir = dir.canonicalize().with_context(|| format!("cannot go to {}", dir.display()))?;
         let (progress, zone) = (Rc::new(|_| ()), RefCell::default());
-        Ok(Self { dir, now: clock()?, agent, session: None, progress, zone })
+        Ok(Self { dir, now: clock()?, agent, session: None, vouched: false, progress, zone })
     }
 
     /// Takes the session from the environment, and the agent too if none was named.
@@ -69,7 +72,7 @@ impl Caller {
 
     /// For a request that the client says is this session's.
     pub fn in_session(self, client: &'static dyn Client, id: &str) -> Self {
-        Self { session: Some((client, Shell { session: id.into(), pid: None })), ..self }
+        Self { session: Some((client, Shell { session: id.into(), pid: None })), vouched: true, ..self }
     }
 
     pub fn with_progress(self, progress: impl Fn(Progress) + 'static) -> Self {
@@ -105,9 +108,16 @@ impl Caller {
         Some(Sessions::of(location).get(&shell.session).unwrap_or_else(unknown))
     }
 
-    /// The process of the session's client.
-    pub fn pid(&self) -> Option<i32> {
-        self.session.as_ref()?.1.pid
+    /// The process of the session's client, if it can be seen from here.
+    pub fn process(&self) -> Option<Process> {
+        self.session.as_ref()?.1.pid.filter(|_| !machine::is_sandboxed()).map(Process::here)
+    }
+
+    /// The guests of the session that this request may come from: they are running a command in its shell.
+    pub fn suspects(&self, location: &Location) -> Vec<String> {
+        let Some((_, shell)) = self.session.as_ref().filter(|_| !self.vouched) else { return Vec::new() };
+        let names = Sessions::of(location).shells(&shell.session).map(|it| it.running()).unwrap_or_default();
+        names.into_iter().map(|name| if name.is_empty() { "a subagent".into() } else { name }).collect()
     }
 
     /// The agent named by `--as` or `ATWZ_AGENT`.
@@ -153,8 +163,9 @@ impl Caller {
 
     fn keep(&self, store: Store) -> Result<Rc<Zone>> {
         let session = self.agent.is_none().then(|| self.session(store.location())).flatten();
-        let agent = self.agent.clone().or_else(|| Some(session.as_ref()?.agent()?.address()));
-        let zone = Rc::new(Zone::new(store, self.now, agent)?);
+        let own = session.as_ref().and_then(Session::author);
+        let suspects = if own.is_some() { self.suspects(store.location()) } else { Vec::new() };
+        let zone = Rc::new(Zone::new(store, self.now, self.agent.clone().or(own))?.suspecting(suspects));
         self.take_notices().into_iter().for_each(|notice| zone.notice(notice));
         let location = zone.store().location();
         if let Some(client) = session.filter(|session| !session.has_hooks()).map(|it| clients::ALL.of(&it))

@@ -55,14 +55,18 @@ fn reply(request: &Request<'_>, client: &dyn Client, input: &mut dyn Read) -> Re
     if hook.opened_store() {
         pack_if_due(&location);
     }
-    Ok(reply.unwrap_or_default())
+    let (reply, remarks) = (reply.unwrap_or_default(), hook.remarks.take().join("\n"));
+    Ok(if remarks.is_empty() { reply } else { payload.remark(reply, &remarks) })
 }
 
 /// The session's project comes before its current folder, which may be in a submodule or outside.
 fn locate(request: &Request<'_>, client: Option<&dyn Client>, cwd: Option<&Path>) -> Option<Location> {
     let project = client.and_then(|client| client.project(variable));
     let dir = request.dir.or(project.as_deref()).or_else(|| cwd.filter(|cwd| cwd.is_dir()));
-    Location::find(dir.unwrap_or(Path::new("."))).filter(Zone::is_enabled)
+    let location = Location::find(dir.unwrap_or(Path::new("."))).filter(Zone::is_enabled)?;
+    // The session may have moved into another worktree of that project.
+    let moved = cwd.filter(|cwd| *cwd != location.worktree() && Some(*cwd) != dir).and_then(Location::find);
+    Some(moved.filter(|moved| moved.state_dir() == location.state_dir()).unwrap_or(location))
 }
 
 fn now() -> Time {

@@ -95,8 +95,8 @@ pub fn reactivate(caller: &Caller, request: &Request<'_>) -> Result<Outcome> {
             None => format!("Run `atwz reactivate {name}` and do what it prints."),
         };
         // A client loads a project's hooks and permissions only when it starts at the top.
-        let mut command = client.launch(&prompt);
-        command.args(launch.arguments).current_dir(location.worktree()).env_remove("ATWZ_AGENT");
+        let mut command = client.launch(&prompt, launch.arguments);
+        command.current_dir(location.worktree()).env_remove("ATWZ_AGENT");
         return Ok(Outcome::Launch(client, command));
     }
     // Asking who is back does not start another reactivation.

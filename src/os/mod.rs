@@ -2,6 +2,7 @@
 
 pub mod disk;
 pub mod lock;
+pub mod machine;
 #[cfg_attr(unix, path = "unix.rs")]
 mod platform;
 pub mod process;

@@ -39,6 +39,8 @@ impl Call<'_> {
             Self::Shell(line) => shell::purpose(line),
             Self::Edit(path) if in_zone(path) && path.ends_with(WorkFile::CHECKPOINT) => Purpose::Checkpoint,
             Self::Edit(path) | Self::Read(path) if in_zone(path) => Purpose::Bookkeeping,
+            Self::Other("mcp__atwz__checkpoint") => Purpose::Checkpoint,
+            Self::Other(tool) if tool.starts_with("mcp__atwz__") => Purpose::Bookkeeping,
             Self::Edit(_) | Self::Read(_) | Self::Other(_) => Purpose::Work,
             Self::Spawn(spawn) if spawn.name.is_none() => Purpose::Work,
             _ => Purpose::Bookkeeping,

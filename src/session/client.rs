@@ -1,10 +1,12 @@
 //! What the rules of a session need from an agent client. The defaults suit one that lacks the feature.
 
+use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
+use serde_json::{Map, Value};
 
 use super::answer::Answer;
 use super::event::Event;
@@ -36,6 +38,16 @@ pub trait Client: Transcripts + Teams {
         None
     }
 
+    /// The session that calls an MCP tool, given the call's `_meta`.
+    fn mcp_session(&self, _meta: &Map<String, Value>) -> Option<String> {
+        None
+    }
+
+    /// Whether its shell may be barred from the repository, so that an agent saves with the MCP tools.
+    fn writes_through_mcp(&self) -> bool {
+        false
+    }
+
     /// If [`Client::shell`] can never tell, the hook names the session in each `atwz` command.
     fn has_anonymous_shell(&self) -> bool {
         false
@@ -51,6 +63,11 @@ pub trait Client: Transcripts + Teams {
         true
     }
 
+    /// If not, what an agent is told about a call waits until the call has run.
+    fn listens_before_tool(&self) -> bool {
+        false
+    }
+
     /// For a client with no event after a compaction: whether there was one past `watched`, which it advances.
     fn has_compacted(&self, _transcript: &Path, _watched: &mut u64) -> bool {
         false
@@ -59,8 +76,8 @@ pub trait Client: Transcripts + Teams {
     /// Whether this worktree's settings run our hooks.
     fn has_hooks_in(&self, worktree: &Path) -> bool;
 
-    /// Starts an interactive session on `prompt`.
-    fn launch(&self, prompt: &str) -> Command;
+    /// Starts an interactive session on `prompt`, with the user's `arguments`.
+    fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command;
 
     /// The prompt that runs one of our skills, if it is installed in this worktree.
     fn skill(&self, _worktree: &Path, _skill: &str) -> Option<String> {
@@ -74,6 +91,13 @@ pub trait Payload {
     fn event(&self) -> Result<Option<Event<'_>>>;
 
     fn word(&self, answer: Answer) -> Result<Reply>;
+
+    /// Adds a line for the user to a reply.
+    fn remark(&self, reply: Reply, text: &str) -> Reply {
+        let mut json: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
+        json["systemMessage"] = text.into();
+        Reply { stdout: format!("{json}\n"), ..reply }
+    }
 }
 
 /// An answer as the client reads it.

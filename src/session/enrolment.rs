@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::client::Client;
-use super::state::{Displaced, Session, Sessions};
+use super::state::{Displaced, Errand, Session, Sessions};
+use crate::error::ErrorKind;
 use crate::model::team::roster::Standing;
 use crate::model::{Action, Agent, Kind, Name, Team, Time, text};
 use crate::store::{Snapshot, Transaction};
@@ -30,6 +31,7 @@ pub fn member_meant(
     lead: &Session,
     name: &str,
 ) -> Result<Option<Member>> {
+    let name = lead.asked_for(name);
     let teams = match lead.agent() {
         Some(_) => {
             lead.active_agent().filter(Agent::is_lead).and_then(|it| it.team().cloned()).into_iter().collect()
@@ -167,8 +169,32 @@ fn with_prefix(team: &Team, name: &str) -> String {
     format!("{}-{name}", team.slug())
 }
 
+/// Tells the roster of `errand`. If the store is busy, the session keeps it for later.
+pub fn report(zone: &Zone, teammate: &Session, errand: Errand) -> Result<()> {
+    run_errands(
+        zone,
+        &Sessions::of(zone.store().location()).update(&teammate.key, |it| it.errands.push(errand))?,
+    )
+}
+
+pub fn run_errands(zone: &Zone, session: &Session) -> Result<()> {
+    let Some(agent) = session.active_agent().filter(|_| !session.errands.is_empty()) else {
+        return Ok(());
+    };
+    let done = session.errands.iter().try_for_each(|errand| match errand {
+        Errand::Receipt => receipt(zone, &agent, session.run_id()),
+        Errand::Bench => bench(zone, &agent),
+        Errand::Wake => wake(zone, &agent),
+    });
+    if done.as_ref().err().map(ErrorKind::of) != Some(ErrorKind::Busy) {
+        Sessions::of(zone.store().location())
+            .update(&session.key, |it| it.errands.retain(|errand| !session.errands.contains(errand)))?;
+    }
+    done
+}
+
 /// Records the teammate's own message as the proof that it is up.
-pub fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
+fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
         let occasion = Occasion::now(zone.store(), team, Some(run));
         let revived = staff::confirm(tree, &member.agent, Evidence::Receipt, &occasion, zone.now())?;
@@ -178,7 +204,7 @@ pub fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
 }
 
 /// Benches a teammate that has shut down, if a spawn was all that put it on the roster.
-pub fn bench(zone: &Zone, teammate: &Agent) -> Result<()> {
+fn bench(zone: &Zone, teammate: &Agent) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
         if member.enrolled_by_spawn && member.standing.is_awake() {
             staff::bench(tree, &member.agent, Some("shut down by the lead"), zone.now())?;

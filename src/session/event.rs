@@ -13,12 +13,20 @@ pub struct Event<'a> {
     pub moment: Moment<'a>,
     /// The client's id of the session.
     pub session: &'a str,
+    /// The session that this one starts as the continuation of, in another process.
+    pub predecessor: Option<String>,
     pub voice: Voice<'a>,
     /// Where the client keeps the session's main conversation. Only its own reader opens this.
     pub transcript: Option<&'a Path>,
     pub cwd: Option<&'a Path>,
+    /// What has just been submitted.
+    pub prompt: Option<&'a str>,
     /// What the tool call does. One patch may edit several files.
     pub calls: Vec<Call<'a>>,
+    /// The client's id of that call.
+    pub call_id: &'a str,
+    /// Whether the client has left that call running in the background. It matters only for guests.
+    pub detached: bool,
     /// The client's process, if it lives and dies with the session.
     pub pid: Option<i32>,
     /// The terminal pane that the client runs in.
@@ -95,7 +103,20 @@ pub enum Voice<'a> {
         name: &'a str,
         transcript: Option<PathBuf>,
     },
-    Subagent,
+    Subagent {
+        id: &'a str,
+    },
+}
+
+impl<'a> Voice<'a> {
+    /// The id and the name of one that shares the main conversation's shell. A subagent's name is empty.
+    pub fn guest(&self) -> Option<(&'a str, &'a str)> {
+        match *self {
+            Self::Main | Self::Named(_) => None,
+            Self::Teammate { id, name, .. } => Some((id, name)),
+            Self::Subagent { id } => Some((id, "")),
+        }
+    }
 }
 
 /// A teammate's place in the client's own team.

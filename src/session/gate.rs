@@ -10,6 +10,8 @@ use crate::model::Time;
 pub struct Gate {
     pub work: Option<Work>,
     pub facts: Option<Facts>,
+    /// When the first work after the last checkpoint was done, by the clock as it is now.
+    pub began: Option<Time>,
     pub asked: Option<Time>,
     pub nudge: Option<Nudge>,
 }

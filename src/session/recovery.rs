@@ -3,13 +3,18 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::client::Clients;
+use super::client::{Client, Clients};
+use super::enrolment;
 use super::recorder::{Occasion, record, undelivered};
+use crate::model::Time;
 use crate::session::errors;
 use crate::session::state::{Life, Session, Sessions};
 use crate::zone::Zone;
 
-/// A closed teammate is remembered this long, to tell which of its messages were delivered.
+/// How many closed sessions are looked at for each that is put away.
+const SAMPLED: usize = 4;
+
+/// A closed teammate is remembered this long, since a message can revive it.
 const KEPT: TimeDelta = TimeDelta::days(7);
 
 /// A session with no process to watch is taken for dead after this long without a hook.
@@ -17,24 +22,16 @@ const SILENCE: TimeDelta = TimeDelta::minutes(15);
 
 /// Records whatever dead sessions did after their last entry. Failures go to the hooks' log.
 pub fn recover(zone: &Zone, clients: Clients) {
-    if let Err(error) = close_the_dead(zone, clients) {
+    if Zone::is_enabled(zone.store().location())
+        && let Err(error) = close_the_dead(zone, clients)
+    {
         errors::log(zone.store().location(), zone.now(), "recovery", &error);
     }
 }
 
 fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
     let sessions = Sessions::of(zone.store().location());
-    let (closed, mut dead): (Vec<_>, Vec<_>) =
-        sessions.all().into_iter().partition(|it| it.life == Life::Closed);
-    for session in closed.iter().filter(|session| is_past_use(session, zone)) {
-        sessions.forget(&session.key)?;
-    }
-    let is_silent = |session: &Session| {
-        session.life != Life::Open || session.heard.is_none_or(|at| (zone.now() - at).abs() > SILENCE)
-    };
-    dead.retain(
-        |session| if session.process.is_some() { !session.has_process() } else { is_silent(session) },
-    );
+    let (dead, others): (Vec<_>, Vec<_>) = sessions.all().into_iter().partition(|it| is_dead(it, zone.now()));
     for session in conclude(zone, clients, &dead, Occasion::Recovery)? {
         // A resumed session has a new process by now, and stays open.
         sessions.update(&session.key, |now| {
@@ -43,17 +40,52 @@ fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
             }
         })?;
     }
-    Ok(())
+    for session in others.iter().filter(|it| it.behind || !it.errands.is_empty()) {
+        catch_up(zone, clients.of(session), session, Occasion::Recovery)?;
+    }
+    put_away(zone, &sessions)
 }
 
-/// A lead or a solo agent can be resumed for as long as the client keeps its transcript.
+/// Whether it will take no more steps, and has yet to be closed.
+pub fn is_dead(session: &Session, now: Time) -> bool {
+    match (session.life, &session.process) {
+        (Life::Closed, _) => false,
+        (Life::Ended, _) if session.home.is_none() => true,
+        (_, Some(process)) => !process.is_running(),
+        (life, None) => life != Life::Open || session.heard.is_none_or(|at| (now - at).abs() > SILENCE),
+    }
+}
+
+/// A run's sessions stay at hand until all of it is closed, to tell which of its messages were delivered.
+fn put_away(zone: &Zone, sessions: &Sessions) -> Result<()> {
+    let (closed, open): (Vec<_>, Vec<_>) = sessions.all().into_iter().partition(|it| it.life == Life::Closed);
+    for session in closed.iter().filter(|session| !open.iter().any(|other| other.runs_with(session))) {
+        sessions.put_away(session)?;
+    }
+    // Looking at a few for each one that is added keeps up with them, at a cost that does not grow.
+    let sample = sessions.closed().take(closed.len() * SAMPLED);
+    sample.filter(|session| is_past_use(session, zone)).try_for_each(|session| sessions.forget(&session.key))
+}
+
+/// Records a session's new steps, and what it owes its roster. If that fails, any later recovery tries again.
+pub fn catch_up(
+    zone: &Zone,
+    client: &dyn Client,
+    session: &Session,
+    occasion: Occasion<'_>,
+) -> Result<Session> {
+    let recorded = record(zone, client, session, occasion);
+    if session.behind != recorded.is_err() {
+        Sessions::of(zone.store().location()).update(&session.key, |it| it.behind = recorded.is_err())?;
+    }
+    enrolment::run_errands(zone, recorded.as_ref().map_or(session, |recorded| recorded)).and(recorded)
+}
+
+/// Any but a teammate's can be resumed for as long as the client keeps its transcript.
 fn is_past_use(session: &Session, zone: &Zone) -> bool {
-    let Some(since) = session.since else {
-        return true;
-    };
     let resumable =
         session.teammate.is_none() && session.transcript.as_ref().is_some_and(|file| file.exists());
-    !resumable && zone.now() - since > KEPT
+    !resumable && session.since.is_none_or(|since| zone.now() - since > KEPT)
 }
 
 /// Records the last steps of sessions that will take no more, then the mail that never reached them.
@@ -72,7 +104,7 @@ pub fn conclude(
             session = confirm_posthumously(zone, clients, session)?;
         }
         let occasion = if session.life == Life::Open { occasion } else { Occasion::Exit };
-        match record(zone, clients.of(&session), &session, occasion) {
+        match catch_up(zone, clients.of(&session), &session, occasion) {
             Ok(session) => concluded.push(session),
             Err(error) => errors::log(zone.store().location(), zone.now(), "recorder", &error),
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Tree};
 
 /// Words that may stand before a program's name without being the program.
 const PREFIXES: &[&str] = &["command", "env", "exec", "nice", "nohup", "stdbuf", "time", "timeout"];
@@ -13,6 +13,9 @@ const GROUPS: &[&[&str]] =
 
 /// `line` with `--as agent` after each `atwz` subcommand that names no agent, if there is one.
 pub fn sign(line: &str, agent: &str) -> Option<String> {
+    if !line.contains("atwz") {
+        return None;
+    }
     let mut places: Vec<usize> = commands(line)
         .iter()
         .filter_map(|words| Invocation::of(line, words))
@@ -32,6 +35,28 @@ pub fn sign(line: &str, agent: &str) -> Option<String> {
         copied = place;
     }
     Some(signed + &line[copied..])
+}
+
+/// Whether the line runs one of these `atwz` commands.
+pub fn runs(line: &str, names: &[&str]) -> bool {
+    line.contains("atwz")
+        && names.iter().any(|name| line.contains(name))
+        && commands(line)
+            .iter()
+            .filter_map(|words| Invocation::of(line, words))
+            .any(|it| names.contains(&it.name[0]))
+}
+
+/// Whether the line may leave a process running after it has returned.
+pub fn lingers(line: &str) -> bool {
+    let puts_behind = || {
+        let Some(tree) = parse(line) else { return true };
+        let is_operator = |(at, _)| {
+            tree.root_node().descendant_for_byte_range(at, at + 1).is_some_and(|it| it.kind() == "&")
+        };
+        line.match_indices('&').any(is_operator)
+    };
+    line.contains("setsid ") || (line.replace("&&", "").replace(">&", "").contains('&') && puts_behind())
 }
 
 /// What a command line means for the idle gate.
@@ -128,9 +153,7 @@ fn is_assignment(word: &str) -> bool {
 ///
 /// Past a part that does not parse, text cannot be told from commands, so none is given.
 fn commands(line: &str) -> Vec<Vec<Range<usize>>> {
-    let mut parser = Parser::new();
-    let tree =
-        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(line, None));
+    let tree = parse(line);
     let mut pending: Vec<_> = tree.iter().map(|tree| (tree.root_node(), None)).collect();
     let mut commands = Vec::new();
     while let Some((node, redirected)) =
@@ -155,6 +178,12 @@ fn commands(line: &str) -> Vec<Vec<Range<usize>>> {
     }
     commands.retain(|words| !words.is_empty());
     commands
+}
+
+fn parse(line: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    parser.parse(line, None)
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -227,6 +256,12 @@ mod tests {
         assert_eq!(purpose("cd a && atwz inbox | head"), Purpose::Bookkeeping);
         assert_eq!(purpose("make && atwz note x"), Purpose::Work);
         assert_eq!(purpose("echo atwz checkpoint"), Purpose::Work);
+    }
+
+    #[test]
+    fn only_an_ampersand_that_is_an_operator_leaves_a_process_behind() {
+        assert!(lingers("nohup ./watch >log 2>&1 & sleep 1"));
+        assert!(!lingers("make &>log && curl 'x?a&b' 2>&1"));
     }
 
     #[test]

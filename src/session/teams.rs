@@ -44,6 +44,16 @@ pub trait Teams {
         None
     }
 
+    /// The name that the subagent `id` was started with, given its session's transcript.
+    fn subagent_name(&self, _id: &str, _lead: &Path) -> Option<String> {
+        None
+    }
+
+    /// What the client will call a second bearer of `name`.
+    fn second_name(&self, _name: &str, _crew: &Crew) -> Option<String> {
+        None
+    }
+
     /// The sender and text of each message that a killed client left in `recipient`'s inbox.
     fn unread(&self, _lead: &Session, _recipient: &Agent) -> Vec<(String, String)> {
         Vec::new()

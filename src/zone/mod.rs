@@ -42,6 +42,8 @@ pub struct Zone {
     now: Time,
     /// The acting agent, as the caller spelled it.
     caller: Option<String>,
+    /// Others who may have typed the caller's command.
+    suspects: Vec<String>,
     settings: Settings,
     notices: RefCell<Vec<String>>,
 }
@@ -66,7 +68,7 @@ impl Zone {
     /// The zone of a store, whose branch may not exist yet.
     pub fn new(store: Store, now: Time, caller: Option<String>) -> Result<Self> {
         let mut zone =
-            Self { store, now, caller, settings: Settings::default(), notices: RefCell::default() };
+            Self { store, now, caller, suspects: Vec::new(), settings: Settings::default(), notices: RefCell::default() };
         let file = zone.snapshot()?.text(&Settings::path())?;
         if let Some(file) = file {
             Settings::refuse_newer(&file)?;
@@ -100,8 +102,19 @@ impl Zone {
         Ok(tip)
     }
 
+    /// The same zone, in which nobody may act unless `suspects` is empty.
+    pub fn suspecting(self, suspects: Vec<String>) -> Self {
+        Self { suspects, ..self }
+    }
+
     /// Who is acting. It is never guessed: with no caller, it is the user.
     pub fn actor(&self) -> Result<Actor> {
+        if !self.suspects.is_empty() {
+            return Err(error::ErrorKind::Forbidden.refuse(
+                format!("cannot tell who is acting: this command may come from {}", self.suspects.join(" or ")),
+                "add `--as YOUR-NAME`, or set ATWZ_AGENT for a script; a subagent leaves this to whoever started it",
+            ));
+        }
         match self.caller.as_deref() {
             Some(name) if !name.eq_ignore_ascii_case(Actor::User.name()) => {
                 self.lookup(name, None).map(Actor::Agent)
@@ -123,7 +136,7 @@ impl Zone {
 
     /// The agent that the caller means by `name`: in its own team, if that has one.
     pub fn find(&self, name: &str) -> Result<Agent> {
-        self.lookup(name, self.actor()?.team())
+        self.lookup(name, if self.suspects.is_empty() { self.actor()? } else { Actor::User }.team())
     }
 
     fn lookup(&self, name: &str, near: Option<&crate::model::Team>) -> Result<Agent> {

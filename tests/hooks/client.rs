@@ -125,6 +125,11 @@ impl<'a> Client<'a> {
         format!("a{}-205d539462fab5d3", self.name)
     }
 
+    /// What its hooks carry as `agent_id`.
+    pub fn id_within(&self) -> Option<String> {
+        (self.mode == Mode::InProcess).then(|| self.agent_id())
+    }
+
     pub fn kill(&self) {
         self.process.borrow_mut().kill();
     }

@@ -116,3 +116,18 @@ fn a_solo_agent_is_asked_once_as_its_turn_ends() {
     solo.bash("true");
     assert!(solo.end_turn("No").is_null());
 }
+
+#[test]
+fn a_wrong_clock_does_not_silence_the_gate() {
+    let sandbox = Sandbox::with_team();
+    let solo = Client::bound(&sandbox, "billing");
+    sandbox.at("2027-02-03T17:00:00Z");
+    sandbox.checkpoint("billing", "## Next action\nStart");
+    solo.bash("true");
+    sandbox.at("2027-02-03T09:00:00Z");
+    solo.bash("true");
+    assert!(solo.end_turn("Early").is_null());
+    sandbox.at(DUE);
+    solo.bash("true");
+    assert!(solo.end_turn("Due")["reason"].as_str().unwrap().contains("15m ago"));
+}

@@ -117,3 +117,23 @@ fn a_broken_store_stops_nobody_and_its_steps_are_recorded_later() {
     sandbox.ok("reactivate");
     assert!(steps(&sandbox, "shop_team").contains(&"Ran: during".into()));
 }
+
+#[test]
+fn what_a_hook_gave_up_waiting_to_write_is_written_later() {
+    let sandbox = Sandbox::with_team();
+    let lead = Client::bound(&sandbox, "shop");
+    let alice = lead.spawn(Mode::InProcess, "alice");
+    alice.ran("held up");
+    let lock = sandbox.dir.join(".git/refs/heads/atwz.lock");
+    fs::write(&lock, "").unwrap();
+    for event in ["PreToolUse.SendMessage-shutdown_response.*", "SubagentStop.*"] {
+        assert!(alice.raw_hook(event, json!({})).status.success());
+    }
+    assert_eq!(hook_errors(&sandbox).lines().count(), 2);
+    fs::remove_file(lock).unwrap();
+
+    // Alice's process lives on, and she will run no more hooks.
+    Client::unseen(&sandbox).raw_hook("SessionStart.startup.lead", json!({}));
+    assert!(steps(&sandbox, "shop_team/teammates/alice").contains(&"Ran: held up".into()));
+    assert_eq!(crate::client::roster_entry(&sandbox, "shop_team", "alice")["status"], "benched");
+}

@@ -9,6 +9,7 @@ mod context;
 mod edits;
 mod gate;
 mod harmless;
+mod identity;
 mod reactivate;
 mod recorder;
 mod sessions;

@@ -10,6 +10,7 @@ mod teams;
 mod tool;
 mod transcript;
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -54,6 +55,10 @@ impl Client for Claude {
         Limit::Utf16(9_800)
     }
 
+    fn listens_before_tool(&self) -> bool {
+        true
+    }
+
     fn has_hooks_in(&self, worktree: &Path) -> bool {
         let settings = |file| fs::read_to_string(worktree.join(".claude").join(file));
         ["settings.json", "settings.local.json"]
@@ -62,9 +67,9 @@ impl Client for Claude {
             .any(|text| text.contains("atwz hook"))
     }
 
-    fn launch(&self, prompt: &str) -> Command {
+    fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
         let mut claude = Command::new("claude");
-        claude.arg(prompt).env("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1");
+        claude.arg(prompt).args(arguments).env("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1");
         claude
     }
 

@@ -1,16 +1,17 @@
 //! What Claude Code sends a hook, and how it takes an answer.
 
 use std::io::{BufReader, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::lenient::Field;
 use super::tool::{self, Input, Response};
 use super::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
 use super::{lenient, names};
-use crate::session::{self, Answer, Call, Effect, Env, Event, Moment, Post, Reply, Start, Voice};
+use crate::session::{self, Answer, Call, Effect, Env, Event, Moment, Post, Reply, Start, Voice, files};
 
 /// The status with which a hook blocks on purpose.
 const BLOCK: u8 = 2;
@@ -29,11 +30,13 @@ pub struct Payload {
     agent_transcript_path: Option<PathBuf>,
     teammate_name: Option<String>,
     team_name: Option<String>,
+    prompt: Field,
     source: Option<String>,
     reason: Option<String>,
     last_assistant_message: Option<String>,
     stop_hook_active: bool,
     tool_name: String,
+    tool_use_id: String,
     #[serde(deserialize_with = "lenient::object")]
     tool_input: Input,
     #[serde(deserialize_with = "lenient::object")]
@@ -69,6 +72,7 @@ impl Payload {
                 Some("resume") => Start::Resumed,
                 Some("clear") => Start::Cleared,
                 Some("compact") => Start::Compacted,
+                Some("fork") if self.predecessor().is_some() => Start::Resumed,
                 _ => Start::New,
             }),
             "SessionEnd" => Moment::Ended { cleared: self.reason.as_deref() == Some("clear") },
@@ -117,14 +121,31 @@ impl Payload {
 
     fn voice(&self) -> Voice<'_> {
         match (self.agent_id.as_deref(), self.teammate_name.clone().zip(self.team_name.clone())) {
-            (Some(id), _) => names::teammate_in_id(id).map_or(Voice::Subagent, |name| Voice::Teammate {
-                id,
-                name,
-                transcript: self.agent_transcript_path.clone(),
+            (Some(id), _) => names::teammate_in_id(id).map_or(Voice::Subagent { id }, |name| {
+                Voice::Teammate { id, name, transcript: self.agent_transcript_path.clone() }
             }),
             (None, Some((name, crew))) => Voice::Named(Post { name, crew }),
             (None, None) => Voice::Main,
         }
+    }
+
+    /// `/bg` forks the session into a job, whose state names the original. Any other fork has none.
+    fn predecessor(&self) -> Option<String> {
+        let job =
+            self.source.as_deref().filter(|source| *source == "fork").and(self.env?("CLAUDE_JOB_DIR"))?;
+        let state: Value = files::json(&Path::new(&job).join("state.json"))?;
+        let is_ours = state["sessionId"].as_str().is_none_or(|id| id == self.session_id);
+        state["movedFromSessionId"].as_str().filter(|_| is_ours).map(String::from)
+    }
+
+    /// A command goes into the background when asked to, and when it takes too long.
+    fn is_detached(&self) -> bool {
+        let whole =
+            (self.tool_name == "Bash").then(|| serde_json::from_slice::<Value>(&self.bytes).ok()).flatten();
+        whole.is_some_and(|it| {
+            it["tool_input"]["run_in_background"] == true
+                || it["tool_response"]["backgroundTaskId"].is_string()
+        })
     }
 
     /// All of the tool's arguments, for a rewrite, which must give back those that it leaves alone.
@@ -148,10 +169,14 @@ impl session::Payload for Payload {
             name: &self.hook_event_name,
             moment,
             session: &self.session_id,
+            predecessor: self.predecessor(),
             voice: self.voice(),
             transcript: self.transcript_path.as_deref(),
             cwd: self.cwd.as_deref(),
+            prompt: self.prompt.as_str(),
             calls: vec![self.call()],
+            call_id: &self.tool_use_id,
+            detached: self.agent_id.is_some() && self.is_detached(),
             pid: variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
             pane: variable("TMUX_PANE"),
             // Under `claude -p` there are no teams either.

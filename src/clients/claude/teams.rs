@@ -154,6 +154,16 @@ impl Teams for Claude {
         Some(lead.with_extension("").join("subagents").join(format!("agent-{id}.jsonl")))
     }
 
+    fn subagent_name(&self, id: &str, lead: &Path) -> Option<String> {
+        let meta: Meta = json(&self.transcript_within(id, lead)?.with_extension("meta.json"))?;
+        Some(meta.name).filter(|name| !name.is_empty())
+    }
+
+    fn second_name(&self, name: &str, crew: &Crew) -> Option<String> {
+        let is_free = |name: &String| crew.mates.iter().all(|mate| !mate.name.eq_ignore_ascii_case(name));
+        (2..).map(|number| format!("{name}-{number}")).find(is_free)
+    }
+
     fn unread(&self, lead: &Session, recipient: &Agent) -> Vec<(String, String)> {
         let inbox = || {
             let team = teams_folder(lead.transcript.as_ref()?)?.join(self.crew_of(lead)?);

@@ -18,12 +18,15 @@ impl Hook<'_> {
         self.deny_unless(path, |owner| *owner == agent)
     }
 
-    /// A subagent in a lead's session may have been started by any of its in-process teammates.
-    pub(super) fn guard_subagent(&self, parent: &Session, path: &str) -> Answer {
+    /// One that is no `member` may have been started by the lead, or by any teammate within its session.
+    pub(super) fn guard_subagent(&self, parent: &Session, member: Option<Agent>, path: &str) -> Answer {
         let Some(agent) = parent.agent() else {
             return Answer::Nothing;
         };
-        self.deny_unless(path, |owner| *owner == agent || (agent.is_lead() && owner.team() == agent.team()))
+        self.deny_unless(path, |owner| match &member {
+            Some(member) => owner == member,
+            None => *owner == agent || (agent.is_lead() && owner.team() == agent.team()),
+        })
     }
 
     fn deny_unless(&self, path: &str, allowed: impl Fn(&Agent) -> bool) -> Answer {

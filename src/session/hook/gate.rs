@@ -26,12 +26,15 @@ impl Hook<'_> {
             return Ok(session);
         };
         let work = Work { at: self.now, stamp: self.checksum(&agent.file(WorkFile::STAMP)) };
-        match session.gate.work {
-            Some(last) if last.stamp == work.stamp && (last.stamp.is_some() || work.at - last.at < GRAIN) => {
-                Ok(session)
-            }
-            _ => self.sessions.update(&session.key, |session| session.gate.work = Some(work)),
+        let last = session.gate.work.filter(|last| last.stamp == work.stamp);
+        let began = session.gate.began.filter(|began| last.is_some() && *began <= self.now);
+        if began.is_some()
+            && last.is_some_and(|last| last.stamp.is_some() || (work.at - last.at).abs() < GRAIN)
+        {
+            return Ok(session);
         }
+        self.sessions
+            .update(&session.key, |it| (it.gate.work, it.gate.began) = (Some(work), began.or(Some(self.now))))
     }
 
     pub(super) fn gate_teammate(&self, session: &Session) -> Result<Answer> {
@@ -82,7 +85,10 @@ impl Hook<'_> {
         };
         let facts = self.facts(session, &agent)?;
         let worked = facts.saved.is_none_or(|(at, stamp)| work.at > at || work.stamp == Some(stamp));
-        let waited = self.now - session.gate.asked.map_or(facts.since, |asked| asked.max(facts.since));
+        // Whatever their clocks said, a checkpoint came before the work that followed it, and so did a request.
+        let since = session.gate.asked.map_or(facts.since, |asked| asked.max(facts.since));
+        let began = session.gate.began.filter(|_| work.stamp == facts.files[0]);
+        let waited = self.now - began.map_or(since, |began| began.min(since));
         if !worked || waited < TimeDelta::minutes(facts.minutes.into()) {
             return Ok(None);
         }
@@ -94,7 +100,7 @@ impl Hook<'_> {
             (session.gate.work, session.gate.asked) = (None, Some(self.now));
             session.gate.nudge = session.teammate.is_some().then_some(nudge);
         })?;
-        Ok(Some(self.request(&agent, facts.saved.map(|(at, _)| at))))
+        Ok(Some(self.request(&agent, facts.saved.map(|(at, _)| began.map_or(at, |began| began.min(at))))))
     }
 
     /// For a hook that has the store open anyway: the gate's own comes right after it.
@@ -138,13 +144,15 @@ impl Hook<'_> {
         let file = self.location.zone_dir().join(agent.file(WorkFile::CHECKPOINT).as_str());
         // Only the standard sections carry over one by one. Other headings are replaced as a group.
         let sections = [Topic::Objective, Topic::Completed, Topic::Next, Topic::Decisions, Topic::Blockers];
-        format!(
-            "atwz: {why}. Save one now, for a successor who has none of your context: pipe Markdown into \
-             `atwz checkpoint <<'EOF'` with the sections that changed (## {}). If it holds code or JSON, \
-             rewrite {} instead.",
-            sections.map(Topic::title).join(", ## "),
-            file.display()
-        )
+        let changed = format!("with the sections that changed (## {})", sections.map(Topic::title).join(", ## "));
+        let how = match self.client.writes_through_mcp() {
+            true => format!("give Markdown to the `checkpoint` tool of atwz, {changed}"),
+            false => format!(
+                "pipe Markdown into `atwz checkpoint <<'EOF'` {changed}. If it holds code or JSON, rewrite {} instead",
+                file.display()
+            ),
+        };
+        format!("atwz: {why}. Save one now, for a successor who has none of your context: {how}.")
     }
 
     fn serves(&self, purpose: Purpose) -> bool {

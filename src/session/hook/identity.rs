@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use super::Hook;
 use crate::session::enrolment::{self, Role};
 use crate::session::event::{Moment, Post, Start, Voice};
-use crate::session::state::{Life, Session};
+use crate::session::state::{Errand, Life, Session};
 use crate::session::teams::Crew;
 
 /// With no process to watch, the time of the last hook is kept this fresh.
@@ -17,6 +17,10 @@ impl Hook<'_> {
     pub(super) fn main_conversation(&self, moment: Moment<'_>) -> Result<Session> {
         if moment == Moment::Started(Start::Cleared) {
             self.inherit_binding()?;
+        }
+        if let Some(moved) = self.event.predecessor.as_ref().and_then(|id| self.sessions.get(id)) {
+            self.succeed(&moved)?;
+            self.sessions.update(&moved.key, |moved| moved.life = Life::Ended)?;
         }
         let (event, starting) = (self.event, matches!(moment, Moment::Started(_)));
         let known = self.sessions.get(event.session);
@@ -45,7 +49,7 @@ impl Hook<'_> {
             session.transcript = event.transcript.map(Into::into).or(session.transcript.take());
             session.heard = event.pid.is_none().then_some(self.now);
             // A start has to see how the session's last process ended.
-            if !starting {
+            if !starting || known.is_none() {
                 session.open(self.process().or(session.process.clone()));
             }
             session.fix_start(self.client);
@@ -53,7 +57,7 @@ impl Hook<'_> {
 
         if session.teammate.is_some() && session.home.is_none() {
             return match self.lead_of(&session)? {
-                Some(lead) => self.seat(&lead, session, moment),
+                Some(lead) => Ok(self.try_to_seat(&lead, session, moment)),
                 None => Ok(session),
             };
         }
@@ -78,9 +82,7 @@ impl Hook<'_> {
                     session.open(self.process());
                     (session.run, session.spoke) = (run, false);
                 })?;
-                if let Some(agent) = session.active_agent() {
-                    enrolment::wake(self.zone()?, &agent)?;
-                }
+                self.log_failure(enrolment::report(self.zone()?, &session, Errand::Wake));
                 Ok(session)
             }
             None => {
@@ -92,7 +94,7 @@ impl Hook<'_> {
                 let session = self.open_within(id, name, lead.client_team.as_deref())?;
                 match session.home {
                     Some(_) => Ok(session),
-                    None => self.seat(&lead, session, self.event.moment),
+                    None => Ok(self.try_to_seat(&lead, session, self.event.moment)),
                 }
             }
         }
@@ -108,6 +110,14 @@ impl Hook<'_> {
             (session.client, session.transcript, session.confirmed) =
                 (self.client.name().into(), transcript, true);
             session.open(self.process());
+        })
+    }
+
+    /// If the store is busy, its next hook tries again. Meanwhile its commands are signed with its bare name.
+    fn try_to_seat(&self, lead: &Session, teammate: Session, moment: Moment<'_>) -> Session {
+        self.seat(lead, teammate.clone(), moment).unwrap_or_else(|error| {
+            self.log_failure(Err(error));
+            teammate
         })
     }
 
@@ -188,35 +198,5 @@ impl Hook<'_> {
         let certain = moment == Moment::Idle || session.key == session.id();
         let mate = beginning.mate.or_else(listed).or_else(|| certain.then(Default::default))?;
         Some(Role { prompt: beginning.prompt, model: mate.model, subagent_type: mate.kind })
-    }
-
-    /// Gives this session the binding of the one that `/clear` has just ended in the same process.
-    fn inherit_binding(&self) -> Result<()> {
-        let (process, id) = (self.process(), self.event.session);
-        let mut before = self.sessions.all();
-        before.retain(|it| it.process == process && it.key == it.id() && it.key != id);
-        before.retain(|it| it.life == Life::Cleared || (it.life == Life::Open && process.is_some()));
-        let last = before.iter().max_by_key(|it| (it.life == Life::Cleared, it.since));
-        if let Some(last) = last.filter(|last| last.home.is_some()) {
-            let transcript = self.event.transcript.map(Into::into);
-            let heir = Session {
-                key: id.into(),
-                transcript,
-                progress: 0.into(),
-                life: Life::Open,
-                confirmed: true,
-                ..last.clone()
-            };
-            self.sessions.update(id, |session| {
-                if session.home.is_none() {
-                    *session = heir;
-                }
-            })?;
-        }
-        // Ending them last lets a hook that runs beside this one inherit the same.
-        for session in &before {
-            self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
-        }
-        Ok(())
     }
 }

@@ -22,6 +22,9 @@ impl Hook<'_> {
         }
 
         let elsewhere = self.has_twin(&session) && session.is_running();
+        if !elsewhere && start != Start::Cleared {
+            self.sessions.shells(session.id())?.clear();
+        }
         let zone = self.zone()?;
         recovery::recover(zone, self.clients);
         let rival =

@@ -8,9 +8,11 @@ mod gate;
 mod identity;
 mod lifecycle;
 mod mail;
+mod signing;
+mod succession;
 mod team;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use anyhow::Result;
 
@@ -19,9 +21,9 @@ use super::call::Call;
 use super::client::{Client, Clients};
 use super::event::{Effect, Event, Moment, Start, Voice};
 use super::process::Process;
-use super::recorder::{self, Occasion};
+use super::recorder::Occasion;
 use super::state::{Displaced, Session, Sessions};
-use super::{errors, shell};
+use super::{errors, recovery};
 use crate::model::{Time, ZONE_DIR};
 use crate::store::Location;
 use crate::zone::Zone;
@@ -30,7 +32,7 @@ use crate::zone::Zone;
 pub fn is_irrelevant(event: &Event<'_>) -> bool {
     event.moment == Moment::BeforeTool
         && event.calls.iter().all(|call| match call {
-            Call::Shell(line) => !line.contains("atwz"),
+            Call::Shell(line) => !line.contains("atwz") && event.voice.guest().is_none(),
             Call::Edit(path) => !path.contains(ZONE_DIR),
             Call::Spawn(spawn) => spawn.name.is_none(),
             call => !matches!(call, Call::Leave),
@@ -45,6 +47,8 @@ pub struct Hook<'a> {
     now: Time,
     sessions: Sessions,
     zone: OnceCell<Zone>,
+    /// Lines for the user, whatever the answer is.
+    pub remarks: RefCell<Vec<String>>,
 }
 
 impl<'a> Hook<'a> {
@@ -63,14 +67,21 @@ impl<'a> Hook<'a> {
             now,
             sessions: Sessions::of(location),
             zone: OnceCell::new(),
+            remarks: RefCell::default(),
         }
     }
 
     pub fn answer(&self) -> Result<Answer> {
+        self.log_failure(self.track_shell());
         let session = match &self.event.voice {
             Voice::Main | Voice::Named(_) => self.main_conversation(self.event.moment)?,
             Voice::Teammate { id, name, .. } => self.within_session(id, name)?,
-            Voice::Subagent => return self.answer_subagent(),
+            Voice::Subagent { id } => return self.answer_subagent(id),
+        };
+        let failed = self.event.moment == Moment::TurnFailed;
+        let session = match session.failed == failed || self.event.moment == Moment::Idle {
+            true => session,
+            false => self.sessions.update(&session.key, |session| session.failed = failed)?,
         };
         match self.event.moment {
             Moment::Started(start) => self.start(session, start),
@@ -99,11 +110,15 @@ impl<'a> Hook<'a> {
         self.zone.get().is_some()
     }
 
-    fn answer_subagent(&self) -> Result<Answer> {
-        self.first_answer(|call| match (self.event.moment, call) {
-            (Moment::BeforeTool, Call::Edit(path)) => {
-                let parent = self.sessions.get(self.event.session);
-                Ok(parent.map_or(Answer::Nothing, |parent| self.guard_subagent(&parent, path)))
+    fn answer_subagent(&self, id: &str) -> Result<Answer> {
+        let parent = (self.event.moment == Moment::BeforeTool).then(|| self.sessions.get(self.event.session));
+        let Some(parent) = parent.flatten() else { return Ok(Answer::Nothing) };
+        self.first_answer(|call| match call {
+            Call::Shell(line) if line.contains("atwz") => Ok(self
+                .member_behind(&parent, id)?
+                .map_or(Answer::Nothing, |agent| signing::signed(line, &agent.address()))),
+            Call::Edit(path) if path.contains(ZONE_DIR) => {
+                Ok(self.guard_subagent(&parent, self.member_behind(&parent, id)?, path))
             }
             _ => Ok(Answer::Nothing),
         })
@@ -116,7 +131,7 @@ impl<'a> Hook<'a> {
 
     fn before_tool(&self, session: &Session, call: Call<'_>) -> Result<Answer> {
         match call {
-            Call::Shell(line) => Ok(self.sign(session, line)),
+            Call::Shell(line) => Ok(self.before_command(session, line)),
             Call::Edit(path) => Ok(self.guard(session, path)),
             Call::Spawn(spawn) => self.before_spawn(session, spawn),
             // A teammate with a process of its own ends before it can report this call.
@@ -142,16 +157,6 @@ impl<'a> Hook<'a> {
             Answer::Nothing => self.news(session, notices),
             answer => Ok(answer),
         }
-    }
-
-    /// A shell that does not show whose it is must name that in its commands.
-    fn sign(&self, session: &Session, line: &str) -> Answer {
-        let signature = match &session.teammate {
-            Some(name) => session.agent().map_or(name.clone(), |agent| agent.address()),
-            None if self.client.has_anonymous_shell() => session.signature(),
-            None => return Answer::Nothing,
-        };
-        shell::sign(line, &signature).map_or(Answer::Nothing, Answer::Run)
     }
 
     /// `notices`, and whatever else the agent has not been told yet.
@@ -187,7 +192,7 @@ impl<'a> Hook<'a> {
         if session.active_agent().is_none() {
             return Ok(session);
         }
-        recorder::record(self.zone()?, self.client, &session, occasion)
+        recovery::catch_up(self.zone()?, self.client, &session, occasion)
     }
 
     fn zone(&self) -> Result<&Zone> {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Hook;
 use crate::session::answer::Answer;
 use crate::session::enrolment::{self, Role};
-use crate::session::state::{Life, Session};
+use crate::session::state::{Errand, Life, Session};
 use crate::session::{Effect, Spawn, comeback, recovery};
 
 impl Hook<'_> {
@@ -17,19 +17,30 @@ impl Hook<'_> {
         };
         let zone = self.zone()?;
         recovery::recover(zone, self.clients);
+        let forget = |lead: &mut Session| lead.aliases.retain(|(given, _)| given != name);
+        let crew = self.crew_of(lead);
+        let listed =
+            crew.as_ref().map(|crew| crew.mates.iter().any(|mate| mate.name.eq_ignore_ascii_case(name)));
+        let lead =
+            &if listed == Some(false) { self.sessions.update(&lead.key, forget)? } else { lead.clone() };
         let tree = zone.snapshot()?;
         let Some(member) = enrolment::member_meant(zone, self.client, &tree, lead, name)? else {
             return Ok(Answer::Nothing);
         };
-        // The client gives a second bearer of a name another name, and it is another agent.
-        let taken = match self.crew_of(lead) {
-            Some(crew) => crew.mates.iter().any(|mate| mate.name.eq_ignore_ascii_case(name)),
-            None => self
-                .teammates_of(lead)
-                .any(|it| it.is_running() && it.agent().as_ref() == Some(&member.agent)),
-        };
-        if taken {
+        // A second bearer of a name is another agent, unless the first has failed or gone.
+        let bearers: Vec<Session> = self
+            .teammates_of(lead)
+            .filter(|it| it.is_running() && it.agent().as_ref() == Some(&member.agent))
+            .collect();
+        if listed != Some(false) && bearers.iter().any(|bearer| !bearer.failed) {
             return Ok(Answer::Nothing);
+        }
+        if listed == Some(true) {
+            comeback::take_over(zone, self.clients, &bearers)?;
+            let alias = crew
+                .and_then(|crew| self.client.second_name(name, &crew))
+                .map(|given| (given, lead.asked_for(name).into()));
+            self.sessions.update(&lead.key, |lead| lead.aliases.extend(alias))?;
         }
         Ok(Answer::Spawn { briefing: comeback::briefing(zone, &tree, &member)?, model: member.model })
     }
@@ -53,16 +64,16 @@ impl Hook<'_> {
             return Ok(());
         };
         // One with a session of its own shows itself when it starts.
-        if let Some(id) = id {
+        let Some(id) = id else { return enrolment::wake(zone, &agent) };
+        let teammate =
             enrolment::bind(zone, self.client, &lead.key, &self.open_within(id, name, crew)?, &agent)?;
-        }
-        enrolment::wake(zone, &agent)
+        enrolment::report(zone, &teammate, Errand::Wake)
     }
 
     pub(super) fn receipt(&self, session: &Session) -> Result<()> {
-        if let Some(agent) = session.active_agent().filter(|_| session.teammate.is_some() && !session.spoke) {
-            enrolment::receipt(self.zone()?, &agent, session.run_id())?;
-            self.sessions.update(&session.key, |session| session.spoke = true)?;
+        if session.active_agent().is_some() && session.teammate.is_some() && !session.spoke {
+            let session = self.sessions.update(&session.key, |session| session.spoke = true)?;
+            enrolment::report(self.zone()?, &session, Errand::Receipt)?;
         }
         Ok(())
     }
@@ -89,14 +100,14 @@ impl Hook<'_> {
 
     /// `/clear` leaves an in-process teammate with several sessions, which all end.
     fn shut_down(&self, colleague: &Session, name: &str) -> Result<()> {
-        let mut agent = None;
+        let mut bound = None;
         for session in self.teammates_of(colleague).filter(|it| it.teammate.as_deref() == Some(name)) {
-            agent = agent.or(session.active_agent());
             if session.life == Life::Open {
                 self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
             }
+            bound = bound.or(session.active_agent().map(|_| session));
         }
-        agent.map_or(Ok(()), |agent| enrolment::bench(self.zone()?, &agent))
+        bound.map_or(Ok(()), |session| enrolment::report(self.zone()?, &session, Errand::Bench))
     }
 
     fn teammates_of<'s>(&self, colleague: &'s Session) -> impl Iterator<Item = Session> + 's {

@@ -1,20 +1,20 @@
 //! What this machine knows of each conversation: whose it is, and how far it is recorded.
 
-use std::fs::{self, File};
+mod folder;
+mod shells;
+
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use self::folder::Sessions;
 use super::cursor::Progress;
 use super::event::{Post, Start};
-use super::files;
 use super::gate::Gate;
 use super::process::Process;
 use super::transcript::Transcripts;
 use crate::model::{Agent, Time, ZonePath};
-use crate::store::Location;
 
 /// One conversation, with one transcript. An in-process teammate has its own, beside its lead's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,14 @@ pub struct Session {
     pub spoke: bool,
     /// The name and description of each of this lead's spawns.
     pub spawned: Vec<(String, String)>,
+    /// The names that the client gave to this lead's replacements, each with the member's own.
+    pub aliases: Vec<(String, String)>,
+    /// Whether its last turn was stopped by a failure of the API.
+    pub failed: bool,
+    /// What its roster has yet to be told, because the store was busy.
+    pub errands: Vec<Errand>,
+    /// Whether its last steps could not be recorded.
+    pub behind: bool,
     pub progress: Progress,
     pub gate: Gate,
     pub mail: Mentioned,
@@ -52,6 +60,17 @@ pub struct Session {
     pub ungreeted: Option<Start>,
     /// How far its transcript has been searched for a compaction that no event reports.
     pub watched: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Errand {
+    /// Its own message shows that it is up.
+    Receipt,
+    /// It has shut down.
+    Bench,
+    /// It runs again.
+    Wake,
 }
 
 /// The mail that a session has been told of.
@@ -110,6 +129,11 @@ impl Session {
         format!("{}{}", Self::SIGNATURE, self.key)
     }
 
+    /// The name that this lead asked for, when the client answered with `name`.
+    pub fn asked_for<'a>(&'a self, name: &'a str) -> &'a str {
+        self.aliases.iter().find(|(given, _)| given == name).map_or(name, |(_, asked)| asked)
+    }
+
     pub fn run_id(&self) -> &str {
         self.run.as_ref().map_or(self.id(), |run| &run.session)
     }
@@ -117,6 +141,11 @@ impl Session {
     /// Whose name its commands carry.
     pub fn agent(&self) -> Option<Agent> {
         Agent::of_dir(self.home.as_ref()?)
+    }
+
+    /// The name that its commands act under. A teammate that has no workstation yet is still not the user.
+    pub fn author(&self) -> Option<String> {
+        self.agent().map(|agent| agent.address()).or(self.teammate.clone())
     }
 
     /// The agent that it is recorded, gated and briefed as.
@@ -188,76 +217,5 @@ impl Session {
             self.progress =
                 Progress::from(if whole { 0 } else { client.turn_start(transcript).unwrap_or(0) });
         }
-    }
-}
-
-/// The folder of session files. Readers take no lock, since a file is always replaced whole.
-pub struct Sessions(PathBuf);
-
-impl Sessions {
-    pub fn of(location: &Location) -> Self {
-        Self(location.state_dir().join("sessions"))
-    }
-
-    pub fn get(&self, key: &str) -> Option<Session> {
-        files::json(&self.file(key).ok()?)
-    }
-
-    pub fn all(&self) -> Vec<Session> {
-        let mut files = files::children(&self.0);
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-        files.sort();
-        files.iter().filter_map(|file| files::json(file)).collect()
-    }
-
-    /// The running sessions of `agent` and, if it has a team, of all that team.
-    pub fn running_with(&self, agent: &Agent) -> Vec<Session> {
-        let related =
-            |other: Agent| other == *agent || (agent.team().is_some() && other.team() == agent.team());
-        let mut sessions = self.all();
-        sessions.retain(|session| session.agent().is_some_and(related) && session.is_running());
-        sessions
-    }
-
-    /// Changes a session, or starts one, and returns it. Hooks of parallel tool calls take turns here.
-    pub fn update(&self, key: &str, change: impl FnOnce(&mut Session)) -> Result<Session> {
-        let file = self.file(key)?;
-        let write = || -> Result<Session> {
-            fs::create_dir_all(&self.0)?;
-            let lock = File::open(&self.0)?;
-            lock.lock()?;
-            let before = self.get(key);
-            let mut session =
-                before.clone().unwrap_or_else(|| Session { key: key.into(), ..Session::default() });
-            change(&mut session);
-            if before.as_ref() != Some(&session) {
-                let draft = self.0.join("draft");
-                fs::write(&draft, serde_json::to_vec(&session)?)?;
-                fs::rename(draft, &file)?;
-            }
-            Ok(session)
-        };
-        write().with_context(|| format!("cannot write {}", file.display()))
-    }
-
-    /// Keeps sessions bound to an agent that was renamed or promoted.
-    pub fn follow(&self, old: &Agent, new: &Agent) -> Result<()> {
-        for session in self.all().iter().filter(|session| session.agent().as_ref() == Some(old)) {
-            self.update(&session.key, |session| session.home = Some(new.dir()))?;
-        }
-        Ok(())
-    }
-
-    pub fn forget(&self, key: &str) -> Result<()> {
-        match fs::remove_file(self.file(key)?) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
-            _ => Ok(()),
-        }
-    }
-
-    fn file(&self, key: &str) -> Result<PathBuf> {
-        let plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-        ensure!(plain && (1..=200).contains(&key.len()), "{key:?} is not a session id");
-        Ok(self.0.join(format!("{key}.json")))
     }
 }
