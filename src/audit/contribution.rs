@@ -127,8 +127,8 @@ fn is_bookkeeping(line: &str) -> bool {
 pub fn is_prose(path: &ZonePath) -> bool {
     !matches!(
         Place::of(path),
-        Place::Workstation(_, WorkFile::Stamp | WorkFile::FormerHomes) | Place::Conflict
-    )
+        Place::Workstation(_, WorkFile::Stamp | WorkFile::FormerHomes | WorkFile::Id) | Place::Conflict
+    ) && path.segments().next() != Some(Place::DEPARTED)
 }
 
 /// The moves that the commit declares, and those that plain git makes without saying so.

@@ -1,10 +1,12 @@
 //! Where a file or a workstation has lived: history follows renames, promotions and archiving.
 
 use anyhow::Result;
-use rusqlite::params;
 
 use super::index::Index;
-use crate::model::{Agent, Kind, ZonePath};
+use crate::model::{Agent, WorkFile, ZonePath};
+
+const BORN: &str = "old IS NULL AND kind IN ('onboard', 'team', 'recipe')";
+const REMOVED: &str = "new IS NULL AND kind = 'remove'";
 
 /// A path, and the positions between which it was this thing's. Names can be used again.
 #[derive(Clone, Debug)]
@@ -29,7 +31,8 @@ impl Index {
         let (mut path, mut left, mut before) = (path.clone(), i64::MAX, i64::MAX);
         loop {
             let departures = self.moves("source", &path)?;
-            let after = departures.iter().map(|step| step.position).find(|&at| at < left).unwrap_or(-1);
+            let moved_out = departures.iter().map(|step| step.position).find(|&at| at < left);
+            let after = moved_out.max(self.replaced(&path, left)?).unwrap_or(-1);
             homes.push(Home { path: path.clone(), after, before });
             let arrival =
                 self.moves("target", &path)?.into_iter().find(|step| (after..left).contains(&step.position));
@@ -73,14 +76,29 @@ impl Index {
 
     /// A late write from another machine still belongs to the tenant that left; a new agent does not.
     fn next_tenant(&self, path: &ZonePath, left: i64) -> Result<i64> {
-        let sql = "
-            SELECT position FROM files JOIN changes USING (file) JOIN commits USING (seq)
-            WHERE path = ? AND old IS NULL AND position > ? AND kind IN (?, ?)";
-        let mut arrivals: Vec<i64> = self.moves("target", path)?.iter().map(|step| step.position).collect();
-        for folder in path.ancestors().filter(|folder| Agent::of_dir(folder).is_some()) {
-            let parameters = params![folder.join("README.md"), left, Kind::Onboard, Kind::Team];
-            arrivals.extend(self.rows(sql, parameters, |row| row.get::<_, i64>(0))?);
-        }
+        let mut arrivals = self.workstation_events(path, BORN)?;
+        arrivals.extend(self.moves("target", path)?.iter().map(|step| step.position));
         Ok(arrivals.into_iter().filter(|&at| at > left).min().unwrap_or(i64::MAX))
+    }
+
+    /// The last removal of a workstation around `path` after which, and before `left`, another agent came.
+    fn replaced(&self, path: &ZonePath, left: i64) -> Result<Option<i64>> {
+        let mut last = None;
+        for removed in self.workstation_events(path, REMOVED)? {
+            last = last.max((self.next_tenant(path, removed)? < left).then_some(removed));
+        }
+        Ok(last)
+    }
+
+    /// The positions at which the README of a workstation around `path` changed in some way.
+    fn workstation_events(&self, path: &ZonePath, how: &str) -> Result<Vec<i64>> {
+        let sql = format!(
+            "SELECT position FROM files JOIN changes USING (file) JOIN commits USING (seq) WHERE path = ? AND {how}"
+        );
+        let mut positions = Vec::new();
+        for agent in path.ancestors().filter_map(|folder| Agent::of_dir(&folder)) {
+            positions.extend(self.rows(&sql, [agent.file(WorkFile::README)], |row| row.get::<_, i64>(0))?);
+        }
+        Ok(positions)
     }
 }

@@ -77,6 +77,9 @@ pub enum Agent {
 }
 
 impl Agent {
+    /// Ends the name of an agent that has left, once another has taken its name.
+    pub const RETIRED: &str = ".left";
+
     pub fn name(&self) -> &Name {
         match self {
             Self::Solo(name) | Self::Member(_, name) => name,
@@ -105,6 +108,17 @@ impl Agent {
 
     pub fn file(&self, name: &str) -> ZonePath {
         self.dir().join(name)
+    }
+
+    /// What the `nth` agent to give up this name that way is called: `shop-ui.left`, `shop-ui.left2`.
+    pub fn retired(&self, nth: usize) -> Self {
+        let number = if nth > 1 { nth.to_string() } else { String::new() };
+        let name = self.name().with_ending(&format!("{}{number}", Self::RETIRED));
+        match self {
+            Self::Solo(_) => Self::Solo(name),
+            Self::Lead(_) => Team(name).lead(),
+            Self::Member(team, _) => team.member(name),
+        }
     }
 
     /// A spelling that names this agent alone: `billing`, `shop_team/lead`, `shop_team/shop-api`.

@@ -6,8 +6,14 @@ use anyhow::Result;
 
 use super::{Agent, WorkFile, ZonePath};
 
-/// Agents, each with who it was before, oldest first.
-pub struct Homes(BTreeMap<Agent, Vec<Agent>>);
+pub struct Homes(BTreeMap<Agent, Identity>);
+
+struct Identity {
+    /// None if it was made by hand or in format 1, and several if two machines each made it.
+    ids: BTreeSet<String>,
+    /// Who it was before, oldest first.
+    former: Vec<Agent>,
+}
 
 /// The folders that an agent has had among its neighbours, by their last part: a team may move too.
 type Trail<'a> = (&'a Agent, BTreeSet<String>);
@@ -21,7 +27,8 @@ impl Homes {
         let homes = agents.into_iter().map(|agent| {
             let file = text(&agent.file(WorkFile::FORMER_HOMES))?;
             let former = file.lines().filter_map(|line| Agent::of_dir(&ZonePath::parse(line.trim()).ok()?));
-            Ok((agent, former.collect()))
+            let ids = text(&agent.file(WorkFile::ID))?.split_whitespace().map(str::to_owned).collect();
+            Ok((agent, Identity { ids, former: former.collect() }))
         });
         homes.collect::<Result<_>>().map(Self)
     }
@@ -36,7 +43,7 @@ impl Homes {
 
     /// Each agent with each of its former selves.
     pub fn former(&self) -> impl Iterator<Item = (&Agent, &Agent)> {
-        self.0.iter().flat_map(|(agent, former)| former.iter().map(move |old| (agent, old)))
+        self.0.iter().flat_map(|(agent, it)| it.former.iter().map(move |old| (agent, old)))
     }
 
     /// An agent that has moved out of `old`.
@@ -62,8 +69,14 @@ impl Homes {
             let same = |holder| folder(holder) == folder(agent) || trail.contains(&folder(holder));
             earlier.iter().any(|(holder, its)| same(holder) && trail.is_superset(its))
         };
-        let moved = later.once_at(&unmoved).find(|found| found.1.is_superset(&own) && !is_earlier(found));
-        moved.map(|(agent, _)| agent.clone()).or_else(|| later.contains(&unmoved).then_some(unmoved))
+        let moved = later.once_at(&unmoved).filter(|found| found.1.is_superset(&own) && !is_earlier(found));
+        // An id is given at birth, so whoever has one that `old` lacked is somebody else.
+        let may_be = |agent: &&Agent| {
+            later.0.get(*agent).is_some_and(|Identity { ids, .. }| {
+                ids.is_empty() || self.0.get(old).is_some_and(|old| !old.ids.is_disjoint(ids))
+            })
+        };
+        moved.map(|(agent, _)| agent).chain([&unmoved]).find(may_be).cloned()
     }
 
     /// Who `agent`, one of these, was among the `earlier` ones.
@@ -76,14 +89,14 @@ impl Homes {
 
     /// The neighbours of `place` that once had its folder.
     fn once_at<'a>(&'a self, place: &'a Agent) -> impl Iterator<Item = Trail<'a>> {
-        let movers = self.0.iter().filter(|(_, former)| !former.is_empty()).map(|(agent, _)| agent);
+        let movers = self.0.iter().filter(|(_, it)| !it.former.is_empty()).map(|(agent, _)| agent);
         let neighbours = movers.filter(move |agent| *agent != place && is_neighbour(agent, place));
         neighbours.map(|agent| self.trail(agent)).filter(|(_, trail)| trail.contains(&folder(place)))
     }
 
     fn trail<'a>(&self, agent: &'a Agent) -> Trail<'a> {
         let is_member = |agent: &Agent| matches!(agent, Agent::Member(..));
-        let former = self.0.get(agent).into_iter().flatten();
+        let former = self.0.get(agent).into_iter().flat_map(|it| &it.former);
         (agent, former.filter(|old| is_member(old) == is_member(agent)).map(folder).collect())
     }
 }

@@ -16,6 +16,7 @@ pub mod moves;
 mod name;
 mod path;
 mod place;
+pub mod portable;
 pub mod redact;
 mod settings;
 mod stamp;

@@ -33,6 +33,12 @@ impl Name {
         fault(folder).is_none().then(|| Self(folder.to_owned()))
     }
 
+    /// This name with an ending that the program made, shortened if need be.
+    pub(super) fn with_ending(&self, ending: &str) -> Self {
+        let start: String = self.0.chars().take(LONGEST - ending.len()).collect();
+        Self(format!("{}{ending}", start.trim_end_matches('.')))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

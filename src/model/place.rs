@@ -60,6 +60,7 @@ pub enum WorkFile {
     Commitments,
     Notes,
     FormerHomes,
+    Id,
     Other,
 }
 
@@ -68,6 +69,7 @@ impl Place {
     pub const MEETING_ROOM: &str = "meeting_room";
     pub const ARCHIVE: &str = "archive";
     pub const CONFLICTS: &str = ".conflicts";
+    pub const DEPARTED: &str = ".departed";
 
     pub fn of(path: &ZonePath) -> Self {
         let segments: Vec<&str> = path.segments().collect();
@@ -112,6 +114,11 @@ impl Place {
         RUNTIME.contains(&name)
             || RUNTIME_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
             || (name.starts_with('.') && name.ends_with(".swp"))
+    }
+
+    /// Whether the original's installer has a use for this name at the root, in any letter case.
+    pub fn is_framework(name: &str) -> bool {
+        FRAMEWORK.iter().chain(&["digests"]).any(|own| own.eq_ignore_ascii_case(name))
     }
 
     /// Whether this is an archive folder, or lies in one.
@@ -169,6 +176,7 @@ impl WorkFile {
     pub const JOURNAL: &str = "journal";
     pub const DECISIONS: &str = "decisions.md";
     pub const FORMER_HOMES: &str = "former-homes.txt";
+    pub const ID: &str = "agent-id.txt";
 
     fn of(segments: &[&str]) -> Self {
         match segments {
@@ -182,13 +190,14 @@ impl WorkFile {
             ["commitments.md"] => Self::Commitments,
             ["notes.md"] => Self::Notes,
             [Self::FORMER_HOMES] => Self::FormerHomes,
+            [Self::ID] => Self::Id,
             _ => Self::Other,
         }
     }
 
     /// Such a file merges as a union, and is never rewound.
     pub fn is_append_only(self) -> bool {
-        matches!(self, Self::Journal | Self::Decisions | Self::Completed | Self::FormerHomes)
+        matches!(self, Self::Journal | Self::Decisions | Self::Completed | Self::FormerHomes | Self::Id)
     }
 }
 

@@ -112,9 +112,12 @@ fn enrol(zone: &Zone, client: &dyn Client, lead: &str, name: &str, role: Role) -
             ..Hire::default()
         };
         // The client allows names that the zone has given to someone else.
-        let member = staff::enrol(tx, &team, Name::parse(name)?, &hire, zone.now()).or_else(|_| {
-            staff::enrol(tx, &team, Name::parse(&with_prefix(&team, name))?, &hire, zone.now())
-        })?;
+        let mut enrol_as = |name: Name| {
+            staff::make_way(zone, tx, &team.lead().into(), &[team.member(name.clone())])?;
+            staff::enrol(tx, &team, name, &hire, zone.now())
+        };
+        let member =
+            enrol_as(Name::parse(name)?).or_else(|_| enrol_as(Name::parse(&with_prefix(&team, name))?))?;
         zone.commit(tx, Action::new(team.lead(), Kind::Team, format!("add {}, as spawned", member.agent)))?;
         tx.publish()?;
         if let Some(solo) = lead.agent().filter(|agent| !agent.is_lead()) {

@@ -9,7 +9,7 @@ use gix::objs::tree::{EntryKind, EntryMode, EntryRef};
 use gix::objs::{Kind, TreeRef, TreeRefIter, WriteTo};
 
 use super::{Oid, Store};
-use crate::model::{ZonePath, text};
+use crate::model::{ZonePath, portable};
 
 /// Names are bytes, so that entries we cannot name survive an edit of their neighbours.
 pub(super) type Children = BTreeMap<BString, Node>;
@@ -75,7 +75,7 @@ impl Tree {
     /// The child with this name, for editing. If there is none, an empty folder takes its place.
     pub fn child_mut(&mut self, store: &Store, name: &str) -> Result<&mut Node> {
         if let Some(folded) = self.folded.get_mut() {
-            folded.insert(text::fold(name), name.to_owned());
+            folded.insert(portable::key(name), name.to_owned());
         }
         Ok(self.children_mut(store)?.entry(name.into()).or_insert_with(|| Node::Tree(Self::default())))
     }
@@ -85,9 +85,9 @@ impl Tree {
         let children = self.children(store)?;
         let folded = self.folded.get_or_init(|| {
             let names = children.keys().filter_map(|name| name.to_str().ok());
-            names.map(|name| (text::fold(name), name.to_owned())).collect()
+            names.map(|name| (portable::key(name), name.to_owned())).collect()
         });
-        let twin = folded.get(&text::fold(name)).map(String::as_str);
+        let twin = folded.get(&portable::key(name)).map(String::as_str);
         Ok(twin.filter(|&twin| children.contains_key(BStr::new(twin))))
     }
 

@@ -71,7 +71,9 @@ impl Zone {
                 ));
             }
             check_ownership(&actor, &files)?;
+            let homes = tree.homes()?;
             paths.iter().try_for_each(|path| tree.remove(path))?;
+            super::staff::note_departed(tree, &homes)?;
             let names: Vec<&str> = paths.iter().map(ZonePath::as_str).collect();
             Ok((Action::new(actor, Kind::Remove, names.join(", ")), Files { files }))
         })

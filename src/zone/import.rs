@@ -115,6 +115,9 @@ impl Zone {
                 tree.put(path, merge::file(path, None, before, &file.content).content)?;
                 continue;
             }
+            crate::model::portable::check(path, |part| {
+                before.is_some() || tree.is_dir(part).unwrap_or(false)
+            })?;
             let blob = tree.put(path, file.content.clone())?;
             match before {
                 None => drop(dates.insert(path.clone(), file.modified)),

@@ -250,3 +250,22 @@ fn additions_that_together_pass_the_size_limit_still_merge() {
     converge(&laptop, &server);
     assert_eq!(conflicts(&laptop), ["billing/notes.md"]);
 }
+
+#[test]
+fn a_newcomer_gets_nothing_that_a_removed_namesake_did_elsewhere() {
+    let (laptop, server, _) = pair();
+    for command in [
+        "rm billing",
+        "onboard billing --role New",
+        "team remove shop-ui",
+        "team add shop shop-ui --role New",
+    ] {
+        laptop.ok(command);
+    }
+    server.ok("decide 'Use cents' --why Rounding --as billing");
+    server.ok("decide 'Use grids' --why Layout --as shop-ui");
+    converge(&laptop, &server);
+    assert_eq!(paths_with(&server, "Use cents"), ["billing.left/decisions.md"]);
+    assert_eq!(paths_with(&server, "Use grids"), ["shop_team/teammates/shop-ui.left/decisions.md"]);
+    assert_eq!(server.json("team list")["teams"][0]["left"], serde_json::json!(["shop-ui.left"]));
+}

@@ -5,6 +5,7 @@ mod documents;
 mod handoffs;
 mod life;
 mod lists;
+mod names;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod staff;

@@ -228,7 +228,7 @@ fn a_removed_members_name_can_be_used_again_with_a_clean_slate() {
     assert_eq!(each(&zone.json("inbox shop-ui")["rules"], "text"), ["Never push"]);
     let brief = zone.ok("brief shop-ui");
     assert!(brief.contains("Builds the app") && !brief.contains("The old goal"), "{brief}");
-    assert_says(&zone.ok(&format!("show shop-ui --at {removed}")), &["The old goal"]);
+    assert_says(&zone.ok(&format!("show shop-ui.left --at {removed}")), &["The old goal"]);
     let roster: Value = serde_json::from_str(&zone.stored(ROSTER)).unwrap();
     assert_eq!(each(&roster["offboarded_teammates"], "reason"), ["Pages are done"]);
 }

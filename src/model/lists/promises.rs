@@ -108,6 +108,20 @@ impl Promise {
     }
 }
 
+/// The file with another recipient in each open promise for whose own `respelt` gives one.
+pub fn readdress(bytes: &[u8], respelt: impl Fn(&str) -> Option<String>) -> Vec<u8> {
+    let mut editor = Editor::new(bytes);
+    for promise in open(&text::decode(bytes)) {
+        if let Some((old, new)) = promise.to.as_deref().and_then(|to| Some((to, respelt(to)?))) {
+            editor.change(promise.line, |line| {
+                let (state, rest) = line.split_at(line.find(']').unwrap_or(0));
+                format!("{state}{}", rest.replacen(old, &new, 1))
+            });
+        }
+    }
+    editor.finish()
+}
+
 /// Every promise in a file. Free text counts as open and undated.
 pub fn parse(text: &str) -> Vec<Promise> {
     parse_where(text, |_| true)

@@ -58,7 +58,7 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
             WorkFile::Stamp => Some(later_stamp(sides).to_owned()),
             WorkFile::Journal | WorkFile::Decisions => Some(appended::entries(sides, clash)),
             WorkFile::Completed => Some(appended::dated_lines(sides, clash)),
-            WorkFile::FormerHomes => Some(list::by_item(Sides { base: None, ..sides }, clash)),
+            WorkFile::FormerHomes | WorkFile::Id => Some(list::by_item(Sides { base: None, ..sides }, clash)),
             WorkFile::Tasks | WorkFile::Commitments => Some(list::merge(sides, clash)),
             WorkFile::Notes => Some(lines::merge(sides, Additions::KeepBoth, clash)),
             WorkFile::Readme | WorkFile::Other => None,

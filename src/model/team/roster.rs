@@ -247,6 +247,11 @@ impl Roster {
         keys
     }
 
+    pub fn rename_leaver(&mut self, old: &str, new: &str) {
+        let entries = self.members.iter_mut().chain(&mut self.offboarded);
+        entries.filter(|entry| entry.is_named(old)).for_each(|entry| entry.set("name", new));
+    }
+
     pub fn offboard(&mut self, name: &str, reason: &str, now: Time) {
         self.members.retain(|entry| !entry.is_named(name));
         let mut entry = Entry::default();

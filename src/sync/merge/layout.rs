@@ -42,8 +42,12 @@ impl Trees {
         let mut moves: [Moves; 3] = Default::default();
         for agent in before.agents() {
             let old = &agent.dir();
-            let now =
-                after.each_ref().map(|after| before.successor(agent, after).as_ref().unwrap_or(agent).dir());
+            // Where it was removed and a newcomer has its name, what the other side did in it goes aside.
+            let gone =
+                |after: &Homes| if after.contains(agent) { agent.retired(1).dir() } else { agent.dir() };
+            let now = after
+                .each_ref()
+                .map(|after| before.successor(agent, after).map_or(gone(after), |it| it.dir()));
             let now = now.each_ref();
             // Of two new homes a team's comes first, because only it has room for teammates.
             let home = now.into_iter().max_by_key(|&dir| (dir != old, is_team(dir), dir)).unwrap_or(old);
@@ -51,7 +55,7 @@ impl Trees {
                 moves.extend((from != home).then(|| (from.clone(), home.clone())));
             }
             for (side, given_up) in self.sides.iter_mut().zip(now) {
-                if given_up != old && given_up != home {
+                if given_up != old && given_up != home && side.within(given_up).next().is_some() {
                     let path = given_up.join(WorkFile::FORMER_HOMES);
                     side.set_text(store, &path, format!("{}{given_up}\n", side.text(store, &path)?))?;
                 }

@@ -80,39 +80,47 @@ pub fn withdraw(tree: &mut Snapshot, letter: &Letter) -> Result<()> {
     tree.edit(&letter.path, |bytes| edit::set_status(bytes, Status::Withdrawn))
 }
 
-/// Respells the addresses of agents who are moving, so that a later bearer of an old name gets none of their mail.
+/// Gives the open documents of agents who are moving their new addresses.
 pub fn follow(tree: &mut Snapshot, mail: &Mail, moves: &[(Agent, Agent)]) -> Result<()> {
-    let moved = |party: &Party| {
+    let moved = |_: &str, party: &Party| {
         moves.iter().find(|(old, _)| party.agent() == Some(old)).map(|(_, new)| new.address())
     };
-    for letter in &mail.letters {
-        tree.edit(&letter.path, |bytes| {
-            let mut bytes = bytes.to_vec();
-            for party in &letter.recipients {
-                if let Some((row, name)) = letter.row_of(party).zip(moved(party)) {
-                    bytes = edit::set_row(&bytes, &Row { name, ..row.clone() });
-                }
+    mail.letters.iter().try_for_each(|letter| respell(tree, letter, moved))
+}
+
+/// Replaces each address for which, as written and as understood, `respelt` gives another.
+pub fn respell(
+    tree: &mut Snapshot,
+    letter: &Letter,
+    respelt: impl Fn(&str, &Party) -> Option<String>,
+) -> Result<()> {
+    tree.edit(&letter.path, |bytes| {
+        let mut bytes = bytes.to_vec();
+        for party in &letter.recipients {
+            if let Some((row, name)) =
+                letter.row_of(party).and_then(|row| Some((row, respelt(&row.name, party)?)))
+            {
+                bytes = edit::set_row(&bytes, &Row { name, ..row.clone() });
             }
-            let sender = (std::slice::from_ref(&letter.from), std::slice::from_ref(&letter.sender));
-            let fields = [
-                ("from", sender),
-                ("to", (&letter.to, &letter.recipients)),
-                ("cc", (&letter.cc, &letter.copied)),
-            ];
-            for (key, (words, parties)) in fields {
-                let new: Vec<String> = words
-                    .iter()
-                    .zip(parties)
-                    .map(|(word, party)| moved(party).unwrap_or(word.clone()))
-                    .collect();
-                if new != words {
-                    bytes = edit::set_names(&bytes, key, &new);
-                }
+        }
+        let sender = (std::slice::from_ref(&letter.from), std::slice::from_ref(&letter.sender));
+        let fields = [
+            ("from", sender),
+            ("to", (&letter.to, &letter.recipients)),
+            ("cc", (&letter.cc, &letter.copied)),
+        ];
+        for (key, (words, parties)) in fields {
+            let new: Vec<String> = words
+                .iter()
+                .zip(parties)
+                .map(|(word, party)| respelt(word, party).unwrap_or(word.clone()))
+                .collect();
+            if new != words {
+                bytes = edit::set_names(&bytes, key, &new);
             }
-            bytes
-        })?;
-    }
-    Ok(())
+        }
+        bytes
+    })
 }
 
 /// Sets `to`, and brings the checklist and the status in line with it.

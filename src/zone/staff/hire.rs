@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::names::{Taken, check_free};
 use super::revival::Occasion;
-use super::{Lineup, Member, lead_or_user, lineup, members_table, recipe_log};
+use super::{Lineup, Member, lead_or_user, lineup, members_table, namesakes, recipe_log};
 use crate::error::refuse;
 use crate::model::lists::{notes, promises, tasks};
 use crate::model::team::readme;
@@ -53,6 +53,8 @@ pub fn onboard(zone: &Zone, name: &str, as_team: bool, role: &str) -> Result<Age
 /// Writes the files of a new solo agent or lead, and its row in the member table.
 pub fn create(tree: &mut Snapshot, agent: &Agent, role: &str, now: Time) -> Result<()> {
     check_free(tree, agent, None)?;
+    namesakes::leave_mail_behind(tree, std::slice::from_ref(agent), None)?;
+    namesakes::identify(tree, agent, now)?;
     tree.put(&agent.file(WorkFile::README), readme::render(agent.name(), role))?;
     let lists = [
         (notes::FILE, "Notes"),
@@ -84,16 +86,17 @@ pub fn add(zone: &Zone, team: &Team, name: &str, hire: &Hire) -> Result<Member> 
     let name = Name::parse(name)?;
     let summary = required_role(zone, &hire.role)?;
     let paths = vec![team.roster(), team.recipes(), team.dir().join(POLICY), team.member(name.clone()).dir()];
-    let saved = zone.write(&Scope::Paths(paths), |tree| {
-        let member = enrol(tree, team, name, hire, zone.now())?;
-        recipe_log::amend(tree, "add-teammate", &member.agent, zone.now())?;
-        warn_if_crowded(zone, tree, team)?;
-        Ok((Action::new(actor, Kind::Team, format!("add {}: {summary}", member.agent)), member))
-    })?;
-    Ok(saved.value)
+    zone.transact(&Scope::Paths(paths), |tx| {
+        namesakes::make_way(zone, tx, &actor, &[team.member(name.clone())])?;
+        let member = enrol(tx, team, name, hire, zone.now())?;
+        recipe_log::amend(tx, "add-teammate", &member.agent, zone.now())?;
+        warn_if_crowded(zone, tx, team)?;
+        zone.commit(tx, Action::new(actor, Kind::Team, format!("add {}: {summary}", member.agent)))?;
+        Ok(member)
+    })
 }
 
-/// Writes a new teammate's files and its roster entry.
+/// Writes a new teammate's files and its roster entry. The name of one who left needs [`super::make_way`] first.
 pub fn enrol(tree: &mut Snapshot, team: &Team, name: Name, hire: &Hire, now: Time) -> Result<Member> {
     Ok(enrol_all(tree, team, &[(team.member(name), hire.clone())], now)?.remove(0))
 }
@@ -107,15 +110,11 @@ pub(super) fn enrol_all(
 ) -> Result<Vec<Member>> {
     let lineup = Lineup::read(tree, team)?;
     let mut taken = Taken::read(tree, &team.teammates(), None)?;
+    let newcomers: Vec<Agent> = hires.iter().map(|(agent, _)| agent.clone()).collect();
+    newcomers.iter().try_for_each(|agent| taken.claim(agent))?;
+    namesakes::leave_mail_behind(tree, &newcomers, None)?;
     let mut members = Vec::new();
     for (agent, hire) in hires {
-        if lineup.left.contains(agent) {
-            // The name is used again. The last bearer's journal and decisions stay on record, but its
-            // snapshot would mislead the newcomer.
-            tree.remove(&agent.file(WorkFile::STAMP))?;
-        } else {
-            taken.claim(agent)?;
-        }
         if lineup.members.len() + members.len() >= MOST_MEMBERS {
             return Err(refuse(format!("{team} is full, at {MOST_MEMBERS} members"), "start another team"));
         }
@@ -134,11 +133,10 @@ fn settle(tree: &mut Snapshot, team: &Team, agent: &Agent, hire: &Hire, now: Tim
         &agent.file(WorkFile::CHECKPOINT),
         format!("# Working Context — {name}\n_Initialized at spawn._\n"),
     )?;
-    for path in [tasks::TODO, tasks::COMPLETED, promises::FILE].map(|file| agent.file(file)) {
-        if tree.blob_id(&path)?.is_none() {
-            tree.put(&path, "")?;
-        }
+    for file in [tasks::TODO, tasks::COMPLETED, promises::FILE] {
+        tree.put(&agent.file(file), "")?;
     }
+    namesakes::identify(tree, agent, now)?;
 
     let mut entry = Entry::new(name.as_str(), now);
     let source = match &hire.subagent {

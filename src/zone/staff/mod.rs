@@ -5,6 +5,7 @@ mod hire;
 mod members_table;
 pub mod moves;
 mod names;
+mod namesakes;
 mod profile;
 mod recipe_log;
 pub mod recipes;
@@ -14,6 +15,7 @@ mod revival;
 pub use self::changes::{bench, wake};
 pub use self::hire::{Hire, add, create, enrol, onboard};
 pub use self::members_table::align_member_table;
+pub use self::namesakes::{make_way, note_departed};
 pub use self::profile::{member, role, role_as};
 pub use self::revival::{Evidence, Occasion, begin_reactivation, confirm, take_word};
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{AddressBook, Lineup, hire, lead_or_user, lineup, members_table, names};
+use super::{AddressBook, Lineup, hire, lead_or_user, lineup, members_table, names, namesakes};
 use crate::error::refuse;
 use crate::model::team::ledger;
 use crate::model::{Action, Actor, Agent, Kind, Name, Team, Time, WorkFile};
@@ -36,6 +36,7 @@ pub fn promote_in(tree: &mut Snapshot, solo: &Agent, now: Time) -> Result<Action
     };
     let team = Team::new(name.clone());
     names::check_free(tree, &team.lead(), Some(solo))?;
+    namesakes::leave_mail_behind(tree, &[team.lead()], Some(solo))?;
     let moved = vec![workstation::relocate(tree, solo, &team.lead())?];
     hire::furnish(tree, &team, now)?;
     members_table::set_row(tree, solo, &team.lead())?;
@@ -62,6 +63,7 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
     }
     let saved = zone.write(&Scope::All, |tree| {
         names::check_free(tree, &new, Some(&old))?;
+        namesakes::leave_mail_behind(tree, std::slice::from_ref(&new), Some(&old))?;
         let mut moves = vec![(old.clone(), new.clone())];
         if let (Agent::Lead(from), Agent::Lead(to)) = (&old, &new) {
             let Lineup { members, left, .. } = Lineup::read(tree, from)?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::AddressBook;
 use crate::error::refuse;
-use crate::model::{Agent, Place, Team, WorkFile, ZonePath, text};
+use crate::model::{Agent, Place, Team, WorkFile, ZonePath, portable};
 use crate::store::Snapshot;
 
 const ANOTHER: &str = "choose another name";
@@ -22,7 +22,7 @@ impl Taken {
     pub fn read(tree: &Snapshot, folder: &ZonePath, former: Option<&Agent>) -> Result<Self> {
         let siblings = tree.list(folder)?.into_iter().map(|entry| entry.path);
         let reserved = [Place::MEETING_ROOM, Place::ARCHIVE].map(|folder| ZonePath::root().join(folder));
-        let paths = siblings.chain(reserved).map(|path| (text::fold(path.as_str()), path)).collect();
+        let paths = siblings.chain(reserved).map(|path| (portable::key(path.as_str()), path)).collect();
         let mut taken = Self { agents: HashMap::new(), paths };
         for agent in AddressBook::read(tree)?.agents().filter(|agent| Some(*agent) != former) {
             taken.bearers(agent).push(agent.clone());
@@ -41,7 +41,7 @@ impl Taken {
             let hint = format!("{ANOTHER}, or see the one that exists with `atwz brief {}`", other.address());
             return Err(refuse(format!("{name} is taken: {} {how}", other.address()), hint));
         }
-        if let Some(path) = self.paths.get(&text::fold(agent.dir().as_str())) {
+        if let Some(path) = self.paths.get(&portable::key(agent.dir().as_str())) {
             return Err(refuse(format!("{name} is taken: {path} is in the way"), ANOTHER));
         }
         self.bearers(agent).push(agent.clone());
@@ -49,7 +49,7 @@ impl Taken {
     }
 
     fn bearers(&mut self, namesake: &Agent) -> &mut Vec<Agent> {
-        self.agents.entry(text::fold(namesake.name().as_str())).or_default()
+        self.agents.entry(portable::key(namesake.name().as_str())).or_default()
     }
 }
 
@@ -64,6 +64,9 @@ fn check_usable(agent: &Agent) -> Result<()> {
     if name.is_reserved() {
         return Err(refuse(format!("{name} cannot be a name: in an address it means someone else"), ANOTHER));
     }
+    if let Some(fault) = portable::fault(name.as_str()) {
+        return Err(refuse(format!("{name} cannot be a name: {fault}"), ANOTHER));
+    }
     if Team::of_folder(name.as_str()).is_some() {
         return Err(refuse(
             format!("{name} cannot be a name: `_team` marks a team's folder"),
@@ -71,6 +74,7 @@ fn check_usable(agent: &Agent) -> Result<()> {
         ));
     }
     if Agent::of_dir(&agent.dir()).as_ref() != Some(agent)
+        || Place::is_framework(agent.dir().as_str())
         || name.matches(Place::SETTINGS)
         || name.matches(WorkFile::README)
     {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::hire::{self, Hire};
 use super::recipe_log::files;
-use super::{Lineup, Member, Occasion, lead_or_user, members_table};
+use super::{Lineup, Member, Occasion, lead_or_user, members_table, namesakes};
 use crate::error::refuse;
 use crate::model::document::file_name;
 use crate::model::team::readme;
@@ -73,7 +73,7 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
     let actor =
         if teams.contains(&team) { lead_or_user(zone, &team, "apply a recipe")? } else { zone.actor()? };
     let paths = teams.iter().map(Team::recipes).chain([team.roster(), members_table::path()]).collect();
-    let saved = zone.write(&Scope::Paths(paths), |tree| {
+    zone.transact(&Scope::Paths(paths), |tree| {
         let Kept { id, path, team: source, recipe } = find(tree, word)?;
         if recipe.seats.is_empty() {
             return Err(refuse(
@@ -100,11 +100,13 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
                 hires.push((agent, hire));
             }
         }
+        let newcomers: Vec<Agent> = hires.iter().map(|(agent, _)| agent.clone()).collect();
+        namesakes::make_way(zone, tree, &actor, &newcomers)?;
         hire::enrol_all(tree, &team, &hires, zone.now())?;
         hire::warn_if_crowded(zone, tree, &team)?;
-        Ok((Action::new(actor, Kind::Recipe, format!("apply {id} to {team}")), Lineup::read(tree, &team)?))
-    })?;
-    Ok(saved.value)
+        zone.commit(tree, Action::new(actor, Kind::Recipe, format!("apply {id} to {team}")))?;
+        Lineup::read(tree, &team)
+    })
 }
 
 /// The newest recipe of that name, file name or path; else the newest of the team so named.
