@@ -43,7 +43,7 @@ fn checkpoint(input: &[u8]) {
     // Whatever a checkpoint holds, an update gets through to the next reader.
     let mut updated = read;
     updated.update(Checkpoint::parse("## Cross-Session Notes\nStill here."));
-    let file = updated.render(&name, &Stamp { at: now(), trigger: "manual".into(), code: None });
+    let file = updated.render(&name, &Stamp { at: now(), trigger: "manual".into(), ..Stamp::default() });
     let reread = Checkpoint::parse(&file);
     assert!(
         reread.sections().any(|section| section.standard && section.body.contains("Still here.")),

@@ -173,7 +173,7 @@ impl Findings {
         let mut at = None;
         for line in head(&revision.added).lines() {
             at = journal::heading(line).map(|(at, _)| at).or(at);
-            if let Some(file) = journal::edited_file(line) {
+            if let Some(file) = journal::Line::parse(line).as_ref().and_then(journal::Line::edited) {
                 self.add(FactKind::Edited, agent, file).at = at;
             }
         }

@@ -88,6 +88,8 @@ pub struct Action {
     pub documents: Vec<String>,
     /// Files and workstations that moved, as `(from, to)`.
     pub moved: Vec<(ZonePath, ZonePath)>,
+    /// The plain session whose journal it concerns.
+    pub session: Option<String>,
     pub machine: Option<String>,
     /// The code commit that the actor was on.
     pub code: Option<String>,
@@ -104,6 +106,7 @@ impl Action {
             decisions: Vec::new(),
             documents: Vec::new(),
             moved: Vec::new(),
+            session: None,
             machine: None,
             code: None,
         }
@@ -112,7 +115,11 @@ impl Action {
     /// The commit message. The body is indented, so no text in it can pass for a trailer.
     pub fn message(&self) -> String {
         let summary = text::cut(&text::one_line(&self.summary), SUMMARY_LENGTH);
-        let subject = format!("{}: {}: {summary}", self.actor, self.kind);
+        let who = match (&self.actor, &self.session) {
+            (Actor::User, Some(id)) => format!("session {}", id.get(..8).unwrap_or(id)),
+            (actor, _) => actor.to_string(),
+        };
+        let subject = format!("{who}: {}: {summary}", self.kind);
         let mut message = format!("{}\n\n", subject.trim_end_matches([':', ' ']));
         let body = text::printable(self.body.trim());
         for line in body.lines() {
@@ -139,6 +146,7 @@ impl Action {
         trailers.extend(self.documents.iter().map(|id| ("Document", id.clone())));
         // No path holds `//`, so the separator is unambiguous.
         trailers.extend(self.moved.iter().map(|(from, to)| ("Moved", format!("{from} // {to}"))));
+        trailers.extend(self.session.clone().map(|session| ("Session", session)));
         trailers.extend(self.machine.clone().map(|machine| ("Machine", machine)));
         trailers.extend(self.code.clone().map(|code| ("Code", code)));
         trailers
@@ -170,6 +178,7 @@ impl Action {
             decisions: values("Decision").map(str::to_owned).collect(),
             documents: values("Document").map(str::to_owned).collect(),
             moved: values("Moved").filter_map(moved).collect(),
+            session: values("Session").next().map(str::to_owned),
             machine: values("Machine").next().map(str::to_owned),
             code: values("Code").next().map(str::to_owned),
         }

@@ -1,6 +1,6 @@
 //! What a path in the zone is for, and whose it is, told from the path alone.
 
-use super::{Agent, Name, Team, ZonePath};
+use super::{Agent, Name, SessionDir, SessionFile, Team, ZonePath};
 
 /// What the original's installer puts at the zone's root.
 const FRAMEWORK: [&str; 7] =
@@ -37,6 +37,10 @@ pub enum Place {
     Roster(Team),
     Ledger(Team),
     Recipe(Team),
+    /// A file of a plain session.
+    Session(SessionDir, SessionFile),
+    RecentSessions,
+    Forgotten,
     /// The side that lost a merge.
     Conflict,
     /// Framework and runtime files, which stay out of the branch.
@@ -68,6 +72,7 @@ impl Place {
     pub const SETTINGS: &str = "atwz.yaml";
     pub const MEETING_ROOM: &str = "meeting_room";
     pub const ARCHIVE: &str = "archive";
+    pub const FORGOTTEN: &str = "forgotten.txt";
     pub const CONFLICTS: &str = ".conflicts";
     pub const DEPARTED: &str = ".departed";
 
@@ -78,6 +83,9 @@ impl Place {
             _ if Self::is_ignored(path) => Self::Ignored,
             [Self::SETTINGS] => Self::Settings,
             ["README.md"] => Self::MemberTable,
+            [Self::FORGOTTEN] => Self::Forgotten,
+            [SessionDir::ROOT, SessionDir::RECENT] => Self::RecentSessions,
+            [SessionDir::ROOT, month, _, ..] if SessionDir::is_month(month) => Self::in_month(path, &segments),
             [] | [_] => Self::Other,
             [Self::MEETING_ROOM, .., file] => Self::in_room(None, false, file),
             [Self::ARCHIVE, .., file] => Self::in_room(None, true, file),
@@ -129,6 +137,16 @@ impl Place {
             (Some(folder), Some(Self::ARCHIVE)) => Team::of_folder(folder).is_some(),
             _ => false,
         }
+    }
+
+    fn in_month(path: &ZonePath, segments: &[&str]) -> Self {
+        let Some(dir) = SessionDir::around(&path.parent()) else { return Self::Other };
+        let file = match &segments[dir.path().segments().count()..] {
+            [SessionDir::CARD] => SessionFile::Card,
+            rest if WorkFile::of(rest) == WorkFile::Journal => SessionFile::Journal,
+            _ => SessionFile::Other,
+        };
+        Self::Session(dir, file)
     }
 
     fn in_team(team: Team, rest: &[&str]) -> Self {
@@ -183,7 +201,7 @@ impl WorkFile {
             [Self::README] => Self::Readme,
             [Self::CHECKPOINT] => Self::Checkpoint,
             [Self::STAMP] => Self::Stamp,
-            [Self::JOURNAL, _, day] if is_markdown_content(day) => Self::Journal,
+            [Self::JOURNAL, _, page] | [Self::JOURNAL, _, _, page] if is_markdown_content(page) => Self::Journal,
             [Self::DECISIONS] => Self::Decisions,
             ["TODO.md" | "ACTIVE_JOBS.md"] => Self::Tasks,
             ["completed.md" | "COMPLETED_JOBS.md"] => Self::Completed,

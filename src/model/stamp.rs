@@ -5,13 +5,16 @@ use serde::Serialize;
 
 use super::time::{self, Time};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Stamp {
     pub at: Time,
     pub trigger: String,
     /// The code commit that the agent was on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// The order of the journal's last entry, which tells the later entries whatever the clocks said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<i64>,
 }
 
 impl Stamp {
@@ -25,6 +28,7 @@ impl Stamp {
             at: time::parse_utc(value("at")?)?,
             trigger: value("trigger").unwrap_or_default().to_owned(),
             code: value("code").map(str::to_owned),
+            after: value("after").and_then(|order| order.parse().ok()),
         })
     }
 

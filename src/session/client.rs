@@ -12,11 +12,8 @@ use super::answer::Answer;
 use super::event::Event;
 use super::state::Session;
 use super::teams::Teams;
-use super::transcript::Transcripts;
+use super::transcript::{Env, Transcripts};
 use crate::error::ErrorKind;
-
-/// Reads an environment variable.
-pub type Env = fn(&str) -> Option<String>;
 
 pub trait Client: Transcripts + Teams {
     /// As `--client` spells it.

@@ -27,6 +27,18 @@ impl Store {
         self.head_of(self.location.git_dir())
     }
 
+    /// The code branch that the current worktree is on.
+    pub fn code_branch(&self) -> Option<String> {
+        let head = match self.reftable {
+            true => {
+                let git_dir = format!("--git-dir={}", self.location.git_dir().display());
+                self.git([&git_dir, "symbolic-ref", "--quiet", "HEAD"]).run().ok()?
+            }
+            false => read_head(self.location.git_dir())?.strip_prefix("ref: ")?.to_owned(),
+        };
+        head.trim().strip_prefix("refs/heads/").filter(|_| !self.location.is_private()).map(str::to_owned)
+    }
+
     /// Whether the commit checked out around the working copy tracks it.
     pub fn code_tracks_zone(&self) -> bool {
         let zone = self.project_head().map(|head| self.tracked_zone(head));

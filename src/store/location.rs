@@ -1,5 +1,6 @@
 //! Finding the repository that holds a folder's zone, in a handful of `stat` calls.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -84,6 +85,17 @@ impl Location {
     /// The top of the worktree that the search started in, which may be a linked one.
     pub fn worktree(&self) -> &Path {
         &self.worktree
+    }
+
+    /// The tops of the project's worktrees, with those that were deleted and not yet pruned.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let linked = linked.filter_map(|entry| {
+            let top = entry.path().join(read_path(&entry.path().join("gitdir"), "")?.parent()?);
+            Some(top.canonicalize().unwrap_or(top))
+        });
+        let tops: BTreeSet<PathBuf> = linked.chain([self.project_root.clone(), self.worktree.clone()]).collect();
+        tops.into_iter().collect()
     }
 
     /// The git directory that all worktrees share.

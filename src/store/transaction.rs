@@ -164,6 +164,12 @@ impl Store {
         action.message()
     }
 
+    /// The user's git identity: `Name <email>`.
+    pub fn person(&self) -> String {
+        let user = self.user(Time::default());
+        format!("{} <{}>", user.name, user.email)
+    }
+
     /// The user as git knows them, with stand-ins for what was never configured.
     fn user(&self, time: Time) -> Signature {
         let part = |keys: &[&str], stand_in: &str| -> BString {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::model::{Agent, Homes, Place, Team, ZonePath};
+use crate::model::{Agent, Homes, Place, SessionDir, Team, WorkFile, ZonePath};
 use crate::store::Snapshot;
 
 /// The present home of a path that is not on the branch, if it has moved.
@@ -50,6 +50,10 @@ impl Snapshot<'_> {
             let teammates = agent.team().map(|team| agents_in(&team.teammates())).transpose()?;
             agents.push(agent);
             agents.extend(teammates.unwrap_or_default());
+        }
+        // The folder of plain sessions is a workstation too only in a zone that had an agent of that name.
+        if self.blob_id(&SessionDir::root().join(WorkFile::README))?.is_none() {
+            agents.retain(|agent| agent.dir() != SessionDir::root());
         }
         Ok(agents)
     }

@@ -1,11 +1,11 @@
 //! Which part of the working copy a command looks at.
 
-use crate::model::{Agent, Place, WorkFile, ZonePath};
+use crate::model::{Agent, Place, SessionDir, WorkFile, ZonePath};
 
 #[derive(Clone, Debug)]
 pub enum Scope {
     All,
-    /// All but archives and journals, which grow without end.
+    /// All but archives, journals and sessions, which grow without end.
     Live,
     /// These files and folders, but for archives and journals below them.
     /// A lead's folder means only what the lead owns.
@@ -33,7 +33,8 @@ impl Scope {
             return true;
         }
         let is_journal = path.file_name() == WorkFile::JOURNAL && Agent::of_dir(&path.parent()).is_some();
-        if is_dir && (is_journal || (Place::is_archived(path) && !Place::is_archived(start))) {
+        let is_month = path.parent() == SessionDir::root() && SessionDir::is_month(path.file_name());
+        if is_dir && (is_journal || is_month || (Place::is_archived(path) && !Place::is_archived(start))) {
             return false;
         }
         match Agent::of_dir(start).filter(Agent::is_lead) {

@@ -1,18 +1,19 @@
 //! Saving a checkpoint, with the bookkeeping that goes with it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::str::FromStr;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::workstation::{self, Workstation};
+use super::journal::Journal;
+use super::workstation::Workstation;
 use super::{Saved, Scope, Zone, decide, lists};
 use crate::error::refuse;
 use crate::model::checkpoint::Topic;
 use crate::model::journal::{self, Entry};
 use crate::model::lists::tasks;
-use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, ZonePath, text};
+use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, text};
 use crate::store::Snapshot;
 
 const TASK_COMPLETED: &str = "task_completed";
@@ -100,7 +101,7 @@ impl Zone {
     }
 
     pub(super) fn stamp(&self, trigger: &Trigger) -> Stamp {
-        Stamp { at: self.now, trigger: trigger.0.clone(), code: self.code() }
+        Stamp { at: self.now, trigger: trigger.0.clone(), code: self.code(), after: None }
     }
 
     /// Stamps a checkpoint, and copies out of it what must outlive it.
@@ -111,7 +112,8 @@ impl Zone {
         said: &Checkpoint,
         stamp: &Stamp,
     ) -> Result<Action> {
-        tree.put(&agent.file(WorkFile::STAMP), stamp.render()?)?;
+        let after = Some(Journal::new(tree, agent).last_order()?);
+        tree.put(&agent.file(WorkFile::STAMP), Stamp { after, ..stamp.clone() }.render()?)?;
         let mut action = Action::new(agent, Kind::Checkpoint, said.headline().unwrap_or_default());
         action.trigger = Some(stamp.trigger.clone());
         action.code.clone_from(&stamp.code);
@@ -145,17 +147,15 @@ impl Zone {
             }));
         }
         let stored: HashSet<Entry> = journal::entries(stored).into_iter().collect();
-        let mut days: BTreeMap<ZonePath, Vec<Entry>> = BTreeMap::new();
-        for entry in entries.into_iter().filter(|entry| !stored.contains(entry)) {
-            days.entry(journal::path(agent, entry.at)).or_default().push(entry);
-        }
-        for (path, mut entries) in days {
-            let kept = journal::entries(&tree.text(&path)?.unwrap_or_default());
-            let mut kept: HashSet<String> = kept.iter().map(Entry::render).collect();
-            entries.retain(|entry| kept.insert(self.store.redactor().text(&entry.render()).into_owned()));
-            workstation::append_entries(tree, &path, &entries)?;
-        }
-        Ok(())
+        entries.retain(|entry| !stored.contains(entry));
+        let Some(oldest) = entries.iter().map(|entry| entry.at).min() else { return Ok(()) };
+        let unmarked = |entry: &Entry| Entry { body: entry.text().into(), ..entry.clone() };
+        let kept = Journal::new(tree, agent).since(oldest, usize::MAX)?;
+        let mut kept: HashSet<String> = kept.iter().map(|entry| unmarked(entry).render()).collect();
+        entries = entries.iter().map(unmarked).collect();
+        entries.retain(|entry| kept.insert(self.store.redactor().text(&entry.render()).into_owned()));
+        entries.sort_by_key(|entry| entry.at);
+        super::journal::append(tree, &agent.into(), entries).map(drop)
     }
 }
 

@@ -154,7 +154,7 @@ impl Zone {
             if !dates.contains_key(&agent.file(WorkFile::STAMP)) {
                 tree.put(
                     &agent.file(WorkFile::STAMP),
-                    Stamp { at, trigger: "import".into(), code: None }.render()?,
+                    Stamp { at, trigger: "import".into(), ..Stamp::default() }.render()?,
                 )?;
             }
             // A decisions.md of the user's own stays byte for byte until the agent next writes.

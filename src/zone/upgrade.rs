@@ -9,7 +9,13 @@ type Migration = fn(&mut Snapshot) -> Result<()>;
 
 /// The first turns format 1 into 2, and so on. Its length ties it to the format, so the crate does
 /// not compile with one missing. Each format also keeps a zone in `fixtures/formats/`.
-const MIGRATIONS: [Migration; Settings::FORMAT as usize - 1] = [];
+const MIGRATIONS: [Migration; Settings::FORMAT as usize - 1] = [to_2];
+
+/// Format 2 reads every file of format 1 as it is. Its number keeps earlier releases away from what they
+/// would misread: sessions, the later pages of a day, and the order of entries.
+fn to_2(_tree: &mut Snapshot) -> Result<()> {
+    Ok(())
+}
 
 /// Migrates the tree if its format is older, and refuses it if newer. Returns whether it migrated.
 pub fn to_current(tree: &mut Snapshot) -> Result<bool> {

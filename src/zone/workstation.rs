@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use crate::model::journal::{self, Entry};
-use crate::model::{Agent, Checkpoint, Decision, Stamp, Time, WorkFile, ZonePath};
+use super::journal::Journal;
+use crate::model::journal::Entry;
+use crate::model::{Agent, Checkpoint, Decision, SessionDir, Stamp, Time, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
 
 pub struct Workstation<'a, 's> {
@@ -82,35 +83,23 @@ impl<'a, 's> Workstation<'a, 's> {
         Ok(Decision::distinct_in(&self.text(WorkFile::DECISIONS)?, self.agent.name()))
     }
 
-    /// The journal's entries from `since` on, oldest first.
-    pub fn journal_since(&self, since: Time) -> Result<Vec<Entry>> {
-        self.journal(Some(since), usize::MAX)
-    }
-
     /// The newest `limit` entries from `since` on, oldest first. Older days are not read.
     pub fn journal(&self, since: Option<Time>, limit: usize) -> Result<Vec<Entry>> {
-        let first_day = since.map(|since| journal::path(self.agent, since));
-        let mut entries = Vec::new();
-        'months: for month in self.tree.list(&self.agent.file(WorkFile::JOURNAL))?.iter().rev() {
-            for day in self.tree.list(&month.path)?.iter().rev() {
-                if entries.len() >= limit || first_day.as_ref().is_some_and(|first| day.path < *first) {
-                    break 'months;
-                }
-                let of_day = journal::entries(&self.tree.text(&day.path)?.unwrap_or_default());
-                let wanted =
-                    |entry: &Entry| since.is_none_or(|since| entry.at.timestamp() >= since.timestamp());
-                entries.extend(of_day.into_iter().rev().filter(wanted));
-            }
-        }
-        entries.reverse();
-        entries.sort_by_key(|entry| entry.at);
-        Ok(entries.split_off(entries.len().saturating_sub(limit)))
+        let journal = Journal::new(self.tree, self.agent);
+        since.map_or_else(|| journal.newest(limit), |since| journal.since(since, limit))
     }
 }
 
 /// Moves a workstation, and a lead's whole team with it. Returns the move, for `Action::moved`.
 pub fn relocate(tree: &mut Snapshot, from: &Agent, to: &Agent) -> Result<(ZonePath, ZonePath)> {
     tree.rename(&from.dir(), &to.dir())?;
+    // A zone of format 1 may have an agent named `sessions`, whose folder the plain sessions share.
+    for entry in tree.list(&to.dir())?.iter().filter(|_| from.dir() == SessionDir::root()) {
+        let name = entry.path.file_name();
+        if SessionDir::is_month(name) || name == SessionDir::RECENT {
+            tree.rename(&entry.path, &from.dir().join(name))?;
+        }
+    }
     note_former_home(tree, from, to)?;
     Ok((from.dir(), to.dir()))
 }
@@ -121,7 +110,7 @@ pub fn note_former_home(tree: &mut Snapshot, former: &Agent, agent: &Agent) -> R
     tree.put(&agent.file(WorkFile::FORMER_HOMES), homes).map(drop)
 }
 
-/// Adds entries to a journal's day, or to a `decisions.md`.
+/// Adds entries to a `decisions.md`.
 pub fn append_entries(tree: &mut Snapshot, path: &ZonePath, entries: &[Entry]) -> Result<()> {
     tree.edit(path, |file| {
         let mut file = file.to_vec();

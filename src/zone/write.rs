@@ -13,6 +13,9 @@ use crate::workdir::Workdir;
 /// The file, in the state folder, without which hooks do nothing.
 const ENABLED: &str = "enabled";
 
+/// The file, in the state folder, without which only agents' sessions are recorded.
+const EVERY_SESSION: &str = "every-session";
+
 /// A file that keeps changing under a checkout is left for the next command.
 const CHECKOUT_ROUNDS: usize = 3;
 
@@ -122,6 +125,17 @@ impl Zone {
     /// Whether the user of this clone has run `init`, `install` or `reactivate`.
     pub fn is_enabled(location: &Location) -> bool {
         location.state_dir().join(ENABLED).exists()
+    }
+
+    /// Whether the user of this clone has been told, by `install`, that every session is recorded.
+    pub fn records_every_session(location: &Location) -> bool {
+        location.state_dir().join(EVERY_SESSION).exists()
+    }
+
+    pub fn record_every_session(&self, wanted: bool) -> Result<()> {
+        let mark = self.store.location().state_dir().join(EVERY_SESSION);
+        let done = if wanted { fs::write(&mark, "") } else { crate::os::disk::remove(&mark) };
+        done.with_context(|| format!("cannot write {}", mark.display()))
     }
 
     /// Lets hooks act in this clone.

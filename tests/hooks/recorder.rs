@@ -22,6 +22,7 @@ fn a_turn_is_recorded_without_output_or_thinking() {
         api.end_turn("All done");
         let expected = [
             "From team-lead: Be shop-api",
+            "Said: Let me look.",
             "Ran: cargo test",
             "Edited: src/main.rs",
             "Ran: false (failed)",
@@ -192,7 +193,7 @@ fn a_secret_is_redacted_before_the_cut_could_disguise_it() {
     let sandbox = Sandbox::with_team();
     let solo = Client::bound(&sandbox, "billing");
     let token = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6");
-    solo.ran(&format!("echo {} {token}", "x".repeat(275)));
+    solo.ran(&format!("echo {} {token}", "x".repeat(475)));
     solo.end_turn(&format!("{} {token}", "y".repeat(50)));
     assert!(!sandbox.git("log -p atwz").contains("aB3dE6"));
 }

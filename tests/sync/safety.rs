@@ -104,7 +104,7 @@ fn an_unsafe_tree_is_refused_by_path_before_anything_is_written() {
         (nested(format!("160000 commit {good}\tmodule")), "new/module is a submodule"),
         (format!("040000 tree {inner}\tBilling"), "Billing and billing"),
         (nested(format!("100644 blob {}\tbig", blob(&"x".repeat(10_000_001)))), "new/big is 10000001 bytes"),
-        (format!("100644 blob {}\tatwz.yaml", blob("format: 2\n")), "format 2"),
+        (format!("100644 blob {}\tatwz.yaml", blob("format: 3\n")), "format 3"),
     ];
     let fresh = machine(&laptop, "fresh");
     for (lines, named) in cases {

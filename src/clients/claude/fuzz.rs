@@ -1,23 +1,27 @@
 //! Entry points for fuzzing the readers of the client's data. Each panics if an invariant breaks.
 
 use std::io::Write;
-use std::path::Path;
+use std::mem::discriminant;
 
 use super::Claude;
 use super::transcript::Opening;
-use crate::model::redact::Redactor;
-use crate::session::{Call, Client, Transcripts, hook, shell};
+use crate::model::journal::Line;
+use crate::session::{Call, Client, Deed, Position, Transcripts, hook, shell};
 
 pub fn transcript(bytes: &[u8]) {
     let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
     file.write_all(bytes).expect("room for the transcript");
-    let excerpt =
-        Claude.read(file.path(), 0, Path::new("/"), &Redactor::new(Vec::new())).expect("an excerpt");
-    assert!(excerpt.end <= bytes.len() as u64);
-    let steps = excerpt.steps.render();
-    assert!(steps.chars().count() <= 8_000);
-    assert!(steps.lines().all(|line| line.starts_with("- ")));
-    assert!(Claude.turn_start(file.path()).expect("an offset") <= excerpt.end);
+    let excerpt = Claude.read("one", file.path(), Position::default()).expect("an excerpt");
+    assert!(excerpt.next.offset <= bytes.len() as u64);
+    for step in excerpt.steps {
+        if let Deed::Line(line) | Deed::Call { line: Some(line), .. } = step.deed {
+            let stored = format!("{line:#}");
+            assert_eq!(stored.lines().count(), 1);
+            let read = Line::parse(&stored).expect("a line");
+            assert_eq!((discriminant(&read.verb), read.outcome), (discriminant(&line.verb), line.outcome));
+        }
+    }
+    assert!(Claude.turn_start(file.path()).expect("an offset") <= bytes.len() as u64);
     Opening::read(file.path());
 }
 

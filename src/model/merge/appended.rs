@@ -19,7 +19,7 @@ pub fn entries(sides: Sides<&str>, clash: &mut Clash) -> String {
     let mut merged = lines::merge(titles, Additions::KeepBoth, clash);
 
     let mut entries = union(parts.as_ref().map(|(_, entries)| entries.as_slice()));
-    entries.sort_by_cached_key(|entry| entry_time(entry));
+    entries.sort_by_cached_key(|entry| journal::entries(entry).first().map(journal::Entry::order));
     for entry in entries {
         while !merged.is_empty() && !merged.ends_with("\n\n") {
             merged.push('\n');

@@ -46,6 +46,6 @@ fn stamp(file: &str) -> Option<Stamp> {
     Some(Stamp {
         at: Checkpoint::last_updated(file)?,
         trigger: trigger.unwrap_or("manual").to_owned(),
-        code: None,
+        ..Stamp::default()
     })
 }

@@ -17,7 +17,8 @@ pub use roster::rename_members;
 
 use self::lines::Additions;
 use self::sides::{Clash, Sides};
-use super::{Place, Stamp, WorkFile, ZonePath, text};
+use super::journal::{Card, Forgotten, Recent};
+use super::{Place, SessionFile, Stamp, WorkFile, ZonePath, text};
 
 /// The result of a merge.
 pub struct Merged {
@@ -63,6 +64,11 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
             WorkFile::Notes => Some(lines::merge(sides, Additions::KeepBoth, clash)),
             WorkFile::Readme | WorkFile::Other => None,
         },
+        Place::Session(_, SessionFile::Journal) => Some(appended::entries(sides, clash)),
+        Place::Session(_, SessionFile::Card) => Some(later_card(sides).to_owned()),
+        Place::Session(_, SessionFile::Other) => Some(lines::merge(sides, Additions::KeepBoth, clash)),
+        Place::RecentSessions => Some(Recent::parse(&[sides.winner, sides.other].concat()).render()),
+        Place::Forgotten => Some(Forgotten::parse(&[sides.winner, sides.other].concat()).render()),
         Place::Recipe(_) | Place::Conflict | Place::Ignored | Place::Other => None,
     };
     merged.unwrap_or_else(|| lines::merge(sides, additions, clash))
@@ -84,6 +90,11 @@ fn ledger(sides: Sides<&str>, clash: &mut Clash) -> String {
 fn later_stamp(sides: Sides<&str>) -> &str {
     let times = sides.map(|file| Stamp::parse(file).map(|stamp| stamp.at));
     if times.other > times.winner { sides.other } else { sides.winner }
+}
+
+fn later_card(sides: Sides<&str>) -> &str {
+    let orders = sides.map(|file| Card::parse(file).map(|card| card.order));
+    if orders.other > orders.winner { sides.other } else { sides.winner }
 }
 
 /// Clean text whose last line is ended like the others, unless the bytes are not text.

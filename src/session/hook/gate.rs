@@ -16,6 +16,7 @@ use crate::session::enrolment;
 use crate::session::gate::{Facts, Nudge, Work};
 use crate::session::shell::Purpose;
 use crate::session::state::Session;
+use crate::session::transcript::Position;
 
 /// Without a stamp to tell one checkpoint from the next, the time of the last work is kept this fresh.
 const GRAIN: TimeDelta = TimeDelta::seconds(30);
@@ -67,10 +68,8 @@ impl Hook<'_> {
         if !self.serves(Purpose::Checkpoint) || (stamp.is_some() && stamp == nudge.stamp) {
             return Ok(Answer::Nothing);
         }
-        let redactor = self.zone()?.store().redactor();
-        let since =
-            self.client.read(transcript, nudge.transcript_length, self.location.project_root(), redactor);
-        if since.is_ok_and(|since| since.spoke) {
+        let nudged = Position { offset: nudge.transcript_length, check: None };
+        if self.client.read(&session.key, transcript, nudged).is_ok_and(|since| since.has_speech()) {
             let again = "atwz: saved. Now end your turn by repeating, word for word, the answer that you gave before the reminder.";
             return Ok(Answer::Context(again.into()));
         }

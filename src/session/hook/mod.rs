@@ -189,7 +189,7 @@ impl<'a> Hook<'a> {
     }
 
     fn record(&self, session: Session, occasion: Occasion<'_>) -> Result<Session> {
-        if session.active_agent().is_none() {
+        if !recorder::follows(self.location, &session) {
             return Ok(session);
         }
         recovery::catch_up(self.zone()?, self.client, &session, occasion)

@@ -7,13 +7,16 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::model::journal::{Entry, UNDELIVERED};
+use super::draft::clean;
+use crate::model::journal::{Entry, Line, Outcome, UNDELIVERED, Verb};
 use crate::model::{Action, Agent, Kind, text};
 use crate::session::client::Client;
-use crate::session::cursor::Cursor;
 use crate::session::state::{Session, Sessions};
-use crate::session::step::{GIST, Outcome, Step, Steps, Verb};
-use crate::zone::{Directory, Scope, Workstation, Zone};
+use crate::zone::journal::{self, Journal};
+use crate::zone::{Directory, Scope, Zone};
+
+/// How many characters of two messages must agree for them to be one.
+const OPENING: usize = 50;
 
 /// For each agent of `session`'s run that is among `ending`, or is not running at all.
 pub fn note(zone: &Zone, client: &dyn Client, session: &Session, ending: &[Session]) -> Result<()> {
@@ -32,39 +35,34 @@ pub fn note(zone: &Zone, client: &dyn Client, session: &Session, ending: &[Sessi
     zone.transact(&Scope::Paths(Vec::new()), |tx| {
         let mut journals = Vec::new();
         for agent in Directory::read(tx)?.agents().iter().filter(|agent| agent.team() == Some(&team)) {
-            let entries = Workstation::new(tx, agent).journal_since(began)?;
+            let entries = Journal::new(tx, agent).since(began, usize::MAX)?;
             journals.push((agent.clone(), entries));
         }
         for (agent, entries) in journals.iter().filter(|(agent, _)| !listens(agent)) {
             let mut mail = Mail::default();
             for (sender, entries) in &journals {
-                let of_this_run = |entry: &&Entry| run.iter().any(|it| Cursor::of(entry, &it.key).is_some());
-                for step in entries.iter().filter(of_this_run).flat_map(messages) {
-                    if matches!(&step.verb, Verb::To(name) if name.eq_ignore_ascii_case(&client.name_of(agent))) {
-                        mail.sent(&client.name_of(sender), step);
+                let of_this_run = |entry: &&Entry| run.iter().any(|it| entry.mark().is_of(&it.key));
+                for line in entries.iter().filter(of_this_run).flat_map(Entry::lines) {
+                    if matches!(&line.verb, Verb::To(name) if name.eq_ignore_ascii_case(&client.name_of(agent))) {
+                        mail.sent(&client.name_of(sender), line);
                     }
                 }
             }
             let lead = run.iter().find(|session| session.teammate.is_none());
             for (from, text) in lead.into_iter().flat_map(|lead| client.unread(lead, agent)) {
-                mail.queued(Step::new(Verb::Undelivered(from), &text, zone.store().redactor()));
+                mail.queued(clean(Line::new(Verb::Undelivered(from), text), zone.store().redactor()));
             }
-            entries.iter().flat_map(messages).for_each(|step| mail.heard(&step));
+            entries.iter().flat_map(Entry::lines).for_each(|line| mail.heard(&line));
 
             let lost = mail.lost();
             if !lost.is_empty() {
                 let action = Action::new(agent, Kind::Journal, text::count(lost.len(), "undelivered message"));
-                let mut steps = Steps::default();
-                lost.into_iter().for_each(|step| steps.push(step));
-                super::append(zone, tx, agent, UNDELIVERED, steps.render(), action)?;
+                journal::append(tx, &agent.into(), vec![Entry::of_lines(zone.now(), UNDELIVERED, &lost)])?;
+                zone.commit(tx, action)?;
             }
         }
         Ok(())
     })
-}
-
-fn messages(entry: &Entry) -> impl Iterator<Item = Step> {
-    entry.body.lines().filter_map(Step::parse_message)
 }
 
 /// One recipient's messages, counted by sender and opening words.
@@ -75,20 +73,20 @@ struct Mail {
 }
 
 struct Tally {
-    message: Step,
+    message: Line,
     accepted: usize,
     heard: usize,
 }
 
 impl Mail {
-    fn key(step: &Step) -> Option<(String, String)> {
-        let (Verb::From(sender) | Verb::Undelivered(sender)) = &step.verb else {
+    fn key(line: &Line) -> Option<(String, String)> {
+        let (Verb::From(sender) | Verb::Undelivered(sender)) = &line.verb else {
             return None;
         };
-        Some((sender.to_lowercase(), text::cut(&step.text, GIST / 2)))
+        Some((sender.to_lowercase(), text::cut(&line.text, OPENING)))
     }
 
-    fn tally(&mut self, message: Step) -> Option<&mut Tally> {
+    fn tally(&mut self, message: Line) -> Option<&mut Tally> {
         let index = *self.index.entry(Self::key(&message)?).or_insert(self.tallies.len());
         if index == self.tallies.len() {
             self.tallies.push(Tally { message, accepted: 0, heard: 0 });
@@ -96,26 +94,26 @@ impl Mail {
         self.tallies.get_mut(index)
     }
 
-    fn sent(&mut self, sender: &str, step: Step) {
-        let accepted = step.outcome != Outcome::Failed;
-        let message = Step { verb: Verb::Undelivered(sender.into()), outcome: Outcome::Done, ..step };
+    fn sent(&mut self, sender: &str, line: Line) {
+        let accepted = line.outcome != Outcome::Failed;
+        let message = Line { verb: Verb::Undelivered(sender.into()), outcome: Outcome::Done, ..line };
         if let Some(tally) = self.tally(message) {
             tally.accepted += usize::from(accepted);
         }
     }
 
-    fn queued(&mut self, message: Step) {
+    fn queued(&mut self, message: Line) {
         self.tally(message);
     }
 
-    fn heard(&mut self, step: &Step) {
-        if let Some(&index) = Self::key(step).and_then(|key| self.index.get(&key)) {
+    fn heard(&mut self, line: &Line) {
+        if let Some(&index) = Self::key(line).and_then(|key| self.index.get(&key)) {
             self.tallies[index].heard += 1;
         }
     }
 
     /// A message that failed and was sent again has to be heard only once.
-    fn lost(self) -> Vec<Step> {
+    fn lost(self) -> Vec<Line> {
         let missing =
             |it: Tally| std::iter::repeat_n(it.message, it.accepted.max(1).saturating_sub(it.heard));
         self.tallies.into_iter().flat_map(missing).collect()

@@ -197,7 +197,7 @@ impl Session {
         if self.active_agent().as_ref() == Some(agent) {
             return;
         }
-        if self.active_agent().is_none() {
+        if self.active_agent().is_none() && !self.progress.is_plain() {
             self.progress = Progress::default();
         }
         self.home = Some(agent.dir());

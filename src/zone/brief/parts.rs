@@ -12,6 +12,7 @@ use crate::model::lists::promises;
 use crate::model::team::ledger::Rule;
 use crate::model::{Agent, Decision, Place, Time, WorkFile, ZonePath, journal, text, time};
 use crate::zone::conflicts::Unsettled;
+use crate::zone::journal::Journal;
 use crate::zone::mail::Letter;
 use crate::zone::workstation::Recovered;
 use crate::zone::{Workstation, decide, lists};
@@ -32,8 +33,8 @@ impl Parts<'_, '_> {
         let Self { shared: &Briefer { tree, .. }, agent, name, .. } = *self;
         let workstation = Workstation::new(tree, agent);
         let since = self.last.stamp.as_ref().map(|stamp| stamp.at);
-        let (undelivered, steps): (Vec<Entry>, Vec<Entry>) = workstation
-            .journal(since, RECENT_ENTRIES)?
+        let (undelivered, steps): (Vec<Entry>, Vec<Entry>) = Journal::new(tree, agent)
+            .after_checkpoint(self.last.stamp.as_ref(), RECENT_ENTRIES)?
             .into_iter()
             .partition(|entry| entry.subject == journal::UNDELIVERED);
         let journal = format!("atwz log {} -p -n 20", agent.file(WorkFile::JOURNAL));

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Letter;
 use crate::model::checkpoint::Topic;
 use crate::model::document::handoff::NOT_RECORDED;
-use crate::model::{Agent, Checkpoint, Decision, Time, ZONE_DIR, journal, markdown, text, time};
+use crate::model::{Agent, Checkpoint, Decision, Time, ZONE_DIR, markdown, text, time};
 use crate::store::Snapshot;
 use crate::zone::{Workstation, Zone, decide};
 
@@ -39,9 +39,9 @@ impl Knowledge {
         let workstation = Workstation::new(tree, agent);
         let mut edited: Vec<String> = Vec::new();
         for entry in workstation.journal(since, MOST_JOURNAL_ENTRIES)? {
-            for file in entry.body.lines().filter_map(journal::edited_file) {
-                edited.retain(|earlier| earlier != file);
-                edited.push(file.to_owned());
+            for file in entry.lines().filter(|line| line.edited().is_some()).map(|line| line.text) {
+                edited.retain(|earlier| *earlier != file);
+                edited.push(file);
                 edited.drain(..edited.len().saturating_sub(MOST_LISTED));
             }
         }

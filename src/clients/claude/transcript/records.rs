@@ -1,18 +1,14 @@
-//! The lines of a transcript file, read in constant memory, and the few fields of each that matter.
+//! The few fields of a transcript's records that matter.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
-use crate::clients::claude::lenient;
-use crate::clients::claude::tool::{Input, Response};
+use crate::clients::claude::lenient::{self, Field};
+use crate::session::jsonl;
 
-/// A longer line, such as an image, is parsed from the file instead of from memory.
-const LONGEST_HELD_LINE: u64 = 1 << 20;
 const MOST_BLOCKS: usize = 1_000;
 
 #[derive(Default, Deserialize)]
@@ -20,14 +16,27 @@ const MOST_BLOCKS: usize = 1_000;
 pub struct Record {
     #[serde(rename = "type")]
     pub kind: Kind,
-    pub message: Message,
-    pub attachment: Attachment,
-    #[serde(deserialize_with = "lenient::object")]
-    pub tool_use_result: Response,
+    pub uuid: Option<String>,
     pub timestamp: Option<String>,
     pub cwd: Option<String>,
+    pub git_branch: Option<String>,
+    pub message: Message,
+    pub attachment: Attachment,
+    pub tool_use_result: Unread,
+    pub tool_denial_kind: Field,
+    pub user_feedback: Field,
+    /// The plan that the user approved, in a session that starts by carrying it out.
+    pub plan_content: Field,
+    /// Of the queue of what is typed while the agent is busy.
+    pub operation: Field,
+    pub reason: Field,
+    pub content: Field,
     pub agent_name: Option<String>,
     pub team_name: Option<String>,
+    #[serde(deserialize_with = "lenient::object")]
+    pub origin: Origin,
+    /// Only the clients that give a prompt an id also give every typed one an origin.
+    pub prompt_id: Option<IgnoredAny>,
     pub is_meta: bool,
     pub is_compact_summary: bool,
     pub is_api_error_message: bool,
@@ -39,6 +48,8 @@ pub enum Kind {
     User,
     Assistant,
     Attachment,
+    #[serde(rename = "queue-operation")]
+    QueueOperation,
     Text,
     ToolUse,
     ToolResult,
@@ -51,9 +62,35 @@ pub enum Kind {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
+pub struct Origin {
+    pub kind: Field,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Message {
+    pub id: Field,
+    pub model: Field,
     #[serde(deserialize_with = "blocks")]
     pub content: Vec<Block>,
+    #[serde(deserialize_with = "lenient::object")]
+    pub usage: Usage,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+}
+
+impl Usage {
+    /// Without what was read from the cache, which every request reads again.
+    pub fn tokens(&self) -> u64 {
+        let parts = [self.input_tokens, self.cache_creation_input_tokens, self.output_tokens];
+        parts.into_iter().flatten().fold(0, u64::saturating_add)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -63,9 +100,11 @@ pub struct Attachment {
     pub kind: Kind,
     #[serde(deserialize_with = "blocks")]
     pub prompt: Vec<Block>,
+    #[serde(deserialize_with = "lenient::object")]
+    pub origin: Origin,
 }
 
-/// Has no field for tool output or thinking, so neither can reach a journal.
+/// Has no field for thinking, so that cannot reach a journal.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Block {
@@ -75,9 +114,29 @@ pub struct Block {
     #[serde(alias = "tool_use_id")]
     pub id: String,
     pub name: String,
-    #[serde(deserialize_with = "lenient::object")]
-    pub input: Input,
+    pub input: Unread,
+    content: Unread,
     pub is_error: Option<bool>,
+}
+
+impl Block {
+    /// What a tool returned.
+    pub fn output(&self) -> String {
+        #[derive(Default, Deserialize)]
+        struct Output(#[serde(deserialize_with = "blocks")] Vec<Block>);
+        self.content.read::<Output>().0.into_iter().map(|block| block.text).collect()
+    }
+}
+
+/// JSON that most records' readers have no use for.
+#[derive(Default, Deserialize)]
+pub struct Unread(Option<Box<RawValue>>);
+
+impl Unread {
+    /// The default, if it is absent or of another shape.
+    pub fn read<T: DeserializeOwned + Default>(&self) -> T {
+        self.0.as_ref().and_then(|json| jsonl::parse(json.get().as_bytes()).ok()).unwrap_or_default()
+    }
 }
 
 /// Content is either a list of blocks or one bare text.
@@ -104,57 +163,4 @@ fn blocks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Block>, D::E
         }
     }
     deserializer.deserialize_any(Content)
-}
-
-pub struct Records {
-    file: BufReader<File>,
-    offset: u64,
-    line: Vec<u8>,
-}
-
-impl Records {
-    pub fn open(path: &Path, offset: u64) -> io::Result<Self> {
-        let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start(offset))?;
-        Ok(Self { file: BufReader::with_capacity(1 << 16, file), offset, line: Vec::new() })
-    }
-
-    /// Where the next record starts.
-    pub fn offset(&self) -> u64 {
-        self.offset
-    }
-
-    /// The next readable record. A torn last line stays unread: the client may yet finish it.
-    pub fn next(&mut self) -> io::Result<Option<Record>> {
-        loop {
-            self.line.clear();
-            let mut head = (&mut self.file).take(LONGEST_HELD_LINE);
-            let mut length = head.read_until(b'\n', &mut self.line)? as u64;
-            let mut whole = self.line.ends_with(b"\n");
-            let record = if whole || length < LONGEST_HELD_LINE {
-                serde_json::from_slice(&self.line).ok()
-            } else {
-                length += self.file.skip_until(b'\n')? as u64;
-                let mut last = [0];
-                self.file.seek_relative(-1)?;
-                self.file.read_exact(&mut last)?;
-                whole = last == *b"\n";
-                if length > lenient::LONGEST { None } else { self.reread(length)? }
-            };
-            if record.is_none() && !whole {
-                return Ok(None);
-            }
-            self.offset += length;
-            if record.is_some() {
-                return Ok(record);
-            }
-        }
-    }
-
-    fn reread(&mut self, length: u64) -> io::Result<Option<Record>> {
-        self.file.seek(SeekFrom::Start(self.offset))?;
-        let record = serde_json::from_reader(BufReader::new((&mut self.file).take(length))).ok();
-        self.file.seek(SeekFrom::Start(self.offset + length))?;
-        Ok(record)
-    }
 }

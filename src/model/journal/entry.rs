@@ -2,18 +2,13 @@
 
 use serde::Serialize;
 
-use super::time::{self, Time};
-use super::{Agent, WorkFile, ZonePath, text};
+use super::line::Line;
+use super::mark::Mark;
+use crate::model::text;
+use crate::model::time::{self, Time};
 
 /// The subject of an entry that holds messages which an agent was sent and never heard.
 pub const UNDELIVERED: &str = "undelivered messages";
-
-/// Starts a line that atwz keeps for itself, such as where the recorder stopped.
-pub const OWN_LINE: &str = "<!-- atwz";
-
-/// How the recorder ends the line of a step that failed, and of one whose result it never saw.
-pub const FAILED: &str = " (failed)";
-pub const UNKNOWN: &str = " (outcome unknown)";
 
 /// `### <time> — <subject>`, and the lines up to the next such heading.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -24,6 +19,42 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn of_lines<'a>(at: Time, subject: &str, lines: impl IntoIterator<Item = &'a Line>) -> Self {
+        let lines: Vec<String> = lines.into_iter().map(|line| format!("{line:#}")).collect();
+        Self { at, subject: subject.into(), body: lines.join("\n") }
+    }
+
+    /// The steps that were recorded. An entry that an agent wrote has none, whatever its lines look like.
+    pub fn lines(&self) -> impl Iterator<Item = Line> {
+        let is_recorded = self.subject == UNDELIVERED || self.parts().1.is_none_or(|mark| !mark.session.is_empty());
+        self.body.lines().filter(move |_| is_recorded).filter_map(Line::parse)
+    }
+
+    /// An entry of format 1 has its time for an order.
+    pub fn mark(&self) -> Mark {
+        let mark = self.parts().1.unwrap_or_default();
+        Mark { order: if mark.order > 0 { mark.order } else { self.at.timestamp() }, ..mark }
+    }
+
+    /// Its place in the journal, which the clock alone does not decide.
+    pub fn order(&self) -> i64 {
+        self.mark().order
+    }
+
+    /// The body without its mark.
+    pub fn text(&self) -> &str {
+        self.parts().0
+    }
+
+    pub fn marked(&self, mark: &Mark) -> Self {
+        Self { at: self.at, subject: self.subject.clone(), body: format!("{}\n{}", self.text(), mark.render()) }
+    }
+
+    fn parts(&self) -> (&str, Option<Mark>) {
+        let (text, last) = self.body.rsplit_once('\n').unwrap_or(("", &self.body));
+        Mark::parse(last).map_or((&self.body, None), |mark| (text, Some(mark)))
+    }
+
     /// The entry and a blank line. A body line that would start another entry is escaped.
     pub fn render(&self) -> String {
         let mut entry = format!("### {} — {}\n", time::stamp(self.at), text::one_line(&self.subject));
@@ -48,17 +79,6 @@ impl Entry {
         }
         file.extend(self.render().bytes());
     }
-}
-
-/// The file that holds an agent's entries of that day, in UTC.
-pub fn path(agent: &Agent, at: Time) -> ZonePath {
-    agent.file(WorkFile::JOURNAL).join(&at.to_utc().format("%Y-%m/%d.md").to_string())
-}
-
-/// The file that a line of the recorder says was edited, unless the edit failed.
-pub fn edited_file(line: &str) -> Option<&str> {
-    let file = line.strip_prefix("- Edited: ").filter(|file| !file.ends_with(FAILED))?;
-    Some(file.trim_end_matches(UNKNOWN))
 }
 
 /// The time and subject, if the line starts an entry.

@@ -1,0 +1,185 @@
+//! What a tool's call and its result say happened. None of a tool's output is kept.
+
+use serde_json::Value;
+
+use super::incoming;
+use super::records::{Block, Record};
+use crate::clients::claude::tool::{self, Input};
+use crate::model::journal::{Line, Outcome, TaskState, Verb};
+use crate::model::text;
+use crate::session::{Call, Deed};
+
+/// How the result of a call that never ran begins, in clients that do not mark it.
+const REFUSALS: [&str; 9] = [
+    "The user doesn't want to",
+    "Permission to use ",
+    "Permission for this ",
+    "Claude requested permissions",
+    "This command requires approval",
+    "PreToolUse:",
+    "Hook PreToolUse:",
+    "<tool_use_error>Sibling tool call errored",
+    "<tool_use_error>Cancelled",
+];
+
+/// A call that has no result yet.
+#[derive(Default)]
+pub struct Pending {
+    /// The index of its step.
+    pub step: usize,
+    tool: String,
+    /// The arguments of a tool whose line is written only once it has succeeded.
+    input: Value,
+    commits: bool,
+    pub starts_subagent: bool,
+}
+
+pub fn begin(block: &Block, step: usize) -> (Deed, Pending) {
+    let input: Input = block.input.read();
+    let call = match tool::call(&block.name, &input) {
+        Call::Message { to, text } => Call::Message { to: incoming::addressee(to), text },
+        call => call,
+    };
+    let mut deed = Deed::call(&block.id, call);
+    if let (Call::Edit(path), Deed::Call { line, .. }) = (call, &mut deed) {
+        *line = Some(edit(path, &block.input.read()));
+    }
+    let is_kept = matches!(block.name.as_str(), "ExitPlanMode" | "TaskCreate" | "TaskUpdate" | "TodoWrite");
+    let pending = Pending {
+        step,
+        tool: block.name.clone(),
+        input: if is_kept { block.input.read() } else { Value::Null },
+        commits: matches!(call, Call::Shell(line) if line.contains("git") && line.contains("commit")),
+        starts_subagent: matches!(call, Call::Spawn(spawn) if spawn.name.is_none()),
+    };
+    (deed, pending)
+}
+
+fn edit(path: &str, input: &Value) -> Line {
+    let changes = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
+    let mut line = Line::new(Verb::Edited, path);
+    for change in changes {
+        let after = ["new_string", "content", "new_source"].iter().find_map(|key| change[key].as_str());
+        line.absorb(Line::edit(path, text(&change["old_string"]), after.unwrap_or_default()));
+    }
+    line
+}
+
+/// What the client adds to a result for its own use. Those of the tools that only read are not worth parsing.
+pub fn details(record: &Record, call: &Pending) -> Value {
+    match call.tool.as_str() {
+        "Read" | "Grep" | "Glob" | "WebFetch" | "WebSearch" => Value::Null,
+        _ => record.tool_use_result.read(),
+    }
+}
+
+/// Makes the line of an edit more exact, now that the whole file is known.
+pub fn refine(line: &mut Line, details: &Value) {
+    match (details["originalFile"].as_str(), details["content"].as_str()) {
+        (Some(before), Some(after)) => *line = Line::edit(&line.text, before, after),
+        (Some(file), None) => line.locate(file, text(&details["oldString"])),
+        _ => {}
+    }
+}
+
+pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> Vec<Deed> {
+    let id = block.id.clone();
+    if block.is_error == Some(true) {
+        return refusal(block, record, call).unwrap_or_else(|| vec![Deed::Result { call: id, outcome: Outcome::Failed }]);
+    }
+    if details["success"] == false {
+        return vec![Deed::Result { call: id, outcome: Outcome::Failed }];
+    }
+    if let Some(task) = details["backgroundTaskId"].as_str() {
+        return vec![Deed::Detached { call: id, task: task.into() }];
+    }
+    let outcome = if details["interrupted"] == true { Outcome::Failed } else { Outcome::Done };
+    let mut lines = answers(details);
+    lines.extend(call.commits.then(|| Line::commit(&block.output())).flatten());
+    lines.extend(planned(call, details));
+    let deeds = [Deed::Result { call: id, outcome }].into_iter().chain(lines.into_iter().map(Deed::Line));
+    deeds.chain(task_result(call, details)).collect()
+}
+
+fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Deed>> {
+    let output = block.output();
+    let is_denied = record.tool_denial_kind.as_str().is_some_and(|kind| !kind.contains("interrupt"));
+    if !is_denied && !REFUSALS.iter().any(|refusal| output.starts_with(refusal)) {
+        return None;
+    }
+    let is_by_user = output.starts_with(REFUSALS[0]) || output.starts_with(REFUSALS[2]);
+    let quoted = output.split_once("the user said:\n").filter(|_| is_by_user).map(|(_, words)| words);
+    let words = record.user_feedback.as_str().or(quoted).map(|words| {
+        incoming::peel(words.split("\n\nNote: The user's next message").next().unwrap_or(words)).1
+    });
+    let words = words.filter(|words| !words.starts_with("The user wants to clarify these questions"));
+    let mut deeds = vec![Deed::Refused { call: block.id.clone() }];
+    // With no words, it may be that the plan was approved for a new session to carry out.
+    deeds.extend((call.tool == "ExitPlanMode" && words.is_some()).then(|| Deed::line(Verb::Refused, "the plan")));
+    deeds.extend(words.map(|words| Deed::line(Verb::Objection, words)));
+    Some(deeds)
+}
+
+/// Each question that the user answered, and the answer with any note.
+fn answers(details: &Value) -> Vec<Line> {
+    let answers = details["answers"].as_object().filter(|_| details["questions"].is_array());
+    let pair = |(question, answer): (&String, &Value)| {
+        let chosen = answer.as_array().map_or(std::slice::from_ref(answer), Vec::as_slice).iter();
+        let words: Vec<&str> = chosen.chain([&details["annotations"][question]["notes"]]).filter_map(Value::as_str).collect();
+        [Line::new(Verb::Asked, question), Line::new(Verb::Reply, words.join("\n"))]
+    };
+    answers.into_iter().flatten().flat_map(pair).collect()
+}
+
+/// The plan that was approved, or a change to the client's tasks.
+fn planned(call: &Pending, details: &Value) -> Option<Line> {
+    let input = &call.input;
+    let id = |id: &Value| id.as_str().map(str::to_owned).or(id.as_u64().map(|id| id.to_string()));
+    match call.tool.as_str() {
+        "TodoWrite" => {
+            let todos = input["todos"].as_array()?.iter();
+            Some(Line::task_list(todos.map(|it| (state(&it["status"]).unwrap_or(TaskState::Open), text(&it["content"])))))
+        }
+        "TaskCreate" => {
+            let subject = text(&input["subject"]);
+            let id = id(&details["task"]["id"]).unwrap_or_else(|| text::short_id(&[subject]));
+            Some(Line::new(Verb::Task(id, TaskState::Open), subject))
+        }
+        "TaskUpdate" => {
+            let state = state(&input["status"]).or(input["subject"].is_string().then_some(TaskState::Open))?;
+            Some(Line::new(Verb::Task(id(&input["taskId"])?, state), text(&input["subject"])))
+        }
+        // The call may be in an earlier excerpt: the user takes their time over a plan.
+        "ExitPlanMode" | "" => {
+            let plan = details["plan"].as_str().or(input["plan"].as_str());
+            plan.filter(|_| details["awaitingLeaderApproval"] != true).map(|plan| Line::new(Verb::Plan, plan))
+        }
+        _ => None,
+    }
+}
+
+fn state(status: &Value) -> Option<TaskState> {
+    Some(match status.as_str()? {
+        "pending" => TaskState::Open,
+        "in_progress" => TaskState::Started,
+        "completed" => TaskState::Done,
+        _ => TaskState::Dropped,
+    })
+}
+
+/// The end of a background task that the agent asked about, or stopped.
+fn task_result(call: &Pending, details: &Value) -> Option<Deed> {
+    let task = if details["task"].is_object() { &details["task"] } else { details };
+    let id = ["task_id", "shellId", "shell_id"].iter().find_map(|key| task[key].as_str())?;
+    let outcome = match task["status"].as_str() {
+        Some("completed") if task["exitCode"].as_i64().unwrap_or(0) == 0 => Outcome::Done,
+        Some("completed" | "failed" | "killed") => Outcome::Failed,
+        _ if matches!(call.tool.as_str(), "TaskStop" | "KillShell") => Outcome::Failed,
+        _ => return None,
+    };
+    Some(Deed::Result { call: id.into(), outcome })
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -1,0 +1,19 @@
+//! Journals: dated entries of one-line steps, and the files that say whose they are.
+
+mod card;
+mod edit;
+mod entry;
+mod forgotten;
+mod line;
+mod mark;
+mod owner;
+mod recent;
+
+pub use self::card::Card;
+pub use self::edit::fingerprint;
+pub use self::entry::{Entry, UNDELIVERED, entries, heading};
+pub use self::forgotten::Forgotten;
+pub use self::line::{Line, Outcome, TaskState, Verb};
+pub use self::mark::{Cursor, Mark, OWN_LINE};
+pub use self::owner::Owner;
+pub use self::recent::Recent;

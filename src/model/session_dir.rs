@@ -1,0 +1,67 @@
+//! Where a plain session's files are.
+
+use super::{Time, ZonePath, text};
+
+/// `sessions/YYYY-MM/ID` or, in a crowded month, `sessions/YYYY-MM/more/XX/ID`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SessionDir(ZonePath);
+
+/// The role of a file in a session's folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SessionFile {
+    Card,
+    Journal,
+    Other,
+}
+
+impl SessionDir {
+    pub const ROOT: &str = "sessions";
+    pub const RECENT: &str = "recent.txt";
+    pub const CARD: &str = "session.yaml";
+    pub const MORE: &str = "more";
+
+    pub fn root() -> ZonePath {
+        ZonePath::root().join(Self::ROOT)
+    }
+
+    pub fn month(at: Time) -> ZonePath {
+        Self::root().join(&at.to_utc().format("%Y-%m").to_string())
+    }
+
+    /// The two places that a session may have in a month's folder. The second is spread by a digest,
+    /// since some clients' ids begin with the time.
+    pub fn places(month: &ZonePath, id: &str) -> Option<[Self; 2]> {
+        let spread = month.join(Self::MORE).join(&text::short_id(&[id])[..2]);
+        Some([Self::of(&month.child(id).ok()?)?, Self::of(&spread.child(id).ok()?)?])
+    }
+
+    /// The session whose folder is exactly this.
+    pub fn of(dir: &ZonePath) -> Option<Self> {
+        Self::around(dir).filter(|session| session.0 == *dir)
+    }
+
+    /// The session whose folder is this path, or holds it.
+    pub fn around(path: &ZonePath) -> Option<Self> {
+        let mut segments = path.segments();
+        (segments.next()? == Self::ROOT && Self::is_month(segments.next()?)).then_some(())?;
+        let depth = if segments.next()? == Self::MORE { 5 } else { 3 };
+        path.ancestors().find(|dir| dir.segments().count() == depth).map(Self)
+    }
+
+    pub fn id(&self) -> &str {
+        self.0.file_name()
+    }
+
+    pub fn path(&self) -> &ZonePath {
+        &self.0
+    }
+
+    pub fn card(&self) -> ZonePath {
+        self.0.join(Self::CARD)
+    }
+
+    pub fn is_month(name: &str) -> bool {
+        let fits = |(at, byte): (usize, u8)| if at == 4 { byte == b'-' } else { byte.is_ascii_digit() };
+        name.len() == 7 && name.bytes().enumerate().all(fits)
+    }
+}
