@@ -1,19 +1,28 @@
 //! Finds credentials in text and replaces each with the word `REDACTED`.
 //!
 //! This runs on every write of a short-lived process, where compiling even one regular expression
-//! would cost more than the scan. So each rule is a table or a small linear scanner with no set-up.
+//! would cost more than the scan. So each rule is a table or a small linear scanner with no set-up,
+//! and only a user who adds patterns pays for compiling them.
 
+mod arguments;
 mod assignments;
+mod mentions;
+mod names;
+mod own;
 mod private_keys;
+mod random;
 mod shape;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod tools;
 mod urls;
 mod value;
 
 use std::borrow::Cow;
 use std::ops::Range;
+
+pub use self::own::OwnRules;
 
 /// Letters only, so that it is valid wherever the secret was: in JSON, YAML, a URL or a shell line.
 const MARKER: &[u8] = b"REDACTED";
@@ -21,10 +30,10 @@ const MARKER: &[u8] = b"REDACTED";
 /// Removing one secret can expose another, so passes repeat. The bound keeps the time linear.
 const MAX_PASSES: usize = 8;
 
-/// Redacts everything that looks like a credential, except the values on its allow-list.
+/// Redacts everything that looks like a credential, and obeys the user's own rules.
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
-    allow: Vec<String>,
+    own: OwnRules,
 }
 
 /// Content that held secrets, without them.
@@ -41,15 +50,8 @@ struct Secret {
 }
 
 impl Redactor {
-    /// `allow` holds the lines of the allow-list: a value each. Blank lines and `# comments` are skipped.
-    pub fn new(allow: Vec<String>) -> Self {
-        let allow = allow
-            .iter()
-            .map(|line| line.trim_start_matches('\u{feff}').trim())
-            .filter(|line| !line.is_empty() && !line.starts_with("# "))
-            .map(str::to_owned)
-            .collect();
-        Self { allow }
+    pub fn new(own: OwnRules) -> Self {
+        Self { own }
     }
 
     /// `None` when the content holds no secret.
@@ -100,7 +102,11 @@ impl Redactor {
         private_keys::find(text, &mut secrets);
         tokens::find(text, &mut secrets);
         urls::find(text, &mut secrets);
+        arguments::find(text, &mut secrets);
         assignments::find(text, &mut secrets);
+        mentions::find(text, &mut secrets);
+        random::find(text, &mut secrets);
+        self.own.find(text, |span| secrets.push(Secret { span, rule: "your-pattern" }));
         secrets.retain(|secret| !self.allows(&text[secret.span.clone()]));
         if secrets.is_empty() {
             return None;
@@ -125,7 +131,7 @@ impl Redactor {
     }
 
     fn allows(&self, value: &[u8]) -> bool {
-        value == MARKER || self.allow.iter().any(|allowed| allowed.as_bytes() == value)
+        value == MARKER || self.own.allows(value)
     }
 }
 

@@ -33,8 +33,9 @@ pub fn has_digit(value: &[u8]) -> bool {
     value.iter().any(u8::is_ascii_digit)
 }
 
+/// Of any alphabet.
 pub fn has_letter(value: &[u8]) -> bool {
-    value.iter().any(u8::is_ascii_alphabetic)
+    value.utf8_chunks().any(|chunk| chunk.valid().contains(char::is_alphabetic))
 }
 
 pub fn is_uuid(value: &[u8]) -> bool {
