@@ -105,6 +105,11 @@ impl Place {
         }
     }
 
+    /// Whether this is a file that atwz keeps and never interprets.
+    pub fn is_free(path: &ZonePath) -> bool {
+        matches!(Self::of(path), Self::Other | Self::Workstation(_, WorkFile::Other))
+    }
+
     /// Whether this file or folder stays out of the branch.
     pub fn is_ignored(path: &ZonePath) -> bool {
         let segments: Vec<&str> = path.segments().collect();

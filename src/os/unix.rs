@@ -34,6 +34,31 @@ pub fn open_unfollowed(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
 }
 
+/// Whether any process has this file open for writing. Only Linux tells, of a local file to its owner.
+#[cfg(target_os = "linux")]
+pub fn has_writer(path: &Path) -> bool {
+    const F_SETSIG: i32 = 10;
+    const NFS_AND_SMB: [u32; 3] = [0x6969, 0xff53_4d42, 0xfe53_4d42];
+    let Ok(file) = open_unfollowed(path) else { return false };
+    let descriptor = std::os::fd::AsRawFd::as_raw_fd(&file);
+    // A lease for reading is refused while there is a writer, and ends when the file is closed.
+    // A writer that comes meanwhile raises a signal, which must be one that is ignored.
+    // SAFETY: the descriptor is open, and no memory is passed.
+    let refused = unsafe {
+        libc::fcntl(descriptor, F_SETSIG, libc::SIGURG) == 0
+            && libc::fcntl(descriptor, libc::F_SETLEASE, libc::F_RDLCK) != 0
+    };
+    // Those file systems also refuse when the server has not delegated the file.
+    refused
+        && io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock
+        && rustix::fs::fstatfs(&file).is_ok_and(|system| !NFS_AND_SMB.contains(&(system.f_type as u32)))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn has_writer(_path: &Path) -> bool {
+    false
+}
+
 /// Numbers that differ whenever a file's content does, and the second in which it was last touched.
 /// The change time among them cannot be set by `touch`.
 pub fn change_stamp(file: &Metadata) -> ([i64; 4], i64) {

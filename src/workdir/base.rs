@@ -16,13 +16,26 @@ use crate::store::{Location, Oid};
 
 const CHECKED_OUT: &str = "commit";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How many of a file's earlier versions are remembered.
+const EARLIER: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Base {
     /// The hash of the file on disk.
     pub disk: Oid,
     /// The blob stored for it, which differs from `disk` after redaction.
     pub blob: Oid,
     pub seen: Option<Signature>,
+    /// The blobs that were here before, newest first. An editor may still hold one.
+    pub earlier: Vec<Oid>,
+}
+
+/// How far the working copy has come.
+#[derive(PartialEq, Eq)]
+pub struct Progress {
+    pub commit: Oid,
+    /// The files that are behind it, because a program was writing to them.
+    pub held: Vec<ZonePath>,
 }
 
 pub struct Bases {
@@ -43,20 +56,34 @@ impl Bases {
 
     /// The commit that the working copy was last brought up to.
     pub fn checked_out(&self) -> Option<Oid> {
-        fs::read_to_string(self.dir.join(CHECKED_OUT)).ok()?.parse().ok()
+        self.progress().map(|progress| progress.commit)
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        let file = fs::read_to_string(self.dir.join(CHECKED_OUT)).ok()?;
+        let mut lines = file.lines();
+        let commit = lines.next()?.parse().ok()?;
+        Some(Progress { commit, held: lines.filter_map(|path| ZonePath::parse(path).ok()).collect() })
     }
 
     pub fn get(&mut self, path: &ZonePath) -> Option<Base> {
-        self.records(path.parent()).by_name.get(path.file_name()).copied()
+        self.records(path.parent()).by_name.get(path.file_name()).cloned()
     }
 
-    pub fn set(&mut self, path: &ZonePath, base: Option<Base>) {
+    /// Notes what the file is now, and remembers what it was.
+    pub fn advance(&mut self, path: &ZonePath, disk: Oid, blob: Oid, seen: Option<Signature>) {
         let records = self.records(path.parent());
-        let old = match base {
-            Some(base) => records.by_name.insert(path.file_name().to_owned(), base),
-            None => records.by_name.remove(path.file_name()),
-        };
-        records.changed |= old != base;
+        let old = records.by_name.remove(path.file_name());
+        let before = old.iter().flat_map(|old| [&old.blob].into_iter().chain(&old.earlier));
+        let earlier = before.copied().filter(|&old| old != blob).take(EARLIER).collect();
+        let base = Base { disk, blob, seen, earlier };
+        records.changed |= old.as_ref() != Some(&base);
+        records.by_name.insert(path.file_name().to_owned(), base);
+    }
+
+    pub fn forget(&mut self, path: &ZonePath) {
+        let records = self.records(path.parent());
+        records.changed |= records.by_name.remove(path.file_name()).is_some();
     }
 
     /// Frees a folder's records, unless they are yet to be saved.
@@ -73,11 +100,11 @@ impl Bases {
     }
 
     /// Writes what changed, and then the commit, if every file is now up to it.
-    pub fn save(&mut self, checked_out: Option<Oid>) -> Result<()> {
+    pub fn save(&mut self, checked_out: Option<Progress>) -> Result<()> {
         self.write(checked_out).with_context(|| format!("cannot write in {}", self.dir.display()))
     }
 
-    fn write(&mut self, checked_out: Option<Oid>) -> io::Result<()> {
+    fn write(&mut self, checked_out: Option<Progress>) -> io::Result<()> {
         let lock = File::open(&self.dir)
             .or_else(|_| fs::create_dir_all(&self.dir).and_then(|()| File::open(&self.dir)))?;
         // Where a folder cannot be locked, readers cannot lock it either, and so never write.
@@ -86,8 +113,9 @@ impl Bases {
             folder::replace(&self.dir.join(file_name(folder)), records.render().as_bytes())?;
             records.changed = false;
         }
-        checked_out.map_or(Ok(()), |commit| {
-            folder::replace(&self.dir.join(CHECKED_OUT), commit.to_string().as_bytes())
+        checked_out.map_or(Ok(()), |Progress { commit, held }| {
+            let lines = held.iter().fold(commit.to_string(), |lines, path| format!("{lines}\n{path}"));
+            folder::replace(&self.dir.join(CHECKED_OUT), lines.as_bytes())
         })
     }
 
@@ -140,9 +168,10 @@ impl Records {
 
     fn render(&self) -> String {
         let mut file = String::new();
-        for (name, Base { disk, blob, seen }) in &self.by_name {
+        for (name, Base { disk, blob, seen, earlier }) in &self.by_name {
             let seen = seen.map(|Signature(fields)| fields.map(|field| field.to_string()).join(","));
-            let _ = writeln!(file, "{disk} {blob} {} {name}", seen.unwrap_or_default());
+            let blobs = earlier.iter().fold(blob.to_string(), |blobs, old| format!("{blobs},{old}"));
+            let _ = writeln!(file, "{disk} {blobs} {} {name}", seen.unwrap_or_default());
         }
         file
     }
@@ -150,8 +179,10 @@ impl Records {
 
 fn parse(line: &str) -> Option<(String, Base)> {
     let mut fields = line.splitn(4, ' ');
-    let (disk, blob) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+    let disk = fields.next()?.parse().ok()?;
+    let mut blobs = fields.next()?.split(',').map_while(|blob| blob.parse().ok());
+    let (blob, earlier) = (blobs.next()?, blobs.collect());
     let numbers: Vec<i64> = fields.next()?.split(',').filter_map(|field| field.parse().ok()).collect();
     let seen = numbers.try_into().ok().map(Signature);
-    Some((fields.next()?.to_owned(), Base { disk, blob, seen }))
+    Some((fields.next()?.to_owned(), Base { disk, blob, seen, earlier }))
 }

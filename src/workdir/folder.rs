@@ -35,21 +35,27 @@ pub enum Found {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signature(pub [i64; 4]);
 
-/// A symlink, a socket or the like, where a file or a folder could be.
+/// Why something in the folder is not saved, such as a symlink. It stops nothing else from being saved.
 #[derive(Debug)]
-pub struct NotAFile {
-    path: PathBuf,
-    is_symlink: bool,
-}
+pub struct LeftOut(pub(super) String);
 
-impl fmt::Display for NotAFile {
+impl fmt::Display for LeftOut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what = if self.is_symlink { "a symlink, which atwz never follows" } else { "not a regular file" };
-        write!(f, "{} is {what}", self.path.display())
+        f.write_str(&self.0)
     }
 }
 
-impl std::error::Error for NotAFile {}
+impl std::error::Error for LeftOut {}
+
+/// What came of replacing a file.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Swap {
+    Done,
+    /// Someone has written to it since it was read, and their version stays.
+    Edited,
+    /// A program has it open, and what that wrote later would go to a file with no name.
+    Open,
+}
 
 impl Folder {
     pub fn new(root: PathBuf) -> Self {
@@ -67,7 +73,10 @@ impl Folder {
         match fs::symlink_metadata(&file) {
             Ok(metadata) if metadata.is_dir() => Ok(Found::Folder),
             Ok(metadata) if metadata.is_file() => Ok(Found::File(self.signature(&metadata))),
-            Ok(metadata) => Err(NotAFile { path: file, is_symlink: metadata.is_symlink() }.into()),
+            Ok(metadata) => {
+                let what = if metadata.is_symlink() { "a symlink, which atwz never follows" } else { "not a regular file" };
+                Err(LeftOut(format!("{} is {what}", file.display())).into())
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Found::Nothing),
             Err(error) => Err(error).with_context(|| format!("cannot read {}", file.display())),
         }
@@ -126,13 +135,11 @@ impl Folder {
     }
 
     /// Replaces the file that held `expected` (`None`: no file) by `content` (`None`: no file).
-    ///
-    /// If someone has written to it since, their version stays and this returns false.
-    pub fn swap(&self, path: &ZonePath, expected: Option<&[u8]>, content: Option<&[u8]>) -> Result<bool> {
+    pub fn swap(&self, path: &ZonePath, expected: Option<&[u8]>, content: Option<&[u8]>) -> Result<Swap> {
         let file = self.at(path);
         let spare = file.with_file_name(SPARE);
         let swapped = swap(&file, &spare, expected, content);
-        if expected.is_some() || !matches!(swapped, Ok(true)) {
+        if expected.is_some() || !matches!(swapped, Ok(Swap::Done)) {
             let _ = fs::remove_file(&spare);
         }
         swapped.with_context(|| format!("cannot update {}", file.display()))
@@ -158,23 +165,28 @@ fn read(file: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     Ok((content.len() as u64 <= limit).then_some(content))
 }
 
-fn swap(file: &Path, spare: &Path, expected: Option<&[u8]>, content: Option<&[u8]>) -> io::Result<bool> {
+fn swap(file: &Path, spare: &Path, expected: Option<&[u8]>, content: Option<&[u8]>) -> io::Result<Swap> {
+    if expected.is_some() && os::has_writer(file) {
+        return Ok(Swap::Open);
+    }
     if let Some(content) = content {
         write_spare(spare, content)?;
     }
     let Some(expected) = expected else {
         return match rename(spare, file, Rename::NoReplace) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-            renamed => renamed.map(|_| true),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Swap::Edited),
+            renamed => renamed.map(|_| Swap::Done),
         };
     };
     let how = if content.is_some() { Rename::Exchange } else { Rename::Replace };
     let kept_old = if content.is_some() { rename(spare, file, how)? } else { rename(file, spare, how)? };
-    if !kept_old || read(spare, expected.len() as u64)?.as_deref() == Some(expected) {
-        return Ok(true);
-    }
-    fs::rename(spare, file)?;
-    Ok(false)
+    // In this order: a writer that has closed the file has written all that it will.
+    let outcome = match kept_old {
+        true if os::has_writer(spare) => Swap::Open,
+        true if read(spare, expected.len() as u64)?.as_deref() != Some(expected) => Swap::Edited,
+        _ => return Ok(Swap::Done),
+    };
+    fs::rename(spare, file).map(|()| outcome)
 }
 
 fn write_spare(spare: &Path, content: &[u8]) -> io::Result<()> {
@@ -209,7 +221,8 @@ mod tests {
         let (folder, path) = (Folder::new(dir.path().into()), ZonePath::parse("notes.md").unwrap());
         fs::write(folder.at(&path), "late edit").unwrap();
         for (expected, content) in [(Some("old"), Some("new")), (Some("old"), None), (None, Some("new"))] {
-            assert!(!folder.swap(&path, expected.map(str::as_bytes), content.map(str::as_bytes)).unwrap());
+            let swap = folder.swap(&path, expected.map(str::as_bytes), content.map(str::as_bytes));
+            assert_ne!(swap.unwrap(), Swap::Done);
             assert_eq!(fs::read_to_string(folder.at(&path)).unwrap(), "late edit");
             assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
         }

@@ -6,25 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::base::Base;
-use super::folder::{Found, Signature};
+use super::edit::Edit;
+use super::folder::{Found, LeftOut};
+use super::stale::past_versions;
 use super::{Scope, Workdir, forward};
-use crate::model::moves::{self, Sign};
 use crate::model::{Place, Settings, ZonePath};
 use crate::store::{Oid, Snapshot};
-
-/// A working file that holds something the branch lacks.
-#[derive(Debug)]
-pub struct Edit {
-    /// Where it belongs on the branch: elsewhere, if it came after a promotion or archiving.
-    pub target: ZonePath,
-    pub moved_from: Option<ZonePath>,
-    pub content: Vec<u8>,
-    pub(super) path: ZonePath,
-    pub(super) hash: Oid,
-    pub(super) seen: Option<Signature>,
-    /// The blob that was edited.
-    pub(super) base: Option<Oid>,
-}
 
 #[derive(Default)]
 pub struct Scan {
@@ -45,16 +32,19 @@ impl Workdir<'_> {
         for start in std::iter::once(Settings::path()).chain(scope.starts()) {
             self.scan_from(&start, tip, scope, &mut scan)?;
         }
+        for edit in &mut scan.edits {
+            edit.informed = matches!(scope, Scope::Written(path) if *path == edit.path);
+        }
         if !scan.missing.is_empty() && !matches!(scope, Scope::All) {
             // A missing file may have moved to anywhere.
             let all = self.scan(tip, &Scope::All)?;
-            scan.edits.retain(|edit| {
-                !all.edits.iter().any(|moved| moved.moved_from.is_some() && moved.path == edit.path)
-            });
-            scan.edits.extend(all.edits.into_iter().filter(|edit| edit.moved_from.is_some()));
+            let mut moved = all.edits;
+            moved.retain(|edit| edit.moved_from.is_some() || edit.draft.is_some());
+            scan.edits.retain(|edit| !moved.iter().any(|moved| moved.path == edit.path));
+            scan.edits.extend(moved);
             return Ok(scan);
         }
-        find_moves(&mut scan, tip)?;
+        self.find_moves(&scan.missing, &mut scan.edits, tip)?;
         Ok(scan)
     }
 
@@ -93,6 +83,9 @@ impl Workdir<'_> {
             if path != *start && !scope.reaches(start, &path, is_dir) {
                 continue;
             }
+            if !matches!(found, Found::Nothing) && self.stays_out(&path, is_dir, path == *start, &tip, scan)? {
+                continue;
+            }
             let is_first_visit =
                 |scan: &mut Scan| (is_whole && path != Settings::path()) || scan.visited.insert(path.clone());
             if is_dir {
@@ -105,6 +98,21 @@ impl Workdir<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether something on disk is new, and not to be saved. An ignored one is reported only if it was `named`.
+    fn stays_out(&mut self, path: &ZonePath, is_dir: bool, named: bool, tip: &Snapshot, scan: &mut Scan) -> Result<bool> {
+        let is_known = if is_dir { tip.is_dir(path)? } else { tip.blob_id(path)?.is_some() || self.bases.get(path).is_some() };
+        if is_known || path.is_root() {
+            return Ok(false);
+        }
+        if let Some(reason) = self.ignored.reason(&self.folder, path, is_dir) {
+            if named {
+                scan.skip(LeftOut(format!("{path} is ignored: {reason}")).into());
+            }
+            return Ok(true);
+        }
+        Ok(false)
     }
 
     /// The entries of a folder on the branch and on disk, each with whether it is on disk.
@@ -132,7 +140,7 @@ impl Workdir<'_> {
     fn scan_file(&mut self, path: ZonePath, found: &Found, tip: &Snapshot, scan: &mut Scan) -> Result<()> {
         let (stored, base) = (tip.blob_id(&path)?, self.bases.get(&path));
         let (content, seen) = match *found {
-            Found::File(seen) if seen.is_some() && base.is_some_and(|base| base.seen == seen) => {
+            Found::File(seen) if seen.is_some() && base.as_ref().is_some_and(|base| base.seen == seen) => {
                 self.behind.extend((stored != base.map(|base| base.blob)).then_some(path));
                 return Ok(());
             }
@@ -140,13 +148,17 @@ impl Workdir<'_> {
             _ => (None, None),
         };
         let Some(content) = content else {
-            scan.missing.extend(base.filter(|_| stored.is_some()).map(|base| (path.clone(), base)));
-            self.behind.insert(path);
+            // A temporary file that did reach the branch stays gone once its tool has removed it.
+            let is_spent = base.is_some() && stored.is_some() && self.ignored.is_temporary(&path, false);
+            if !is_spent {
+                scan.missing.extend(base.filter(|_| stored.is_some()).map(|base| (path.clone(), base)));
+                self.behind.insert(path);
+            }
             return Ok(());
         };
         let hash = self.store.hash(&content);
-        if let Some(blob) = self.unedited(&path, hash, base, tip)? {
-            self.bases.set(&path, Some(Base { disk: hash, blob, seen }));
+        if let Some(blob) = self.unedited(&path, hash, base.as_ref(), tip)? {
+            self.bases.advance(&path, hash, blob, seen);
             self.behind.extend((stored != Some(blob)).then_some(path));
         } else if content.is_empty() && (stored.is_some() || base.is_some()) {
             self.behind.insert(path);
@@ -154,11 +166,11 @@ impl Workdir<'_> {
             let forwarded = if stored.is_none() { forward::target(tip, &path)? } else { None };
             let base = match base {
                 Some(base) => Some(base.blob),
-                None if forwarded.is_some() => self.past_versions(&path, tip).next(),
+                None if forwarded.is_some() => past_versions(&path, tip).next(),
                 None => self.checked_out(tip)?.blob_id(&path)?,
             };
             let target = forwarded.unwrap_or_else(|| path.clone());
-            scan.edits.push(Edit { target, moved_from: None, content, path, hash, seen, base });
+            scan.edits.push(Edit { target, moved_from: None, content, path, hash, seen, base, draft: None, informed: false });
         }
         Ok(())
     }
@@ -168,7 +180,7 @@ impl Workdir<'_> {
         &self,
         path: &ZonePath,
         hash: Oid,
-        base: Option<Base>,
+        base: Option<&Base>,
         tip: &Snapshot,
     ) -> Result<Option<Oid>> {
         let stored = tip.blob_id(path)?;
@@ -176,17 +188,9 @@ impl Workdir<'_> {
             _ if stored == Some(hash) => stored,
             Some(base) => (base.disk == hash).then_some(base.blob),
             // With its base lost, an old version of a file must not pass for an edit and rewind it.
-            None if stored.is_some() => self.past_versions(path, tip).find(|&old| old == hash),
+            None if stored.is_some() => past_versions(path, tip).find(|&old| old == hash),
             None => None,
         })
-    }
-
-    /// The versions of a file in recent commits, newest first.
-    fn past_versions(&self, path: &ZonePath, tip: &Snapshot) -> impl Iterator<Item = Oid> {
-        const RECENT: usize = 2_000;
-        let parent = |&commit: &Oid| self.store.commit(commit).ok()?.parents.first().copied();
-        let commits = std::iter::successors(tip.commit(), parent).take(RECENT);
-        commits.filter_map(move |commit| self.store.snapshot(Some(commit)).ok()?.blob_id(path).ok()?)
     }
 
     /// The commit last checked out, or the tip if that is not known.
@@ -202,21 +206,4 @@ impl Scan {
             self.skipped.push(error);
         }
     }
-}
-
-/// A missing file has moved if its name and its content turn up at exactly one new path.
-fn find_moves(scan: &mut Scan, tip: &Snapshot) -> Result<()> {
-    let mut arrivals = Vec::new();
-    for edit in &mut scan.edits {
-        if !edit.content.is_empty() && tip.blob_id(&edit.target)?.is_none() {
-            arrivals.push(edit);
-        }
-    }
-    let gone: Vec<_> = scan.missing.iter().map(|(path, base)| (path, base.disk)).collect();
-    let new: Vec<_> = arrivals.iter().map(|edit| (&edit.path, edit.hash)).collect();
-    for (from, to) in moves::find(&gone, &new, &[Sign::NameAndContent]) {
-        let (path, base) = &scan.missing[from];
-        (arrivals[to].moved_from, arrivals[to].base) = (Some(path.clone()), Some(base.blob));
-    }
-    Ok(())
 }

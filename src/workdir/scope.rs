@@ -12,6 +12,8 @@ pub enum Scope {
     Paths(Vec<ZonePath>),
     /// These files, and everything below these folders.
     Trees(Vec<ZonePath>),
+    /// A file that an agent's tool has just written. Such tools refuse to write what they have not read.
+    Written(ZonePath),
 }
 
 impl Scope {
@@ -24,6 +26,7 @@ impl Scope {
         match self {
             Self::All | Self::Live => vec![ZonePath::root()],
             Self::Paths(paths) | Self::Trees(paths) => paths.clone(),
+            Self::Written(path) => vec![path.clone()],
         }
     }
 

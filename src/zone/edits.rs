@@ -10,15 +10,14 @@ use crate::model::document::Document;
 use crate::model::lists::{promises, tasks};
 use crate::model::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, journal, text};
 use crate::store::{Oid, Snapshot, Transaction};
-use crate::workdir::{Edit, Workdir};
+use crate::workdir::{Edit, Surprise, Workdir};
 
 /// What became of the pending edits.
 #[derive(Default)]
 pub(super) struct Outcome {
     pub saved: Vec<ZonePath>,
     pub skipped: Vec<anyhow::Error>,
-    /// Files in which the edit and the branch had changed the same part.
-    clashed: Vec<ZonePath>,
+    surprises: Vec<(ZonePath, Surprise)>,
 }
 
 impl Outcome {
@@ -26,10 +25,8 @@ impl Outcome {
         for fault in &self.skipped {
             zone.notice_fault("not saved", fault);
         }
-        for path in &self.clashed {
-            zone.notice(format!(
-                "{path} was edited while the branch changed it too; the edit won, and `atwz status` shows the other version"
-            ));
+        for (path, surprise) in &self.surprises {
+            zone.notice(format!("{path} {}", surprise.to_string().replace("FILE", path.as_str())));
         }
     }
 }
@@ -61,7 +58,7 @@ impl Zone {
                 self.stage(&mut tree, &mut workdir, author, &edits, &mut outcome)?;
             }
             workdir.remember_unchanged();
-            outcome.clashed.clear();
+            outcome.surprises.clear();
             outcome.report(self);
             self.store.take_redactions();
         }
@@ -148,7 +145,7 @@ impl Zone {
         for edit in edits {
             let before = tree.blob_id(&edit.target)?;
             match workdir.apply(edit, tree) {
-                Ok(clashed) => outcome.clashed.extend(clashed.then(|| edit.target.clone())),
+                Ok(surprise) => outcome.surprises.extend(surprise.map(|it| (edit.target.clone(), it))),
                 Err(fault) => outcome.skipped.push(fault),
             }
             if let Some(before) = before {

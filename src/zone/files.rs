@@ -30,7 +30,7 @@ impl Zone {
 
     /// Like [`Zone::save`], but a file that cannot be saved stops them all. A symlink is not a file.
     pub fn save_all_or_none(&self, scope: &Scope) -> Result<Saved<Files>> {
-        self.save_unless(scope, |fault| !fault.is::<crate::workdir::NotAFile>())
+        self.save_unless(scope, |fault| !fault.is::<crate::workdir::LeftOut>())
     }
 
     fn save_unless(&self, scope: &Scope, stops: fn(&anyhow::Error) -> bool) -> Result<Saved<Files>> {

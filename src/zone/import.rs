@@ -13,7 +13,7 @@ use crate::model::{
     journal, merge, text,
 };
 use crate::store::Snapshot;
-use crate::workdir::{NotAFile, Source, SourceFile};
+use crate::workdir::{LeftOut, Source, SourceFile};
 
 /// The folder of the simple form, which holds one folder per agent.
 const SIMPLE_FORM: [&str; 2] = ["workstation", "workstations"];
@@ -46,7 +46,7 @@ impl Import {
         let root = holders.find(|holder| holder.is_dir()).unwrap_or(dir);
         let is_simple = SIMPLE_FORM.iter().any(|name| root.ends_with(name));
         let Source { files, mut skipped } = Source::read(&root, size_limit, is_simple)?;
-        if let Some(fault) = skipped.iter().position(|fault| !fault.is::<NotAFile>()) {
+        if let Some(fault) = skipped.iter().position(|fault| !fault.is::<LeftOut>()) {
             return Err(skipped.swap_remove(fault));
         }
         let homes = files.keys().map(|path| home(path, &files, is_simple)).collect::<Result<Vec<_>>>()?;

@@ -113,6 +113,9 @@ impl Zone {
             for fault in &checkout.failed {
                 self.notice_fault("not checked out", fault);
             }
+            for path in &checkout.held {
+                self.notice(format!("a program is writing to {path}, so that file catches up with the branch later"));
+            }
             if checkout.edited.is_empty() {
                 break;
             }

@@ -234,3 +234,23 @@ fn overwriting_their_files_loses_no_decision_and_no_open_promise() {
     assert_says(&sandbox.notes("save", ""), &["put back"]);
     assert_says(&sandbox.ok("brief billing"), &["Send the totals", "Bill monthly"]);
 }
+
+#[test]
+fn atwzs_own_files_stay_when_they_are_moved_aside() {
+    let sandbox = Sandbox::with_team();
+    sandbox.ok("decide 'Bill monthly' --why Cheap --as billing");
+    sandbox.ok("promise add 'Send the totals' --as billing");
+    sandbox.checkpoint("billing", "## Goal\nChase invoices.");
+    fs::create_dir(sandbox.zone_path("billing/old")).unwrap();
+    for (from, to) in [
+        ("billing/decisions.md", "billing/old/decisions.md"),
+        ("billing/commitments.md", "billing/commitments.old.md"),
+        ("billing/working-context.md", "billing/old/working-context.md"),
+        ("shop_team/TEAMMATE_INFO.json", "billing/old/TEAMMATE_INFO.json"),
+    ] {
+        fs::rename(sandbox.zone_path(from), sandbox.zone_path(to)).unwrap();
+        sandbox.ok("save");
+        assert_eq!(sandbox.working(from), sandbox.stored(to));
+    }
+    assert_says(&sandbox.ok("brief billing"), &["Bill monthly", "Send the totals", "Chase invoices."]);
+}

@@ -72,6 +72,11 @@ impl Repository {
 
     /// Whether this clone holds the commit. Never fetches.
     pub fn has_commit(&self, id: Oid) -> bool {
+        self.is_stored(id)
+    }
+
+    /// Whether an object is on disk.
+    pub fn is_stored(&self, id: Oid) -> bool {
         id.0.kind() == self.repo.object_hash() && self.repo.objects.exists(&id.0)
     }
 
