@@ -106,6 +106,124 @@ fn passwords_that_people_choose_are_found() {
 }
 
 #[test]
+fn a_password_is_found_by_the_tool_that_takes_it() {
+    let templates = [
+        "mariadb -h db -uroot -p§ shop",
+        "docker exec db /usr/bin/mysqldump -p'§' shop",
+        "mysql -u root \\\n  -p§ shop",
+        "sshpass -p § ssh -p 2222 host",
+        "helm registry login -u ci -p § host",
+        "az login --service-principal -u app -p \"§\" --tenant shop",
+        "cd ops && redis-cli -a § ping",
+        "ldapsearch -x -D cn=admin -w § -b dc=shop",
+        "7z a -p§ out.7z src",
+        "unzip -P § in.zip",
+        "sqlplus scott/§@shop",
+        "smbclient //host/share -U ci%§",
+        "lftp -u ci,§ host",
+        "http -a ci:§ host",
+        "htpasswd -bc users ci §",
+        "rabbitmqctl add_user ci §",
+        "openssl enc -aes-256-cbc -k § -in a",
+        "openssl rsa -passin 'pass:§' -in a",
+        "keytool -genkey -keypass § -alias a",
+        "plink -pw § host",
+        "printf '%s\\n' '§' | sudo -S make install",
+        "echo -n § | podman login --password-stdin host",
+        "sudo -S true <<< '§'",
+        "echo ci:§ | chpasswd",
+        "unheard-of -u ci -p § run",
+        "Run `mysql -p§` first.",
+        "curl -H 'Cookie: theme=dark; sid=§' host",
+    ];
+    for password in ["Walnutgrove7", "p@ss#w0rd!"] {
+        assert_redacted(&templates[..if password.contains('@') { 10 } else { templates.len() }], password);
+    }
+    assert_redacted(&templates[..10], "swordfish");
+}
+
+#[test]
+fn a_password_is_found_by_the_code_or_the_sentence_around_it() {
+    let templates = [
+        "CREATE USER ci IDENTIFIED BY '§';",
+        "alter role ci with password '§';",
+        "machine host login ci password §",
+        "aws configure set db_password §",
+        "os.environ.get('DB_PASSWORD', '§')",
+        "ENV[\"DB_PASSWORD\"] || \"§\"",
+        "env::var(\"DB_PASSWORD\").unwrap_or(\"§\")",
+        "builder.password(\"§\").build()",
+        "var dbPassword string = \"§\"",
+        "<db.password>§</db.password>",
+        "<add key=\"Password\" value=\"§\"/>",
+        "{\"name\": \"DB_PASSWORD\", \"value\": \"§\"}",
+        "the password for the staging db is §.",
+        "Пароль от базы: §",
+        "パスワードは§です",
+        "비밀번호는 § 입니다",
+        "Das Passwort lautet §.",
+        "Mot de passe : §",
+        "La contraseña es §",
+    ];
+    assert_redacted(&templates, "Walnutgrove7");
+    assert_redacted(&["password: §", "пароль: §", "ΚΛΕΙΔΙ password = '§'"], "СинийКит42");
+}
+
+#[test]
+fn a_long_random_string_needs_no_name_but_hashes_and_ids_pass() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let mut noise = |length| (0..length).map(|_| rng.alphanumeric()).collect::<String>();
+    let masked = (0..1000).filter(|_| clean(&format!("Try acme_{} now", noise(43))) == "Try REDACTED now").count();
+    assert!(masked >= 950, "{masked} of 1000");
+    for public in [
+        format!("\"integrity\": \"sha512-{}==\"", noise(86)),
+        format!("example.com/shop v1.2.0 h1:{}=", noise(43)),
+        format!("ssh-ed25519 AAAA{} ci", noise(64)),
+        format!("https://docs.example.com/d/{}/edit", noise(44)),
+        format!("folder_id: {}", noise(33)),
+        format!("toolu_{}", noise(24)),
+        format!("-----BEGIN CERTIFICATE-----\n{}\n{}\n{}\n", noise(64), noise(64), noise(40)),
+        format!("commit {}", random(HEX, 40)),
+        "TestHTTP2ServerRejectsOversizedHeadersV2_WithTLS13".into(),
+    ] {
+        assert_eq!(clean(&public), public);
+    }
+}
+
+#[test]
+fn commands_and_names_that_only_look_like_secrets_pass() {
+    for line in [
+        "sudo -u app mkdir -p build2027x",
+        "docker run --name mysql -p3306:3306 -u 1000:1000 db",
+        "find /var/lib -name mysql -print",
+        "mysql -u root -p shop_2027",
+        "psql -U shop -p 5432",
+        "sshpass -e ssh -p 2222 host",
+        "docker login -u ci -p \"$TOKEN\" host",
+        "cat key.txt | docker login --password-stdin",
+        "openssl rsa -passin env:PASS2027",
+        "kubectl get secret shop-db2",
+        "imagePullSecret: registry-2027",
+        "vault.getSecret(\"shop2027\")",
+        "fields = [\"password\", \"email\"]",
+        "Set-Cookie: lang=en; Path=/v2/account; Domain=shop2.example.com",
+    ] {
+        assert_eq!(clean(line), line);
+    }
+    let blank = ["ghp", &"x".repeat(36)].join("_");
+    assert_eq!(clean(&blank), blank);
+}
+
+#[test]
+fn a_users_own_patterns_and_exceptions_are_obeyed() {
+    let rules = OwnRules::parse("# ours\nACME-\\d{6}\n\npin (\\d{4})\r\n", "/ACME-0+/").unwrap();
+    let text = "ACME-123456, ACME-000000, pin 4321";
+    assert_eq!(Redactor::new(rules).text(text), "REDACTED, ACME-000000, pin REDACTED");
+    let fault = OwnRules::parse("ok\n(unclosed", "").unwrap_err().to_string();
+    assert!(fault.starts_with("secret-patterns, line 2"), "{fault}");
+}
+
+#[test]
 fn a_private_key_loses_its_body_however_it_is_wrapped() {
     for line_break in ["\n", "\r\n", "\\n", "\\\\n", "\n    ", "\n> ", " "] {
         let key = pem(line_break);
@@ -130,7 +248,7 @@ fn ordinary_words_and_code_pass_unchanged() {
 #[test]
 fn an_allowed_value_passes_and_others_do_not() {
     let (allowed, other) = (random(ALPHANUMERIC, 36), random(ALPHANUMERIC, 37));
-    let redactor = Redactor::new(vec!["# test data".into(), format!("ghp_{allowed}\r")]);
+    let redactor = Redactor::new(OwnRules::parse("", &format!("# test data\nghp_{allowed}\r\n")).unwrap());
     let redacted = redactor.redact(format!("TOKEN=ghp_{allowed} ghp_{other}").as_bytes()).unwrap();
     assert_eq!(redacted.content, format!("TOKEN=ghp_{allowed} REDACTED").as_bytes());
     assert_eq!(redacted.rules, ["github-token"]);
