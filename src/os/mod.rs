@@ -8,6 +8,6 @@ mod platform;
 pub mod process;
 
 pub use self::platform::{
-    Rename, change_stamp, has_writer, host_name, is_executable, lacks_hard_links, make_private, open_unfollowed,
-    path_from_bytes, rename, same_file, share, terminal_width,
+    Rename, change_stamp, has_writer, host_name, is_executable, lacks_hard_links, make_private,
+    open_unfollowed, path_from_bytes, rename, same_file, share, terminal_width,
 };

@@ -37,7 +37,7 @@ pub fn read(location: &Location) -> Vec<HookError> {
 /// There is nowhere left to report a failure to log.
 pub fn log(location: &Location, now: Time, what: &str, error: &anyhow::Error) {
     let message = format!("{what}: {error:#}");
-    let message = text::cut(&text::one_line(&Redactor::new(Vec::new()).text(&message)), LONGEST_MESSAGE);
+    let message = text::cut(&text::one_line(&Redactor::default().text(&message)), LONGEST_MESSAGE);
     let _ = append(location, &format!("{} {message}\n", time::stamp(now)));
 }
 

@@ -2,11 +2,16 @@
 
 use gix::glob::pattern::Case;
 
+use crate::model::text;
+
 pub struct Ignores(Vec<gix::glob::Pattern>);
 
 impl Ignores {
     pub fn parse(file: &[u8]) -> Self {
-        Self(gix_ignore::parse(file, false).map(|(pattern, ..)| pattern).collect())
+        let file = text::decode(file);
+        let lines = file.lines().filter(|line| !line.starts_with('#'));
+        let lines = lines.map(|line| if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') });
+        Self(lines.filter_map(|line| gix::glob::Pattern::from_bytes(line.as_bytes())).collect())
     }
 
     /// Whether the last pattern that matches `path`, from the file's folder, leaves it out or lets it in.

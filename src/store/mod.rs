@@ -2,6 +2,7 @@
 
 mod changes;
 mod code;
+mod ignores;
 mod keep;
 mod location;
 mod oid;
@@ -19,9 +20,10 @@ use std::fs;
 use std::ops::Deref;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub use self::changes::Change;
+pub use self::ignores::Ignores;
 pub use self::location::Location;
 pub use self::oid::Oid;
 pub use self::remote::*;
@@ -31,7 +33,7 @@ pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
 use self::keep::Standing;
 use crate::error::refuse;
-use crate::model::redact::Redactor;
+use crate::model::redact::{OwnRules, Redactor};
 use crate::model::{Settings, text};
 
 const DEFAULT_BRANCH: &str = "atwz";
@@ -134,13 +136,15 @@ impl Store {
 
     /// What removes secrets from everything that enters the branch.
     pub fn redactor(&self) -> &Redactor {
-        self.redactor.get_or_init(|| {
-            // An unreadable list allows nothing, which errs towards redacting.
-            let list = fs::read(self.location.state_dir().join("allowed-secrets"));
-            let list = list.unwrap_or_default();
-            let list = text::decode(&list);
-            Redactor::new(list.lines().map(String::from).collect())
-        })
+        self.redactor.get_or_init(|| Redactor::new(self.own_rules().unwrap_or_default()))
+    }
+
+    /// The patterns and exceptions that this clone's user has added. Nothing is written while they are faulty.
+    pub fn own_rules(&self) -> Result<OwnRules> {
+        let state = self.location.state_dir();
+        let read = |name| text::decode(&fs::read(state.join(name)).unwrap_or_default()).into_owned();
+        let rules = OwnRules::parse(&read(OwnRules::PATTERNS), &read(OwnRules::EXCEPTIONS));
+        rules.with_context(|| format!("in {}", state.display()))
     }
 
     /// `text` without its secrets, for a caller that derives a name or an id from it.

@@ -64,19 +64,38 @@ impl Workdir<'_> {
     }
 
     /// Returns whether both changed the same part, in which case the edit wins and the other is kept.
-    fn merge(&self, tree: &mut Snapshot, path: &ZonePath, base: Option<Oid>, edited: Oid, stored: Oid) -> Result<bool> {
+    fn merge(
+        &self,
+        tree: &mut Snapshot,
+        path: &ZonePath,
+        base: Option<Oid>,
+        edited: Oid,
+        stored: Oid,
+    ) -> Result<bool> {
         let base = base.and_then(|base| self.store.blob(base).ok());
         let (edited, stored) = (self.store.blob(edited)?, self.store.blob(stored)?);
         let merged = merge::file(path, base.as_deref(), &edited, &stored);
         if merged.conflicted {
-            keep_conflict(tree, path, &merged.content, merge::file(path, base.as_deref(), &stored, &edited).content)?;
+            keep_conflict(
+                tree,
+                path,
+                &merged.content,
+                merge::file(path, base.as_deref(), &stored, &edited).content,
+            )?;
         }
         tree.put(path, merged.content)?;
         Ok(merged.conflicted)
     }
 
     /// Keeps, beside an edit that undoes newer work, the version that has both.
-    fn keep_undone(&self, tree: &mut Snapshot, edit: &Edit, origin: &Origin, edited: Oid, stored: Oid) -> Result<Option<Surprise>> {
+    fn keep_undone(
+        &self,
+        tree: &mut Snapshot,
+        edit: &Edit,
+        origin: &Origin,
+        edited: Oid,
+        stored: Oid,
+    ) -> Result<Option<Surprise>> {
         if edit.informed {
             return Ok(Some(Surprise::UndidKnowingly));
         }

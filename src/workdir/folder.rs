@@ -74,7 +74,11 @@ impl Folder {
             Ok(metadata) if metadata.is_dir() => Ok(Found::Folder),
             Ok(metadata) if metadata.is_file() => Ok(Found::File(self.signature(&metadata))),
             Ok(metadata) => {
-                let what = if metadata.is_symlink() { "a symlink, which atwz never follows" } else { "not a regular file" };
+                let what = if metadata.is_symlink() {
+                    "a symlink, which atwz never follows"
+                } else {
+                    "not a regular file"
+                };
                 Err(LeftOut(format!("{} is {what}", file.display())).into())
             }
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Found::Nothing),

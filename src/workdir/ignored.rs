@@ -24,7 +24,9 @@ impl Ignored {
     /// Why a file or folder that the branch lacks is to stay off it. atwz's own files never do.
     pub fn reason(&mut self, folder: &Folder, path: &ZonePath, is_dir: bool) -> Option<String> {
         let is_free = match is_dir {
-            true => Agent::of_dir(path).is_none() && path.child("file.md").is_ok_and(|it| Place::is_free(&it)),
+            true => {
+                Agent::of_dir(path).is_none() && path.child("file.md").is_ok_and(|it| Place::is_free(&it))
+            }
             false => Place::is_free(path),
         };
         if !is_free {
@@ -37,7 +39,8 @@ impl Ignored {
     pub fn is_temporary(&mut self, path: &ZonePath, is_dir: bool) -> bool {
         let name = path.file_name();
         let patterns = self.temporary.get_or_insert_with(|| Ignores::parse(TEMPORARY.as_bytes()));
-        let is_word = name.starts_with("sed") && (name.contains('.') || name.bytes().all(|it| it.is_ascii_lowercase()));
+        let is_word =
+            name.starts_with("sed") && (name.contains('.') || name.bytes().all(|it| it.is_ascii_lowercase()));
         let is_pythons = name.strip_prefix("tmp").is_some_and(|it| it.len() == 8 && !it.contains(['.', '-']));
         let holds_agent = is_dir && Agent::of_dir(path).is_some();
         !holds_agent && !is_word && ((is_pythons && !is_dir) || patterns.verdict(name, is_dir) == Some(true))

@@ -16,8 +16,8 @@ mod stale;
 use std::collections::BTreeSet;
 
 pub use self::apply::Surprise;
-pub use self::base::forget_bases;
 use self::base::Bases;
+pub use self::base::forget_bases;
 pub use self::edit::Edit;
 use self::folder::Folder;
 pub use self::folder::LeftOut;

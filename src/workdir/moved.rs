@@ -12,7 +12,12 @@ use crate::store::Snapshot;
 impl Workdir<'_> {
     /// A missing file has moved if its name and its content turn up at exactly one new path, or its
     /// content alone in the same folder: that is how tools put a finished draft in a file's place.
-    pub(super) fn find_moves(&self, missing: &[(ZonePath, Base)], edits: &mut [Edit], tip: &Snapshot) -> Result<()> {
+    pub(super) fn find_moves(
+        &self,
+        missing: &[(ZonePath, Base)],
+        edits: &mut [Edit],
+        tip: &Snapshot,
+    ) -> Result<()> {
         let mut arrivals: Vec<&mut Edit> = edits.iter_mut().filter(|edit| !edit.content.is_empty()).collect();
         let gone: Vec<_> = missing.iter().map(|(path, base)| (path, base.disk)).collect();
         let new: Vec<_> = arrivals.iter().map(|edit| (&edit.path, edit.hash)).collect();
@@ -22,7 +27,9 @@ impl Workdir<'_> {
             let is_draft = from.parent() == edit.path.parent() && Place::is_free(from);
             if is_draft && (!Place::is_free(&edit.target) || tip.blob_id(&edit.target)?.is_some()) {
                 edit.draft = Some(from.clone());
-            } else if tip.blob_id(&edit.target)?.is_none() && (is_draft || (keeps_name && self.may_leave(from, &edit.target))) {
+            } else if tip.blob_id(&edit.target)?.is_none()
+                && (is_draft || (keeps_name && self.may_leave(from, &edit.target)))
+            {
                 (edit.moved_from, edit.base) = (Some(from.clone()), Some(base.blob));
             }
         }
@@ -32,7 +39,8 @@ impl Workdir<'_> {
     /// atwz looks for its own files by name, so they move only with their whole workstation.
     fn may_leave(&self, from: &ZonePath, to: &ZonePath) -> bool {
         let home_is_gone = || {
-            from.ancestors().any(|dir| Agent::of_dir(&dir).is_some() && self.folder.reach(&dir).is_ok_and(|there| !there))
+            from.ancestors()
+                .any(|dir| Agent::of_dir(&dir).is_some() && self.folder.reach(&dir).is_ok_and(|there| !there))
         };
         Place::is_free(from)
             || matches!(Place::of(from), Place::Room { .. } | Place::Recipe(_))

@@ -83,7 +83,9 @@ impl Workdir<'_> {
             if path != *start && !scope.reaches(start, &path, is_dir) {
                 continue;
             }
-            if !matches!(found, Found::Nothing) && self.stays_out(&path, is_dir, path == *start, &tip, scan)? {
+            if !matches!(found, Found::Nothing)
+                && self.stays_out(&path, is_dir, path == *start, &tip, scan)?
+            {
                 continue;
             }
             let is_first_visit =
@@ -101,8 +103,19 @@ impl Workdir<'_> {
     }
 
     /// Whether something on disk is new, and not to be saved. An ignored one is reported only if it was `named`.
-    fn stays_out(&mut self, path: &ZonePath, is_dir: bool, named: bool, tip: &Snapshot, scan: &mut Scan) -> Result<bool> {
-        let is_known = if is_dir { tip.is_dir(path)? } else { tip.blob_id(path)?.is_some() || self.bases.get(path).is_some() };
+    fn stays_out(
+        &mut self,
+        path: &ZonePath,
+        is_dir: bool,
+        named: bool,
+        tip: &Snapshot,
+        scan: &mut Scan,
+    ) -> Result<bool> {
+        let is_known = if is_dir {
+            tip.is_dir(path)?
+        } else {
+            tip.blob_id(path)?.is_some() || self.bases.get(path).is_some()
+        };
         if is_known || path.is_root() {
             return Ok(false);
         }
@@ -170,7 +183,17 @@ impl Workdir<'_> {
                 None => self.checked_out(tip)?.blob_id(&path)?,
             };
             let target = forwarded.unwrap_or_else(|| path.clone());
-            scan.edits.push(Edit { target, moved_from: None, content, path, hash, seen, base, draft: None, informed: false });
+            scan.edits.push(Edit {
+                target,
+                moved_from: None,
+                content,
+                path,
+                hash,
+                seen,
+                base,
+                draft: None,
+                informed: false,
+            });
         }
         Ok(())
     }

@@ -68,6 +68,7 @@ fn knows_of(edited: &HashSet<&str>, old: &HashSet<&str>, current: &HashSet<&str>
     let words = |line| str::split(line, |c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let own: HashSet<&str> = edited.difference(old).copied().flat_map(words).collect();
     current.difference(old).any(|&added| {
-        edited.contains(added) || words(added).filter(|word| own.contains(word)).count() * 3 >= words(added).count().max(1) * 2
+        edited.contains(added)
+            || words(added).filter(|word| own.contains(word)).count() * 3 >= words(added).count().max(1) * 2
     })
 }

@@ -56,6 +56,7 @@ impl Zone {
         &'z self,
         job: impl FnOnce(&mut Transaction<'z>, Option<&mut Workdir<'z>>) -> Result<T>,
     ) -> Result<T> {
+        self.store.own_rules()?;
         let mut tx = self.store.begin()?;
         // The format is judged under the lock: a later release may have raised it while we waited.
         if upgrade::to_current(&mut tx)? {
@@ -114,7 +115,9 @@ impl Zone {
                 self.notice_fault("not checked out", fault);
             }
             for path in &checkout.held {
-                self.notice(format!("a program is writing to {path}, so that file catches up with the branch later"));
+                self.notice(format!(
+                    "a program is writing to {path}, so that file catches up with the branch later"
+                ));
             }
             if checkout.edited.is_empty() {
                 break;

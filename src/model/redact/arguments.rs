@@ -61,7 +61,9 @@ impl Command<'_> {
         let mut is_known = false;
         for index in 0..self.words.len() {
             let program = self.program(index);
-            let could_apply = |takes: &Takes| has_option || matches!(takes, Takes::Account(_) | Takes::Position(_) | Takes::Input(_));
+            let could_apply = |takes: &Takes| {
+                has_option || matches!(takes, Takes::Account(_) | Takes::Position(_) | Takes::Input(_))
+            };
             for (names, takes) in TOOLS.iter().filter(|(_, takes)| could_apply(takes)) {
                 if names.iter().any(|name| name.as_bytes() == program) {
                     is_known = true;
@@ -81,9 +83,13 @@ impl Command<'_> {
         let mut operands = rest.clone().filter(|index| !is_option(index));
         match takes {
             Takes::Option(options) => rest.filter_map(|index| self.value_of(index, options)).collect(),
-            Takes::Leading(options) => rest.take_while(is_option).filter_map(|index| self.value_of(index, options)).collect(),
+            Takes::Leading(options) => {
+                rest.take_while(is_option).filter_map(|index| self.value_of(index, options)).collect()
+            }
             Takes::Attached(option) => rest
-                .filter(|&index| self.word(index).len() > option.len() && !NOT_PASSWORDS.contains(&self.word(index)))
+                .filter(|&index| {
+                    self.word(index).len() > option.len() && !NOT_PASSWORDS.contains(&self.word(index))
+                })
                 .filter_map(|index| self.value_of(index, &[option]))
                 .collect(),
             Takes::Login(options, mark) => {
@@ -91,7 +97,9 @@ impl Command<'_> {
             }
             Takes::Account(mark) => {
                 let password = operands.next().and_then(|index| self.after(mark, self.value(index, 0)));
-                let up_to_host = |span: Range<usize>| span.start..run_end(&self.text[..span.end], span.start, |byte| byte != b'@');
+                let up_to_host = |span: Range<usize>| {
+                    span.start..run_end(&self.text[..span.end], span.start, |byte| byte != b'@')
+                };
                 password.map(up_to_host).into_iter().collect()
             }
             Takes::Position(nth) => {
@@ -104,7 +112,9 @@ impl Command<'_> {
                 }
                 let here = rest.filter(|&index| self.word(index) == b"<<<" && index + 1 < self.words.len());
                 let input = here.map(|index| self.value(index + 1, 0)).chain(self.input.clone());
-                input.map(|span| self.after(b':', span.clone()).filter(|_| sign == "chpasswd").unwrap_or(span)).collect()
+                input
+                    .map(|span| self.after(b':', span.clone()).filter(|_| sign == "chpasswd").unwrap_or(span))
+                    .collect()
             }
         }
     }
@@ -123,7 +133,9 @@ impl Command<'_> {
         if index == 1 && matches!(previous, b"-u" | b"--user") {
             return self.after(b':', value).filter(|span| shape::has_letter(&self.text[span.clone()]));
         }
-        let names_user = |at: Option<usize>| at.is_some_and(|at| matches!(self.word(at), b"-u" | b"-U" | b"--user" | b"--username"));
+        let names_user = |at: Option<usize>| {
+            at.is_some_and(|at| matches!(self.word(at), b"-u" | b"-U" | b"--user" | b"--username"))
+        };
         let beside_user = names_user(index.checked_sub(3)) || names_user(Some(index + 1));
         let asks = matches!(previous, b"-p" | b"-P" | b"-w" | b"-W");
         (!is_known && asks && beside_user && looks_chosen(&self.text[value.clone()])).then_some(value)
@@ -152,8 +164,11 @@ impl Command<'_> {
 
     /// What the command prints, if it is `echo` or `printf`.
     fn echoed(&self) -> Option<Range<usize>> {
-        let echo = (0..self.words.len()).rfind(|&index| matches!(self.program(index), b"echo" | b"printf"))?;
-        let is_text = |&index: &usize| !self.word(index).starts_with(b"-") && !self.word(index).windows(2).any(|it| it == b"%s");
+        let echo =
+            (0..self.words.len()).rfind(|&index| matches!(self.program(index), b"echo" | b"printf"))?;
+        let is_text = |&index: &usize| {
+            !self.word(index).starts_with(b"-") && !self.word(index).windows(2).any(|it| it == b"%s")
+        };
         (echo + 1..self.words.len()).find(is_text).map(|index| self.value(index, 0))
     }
 }

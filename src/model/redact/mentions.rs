@@ -86,7 +86,8 @@ fn after_name(text: &[u8], end: usize) -> Option<Value> {
         let start = end + 1;
         let value = judged(start, Syntax::Field).filter(|_| text[end] == b' ')?;
         let bytes = &text[value.span.clone()];
-        let is_spec = [&b"-"[..], b"id=", b"type=", b"pass:", b"env:", b"file:"].iter().any(|it| bytes.starts_with(it));
+        let is_spec =
+            [&b"-"[..], b"id=", b"type=", b"pass:", b"env:", b"file:"].iter().any(|it| bytes.starts_with(it));
         return (!is_spec).then_some(value);
     }
     if text.get(end) == Some(&b'>') && text[..end - name.len()].ends_with(b"<") {
@@ -99,7 +100,8 @@ fn after_name(text: &[u8], end: usize) -> Option<Value> {
         let verb = name.rsplit(|&byte| byte == b'.').next().unwrap_or(name).to_ascii_lowercase();
         let looks_up = text[end] == b'(' && LOOKUPS.iter().any(|it| verb.starts_with(it.as_bytes()));
         let value = value::at(text, start);
-        return (!looks_up && is_secret(&text[value.span.clone()], promise, Syntax::Prose, false)).then_some(value);
+        return (!looks_up && is_secret(&text[value.span.clone()], promise, Syntax::Prose, false))
+            .then_some(value);
     }
     // A bare `secret` is as often followed by its name, as in `kubectl get secret db-v2`.
     let is_named = name.eq_ignore_ascii_case(b"secret") && !text[end..].starts_with(b" is ");
@@ -132,7 +134,8 @@ fn typed_literal(text: &[u8], name_end: usize) -> Option<usize> {
 fn literal_in_code(text: &[u8], name_end: usize) -> Option<usize> {
     let glue = skip(text, name_end, b"\"'\\]) ");
     let is_quoted = matches!(text.get(name_end), Some(b'"' | b'\'' | b'\\'));
-    let found = CODE_GLUE.iter().find(|it| text[glue..].starts_with(it.as_bytes()) && (**it != "," || is_quoted))?;
+    let found =
+        CODE_GLUE.iter().find(|it| text[glue..].starts_with(it.as_bytes()) && (**it != "," || is_quoted))?;
     let start = skip(text, glue + found.len(), b" ");
     let start = if text[start..].starts_with(b"default=") { start + "default=".len() } else { start };
     value::at(text, start).quoted.then_some(start)
@@ -142,7 +145,9 @@ fn literal_in_code(text: &[u8], name_end: usize) -> Option<usize> {
 fn in_sentence(text: &[u8], phrase_end: usize, promise: Promise) -> Option<Value> {
     let near = &text[..text.len().min(phrase_end + REACH)];
     let clause = &near[..run_end(near, phrase_end, |byte| !b"\n.,;(".contains(&byte))];
-    let link = [":", "：", "=", " is ", "是", "は"].iter().filter_map(|link| memmem::find(&clause[phrase_end..], link.as_bytes()));
+    let link = [":", "：", "=", " is ", "是", "は"]
+        .iter()
+        .filter_map(|link| memmem::find(&clause[phrase_end..], link.as_bytes()));
     let later = link.min().and_then(|link| next_word(text, phrase_end + link, promise));
     later.or_else(|| next_word(text, phrase_end, promise))
 }
@@ -153,18 +158,24 @@ fn next_word(text: &[u8], at: usize, promise: Promise) -> Option<Value> {
     let mut start = run_end(near, at, |byte| b" \t:=*".contains(&byte));
     for _ in 0..2 {
         let verbs = ["is ", "is: ", "to ", "now ", "ist ", "lautet ", "est ", "es ", "é ", "è ", "— "];
-        start += verbs.iter().find(|verb| near[start..].starts_with(verb.as_bytes())).map_or(0, |verb| verb.len());
+        start +=
+            verbs.iter().find(|verb| near[start..].starts_with(verb.as_bytes())).map_or(0, |verb| verb.len());
     }
     if near.get(start).is_some_and(|&byte| byte >= 0xe0) {
         let particles = run_end(near, start, |byte| !byte.is_ascii());
-        start = if particles - start > 12 { return None } else { run_end(near, particles, |byte| b" :=".contains(&byte)) };
+        start = if particles - start > 12 {
+            return None;
+        } else {
+            run_end(near, particles, |byte| b" :=".contains(&byte))
+        };
     }
     let value = value::at(text, start);
     let bytes = &text[value.span.clone()];
     // SQL quotes a password, and often takes a plain word for one.
     let in_sql = text[..at].ends_with(b"PASSWORD") || text[..at].ends_with(b" BY");
     let syntax = if in_sql && value.quoted { Syntax::Field } else { Syntax::Prose };
-    let is_setting = bytes.first().is_some_and(|byte| b"-+(".contains(byte)) || (bytes.contains(&b'=') && !bytes.ends_with(b"="));
+    let is_setting = bytes.first().is_some_and(|byte| b"-+(".contains(byte))
+        || (bytes.contains(&b'=') && !bytes.ends_with(b"="));
     (!is_setting && is_secret(bytes, promise, syntax, in_sql && value.quoted)).then_some(value)
 }
 
@@ -176,10 +187,16 @@ fn cookies(text: &[u8], header_end: usize, secrets: &mut Vec<Secret>) -> usize {
         if name_end == at || text.get(name_end) != Some(&b'=') {
             return name_end;
         }
-        let span = name_end + 1..run_end(text, name_end + 1, |byte| byte.is_ascii_alphanumeric() || b"%+-./:=_~!@".contains(&byte));
+        let span = name_end + 1..run_end(text, name_end + 1, |byte| {
+            byte.is_ascii_alphanumeric() || b"%+-./:=_~!@".contains(&byte)
+        });
         let value = &text[span.clone()];
         at = skip(text, span.end, b"; ");
-        if value.len() >= 8 && shape::has_digit(value) && shape::has_letter(value) && !shape::is_placeholder(value) {
+        if value.len() >= 8
+            && shape::has_digit(value)
+            && shape::has_letter(value)
+            && !shape::is_placeholder(value)
+        {
             let is_attribute = text[..name_end].ends_with(b"omain") || value.starts_with(b"/");
             secrets.extend((!is_attribute).then_some(Secret { span, rule: "cookie" }));
         }

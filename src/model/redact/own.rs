@@ -51,7 +51,8 @@ impl OwnRules {
 
     pub(super) fn allows(&self, value: &[u8]) -> bool {
         self.allowed_values.iter().any(|allowed| allowed.as_bytes() == value)
-            || str::from_utf8(value).is_ok_and(|value| self.allowed_patterns.iter().any(|it| it.is_match(value)))
+            || str::from_utf8(value)
+                .is_ok_and(|value| self.allowed_patterns.iter().any(|it| it.is_match(value)))
     }
 }
 

@@ -41,8 +41,10 @@ fn belongs(byte: u8) -> bool {
 fn is_random(word: &[u8]) -> bool {
     let kind = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase(), byte.is_ascii_digit());
     let runs = || word.chunk_by(|a, b| kind(a) == kind(b)).filter(|run| run[0].is_ascii_alphanumeric());
-    let in_words: usize = runs().filter(|run| run.len() >= 3 && run[0].is_ascii_lowercase()).map(<[u8]>::len).sum();
-    let beyond_hex = |letters: std::ops::RangeInclusive<u8>| word.iter().filter(|byte| letters.contains(byte)).count();
+    let in_words: usize =
+        runs().filter(|run| run.len() >= 3 && run[0].is_ascii_lowercase()).map(<[u8]>::len).sum();
+    let beyond_hex =
+        |letters: std::ops::RangeInclusive<u8>| word.iter().filter(|byte| letters.contains(byte)).count();
     let separators = word.iter().filter(|byte| !byte.is_ascii_alphanumeric()).count();
     runs().count() * 100 >= word.len() * 43
         && in_words * 100 < word.len() * 42
@@ -54,10 +56,12 @@ fn is_public(text: &[u8], start: usize, end: usize) -> bool {
     let word = &text[start..end];
     let line = run_start(text, start, 28, |byte| byte != b'\n');
     let label = text[line..start + 8].to_ascii_lowercase();
-    let in_url = memmem::find(&text[run_start(text, start, 400, |byte| byte > b' ')..start], b"://").is_some();
+    let in_url =
+        memmem::find(&text[run_start(text, start, 400, |byte| byte > b' ')..start], b"://").is_some();
     let is_file = text.get(end) == Some(&b'.') && text.get(end + 1).is_some_and(u8::is_ascii_lowercase);
     let name = &text[line..run_start(text, start, 6, |byte| b" \t\"'`:=\\".contains(&byte)).max(line)];
-    let is_id = [&b"_id"[..], b"-id", b" id", b"\"id", b"Id", b"ID"].iter().any(|it| name.ends_with(it)) || name == b"id";
+    let is_id = [&b"_id"[..], b"-id", b" id", b"\"id", b"Id", b"ID"].iter().any(|it| name.ends_with(it))
+        || name == b"id";
     let is_content_id = word.len() == 46 && word.starts_with(b"Qm");
     PUBLIC.iter().any(|public| memmem::find(&label, public.as_bytes()).is_some())
         || in_url
@@ -71,7 +75,9 @@ fn is_public(text: &[u8], start: usize, end: usize) -> bool {
 fn is_wrapped(text: &[u8], start: usize, end: usize) -> bool {
     let is_break = |byte: u8| b"\r\n \t".contains(&byte);
     let (above, below) = (run_start(text, start, 16, is_break), run_end(text, end, is_break));
-    let follows = text[above..start].contains(&b'\n') && WRAPS.contains(&(above - run_start(text, above, 80, belongs)));
+    let follows =
+        text[above..start].contains(&b'\n') && WRAPS.contains(&(above - run_start(text, above, 80, belongs)));
     let goes_on = text[end..below].contains(&b'\n') && run_end(text, below, belongs) - below >= 4;
-    follows || (WRAPS.contains(&(end - start)) && goes_on && (start == 0 || text[above..start].contains(&b'\n')))
+    follows
+        || (WRAPS.contains(&(end - start)) && goes_on && (start == 0 || text[above..start].contains(&b'\n')))
 }

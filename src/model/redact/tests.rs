@@ -173,7 +173,8 @@ fn a_password_is_found_by_the_code_or_the_sentence_around_it() {
 fn a_long_random_string_needs_no_name_but_hashes_and_ids_pass() {
     let mut rng = fastrand::Rng::with_seed(2);
     let mut noise = |length| (0..length).map(|_| rng.alphanumeric()).collect::<String>();
-    let masked = (0..1000).filter(|_| clean(&format!("Try acme_{} now", noise(43))) == "Try REDACTED now").count();
+    let masked =
+        (0..1000).filter(|_| clean(&format!("Try acme_{} now", noise(43))) == "Try REDACTED now").count();
     assert!(masked >= 950, "{masked} of 1000");
     for public in [
         format!("\"integrity\": \"sha512-{}==\"", noise(86)),

@@ -137,7 +137,9 @@ const SHAPES: &[(&str, Measure)] = &[
     ("jwt", jwt_length),
     ("telegram-token", |text| around(text, 8..=10, ":AA", 30)),
     ("terraform-token", |text| around(text, 14..=14, ".atlasv1.", 60)),
-    ("mailchimp-key", |text| around(text, 32..=32, "-us", 1).filter(|&length| length <= 37 && text[35].is_ascii_digit())),
+    ("mailchimp-key", |text| {
+        around(text, 32..=32, "-us", 1).filter(|&length| length <= 37 && text[35].is_ascii_digit())
+    }),
 ];
 
 pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {

@@ -47,7 +47,7 @@ impl Hook<'_> {
             return Ok(Vec::new());
         };
         let zone = Zone::open(self.location.worktree(), self.now, Some(agent.address()))?;
-        zone.transact(&Scope::Paths(vec![path]), |_| Ok(()))?;
+        zone.transact(&Scope::Written(path), |_| Ok(()))?;
         Ok(zone.take_notices().iter().map(|notice| format!("atwz: {notice}")).collect())
     }
 
