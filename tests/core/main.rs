@@ -9,6 +9,7 @@ mod brief;
 mod checkpoint;
 mod comeback;
 mod layout;
+mod other_programs;
 mod working_copy;
 
 const API: &str = "shop_team/teammates/shop-api";
