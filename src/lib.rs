@@ -34,6 +34,7 @@ mod error;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
+mod mcp;
 mod model;
 mod ops;
 mod os;

@@ -64,9 +64,22 @@ impl Caller {
     pub fn in_environment(self) -> Self {
         let agent = self.agent.or_else(|| variable("ATWZ_AGENT"));
         let session = clients::ALL.0.iter().find_map(|client| Some((*client, client.shell(variable)?)));
-        match agent.as_deref().and_then(|agent| agent.strip_prefix(Session::SIGNATURE)) {
+        Self { agent, session, ..self }.signed()
+    }
+
+    /// Takes the session from an MCP call's `_meta`. A server's environment names none: it serves several.
+    pub fn in_tool_call(self, meta: &serde_json::Map<String, serde_json::Value>) -> Self {
+        match clients::ALL.0.iter().find_map(|client| Some((*client, client.mcp_session(meta)?))) {
+            Some((client, key)) => self.in_session(client, &key).signed(),
+            None => self.signed(),
+        }
+    }
+
+    /// A hook may put a session's signature where an agent's name would stand.
+    fn signed(self) -> Self {
+        match self.agent.clone().as_deref().and_then(|agent| agent.strip_prefix(Session::SIGNATURE)) {
             Some(id) => Self { agent: None, ..self }.in_session(clients::ALL.0[0], id),
-            None => Self { agent, session, ..self },
+            None => self,
         }
     }
 

@@ -52,14 +52,14 @@ pub struct Screen {
 }
 
 /// A stream of output. A failed write is kept for the end, so rendering needs no `?`.
-pub struct Page {
-    out: BufWriter<Box<dyn Write>>,
+pub struct Page<'a> {
+    out: BufWriter<Box<dyn Write + 'a>>,
     screen: Option<Screen>,
     failure: Option<io::Error>,
 }
 
-impl Page {
-    pub fn new(out: Box<dyn Write>, screen: Option<Screen>) -> Self {
+impl<'a> Page<'a> {
+    pub fn new(out: Box<dyn Write + 'a>, screen: Option<Screen>) -> Self {
         Self { out: BufWriter::with_capacity(32 << 10, out), screen, failure: None }
     }
 

@@ -1,12 +1,14 @@
 //! What a write did, in a line.
 
-use crate::model::text;
+use crate::model::{Agent, text};
+use crate::ops::binding::Standing;
 use crate::ops::work::Checkpoint;
 use crate::zone::decide::Decided;
 use crate::zone::lists::promises::Owed;
 use crate::zone::lists::rules::Issued;
 use crate::zone::lists::tasks::OpenTask;
 use crate::zone::mail::Letter;
+use crate::zone::mail::handoff::Handed;
 use crate::zone::{Checkpointed, Saved};
 
 /// `promise 3f2a9c1 of shop-api`.
@@ -29,6 +31,28 @@ pub fn standing(letter: &Letter) -> String {
 /// `sent 3f2a9c1 to shop-api`.
 pub fn sent(letter: &Letter) -> String {
     format!("sent {} to {}", letter.short_id(), letter.recipient_names())
+}
+
+pub fn replied(reply: &Letter, answered: &Letter) -> String {
+    format!("{}; {}", sent(reply), standing(answered))
+}
+
+pub fn given(Handed { letter, tasks, .. }: &Handed) -> String {
+    format!("{}, with {}", sent(letter), text::count(tasks.len(), "task"))
+}
+
+/// With the handoff's text, which the taker reads next.
+pub fn taken(Handed { letter, tasks, .. }: &Handed) -> String {
+    format!("took {} from {}\n\n{}", text::count(tasks.len(), "task"), letter.sender, letter.body)
+}
+
+pub fn acting(standing: &Standing) -> String {
+    match &standing.agent {
+        Some(agent @ Agent::Solo(_)) => format!("You are {agent}."),
+        Some(agent @ Agent::Lead(team)) => format!("You are {agent}, the lead of {team}."),
+        Some(agent @ Agent::Member(team, _)) => format!("You are {agent}, a teammate in {team}."),
+        None => "You act as the user: no agent is bound.".into(),
+    }
 }
 
 pub fn checkpoint(checkpoint: &Checkpoint) -> String {

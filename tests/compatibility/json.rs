@@ -96,7 +96,7 @@ install
 uninstall
 ";
 
-/// Their output depends on the machine, so only its fields are kept. `hook` speaks the client's protocol.
+/// Their output depends on the machine, so only its fields are kept. `hook` and `mcp` speak protocols.
 const SHAPE_ONLY: [&str; 4] = ["demo", "completions", "doctor", "archetype"];
 
 #[test]
@@ -123,7 +123,7 @@ fn every_commands_json_keeps_its_fields() {
     let commands = reference.lines().filter_map(|line| line.strip_prefix("## atwz "));
     let untested: BTreeSet<&str> =
         commands.filter(|command| !lines.iter().any(|line| line.starts_with(command))).collect();
-    assert_eq!(untested, ["hook"].into());
+    assert!(untested.is_subset(&["hook", "mcp"].into()), "{untested:?}");
 }
 
 fn prepare(sandbox: &Sandbox, line: &str) {

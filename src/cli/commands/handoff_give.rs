@@ -3,9 +3,8 @@ use anyhow::Result;
 use crate::cli::Context;
 use crate::cli::letter::parse_priority;
 use crate::model::document::Priority;
-use crate::model::text;
 use crate::ops::mail;
-use crate::view::receipts::sent;
+use crate::view::receipts;
 use crate::zone::mail::handoff::Offer;
 
 /// Send tasks, with your checkpoint, decisions and files, in one document
@@ -36,6 +35,5 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, why, tasks, reason, priority } = args;
     let handed = mail::give(context, &Offer { to, why, tasks, reason, priority })?;
-    let tasks = text::count(handed.tasks.len(), "task");
-    context.print(&handed, |page| page.line(format!("{}, with {tasks}", sent(&handed.letter))))
+    context.print(&handed, |page| page.line(receipts::given(&handed)))
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::text;
 use crate::ops::mail;
+use crate::view::receipts;
 
 /// Put a handoff's tasks on your list, and read it
 #[derive(clap::Args)]
@@ -14,7 +14,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let handed = mail::take(context, &args.id)?;
-    let (tasks, letter) = (text::count(handed.tasks.len(), "task"), &handed.letter);
-    context
-        .print(&handed, |page| page.line(format!("took {tasks} from {}\n\n{}", letter.sender, letter.body)))
+    context.print(&handed, |page| page.line(receipts::taken(&handed)))
 }

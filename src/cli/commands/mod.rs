@@ -37,6 +37,7 @@ mod init;
 mod install;
 mod log;
 mod mark;
+mod mcp;
 mod note;
 mod onboard;
 mod pack;
@@ -124,6 +125,7 @@ commands! {
         Use(r#use),
         Reactivate(reactivate),
         Hook(hook),
+        Mcp(mcp),
         Brief(brief),
         Restore(restore),
         Log(log),

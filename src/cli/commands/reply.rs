@@ -4,7 +4,7 @@ use crate::cli::Context;
 use crate::cli::letter::{Body, parse_priority, parse_status};
 use crate::model::document::{Priority, Status};
 use crate::ops::mail;
-use crate::view::receipts::{sent, standing};
+use crate::view::receipts;
 use crate::zone::mail::send::Outgoing;
 
 /// Answer a document
@@ -45,5 +45,5 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let outgoing =
         Outgoing { kind, to, cc, priority, subject: subject.unwrap_or_default(), body: body.read(context)? };
     let (letter, answered) = mail::reply(context, &id, &outgoing, status)?;
-    context.print(&letter, |page| page.line(format!("{}; {}", sent(&letter), standing(&answered))))
+    context.print(&letter, |page| page.line(receipts::replied(&letter, &answered)))
 }

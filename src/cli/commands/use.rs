@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::Agent;
 use crate::ops::binding;
+use crate::view::receipts;
 
 /// Make this session act as an agent
 ///
@@ -23,14 +23,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let standing = binding::act_as(context, args.name.as_deref(), args.take_over)?;
     context.print(&standing, |page| {
-        match &standing.agent {
-            Some(agent @ Agent::Solo(_)) => page.line(format!("You are {agent}.")),
-            Some(agent @ Agent::Lead(team)) => page.line(format!("You are {agent}, the lead of {team}.")),
-            Some(agent @ Agent::Member(team, _)) => {
-                page.line(format!("You are {agent}, a teammate in {team}."))
-            }
-            None => page.line("You act as the user: no agent is bound."),
-        }
+        page.line(receipts::acting(&standing));
         page.line(if standing.hooks {
             "The hooks are active."
         } else {

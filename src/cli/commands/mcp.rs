@@ -1,0 +1,14 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+
+/// Serve an agent's daily commands as MCP tools, on standard input and output
+///
+/// An agent client starts this. `--as` names the agent for calls that do not.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz mcp")]
+pub struct Args {}
+
+pub fn run(_: Args, context: &Context) -> Result<()> {
+    crate::mcp::serve(context.dir(), context.explicit_agent())
+}

@@ -1,0 +1,112 @@
+//! A tool's parameters: the schema that a model is shown, and the check of what it sends.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use rmcp::model::JsonObject;
+use serde_json::{Value, json};
+
+use crate::error::ErrorKind;
+use crate::model::text;
+
+/// A name, its shape, and what a model needs to be told of it, if anything.
+pub struct Parameter(pub &'static str, pub Shape, pub &'static str);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Required,
+    Optional,
+    List,
+}
+
+const AGENT: Parameter = Parameter("agent", Shape::Optional, "");
+
+/// The JSON Schema of these parameters and of `agent`, which every tool takes.
+pub fn schema(parameters: &[Parameter]) -> JsonObject {
+    let property = |Parameter(name, shape, about): &Parameter| {
+        let mut property = match shape {
+            Shape::List => json!({ "type": "array", "items": { "type": "string" } }),
+            _ => json!({ "type": "string" }),
+        };
+        if !about.is_empty() {
+            property["description"] = json!(about);
+        }
+        ((*name).to_owned(), property)
+    };
+    let properties = parameters.iter().chain([&AGENT]).map(property).collect();
+    let required: Vec<&str> = required(parameters).collect();
+    let fields = [("type", json!("object")), ("properties", Value::Object(properties))];
+    let required = (!required.is_empty()).then(|| ("required", json!(required)));
+    fields.into_iter().chain(required).map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+fn required(parameters: &[Parameter]) -> impl Iterator<Item = &'static str> {
+    parameters.iter().filter(|parameter| parameter.1 == Shape::Required).map(|parameter| parameter.0)
+}
+
+/// What a call gave, without the blanks and nulls that models put for "nothing".
+pub struct Arguments(HashMap<&'static str, Vec<String>>);
+
+impl Arguments {
+    /// An argument that the tool does not take is refused, since its text would be lost.
+    pub fn check(tool: &str, parameters: &[Parameter], given: JsonObject) -> Result<Self> {
+        let known = || parameters.iter().chain([&AGENT]);
+        let refuse = |what: String| {
+            let names = Vec::from_iter(known().map(|parameter| parameter.0)).join(", ");
+            ErrorKind::Invalid.refuse(what, format!("{tool} takes: {names}"))
+        };
+        let mut arguments = HashMap::new();
+        for (key, value) in given {
+            let Some(&Parameter(name, shape, _)) = known().find(|parameter| parameter.0 == key) else {
+                return Err(refuse(format!("{tool} has no argument {key:?}")));
+            };
+            let values = match value {
+                Value::Array(items) if shape == Shape::List => items,
+                one => vec![one],
+            };
+            for value in values {
+                let typed = match value {
+                    Value::Null => continue,
+                    Value::String(typed) => typed,
+                    // An id may be all digits.
+                    Value::Number(number) => number.to_string(),
+                    _ => return Err(refuse(format!("`{name}` must be text"))),
+                };
+                if let Some(fault) = text::illegible(typed.as_bytes()) {
+                    return Err(refuse(format!("cannot read `{name}`: {fault}")));
+                }
+                if !typed.trim().is_empty() {
+                    let texts: &mut Vec<String> = arguments.entry(name).or_default();
+                    texts.push(text::decode(typed.as_bytes()).into_owned());
+                }
+            }
+        }
+        match required(parameters).find(|name| !arguments.contains_key(name)) {
+            Some(name) => Err(refuse(format!("{tool} needs `{name}`"))),
+            None => Ok(Self(arguments)),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        Some(self.0.get(name)?.first()?)
+    }
+
+    /// Empty if it was not given.
+    pub fn text(&self, name: &str) -> &str {
+        self.get(name).unwrap_or_default()
+    }
+
+    pub fn owned(&self, name: &str) -> Option<String> {
+        self.get(name).map(str::to_owned)
+    }
+
+    pub fn list(&self, name: &str) -> Vec<String> {
+        self.0.get(name).cloned().unwrap_or_default()
+    }
+
+    /// One of a few words, which `choices` lists.
+    pub fn word<T>(&self, name: &str, parse: fn(&str) -> Option<T>, choices: &str) -> Result<Option<T>> {
+        let unknown = |word| ErrorKind::Invalid.refuse(format!("{word:?} is no {name}"), format!("use {choices}"));
+        self.get(name).map(|word| parse(word).ok_or_else(|| unknown(word))).transpose()
+    }
+}

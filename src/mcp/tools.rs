@@ -1,0 +1,246 @@
+//! The tools, each named as its command is. A model pays for this list with every request, so it
+//! holds only an agent's daily work. Nothing here deletes or publishes.
+
+use anyhow::Result;
+use rmcp::model::ToolAnnotations;
+
+use super::arguments::Shape::{List, Optional, Required};
+use super::arguments::{self, Arguments, Parameter};
+use crate::error::ErrorKind;
+use crate::model::decision::Choice;
+use crate::model::document::{Priority, Status};
+use crate::ops::log::Narrowing;
+use crate::ops::{self, Caller, binding, brief, lists, mail, work};
+use crate::view::{self, Page, layout, receipts};
+use crate::zone::Trigger;
+use crate::zone::mail::handoff::Offer;
+use crate::zone::mail::send::Outgoing;
+
+const MOST_RESULTS: usize = 10;
+const PRIORITIES: &str = "high, medium or low";
+const STATUSES: &str = "open, in-progress, resolved or withdrawn";
+
+pub struct Tool {
+    pub name: &'static str,
+    about: &'static str,
+    pub access: Access,
+    pub parameters: &'static [Parameter],
+    pub run: fn(&Caller, &Arguments, &mut Page) -> Result<()>,
+}
+
+/// What a tool does, and so what must be known of its caller.
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// Anyone may.
+    Read,
+    /// Reads what is an agent's or a session's own.
+    ReadSession,
+    ReadOwn,
+    /// Changes which agent a session is.
+    Bind,
+    /// Adds a commit in an agent's name.
+    Write,
+}
+
+impl Tool {
+    pub fn listing(&self) -> rmcp::model::Tool {
+        let annotations = match self.access {
+            Access::Bind | Access::Write => ToolAnnotations::new().read_only(false).destructive(false),
+            _ => ToolAnnotations::new().read_only(true),
+        };
+        rmcp::model::Tool::new(self.name, self.about, arguments::schema(self.parameters))
+            .with_annotations(annotations.open_world(false))
+    }
+}
+
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        name: "brief",
+        about: "What you need to carry on: your goal, where the work stands, open tasks and decisions.",
+        access: Access::ReadSession,
+        parameters: &[],
+        run: |caller, _, page| {
+            page.line(brief::brief(caller, None, None, brief::BUDGET)?.text);
+            Ok(())
+        },
+    },
+    Tool {
+        name: "checkpoint",
+        about: "Save where your work stands, after each task. A section replaces its namesake; others carry over.",
+        access: Access::Write,
+        parameters: &[Parameter(
+            "text",
+            Required,
+            "Markdown: ## Current Objective, ## In-Flight Work, ## Open Questions and Blockers, ## Critical File References",
+        )],
+        run: |caller, given, page| {
+            let saved = work::checkpoint(caller, given.text("text"), &Trigger::default(), false)?;
+            page.line(receipts::checkpoint(&saved));
+            Ok(())
+        },
+    },
+    Tool {
+        name: "decide",
+        about: "Record a decision. It stands until it is superseded.",
+        access: Access::Write,
+        parameters: &[
+            Parameter("text", Required, ""),
+            Parameter("why", Required, ""),
+            Parameter("alternatives", List, "Options turned down"),
+            Parameter("supersedes", Optional, "A decision's id"),
+        ],
+        run: |caller, given, page| {
+            let choice = Choice {
+                text: given.text("text").into(),
+                reason: given.owned("why"),
+                alternatives: given.list("alternatives"),
+                supersedes: given.owned("supersedes"),
+            };
+            page.line(receipts::decision(&work::decide(caller, choice)?));
+            Ok(())
+        },
+    },
+    Tool {
+        name: "task",
+        about: "Add a task or tick one. With neither, list your open tasks.",
+        access: Access::Write,
+        parameters: &[
+            Parameter("text", Optional, "A task to add"),
+            Parameter("done", Optional, "The id or some words of a task that is done"),
+        ],
+        run: task,
+    },
+    Tool {
+        name: "send",
+        about: "Send a document to other agents.",
+        access: Access::Write,
+        parameters: &[
+            Parameter("to", Required, "Agents, lead, user or ALL, with commas"),
+            Parameter("subject", Required, ""),
+            Parameter("text", Optional, ""),
+            Parameter("type", Optional, "TASK (default), DONE, ERR or STATUS"),
+            Parameter("priority", Optional, PRIORITIES),
+        ],
+        run: |caller, given, page| {
+            page.line(receipts::sent(&mail::send(caller, &outgoing(given)?)?));
+            Ok(())
+        },
+    },
+    Tool {
+        name: "inbox",
+        about: "List the documents that wait for you, and those that you sent.",
+        access: Access::ReadOwn,
+        parameters: &[],
+        run: |caller, _, page| {
+            view::inbox::print(page, &mail::inbox(caller, None)?, caller.now());
+            Ok(())
+        },
+    },
+    Tool {
+        name: "show",
+        about: "Read a document with its replies, a decision, or an agent's checkpoint.",
+        access: Access::Read,
+        parameters: &[Parameter("id", Required, "An id, an agent or a path in the zone")],
+        run: |caller, given, page| {
+            view::show::print(page, &ops::show::show(caller, given.text("id"), None)?);
+            Ok(())
+        },
+    },
+    Tool {
+        name: "reply",
+        about: "Answer a document.",
+        access: Access::Write,
+        parameters: &[
+            Parameter("id", Required, ""),
+            Parameter("text", Required, ""),
+            Parameter("type", Optional, "STATUS (default), ERR, or DONE, which resolves your part"),
+            Parameter("status", Optional, STATUSES),
+        ],
+        run: |caller, given, page| {
+            let status = given.word("status", Status::parse, STATUSES)?;
+            let (reply, answered) = mail::reply(caller, given.text("id"), &outgoing(given)?, status)?;
+            page.line(receipts::replied(&reply, &answered));
+            Ok(())
+        },
+    },
+    Tool {
+        name: "handoff",
+        about: "Take a handoff's tasks, or give yours, with your checkpoint and decisions.",
+        access: Access::Write,
+        parameters: &[
+            Parameter("id", Optional, "The handoff to take"),
+            Parameter("to", Optional, "The agent to give to"),
+            Parameter("text", Optional, "Why the tasks move"),
+            Parameter("tasks", List, "Default: all that are open"),
+        ],
+        run: handoff,
+    },
+    Tool {
+        name: "use",
+        about: "Make this session act as an agent, if the user says so.",
+        access: Access::Bind,
+        parameters: &[Parameter("name", Required, "")],
+        run: |caller, given, page| {
+            page.line(receipts::acting(&binding::act_as(caller, given.get("name"), false)?));
+            Ok(())
+        },
+    },
+    Tool {
+        name: "search",
+        about: "Find words in all past checkpoints, decisions, documents and sessions.",
+        access: Access::Read,
+        parameters: &[Parameter("text", Required, "")],
+        run: |caller, given, page| {
+            let (words, narrowing) = (given.text("text").into(), Narrowing::default());
+            let request = ops::search::Request { words, agent: None, narrowing, limit: MOST_RESULTS };
+            view::search::print(page, &ops::search::search(caller, request)?);
+            Ok(())
+        },
+    },
+    Tool {
+        name: "why",
+        about: "The requests and decisions behind some code. Ask before you change a design.",
+        access: Access::Read,
+        parameters: &[Parameter("text", Required, "FILE, FILE:LINE, COMMIT or A..B")],
+        run: |caller, given, page| {
+            view::why::print(page, &ops::why::why(caller, given.text("text"), MOST_RESULTS)?);
+            Ok(())
+        },
+    },
+];
+
+fn task(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
+    match (given.get("text"), given.get("done")) {
+        (None, None) => layout::tasks(page, &lists::open_tasks(caller, None)?),
+        (Some(text), None) => page.line(receipts::task(&lists::add_task(caller, text)?, "open")),
+        (None, Some(task)) => page.line(receipts::task(&lists::finish_task(caller, task, &[])?, "done")),
+        _ => return Err(ErrorKind::Invalid.refuse("a call adds a task or ticks one", "give `text` or `done`")),
+    }
+    Ok(())
+}
+
+fn handoff(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
+    match (given.get("id"), given.owned("to"), given.owned("text")) {
+        (Some(id), None, None) => page.line(receipts::taken(&mail::take(caller, id)?)),
+        (None, Some(to), Some(why)) => {
+            let (tasks, reason, priority) = (given.list("tasks"), "other".into(), Priority::default());
+            page.line(receipts::given(&mail::give(caller, &Offer { to, why, tasks, reason, priority })?));
+        }
+        _ => {
+            let hint = "give `id` alone to take one, or `to` and `text` to give one";
+            return Err(ErrorKind::Invalid.refuse("a call takes a handoff or gives one", hint));
+        }
+    }
+    Ok(())
+}
+
+fn outgoing(given: &Arguments) -> Result<Outgoing> {
+    Ok(Outgoing {
+        kind: given.owned("type"),
+        to: given.text("to").split_terminator(',').map(|name| name.trim().to_owned()).collect(),
+        cc: Vec::new(),
+        priority: given.word("priority", Priority::parse, PRIORITIES)?,
+        subject: given.text("subject").into(),
+        body: given.text("text").into(),
+    })
+}
