@@ -1,5 +1,6 @@
 //! What a command has of the terminal: its input and its output.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::ops::Deref;
@@ -9,7 +10,7 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::output::{self, Paging};
-use crate::error::{self, refuse};
+use crate::error::{self, ErrorKind::Invalid};
 use crate::model::text;
 use crate::ops::Caller;
 use crate::view::Page;
@@ -18,6 +19,7 @@ use crate::view::Page;
 pub struct Context {
     caller: Caller,
     json: bool,
+    input_is_spent: Cell<bool>,
 }
 
 impl Deref for Context {
@@ -30,7 +32,7 @@ impl Deref for Context {
 
 impl Context {
     pub(super) fn new(caller: Caller, json: bool) -> Self {
-        Self { caller, json }
+        Self { caller, json, input_is_spent: Cell::new(false) }
     }
 
     /// Prints what the zone noticed on the way, and leaves the store to pack itself.
@@ -40,6 +42,20 @@ impl Context {
 
     pub fn is_json(&self) -> bool {
         self.json
+    }
+
+    /// Free text as it was typed or, for `-`, from standard input, where no shell expands it.
+    pub fn words(&self, typed: String) -> Result<String> {
+        if typed == "-" { Ok(self.text(None)?.trim().to_owned()) } else { Ok(typed) }
+    }
+
+    pub fn optional_words(&self, typed: Option<String>) -> Result<Option<String>> {
+        typed.map(|typed| self.words(typed)).transpose()
+    }
+
+    /// The argument if there is one, else the text of `--file` or of standard input.
+    pub fn words_or_text(&self, typed: Option<String>, file: Option<&Path>) -> Result<String> {
+        typed.map_or_else(|| self.text(file), |typed| self.words(typed))
     }
 
     /// The text of `--file`, or of standard input.
@@ -53,7 +69,11 @@ impl Context {
                 File::open(self.dir().join(file)).map(|file| Box::new(file) as _),
             ),
             None if io::stdin().is_terminal() => {
-                return Err(refuse("no text given", "pipe it to standard input, or name a file with --file"));
+                return Err(Invalid.refuse("no text given", "pipe it to standard input, as with <<'EOF'"));
+            }
+            None if self.input_is_spent.replace(true) => {
+                let hint = "give one as `-`, and the others in single quotes";
+                return Err(Invalid.refuse("only one text can come from standard input", hint));
             }
             None => ("standard input".into(), Ok(Box::new(io::stdin()))),
         };
@@ -65,7 +85,7 @@ impl Context {
             return Err(error::too_large(name, limit));
         }
         match text::illegible(&bytes) {
-            Some(fault) => Err(refuse(format!("cannot read {name}: {fault}"), "save it as UTF-8 text")),
+            Some(fault) => Err(Invalid.refuse(format!("cannot read {name}: {fault}"), "save it as UTF-8 text")),
             None => Ok(text::decode(&bytes).into_owned()),
         }
     }

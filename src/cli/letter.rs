@@ -23,9 +23,8 @@ impl Body {
     /// A subject may say it all, so at a terminal no text is no error.
     pub fn read(self, context: &Context) -> Result<String> {
         match (self.text, self.file) {
-            (Some(text), _) => Ok(text),
             (None, None) if io::stdin().is_terminal() => Ok(String::new()),
-            (None, file) => context.text(file.as_deref()),
+            (text, file) => context.words_or_text(text, file.as_deref()),
         }
     }
 }

@@ -5,6 +5,7 @@ mod comparison;
 mod context;
 mod digest;
 mod exchange;
+mod help;
 mod letter;
 mod listing;
 mod narrowing;
@@ -27,9 +28,10 @@ pub use self::context::Context;
 use crate::ops::Caller;
 pub use crate::view::{Page, Style, fit, layout, ledger, told};
 
-/// Durable, auditable memory for Claude Code agent teams, kept on a git branch
+/// Durable, auditable memory for coding agents, kept on a git branch
 #[derive(Parser)]
-#[command(name = "atwz", version, max_term_width = 100, after_help = "Example:\n  atwz demo")]
+#[command(name = "atwz", version, max_term_width = 100)]
+#[command(after_help = "With no command, it says where things stand. `atwz help COMMAND` has the details and an example.")]
 struct Cli {
     #[command(flatten)]
     globals: Globals,
@@ -56,7 +58,7 @@ struct Globals {
 pub fn command() -> clap::Command {
     let mut command = Cli::command();
     command.build();
-    command
+    help::grouped(command)
 }
 
 /// A command's grammar is built only when it is named, since agents wait for every start.

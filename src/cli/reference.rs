@@ -23,6 +23,8 @@ These options go before or after any command:
 WHEN is a commit (seven characters or more), a date, a time, `yesterday`, or an age such as `3d` or `2h`. A bare day is
 local. It means its start in `--since`, and its end elsewhere. An ID may be cut to any unique prefix.
 
+One TEXT of a command may be `-`, which reads standard input. With `<<'EOF'`, the shell leaves its backticks and `$` alone.
+
 The exit status is 0, 1 for a failure, and 2 for wrong usage. Nothing prompts, and reading never commits.
 
 | Variable | Meaning |

@@ -18,7 +18,7 @@ pub struct Args {
     /// The taker, or TBD to name one later with `atwz reassign`
     #[arg(long, value_name = "AGENT")]
     to: String,
-    /// Why the tasks exist, and why they move
+    /// Why the tasks exist, and why they move; `-` reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     why: String,
     /// A task, by its id or its words; may be repeated (default: all that are open)
@@ -34,6 +34,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, why, tasks, reason, priority } = args;
-    let handed = mail::give(context, &Offer { to, why, tasks, reason, priority })?;
+    let handed = mail::give(context, &Offer { to, why: context.words(why)?, tasks, reason, priority })?;
     context.print(&handed, |page| page.line(receipts::given(&handed)))
 }

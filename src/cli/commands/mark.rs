@@ -18,12 +18,12 @@ pub struct Args {
     /// open, in-progress, resolved or, for its sender, withdrawn
     #[arg(value_parser = parse_status)]
     status: Status,
-    /// A result to add to the document
+    /// A result to add to the document; `-` reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let letter = mail::mark(context, &args.id, args.status, args.note.as_deref())?;
+    let letter = mail::mark(context, &args.id, args.status, context.optional_words(args.note)?.as_deref())?;
     context.print(&letter, |page| page.line(standing(&letter)))
 }

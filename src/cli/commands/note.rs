@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let note = args.text.map_or_else(|| context.text(args.file.as_deref()), Ok)?;
+    let note = context.words_or_text(args.text, args.file.as_deref())?;
     let path = lists::note(context, &args.topic, &note)?;
     context.print(&json!({ "path": path }), |page| page.line(format!("noted in {path}")))
 }

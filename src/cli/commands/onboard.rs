@@ -15,13 +15,13 @@ pub struct Args {
     /// Start the team NAME_team, with this agent as its lead
     #[arg(long)]
     team: bool,
-    /// What the agent is for
+    /// What the agent is for; `-` reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     role: String,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let placed = staff::onboard(context, &args.name, args.team, &args.role)?;
+    let placed = staff::onboard(context, &args.name, args.team, &context.words(args.role)?)?;
     context.print(&placed, |page| {
         let agent = &placed.name;
         let leads = agent.team().map(|team| format!(" leads {team} and")).unwrap_or_default();

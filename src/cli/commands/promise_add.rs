@@ -10,15 +10,15 @@ use crate::view::receipts;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz promise add \"Publish the schema\" --to shop-ui --as shop-api")]
 pub struct Args {
-    /// What you will do
+    /// What you will do (default: standard input)
     #[arg(allow_hyphen_values = true)]
-    text: String,
+    text: Option<String>,
     /// Whom you promise (default: a teammate's lead, else the user)
     #[arg(long, value_name = "AGENT")]
     to: Option<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let owed = lists::promise(context, args.to.as_deref(), &args.text)?;
+    let owed = lists::promise(context, args.to.as_deref(), context.words_or_text(args.text, None)?.trim())?;
     context.print(&owed, |page| page.line(format!("{} is open", receipts::promise(&owed))))
 }

@@ -11,7 +11,7 @@ use crate::zone::lists::promises::Verdict;
 pub struct Args {
     /// The promise's id, or some of its words
     promise: String,
-    /// The reason
+    /// The reason; `-` reads standard input
     #[arg(
         long,
         alias = "reason",
@@ -23,6 +23,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let owed = lists::judge_promise(context, &args.promise, &Verdict::Void { why: &args.why })?;
+    let owed = lists::judge_promise(context, &args.promise, &Verdict::Void { why: &context.words(args.why)? })?;
     context.print(&owed, |page| page.line(format!("{} is void", receipts::promise(&owed))))
 }

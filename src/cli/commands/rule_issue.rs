@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { text, title, amends, team, file } = args;
-    let text = text.map_or_else(|| context.text(file.as_deref()), Ok)?;
+    let text = context.words_or_text(text, file.as_deref())?;
     let issued = lists::issue_rule(context, team.as_deref(), &text, title.as_deref(), amends.as_deref())?;
     context
         .print(&issued, |page| page.line(format!("issued {}{}", issued.rule.id, receipts::awaiting(&issued))))

@@ -37,6 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, subject, kind, cc, priority, body } = args;
+    let subject = context.words(subject)?;
     let letter =
         mail::send(context, &Outgoing { kind, to, cc, priority, subject, body: body.read(context)? })?;
     context.print(&letter, |page| page.line(sent(&letter)))

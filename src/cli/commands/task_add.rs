@@ -8,12 +8,12 @@ use crate::view::receipts;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz task add \"Cache tax rates\" --as billing")]
 pub struct Args {
-    /// What is to be done
+    /// What is to be done (default: standard input)
     #[arg(allow_hyphen_values = true)]
-    text: String,
+    text: Option<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let task = lists::add_task(context, &args.text)?;
+    let task = lists::add_task(context, context.words_or_text(args.text, None)?.trim())?;
     context.print(&task, |page| page.line(receipts::task(&task, "open")))
 }

@@ -16,7 +16,7 @@ pub struct Args {
     team: String,
     /// The teammate's name, by custom TEAM-ROLE
     name: String,
-    /// What it is for
+    /// What it is for; `-` reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     role: String,
     /// The model to spawn it with, such as sonnet
@@ -35,6 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { team, name, role, model, scope, subagent, plan_approval } = args;
+    let (role, scope) = (context.words(role)?, context.optional_words(scope)?);
     let hire = Hire { role, model, scope, subagent, plan_approval, ..Hire::default() };
     let (team, member) = team::add(context, &team, &name, hire)?;
     context.print(&member, |page| page.line(format!("{} joined {team}", member.name)))

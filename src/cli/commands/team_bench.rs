@@ -11,13 +11,13 @@ use crate::ops::team;
 pub struct Args {
     /// The teammate
     name: String,
-    /// The reason
+    /// The reason; `-` reads standard input
     #[arg(long, alias = "reason", value_name = "TEXT", allow_hyphen_values = true)]
     why: Option<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let member = team::bench(context, &args.name, args.why.as_deref())?;
+    let member = team::bench(context, &args.name, context.optional_words(args.why)?.as_deref())?;
     context.print(&member, |page| {
         page.line(format!(
             "{} is benched; wake it with `atwz reactivate {}`",

@@ -15,7 +15,7 @@ use crate::zone::staff::removal::Disposal;
 pub struct Args {
     /// The teammate
     name: String,
-    /// The reason
+    /// The reason; `-` reads standard input
     #[arg(long, alias = "reason", value_name = "TEXT", allow_hyphen_values = true)]
     why: Option<String>,
     /// Pass its open work to this agent
@@ -28,8 +28,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
-    let why = args.why.as_deref().unwrap_or_default();
-    let departure = team::remove(context, &args.name, why, disposal.as_ref())?;
+    let why = context.optional_words(args.why)?.unwrap_or_default();
+    let departure = team::remove(context, &args.name, &why, disposal.as_ref())?;
     context.print(&departure, |page| {
         page.line(format!("{} has left", departure.name));
         let work = departure.open_work();

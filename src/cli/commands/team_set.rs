@@ -13,7 +13,7 @@ use crate::zone::staff::changes::Terms;
 pub struct Args {
     /// The teammate
     name: String,
-    /// What it is for; replaces its README
+    /// What it is for; replaces its README; `-` reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "terms")]
     role: Option<String>,
     /// The model to spawn it with
@@ -26,6 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { name, role, model, scope } = args;
+    let (role, scope) = (context.optional_words(role)?, context.optional_words(scope)?);
     let member = team::set(context, &name, &Terms { role, model, scope })?;
     context.print(&member, |page| page.line(format!("{} is updated", member.agent)))
 }
