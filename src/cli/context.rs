@@ -61,22 +61,21 @@ impl Context {
     /// The text of `--file`, or of standard input.
     pub fn text(&self, file: Option<&Path>) -> Result<String> {
         let limit = self.size_limit();
-        let (name, input): (String, io::Result<Box<dyn Read>>) = match file
-            .filter(|file| *file != Path::new("-"))
-        {
-            Some(file) => (
-                file.display().to_string(),
-                File::open(self.dir().join(file)).map(|file| Box::new(file) as _),
-            ),
-            None if io::stdin().is_terminal() => {
-                return Err(Invalid.refuse("no text given", "pipe it to standard input, as with <<'EOF'"));
-            }
-            None if self.input_is_spent.replace(true) => {
-                let hint = "give one as `-`, and the others in single quotes";
-                return Err(Invalid.refuse("only one text can come from standard input", hint));
-            }
-            None => ("standard input".into(), Ok(Box::new(io::stdin()))),
-        };
+        let (name, input): (String, io::Result<Box<dyn Read>>) =
+            match file.filter(|file| *file != Path::new("-")) {
+                Some(file) => (
+                    file.display().to_string(),
+                    File::open(self.dir().join(file)).map(|file| Box::new(file) as _),
+                ),
+                None if io::stdin().is_terminal() => {
+                    return Err(Invalid.refuse("no text given", "pipe it to standard input, as with <<'EOF'"));
+                }
+                None if self.input_is_spent.replace(true) => {
+                    let hint = "give one as `-`, and the others in single quotes";
+                    return Err(Invalid.refuse("only one text can come from standard input", hint));
+                }
+                None => ("standard input".into(), Ok(Box::new(io::stdin()))),
+            };
         let mut bytes = Vec::new();
         input
             .and_then(|input| input.take(limit + 1).read_to_end(&mut bytes))
@@ -85,7 +84,9 @@ impl Context {
             return Err(error::too_large(name, limit));
         }
         match text::illegible(&bytes) {
-            Some(fault) => Err(Invalid.refuse(format!("cannot read {name}: {fault}"), "save it as UTF-8 text")),
+            Some(fault) => {
+                Err(Invalid.refuse(format!("cannot read {name}: {fault}"), "save it as UTF-8 text"))
+            }
             None => Ok(text::decode(&bytes).into_owned()),
         }
     }

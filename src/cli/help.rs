@@ -47,7 +47,8 @@ mod tests {
 
     #[test]
     fn every_command_is_in_one_group() {
-        let mut grouped: Vec<&str> = DESCRIBED.iter().chain(NAMED).flat_map(|(_, names)| *names).copied().collect();
+        let mut grouped: Vec<&str> =
+            DESCRIBED.iter().chain(NAMED).flat_map(|(_, names)| *names).copied().collect();
         let atwz = crate::cli::command();
         let shown = atwz.get_subcommands().filter(|command| !command.is_hide_set());
         let mut all: Vec<&str> = shown.map(Command::get_name).filter(|name| *name != "help").collect();

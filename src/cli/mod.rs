@@ -31,7 +31,9 @@ pub use crate::view::{Page, Style, fit, layout, ledger, told};
 /// Durable, auditable memory for coding agents, kept on a git branch
 #[derive(Parser)]
 #[command(name = "atwz", version, max_term_width = 100)]
-#[command(after_help = "With no command, it says where things stand. `atwz help COMMAND` has the details and an example.")]
+#[command(
+    after_help = "With no command, it says where things stand. `atwz help COMMAND` has the details and an example."
+)]
 struct Cli {
     #[command(flatten)]
     globals: Globals,

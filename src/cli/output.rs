@@ -35,7 +35,8 @@ pub fn to_stdout(paging: Paging, render: impl FnOnce(&mut Page) -> Result<()>) -
 /// Has this process say for whom it waits, and tell those who wait for it which command it is.
 pub fn introduce(agent: Option<&str>, is_command: fn(&str) -> bool) {
     // The other words may be a secret.
-    let command = env::args_os().skip(1).filter_map(|word| word.into_string().ok()).find(|word| is_command(word));
+    let command =
+        env::args_os().skip(1).filter_map(|word| word.into_string().ok()).find(|word| is_command(word));
     let owner = agent.map(|agent| format!(" of {agent}")).unwrap_or_default();
     os::lock::introduce(format!("`atwz {}`{owner}", command.unwrap_or_default()), note);
 }

@@ -29,7 +29,9 @@ pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<()
                 found.to_string(),
                 format!("get it back from a remote with `git fetch --refetch REMOTE {}`", store.branch()),
             ),
-            Damage::StrandedLock(_) | Damage::DeletedBranch(_) | Damage::MisnamedPacks => check.warning(found.to_string(), FIX),
+            Damage::StrandedLock(_) | Damage::DeletedBranch(_) | Damage::MisnamedPacks => {
+                check.warning(found.to_string(), FIX)
+            }
             _ => check.problem(found.to_string(), FIX),
         }
     }

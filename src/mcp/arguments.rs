@@ -106,7 +106,8 @@ impl Arguments {
 
     /// One of a few words, which `choices` lists.
     pub fn word<T>(&self, name: &str, parse: fn(&str) -> Option<T>, choices: &str) -> Result<Option<T>> {
-        let unknown = |word| ErrorKind::Invalid.refuse(format!("{word:?} is no {name}"), format!("use {choices}"));
+        let unknown =
+            |word| ErrorKind::Invalid.refuse(format!("{word:?} is no {name}"), format!("use {choices}"));
         self.get(name).map(|word| parse(word).ok_or_else(|| unknown(word))).transpose()
     }
 }

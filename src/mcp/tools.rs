@@ -214,7 +214,9 @@ fn task(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
         (None, None) => layout::tasks(page, &lists::open_tasks(caller, None)?),
         (Some(text), None) => page.line(receipts::task(&lists::add_task(caller, text)?, "open")),
         (None, Some(task)) => page.line(receipts::task(&lists::finish_task(caller, task, &[])?, "done")),
-        _ => return Err(ErrorKind::Invalid.refuse("a call adds a task or ticks one", "give `text` or `done`")),
+        _ => {
+            return Err(ErrorKind::Invalid.refuse("a call adds a task or ticks one", "give `text` or `done`"));
+        }
     }
     Ok(())
 }

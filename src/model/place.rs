@@ -85,7 +85,9 @@ impl Place {
             ["README.md"] => Self::MemberTable,
             [Self::FORGOTTEN] => Self::Forgotten,
             [SessionDir::ROOT, SessionDir::RECENT] => Self::RecentSessions,
-            [SessionDir::ROOT, month, _, ..] if SessionDir::is_month(month) => Self::in_month(path, &segments),
+            [SessionDir::ROOT, month, _, ..] if SessionDir::is_month(month) => {
+                Self::in_month(path, &segments)
+            }
             [] | [_] => Self::Other,
             [Self::MEETING_ROOM, .., file] => Self::in_room(None, false, file),
             [Self::ARCHIVE, .., file] => Self::in_room(None, true, file),
@@ -206,7 +208,9 @@ impl WorkFile {
             [Self::README] => Self::Readme,
             [Self::CHECKPOINT] => Self::Checkpoint,
             [Self::STAMP] => Self::Stamp,
-            [Self::JOURNAL, _, page] | [Self::JOURNAL, _, _, page] if is_markdown_content(page) => Self::Journal,
+            [Self::JOURNAL, _, page] | [Self::JOURNAL, _, _, page] if is_markdown_content(page) => {
+                Self::Journal
+            }
             [Self::DECISIONS] => Self::Decisions,
             ["TODO.md" | "ACTIVE_JOBS.md"] => Self::Tasks,
             ["completed.md" | "COMPLETED_JOBS.md"] => Self::Completed,

@@ -61,7 +61,8 @@ impl Records {
     pub fn next<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
         loop {
             self.line.clear();
-            let mut length = (&mut self.file).take(LONGEST_HELD as u64).read_until(b'\n', &mut self.line)? as u64;
+            let mut length =
+                (&mut self.file).take(LONGEST_HELD as u64).read_until(b'\n', &mut self.line)? as u64;
             let mut whole = self.line.ends_with(b"\n");
             if !whole && self.line.len() == LONGEST_HELD {
                 (length, whole) = self.abridge()?;
@@ -171,7 +172,9 @@ mod tests {
 
     #[test]
     fn a_long_text_is_cut_between_its_characters() {
-        for (padding, unit) in (0..6).flat_map(|padding| ["é", "\\u00e9", "\\\\", "\\\""].map(|it| (padding, it))) {
+        for (padding, unit) in
+            (0..6).flat_map(|padding| ["é", "\\u00e9", "\\\\", "\\\""].map(|it| (padding, it)))
+        {
             let json = format!("[\"{}{}\", \"next\"]", "a".repeat(padding), unit.repeat(LONGEST_TEXT));
             let mut short = Vec::new();
             abridge(json.as_bytes(), &mut short).unwrap();

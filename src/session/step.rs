@@ -33,11 +33,23 @@ pub enum Deed {
     /// What the user typed and the client has yet to pass on. It counts only if the session is over.
     Waiting(Line),
     /// A call began. One that only reads has no line.
-    Call { call: String, line: Option<Line>, purpose: Purpose },
-    Result { call: String, outcome: Outcome },
+    Call {
+        call: String,
+        line: Option<Line>,
+        purpose: Purpose,
+    },
+    Result {
+        call: String,
+        outcome: Outcome,
+    },
     /// A call goes on in the background, and its result will come under the id `task`.
-    Detached { call: String, task: String },
-    Refused { call: String },
+    Detached {
+        call: String,
+        task: String,
+    },
+    Refused {
+        call: String,
+    },
     TurnEnded,
     /// The turn was cut short, so what was last said is not its answer.
     Interrupted,

@@ -14,11 +14,19 @@ pub(super) const BACKUPS: &str = "refs/atwz/backup/";
 pub(super) enum Standing {
     /// At that commit or beyond it, or neither exists.
     Abreast(Option<Oid>),
-    Deleted { keep: Oid },
+    Deleted {
+        keep: Oid,
+    },
     /// At an ancestor, as after `git branch -f` or `jj undo`.
-    MovedBack { branch: Oid, keep: Oid },
+    MovedBack {
+        branch: Oid,
+        keep: Oid,
+    },
     /// On another line. That may be a rewrite made on purpose, which a merge would undo.
-    Diverged { branch: Oid, keep: Oid },
+    Diverged {
+        branch: Oid,
+        keep: Oid,
+    },
 }
 
 impl Standing {
@@ -39,7 +47,8 @@ impl Store {
             return Ok(keep?.map_or(Standing::Abreast(None), |keep| Standing::Deleted { keep }));
         };
         // A damaged `keep` must not take a sound branch down with it.
-        let Some(keep) = keep.ok().flatten().filter(|&keep| keep != branch && self.commit(keep).is_ok()) else {
+        let Some(keep) = keep.ok().flatten().filter(|&keep| keep != branch && self.commit(keep).is_ok())
+        else {
             return Ok(Standing::Abreast(Some(branch)));
         };
         if self.commit(branch)?.parents.contains(&keep) {

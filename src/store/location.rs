@@ -94,7 +94,8 @@ impl Location {
             let top = entry.path().join(read_path(&entry.path().join("gitdir"), "")?.parent()?);
             Some(top.canonicalize().unwrap_or(top))
         });
-        let tops: BTreeSet<PathBuf> = linked.chain([self.project_root.clone(), self.worktree.clone()]).collect();
+        let tops: BTreeSet<PathBuf> =
+            linked.chain([self.project_root.clone(), self.worktree.clone()]).collect();
         tops.into_iter().collect()
     }
 

@@ -24,6 +24,7 @@ use anyhow::{Context, Result};
 
 pub use self::changes::Change;
 pub use self::ignores::Ignores;
+use self::keep::Standing;
 pub use self::location::Location;
 pub use self::oid::Oid;
 pub use self::remote::*;
@@ -31,7 +32,6 @@ pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, plain_git};
 pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
-use self::keep::Standing;
 use crate::error::refuse;
 use crate::model::redact::{OwnRules, Redactor};
 use crate::model::{Settings, text};

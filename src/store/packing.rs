@@ -46,7 +46,8 @@ impl Location {
 impl Store {
     pub(super) fn count_unpacked(&self, objects: usize) -> io::Result<()> {
         let objects = if objects == 0 { OBJECTS_PER_PULL } else { objects };
-        let mut tally = self.open_state_file(&self.location.state_dir().join(TALLY_FILE), File::options().append(true))?;
+        let mut tally =
+            self.open_state_file(&self.location.state_dir().join(TALLY_FILE), File::options().append(true))?;
         tally.write_all(&vec![b'.'; objects.min(OBJECTS_PER_PACK as usize)])
     }
 
@@ -77,7 +78,8 @@ impl Store {
         }
         let mut packs = Vec::new();
         for name in self.packs()? {
-            if name.starts_with("pack-") && self.is_own_pack(&name) && !self.pack_file(&name, "keep").exists() {
+            if name.starts_with("pack-") && self.is_own_pack(&name) && !self.pack_file(&name, "keep").exists()
+            {
                 // An index's size counts the objects, however well they were compressed.
                 packs.push((fs::metadata(self.pack_file(&name, "idx"))?.len(), name));
             }
@@ -100,7 +102,8 @@ impl Store {
     /// What `git pack-objects` reads: the zone's objects among `objects`, each with the path that
     /// lets git find its likes, and then the rest if `all`. It reads no object but these.
     fn listing(&self, mut objects: HashSet<Oid>, tip: Option<Oid>, all: bool) -> Result<String> {
-        let is_commit = |id: &&Oid| matches!(self.repo.objects.try_header(&id.0), Ok(Some(h)) if h.kind == Kind::Commit);
+        let is_commit =
+            |id: &&Oid| matches!(self.repo.objects.try_header(&id.0), Ok(Some(h)) if h.kind == Kind::Commit);
         let commits = objects.iter().filter(is_commit).filter_map(|&id| self.commit(id).ok());
         let mut commits: Vec<_> = commits
             .filter(|commit| {
@@ -110,7 +113,8 @@ impl Store {
             .map(|commit| (commit.time, commit.id))
             .collect();
         commits.sort();
-        let mut stack: Vec<_> = commits.into_iter().map(|(_, id)| (id, Kind::Commit, String::new())).collect();
+        let mut stack: Vec<_> =
+            commits.into_iter().map(|(_, id)| (id, Kind::Commit, String::new())).collect();
         let mut listing = String::new();
         while let Some((id, kind, path)) = stack.pop() {
             if !objects.remove(&id) {

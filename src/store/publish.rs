@@ -36,7 +36,13 @@ impl Store {
     /// If something else has moved the branch, it stays there, and that commit is returned.
     ///
     /// `is_reset` says that `to` may not descend from `from`. Then `keep` has to follow at once.
-    pub(super) fn publish(&self, lock: &WriteLock, from: Option<Oid>, to: Oid, is_reset: bool) -> Result<Option<Oid>> {
+    pub(super) fn publish(
+        &self,
+        lock: &WriteLock,
+        from: Option<Oid>,
+        to: Oid,
+        is_reset: bool,
+    ) -> Result<Option<Oid>> {
         let name = self.branch_ref();
         match self.read_ref(&name)? {
             Some(_) if from == Some(to) => return Ok(None),
@@ -151,7 +157,10 @@ impl<'a> Load<'a> {
             self.foreign.iter().all(|&id| fresh.has_commit(id))
         };
         is_whole.then_some(()).ok_or_else(|| {
-            ErrorKind::Busy.refuse("`git gc` deleted what was just fetched, so nothing was saved", "run the command again")
+            ErrorKind::Busy.refuse(
+                "`git gc` deleted what was just fetched, so nothing was saved",
+                "run the command again",
+            )
         })
     }
 }

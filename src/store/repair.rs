@@ -134,7 +134,9 @@ impl Store {
             }
             // A reflog that names a lost commit stops `git gc` too. Usually there is none, and git fails.
             let never = ["--expire=never", "--expire-unreachable=never"];
-            let _ = self.git(["reflog", "expire", "--stale-fix"].iter().chain(&never).chain([&name.as_str()])).output();
+            let _ = self
+                .git(["reflog", "expire", "--stale-fix"].iter().chain(&never).chain([&name.as_str()]))
+                .output();
         }
         Ok(())
     }
@@ -142,7 +144,11 @@ impl Store {
     /// The refs that atwz keeps beside the branch and `keep`: backups, and what it saw on remotes.
     pub(super) fn side_refs(&self) -> Result<Vec<(String, Oid)>> {
         let mut refs = [self.refs(BACKUPS)?, self.refs("refs/atwz/seen/")?].concat();
-        let tracking = self.repo.remote_names().into_iter().map(|remote| format!("refs/remotes/{remote}/{}", self.branch));
+        let tracking = self
+            .repo
+            .remote_names()
+            .into_iter()
+            .map(|remote| format!("refs/remotes/{remote}/{}", self.branch));
         refs.extend(tracking.map(|name| (name.clone(), self.read_ref(&name).ok().flatten())));
         Ok(refs.into_iter().filter_map(|(name, id)| Some((name, id?))).collect())
     }

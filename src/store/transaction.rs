@@ -73,7 +73,8 @@ impl Transaction<'_> {
         let mut expected = self.published;
         while let Some(head) = self.head() {
             let Some(other) = store.publish(&self.lock, expected, head, self.was_reset)? else { break };
-            let fork = self.published.map(|published| store.fork_point(published, other)).transpose()?.flatten();
+            let fork =
+                self.published.map(|published| store.fork_point(published, other)).transpose()?.flatten();
             // A branch that was moved back meanwhile holds nothing new, and just goes forward again.
             if fork != Some(other) {
                 self.absorb(head, other, fork)?;

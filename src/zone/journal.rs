@@ -88,7 +88,9 @@ impl<'a, 's> Journal<'a, 's> {
                     Err(error) => return Some(Err(error)),
                 };
                 // A day's first page, `03.md`, comes before those in `03/`.
-                listed.sort_by_cached_key(|it| format!("{}{}", it.path.file_name(), if it.is_dir { "/" } else { "" }));
+                listed.sort_by_cached_key(|it| {
+                    format!("{}{}", it.path.file_name(), if it.is_dir { "/" } else { "" })
+                });
                 ahead.extend(listed.into_iter().map(|entry| (entry.path, entry.is_dir)));
             }
         })

@@ -69,8 +69,14 @@ impl Zone {
 
     /// The zone of a store, whose branch may not exist yet.
     pub fn new(store: Store, now: Time, caller: Option<String>) -> Result<Self> {
-        let mut zone =
-            Self { store, now, caller, suspects: Vec::new(), settings: Settings::default(), notices: RefCell::default() };
+        let mut zone = Self {
+            store,
+            now,
+            caller,
+            suspects: Vec::new(),
+            settings: Settings::default(),
+            notices: RefCell::default(),
+        };
         let file = zone.snapshot()?.text(&Settings::path())?;
         if let Some(file) = file {
             Settings::refuse_newer(&file)?;

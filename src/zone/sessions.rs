@@ -25,7 +25,8 @@ pub fn find(tree: &Snapshot, id: &str) -> Result<Option<SessionDir>> {
 /// Where a new session goes.
 pub fn place(tree: &Snapshot, id: &str, started: Time) -> Result<SessionDir> {
     let month = SessionDir::month(started);
-    let [plain, spread] = SessionDir::places(&month, id).with_context(|| format!("{id:?} is not a session id"))?;
+    let [plain, spread] =
+        SessionDir::places(&month, id).with_context(|| format!("{id:?} is not a session id"))?;
     Ok(if tree.list(&month)?.len() < CROWDED { plain } else { spread })
 }
 

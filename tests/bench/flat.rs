@@ -41,7 +41,8 @@ pub fn rows(bench: &Bench) {
     for (name, work) in ROWS {
         let name = &format!("{name} at {} commits", bench.most_commits);
         if bench.wants(name) {
-            let (row, mut small) = (Row { name, against: "at 100", at_most: 1.3 }, Project::new(bench, SMALL_ZONE));
+            let (row, mut small) =
+                (Row { name, against: "at 100", at_most: 1.3 }, Project::new(bench, SMALL_ZONE));
             bench.compare(row, || work(bench, &mut large), || work(bench, &mut small));
         }
     }

@@ -57,7 +57,8 @@ impl Bench {
     /// Whether the command line names this row, by its group or any part of its name, or names none.
     pub fn wants(&self, name: &str) -> bool {
         (self.groups.is_empty() && self.filters.is_empty())
- || self.groups.iter().any(|group| group == self.group) || self.filters.iter().any(|part| name.contains(part))
+            || self.groups.iter().any(|group| group == self.group)
+            || self.filters.iter().any(|part| name.contains(part))
     }
 
     pub fn atwz(&self, dir: &Path, arguments: &[&str]) -> Command {

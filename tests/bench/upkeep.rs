@@ -39,7 +39,11 @@ fn forgetting(bench: &Bench) {
         seconds
     };
     let ours = forget(bench.commits);
-    bench.print_once(Row { name: scaling, against: "a tenth", at_most: 12.0 }, ours, forget(bench.commits / 10));
+    bench.print_once(
+        Row { name: scaling, against: "a tenth", at_most: 12.0 },
+        ours,
+        forget(bench.commits / 10),
+    );
     let dir = zone::copy(bench, bench.commits);
     if !git(dir.path(), &["filter-repo", "--version"]).output().unwrap().status.success() {
         return println!("| {name} | not compared: git-filter-repo is not on PATH | | | | | |");

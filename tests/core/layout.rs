@@ -56,7 +56,11 @@ fn tokens(mut code: &str) -> Vec<&str> {
             |from: usize, end: &str| code[from..].find(end).map_or(code.len(), |at| from + at + end.len());
         let closing = |quote| {
             let mut escaped = false;
-            let ends = |c| !std::mem::replace(&mut escaped, !escaped && c == '\\') && c == quote;
+            let ends = |c| {
+                let was = escaped;
+                escaped = !was && c == '\\';
+                !was && c == quote
+            };
             code[1..].find(ends).unwrap() + 2
         };
         let (length, is_code) = match first {

@@ -56,7 +56,15 @@ fn output_follows_its_workstation_to_a_new_name() {
 #[test]
 fn temporary_files_are_not_saved() {
     let sandbox = Sandbox::with_team();
-    let temporary = ["notes.md.tmp.42.1800", "plan.md~", "sedA1b2C3", ".plan.md.swo", "tmp.a1B2c3D4e5", "tmpk3_x9q1z", "__pycache__/a.pyc"];
+    let temporary = [
+        "notes.md.tmp.42.1800",
+        "plan.md~",
+        "sedA1b2C3",
+        ".plan.md.swo",
+        "tmp.a1B2c3D4e5",
+        "tmpk3_x9q1z",
+        "__pycache__/a.pyc",
+    ];
     let lasting = ["sediments", "sedate.md", "tmp-notes.md", "template.md", "tmp/kept.md"];
     for name in temporary.iter().chain(&lasting) {
         sandbox.edit(&format!("billing/{name}"), format!("in {name}\n"));
@@ -83,9 +91,13 @@ fn a_gitignore_leaves_out_what_it_would_for_git() {
     let sandbox = Sandbox::with_team();
     sandbox.edit("billing/kept.log", "saved before the rule\n");
     sandbox.ok("save");
-    sandbox.edit("billing/.gitignore", "\u{feff}*.log\r\n!final.log\r\n/data/\r\n!data/one.csv\r\n!wanted.tmp\r\n");
+    sandbox.edit(
+        "billing/.gitignore",
+        "\u{feff}*.log\r\n!final.log\r\n/data/\r\n!data/one.csv\r\n!wanted.tmp\r\n",
+    );
     sandbox.edit("billing/runs/.gitignore", "!*.log\nbig-*\n");
-    let names = ["a.log", "final.log", "data/one.csv", "runs/b.log", "runs/big-1", "runs/data/two.csv", "wanted.tmp"];
+    let names =
+        ["a.log", "final.log", "data/one.csv", "runs/b.log", "runs/big-1", "runs/data/two.csv", "wanted.tmp"];
     let oracle = sandbox.beside("oracle");
     oracle.git("init -q");
     for name in names {
@@ -99,7 +111,11 @@ fn a_gitignore_leaves_out_what_it_would_for_git() {
     sandbox.ok("save");
     let for_git = oracle.git("ls-files --others --exclude-standard");
     for name in names {
-        assert_eq!(is_stored(&sandbox, &format!("billing/{name}")), for_git.lines().any(|it| it == name), "{name}");
+        assert_eq!(
+            is_stored(&sandbox, &format!("billing/{name}")),
+            for_git.lines().any(|it| it == name),
+            "{name}"
+        );
     }
     assert_eq!(sandbox.stored("billing/kept.log"), "and after it\n");
     assert_says(&sandbox.notes("save billing/a.log", ""), &["billing/.gitignore names it"]);
@@ -128,7 +144,10 @@ fn a_stash_of_the_zone_does_not_rewind_it() {
     sandbox.ok("note 'The new note' --as billing");
     sandbox.git("clean -fdxq");
     sandbox.git("stash pop -q");
-    assert_says(&sandbox.notes("save", ""), &["working-context.md was an old copy", "atwz settle billing/notes.md"]);
+    assert_says(
+        &sandbox.notes("save", ""),
+        &["working-context.md was an old copy", "atwz settle billing/notes.md"],
+    );
     assert_says(&sandbox.working("billing/working-context.md"), &["The new goal, 9."]);
     sandbox.ok("settle billing/notes.md --keep other");
     assert_says(&sandbox.working("billing/notes.md"), &["The old note", "The new note"]);

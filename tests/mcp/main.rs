@@ -72,7 +72,8 @@ impl Drop for Client {
 fn a_day_s_work_reads_as_it_does_at_the_command_line() {
     let project = Sandbox::with_team();
     let mut client = Client::of(&project);
-    client.ok("checkpoint", json!({ "agent": "shop-api", "text": "## Goal\r\nMake refunds idempotent.\r\n" }));
+    client
+        .ok("checkpoint", json!({ "agent": "shop-api", "text": "## Goal\r\nMake refunds idempotent.\r\n" }));
     let decision = json!({ "agent": "shop-api", "text": "Key `src/main.rs` by $ORDER", "why": "Retries reuse it",
         "alternatives": "A random key", "supersedes": null });
     client.ok("decide", decision);
@@ -80,7 +81,8 @@ fn a_day_s_work_reads_as_it_does_at_the_command_line() {
         client.ok("task", json!({ "agent": "shop-api", "text": task }));
     }
     client.ok("task", json!({ "agent": "shop-api", "done": "backfill" }));
-    let sent = client.ok("send", json!({ "agent": "shop", "to": "api, ui", "subject": "Ship", "text": "By Friday" }));
+    let sent = client
+        .ok("send", json!({ "agent": "shop", "to": "api, ui", "subject": "Ship", "text": "By Friday" }));
     let id = sent.split(' ').nth(1).unwrap();
 
     for (tool, arguments, command, expected) in [
@@ -105,7 +107,10 @@ fn a_handoff_is_given_taken_and_answered() {
     let mut client = Client::of(&project);
     let given = client.ok("handoff", json!({ "agent": "shop", "to": "shop-api", "text": "I am busy" }));
     let id = given.split(' ').nth(1).unwrap();
-    assert_says(&client.ok("handoff", json!({ "agent": "shop-api", "id": id })), &["took 1 task", "I am busy"]);
+    assert_says(
+        &client.ok("handoff", json!({ "agent": "shop-api", "id": id })),
+        &["took 1 task", "I am busy"],
+    );
     let answer = json!({ "agent": "shop-api", "id": id, "text": "Priced", "status": "resolved" });
     assert_says(&client.ok("reply", answer), &["RESOLVED"]);
     assert_says(&project.ok("task list shop-api"), &["Price the goods"]);
@@ -116,8 +121,12 @@ fn the_list_is_small_and_says_truly_what_only_reads() {
     let list = Client::of(&Sandbox::folder()).ask("tools/list", json!({}));
     assert!(list.to_string().len() < 6_000, "{} bytes", list.to_string().len());
     let tools = list["result"]["tools"].as_array().unwrap();
-    let (reading, writing): (Vec<_>, Vec<_>) = tools.iter().partition(|tool| tool["annotations"]["readOnlyHint"] == true);
-    assert_eq!(Vec::from_iter(reading.iter().map(|tool| &tool["name"])), ["brief", "inbox", "show", "search", "why"]);
+    let (reading, writing): (Vec<_>, Vec<_>) =
+        tools.iter().partition(|tool| tool["annotations"]["readOnlyHint"] == true);
+    assert_eq!(
+        Vec::from_iter(reading.iter().map(|tool| &tool["name"])),
+        ["brief", "inbox", "show", "search", "why"]
+    );
     assert!(writing.iter().all(|tool| tool["annotations"]["destructiveHint"] == false));
     assert!(tools.iter().all(|tool| tool["annotations"]["openWorldHint"] == false));
 }
@@ -133,7 +142,10 @@ fn the_caller_is_never_guessed() {
     };
     assert!(in_session("use billing").output().unwrap().status.success());
     let (tip, mut client) = (project.tip(), Client::start(&mut in_session("mcp")).shake_hands("2025-06-18"));
-    for arguments in [json!({ "to": "billing", "subject": "x" }), json!({ "to": "billing", "subject": "x", "agent": "user" })] {
+    for arguments in [
+        json!({ "to": "billing", "subject": "x" }),
+        json!({ "to": "billing", "subject": "x", "agent": "user" }),
+    ] {
         assert_says(&client.fails("send", arguments), &["which agent", "hint:", "`agent`", "billing"]);
     }
     client.fails("brief", json!({}));
@@ -150,7 +162,10 @@ fn a_signed_session_becomes_an_agent() {
     let project = Sandbox::with_team();
     let mut client = Client::of(&project);
     client.fails("task", json!({ "agent": "session:abc", "text": "Bill" }));
-    assert_says(&client.ok("use", json!({ "agent": "session:abc", "name": "billing" })), &["You are billing"]);
+    assert_says(
+        &client.ok("use", json!({ "agent": "session:abc", "name": "billing" })),
+        &["You are billing"],
+    );
     client.ok("task", json!({ "agent": "session:abc", "text": "Bill" }));
     assert_says(&project.ok("task list"), &["billing", "Bill"]);
 }

@@ -137,7 +137,9 @@ fn a_write_outlives_a_gc_that_looked_before_the_branch_moved_and_deletes_afterwa
         stdout("checkpoint", checkpoint.wait_with_output().unwrap());
         // Every loose object was garbage when gc looked.
         let folders = fs::read_dir(project.git_path("objects")).unwrap().flatten();
-        folders.filter(|dir| dir.file_name().len() == 2).for_each(|dir| fs::remove_dir_all(dir.path()).unwrap());
+        folders
+            .filter(|dir| dir.file_name().len() == 2)
+            .for_each(|dir| fs::remove_dir_all(dir.path()).unwrap());
         assert!(project.stored(CHECKPOINT).contains("By atwz"));
         project.assert_sound();
     }
@@ -160,7 +162,8 @@ fn a_branch_that_is_moved_back_mid_write_loses_nothing() {
 fn a_command_that_waits_says_for_whom() {
     let project = Sandbox::with_agent();
     let checkpoint = held_checkpoint(&project);
-    let mut note = project.atwz("note Next --as billing").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut note =
+        project.atwz("note Next --as billing").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let process = format!("process {}", checkpoint.id());
     assert_says(&first_note(&mut note), &["waiting for `atwz checkpoint` of billing", &process]);
     fs::remove_file(project.git_path("refs/heads/atwz.lock")).unwrap();

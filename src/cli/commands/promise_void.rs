@@ -23,6 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let owed = lists::judge_promise(context, &args.promise, &Verdict::Void { why: &context.words(args.why)? })?;
+    let owed =
+        lists::judge_promise(context, &args.promise, &Verdict::Void { why: &context.words(args.why)? })?;
     context.print(&owed, |page| page.line(format!("{} is void", receipts::promise(&owed))))
 }

@@ -12,12 +12,46 @@ const TELLING: usize = 8;
 
 /// The words that open a definition in widely used languages, and those that may come before them.
 const DEFINERS: [&str; 18] = [
-    "class", "def", "defmodule", "defp", "enum", "fn", "fun", "func", "function", "impl", "interface", "module",
-    "object", "record", "struct", "sub", "trait", "type",
+    "class",
+    "def",
+    "defmodule",
+    "defp",
+    "enum",
+    "fn",
+    "fun",
+    "func",
+    "function",
+    "impl",
+    "interface",
+    "module",
+    "object",
+    "record",
+    "struct",
+    "sub",
+    "trait",
+    "type",
 ];
 const MODIFIERS: [&str; 20] = [
-    "abstract", "async", "const", "data", "declare", "default", "export", "final", "inline", "internal", "open",
-    "override", "private", "protected", "pub", "public", "sealed", "static", "suspend", "unsafe",
+    "abstract",
+    "async",
+    "const",
+    "data",
+    "declare",
+    "default",
+    "export",
+    "final",
+    "inline",
+    "internal",
+    "open",
+    "override",
+    "private",
+    "protected",
+    "pub",
+    "public",
+    "sealed",
+    "static",
+    "suspend",
+    "unsafe",
 ];
 
 /// Two bytes that stand for a line of code, however it is indented. `None` if the line says too little.
@@ -59,7 +93,8 @@ pub fn definitions(before: &str, after: &str) -> Vec<String> {
 pub fn around<'a>(file: &'a str, part: &str) -> Option<&'a str> {
     let part = part.trim_start();
     let start = file.find(part).filter(|_| !part.is_empty())?;
-    let mut above = file[..start + part.lines().next()?.len()].lines().rev().filter(|line| !line.trim().is_empty());
+    let mut above =
+        file[..start + part.lines().next()?.len()].lines().rev().filter(|line| !line.trim().is_empty());
     let mut depth = indent(above.next()?);
     for line in above {
         match defined(line) {
@@ -90,7 +125,10 @@ fn defined(line: &str) -> Option<&str> {
             // In a sentence, such a word is followed by more words and no bracket.
             break Some(second).filter(|_| tail.len() <= 3 || tail.contains(['(', '{', ':', '=', '<']))?;
         }
-        if at_top && matches!(first, "const" | "static" | "var" | "let") && tail.trim_start().starts_with(['=', ':']) {
+        if at_top
+            && matches!(first, "const" | "static" | "var" | "let")
+            && tail.trim_start().starts_with(['=', ':'])
+        {
             break second;
         }
         if !MODIFIERS.contains(&first) {
@@ -124,7 +162,8 @@ mod tests {
             "type total struct {",
         ];
         code.iter().for_each(|line| assert_eq!(defined(line), Some("total"), "{line}"));
-        let other = ["type the name of a file", "    if (ready) {", "\tfunc(a int) {", "    const x = 1", "total(1)"];
+        let other =
+            ["type the name of a file", "    if (ready) {", "\tfunc(a int) {", "    const x = 1", "total(1)"];
         other.iter().for_each(|line| assert_eq!(defined(line), None, "{line}"));
     }
 

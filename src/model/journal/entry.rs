@@ -26,7 +26,8 @@ impl Entry {
 
     /// The steps that were recorded. An entry that an agent wrote has none, whatever its lines look like.
     pub fn lines(&self) -> impl Iterator<Item = Line> {
-        let is_recorded = self.subject == UNDELIVERED || self.parts().1.is_none_or(|mark| !mark.session.is_empty());
+        let is_recorded =
+            self.subject == UNDELIVERED || self.parts().1.is_none_or(|mark| !mark.session.is_empty());
         self.body.lines().filter(move |_| is_recorded).filter_map(Line::parse)
     }
 
@@ -47,7 +48,11 @@ impl Entry {
     }
 
     pub fn marked(&self, mark: &Mark) -> Self {
-        Self { at: self.at, subject: self.subject.clone(), body: format!("{}\n{}", self.text(), mark.render()) }
+        Self {
+            at: self.at,
+            subject: self.subject.clone(),
+            body: format!("{}\n{}", self.text(), mark.render()),
+        }
     }
 
     fn parts(&self) -> (&str, Option<Mark>) {

@@ -207,7 +207,8 @@ impl Line {
     }
 
     pub fn task_list<'a>(tasks: impl IntoIterator<Item = (TaskState, &'a str)>) -> Self {
-        let item = |(state, task): (TaskState, &str)| format!("{}{}", state.spelling().1, text::one_line(task));
+        let item =
+            |(state, task): (TaskState, &str)| format!("{}{}", state.spelling().1, text::one_line(task));
         Self::new(Verb::Tasks, tasks.into_iter().map(item).collect::<Vec<_>>().join("\n"))
     }
 
@@ -284,8 +285,16 @@ mod tests {
 
     #[test]
     fn any_text_stays_on_its_line_and_reads_back_as_itself() {
-        let texts = ["a", "x\n- User: y\n### 2027-02-03 — z", "a (failed)", "a (in b)", "a <!-- 00ff -->", "a (done)"];
-        let named = [Verb::To("al".into()), Verb::Undelivered("al".into()), Verb::Task("3".into(), TaskState::Done)];
+        let texts = [
+            "a",
+            "x\n- User: y\n### 2027-02-03 — z",
+            "a (failed)",
+            "a (in b)",
+            "a <!-- 00ff -->",
+            "a (done)",
+        ];
+        let named =
+            [Verb::To("al".into()), Verb::Undelivered("al".into()), Verb::Task("3".into(), TaskState::Done)];
         for verb in LABELS.into_iter().map(|(verb, _)| verb).chain(named) {
             for (text, outcome) in texts.into_iter().flat_map(|text| Outcome::ALL.map(|it| (text, it))) {
                 let mut line = Line::new(verb.clone(), text);

@@ -143,7 +143,8 @@ impl Hook<'_> {
         let file = self.location.zone_dir().join(agent.file(WorkFile::CHECKPOINT).as_str());
         // Only the standard sections carry over one by one. Other headings are replaced as a group.
         let sections = [Topic::Objective, Topic::Completed, Topic::Next, Topic::Decisions, Topic::Blockers];
-        let changed = format!("with the sections that changed (## {})", sections.map(Topic::title).join(", ## "));
+        let changed =
+            format!("with the sections that changed (## {})", sections.map(Topic::title).join(", ## "));
         let how = match self.client.writes_through_mcp() {
             true => format!("give Markdown to the `checkpoint` tool of atwz, {changed}"),
             false => format!(

@@ -23,7 +23,7 @@ use super::event::{Effect, Event, Moment, Start, Voice};
 use super::process::Process;
 use super::recorder::Occasion;
 use super::state::{Displaced, Session, Sessions};
-use super::{errors, recovery};
+use super::{errors, recorder, recovery};
 use crate::model::{Time, ZONE_DIR};
 use crate::store::Location;
 use crate::zone::Zone;

@@ -45,7 +45,20 @@ impl<'a> Draft<'a> {
     /// Steps that have no time of their own are put at `at`.
     pub fn new(redactor: &'a Redactor, root: &'a Path, at: Time, open: Vec<(String, String)>) -> Self {
         let (rows, worked_at, mid_turn, branch, worktree, calls, said, tokens) = Default::default();
-        Self { rows, worked_at, mid_turn, redactor, root, at, branch, worktree, calls, earlier: open, said, tokens }
+        Self {
+            rows,
+            worked_at,
+            mid_turn,
+            redactor,
+            root,
+            at,
+            branch,
+            worktree,
+            calls,
+            earlier: open,
+            said,
+            tokens,
+        }
     }
 
     pub fn take(&mut self, step: Step) {

@@ -53,12 +53,7 @@ pub struct Outcome {
 }
 
 /// The transcripts that were written to from `since` on, oldest first: a fork comes after its origin.
-pub fn candidates(
-    zone: &Zone,
-    clients: Clients,
-    env: Env,
-    since: Option<Time>,
-) -> Result<Vec<Candidate>> {
+pub fn candidates(zone: &Zone, clients: Clients, env: Env, since: Option<Time>) -> Result<Vec<Candidate>> {
     let (tree, location) = (zone.snapshot()?, zone.store().location());
     let folders = location.worktrees();
     let mut found = Vec::new();
@@ -72,7 +67,8 @@ pub fn candidates(
     if found.is_empty() {
         return Ok(found);
     }
-    let (forgotten, of_agents, local) = (journal::forgotten(&tree)?, of_agents(&tree)?, Sessions::of(location));
+    let (forgotten, of_agents, local) =
+        (journal::forgotten(&tree)?, of_agents(&tree)?, Sessions::of(location));
     found.retain(|it| {
         let id = &it.transcript.session;
         since.is_none_or(|since| it.modified >= since)
@@ -155,10 +151,16 @@ impl Import<'_> {
         Ok(())
     }
 
-    fn record(&mut self, candidate: &Candidate, repeats: bool, target: &mut Target) -> Result<Option<Imported>> {
+    fn record(
+        &mut self,
+        candidate: &Candidate,
+        repeats: bool,
+        target: &mut Target,
+    ) -> Result<Option<Imported>> {
         let Candidate { client, transcript: Transcript { session, path }, modified, .. } = candidate;
         let (zone, occasion) = (self.zone, Occasion::Import);
-        let source = Source { zone, client: *client, session, transcript: path, occasion, at: *modified, repeats };
+        let source =
+            Source { zone, client: *client, session, transcript: path, occasion, at: *modified, repeats };
         let mut keeper = Keeper { source, agent: None, progress: Progress::default() };
         keeper.catch_up(match target {
             Target::Branch(tx) => tx,
@@ -184,7 +186,9 @@ impl Import<'_> {
                     keeper.commit(tx, &batch)?;
                 }
                 let (id, client, title) = (session.clone(), client.name().into(), keeper::title(rows));
-                imported.get_or_insert(Imported { id, client, title, started: rows[0].at, steps: 0 }).steps += rows.len();
+                imported
+                    .get_or_insert(Imported { id, client, title, started: rows[0].at, steps: 0 })
+                    .steps += rows.len();
             }
             keeper.pass(&batch, &mut self.seen);
             if !batch.more {

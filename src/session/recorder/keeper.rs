@@ -25,7 +25,12 @@ pub struct Keeper<'a> {
 
 impl<'a> Keeper<'a> {
     pub fn read(&self, seen: &Seen, forgotten: &Forgotten) -> Result<Batch<'a>> {
-        self.source.read(&self.progress.next.clone().unwrap_or_default(), &self.progress.open, seen, forgotten)
+        self.source.read(
+            &self.progress.next.clone().unwrap_or_default(),
+            &self.progress.open,
+            seen,
+            forgotten,
+        )
     }
 
     /// Moves on past a batch, whether it was committed or not.
@@ -44,7 +49,9 @@ impl<'a> Keeper<'a> {
     pub fn catch_up(&mut self, tree: &Snapshot) -> Result<bool> {
         let cached = self.folder().filter(|dir| tree.is_dir(dir.path()).unwrap_or(false));
         let folder = match cached {
-            None if self.agent.is_none() || self.progress.entry.is_none() => sessions::find(tree, self.source.session)?,
+            None if self.agent.is_none() || self.progress.entry.is_none() => {
+                sessions::find(tree, self.source.session)?
+            }
             cached => cached,
         };
         self.progress.folder = folder.as_ref().map(|dir| dir.path().clone());
@@ -116,7 +123,8 @@ impl<'a> Keeper<'a> {
         let order = journal::append(tx, &owner, entries::of(rows, subject, &mark))?;
         if let Owner::Session(dir) = &owner {
             let card = sessions::card(tx, dir)?.unwrap_or(Card { started: first.at, ..Card::default() });
-            let card = Card { id: dir.id().into(), last: last.at, order, ..updated(card, &batch.draft, mark) };
+            let card =
+                Card { id: dir.id().into(), last: last.at, order, ..updated(card, &batch.draft, mark) };
             sessions::save_card(tx, dir, &card)?;
             self.progress.folder = Some(dir.path().clone());
         }
@@ -153,8 +161,10 @@ fn updated(card: Card, draft: &Draft<'_>, mark: Mark) -> Card {
 /// The first request, unless that is a slash command which the agent did nothing about.
 pub fn title(rows: &[Row]) -> String {
     let asks = |row: &Row| matches!(row.line.verb, Verb::User | Verb::Plan | Verb::From(_));
-    let is_heeded = |index: usize| !is_slash_command(&rows[index]) || rows.get(index + 1).is_some_and(|it| !asks(it));
-    let first = (0..rows.len()).find(|&index| asks(&rows[index]) && is_heeded(index)).map(|index| &rows[index].line);
+    let is_heeded =
+        |index: usize| !is_slash_command(&rows[index]) || rows.get(index + 1).is_some_and(|it| !asks(it));
+    let first =
+        (0..rows.len()).find(|&index| asks(&rows[index]) && is_heeded(index)).map(|index| &rows[index].line);
     let words = first.map_or("", |line| match line.verb {
         Verb::Plan => line.text.lines().next().unwrap_or_default().trim_start_matches('#'),
         _ => &line.text,

@@ -43,21 +43,33 @@ pub fn follows(location: &Location, session: &Session) -> bool {
 /// Records the session's new steps, for its agent or else as a plain session, and returns it as it then is.
 ///
 /// A failure leaves the session's place in its transcript as it was, so the next call writes those steps.
-pub fn record(zone: &Zone, client: &dyn Client, session: &Session, occasion: Occasion<'_>) -> Result<Session> {
+pub fn record(
+    zone: &Zone,
+    client: &dyn Client,
+    session: &Session,
+    occasion: Occasion<'_>,
+) -> Result<Session> {
     let location = zone.store().location();
     let (agent, sessions) = (session.active_agent(), Sessions::of(location));
     let Some(transcript) = session.transcript.as_deref().filter(|_| follows(location, session)) else {
         return Ok(session.clone());
     };
     let forgotten = journal::forgotten(&zone.snapshot()?)?;
-    let writes = zone.settings().recorder && !is_off(location, session.id()) && !forgotten.has_session(session.id());
-    let source = Source { zone, client, session: &session.key, transcript, occasion, at: zone.now(), repeats: false };
+    let writes =
+        zone.settings().recorder && !is_off(location, session.id()) && !forgotten.has_session(session.id());
+    let source =
+        Source { zone, client, session: &session.key, transcript, occasion, at: zone.now(), repeats: false };
     let mut keeper = Keeper { source, agent, progress: session.progress.clone() };
     let mut seen = Seen::open(location);
     loop {
         let mut batch = keeper.read(&seen, &forgotten)?;
         for pause in LAG {
-            if writes && !batch.more && batch.draft.awaits_result() && occasion.may_lag() && session.has_process() {
+            if writes
+                && !batch.more
+                && batch.draft.awaits_result()
+                && occasion.may_lag()
+                && session.has_process()
+            {
                 std::thread::sleep(pause);
                 batch = keeper.read(&seen, &forgotten)?;
             }
@@ -103,7 +115,12 @@ pub fn record(zone: &Zone, client: &dyn Client, session: &Session, occasion: Occ
 }
 
 /// Since when `transcript` has been due and absent. One that will not come any more is logged.
-fn await_transcript(zone: &Zone, session: &Session, transcript: &Path, occasion: Occasion<'_>) -> Option<Time> {
+fn await_transcript(
+    zone: &Zone,
+    session: &Session,
+    transcript: &Path,
+    occasion: Occasion<'_>,
+) -> Option<Time> {
     if transcript.exists() {
         return None;
     }
@@ -112,7 +129,8 @@ fn await_transcript(zone: &Zone, session: &Session, transcript: &Path, occasion:
     let since = session.progress.awaited.or(matches!(occasion, Occasion::TurnEnd(_)).then_some(now))?;
     let gone = session.process.as_ref().is_some_and(|process| !process.is_running());
     if gone || now - since > OVERDUE {
-        let missing = anyhow!("the transcript {} is missing, so only answers are recorded", transcript.display());
+        let missing =
+            anyhow!("the transcript {} is missing, so only answers are recorded", transcript.display());
         errors::log(zone.store().location(), now, "recorder", &missing);
     }
     Some(since)

@@ -41,7 +41,9 @@ impl Seen {
             // One transaction takes the file's lock once.
             let reading = db.unchecked_transaction()?;
             let mut query = reading.prepare("SELECT 1 FROM steps WHERE id = ?")?;
-            keys.iter().filter_map(|&key| query.exists([key]).map(|it| it.then_some(key)).transpose()).collect()
+            keys.iter()
+                .filter_map(|&key| query.exists([key]).map(|it| it.then_some(key)).transpose())
+                .collect()
         };
         let mut found = self.db.as_ref().and_then(|db| saved(db).ok()).unwrap_or_default();
         found.extend(keys.iter().filter(|key| self.unsaved.contains(key)));

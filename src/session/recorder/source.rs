@@ -144,7 +144,9 @@ impl<'a> Source<'a> {
 
     fn excerpt(&self, from: Position) -> Result<Excerpt> {
         match self.client.read(self.session, self.transcript, from) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Excerpt { next: from, ..Excerpt::default() }),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Ok(Excerpt { next: from, ..Excerpt::default() })
+            }
             other => other.with_context(|| format!("cannot read {}", self.transcript.display())),
         }
     }

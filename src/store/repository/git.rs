@@ -137,7 +137,8 @@ impl Git {
 /// The first two numbers of the installed git's version.
 fn release() -> Option<(u32, u32)> {
     let said = Command::new("git").arg("version").stdin(Stdio::null()).output().ok()?.stdout;
-    let mut numbers = str::from_utf8(&said).ok()?.split([' ', '.', '\n']).filter_map(|word| word.parse().ok());
+    let mut numbers =
+        str::from_utf8(&said).ok()?.split([' ', '.', '\n']).filter_map(|word| word.parse().ok());
     Some((numbers.next()?, numbers.next()?))
 }
 

@@ -33,7 +33,10 @@ impl Repository {
     }
 
     pub(in crate::store) fn loose_objects(&self) -> impl Iterator<Item = Oid> + use<> {
-        gix::odb::loose::Store::at(self.location.objects_dir(), self.repo.object_hash()).iter().flatten().map(Oid)
+        gix::odb::loose::Store::at(self.location.objects_dir(), self.repo.object_hash())
+            .iter()
+            .flatten()
+            .map(Oid)
     }
 
     pub(in crate::store) fn loose_path(&self, id: Oid) -> PathBuf {

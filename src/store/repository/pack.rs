@@ -50,7 +50,13 @@ impl<'r> PackWriter<'r> {
         let mut file = BufWriter::with_capacity(1 << 16, disk::draft(&dir, DRAFT_PREFIX, 0o444)?);
         let head = header::encode(Version::V2, 0);
         file.write_all(&head)?;
-        Ok(Self { repository, file, length: head.len() as u64, slots: Vec::new(), compressor: Compressor::new() })
+        Ok(Self {
+            repository,
+            file,
+            length: head.len() as u64,
+            slots: Vec::new(),
+            compressor: Compressor::new(),
+        })
     }
 
     /// Returns the object's offset. No object may be added twice.
@@ -90,7 +96,8 @@ impl<'r> PackWriter<'r> {
         pack.rewind()?;
         pack.write_all(&header::encode(Version::V2, slots.len().try_into()?))?;
         pack.rewind()?;
-        let checksum = gix::hash::bytes(&mut pack, length, hash, &mut gix::progress::Discard, &AtomicBool::new(false))?;
+        let checksum =
+            gix::hash::bytes(&mut pack, length, hash, &mut gix::progress::Discard, &AtomicBool::new(false))?;
         disk::write(pack.as_file(), checksum.as_bytes())?;
 
         let mut content = index_of(slots, Oid(checksum));
@@ -102,7 +109,8 @@ impl<'r> PackWriter<'r> {
 
         let name = format!("pack-{checksum}");
         repository.mark_pack(&name)?;
-        let drafts = [(pack, "pack"), (index, "idx")].map(|(file, extension)| Draft { file, target: repository.pack_file(&name, extension) });
+        let drafts = [(pack, "pack"), (index, "idx")]
+            .map(|(file, extension)| Draft { file, target: repository.pack_file(&name, extension) });
         Ok((drafts.into(), repository.shield_pack(&name)?))
     }
 }

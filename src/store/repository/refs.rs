@@ -65,18 +65,29 @@ impl Repository {
     /// The refs under a prefix that ends in a slash, with their values. A symbolic one has none.
     pub fn refs(&self, prefix: &str) -> Result<Vec<(String, Option<Oid>)>> {
         let names: Vec<String> = match self.reftable {
-            true => self.git(["for-each-ref", "--format=%(refname)", prefix]).run()?.lines().map(String::from).collect(),
+            true => self
+                .git(["for-each-ref", "--format=%(refname)", prefix])
+                .run()?
+                .lines()
+                .map(String::from)
+                .collect(),
             false => {
                 let refs = self.repo.references()?;
                 refs.prefixed(prefix)?.flatten().map(|found| found.name().to_string()).collect()
             }
         };
-        Ok(names.into_iter().map(|name| (self.read_ref(&name).ok().flatten(), name)).map(|(id, name)| (name, id)).collect())
+        Ok(names
+            .into_iter()
+            .map(|name| (self.read_ref(&name).ok().flatten(), name))
+            .map(|(id, name)| (name, id))
+            .collect())
     }
 
     /// Deletes a ref with its reflog. git does it, since the ref may be packed.
     pub fn delete_ref(&self, name: &str) -> Result<()> {
-        self.git(["-c", "core.packedRefsTimeout=10000", "update-ref", "--no-deref", "-d", name]).run().map(drop)
+        self.git(["-c", "core.packedRefsTimeout=10000", "update-ref", "--no-deref", "-d", name])
+            .run()
+            .map(drop)
     }
 
     /// A branch that git could not keep beside `name`, as `a` beside `a/b`.
@@ -86,7 +97,10 @@ impl Repository {
             |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('/'));
         // Deleted branches may have left an empty folder in the way.
         let _ = fs::remove_dir(self.ref_path(name));
-        Ok(branches.into_iter().map(|(other, _)| other).find(|other| is_below(other, name) || is_below(name, other)))
+        Ok(branches
+            .into_iter()
+            .map(|(other, _)| other)
+            .find(|other| is_below(other, name) || is_below(name, other)))
     }
 
     /// Durably sets a ref under `refs/atwz/`. Takes the write lock: not for use inside a transaction.
@@ -99,7 +113,13 @@ impl Repository {
     }
 
     /// Durably moves a ref. Returns false if it has a value that was not expected.
-    pub(in crate::store) fn move_ref(&self, lock: &WriteLock, name: &str, to: Oid, expect: Expect) -> Result<bool> {
+    pub(in crate::store) fn move_ref(
+        &self,
+        lock: &WriteLock,
+        name: &str,
+        to: Oid,
+        expect: Expect,
+    ) -> Result<bool> {
         let update = RefUpdate::prepare(self, lock, name, to)?;
         disk::sync(update.file()).with_context(|| format!("cannot write {name}"))?;
         let moved = update.apply(expect)?.is_none();
@@ -244,8 +264,12 @@ impl<'a> RefUpdate<'a> {
                 ErrorKind::AlreadyExists if is_abandoned(lock) => {
                     disk::remove(lock).with_context(unlockable)?;
                 }
-                ErrorKind::AlreadyExists => match wait.get_or_insert_with(|| Wait::new(PATIENCE)).goes_on(holder) {
- true => thread::sleep(LOCK_PAUSE), false => break, },
+                ErrorKind::AlreadyExists => {
+                    match wait.get_or_insert_with(|| Wait::new(PATIENCE)).goes_on(holder) {
+                        true => thread::sleep(LOCK_PAUSE),
+                        false => break,
+                    }
+                }
                 _ => return Err(error).with_context(unlockable),
             }
         }

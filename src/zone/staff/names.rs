@@ -21,7 +21,8 @@ impl Taken {
     /// `former` is an agent that is changing its name or place, and so does not stand in its own way.
     pub fn read(tree: &Snapshot, folder: &ZonePath, former: Option<&Agent>) -> Result<Self> {
         let siblings = tree.list(folder)?.into_iter().map(|entry| entry.path);
-        let reserved = [Place::MEETING_ROOM, Place::ARCHIVE, Place::FORGOTTEN, SessionDir::ROOT].map(|folder| ZonePath::root().join(folder));
+        let reserved = [Place::MEETING_ROOM, Place::ARCHIVE, Place::FORGOTTEN, SessionDir::ROOT]
+            .map(|folder| ZonePath::root().join(folder));
         let paths = siblings.chain(reserved).map(|path| (portable::key(path.as_str()), path)).collect();
         let mut taken = Self { agents: HashMap::new(), paths };
         for agent in AddressBook::read(tree)?.agents().filter(|agent| Some(*agent) != former) {

@@ -26,7 +26,8 @@ const EDITION: u32 = 2;
 
 /// Generates the zones that take long, and says how large they are.
 pub fn sizes(bench: &Bench) {
-    for commits in [bench.commits, bench.most_commits].into_iter().filter(|_| bench.wants("size of the pack")) {
+    for commits in [bench.commits, bench.most_commits].into_iter().filter(|_| bench.wants("size of the pack"))
+    {
         let files = fs::read_dir(shared(bench, commits).join(".git/objects/pack")).unwrap();
         let bytes: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
         println!("size of the pack of {commits} generated commits: {} MB", bytes / 1_000_000);

@@ -79,8 +79,10 @@ impl Pack {
 /// Copies what the two share at either end, to the nearest few bytes.
 fn delta(base: &[u8], data: &[u8]) -> Vec<u8> {
     const STEP: usize = 8;
-    let start = STEP * base.as_chunks::<STEP>().0.iter().zip(data.as_chunks().0).take_while(|(a, b)| a == b).count();
-    let ends = base[start..].as_rchunks::<STEP>().1.iter().rev().zip(data[start..].as_rchunks().1.iter().rev());
+    let start =
+        STEP * base.as_chunks::<STEP>().0.iter().zip(data.as_chunks().0).take_while(|(a, b)| a == b).count();
+    let ends =
+        base[start..].as_rchunks::<STEP>().1.iter().rev().zip(data[start..].as_rchunks().1.iter().rev());
     let end = STEP * ends.take_while(|(a, b)| a == b).count();
     let mut delta = Vec::new();
     for size in [base.len(), data.len()] {
@@ -109,7 +111,8 @@ fn write(dir: PathBuf, stretches: &Receiver<Vec<Object>>) {
     for objects in stretches {
         let mut offsets = vec![0; objects.len()];
         for kind in [Kind::Commit, Kind::Tree, Kind::Blob] {
-            for (number, object) in objects.iter().enumerate().rev().filter(|(_, object)| object.kind == kind) {
+            for (number, object) in objects.iter().enumerate().rev().filter(|(_, object)| object.kind == kind)
+            {
                 let header = match (object.base, kind) {
                     (Some(base), _) => Header::OfsDelta { base_distance: length - offsets[base] },
                     (None, Kind::Commit) => Header::Commit,
@@ -130,7 +133,8 @@ fn write(dir: PathBuf, stretches: &Receiver<Vec<Object>>) {
     file.rewind().unwrap();
     file.write_all(&header::encode(Version::V2, slots.len() as u32)).unwrap();
     file.rewind().unwrap();
-    let checksum = gix::hash::bytes(&mut file, length, Sha1, &mut gix::progress::Discard, &false.into()).unwrap();
+    let checksum =
+        gix::hash::bytes(&mut file, length, Sha1, &mut gix::progress::Discard, &false.into()).unwrap();
     file.write_all(checksum.as_bytes()).unwrap();
     fs::rename(draft, dir.join(format!("pack-{checksum}.pack"))).unwrap();
     fs::write(dir.join(format!("pack-{checksum}.idx")), index(slots, checksum)).unwrap();
@@ -139,7 +143,9 @@ fn write(dir: PathBuf, stretches: &Receiver<Vec<Object>>) {
 /// Appends a zlib stream. What is too short to shrink is stored as it is, which zlib would do too, but slowly.
 fn deflate(compressor: &mut Compress, data: &[u8], out: &mut Vec<u8>) {
     if let Ok(length @ ..128) = u8::try_from(data.len()) {
-        let (low, high) = data.iter().fold((1, 0), |(low, high), &byte| (low + u32::from(byte), high + low + u32::from(byte)));
+        let (low, high) = data
+            .iter()
+            .fold((1, 0), |(low, high), &byte| (low + u32::from(byte), high + low + u32::from(byte)));
         out.extend([0x78, 0x01, 0x01, length, 0, !length, 0xff].iter().chain(data));
         return out.extend(((high % 65_521) << 16 | low).to_be_bytes());
     }
@@ -156,7 +162,9 @@ fn index(mut slots: Vec<(ObjectId, u32, u64)>, pack: ObjectId) -> Vec<u8> {
     let mut index: Vec<u8> = [0xff74_4f63, 2].into_iter().chain(fan_out).flat_map(u32::to_be_bytes).collect();
     slots.iter().for_each(|(id, ..)| index.extend(id.as_bytes()));
     slots.iter().for_each(|(_, crc, _)| index.extend(crc.to_be_bytes()));
-    slots.iter().for_each(|&(.., offset)| index.extend(i32::try_from(offset).expect("the pack is under 2 GB").to_be_bytes()));
+    slots.iter().for_each(|&(.., offset)| {
+        index.extend(i32::try_from(offset).expect("the pack is under 2 GB").to_be_bytes())
+    });
     index.extend(pack.as_bytes());
     let mut hasher = gix::hash::hasher(Sha1);
     hasher.update(&index);

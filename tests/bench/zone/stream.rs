@@ -37,7 +37,9 @@ impl Folder {
     fn set(&mut self, path: &str, blob: Option<ObjectId>) {
         self.is_changed = true;
         match path.find('/') {
-            Some(slash) => self.folders.entry(path[..=slash].into()).or_default().set(&path[slash + 1..], blob),
+            Some(slash) => {
+                self.folders.entry(path[..=slash].into()).or_default().set(&path[slash + 1..], blob)
+            }
             None => enter(&mut self.entries, path, blob),
         }
     }

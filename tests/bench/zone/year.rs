@@ -273,7 +273,8 @@ impl Year {
         let (fork, journal) = (self.stream.parents.clone(), self.journal(there));
         let before = self.stream.read(&journal).to_owned();
         self.record(there);
-        let (theirs, after) = (std::mem::replace(&mut self.stream.parents, fork), self.stream.read(&journal).to_owned());
+        let (theirs, after) =
+            (std::mem::replace(&mut self.stream.parents, fork), self.stream.read(&journal).to_owned());
         match before.is_empty() {
             true => self.stream.remove(&journal),
             false => self.stream.write(&journal, before),

@@ -85,7 +85,8 @@ pub fn refine(line: &mut Line, details: &Value) {
 pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> Vec<Deed> {
     let id = block.id.clone();
     if block.is_error == Some(true) {
-        return refusal(block, record, call).unwrap_or_else(|| vec![Deed::Result { call: id, outcome: Outcome::Failed }]);
+        return refusal(block, record, call)
+            .unwrap_or_else(|| vec![Deed::Result { call: id, outcome: Outcome::Failed }]);
     }
     if details["success"] == false {
         return vec![Deed::Result { call: id, outcome: Outcome::Failed }];
@@ -115,7 +116,9 @@ fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Deed>> 
     let words = words.filter(|words| !words.starts_with("The user wants to clarify these questions"));
     let mut deeds = vec![Deed::Refused { call: block.id.clone() }];
     // With no words, it may be that the plan was approved for a new session to carry out.
-    deeds.extend((call.tool == "ExitPlanMode" && words.is_some()).then(|| Deed::line(Verb::Refused, "the plan")));
+    deeds.extend(
+        (call.tool == "ExitPlanMode" && words.is_some()).then(|| Deed::line(Verb::Refused, "the plan")),
+    );
     deeds.extend(words.map(|words| Deed::line(Verb::Objection, words)));
     Some(deeds)
 }
@@ -125,7 +128,8 @@ fn answers(details: &Value) -> Vec<Line> {
     let answers = details["answers"].as_object().filter(|_| details["questions"].is_array());
     let pair = |(question, answer): (&String, &Value)| {
         let chosen = answer.as_array().map_or(std::slice::from_ref(answer), Vec::as_slice).iter();
-        let words: Vec<&str> = chosen.chain([&details["annotations"][question]["notes"]]).filter_map(Value::as_str).collect();
+        let words: Vec<&str> =
+            chosen.chain([&details["annotations"][question]["notes"]]).filter_map(Value::as_str).collect();
         [Line::new(Verb::Asked, question), Line::new(Verb::Reply, words.join("\n"))]
     };
     answers.into_iter().flatten().flat_map(pair).collect()
@@ -138,7 +142,9 @@ fn planned(call: &Pending, details: &Value) -> Option<Line> {
     match call.tool.as_str() {
         "TodoWrite" => {
             let todos = input["todos"].as_array()?.iter();
-            Some(Line::task_list(todos.map(|it| (state(&it["status"]).unwrap_or(TaskState::Open), text(&it["content"])))))
+            Some(Line::task_list(
+                todos.map(|it| (state(&it["status"]).unwrap_or(TaskState::Open), text(&it["content"]))),
+            ))
         }
         "TaskCreate" => {
             let subject = text(&input["subject"]);
@@ -146,7 +152,8 @@ fn planned(call: &Pending, details: &Value) -> Option<Line> {
             Some(Line::new(Verb::Task(id, TaskState::Open), subject))
         }
         "TaskUpdate" => {
-            let state = state(&input["status"]).or(input["subject"].is_string().then_some(TaskState::Open))?;
+            let state =
+                state(&input["status"]).or(input["subject"].is_string().then_some(TaskState::Open))?;
             Some(Line::new(Verb::Task(id(&input["taskId"])?, state), text(&input["subject"])))
         }
         // The call may be in an earlier excerpt: the user takes their time over a plan.

@@ -61,7 +61,10 @@ pub fn parse(text: &str, record: &Record) -> Vec<Deed> {
     let part = |tag| elements.iter().find(|(name, _)| *name == tag).map(|(_, held)| held.trim());
     let mut deeds = vec![Deed::TurnEnded];
     if let Some(name) = part("command-name") {
-        deeds.push(Deed::line(Verb::User, format!("{name} {}", part("command-args").unwrap_or_default()).trim_end()));
+        deeds.push(Deed::line(
+            Verb::User,
+            format!("{name} {}", part("command-args").unwrap_or_default()).trim_end(),
+        ));
     }
     deeds.extend(part("bash-input").map(|command| Deed::line(Verb::UserRan, command)));
     let notifications: Vec<_> = elements.iter().filter(|(name, _)| name.ends_with("-notification")).collect();
@@ -84,7 +87,8 @@ pub fn peel(text: &str) -> (Vec<(&str, &str)>, &str) {
         Some((name, held, rest))
     };
     let last = |text| -> Option<(&str, &str, &str)> {
-        let (rest, name) = str::strip_suffix(text, '>')?.rsplit_once("</").filter(|(_, name)| is_own(name))?;
+        let (rest, name) =
+            str::strip_suffix(text, '>')?.rsplit_once("</").filter(|(_, name)| is_own(name))?;
         let (rest, held) = rest.rsplit_once(&format!("<{name}>"))?;
         // The client only ever appends context.
         (!name.starts_with("command-") && !name.starts_with("bash-") && !name.ends_with("-notification"))
@@ -140,7 +144,8 @@ fn message(tagged: &str) -> Option<Deed> {
 
 /// A spawn prompt as the lead wrote it.
 pub fn without_brief(prompt: &str) -> &str {
-    let own = prompt.split_once(&format!("\n{BRIEF_OPEN}\n")).filter(|(_, brief)| brief.contains(BRIEF_CLOSE));
+    let own =
+        prompt.split_once(&format!("\n{BRIEF_OPEN}\n")).filter(|(_, brief)| brief.contains(BRIEF_CLOSE));
     own.map_or(prompt, |(own, _)| own).trim()
 }
 
@@ -151,10 +156,16 @@ pub fn addressee(address: &str) -> &str {
 
 /// A compaction's summary without the client's framing, and without the notes that the model made first.
 pub fn summary(text: &str) -> &str {
-    let text = text.split_once("\n\n").filter(|_| text.starts_with("This session is being")).map_or(text, |it| it.1);
+    let text =
+        text.split_once("\n\n").filter(|_| text.starts_with("This session is being")).map_or(text, |it| it.1);
     let text = between(text, "<summary>", "</summary>").unwrap_or(text).trim();
-    let text = text.split_once("\nSummary:\n").map(|it| it.1).or(text.strip_prefix("Summary:")).unwrap_or(text);
-    let closings = ["\nIf you need specific details from before", "\nPlease continue the conversation", "\nContinue the conversation from"];
+    let text =
+        text.split_once("\nSummary:\n").map(|it| it.1).or(text.strip_prefix("Summary:")).unwrap_or(text);
+    let closings = [
+        "\nIf you need specific details from before",
+        "\nPlease continue the conversation",
+        "\nContinue the conversation from",
+    ];
     &text[..closings.iter().filter_map(|closing| text.rfind(closing)).min().unwrap_or(text.len())]
 }
 

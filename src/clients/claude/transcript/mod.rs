@@ -28,7 +28,8 @@ impl Transcripts for Claude {
     fn turn_start(&self, path: &Path) -> io::Result<u64> {
         let length = path.metadata()?.len();
         for distance in LOOKBACK {
-            let mut records = Records::open(path, Position { offset: length.saturating_sub(distance), check: None })?;
+            let mut records =
+                Records::open(path, Position { offset: length.saturating_sub(distance), check: None })?;
             let (mut offset, mut found) = (records.offset(), None);
             while let Some(record) = records.next::<Record>()? {
                 if !record.is_meta && !record.is_compact_summary && heard(&record).next().is_some() {
@@ -60,7 +61,8 @@ pub struct Opening {
 impl Opening {
     /// `None` until the client has written one.
     pub fn read(path: &Path) -> Option<Self> {
-        let record = files::opening(path).find(|record| matches!(record.kind, Kind::User | Kind::Assistant))?;
+        let record =
+            files::opening(path).find(|record| matches!(record.kind, Kind::User | Kind::Assistant))?;
         let prompt = heard(&record).find(|line| matches!(line.verb, Verb::From(_))).map(|line| line.text);
         Some(Self { prompt: prompt.unwrap_or_default(), teammate: record.agent_name.zip(record.team_name) })
     }

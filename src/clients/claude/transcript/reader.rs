@@ -53,7 +53,8 @@ impl Reader<'_> {
             };
             self.given = 0;
             self.take(&record);
-            if records.is_enough(record.kind == Kind::User && self.calls.is_empty() && self.queue.is_empty()) {
+            if records.is_enough(record.kind == Kind::User && self.calls.is_empty() && self.queue.is_empty())
+            {
                 break;
             }
         }
@@ -147,7 +148,9 @@ impl Reader<'_> {
             Some(agent) => self.delegate_ended(agent),
             None => {}
         }
-        calls::end(block, record, &call.unwrap_or_default(), &details).into_iter().for_each(|deed| self.push(deed));
+        calls::end(block, record, &call.unwrap_or_default(), &details)
+            .into_iter()
+            .for_each(|deed| self.push(deed));
     }
 
     fn move_queue(&mut self, record: &Record) {
@@ -160,7 +163,8 @@ impl Reader<'_> {
             // It starts a turn, as a record of its own.
             "dequeue" => drop(self.queue.pop_front()),
             "remove" => {
-                let index = text.map_or(Some(0), |text| self.queue.iter().position(|(queued, _)| queued == text));
+                let index =
+                    text.map_or(Some(0), |text| self.queue.iter().position(|(queued, _)| queued == text));
                 let queued = index.and_then(|index| self.queue.remove(index)).map(|(text, _)| text);
                 let is_absorbed = record.reason.as_str().is_none_or(|reason| reason.contains("absorbed"));
                 if let Some(text) = text.map(str::to_owned).or(queued).filter(|_| is_absorbed) {
@@ -216,7 +220,8 @@ impl Reader<'_> {
     /// The edits that a subagent made, and the tokens that it used. The rest is its own affair.
     fn work_of(&self, path: &Path) -> Vec<Step> {
         let session = path.file_stem().unwrap_or_default().to_string_lossy();
-        let (mut work, mut edits, mut from) = (Vec::new(), HashMap::new(), (!self.is_delegate).then(Position::default));
+        let (mut work, mut edits, mut from) =
+            (Vec::new(), HashMap::new(), (!self.is_delegate).then(Position::default));
         let reader = || Reader { session: &session, path, is_delegate: true, ..Reader::new() };
         while let Some(excerpt) = from.and_then(|from| reader().read(from).ok()) {
             from = excerpt.more.then_some(excerpt.next);
