@@ -29,7 +29,7 @@ impl Sending {
 
 pub fn attendance() -> Attendance {
     let sees_progress = io::stderr().is_terminal();
-    Attendance { sees_progress, answers_prompts: sees_progress || io::stdin().is_terminal() }
+    Attendance { sees_progress, answers_prompts: sees_progress || io::stdin().is_terminal(), patience: None }
 }
 
 pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
@@ -47,6 +47,13 @@ pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
             None if pulled + pushed == 0 => page.line(format!("{idle} {remote}")),
             None => {}
         }
+        if let Some(replayed) = outcome.replayed {
+            page.line(format!(
+                "The old history is gone from this machine; {} of yours kept",
+                text::count(replayed, "unpushed commit")
+            ));
+        }
+        outcome.left.iter().for_each(|left| super::remains::render(page, left));
         conflicts(page, outcome);
     })
 }

@@ -11,6 +11,9 @@ use crate::ops::install::Changed;
 const COUNTED: [(&str, &str); 2] = [(".claude/skills/", "skill"), (".claude/agents/", "subagent")];
 
 pub fn print(context: &Context, changed: &Changed, unchanged: &str, done: &str) -> Result<()> {
+    if !context.is_json() {
+        changed.notes.iter().for_each(|note| output::note(note));
+    }
     context.print(changed, |page| {
         page.table(&[Style::Dim, Style::Plain, Style::Dim], &rows(&changed.changes));
         page.line(match changed.dry_run {
@@ -19,9 +22,6 @@ pub fn print(context: &Context, changed: &Changed, unchanged: &str, done: &str) 
             false => done,
         });
     })?;
-    if !context.is_json() {
-        changed.notes.iter().for_each(|note| output::note(note));
-    }
     Ok(())
 }
 

@@ -16,6 +16,9 @@ mod progress;
 mod quoted_commands;
 #[cfg(test)]
 mod reference;
+mod remains;
+mod snapshot;
+mod welcome;
 
 use std::env;
 use std::path::PathBuf;
@@ -38,7 +41,7 @@ struct Cli {
     #[command(flatten)]
     globals: Globals,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(clap::Args)]
@@ -73,11 +76,17 @@ fn parse() -> Cli {
 
 /// Runs the `atwz` program on this process's arguments.
 pub fn main() -> ExitCode {
+    crate::os::prepare();
     // Hooks run on every tool call, and exit 2 would block the agent: they never meet the parser.
     let mut words = env::args_os().skip(1);
     if words.next().is_some_and(|word| word == "hook") && !words.any(|word| word == "-h" || word == "--help")
     {
         return commands::hook::hook();
+    }
+    if env::args_os().len() == 1
+        && let Some(status) = commands::hook::unannounced()
+    {
+        return status;
     }
     commands::completions::answer_shell();
     let Cli { globals, command } = parse();
@@ -85,7 +94,8 @@ pub fn main() -> ExitCode {
     let json = globals.json;
     let outcome = Caller::new(&globals.dir.unwrap_or_else(|| ".".into()), globals.agent).and_then(|caller| {
         let context = Context::new(caller.in_environment().with_progress(progress::reporter()), json);
-        let outcome = commands::run(command, &context);
+        let outcome =
+            command.map_or_else(|| welcome::run(&context), |command| commands::run(command, &context));
         context.finish();
         outcome
     });

@@ -87,8 +87,7 @@ fn pager() -> Option<Child> {
         if chosen.is_empty() {
             return None;
         }
-        command = Command::new("sh");
-        command.arg("-c").arg(chosen);
+        command = os::process::shell(&chosen);
     }
     if env::var_os("LESS").is_none() {
         command.env("LESS", "FRX");

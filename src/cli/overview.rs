@@ -14,7 +14,19 @@ const MOST_NAMED: usize = 3;
 const PIPE_WIDTH: usize = 120;
 
 pub fn agents(page: &mut Page, status: &Status) {
-    if status.overview.agents.is_empty() {
+    for session in &status.sessions {
+        let end = if session.card.mid_turn { ", mid-turn" } else { "" };
+        page.text("session ").styled(Style::Id, &session.name);
+        page.styled(
+            Style::Dim,
+            format!("  {}, {} ago{end}", session.card.client, time::age(session.card.last, status.at)),
+        )
+        .end_line();
+        entry(page, "  ", "", &session.card.title);
+    }
+    if !status.sessions.is_empty() {
+        page.end_line();
+    } else if status.overview.agents.is_empty() {
         page.line("no agents yet; make one with `atwz onboard NAME --role TEXT`\n");
     }
     let same_team = |one: &Condition, other: &Condition| one.team.is_some() && one.team == other.team;
@@ -38,7 +50,9 @@ fn condition(page: &mut Page, status: &Status, agent: &Condition, indent: &str) 
     let counts =
         counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| text::count(count, noun));
     let facts: Vec<String> = std::iter::once(age.unwrap_or("no checkpoint".into())).chain(counts).collect();
+    let elsewhere = format!("seems to be running on {}", agent.running_on.as_deref().unwrap_or_default());
     let flags = [
+        (agent.running_on.is_some(), elsewhere.as_str()),
         (agent.status == Standing::Benched, "benched"),
         (agent.status == Standing::FailedToReactivate, "failed to reactivate"),
         (status.machine.unconfirmed.contains(&agent.name), "not back yet"),
@@ -95,9 +109,16 @@ pub fn concerns(page: &mut Page, status: &Status) {
             .push(("overdue document: ", format!("{} for {waiting}: {}", letter.short_id(), letter.subject)));
     }
     for overlap in overlaps {
-        let ([one, other], shared) =
-            (&overlap.agents, Vec::from_iter(overlap.shared.iter().cloned()).join(", "));
-        concerns.push(("overlap: ", format!("{} of {one} and {other}: {shared}", overlap.kind)));
+        let names: Vec<String> = overlap.agents.iter().map(ToString::to_string).collect();
+        let names = if names.len() == 2 { names.join(" and ") } else { text::some_of(&names, MOST_NAMED) };
+        concerns.push((
+            "overlap: ",
+            format!(
+                "{} of {names}: {}",
+                overlap.kind,
+                Vec::from_iter(overlap.shared.iter().cloned()).join(", ")
+            ),
+        ));
     }
     if concerns.len() + problems.len() + status.conflicts.len() == 0 {
         return;
@@ -126,13 +147,25 @@ pub fn machine(page: &mut Page, machine: &Machine) {
             page.styled(Style::Warning, "Unsaved: ").line(format!("{}; run `atwz save`", named.join(", ")));
         }
     }
+    let since = |time: Option<Time>| {
+        time.map(|time| format!(" since {}", crate::ops::when::minute(time))).unwrap_or_default()
+    };
     match &machine.unpushed {
-        None => page.line("Never pushed; `atwz push REMOTE` makes a copy elsewhere."),
-        Some(Unpushed { remote, commits: 0 }) => page.line(format!("Everything is pushed to {remote}.")),
-        Some(Unpushed { remote, commits }) => {
-            page.styled(Style::Warning, "Unpushed: ")
-                .line(format!("{} for {remote}; run `atwz sync`", text::count(*commits, "commit")));
+        None if machine.unsent_since.is_some() => {
+            page.line(format!("Never pushed: the work{} is only on this machine. `atwz push REMOTE` makes a copy elsewhere.", since(machine.unsent_since)));
         }
+        None => page.line("Never pushed; `atwz push REMOTE` makes a copy elsewhere."),
+        Some(Unpushed { remote, commits: 0, .. }) => page.line(format!("Everything is pushed to {remote}.")),
+        Some(Unpushed { remote, commits, since: oldest }) => {
+            page.styled(Style::Warning, "Unpushed: ").line(format!(
+                "{} for {remote},{}; run `atwz sync`",
+                text::count(*commits, "commit"),
+                since(*oldest)
+            ));
+        }
+    }
+    if let Some(trouble) = &machine.snapshot_trouble {
+        page.styled(Style::Warning, "Code: ").line(trouble);
     }
     if let Some(failure) = &machine.sync_failure {
         page.styled(Style::Warning, "The last automatic sync failed: ").line(failure);

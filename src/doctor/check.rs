@@ -17,6 +17,7 @@ pub struct Visit<'a> {
     pub now: Time,
     /// The value of `PATH`.
     pub search_path: &'a OsStr,
+    pub env: crate::session::Env,
     /// Whether to mend what is safe to mend.
     pub fix: bool,
 }

@@ -1,4 +1,4 @@
-//! Claude Code's version, against the one that atwz was tested with.
+//! A client's version, against the one that atwz was tested with.
 
 use std::process::{Command, Stdio};
 use std::thread;
@@ -7,37 +7,39 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::check::{Check, Visit};
-use crate::clients::claude::TESTED_CLIENT;
+use crate::clients::install::Installer;
 
 /// The client gets this many pauses to answer in.
 const PAUSES: u32 = 500;
 const PAUSE: Duration = Duration::from_millis(20);
 
-pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
-    let Some(version) = ask_version(visit)? else {
-        check.warning("`claude --version` gave no version", "if you use Claude Code here, put it on PATH");
+pub fn check(check: &mut Check, visit: &Visit, client: &dyn Installer) -> Result<()> {
+    let (name, title, tested) = (client.name(), client.title(), client.tested_version());
+    let Some(version) = ask_version(visit, name)? else {
+        check.warning(
+            format!("`{name} --version` gave no version"),
+            format!("if you use {title} here, put it on PATH"),
+        );
         return Ok(());
     };
-    let (found, tested) = (numbers(&version), numbers(TESTED_CLIENT));
-    if found < tested {
+    if numbers(&version) < numbers(tested) {
         check.warning(
-            format!("Claude Code {version} is older than {TESTED_CLIENT}, which atwz was tested with"),
-            "run `claude update`",
+            format!("{title} {version} is older than {tested}, which atwz was tested with"),
+            format!("update {title}"),
         );
-    } else if found.first() != tested.first() {
+    } else if numbers(&version).first() != numbers(tested).first() {
         check.warning(
-            format!(
-                "Claude Code {version} is a major version past {TESTED_CLIENT}, which atwz was tested with"
-            ),
+            format!("{title} {version} is a major version past {tested}, which atwz was tested with"),
             "look for a newer atwz",
         );
     }
-    check.otherwise_ok(format!("Claude Code {version} (tested with {TESTED_CLIENT})"));
+    check.otherwise_ok(format!("{title} {version} (tested with {tested})"));
     Ok(())
 }
 
-fn ask_version(visit: &Visit) -> Result<Option<String>> {
-    let mut command = Command::new("claude");
+fn ask_version(visit: &Visit, program: &str) -> Result<Option<String>> {
+    let Some(program) = crate::os::process::find(program, visit.search_path) else { return Ok(None) };
+    let mut command = Command::new(program);
     command.arg("--version").env("PATH", visit.search_path);
     let Ok(mut client) = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
     else {

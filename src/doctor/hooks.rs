@@ -1,13 +1,13 @@
 //! The installed hooks, what they have logged, and which `atwz` they would run.
 
-use std::{env, fs};
+use std::env;
 
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
 use super::check::{Check, Status, Visit};
-use crate::clients::claude::install::{self, Scope};
-use crate::clients::install::{OnPath, Project};
+use crate::clients::INSTALLERS;
+use crate::clients::install::{Installer, OnPath, Options, Project};
 use crate::model::{text, time};
 use crate::session::errors;
 use crate::store::Location;
@@ -16,33 +16,45 @@ use crate::zone::Zone;
 /// An older failure says little about today.
 const RECENT: TimeDelta = TimeDelta::days(7);
 
-/// Returns whether the hooks are installed. The user's settings are never changed from here.
-pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<bool> {
-    let project = Project::find(visit.dir)?;
-    let survey = install::survey(&project)?;
-    let install = if survey.scope == Some(Scope::Local) { "atwz install --local" } else { "atwz install" };
-    if survey.original_hooks {
-        check.warning(
-            "the original Agent Team Work Zone's hooks are registered",
-            format!("run `{install} --switch`"),
-        );
+/// Returns the clients that have the hooks. The user's settings are never changed from here.
+pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<Vec<&'static dyn Installer>> {
+    let (project, mut installed) = (Project::find(visit.dir)?, Vec::new());
+    for (index, client) in INSTALLERS
+        .into_iter()
+        .enumerate()
+        .filter(|(index, it)| *index == 0 || it.has_hooks_in(project.root()))
+    {
+        let survey = client.survey(&project, visit.env)?;
+        survey.caveats.into_iter().for_each(|(what, remedy)| check.warning(what, remedy));
+        if !survey.installed {
+            continue;
+        }
+        if let Some(setting) = survey.disabled {
+            check.problem(format!("{setting}, so the hooks do nothing"), "remove that setting");
+        }
+        if !client.install(&project, Options { local: survey.local, switch: false })?.changes.is_empty() {
+            let flag = if index > 0 {
+                format!(" --client {}", client.name())
+            } else {
+                (if survey.local { " --local" } else { "" }).into()
+            };
+            check.warning(
+                "some hooks or skills are missing or out of date",
+                format!("run `atwz install{flag}`"),
+            );
+        }
+        installed.push(client);
     }
-    let Some(scope) = survey.scope else {
-        check.warning("not installed, so nothing is recorded by itself", format!("run `{install}`"));
-        return Ok(false);
-    };
-    if survey.hooks_disabled {
-        check.problem("`disableAllHooks` is set", "remove it from the settings files in .claude/");
-    }
-    if !install::install(&project, scope, false)?.changes.is_empty() {
-        check.warning("some hooks or skills are missing or out of date", format!("run `{install}`"));
+    if installed.is_empty() {
+        check.warning("not installed, so nothing is recorded by itself", "run `atwz install`");
+        return Ok(installed);
     }
     if !Zone::is_enabled(location) {
-        check.warning("they do nothing in this clone yet", "run `atwz init`");
+        check.warning("they do nothing in this clone yet", "run `atwz install`");
     }
     check_log(check, location, visit)?;
     check.otherwise_ok("installed, with no recent failure");
-    Ok(true)
+    Ok(installed)
 }
 
 fn check_log(check: &mut Check, location: &Location, visit: &Visit) -> Result<()> {
@@ -56,7 +68,7 @@ fn check_log(check: &mut Check, location: &Location, visit: &Visit) -> Result<()
     let log = errors::path(location);
     if visit.fix {
         let old = log.with_extension("log.seen");
-        fs::rename(&log, &old).with_context(|| format!("cannot move {}", log.display()))?;
+        crate::os::disk::rename(&log, &old).with_context(|| format!("cannot move {}", log.display()))?;
         check.warning(message, format!("the log starts afresh; this one is now {}", old.display()));
     } else {
         check.warning(message, format!("read {}; `atwz doctor --fix` sets it aside", log.display()));
@@ -70,8 +82,8 @@ pub fn check_path(check: &mut Check, visit: &Visit, hooks_installed: bool) {
         check.note(if hooks_installed { Status::Problem } else { Status::Warning }, problem, None);
     }
     if let OnPath::Ours(program) = on_path {
-        let this = env::current_exe().and_then(fs::canonicalize).ok();
-        if this.is_some() && this != program.canonicalize().ok() {
+        let this = env::current_exe().and_then(|this| crate::os::real_path(&this)).ok();
+        if this.is_some() && this != crate::os::real_path(&program).ok() {
             check.warning(
                 format!("hooks and agents run {}, which is not this program", program.display()),
                 "keep one atwz, or put the one you want first on PATH",

@@ -24,16 +24,16 @@ pub fn examine(visit: &Visit) -> Result<Vec<Finding>> {
         findings
             .extend(Check::run("index", |check| index::check(check, &Store::at(location.clone())?, visit)));
     }
-    let mut installed = false;
+    let mut installed = Vec::new();
     findings.extend(Check::run("hooks", |check| {
         installed = hooks::check(check, &location, visit)?;
         Ok(())
     }));
-    if installed {
-        findings.extend(Check::run("client", |check| client::check(check, visit)));
+    for client in &installed {
+        findings.extend(Check::run("client", |check| client::check(check, visit, *client)));
     }
     findings.extend(Check::run("path", |check| {
-        hooks::check_path(check, visit, installed);
+        hooks::check_path(check, visit, !installed.is_empty());
         Ok(())
     }));
     Ok(findings)

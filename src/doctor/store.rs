@@ -40,7 +40,10 @@ pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<()
     }
     let tip = store.tip()?.ok_or_else(|| Zone::absent(visit.dir))?;
     store.check_not_checked_out()?;
-    if let Some(failure) = sync::background_failure(&store) {
+    if store.owes_purge() {
+        check.warning("`atwz forget` or `atwz pull --reset` was cut short", "run the same command again");
+    }
+    if let Some(failure) = sync::background::failure(location, sync::background::Job::Sending) {
         check.warning(format!("the last automatic sync failed: {failure}"), "run `atwz sync`");
     }
     check.otherwise_ok(format!("the branch `{}` is whole, at {}", store.branch(), tip.short()));

@@ -53,6 +53,10 @@ kinds! {
     Handoff = "handoff",
     Merge = "merge",
     Settle = "settle",
+    Undo = "undo",
+    Forget = "forget",
+    /// What a worktree holds that is not committed.
+    Code = "code",
     /// Made with plain git, or by a later release.
     Other = "other",
 }

@@ -8,6 +8,8 @@ use super::journal::{self, Entry};
 use super::markdown::{self, Part};
 use super::{Name, Time, text};
 
+const RETRACTED: &str = "Retracted: ";
+
 /// What was decided, and why.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Choice {
@@ -40,6 +42,45 @@ impl Choice {
     /// Equal for two statements of one decision, however they are wrapped or capitalised.
     pub fn key(&self) -> String {
         text::fold(text::one_line(&self.text).trim_end_matches(['.', '。']))
+    }
+
+    /// A line says what its label does. With none, the first is the decision and the others are its reason.
+    pub fn of_lines(text: &str) -> Self {
+        let mut choice = Self::default();
+        for (index, line) in text.trim().lines().map(str::trim).enumerate() {
+            let (label, value) =
+                labelled(line).unwrap_or((if index == 0 { Label::Decision } else { Label::Reason }, line));
+            choice.field(label).extend([" ", value]);
+        }
+        choice
+    }
+
+    /// What withdraws `old`, and puts nothing in its place.
+    pub fn retraction(old: &Decision, reason: String) -> Self {
+        let (text, supersedes) = (format!("{RETRACTED}{}", old.text), Some(old.id.clone()));
+        Self { text, reason: Some(reason), alternatives: Vec::new(), supersedes }
+    }
+
+    pub fn is_retraction(&self) -> bool {
+        self.supersedes.is_some() && self.text.starts_with(RETRACTED)
+    }
+
+    /// The words of its text and its reason that could be files.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let is_in_path = |c: char| c.is_alphanumeric() && (c as u32) < 0x2e80 || "/._-@+".contains(c);
+        let words = [&self.text]
+            .into_iter()
+            .chain(&self.reason)
+            .flat_map(move |text| text.split(move |c| !is_in_path(c)));
+        words
+            .map(|word| word.trim_end_matches('.').trim_start_matches("./"))
+            .filter(|word| word.contains(['/', '.']))
+    }
+
+    /// Whether it names this file, by its path or by the end of that.
+    pub fn is_about(&self, path: &str) -> bool {
+        self.files()
+            .any(|file| path.strip_suffix(file).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')))
     }
 
     /// Whether it is a decision, and not a way to say that there is none.
@@ -101,7 +142,7 @@ impl Decision {
             lengths.iter().filter_map(|&length| id.get(..length)).any(|id| superseded.contains(id))
         };
         let mut decisions = Self::distinct_in(file, agent);
-        decisions.retain(|decision| !is_superseded(&decision.id));
+        decisions.retain(|decision| !is_superseded(&decision.id) && !decision.is_retraction());
         decisions
     }
 
@@ -119,13 +160,8 @@ impl Decision {
     /// An entry written by hand may give the decision as its subject, and has an id all the same.
     fn from_entry(entry: Entry, agent: &Name) -> Option<Self> {
         let has_id = entry.subject.len() == 12 && entry.subject.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let mut choice = Choice::default();
-        for line in entry.body.lines() {
-            let line = line.trim();
-            let (label, value) = labelled(line).unwrap_or((Label::Reason, line));
-            choice.field(label).extend([" ", value]);
-        }
-        if choice.text.is_empty() && !has_id {
+        let mut choice = Choice::of_lines(&format!("Decision:\n{}", entry.body));
+        if choice.text.trim().is_empty() && !has_id {
             choice.text.clone_from(&entry.subject);
         }
         let choice = Some(choice.tidied()).filter(|choice| !choice.text.is_empty())?;

@@ -14,6 +14,7 @@ pub mod markdown;
 pub mod merge;
 pub mod moves;
 mod name;
+pub mod needle;
 mod path;
 mod place;
 pub mod portable;
@@ -24,6 +25,7 @@ mod stamp;
 pub mod team;
 pub mod text;
 pub mod time;
+pub mod worktree;
 
 pub use action::{Action, Kind};
 pub use agent::{Actor, Agent, Team};

@@ -57,6 +57,8 @@ pub enum WorkFile {
     Stamp,
     Journal,
     Decisions,
+    /// A part of the decisions that `decisions.md` has outgrown.
+    OlderDecisions,
     /// `TODO.md` and `ACTIVE_JOBS.md`.
     Tasks,
     /// `completed.md` and `COMPLETED_JOBS.md`.
@@ -73,6 +75,7 @@ impl Place {
     pub const MEETING_ROOM: &str = "meeting_room";
     pub const ARCHIVE: &str = "archive";
     pub const FORGOTTEN: &str = "forgotten.txt";
+    pub const REWRITES: &str = "rewrites.txt";
     pub const CONFLICTS: &str = ".conflicts";
     pub const DEPARTED: &str = ".departed";
 
@@ -200,6 +203,7 @@ impl WorkFile {
     pub const STAMP: &str = "stamp.yaml";
     pub const JOURNAL: &str = "journal";
     pub const DECISIONS: &str = "decisions.md";
+    pub const OLDER_DECISIONS: &str = "older-decisions";
     pub const FORMER_HOMES: &str = "former-homes.txt";
     pub const ID: &str = "agent-id.txt";
 
@@ -212,6 +216,7 @@ impl WorkFile {
                 Self::Journal
             }
             [Self::DECISIONS] => Self::Decisions,
+            [Self::OLDER_DECISIONS, _] => Self::OlderDecisions,
             ["TODO.md" | "ACTIVE_JOBS.md"] => Self::Tasks,
             ["completed.md" | "COMPLETED_JOBS.md"] => Self::Completed,
             ["commitments.md"] => Self::Commitments,
@@ -224,7 +229,15 @@ impl WorkFile {
 
     /// Such a file merges as a union, and is never rewound.
     pub fn is_append_only(self) -> bool {
-        matches!(self, Self::Journal | Self::Decisions | Self::Completed | Self::FormerHomes | Self::Id)
+        matches!(
+            self,
+            Self::Journal
+                | Self::Decisions
+                | Self::OlderDecisions
+                | Self::Completed
+                | Self::FormerHomes
+                | Self::Id
+        )
     }
 }
 

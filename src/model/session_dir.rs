@@ -52,6 +52,12 @@ impl SessionDir {
         self.0.file_name()
     }
 
+    /// As much of the id as tells it from others. Only a random UUID can do with its start.
+    pub fn short_id(&self) -> &str {
+        let id = self.id();
+        id.get(..8).filter(|_| id.len() == 36 && id.as_bytes()[14] == b'4').unwrap_or(id)
+    }
+
     pub fn path(&self) -> &ZonePath {
         &self.0
     }

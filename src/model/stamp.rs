@@ -15,6 +15,9 @@ pub struct Stamp {
     /// The order of the journal's last entry, which tells the later entries whatever the clocks said.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<i64>,
+    /// The numbers of the standard sections that were given blank, and so still say what they did before.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub blank: String,
 }
 
 impl Stamp {
@@ -29,6 +32,7 @@ impl Stamp {
             trigger: value("trigger").unwrap_or_default().to_owned(),
             code: value("code").map(str::to_owned),
             after: value("after").and_then(|order| order.parse().ok()),
+            blank: value("blank").unwrap_or_default().to_owned(),
         })
     }
 

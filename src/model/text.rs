@@ -108,6 +108,31 @@ pub fn cut(text: &str, limit: usize) -> String {
     format!("{}…", kept.trim_end())
 }
 
+/// [`cut`], with the middle left out. What a long text asks for or concludes is as often at its end.
+pub fn ends(text: &str, limit: usize) -> String {
+    match text.char_indices().nth_back(limit / 4).filter(|_| text.chars().nth(limit).is_some()) {
+        Some((at, _)) => format!("{} {}", cut(&text[..at], limit - limit / 4 - 2), &text[at..]),
+        None => text.to_owned(),
+    }
+}
+
+/// The text with `‹` in any tag such as `<teammate-message>`, by which clients mark their own words to a model.
+pub fn untagged(text: &str) -> String {
+    let is_tag = |rest: &str| {
+        let name =
+            rest.strip_prefix('/').unwrap_or(rest).trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        name.len() + 1 < rest.len()
+            && name.strip_prefix('-').is_some_and(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))
+    };
+    text.char_indices().map(|(at, c)| if c == '<' && is_tag(&text[at + 1..]) { '‹' } else { c }).collect()
+}
+
+/// The first few items, and how many more there are.
+pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
+    let named = items.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if items.len() > most { format!("{named} and {} more", items.len() - most) } else { named }
+}
+
 /// The form in which two names are equal if a case-insensitive file system would confuse them.
 pub fn fold(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }

@@ -7,6 +7,7 @@ use super::Caller;
 use crate::clients;
 use crate::error::{ErrorKind, refuse};
 use crate::model::{Agent, Team};
+use crate::session::recorder::{self, Occasion};
 use crate::session::{Session, Sessions, comeback, recovery};
 use crate::zone::Zone;
 
@@ -35,11 +36,17 @@ pub fn bind(caller: &Caller, zone: &Zone, agent: &Agent) {
 
 pub fn bind_session(caller: &Caller, zone: &Zone, session: &Session, agent: &Agent) -> Result<Session> {
     let client = clients::ALL.of(session);
-    Sessions::of(zone.store().location()).update(&session.key, |session| {
+    let session = Sessions::of(zone.store().location()).update(&session.key, |session| {
         session.client = client.name().into();
         session.bind(agent, zone.now(), client);
         session.open(caller.process().or(session.process.clone()));
-    })
+    })?;
+    // What it has recorded as a plain session is the agent's from now on.
+    if session.progress.is_plain() {
+        recorder::record(zone, client, &session, Occasion::Meanwhile)
+    } else {
+        Ok(session)
+    }
 }
 
 /// Keeps running sessions with an agent that was renamed or promoted.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use anyhow::{Context as _, Result};
 use chrono::{Local, SubsecRound};
 
-use super::pack::pack_if_due;
+use super::upkeep;
 use crate::audit::{History, Progress};
 use crate::clients;
 use crate::error::refuse;
@@ -55,7 +55,7 @@ pub fn clock() -> Result<Time> {
 impl Caller {
     /// The named agent, or else the user, in `dir`.
     pub fn new(dir: &Path, agent: Option<String>) -> Result<Self> {
-        let dir = dir.canonicalize().with_context(|| format!("cannot go to {}", dir.display()))?;
+        let dir = crate::os::real_path(&dir).with_context(|| format!("cannot go to {}", dir.display()))?;
         let (progress, zone) = (Rc::new(|_| ()), RefCell::default());
         Ok(Self { dir, now: clock()?, agent, session: None, vouched: false, progress, zone })
     }
@@ -97,10 +97,10 @@ impl Caller {
         self.zone.take().map(|zone| zone.take_notices()).unwrap_or_default()
     }
 
-    /// The same, leaving the store to pack itself. Only the `atwz` program may, since it starts itself.
+    /// The same, leaving the store to pack and sync itself. Only the `atwz` program may, since it starts itself.
     pub fn finish(&self) -> Vec<String> {
         if let Some(zone) = &*self.zone.borrow() {
-            pack_if_due(zone.store().location());
+            upkeep::start(zone);
         }
         self.take_notices()
     }
@@ -148,6 +148,14 @@ impl Caller {
         self.existing_zone(true)
     }
 
+    /// The zone, opened anew after a fetch, which may have brought its branch or other settings.
+    pub fn reopened(&self) -> Result<Rc<Zone>> {
+        let notices = self.take_notices();
+        let zone = self.zone_or_fetched()?;
+        notices.into_iter().for_each(|notice| zone.notice(notice));
+        Ok(zone)
+    }
+
     fn existing_zone(&self, may_fetch: bool) -> Result<Rc<Zone>> {
         if let Some(zone) = self.zone.borrow().clone() {
             return Ok(zone);
@@ -183,11 +191,11 @@ impl Caller {
         let location = zone.store().location();
         if let Some(client) = session.filter(|session| !session.has_hooks()).map(|it| clients::ALL.of(&it))
             && Zone::is_enabled(location)
-            && client.has_hooks_in(location.worktree())
+            && let Some(remedy) = clients::why_unhooked(client, location)
         {
-            zone.notice(
-                format!("the hooks are not active in this session, so nothing is recorded; start {} in the project's root", client.title())
-            );
+            zone.notice(format!(
+                "the hooks are not active in this session, so nothing is recorded; {remedy}"
+            ));
         }
         self.zone.replace(Some(zone.clone()));
         Ok(zone)

@@ -16,6 +16,12 @@ pub struct Health {
 
 pub fn doctor(caller: &Caller, fix: bool) -> Result<Health> {
     let search_path = &env::var_os("PATH").unwrap_or_default();
-    let findings = doctor::examine(&Visit { dir: caller.dir(), now: caller.now(), search_path, fix })?;
+    let findings = doctor::examine(&Visit {
+        dir: caller.dir(),
+        now: caller.now(),
+        search_path,
+        env: super::caller::variable,
+        fix,
+    })?;
     Ok(Health { healthy: findings.iter().all(|finding| finding.status != Status::Problem), findings })
 }

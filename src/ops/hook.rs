@@ -8,13 +8,18 @@ use anyhow::{Result, anyhow};
 use chrono::Utc;
 
 use super::caller::{clock, variable};
-use super::pack::pack_if_due;
+use super::upkeep;
 use crate::clients;
 use crate::model::Time;
+use crate::os::lock;
 use crate::session::hook::{self, Hook};
-use crate::session::{Client, Reply, errors};
+use crate::session::{Client, Reply, errors, recorder};
 use crate::store::Location;
+use crate::sync::background;
 use crate::zone::Zone;
+
+/// The longest that a hook waits for locks, in all. What it cannot write, a later one does.
+const PATIENCE: std::time::Duration = std::time::Duration::from_millis(1_800);
 
 /// It takes no `Caller`, so that an event that needs nothing costs nothing.
 #[derive(Default)]
@@ -48,13 +53,18 @@ fn reply(request: &Request<'_>, client: &dyn Client, input: &mut dyn Read) -> Re
         return Ok(Reply::default());
     };
     let now = now();
+    lock::limit_waiting(PATIENCE);
+    if variable("ATWZ_RECORD")
+        .is_some_and(|it| ["0", "false", "off", "no"].contains(&it.to_lowercase().as_str()))
+        && !recorder::is_off(&location, event.session)
+    {
+        recorder::keep_off(&location, event.session)?;
+    }
     let hook = Hook::new(clients::ALL, client, &event, &location, now);
     let reply = panic::catch_unwind(AssertUnwindSafe(|| payload.word(hook.answer()?)))
         .unwrap_or_else(|_| Err(anyhow!("atwz crashed, which is a bug")))
         .inspect_err(|error| errors::log(&location, now, event.name, error));
-    if hook.opened_store() {
-        pack_if_due(&location);
-    }
+    hook.opened_zone().map_or_else(|| background::start_workers(&location), upkeep::start);
     let (reply, remarks) = (reply.unwrap_or_default(), hook.remarks.take().join("\n"));
     Ok(if remarks.is_empty() { reply } else { payload.remark(reply, &remarks) })
 }

@@ -15,6 +15,10 @@ pub fn note(caller: &Caller, topic: &str, text: &str) -> Result<ZonePath> {
     crate::zone::lists::note(&*caller.zone()?, topic, text)
 }
 
+pub fn unpin(caller: &Caller, words: &str) -> Result<String> {
+    crate::zone::lists::unpin(&*caller.zone()?, words)
+}
+
 pub fn add_task(caller: &Caller, text: &str) -> Result<OpenTask> {
     tasks::add(&*caller.zone()?, text)
 }

@@ -2,12 +2,15 @@
 //! can be serialised. It parses no arguments and prints nothing, so every door can call it.
 
 pub mod archetype;
+pub mod background;
 pub mod binding;
 pub mod brief;
 pub mod caller;
+pub mod code;
 pub mod demo;
 pub mod diff;
 pub mod doctor;
+pub mod forget;
 pub mod hook;
 pub mod install;
 pub mod lists;
@@ -17,6 +20,7 @@ pub mod pack;
 pub mod reactivate;
 pub mod report;
 pub mod search;
+pub mod sessions;
 pub mod setup;
 pub mod share;
 pub mod show;
@@ -24,6 +28,7 @@ pub mod staff;
 pub mod status;
 pub mod target;
 pub mod team;
+mod upkeep;
 pub mod when;
 pub mod why;
 pub mod work;

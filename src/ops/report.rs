@@ -1,7 +1,7 @@
 //! Writing the HTML page.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -61,9 +61,8 @@ pub fn write(
 /// Does not wait: a browser that was not yet running stays until its user closes it.
 fn open(path: &Path) -> Result<()> {
     let chosen = env::var("BROWSER").ok().and_then(|browser| shlex::split(&browser)).unwrap_or_default();
-    let system = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
-    let program = chosen.first().map_or(system, String::as_str);
+    let program = chosen.first().map_or(crate::os::process::OPENER, String::as_str);
     let mut command = Command::new(program);
     command.args(chosen.iter().skip(1)).arg(path);
-    spawn_detached(&mut command, Stdio::null(), None).with_context(|| format!("cannot start {program}"))
+    spawn_detached(&mut command).with_context(|| format!("cannot start {program}"))
 }

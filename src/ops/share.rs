@@ -1,12 +1,15 @@
 //! Carrying the zone between machines.
 
 use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{Caller, binding};
 
-use crate::store::{Attendance, Location};
+use crate::store::{Attendance, Location, Store};
+use crate::sync::background;
 use crate::sync::{self, Exchange, Outcome, Preview};
 use crate::zone::conflicts::{Settled, Side};
 use crate::zone::{Saved, Zone};
@@ -25,15 +28,42 @@ pub struct Push {
 impl Push {
     fn exchange<'z>(&self, caller: &Caller, zone: &'z Zone) -> Result<Exchange<'z>> {
         let remote = sync::remote_to_push(zone.store(), self.remote.as_deref(), caller.dir())?;
-        Ok(Exchange::new(zone, remote, self.attendance)?.verify(self.verify).republish(self.republish))
+        Ok(Exchange::new(zone, remote, self.attendance).verify(self.verify).republish(self.republish))
     }
 
     /// After a kill, the last steps are only in transcripts, which stay on this machine.
     fn with_last_steps<'z>(&self, caller: &Caller, zone: &'z Zone) -> Result<Exchange<'z>> {
         let exchange = self.exchange(caller, zone)?;
         binding::recover(zone);
+        if zone.store().tip()?.is_some() {
+            record_worktrees(zone, &zone.store().location().worktrees());
+        }
         Ok(exchange)
     }
+}
+
+/// Notes what these worktrees have not committed. The zone leaves with that or without it.
+pub(super) fn record_worktrees(zone: &Zone, worktrees: &[PathBuf]) {
+    for top in worktrees.iter().filter(|top| top.join(".git").exists()) {
+        if let Err(error) = Store::open(top)
+            .and_then(|store| store.map_or(Ok(()), |store| sync::code::record_state(zone, &store)))
+        {
+            zone.notice(format!("the uncommitted files of {} are not noted: {error:#}", top.display()));
+        }
+    }
+}
+
+/// For a command that fetches on its own account: a remote gets three seconds to answer, and this many to send.
+pub(super) fn briefly(transfer: u64) -> Attendance {
+    Attendance {
+        patience: Some((Duration::from_secs(3), Duration::from_secs(transfer))),
+        ..Attendance::default()
+    }
+}
+
+/// Replaces the remote's history with the one that `forget` made here.
+pub fn force(caller: &Caller, push: &Push) -> Result<Outcome> {
+    push.exchange(caller, &*caller.zone()?)?.force()
 }
 
 pub fn preview(caller: &Caller, push: &Push) -> Result<Preview> {
@@ -51,7 +81,7 @@ pub fn sync(caller: &Caller, push: &Push) -> Result<Outcome> {
 pub fn pull(caller: &Caller, remote: Option<&str>, reset: bool, attendance: Attendance) -> Result<Outcome> {
     receive(caller, |zone| {
         let remote = sync::remote_to_pull(zone.store(), remote, caller.dir())?;
-        let exchange = Exchange::new(zone, remote, attendance)?;
+        let exchange = Exchange::new(zone, remote, attendance);
         if reset { exchange.reset() } else { exchange.pull() }
     })
 }
@@ -72,7 +102,10 @@ fn receive(caller: &Caller, exchange: impl FnOnce(&Zone) -> Result<Outcome>) -> 
 pub fn set_automatic(caller: &Caller, on: bool) -> Result<Option<String>> {
     let zone = caller.zone()?;
     let remote = on.then(|| sync::remote_to_push(zone.store(), None, caller.dir())).transpose()?;
-    sync::set_automatic(zone.store(), on)?;
+    background::set_automatic(zone.store(), on)?;
+    if on && zone.store().unsent_since().is_some() {
+        background::Job::Sending.request(zone.store().location())?;
+    }
     Ok(remote.map(|remote| remote.label()))
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Caller;
 use crate::model::time::Edge;
 use crate::model::{Agent, Time, When, ZonePath};
+use crate::sync::background::{self, Job};
 use crate::sync::{self, Unpushed};
 use crate::zone::conflicts::{self, Unsettled};
 use crate::zone::staff::Occasion;
@@ -17,6 +18,8 @@ pub struct Status {
     pub at: Time,
     #[serde(flatten)]
     pub overview: Overview,
+    /// The plain sessions of the last day, newest first.
+    pub sessions: Vec<crate::zone::status::Underway>,
     pub conflicts: Vec<Unsettled>,
     #[serde(flatten)]
     pub machine: Machine,
@@ -30,6 +33,10 @@ pub struct Machine {
     pub unsaved: Vec<ZonePath>,
     pub unpushed: Option<Unpushed>,
     pub sync_failure: Option<String>,
+    /// What the last snapshot of the code lacks, or why there is none.
+    pub snapshot_trouble: Option<String>,
+    /// Since when there has been work that no remote has.
+    pub unsent_since: Option<Time>,
 }
 
 /// The whole zone or one team, now or as it stood `at` a commit or a time.
@@ -58,8 +65,40 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
             unconfirmed: overview.agents.iter().filter(is_awaited).map(|agent| agent.name.clone()).collect(),
             unsaved,
             unpushed: sync::unpushed(store)?,
-            sync_failure: sync::background_failure(store),
+            sync_failure: background::failure(store.location(), Job::Sending),
+            snapshot_trouble: background::failure(store.location(), Job::Snapshots),
+            unsent_since: store.unsent_since(),
         },
     };
-    Ok(Status { at, overview, conflicts: conflicts::unsettled(&tree)?, machine })
+    let sessions = if team.is_none() { crate::zone::status::sessions(&tree, at)? } else { Vec::new() };
+    Ok(Status { at, overview, sessions, conflicts: conflicts::unsettled(&tree)?, machine })
+}
+
+/// How far a project has come with atwz.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    NotInstalled,
+    Empty,
+    Recorded,
+}
+
+#[derive(Serialize)]
+pub struct Standing {
+    pub stage: Stage,
+    pub status: Option<Status>,
+}
+
+/// The status, for a caller who may have no zone yet.
+pub fn standing(caller: &Caller) -> Result<Standing> {
+    let Ok(zone) = caller.zone() else { return Ok(Standing { stage: Stage::NotInstalled, status: None }) };
+    let status = read(caller, None, None)?;
+    let stage = match !status.overview.agents.is_empty()
+        || crate::zone::sessions::recent(&zone.snapshot()?)?.next().is_some()
+    {
+        true => Stage::Recorded,
+        false if crate::zone::Zone::records_every_session(zone.store().location()) => Stage::Empty,
+        false => Stage::NotInstalled,
+    };
+    Ok(Standing { stage, status: Some(status) })
 }

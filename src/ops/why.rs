@@ -28,7 +28,7 @@ fn from_root(typed: &str, dir: &Path, root: &Path) -> Result<String> {
             part => path.push(part),
         }
     }
-    let resolved = path.canonicalize().unwrap_or_default();
+    let resolved = crate::os::real_path(&path).unwrap_or_default();
     let file = path.strip_prefix(root).or(resolved.strip_prefix(root)).unwrap_or(&path).to_string_lossy();
     if file.trim_matches('/').is_empty() {
         return Err(ErrorKind::Invalid.refuse(

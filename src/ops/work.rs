@@ -5,12 +5,13 @@ use serde::Serialize;
 
 use super::Caller;
 use crate::audit;
+use crate::error::ErrorKind;
 use crate::model::ZonePath;
 use crate::model::decision::Choice;
 use crate::model::time::Edge;
 use crate::store::Oid;
 use crate::zone::decide::Decided;
-use crate::zone::{Checkpointed, Files, Saved, Scope, Target, Trigger};
+use crate::zone::{Checkpointed, Files, Saved, Scope, Target, Trigger, Undone};
 
 /// A checkpoint goes by its commit's id.
 #[derive(Serialize)]
@@ -67,4 +68,22 @@ pub fn restore(caller: &Caller, typed: &str, at: &str) -> Result<Saved<Files>> {
         }
     };
     zone.restore(&target, &past)
+}
+
+pub fn retract(caller: &Caller, id: &str, why: &str) -> Result<Saved<Decided>> {
+    caller.zone()?.retract(id, why)
+}
+
+/// Reverses a commit, or the caller's last.
+pub fn undo(caller: &Caller, typed: Option<&str>) -> Result<Saved<Undone>> {
+    let zone = caller.zone()?;
+    let find = |typed: &str| {
+        let commit = zone.store().find_commit(&typed.trim().to_lowercase())?.map(|commit| commit.id);
+        commit.ok_or_else(|| {
+            ErrorKind::NotFound.refuse(format!("there is no commit {typed:?}"), "name one from `atwz log`")
+        })
+    };
+    let saved = zone.undo(typed.map(find).transpose()?)?;
+    saved.value.moved.iter().for_each(|(from, to)| super::binding::follow(&zone, from, to));
+    Ok(saved)
 }

@@ -46,7 +46,7 @@ pub fn sync<'f>(files: impl IntoIterator<Item = &'f File>) -> io::Result<()> {
 /// Returns once the names in these folders would survive a power cut.
 pub fn sync_dirs<'p>(dirs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
     let mut opened = Vec::new();
-    for dir in dirs {
+    for dir in dirs.into_iter().filter(|_| platform::SYNCS_FOLDERS) {
         match File::open(dir) {
             Ok(dir) => opened.push(dir),
             // `git gc` removes a folder only after it has packed, and synced, what was in it.
@@ -73,14 +73,36 @@ pub fn draft(dir: &Path, prefix: &str, mode: u32) -> io::Result<NamedTempFile> {
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = draft(path.parent().unwrap_or(path), "tmp_", 0o666)?;
     file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    sync([file.as_file()])?;
+    persist(file, path)
+}
+
+/// Gives a draft its name, in place of any file that has it.
+pub fn persist(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    // Keeping it first clears the mark by which Windows knows a temporary file.
+    let (_, name) = draft.keep()?;
+    rename(&name, path).inspect_err(|_| drop(fs::remove_file(&name)))
+}
+
+/// Renames a file, in place of any that has the new name.
+pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    patiently(|| fs::rename(&from, &to))
+}
+
+/// On Windows, another program that has a file open keeps it from being replaced or removed. Most soon let go.
+fn patiently(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    for pause in (0..9).map(|doublings| Duration::from_millis(1 << doublings)) {
+        match change() {
+            Err(error) if platform::is_in_use(&error) => thread::sleep(pause),
+            done => return done,
+        }
+    }
+    change()
 }
 
 /// Removes a file, if nobody else has.
 pub fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
+    match patiently(|| fs::remove_file(path)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         removed => removed,
     }

@@ -4,10 +4,20 @@ pub mod disk;
 pub mod lock;
 pub mod machine;
 #[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 pub mod process;
 
 pub use self::platform::{
-    Rename, change_stamp, has_writer, host_name, is_executable, lacks_hard_links, make_private,
-    open_unfollowed, path_from_bytes, rename, same_file, share, terminal_width,
+    Rename, change_stamp, handle_of, has_writer, host_name, is_executable, lacks_hard_links, make_link,
+    make_private, open_unfollowed, path_from_bytes, prepare, rename, same_file, share, terminal_width,
 };
+
+/// A path with its links followed, as git and the agent clients spell it: on Windows, without `\\?\`.
+pub fn real_path(path: &std::path::Path) -> std::io::Result<std::path::PathBuf> {
+    dunce::canonicalize(path)
+}
+
+pub fn home() -> Option<std::path::PathBuf> {
+    std::env::home_dir()
+}

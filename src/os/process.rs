@@ -1,17 +1,38 @@
 //! Starting processes, and telling which ones run.
 
+use std::env;
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Duration;
+
 use std::{fs, io, iter};
 
-pub use super::platform::{detach, exec, give_way, is_alive, start_time};
+pub use super::platform::{OPENER, detach, end_group, exec, give_way, is_alive, shell, start_time};
+use super::platform::{PROGRAM_SUFFIXES, is_program};
 
-/// Starts a command that nobody waits for, to be ended after `limit`.
+/// Starts a command that nobody waits for.
 ///
 /// It holds none of this process's streams, since an agent client waits for a hook's to close.
-pub fn spawn_detached(command: &mut Command, stderr: Stdio, limit: Option<Duration>) -> io::Result<()> {
-    detach(command, limit);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr).spawn().map(drop)
+pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
+    detach(command);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
+}
+
+/// The file that a program's name leads to, given the value of `PATH`.
+pub fn find(name: &str, path: &OsStr) -> Option<PathBuf> {
+    let files =
+        |folder: PathBuf| PROGRAM_SUFFIXES.iter().map(move |suffix| folder.join(format!("{name}{suffix}")));
+    env::split_paths(path).flat_map(files).find(|file| is_program(file))
+}
+
+/// A command for a program on `PATH`, even one that npm has put there as a script.
+pub fn program(name: &str) -> Command {
+    Command::new(
+        env::var_os("PATH")
+            .and_then(|path| find(name, &path))
+            .filter(|_| cfg!(windows))
+            .unwrap_or(name.into()),
+    )
 }
 
 /// This process's parent, then its parent, and so on, each with its arguments. Only Linux reports them.

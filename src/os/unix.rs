@@ -9,11 +9,41 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
+
+/// What shows a file in the program that the user has for it.
+pub const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+pub const PROGRAM_SUFFIXES: &[&str] = &[""];
+
+pub const SYNCS_FOLDERS: bool = true;
+
+/// Sets the process up, before it does anything else.
+pub fn prepare() {}
+
+/// Runs a line as the user's shell scripts would.
+pub fn shell(line: &OsStr) -> Command {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(line);
+    shell
+}
+
+pub fn is_program(path: &Path) -> bool {
+    is_executable(path)
+}
+
+/// A file whose lock stands for a folder's.
+pub fn handle_of(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Whether a file could not be replaced or removed only because another program has it open.
+pub fn is_in_use(_error: &io::Error) -> bool {
+    false
+}
 
 pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
@@ -143,7 +173,15 @@ pub fn flush(file: &File) -> io::Result<()> {
 
 /// On macOS only `sync_all` empties the drive's cache. That is slow, and once serves all files.
 pub fn flush_drive(file: &File) -> io::Result<()> {
-    if cfg!(target_vendor = "apple") { file.sync_all() } else { Ok(()) }
+    match cfg!(target_vendor = "apple").then(|| file.sync_all()) {
+        // Some file systems, such as SMB, have no full sync. The plain one is all that they offer.
+        Some(Err(error))
+            if matches!(error.raw_os_error(), Some(libc::ENOTSUP | libc::EINVAL | libc::ENOTTY)) =>
+        {
+            Ok(())
+        }
+        synced => synced.unwrap_or(Ok(())),
+    }
 }
 
 /// Some network and shared file systems cannot sync a folder, and git never asks them to.
@@ -152,16 +190,21 @@ pub fn cannot_sync_folders(error: &io::Error) -> bool {
 }
 
 /// Gives a command a session of its own: it has no terminal, and outlives its parent's process group.
-/// It is ended once it has run for `limit`.
-pub fn detach(command: &mut Command, limit: Option<Duration>) {
-    let seconds = limit.map_or(0, |limit| limit.as_secs().try_into().unwrap_or(u32::MAX));
-    // SAFETY: both are bare system calls, which is all that may run between fork and exec.
-    unsafe {
-        command.pre_exec(move || {
-            libc::alarm(seconds);
-            Ok(rustix::process::setsid().map(drop)?)
-        });
+pub fn detach(command: &mut Command) {
+    // SAFETY: it is a bare system call, which is all that may run between fork and exec.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+}
+
+/// Ends a process that was [detached](detach), and those that it started. They get to clear their locks away.
+pub fn end_group(id: u32) {
+    if let Some(group) = Pid::from_raw(id.cast_signed()) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::TERM);
     }
+}
+
+/// Makes a symbolic link, whose target is as git stores it.
+pub fn make_link(target: &[u8], path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(path_from_bytes(target), path)
 }
 
 /// Runs a command in this process's place. Returns only if it could not be started.
@@ -177,16 +220,33 @@ pub fn give_way() {
 /// Whether a process has this number, and has not ended.
 pub fn is_alive(pid: i32) -> bool {
     Pid::from_raw(pid.max(0)).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH))
-        && status_field(pid, 3).is_none_or(|state| state != "Z")
+        && !status(pid).is_some_and(|(is_zombie, _)| is_zombie)
 }
 
-/// Tells a process from a later one with the same number. Only Linux reports it.
+/// Tells a process from a later one with the same number.
 pub fn start_time(pid: i32) -> Option<String> {
-    status_field(pid, 22)
+    status(pid).map(|(_, started)| started)
 }
 
-/// Numbered as in proc_pid_stat(5). The second is the program's name, which may hold anything.
-fn status_field(pid: i32, number: usize) -> Option<String> {
+/// Whether a process has ended and is only waiting to be reaped, and when it started.
+#[cfg(not(target_os = "macos"))]
+fn status(pid: i32) -> Option<(bool, String)> {
+    // The fields are those of proc_pid_stat(5). The second is the program's name, which may hold anything.
     let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(number - 3).map(String::from)
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    Some((fields.next()? == "Z", fields.nth(18)?.to_owned()))
+}
+
+#[cfg(target_os = "macos")]
+fn status(pid: i32) -> Option<(bool, String)> {
+    let size = size_of::<libc::proc_bsdinfo>() as i32;
+    // SAFETY: the structure is all numbers, and the call writes at most `size` bytes to it.
+    let (written, info) = unsafe {
+        let mut info: libc::proc_bsdinfo = std::mem::zeroed();
+        (libc::proc_pidinfo(pid, libc::PROC_PIDTBSDINFO, 0, (&raw mut info).cast(), size), info)
+    };
+    (written == size).then(|| {
+        (info.pbi_status == libc::SZOMB, format!("{}.{}", info.pbi_start_tvsec, info.pbi_start_tvusec))
+    })
 }

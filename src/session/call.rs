@@ -18,6 +18,8 @@ pub enum Call<'a> {
     Stop(&'a str),
     /// Finding tools, agents and tasks, and other calls that change nothing in the project.
     Coordination,
+    /// One of our own MCP tools.
+    Atwz(&'a str),
     Other(&'a str),
 }
 
@@ -39,8 +41,7 @@ impl Call<'_> {
             Self::Shell(line) => shell::purpose(line),
             Self::Edit(path) if in_zone(path) && path.ends_with(WorkFile::CHECKPOINT) => Purpose::Checkpoint,
             Self::Edit(path) | Self::Read(path) if in_zone(path) => Purpose::Bookkeeping,
-            Self::Other("mcp__atwz__checkpoint") => Purpose::Checkpoint,
-            Self::Other(tool) if tool.starts_with("mcp__atwz__") => Purpose::Bookkeeping,
+            Self::Atwz("checkpoint") => Purpose::Checkpoint,
             Self::Edit(_) | Self::Read(_) | Self::Other(_) => Purpose::Work,
             Self::Spawn(spawn) if spawn.name.is_none() => Purpose::Work,
             _ => Purpose::Bookkeeping,

@@ -70,8 +70,15 @@ pub trait Client: Transcripts + Teams {
         false
     }
 
+    /// The settings files of a worktree that may hold our hooks.
+    fn hook_files(&self) -> &'static [&'static str];
+
     /// Whether this worktree's settings run our hooks.
-    fn has_hooks_in(&self, worktree: &Path) -> bool;
+    fn has_hooks_in(&self, worktree: &Path) -> bool {
+        let mut files =
+            self.hook_files().iter().flat_map(|file| std::fs::read_to_string(worktree.join(file)));
+        files.any(|text| text.contains("atwz hook") || text.contains("\"atwz\""))
+    }
 
     /// Starts an interactive session on `prompt`, with the user's `arguments`.
     fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command;

@@ -6,7 +6,8 @@ use super::client::{Clients, Limit};
 use super::recorder::Occasion;
 use super::recovery;
 use super::state::{Displaced, Session, Sessions};
-use crate::model::{Agent, text};
+use crate::model::journal::Owner;
+use crate::model::{Agent, markdown, text};
 use crate::store::Snapshot;
 use crate::zone::brief::{self, Briefer};
 use crate::zone::{Returning, Zone, staff};
@@ -29,14 +30,15 @@ pub fn whole_prompt(member: &Returning) -> String {
 
 /// What the hook adds to a member's spawn.
 pub(super) fn briefing(zone: &Zone, tree: &Snapshot, member: &staff::Member) -> Result<String> {
-    let brief = Briefer::new(tree, zone.now())?.compose(&member.agent, SPAWN_BUDGET)?;
+    let brief = Briefer::new(tree, zone.now())?.compose(&Owner::from(&member.agent), SPAWN_BUDGET)?;
     Ok(complete(brief.text, &member.role(tree)?, member.plan_approval))
 }
 
 /// A brief may cut a long role short, and a spawn must not.
 fn complete(mut brief: String, role: &str, plan_approval: bool) -> String {
-    if !text::one_line(&brief).contains(&text::one_line(role)) {
-        brief.push_str(&format!("\n## Your role, in full\n{role}\n"));
+    let role = text::untagged(role);
+    if !role.lines().all(|line| text::one_line(&brief).contains(&text::one_line(line))) {
+        brief.push_str(&format!("\n## Your role, in full\n{}\n", markdown::quote(&role).trim_end()));
     }
     if plan_approval {
         brief.push_str("\nSend the lead your plan, and wait for its approval before you change anything.\n");
@@ -44,13 +46,13 @@ fn complete(mut brief: String, role: &str, plan_approval: bool) -> String {
     brief
 }
 
-/// The agent's brief within `limit`, since a budget counts only characters.
-pub fn brief_within(zone: &Zone, agent: &Agent, limit: Limit) -> Result<String> {
+/// A brief within `limit`, since a budget counts only characters.
+pub fn brief_within(zone: &Zone, owner: &Owner, limit: Limit) -> Result<String> {
     let tree = zone.snapshot()?;
     let mut briefer = Briefer::new(&tree, zone.now())?;
     let mut budget = limit.characters().min(brief::BUDGET);
     loop {
-        let brief = briefer.compose(agent, budget)?.text;
+        let brief = briefer.compose(owner, budget)?.text;
         if limit.after(&brief).is_some() || budget < limit.characters() / 4 {
             return Ok(brief);
         }

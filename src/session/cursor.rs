@@ -25,6 +25,10 @@ impl Progress {
         self.next.is_some()
     }
 
+    pub fn folder(&self) -> Option<&ZonePath> {
+        self.folder.as_ref()
+    }
+
     /// Whether it has a journal as a plain session, which an agent has yet to take over.
     pub fn is_plain(&self) -> bool {
         self.folder.is_some()

@@ -44,7 +44,7 @@ pub fn log(location: &Location, now: Time, what: &str, error: &anyhow::Error) {
 fn append(location: &Location, line: &str) -> io::Result<()> {
     let log = path(location);
     if log.metadata().is_ok_and(|log| log.len() > LARGEST) {
-        fs::rename(&log, log.with_extension("log.old"))?;
+        crate::os::disk::rename(&log, log.with_extension("log.old"))?;
     }
     OpenOptions::new().create(true).append(true).open(log)?.write_all(line.as_bytes())
 }

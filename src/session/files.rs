@@ -12,3 +12,9 @@ pub fn children(folder: &Path) -> Vec<PathBuf> {
 pub fn json<T: DeserializeOwned>(file: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
+
+/// Whether a folder is in one of the worktrees `tops`. A repository that lies in one is another project.
+pub fn is_in(tops: &[PathBuf], folder: &Path) -> bool {
+    let is_top = |dir: &Path| tops.iter().any(|top| top == dir);
+    folder.ancestors().find(|dir| is_top(dir) || dir.join(".git").exists()).is_some_and(is_top)
+}

@@ -18,6 +18,7 @@ pub mod recovery;
 pub mod shell;
 mod state;
 mod step;
+mod summons;
 mod teams;
 mod transcript;
 
@@ -26,7 +27,8 @@ pub use self::call::{Call, Spawn};
 pub use self::client::{Client, Clients, Limit, Payload, Reply, Shell};
 pub use self::event::{Effect, Event, Moment, Post, Start, Voice};
 pub use self::process::Process;
-pub use self::state::{Session, Sessions};
+pub use self::state::{Life, Session, Sessions};
 pub use self::step::{Deed, Step};
+pub use self::summons::Summons;
 pub use self::teams::{Beginning, Crew, Mate, Teams};
 pub use self::transcript::{Env, Excerpt, Position, Transcript, Transcripts};

@@ -20,11 +20,12 @@ pub struct Process {
 
 impl Process {
     pub fn here(pid: i32) -> Self {
-        Self::recorded(pid, start_time(pid))
+        Self { started: start_time(pid), ..Self::recorded(pid, None) }
     }
 
     /// The process that had this number and start time here.
     pub fn recorded(pid: i32, started: Option<String>) -> Self {
+        // Only on Linux does a client give the time as we read it.
         let started = started.filter(|_| cfg!(target_os = "linux"));
         Self {
             host: host_name(),
@@ -49,14 +50,16 @@ impl Process {
     }
 
     fn is_visible(&self) -> bool {
-        is_alive(self.pid) && start_time(self.pid) == self.started
+        is_alive(self.pid)
+            && (self.started.is_none() && !cfg!(target_os = "linux") || start_time(self.pid) == self.started)
     }
 }
 
 impl PartialEq for Process {
     fn eq(&self, other: &Self) -> bool {
         let same_boot = self.boot.as_ref().zip(other.boot.as_ref()).map(|(one, other)| one == other);
-        (self.pid, &self.started) == (other.pid, &other.started)
-            && same_boot.unwrap_or(self.host == other.host)
+        let same_start = self.started == other.started
+            || (!cfg!(target_os = "linux") && self.started.is_some() != other.started.is_some());
+        self.pid == other.pid && same_start && same_boot.unwrap_or(self.host == other.host)
     }
 }

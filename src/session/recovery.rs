@@ -43,6 +43,13 @@ fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
     for session in others.iter().filter(|it| it.behind || !it.errands.is_empty()) {
         catch_up(zone, clients.of(session), session, Occasion::Recovery)?;
     }
+    // With no process to watch, nothing shows that a session was killed a moment ago.
+    let is_unwatched = |it: &&Session| {
+        it.life == Life::Open && it.process.is_none() && it.heard.is_some_and(|at| at < zone.now())
+    };
+    for session in others.iter().filter(is_unwatched).filter(|it| !it.behind && it.errands.is_empty()) {
+        catch_up(zone, clients.of(session), session, Occasion::Meanwhile)?;
+    }
     put_away(zone, &sessions)
 }
 

@@ -9,7 +9,7 @@ const PREFIXES: &[&str] = &["command", "env", "exec", "nice", "nohup", "stdbuf",
 
 /// Commands whose name has one more word. Permission rules match a prefix, so `--as` follows it.
 const GROUPS: &[&[&str]] =
-    &[&["handoff"], &["promise"], &["rule"], &["task"], &["team"], &["team", "recipe"]];
+    &[&["code"], &["handoff"], &["promise"], &["rule"], &["task"], &["team"], &["team", "recipe"]];
 
 /// `line` with `--as agent` after each `atwz` subcommand that names no agent, if there is one.
 pub fn sign(line: &str, agent: &str) -> Option<String> {

@@ -62,6 +62,21 @@ impl Deed {
         Self::Line(Line::new(verb, text))
     }
 
+    /// The start of a call that makes `after` of `before` in a file.
+    pub fn edit(id: &str, path: &str, before: &str, after: &str) -> Self {
+        Self::Call {
+            call: id.into(),
+            line: Some(Line::edit(path, before, after)),
+            purpose: Call::Edit(path).purpose(),
+        }
+    }
+
+    /// The end of a call, and the commit that its output reports, if it made one.
+    pub fn result(id: &str, failed: bool, output: &str) -> impl Iterator<Item = Self> + use<> {
+        let outcome = if failed { Outcome::Failed } else { Outcome::Done };
+        [Self::Result { call: id.into(), outcome }].into_iter().chain(Line::commit(output).map(Self::Line))
+    }
+
     /// The start of the call with this id, with the line that a journal has for its kind.
     pub fn call(id: &str, call: Call<'_>) -> Self {
         let purpose = call.purpose();
@@ -77,7 +92,8 @@ impl Deed {
                 let who = spawn.name.unwrap_or("a subagent");
                 Some(Line::new(Verb::Spawned, format!("{who}, for {}", spawn.description)))
             }
-            Call::Other(tool) if tool.starts_with("mcp__") => Some(Line::new(Verb::Called, tool)),
+            Call::Atwz(tool) => Some(Line::new(Verb::Called, format!("atwz {tool}"))),
+            Call::Other(tool) if tool.starts_with("mcp_") => Some(Line::new(Verb::Called, tool)),
             _ => None,
         };
         Self::Call { call: id.into(), line, purpose }

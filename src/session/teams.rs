@@ -9,6 +9,10 @@ use crate::model::Agent;
 use crate::zone::Returning;
 
 pub trait Teams {
+    fn has_teams(&self) -> bool {
+        false
+    }
+
     /// What the agent is called in a team of this client.
     fn name_of(&self, agent: &Agent) -> String {
         agent.name().to_string()

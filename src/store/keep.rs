@@ -40,6 +40,10 @@ impl Standing {
 }
 
 impl Store {
+    pub fn is_backup(name: &str) -> bool {
+        name.starts_with(BACKUPS)
+    }
+
     pub(super) fn standing(&self) -> Result<Standing> {
         // A writer moves the branch first, so in this order a reader never sees `keep` ahead of it.
         let keep = self.read_ref(KEEP);
@@ -79,6 +83,10 @@ impl Store {
                         branch.short(),
                         keep.short()
                     ));
+                }
+                // A kill fell between the two moves of a rewrite, and what `keep` holds is to be forgotten.
+                Standing::Diverged { branch, .. } if self.owes_purge() => {
+                    self.set_ref_locked(lock, KEEP, branch)?
                 }
                 Standing::Diverged { branch, keep } => {
                     let backup = format!("{BACKUPS}{}", keep.short());

@@ -30,7 +30,7 @@ pub struct Location {
 impl Location {
     /// The nearest git or private repository at or above `dir`.
     pub fn find(dir: &Path) -> Option<Self> {
-        let dir = dir.canonicalize().ok()?;
+        let dir = crate::os::real_path(&dir).ok()?;
         let mut unproven = None;
         for folder in dir.ancestors() {
             let private = folder.join(PRIVATE_DIR);
@@ -92,7 +92,7 @@ impl Location {
         let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         let linked = linked.filter_map(|entry| {
             let top = entry.path().join(read_path(&entry.path().join("gitdir"), "")?.parent()?);
-            Some(top.canonicalize().unwrap_or(top))
+            Some(crate::os::real_path(&top).unwrap_or(top))
         });
         let tops: BTreeSet<PathBuf> =
             linked.chain([self.project_root.clone(), self.worktree.clone()]).collect();
@@ -137,7 +137,7 @@ impl Location {
         }
         let draft = file.with_extension("new");
         fs::write(&draft, self.project_root.as_os_str().as_encoded_bytes())?;
-        fs::rename(draft, file)
+        crate::os::disk::rename(draft, file)
     }
 }
 
@@ -148,9 +148,9 @@ fn git_dirs(folder: &Path) -> Option<(PathBuf, PathBuf)> {
         return Some((dot_git.clone(), dot_git));
     }
     let git_dir = folder.join(read_path(&dot_git, "gitdir: ")?);
-    let git_dir = git_dir.canonicalize().ok()?;
+    let git_dir = crate::os::real_path(&git_dir).ok()?;
     let common_dir = match read_path(&git_dir.join("commondir"), "") {
-        Some(path) => git_dir.join(path).canonicalize().ok()?,
+        Some(path) => crate::os::real_path(&git_dir.join(path)).ok()?,
         None => git_dir.clone(),
     };
     Some((git_dir, common_dir))

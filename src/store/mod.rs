@@ -2,15 +2,20 @@
 
 mod changes;
 mod code;
+mod guest;
+mod holes;
 mod ignores;
 mod keep;
+mod local;
 mod location;
 mod oid;
 mod packing;
 mod publish;
+mod purge;
 mod remote;
 mod repair;
 mod repository;
+mod rewrite;
 mod snapshot;
 mod transaction;
 mod tree;
@@ -23,13 +28,16 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 pub use self::changes::Change;
+pub use self::code::{CodeFile, Dirty, Edits, LATEST, PAST, Status};
 pub use self::ignores::Ignores;
 use self::keep::Standing;
 pub use self::location::Location;
 pub use self::oid::Oid;
+pub use self::purge::Remains;
 pub use self::remote::*;
 pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, plain_git};
+pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
 pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
 use crate::error::refuse;

@@ -32,6 +32,23 @@ struct Load<'a> {
 }
 
 impl Store {
+    /// Makes a commit that is in memory durable, and gives it a ref outside the branch.
+    pub fn keep_commit(&self, name: &str, commit: Oid) -> Result<()> {
+        let pending = self.pending.take();
+        self.pending.replace(
+            pending
+                .iter()
+                .filter(|(_, it)| it.kind == Kind::Commit)
+                .map(|(id, it)| (*id, it.clone()))
+                .collect(),
+        );
+        let mut load = Load::new(self, &pending, None, commit)?;
+        load.write(load.objects.len() > MOST_LOOSE_OBJECTS || self.git_is_collecting(), std::iter::empty())?;
+        self.pending.take();
+        self.set_ref(name, commit)?;
+        load.secure()
+    }
+
     /// Moves the branch from `from` to `to`, durably. A deleted branch is made again.
     /// If something else has moved the branch, it stays there, and that commit is returned.
     ///
@@ -126,7 +143,7 @@ impl<'a> Load<'a> {
                 files.push(file);
             }
             disk::sync(files)?;
-            Ok(store.place(drafts)?)
+            Ok(store.put_in_place(drafts)?)
         };
         write().with_context(|| format!("cannot write to {}", store.location.objects_dir().display()))
     }

@@ -89,7 +89,7 @@ impl Store {
         Ok(damage)
     }
 
-    /// Mends all but [`Damage::BrokenPast`], using `working_files` to make lost objects again.
+    /// Mends what it can, using `working_files` to make lost objects again. A broken past is cut out only if no remote could supply it.
     ///
     /// Where that fails, the branch goes back to its newest whole commit, and `before_going_back`
     /// is called first: the working files may then be the only copy of later work.
@@ -132,6 +132,12 @@ impl Store {
                     self.set_ref_locked(&lock, name, whole)?;
                 }
             }
+            if self.promisor().is_none()
+                && self.side_refs()?.iter().all(|(name, _)| Self::is_backup(name))
+                && self.broken_past(whole)?.is_some()
+            {
+                self.close_holes(&lock, whole, &self.zone_commits()?)?;
+            }
             // A reflog that names a lost commit stops `git gc` too. Usually there is none, and git fails.
             let never = ["--expire=never", "--expire-unreachable=never"];
             let _ = self
@@ -142,7 +148,7 @@ impl Store {
     }
 
     /// The refs that atwz keeps beside the branch and `keep`: backups, and what it saw on remotes.
-    pub(super) fn side_refs(&self) -> Result<Vec<(String, Oid)>> {
+    pub fn side_refs(&self) -> Result<Vec<(String, Oid)>> {
         let mut refs = [self.refs(BACKUPS)?, self.refs("refs/atwz/seen/")?].concat();
         let tracking = self
             .repo
@@ -217,7 +223,7 @@ impl Store {
             if let Some(object) = pending.get(&id) {
                 let drafts = self.draft_loose(&[(id, object)])?;
                 disk::sync(drafts.iter().map(|draft| draft.file.as_file()))?;
-                self.place(drafts)?;
+                self.put_in_place(drafts)?;
             }
         }
         // A new handle, because this one may have cached what the corrupt files held.

@@ -86,6 +86,28 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Commits the edits made so far under the name, time and words of `original`, less what `sieve` takes of those.
+    /// Returns whether there were any.
+    pub fn commit_like(&mut self, original: Oid, sieve: &dyn super::Sieve) -> Result<bool> {
+        let store = self.store();
+        let tree = self.root.id(store)?;
+        let is_changed = tree != store.snapshot(self.head())?.root.id(store)?;
+        if is_changed {
+            self.snapshot.commit = Some(store.recommit(original, sieve, tree, self.head())?);
+        }
+        Ok(is_changed)
+    }
+
+    /// Moves or deletes one of the [side refs](Store::side_refs), at once.
+    pub fn move_side_ref(&self, name: &str, to: Option<Oid>) -> Result<()> {
+        to.map_or_else(|| self.store().delete_ref(name), |to| self.set_ref(name, to))
+    }
+
+    /// Deletes the zone's objects that no ref leads to. The caller holds [`Store::lock_packs`].
+    pub fn purge(&self) -> Result<super::Remains> {
+        self.store().for_long_walk()?.purge()
+    }
+
     /// Durably sets a ref under `refs/atwz/`, at once.
     pub(super) fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
         self.store().set_ref_locked(&self.lock, name, to)
@@ -172,7 +194,7 @@ impl Store {
     }
 
     /// The user as git knows them, with stand-ins for what was never configured.
-    fn user(&self, time: Time) -> Signature {
+    pub(super) fn user(&self, time: Time) -> Signature {
         let part = |keys: &[&str], stand_in: &str| -> BString {
             let mut values = keys.iter().filter_map(|key| self.config(key)).map(|value| {
                 let value = value.replace(|c: char| c.is_control() || c == '<' || c == '>', "");

@@ -53,10 +53,14 @@ fn adopt(store: &Store, remote: &Remote, tip: Oid) -> Result<()> {
 
 /// The remote's tip, with everything that it needs now in this repository.
 pub fn fetch_tip(store: &Store, remote: &Remote, attendance: Attendance) -> Result<Option<Oid>> {
-    let Some(tip) = store.remote_tip(remote, attendance)? else { return Ok(None) };
+    store.remote_tip(remote, attendance)?.map(|tip| fetch(store, remote, tip, attendance)).transpose()
+}
+
+/// Brings what the remote's `tip` needs into this repository.
+pub fn fetch(store: &Store, remote: &Remote, tip: Oid, attendance: Attendance) -> Result<Oid> {
     let known = [store.tip()?, store.seen(remote)?].contains(&Some(tip));
     if known || store.fetch(remote, tip, attendance)? {
-        return Ok(Some(tip));
+        return Ok(tip);
     }
     Err(refuse(
         format!("{} did not send the whole branch: it is shallow, or was rewritten just now", remote.label()),

@@ -1,51 +1,146 @@
-//! Syncing as a Claude Code session starts and ends, on machines whose user has asked for it.
+//! Work that is done apart from whoever asked for it, with no daemon.
+//!
+//! A request is a file in the job's folder. Whoever leaves one starts a worker, unless one holds the
+//! job's lock. A worker looks once more after it has let go of the lock, so no request is left behind.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::choice;
 use crate::model::text;
 use crate::os::process::spawn_detached;
-use crate::store::Store;
+use crate::os::{self, disk, machine};
+use crate::store::{Location, Store};
 
 const AUTOMATIC: &str = "atwz.autoSync";
 
-/// A connection that hangs must not keep later syncs waiting. Dying at any point is safe.
-const LONGEST: Duration = Duration::from_secs(600);
+/// Marks a request that a worker is dealing with. It stands until that has worked.
+const TAKEN: &str = "taken";
+
+/// Each has its own worker, so that a silent remote holds up no snapshot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Job {
+    Snapshots,
+    Sending,
+}
+
+impl Job {
+    pub const ALL: [Self; 2] = [Self::Snapshots, Self::Sending];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Snapshots => "snapshots",
+            Self::Sending => "sending",
+        }
+    }
+
+    pub fn file(self, location: &Location, kind: &str) -> PathBuf {
+        location.state_dir().join(format!("{}.{kind}", self.name()))
+    }
+
+    /// Asks for the job to be done, for this location's worktree.
+    pub fn request(self, location: &Location) -> Result<()> {
+        let worktree = location.worktree().as_os_str().as_encoded_bytes();
+        let file = self.file(location, "due").join(text::short_digest(worktree));
+        let draft = self.file(location, &format!("new-{}", std::process::id()));
+        let write = || {
+            fs::create_dir_all(self.file(location, "due"))?;
+            fs::write(&draft, worktree).and_then(|()| crate::os::disk::rename(&draft, &file))
+        };
+        if !file.exists() {
+            write().with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        Ok(())
+    }
+
+    pub fn is_due(self, location: &Location) -> bool {
+        fs::read_dir(self.file(location, "due")).is_ok_and(|mut requests| requests.next().is_some())
+    }
+
+    /// The worktrees that it is due for. They stay due until [`Job::done`], and can be asked for anew meanwhile.
+    pub fn take(self, location: &Location) -> Result<Vec<PathBuf>> {
+        let (folder, mut worktrees) = (self.file(location, "due"), Vec::new());
+        for name in disk::names(&folder)? {
+            let taken = folder.join(&name).with_extension(TAKEN);
+            crate::os::disk::rename(folder.join(name), &taken)?;
+            worktrees.push(os::path_from_bytes(&fs::read(taken)?));
+        }
+        worktrees.sort();
+        worktrees.dedup();
+        Ok(worktrees)
+    }
+
+    pub fn done(self, location: &Location) -> Result<()> {
+        let folder = self.file(location, "due");
+        Ok(disk::names(&folder)?
+            .iter()
+            .filter(|name| name.ends_with(TAKEN))
+            .try_for_each(|name| disk::remove(&folder.join(name)))?)
+    }
+
+    /// The job's lock, unless a worker has it.
+    pub fn claim(self, location: &Location) -> Option<File> {
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(self.file(location, "lock"))
+            .ok()
+            .filter(|lock| lock.try_lock().is_ok())
+    }
+}
+
+/// Starts a worker for each job that is due and has none. Only the `atwz` program may, since it starts itself.
+pub fn start_workers(location: &Location) {
+    // In a client's sandbox a worker would have no network, and die with the command. The next hook starts it.
+    let needs_worker =
+        |job: &Job| job.is_due(location) && !machine::is_sandboxed() && job.claim(location).is_some();
+    for job in Job::ALL.into_iter().filter(needs_worker) {
+        // If it cannot start, the job stays due.
+        let _ = std::env::current_exe().and_then(|program| {
+            let mut worker = Command::new(program);
+            spawn_detached(worker.args(["background", job.name()]).current_dir(location.project_root()))
+        });
+    }
+}
 
 pub fn set_automatic(store: &Store, on: bool) -> Result<()> {
-    clear_failure(store);
+    clear_failure(store.location(), Job::Sending);
     store.set_config(AUTOMATIC, &on.to_string())
 }
 
-/// Starts `atwz sync` apart from this process and returns at once. Does nothing unless the user opted in.
-pub fn start_in_background(store: &Store) -> Result<()> {
+pub fn is_automatic(store: &Store) -> bool {
     let is_on = |value: String| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str());
-    if !store.config(AUTOMATIC).is_some_and(is_on) || choice::remembered(store)?.is_none() {
-        return Ok(());
+    store.config(AUTOMATIC).is_some_and(is_on)
+        && choice::remembered(store).is_ok_and(|remote| remote.is_some())
+}
+
+/// Asks for a sync, on a machine whose user wants those.
+pub fn request_sync(store: &Store) -> Result<()> {
+    if is_automatic(store) { Job::Sending.request(store.location()) } else { Ok(()) }
+}
+
+/// Why the job last failed, unless it has worked since.
+pub fn failure(location: &Location, job: Job) -> Option<String> {
+    fs::read_to_string(job.file(location, "log")).ok().filter(|failure| !failure.is_empty())
+}
+
+pub fn note_failure(location: &Location, job: Job, failure: &str) {
+    // There is nowhere left to report a failure to.
+    let _ = disk::replace(&job.file(location, "log"), text::one_line(failure).as_bytes());
+}
+
+pub fn clear_failure(location: &Location, job: Job) {
+    for kind in ["log", "told"] {
+        let _ = disk::remove(&job.file(location, kind));
     }
-    let log = File::options().create(true).append(true).open(log_path(store));
-    let mut sync = Command::new(std::env::current_exe()?);
-    sync.arg("sync").current_dir(store.location().project_root());
-    spawn_detached(&mut sync, log?.into(), Some(LONGEST)).context("cannot start a sync in the background")
 }
 
-/// Why the last sync in the background failed, unless a sync or a push has worked since.
-pub fn background_failure(store: &Store) -> Option<String> {
-    let log = format!("\n{}", fs::read_to_string(log_path(store)).ok()?);
-    let (_, last) = log.rsplit_once("\nerror: ")?;
-    Some(text::one_line(last.split("\nhint: ").next()?))
-}
-
-pub fn clear_failure(store: &Store) {
-    // Another sync may have the log open, so it is emptied and not removed. Usually there is none.
-    let _ = File::options().write(true).truncate(true).open(log_path(store));
-}
-
-fn log_path(store: &Store) -> PathBuf {
-    store.location().state_dir().join("sync.log")
+/// The same, for the one caller who is to tell the user.
+pub fn untold_failure(location: &Location, job: Job) -> Option<String> {
+    let is_first = |told: &Path| File::create_new(told).is_ok();
+    failure(location, job).filter(|_| is_first(&job.file(location, "told")))
 }

@@ -1,6 +1,6 @@
 //! Questions about ancestry. Commit times only steer the walks: no answer depends on a clock.
 
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -12,6 +12,9 @@ const SECOND: u8 = 2;
 const SHARED: u8 = FIRST | SECOND;
 /// An ancestor of a shared commit.
 const BELOW: u8 = 4;
+
+/// How many steps of a walk follow the clock alone.
+const PATIENCE: u64 = 64;
 
 /// The commits that have been looked at so far.
 pub struct Graph<'s> {
@@ -89,11 +92,11 @@ impl<'s> Graph<'s> {
     /// Marks commits with the sides that reach them, until only ancestors of shared ones are left to visit.
     fn paint(&mut self, first: &[Oid], second: &[Oid]) -> Result<HashMap<Oid, u8>> {
         let mut marks: HashMap<Oid, u8> = HashMap::new();
-        let mut queue = BinaryHeap::new();
+        let mut queue = Vec::new();
         let mut reached: Vec<(Oid, u8)> =
             first.iter().map(|&id| (id, FIRST)).chain(second.iter().map(|&id| (id, SECOND))).collect();
         let mut turn = 0_u64;
-        loop {
+        for step in 1_u64.. {
             for (id, mark) in reached.drain(..) {
                 let known = marks.entry(id).or_default();
                 if *known & mark != mark {
@@ -103,11 +106,18 @@ impl<'s> Graph<'s> {
                     queue.push((self.node(id)?.time, std::cmp::Reverse(turn), id));
                 }
             }
-            let open = queue.iter().any(|(_, _, id)| marks[id] & BELOW == 0);
-            let Some((_, _, id)) = queue.pop().filter(|_| open) else { return Ok(marks) };
+            let open = (0..queue.len()).filter(|&index| marks[&queue[index].2] & BELOW == 0);
+            let Some(waited_longest) = open.max_by_key(|&index| queue[index].1) else { break };
+            // By time alone, a commit that is dated years back would wait for all of history to be walked.
+            let next = match step > PATIENCE && step % 4 == 0 {
+                true => waited_longest,
+                false => (0..queue.len()).max_by_key(|&index| queue[index]).unwrap_or(waited_longest),
+            };
+            let (_, _, id) = queue.swap_remove(next);
             let mark = if marks[&id] == SHARED { SHARED | BELOW } else { marks[&id] };
             reached.extend(self.node(id)?.parents.iter().map(|&parent| (parent, mark)));
         }
+        Ok(marks)
     }
 }
 

@@ -41,7 +41,7 @@ pub fn check(graph: &mut Graph, remote: &Remote, ours: Option<Oid>, theirs: Opti
                 return Err(refuse(
                     format!("this machine's history was rewritten, and {label} still has the old one"),
                     format!(
-                        "go back to that with `atwz pull {name} --reset`, or replace it yourself with a forced git push"
+                        "go back to that with `atwz pull {name} --reset`; to remove something for good, use `atwz forget`"
                     ),
                 ));
             }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::graph::Graph;
 use super::{adopt, choice, lineage};
 use crate::error::refuse;
+use crate::model::journal::Owner;
 use crate::model::{Time, ZonePath};
 use crate::store::{Change, Commit, Oid, Store};
 
@@ -16,6 +17,8 @@ use crate::store::{Change, Commit, Oid, Store};
 pub struct Unpushed {
     pub remote: String,
     pub commits: usize,
+    /// The time of the oldest.
+    pub since: Option<Time>,
 }
 
 /// What a push would send.
@@ -42,7 +45,9 @@ pub fn unpushed(store: &Store) -> Result<Option<Unpushed>> {
     let (Some(remote), Some(ours)) = (choice::remembered(store)?, store.tip()?) else { return Ok(None) };
     let mut graph = Graph::new(store);
     let seen = lineage::last_seen(&mut graph, &remote, ours)?;
-    Ok(Some(Unpushed { remote: remote.label(), commits: graph.only_in(&[ours], seen.as_slice())?.len() }))
+    let commits = graph.only_in(&[ours], seen.as_slice())?;
+    let since = commits.first().map(|&oldest| graph.node(oldest).map(|node| node.time)).transpose()?;
+    Ok(Some(Unpushed { remote: remote.label(), commits: commits.len(), since }))
 }
 
 /// The commits that `ours` adds to `theirs`, and the files that they write.
@@ -60,14 +65,25 @@ pub fn inspect(
         ));
     }
     let (mut commits, mut files) = (Vec::new(), BTreeSet::new());
-    let mut scanned = HashSet::new();
+    let (mut scanned, mut last) = (HashSet::new(), None::<(ZonePath, Vec<u8>)>);
     for id in graph.only_in(&[ours], theirs.as_slice())? {
         let commit = store.commit(id)?;
         refuse_secret(store, id, "its message", commit.message.as_bytes())?;
         for Change { path, new, .. } in written_by(store, &commit)? {
             let Some(blob) = new else { continue };
             if scanned.insert(blob) {
-                refuse_secret(store, id, path.as_str(), &store.blob(blob)?)?;
+                let content = store.blob(blob)?;
+                // A journal's page mostly grows, and its entries hold no part of one another's secrets.
+                let known = last.as_ref().filter(|(known, start)| {
+                    *known == path && start.ends_with(b"\n\n") && content.starts_with(start)
+                });
+                refuse_secret(
+                    store,
+                    id,
+                    path.as_str(),
+                    &content[known.map_or(0, |(_, start)| start.len())..],
+                )?;
+                last = Owner::of_page(&path).map(|_| (path.clone(), content)).or(last);
             }
             files.insert(path);
         }
@@ -97,7 +113,7 @@ fn refuse_secret(store: &Store, commit: Oid, place: &str, content: &[u8]) -> Res
             found.rules.join(", ")
         ),
         format!(
-            "rewrite that commit with git, since a later one cannot hide it; if the value is harmless, add it to {}",
+            "remove it from all history with `atwz forget --text`; if the value is harmless, add it to {}",
             store.location().state_dir().join("allowed-secrets").display()
         ),
     ))

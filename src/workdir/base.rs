@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -105,8 +105,10 @@ impl Bases {
     }
 
     fn write(&mut self, checked_out: Option<Progress>) -> io::Result<()> {
-        let lock = File::open(&self.dir)
-            .or_else(|_| fs::create_dir_all(&self.dir).and_then(|()| File::open(&self.dir)))?;
+        if !self.dir.is_dir() {
+            fs::create_dir_all(&self.dir)?;
+        }
+        let lock = crate::os::handle_of(&self.dir)?;
         // Where a folder cannot be locked, readers cannot lock it either, and so never write.
         let _ = lock.lock();
         for (folder, records) in self.folders.iter_mut().filter(|(_, records)| records.changed) {
@@ -125,7 +127,7 @@ impl Bases {
         if changed.peek().is_none() {
             return Ok(());
         }
-        let lock = File::open(&self.dir)?;
+        let lock = crate::os::handle_of(&self.dir)?;
         lock.try_lock()?;
         for (folder, found) in changed {
             // A writer may have moved on since the scan, so what is on file decides.

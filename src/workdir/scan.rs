@@ -10,6 +10,7 @@ use super::edit::Edit;
 use super::folder::{Found, LeftOut};
 use super::stale::past_versions;
 use super::{Scope, Workdir, forward};
+use crate::model::portable;
 use crate::model::{Place, Settings, ZonePath};
 use crate::store::{Oid, Snapshot};
 
@@ -125,7 +126,8 @@ impl Workdir<'_> {
             }
             return Ok(true);
         }
-        Ok(false)
+        let fault = portable::check(path, |part| tip.is_dir(part).unwrap_or(false)).err();
+        Ok(fault.map(|fault| scan.skip(fault)).is_some())
     }
 
     /// The entries of a folder on the branch and on disk, each with whether it is on disk.

@@ -35,7 +35,8 @@ impl Scope {
         if matches!(self, Self::All | Self::Trees(_)) {
             return true;
         }
-        let is_journal = path.file_name() == WorkFile::JOURNAL && Agent::of_dir(&path.parent()).is_some();
+        let is_journal = [WorkFile::JOURNAL, WorkFile::OLDER_DECISIONS].contains(&path.file_name())
+            && Agent::of_dir(&path.parent()).is_some();
         let is_month = path.parent() == SessionDir::root() && SessionDir::is_month(path.file_name());
         if is_dir && (is_journal || is_month || (Place::is_archived(path) && !Place::is_archived(start))) {
             return false;

@@ -74,9 +74,13 @@ impl Zone {
         if update.sections.iter().all(|section| section.body.is_empty()) {
             return Err(empty());
         }
-        let stamp = self.stamp(trigger);
+        let mut stamp = self.stamp(trigger);
         self.write(&Scope::of(agent), |tree| {
+            super::decisions::make_room(tree, agent)?;
             let last = Workstation::new(tree, agent).recover()?;
+            if !replace {
+                stamp.blank = left_blank(&update, &last);
+            }
             let mut checkpoint = last.checkpoint;
             outlive(tree, agent, &checkpoint, last.stamp.map_or(stamp.at, |last| last.at))?;
             if replace {
@@ -101,7 +105,7 @@ impl Zone {
     }
 
     pub(super) fn stamp(&self, trigger: &Trigger) -> Stamp {
-        Stamp { at: self.now, trigger: trigger.0.clone(), code: self.code(), after: None }
+        Stamp { at: self.now, trigger: trigger.0.clone(), code: self.code(), ..Stamp::default() }
     }
 
     /// Stamps a checkpoint, and copies out of it what must outlive it.
@@ -157,6 +161,21 @@ impl Zone {
         entries.sort_by_key(|entry| entry.at);
         super::journal::append(tree, &agent.into(), entries).map(drop)
     }
+}
+
+/// The digits of the topics that go on saying what they did, though the agent has since left their headings blank.
+fn left_blank(update: &Checkpoint, last: &super::workstation::Recovered) -> String {
+    let is_blank = |topic: &Topic| {
+        let mut given = update.sections.iter().filter(|section| section.topic == Some(*topic)).peekable();
+        let was_blank = last.stamp.as_ref().is_some_and(|stamp| stamp.blank.contains(topic.digit()));
+        (given.peek().is_some() || was_blank) && given.all(|section| section.body.is_empty())
+    };
+    Topic::ALL
+        .into_iter()
+        .filter(is_blank)
+        .filter(|topic| last.checkpoint.on(*topic).is_some())
+        .map(Topic::digit)
+        .collect()
 }
 
 /// Copies a checkpoint's decisions and promises to the files that keep them for good.

@@ -1,12 +1,12 @@
-//! Recording decisions, and telling which still stand.
+//! Recording decisions, and withdrawing them.
 
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Saved, Scope, Workstation, Zone, workstation};
-use crate::error::refuse;
+use super::{Saved, Scope, Zone, decisions, workstation};
+use crate::error::{ErrorKind, refuse};
 use crate::model::decision::Choice;
 use crate::model::{Action, Agent, Checkpoint, Decision, Kind, Time, WorkFile, id, text};
 use crate::store::Snapshot;
@@ -32,7 +32,8 @@ impl Zone {
             choice.supersedes =
                 choice.supersedes.map(|prefix| full_id(&every_id(tree)?, &prefix)).transpose()?;
             let mut decision = Decision::new(agent.name(), choice, self.now);
-            let known = Workstation::new(tree, agent).decisions()?;
+            decisions::make_room(tree, agent)?;
+            let known = decisions::like(tree, agent, [decision.key()])?;
             let repeats = |old: &&Decision| {
                 old.key() == decision.key()
                     && (decision.supersedes.is_none() || old.supersedes == decision.supersedes)
@@ -81,9 +82,13 @@ pub(super) fn record(
     if choices.is_empty() {
         return Ok(Vec::new());
     }
-    let mut known: HashSet<String> =
-        Workstation::new(tree, agent).decisions()?.iter().map(|old| old.key()).collect();
     let mut choices: Vec<_> = choices.into_iter().map(|(choice, at)| (redacted(tree, choice), at)).collect();
+    let mut known: HashSet<String> =
+        decisions::like(tree, agent, choices.iter().map(|(choice, _)| choice.key()))?
+            .iter()
+            .map(|old| old.key())
+            .collect();
+
     choices.retain(|(choice, _)| known.insert(choice.key()));
     let supersedes = choices.iter().any(|(choice, _)| choice.supersedes.is_some());
     let mut ids = if supersedes { every_id(tree)? } else { BTreeSet::new() };
@@ -99,9 +104,67 @@ pub(super) fn record(
     Ok(new.into_iter().map(|decision| decision.id).collect())
 }
 
-/// The agent's decisions that nobody has superseded, oldest first.
-pub fn standing(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
-    Ok(Decision::standing_in(&Workstation::new(tree, agent).text(WorkFile::DECISIONS)?, agent.name()))
+impl Zone {
+    /// Withdraws a decision that stands. The user's retraction is filed with whoever had decided.
+    pub fn retract(&self, id: &str, reason: &str) -> Result<Saved<Decided>> {
+        let actor = self.actor()?;
+        let reason =
+            super::lists::required(reason, "the reason", "say why, as in --why \"No longer needed\"")?;
+        self.write(&Scope::Live, |tree| {
+            let id = full_id(&every_id(tree)?, id)?;
+            let (owner, old) = find_standing(tree, &id)?.ok_or_else(|| {
+                ErrorKind::Refused.refuse(
+                    format!("the decision {} no longer stands", text::abbreviate(&id)),
+                    "see what replaced it with `atwz log --decisions`",
+                )
+            })?;
+            let agent = actor.agent().cloned().unwrap_or(owner);
+            let decision =
+                Decision::new(agent.name(), redacted(tree, Choice::retraction(&old, reason)), self.now);
+            append(tree, &agent, std::slice::from_ref(&decision))?;
+            let mut action = Action::new(actor, Kind::Decision, &decision.text);
+            (action.body, action.decisions) =
+                (decision.reason.clone().unwrap_or_default(), vec![decision.id.clone()]);
+            Ok((action, Decided { agent, decision }))
+        })
+    }
+}
+
+/// Takes a decision back: what it superseded stands again, or else it is retracted. Returns the new entry's id.
+pub(super) fn reverse(tree: &mut Snapshot, id: &str, at: Time) -> Result<Option<String>> {
+    let everyones = everyones(tree)?;
+    let is_replaced = everyones.iter().any(|later| later.supersedes.as_deref() == Some(id));
+    let Some((agent, undone)) =
+        everyones.iter().find(|it| it.id == id).filter(|_| !is_replaced).and_then(|undone| {
+            let has_it = |agent: &Agent| {
+                decisions::like(tree, agent, [undone.key()]).is_ok_and(|own| own.contains(undone))
+            };
+            Some((tree.workstations().ok()?.into_iter().find(has_it)?, undone))
+        })
+    else {
+        return Ok(None);
+    };
+    let choice = match everyones
+        .iter()
+        .find(|old| Some(&old.id) == undone.supersedes.as_ref() && !old.is_retraction())
+    {
+        Some(old) => Choice { supersedes: Some(id.into()), ..old.choice.clone() },
+        None => Choice::retraction(undone, "Undone".into()),
+    };
+    let decision = Decision::new(agent.name(), choice, at);
+    append(tree, &agent, std::slice::from_ref(&decision))?;
+    Ok(Some(decision.id))
+}
+
+fn find_standing(tree: &Snapshot, id: &str) -> Result<Option<(Agent, Decision)>> {
+    for agent in tree.workstations()? {
+        if let Some(decision) =
+            decisions::standing(tree, &agent)?.into_iter().find(|decision| decision.id == id)
+        {
+            return Ok(Some((agent, decision)));
+        }
+    }
+    Ok(None)
 }
 
 /// A secret must be gone before lines are joined, and before an id is derived from the text.
@@ -114,15 +177,15 @@ fn redacted(tree: &Snapshot, choice: Choice) -> Choice {
 
 /// A decision that supersedes another agent's leaves a note in that agent's file, so that a brief
 /// need read no one else's.
-fn append(tree: &mut Snapshot, agent: &Agent, decisions: &[Decision]) -> Result<()> {
-    let mut entries = vec![(agent.clone(), decisions.iter().map(Decision::entry).collect::<Vec<_>>())];
-    if decisions.iter().any(|decision| decision.supersedes.is_some()) {
+fn append(tree: &mut Snapshot, agent: &Agent, new: &[Decision]) -> Result<()> {
+    let mut entries = vec![(agent.clone(), new.iter().map(Decision::entry).collect::<Vec<_>>())];
+    if new.iter().any(|decision| decision.supersedes.is_some()) {
         for other in tree.workstations()?.into_iter().filter(|other| other != agent) {
             let theirs: HashSet<String> =
-                Workstation::new(tree, &other).decisions()?.into_iter().map(|old| old.id).collect();
+                decisions::all(tree, &other)?.into_iter().map(|old| old.id).collect();
             let concerns =
                 |decision: &&Decision| decision.supersedes.as_ref().is_some_and(|old| theirs.contains(old));
-            entries.push((other, decisions.iter().filter(concerns).map(Decision::note).collect()));
+            entries.push((other, new.iter().filter(concerns).map(Decision::note).collect()));
         }
     }
     for (owner, entries) in entries.iter().filter(|(_, entries)| !entries.is_empty()) {
@@ -132,11 +195,11 @@ fn append(tree: &mut Snapshot, agent: &Agent, decisions: &[Decision]) -> Result<
 }
 
 fn everyones(tree: &Snapshot) -> Result<Vec<Decision>> {
-    let mut decisions = Vec::new();
+    let mut all = Vec::new();
     for agent in tree.workstations()? {
-        decisions.extend(Workstation::new(tree, &agent).decisions()?);
+        all.extend(decisions::all(tree, &agent)?);
     }
-    Ok(decisions)
+    Ok(all)
 }
 
 fn every_id(tree: &Snapshot) -> Result<BTreeSet<String>> {

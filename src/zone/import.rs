@@ -41,7 +41,7 @@ pub struct Import {
 
 impl Import {
     pub fn read(dir: &Path, size_limit: u64) -> Result<Self> {
-        let dir = dir.canonicalize().with_context(|| format!("cannot read {}", dir.display()))?;
+        let dir = crate::os::real_path(&dir).with_context(|| format!("cannot read {}", dir.display()))?;
         let mut holders = SIMPLE_FORM.iter().chain([&ZONE_DIR]).map(|name| dir.join(name));
         let root = holders.find(|holder| holder.is_dir()).unwrap_or(dir);
         let is_simple = SIMPLE_FORM.iter().any(|name| root.ends_with(name));
@@ -159,7 +159,10 @@ impl Zone {
             }
             // A decisions.md of the user's own stays byte for byte until the agent next writes.
             let workstation = Workstation::new(tree, &agent);
-            if workstation.decisions()?.is_empty() && !workstation.text(WorkFile::DECISIONS)?.is_empty() {
+            if crate::model::Decision::all_in(&workstation.text(WorkFile::DECISIONS)?, agent.name())
+                .is_empty()
+                && !workstation.text(WorkFile::DECISIONS)?.is_empty()
+            {
                 continue;
             }
             // The original keeps outgoing snapshots in Part B, with decisions that later ones left out.

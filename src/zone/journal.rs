@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::model::journal::{self, Entry, Forgotten, Mark, Owner};
-use crate::model::{Stamp, Time, ZonePath};
+use crate::model::{Time, ZonePath, worktree};
 use crate::store::Snapshot;
 
 /// A page of this many bytes takes no more entries. Adding one rewrites the page, so this bounds the cost.
@@ -11,6 +11,8 @@ const FULL_PAGE: usize = 32_000;
 
 /// The last second of the year 9999, after which the names of pages would not sort.
 const LAST_ORDER: i64 = 253_402_300_799;
+
+const STILL_AT_WORK: chrono::TimeDelta = chrono::TimeDelta::minutes(15);
 
 pub struct Journal<'a, 's> {
     tree: &'a Snapshot<'s>,
@@ -56,10 +58,16 @@ impl<'a, 's> Journal<'a, 's> {
         Ok(entries)
     }
 
-    /// The same for the entries that followed a checkpoint. A stamp of format 1 has only its time.
-    pub fn after_checkpoint(&self, stamp: Option<&Stamp>, limit: usize) -> Result<Vec<Entry>> {
-        let order = stamp.map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
-        self.after(order.unwrap_or(i64::MIN), limit)
+    /// The other machine on which its owner seems to be at work: it wrote the last entry, lately, and not as its last word.
+    pub fn running_elsewhere(&self, now: Time) -> Result<Option<String>> {
+        let last = self
+            .since(now - STILL_AT_WORK, 1)?
+            .pop()
+            .filter(|entry| !journal::LAST_WORDS.contains(&entry.subject.as_str()));
+        let place = last.and_then(|entry| entry.mark().place);
+        let elsewhere =
+            place.filter(|place| worktree::clone_of(place) != worktree::clone_of(&self.tree.store().place()));
+        Ok(elsewhere.map(|place| worktree::machine_of(&place).to_owned()))
     }
 
     /// The order of the last entry, or 0 if there is none.

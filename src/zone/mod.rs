@@ -4,6 +4,8 @@ pub mod brief;
 mod checkpoint;
 pub mod conflicts;
 pub mod decide;
+pub mod decisions;
+pub mod digest;
 mod directory;
 mod edits;
 mod files;
@@ -16,6 +18,7 @@ mod reactivate;
 pub mod sessions;
 pub mod staff;
 pub mod status;
+mod undo;
 mod upgrade;
 pub mod workstation;
 mod write;
@@ -31,6 +34,7 @@ pub use self::files::{Files, Target};
 pub use self::import::{Import, Imported};
 pub use self::init::Started;
 pub use self::reactivate::{Reactivation, Returning};
+pub use self::undo::Undone;
 pub use self::workstation::Workstation;
 pub use self::write::Saved;
 use crate::error::{self, refuse};
@@ -48,6 +52,7 @@ pub struct Zone {
     suspects: Vec<String>,
     settings: Settings,
     notices: RefCell<Vec<String>>,
+    has_written: std::cell::Cell<bool>,
 }
 
 impl Zone {
@@ -76,6 +81,7 @@ impl Zone {
             suspects: Vec::new(),
             settings: Settings::default(),
             notices: RefCell::default(),
+            has_written: false.into(),
         };
         let file = zone.snapshot()?.text(&Settings::path())?;
         if let Some(file) = file {

@@ -33,6 +33,8 @@ pub struct Returning {
     pub brief: String,
     /// What could not be read of the agent's newest state.
     pub damage: Option<String>,
+    /// What its brief says of code that is not here.
+    pub code: Vec<String>,
 }
 
 impl Zone {
@@ -62,8 +64,9 @@ impl Zone {
                 .collect(),
         };
         let mut briefer = Briefer::new(&tree, self.now)?;
-        let mut returning =
-            |agent: &Agent, member| Returning::new(&tree, agent, member, briefer.compose(agent, budget));
+        let mut returning = |agent: &Agent, member| {
+            Returning::new(&tree, agent, member, briefer.compose(&agent.into(), budget))
+        };
         let mut reactivation = Reactivation::default();
         for agent in heads {
             reactivation.agents.push(returning(&agent, staff::member(&tree, &agent)?));
@@ -85,13 +88,14 @@ impl Zone {
 impl Returning {
     /// One agent's damaged files must not keep the others from coming back.
     fn new(tree: &Snapshot, agent: &Agent, member: Option<Member>, brief: Result<Brief>) -> Self {
-        let (brief, damage) = match brief {
-            Ok(brief) => (brief.text, brief.damage),
+        let (brief, damage, code) = match brief {
+            Ok(brief) => (brief.text, brief.damage, brief.code),
             Err(fault) => (
                 format!(
                     "You are {agent}. Your saved state cannot be read: {fault:#}. Ask the user to run `atwz doctor`.\n"
                 ),
                 Some(format!("{fault:#}")),
+                Vec::new(),
             ),
         };
         Self {
@@ -105,6 +109,7 @@ impl Returning {
             plan_approval: member.is_some_and(|member| member.plan_approval),
             brief,
             damage,
+            code,
         }
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::journal::{self, Journal};
+use crate::model::id::{self, Fit};
 use crate::model::journal::{Card, Recent};
 use crate::model::{Agent, SessionDir, Time, ZonePath};
 use crate::store::Snapshot;
@@ -20,6 +21,19 @@ pub fn find(tree: &Snapshot, id: &str) -> Result<Option<SessionDir>> {
         }
     }
     Ok(None)
+}
+
+/// The session whose id starts with `typed`.
+pub fn named(tree: &Snapshot, typed: &str) -> Result<Option<SessionDir>> {
+    if let Some(dir) = find(tree, typed)? {
+        return Ok(Some(dir));
+    }
+    let fits = |dir: &SessionDir| {
+        dir.id()
+            .get(..typed.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(typed) && !typed.is_empty())
+    };
+    id::pick(all(tree)?, ("session", typed), |dir| fits(dir).then_some(Fit::Part), |dir| dir.id().to_owned())
 }
 
 /// Where a new session goes.
@@ -67,7 +81,7 @@ pub fn hand_over(tree: &mut Snapshot, dir: &SessionDir, agent: &Agent) -> Result
     save_card(tree, dir, &Card { agent: Some(agent.address()), order: card.order + 1, ..card })
 }
 
-fn read_recent(tree: &Snapshot) -> Result<Recent> {
+pub(super) fn read_recent(tree: &Snapshot) -> Result<Recent> {
     Ok(Recent::parse(&tree.text(&Recent::path())?.unwrap_or_default()))
 }
 

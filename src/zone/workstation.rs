@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::journal::Journal;
 use crate::model::journal::Entry;
-use crate::model::{Agent, Checkpoint, Decision, SessionDir, Stamp, Time, WorkFile, ZonePath};
+use crate::model::{Agent, Checkpoint, SessionDir, Stamp, Time, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
 
 pub struct Workstation<'a, 's> {
@@ -48,14 +48,21 @@ impl<'a, 's> Workstation<'a, 's> {
             Ok(recovered) => return Ok(recovered),
             Err(fault) => Some(format!("{fault:#}")),
         };
-        let (store, path) = (self.tree.store(), self.agent.file(WorkFile::CHECKPOINT));
-        let mut damaged = self.tree.blob_id(&path)?;
+        let (store, mut agent) = (self.tree.store(), self.agent.clone());
+        let mut damaged = self.tree.blob_id(&agent.file(WorkFile::CHECKPOINT))?;
         let mut next = self.tree.commit();
         while let Some(commit) = next {
             let earlier = store.snapshot(Some(commit))?;
-            let blob = earlier.blob_id(&path)?;
+            if !earlier.is_dir(&agent.dir())? {
+                // It was promoted or renamed, or else did not exist yet.
+                match self.tree.homes()?.predecessor(self.agent, &earlier.homes()?) {
+                    Some(former) => agent = former.clone(),
+                    None => break,
+                }
+            }
+            let blob = earlier.blob_id(&agent.file(WorkFile::CHECKPOINT))?;
             if blob != damaged
-                && let Ok(recovered) = Workstation::new(&earlier, self.agent).read_checkpoint()
+                && let Ok(recovered) = Workstation::new(&earlier, &agent).read_checkpoint()
             {
                 return Ok(Recovered { damage, found_in: Some(commit), ..recovered });
             }
@@ -76,11 +83,6 @@ impl<'a, 's> Workstation<'a, 's> {
         }
         anyhow::ensure!(!checkpoint.is_empty() || stamp.is_none(), "it is empty");
         Ok(Recovered { checkpoint, stamp, ..Recovered::default() })
-    }
-
-    /// Every decision that the agent recorded, oldest first.
-    pub fn decisions(&self) -> Result<Vec<Decision>> {
-        Ok(Decision::distinct_in(&self.text(WorkFile::DECISIONS)?, self.agent.name()))
     }
 
     /// The newest `limit` entries from `since` on, oldest first. Older days are not read.

@@ -89,7 +89,24 @@ impl Zone {
     /// Commits the edits made to `tx` as an action of this moment.
     pub fn commit(&self, tx: &mut Transaction, mut action: Action) -> Result<Option<Oid>> {
         action.code = action.code.or_else(|| self.code());
-        tx.commit(&action, self.now)
+        let commit = tx.commit(&action, self.now)?;
+        if commit.is_some() && !self.has_written.replace(true) {
+            self.store.note_unsent(self.now);
+        }
+        Ok(commit)
+    }
+
+    /// Whether this caller has committed anything.
+    pub fn has_written(&self) -> bool {
+        self.has_written.get()
+    }
+
+    /// Makes hooks do nothing in this clone, wherever they are still registered.
+    pub fn disable(location: &Location) -> Result<()> {
+        let marks = [ENABLED, EVERY_SESSION].map(|name| location.state_dir().join(name));
+        marks.iter().try_for_each(|mark| {
+            crate::os::disk::remove(mark).with_context(|| format!("cannot remove {}", mark.display()))
+        })
     }
 
     /// The code commit that the caller is on.
@@ -138,10 +155,9 @@ impl Zone {
         location.state_dir().join(EVERY_SESSION).exists()
     }
 
-    pub fn record_every_session(&self, wanted: bool) -> Result<()> {
+    pub fn record_every_session(&self) -> Result<()> {
         let mark = self.store.location().state_dir().join(EVERY_SESSION);
-        let done = if wanted { fs::write(&mark, "") } else { crate::os::disk::remove(&mark) };
-        done.with_context(|| format!("cannot write {}", mark.display()))
+        fs::write(&mark, "").with_context(|| format!("cannot write {}", mark.display()))
     }
 
     /// Lets hooks act in this clone.

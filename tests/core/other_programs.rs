@@ -81,7 +81,7 @@ fn a_draft_of_any_name_is_gone_once_it_has_replaced_its_file() {
     sandbox.edit("billing/notes.next", "# Notes\nRewritten.\n");
     sandbox.ok("save");
     fs::rename(sandbox.zone_path("billing/notes.next"), sandbox.zone_path("billing/notes.md")).unwrap();
-    sandbox.ok("note More --as billing");
+    sandbox.ok("save");
     assert_says(&sandbox.stored("billing/notes.md"), &["Rewritten."]);
     assert!(!sandbox.zone_path("billing/notes.next").exists() && !is_stored(&sandbox, "billing/notes.next"));
 }

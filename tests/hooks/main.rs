@@ -7,6 +7,7 @@ mod client;
 
 mod context;
 mod edits;
+mod forgetting;
 mod gate;
 mod harmless;
 mod identity;

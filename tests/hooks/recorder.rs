@@ -48,7 +48,7 @@ fn a_real_leads_transcript_reads_as_its_steps() {
         &[
             "User: GO\nSpawned: alice, for alice work\nAnswer: spawned\nReport of alice: alice done\n",
             "To alice: job-two\n",
-            "Ran: echo h\nRan: echo i\nAnswer: lead four\nUser: /compact keep the plan\nUser: P5\n",
+            "Ran: echo h\nSummary: (the summary)\nRan: echo i\nAnswer: lead four\nSummary: (the summary)\nUser: /compact keep the plan\nUser: P5\n",
         ],
     );
     assert!(!steps.contains('('), "{steps}");

@@ -5,6 +5,7 @@ mod sandbox;
 
 mod clones;
 mod convergence;
+mod forgetting;
 mod machines;
 mod merging;
 mod rewriting;

@@ -98,9 +98,9 @@ impl Index {
             let draft = path.with_extension("draft");
             remove(&draft)?;
             update::build(store, &draft, tip, progress)?;
-            fs::File::open(&draft)?.sync_all()?;
+            crate::os::disk::sync([&fs::File::options().write(true).open(&draft)?])?;
             remove(&path.with_extension("sqlite-journal"))?;
-            fs::rename(&draft, path)?;
+            crate::os::disk::rename(&draft, path)?;
         }
         Self::read(store, path)
     }

@@ -3,15 +3,15 @@ use anyhow::Result;
 use crate::cli::Context;
 use crate::ops::brief;
 
-/// Print what an agent needs to carry on
+/// Print what an agent or a session needs to carry on
 ///
-/// Its role, objective and next action come first. The last lines say what was left out, and which
+/// What the user asked comes first, then where the work stands. The last lines say what was left out, and which
 /// command prints it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz brief shop-api")]
 pub struct Args {
-    /// Whose brief [default: the acting agent's]
-    #[arg(value_name = "AGENT")]
+    /// An agent, or the start of a session's id [default: the caller]
+    #[arg(value_name = "AGENT|SESSION")]
     agent: Option<String>,
     /// What it knew at this commit, date or time
     #[arg(long, value_name = "WHEN")]

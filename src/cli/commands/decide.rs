@@ -7,27 +7,47 @@ use crate::view::receipts;
 
 /// Record a decision and its reason
 ///
-/// It stands until another supersedes it, whatever later checkpoints say.
+/// It stands until it is superseded or retracted, whatever later checkpoints say. With no TEXT, standard
+/// input holds the decision on its first line and, unless --why is given, the reason below.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   atwz decide \"Key refunds by order id\" --why \"Retries reuse it\" --as shop-api")]
 pub struct Args {
     /// What was decided
     #[arg(allow_hyphen_values = true)]
-    text: String,
-    /// The reason
+    #[arg(requires = "why")]
+    text: Option<String>,
+    /// The reason, or - for standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    why: String,
+    why: Option<String>,
     /// An option that was turned down; may be repeated
     #[arg(long = "alternative", value_name = "TEXT", allow_hyphen_values = true)]
     alternatives: Vec<String>,
     /// The decision that this one replaces
     #[arg(long, value_name = "ID")]
     supersedes: Option<String>,
+    /// Instead, withdraw this decision
+    #[arg(long, value_name = "ID", requires = "why", conflicts_with_all = ["text", "alternatives", "supersedes"])]
+    retract: Option<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let Args { text, why, alternatives, supersedes } = args;
-    let saved = work::decide(context, Choice { text, reason: Some(why), alternatives, supersedes })?;
+    let Args { text, why, alternatives, supersedes, retract } = args;
+    let why = context.optional_words(why)?;
+    let saved = match retract {
+        Some(id) => work::retract(context, &id, &why.unwrap_or_default())?,
+        None => {
+            let text = context.words_or_text(text, None)?;
+            let choice = why.map_or_else(
+                || Choice::of_lines(&text),
+                |why| Choice { text: text.clone(), reason: Some(why), ..Choice::default() },
+            );
+            let alternatives = [choice.alternatives, alternatives].concat();
+            work::decide(
+                context,
+                Choice { alternatives, supersedes: supersedes.or(choice.supersedes), ..choice },
+            )?
+        }
+    };
     context.print(&saved, |page| page.line(receipts::decision(&saved)))
 }

@@ -41,12 +41,25 @@ pub fn hook() -> ExitCode {
     respond(&request).into()
 }
 
+/// Cursor and Copilot CLI run Claude Code's hooks, and may leave out their arguments. They must get no page, and no failure.
+pub fn unannounced() -> Option<ExitCode> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    (!io::stdin().is_terminal())
+        .then(|| std::thread::spawn(move || sender.send(io::read_to_string(io::stdin()))))?;
+    let input = receiver.recv_timeout(std::time::Duration::from_millis(200)).ok()?.ok()?;
+    input.contains("\"hook_event_name\"").then(|| answer(&Request::default(), &mut input.as_bytes()).into())
+}
+
 fn respond(request: &Request<'_>) -> u8 {
     if io::stdin().is_terminal() {
         output::note("`atwz hook` is for an agent client to call; `atwz install` sets that up");
         return 0;
     }
-    let reply = hook::answer(request, &mut io::stdin().lock());
+    answer(request, &mut io::stdin().lock())
+}
+
+fn answer(request: &Request<'_>, input: &mut dyn io::Read) -> u8 {
+    let reply = hook::answer(request, input);
     // If the client has stopped listening, nobody is left to tell.
     let _ = io::stdout().write_all(reply.stdout.as_bytes());
     let _ = io::stderr().write_all(reply.stderr.as_bytes());

@@ -2,23 +2,45 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::Context;
+use crate::cli::{Context, Page, Style, fit, progress};
 use crate::model::text;
-use crate::ops::setup;
+use crate::ops::sessions::{self, Imported};
+use crate::ops::{setup, when};
 
-/// Copy workstations from another folder into the zone
+/// Bring in this project's past sessions, or the workstations of another folder
+///
+/// With --sessions, it records the transcripts that the agent clients have of all this project's
+/// worktrees, dated as they happened and redacted. Running it again adds only what is new.
 ///
 /// DIR holds workstation/NAME/ with README.md, checkpoint.md, TODO.md and commitments.md, in any
 /// language, or a zone of the original. It is left as it is. This runs `init` if needed.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  atwz import ../old-project")]
+#[command(after_help = "Example:\n  atwz import --sessions --since 7d\n  atwz import ../old-project")]
 pub struct Args {
-    #[arg(value_name = "DIR")]
-    source: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present = "sessions", conflicts_with_all = ["sessions", "since", "dry_run"])]
+    source: Option<PathBuf>,
+    /// Bring in past sessions
+    #[arg(long)]
+    sessions: bool,
+    /// Only those that were at work from this time on
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// List them, and record nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let saved = setup::import(context, &args.source)?;
+    let Some(source) = args.source else {
+        let imported = sessions::import(
+            context,
+            args.since.as_deref(),
+            args.dry_run,
+            &progress::meter("importing", "transcripts", 4),
+        )?;
+        return context.print(&imported, |page| render(page, &imported));
+    };
+    let saved = setup::import(context, &source)?;
     context.print(&saved, |page| {
         let agents: Vec<String> = saved.value.agents.iter().map(ToString::to_string).collect();
         match saved.value.files.len() {
@@ -26,4 +48,22 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             files => page.line(format!("Imported {}: {}.", text::count(files, "file"), agents.join(", "))),
         }
     })
+}
+
+fn render(page: &mut Page, Imported { dry_run, outcome }: &Imported) {
+    let rows = outcome
+        .sessions
+        .iter()
+        .filter(|_| *dry_run)
+        .map(|it| vec![it.id.clone(), when::minute(it.started), fit(&it.title, 60)]);
+    page.table(&[Style::Id, Style::Dim, Style::Plain], &rows.collect::<Vec<_>>());
+    outcome.unreadable.iter().for_each(|why| page.styled(Style::Warning, "left out: ").line(why));
+    if let Some(before) = outcome.forgotten_before {
+        page.line(format!("Steps before {} stay out, because of `atwz forget`.", when::minute(before)));
+    }
+    page.line(match (text::count(outcome.sessions.len(), "session"), dry_run) {
+        _ if outcome.sessions.is_empty() => "Nothing new to import.".to_owned(),
+        (sessions, true) => format!("Would import {sessions}."),
+        (sessions, false) => format!("Imported {sessions}; `atwz sessions` lists them."),
+    });
 }

@@ -1,15 +1,20 @@
 use anyhow::Result;
 
 use crate::cli::{Context, listing};
+use crate::clients::install::Options;
 use crate::ops::install::install;
 
-/// Set Claude Code up: hooks, skills, subagents, permissions and Agent Teams
+/// Set an agent client up, so that every session here is recorded and briefed
 ///
 /// Starts a zone if there is none. Your own settings, hooks and skills stay as they are. Run it
 /// again to upgrade.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  atwz install --dry-run\n  atwz install --local")]
+#[command(after_help = "Example:\n  atwz install --dry-run\n  atwz install --client codex")]
 pub struct Args {
+    /// claude, codex, gemini or opencode (default: claude)
+    #[arg(long)]
+    client: Option<String>,
+
     /// List what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -22,8 +27,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let changed = install(context, args.local, args.switch, args.dry_run)?;
-    let next = if changed.is_new { " and type /quickstart" } else { "; /reactivate-team brings a team back" };
-    let done = format!("Installed. Next: start `claude` in the project's root{next}.");
-    listing::print(context, &changed, "Already installed.", &done)
+    let changed = install(
+        context,
+        args.client.as_deref(),
+        Options { local: args.local, switch: args.switch },
+        args.dry_run,
+    )?;
+    let mut after = String::new();
+    if changed.records_more {
+        after.push_str("\nFrom now on every session here is recorded, and not only those of agents; ATWZ_RECORD=0 keeps one off the record.");
+    }
+    if !changed.syncs && !changed.dry_run {
+        after.push_str(
+            "\nNothing leaves this machine yet. To survive it:\n  \
+             atwz push origin && atwz sync --auto on   # the record\n  \
+             atwz code on origin                       # code that is not pushed",
+        );
+    }
+    let program = args.client.as_deref().unwrap_or("claude");
+    let done = format!("Installed. Start `{program}` in the project's root, and work as usual.{after}");
+    listing::print(context, &changed, &format!("Already installed.{after}"), &done)
 }

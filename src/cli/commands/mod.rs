@@ -19,14 +19,22 @@ macro_rules! commands {
 
 mod archetype;
 mod archive;
+mod background;
 mod blame;
 mod brief;
 mod checkpoint;
+mod code;
+mod code_diff;
+mod code_list;
+mod code_off;
+mod code_on;
+mod code_restore;
 pub mod completions;
 mod decide;
 mod demo;
 mod diff;
 mod doctor;
+mod forget;
 mod handoff;
 mod handoff_give;
 mod handoff_take;
@@ -64,6 +72,7 @@ mod rule_list;
 mod save;
 mod search;
 mod send;
+mod sessions;
 mod settle;
 mod show;
 mod status;
@@ -83,6 +92,7 @@ mod team_recipe_list;
 mod team_recipe_save;
 mod team_remove;
 mod team_set;
+mod undo;
 mod uninstall;
 mod r#use;
 mod why;
@@ -126,8 +136,11 @@ commands! {
         Reactivate(reactivate),
         Hook(hook),
         Mcp(mcp),
+        Sessions(sessions),
         Brief(brief),
         Restore(restore),
+        Undo(undo),
+        Forget(forget),
         Log(log),
         Diff(diff),
         Blame(blame),
@@ -138,9 +151,13 @@ commands! {
         Push(push),
         Pull(pull),
         Sync(sync),
+        #[command(subcommand)]
+        Code(code),
         Settle(settle),
         Doctor(doctor),
         #[command(hide = true)]
         Pack(pack),
+        #[command(hide = true)]
+        Background(background),
     }
 }

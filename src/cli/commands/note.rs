@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
+use crate::model::lists::notes;
 use crate::ops::lists;
 
 /// Add something worth keeping to your notes.md
@@ -21,10 +22,21 @@ pub struct Args {
     /// Read the note from this file
     #[arg(long, conflicts_with = "text")]
     file: Option<PathBuf>,
+    /// Keep it in each of your briefs; with no agent acting, in everybody's
+    #[arg(long, conflicts_with = "topic")]
+    pin: bool,
+    /// Instead, remove the pinned note that has these words
+    #[arg(long, conflicts_with_all = ["topic", "pin"])]
+    unpin: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let note = context.words_or_text(args.text, args.file.as_deref())?;
-    let path = lists::note(context, &args.topic, &note)?;
-    context.print(&json!({ "path": path }), |page| page.line(format!("noted in {path}")))
+    if args.unpin {
+        let note = lists::unpin(context, &note)?;
+        return context.print(&json!({ "unpinned": note }), |page| page.line(format!("unpinned: {note}")));
+    }
+    let (topic, done) = if args.pin { (notes::PINNED, "pinned") } else { (args.topic.as_str(), "noted") };
+    let path = lists::note(context, topic, &note)?;
+    context.print(&json!({ "path": path }), |page| page.line(format!("{done} in {path}")))
 }

@@ -11,7 +11,10 @@ use crate::ops::share;
 pub struct Args {
     /// A git remote's name, a URL or a path (default: the one used before, else origin)
     remote: Option<String>,
-    /// Adopt the remote's history in place of this machine's, which is kept under a backup ref
+    /// Adopt the remote's history in place of this machine's
+    ///
+    /// After `atwz forget` elsewhere, your unpushed work is repeated on the new history and the old one is
+    /// deleted. Otherwise yours is kept under a backup ref.
     #[arg(long)]
     reset: bool,
 }

@@ -21,6 +21,9 @@ pub struct Args {
     /// List what would leave, and send nothing
     #[arg(long)]
     dry_run: bool,
+    /// Replace the remote's history with the one that `atwz forget` made here
+    #[arg(long, conflicts_with_all = ["dry_run", "republish"])]
+    force: bool,
     #[command(flatten)]
     sending: Sending,
 }
@@ -31,7 +34,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         let preview = share::preview(context, &push)?;
         return context.print(&preview, |page| render(page, &preview));
     }
-    exchange::print(context, &share::push(context, &push)?, "Nothing to push to")
+    let outcome = if args.force { share::force(context, &push)? } else { share::push(context, &push)? };
+    exchange::print(context, &outcome, "Nothing to push to")
 }
 
 fn render(page: &mut Page, preview: &Preview) {

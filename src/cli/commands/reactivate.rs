@@ -4,22 +4,22 @@ use anyhow::Result;
 
 use crate::cli::{Context, Page, Style};
 use crate::error::refuse;
-use crate::model::Agent;
+use crate::model::{Agent, time};
 use crate::ops::reactivate::{self, Comeback, Launch, Outcome, Request};
 use crate::os::process;
 use crate::session::comeback;
 use crate::zone::Returning;
 
-/// Bring back a team or an agent
+/// Bring back a team, an agent or a session
 ///
-/// Collects what killed sessions left behind, checks out the zone, and prints how to spawn each
+/// Fetches what other machines did, collects what killed sessions left behind, checks out the zone, and prints how to spawn each
 /// teammate. In Claude Code it makes the session the lead; run it again to see who is back.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   atwz reactivate shop --launch")]
 pub struct Args {
-    /// Whom to bring back (default: the session's own team, else everyone)
-    #[arg(value_name = "TEAM|AGENT")]
+    /// Whom to bring back (default: the session's own team, else everyone, else the latest session)
+    #[arg(value_name = "TEAM|AGENT|SESSION")]
     name: Option<String>,
     /// Start the client in the project's root, and have it bring them back
     #[arg(long)]
@@ -27,7 +27,7 @@ pub struct Args {
     /// Go on even if they are still running; the old sessions are told to stop
     #[arg(long)]
     take_over: bool,
-    /// The client to launch (default: claude)
+    /// The client to launch: claude, codex, gemini or opencode (default: the session's own, else claude)
     #[arg(long, requires = "launch")]
     client: Option<String>,
     /// More arguments for the client
@@ -42,6 +42,21 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         &Request { name: args.name.as_deref(), take_over: args.take_over, launch },
     )? {
         Outcome::Here(comeback) => context.print(&comeback, |page| render(page, &comeback)),
+        Outcome::Session(it) => context.print(&it, |page| match it.offered {
+            true => {
+                let end = if it.session.mid_turn { ", in the middle of a turn" } else { "" };
+                page.line(format!(
+                    "The latest session stopped {} ago{end}: {}",
+                    time::age(it.session.last, context.now()),
+                    it.session.title
+                ));
+                page.line(format!(
+                    "Carry on with `atwz reactivate {} --launch`; `atwz sessions` lists the others.",
+                    it.name
+                ));
+            }
+            false => page.line(it.brief.trim_end()),
+        }),
         Outcome::Launch(client, mut command) => {
             context.finish();
             let (error, program) = (process::exec(&mut command), command.get_program().display());

@@ -11,7 +11,7 @@ use crate::ops::share;
 pub struct Args {
     /// A git remote's name, a URL or a path (default: the one used before)
     remote: Option<String>,
-    /// Instead, choose whether this machine syncs as each Claude Code session starts and ends
+    /// Instead, choose whether this machine syncs by itself, within seconds of each turn and write
     #[arg(long, value_enum, conflicts_with_all = ["remote", "no_verify", "republish"])]
     auto: Option<Switch>,
     #[command(flatten)]
@@ -31,9 +31,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
     let remote = share::set_automatic(context, switch == Switch::On)?;
     context.print(&json!({ "auto": remote.is_some() }), |page| match &remote {
-        Some(remote) => {
-            page.line(format!("Sessions on this machine sync with {remote} as they start and end"))
-        }
+        Some(remote) => page.line(format!(
+            "This machine syncs with {remote} in the background, within seconds of each turn and write"
+        )),
         None => page.line("This machine syncs only when asked"),
     })
 }

@@ -2,7 +2,7 @@
 
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
-pub mod install;
+mod install;
 mod lenient;
 mod names;
 mod payload;
@@ -11,7 +11,7 @@ mod tool;
 mod transcript;
 
 use std::ffi::OsString;
-use std::fs;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -20,9 +20,6 @@ use anyhow::Result;
 
 use super::install::Project;
 use crate::session::{Client, Env, Limit, Payload, Shell};
-
-/// The version that `tests/client/run` installs.
-pub const TESTED_CLIENT: &str = "2.1.358";
 
 pub struct Claude;
 
@@ -59,16 +56,12 @@ impl Client for Claude {
         true
     }
 
-    fn has_hooks_in(&self, worktree: &Path) -> bool {
-        let settings = |file| fs::read_to_string(worktree.join(".claude").join(file));
-        ["settings.json", "settings.local.json"]
-            .into_iter()
-            .flat_map(settings)
-            .any(|text| text.contains("atwz hook"))
+    fn hook_files(&self) -> &'static [&'static str] {
+        &[install::SHARED_SETTINGS, install::LOCAL_SETTINGS]
     }
 
     fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
-        let mut claude = Command::new("claude");
+        let mut claude = crate::os::process::program("claude");
         claude.arg(prompt).args(arguments).env("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1");
         claude
     }
@@ -78,6 +71,6 @@ impl Client for Claude {
     }
 }
 
-pub fn recover(zone: &crate::zone::Zone) {
-    crate::session::recovery::recover(zone, super::ALL);
+fn profile(env: Env) -> Option<PathBuf> {
+    env("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(crate::os::home()?.join(".claude")))
 }

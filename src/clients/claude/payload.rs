@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::lenient::Field;
@@ -35,6 +36,10 @@ pub struct Payload {
     reason: Option<String>,
     last_assistant_message: Option<String>,
     stop_hook_active: bool,
+    /// Only other clients send these.
+    cursor_version: Option<IgnoredAny>,
+    timestamp: Option<IgnoredAny>,
+    tool_result: Option<IgnoredAny>,
     tool_name: String,
     tool_use_id: String,
     #[serde(deserialize_with = "lenient::object")]
@@ -66,8 +71,22 @@ impl Payload {
         Ok(Self { env: Some(env), ..payload.context("standard input is not a hook's JSON")? })
     }
 
+    /// Cursor and Copilot CLI run the hooks of Claude Code's settings too, and Copilot imitates its payloads.
+    fn is_foreign(&self) -> bool {
+        let is_own_transcript = self
+            .transcript_path
+            .as_ref()
+            .and_then(|path| path.file_stem())
+            .is_some_and(|stem| *stem == *self.session_id);
+        self.cursor_version.is_some()
+            || self.tool_result.is_some()
+            || self.hook_event_name.starts_with(char::is_lowercase)
+            || (self.timestamp.is_some() && !is_own_transcript)
+    }
+
     fn moment(&self) -> Result<Option<Moment<'_>>> {
         Ok(Some(match self.hook_event_name.as_str() {
+            _ if self.is_foreign() => return Ok(None),
             "SessionStart" => Moment::Started(match self.source.as_deref() {
                 Some("resume") => Start::Resumed,
                 Some("clear") => Start::Cleared,

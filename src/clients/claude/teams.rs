@@ -85,6 +85,10 @@ impl Config {
 }
 
 impl Teams for Claude {
+    fn has_teams(&self) -> bool {
+        true
+    }
+
     fn name_of(&self, agent: &Agent) -> String {
         names::name_of(agent)
     }

@@ -67,6 +67,6 @@ pub fn call<'a>(tool: &'a str, input: &'a Input) -> Call<'a> {
         "TaskStop" => Call::Stop(text(&input.task_id)),
         "ListAgents" | "Skill" | "TaskCreate" | "TaskGet" | "TaskList" | "TaskUpdate" | "TodoWrite"
         | "ToolSearch" => Call::Coordination,
-        _ => Call::Other(tool),
+        _ => tool.strip_prefix("mcp__atwz__").map_or(Call::Other(tool), Call::Atwz),
     }
 }

@@ -17,8 +17,11 @@ pub struct Block {
 
 impl Block {
     pub const MARKDOWN: Self = Self { start: "<!-- atwz:start -->", end: "<!-- atwz:end -->" };
-    pub const IGNORE: Self =
-        Self { start: "# atwz install --local: start", end: "# atwz install --local: end" };
+    pub const COMMENT: Self = Self::between("# atwz:start", "# atwz:end");
+
+    pub const fn between(start: &'static str, end: &'static str) -> Self {
+        Self { start, end }
+    }
 
     /// From the first marker's first byte to the second's last.
     pub fn find(&self, text: &[u8], file: &str) -> Result<Option<Range<usize>>> {

@@ -9,8 +9,27 @@ pub type Test = fn(&Value) -> bool;
 
 /// Also true of a command that the user adapted, say to give the program's full path.
 pub fn is_ours(hook: &Value) -> bool {
-    let words: Vec<_> = command(hook).split([' ', ';', '"', '\'']).filter(|word| !word.is_empty()).collect();
-    words.windows(2).any(|pair| pair[1] == "hook" && pair[0].rsplit('/').next() == Some("atwz"))
+    let words =
+        command(hook).split([' ', ';', '"', '\'']).chain(items(&hook["args"]).filter_map(Value::as_str));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    words.windows(2).any(|pair| {
+        pair[1] == "hook" && pair[0].trim_end_matches(".exe").rsplit(['/', '\\']).next() == Some("atwz")
+    })
+}
+
+/// The entry of release 0.1, which needs a POSIX shell.
+pub fn is_outdated(hook: &Value) -> bool {
+    command(hook).starts_with("command -v atwz >/dev/null || exit 0; IFS=")
+        && command(hook).ends_with("exec atwz hook")
+}
+
+pub fn is_adapted(hook: &Value) -> bool {
+    is_ours(hook) && !is_outdated(hook)
+}
+
+/// One hook on each of the events.
+pub fn for_events(events: &[&str], hook: &Value) -> Value {
+    events.iter().map(|event| (*event, serde_json::json!([{ "hooks": [hook] }]))).collect()
 }
 
 pub fn command(hook: &Value) -> &str {

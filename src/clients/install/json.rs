@@ -4,6 +4,7 @@ use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
 
+pub use crate::clients::heard::items;
 use crate::error::ErrorKind;
 
 pub type Settings = Map<String, Value>;
@@ -11,10 +12,13 @@ pub type Settings = Map<String, Value>;
 const BOM: &str = "\u{feff}";
 
 /// A missing or blank file is an empty object.
-pub fn parse(content: &[u8], file: &str) -> Result<Settings> {
+pub fn parse(content: &[u8], file: &str, has_comments: bool) -> Result<Settings> {
     let content = content.strip_prefix(BOM.as_bytes()).unwrap_or(content);
     if content.trim_ascii().is_empty() {
         return Ok(Map::new());
+    }
+    if has_comments && let Ok(Value::Object(settings)) = lenient(&String::from_utf8_lossy(content)) {
+        return Ok(settings);
     }
     serde_json::from_slice(content).map_err(|error| {
         ErrorKind::Invalid.refuse(
@@ -32,10 +36,6 @@ pub fn rewrite(content: &[u8], wanted: &Settings) -> Result<Vec<u8>> {
     let root = CstRootNode::parse(text, &Default::default())?;
     rewrite_object(&root.object_value_or_set(), wanted)?;
     Ok(format!("{bom}{root}").into_bytes())
-}
-
-pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 /// Removes an empty list or object, unless it `was` just that before installation.
@@ -99,7 +99,11 @@ fn unfold(node: &CstNode) {
 }
 
 fn meaning(node: &CstNode) -> Result<Value> {
-    Ok(serde_json::from_str(&node.to_string())?)
+    lenient(&node.to_string())
+}
+
+fn lenient(text: &str) -> Result<Value> {
+    Ok(jsonc_parser::parse_to_serde_value(text, &Default::default())?)
 }
 
 fn input(value: &Value) -> CstInputValue {

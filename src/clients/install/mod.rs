@@ -11,9 +11,53 @@ mod program;
 mod project;
 mod settings;
 
+use anyhow::Result;
+
 pub use self::block::Block;
-pub use self::json::Settings;
+
 pub use self::plan::{Change, Plan};
 pub use self::program::OnPath;
 pub use self::project::Project;
 pub use self::settings::SettingsFile;
+use crate::session::{Client, Env};
+
+pub trait Installer: Client {
+    /// The version that the tests run. Its program has the client's name.
+    fn tested_version(&self) -> &'static str;
+
+    fn install(&self, project: &Project, options: Options) -> Result<Plan>;
+
+    /// Only what a session needs to be recorded and briefed.
+    fn hook_up(&self, project: &Project) -> Result<Plan> {
+        self.install(project, Options::default())
+    }
+
+    /// Whether the project's committed files ask for atwz in this client, though a fresh clone has no hooks yet.
+    fn is_wanted(&self, _project: &Project) -> bool {
+        false
+    }
+
+    /// With `local_only`, an installation for everyone stays.
+    fn uninstall(&self, project: &Project, local_only: bool) -> Result<Plan>;
+
+    fn survey(&self, project: &Project, env: Env) -> Result<Survey>;
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// For this clone only: git never sees the files.
+    pub local: bool,
+    /// Whether to retire the hooks, skills and instructions of the original Agent Team Work Zone.
+    pub switch: bool,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// Whether our hooks are registered.
+    pub installed: bool,
+    pub local: bool,
+    /// The setting that turns every hook off.
+    pub disabled: Option<String>,
+    /// What else may keep them from doing their job, each with its remedy.
+    pub caveats: Vec<(String, String)>,
+}

@@ -60,17 +60,24 @@ impl Plan {
         self.changes.push(Change { path, change, summary: summary.to_owned(), target, content });
     }
 
-    /// Sets or removes our patterns in git's `info/exclude`.
-    pub fn exclude(&mut self, project: &Project, patterns: Option<&str>) -> Result<()> {
+    /// Makes `block` in git's `info/exclude` hide these files, or removes it if there are none.
+    pub fn exclude(&mut self, project: &Project, block: &Block, files: &[&str]) -> Result<()> {
+        let patterns = (!files.is_empty()).then(|| format!("/{}", files.join("\n/")));
+        let patterns = patterns.as_deref();
         let Some(target) = &project.exclude else { return Ok(()) };
         let path = target.strip_prefix(project.root()).unwrap_or(target).display().to_string();
         let current = read(target)?.unwrap_or_default();
         let content = match patterns {
-            Some(patterns) => Some(Block::IGNORE.set(&current, patterns, &path)?),
-            None => Block::IGNORE.remove(&current, &path)?,
+            Some(patterns) => Some(block.set(&current, patterns, &path)?),
+            None => block.remove(&current, &path)?,
         };
         if content.as_ref().is_some_and(|content| *content != current) {
-            self.push(path, target.clone(), content, patterns.map_or("", |_| "hides these files from git"));
+            self.push(
+                path,
+                target.clone(),
+                content,
+                patterns.map_or("", |_| "hides this clone's own files from git"),
+            );
         }
         Ok(())
     }
@@ -127,7 +134,7 @@ fn replace(path: &Path, content: &[u8], private: bool) -> io::Result<()> {
     }
     file.write_all(content)?;
     file.sync_data()?;
-    fs::rename(draft, path)
+    crate::os::disk::rename(draft, path)
 }
 
 /// Removes the file, and the folders that this leaves empty.

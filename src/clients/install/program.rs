@@ -17,8 +17,7 @@ pub enum OnPath {
 impl OnPath {
     /// `path` is the value of `PATH`.
     pub fn find(path: &OsStr) -> Self {
-        let is_program = |file: &PathBuf| crate::os::is_executable(file);
-        match std::env::split_paths(path).map(|folder| folder.join("atwz")).find(is_program) {
+        match crate::os::process::find("atwz", path) {
             Some(program) if is_node_script(&program) => Self::Original(program),
             Some(program) => Self::Ours(program),
             None => Self::Nothing,

@@ -21,7 +21,7 @@ pub struct Project {
 impl Project {
     /// The worktree that holds `dir`: a client reads its settings there, not in the main one.
     pub fn find(dir: &Path) -> Result<Self> {
-        let dir = fs::canonicalize(dir).with_context(|| format!("cannot open {}", dir.display()))?;
+        let dir = crate::os::real_path(dir).with_context(|| format!("cannot open {}", dir.display()))?;
         let Some(location) = Location::find(&dir) else {
             return Ok(Self { root: dir, backups: None, exclude: None });
         };
@@ -40,11 +40,15 @@ impl Project {
 
     /// Keeps other installers out until it is dropped, where the file system can lock a folder.
     pub fn lock(&self) -> Option<File> {
-        File::open(&self.root).ok().filter(|folder| folder.lock().is_ok())
+        crate::os::handle_of(&self.root).ok().filter(|folder| folder.lock().is_ok())
     }
 
     pub fn has(&self, file: &str) -> bool {
         self.root.join(file).exists()
+    }
+
+    pub fn has_backup(&self, file: &str) -> bool {
+        self.backups.as_ref().is_some_and(|folder| folder.join(file).exists())
     }
 
     pub fn read(&self, file: &str) -> Result<Option<Vec<u8>>> {
@@ -64,7 +68,7 @@ impl Project {
     pub fn target(&self, file: &str) -> Result<PathBuf> {
         let path = self.root.join(file);
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&self.root);
-        match fs::canonicalize(existing) {
+        match crate::os::real_path(existing) {
             Ok(mut real) if real.starts_with(&self.root) => {
                 real.extend(path.strip_prefix(existing)?);
                 Ok(real)

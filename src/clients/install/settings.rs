@@ -15,16 +15,26 @@ pub struct SettingsFile<'a> {
     pub path: &'a str,
     /// Hooks that ours replace on request, and that come back with the file's former bytes.
     pub rivals: hooks::Test,
+    /// Whether the client allows comments in it.
+    pub has_comments: bool,
+    /// Whether it is known to have our part, though that holds no hook.
+    pub is_marked: bool,
+}
+
+impl<'a> SettingsFile<'a> {
+    pub fn strict(project: &'a Project, path: &'a str) -> Self {
+        Self { project, path, rivals: |_| false, has_comments: false, is_marked: false }
+    }
 }
 
 impl SettingsFile<'_> {
     /// Fails, with the file and the line, if it is not valid JSON.
     pub fn read(self) -> Result<Settings> {
-        json::parse(&self.project.read(self.path)?.unwrap_or_default(), self.path)
+        json::parse(&self.project.read(self.path)?.unwrap_or_default(), self.path, self.has_comments)
     }
 
     pub fn is_installed(self) -> Result<bool> {
-        Ok(hooks::any(&self.read()?, hooks::is_ours))
+        Ok(hooks::any(&self.read()?, hooks::is_ours) || self.is_marked)
     }
 
     /// Adds what the file lacks of `ours`, a part of such a file. No value of the user's is replaced.
@@ -34,11 +44,14 @@ impl SettingsFile<'_> {
         if retire_rivals {
             hooks::remove(&mut settings, self.rivals, &Settings::new());
         }
+        if ours.as_object().is_some_and(|ours| !ours.is_empty()) {
+            hooks::remove(&mut settings, hooks::is_outdated, &Settings::new());
+        }
         self.graft(&mut settings, ours)?;
         if settings == current {
             return Ok(());
         }
-        if !self.is_installed()? {
+        if !self.is_installed()? && !self.project.has_backup(self.path) {
             plan.back_up(self.project, self.path, content.as_deref())?;
         }
         let content = json::rewrite(&content.unwrap_or_default(), &settings)?;
@@ -50,7 +63,7 @@ impl SettingsFile<'_> {
         let backup = plan.take_backup(self.project, self.path)?;
         let is_changed = self.is_installed()? || backup.is_some();
         let Some(content) = self.project.read(self.path)?.filter(|_| is_changed) else { return Ok(()) };
-        let before = json::parse(backup.as_deref().unwrap_or_default(), self.path)?;
+        let before = json::parse(backup.as_deref().unwrap_or_default(), self.path, self.has_comments)?;
         let mut without_rivals = before.clone();
         hooks::remove(&mut without_rivals, self.rivals, &Settings::new());
 

@@ -34,13 +34,11 @@ pub const ARCHETYPES: &[Text] = texts!("archetypes/", ".md":
     "result-reporter" "security-reviewer" "technical-writer" "test-engineer" "training-config-author"
 );
 
-/// The block for CLAUDE.md. Every session in the project pays for it, so it stays short.
+/// The rule for `.claude/rules/`. Every session in the project pays for it, so it stays short.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 
 /// Each event that we hook, with its one matcher group.
-///
-/// The command does nothing where `atwz` is absent, or is the original's Node.js script of that name.
-/// It runs on every tool call, so it never forks, and reads the program only if npm may have linked it.
+
 pub fn hooks() -> Result<Value> {
     Ok(serde_json::from_str::<Value>(include_str!("hooks/hooks.json"))?["hooks"].take())
 }

@@ -134,6 +134,28 @@ impl Checkpoint {
         self.on(Topic::Objective)
     }
 
+    /// What the work is for, in a line, wherever the checkpoint says it: under a heading, in one, or after a label.
+    pub fn aim(&self) -> Option<String> {
+        let first = |body| markdown::items(body).into_iter().next();
+        let labelled = |line: &str| {
+            let (label, value) = markdown::labelled(line)?;
+            let is_aim = matches!(Topic::implied(&label)?, Topic::Objective | Topic::ActiveTask);
+            (is_aim && !value.is_empty()).then(|| text::one_line(value))
+        };
+        let headings = self.sections.iter().map(|section| section.heading.as_str());
+        let mut lines = self.intro.lines().map(|line| line.trim_start_matches(['#', ' '])).chain(headings);
+        // A title of a word or two, such as "Handoff", says less than the first words below it.
+        let title =
+            self.headline().filter(|title| title.split(' ').count() > 2 || title.chars().count() > 12);
+        (self.objective().and_then(first))
+            .or_else(|| lines.find_map(labelled))
+            .or(title)
+            .or_else(|| {
+                first(self.on(Topic::ActiveTask).or(self.sections().next().map(|it| it.body.as_str()))?)
+            })
+            .or_else(|| self.headline())
+    }
+
     pub fn next(&self) -> Option<&str> {
         self.on(Topic::Next)
     }

@@ -49,7 +49,8 @@ impl Topic {
     fn synonyms(self) -> &'static str {
         match self {
             Self::Objective => {
-                "goal goals currentgoal objective objectives mission 目标 当前目标 목표 현재목표"
+                "goal goals currentgoal objective objectives mission purpose 目标 当前目标 目的 目標 목표 현재목표 \
+                 objetivo objectif obiettivo ziel цель"
             }
             Self::ActiveTask => "task currenttask inprogress workingon 当前任务 현재작업 진행중 진행중인작업",
             Self::Completed => "done completed finished 已完成 완료 완료한작업 완료된작업",
@@ -66,6 +67,11 @@ impl Topic {
             Self::Files => "files keyfiles criticalfiles readfirst 关键文件 相关文件 파일 주요파일 관련파일",
             Self::Notes => "",
         }
+    }
+
+    /// The digit that its standard heading starts with.
+    pub fn digit(self) -> char {
+        char::from(b'1' + self as u8)
     }
 
     /// `5. Decisions and Rationale`.

@@ -5,7 +5,7 @@ use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 use crate::model::text;
 use crate::model::time::Time;
 
-const MOST_DESCRIPTION_CHARS: usize = 40;
+pub const MOST_DESCRIPTION_CHARS: usize = 40;
 
 /// A document's id. It derives from the name alone, so it survives edits and the move to the archive.
 pub fn id(file_name: &str) -> String {

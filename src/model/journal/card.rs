@@ -22,6 +22,9 @@ pub struct Card {
     pub tokens: u64,
     /// Whether its last recorded turn has no answer.
     pub mid_turn: bool,
+    /// The folder of the session that it carries on from, whose journal its brief draws on too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub continues: Option<String>,
     /// The address of the agent that it was bound to, which took its journal along.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,

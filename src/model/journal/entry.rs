@@ -10,6 +10,9 @@ use crate::model::time::{self, Time};
 /// The subject of an entry that holds messages which an agent was sent and never heard.
 pub const UNDELIVERED: &str = "undelivered messages";
 
+/// The subjects of entries after which their session takes no more steps: it ended, died, or was long over.
+pub const LAST_WORDS: [&str; 3] = ["session ended", "recovered after an interruption", "imported"];
+
 /// `### <time> — <subject>`, and the lines up to the next such heading.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Entry {

@@ -123,6 +123,16 @@ pub enum TaskState {
 impl TaskState {
     const ALL: [Self; 4] = [Self::Open, Self::Started, Self::Done, Self::Dropped];
 
+    /// From the word that the clients agree on.
+    pub fn named(status: &str) -> Self {
+        match status {
+            "in_progress" => Self::Started,
+            "completed" => Self::Done,
+            "cancelled" | "deleted" => Self::Dropped,
+            _ => Self::Open,
+        }
+    }
+
     /// As the word of a label, and as the box of a list.
     fn spelling(self) -> (&'static str, &'static str) {
         match self {
@@ -134,7 +144,8 @@ impl TaskState {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Done,
     Failed,
@@ -147,7 +158,7 @@ pub enum Outcome {
 impl Outcome {
     const ALL: [Self; 4] = [Self::Done, Self::Failed, Self::Unknown, Self::Background];
 
-    fn mark(self) -> &'static str {
+    pub fn mark(self) -> &'static str {
         match self {
             Self::Done => " (done)",
             Self::Failed => " (failed)",

@@ -22,6 +22,9 @@ pub struct Mark {
     /// The code commit, which is known only of an entry that was recorded as it happened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// The clone and the worktree, as `CLONE/WORKTREE`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
     /// The git identity of the user.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub person: Option<String>,

@@ -1,6 +1,8 @@
 //! Journals: dated entries of one-line steps, and the files that say whose they are.
 
 mod card;
+pub mod chore;
+pub mod digest;
 mod edit;
 mod entry;
 mod forgotten;
@@ -11,7 +13,7 @@ mod recent;
 
 pub use self::card::Card;
 pub use self::edit::fingerprint;
-pub use self::entry::{Entry, UNDELIVERED, entries, heading};
+pub use self::entry::{Entry, LAST_WORDS, UNDELIVERED, entries, heading};
 pub use self::forgotten::Forgotten;
 pub use self::line::{Line, Outcome, TaskState, Verb};
 pub use self::mark::{Cursor, Mark, OWN_LINE};

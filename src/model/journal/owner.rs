@@ -51,3 +51,12 @@ impl From<&SessionDir> for Owner {
         Self::Session(dir.clone())
     }
 }
+
+impl std::fmt::Display for Owner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Agent(agent) => agent.fmt(f),
+            Self::Session(dir) => write!(f, "session {}", dir.short_id()),
+        }
+    }
+}

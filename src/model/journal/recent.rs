@@ -40,6 +40,11 @@ impl Recent {
         self.0.iter().map(|(_, dir)| dir)
     }
 
+    /// Those that were at work after `time`.
+    pub fn since(&self, time: Time) -> impl Iterator<Item = &SessionDir> {
+        self.0.iter().filter(move |(at, _)| *at > time).map(|(_, dir)| dir)
+    }
+
     pub fn render(&self) -> String {
         self.0.iter().map(|(at, dir)| format!("{} {}\n", time::stamp(*at), dir.path())).collect()
     }

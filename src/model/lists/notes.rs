@@ -5,6 +5,27 @@ use crate::model::text;
 
 pub const FILE: &str = "notes.md";
 
+/// The topic whose notes are in every brief.
+pub const PINNED: &str = "Pinned";
+
+/// The notes of that topic, each on one line and with the lines of the file that it takes.
+pub fn pinned(file: &str) -> Vec<(std::ops::Range<usize>, String)> {
+    let (mut notes, mut inside) = (Vec::<(std::ops::Range<usize>, String)>::new(), false);
+    for (index, line) in markdown::scan(file).enumerate() {
+        let heading = markdown::heading(line.text).filter(|_| !line.is_code() && line.text.starts_with('#'));
+        let bullet = markdown::after_bullet(line.text).filter(|_| !line.text.starts_with(' '));
+        match (heading, notes.last_mut().filter(|_| bullet.is_none())) {
+            (Some((_, title)), _) => inside = title.eq_ignore_ascii_case(PINNED),
+            _ if !inside || line.text.trim().is_empty() => {}
+            (_, Some((lines, note))) => {
+                (lines.end, *note) = (index + 1, format!("{note} {}", line.text.trim()))
+            }
+            (_, None) => notes.push((index..index + 1, bullet.unwrap_or(line.text).trim().to_owned())),
+        }
+    }
+    notes
+}
+
 /// Adds a note at the end of its topic, which is started if the file has none of that name.
 pub fn add(bytes: &[u8], topic: &str, note: &str) -> Vec<u8> {
     let text = text::decode(bytes);

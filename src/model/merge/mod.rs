@@ -57,7 +57,9 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
         Place::Workstation(agent, role) => match role {
             WorkFile::Checkpoint => checkpoint::merge(agent.name(), sides, clash),
             WorkFile::Stamp => Some(later_stamp(sides).to_owned()),
-            WorkFile::Journal | WorkFile::Decisions => Some(appended::entries(sides, clash)),
+            WorkFile::Journal | WorkFile::Decisions | WorkFile::OlderDecisions => {
+                Some(appended::entries(sides, clash))
+            }
             WorkFile::Completed => Some(appended::dated_lines(sides, clash)),
             WorkFile::FormerHomes | WorkFile::Id => Some(list::by_item(Sides { base: None, ..sides }, clash)),
             WorkFile::Tasks | WorkFile::Commitments => Some(list::merge(sides, clash)),

@@ -105,7 +105,18 @@ impl Redactor {
         arguments::find(text, &mut secrets);
         assignments::find(text, &mut secrets);
         mentions::find(text, &mut secrets);
+        let known = secrets.len();
         random::find(text, &mut secrets);
+        // The other rules know better where a secret starts and ends.
+        let random = secrets.split_off(known);
+        let mut spans: Vec<Range<usize>> = secrets.iter().map(|secret| secret.span.clone()).collect();
+        spans.sort_by_key(|span| span.start);
+        let is_new = |it: &Secret| {
+            spans[..spans.partition_point(|span| span.start < it.span.end)]
+                .last()
+                .is_none_or(|span| span.end <= it.span.start)
+        };
+        secrets.extend(random.into_iter().filter(is_new));
         self.own.find(text, |span| secrets.push(Secret { span, rule: "your-pattern" }));
         secrets.retain(|secret| !self.allows(&text[secret.span.clone()]));
         if secrets.is_empty() {

@@ -64,7 +64,11 @@ impl Stage {
         let mut command = Command::new(env::current_exe()?);
         command.args(args).current_dir(dir).envs(self.environment());
         // Whoever runs the demo plays no part in it.
-        command.env_remove("ATWZ_AGENT").env_remove("CLAUDE_CODE_SESSION_ID");
+        command
+            .env_remove("ATWZ_AGENT")
+            .env_remove("CLAUDE_CODE_SESSION_ID")
+            .env_remove("CODEX_THREAD_ID")
+            .env_remove("ATWZ_OPENCODE_SESSION");
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         child.stdin.take().context("no standard input")?.write_all(input.as_bytes())?;

@@ -2,11 +2,15 @@
 
 use anyhow::Result;
 
-use crate::model::{Agent, text};
+use crate::model::journal::Owner;
+use crate::model::{Agent, text, time};
 use crate::session::client::Limit;
 use crate::session::comeback;
+use crate::session::state::Sessions;
 use crate::zone::staff::{Lineup, Member};
-use crate::zone::{Directory, Zone};
+use crate::zone::{Directory, Zone, digest, sessions};
+
+const STILL_OF_INTEREST: chrono::TimeDelta = chrono::TimeDelta::days(14);
 
 const LONGEST_ROSTER: usize = 2_000;
 const LONGEST_LIST: usize = 300;
@@ -14,18 +18,18 @@ const LONGEST_LIST: usize = 300;
 pub const NEUTRAL: &str =
     "atwz: if you have a workstation in this project, `atwz brief YOUR-NAME` prints your saved state.";
 
-/// The agent's brief and, for a lead, its roster.
-pub fn brief(zone: &Zone, agent: &Agent, limit: Limit) -> Result<String> {
+/// A brief and, for a lead, its roster.
+pub fn brief(zone: &Zone, owner: &Owner, limit: Limit) -> Result<String> {
     let heading = "Your saved state, from atwz:\n";
-    let roster = roster(zone, agent)?;
+    let roster = roster(zone, owner)?;
     let brief =
-        comeback::brief_within(zone, agent, limit.after(&format!("{heading}{roster}")).unwrap_or(limit))?;
+        comeback::brief_within(zone, owner, limit.after(&format!("{heading}{roster}")).unwrap_or(limit))?;
     Ok(format!("{heading}{brief}{roster}"))
 }
 
 /// The brief says what each member is for, if it has room. This names them all, and says who is alive.
-fn roster(zone: &Zone, agent: &Agent) -> Result<String> {
-    let Agent::Lead(team) = agent else {
+fn roster(zone: &Zone, owner: &Owner) -> Result<String> {
+    let Owner::Agent(agent @ Agent::Lead(team)) = owner else {
         return Ok(String::new());
     };
     let running = comeback::running(zone, agent, None).1;
@@ -42,8 +46,38 @@ fn roster(zone: &Zone, agent: &Agent) -> Result<String> {
     Ok(format!("\nRoster (`atwz status`): {}\n", text::cut(&members, LONGEST_ROSTER)))
 }
 
-/// The one line that an unbound session gets, if anyone works here.
-pub fn teams(zone: &Zone) -> Result<Option<String>> {
+/// At most three lines for a new session: on the work that was left unfinished on its branch, and on who works here.
+pub fn welcome(zone: &Zone) -> Result<Option<String>> {
+    let lines: Vec<String> = unfinished(zone)?.into_iter().chain(teams(zone)?).collect();
+    Ok((!lines.is_empty()).then(|| lines.join("\n")))
+}
+
+fn unfinished(zone: &Zone) -> Result<Option<String>> {
+    let (tree, branch, local) =
+        (zone.snapshot()?, zone.store().code_branch(), Sessions::of(zone.store().location()));
+    let mut recent =
+        sessions::recent(&tree)?.take_while(|(_, card)| zone.now() - card.last < STILL_OF_INTEREST);
+    let is_over = |id: &str| !local.get(id).is_some_and(|session| session.is_running());
+    let Some((dir, card)) =
+        recent.find(|(dir, card)| card.branch == branch && card.agent.is_none() && is_over(dir.id()))
+    else {
+        return Ok(None);
+    };
+    let how = match card.mid_turn {
+        true => "in the middle of a turn".to_owned(),
+        false => match digest::of(&tree, &Owner::from(&dir))?.tasks.len() {
+            0 => return Ok(None),
+            open => format!("with {}", text::count(open, "open task")),
+        },
+    };
+    let (age, id) = (time::age(card.last, zone.now()), dir.short_id());
+    Ok(Some(text::untagged(&format!(
+        "atwz: a session on this branch stopped {age} ago, {how}. It was asked: {:?}\nIf the user wants that carried on, run `atwz reactivate {id}`.",
+        card.title
+    ))))
+}
+
+fn teams(zone: &Zone) -> Result<Option<String>> {
     let tree = zone.snapshot()?;
     let directory = Directory::read(&tree)?;
     let head = |agent: &Agent| match agent {

@@ -48,6 +48,7 @@ impl Hook<'_> {
         };
         let zone = Zone::open(self.location.worktree(), self.now, Some(agent.address()))?;
         zone.transact(&Scope::Written(path), |_| Ok(()))?;
+        crate::sync::background::request_sync(zone.store())?;
         Ok(zone.take_notices().iter().map(|notice| format!("atwz: {notice}")).collect())
     }
 
@@ -62,7 +63,7 @@ impl Hook<'_> {
                 real.pop();
             } else {
                 real.push(part);
-                real = real.canonicalize().unwrap_or(real);
+                real = crate::os::real_path(&real).unwrap_or(real);
             }
         }
         ZonePath::parse(real.strip_prefix(self.location.zone_dir()).ok()?.to_str()?).ok()

@@ -1,14 +1,19 @@
 //! The start and the end of a session.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{Hook, context};
+use crate::model::journal::Owner;
+use crate::model::time;
 use crate::session::answer::Answer;
 use crate::session::event::Start;
-use crate::session::recorder::Occasion;
+use crate::session::recorder::{self, Occasion};
 use crate::session::recovery;
 use crate::session::state::{Displaced, Life, Session};
-use crate::sync;
+use crate::session::summons::Summons;
+use crate::sync::background::{self, Job};
+use crate::sync::code;
+use crate::zone::{Zone, sessions};
 
 impl Hook<'_> {
     pub(super) fn start(&self, session: Session, start: Start) -> Result<Answer> {
@@ -42,21 +47,74 @@ impl Hook<'_> {
             }
             session.ungreeted = (!self.client.listens_at_start()).then_some(start);
         })?;
-        self.log_failure(sync::start_in_background(zone.store()));
+        self.log_failure(background::request_sync(zone.store()));
+        self.mention_unsent(zone);
         if session.ungreeted.is_some() { Ok(Answer::Nothing) } else { self.greet(&session, start) }
     }
 
     /// What a session is told when its context is new.
     pub(super) fn greet(&self, session: &Session, start: Start) -> Result<Answer> {
         let in_doubt = session.teammate.is_some() && !(session.confirmed && session.active_agent().is_some());
-        Ok(Answer::Context(match (session.agent(), start) {
+        Ok(Answer::Context(match (session.agent(), session.owner(), start) {
             _ if in_doubt => context::NEUTRAL.into(),
-            (_, Start::Compacted) if session.active_agent().is_none() => return Ok(Answer::Nothing),
-            (None, _) => return Ok(context::teams(self.zone()?)?.map_or(Answer::Nothing, Answer::Context)),
-            (Some(agent), _) if session.displaced != Displaced::No => context::displaced(&agent),
-            (Some(agent), Start::Resumed) => context::resumed(&agent, self.has_twin(session)),
-            (Some(agent), _) => context::brief(self.zone()?, &agent, self.client.context_limit())?,
+            (_, None, Start::Compacted) | (None, Some(_), Start::Resumed) => return Ok(Answer::Nothing),
+            (None, None, _) => {
+                return Ok(context::welcome(self.zone()?)?.map_or(Answer::Nothing, Answer::Context));
+            }
+            (Some(agent), None, _) => context::displaced(&agent),
+            (Some(agent), _, Start::Resumed) => context::resumed(&agent, self.has_twin(session)),
+            (_, Some(owner), _) => context::brief(self.zone()?, &owner, self.client.context_limit())?,
         }))
+    }
+
+    /// Takes up the work that the prompt of `reactivate --launch` names, and answers with its brief.
+    pub(super) fn heed(&self, session: &Session, summons: Summons<'_>) -> Result<Answer> {
+        let zone = self.zone()?;
+        let owner = match summons {
+            Summons::Agent(name) => Owner::Agent(zone.find(name)?),
+            Summons::Session(id) => Owner::Session(
+                sessions::named(&zone.snapshot()?, id)?
+                    .with_context(|| format!("there is no session {id}"))?,
+            ),
+        };
+        self.sessions.update(&session.key, |session| {
+            session.ungreeted = None;
+            match &owner {
+                Owner::Agent(agent) => session.bind(agent, self.now, self.client),
+                Owner::Session(dir) => session.continues = Some(dir.path().clone()),
+            }
+        })?;
+        context::brief(zone, &owner, self.client.context_limit()).map(Answer::Context)
+    }
+
+    /// A sync that works takes seconds, so younger work is no news.
+    fn mention_unsent(&self, zone: &Zone) {
+        if let Some(since) = zone.store().unsent_since().filter(|since| (self.now - *since).num_minutes() > 0)
+        {
+            let (since, age) = (time::minute(since), time::age(since, self.now));
+            self.remarks.borrow_mut().push(format!(
+                "atwz: the work since {since} ({age} ago) has not left this machine; see `atwz status`."
+            ));
+        }
+    }
+
+    /// Asks for a snapshot of the code, and tells the user once of what failed in the background.
+    pub(super) fn after_turn(&self) -> Result<()> {
+        if let Some(zone) = self.zone.get().filter(|zone| code::setting(zone.store()).is_some()) {
+            Job::Snapshots.request(zone.store().location())?;
+        }
+        for (job, what) in [(Job::Sending, "syncing has failed, and is tried again: "), (Job::Snapshots, "")]
+        {
+            let failure = self
+                .event
+                .voice
+                .guest()
+                .is_none()
+                .then(|| background::untold_failure(self.location, job))
+                .flatten();
+            self.remarks.borrow_mut().extend(failure.map(|failure| format!("atwz: {what}{failure}")));
+        }
+        Ok(())
     }
 
     /// Resuming a live session opens a second client, and the team stays with the first.
@@ -69,7 +127,7 @@ impl Hook<'_> {
         let mut ending = self.sessions.all();
         ending.retain(|it| it.id() == session.id() || (process.is_some() && it.process == process));
         ending.retain(|it| it.life != Life::Closed && !twin);
-        let bound = ending.iter().any(|session| session.active_agent().is_some());
+        let is_followed = ending.iter().any(|session| recorder::follows(self.location, session));
 
         if cleared {
             // Teammates live on, in new transcripts.
@@ -82,9 +140,10 @@ impl Hook<'_> {
         for session in &ending {
             self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
         }
-        if bound {
+        if is_followed {
             recovery::conclude(self.zone()?, self.clients, &ending, Occasion::Exit)?;
-            sync::start_in_background(self.zone()?.store())?;
+            background::request_sync(self.zone()?.store())?;
+            self.after_turn()?;
         }
         Ok(Answer::Nothing)
     }

@@ -4,6 +4,7 @@
 
 mod context;
 mod edits;
+mod forewarning;
 mod gate;
 mod identity;
 mod lifecycle;
@@ -23,6 +24,7 @@ use super::event::{Effect, Event, Moment, Start, Voice};
 use super::process::Process;
 use super::recorder::Occasion;
 use super::state::{Displaced, Session, Sessions};
+use super::summons::Summons;
 use super::{errors, recorder, recovery};
 use crate::model::{Time, ZONE_DIR};
 use crate::store::Location;
@@ -33,9 +35,8 @@ pub fn is_irrelevant(event: &Event<'_>) -> bool {
     event.moment == Moment::BeforeTool
         && event.calls.iter().all(|call| match call {
             Call::Shell(line) => !line.contains("atwz") && event.voice.guest().is_none(),
-            Call::Edit(path) => !path.contains(ZONE_DIR),
             Call::Spawn(spawn) => spawn.name.is_none(),
-            call => !matches!(call, Call::Leave),
+            call => !matches!(call, Call::Leave | Call::Edit(_)),
         })
 }
 
@@ -89,11 +90,16 @@ impl<'a> Hook<'a> {
             Moment::BeforeTool => self.first_answer(|call| self.before_tool(&session, call)),
             Moment::AfterTool(effect) => self.after_tool(session, effect),
             Moment::ToolFailed => self.note_work(session).map(|_| Answer::Nothing),
-            Moment::Prompted => self.news(session, Vec::new()),
+            Moment::Prompted => match self.event.prompt.and_then(Summons::read) {
+                Some(summons) => self.heed(&session, summons),
+                None => self.news(session, Vec::new()),
+            },
             Moment::Woken => Ok(Answer::Nothing),
             Moment::Idle => self.gate_teammate(&session),
             Moment::TurnEnded { answer, prolonged } => {
-                let session = self.record(session, Occasion::TurnEnd(answer))?;
+                let session = self.record(session, Occasion::TurnEnd(answer));
+                self.log_failure(self.after_turn());
+                let session = session?;
                 match session.teammate {
                     Some(_) => self.prepare_gate(&session).map(|()| Answer::Nothing),
                     None if prolonged || !self.event.attended => Ok(Answer::Nothing),
@@ -105,9 +111,9 @@ impl<'a> Hook<'a> {
         }
     }
 
-    /// Whether it did more than read session files.
-    pub fn opened_store(&self) -> bool {
-        self.zone.get().is_some()
+    /// The zone, if it did more than read session files.
+    pub fn opened_zone(&self) -> Option<&Zone> {
+        self.zone.get()
     }
 
     fn answer_subagent(&self, id: &str) -> Result<Answer> {
@@ -132,7 +138,10 @@ impl<'a> Hook<'a> {
     fn before_tool(&self, session: &Session, call: Call<'_>) -> Result<Answer> {
         match call {
             Call::Shell(line) => Ok(self.before_command(session, line)),
-            Call::Edit(path) => Ok(self.guard(session, path)),
+            Call::Edit(path) if path.contains(ZONE_DIR) => Ok(self.guard(session, path)),
+            Call::Edit(path) if self.client.listens_before_tool() => {
+                Ok(self.forewarn(session, path)?.map_or(Answer::Nothing, Answer::Context))
+            }
             Call::Spawn(spawn) => self.before_spawn(session, spawn),
             // A teammate with a process of its own ends before it can report this call.
             Call::Leave => self.leaves(session).map(|()| Answer::Nothing),
@@ -144,7 +153,12 @@ impl<'a> Hook<'a> {
         let mut notices = Vec::new();
         for call in self.event.calls.iter().filter(|_| effect != Effect::Failed) {
             match (*call, effect) {
-                (Call::Edit(path), _) => notices.extend(self.save_edit(&session, path)?),
+                (Call::Edit(path), _) if path.contains(ZONE_DIR) => {
+                    notices.extend(self.save_edit(&session, path)?)
+                }
+                (Call::Edit(path), _) if !self.client.listens_before_tool() => {
+                    notices.extend(self.forewarn(&session, path)?)
+                }
                 (Call::Spawn(spawn), _) => self.after_spawn(&session, spawn, effect)?,
                 (Call::Message { .. }, _) => self.receipt(&session)?,
                 (Call::Leave, _) => self.leaves(&session)?,
@@ -162,7 +176,7 @@ impl<'a> Hook<'a> {
     /// `notices`, and whatever else the agent has not been told yet.
     fn news(&self, session: Session, mut notices: Vec<String>) -> Result<Answer> {
         if let Some(start) = self.overlooked_start(&session)? {
-            return self.greet(&session, start);
+            return self.greet(&self.sessions.get(&session.key).unwrap_or(session), start);
         }
         match session.agent() {
             Some(agent) if session.displaced == Displaced::Untold => {

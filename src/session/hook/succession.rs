@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Hook;
+use crate::model::journal::Owner;
 use crate::session::state::{Life, Session};
 
 impl Hook<'_> {
@@ -10,7 +11,12 @@ impl Hook<'_> {
     pub(super) fn inherit_binding(&self) -> Result<()> {
         let process = self.process();
         let mut before = self.sessions.all();
-        before.retain(|it| it.process == process && it.key == it.id() && it.key != self.event.session);
+        before.retain(|it| {
+            self.clients.of(it).name() == self.client.name()
+                && it.process == process
+                && it.key == it.id()
+                && it.key != self.event.session
+        });
         before.retain(|it| it.life == Life::Cleared || (it.life == Life::Open && process.is_some()));
         if let Some(last) = before.iter().max_by_key(|it| (it.life == Life::Cleared, it.since)) {
             self.succeed(last)?;
@@ -38,6 +44,9 @@ impl Hook<'_> {
                     *session = heir;
                 }
             })?;
+        } else if let Some(Owner::Session(dir)) = last.owner() {
+            self.sessions
+                .update(self.event.session, |session| session.continues = Some(dir.path().clone()))?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use crate::model::redact::Redactor;
 use crate::model::{Time, text};
 use crate::session::shell::Purpose;
 use crate::session::step::{Deed, Step};
+use crate::session::summons::Summons;
 
 /// How many calls are remembered until their outcome is known.
 const MOST_OPEN: usize = 30;
@@ -98,6 +99,10 @@ impl<'a> Draft<'a> {
         if line.text.trim().is_empty() && !matches!(line.verb, Verb::Task(..) | Verb::Tasks) {
             return;
         }
+        if line.verb == Verb::User && Summons::read(&line.text).is_some() {
+            self.mid_turn = Some(true);
+            return;
+        }
         match line.verb {
             Verb::Edited => line.text = self.relative(&line.text, cwd),
             Verb::User | Verb::UserRan | Verb::From(_) | Verb::Report(_) | Verb::Summary => self.end_turn(),
@@ -146,7 +151,15 @@ impl<'a> Draft<'a> {
         }
         let path = self.worktree.0.join(path);
         let mut tops = self.worktree.1.as_deref().into_iter().chain([self.root]);
-        tops.find_map(|top| path.strip_prefix(top).ok()).unwrap_or(&path).to_string_lossy().into_owned()
+        tops.find_map(|top| path.strip_prefix(top).ok())
+            .unwrap_or(&path)
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// The top of the worktree that the last edit was made in.
+    pub fn worktree(&self) -> Option<&Path> {
+        self.worktree.1.as_deref()
     }
 
     pub fn awaits_result(&self) -> bool {
@@ -181,22 +194,13 @@ fn describe(call: &Line) -> String {
 pub fn clean(mut line: Line, redactor: &Redactor) -> Line {
     let redacted = redactor.text(line.text.trim());
     line.text = match line.verb {
-        Verb::User | Verb::Reply | Verb::Objection => ends(&redacted, 50_000),
-        Verb::Plan | Verb::Summary => ends(&redacted, 20_000),
-        Verb::Said | Verb::Answer | Verb::Tasks => ends(&redacted, 8_000),
+        Verb::User | Verb::Reply | Verb::Objection => text::ends(&redacted, 50_000),
+        Verb::Plan | Verb::Summary => text::ends(&redacted, 20_000),
+        Verb::Said | Verb::Answer | Verb::Tasks => text::ends(&redacted, 8_000),
         Verb::From(_) | Verb::To(_) | Verb::Report(_) | Verb::Undelivered(_) | Verb::Asked => {
-            ends(&text::one_line(&redacted), 4_000)
+            text::ends(&text::one_line(&redacted), 4_000)
         }
         _ => text::cut(&redacted, 500),
     };
     line
-}
-
-/// At most `limit` characters. What a long text asks for or concludes is as often at its end as at its start.
-fn ends(text: &str, limit: usize) -> String {
-    let tail = text.char_indices().nth_back(limit / 4).filter(|_| text.chars().nth(limit).is_some());
-    match tail {
-        Some((at, _)) => format!("{} {}", text::cut(&text[..at], limit - limit / 4 - 2), &text[at..]),
-        None => text.to_owned(),
-    }
 }

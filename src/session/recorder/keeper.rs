@@ -9,7 +9,7 @@ use super::source::{Batch, Source};
 use crate::model::journal::{Card, Cursor, Forgotten, Mark, Owner, Verb};
 use crate::model::{Action, Actor, Agent, Kind, SessionDir, text};
 use crate::session::cursor::Progress;
-use crate::store::{Snapshot, Transaction};
+use crate::store::{Snapshot, Store, Transaction};
 use crate::zone::journal::{self, Journal};
 use crate::zone::sessions;
 
@@ -20,6 +20,8 @@ const LONGEST_TITLE: usize = 120;
 pub struct Keeper<'a> {
     pub source: Source<'a>,
     pub agent: Option<Agent>,
+    /// The folder of the plain session that it carries on from.
+    pub continues: Option<crate::model::ZonePath>,
     pub progress: Progress,
 }
 
@@ -105,12 +107,20 @@ impl<'a> Keeper<'a> {
         let (Some(first), Some(last)) = (rows.first().filter(|_| self.has_news(batch)), rows.last()) else {
             return Ok(());
         };
-        let (store, (subject, trigger)) = (zone.store(), occasion.words());
+        // A session that is recovered may have worked in another worktree than the one that atwz runs in.
+        let there = batch
+            .draft
+            .worktree()
+            .filter(|top| *top != zone.store().location().worktree())
+            .and_then(|top| Store::open(top).ok()?);
+        let there = there.filter(|there| there.location().state_dir() == zone.store().location().state_dir());
+        let (store, (subject, trigger)) = (there.as_ref().unwrap_or(zone.store()), occasion.words());
         let mark = Mark {
             session: session.into(),
             client: client.name().into(),
             branch: occasion.is_live().then(|| store.code_branch()).flatten(),
             code: occasion.is_live().then(|| store.code_head()).flatten().map(|commit| commit.to_string()),
+            place: (!matches!(occasion, super::Occasion::Import)).then(|| store.place()),
             person: Some(store.person()),
             cursor: Some(batch.end.clone()),
             ..Mark::default()
@@ -123,8 +133,16 @@ impl<'a> Keeper<'a> {
         let order = journal::append(tx, &owner, entries::of(rows, subject, &mark))?;
         if let Owner::Session(dir) = &owner {
             let card = sessions::card(tx, dir)?.unwrap_or(Card { started: first.at, ..Card::default() });
-            let card =
+            let mut card =
                 Card { id: dir.id().into(), last: last.at, order, ..updated(card, &batch.draft, mark) };
+            if let Some(earlier) =
+                self.continues.as_ref().and_then(SessionDir::of).filter(|earlier| earlier != dir)
+            {
+                card.continues = Some(earlier.path().to_string());
+                if card.title.is_empty() {
+                    card.title = sessions::card(tx, &earlier)?.unwrap_or_default().title;
+                }
+            }
             sessions::save_card(tx, dir, &card)?;
             self.progress.folder = Some(dir.path().clone());
         }

@@ -37,7 +37,10 @@ const OVERDUE: TimeDelta = TimeDelta::seconds(30);
 
 /// Whether [`record`] has anything to do for this session. It opens no store.
 pub fn follows(location: &Location, session: &Session) -> bool {
-    session.active_agent().is_some() || (session.teammate.is_none() && Zone::records_every_session(location))
+    session.active_agent().is_some()
+        || (session.teammate.is_none()
+            && session.home.is_none()
+            && (session.continues.is_some() || Zone::records_every_session(location)))
 }
 
 /// Records the session's new steps, for its agent or else as a plain session, and returns it as it then is.
@@ -59,7 +62,8 @@ pub fn record(
         zone.settings().recorder && !is_off(location, session.id()) && !forgotten.has_session(session.id());
     let source =
         Source { zone, client, session: &session.key, transcript, occasion, at: zone.now(), repeats: false };
-    let mut keeper = Keeper { source, agent, progress: session.progress.clone() };
+    let mut keeper =
+        Keeper { source, agent, continues: session.continues.clone(), progress: session.progress.clone() };
     let mut seen = Seen::open(location);
     loop {
         let mut batch = keeper.read(&seen, &forgotten)?;

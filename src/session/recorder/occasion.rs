@@ -1,5 +1,7 @@
 //! Why an entry is being written.
 
+use crate::model::journal::LAST_WORDS;
+
 #[derive(Clone, Copy)]
 pub enum Occasion<'a> {
     /// With the final answer, which the transcript may not hold yet.
@@ -21,9 +23,9 @@ impl Occasion<'_> {
             Self::Compaction => ("before compaction", "compaction"),
             Self::ApiFailure => ("turn stopped by an API failure", "failure"),
             Self::Meanwhile => ("turn under way", "command"),
-            Self::Exit => ("session ended", "exit"),
-            Self::Recovery => ("recovered after an interruption", "recovery"),
-            Self::Import => ("imported", "import"),
+            Self::Exit => (LAST_WORDS[0], "exit"),
+            Self::Recovery => (LAST_WORDS[1], "recovery"),
+            Self::Import => (LAST_WORDS[2], "import"),
         }
     }
 

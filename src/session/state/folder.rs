@@ -65,7 +65,7 @@ impl Sessions {
             if before.as_ref() != Some(&session) {
                 let draft = self.0.join("draft");
                 fs::write(&draft, serde_json::to_vec(&session)?)?;
-                fs::rename(draft, &file)?;
+                crate::os::disk::rename(draft, &file)?;
                 disk::remove(&put_away)?;
             }
             Ok(session)
@@ -78,7 +78,7 @@ impl Sessions {
         let ([file, put_away], _lock) = (self.places(&session.key)?, self.lock()?);
         if files::json::<Session>(&file).as_ref() == Some(session) {
             fs::create_dir_all(self.0.join(PUT_AWAY))?;
-            fs::rename(file, put_away)?;
+            crate::os::disk::rename(file, put_away)?;
         }
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Sessions {
 
     fn lock(&self) -> Result<File> {
         fs::create_dir_all(&self.0)?;
-        lock::wait_for(File::open(&self.0)?, PATIENCE)?.ok_or_else(|| {
+        lock::wait_for(crate::os::handle_of(&self.0)?, PATIENCE)?.ok_or_else(|| {
             ErrorKind::Busy.refuse(
                 "another atwz holds the lock on the sessions",
                 "try again, or end that process if it is stopped",

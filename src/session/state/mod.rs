@@ -14,7 +14,8 @@ use super::event::{Post, Start};
 use super::gate::Gate;
 use super::process::Process;
 use super::transcript::Transcripts;
-use crate::model::{Agent, Time, ZonePath};
+use crate::model::journal::Owner;
+use crate::model::{Agent, SessionDir, Time, ZonePath};
 
 /// One conversation, with one transcript. An in-process teammate has its own, beside its lead's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,10 @@ pub struct Session {
     pub client: String,
     /// The workstation of the agent that it is bound to.
     pub home: Option<ZonePath>,
+    /// The folder of the plain session that it carries on from.
+    pub continues: Option<ZonePath>,
+    /// The last files that it edited, each with the time.
+    pub edited: Vec<(String, Time)>,
     /// When it was bound.
     pub since: Option<Time>,
     pub run: Option<Run>,
@@ -153,6 +158,16 @@ impl Session {
         self.agent().filter(|_| self.displaced == Displaced::No)
     }
 
+    /// Whose journal its brief is made of, unless it is a teammate that has yet to be seated.
+    pub fn owner(&self) -> Option<Owner> {
+        let folder = self
+            .progress
+            .folder()
+            .or(self.continues.as_ref())
+            .filter(|_| self.teammate.is_none() && self.home.is_none());
+        self.active_agent().map(Owner::Agent).or_else(|| SessionDir::of(folder?).map(Owner::Session))
+    }
+
     pub fn has_hooks(&self) -> bool {
         self.transcript.is_some() || self.heard.is_some()
     }
@@ -207,7 +222,7 @@ impl Session {
         self.fix_start(client);
     }
 
-    /// What was said before the turn in which a session was bound is never recorded.
+    /// What was said before the turn in which a session was bound is recorded only if every session is.
     pub fn fix_start(&mut self, client: &dyn Transcripts) {
         if let Some(transcript) = &self.transcript
             && self.home.is_some()

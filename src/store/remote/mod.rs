@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use gix::bstr::BString;
 
-pub use self::transfer::{Attendance, Pushed};
+pub use self::transfer::{Attendance, Parcel, Pushed};
 use super::location::PRIVATE_DIR;
 use super::{Oid, Store, Transaction};
 use crate::error::refuse;
@@ -107,9 +107,18 @@ impl Store {
         if self.seen(remote)? == Some(tip) { Ok(()) } else { self.set_ref(&remote.seen_ref(), tip) }
     }
 
-    /// Sets a value in this repository's git configuration. [`Store::config`] does not see it.
-    pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
-        self.git(["config", "--local", "--replace-all", "--", key, value]).run().map(drop)
+    /// The refs in which this clone records a remote's branch: atwz's, and git's.
+    pub fn refs_of(&self, remote: &Remote) -> Vec<String> {
+        let is_named = self.config(&format!("remote.{}.url", remote.name)).is_some();
+        [remote.seen_ref()]
+            .into_iter()
+            .chain(is_named.then(|| format!("refs/remotes/{}/{}", remote.name, self.branch)))
+            .collect()
+    }
+
+    /// Whether git would run a hook of the user's before a push.
+    pub fn has_pre_push_hook(&self) -> bool {
+        self.config("core.hooksPath").is_some() || self.location.common_dir().join("hooks/pre-push").exists()
     }
 
     /// Keeps other exchanges out until dropped. Writers do not wait for it, so no agent waits for a network.
@@ -131,7 +140,7 @@ impl Transaction<'_> {
 
 /// The repository that `url` names on this machine. A project outside git keeps its in `.atwz/`.
 fn local_path(dir: &Path, url: &str) -> Option<String> {
-    let path = dir.join(url.strip_prefix("file://").unwrap_or(url)).canonicalize().ok()?;
+    let path = crate::os::real_path(&dir.join(url.strip_prefix("file://").unwrap_or(url))).ok()?;
     let private = Some(path.join(PRIVATE_DIR)).filter(|private| private.is_dir());
     Some(private.unwrap_or(path).to_str()?.to_owned())
 }

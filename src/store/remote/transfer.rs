@@ -4,21 +4,48 @@
 
 use std::fs;
 use std::process::Output;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::Remote;
 use crate::error::refuse;
+use crate::store::repository::git::NO_HOOKS;
 use crate::store::{Oid, Store};
 
 /// Deep enough for any history. git takes the next number to mean every branch, the code's included.
 const WHOLE_BRANCH: &str = "--depth=2147483646";
+
+const FETCH: [&str; 7] = [
+    "fetch",
+    "--no-tags",
+    "--no-prune",
+    "--no-filter",
+    "--no-write-fetch-head",
+    "--refmap=",
+    "--recurse-submodules=no",
+];
 
 /// What a person at a terminal can do for a transfer. By default there is nobody.
 #[derive(Clone, Copy, Default)]
 pub struct Attendance {
     pub answers_prompts: bool,
     pub sees_progress: bool,
+    /// How long the remote may take to answer, and then to transfer, where nobody could interrupt it.
+    pub patience: Option<(Duration, Duration)>,
+}
+
+/// What one push sends.
+#[derive(Default)]
+pub struct Parcel<'a> {
+    /// The branch's new tip.
+    pub tip: Option<Oid>,
+    /// The tip that it may replace, though it does not descend from that.
+    pub lease: Option<Oid>,
+    /// Snapshots of code, each with the ref that it takes there.
+    pub snapshots: &'a [(Oid, String)],
+    /// Whether git runs the pre-push hook.
+    pub verify: bool,
 }
 
 pub enum Pushed {
@@ -32,15 +59,8 @@ impl Store {
     /// Asks the remote where its branch is.
     pub fn remote_tip(&self, remote: &Remote, attendance: Attendance) -> Result<Option<Oid>> {
         let branch = self.branch_ref();
-        let quiet = Attendance { sees_progress: false, ..attendance };
-        let output = self.connect(&["ls-remote"], remote, &branch, quiet)?;
-        if !output.status.success() {
-            return Err(self.failure("reach", remote, &output));
-        }
-        let listing = String::from_utf8_lossy(&output.stdout);
-        let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
-        let Some((id, _)) = refs.find(|(_, name)| *name == branch) else { return Ok(None) };
-        let tip: Oid = id.parse()?;
+        let refs = self.remote_refs(remote, &[&branch], attendance)?;
+        let Some((tip, _)) = refs.into_iter().find(|(_, name)| *name == branch) else { return Ok(None) };
         if tip.0.kind() != self.repo.object_hash() {
             let (theirs, ours) = (tip.0.kind(), self.repo.object_hash());
             return Err(refuse(
@@ -51,6 +71,37 @@ impl Store {
         Ok(Some(tip))
     }
 
+    /// The remote's refs that match any of the patterns.
+    pub fn remote_refs(
+        &self,
+        remote: &Remote,
+        patterns: &[&str],
+        attendance: Attendance,
+    ) -> Result<Vec<(Oid, String)>> {
+        let patience = attendance.patience.map(|(answer, _)| (answer, answer));
+        let output = self.connect(
+            &["ls-remote"],
+            remote,
+            patterns,
+            Attendance { sees_progress: false, patience, ..attendance },
+        )?;
+        if !output.status.success() {
+            return Err(self.failure("reach", remote, &output));
+        }
+        let listing = String::from_utf8_lossy(&output.stdout);
+        listing
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+            .map(|(id, name)| Ok((id.parse()?, name.to_owned())))
+            .collect()
+    }
+
+    /// Fetches what these refs of the remote need, and sets none here.
+    pub fn fetch_refs(&self, remote: &Remote, names: &[&str], attendance: Attendance) -> Result<()> {
+        let output = self.connect(&[&NO_HOOKS[..], &FETCH].concat(), remote, names, attendance)?;
+        if output.status.success() { Ok(()) } else { Err(self.failure("fetch from", remote, &output)) }
+    }
+
     /// Fetches the branch, with all its history and files. Returns whether `tip` is now here, whole.
     pub fn fetch(&self, remote: &Remote, tip: Oid, attendance: Attendance) -> Result<bool> {
         // Offering only the zone's commits keeps a long code history out of the negotiation.
@@ -58,11 +109,10 @@ impl Store {
         let known: Vec<String> = known.map(|commit| format!("--negotiation-tip={commit}")).collect();
         let mut args =
             if known.is_empty() { vec!["-c", "fetch.negotiationAlgorithm=noop"] } else { Vec::new() };
-        args.extend(["fetch", "--no-tags", "--no-prune", "--no-filter", "--no-write-fetch-head"]);
-        args.extend(["--refmap=", "--recurse-submodules=no"]);
+        args.extend(FETCH);
         args.extend(known.iter().map(String::as_str));
         args.extend(self.is_history_cut()?.then_some(WHOLE_BRANCH));
-        let output = self.connect(&args, remote, &self.branch_ref(), attendance)?;
+        let output = self.connect(&args, remote, &[&self.branch_ref()], attendance)?;
         if !output.status.success() {
             return Err(self.failure("fetch from", remote, &output));
         }
@@ -86,14 +136,23 @@ impl Store {
         Ok(!self.is_history_cut()? && (self.promisor().is_none() || self.missing_objects(tip)?.is_empty()))
     }
 
-    /// Moves the remote's branch forward to `tip`. Never forces, and sends no other ref.
-    pub fn push(&self, remote: &Remote, tip: Oid, verify: bool, attendance: Attendance) -> Result<Pushed> {
+    /// Sends a parcel, and no other ref. A snapshot replaces what is there; the branch, only under a lease.
+    pub fn push(&self, remote: &Remote, parcel: &Parcel, attendance: Attendance) -> Result<Pushed> {
         let no_mirror = format!("remote.{}.mirror=false", remote.name);
         let is_named = self.config(&format!("remote.{}.url", remote.name)).is_some();
         let mut args = if is_named { vec!["-c", &no_mirror] } else { Vec::new() };
+        args.extend(NO_HOOKS.iter().filter(|_| !parcel.snapshots.is_empty()));
         args.extend(["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"]);
-        args.extend((!verify).then_some("--no-verify"));
-        let output = self.connect(&args, remote, &format!("{tip}:{}", self.branch_ref()), attendance)?;
+        args.extend((!parcel.verify).then_some("--no-verify"));
+        let lease = parcel.lease.map(|tip| format!("--force-with-lease={}:{tip}", self.branch_ref()));
+        args.extend(lease.as_deref());
+        let branch = parcel.tip.map(|tip| format!("{tip}:{}", self.branch_ref()));
+        let refspecs: Vec<String> = branch
+            .into_iter()
+            .chain(parcel.snapshots.iter().map(|(id, name)| format!("+{id}:{name}")))
+            .collect();
+        let output =
+            self.connect(&args, remote, &Vec::from_iter(refspecs.iter().map(String::as_str)), attendance)?;
         if output.status.success() {
             return Ok(Pushed::Accepted);
         }
@@ -106,15 +165,15 @@ impl Store {
         &self,
         args: &[&str],
         remote: &Remote,
-        refspec: &str,
+        refspecs: &[&str],
         attendance: Attendance,
     ) -> Result<Output> {
         // Left alone, git waits for ever on an HTTP connection that has gone silent.
         let patience = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120"];
         let patience = patience.iter().filter(|_| self.config("http.lowSpeedTime").is_none());
-        let mut git = self.git(patience.chain(args).chain(&["--", &remote.name, refspec]));
+        let mut git = self.git(patience.chain(args).chain(&["--", &remote.name]).chain(refspecs));
         if !attendance.answers_prompts {
-            git = git.without_terminal();
+            git = git.without_terminal(attendance.patience.map(|(_, transfer)| transfer));
         }
         if attendance.sees_progress {
             git = git.show_progress();

@@ -44,6 +44,6 @@ impl Repository {
 
     /// Opens the file whose lock puts the index's builders in a queue. Writers never take it.
     pub fn open_index_lock(&self) -> io::Result<File> {
-        self.open_state_file(&self.location.state_dir().join("index.lock"), File::options().append(true))
+        self.open_state_file(&self.location.state_dir().join("index.lock"), File::options().write(true))
     }
 }

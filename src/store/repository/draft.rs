@@ -20,7 +20,7 @@ pub(in crate::store) struct Draft {
 
 impl Repository {
     /// Gives synced drafts their real names, durably.
-    pub(in crate::store) fn place(&self, drafts: Vec<Draft>) -> io::Result<()> {
+    pub(in crate::store) fn put_in_place(&self, drafts: Vec<Draft>) -> io::Result<()> {
         let mut dirs = BTreeSet::new();
         for Draft { mut file, target } in drafts {
             self.share(file.path())?;

@@ -4,7 +4,9 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
+use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
@@ -27,6 +29,9 @@ const INHERITED: [&str; 8] = [
 const SETTINGS: [&str; 3] =
     ["core.fsync=committed,derived-metadata,reference", "gc.auto=0", "maintenance.auto=false"];
 
+/// Keeps git from running any program that the user has hooked into it.
+pub(in crate::store) const NO_HOOKS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
+
 /// The first release of git that knows `core.fsync`.
 const HAS_CORE_FSYNC: (u32, u32) = (2, 36);
 
@@ -35,6 +40,7 @@ pub struct Git {
     command: Command,
     name: String,
     input: Vec<u8>,
+    patience: Option<Duration>,
 }
 
 impl Repository {
@@ -81,7 +87,7 @@ impl Git {
             command.args(["-c", "core.fsyncObjectFiles=true"]);
         }
         command.args(args);
-        Self { command, name, input: Vec::new() }
+        Self { command, name, input: Vec::new(), patience: None }
     }
 
     pub fn env(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
@@ -96,9 +102,11 @@ impl Git {
     }
 
     /// Makes a login fail where it would wait for someone to type.
-    pub fn without_terminal(mut self) -> Self {
+    /// After `patience`, git is ended with all that it has started.
+    pub fn without_terminal(mut self, patience: Option<Duration>) -> Self {
+        self.patience = patience;
         // ssh asks through /dev/tty whatever its input is, and only a new session has none.
-        crate::os::process::detach(&mut self.command, None);
+        crate::os::process::detach(&mut self.command);
         self.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never")
     }
 
@@ -129,7 +137,22 @@ impl Git {
             if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
                 thread::Builder::new().spawn_scoped(scope, move || stdin.write_all(&self.input))?;
             }
-            Ok(child.wait_with_output()?)
+            let (done, ended) = mpsc::channel::<()>();
+            let id = child.id();
+            let watch = move |patience| {
+                let is_late = ended.recv_timeout(patience) == Err(mpsc::RecvTimeoutError::Timeout);
+                is_late.then(|| crate::os::process::end_group(id)).map(|()| patience)
+            };
+            let watcher = self
+                .patience
+                .map(|patience| thread::Builder::new().spawn_scoped(scope, move || watch(patience)))
+                .transpose()?;
+            let mut output = child.wait_with_output()?;
+            drop(done);
+            if let Some(patience) = watcher.and_then(|watcher| watcher.join().ok()?) {
+                output.stderr.extend(format!("no answer in {} seconds\n", patience.as_secs()).bytes());
+            }
+            Ok(output)
         })
     }
 }

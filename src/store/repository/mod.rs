@@ -3,7 +3,7 @@
 mod commits;
 pub(super) mod draft;
 mod files;
-mod git;
+pub(super) mod git;
 pub(super) mod lock;
 pub(super) mod loose;
 pub(super) mod objects;
@@ -39,10 +39,5 @@ pub struct Repository {
 impl Repository {
     pub fn location(&self) -> &Location {
         &self.location
-    }
-
-    /// A value from git's configuration.
-    pub fn config(&self, key: &str) -> Option<String> {
-        Some(self.repo.config_snapshot().string(key)?.to_string())
     }
 }

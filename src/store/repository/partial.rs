@@ -48,7 +48,7 @@ impl Repository {
             "--",
             &remote,
         ]);
-        let fetch = fetch.without_terminal().input(request);
+        let fetch = fetch.without_terminal(None).input(request);
         fetch.run().map(drop).map_err(|error| {
             refuse(
                 format!("this partial clone lacks some of the zone's files: {error}"),

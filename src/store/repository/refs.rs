@@ -85,9 +85,16 @@ impl Repository {
 
     /// Deletes a ref with its reflog. git does it, since the ref may be packed.
     pub fn delete_ref(&self, name: &str) -> Result<()> {
-        self.git(["-c", "core.packedRefsTimeout=10000", "update-ref", "--no-deref", "-d", name])
-            .run()
-            .map(drop)
+        self.git(super::git::NO_HOOKS.iter().chain(&[
+            "-c",
+            "core.packedRefsTimeout=10000",
+            "update-ref",
+            "--no-deref",
+            "-d",
+            name,
+        ]))
+        .run()
+        .map(drop)
     }
 
     /// A branch that git could not keep beside `name`, as `a` beside `a/b`.
@@ -222,7 +229,7 @@ impl<'a> RefUpdate<'a> {
         let outcome = self.unexpected(expect).and_then(|unexpected| {
             if unexpected.is_none() {
                 check()?;
-                fs::rename(&lock, self.repository.ref_path(self.name))
+                crate::os::disk::rename(&lock, self.repository.ref_path(self.name))
                     .with_context(|| format!("cannot move {}", self.name))?;
             }
             Ok(unexpected)

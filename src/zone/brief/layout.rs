@@ -7,16 +7,34 @@ use crate::model::text;
 /// A shortened line that is shorter than this says nothing.
 const SHORTEST_CUT: usize = 40;
 
+/// About a sentence and a half.
+const FAIR_SHARE: usize = 150;
+
+/// In characters. It leaves room under the 10,000 that Claude Code takes from a hook.
+pub const BUDGET: usize = 8_000;
+
 /// One titled part of a brief.
 pub struct Part {
     pub title: String,
     pub lines: Vec<String>,
     /// Its share of the budget, relative to the others', when not all fit.
     pub weight: usize,
-    /// Whether the last lines matter most.
-    pub keep_end: bool,
-    /// What prints it in full.
-    pub command: String,
+    pub cut: Cut,
+    /// The most characters that it takes, unless more than the usual budget was asked for.
+    pub most: usize,
+    /// What prints it in full, unless only a larger budget does.
+    pub command: Option<String>,
+}
+
+/// What gives way in a part that does not fit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cut {
+    End,
+    Start,
+    /// The longest lines, each by as little as can be.
+    Evenly,
+    /// The same, but the first line and the last get more room, and are never dropped.
+    Middle,
 }
 
 /// A part that is not in the brief in full.
@@ -27,6 +45,18 @@ pub struct Omission {
 }
 
 impl Part {
+    pub fn new(title: impl Into<String>, weight: usize, lines: Vec<String>) -> Self {
+        Self { title: title.into(), lines, weight, cut: Cut::End, most: usize::MAX, command: None }
+    }
+
+    pub fn shown_by(self, command: &str) -> Self {
+        Self { command: Some(command.into()), ..self }
+    }
+
+    pub fn within(self, most: usize, cut: Cut) -> Self {
+        Self { most, cut, ..self }
+    }
+
     fn heading(&self) -> String {
         format!("\n## {}\n", self.title)
     }
@@ -37,26 +67,55 @@ impl Part {
 
     /// As much as fits in `room` characters.
     fn render(&self, room: usize) -> String {
-        let mut room = room.saturating_sub(length(&self.heading()));
-        let mut lines: Vec<&String> = self.lines.iter().collect();
-        if self.keep_end {
-            lines.reverse();
+        let room = room.saturating_sub(length(&self.heading()));
+        let kept = match self.cut {
+            Cut::End => leading(self.lines.iter(), room),
+            Cut::Start => leading(self.lines.iter().rev(), room).into_iter().rev().collect(),
+            Cut::Evenly | Cut::Middle => self.shortened(room),
+        };
+        if kept.is_empty() { String::new() } else { format!("{}{}\n", self.heading(), kept.join("\n")) }
+    }
+}
+
+impl Part {
+    /// Gives each line an equal share. Where that would leave slivers, lines are dropped.
+    fn shortened(&self, room: usize) -> Vec<String> {
+        let is_anchor =
+            |index: usize| self.cut == Cut::Middle && (index == 0 || index + 1 == self.lines.len());
+        let allowed = |index: usize, share: usize| if is_anchor(index) { 3 * share } else { share };
+        let lengths: Vec<usize> = self.lines.iter().map(|line| length(line)).collect();
+        let cost = |index: usize, share: usize| lengths[index].min(allowed(index, share)) + 1;
+        let mut kept: Vec<usize> = (0..lengths.len()).collect();
+        let mut needed: usize = kept.iter().map(|&index| cost(index, FAIR_SHARE)).sum();
+        while kept.len() > 2 && needed > room {
+            let victim = if self.cut == Cut::Middle { kept.len().div_ceil(3) } else { kept.len() - 1 };
+            needed -= cost(kept.remove(victim), FAIR_SHARE);
         }
-        let mut kept = Vec::new();
-        for line in lines {
-            if length(line) < room {
-                room -= length(line) + 1;
-                kept.push(line.clone());
-                continue;
+        let shares: Vec<usize> = (1..=room).collect();
+        let share = shares
+            .partition_point(|&share| kept.iter().map(|&index| cost(index, share)).sum::<usize>() <= room);
+        let shorten = |&index: &usize| match allowed(index, share) {
+            limit if limit >= 3 * FAIR_SHARE && self.cut == Cut::Middle => {
+                text::ends(&self.lines[index], limit)
             }
+            limit => text::cut(&self.lines[index], limit),
+        };
+        kept.iter().filter(|_| share > 0).map(shorten).collect()
+    }
+}
+
+/// The lines that fit, and the start of the next.
+fn leading<'a>(lines: impl Iterator<Item = &'a String>, mut room: usize) -> Vec<String> {
+    let mut kept = Vec::new();
+    for line in lines {
+        if length(line) >= room {
             kept.extend((room > SHORTEST_CUT).then(|| text::cut(line, room - 1)));
             break;
         }
-        if self.keep_end {
-            kept.reverse();
-        }
-        if kept.is_empty() { String::new() } else { format!("{}{}\n", self.heading(), kept.join("\n")) }
+        room -= length(line) + 1;
+        kept.push(line.clone());
     }
+    kept
 }
 
 /// The head, the parts and a line on what was left out, in at most `budget` characters.
@@ -69,19 +128,27 @@ pub fn fit(
 ) -> (String, Vec<Omission>) {
     parts.retain(|part| !part.lines.is_empty());
     let needs: Vec<usize> = parts.iter().map(Part::need).collect();
-    let short_foot =
-        format!("\nCut short; in full: `{}`\n", whole(length(head) + needs.iter().sum::<usize>()));
+    let whole = whole((length(head) + needs.iter().sum::<usize>()).max(BUDGET + 1));
+    let short_foot = format!("\nCut short; in full: `{whole}`\n");
+    let wants = parts
+        .iter()
+        .zip(&needs)
+        .map(|(part, &need)| if budget > BUDGET { need } else { need.min(part.most) });
+    let wants: Vec<usize> = wants.collect();
     // The last line takes room from the parts, which may lengthen it. It can only grow, so this ends.
     let (mut foot, mut reserved) = (String::new(), 0);
     loop {
-        let shares = shares(&parts, &needs, budget.saturating_sub(length(head) + reserved));
+        let shares = shares(&parts, &wants, budget.saturating_sub(length(head) + reserved));
         let cut = parts.iter().zip(&needs).zip(&shares).filter(|((_, need), share)| share < need);
         let omissions: Vec<Omission> = cut
-            .map(|((part, _), _)| Omission { part: part.title.clone(), command: part.command.clone() })
+            .map(|((part, _), _)| Omission {
+                part: part.title.clone(),
+                command: part.command.clone().unwrap_or(whole.clone()),
+            })
             .collect();
         if !omissions.is_empty() {
             foot = Some(listing(&omissions))
-                .filter(|foot| length(foot) <= budget / 5)
+                .filter(|foot| length(foot) <= budget / 5 && omissions.iter().any(|it| it.command != whole))
                 .unwrap_or_else(|| short_foot.clone());
         }
         if length(&foot) <= reserved {
@@ -148,13 +215,10 @@ mod tests {
                 let lines = (0..random.usize(..12))
                     .map(|line| format!("{index}.{line}:{}", "é".repeat(random.usize(..300))))
                     .collect();
-                Part {
-                    title: format!("P{index}"),
-                    lines,
-                    weight: random.usize(1..5),
-                    keep_end: random.bool(),
-                    command: "more".into(),
-                }
+                let cut = [Cut::End, Cut::Start, Cut::Evenly, Cut::Middle][random.usize(..4)];
+                Part::new(format!("P{index}"), random.usize(1..5), lines)
+                    .within(random.usize(200..5_000), cut)
+                    .shown_by("more")
             };
             let parts: Vec<Part> = (0..6).map(&mut part).collect();
             let lines: Vec<String> = parts.iter().flat_map(|part| part.lines.clone()).collect();

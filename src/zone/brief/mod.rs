@@ -1,5 +1,7 @@
 //! The brief: what a fresh agent needs to carry on, within a budget.
 
+mod ground;
+mod journal;
 mod layout;
 mod parts;
 
@@ -8,42 +10,52 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use self::layout::Omission;
+use self::ground::Ground;
+use self::journal::Recorded;
+pub use self::layout::BUDGET;
+use self::layout::{Cut, Omission, Part};
 use self::parts::Parts;
+pub use self::parts::decision_line;
 use super::conflicts::{self, Unsettled};
 use super::mail::Mail;
 use super::staff::{self, Lineup};
 use super::workstation::Recovered;
-use super::{Scope, Workstation, Zone, lists};
+use super::{Scope, Workstation, Zone, decisions, digest, lists, sessions};
+use crate::model::journal::Owner;
 use crate::model::team::ledger::Rule;
 use crate::model::team::roster::Standing;
-use crate::model::{Agent, Place, Team, Time, ZONE_DIR, ZonePath, text, time};
+use crate::model::{Agent, Decision, Place, SessionDir, Team, Time, ZONE_DIR, ZonePath, text, time};
 use crate::store::Snapshot;
-
-/// In characters. It leaves room under the 10,000 that Claude Code takes from a hook.
-pub const BUDGET: usize = 8_000;
 
 /// A longer role gets a part of its own, so that the objective stays near the top.
 const SHORT_ROLE: usize = 300;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Brief {
-    pub agent: Agent,
+    pub agent: Option<Agent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
     #[serde(rename = "brief")]
     pub text: String,
     pub left_out: Vec<Omission>,
     /// Why the newest checkpoint cannot be read, if the brief draws on an earlier one.
     pub damage: Option<String>,
+    /// Its lines on the code that is not here.
+    #[serde(skip)]
+    pub code: Vec<String>,
 }
 
 impl Zone {
-    /// The agent's brief as of now, with unsaved edits to the files that it draws on.
-    pub fn brief(&self, agent: &Agent, budget: usize) -> Result<Brief> {
-        let mut paths = vec![agent.dir(), ZonePath::root().join(Place::MEETING_ROOM)];
-        paths.extend(
-            agent.team().into_iter().flat_map(|team| [team.roster(), team.ledger(), team.roundtable()]),
-        );
-        Briefer::new(&self.present(&Scope::Paths(paths))?, self.now)?.compose(agent, budget)
+    /// A brief as of now, with unsaved edits to the files that it draws on.
+    pub fn brief(&self, owner: &Owner, budget: usize) -> Result<Brief> {
+        let mut paths = vec![ZonePath::root().join(Place::MEETING_ROOM)];
+        if let Owner::Agent(agent) = owner {
+            paths.push(agent.dir());
+            paths.extend(
+                agent.team().into_iter().flat_map(|team| [team.roster(), team.ledger(), team.roundtable()]),
+            );
+        }
+        Briefer::new(&self.present(&Scope::Paths(paths))?, self.now)?.compose(owner, budget)
     }
 }
 
@@ -51,6 +63,8 @@ impl Zone {
 pub struct Briefer<'a, 's> {
     tree: &'a Snapshot<'s>,
     now: Time,
+    /// Whether that moment is the present, so that the code on disk has something to do with it.
+    is_live: bool,
     mail: Mail<'s>,
     conflicts: Vec<Unsettled>,
     /// Of the teams briefed so far.
@@ -60,35 +74,152 @@ pub struct Briefer<'a, 's> {
 impl<'a, 's> Briefer<'a, 's> {
     pub fn new(tree: &'a Snapshot<'s>, now: Time) -> Result<Self> {
         let (mail, conflicts) = (Mail::read(tree, *now.offset())?, conflicts::unsettled(tree)?);
-        Ok(Self { tree, now, mail, conflicts, rules: BTreeMap::new() })
+        Ok(Self { tree, now, is_live: true, mail, conflicts, rules: BTreeMap::new() })
     }
 
-    pub fn compose(&mut self, agent: &Agent, budget: usize) -> Result<Brief> {
+    pub fn of_the_past(tree: &'a Snapshot<'s>, then: Time) -> Result<Self> {
+        Ok(Self { is_live: false, ..Self::new(tree, then)? })
+    }
+
+    pub fn compose(&mut self, owner: &Owner, budget: usize) -> Result<Brief> {
         let Self { tree, now, .. } = *self;
-        if let Some(team) = agent.team().filter(|team| !self.rules.contains_key(team)) {
-            self.rules.insert(team.clone(), lists::rules::all(tree, team)?);
-        }
-        let name = self.mail.book.spelling(agent);
-        let last = Workstation::new(tree, agent).recover()?;
-        let member = self.lineup(agent).and_then(|lineup| lineup.place_of(agent));
-        let role = staff::role_as(tree, agent, member.as_ref())?;
-        let (short_role, long_role) = match role.chars().count() {
-            ..=SHORT_ROLE => (text::one_line(&role), ""),
-            _ => (String::new(), role.as_str()),
+        let (agent, session) = match owner {
+            Owner::Agent(agent) => (Some(agent), None),
+            Owner::Session(dir) => (None, Some(dir)),
         };
-        let mut head = head(tree, agent, &name, &short_role, &last, now);
-        if member.is_some_and(|member| member.standing == Standing::Offboarded) {
-            head.push_str("Warning: you were removed from this team.\n");
+        if let Some(team) = agent.and_then(Agent::team).filter(|team| !self.rules.contains_key(team)) {
+            self.rules.insert(team.clone(), lists::rules::standing(tree, team)?);
         }
-        let parts = Parts { shared: self, agent, name: &name, last: &last }.in_order(long_role)?;
+        let name = agent.map_or_else(
+            || session.map_or("", SessionDir::short_id).to_owned(),
+            |it| self.mail.book.spelling(it),
+        );
+        let last =
+            agent.map(|agent| Workstation::new(tree, agent).recover()).transpose()?.unwrap_or_default();
+        let (head, role) = match owner {
+            Owner::Agent(agent) => self.head(agent, &name, &last)?,
+            Owner::Session(dir) => (session_head(tree, dir, now)?, String::new()),
+        };
+        let digest = digest::of(tree, owner)?;
+        let saved = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
+        let recorded = Recorded { digest: &digest, saved, at_length: budget > BUDGET };
+        let own = agent.map(|agent| decisions::recent(tree, agent, &[])).transpose()?.unwrap_or_default();
+        let saved = agent.map(|agent| Parts { shared: self, agent, name: &name, last: &last });
+        let ground = Ground::new(tree, &digest, last.stamp.as_ref());
+        let critical = last.checkpoint.files();
+        let mut paths = ground.paths();
+        paths.extend(critical.iter().map(String::as_str).filter(|path| !ground.paths().contains(path)));
+        let others = self.others_decisions(agent, &paths)?;
+        let (changed, code) = match self.is_live {
+            true => (self.changed_under(owner, &ground, &paths, &own, &others)?, ground.code()?),
+            false => Default::default(),
+        };
+        let pinned = lists::pinned(tree, agent)?.into_iter().map(|note| format!("- {note}"));
+        let tasks = saved.iter().map(Parts::tasks).collect::<Result<Vec<_>>>()?.concat();
+
+        let mut parts = vec![
+            Part::new("Pinned", 20, pinned.collect()).within(usize::MAX, Cut::Evenly),
+            recorded.requests(),
+        ];
+        parts.extend(saved.iter().flat_map(|saved| saved.state(&role)));
+        parts.extend([
+            recorded.plan(),
+            Part::new("Tasks", 3, [recorded.tasks(), tasks].concat()),
+            recorded.report(),
+            recorded.steps(),
+            recorded.undelivered(),
+            recorded.messages(),
+            recorded.files(),
+            recorded.commands(),
+            Part::new("Changed under you", 3, changed).within(1_000, Cut::End),
+        ]);
+        parts.extend(
+            saved.iter().map(|saved| saved.duties(&own)).collect::<Result<Vec<_>>>()?.into_iter().flatten(),
+        );
+        let others = others.iter().map(|(agent, decision)| format!("- {agent}: {}", decision_line(decision)));
+        parts.push(Part::new("Others' decisions that bind you", 2, others.collect()).within(1_500, Cut::End));
+
+        // What is not here comes before all else, and is never cut.
+        let head = code.iter().fold(head, |head, line| head + line + "\n");
         let whole = |length: usize| format!("atwz brief {name} --budget {}", length.next_multiple_of(1_000));
         let (text, left_out) = layout::fit(&head, parts, budget, whole);
-        Ok(Brief {
-            agent: agent.clone(),
-            text: text::printable(&text).into_owned(),
-            left_out,
-            damage: last.damage,
-        })
+        let (text, session) =
+            (text::untagged(&text::printable(&text)), session.map(|dir| dir.id().to_owned()));
+        Ok(Brief { agent: agent.cloned(), session, text, left_out, damage: last.damage, code })
+    }
+
+    /// The standing decisions of the agent's lead, and anybody's about `paths`. Those about the files come first.
+    fn others_decisions(&self, agent: Option<&Agent>, paths: &[&str]) -> Result<Vec<(Agent, Decision)>> {
+        let lead = agent.and_then(Agent::team).map(Team::lead);
+        let names: Vec<&str> = paths.iter().filter_map(|path| path.rsplit('/').next()).collect();
+        let is_about_them = |decision: &Decision| paths.iter().any(|path| decision.is_about(path));
+        let mut found = Vec::new();
+        for other in self.mail.book.agents().filter(|other| Some(*other) != agent) {
+            let is_lead = Some(other) == lead.as_ref();
+            if is_lead || !names.is_empty() {
+                let standing = decisions::recent(self.tree, other, if is_lead { &[] } else { &names })?
+                    .into_iter()
+                    .rev();
+                found
+                    .extend(standing.filter(|it| is_lead || is_about_them(it)).map(|it| (other.clone(), it)));
+            }
+        }
+        found.sort_by_cached_key(|(_, decision)| !is_about_them(decision));
+        Ok(found)
+    }
+
+    fn changed_under(
+        &self,
+        owner: &Owner,
+        ground: &Ground,
+        paths: &[&str],
+        own: &[Decision],
+        others: &[(Agent, Decision)],
+    ) -> Result<Vec<String>> {
+        let others: Vec<Decision> = others.iter().rev().map(|(_, decision)| decision.clone()).collect();
+        let edits = ground.edits(paths, owner, self.mail.book.agents().map(Owner::from))?;
+        Ok([ground.outdated(own), ground.outdated(&others), edits, ground.commits(paths)?].concat())
+    }
+
+    /// Who the agent is, where the rest is, and what it must not take on trust. Then its role, if that is long.
+    fn head(&self, agent: &Agent, name: &str, last: &Recovered) -> Result<(String, String)> {
+        let member = self.lineup(agent).and_then(|lineup| lineup.place_of(agent));
+        let role = staff::role_as(self.tree, agent, member.as_ref())?;
+        let (short_role, long_role) = match role.chars().count() {
+            1..=SHORT_ROLE => (format!(" Role: {}", text::one_line(&role)), String::new()),
+            _ => (String::new(), role),
+        };
+        let place = match agent {
+            Agent::Solo(_) => String::new(),
+            Agent::Lead(team) => format!(", the lead of {team}"),
+            Agent::Member(team, _) => format!(", a teammate in {team}"),
+        };
+        let mut lines = vec![format!("You are {agent}{place}.{short_role}")];
+        let scope = member.as_ref().and_then(|member| member.scope.as_deref());
+        lines.extend(scope.map(|scope| format!("Your scope: {}", text::cut(&text::one_line(scope), 600))));
+        lines.push(format!("Your files: {ZONE_DIR}/{}/", agent.dir()));
+        if last.checkpoint.is_empty() {
+            lines.push("No checkpoint yet.".into());
+        } else {
+            let date = last
+                .stamp
+                .as_ref()
+                .map(|stamp| format!(" of {}", dated(stamp.at, self.now)))
+                .unwrap_or_default();
+            lines.push(format!("Checkpoint{date}; in full: `{}`", last.show_command(name)));
+        }
+        if let Some(damage) = &last.damage {
+            let instead = if last.checkpoint.is_empty() {
+                "there is no earlier one"
+            } else {
+                "this is your last readable one"
+            };
+            lines.push(format!("Warning: your newest checkpoint is unreadable ({damage}), and {instead}. Check it, then save a new one."));
+        }
+        if member.is_some_and(|member| member.standing == Standing::Offboarded) {
+            lines.push("Warning: you were removed from this team.".into());
+        }
+        Ok((lines.join("\n") + "\n", long_role))
     }
 
     fn lineup(&self, agent: &Agent) -> Option<&Lineup> {
@@ -96,43 +227,22 @@ impl<'a, 's> Briefer<'a, 's> {
     }
 }
 
-/// Who the agent is, where the rest is, and what it must not take on trust.
-fn head(tree: &Snapshot, agent: &Agent, name: &str, role: &str, last: &Recovered, now: Time) -> String {
-    let place = match agent {
-        Agent::Solo(_) => String::new(),
-        Agent::Lead(team) => format!(", the lead of {team}"),
-        Agent::Member(team, _) => format!(", a teammate in {team}"),
-    };
-    let role = if role.is_empty() { String::new() } else { format!(" Role: {role}") };
-    let mut lines =
-        vec![format!("You are {agent}{place}.{role}"), format!("Your files: {ZONE_DIR}/{}/", agent.dir())];
-    if last.checkpoint.is_empty() {
-        lines.push("No checkpoint yet.".into());
-    } else {
-        let date = |at: Time| match (now - at).num_days() {
-            ..1 => format!(" of {}", time::minute(at)),
-            days => format!(" of {}, {days}d ago", time::minute(at)),
-        };
-        let date = last.stamp.as_ref().map(|stamp| date(stamp.at)).unwrap_or_default();
-        lines.push(format!("Checkpoint{date}; in full: `{}`", last.show_command(name)));
+fn session_head(tree: &Snapshot, dir: &SessionDir, now: Time) -> Result<String> {
+    let card = sessions::card(tree, dir)?.unwrap_or_default();
+    let branch = card.branch.map(|branch| format!(" on the branch `{branch}`")).unwrap_or_default();
+    let end = if card.mid_turn { ", in the middle of a turn" } else { "" };
+    Ok(text::one_line(&format!(
+        "Your work so far, in session {}{branch}. The record ends at {}{end}.",
+        dir.short_id(),
+        dated(card.last, now)
+    )) + "\n")
+}
+
+fn dated(at: Time, now: Time) -> String {
+    match (now - at).num_days() {
+        ..1 => time::minute(at),
+        days => format!("{}, {days}d ago", time::minute(at)),
     }
-    if let Some(damage) = &last.damage {
-        let instead = if last.checkpoint.is_empty() {
-            "there is no earlier one"
-        } else {
-            "this is your last readable one"
-        };
-        lines.push(format!("Warning: your newest checkpoint is unreadable ({damage}), and {instead}. Check it, then save a new one."));
-    }
-    let code = last.stamp.as_ref().and_then(|stamp| stamp.code.as_deref());
-    if let Some(code) = code.filter(|code| !code.parse().is_ok_and(|commit| tree.store().has_commit(commit)))
-    {
-        lines.push(format!(
-            "Warning: you were on code commit {}, which this clone lacks. Fetch it before you go on.",
-            text::abbreviate(code)
-        ));
-    }
-    lines.join("\n") + "\n"
 }
 
 impl Recovered {

@@ -1,24 +1,22 @@
-//! What goes into a brief, in what order, and how much each part matters.
+//! The parts of a brief that come from an agent's own files and its team's, and how much each matters.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::Briefer;
-use super::layout::Part;
+use super::journal::quoted;
+use super::layout::{Cut, Part};
 use crate::model::checkpoint::{Section, Topic};
 use crate::model::journal::Entry;
 use crate::model::lists::promises;
 use crate::model::team::ledger::Rule;
 use crate::model::{Agent, Decision, Place, Time, WorkFile, ZonePath, journal, text, time};
 use crate::zone::conflicts::Unsettled;
-use crate::zone::journal::Journal;
+
 use crate::zone::mail::Letter;
 use crate::zone::workstation::Recovered;
-use crate::zone::{Workstation, decide, lists};
-
-/// More entries than any budget holds, so that an agent that never saves is still quick to brief.
-const RECENT_ENTRIES: usize = 200;
+use crate::zone::{Workstation, decisions, lists};
 
 pub struct Parts<'a, 's> {
     pub shared: &'a Briefer<'a, 's>,
@@ -29,58 +27,57 @@ pub struct Parts<'a, 's> {
 }
 
 impl Parts<'_, '_> {
-    pub fn in_order(&self, long_role: &str) -> Result<Vec<Part>> {
-        let Self { shared: &Briefer { tree, .. }, agent, name, .. } = *self;
-        let workstation = Workstation::new(tree, agent);
-        let since = self.last.stamp.as_ref().map(|stamp| stamp.at);
-        let (undelivered, steps): (Vec<Entry>, Vec<Entry>) = Journal::new(tree, agent)
-            .after_checkpoint(self.last.stamp.as_ref(), RECENT_ENTRIES)?
-            .into_iter()
-            .partition(|entry| entry.subject == journal::UNDELIVERED);
-        let journal = format!("atwz log {} -p -n 20", agent.file(WorkFile::JOURNAL));
-        let checkpoint = self.last.show_command(name);
-        let file = |file: &str| format!("atwz show {}", agent.file(file));
-        let decisions = decide::standing(tree, agent)?;
+    /// Where the work stands.
+    pub fn state(&self, long_role: &str) -> Vec<Part> {
+        let readme = format!("atwz show {}", self.agent.file(WorkFile::README));
+        vec![
+            self.on(Topic::Objective, "Objective", 4),
+            self.on(Topic::ActiveTask, "Active task", 2),
+            self.on(Topic::Next, "Next", 4),
+            Part::new("Role", 4, quoted(long_role)).shown_by(&readme),
+        ]
+    }
+
+    /// What binds the agent, and what waits for it.
+    pub fn duties(&self, decisions: &[Decision]) -> Result<Vec<Part>> {
+        let name = self.name;
         let (rules, (new_rules, old_rules)) = (format!("atwz rule list --as {name}"), self.rules());
+        let decisions = decisions.iter().rev().map(|decision| format!("- {}", decision_line(decision)));
         Ok(vec![
-            part("Objective", 4, self.on(Topic::Objective), &checkpoint),
-            part("Active task", 2, self.on(Topic::ActiveTask), &checkpoint),
-            part("Next", 4, self.on(Topic::Next), &checkpoint),
-            part("Role", 4, lines(long_role), &file(WorkFile::README)),
-            Part {
-                keep_end: true,
-                ..part(
-                    if since.is_some() { "Since the checkpoint" } else { "So far" },
-                    5,
-                    entry_lines(&steps),
-                    &journal,
-                )
-            },
-            part("Messages that never reached you", 3, entry_lines(&undelivered), &journal),
-            part("Tasks", 2, self.tasks()?, &format!("atwz task list --as {name}")),
-            part("Open promises", 3, self.promises()?, &file(promises::FILE)),
-            part("New rules (acknowledge with `atwz rule ack`)", 3, new_rules, &rules),
-            part("Unsettled conflicts", 1, self.conflicts(), "atwz status"),
-            part("Team", 3, self.team()?, "atwz team list"),
-            part(
-                "Standing decisions",
-                3,
-                decisions.iter().rev().map(decision_line).collect(),
-                &format!("atwz log {name} --decisions"),
-            ),
-            part("Open documents", 2, self.documents(), &format!("atwz inbox --as {name}")),
-            part("Blockers", 2, self.on(Topic::Blockers), &checkpoint),
-            part("Team rules", 1, old_rules, &rules),
-            part("Rest of the checkpoint", 3, self.rest(&workstation)?, &checkpoint),
+            Part::new("Open promises", 3, self.promises()?)
+                .shown_by(&format!("atwz show {}", self.agent.file(promises::FILE))),
+            Part::new("New rules (acknowledge with `atwz rule ack`)", 3, new_rules).shown_by(&rules),
+            Part::new("Unsettled conflicts", 1, self.conflicts()).shown_by("atwz status"),
+            Part::new("Team", 3, self.team()?).shown_by("atwz team list"),
+            Part::new("Standing decisions", 3, decisions.collect())
+                .shown_by(&format!("atwz log {name} --decisions")),
+            Part::new("Open documents", 2, self.documents()).shown_by(&format!("atwz inbox --as {name}")),
+            self.on(Topic::Blockers, "Blockers", 2),
+            Part::new("Team rules", 1, old_rules).shown_by(&rules),
+            // Nobody knows which of an agent's own headings holds the next step, so each gets its share.
+            Part::new("Rest of the checkpoint", 3, self.rest()?)
+                .within(usize::MAX, Cut::Evenly)
+                .shown_by(&self.last.show_command(name)),
         ])
     }
 
-    fn on(&self, topic: Topic) -> Vec<String> {
+    fn on(&self, topic: Topic, title: &str, weight: usize) -> Part {
         let sections = self.last.checkpoint.sections().filter(|section| section.topic == Some(topic));
-        sections.flat_map(|section| lines(&section.body)).collect()
+        let lines = sections.flat_map(|section| lines(&section.body)).collect();
+        Part::new(self.title(title, Some(topic)), weight, lines).shown_by(&self.last.show_command(self.name))
     }
 
-    fn tasks(&self) -> Result<Vec<String>> {
+    fn title(&self, title: &str, topic: Option<Topic>) -> String {
+        let is_blank = self
+            .last
+            .stamp
+            .as_ref()
+            .zip(topic)
+            .is_some_and(|(stamp, topic)| stamp.blank.contains(topic.digit()));
+        format!("{title}{}", if is_blank { " (from an earlier checkpoint; may be stale)" } else { "" })
+    }
+
+    pub fn tasks(&self) -> Result<Vec<String>> {
         let tasks = lists::open_tasks(self.shared.tree, self.agent)?;
         Ok(tasks.iter().map(|open| format!("- {}", open.task.text)).collect())
     }
@@ -161,12 +158,19 @@ impl Parts<'_, '_> {
     }
 
     /// What no other part has said.
-    fn rest(&self, workstation: &Workstation) -> Result<Vec<String>> {
+    fn rest(&self) -> Result<Vec<String>> {
+        let workstation = Workstation::new(self.shared.tree, self.agent);
         let checkpoint = &self.last.checkpoint;
         let mut said = vec![Topic::Objective, Topic::ActiveTask, Topic::Next, Topic::Blockers];
         if checkpoint.on(Topic::Decisions).is_some() {
-            let recorded: HashSet<String> =
-                workstation.decisions()?.iter().map(|decision| decision.key()).collect();
+            let recorded: HashSet<String> = decisions::like(
+                self.shared.tree,
+                self.agent,
+                checkpoint.decisions().iter().map(|choice| choice.key()),
+            )?
+            .iter()
+            .map(|decision| decision.key())
+            .collect();
             said.extend(
                 checkpoint
                     .decisions()
@@ -181,41 +185,34 @@ impl Parts<'_, '_> {
             said.push(Topic::Commitments);
         }
         let is_unsaid = |section: &&Section| section.topic.is_none_or(|topic| !said.contains(&topic));
-        let mut rest: Vec<String> = lines(&checkpoint.intro)
-            .into_iter()
-            .map(|line| line.trim_start_matches("# ").to_owned())
-            .collect();
+        let intro = lines(&checkpoint.intro).into_iter().map(|line| line.trim_start_matches("# ").to_owned());
+        let mut rest = vec![intro.collect::<Vec<_>>().join("\n")];
         for section in checkpoint.sections().filter(is_unsaid) {
-            rest.push(format!("### {}", section.title()));
-            rest.extend(lines(&section.body));
+            rest.push(format!(
+                "### {}\n{}",
+                self.title(section.title(), section.topic),
+                lines(&section.body).join("\n")
+            ));
         }
         // The original's last journal entry holds the conversation that led to the checkpoint.
         let is_current = |entry: &Entry| {
             self.last.stamp.as_ref().is_none_or(|stamp| (stamp.at - entry.at).num_hours() < 1)
         };
-        rest.extend(entry_lines(journal::entries(&checkpoint.part_b).pop().filter(is_current).as_slice()));
+        let entry = journal::entries(&checkpoint.part_b).pop().filter(is_current);
+        rest.extend(entry.map(|entry| {
+            format!("{}, {}:\n{}", time::minute(entry.at), entry.subject, lines(&entry.body).join("\n"))
+        }));
+        rest.retain(|passage| !passage.is_empty());
         Ok(rest)
     }
-}
-
-fn part(title: &str, weight: usize, lines: Vec<String>, command: &str) -> Part {
-    Part { title: title.to_owned(), lines, weight, keep_end: false, command: command.to_owned() }
 }
 
 fn lines(text: &str) -> Vec<String> {
     text.lines().map(str::trim_end).filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
-fn entry_lines(entries: &[Entry]) -> Vec<String> {
-    let of_entry = |entry: &Entry| {
-        let body = lines(&entry.body).into_iter().filter(|line| !line.starts_with(journal::OWN_LINE));
-        std::iter::once(format!("{}, {}:", time::minute(entry.at), entry.subject)).chain(body)
-    };
-    entries.iter().flat_map(of_entry).collect()
-}
-
-fn decision_line(decision: &Decision) -> String {
+pub fn decision_line(decision: &Decision) -> String {
     let reason = decision.reason.as_ref().map(|reason| format!(" Why: {reason}")).unwrap_or_default();
     let stop = if reason.is_empty() || decision.text.ends_with(['.', '。', '!', '?']) { "" } else { "." };
-    format!("- {} {}{stop}{reason}", text::abbreviate(&decision.id), decision.text)
+    format!("{} {}{stop}{reason}", text::abbreviate(&decision.id), decision.text)
 }

@@ -11,27 +11,63 @@ pub use self::rules::rules_for;
 pub use self::tasks::open_tasks;
 
 use super::{Scope, Zone};
-use crate::error::refuse;
+use crate::error::{ErrorKind, refuse};
 use crate::model::id::{self, Fit};
 use crate::model::lists::notes;
-use crate::model::{Action, Kind, ZonePath, text};
+use crate::model::{Action, Agent, Kind, ZonePath, text};
 use crate::store::Snapshot;
 
 /// Files a note under a topic of the acting agent's `notes.md`, and returns that file.
+/// What the user pins is for everybody, and goes in the zone's own.
 pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
-    let agent = zone.acting_agent()?;
+    let actor = if topic == notes::PINNED { zone.actor()? } else { zone.acting_agent()?.into() };
     let topic = required(topic, "the topic", "name it, as in --topic Testing")?;
     let summary = required(
         &zone.store().redact_text(note),
         "the note",
         "give it as an argument, as in `atwz note \"Tests need Redis\"`",
     )?;
-    let path = agent.file(notes::FILE);
+    let path = notes_of(actor.agent());
     zone.write(&Scope::Paths(vec![path.clone()]), |tree| {
         tree.edit(&path, |bytes| notes::add(bytes, &topic, note))?;
-        Ok((Action::new(&agent, Kind::Note, summary), ()))
+        Ok((Action::new(actor, Kind::Note, summary), ()))
     })?;
     Ok(path)
+}
+
+/// Removes the pinned note that has these words, and returns it.
+pub fn unpin(zone: &Zone, words: &str) -> Result<String> {
+    let actor = zone.actor()?;
+    let path = notes_of(actor.agent());
+    let saved = zone.write(&Scope::Paths(vec![path.clone()]), |tree| {
+        let file = tree.read(&path)?.unwrap_or_default();
+        let file = text::verbatim(&file);
+        let found = pick(notes::pinned(&file), words, "pinned note", |(_, note)| ("", note))?;
+        let (lines, note) = found.ok_or_else(|| {
+            ErrorKind::NotFound.refuse(
+                format!("{actor} has no pinned note with {words:?}"),
+                format!("see them with `atwz show {path}`"),
+            )
+        })?;
+        let kept = file.split_inclusive('\n').enumerate().filter(|(index, _)| !lines.contains(index));
+        tree.put(&path, text::restored(&kept.map(|(_, line)| line).collect::<String>()))?;
+        Ok((Action::new(actor, Kind::Note, format!("unpin {note}")), note))
+    })?;
+    Ok(saved.value)
+}
+
+/// What is pinned for everybody, and then for this agent.
+pub fn pinned(tree: &Snapshot, agent: Option<&Agent>) -> Result<Vec<String>> {
+    let mut pinned = Vec::new();
+    for path in [notes_of(None)].into_iter().chain(agent.map(|agent| notes_of(Some(agent)))) {
+        pinned
+            .extend(notes::pinned(&tree.text(&path)?.unwrap_or_default()).into_iter().map(|(_, note)| note));
+    }
+    Ok(pinned)
+}
+
+fn notes_of(agent: Option<&Agent>) -> ZonePath {
+    agent.map_or_else(ZonePath::root, Agent::dir).join(notes::FILE)
 }
 
 impl Snapshot<'_> {

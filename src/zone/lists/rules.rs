@@ -32,8 +32,18 @@ impl Rule {
 /// The rules that await an agent.
 pub fn rules_for(tree: &Snapshot, agent: &Agent) -> Result<Vec<Rule>> {
     let Agent::Member(team, _) = agent else { return Ok(Vec::new()) };
-    let mut rules = all(tree, team)?;
+    let mut rules = standing(tree, team)?;
     rules.retain(|rule| rule.awaits(agent));
+    Ok(rules)
+}
+
+/// The rules that no later one amends, the oldest first.
+pub fn standing(tree: &Snapshot, team: &Team) -> Result<Vec<Rule>> {
+    let mut rules = all(tree, team)?;
+    let amended = rules.iter().filter_map(|rule| rule.amends.as_deref());
+    let words = amended.flat_map(|ids| ids.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
+    let amended: std::collections::HashSet<String> = words.map(str::to_uppercase).collect();
+    rules.retain(|rule| !amended.contains(&rule.id.to_uppercase()));
     Ok(rules)
 }
 

@@ -7,7 +7,7 @@ use crate::model::checkpoint::Topic;
 use crate::model::document::handoff::NOT_RECORDED;
 use crate::model::{Agent, Checkpoint, Decision, Time, ZONE_DIR, markdown, text, time};
 use crate::store::Snapshot;
-use crate::zone::{Workstation, Zone, decide};
+use crate::zone::{Workstation, Zone, decisions};
 
 /// A long life leaves more decisions and edits than a reader can use. The newest are kept.
 const MOST_LISTED: usize = 30;
@@ -45,7 +45,7 @@ impl Knowledge {
                 edited.drain(..edited.len().saturating_sub(MOST_LISTED));
             }
         }
-        let mut decisions = decide::standing(tree, agent)?;
+        let mut decisions = decisions::standing(tree, agent)?;
         decisions.drain(..decisions.len().saturating_sub(MOST_LISTED));
         let recovered = workstation.recover()?;
         Ok(Self {

@@ -15,12 +15,15 @@ use super::lists::promises::{self, Owed};
 use super::lists::{open_tasks, rules};
 use super::mail::{Letter, Mail};
 use super::staff::Member;
+use crate::model::journal::Card;
 use crate::model::team::roster::Standing;
-use crate::model::{Actor, Agent, Team, Time, WorkFile, markdown};
+use crate::model::{Actor, Agent, SessionDir, Team, Time, WorkFile};
 use crate::store::Snapshot;
 
 /// A checkpoint older than this is stale, and an agent without any sign of life for as long is silent.
 const QUIET_SPELL: TimeDelta = TimeDelta::hours(24);
+
+const MOST_SESSIONS: usize = 5;
 
 #[derive(Serialize)]
 pub struct Overview {
@@ -42,6 +45,10 @@ pub struct Condition {
     pub team: Option<Team>,
     pub status: Standing,
     pub objective: Option<String>,
+    /// The first thing that its checkpoint has in flight.
+    pub next: Option<String>,
+    /// The other machine on which it seems to be at work.
+    pub running_on: Option<String>,
     pub checkpoint_at: Option<Time>,
     pub stale: bool,
     /// No checkpoint, journal entry, document or receipt has come from it for a day.
@@ -66,7 +73,7 @@ impl Overview {
         let in_view = |other: Option<&Team>| team.is_none() || other == team;
         let lineups = || mail.book.lineups.iter().filter(|lineup| in_view(Some(&lineup.team)));
         let mut problems: Vec<String> = lineups().filter_map(|lineup| lineup.problem()).collect();
-        let ledgers = lineups().map(|lineup| Ok((&lineup.team, rules::all(tree, &lineup.team)?)));
+        let ledgers = lineups().map(|lineup| Ok((&lineup.team, rules::standing(tree, &lineup.team)?)));
         let ledgers: BTreeMap<_, _> = ledgers.collect::<Result<_>>()?;
         let (mut agents, mut overdue_promises) = (Vec::new(), Vec::new());
         for agent in mail.book.agents().filter(|agent| in_view(agent.team())) {
@@ -138,10 +145,9 @@ impl Condition {
             name: agent.clone(),
             team: agent.team().cloned(),
             status,
-            objective: checkpoint
-                .objective()
-                .and_then(|objective| markdown::items(objective).into_iter().next())
-                .or_else(|| checkpoint.headline()),
+            objective: checkpoint.aim(),
+            next: checkpoint.items(crate::model::checkpoint::Topic::Next).into_iter().next(),
+            running_on: super::journal::Journal::new(tree, agent).running_elsewhere(now)?,
             checkpoint_at,
             stale,
             silent,
@@ -154,4 +160,34 @@ impl Condition {
             files: checkpoint.files(),
         })
     }
+}
+
+/// Where a plain session stands.
+#[derive(Serialize)]
+pub struct Underway {
+    /// As much of its id as commands need.
+    pub name: String,
+    #[serde(flatten)]
+    pub card: Card,
+    /// Its first open task.
+    pub next: Option<String>,
+}
+
+/// The plain sessions that were at work in the last day, but for those that an agent or another session took over.
+pub fn sessions(tree: &Snapshot, now: Time) -> Result<Vec<Underway>> {
+    let recent: Vec<_> =
+        super::sessions::recent(tree)?.take_while(|(_, card)| now - card.last < QUIET_SPELL).collect();
+    let is_continued = |dir: &SessionDir| {
+        recent.iter().any(|(_, card)| card.continues.as_deref() == Some(dir.path().as_str()))
+    };
+    let underway = |(dir, card): &(SessionDir, Card)| {
+        let next = super::digest::of(tree, &dir.into())?.tasks.into_iter().next().map(|task| task.text);
+        Ok(Underway { name: dir.short_id().into(), card: card.clone(), next })
+    };
+    recent
+        .iter()
+        .filter(|(dir, card)| card.agent.is_none() && !is_continued(dir))
+        .take(MOST_SESSIONS)
+        .map(underway)
+        .collect()
 }

@@ -1,26 +1,26 @@
 //! Teammates whose scopes or files overlap, and who may therefore undo each other's work.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::Condition;
 use crate::model::{Agent, ZONE_DIR, text};
 
-/// Bounds the comparison of every pair of paths.
 const MOST_PATHS: usize = 200;
 /// What follows one of these in a scope's sentence is ruled out, not claimed.
 const EXCLUSIONS: [&str; 8] = ["not", "no", "never", "except", "excluding", "don't", "without", "forbidden"];
 
 #[derive(Debug, Serialize)]
 pub struct Overlap {
-    pub agents: [Agent; 2],
+    /// Two or more, who all have a part in `shared`.
+    pub agents: Vec<Agent>,
     /// `scope`, or `files` for those that their checkpoints name.
     pub kind: &'static str,
     pub shared: BTreeSet<String>,
 }
 
-/// Every overlap between two teammates of one team who are both awake.
+/// Every overlap among the teammates of one team who are awake.
 pub(super) fn among(agents: &[Condition]) -> Vec<Overlap> {
     let awake: Vec<&Condition> =
         agents.iter().filter(|agent| agent.member.is_some() && agent.status.is_awake()).collect();
@@ -37,27 +37,31 @@ pub(super) fn among(agents: &[Condition]) -> Vec<Overlap> {
             .collect()
     };
     let held: Vec<[Vec<String>; 2]> = awake.iter().map(|agent| [scope(agent), files(agent)]).collect();
-    let mut overlaps = Vec::new();
-    for (second, other) in awake.iter().enumerate() {
-        for (first, one) in awake[..second].iter().enumerate().filter(|(_, one)| one.team == other.team) {
-            for (index, kind) in ["scope", "files"].into_iter().enumerate() {
-                let shared = shared(&held[first][index], &held[second][index]);
-                if !shared.is_empty() {
-                    overlaps.push(Overlap { agents: [one.name.clone(), other.name.clone()], kind, shared });
-                }
+    let mut overlaps: Vec<Overlap> = Vec::new();
+    for (index, kind) in ["scope", "files"].into_iter().enumerate() {
+        let mut claimants: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
+        for (agent, claims) in held.iter().enumerate() {
+            for claim in &claims[index] {
+                claimants.entry((&awake[agent].team, claim.as_str())).or_default().insert(agent);
             }
+        }
+        // A claim overlaps with itself, and with the claims to the folders around it.
+        let mut groups: BTreeMap<BTreeSet<usize>, BTreeSet<String>> = BTreeMap::new();
+        for &(team, claim) in claimants.keys() {
+            let around = claim.match_indices('/').map(|(at, _)| &claim[..at]).chain([claim]);
+            let agents =
+                around.filter_map(|outer| claimants.get(&(team, outer))).flatten().copied().collect();
+            groups.entry(agents).or_default().insert(claim.to_owned());
+        }
+        for (agents, shared) in groups.into_iter().filter(|(agents, _)| agents.len() > 1) {
+            overlaps.push(Overlap {
+                agents: agents.iter().map(|&agent| awake[agent].name.clone()).collect(),
+                kind,
+                shared,
+            });
         }
     }
     overlaps
-}
-
-/// Of each pair in which one holds the other, the narrower.
-fn shared(ours: &[String], theirs: &[String]) -> BTreeSet<String> {
-    let holds = |outer: &str, inner: &str| {
-        inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    let pairs = ours.iter().flat_map(|one| theirs.iter().flat_map(move |other| [(one, other), (other, one)]));
-    pairs.filter(|(outer, inner)| holds(outer, inner)).map(|(_, inner)| inner.clone()).collect()
 }
 
 /// The paths that a scope names and, for a clause that names none, its words.

@@ -4,157 +4,186 @@ mod original;
 mod settings;
 mod skills;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::settings::AGENT_TEAMS;
 pub use self::skills::installed_name as skill;
-use crate::clients::install::{Block, Plan, Project, SettingsFile, hooks};
+use super::Claude;
+use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
 use crate::clients::plugin;
+use crate::session::{Env, files};
 
-/// Whom an installation is for.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Scope {
-    /// Everyone: the files are meant to be committed.
-    Shared,
-    /// This clone: git never sees the files.
-    Local,
-}
+pub const SHARED_SETTINGS: &str = ".claude/settings.json";
+pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
-impl Scope {
-    fn settings_file(self) -> &'static str {
-        match self {
-            Self::Shared => ".claude/settings.json",
-            Self::Local => ".claude/settings.local.json",
-        }
+/// Unlike a CLAUDE.md, a rule does not keep the client from reading the project's AGENTS.md.
+const SHARED_RULE: &str = ".claude/rules/atwz.md";
+const LOCAL_RULE: &str = ".claude/rules/atwz.local.md";
+
+/// Where release 0.1 put its block of instructions. The original put its section in the first.
+const MEMORIES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+
+const HIDDEN: Block = Block::between("# atwz install --local: start", "# atwz install --local: end");
+
+/// An organisation's settings, on Linux, macOS and Windows.
+const MANAGED: [&str; 3] =
+    ["/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode"];
+
+impl Installer for Claude {
+    fn tested_version(&self) -> &'static str {
+        "2.1.358"
     }
 
-    fn settings(self, project: &Project) -> SettingsFile<'_> {
-        SettingsFile { project, path: self.settings_file(), rivals: original::is_hook }
-    }
-
-    /// The files in which Claude Code finds the project's instructions, the usual one first.
-    fn instruction_files(self) -> &'static [&'static str] {
-        match self {
-            Self::Shared => &["CLAUDE.md", ".claude/CLAUDE.md"],
-            Self::Local => &["CLAUDE.local.md"],
+    fn install(&self, project: &Project, Options { local, switch }: Options) -> Result<Plan> {
+        let mut plan = Plan::default();
+        let (shared, own, is_shared) = (shared(project), own(project), is_shared(project)?);
+        let mut hidden = skills::install(project, switch, &mut plan)?;
+        hidden.retain(|_| local && !is_shared);
+        hidden.extend([LOCAL_SETTINGS, LOCAL_RULE].map(String::from));
+        plan.exclude(project, &HIDDEN, &Vec::from_iter(hidden.iter().map(String::as_str)))?;
+        for memory in MEMORIES {
+            tidy_memory(
+                project,
+                memory,
+                !local || memory == MEMORIES[2],
+                switch && memory == MEMORIES[0],
+                &mut plan,
+            )?;
         }
-    }
-}
-
-pub struct Survey {
-    /// Where our hooks are registered, if anywhere.
-    pub scope: Option<Scope>,
-    /// Whether a setting turns every hook off.
-    pub hooks_disabled: bool,
-    /// Whether the original's hooks are registered. `atwz install --switch` retires them.
-    pub original_hooks: bool,
-}
-
-pub fn survey(project: &Project) -> Result<Survey> {
-    let (shared, local) = (Scope::Shared.settings(project).read()?, Scope::Local.settings(project).read()?);
-    let scopes = [(Scope::Local, &local), (Scope::Shared, &shared)];
-    let scope_with = |test| scopes.iter().find(|(_, settings)| hooks::any(settings, test)).map(|it| it.0);
-    let disabled = local.get("disableAllHooks").or(shared.get("disableAllHooks"));
-    Ok(Survey {
-        scope: scope_with(hooks::is_ours),
-        hooks_disabled: disabled.is_some_and(|value| value == true),
-        original_hooks: scope_with(original::is_hook).is_some(),
-    })
-}
-
-/// `switch` also retires the hooks, skills and instructions of the original Agent Team Work Zone.
-pub fn install(project: &Project, scope: Scope, switch: bool) -> Result<Plan> {
-    let mut plan = Plan::default();
-    let mut files = skills::install(project, switch, &mut plan)?;
-    add_instructions(project, scope, switch, &mut plan)?;
-    match scope {
-        Scope::Shared if Scope::Local.settings(project).is_installed()? => {
-            withdraw(project, Scope::Local, &mut plan)?;
+        let target = if local { own } else { shared };
+        if let Some(teams) = target.read()?.get("env").and_then(|env| env.get(AGENT_TEAMS))
+            && ![json!("1"), json!("true"), json!(1), json!(true)].contains(teams)
+        {
+            plan.notes.push(format!("{} sets {AGENT_TEAMS} to {teams}; teams need \"1\"", target.path));
         }
-        Scope::Shared => {}
-        Scope::Local => {
-            if Scope::Shared.settings(project).is_installed()? {
-                files.clear();
+        if !local {
+            shared.add(&settings::permissions(), switch, "permissions, Agent Teams", &mut plan)?;
+        } else if switch {
+            shared.add(&json!({}), true, "without the original's hooks", &mut plan)?;
+        }
+        match local {
+            // The shared hooks of release 0.1 run here too, and a second set would run beside them.
+            true if hooks::any(&shared.read()?, hooks::is_ours) => {
+                own.add(&settings::permissions(), switch, "permissions, Agent Teams", &mut plan)?
             }
-            files.extend([scope.settings_file(), scope.instruction_files()[0]].map(String::from));
-            let patterns: Vec<_> = files.iter().map(|file| format!("/{file}")).collect();
-            plan.exclude(project, Some(&patterns.join("\n")))?;
-            if switch {
-                Scope::Shared.settings(project).add(
-                    &json!({}),
-                    true,
-                    "without the original's hooks",
-                    &mut plan,
-                )?;
-                retire_instructions(project, &mut plan)?;
+            true => {
+                own.add(&settings::everything()?, switch, "hooks, permissions, Agent Teams", &mut plan)?
             }
+            false if hooks::any(&shared.read()?, hooks::is_adapted) => {}
+            false => own.add(&settings::hooks()?, switch, "hooks", &mut plan)?,
         }
+        let rule = |wanted: bool| wanted.then(|| plugin::INSTRUCTIONS.into());
+        plan.write(project, LOCAL_RULE, rule(local && !is_shared), "a few lines on how to use atwz")?;
+        if !local {
+            plan.write(project, SHARED_RULE, rule(true), "a few lines on how to use atwz")?;
+        }
+        Ok(plan)
     }
-    let file = scope.settings(project);
-    if let Some(teams) = file.read()?.get("env").and_then(|env| env.get(AGENT_TEAMS))
-        && ![json!("1"), json!("true"), json!(1), json!(true)].contains(teams)
-    {
-        plan.notes.push(format!("{} sets {AGENT_TEAMS} to {teams}; teams need \"1\"", file.path));
+
+    fn hook_up(&self, project: &Project) -> Result<Plan> {
+        let mut plan = Plan::default();
+        plan.exclude(project, &HIDDEN, &[LOCAL_SETTINGS, LOCAL_RULE])?;
+        own(project).add(&settings::hooks()?, false, "hooks", &mut plan)?;
+        Ok(plan)
     }
-    file.add(&settings::ours()?, switch, "hooks, permissions, Agent Teams", &mut plan)?;
-    Ok(plan)
+
+    fn is_wanted(&self, project: &Project) -> bool {
+        project.has(SHARED_RULE)
+    }
+
+    fn uninstall(&self, project: &Project, local_only: bool) -> Result<Plan> {
+        let mut plan = Plan::default();
+        if !local_only {
+            shared(project).take_out(&settings::everything()?, &mut plan)?;
+        }
+        if !local_only || !is_shared(project)? {
+            skills::uninstall(project, &mut plan)?;
+        }
+        own(project).take_out(&settings::everything()?, &mut plan)?;
+        for memory in MEMORIES.into_iter().filter(|memory| !local_only || *memory == MEMORIES[2]) {
+            restore_memory(project, memory, &mut plan)?;
+        }
+        for rule in [LOCAL_RULE, SHARED_RULE].into_iter().filter(|rule| !local_only || *rule == LOCAL_RULE) {
+            plan.write(project, rule, None, "")?;
+        }
+        plan.exclude(project, &HIDDEN, &[])?;
+        Ok(plan)
+    }
+
+    fn survey(&self, project: &Project, env: Env) -> Result<Survey> {
+        let both = [shared(project).read()?, own(project).read()?];
+        let has = |test| both.iter().any(|settings| hooks::any(settings, test));
+        let mut survey = Survey {
+            installed: has(hooks::is_ours),
+            local: !is_shared(project)? && has(hooks::is_ours),
+            ..Survey::default()
+        };
+        // The first of these that says anything has the last word.
+        let managed = MANAGED.map(|folder| PathBuf::from(folder).join("managed-settings.json"));
+        let own = [LOCAL_SETTINGS, SHARED_SETTINGS].map(|file| project.root().join(file));
+        let mut levels = managed
+            .into_iter()
+            .chain(own)
+            .chain(super::profile(env).map(|profile| profile.join("settings.json")));
+        let said =
+            levels.find_map(|file| Some((files::json::<Value>(&file)?["disableAllHooks"].as_bool()?, file)));
+        survey.disabled = said
+            .filter(|(is_off, _)| *is_off)
+            .map(|(_, file)| format!("{} sets `disableAllHooks`", file.display()));
+        if has(original::is_hook) {
+            let local = if survey.local { " --local" } else { "" };
+            survey.caveats.push((
+                "the original's hooks still run".into(),
+                format!("retire them with `atwz install --switch{local}`"),
+            ));
+        }
+        Ok(survey)
+    }
 }
 
-/// With `local_only`, a shared installation stays.
-pub fn uninstall(project: &Project, local_only: bool) -> Result<Plan> {
-    let mut plan = Plan::default();
-    if !local_only {
-        withdraw(project, Scope::Shared, &mut plan)?;
+fn shared(project: &Project) -> SettingsFile<'_> {
+    SettingsFile {
+        rivals: original::is_hook,
+        is_marked: project.has(SHARED_RULE),
+        ..SettingsFile::strict(project, SHARED_SETTINGS)
     }
-    if !local_only || !Scope::Shared.settings(project).is_installed()? {
-        skills::uninstall(project, &mut plan)?;
-    }
-    withdraw(project, Scope::Local, &mut plan)?;
-    Ok(plan)
 }
 
-fn withdraw(project: &Project, scope: Scope, plan: &mut Plan) -> Result<()> {
-    scope.settings(project).take_out(&settings::ours()?, plan)?;
-    for file in scope.instruction_files() {
-        remove_instructions(project, file, plan)?;
-    }
-    if scope == Scope::Local {
-        plan.exclude(project, None)?;
-    }
-    Ok(())
+fn own(project: &Project) -> SettingsFile<'_> {
+    SettingsFile { rivals: original::is_hook, ..SettingsFile::strict(project, LOCAL_SETTINGS) }
 }
 
-fn add_instructions(project: &Project, scope: Scope, switch: bool, plan: &mut Plan) -> Result<()> {
-    let files = scope.instruction_files();
-    let file = files.iter().find(|file| project.has(file)).unwrap_or(&files[0]);
-    let current = project.read(file)?;
-    let text = current.as_deref().unwrap_or_default();
-    if Block::MARKDOWN.find(text, file)?.is_none() {
-        plan.back_up(project, file, current.as_deref())?;
-    }
-    let text = if switch { original::without_instructions(text) } else { text.to_vec() };
-    let text = Block::MARKDOWN.set(&text, plugin::INSTRUCTIONS.trim_end(), file)?;
-    plan.write(project, file, Some(text), "a short block on how to use atwz")
+/// Whether there is an installation for everyone, whose files are meant to be committed.
+fn is_shared(project: &Project) -> Result<bool> {
+    shared(project).is_installed()
 }
 
-/// Removes the original's section from a CLAUDE.md that gets no block of ours.
-fn retire_instructions(project: &Project, plan: &mut Plan) -> Result<()> {
-    let file = Scope::Shared.instruction_files()[0];
-    let current = project.read(file)?.unwrap_or_default();
-    let rest = original::without_instructions(&current);
+/// Takes our `block` of release 0.1 out of a file of instructions, and the `original`'s section.
+fn tidy_memory(project: &Project, file: &str, block: bool, original: bool, plan: &mut Plan) -> Result<()> {
+    let Some(current) = project.read(file)? else { return Ok(()) };
+    let without_block = Block::MARKDOWN.remove(&current, file)?;
+    let rest = without_block.clone().filter(|_| block).unwrap_or(current.clone());
+    let rest = if original { original::without_instructions(&rest) } else { rest };
     if rest == current {
         return Ok(());
     }
-    if Block::MARKDOWN.find(&current, file)?.is_none() {
+    if without_block.is_none() {
         plan.back_up(project, file, Some(&current))?;
     }
-    plan.write(project, file, Some(rest), "without the original's section")
+    // An empty one would still keep the client from reading AGENTS.md.
+    plan.write(
+        project,
+        file,
+        Some(rest).filter(|rest| !rest.is_empty()),
+        "without the instructions that a rule now gives",
+    )
 }
 
-fn remove_instructions(project: &Project, file: &str, plan: &mut Plan) -> Result<()> {
-    let before = plan.take_backup(project, file)?;
-    let Some(current) = project.read(file)? else { return Ok(()) };
+fn restore_memory(project: &Project, file: &str, plan: &mut Plan) -> Result<()> {
+    let (before, current) = (plan.take_backup(project, file)?, project.read(file)?.unwrap_or_default());
     let content = match (before, Block::MARKDOWN.remove(&current, file)?) {
         (Some(before), rest)
             if original::without_instructions(&before) == *rest.as_ref().unwrap_or(&current) =>

@@ -13,12 +13,23 @@ pub const AGENT_TEAMS: &str = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS";
 const EVERYDAY_COMMANDS: &[&str] = &[
     "archetype", "archive", "blame", "brief", "checkpoint", "decide", "diff", "handoff", "inbox", "log",
     "mark", "note", "onboard", "promise", "promote", "reactivate", "reassign", "reply", "rule", "save", "search",
-    "send", "show", "status", "task", "team", "use", "why",
+    "send", "sessions", "show", "status", "task", "team", "use", "why",
 ];
 
-pub fn ours() -> Result<Value> {
+/// The hooks go in a file that is not committed: a colleague without atwz would see each of them fail.
+pub fn hooks() -> Result<Value> {
+    Ok(json!({ "hooks": plugin::hooks()? }))
+}
+
+pub fn permissions() -> Value {
     // No wildcard precedes a subcommand, since `push` could hide in it.
     let commands = EVERYDAY_COMMANDS.iter().map(|command| format!("Bash(atwz {command} *)"));
     let allow: Vec<_> = commands.chain(["Edit(/_agent_team_work_zone/**)".into()]).collect();
-    Ok(json!({"env": {AGENT_TEAMS: "1"}, "permissions": {"allow": allow}, "hooks": plugin::hooks()?}))
+    json!({"env": {AGENT_TEAMS: "1"}, "permissions": {"allow": allow}})
+}
+
+pub fn everything() -> Result<Value> {
+    let mut all = permissions();
+    all["hooks"] = plugin::hooks()?;
+    Ok(all)
 }

@@ -1,10 +1,10 @@
 //! Where the client keeps transcripts: `<profile>/projects/<folder, encoded>/<session>.jsonl`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::records::Record;
 use crate::model::Time;
+use crate::session::files::is_in;
 use crate::session::jsonl::Records;
 use crate::session::{Position, Transcript};
 
@@ -55,11 +55,7 @@ fn subagents(parent: &Path) -> PathBuf {
 /// The sessions that ran in one of the worktrees `tops`.
 pub fn of_project(profile: &Path, tops: &[PathBuf]) -> Vec<Transcript> {
     let names: Vec<String> = tops.iter().map(|top| encoded(top)).collect();
-    // A repository that lies in a worktree is another project.
-    let is_ours = |cwd: &Path| {
-        let top = cwd.ancestors().find(|dir| tops.iter().any(|top| top == dir) || dir.join(".git").exists());
-        top.is_some_and(|found| tops.iter().any(|top| top == found))
-    };
+
     let mut found = Vec::new();
     for folder in children(&profile.join("projects")) {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -70,7 +66,7 @@ pub fn of_project(profile: &Path, tops: &[PathBuf]) -> Vec<Transcript> {
             let Some(session) = stem(&path).filter(|stem| !stem.starts_with("agent-")) else { continue };
             // Many folders have one name, so a session that began in one of that name says which.
             let belongs = match opening(&path).find_map(|record| record.cwd).map(PathBuf::from) {
-                Some(cwd) if is_ours(&cwd) => true,
+                Some(cwd) if is_in(tops, &cwd) => true,
                 cwd => names.contains(&name) && cwd.is_none_or(|cwd| encoded(&cwd) != name),
             };
             found.extend(belongs.then(|| Transcript { session: session.into(), path: path.clone() }));
@@ -90,5 +86,5 @@ fn stem(transcript: &Path) -> Option<&str> {
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    crate::session::files::children(folder).into_iter()
 }

@@ -45,9 +45,7 @@ impl Transcripts for Claude {
     }
 
     fn transcripts(&self, worktrees: &[PathBuf], env: Env) -> Vec<Transcript> {
-        let in_home = || env("HOME").map(|home| Path::new(&home).join(".claude"));
-        let profile = env("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(in_home);
-        profile.map(|profile| files::of_project(&profile, worktrees)).unwrap_or_default()
+        super::profile(env).map(|profile| files::of_project(&profile, worktrees)).unwrap_or_default()
     }
 }
 

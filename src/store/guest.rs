@@ -61,6 +61,17 @@ impl Store {
         append().with_context(|| format!("cannot update {}", path.display()))
     }
 
+    /// Takes our line out of `info/exclude`, and our section out of git's configuration.
+    pub fn forget_settings(&self) -> Result<()> {
+        let patterns = self.exclude_patterns()?;
+        if hides_zone(&patterns) {
+            let others: String = patterns.split_inclusive('\n').filter(|line| !hides_zone(line)).collect();
+            self.replace_file(&self.exclude_file(), others.as_bytes())?;
+        }
+        // This fails where there is no such section.
+        self.git(["config", "--local", "--remove-section", "atwz"]).output().map(drop)
+    }
+
     pub fn is_zone_excluded(&self) -> Result<bool> {
         Ok(hides_zone(&self.exclude_patterns()?))
     }

@@ -1,5 +1,7 @@
 //! One conversation with one remote: fetch, merge, push, and again if someone else pushed first.
 
+mod rewritten;
+
 use std::fs::File;
 use std::thread;
 use std::time::Duration;
@@ -7,12 +9,14 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
+use self::rewritten::Forgetful;
+use super::forget::Left;
 use super::graph::Graph;
 use super::outgoing::{self, Preview};
 use super::{adopt, background, choice, lineage, merge};
-use crate::error::refuse;
+use crate::error::ErrorKind;
 use crate::model::{Action, Actor, Kind, text};
-use crate::store::{Attendance, Oid, Pushed, Remote, Store, Transaction};
+use crate::store::{Attendance, Oid, Parcel, Pushed, Remote, Store, Transaction};
 use crate::zone::conflicts::{self, Unsettled};
 use crate::zone::{Scope, Zone};
 
@@ -33,6 +37,15 @@ pub struct Outcome {
     pub conflicts: Vec<Unsettled>,
     /// The ref that keeps the history which a reset gave up.
     pub backup: Option<String>,
+    /// After `forget` elsewhere: how many unpushed commits were repeated on the new history.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replayed: Option<usize>,
+    /// Where what was forgotten is still to be found on this machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<Left>,
+    /// Whether the snapshots that it was given went along.
+    #[serde(skip)]
+    pub took_snapshots: bool,
 }
 
 pub struct Exchange<'z> {
@@ -43,13 +56,13 @@ pub struct Exchange<'z> {
     attendance: Attendance,
     verify: bool,
     republish: bool,
+    snapshots: Vec<(Oid, String)>,
     outcome: Outcome,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl<'z> Exchange<'z> {
-    /// Waits for any other exchange of this clone to end.
-    pub fn new(zone: &'z Zone, remote: Remote, attendance: Attendance) -> Result<Self> {
+    pub fn new(zone: &'z Zone, remote: Remote, attendance: Attendance) -> Self {
         let store = zone.store();
         let outcome = Outcome {
             remote: remote.label(),
@@ -58,9 +71,28 @@ impl<'z> Exchange<'z> {
             merged: false,
             conflicts: Vec::new(),
             backup: None,
+            replayed: None,
+            left: None,
+            took_snapshots: false,
         };
-        let (graph, _lock) = (Graph::new(store), store.lock_exchange()?);
-        Ok(Self { zone, store, graph, remote, attendance, verify: true, republish: false, outcome, _lock })
+        let (graph, snapshots) = (Graph::new(store), Vec::new());
+        Self {
+            zone,
+            store,
+            graph,
+            remote,
+            attendance,
+            verify: true,
+            republish: false,
+            snapshots,
+            outcome,
+            lock: None,
+        }
+    }
+
+    /// Snapshots of code that go in the same push, if there is one.
+    pub fn carrying(self, snapshots: Vec<(Oid, String)>) -> Self {
+        Self { snapshots, ..self }
     }
 
     /// Whether git runs the pre-push hook.
@@ -74,15 +106,28 @@ impl<'z> Exchange<'z> {
     }
 
     pub fn pull(mut self) -> Result<Outcome> {
-        let theirs = self.fetch()?.ok_or_else(|| self.nothing_there())?;
+        let theirs = match self.look()? {
+            (Some(theirs), Forgetful::OursAndOutrun) => return self.catch_up(theirs),
+            seen => self.checked(seen)?.ok_or_else(|| self.nothing_there())?,
+        };
         self.take(theirs)?;
         self.finish()
     }
 
     /// Replaces this machine's history with the remote's, and keeps a backup of it.
     pub fn reset(mut self) -> Result<Outcome> {
-        let theirs = adopt::fetch_tip(self.store, &self.remote, self.attendance)?
-            .ok_or_else(|| self.nothing_there())?;
+        let theirs = match self.look()? {
+            (None, _) => return Err(self.nothing_there()),
+            (Some(theirs), side @ Forgetful::Theirs) => return self.follow(theirs, side),
+            (Some(theirs), side @ Forgetful::Neither)
+                if self.store.owes_purge()
+                    && self.graph.contains(self.store.tip()?.as_slice(), theirs)? =>
+            {
+                return self.follow(theirs, side);
+            }
+            (Some(theirs), Forgetful::Neither) => theirs,
+            (Some(theirs), side) => return Err(self.refusal(theirs, side)?),
+        };
         self.admit(theirs)?;
         lineage::accept_rewrite(&mut self.graph, &self.remote, self.store.tip()?, theirs)?;
         self.zone.transact(&Scope::All, |tx| {
@@ -134,8 +179,13 @@ impl<'z> Exchange<'z> {
                 break;
             }
             let (commits, _files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
-            let (error, declined) = match self.store.push(&self.remote, ours, self.verify, self.attendance)? {
+            self.warn_if_first(theirs)?;
+            // A remote may decline the whole push for the snapshots' sake, so they get one try.
+            let snapshots = std::mem::take(&mut self.snapshots);
+            let parcel = Parcel { tip: Some(ours), lease: None, snapshots: &snapshots, verify: self.verify };
+            let (error, declined) = match self.store.push(&self.remote, &parcel, self.attendance)? {
                 Pushed::Accepted => {
+                    self.outcome.took_snapshots = !snapshots.is_empty();
                     self.outcome.pushed = commits.len();
                     self.store.set_seen(&self.remote, ours)?;
                     break;
@@ -156,16 +206,61 @@ impl<'z> Exchange<'z> {
         if self.republish {
             lineage::forget_rewrites(self.store)?;
         }
+        self.sent()
+    }
+
+    fn sent(self) -> Result<Outcome> {
         if let Some(notice) = choice::remember_push(self.store, &self.remote)? {
             self.zone.notice(notice);
         }
-        background::clear_failure(self.store);
+        background::clear_failure(self.store.location(), background::Job::Sending);
+        // Under the write lock, no commit can fall between the look and the note.
+        let tx = self.store.begin()?;
+        if let (Some(ours), Some(seen)) = (tx.head(), self.store.seen(&self.remote)?)
+            && ours == seen
+        {
+            self.store.note_all_sent()?;
+        }
+        drop(tx);
         self.outcome()
+    }
+
+    /// A code host makes the first branch that it gets the default one.
+    fn warn_if_first(&self, theirs: Option<Oid>) -> Result<()> {
+        let is_for_code =
+            self.store.named_remotes()?.first().is_some_and(|first| first.is_same(&self.remote));
+        if theirs.is_none()
+            && is_for_code
+            && self.store.remote_refs(&self.remote, &["refs/heads/*"], self.attendance)?.is_empty()
+        {
+            self.zone.notice(format!(
+                "{} had no branch yet, so its host may make `{}` the default branch; if it is for your code too, push that and make it the default",
+                self.outcome.remote, self.store.branch()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Asks the remote, and only then waits for other exchanges, so that a silent one holds up no other.
+    fn remote_tip(&mut self) -> Result<Option<Oid>> {
+        let seen = self.store.seen(&self.remote)?;
+        let tip = self.store.remote_tip(&self.remote, self.attendance)?;
+        if self.lock.is_none() {
+            self.lock = Some(self.store.lock_exchange()?);
+        }
+        if self.store.seen(&self.remote)? == seen { Ok(tip) } else { self.remote_tip() }
     }
 
     /// The remote's tip, fetched, unless one of the two histories was rewritten.
     fn fetch(&mut self) -> Result<Option<Oid>> {
-        let theirs = adopt::fetch_tip(self.store, &self.remote, self.attendance)?;
+        let seen = self.look()?;
+        self.checked(seen)
+    }
+
+    fn checked(&mut self, (theirs, side): (Option<Oid>, Forgetful)) -> Result<Option<Oid>> {
+        if let Some(theirs) = theirs.filter(|_| side != Forgetful::Neither) {
+            return Err(self.refusal(theirs, side)?);
+        }
         if !self.republish {
             lineage::check(&mut self.graph, &self.remote, self.store.tip()?, theirs)?;
         }
@@ -221,7 +316,7 @@ impl<'z> Exchange<'z> {
     }
 
     fn nothing_there(&self) -> anyhow::Error {
-        refuse(
+        ErrorKind::NotFound.refuse(
             format!("{} has no branch `{}`", self.outcome.remote, self.store.branch()),
             "run `atwz push` with that remote on the machine that has the zone, or start one with `atwz init`",
         )

@@ -1,0 +1,23 @@
+use anyhow::Result;
+
+use crate::cli::{Context, snapshot};
+use crate::ops::code;
+
+/// Show what a snapshot holds that was never pushed
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz code diff 3f2a9c1")]
+pub struct Args {
+    /// Which snapshot (default: the one that `code restore` would take, else the newest)
+    id: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let diff = code::diff(context, args.id.as_deref())?;
+    context.page(&diff, |page| {
+        snapshot::heading(page, &diff.listed, context.now());
+        diff.commits.iter().for_each(|commit| page.line(format!("  commit {commit}")));
+        snapshot::files(page, &diff.listed);
+        page.end_line();
+        page.file(diff.patch.as_bytes());
+    })
+}

@@ -1,0 +1,24 @@
+use anyhow::Result;
+
+use crate::cli::{Context, snapshot};
+use crate::ops::code;
+
+/// List the snapshots of this machine and of others, newest first
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz code list")]
+pub struct Args {}
+
+pub fn run(_: Args, context: &Context) -> Result<()> {
+    let all = code::list(context)?;
+    context.page(&all, |page| {
+        for listed in &all {
+            snapshot::heading(page, listed, context.now());
+            if listed.snapshot.latest {
+                snapshot::files(page, listed);
+            }
+        }
+        if all.is_empty() {
+            page.line("No snapshots yet; `atwz code on` has them taken.");
+        }
+    })
+}

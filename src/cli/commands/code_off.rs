@@ -1,0 +1,16 @@
+use anyhow::Result;
+
+use crate::cli::Context;
+use crate::ops::code;
+
+/// Take and push no more snapshots, and keep those that there are
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz code off")]
+pub struct Args {}
+
+pub fn run(_: Args, context: &Context) -> Result<()> {
+    let setting = code::turn_off(context)?;
+    context.print(&setting, |page| {
+        page.line("No more snapshots are taken. Those that there are stay, here and on the remote.")
+    })
+}

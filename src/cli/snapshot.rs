@@ -1,0 +1,39 @@
+//! How the `code` commands show a snapshot.
+
+use super::{Page, Style};
+use crate::model::{Time, text, time};
+use crate::ops::code::Listed;
+
+const MOST_FILES: usize = 30;
+
+pub fn heading(page: &mut Page, Listed { snapshot, unpushed, files, here }: &Listed, now: Time) {
+    let branch = snapshot.label.branch.as_deref().unwrap_or("detached");
+    page.styled(Style::Id, snapshot.id.short()).text(format!(
+        "  {} ago  {} ({branch})  ",
+        time::age(snapshot.time, now),
+        snapshot.label.place
+    ));
+    page.text(format!(
+        "{}, {}",
+        text::count(*unpushed, "unpushed commit"),
+        text::count(files.len(), "uncommitted file")
+    ));
+    page.styled(Style::Warning, if *here { "" } else { "  not here" }).end_line();
+}
+
+pub fn files(page: &mut Page, Listed { snapshot, files, .. }: &Listed) {
+    // Those that an agent is known to have edited come first.
+    let (known, unknown): (Vec<_>, Vec<_>) = files.iter().partition(|(_, editors)| !editors.is_empty());
+    let rows = known
+        .into_iter()
+        .chain(unknown)
+        .take(MOST_FILES)
+        .map(|(path, editors)| vec![format!("  {path}"), editors.join(", ")]);
+    page.table(&[Style::Plain, Style::Agent], &rows.collect::<Vec<_>>());
+    if files.len() > MOST_FILES {
+        page.line(format!("  and {} more, which --json lists", files.len() - MOST_FILES));
+    }
+    for left in &snapshot.label.left_out {
+        page.styled(Style::Warning, "  left out: ").line(format!("{}, as {}", left.path, left.why));
+    }
+}

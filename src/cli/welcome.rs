@@ -1,0 +1,31 @@
+//! A bare `atwz`: where things stand, and what to do next.
+
+use anyhow::Result;
+
+use super::{Context, Style, overview};
+use crate::ops::status::{self, Stage};
+
+pub fn run(context: &Context) -> Result<()> {
+    let standing = status::standing(context)?;
+    context.print(&standing, |page| {
+        match &standing.status {
+            Some(status) => {
+                overview::agents(page, status);
+                overview::concerns(page, status);
+                overview::machine(page, &status.machine);
+            }
+            None => {
+                page.line("atwz keeps what your coding agents know on a git branch. It is not set up here.")
+            }
+        }
+        page.end_line();
+        page.styled(Style::Heading, "Next: ").line(match standing.stage {
+            Stage::NotInstalled => {
+                "`atwz install` has every session here recorded; `atwz demo` shows what that gives."
+            }
+            Stage::Empty => "start your agent client here, and work as usual. Each turn is recorded.",
+            Stage::Recorded => "`atwz reactivate` carries on with the latest work.",
+        });
+        page.styled(Style::Dim, "`atwz --help` lists the commands.").end_line();
+    })
+}

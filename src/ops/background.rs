@@ -1,0 +1,146 @@
+//! The workers that take snapshots and sync, apart from any hook or command.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::caller::clock;
+use super::upkeep::pack_if_due;
+use crate::os::disk;
+use crate::store::{Attendance, Location, Store};
+use crate::sync::background::{self, Job};
+use crate::sync::code::transfer::Outbox;
+use crate::sync::{self, Exchange, code};
+use crate::zone::Zone;
+
+/// The least time between two pushes, unless `atwz.syncSeconds` says otherwise. It allows six a minute.
+const SPACING: Duration = Duration::from_millis(10_500);
+
+/// After each failure the pause doubles, up to this many spacings.
+const LONGEST_BACK_OFF: u32 = 6;
+
+/// A worker gives up after this long without success. The next hook or write starts another.
+const LONGEST_STRUGGLE: Duration = Duration::from_secs(3_600);
+
+const UNATTENDED: Attendance = Attendance {
+    answers_prompts: false,
+    sees_progress: false,
+    patience: Some((Duration::from_secs(20), Duration::from_secs(600))),
+};
+
+/// Does the job for as long as it is due, unless another worker is at it.
+pub fn work(location: &Location, job: Job) -> Result<()> {
+    while let Some(lock) = job.is_due(location).then(|| job.claim(location)).flatten() {
+        match job {
+            Job::Snapshots => take_snapshots(location)?,
+            Job::Sending if !send_until_done(location)? => return Ok(()),
+            Job::Sending => {}
+        }
+        drop(lock);
+    }
+    Ok(())
+}
+
+fn take_snapshots(location: &Location) -> Result<()> {
+    let mut troubles = Vec::new();
+    for worktree in Job::Snapshots.take(location)? {
+        let taken = Store::open(&worktree).and_then(|store| {
+            store.filter(|it| it.location().worktree() == worktree).map_or(Ok(None), |store| snapshot(&store))
+        });
+        troubles.extend(
+            taken.unwrap_or_else(|error| Some(format!("no snapshot of {}: {error:#}", worktree.display()))),
+        );
+    }
+    let trouble = troubles.join("; ");
+    // The user hears of each file that is left out once, and not on every turn.
+    if background::failure(location, Job::Snapshots).unwrap_or_default() != trouble {
+        background::clear_failure(location, Job::Snapshots);
+        background::note_failure(location, Job::Snapshots, &trouble);
+    }
+    Job::Snapshots.done(location)?;
+    background::start_workers(location);
+    Ok(())
+}
+
+/// Takes a snapshot of the store's worktree, and asks for it to be sent. Returns what it lacks.
+pub(super) fn snapshot(store: &Store) -> Result<Option<String>> {
+    if store.is_rebasing() {
+        return Ok(Some(format!(
+            "no snapshot of {} while a rebase is in progress",
+            store.location().worktree().display()
+        )));
+    }
+    let taken = code::take(store, &store.code_status()?, clock()?)?;
+    if taken.is_some() && code::remote(store)?.is_some() {
+        Job::Sending.request(store.location())?;
+    }
+    let place = store.place();
+    let latest = code::all(store)?.into_iter().find(|it| it.latest && it.label.place == place);
+    let left_out: Vec<String> = latest
+        .into_iter()
+        .flat_map(|it| it.label.left_out)
+        .map(|it| format!("{} ({})", it.path, it.why))
+        .collect();
+    Ok((!left_out.is_empty())
+        .then(|| format!("snapshots leave out {}", crate::model::text::some_of(&left_out, 5))))
+}
+
+/// Returns false if it gave up.
+fn send_until_done(location: &Location) -> Result<bool> {
+    let (began, mut failures) = (Instant::now(), 0);
+    let seconds =
+        Store::at(location.clone())?.config("atwz.syncSeconds").and_then(|seconds| seconds.parse().ok());
+    let spacing = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(SPACING);
+    let last = Job::Sending.file(location, "last");
+    while began.elapsed() < LONGEST_STRUGGLE {
+        let pause = spacing * 2_u32.saturating_pow(failures).min(LONGEST_BACK_OFF);
+        std::thread::sleep(disk::age(&last).map_or(Duration::ZERO, |age| pause.saturating_sub(age)));
+        // A turn's snapshot is under way as its entry is written, and should share its push.
+        for _ in (0..40).take_while(|_| Job::Snapshots.is_due(location)) {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        let worktrees = Job::Sending.take(location)?;
+        fs::write(&last, "")?;
+        match send(location, &worktrees) {
+            Ok(held) => {
+                match held {
+                    Some(why) => background::note_failure(location, Job::Sending, &described(&why)),
+                    None => background::clear_failure(location, Job::Sending),
+                }
+                return Job::Sending.done(location).map(|()| true);
+            }
+            Err(error) => background::note_failure(location, Job::Sending, &described(&error)),
+        }
+        failures += 1;
+    }
+    Ok(false)
+}
+
+/// One round, with one push if the zone and the code share a remote. Returns why a snapshot was held back.
+fn send(location: &Location, worktrees: &[PathBuf]) -> Result<Option<anyhow::Error>> {
+    let zone = Zone::open(location.project_root(), clock()?, None)?;
+    let store = zone.store();
+    let outbox =
+        code::remote(store)?.map(|remote| Outbox::open(store, store.push_target(remote)?)).transpose()?;
+    let mut synced = Ok(false);
+    if background::is_automatic(store) {
+        super::share::record_worktrees(&zone, worktrees);
+        let remote = sync::remote_to_push(store, None, location.project_root())?;
+        // No hook of the user's runs for a snapshot, and theirs before a push still runs for the zone.
+        let along =
+            outbox.as_ref().filter(|outbox| outbox.remote.is_same(&remote) && !store.has_pre_push_hook());
+        let exchange =
+            Exchange::new(&zone, remote, UNATTENDED).carrying(along.map(Outbox::refs).unwrap_or_default());
+        synced = exchange.sync().map(|outcome| outcome.took_snapshots);
+        pack_if_due(location);
+    }
+    let sent = outbox.map(|outbox| outbox.send(matches!(synced, Ok(true)), UNATTENDED)).transpose();
+    synced.and(sent).map(Option::flatten)
+}
+
+fn described(error: &anyhow::Error) -> String {
+    let hint = crate::error::hint(error).map(|hint| format!("; {hint}")).unwrap_or_default();
+    format!("{error:#}{hint}")
+}

@@ -1,0 +1,167 @@
+//! Removing a text, a path, a document, a session or a period from all history.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Caller;
+use super::target::Finder;
+use crate::audit::Subject;
+use crate::clients;
+use crate::error::ErrorKind;
+use crate::model::journal::Forgotten as Off;
+use crate::model::needle::Needle;
+use crate::model::time::Edge;
+use crate::model::{Action, Actor, Agent, Kind, Settings, When, id};
+use crate::session::recorder::{self, Occasion};
+use crate::session::{Life, Sessions};
+use crate::sync::forget::rewrites::Rewrites;
+use crate::sync::forget::{self, Left, Loss, Progress, Target};
+use crate::zone::journal::Journal;
+use crate::zone::{Zone, sessions};
+
+/// The copies that no command of atwz can remove.
+pub const OUT_OF_REACH: [&str; 4] = [
+    "your agent client's own transcripts",
+    "other clones until they run `atwz pull --reset`, and forks",
+    "a host's caches and backups",
+    "your code, its history and snapshots, and reports that you saved",
+];
+
+pub enum What {
+    Text(String),
+    /// A path, an agent, a document's id or a session's.
+    Named(String),
+    Before {
+        when: String,
+        journals: bool,
+    },
+}
+
+#[derive(Serialize)]
+pub struct Forgotten {
+    /// Whether it was done, and not only shown.
+    pub done: bool,
+    #[serde(flatten)]
+    pub loss: Loss,
+    pub left: Left,
+    pub out_of_reach: &'static [&'static str],
+}
+
+/// Shows what would go, and removes it if `confirmed`.
+pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) -> Result<Forgotten> {
+    let zone = caller.zone()?;
+    if let Actor::Agent(agent @ Agent::Member(..)) = zone.actor()? {
+        return Err(ErrorKind::Forbidden.refuse(
+            format!("{agent} cannot rewrite the zone's history"),
+            "tell your lead or the user what has to go",
+        ));
+    }
+    let outcome = |done, (loss, left)| Forgotten { done, loss, left, out_of_reach: &OUT_OF_REACH };
+    if confirmed {
+        record_pending(&zone)?;
+    }
+    let target = match target(caller, &zone, what) {
+        // A run that was cut short may have removed it already.
+        Err(error) if confirmed && ErrorKind::of(&error) == ErrorKind::NotFound => {
+            return Ok(outcome(true, (Loss::default(), forget::finish(&zone)?.ok_or(error)?)));
+        }
+        target => target?,
+    };
+    if !confirmed {
+        return Ok(outcome(false, forget::preview(&zone, &target, progress)?));
+    }
+    recorder::drop_cached_text(zone.store().location())?;
+    Ok(outcome(true, forget::forget(&zone, &target, progress)?))
+}
+
+/// Afterwards no step from before now is recorded, so those that only transcripts hold are taken first.
+fn record_pending(zone: &Zone) -> Result<()> {
+    super::binding::recover(zone);
+    for session in
+        Sessions::of(zone.store().location()).all().iter().filter(|session| session.life == Life::Open)
+    {
+        if let Err(error) = recorder::record(zone, clients::ALL.of(session), session, Occasion::Meanwhile) {
+            zone.notice(format!("the last steps of session {} go unrecorded: {error:#}", session.id()));
+        }
+    }
+    zone.transact(&crate::zone::Scope::All, |_| Ok(()))
+}
+
+fn target(caller: &Caller, zone: &Zone, what: What) -> Result<Target> {
+    match what {
+        What::Text(text) => text_target(&text),
+        What::Named(name) => named_target(caller, zone, &name),
+        What::Before { when, journals } => {
+            let time = match caller.when(&when, Edge::Start)? {
+                When::Time(time) => time,
+                commit => crate::audit::snapshot_at(zone, &commit)?
+                    .commit()
+                    .map_or(Ok(zone.now()), |id| zone.store().commit(id).map(|it| it.time))?,
+            };
+            if time > zone.now() {
+                return Err(ErrorKind::Invalid.refuse(
+                    format!("{when} is in the future, and nothing would be recorded until then"),
+                    "give a time in the past, or `now`",
+                ));
+            }
+            Ok(Target::Before { time, journals })
+        }
+    }
+}
+
+fn text_target(text: &str) -> Result<Target> {
+    let needle = Needle::new(text)?;
+    let message = Action::new(Actor::User, Kind::Forget, "").message();
+    let own_words = format!("{} format: {} {message}", Settings::path(), Settings::FORMAT);
+    if needle.scrub(own_words.as_bytes()).is_some() {
+        return Err(ErrorKind::Invalid
+            .refuse("that text is part of the zone's own format", "give it with some of what surrounds it"));
+    }
+    Ok(Target::Text(needle.into()))
+}
+
+fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
+    let session =
+        id::pick(session_ids(zone)?, ("session", name), |session| id::fit(session, name), Clone::clone)?;
+    let path = match (Finder::open(caller, zone)?.subject(name), session) {
+        (Ok(_), Some(session)) if session != name => {
+            return Err(ErrorKind::Ambiguous.refuse(
+                format!("{name:?} fits the session {session} and something else in the zone"),
+                "give the session's whole id, or the path with `./` before it",
+            ));
+        }
+        (_, Some(session)) => return Ok(Target::Session(session)),
+        (subject, None) => match subject? {
+            Subject::Agent(agent) => agent.dir(),
+            Subject::Path(path) => path,
+        },
+    };
+    if path.is_root() || [Settings::path(), Off::path(), Rewrites::path()].contains(&path) {
+        return Err(ErrorKind::Invalid.refuse(
+            format!("the zone cannot do without {name}"),
+            "to remove a text from it, use `atwz forget --text`; to remove the zone, `atwz uninstall --purge`",
+        ));
+    }
+    Ok(Target::Path(path))
+}
+
+/// The sessions that have a folder, an entry in an agent's journal, or a record on this machine.
+fn session_ids(zone: &Zone) -> Result<BTreeSet<String>> {
+    let tree = zone.snapshot()?;
+    let mut ids: BTreeSet<String> = sessions::all(&tree)?.iter().map(|dir| dir.id().to_owned()).collect();
+    for agent in tree.workstations()? {
+        ids.extend(Journal::new(&tree, &agent).all()?.iter().map(|entry| entry.mark().session));
+    }
+    ids.extend(Sessions::of(zone.store().location()).all().iter().map(|session| session.id().to_owned()));
+    // The key of a teammate's conversation starts with the id of its session.
+    let mut shortest: Vec<String> = Vec::new();
+    for id in ids.into_iter().filter(|id| !id.is_empty()) {
+        let mark = crate::model::journal::Mark { session: id.clone(), ..Default::default() };
+        if !shortest.last().is_some_and(|session| mark.is_of(session)) {
+            shortest.push(id);
+        }
+    }
+    Ok(shortest.into_iter().collect())
+}

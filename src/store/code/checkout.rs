@@ -1,0 +1,60 @@
+//! The changes to the user's side that restoring a snapshot asks of git.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Edits;
+use crate::store::{Oid, Repository};
+
+impl Repository {
+    /// Moves this worktree to `commit`, on `branch` or detached. git refuses to overwrite any file, even an ignored one.
+    pub fn check_out_code(&self, commit: Oid, branch: Option<&str>) -> Result<()> {
+        let (commit, how) =
+            (commit.to_string(), branch.map_or(vec!["--detach"], |branch| vec!["-B", branch]));
+        self.code_git(&[&["checkout", "--quiet", "--no-overwrite-ignore"], &how[..], &[&commit]].concat())
+            .run()
+            .map(drop)
+    }
+
+    /// Makes a worktree at `commit`, on `branch` or detached.
+    pub fn add_worktree(&self, dir: &Path, commit: Oid, branch: Option<&str>) -> Result<()> {
+        let (commit, how) =
+            (commit.to_string(), branch.map_or(vec!["--detach"], |branch| vec!["-B", branch]));
+        self.code_git(
+            &[&["worktree", "add", "--quiet"], &how[..], &["--", &dir.to_string_lossy(), &commit]].concat(),
+        )
+        .run()
+        .map(drop)
+    }
+
+    /// The branches that some worktree has checked out.
+    pub fn busy_branches(&self) -> Result<Vec<String>> {
+        let listing = self.code_git(&["worktree", "list", "--porcelain"]).run()?;
+        Ok(listing
+            .lines()
+            .filter_map(|line| line.strip_prefix("branch refs/heads/"))
+            .map(String::from)
+            .collect())
+    }
+
+    pub fn stage_code(&self, edits: &Edits) -> Result<()> {
+        let none = self.repo.object_hash().null();
+        let (removed, added): (Vec<_>, Vec<_>) = edits.iter().partition(|(_, file)| file.is_none());
+        let records = removed.into_iter().chain(added).map(|(path, file)| match file {
+            Some(file) => format!("{:o} {}\t{path}\0", file.mode, file.blob),
+            None => format!("0 {none}\t{path}\0"),
+        });
+        self.code_git(&["update-index", "-z", "--index-info"])
+            .input(records.collect::<String>())
+            .run()
+            .map(drop)
+    }
+
+    /// Whether a path that came from another machine stays inside a worktree, and out of git's own folder.
+    pub fn is_safe_code_path(path: &str) -> bool {
+        let options =
+            gix::validate::path::component::Options { protect_windows: cfg!(windows), ..Default::default() };
+        path.split('/').all(|name| gix::validate::path::component(name.into(), None, options).is_ok())
+    }
+}

@@ -1,0 +1,68 @@
+//! Closing the holes in a past that no remote can supply. Until then `git gc` fails, for the
+//! user's own objects too.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::repository::lock::WriteLock;
+use super::rewrite::{Rewrite, Sieve, Verdict};
+use super::{Commit, KEEP, Oid, Store};
+
+/// Leaves out the files and folders that are lost.
+struct Lost<'s>(&'s Store);
+
+impl Sieve for Lost<'_> {
+    fn folder(&self, _path: &str, tree: Oid) -> Result<Verdict> {
+        Ok(if self.0.has_commit(tree) { Verdict::Enter } else { Verdict::Drop })
+    }
+
+    fn file(&self, _path: &str, blob: Oid) -> Result<Verdict> {
+        Ok(if self.0.has_commit(blob) { Verdict::Keep } else { Verdict::Drop })
+    }
+}
+
+impl Store {
+    /// Rewrites the history of a whole `tip` from its first hole on. Where a commit itself is lost,
+    /// the history goes on with the newest of `known` that it does not have yet.
+    pub(super) fn close_holes(&self, lock: &WriteLock, tip: Oid, known: &HashMap<Oid, Commit>) -> Result<()> {
+        let mut history = Vec::new();
+        let (mut seen, mut substitutes, mut heads) = (HashSet::new(), HashMap::new(), vec![tip]);
+        while let Some(head) = heads.pop() {
+            let mut part = self.ancestry(&[head], |id| !seen.contains(&id) && self.has_commit(id))?;
+            seen.extend(part.iter().map(|commit| commit.id));
+            let rest = || known.values().filter(|commit| !seen.contains(&commit.id));
+            let has_child: HashSet<Oid> = rest().flat_map(|commit| commit.parents.clone()).collect();
+            for commit in &part {
+                for &lost in commit.parents.iter().filter(|&&parent| !self.has_commit(parent)) {
+                    let ends = rest().filter(|end| end.time <= commit.time && !has_child.contains(&end.id));
+                    if let Some(end) = ends.max_by_key(|end| (end.time, end.id)) {
+                        substitutes.insert(lost, end.id);
+                        heads.push(end.id);
+                    }
+                }
+            }
+            part.append(&mut history);
+            history = part;
+        }
+        let sieve = Lost(self);
+        let mut rewrite = Rewrite::new(self, &sieve, true);
+        for commit in &history {
+            for parent in &commit.parents {
+                substitutes.get(parent).into_iter().for_each(|&end| rewrite.substitute(*parent, end));
+            }
+            match self.has_commit(self.commit(commit.id)?.tree) {
+                true => rewrite.add(commit.id, None)?,
+                false => {
+                    commit.parents.iter().take(1).for_each(|&parent| rewrite.substitute(commit.id, parent))
+                }
+            }
+        }
+        let rewritten = rewrite.finish()?;
+        if let Some(new) = rewritten.counterpart(tip) {
+            self.delete_ref(KEEP)?;
+            [&self.branch_ref(), KEEP].iter().try_for_each(|name| self.set_ref_locked(lock, name, new))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! What this clone knows of itself: its name, its settings, and since when it has had work that is nowhere else.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Repository;
+use crate::model::{Time, text, time};
+use crate::os::{disk, machine};
+
+impl Repository {
+    /// This clone and this worktree, as `CLONE/WORKTREE`. It is fit for a ref's name.
+    pub fn place(&self) -> String {
+        let plain = |name: &str| {
+            name.chars()
+                .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' })
+                .take(40)
+                .collect::<String>()
+        };
+        // A copy of the repository has this file too, but is in another folder or on another machine.
+        let host = self.machine.split('.').next().unwrap_or_default();
+        let drawn = self.once("clone-id", &format!("{} {}", plain(host), fastrand::u64(..)));
+        let id = text::short_id(&[
+            &drawn,
+            &self.location.common_dir().to_string_lossy(),
+            &machine::id().unwrap_or_default(),
+        ]);
+        let worktree = match self
+            .location
+            .git_dir()
+            .file_name()
+            .filter(|_| self.location.git_dir() != self.location.common_dir())
+        {
+            Some(name) => format!(
+                "wt-{}-{}",
+                plain(&name.to_string_lossy()),
+                &text::short_digest(name.as_encoded_bytes())[..2]
+            ),
+            None => "main".into(),
+        };
+        format!("{}-{}/{worktree}", plain(drawn.split(' ').next().unwrap_or_default()), &id[..6])
+    }
+
+    /// Notes that there is work which no remote has, unless there was some already.
+    pub fn note_unsent(&self, now: Time) {
+        self.once("unsent", &time::stamp(now));
+    }
+
+    pub fn unsent_since(&self) -> Option<Time> {
+        time::parse_utc(&fs::read_to_string(self.state_file("unsent")).ok()?)
+    }
+
+    pub fn note_all_sent(&self) -> Result<()> {
+        Ok(disk::remove(&self.state_file("unsent"))?)
+    }
+
+    /// A value from git's configuration or, for one of ours that could not be put there, from the state folder.
+    pub fn config(&self, key: &str) -> Option<String> {
+        let own = key.starts_with("atwz.").then(|| self.own_settings().remove(key)).flatten();
+        own.or_else(|| Some(self.repo.config_snapshot().string(key)?.to_string()))
+    }
+
+    /// Sets one of our values in this repository's git configuration, which a client's sandbox may protect.
+    /// [`Repository::config`] may not see it before the repository is opened again.
+    pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
+        let mut own = self.own_settings();
+        let is_changed = match self.git(["config", "--local", "--replace-all", "--", key, value]).run() {
+            Ok(_) => own.remove(key).is_some(),
+            Err(_) => own.insert(key.into(), value.into()).as_deref() != Some(value),
+        };
+        if is_changed {
+            self.replace_file(&self.state_file("settings.json"), &serde_json::to_vec(&own)?)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn own_settings(&self) -> BTreeMap<String, String> {
+        fs::read(self.state_file("settings.json"))
+            .ok()
+            .and_then(|file| serde_json::from_slice(&file).ok())
+            .unwrap_or_default()
+    }
+
+    /// What a file of the state folder says, which is `value` if it had said nothing.
+    fn once(&self, name: &str, value: &str) -> String {
+        let path = self.state_file(name);
+        let read = || fs::read_to_string(&path).ok().and_then(|file| file.lines().next().map(String::from));
+        read().unwrap_or_else(|| {
+            // Of two that race, the first line counts. One that may not write goes by its own value.
+            let file = self.open_state_file(&path, File::options().append(true));
+            let _ = file.and_then(|mut file| file.write_all(format!("{value}\n").as_bytes()));
+            read().unwrap_or_else(|| value.to_owned())
+        })
+    }
+
+    fn state_file(&self, name: &str) -> PathBuf {
+        self.location.state_dir().join(name)
+    }
+}

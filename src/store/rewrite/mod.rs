@@ -1,0 +1,205 @@
+//! Making a history again without some of its content. Commits keep their authors and times, and
+//! those that nothing was taken from, or from their ancestors, keep their ids.
+
+mod folder;
+mod output;
+mod sieve;
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use gix::bstr::BString;
+use gix::objs::{CommitRef, Kind, WriteTo};
+
+use self::folder::{Sifter, Slot};
+use self::output::Output;
+pub use self::sieve::{Sieve, Verdict};
+use super::repository::own_packs::Shield;
+use super::{Oid, Store};
+use crate::model::{Action, Time};
+
+/// A commit's place in the history.
+pub struct Ancestor {
+    pub id: Oid,
+    pub parents: Vec<Oid>,
+    pub time: Time,
+}
+
+enum Visit {
+    Enter(Oid),
+    Leave(Ancestor),
+}
+
+/// A rewrite under way. It moves no ref.
+pub struct Rewrite<'s> {
+    store: &'s Store,
+    sifter: Sifter<'s>,
+    root: Slot,
+    done: HashMap<Oid, Counterpart>,
+    altered: usize,
+    dropped: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Counterpart {
+    commit: Oid,
+    old_tree: Oid,
+    tree: Oid,
+}
+
+/// What a rewrite came to. Its objects are safe from `git gc` until it is dropped.
+pub struct Rewritten {
+    done: HashMap<Oid, Counterpart>,
+    /// Commits that brought something which is now left out.
+    pub altered: usize,
+    /// Those of them that had nothing else to say.
+    pub dropped: usize,
+    /// The paths that something was taken from, with the number of their versions.
+    pub struck: Vec<(String, usize)>,
+    _shield: Option<Shield>,
+}
+
+impl Rewritten {
+    /// What stands for an old commit in the new history, if it was given.
+    pub fn counterpart(&self, old: Oid) -> Option<Oid> {
+        self.done.get(&old).map(|counterpart| counterpart.commit)
+    }
+}
+
+impl Store {
+    /// The commits that `tips` lead to through those that are `wanted`, each after its parents.
+    pub fn ancestry(&self, tips: &[Oid], wanted: impl Fn(Oid) -> bool) -> Result<Vec<Ancestor>> {
+        let (mut order, mut seen) = (Vec::new(), HashSet::new());
+        let mut stack: Vec<Visit> = tips.iter().rev().copied().map(Visit::Enter).collect();
+        while let Some(step) = stack.pop() {
+            match step {
+                Visit::Leave(ancestor) => order.push(ancestor),
+                Visit::Enter(id) if wanted(id) && seen.insert(id) => {
+                    let commit = self.commit(id)?;
+                    stack.push(Visit::Leave(Ancestor {
+                        id,
+                        parents: commit.parents.clone(),
+                        time: commit.time,
+                    }));
+                    stack.extend(commit.parents.into_iter().rev().map(Visit::Enter));
+                }
+                Visit::Enter(_) => {}
+            }
+        }
+        Ok(order)
+    }
+}
+
+impl<'s> Rewrite<'s> {
+    /// Unless it is `for_real`, it only finds out what would change.
+    pub fn new(store: &'s Store, sieve: &'s dyn Sieve, for_real: bool) -> Self {
+        let sifter = Sifter::new(store, sieve, Output::new(store, for_real));
+        Self { store, sifter, root: Slot::default(), done: HashMap::new(), altered: 0, dropped: 0 }
+    }
+
+    /// Rewrites a commit. Those of its parents that were not given before it are cut off.
+    /// `instead` replaces what it says of itself, and makes it the user's.
+    pub fn add(&mut self, id: Oid, instead: Option<&Action>) -> Result<()> {
+        let data = self.store.object(id, Kind::Commit)?;
+        let old = CommitRef::from_bytes(&data, id.0.kind())?.into_owned()?;
+        let mut parents: Vec<Counterpart> = Vec::new();
+        for parent in old.parents.iter().filter_map(|&parent| self.done.get(&Oid(parent))) {
+            if parents.iter().all(|known| known.commit != parent.commit) {
+                parents.push(*parent);
+            }
+        }
+        if self.sifter.sieve.turn_to(id) {
+            self.root.forget_answers();
+        }
+        let old_tree = Oid(old.tree);
+        let (tree, brought) = self.sifter.root(&mut self.root, old_tree)?;
+        if let [parent] = parents[..]
+            && parent.tree == tree
+            && (parent.old_tree != old_tree || old.parents.len() > 1)
+        {
+            self.altered += 1;
+            self.dropped += 1;
+            self.done.insert(id, Counterpart { commit: parent.commit, old_tree, tree });
+            return Ok(());
+        }
+        let mut new = sifted(&old, self.sifter.sieve, brought);
+        if let Some(action) = instead {
+            new.message = action.message().into();
+            new.author = new.committer.clone();
+        }
+        self.altered += usize::from(brought || new != old);
+        new.tree = tree.0;
+        new.parents = parents.iter().map(|parent| parent.commit.0).collect();
+        let commit = match new == old {
+            true => id,
+            false => self.sifter.output.add(Kind::Commit, encoded(new)?, &mut None)?,
+        };
+        self.done.insert(id, Counterpart { commit, old_tree, tree });
+        Ok(())
+    }
+
+    /// Lets `substitute`, or what it has become, take the place of a commit that cannot be read.
+    pub(super) fn substitute(&mut self, lost: Oid, substitute: Oid) {
+        if let Some(&counterpart) = self.done.get(&substitute) {
+            self.done.insert(lost, counterpart);
+        }
+    }
+
+    /// Makes the new objects durable.
+    pub fn finish(self) -> Result<Rewritten> {
+        let Self { sifter, done, altered, dropped, .. } = self;
+        Ok(Rewritten {
+            done,
+            altered,
+            dropped,
+            struck: sifter.struck.into_iter().collect(),
+            _shield: sifter.output.finish()?,
+        })
+    }
+}
+
+impl Store {
+    /// The content of the file that a stored folder holds under `name`.
+    pub fn file_in(&self, tree: Oid, name: &str) -> Result<Option<Vec<u8>>> {
+        let entry = self.tree_entry(tree, name)?.filter(|entry| entry.mode.is_blob());
+        entry.map(|entry| self.blob(Oid(entry.oid))).transpose()
+    }
+
+    /// A commit in memory that says what `original` says, less what `sieve` takes, of other files.
+    pub(super) fn recommit(
+        &self,
+        original: Oid,
+        sieve: &dyn Sieve,
+        tree: Oid,
+        parent: Option<Oid>,
+    ) -> Result<Oid> {
+        let data = self.object(original, Kind::Commit)?;
+        let mut commit =
+            sifted(&CommitRef::from_bytes(&data, original.0.kind())?.into_owned()?, sieve, false);
+        commit.tree = tree.0;
+        commit.parents = parent.into_iter().map(|parent| parent.0).collect();
+        self.add_object(Kind::Commit, encoded(commit)?)
+    }
+}
+
+fn sifted(commit: &gix::objs::Commit, sieve: &dyn Sieve, brought: bool) -> gix::objs::Commit {
+    let mut commit = commit.clone();
+    let replace =
+        |text: &mut BString, new: Option<Vec<u8>>| new.into_iter().for_each(|new| *text = new.into());
+    let message = sieve.message(&commit.message, brought);
+    replace(&mut commit.message, message);
+    for person in [&mut commit.author, &mut commit.committer] {
+        for part in [&mut person.name, &mut person.email] {
+            let name = sieve.name(part);
+            replace(part, name);
+        }
+    }
+    commit
+}
+
+/// A signature would no longer hold, so the extra headers go.
+fn encoded(commit: gix::objs::Commit) -> Result<Vec<u8>> {
+    let mut data = Vec::new();
+    gix::objs::Commit { extra_headers: Vec::new(), ..commit }.write_to(&mut data)?;
+    Ok(data)
+}

@@ -1,0 +1,60 @@
+//! Where a rewrite's objects go: into one pack, most of them as differences from the version before.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use gix::objs::Kind;
+
+use crate::os::disk;
+use crate::store::repository::own_packs::Shield;
+use crate::store::repository::pack::PackWriter;
+use crate::store::{Oid, Store};
+
+/// Reading an object applies every difference in its chain.
+const LONGEST_CHAIN: usize = 24;
+
+pub struct Output<'s> {
+    store: &'s Store,
+    for_real: bool,
+    pack: Option<PackWriter<'s>>,
+    written: HashSet<Oid>,
+}
+
+/// The object that was last written for some path.
+pub struct Base {
+    kind: Kind,
+    data: Vec<u8>,
+    offset: u64,
+    chain: usize,
+}
+
+impl<'s> Output<'s> {
+    pub fn new(store: &'s Store, for_real: bool) -> Self {
+        Self { store, for_real, pack: None, written: HashSet::new() }
+    }
+
+    pub fn add(&mut self, kind: Kind, data: Vec<u8>, base: &mut Option<Base>) -> Result<Oid> {
+        let id = self.store.object_id(kind, &data)?;
+        if self.for_real && self.written.insert(id) {
+            let pack = match &mut self.pack {
+                Some(pack) => pack,
+                none => none.insert(PackWriter::new(self.store)?),
+            };
+            let (offset, chain) =
+                match base.take().filter(|base| base.kind == kind && base.chain < LONGEST_CHAIN) {
+                    Some(base) => (pack.add_like(id, &data, &base.data, base.offset)?, base.chain + 1),
+                    None => (pack.add(id, kind, &data)?, 0),
+                };
+            *base = Some(Base { kind, data, offset, chain });
+        }
+        Ok(id)
+    }
+
+    pub fn finish(self) -> Result<Option<Shield>> {
+        let Some(pack) = self.pack else { return Ok(None) };
+        let (drafts, shield) = pack.finish()?;
+        disk::sync(drafts.iter().map(|draft| draft.file.as_file()))?;
+        self.store.put_in_place(drafts)?;
+        Ok(Some(shield))
+    }
+}

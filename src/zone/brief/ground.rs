@@ -1,0 +1,255 @@
+//! What a brief says of the code: what changed under its reader, and what of its work is not here.
+
+use std::fs;
+
+use anyhow::Result;
+use chrono::TimeDelta;
+
+use crate::model::journal::digest::{Digest, File, Whereabouts};
+use crate::model::journal::{Owner, fingerprint};
+use crate::model::worktree::{self, Worktree};
+use crate::model::{Decision, Stamp, Time, text, time};
+use crate::store::{Commit, Oid, Snapshot};
+use crate::zone::journal::Journal;
+use crate::zone::sessions;
+
+/// How many of the newest files and decisions are looked into, and how many files a line names.
+const MOST_CHECKED: usize = 30;
+const MOST_NAMED: usize = 8;
+
+/// Older edits that are missing have more likely been rewritten than lost.
+const STILL_FRESH: TimeDelta = TimeDelta::days(7);
+
+pub struct Ground<'a, 's> {
+    tree: &'a Snapshot<'s>,
+    /// The newest first.
+    files: Vec<&'a File>,
+    last: Option<Whereabouts>,
+    head: Option<Oid>,
+}
+
+impl<'a, 's> Ground<'a, 's> {
+    pub fn new(tree: &'a Snapshot<'s>, digest: &'a Digest, stamp: Option<&Stamp>) -> Self {
+        let mut last = digest.last.clone();
+        if let Some(stamp) = stamp.filter(|stamp| last.as_ref().is_none_or(|last| stamp.at >= last.at)) {
+            let known = last.unwrap_or_default();
+            last = Some(Whereabouts { at: stamp.at, code: stamp.code.clone().or(known.code), ..known });
+        }
+        let in_project = |file: &&File| {
+            !file.path.starts_with('/') && !file.path.contains(':') && !file.path.contains("..")
+        };
+        let files = digest.files.iter().rev().filter(in_project).take(MOST_CHECKED).collect();
+        Self { tree, files, last, head: tree.store().code_head() }
+    }
+
+    pub fn paths(&self) -> Vec<&'a str> {
+        self.files.iter().map(|file| file.path.as_str()).collect()
+    }
+
+    /// The commits to `paths` that this checkout has gained since the last work.
+    pub fn commits(&self, paths: &[&str]) -> Result<Vec<String>> {
+        let (store, Some(last)) = (self.tree.store(), &self.last) else { return Ok(Vec::new()) };
+        let then = self.commit(last);
+        if paths.is_empty() || (then.is_some() && then == self.head) {
+            return Ok(Vec::new());
+        }
+        let fork = then.zip(self.head).and_then(|(then, head)| store.fork_point(then, head).ok()?);
+        let blob = |commit: Option<Oid>, path: &str| store.code_file(commit?, path).map(|file| file.blob);
+        let paths: Vec<&str> = paths
+            .iter()
+            .copied()
+            .filter(|path| fork.is_none() || blob(fork, path) != blob(self.head, path))
+            .collect();
+        let is_new = |commit: &Commit| fork.map_or(commit.time > last.at, |fork| commit.id != fork);
+        let mut lines = Vec::new();
+        for commit in store.code_line().take_while(|commit| !paths.is_empty() && is_new(commit)) {
+            let touched = paths
+                .iter()
+                .filter(|path| blob(Some(commit.id), path) != blob(commit.parents.first().copied(), path));
+            let touched: Vec<&str> = touched.copied().collect();
+            if !touched.is_empty() {
+                let subject = text::cut(commit.message.lines().next().unwrap_or_default(), 80);
+                let line = format!(
+                    "- Commit {} by {} changed {}: {subject}",
+                    commit.id.short(),
+                    commit.author,
+                    text::some_of(&touched, MOST_NAMED)
+                );
+                lines.push(text::one_line(&line));
+            }
+        }
+        Ok(lines)
+    }
+
+    /// The edits to `paths` that other agents and sessions have made since the last work.
+    pub fn edits(
+        &self,
+        paths: &[&str],
+        owner: &Owner,
+        agents: impl Iterator<Item = Owner>,
+    ) -> Result<Vec<String>> {
+        let Some(last) = self.last.as_ref().filter(|_| !paths.is_empty()) else { return Ok(Vec::new()) };
+        let recent = sessions::read_recent(self.tree)?;
+        let mut lines = Vec::new();
+        for other in agents.chain(recent.since(last.at).map(Owner::from)).filter(|other| other != owner) {
+            let entries = Journal::new(self.tree, other.clone()).since(last.at, 100)?;
+            let steps: Vec<_> = entries.iter().flat_map(|entry| entry.lines()).collect();
+            let edited: Vec<&str> = paths
+                .iter()
+                .copied()
+                .filter(|path| steps.iter().any(|step| step.edited() == Some(path)))
+                .collect();
+            lines.extend(
+                (!edited.is_empty())
+                    .then(|| format!("- {other} has edited {}", text::some_of(&edited, MOST_NAMED))),
+            );
+        }
+        Ok(lines)
+    }
+
+    /// The decisions that name a file which has since been removed, or has lost most of its lines.
+    pub fn outdated(&self, decisions: &[Decision]) -> Vec<String> {
+        let store = self.tree.store();
+        let line = std::cell::OnceCell::<Vec<Commit>>::new();
+        let then = |at: Time| {
+            line.get_or_init(|| store.code_line().collect())
+                .iter()
+                .find(|commit| commit.time <= at)
+                .map(|it| it.id)
+        };
+        let fate = |decision: &Decision, path: &str| {
+            let old = store.code_file(then(decision.at)?, path)?.blob;
+            let Some(new) = store.code_file(self.head?, path) else { return Some("removed") };
+            let (old, new) =
+                (new.blob != old).then(|| store.blob(old).ok().zip(store.blob(new.blob).ok()))??;
+            let (old, new) = (text::decode(&old), text::decode(&new));
+            let new: std::collections::HashSet<&str> = new.lines().map(str::trim).collect();
+            let old: Vec<&str> = old.lines().map(str::trim).filter(|line| line.len() > 2).collect();
+            (2 * old.iter().filter(|line| new.contains(*line)).count() < old.len()).then_some("rewritten")
+        };
+        let warning = |decision: &Decision| {
+            let (path, fate) = decision.files().find_map(|path| Some((path, fate(decision, path)?)))?;
+            Some(format!(
+                "- {path} has been {fate} since decision {}, which may no longer hold",
+                text::abbreviate(&decision.id)
+            ))
+        };
+        decisions.iter().rev().take(MOST_CHECKED).filter_map(warning).collect()
+    }
+
+    /// Where the work was done, and what of it this checkout lacks.
+    pub fn code(&self) -> Result<Vec<String>> {
+        let (store, Some(last)) = (self.tree.store(), &self.last) else { return Ok(Vec::new()) };
+        let state = self.state(last)?;
+        let place = last.place.as_deref().or(state.as_ref().map(|state| state.place.as_str()));
+        let branch = last.branch.as_deref().or(state.as_ref().and_then(|state| state.branch.as_deref()));
+        let (here, own_place) = (store.code_branch(), store.place());
+        let machine = place
+            .filter(|place| worktree::clone_of(place) != worktree::clone_of(&own_place))
+            .map(worktree::machine_of);
+        let mut lines = Vec::new();
+        if let Some(code) = last.code.as_deref().filter(|_| {
+            self.commit(last).is_none_or(|commit| machine.is_some() && !self.is_checked_out(commit))
+        }) {
+            let how = if self.commit(last).is_none() {
+                "this clone lacks. Fetch it before you go on"
+            } else {
+                "this checkout does not have"
+            };
+            lines.push(format!("Warning: you were on code commit {}, which {how}.", text::abbreviate(code)));
+        }
+        let mut missing: Vec<&str> = self
+            .files
+            .iter()
+            .filter(|file| self.lacks(file, last, &own_place))
+            .map(|it| it.path.as_str())
+            .collect();
+        for (path, blob) in
+            state.iter().filter(|state| state.place != own_place).flat_map(|state| &state.uncommitted)
+        {
+            let is_here = self.read(path).map_or(blob.is_empty(), |file| {
+                !blob.is_empty() && store.hash(&file).to_string().starts_with(blob)
+            });
+            missing.retain(|known| known != path);
+            missing.extend((!is_here).then_some(path.as_str()));
+        }
+        if !missing.is_empty() {
+            lines.push(format!(
+                "Warning: uncommitted changes are not here: {}.",
+                text::one_line(&text::some_of(&missing, MOST_NAMED))
+            ));
+        }
+        if !lines.is_empty() {
+            let is_kept = state.as_ref().is_some_and(|state| state.snapshots)
+                || place.is_some_and(|place| store.code_snapshot(place).is_some());
+            lines.extend(
+                is_kept.then(|| "A snapshot has that work: `atwz code restore` brings it back.".to_owned()),
+            );
+        }
+        if let Some(branch) = branch.filter(|branch| !lines.is_empty() || here.as_deref() != Some(branch)) {
+            let machine = machine.map(|machine| format!(" on {machine}")).unwrap_or_default();
+            let here = here
+                .filter(|here| here != branch)
+                .map(|here| format!("; this checkout is on `{here}`"))
+                .unwrap_or_default();
+            lines.insert(
+                0,
+                text::one_line(&format!(
+                    "You worked on the branch `{branch}`{machine}, until {}{here}.",
+                    time::minute(last.at)
+                )),
+            );
+        }
+        Ok(lines)
+    }
+
+    fn commit(&self, whereabouts: &Whereabouts) -> Option<Oid> {
+        whereabouts.code.as_deref()?.parse().ok().filter(|&commit| self.tree.store().has_commit(commit))
+    }
+
+    fn is_checked_out(&self, commit: Oid) -> bool {
+        self.head.is_some_and(|head| {
+            head == commit
+                || self.tree.store().fork_point(head, commit).is_ok_and(|fork| fork == Some(commit))
+        })
+    }
+
+    /// What the worktree last said of itself. A checkpoint knows it only by its commit.
+    fn state(&self, last: &Whereabouts) -> Result<Option<Worktree>> {
+        let read =
+            |path| Ok::<_, anyhow::Error>(self.tree.text(&path)?.and_then(|file| Worktree::parse(&file)));
+        if let Some(place) = &last.place {
+            return Worktree::path(place).map_or(Ok(None), read);
+        }
+        let states = self.tree.list(&Worktree::folder())?.into_iter().map(|entry| read(entry.path));
+        Ok(states.collect::<Result<Vec<_>>>()?.into_iter().flatten().find(|state| state.head == last.code))
+    }
+
+    /// Whether the file has none of the lines that its last edit added, and no later commit explains that.
+    fn lacks(&self, file: &File, last: &Whereabouts, own_place: &str) -> bool {
+        let store = self.tree.store();
+        let blob = |commit: Option<Oid>| store.code_file(commit?, &file.path).map(|file| file.blob);
+        let then = self.commit(&file.last);
+        if last.at - file.last.at > STILL_FRESH
+            || (then.is_some_and(|then| self.is_checked_out(then)) && blob(then) != blob(self.head))
+        {
+            return false;
+        }
+        // Where it was made, an edit is gone only if the file is back as it was committed.
+        let elsewhere = file.last.place.as_deref().is_some_and(|place| place != own_place);
+        self.read(&file.path).map_or(elsewhere, |content| {
+            let has_a_line = text::decode(&content)
+                .lines()
+                .filter_map(fingerprint)
+                .any(|print| file.added.contains(&print));
+            !file.added.is_empty()
+                && !has_a_line
+                && (elsewhere || Some(store.hash(&content)) == blob(self.head))
+        })
+    }
+
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        let file = self.tree.store().location().worktree().join(path);
+        file.is_file().then(|| fs::read(file).ok())?
+    }
+}

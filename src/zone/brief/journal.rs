@@ -1,0 +1,162 @@
+//! The parts of a brief that come from the journal. Recorded text is always one line behind a dash,
+//! or quoted, so none can pass for a section.
+
+use std::collections::HashSet;
+
+use super::layout::{Cut, Part};
+use crate::model::journal::Outcome;
+use crate::model::journal::digest::{Command, Digest, File, Note};
+use crate::model::{markdown, text, time};
+
+/// In characters, for a brief of the usual size.
+const LONGEST_REPORT: usize = 900;
+const LONGEST_STEP: usize = 140;
+const LONGEST_LAST_STEP: usize = 420;
+
+const MOST_NAMES: usize = 8;
+
+pub struct Recorded<'a> {
+    pub digest: &'a Digest,
+    /// The order of the last entry that the checkpoint covers. It outranks what was said until then.
+    pub saved: Option<i64>,
+    /// Whether more than the usual budget was asked for.
+    pub at_length: bool,
+}
+
+impl Recorded<'_> {
+    pub fn requests(&self) -> Part {
+        let Digest { requests, requests_dropped, .. } = self.digest;
+        let people: HashSet<&str> = requests.iter().filter_map(|request| request.person.as_deref()).collect();
+        let lines =
+            requests.iter().map(|request| match request.person.as_deref().filter(|_| people.len() > 1) {
+                Some(person) => {
+                    format!("- {}: {}", person.split(" <").next().unwrap_or(person), request.text)
+                }
+                None => format!("- {}", request.text),
+            });
+        let title = match requests.len() + requests_dropped {
+            ..=1 => "What the user asked".to_owned(),
+            count => format!("What the user asked ({count} messages, the latest last)"),
+        };
+        Part::new(title, 8, lines.collect()).within(2_600, Cut::Middle)
+    }
+
+    pub fn plan(&self) -> Part {
+        let plan = self.digest.plan.iter().flat_map(|plan| quoted(&plan.text));
+        Part::new("The plan that the user approved", 2, plan.collect()).within(900, Cut::End)
+    }
+
+    pub fn tasks(&self) -> Vec<String> {
+        let tasks = self.digest.tasks.iter();
+        tasks.map(|task| format!("- {}{}", task.text, if task.started { " (started)" } else { "" })).collect()
+    }
+
+    /// The last long thing said. Of what is cut from it, the names in the code are kept: they are what one searches for.
+    pub fn report(&self) -> Part {
+        let report = self
+            .digest
+            .report
+            .as_ref()
+            .filter(|report| self.is_news(report))
+            .map_or("", |report| &report.text);
+        let kept = if self.at_length { report.to_owned() } else { text::cut(report, LONGEST_REPORT) };
+        let mut seen = HashSet::new();
+        let words = report.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let later: Vec<&str> =
+            words.filter(|word| is_code_name(word) && !kept.contains(word) && seen.insert(*word)).collect();
+        let mut lines = quoted(&kept);
+        lines.extend(
+            (!later.is_empty())
+                .then(|| format!("It went on about {}.", text::some_of(&later, 2 * MOST_NAMES))),
+        );
+        Part::new("Your last report", 3, lines)
+    }
+
+    pub fn steps(&self) -> Part {
+        let steps: Vec<&Note> = self.digest.steps.iter().filter(|step| self.is_news(step)).collect();
+        let is_report = |step: &Note| {
+            self.digest.report.as_ref().is_some_and(|report| report.order == step.order)
+                && step.text.len() > LONGEST_LAST_STEP
+        };
+        let line = |(index, step): (usize, &&Note)| match index + 1 == steps.len() && !is_report(step) {
+            _ if self.at_length => step.text.clone(),
+            true => text::cut(&step.text, LONGEST_LAST_STEP),
+            false => text::cut(&step.text, LONGEST_STEP),
+        };
+        let since = if self.saved.is_some() { " since the checkpoint" } else { "" };
+        let until = self
+            .digest
+            .last
+            .as_ref()
+            .map(|last| format!(", until {}", time::minute(last.at)))
+            .unwrap_or_default();
+        Part::new(format!("Last steps{since}{until}"), 5, steps.iter().enumerate().map(line).collect())
+            .within(900, Cut::Start)
+    }
+
+    pub fn messages(&self) -> Part {
+        let news = self.digest.messages.iter().rev().filter(|message| self.is_news(message));
+        Part::new("From other agents, the latest first", 3, news.map(|it| it.text.clone()).collect())
+            .within(1_600, Cut::Evenly)
+    }
+
+    pub fn undelivered(&self) -> Part {
+        let news = self.digest.undelivered.iter().filter(|message| self.is_news(message));
+        Part::new("Messages that never reached you", 3, news.map(|it| it.text.clone()).collect())
+            .within(usize::MAX, Cut::Evenly)
+    }
+
+    /// Files of one folder share a line, since most of a path is its folder.
+    pub fn files(&self) -> Part {
+        let mut folders: Vec<(&str, Vec<String>)> = Vec::new();
+        for (rank, File { path, names, .. }) in self.digest.files.iter().rev().enumerate() {
+            let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+            let names =
+                &names[..names.len().min(if rank < MOST_NAMES || self.at_length { MOST_NAMES } else { 2 })];
+            let file =
+                if names.is_empty() { name.to_owned() } else { format!("{name} ({})", names.join(", ")) };
+            match folders.iter_mut().find(|(known, _)| *known == folder) {
+                Some((_, files)) => files.push(file),
+                None => folders.push((folder, vec![file])),
+            }
+        }
+        let line = |(folder, files): &(&str, Vec<String>)| match &files[..] {
+            [_, _, ..] if !folder.is_empty() => format!("- In {folder}: {}", files.join(", ")),
+            _ => format!("- {folder}{}", files.join(", ")),
+        };
+        let lines = folders.iter().map(line).map(|line| text::one_line(&line));
+        Part::new("Files you changed, the latest first", 3, lines.collect()).within(1_300, Cut::End)
+    }
+
+    /// Those that were needed more than once come first, and then the latest.
+    pub fn commands(&self) -> Part {
+        let mut commands: Vec<&Command> = self.digest.commands.iter().rev().collect();
+        commands.sort_by_key(|command| {
+            (command.outcome != Outcome::Background, command.runs == 1, command.text.len() > 100)
+        });
+        let line = |command: &&Command| {
+            format!(
+                "- {}{}",
+                command.text,
+                if command.outcome == Outcome::Done { "" } else { command.outcome.mark() }
+            )
+        };
+        Part::new("Commands you ran, which worked unless marked", 2, commands.iter().map(line).collect())
+            .within(700, Cut::End)
+    }
+
+    fn is_news(&self, note: &Note) -> bool {
+        self.saved.is_none_or(|saved| note.order > saved)
+    }
+}
+
+pub fn quoted(text: &str) -> Vec<String> {
+    markdown::quote(text).lines().filter(|line| line.trim_end() != ">").map(str::to_owned).collect()
+}
+
+/// Whether a word is in camel case or snake case, as no word of prose is.
+fn is_code_name(word: &str) -> bool {
+    let has_hump =
+        word.as_bytes().windows(2).any(|pair| !pair[0].is_ascii_uppercase() && pair[1].is_ascii_uppercase());
+    word.len() >= 6 && word.is_ascii() && (has_hump || word.trim_matches('_').contains('_'))
+}

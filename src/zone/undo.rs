@@ -1,0 +1,177 @@
+//! Reversing one action as a new commit, and keeping what came later.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::staff::AddressBook;
+use super::{Saved, Scope, Zone, decide};
+use crate::error::{ErrorKind, refuse};
+use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, merge};
+use crate::store::{Change, Commit, Oid, Snapshot};
+
+/// How far back the caller's last action is looked for, in commits.
+const REACH: usize = 10_000;
+
+#[derive(Serialize)]
+pub struct Undone {
+    pub undone: Oid,
+    pub subject: String,
+    pub files: Vec<ZonePath>,
+    /// The agents that went back to another workstation, as `(from, to)`.
+    #[serde(skip)]
+    pub moved: Vec<(Agent, Agent)>,
+}
+
+impl Zone {
+    /// Reverses `commit`, or else the caller's last action that has not been undone.
+    pub fn undo(&self, commit: Option<Oid>) -> Result<Saved<Undone>> {
+        let actor = self.actor()?;
+        self.write(&Scope::Live, |tree| {
+            let commit = match commit {
+                Some(commit) => self.store.commit(commit)?,
+                None => self.last_action(tree, &actor)?,
+            };
+            let done = Action::parse(&commit.message);
+            refuse_impossible(tree, &actor, &commit, &done)?;
+            let before = self.store.snapshot(tree.commit())?;
+            let subject = commit.message.lines().next().unwrap_or_default().to_owned();
+            let mut action =
+                Action::new(actor.clone(), Kind::Undo, format!("{} {}", commit.id.short(), done.summary));
+            reverse_files(tree, &commit)?;
+            for id in &done.decisions {
+                action.decisions.extend(decide::reverse(tree, id, self.now)?);
+            }
+            let files: Vec<ZonePath> =
+                tree.changes_since(&before)?.into_iter().map(|change| change.path).collect();
+            if files.is_empty() {
+                return Err(refuse(
+                    format!("nothing is left of {}: it was undone or replaced", commit.id.short()),
+                    "see what came after it with `atwz log`",
+                ));
+            }
+            action.trigger = Some(commit.id.to_string());
+            action.moved = done.moved.into_iter().rev().map(|(from, to)| (to, from)).collect();
+            let moved = action
+                .moved
+                .iter()
+                .filter_map(|(from, to)| Agent::of_dir(from).zip(Agent::of_dir(to)))
+                .collect();
+            Ok((action, Undone { undone: commit.id, subject, files, moved }))
+        })
+    }
+
+    fn last_action(&self, tree: &Snapshot, actor: &Actor) -> Result<Commit> {
+        let (mut next, mut undone) = (tree.commit(), HashSet::new());
+        for _ in 0..REACH {
+            let Some(commit) = next.map(|id| self.store.commit(id)).transpose()? else { break };
+            let action = Action::parse(&commit.message);
+            next = commit.parents.first().copied();
+            match action.kind {
+                _ if undone.contains(&commit.id.to_string()) => {}
+                Kind::Undo => undone.extend(action.trigger),
+                Kind::Journal | Kind::Code | Kind::Merge | Kind::Init => {}
+                _ if action.actor == *actor => return Ok(commit),
+                _ => {}
+            }
+        }
+        Err(ErrorKind::NotFound.refuse(
+            format!("{actor} has no recent action to undo"),
+            "name a commit from `atwz log`, as in `atwz undo 3f2a9c1`",
+        ))
+    }
+}
+
+fn refuse_impossible(tree: &Snapshot, actor: &Actor, commit: &Commit, done: &Action) -> Result<()> {
+    let id = commit.id.short();
+    let (why, hint) = match done.kind {
+        _ if tree.commit().map(|tip| tree.store().fork_point(tip, commit.id)).transpose()?.flatten()
+            != Some(commit.id) =>
+        {
+            ("is not in the zone's history", "name a commit from `atwz log`")
+        }
+        Kind::Journal | Kind::Code => {
+            ("records what happened", "remove it from all history with `atwz forget --text`")
+        }
+        Kind::Forget => {
+            ("removed something for good", "only a clone that has not run `atwz pull --reset` still has it")
+        }
+        _ if commit.parents.len() > 1 => {
+            ("joins two machines' work", "undo one of the actions that it brought")
+        }
+        _ if commit.parents.is_empty() || done.kind == Kind::Init => {
+            ("starts the zone or sets its format", "remove the zone with `atwz uninstall --purge`")
+        }
+        _ => {
+            let own = AddressBook::read(tree)?.ever_under(actor);
+            return match done.actor.agent() {
+                _ if *actor == Actor::User || *actor == done.actor => Ok(()),
+                Some(agent) if own.contains(agent) => Ok(()),
+                _ => Err(ErrorKind::Forbidden.refuse(
+                    format!("{id} is an action of {}", done.actor),
+                    "ask for it to be undone, or ask the user",
+                )),
+            };
+        }
+    };
+    Err(refuse(format!("cannot undo {id}: it {why}"), hint))
+}
+
+/// Merges each file's former version into today's, with the commit's own as the base.
+fn reverse_files(tree: &mut Snapshot, commit: &Commit) -> Result<()> {
+    let store = tree.store();
+    let changed_since = |path: &ZonePath| {
+        let quoted = shlex::try_quote(path.as_str()).unwrap_or_default();
+        refuse(
+            format!("cannot undo {}: later work in {path} builds on it", commit.id.short()),
+            format!(
+                "undo that first, as `atwz log {quoted}` lists it, or go back with `atwz restore {quoted} --at WHEN`"
+            ),
+        )
+    };
+    let mut changes = store.changes_in(commit, commit.parents.first().copied())?;
+    // Removals come first, as they may make room for what comes back.
+    changes.sort_by_key(|change| change.old.is_some());
+    let is_gone = |change: &&Change| {
+        change.old.is_none() && matches!(Place::of(&change.path), Place::Workstation(_, WorkFile::Readme))
+    };
+    let closed: Vec<ZonePath> = changes.iter().filter(is_gone).map(|change| change.path.parent()).collect();
+    let moves_home = changes.iter().any(|change| change.new.is_none()) || !closed.is_empty();
+    for Change { path, old, new } in changes {
+        let role = match Place::of(&path) {
+            Place::Workstation(_, role) => role,
+            _ => WorkFile::Other,
+        };
+        let current = tree.blob_id(&path)?;
+        match (old, new, current) {
+            // A decision is taken back by a later one.
+            _ if matches!(role, WorkFile::Decisions | WorkFile::OlderDecisions) && !moves_home => {}
+            _ if current == old => {}
+            (None, ..) if current == new => tree.remove(&path)?,
+            (Some(old), ..) if current == new => tree.link(&path, old)?,
+            _ if role == WorkFile::Stamp && !moves_home => {}
+            (_, Some(new), Some(current))
+                if old.is_some()
+                    || matches!(
+                        role,
+                        WorkFile::Tasks | WorkFile::Commitments | WorkFile::Notes | WorkFile::Completed
+                    ) =>
+            {
+                let old = old.map(|old| store.blob(old)).transpose()?.unwrap_or_default();
+                let merged = merge::file(&path, Some(&store.blob(new)?), &store.blob(current)?, &old);
+                if merged.conflicted {
+                    return Err(changed_since(&path));
+                }
+                tree.put(&path, merged.content)?;
+            }
+            _ => return Err(changed_since(&path)),
+        }
+    }
+    for dir in closed {
+        if let Some((path, _)) = tree.files(&dir)?.first() {
+            return Err(changed_since(path));
+        }
+    }
+    Ok(())
+}
