@@ -15,7 +15,7 @@ const LONGEST_TEXT: usize = 1 << 17;
 /// A longer line is passed over.
 const LONGEST_READ: u64 = 32 << 20;
 
-/// An excerpt should end once this many bytes are read, and must at twice as many.
+/// An excerpt should end once this many bytes are read, and must at eight times as many.
 const BATCH: u64 = 1 << 20;
 /// How many bytes before an offset vouch for it.
 const CHECKED: u64 = 512;
@@ -54,7 +54,7 @@ impl Records {
 
     /// Whether enough has been read for one excerpt. `at_rest` says that this is a good place to stop.
     pub fn is_enough(&self, at_rest: bool) -> bool {
-        self.offset - self.start >= if at_rest { BATCH } else { 2 * BATCH }
+        self.offset - self.start >= if at_rest { BATCH } else { 8 * BATCH }
     }
 
     /// The next record that reads as a `T`. A torn last line stays unread: the client may yet finish it.

@@ -127,7 +127,10 @@ impl Workdir<'_> {
             return Ok(true);
         }
         let fault = portable::check(path, |part| tip.is_dir(part).unwrap_or(false)).err();
-        Ok(fault.map(|fault| scan.skip(fault)).is_some())
+        let left_out = |fault: anyhow::Error| {
+            LeftOut(format!("{fault}; {}", crate::error::hint(&fault).unwrap_or_default()))
+        };
+        Ok(fault.map(|fault| scan.skip(left_out(fault).into())).is_some())
     }
 
     /// The entries of a folder on the branch and on disk, each with whether it is on disk.

@@ -28,7 +28,7 @@ fn a_file_that_is_being_written_catches_up_once_it_is_closed() {
     let sandbox = Sandbox::with_team();
     let mut command = File::options().append(true).open(sandbox.zone_path("billing/notes.md")).unwrap();
     command.write_all(b"early\n").unwrap();
-    assert_says(&sandbox.notes("note Noted --as billing", ""), &["billing/notes.md", "is writing"]);
+    assert_says(&sandbox.notes("note Noted --as billing", ""), &["is writing", "billing/notes.md"]);
     assert_eq!(sandbox.notes("note Other --as shop", ""), "", "it is said once");
     command.write_all(b"late\n").unwrap();
     sandbox.ok("save");
@@ -146,7 +146,7 @@ fn a_stash_of_the_zone_does_not_rewind_it() {
     sandbox.git("stash pop -q");
     assert_says(
         &sandbox.notes("save", ""),
-        &["working-context.md was an old copy", "atwz settle billing/notes.md"],
+        &["atwz settle billing/notes.md", "working-context.md was an old copy"],
     );
     assert_says(&sandbox.working("billing/working-context.md"), &["The new goal, 9."]);
     sandbox.ok("settle billing/notes.md --keep other");
@@ -163,7 +163,7 @@ fn a_stale_buffer_with_an_edit_of_its_own_loses_neither() {
     sandbox.edit("billing/TODO.md", format!("{buffer}- [ ] Buy stamps\n"));
     assert_says(&sandbox.notes("save", ""), &["billing/TODO.md lost its latest changes"]);
     sandbox.ok("settle billing/TODO.md --keep other");
-    assert_says(&sandbox.ok("task list --as billing"), &["totals", "late payers", "quarter", "Buy stamps"]);
+    assert_says(&sandbox.ok("task list --as billing"), &["totals", "Buy stamps", "late payers", "quarter"]);
 }
 
 #[test]

@@ -252,5 +252,5 @@ fn atwzs_own_files_stay_when_they_are_moved_aside() {
         sandbox.ok("save");
         assert_eq!(sandbox.working(from), sandbox.stored(to));
     }
-    assert_says(&sandbox.ok("brief billing"), &["Bill monthly", "Send the totals", "Chase invoices."]);
+    assert_says(&sandbox.ok("brief billing"), &["Chase invoices.", "Send the totals", "Bill monthly"]);
 }

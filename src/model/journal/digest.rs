@@ -13,6 +13,7 @@ const MOST_COMMANDS: usize = 60;
 const MOST_MESSAGES: usize = 24;
 const MOST_STEPS: usize = 12;
 const MOST_TASKS: usize = 60;
+const MOST_DISCUSSED: usize = 60;
 
 /// In characters.
 const LONGEST_REQUEST: usize = 1_500;
@@ -35,6 +36,8 @@ pub struct Digest {
     pub steps: Vec<Note>,
     pub files: Vec<File>,
     pub commands: Vec<Command>,
+    /// The names in the code that came up in what was said or run.
+    pub discussed: Vec<String>,
     pub last: Option<Whereabouts>,
     /// The question that the next reply answers.
     asked: Option<String>,
@@ -123,8 +126,17 @@ impl Digest {
                 Verb::Edited => self.edit(&line, &here),
                 _ => {}
             }
-            if !matches!(line.verb, Verb::Summary | Verb::Task(..) | Verb::Tasks) {
+            if !matches!(line.verb, Verb::Summary | Verb::Task(..) | Verb::Tasks)
+                && !is_clients_command(&line)
+            {
                 self.steps.push(note(shown(&line)));
+            }
+            if matches!(line.verb, Verb::Said | Verb::Answer | Verb::Plan | Verb::User) {
+                for name in code_names(&line.text) {
+                    self.discussed.retain(|known| known != name);
+                    self.discussed.push(name.to_owned());
+                    keep_last(&mut self.discussed, MOST_DISCUSSED);
+                }
             }
         }
         self.last = Some(here);
@@ -137,8 +149,7 @@ impl Digest {
         let said = match (&line.verb, self.asked.take()) {
             (Verb::Reply, Some(question)) => format!("{said} (asked: {question})"),
             (Verb::Objection, _) => format!("(refusing a step) {said}"),
-            // The client's own commands, such as `/compact`, ask nothing of the agent.
-            _ if said.starts_with('/') && !said.contains(' ') => return,
+            _ if is_clients_command(line) => return,
             _ => said,
         };
         let text = text::ends(&said, LONGEST_REQUEST);
@@ -204,6 +215,22 @@ impl Digest {
         self.files.push(file);
         keep_last(&mut self.files, MOST_FILES);
     }
+}
+
+/// The words in camel case or snake case, as no word of prose is.
+pub fn code_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| {
+        let has_hump = word
+            .as_bytes()
+            .windows(2)
+            .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        (7..=60).contains(&word.len()) && (has_hump || word.trim_matches('_').contains('_'))
+    })
+}
+
+/// The client's own commands, such as `/compact`, ask nothing of the agent.
+fn is_clients_command(line: &Line) -> bool {
+    line.verb == Verb::User && line.text.starts_with('/') && !line.text.contains(' ')
 }
 
 fn shown(line: &Line) -> String {

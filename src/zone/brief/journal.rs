@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::layout::{Cut, Part};
 use crate::model::journal::Outcome;
-use crate::model::journal::digest::{Command, Digest, File, Note};
+use crate::model::journal::digest::{Command, Digest, File, Note, code_names};
 use crate::model::{markdown, text, time};
 
 /// In characters, for a brief of the usual size.
@@ -61,9 +61,8 @@ impl Recorded<'_> {
             .map_or("", |report| &report.text);
         let kept = if self.at_length { report.to_owned() } else { text::cut(report, LONGEST_REPORT) };
         let mut seen = HashSet::new();
-        let words = report.split(|c: char| !c.is_alphanumeric() && c != '_');
         let later: Vec<&str> =
-            words.filter(|word| is_code_name(word) && !kept.contains(word) && seen.insert(*word)).collect();
+            code_names(report).filter(|word| !kept.contains(word) && seen.insert(*word)).collect();
         let mut lines = quoted(&kept);
         lines.extend(
             (!later.is_empty())
@@ -128,6 +127,26 @@ impl Recorded<'_> {
         Part::new("Files you changed, the latest first", 3, lines.collect()).within(1_300, Cut::End)
     }
 
+    /// Where in the code the talk was, but for what `told` already names.
+    pub fn discussed(&self, told: &[&Part]) -> Part {
+        let is_new =
+            |name: &&String| !told.iter().flat_map(|part| &part.lines).any(|line| line.contains(*name));
+        let names: Vec<&str> = self
+            .digest
+            .discussed
+            .iter()
+            .rev()
+            .filter(is_new)
+            .take(3 * MOST_NAMES)
+            .map(String::as_str)
+            .collect();
+        Part::new(
+            "Other code that came up, the latest first",
+            1,
+            Vec::from_iter((!names.is_empty()).then(|| names.join(", "))),
+        )
+    }
+
     /// Those that were needed more than once come first, and then the latest.
     pub fn commands(&self) -> Part {
         let mut commands: Vec<&Command> = self.digest.commands.iter().rev().collect();
@@ -152,11 +171,4 @@ impl Recorded<'_> {
 
 pub fn quoted(text: &str) -> Vec<String> {
     markdown::quote(text).lines().filter(|line| line.trim_end() != ">").map(str::to_owned).collect()
-}
-
-/// Whether a word is in camel case or snake case, as no word of prose is.
-fn is_code_name(word: &str) -> bool {
-    let has_hump =
-        word.as_bytes().windows(2).any(|pair| !pair[0].is_ascii_uppercase() && pair[1].is_ascii_uppercase());
-    word.len() >= 6 && word.is_ascii() && (has_hump || word.trim_matches('_').contains('_'))
 }

@@ -122,14 +122,17 @@ impl<'a, 's> Briefer<'a, 's> {
             recorded.requests(),
         ];
         parts.extend(saved.iter().flat_map(|saved| saved.state(&role)));
+        let (report, files) = (recorded.report(), recorded.files());
+        let discussed = recorded.discussed(&[&report, &files]);
         parts.extend([
             recorded.plan(),
             Part::new("Tasks", 3, [recorded.tasks(), tasks].concat()),
-            recorded.report(),
+            report,
             recorded.steps(),
             recorded.undelivered(),
             recorded.messages(),
-            recorded.files(),
+            files,
+            discussed,
             recorded.commands(),
             Part::new("Changed under you", 3, changed).within(1_000, Cut::End),
         ]);

@@ -112,7 +112,10 @@ impl Letter {
         if self.is_finished() || self.is_addressed_to(actor) || self.sender.is(actor) {
             return false;
         }
-        let reaches_nobody = self.recipients.iter().all(|party| matches!(party, Party::Unknown(_)));
+        let reaches_nobody = self
+            .recipients
+            .iter()
+            .all(|party| matches!(party, Party::Unknown(word) if !word.ends_with(Agent::RETIRED)));
         let in_room = self.team.is_none() || self.team.as_ref() == actor.team();
         self.recipients.iter().chain(&self.copied).any(|party| party.covers(actor))
             || (reaches_nobody && in_room)

@@ -36,32 +36,38 @@ pub(super) fn among(agents: &[Condition]) -> Vec<Overlap> {
             .take(MOST_PATHS)
             .collect()
     };
-    let held: Vec<[Vec<String>; 2]> = awake.iter().map(|agent| [scope(agent), files(agent)]).collect();
+
     let mut overlaps: Vec<Overlap> = Vec::new();
-    for (index, kind) in ["scope", "files"].into_iter().enumerate() {
-        let mut claimants: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
-        for (agent, claims) in held.iter().enumerate() {
-            for claim in &claims[index] {
-                claimants.entry((&awake[agent].team, claim.as_str())).or_default().insert(agent);
+    for team in awake.chunk_by(|one, other| one.team == other.team) {
+        let held: [Vec<Vec<String>>; 2] =
+            [team.iter().map(|it| scope(it)).collect(), team.iter().map(|it| files(it)).collect()];
+        for (kind, held) in ["scope", "files"].into_iter().zip(held) {
+            for (agents, shared) in groups(&held) {
+                overlaps.push(Overlap {
+                    agents: agents.iter().map(|&agent| team[agent].name.clone()).collect(),
+                    kind,
+                    shared,
+                });
             }
-        }
-        // A claim overlaps with itself, and with the claims to the folders around it.
-        let mut groups: BTreeMap<BTreeSet<usize>, BTreeSet<String>> = BTreeMap::new();
-        for &(team, claim) in claimants.keys() {
-            let around = claim.match_indices('/').map(|(at, _)| &claim[..at]).chain([claim]);
-            let agents =
-                around.filter_map(|outer| claimants.get(&(team, outer))).flatten().copied().collect();
-            groups.entry(agents).or_default().insert(claim.to_owned());
-        }
-        for (agents, shared) in groups.into_iter().filter(|(agents, _)| agents.len() > 1) {
-            overlaps.push(Overlap {
-                agents: agents.iter().map(|&agent| awake[agent].name.clone()).collect(),
-                kind,
-                shared,
-            });
         }
     }
     overlaps
+}
+
+/// Given each agent's claims, the agents that have a part in the same ones. A claim to a folder takes in those below it.
+fn groups(held: &[Vec<String>]) -> BTreeMap<BTreeSet<usize>, BTreeSet<String>> {
+    let mut claimants: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+    for (agent, claims) in held.iter().enumerate() {
+        claims.iter().for_each(|claim| claimants.entry(claim).or_default().extend([agent]));
+    }
+    let mut groups: BTreeMap<BTreeSet<usize>, BTreeSet<String>> = BTreeMap::new();
+    for &claim in claimants.keys() {
+        let around = claim.match_indices('/').map(|(at, _)| &claim[..at]).chain([claim]);
+        let agents = around.filter_map(|outer| claimants.get(outer)).flatten().copied().collect();
+        groups.entry(agents).or_default().insert(claim.to_owned());
+    }
+    groups.retain(|agents, _| agents.len() > 1);
+    groups
 }
 
 /// The paths that a scope names and, for a clause that names none, its words.
@@ -104,7 +110,8 @@ mod tests {
 
     #[test]
     fn scopes_overlap_where_one_path_holds_another() {
-        let overlap = |one, other| shared(&claims(one), &claims(other)).into_iter().collect::<Vec<_>>();
+        let overlap =
+            |one, other| groups(&[claims(one), claims(other)]).into_values().flatten().collect::<Vec<_>>();
         assert_eq!(overlap("Owns `src/api/**` and docs", "./src/api/pay.rs, tests/"), ["src/api/pay.rs"]);
         assert_eq!(overlap("Checkout, refunds", "refunds."), ["refunds"]);
         assert!(overlap("src/api", "src/api2/").is_empty());
