@@ -18,6 +18,8 @@ use crate::zone::Zone;
 /// The least time between two pushes, unless `atwz.syncSeconds` says otherwise. It allows six a minute.
 const SPACING: Duration = Duration::from_millis(10_500);
 
+/// With less, a remote that fails would keep a core busy.
+const SHORTEST_SPACING: Duration = Duration::from_millis(50);
 /// After each failure the pause doubles, up to this many spacings.
 const LONGEST_BACK_OFF: u32 = 6;
 
@@ -92,10 +94,13 @@ fn send_until_done(location: &Location) -> Result<bool> {
     let (began, mut failures) = (Instant::now(), 0);
     let seconds =
         Store::at(location.clone())?.config("atwz.syncSeconds").and_then(|seconds| seconds.parse().ok());
-    let spacing = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(SPACING);
+    let spacing = seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .unwrap_or(SPACING)
+        .max(SHORTEST_SPACING);
     let last = Job::Sending.file(location, "last");
     while began.elapsed() < LONGEST_STRUGGLE {
-        let pause = spacing * 2_u32.saturating_pow(failures).min(LONGEST_BACK_OFF);
+        let pause = pause(spacing, failures);
         std::thread::sleep(disk::age(&last).map_or(Duration::ZERO, |age| pause.saturating_sub(age)));
         // A turn's snapshot is under way as its entry is written, and should share its push.
         for _ in (0..40).take_while(|_| Job::Snapshots.is_due(location)) {
@@ -116,6 +121,10 @@ fn send_until_done(location: &Location) -> Result<bool> {
         failures += 1;
     }
     Ok(false)
+}
+
+fn pause(spacing: Duration, failures: u32) -> Duration {
+    spacing.saturating_mul(2_u32.saturating_pow(failures).min(LONGEST_BACK_OFF))
 }
 
 /// One round, with one push if the zone and the code share a remote. Returns why a snapshot was held back.
@@ -143,4 +152,14 @@ fn send(location: &Location, worktrees: &[PathBuf]) -> Result<Option<anyhow::Err
 fn described(error: &anyhow::Error) -> String {
     let hint = crate::error::hint(error).map(|hint| format!("; {hint}")).unwrap_or_default();
     format!("{error:#}{hint}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pause_doubles_after_each_failure_up_to_about_a_minute() {
+        assert_eq!([0, 1, 2, 3, 99].map(|failures| pause(SPACING, failures).as_secs()), [10, 21, 42, 63, 63]);
+    }
 }

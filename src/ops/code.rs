@@ -76,6 +76,8 @@ pub fn turn_on(caller: &Caller, remote: Option<&str>) -> Result<Setting> {
     }
     code::turn_on(store, remote.as_ref())?;
     zone.enable()?;
+    let zone = caller.reopened()?;
+    let store = zone.store();
     background::snapshot(store)?.into_iter().for_each(|lack| zone.notice(lack));
     remote.iter().try_for_each(|_| Job::Sending.request(store.location()))?;
     Ok(Setting { on: true, remote: remote.map(|remote| remote.label()) })
@@ -101,9 +103,7 @@ pub fn diff(caller: &Caller, id: Option<&str>) -> Result<Patch> {
         None => shelf.missing()?.into_iter().chain(code::all(store)?).next().ok_or_else(none_taken)?,
     };
     let commits = snapshot.head.map(|head| store.unpushed_code(head)).transpose()?.unwrap_or_default();
-    let base = commits
-        .last()
-        .map_or(Ok(snapshot.head), |&oldest| store.commit(oldest).map(|it| it.parents.first().copied()))?;
+    let base = store.before_code(&commits)?.unwrap_or(snapshot.head);
     let subject = |&id: &crate::store::Oid| {
         Ok(format!("{} {}", id.short(), store.commit(id)?.message.lines().next().unwrap_or_default()))
     };
@@ -157,7 +157,11 @@ pub(super) fn fetch(zone: &Zone, attendance: Attendance) -> Result<()> {
 }
 
 fn fetched(caller: &Caller) -> Result<std::rc::Rc<Zone>> {
-    let zone = caller.zone_or_fetched()?;
+    let zone = match caller.zone_or_fetched() {
+        // Snapshots are of use in a clone that has no zone yet.
+        Err(absent) => Store::open(caller.dir())?.map_or(Err(absent), |_| caller.zone_or_new())?,
+        zone => zone?,
+    };
     fetch(&zone, super::share::briefly(600))?;
     Ok(zone)
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::staff::AddressBook;
+use super::staff::{AddressBook, moves};
 use super::{Saved, Scope, Zone, decide};
 use crate::error::{ErrorKind, refuse};
 use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, merge};
@@ -28,7 +28,7 @@ impl Zone {
     /// Reverses `commit`, or else the caller's last action that has not been undone.
     pub fn undo(&self, commit: Option<Oid>) -> Result<Saved<Undone>> {
         let actor = self.actor()?;
-        self.write(&Scope::Live, |tree| {
+        self.write(&Scope::All, |tree| {
             let commit = match commit {
                 Some(commit) => self.store.commit(commit)?,
                 None => self.last_action(tree, &actor)?,
@@ -39,7 +39,19 @@ impl Zone {
             let subject = commit.message.lines().next().unwrap_or_default().to_owned();
             let mut action =
                 Action::new(actor.clone(), Kind::Undo, format!("{} {}", commit.id.short(), done.summary));
-            reverse_files(tree, &commit)?;
+            action.moved = done.moved.iter().rev().map(|(from, to)| (to.clone(), from.clone())).collect();
+            let mut moved: Vec<_> = action
+                .moved
+                .iter()
+                .filter_map(|(from, to)| Agent::of_dir(from).zip(Agent::of_dir(to)))
+                .collect();
+            match &moved[..] {
+                // Renaming back takes later work along, on other machines too.
+                [(from, to)] if from.name() != to.name() && tree.is_dir(&from.dir())? => {
+                    moved = moves::rename_in(tree, from, to, self.now)?
+                }
+                _ => reverse_files(tree, &commit)?,
+            }
             for id in &done.decisions {
                 action.decisions.extend(decide::reverse(tree, id, self.now)?);
             }
@@ -52,12 +64,6 @@ impl Zone {
                 ));
             }
             action.trigger = Some(commit.id.to_string());
-            action.moved = done.moved.into_iter().rev().map(|(from, to)| (to, from)).collect();
-            let moved = action
-                .moved
-                .iter()
-                .filter_map(|(from, to)| Agent::of_dir(from).zip(Agent::of_dir(to)))
-                .collect();
             Ok((action, Undone { undone: commit.id, subject, files, moved }))
         })
     }

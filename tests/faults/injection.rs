@@ -79,7 +79,7 @@ pub fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     let project = scenario.fresh();
     let look = || (Branch::of(&project), files(&project));
     let before = look();
-    let steps = strace::steps(&project, scenario.line, scenario.input, Syncs::InTurn);
+    let steps = strace::steps(&project, scenario.line, scenario.input, scenario.syncs);
     let after = look();
     assert_ne!(before, after, "the action did nothing");
     project.ok("save");
@@ -93,7 +93,7 @@ pub fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     for (step, fault) in trials.iter().step_by(stride) {
         let _trial = SaidOnPanic(format!("{}: {fault} at {}", scenario.line, step.line));
         let project = scenario.fresh();
-        let output = strace::inject(&project, scenario.line, scenario.input, step, fault);
+        let output = strace::inject(&project, scenario.line, scenario.input, scenario.syncs, step, fault);
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(matches!(output.status.code(), None | Some(0 | 1)), "{}\n{said}", output.status);
         struck += usize::from(!output.status.success());
@@ -115,10 +115,18 @@ fn check(scenario: &Scenario, project: &Sandbox, expected: &Expected, acknowledg
     let installed = outside_zone.all(|(path, content)| on_disk.get(path) == Some(content));
     let settings = ".claude/settings.json";
     assert!(installed || on_disk.get(settings) == before.1.get(settings), "hooks without their skills");
-    let happened = branch == after.0 && installed;
+    let mut happened = branch == after.0 && installed;
     assert!(happened || !acknowledged, "an acknowledged action is gone");
 
     assert_eq!(project.git("fsck --strict --no-dangling"), "");
+    if let Some(assert_finished) = scenario.assert_finished {
+        if !acknowledged {
+            // It refuses if the first run had only its report left to print.
+            project.run(scenario.line, scenario.input);
+        }
+        assert_finished(project);
+        happened = true;
+    }
     project.git("commit -q --allow-empty -m 'The user carries on'");
     project.git("gc -q");
     project.git("reset -q --soft HEAD^");
@@ -139,7 +147,7 @@ pub fn a_ref_lock_left_by_a_kill_is_broken_at_once() {
     let steps = strace::steps(&scenario.fresh(), scenario.line, scenario.input, Syncs::InTurn);
     let moving = steps.iter().find(|step| step.call.starts_with("rename") && step.line.contains("atwz.lock"));
     let project = scenario.fresh();
-    strace::inject(&project, scenario.line, scenario.input, moving.unwrap(), FAULTS[0]);
+    strace::inject(&project, scenario.line, scenario.input, scenario.syncs, moving.unwrap(), FAULTS[0]);
     let lock = project.dir.join(".git/refs/heads/atwz.lock");
     assert!(lock.exists());
     project.git("gc -q");

@@ -43,6 +43,9 @@ fn main() {
         Scenario::promote,
         Scenario::pull,
         Scenario::install,
+        Scenario::undo,
+        Scenario::forget,
+        Scenario::code_restore,
     ] {
         for (what, sample) in
             [("a_sample_of_faults", Some(injection::SAMPLE)), ("every_fault_at_every_step", None)]

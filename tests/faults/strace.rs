@@ -34,6 +34,8 @@ pub enum Syncs {
     /// As it does when it can start no thread. strace numbers calls per thread, so only thus can
     /// one sync be singled out.
     InTurn,
+    /// In threads that are not traced, for a command that cannot do without threads.
+    Unseen,
 }
 
 /// Runs a command to its end, and returns its steps.
@@ -56,16 +58,17 @@ pub fn steps(project: &Sandbox, line: &str, input: &str, syncs: Syncs) -> Vec<St
 }
 
 /// Runs a command with `fault`, in strace's words, in place of one step.
-pub fn inject(project: &Sandbox, line: &str, input: &str, step: &Step, fault: &str) -> Output {
+pub fn inject(project: &Sandbox, line: &str, input: &str, syncs: Syncs, step: &Step, fault: &str) -> Output {
     let injection = format!("inject={}:{fault}:when={}", step.call, step.nth);
     let options = ["-o", "/dev/null", "-e", &format!("trace={}", step.call), "-e", &injection];
-    run(project, &options, line, input, Syncs::InTurn)
+    run(project, &options, line, input, syncs)
 }
 
 pub fn run(project: &Sandbox, options: &[&str], line: &str, input: &str, syncs: Syncs) -> Output {
     let mut strace = project.command("strace");
     match syncs {
         Syncs::Together => strace.args(["-f", "-z", "-b", "execve"]),
+        Syncs::Unseen => &mut strace,
         // No stack of this size can be mapped.
         Syncs::InTurn => strace.env("RUST_MIN_STACK", (1u64 << 60).to_string()),
     };

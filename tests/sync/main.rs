@@ -3,8 +3,15 @@
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 
+#[allow(dead_code, reason = "these tests use only a part of the client")]
+#[path = "../hooks/client.rs"]
+mod client;
+
+mod background;
 mod clones;
+mod code;
 mod convergence;
+mod dead_laptop;
 mod forgetting;
 mod machines;
 mod merging;
@@ -12,3 +19,6 @@ mod rewriting;
 mod safety;
 mod server;
 mod transports;
+mod undo;
+mod upgrading;
+mod workers;

@@ -1,9 +1,8 @@
 //! What may leave a machine, and what may arrive.
 
-use std::time::{Duration, Instant};
-
 use crate::machines::{bare, machine, pair, script};
 use crate::sandbox::{self, Sandbox, assert_says};
+use crate::workers::{rest, wait_until};
 
 #[test]
 fn the_first_push_names_its_remote_and_sends_only_the_branch() {
@@ -178,21 +177,15 @@ fn session_starts(machine: &Sandbox) {
     machine.ok_with("hook", event.to_string());
 }
 
-fn wait_until(what: &str, done: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !done() {
-        assert!(start.elapsed() < Duration::from_secs(60), "never happened: {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
 #[test]
 fn a_session_syncs_only_after_opting_in_and_does_not_wait_for_it() {
     let (laptop, _, remote) = pair();
     let before = remote.tip();
     laptop.checkpoint("billing", "## Goal\nMore\n");
     session_starts(&laptop);
-    assert!(!laptop.dir.join(".git/atwz/sync.log").exists());
+    rest(&laptop);
+    assert_eq!(remote.tip(), before);
+    laptop.git("config atwz.syncSeconds 0.05");
 
     // The push cannot end before the hook has returned and the test has opened the gate.
     script(
@@ -210,4 +203,6 @@ fn a_session_syncs_only_after_opting_in_and_does_not_wait_for_it() {
     laptop.git("config atwz.remote ../nowhere.git");
     session_starts(&laptop);
     wait_until("the report", || laptop.ok("status").contains("cannot reach"));
+    laptop.ok("sync --auto off");
+    rest(&laptop);
 }

@@ -8,7 +8,7 @@ use crate::ops::demo::{self, Step};
 
 /// Play three days of a small team in a new folder, and leave it to explore
 ///
-/// The team works, loses everything, comes back, is audited and moves to a second machine, all
+/// The team works, loses its laptop, comes back with its code, is audited and joins a server, all
 /// through the real commands. Nothing outside the folder is touched.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz demo")]

@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{Days, NaiveDate, NaiveTime};
 
 use crate::model::Time;
-use crate::store;
+use crate::store::{self, Location};
+use crate::sync::background::{self, Job};
 
 /// The story ends yesterday, so that whatever the user does next comes after it.
 const DAYS: u64 = 3;
@@ -55,9 +56,22 @@ impl Stage {
                 fs::write(file, input)?;
                 Ok(String::new())
             }
+            Some(("wait", [])) => self.wait_for_sync(&dir).map(|()| String::new()),
+            Some(("lose", [])) => Ok(fs::remove_dir_all(&dir).map(|()| String::new())?),
             _ => bail!("no such command"),
         }
         .with_context(|| format!("the demo stopped at `{line}`"))
+    }
+
+    fn wait_for_sync(&self, dir: &Path) -> Result<()> {
+        let (location, job) = (Location::find(dir).context("no repository")?, Job::Sending);
+        while job.is_due(&location) || job.claim(&location).is_none() {
+            background::failure(&location, job).map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))?;
+            // In a client's sandbox no worker starts by itself.
+            self.atwz(dir, &["background".into(), job.name().into()], "")?;
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        Ok(())
     }
 
     fn atwz(&self, dir: &Path, args: &[String], input: &str) -> Result<String> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Edits;
+use crate::store::repository::git::Git;
 use crate::store::{Oid, Repository};
 
 impl Repository {
@@ -12,7 +13,7 @@ impl Repository {
     pub fn check_out_code(&self, commit: Oid, branch: Option<&str>) -> Result<()> {
         let (commit, how) =
             (commit.to_string(), branch.map_or(vec!["--detach"], |branch| vec!["-B", branch]));
-        self.code_git(&[&["checkout", "--quiet", "--no-overwrite-ignore"], &how[..], &[&commit]].concat())
+        self.checkout_git(&[&["checkout", "--quiet", "--no-overwrite-ignore"], &how[..], &[&commit]].concat())
             .run()
             .map(drop)
     }
@@ -21,11 +22,16 @@ impl Repository {
     pub fn add_worktree(&self, dir: &Path, commit: Oid, branch: Option<&str>) -> Result<()> {
         let (commit, how) =
             (commit.to_string(), branch.map_or(vec!["--detach"], |branch| vec!["-B", branch]));
-        self.code_git(
+        self.checkout_git(
             &[&["worktree", "add", "--quiet"], &how[..], &["--", &dir.to_string_lossy(), &commit]].concat(),
         )
         .run()
         .map(drop)
+    }
+
+    /// Git LFS may never have been sent what an unpushed commit points to. It then leaves the pointer.
+    fn checkout_git(&self, args: &[&str]) -> Git {
+        self.code_git(args).env("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1")
     }
 
     /// The branches that some worktree has checked out.

@@ -100,6 +100,11 @@ impl Repository {
             .collect()
     }
 
+    /// What the oldest of these commits, which come newest first, was made on. `None` if there are none.
+    pub fn before_code(&self, commits: &[Oid]) -> Result<Option<Option<Oid>>> {
+        commits.last().map(|&oldest| Ok(self.commit(oldest)?.parents.first().copied())).transpose()
+    }
+
     /// The message and the added lines of each commit behind `head` that neither `known` nor `remote` has.
     /// Where git tracks no branch of that remote, any remote stands in for it.
     pub fn code_additions(&self, head: Oid, known: Option<Oid>, remote: &str) -> Result<Vec<(Oid, String)>> {

@@ -1,5 +1,6 @@
 //! Putting a snapshot back: commits as commits, and the rest uncommitted. Nothing is overwritten that git does not have.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -11,7 +12,10 @@ use super::take::read;
 use crate::error::{ErrorKind, refuse};
 use crate::model::text;
 use crate::os::{self, disk};
-use crate::store::{CodeFile, Edits, Oid, Repository, Store};
+use crate::store::{CodeFile, Dirty, Edits, Oid, Repository, Store};
+
+/// Starts the name of a file while it is being written.
+const DRAFT: &str = ".atwz-restoring-";
 
 /// Whether this worktree has the snapshot's commits, and its files as they were.
 pub fn is_here(store: &Store, snapshot: &Snapshot) -> Result<bool> {
@@ -27,10 +31,15 @@ pub fn restore(store: &Store, snapshot: &Snapshot) -> Result<()> {
     let elsewhere =
         format!("restore into a new worktree with `atwz code restore {} --to DIR`", snapshot.id.short());
     let is_restored = |path: &str| edits.get(path).is_some_and(|file| holds(store, path, *file));
-    let changed = status
-        .files
-        .iter()
-        .filter(|file| file.is_tracked && !(is_restored(&file.path) && status.head == snapshot.head));
+    let staged = store.code_edits(snapshot.head, snapshot.index)?;
+    // A restore that was cut short is no obstacle to the next.
+    let is_from_snapshot = |file: &Dirty| {
+        let is_staged_alike = file.staged == file.committed || staged.get(&file.path) == Some(&file.staged);
+        let is_safe = is_restored(&file.path)
+            || (file.staged != file.committed && holds(store, &file.path, file.committed));
+        is_safe && is_staged_alike && status.head == snapshot.head
+    };
+    let changed = status.files.iter().filter(|file| file.is_tracked && !is_from_snapshot(file));
     let mut in_the_way: Vec<&str> = changed.map(|file| file.path.as_str()).collect();
     let is_committed = |path: &str| status.head.is_some_and(|head| store.code_file(head, path).is_some());
     let top = store.location().worktree();
@@ -115,9 +124,16 @@ fn checked_edits(store: &Store, snapshot: &Snapshot) -> Result<Edits> {
 }
 
 fn lay_out(store: &Store, snapshot: &Snapshot, edits: &Edits) -> Result<()> {
+    // The index comes first, so that a restore which is cut short always lacks a file, and is offered again.
+    store.stage_code(&store.code_edits(snapshot.head, snapshot.index)?)?;
     let top = store.location().worktree();
     let (removed, written): (Vec<_>, Vec<_>) =
         edits.iter().filter(|(path, file)| !holds(store, path, **file)).partition(|(_, file)| file.is_none());
+    for folder in written.iter().map(|(path, _)| top.join(path).with_file_name("")).collect::<BTreeSet<_>>() {
+        let abandoned =
+            disk::names(&folder).unwrap_or_default().into_iter().filter(|name| name.starts_with(DRAFT));
+        abandoned.map(|name| folder.join(name)).try_for_each(|draft| disk::remove(&draft))?;
+    }
     for (path, file) in removed.into_iter().chain(written) {
         let target = top.join(path);
         let put = || -> Result<()> {
@@ -133,11 +149,8 @@ fn lay_out(store: &Store, snapshot: &Snapshot, edits: &Edits) -> Result<()> {
             if file.mode == CodeFile::LINK {
                 return Ok(disk::remove(&target).and_then(|()| os::make_link(&content, &target))?);
             }
-            let mut draft = disk::draft(
-                &folder,
-                ".atwz-",
-                if file.mode == CodeFile::EXECUTABLE { 0o777 } else { 0o666 },
-            )?;
+            let mut draft =
+                disk::draft(&folder, DRAFT, if file.mode == CodeFile::EXECUTABLE { 0o777 } else { 0o666 })?;
             draft.write_all(&content)?;
             Ok(disk::persist(draft, &target)?)
         };
@@ -145,7 +158,7 @@ fn lay_out(store: &Store, snapshot: &Snapshot, edits: &Edits) -> Result<()> {
             put().with_context(|| format!("cannot restore {}", target.display()))?;
         }
     }
-    store.stage_code(&store.code_edits(snapshot.head, snapshot.index)?)
+    Ok(())
 }
 
 fn holds(store: &Store, path: &str, file: Option<CodeFile>) -> bool {

@@ -38,6 +38,8 @@ pub fn take(store: &Store, status: &Status, now: Time) -> Result<Option<Snapshot
             Err(why) => packer.left_out.push(LeftOut { path: file.path.clone(), why }),
         }
     }
+    let in_lfs = only_in_lfs(store, status.head)?.into_iter().filter(|path| !on_disk.contains_key(path));
+    packer.left_out.extend(in_lfs.map(|path| LeftOut { path, why: "only Git LFS has its content".into() }));
     let label = Label { place: place.clone(), branch: status.branch.clone(), left_out: packer.left_out };
     let (staged, on_disk) =
         (store.edited_code(status.head, &staged)?, store.edited_code(status.head, &on_disk)?);
@@ -66,6 +68,28 @@ pub fn take(store: &Store, status: &Status, now: Time) -> Result<Option<Snapshot
     let beyond_age = earlier.iter().filter(|it| now - it.time > KEPT_FOR);
     beyond_number.chain(beyond_age).try_for_each(|old| store.delete_ref(&old.name))?;
     Ok(Snapshot::latest_of(store, &place))
+}
+
+/// The files of unpushed commits that reach a remote as mere pointers, since it is a hook that uploads the rest.
+fn only_in_lfs(store: &Store, head: Option<Oid>) -> Result<Vec<String>> {
+    let uses_lfs = |head: &Oid| {
+        let attributes = store.code_file(*head, ".gitattributes").and_then(|file| store.blob(file.blob).ok());
+        attributes.is_some_and(|file| String::from_utf8_lossy(&file).contains("filter=lfs"))
+    };
+    let Some(head) = head.filter(|head| super::setting(store).flatten().is_some() && uses_lfs(head)) else {
+        return Ok(Vec::new());
+    };
+    let Some(base) = store.before_code(&store.unpushed_code(head)?)? else { return Ok(Vec::new()) };
+    let is_pointer = |file: CodeFile| {
+        store.blob_size(file.blob).is_ok_and(|size| size < 1_024)
+            && store.blob(file.blob).is_ok_and(|content| content.starts_with(b"version https://git-lfs."))
+    };
+    Ok(store
+        .code_edits(base, head)?
+        .into_iter()
+        .filter(|(_, file)| file.is_some_and(is_pointer))
+        .map(|(path, _)| path)
+        .collect())
 }
 
 struct Packer<'a> {
@@ -99,6 +123,10 @@ impl Packer<'_> {
         else {
             return Ok(None);
         };
+        // After `git rm --cached` it is listed again as untracked, unless it is ignored.
+        if file.is_tracked && file.mode.is_none() {
+            return Ok(file.committed);
+        }
         self.admit_size(found.len())?;
         let content = read(&path).map_err(|error| format!("it cannot be read: {error}"))?;
         self.admit(file, self.store.hash(&content), &content)?;

@@ -62,25 +62,32 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
         ));
     }
     let saved = zone.write(&Scope::All, |tree| {
-        names::check_free(tree, &new, Some(&old))?;
-        namesakes::leave_mail_behind(tree, std::slice::from_ref(&new), Some(&old))?;
-        let mut moves = vec![(old.clone(), new.clone())];
-        if let (Agent::Lead(from), Agent::Lead(to)) = (&old, &new) {
-            let Lineup { members, left, .. } = Lineup::read(tree, from)?;
-            let everyone = members.into_iter().map(|member| member.agent).chain(left);
-            moves.extend(everyone.map(|agent| (agent.clone(), to.member(agent.name().clone()))));
-        }
-        let mail = Mail::read(tree, *zone.now().offset())?;
-        readdress::follow(tree, &mail, &moves)?;
-        let moved = vec![workstation::relocate(tree, &old, &new)?];
-        for (from, to) in &moves[1..] {
-            workstation::note_former_home(tree, from, to)?;
-        }
-        rename_in_records(tree, &old, &new, zone.now())?;
+        let moves = rename_in(tree, &old, &new, zone.now())?;
         let actor = if actor.agent() == Some(&old) { Actor::from(&new) } else { actor };
+        let moved = vec![(old.dir(), new.dir())];
         Ok((Action { moved, ..Action::new(actor, Kind::Rename, format!("{old} is now {new}")) }, moves))
     })?;
     Ok(saved.value)
+}
+
+/// The renaming itself.
+pub fn rename_in(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -> Result<Moves> {
+    names::check_free(tree, new, Some(old))?;
+    namesakes::leave_mail_behind(tree, std::slice::from_ref(new), Some(old))?;
+    let mut moves = vec![(old.clone(), new.clone())];
+    if let (Agent::Lead(from), Agent::Lead(to)) = (old, new) {
+        let Lineup { members, left, .. } = Lineup::read(tree, from)?;
+        let everyone = members.into_iter().map(|member| member.agent).chain(left);
+        moves.extend(everyone.map(|agent| (agent.clone(), to.member(agent.name().clone()))));
+    }
+    let mail = Mail::read(tree, *now.offset())?;
+    readdress::follow(tree, &mail, &moves)?;
+    workstation::relocate(tree, old, new)?;
+    for (from, to) in &moves[1..] {
+        workstation::note_former_home(tree, from, to)?;
+    }
+    rename_in_records(tree, old, new, now)?;
+    Ok(moves)
 }
 
 fn rename_in_records(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -> Result<()> {

@@ -1,0 +1,108 @@
+//! Machines that work in the background, and the code that they work on.
+
+use std::fs::{self, File};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::machines::bare;
+use crate::sandbox::Sandbox;
+
+/// A laptop with a team, the remote that has its code, and a clone from before there was a zone.
+pub fn project() -> (Sandbox, Sandbox, Sandbox) {
+    let laptop = Sandbox::with_team();
+    laptop.write(".gitignore", "*.log\n");
+    laptop.write("README.md", "A shop\n");
+    laptop.git("add .");
+    laptop.git("commit -qm Describe");
+    let remote = bare(&laptop, "remote.git");
+    laptop.git(&format!("remote add origin {}", remote.dir.display()));
+    laptop.git("push -q origin main");
+    laptop.git("config atwz.syncSeconds 0.05");
+    let older = laptop.beside("older");
+    older.git("clone -q --template= ../remote.git .");
+    (laptop, older, remote)
+}
+
+pub fn sync_by_itself(machine: &Sandbox) {
+    machine.ok("push origin");
+    machine.ok("sync --auto on");
+    rest(machine);
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() {
+        assert!(start.elapsed() < Duration::from_secs(90), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Waits until nothing is due for the job, and no worker is at it.
+#[track_caller]
+pub fn finish(machine: &Sandbox, job: &str) {
+    let file = |kind: &str| machine.dir.join(format!(".git/atwz/{job}.{kind}"));
+    let is_due = || fs::read_dir(file("due")).is_ok_and(|mut requests| requests.next().is_some());
+    let is_free = |lock: File| lock.try_lock().is_ok() && lock.unlock().is_ok();
+    wait_until(job, || !is_due() && File::open(file("lock")).map_or(true, is_free));
+}
+
+#[track_caller]
+pub fn rest(machine: &Sandbox) {
+    finish(machine, "snapshots");
+    finish(machine, "sending");
+}
+
+/// Writes a file with the client's tool.
+pub fn edit(client: &Client<'_>, machine: &Sandbox, path: &str, content: &str) {
+    let call = client.begin("Write", json!({ "file_path": machine.dir.join(path), "content": content }));
+    machine.write(path, content);
+    client.finish(&call, false);
+}
+
+/// Plays a turn, and returns what the user is told at its end.
+pub fn turn(client: &Client<'_>, answer: &str) -> String {
+    client.user("Go on");
+    client.end_turn(answer)["systemMessage"].as_str().unwrap_or_default().into()
+}
+
+/// The latest snapshot whose place has this in its name.
+#[track_caller]
+pub fn latest(machine: &Sandbox, place: &str) -> Value {
+    let all = machine.json("code list");
+    let is_it = |it: &&Value| it["latest"] == true && it["place"].as_str().unwrap().contains(place);
+    all.as_array().unwrap().iter().find(is_it).unwrap_or_else(|| panic!("no {place} in {all:#}")).clone()
+}
+
+/// A worktree's branch, commit and index, and the mode and bytes of each file that is not ignored.
+pub fn code_of(machine: &Sandbox) -> Vec<String> {
+    let mut code = vec![machine.git("--no-optional-locks status --porcelain=v2 --branch -uall --no-renames")];
+    code[0] = code[0]
+        .lines()
+        .filter(|line| !line.starts_with("# branch.upstream") && !line.starts_with("# branch.ab"))
+        .collect::<Vec<_>>()
+        .join("\n");
+    for name in machine.git("ls-files -z --cached --others --exclude-standard").split_terminator('\0') {
+        let path = machine.dir.join(name);
+        let is_executable =
+            path.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0);
+        let content = fs::read(&path).ok().map(|bytes| bytes.escape_ascii().to_string());
+        code.push(format!("{name} {is_executable} {:?} {content:?}", fs::read_link(&path).ok()));
+    }
+    code
+}
+
+/// Makes a remote decline each push that has a ref which is no branch.
+pub fn take_only_branches(remote: &Sandbox) {
+    crate::machines::script(remote, "hooks/pre-receive", "! grep -qv ' refs/heads/'");
+}
+
+/// Takes a remote away for as long as `meanwhile` runs.
+pub fn while_down(remote: &Sandbox, meanwhile: impl FnOnce()) {
+    let away = remote.dir.with_extension("away");
+    fs::rename(&remote.dir, &away).unwrap();
+    meanwhile();
+    fs::rename(away, &remote.dir).unwrap();
+}
