@@ -19,6 +19,8 @@ pub struct BlamedLine {
     pub commit: Oid,
     /// The commit's author.
     pub agent: String,
+    /// Its committer.
+    pub person: String,
     pub time: Time,
     pub text: String,
 }
@@ -83,6 +85,7 @@ impl History<'_> {
                 line: line + 1,
                 commit: commit.id,
                 agent: commit.author.clone(),
+                person: commit.person.clone(),
                 time: commit.time,
                 text: text::decode(lines[line]).trim_end_matches('\n').to_owned(),
             }));

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use crate::model::journal::{Line, Owner};
 use crate::model::moves::{self, Sign};
-use crate::model::{Action, Place, WorkFile, ZonePath, journal, text};
+use crate::model::worktree::Worktree;
+use crate::model::{Action, Kind, Place, SessionFile, WorkFile, ZonePath, journal, text};
 use crate::store::{Change, Commit, Oid, Store};
 
 /// Bookkeeping that atwz writes into files, which nobody means to read or search.
@@ -29,6 +31,8 @@ pub struct ChangedFile {
     pub own: bool,
     /// The file in each parent that had it, under this name or the one it moved from.
     pub sources: Vec<Oid>,
+    /// Whether it only took in entries that another file gave up.
+    pub is_copy: bool,
 }
 
 /// A file's text before and after a commit.
@@ -61,6 +65,7 @@ impl Contribution {
             .collect();
         let sources: HashMap<&ZonePath, &ZonePath> = moves.iter().map(|(from, to)| (to, from)).collect();
 
+        let heirs = heirs(&action, &changes);
         let mut files = Vec::new();
         for change in changes {
             let moved_here = || {
@@ -71,7 +76,8 @@ impl Contribution {
                 others.iter().map(|other| other.blob_id(&change.path)).collect::<Result<_>>()?;
             let own = !elsewhere.contains(&change.new);
             let sources = [change.old.or_else(moved_here)].into_iter().chain(elsewhere).flatten().collect();
-            files.push(ChangedFile { change, own, sources });
+            let is_copy = !heirs.is_empty() && heirs.contains(&Place::of(&change.path));
+            files.push(ChangedFile { change, own, sources, is_copy });
         }
         Ok(Self { commit, action, files, moves })
     }
@@ -83,10 +89,13 @@ impl Contribution {
 }
 
 impl ChangedFile {
+    pub fn has_words(&self) -> bool {
+        !self.is_copy && is_prose(&self.change.path)
+    }
+
     /// `None` if the file was removed or only moved, is not text, or is derived from others.
     pub fn revision(&self, store: &Store) -> Result<Option<Revision>> {
-        let Some(blob) =
-            self.change.new.filter(|blob| !self.sources.contains(blob) && is_prose(&self.change.path))
+        let Some(blob) = self.change.new.filter(|blob| !self.sources.contains(blob) && self.has_words())
         else {
             return Ok(None);
         };
@@ -108,7 +117,7 @@ impl Revision {
             _ => (&new[..], sources.iter().flat_map(|source| source.lines()).collect()),
         };
         let lines = fresh.lines().filter(|line| !known.contains(line) && !is_bookkeeping(line));
-        let added = lines.flat_map(|line| [line, "\n"]).collect();
+        let added = joined(lines);
         let old = sources.into_iter().next().unwrap_or_default().into_owned();
         Some(Self { old, new, added })
     }
@@ -119,6 +128,39 @@ pub fn head(text: &str) -> &str {
     &text[..text.floor_char_boundary(MOST_PARSED)]
 }
 
+/// A journal's page as people read it: with no marks, and no fingerprints of edits.
+pub fn legible(page: &str) -> String {
+    joined(page.lines().filter(|line| !line.starts_with(journal::OWN_LINE)))
+}
+
+fn joined<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let mut text = String::new();
+    for line in lines {
+        let edit =
+            line.ends_with("-->").then(|| Line::parse(line)).flatten().filter(|it| !it.added.is_empty());
+        text.extend([edit.map(|edit| edit.to_string()).as_deref().unwrap_or(line), "\n"]);
+    }
+    text
+}
+
+/// The files that take in old entries: `older-decisions/` those of a `decisions.md` that was full,
+/// and an agent's journal those of a session that was bound to it.
+fn heirs(action: &Action, changes: &[Change]) -> Vec<Place> {
+    let heir = |change: &Change| match Place::of(&change.path) {
+        Place::Workstation(agent, WorkFile::Decisions) => {
+            Some(Place::Workstation(agent, WorkFile::OlderDecisions))
+        }
+        _ if action.kind == Kind::Journal
+            && change.new.is_none()
+            && Owner::of_page(&change.path).is_some() =>
+        {
+            Some(Place::Workstation(action.actor.agent()?.clone(), WorkFile::Journal))
+        }
+        _ => None,
+    };
+    changes.iter().filter(|change| change.old.is_some()).filter_map(heir).collect()
+}
+
 fn is_bookkeeping(line: &str) -> bool {
     BOOKKEEPING.iter().any(|start| line.trim_start().starts_with(start))
 }
@@ -127,8 +169,13 @@ fn is_bookkeeping(line: &str) -> bool {
 pub fn is_prose(path: &ZonePath) -> bool {
     !matches!(
         Place::of(path),
-        Place::Workstation(_, WorkFile::Stamp | WorkFile::FormerHomes | WorkFile::Id) | Place::Conflict
+        Place::Workstation(_, WorkFile::Stamp | WorkFile::FormerHomes | WorkFile::Id)
+            | Place::Session(_, SessionFile::Card)
+            | Place::RecentSessions
+            | Place::Forgotten
+            | Place::Conflict
     ) && path.segments().next() != Some(Place::DEPARTED)
+        && !path.is_within(&Worktree::folder())
 }
 
 /// The moves that the commit declares, and those that plain git makes without saying so.

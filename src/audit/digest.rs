@@ -6,6 +6,7 @@ use rusqlite::Row;
 use serde::Serialize;
 
 use super::answers::Answers;
+use super::conversation::{self, Request};
 use super::facts::FactKind;
 use super::filter::Selection;
 use super::index::Index;
@@ -17,7 +18,7 @@ use crate::store::Oid;
 /// An agent may clear a question this long after it was answered.
 const ANSWERS_LINGER: TimeDelta = TimeDelta::days(2);
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Digest {
     pub decided: Vec<Ruling>,
     pub finished: Vec<Item>,
@@ -26,6 +27,8 @@ pub struct Digest {
     pub blocked: Vec<Item>,
     /// Questions that left a checkpoint, and to which no checkpoint, decision or reply speaks.
     pub unanswered: Vec<Item>,
+    /// What people asked of plain sessions.
+    pub asked: Vec<Asked>,
     /// The names of the lists that the limit cut short.
     pub truncated: Vec<&'static str>,
 }
@@ -42,7 +45,34 @@ pub struct Item {
     pub commit: Oid,
 }
 
+#[derive(Clone, Debug, Serialize)]
+pub struct Asked {
+    pub session: String,
+    #[serde(flatten)]
+    pub request: Request,
+}
+
 impl History<'_> {
+    /// The requests made of one plain session, or of all, newest first.
+    pub fn asked(&self, period: &Filter, session: Option<&str>) -> Result<Vec<Asked>> {
+        self.ask(|index| {
+            let mut selection = Selection::new(self.store, index);
+            selection.require("steps.kind = 'request' AND agent IS NULL");
+            selection.during(period, "steps.time")?;
+            if let Some(session) = session {
+                let session = selection.bind(session.to_owned());
+                selection.require(format!("session = {session}"));
+            }
+            let select = format!("{} CROSS JOIN commits USING (seq)", conversation::SELECT);
+            let order = format!("ORDER BY steps.time DESC, place DESC, session {}", period.limit_clause());
+            let steps = selection.rows(&select, &order, conversation::read)?;
+            Ok(steps
+                .into_iter()
+                .map(|step| Asked { session: step.session.clone(), request: step.into() })
+                .collect())
+        })
+    }
+
     /// Each list is newest first, and has at most `limit` items. `agents` are those who can be blocked.
     pub fn digest(&self, period: &Filter, limit: usize, agents: &[Agent]) -> Result<Digest> {
         // One more than is kept tells whether there are more.
@@ -57,6 +87,9 @@ impl History<'_> {
         })?;
         let mut truncated = Vec::from_iter((decided.len() > limit).then_some("decided"));
         decided.truncate(limit);
+        let mut asked = self.asked(filter, None)?;
+        truncated.extend((asked.len() > limit).then_some("asked"));
+        asked.truncate(limit);
         for (name, list) in [
             ("finished", &mut finished),
             ("promised", &mut promised),
@@ -66,7 +99,7 @@ impl History<'_> {
             truncated.extend((list.len() > limit).then_some(name));
             list.truncate(limit);
         }
-        Ok(Digest { decided, finished, promised, blocked, unanswered, truncated })
+        Ok(Digest { decided, finished, promised, blocked, unanswered, asked, truncated })
     }
 
     fn facts<'a>(&'a self, index: &'a Index, kind: FactKind, filter: &Filter) -> Result<Selection<'a>> {

@@ -1,4 +1,4 @@
-//! What a change to a file means: something decided, taken on, finished, promised, asked or edited.
+//! What a change to a file means: something decided, taken on, finished, promised or asked.
 
 use std::collections::HashSet;
 
@@ -6,13 +6,16 @@ use anyhow::Result;
 
 use super::answers::Answers;
 use super::contribution::{Contribution, Revision, head};
+use super::steps::{self, JournalStep};
 use crate::model::checkpoint::Topic;
 use crate::model::document::Document;
+use crate::model::journal::Owner;
 use crate::model::lists::{promises, tasks};
 use crate::model::{
-    Agent, Checkpoint, Decision, Kind, Place, Time, WorkFile, ZonePath, journal, markdown, time,
+    Agent, Checkpoint, Decision, Kind, Place, SessionFile, WorkFile, ZonePath, markdown, time,
 };
 use crate::store::Store;
+use crate::zone::decisions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FactKind {
@@ -28,8 +31,7 @@ pub enum FactKind {
     Reply,
     /// `text` is the subject, and `detail` the path and then, from the second line, the document.
     Handoff,
-    /// A file of code.
-    Edited,
+
     /// The critical files of a checkpoint that also recorded decisions.
     Listed,
 }
@@ -44,7 +46,7 @@ impl FactKind {
             Self::Dropped => "dropped",
             Self::Reply => "reply",
             Self::Handoff => "handoff",
-            Self::Edited => "edited",
+
             Self::Listed => "listed",
         }
     }
@@ -53,8 +55,7 @@ impl FactKind {
 pub struct Fact {
     pub kind: FactKind,
     pub agent: Option<Agent>,
-    /// When it happened, if the file says; otherwise it has the commit's date.
-    pub at: Option<Time>,
+
     pub text: String,
     pub detail: Option<String>,
 }
@@ -64,6 +65,7 @@ pub struct Fact {
 pub struct Findings {
     pub decisions: Vec<(Agent, Decision)>,
     pub facts: Vec<Fact>,
+    pub steps: Vec<JournalStep>,
 }
 
 impl Findings {
@@ -89,13 +91,18 @@ impl Findings {
             }
             // A merge says nothing new: its sides did.
             _ if is_merge => {}
-            Place::Workstation(agent, WorkFile::Decisions) => {
+            Place::Workstation(agent, WorkFile::Decisions | WorkFile::OlderDecisions) => {
                 // Lines repeat between entries, so only whole appended text can be read alone.
                 let entries = revision.new.strip_prefix(&revision.old).unwrap_or(&revision.new);
                 let decisions = Decision::all_in(entries, agent.name());
                 self.decisions.extend(decisions.into_iter().map(|decision| (agent.clone(), decision)));
             }
-            Place::Workstation(agent, WorkFile::Journal) => self.edits(&agent, revision),
+            Place::Workstation(agent, WorkFile::Journal) => {
+                self.steps.extend(steps::added(&Owner::Agent(agent), revision))
+            }
+            Place::Session(dir, SessionFile::Journal) => {
+                self.steps.extend(steps::added(&Owner::Session(dir), revision))
+            }
             Place::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
             Place::Workstation(agent, WorkFile::Completed) => {
                 for item in
@@ -112,13 +119,7 @@ impl Findings {
     }
 
     fn add(&mut self, kind: FactKind, agent: &Agent, text: impl Into<String>) -> &mut Fact {
-        self.facts.push_mut(Fact {
-            kind,
-            agent: Some(agent.clone()),
-            at: None,
-            text: text.into(),
-            detail: None,
-        })
+        self.facts.push_mut(Fact { kind, agent: Some(agent.clone()), text: text.into(), detail: None })
     }
 
     /// One commit may tick a task, log it and checkpoint it: the fullest wording stands for all.
@@ -156,8 +157,8 @@ impl Findings {
     fn choices(&mut self, store: &Store, from: &Contribution, agent: &Agent, new: &Checkpoint) -> Result<()> {
         let mut unrecorded = if from.action.kind == Kind::Checkpoint { Vec::new() } else { new.decisions() };
         if !unrecorded.is_empty() {
-            let file = store.snapshot(Some(from.commit.id))?.text(&agent.file(WorkFile::DECISIONS))?;
-            let recorded = Decision::all_in(&file.unwrap_or_default(), agent.name());
+            let tree = store.snapshot(Some(from.commit.id))?;
+            let recorded = decisions::like(&tree, agent, unrecorded.iter().map(|choice| choice.key()))?;
             let recorded: HashSet<String> = recorded.iter().map(|decision| decision.key()).collect();
             unrecorded.retain(|choice| !recorded.contains(&choice.key()));
         }
@@ -167,16 +168,6 @@ impl Findings {
         let decision = |choice| (agent.clone(), Decision::new(agent.name(), choice, from.commit.time));
         self.decisions.extend(unrecorded.into_iter().map(decision));
         Ok(())
-    }
-
-    fn edits(&mut self, agent: &Agent, revision: &Revision) {
-        let mut at = None;
-        for line in head(&revision.added).lines() {
-            at = journal::heading(line).map(|(at, _)| at).or(at);
-            if let Some(file) = journal::Line::parse(line).as_ref().and_then(journal::Line::edited) {
-                self.add(FactKind::Edited, agent, file).at = at;
-            }
-        }
     }
 
     fn tasks(&mut self, agent: &Agent, revision: &Revision) {
@@ -217,7 +208,7 @@ impl Findings {
             }
             None => return,
         };
-        self.facts.push(Fact { kind, agent: from.action.actor.agent().cloned(), at: None, text, detail });
+        self.facts.push(Fact { kind, agent: from.action.actor.agent().cloned(), text, detail });
     }
 }
 

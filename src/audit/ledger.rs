@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::filter::Selection;
 use super::{Filter, History};
+use crate::model::decision::Choice;
 use crate::model::{Agent, Team, Time};
 use crate::store::Oid;
 
@@ -17,13 +18,18 @@ pub struct Ruling {
     /// Under the name that it had then.
     pub agent: Agent,
     pub team: Option<Team>,
+    /// The git identity of whoever recorded it, or had the agent do so: `Name <email>`.
+    pub person: String,
     pub time: Time,
     pub text: String,
     pub reason: Option<String>,
     pub alternatives: Vec<String>,
     pub supersedes: Option<String>,
-    /// Empty while the decision stands.
     pub superseded_by: Vec<String>,
+    /// Whether it only withdraws the one that it supersedes.
+    pub retraction: bool,
+    /// Whether it is in force: it is no retraction, and nothing has superseded it.
+    pub stands: bool,
     pub commit: Oid,
     /// The code commit that the agent was on.
     pub code: Option<String>,
@@ -60,7 +66,7 @@ pub(super) fn rulings(selection: &Selection, limit: &str) -> Result<Vec<Ruling>>
             position, (
                 SELECT group_concat(DISTINCT later.id) FROM decisions AS later
                 WHERE later.supersedes BETWEEN substr(decisions.id, 1, 4) AND decisions.id
-                    AND instr(decisions.id, later.supersedes) = 1)
+                    AND instr(decisions.id, later.supersedes) = 1), person
         FROM decisions CROSS JOIN commits USING (seq)";
     let order =
         format!("ORDER BY decisions.time DESC, position DESC, commits.id DESC, decisions.rowid DESC {limit}");
@@ -72,15 +78,20 @@ fn ruling(row: &Row) -> rusqlite::Result<Ruling> {
     let successors = row.get_ref(10)?.as_str_or_null()?.into_iter().flat_map(|ids| ids.split(','));
     let mut superseded_by: Vec<String> = successors.map(str::to_owned).collect();
     superseded_by.sort();
+    let choice = Choice { text: row.get(3)?, supersedes: row.get(6)?, ..Choice::default() };
+    let retraction = choice.is_retraction();
     Ok(Ruling {
         id: row.get(0)?,
         team: agent.team().cloned(),
         agent,
         time: instant(row.get(2)?),
-        text: row.get(3)?,
+        person: row.get(11)?,
+        text: choice.text,
         reason: row.get(4)?,
         alternatives: serde_json::from_str(row.get_ref(5)?.as_str()?).unwrap_or_default(),
-        supersedes: row.get(6)?,
+        supersedes: choice.supersedes,
+        retraction,
+        stands: !retraction && superseded_by.is_empty(),
         superseded_by,
         commit: row.get(7)?,
         code: row.get(8)?,

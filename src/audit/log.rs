@@ -5,9 +5,10 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::contribution::{Contribution, is_prose};
+use super::contribution::{Contribution, legible};
 use super::filter::Selection;
 use super::{Filter, History};
+use crate::model::journal::Owner;
 use crate::model::{Action, Actor, Kind, Team, Time, ZonePath, diff, text};
 use crate::store::{Oid, Store};
 
@@ -21,6 +22,8 @@ pub struct Entry {
     pub time: Time,
     /// The agent's name or, for a commit made with plain git, the person's.
     pub author: String,
+    /// The git identity of whoever made it, or had an agent make it: `Name <email>`.
+    pub person: String,
     pub action: Action,
 }
 
@@ -42,7 +45,7 @@ impl History<'_> {
             selection.during(filter, "commits.time")?;
             selection.of_kinds(&filter.kinds);
             if filter.kinds.is_empty() && !filter.routine {
-                selection.require(format!("kind != '{}'", Kind::Journal));
+                selection.require("NOT routine");
             }
             if let Some(subject) = &filter.subject {
                 let acted = selection.at_home(subject, |home| home.agent("actor"))?;
@@ -67,6 +70,7 @@ impl Entry {
             time: commit.time,
             action: Action::parse(&commit.message),
             author: commit.author,
+            person: commit.person,
         })
     }
 
@@ -80,7 +84,7 @@ impl Entry {
             .flat_map(|file| file.sources.clone())
             .collect();
         let mut patches = Vec::new();
-        for file in contribution.files.iter().filter(|file| file.own && is_prose(&file.change.path)) {
+        for file in contribution.files.iter().filter(|file| file.own && file.has_words()) {
             let (old, new) = (file.change.old.or(file.sources.first().copied()), file.change.new);
             let change = match (file.change.old, old, new) {
                 (Some(old), _, None) if moved.contains(&old) => continue,
@@ -89,7 +93,11 @@ impl Entry {
                 (None, Some(_), _) => "moved",
                 (Some(_), ..) => "changed",
             };
-            let read = |blob: Option<Oid>| blob.map_or(Ok(Vec::new()), |blob| store.blob(blob));
+            let read = |blob: Option<Oid>| -> Result<Vec<u8>> {
+                let content = blob.map_or(Ok(Vec::new()), |blob| store.blob(blob))?;
+                let is_page = Owner::of_page(&file.change.path).is_some();
+                Ok(if is_page { legible(&text::decode(&content)).into_bytes() } else { content })
+            };
             patches.push(Patch {
                 path: file.change.path.clone(),
                 change,
@@ -109,6 +117,8 @@ impl Serialize for Entry {
             agent: &'a Actor,
             team: Option<&'a Team>,
             author: &'a str,
+            person: &'a str,
+            session: Option<&'a str>,
             kind: Kind,
             summary: &'a str,
             body: &'a str,
@@ -125,6 +135,8 @@ impl Serialize for Entry {
             agent: &action.actor,
             team: action.actor.team(),
             author: &self.author,
+            person: &self.person,
+            session: action.session.as_deref(),
             kind: action.kind,
             summary: &action.summary,
             body: &action.body,

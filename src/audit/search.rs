@@ -11,7 +11,7 @@ use super::filter::Selection;
 use super::terms::Query;
 use super::{Filter, History, Subject};
 use crate::error::refuse;
-use crate::model::{Actor, Kind, Place, Time, When, ZonePath, markdown, text};
+use crate::model::{Actor, Kind, Place, SessionDir, Time, When, ZonePath, markdown, text};
 use crate::store::Oid;
 use crate::zone::{Scope, Zone};
 
@@ -27,6 +27,10 @@ pub struct Hit {
     pub commit: Option<Oid>,
     pub time: Time,
     pub agent: Actor,
+    /// The git identity behind the commit.
+    pub person: Option<String>,
+    /// The plain session that it is from.
+    pub session: Option<String>,
     pub kind: Kind,
     /// The file's name at the time. `None` where only the commit's message matches.
     pub path: Option<ZonePath>,
@@ -70,6 +74,8 @@ impl Search {
                     commit: None,
                     time: now,
                     agent,
+                    person: None,
+                    session: None,
                     kind: Kind::Edit,
                     path: Some(change.path),
                     snippet,
@@ -118,6 +124,12 @@ impl Search {
     }
 }
 
+/// The workstation or the session that holds a file, or else the file itself.
+fn home(path: &ZonePath) -> ZonePath {
+    let session = || SessionDir::around(path).map(|dir| dir.path().clone());
+    Place::owner(path).map(|agent| agent.dir()).or_else(session).unwrap_or_else(|| path.clone())
+}
+
 impl History<'_> {
     /// The best matches first, and of equally good ones the newest.
     pub fn search(&self, search: &Search, filter: &Filter) -> Result<Vec<Hit>> {
@@ -130,9 +142,7 @@ impl History<'_> {
                 passages.iter().filter(|(_, path)| path.is_some()).map(|&(commit, _)| commit).collect();
             let mut seen = HashSet::new();
             passages.retain(|(commit, path)| match path {
-                Some(path) => {
-                    seen.insert((*commit, Place::owner(path).map_or(path.clone(), |agent| agent.dir())))
-                }
+                Some(path) => seen.insert((*commit, home(path))),
                 None => !in_files.contains(commit),
             });
             if exhausted || passages.len() >= limit {
@@ -180,6 +190,12 @@ impl History<'_> {
             commit: Some(commit.id),
             time: commit.time,
             agent: action.actor,
+            person: Some(commit.person),
+            session: path
+                .as_ref()
+                .and_then(SessionDir::around)
+                .map(|dir| dir.id().to_owned())
+                .or(action.session),
             kind: action.kind,
             path,
             snippet,

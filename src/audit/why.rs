@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::facts::FactKind;
 use super::filter::Selection;
 use super::index::Index;
+use super::steps::JournalStep;
 use super::{Entry, History, ledger};
 use crate::model::document;
 use crate::model::{Actor, Agent, Kind, Time, markdown, text};
@@ -81,7 +82,9 @@ impl History<'_> {
     /// `file` is a file or a folder, from the project's root.
     pub fn why(&self, file: &str, limit: usize) -> Result<Why> {
         let (mut causes, editors) = self.ask(|index| {
-            let edits = self.naming(index, FactKind::Edited, file)?;
+            let name = file.rsplit('/').next().unwrap_or(file);
+            let mut edits = index.steps("kind = 'edit' AND instr(text, ?) ORDER BY time, place", [name])?;
+            edits.retain(|edit| names(&edit.text, file));
             let stretches = Stretches::around(index, &edits)?;
             let mut causes = self.decided(index, file, &stretches)?;
             for kind in [FactKind::Task, FactKind::Finished, FactKind::Handoff] {
@@ -200,10 +203,10 @@ impl History<'_> {
 impl Stretches {
     /// An entry covers the steps since the one before it. Work on a file begins after the last
     /// checkpoint before those steps, and its outcome is written down by the next.
-    fn around(index: &Index, edits: &[Found]) -> Result<Self> {
+    fn around(index: &Index, edits: &[JournalStep]) -> Result<Self> {
         let mut by_agent: BTreeMap<&Agent, Vec<Instant>> = BTreeMap::new();
-        for (agent, at) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit.at))) {
-            by_agent.entry(agent).or_default().push(at);
+        for (agent, edit) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit))) {
+            by_agent.entry(agent).or_default().push((edit.time, edit.position));
         }
         let mut stretches = BTreeMap::new();
         for (agent, edits) in by_agent {
@@ -230,9 +233,9 @@ impl Stretches {
     }
 }
 
-fn editors(edits: &[Found]) -> Vec<Editor> {
+fn editors(edits: &[JournalStep]) -> Vec<Editor> {
     let mut tally: BTreeMap<&Agent, (usize, i64)> = BTreeMap::new();
-    for (agent, (time, _)) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit.at))) {
+    for (agent, time) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit.time))) {
         let (count, last) = tally.entry(agent).or_default();
         (*count, *last) = (*count + 1, time);
     }

@@ -4,13 +4,16 @@ use unicode_width::UnicodeWidthStr;
 
 use super::layout::hanging;
 use super::ledger::superseded;
-use crate::audit::{Digest, Item, Ruling};
+use crate::audit::{Asked, Digest, Item, Ruling};
 use crate::cli::{Page, Style};
 use crate::model::Agent;
-use crate::model::text::abbreviate;
+use crate::model::text::{abbreviate, cut};
+use crate::view::who;
+
+const LONGEST_REQUEST: usize = 200;
 
 pub fn print(page: &mut Page, digest: &Digest) {
-    let Digest { decided, finished, promised, blocked, unanswered, truncated } = digest;
+    let Digest { decided, finished, promised, blocked, unanswered, asked, truncated } = digest;
     let sections = [
         ("decided", "Decided", decided.iter().map(decision).collect()),
         ("finished", "Finished", items(finished)),
@@ -18,24 +21,35 @@ pub fn print(page: &mut Page, digest: &Digest) {
         ("blocked", "Blocked or asking", items(blocked)),
         ("unanswered", "Questions that disappeared unanswered", items(unanswered)),
     ];
-    if truncated.is_empty() && sections.iter().all(|(.., rows)| rows.is_empty()) {
+    if truncated.is_empty() && asked.is_empty() && sections.iter().all(|(.., rows)| rows.is_empty()) {
         page.line("Nothing was decided, finished or promised, and nobody is blocked.");
     }
     for (name, title, rows) in sections {
         section(page, title, &rows, truncated.contains(&name));
     }
+    let row = |Asked { session, request }: &Asked| {
+        let person = request.person.as_deref().map_or("", who::name);
+        (who::session(session), format!("{person}: {}", cut(&request.text, LONGEST_REQUEST)))
+    };
+    section(
+        page,
+        "Asked of sessions",
+        &asked.iter().map(row).collect::<Vec<_>>(),
+        truncated.contains(&"asked"),
+    );
 }
 
 /// A titled list with a column of names. Prints nothing if it is empty.
-pub fn section(page: &mut Page, title: &str, rows: &[(&Agent, String)], has_more: bool) {
+pub fn section(page: &mut Page, title: &str, rows: &[(impl ToString, String)], has_more: bool) {
     if rows.is_empty() && !has_more {
         return;
     }
     page.end_line();
     page.styled(Style::Heading, title).end_line();
-    let width = rows.iter().map(|(agent, _)| agent.name().as_str().width()).max().unwrap_or(0);
+    let width = rows.iter().map(|(agent, _)| agent.to_string().width()).max().unwrap_or(0);
     for (agent, text) in rows {
-        let gap = " ".repeat(width - agent.name().as_str().width());
+        let agent = agent.to_string();
+        let gap = " ".repeat(width - agent.width());
         hanging(page, (Style::Agent, &format!("  {agent}{gap}  ")), text);
     }
     if has_more {

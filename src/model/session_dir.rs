@@ -54,7 +54,10 @@ impl SessionDir {
 
     /// As much of the id as tells it from others. Only a random UUID can do with its start.
     pub fn short_id(&self) -> &str {
-        let id = self.id();
+        Self::shorten(self.id())
+    }
+
+    pub fn shorten(id: &str) -> &str {
         id.get(..8).filter(|_| id.len() == 36 && id.as_bytes()[14] == b'4').unwrap_or(id)
     }
 

@@ -11,7 +11,7 @@ use crate::audit::compare::{self, SectionDiff};
 use crate::audit::{Digest, Filter, Ruling, Subject};
 use crate::error::ErrorKind;
 use crate::model::time::Edge;
-use crate::model::{Actor, Agent, Checkpoint, Time, When, WorkFile};
+use crate::model::{Actor, Agent, Checkpoint, SessionDir, Time, When, WorkFile};
 use crate::zone::staff::AddressBook;
 
 /// Commits are dated to the second, so this parts "up to then" from "from then on".
@@ -71,7 +71,12 @@ pub fn diff(caller: &Caller, request: Request) -> Result<Difference> {
     }
     let finder = Finder::open(caller, &zone)?;
     match agent {
-        Some(agent) => compare(&finder, finder.agent(agent)?, from, to),
+        Some(typed) => match finder.agent(typed) {
+            Ok(agent) => compare(&finder, agent, from, to),
+            Err(unknown) => {
+                of_session(&finder, &finder.session(typed)?.ok_or(unknown)?, period(from, to), *limit)
+            }
+        },
         None => sum_up(&finder, &period(from, to), *limit),
     }
 }
@@ -91,8 +96,21 @@ fn shifted(when: When, by: TimeDelta) -> When {
 fn sum_up(finder: &Finder, period: &Filter, limit: usize) -> Result<Difference> {
     // The last blockers of a removed teammate stay in its folder, and block nobody.
     let serving = AddressBook::read(&finder.zone.snapshot()?)?.under(&Actor::User);
-    let ends = [&period.since, &period.until].map(|end| end.as_ref().map_or("now".to_owned(), label));
-    Ok(Difference::Period { ends, digest: finder.history.digest(period, limit, &serving)? })
+    Ok(Difference::Period { ends: ends(period), digest: finder.history.digest(period, limit, &serving)? })
+}
+
+/// A plain session has no checkpoints to compare, so this is what it was asked.
+fn of_session(finder: &Finder, session: &SessionDir, period: Filter, limit: usize) -> Result<Difference> {
+    let period = Filter { limit: Some(limit.saturating_add(1)), ..period };
+    let mut asked = finder.history.asked(&period, Some(session.id()))?;
+    let truncated = Vec::from_iter((asked.len() > limit).then_some("asked"));
+    asked.truncate(limit);
+    Ok(Difference::Period { ends: ends(&period), digest: Digest { asked, truncated, ..Digest::default() } })
+}
+
+fn ends(period: &Filter) -> [String; 2] {
+    [(&period.since, "the start"), (&period.until, "now")]
+        .map(|(end, open)| end.as_ref().map_or(open.to_owned(), label))
 }
 
 fn compare(finder: &Finder, agent: Agent, mut from: Option<When>, to: Option<When>) -> Result<Difference> {

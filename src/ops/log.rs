@@ -10,9 +10,9 @@ use super::Caller;
 use super::target::Finder;
 use crate::audit::{Entry, Filter, Patch, Ruling, Subject};
 use crate::model::time::Edge;
-use crate::model::{Agent, Kind};
+use crate::model::{Agent, Kind, SessionDir, WorkFile};
 use crate::store::{Oid, Store};
-use crate::zone::Zone;
+use crate::zone::{Zone, sessions};
 
 /// A part of history. `since` and `until` are WHENs.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct Narrowing {
 }
 
 pub struct Request {
-    /// An agent, a team's folder, a path or a document's id.
+    /// An agent, a session, a team's folder, a path or a document's id.
     pub subject: Option<String>,
     pub narrowing: Narrowing,
     pub limit: Option<usize>,
@@ -37,6 +37,8 @@ pub struct Story {
     zone: Rc<Zone>,
     commits: Vec<Oid>,
     patch: bool,
+    /// Whether each plain session is there once, by its first entry.
+    folded: bool,
 }
 
 /// A commit and, if they were asked for, its changes.
@@ -46,22 +48,33 @@ pub struct Told {
     pub entry: Entry,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patches: Option<Vec<Patch>>,
+    /// Of the plain session that this entry stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 impl Told {
     pub fn read(store: &Store, commit: Oid, patch: bool) -> Result<Self> {
         let entry = Entry::read(store, commit)?;
-        Ok(Self { patches: patch.then(|| entry.patches(store)).transpose()?, entry })
+        Ok(Self { patches: patch.then(|| entry.patches(store)).transpose()?, entry, title: None })
+    }
+
+    fn titled(self, store: &Store) -> Result<Self> {
+        let Some(id) = &self.entry.action.session else { return Ok(self) };
+        let tree = store.snapshot(Some(self.entry.commit))?;
+        let card = sessions::find(&tree, id)?.map(|dir| sessions::card(&tree, &dir)).transpose()?.flatten();
+        Ok(Self { title: card.map(|card| card.title).filter(|title| !title.is_empty()), ..self })
     }
 }
 
 pub fn log(caller: &Caller, request: Request) -> Result<Story> {
     let (zone, patch) = (caller.zone()?, request.patch);
-    let commits = {
+    let (commits, folded) = {
         let finder = Finder::open(caller, &zone)?;
-        finder.history.log(&request.filter(&finder)?)?
+        let filter = request.filter(&finder)?;
+        (finder.history.log(&filter)?, filter.kinds.is_empty() && !filter.routine)
     };
-    Ok(Story { zone, commits, patch })
+    Ok(Story { zone, commits, patch, folded })
 }
 
 pub fn decisions(caller: &Caller, request: Request) -> Result<Vec<Ruling>> {
@@ -85,22 +98,24 @@ impl Request {
     fn filter(self, finder: &Finder) -> Result<Filter> {
         let filter = self.narrowing.filter(finder.caller)?;
         let subject = self.subject.map(|typed| {
-            finder.subject(&typed).map(|subject| match subject {
+            finder.or_session(&typed, finder.subject(&typed)).map(|subject| match subject {
                 Subject::Agent(Agent::Lead(team)) if team.to_string() == typed => Subject::Path(team.dir()),
                 subject => subject,
             })
         });
         let subject = subject.transpose()?;
         // Whoever asks about a journal wants its entries.
-        let is_journal =
-            matches!(&subject, Some(Subject::Path(path)) if path.segments().any(|part| part == "journal"));
+        let is_journal = matches!(&subject, Some(Subject::Path(path)) if path.segments().any(|part| part == WorkFile::JOURNAL) || path.is_within(&SessionDir::root()));
         Ok(Filter { subject, limit: self.limit, routine: self.all || is_journal, ..filter })
     }
 }
 
 impl Story {
     pub fn commits(&self) -> impl ExactSizeIterator<Item = Result<Told>> {
-        self.commits.iter().map(|&commit| Told::read(self.zone.store(), commit, self.patch))
+        self.commits.iter().map(|&commit| {
+            let told = Told::read(self.zone.store(), commit, self.patch)?;
+            if self.folded { told.titled(self.zone.store()) } else { Ok(told) }
+        })
     }
 }
 

@@ -30,7 +30,10 @@ pub fn search(caller: &Caller, request: Request) -> Result<Found> {
     let filter = request.narrowing.filter(caller)?;
     let zone = caller.zone()?;
     let finder = Finder::open(caller, &zone)?;
-    let subject = request.agent.map(|agent| finder.agent(&agent).map(Subject::Agent)).transpose()?;
+    let subject = request
+        .agent
+        .map(|agent| finder.or_session(&agent, finder.agent(&agent).map(Subject::Agent)))
+        .transpose()?;
     // One more than is shown tells whether there are more.
     let filter = Filter { subject, limit: Some(request.limit.saturating_add(1)), ..filter };
     let mut hits = search.in_unsaved(&zone, &filter)?;

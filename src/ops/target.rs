@@ -6,8 +6,8 @@ use super::Caller;
 use crate::audit::{History, Sighting, Subject};
 use crate::error::ErrorKind;
 use crate::model::id::{self, Fit};
-use crate::model::{Agent, When, WorkFile, ZonePath};
-use crate::zone::{Scope, Zone};
+use crate::model::{Agent, SessionDir, When, WorkFile, ZonePath};
+use crate::zone::{Scope, Zone, sessions};
 
 /// The shortest prefix that is taken for an id.
 const SHORTEST_ID: usize = 4;
@@ -31,6 +31,18 @@ impl<'a> Finder<'a> {
     /// An agent, even one whose workstation has been removed.
     pub fn agent(&self, typed: &str) -> Result<Agent> {
         self.zone.find(typed).or_else(|unknown| self.history.former_agent(typed)?.ok_or(unknown))
+    }
+
+    /// What `otherwise` makes of the argument or, failing that, the folder of the plain session that it names.
+    pub fn or_session(&self, typed: &str, otherwise: Result<Subject>) -> Result<Subject> {
+        otherwise.or_else(|unknown| Ok(Subject::Path(self.session(typed)?.ok_or(unknown)?.path().clone())))
+    }
+
+    pub fn session(&self, typed: &str) -> Result<Option<SessionDir>> {
+        if typed.len() < SHORTEST_ID {
+            return Ok(None);
+        }
+        sessions::named(&self.zone.snapshot()?, typed)
     }
 
     /// An agent if one has that name, else a path, else a document's id.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::layout::hanging;
-use super::{Page, Style};
+use super::{Page, Style, who};
 use crate::audit::Ruling;
 use crate::model::text::abbreviate;
 use crate::ops::when::minute;
@@ -19,6 +19,7 @@ pub fn list(page: &mut Page, rulings: &[Ruling]) {
         page.styled(Style::Id, abbreviate(&ruling.id)).text(" ").styled(Style::Dim, minute(ruling.time));
         page.text(" ").styled(Style::Agent, &ruling.agent).text("  ");
         match &ruling.superseded_by[..] {
+            [] if ruling.retraction => page.styled(Style::Dim, "retraction"),
             [] => page.styled(Style::Added, "stands"),
             later => page.styled(Style::Removed, superseded(later)),
         };
@@ -28,7 +29,7 @@ pub fn list(page: &mut Page, rulings: &[Ruling]) {
         if let Some(code) = &ruling.code {
             page.styled(Style::Dim, format!("  code {}", abbreviate(code)));
         }
-        page.end_line();
+        page.styled(Style::Dim, format!("  by {}", who::name(&ruling.person))).end_line();
         hanging(page, (Style::Plain, "  "), &ruling.text);
         ruling.reason.iter().for_each(|reason| hanging(page, (Style::Dim, "  why: "), reason));
         ruling.alternatives.iter().for_each(|other| hanging(page, (Style::Dim, "  rejected: "), other));
@@ -48,7 +49,7 @@ pub fn markdown(page: &mut Page, rulings: &[Ruling]) {
     };
     page.line("# Decisions");
     for (title, stands) in [("Standing", true), ("Superseded", false)] {
-        let mut group = rulings.iter().filter(|ruling| ruling.superseded_by.is_empty() == stands).peekable();
+        let mut group = rulings.iter().filter(|ruling| ruling.stands == stands).peekable();
         if group.peek().is_some() {
             page.line(format!("\n## {title}"));
         }
@@ -56,6 +57,7 @@ pub fn markdown(page: &mut Page, rulings: &[Ruling]) {
             page.line(format!("\n### {}\n\n{}\n", abbreviate(&ruling.id), escaped(&ruling.text)));
             let mut field = |name: &str, value: String| page.line(format!("- **{name}:** {value}"));
             field("Decided", format!("{} by {}", minute(ruling.time), escaped(ruling.agent.name().as_str())));
+            field("Person", escaped(who::name(&ruling.person)));
             ruling.reason.iter().for_each(|reason| field("Why", escaped(reason)));
             ruling.alternatives.iter().for_each(|other| field("Rejected", escaped(other)));
             ruling.supersedes.iter().for_each(|id| field("Supersedes", link(id)));
@@ -66,7 +68,7 @@ pub fn markdown(page: &mut Page, rulings: &[Ruling]) {
 }
 
 /// One line of text that can become no tag, link, image or block. Emphasis and code still work.
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     use pulldown_cmark::{Event, Parser};
     let spans = Parser::new(text).into_offset_iter().filter(|(event, _)| matches!(event, Event::Code(_)));
     let mut code = spans.map(|(_, span)| span).peekable();

@@ -8,6 +8,7 @@ pub mod receipts;
 pub mod search;
 pub mod show;
 pub mod told;
+pub mod who;
 pub mod why;
 
 pub use self::page::{Page, Screen, Style, fit};

@@ -1,6 +1,6 @@
 //! What a search found.
 
-use super::{Page, Style};
+use super::{Page, Style, who};
 use crate::audit::Hit;
 use crate::model::{Place, document, text};
 use crate::ops::search::Found;
@@ -17,9 +17,12 @@ pub fn print(page: &mut Page, found: &Found) {
 
 fn print_hit(page: &mut Page, hit: &Hit) {
     page.styled(Style::Id, hit.commit.map_or("unsaved".to_owned(), |commit| commit.short()));
-    page.text(" ").styled(Style::Dim, minute(hit.time)).text(" ").styled(Style::Agent, &hit.agent);
+    let person = hit.person.as_deref().filter(|_| hit.agent.agent().is_none()).map(who::name);
+    page.text(" ").styled(Style::Dim, minute(hit.time)).text(" ");
+    page.styled(Style::Agent, person.unwrap_or(hit.agent.name()));
     // An agent's own file needs no folder, and a document is quicker to open by its id.
     let place = hit.path.as_ref().map(|path| match Place::of(path) {
+        Place::Session(dir, _) => who::session(dir.id()),
         Place::Room { .. } => format!("document {}", text::abbreviate(&document::id(path.file_name()))),
         _ => hit.agent.agent().and_then(|agent| path.below(&agent.dir())).unwrap_or(path.as_str()).to_owned(),
     });

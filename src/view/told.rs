@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Page, Style, fit};
+use super::{Page, Style, fit, who};
 use crate::audit::{Entry, Patch};
 use crate::model::{Kind, text};
 use crate::ops::log::Told;
@@ -10,19 +10,24 @@ use crate::ops::when::minute;
 
 /// The author's name is padded to `width`.
 pub fn print(page: &mut Page, told: &Told, width: usize) {
-    let Entry { commit, time, author, action } = &told.entry;
+    let Entry { commit, time, author, person, action } = &told.entry;
     let (time, gap) = (minute(*time), " ".repeat(width.saturating_sub(author.width())));
     page.styled(Style::Id, commit.short()).text(" ").styled(Style::Dim, &time).text(" ");
     page.styled(Style::Agent, author).text(&gap).text("  ");
-    let kind = if action.kind == Kind::Other { String::new() } else { format!("{}: ", action.kind) };
+    let kind = match (action.kind, &action.session) {
+        (Kind::Other, _) => String::new(),
+        (_, Some(id)) => format!("{}: ", who::session(id)),
+        (kind, None) => format!("{kind}: "),
+    };
     let used = 27 + width + kind.len();
     let room = page.width().filter(|_| told.patches.is_none()).map(|all| all.saturating_sub(used).max(20));
-    let summary = text::one_line(&action.summary);
+    let summary = text::one_line(told.title.as_ref().unwrap_or(&action.summary));
     page.styled(if action.kind == Kind::Decision { Style::Heading } else { Style::Dim }, kind);
     page.line(fit(&summary, room.unwrap_or(usize::MAX)));
 
     let Some(patches) = &told.patches else { return };
     action.body.lines().for_each(|line| page.line(format!("    {line}").trim_end()));
+    page.styled(Style::Dim, format!("    by {person}")).end_line();
     if let Some(code) = &action.code {
         page.styled(Style::Dim, format!("    on code {}", text::abbreviate(code))).end_line();
     }

@@ -23,8 +23,9 @@ pub use self::update::Progress;
 use crate::store::{Oid, Store};
 
 /// Raise this whenever the schema, or what is put into it, changes.
-const FILE: &str = "index-1.sqlite";
+const FILE: &str = "index-2.sqlite";
 
+const FORMER_FILE: &str = "index-1.sqlite";
 /// A reader looks at a held lock this often before it says that it is waiting.
 const GLANCES: u32 = 200;
 const GLANCE: Duration = Duration::from_millis(5);
@@ -101,6 +102,7 @@ impl Index {
             crate::os::disk::sync([&fs::File::options().write(true).open(&draft)?])?;
             remove(&path.with_extension("sqlite-journal"))?;
             crate::os::disk::rename(&draft, path)?;
+            remove(&path.with_file_name(FORMER_FILE))?;
         }
         Self::read(store, path)
     }

@@ -6,12 +6,13 @@ use crate::audit::contribution::Contribution;
 use crate::audit::facts::Findings;
 use crate::audit::terms;
 use crate::audit::walk::Step;
-use crate::model::{Action, ZonePath};
+use crate::model::{Action, Kind, Place, SessionFile, ZonePath};
 use crate::store::{Change, Store};
 
 pub struct Record<'a> {
     pub step: &'a Step,
     pub action: Action,
+    pub person: String,
     /// The terms of the message.
     pub message: String,
     pub moves: Vec<(ZonePath, ZonePath)>,
@@ -39,8 +40,20 @@ impl<'a> Record<'a> {
             }
             files.push(File { change: file.change, own: file.own, terms });
         }
-        let message = terms::spaced(&contribution.message());
-        Ok(Self { step, action: contribution.action, message, moves: contribution.moves, files, findings })
+        let message = match contribution.action.kind {
+            Kind::Code => String::new(),
+            _ => terms::spaced(&contribution.message()),
+        };
+        let Contribution { commit, action, moves, .. } = contribution;
+        Ok(Self { step, action, person: commit.person, message, moves, files, findings })
+    }
+
+    /// Whether a log leaves it out. A session's first entry stands for the session.
+    pub fn is_routine(&self) -> bool {
+        let opens_session = |File { change, .. }: &File| {
+            change.old.is_none() && matches!(Place::of(&change.path), Place::Session(_, SessionFile::Card))
+        };
+        matches!(self.action.kind, Kind::Journal | Kind::Code) && !self.files.iter().any(opens_session)
     }
 
     /// Roughly the bytes that it holds.

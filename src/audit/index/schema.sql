@@ -11,7 +11,8 @@ CREATE TABLE commits (
     until INTEGER NOT NULL,
     position INTEGER NOT NULL,
     kind TEXT NOT NULL,
-    actor TEXT
+    actor TEXT,
+    routine INTEGER NOT NULL
 );
 CREATE UNIQUE INDEX commits_by_id ON commits (id);
 CREATE INDEX commits_in_order ON commits (position);
@@ -57,6 +58,7 @@ CREATE TABLE decisions (
     alternatives TEXT NOT NULL,
     supersedes TEXT,
     code TEXT,
+    person TEXT NOT NULL,
     UNIQUE (id, agent)
 );
 CREATE INDEX decisions_by_time ON decisions (time);
@@ -73,3 +75,19 @@ CREATE TABLE facts (
 );
 CREATE INDEX facts_by_kind ON facts (kind, time);
 CREATE INDEX blockers ON facts (agent, time) WHERE kind = 'blockers';
+
+-- What steps.rs finds in journals.
+CREATE TABLE steps (
+    kind TEXT NOT NULL,
+    agent TEXT,
+    session TEXT NOT NULL,
+    place INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    person TEXT,
+    text TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    seq INTEGER NOT NULL
+);
+CREATE INDEX steps_by_kind ON steps (kind, time);
+CREATE INDEX conversations ON steps (session, place);
+CREATE INDEX edits ON steps (text, time) WHERE kind = 'edit';

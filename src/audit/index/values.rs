@@ -2,6 +2,7 @@
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 
+use crate::audit::steps::StepKind;
 use crate::model::{Agent, Kind, ZonePath};
 use crate::store::Oid;
 
@@ -26,6 +27,9 @@ macro_rules! stored_as_text {
 
 stored_as_text!(Oid, Oid::to_string, |text| text.parse().ok());
 stored_as_text!(Kind, Kind::to_string, Kind::parse);
+stored_as_text!(StepKind, |kind| kind.as_str().to_owned(), |text| {
+    StepKind::ALL.into_iter().find_map(|(kind, word)| (word == text).then_some(kind))
+});
 stored_as_text!(ZonePath, |path| path.as_str().to_owned(), |text| ZonePath::parse(text).ok());
 stored_as_text!(Agent, |agent| agent.dir().as_str().to_owned(), |text| {
     Agent::of_dir(&ZonePath::parse(text).ok()?)

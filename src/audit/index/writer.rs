@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::graph;
 use super::record::{File, Record};
+use crate::audit::steps::JournalStep;
 use crate::audit::walk::Step;
 use crate::model::{Place, ZonePath, document};
 use crate::store::Oid;
@@ -43,7 +44,7 @@ impl<'a> Writer<'a> {
         self.add_findings(seq, record)
     }
 
-    fn add_commit(&self, Record { step, action, .. }: &Record) -> Result<u32> {
+    fn add_commit(&self, record @ Record { step, action, .. }: &Record) -> Result<u32> {
         let seq = self.numbers[&step.id];
         let mut parents = Vec::new();
         for parent in &step.parents {
@@ -54,8 +55,18 @@ impl<'a> Writer<'a> {
         }
         let parents = (parents != [seq - 1]).then(|| serde_json::to_string(&parents)).transpose()?;
         self.run(
-            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (seq, step.id, parents, step.time, step.until, step.position, action.kind, action.actor.agent()),
+            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                seq,
+                step.id,
+                parents,
+                step.time,
+                step.until,
+                step.position,
+                action.kind,
+                action.actor.agent(),
+                record.is_routine(),
+            ),
         )?;
         Ok(seq)
     }
@@ -72,12 +83,12 @@ impl<'a> Writer<'a> {
         Ok(seq)
     }
 
-    fn add_findings(&self, seq: u32, Record { step, action, findings, .. }: &Record) -> Result<()> {
+    fn add_findings(&self, seq: u32, Record { step, action, person, findings, .. }: &Record) -> Result<()> {
         // The earliest record of a decision stands, in whatever order the commits arrive.
         let decide = "
-            INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+            INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET seq = excluded.seq, time = excluded.time, text = excluded.text,
-                reason = excluded.reason, alternatives = excluded.alternatives, code = excluded.code
+                reason = excluded.reason, alternatives = excluded.alternatives, code = excluded.code, person = excluded.person
             WHERE (?, ?) < (SELECT position, id FROM commits WHERE commits.seq = decisions.seq)";
         for (agent, decision) in &findings.decisions {
             let (time, alternatives) =
@@ -94,15 +105,22 @@ impl<'a> Writer<'a> {
                 alternatives,
                 supersedes,
                 action.code,
+                person,
                 step.position,
                 step.id
             ];
             self.run(decide, row)?;
         }
         for fact in &findings.facts {
-            let time = fact.at.map_or(step.time, |at| at.timestamp());
-            let row = (fact.kind.as_str(), time, seq, &fact.agent, &fact.text, &fact.detail);
+            let row = (fact.kind.as_str(), step.time, seq, &fact.agent, &fact.text, &fact.detail);
             self.run("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", row)?;
+        }
+        for JournalStep { kind, agent, session, place, time, person: said_by, text, detail, .. } in
+            &findings.steps
+        {
+            let row =
+                (kind, agent, session, place, time, said_by.as_ref().unwrap_or(person), text, detail, seq);
+            self.run("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ const BATCH: usize = 200;
   atwz log shop-api --since 3d
   atwz log --decisions --markdown > DECISIONS.md")]
 pub struct Args {
-    /// An agent, a team's folder (shop_team), a path in the zone or a document's id
+    /// An agent, a session, a team's folder (shop_team), a path in the zone or a document's id
     #[arg(value_name = "AGENT")]
     subject: Option<String>,
     /// List decisions: which stand, and which superseded which
@@ -33,7 +33,7 @@ pub struct Args {
     /// Show what each commit changed
     #[arg(short = 'p', conflicts_with = "decisions")]
     patch: bool,
-    /// Include the recorder's journal entries
+    /// Include every journal entry, and the notes of uncommitted code
     #[arg(long, conflicts_with = "decisions")]
     all: bool,
 }

@@ -16,7 +16,7 @@ pub struct Args {
     /// Words that must all occur, each also as the start of a word. "Quoted words" must be exact
     #[arg(value_name = "TEXT", required = true)]
     words: Vec<String>,
-    /// Only what this agent wrote, or what is in its workstation
+    /// Only what this agent or session wrote, or what is in its workstation
     #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     #[command(flatten)]

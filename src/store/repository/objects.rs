@@ -29,6 +29,8 @@ pub struct Commit {
     pub tree: Oid,
     /// The author's name.
     pub author: String,
+    /// The committer, as `Name <email>`. In the zone, that is whom the author was working for.
+    pub person: String,
     /// The author's date.
     pub time: Time,
     pub message: String,
@@ -58,6 +60,7 @@ impl Repository {
         let malformed = || format!("commit {id} is malformed");
         let commit = CommitRef::from_bytes(&data, id.0.kind()).with_context(malformed)?;
         let author = commit.author().with_context(malformed)?;
+        let committer = commit.committer().unwrap_or(author);
         let time = author.time().unwrap_or_default();
         let offset = FixedOffset::east_opt(time.offset).unwrap_or(Utc.fix());
         Ok(Commit {
@@ -65,6 +68,7 @@ impl Repository {
             parents: commit.parents().map(Oid).collect(),
             tree: Oid(commit.tree()),
             author: author.name.to_string(),
+            person: format!("{} <{}>", committer.name, committer.email),
             time: DateTime::from_timestamp(time.seconds, 0).unwrap_or_default().with_timezone(&offset),
             message: commit.message.to_string(),
         })

@@ -1,0 +1,79 @@
+//! Reading the indexed steps of journals: what led up to one, and what followed it.
+
+use anyhow::Result;
+use rusqlite::{Params, Row};
+use serde::Serialize;
+
+use super::index::Index;
+use super::ledger;
+use super::steps::{JournalStep, StepKind};
+use crate::model::Time;
+
+pub const SELECT: &str = "
+    SELECT steps.kind, agent, session, place, steps.time, person, text, detail,
+        (SELECT position FROM commits AS recorded WHERE recorded.seq = steps.seq)
+    FROM steps";
+/// The session `?1` of the agent `?2`, with what it did before it was bound to that agent.
+const SAME: &str = "session = ?1 AND (agent IS ?2 OR agent IS NULL)";
+const SPOKEN: &str = "kind NOT IN ('edit', 'check', 'commit')";
+/// "Yes", "go ahead" and their like have fewer bytes, and mean nothing without what came before.
+const SELF_CONTAINED: usize = 20;
+const MOST_REQUESTS: usize = 6;
+
+/// Something that an agent was told.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Request {
+    pub kind: StepKind,
+    pub time: Time,
+    /// The git identity of whoever said it. A message has `from` instead.
+    pub person: Option<String>,
+    pub from: Option<String>,
+    pub text: String,
+    #[serde(skip)]
+    pub(super) place: i64,
+}
+
+impl From<JournalStep> for Request {
+    fn from(JournalStep { kind, time, person, text, detail, place, .. }: JournalStep) -> Self {
+        let (person, from) = if kind == StepKind::Message { (None, Some(detail)) } else { (person, None) };
+        Self { kind, time: ledger::instant(time), person, from, text, place }
+    }
+}
+
+pub fn read(row: &Row) -> rusqlite::Result<JournalStep> {
+    Ok(JournalStep {
+        kind: row.get(0)?,
+        agent: row.get(1)?,
+        session: row.get(2)?,
+        place: row.get(3)?,
+        time: row.get(4)?,
+        person: row.get(5)?,
+        text: row.get(6)?,
+        detail: row.get(7)?,
+        position: row.get(8)?,
+    })
+}
+
+impl Index {
+    /// `rest` is what follows `WHERE`.
+    pub fn steps(&self, rest: &str, parameters: impl Params) -> Result<Vec<JournalStep>> {
+        self.rows(&format!("{SELECT} WHERE {rest}"), parameters, read)
+    }
+
+    /// What the agent had been told when it took this step, from the last request that stands alone.
+    pub fn requests_behind(&self, step: &JournalStep) -> Result<Vec<Request>> {
+        let rest = format!("{SAME} AND place < ?3 AND {SPOKEN} ORDER BY place DESC LIMIT {MOST_REQUESTS}");
+        let mut said = self.steps(&rest, (&step.session, &step.agent, step.place))?;
+        let stands_alone = |said: &JournalStep| {
+            matches!(said.kind, StepKind::Request | StepKind::Message) && said.text.len() >= SELF_CONTAINED
+        };
+        said.truncate(said.iter().position(stands_alone).map_or(MOST_REQUESTS, |at| at + 1));
+        Ok(said.into_iter().rev().map(Request::from).collect())
+    }
+
+    /// The checks that the same conversation ran after this step and up to a time, in order.
+    pub fn checks_after(&self, step: &JournalStep, until: i64) -> Result<Vec<JournalStep>> {
+        let rest = format!("{SAME} AND place > ?3 AND +kind = 'check' AND time <= ?4 ORDER BY place");
+        self.steps(&rest, (&step.session, &step.agent, step.place, until))
+    }
+}
