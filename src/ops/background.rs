@@ -1,7 +1,7 @@
 //! The workers that take snapshots and sync, apart from any hook or command.
 
 use std::fs;
-use std::path::PathBuf;
+
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -46,28 +46,28 @@ pub fn work(location: &Location, job: Job) -> Result<()> {
 }
 
 fn take_snapshots(location: &Location) -> Result<()> {
-    let mut troubles = Vec::new();
-    for worktree in Job::Snapshots.take(location)? {
-        let taken = Store::open(&worktree).and_then(|store| {
-            store.filter(|it| it.location().worktree() == worktree).map_or(Ok(None), |store| snapshot(&store))
-        });
-        troubles.extend(
-            taken.unwrap_or_else(|error| Some(format!("no snapshot of {}: {error:#}", worktree.display()))),
-        );
-    }
-    let trouble = troubles.join("; ");
-    // The user hears of each file that is left out once, and not on every turn.
-    if background::failure(location, Job::Snapshots).unwrap_or_default() != trouble {
-        background::clear_failure(location, Job::Snapshots);
-        background::note_failure(location, Job::Snapshots, &trouble);
-    }
+    Job::Snapshots.take(location)?;
+    background::note_trouble(location, Job::Snapshots, &snapshot_all(location).join("; "));
     Job::Snapshots.done(location)?;
     background::start_workers(location);
     Ok(())
 }
 
+/// Takes a snapshot of each worktree, since an agent can edit in any, and returns what they lack.
+pub(super) fn snapshot_all(location: &Location) -> Vec<String> {
+    let lack = |store: Store| {
+        let top = store.location().worktree().display();
+        snapshot(&store).unwrap_or_else(|error| Some(format!("no snapshot of {top}: {error:#}")))
+    };
+    code::worktrees(location)
+        .into_iter()
+        .filter(|store| code::setting(store).is_some())
+        .filter_map(lack)
+        .collect()
+}
+
 /// Takes a snapshot of the store's worktree, and asks for it to be sent. Returns what it lacks.
-pub(super) fn snapshot(store: &Store) -> Result<Option<String>> {
+fn snapshot(store: &Store) -> Result<Option<String>> {
     if store.is_rebasing() {
         return Ok(Some(format!(
             "no snapshot of {} while a rebase is in progress",
@@ -106,14 +106,15 @@ fn send_until_done(location: &Location) -> Result<bool> {
         for _ in (0..40).take_while(|_| Job::Snapshots.is_due(location)) {
             std::thread::sleep(Duration::from_millis(50));
         }
-        let worktrees = Job::Sending.take(location)?;
+        Job::Sending.take(location)?;
         fs::write(&last, "")?;
-        match send(location, &worktrees) {
+        match send(location) {
             Ok(held) => {
-                match held {
-                    Some(why) => background::note_failure(location, Job::Sending, &described(&why)),
-                    None => background::clear_failure(location, Job::Sending),
-                }
+                background::note_trouble(
+                    location,
+                    Job::Sending,
+                    &held.as_ref().map(described).unwrap_or_default(),
+                );
                 return Job::Sending.done(location).map(|()| true);
             }
             Err(error) => background::note_failure(location, Job::Sending, &described(&error)),
@@ -128,14 +129,14 @@ fn pause(spacing: Duration, failures: u32) -> Duration {
 }
 
 /// One round, with one push if the zone and the code share a remote. Returns why a snapshot was held back.
-fn send(location: &Location, worktrees: &[PathBuf]) -> Result<Option<anyhow::Error>> {
+fn send(location: &Location) -> Result<Option<anyhow::Error>> {
     let zone = Zone::open(location.project_root(), clock()?, None)?;
     let store = zone.store();
     let outbox =
         code::remote(store)?.map(|remote| Outbox::open(store, store.push_target(remote)?)).transpose()?;
     let mut synced = Ok(false);
     if background::is_automatic(store) {
-        super::share::record_worktrees(&zone, worktrees);
+        super::share::record_worktrees(&zone);
         let remote = sync::remote_to_push(store, None, location.project_root())?;
         // No hook of the user's runs for a snapshot, and theirs before a push still runs for the zone.
         let along =

@@ -76,9 +76,7 @@ pub fn turn_on(caller: &Caller, remote: Option<&str>) -> Result<Setting> {
     }
     code::turn_on(store, remote.as_ref())?;
     zone.enable()?;
-    let zone = caller.reopened()?;
-    let store = zone.store();
-    background::snapshot(store)?.into_iter().for_each(|lack| zone.notice(lack));
+    background::snapshot_all(store.location()).into_iter().for_each(|lack| zone.notice(lack));
     remote.iter().try_for_each(|_| Job::Sending.request(store.location()))?;
     Ok(Setting { on: true, remote: remote.map(|remote| remote.label()) })
 }
@@ -194,8 +192,7 @@ struct Shelf<'z> {
 impl<'z> Shelf<'z> {
     fn open(zone: &'z Zone) -> Result<Self> {
         let (store, tree) = (zone.store(), zone.snapshot()?);
-        let worktrees =
-            store.location().worktrees().into_iter().filter_map(|top| Store::open(&top).ok()?).collect();
+        let worktrees = code::worktrees(store.location());
         let mut edits = Vec::new();
         for owner in tree
             .workstations()?

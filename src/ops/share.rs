@@ -1,14 +1,14 @@
 //! Carrying the zone between machines.
 
 use std::fs;
-use std::path::PathBuf;
+
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{Caller, binding};
 
-use crate::store::{Attendance, Location, Store};
+use crate::store::{Attendance, Location};
 use crate::sync::background;
 use crate::sync::{self, Exchange, Outcome, Preview};
 use crate::zone::conflicts::{Settled, Side};
@@ -36,18 +36,17 @@ impl Push {
         let exchange = self.exchange(caller, zone)?;
         binding::recover(zone);
         if zone.store().tip()?.is_some() {
-            record_worktrees(zone, &zone.store().location().worktrees());
+            record_worktrees(zone);
         }
         Ok(exchange)
     }
 }
 
-/// Notes what these worktrees have not committed. The zone leaves with that or without it.
-pub(super) fn record_worktrees(zone: &Zone, worktrees: &[PathBuf]) {
-    for top in worktrees.iter().filter(|top| top.join(".git").exists()) {
-        if let Err(error) = Store::open(top)
-            .and_then(|store| store.map_or(Ok(()), |store| sync::code::record_state(zone, &store)))
-        {
+/// Notes what each worktree has not committed. The zone leaves with that or without it.
+pub(super) fn record_worktrees(zone: &Zone) {
+    for worktree in sync::code::worktrees(zone.store().location()) {
+        if let Err(error) = sync::code::record_state(zone, &worktree) {
+            let top = worktree.location().worktree();
             zone.notice(format!("the uncommitted files of {} are not noted: {error:#}", top.display()));
         }
     }
@@ -63,7 +62,8 @@ pub(super) fn briefly(transfer: u64) -> Attendance {
 
 /// Replaces the remote's history with the one that `forget` made here.
 pub fn force(caller: &Caller, push: &Push) -> Result<Outcome> {
-    push.exchange(caller, &*caller.zone()?)?.force()
+    let zone = caller.zone()?;
+    mended(&zone, push.exchange(caller, &zone)?.force())
 }
 
 pub fn preview(caller: &Caller, push: &Push) -> Result<Preview> {
@@ -71,11 +71,17 @@ pub fn preview(caller: &Caller, push: &Push) -> Result<Preview> {
 }
 
 pub fn push(caller: &Caller, push: &Push) -> Result<Outcome> {
-    push.with_last_steps(caller, &*caller.zone()?)?.push()
+    let zone = caller.zone()?;
+    mended(&zone, push.with_last_steps(caller, &zone)?.push())
 }
 
 pub fn sync(caller: &Caller, push: &Push) -> Result<Outcome> {
-    receive(caller, |zone| push.with_last_steps(caller, zone)?.sync())
+    receive(caller, |zone| mended(zone, push.with_last_steps(caller, zone)?.sync()))
+}
+
+/// Once a push has worked, the failure of an automatic one is no news.
+fn mended(zone: &Zone, pushed: Result<Outcome>) -> Result<Outcome> {
+    pushed.inspect(|_| background::clear_failure(zone.store().location(), background::Job::Sending))
 }
 
 pub fn pull(caller: &Caller, remote: Option<&str>, reset: bool, attendance: Attendance) -> Result<Outcome> {

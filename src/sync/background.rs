@@ -12,12 +12,13 @@ use anyhow::{Context, Result};
 use super::choice;
 use crate::model::text;
 use crate::os::process::spawn_detached;
-use crate::os::{self, disk, machine};
+use crate::os::{disk, machine};
 use crate::store::{Location, Store};
 
 const AUTOMATIC: &str = "atwz.autoSync";
 
-/// Marks a request that a worker is dealing with. It stands until that has worked.
+const ASKED: &str = "asked";
+/// A request that a worker is dealing with. It stands until that has worked.
 const TAKEN: &str = "taken";
 
 /// Each has its own worker, so that a silent remote holds up no snapshot.
@@ -41,44 +42,28 @@ impl Job {
         location.state_dir().join(format!("{}.{kind}", self.name()))
     }
 
-    /// Asks for the job to be done, for this location's worktree.
+    /// Asks for the job to be done.
     pub fn request(self, location: &Location) -> Result<()> {
-        let worktree = location.worktree().as_os_str().as_encoded_bytes();
-        let file = self.file(location, "due").join(text::short_digest(worktree));
-        let draft = self.file(location, &format!("new-{}", std::process::id()));
-        let write = || {
-            fs::create_dir_all(self.file(location, "due"))?;
-            fs::write(&draft, worktree).and_then(|()| crate::os::disk::rename(&draft, &file))
-        };
-        if !file.exists() {
-            write().with_context(|| format!("cannot write {}", file.display()))?;
-        }
-        Ok(())
+        let folder = self.file(location, "due");
+        let written = fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(ASKED), ""));
+        written.with_context(|| format!("cannot write in {}", folder.display()))
     }
 
     pub fn is_due(self, location: &Location) -> bool {
         fs::read_dir(self.file(location, "due")).is_ok_and(|mut requests| requests.next().is_some())
     }
 
-    /// The worktrees that it is due for. They stay due until [`Job::done`], and can be asked for anew meanwhile.
-    pub fn take(self, location: &Location) -> Result<Vec<PathBuf>> {
-        let (folder, mut worktrees) = (self.file(location, "due"), Vec::new());
-        for name in disk::names(&folder)? {
-            let taken = folder.join(&name).with_extension(TAKEN);
-            crate::os::disk::rename(folder.join(name), &taken)?;
-            worktrees.push(os::path_from_bytes(&fs::read(taken)?));
+    /// The job stays due until [`Job::done`], and can be asked for anew meanwhile.
+    pub fn take(self, location: &Location) -> Result<()> {
+        let folder = self.file(location, "due");
+        if folder.join(ASKED).exists() {
+            disk::rename(folder.join(ASKED), folder.join(TAKEN))?;
         }
-        worktrees.sort();
-        worktrees.dedup();
-        Ok(worktrees)
+        Ok(())
     }
 
     pub fn done(self, location: &Location) -> Result<()> {
-        let folder = self.file(location, "due");
-        Ok(disk::names(&folder)?
-            .iter()
-            .filter(|name| name.ends_with(TAKEN))
-            .try_for_each(|name| disk::remove(&folder.join(name)))?)
+        Ok(disk::remove(&self.file(location, "due").join(TAKEN))?)
     }
 
     /// The job's lock, unless a worker has it.
@@ -131,6 +116,16 @@ pub fn failure(location: &Location, job: Job) -> Option<String> {
 pub fn note_failure(location: &Location, job: Job, failure: &str) {
     // There is nowhere left to report a failure to.
     let _ = disk::replace(&job.file(location, "log"), text::one_line(failure).as_bytes());
+}
+
+/// Notes what work that was otherwise done had to leave undone. The user is told when that changes.
+pub fn note_trouble(location: &Location, job: Job, trouble: &str) {
+    if failure(location, job).unwrap_or_default() != text::one_line(trouble) {
+        clear_failure(location, job);
+        if !trouble.is_empty() {
+            note_failure(location, job, trouble);
+        }
+    }
 }
 
 pub fn clear_failure(location: &Location, job: Job) {

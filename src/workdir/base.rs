@@ -51,7 +51,7 @@ struct Records {
 
 impl Bases {
     pub fn new(location: &Location) -> Self {
-        Self { dir: location.state_dir().join("base"), folders: HashMap::new() }
+        Self { dir: bases_folder(location), folders: HashMap::new() }
     }
 
     /// The commit that the working copy was last brought up to.
@@ -149,9 +149,18 @@ impl Bases {
     }
 }
 
+/// The commit that all working files were last brought up to.
+pub fn checked_out(location: &Location) -> Option<Oid> {
+    Bases::new(location).checked_out()
+}
+
+pub fn bases_folder(location: &Location) -> PathBuf {
+    location.state_dir().join("base")
+}
+
 /// Makes every working file that differs from the branch and its past count as an edit.
 pub fn forget_bases(location: &Location) -> Result<()> {
-    let Bases { dir, .. } = Bases::new(location);
+    let dir = bases_folder(location);
     match fs::remove_dir_all(&dir) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         removed => removed.with_context(|| format!("cannot remove {}", dir.display())),

@@ -88,7 +88,7 @@ pub fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     let trials: Vec<(&Step, &str)> =
         steps.iter().flat_map(|step| FAULTS.map(|fault| (step, fault))).collect();
     // A stride that is no multiple of three takes the faults in turn.
-    let stride = sample.map_or(1, |sample| trials.len() / sample / 3 * 3 + 1);
+    let stride = sample.map_or(1, |sample| (trials.len() / sample / 3).max(1) * 3 + 1);
     let mut struck = 0;
     for (step, fault) in trials.iter().step_by(stride) {
         let _trial = SaidOnPanic(format!("{}: {fault} at {}", scenario.line, step.line));

@@ -366,6 +366,18 @@ fn each_worktree_has_its_snapshot_which_says_who_edited_what() {
 }
 
 #[test]
+fn a_turn_keeps_what_it_did_in_another_worktree() {
+    let (laptop, _, _) = project();
+    laptop.ok("code on");
+    laptop.git("worktree add -q ../pages");
+    let billing = Client::bound(&laptop, "billing");
+    billing.bash("echo Drawn >../pages/page.html");
+    turn(&billing, "Done");
+    rest(&laptop);
+    assert_eq!(latest(&laptop, "/wt-pages")["files"], json!({ "page.html": [] }));
+}
+
+#[test]
 fn a_brief_and_reactivate_say_what_code_is_not_here() {
     for with_snapshots in [true, false] {
         let (laptop, older, _) = project();

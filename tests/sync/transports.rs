@@ -19,7 +19,7 @@ fn noise(seed: u64) -> String {
 fn survives_cuts(protocol: Protocol) {
     let (laptop, server, remote) = pair();
     let (wire, url) = serve(protocol, &remote);
-    let helper = script(&laptop, "helper", "echo username=user; echo password=sesame");
+    let helper = script(&laptop, "../helper", "echo username=user; echo password=sesame");
     laptop.git(&format!("config --global credential.helper {helper}"));
     laptop.git(&format!("config --global atwz.remote {url}"));
     laptop.git("config --unset atwz.remote");

@@ -57,9 +57,15 @@ pub fn rest(machine: &Sandbox) {
 
 /// Writes a file with the client's tool.
 pub fn edit(client: &Client<'_>, machine: &Sandbox, path: &str, content: &str) {
-    let call = client.begin("Write", json!({ "file_path": machine.dir.join(path), "content": content }));
+    let (id, input) = (
+        format!("toolu_{}", fastrand::u32(..)),
+        json!({ "file_path": machine.dir.join(path), "content": content }),
+    );
+    let call = json!([{ "type": "tool_use", "id": id, "name": "Write", "input": input }]);
+    let record = json!({ "type": "assistant", "cwd": machine.dir, "message": { "role": "assistant", "content": call } });
+    client.append(&format!("{record}\n"));
     machine.write(path, content);
-    client.finish(&call, false);
+    client.finish(&id, false);
 }
 
 /// Plays a turn, and returns what the user is told at its end.

@@ -115,7 +115,8 @@ impl Repository {
         let remotes = if is_tracked { format!("--remotes={remote}") } else { "--remotes".into() };
         let mut args = vec![
             "log",
-            "--format=%x00%H%n%w(0,1,1)%B",
+            "--format=%ncommit %H%n%w(0,1,1)%B",
+            "--root",
             "--cc",
             "-U0",
             "--no-color",
@@ -127,12 +128,13 @@ impl Repository {
             [&head, "--not", "--exclude=*/atwz-code/*", &remotes].into_iter().chain(known.as_deref()),
         );
         let log = self.code_git(&args).run()?;
+        // No line of a message or of a change starts so, since each is indented or has its sign.
         let commit = |text: &str| {
-            let (id, rest) = text.split_once('\n')?;
+            let (id, rest) = text.split_once('\n').unwrap_or((text, ""));
             let added = rest.lines().filter_map(|line| line.strip_prefix([' ', '+']));
-            Some((id.parse().ok()?, added.flat_map(|line| [line, "\n"]).collect()))
+            Ok((id.parse()?, added.flat_map(|line| [line, "\n"]).collect()))
         };
-        Ok(log.split('\0').filter_map(commit).collect())
+        log.split("\ncommit ").skip(1).map(commit).collect()
     }
 
     /// `git ARGS`, with none of the user's hooks, and without refreshing their index.

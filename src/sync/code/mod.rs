@@ -15,7 +15,7 @@ pub use self::restore::{is_here, restore, restore_to};
 pub use self::state::record_state;
 pub use self::take::take;
 use crate::model::Time;
-use crate::store::{LATEST, Oid, PAST, Remote, Store};
+use crate::store::{LATEST, Location, Oid, PAST, Remote, Store};
 
 const SETTING: &str = "atwz.code";
 const OFF: &str = "false";
@@ -36,6 +36,13 @@ pub fn turn_on(store: &Store, remote: Option<&Remote>) -> Result<()> {
 
 pub fn turn_off(store: &Store) -> Result<()> {
     store.set_config(SETTING, OFF)
+}
+
+/// The store as each worktree of the code has it.
+pub fn worktrees(location: &Location) -> Vec<Store> {
+    let tops = location.worktrees().into_iter().filter(|top| top.join(".git").exists());
+    let is_code = |store: &Store| store.code_branch().is_none_or(|branch| branch != store.branch());
+    tops.filter_map(|top| Store::open(&top).ok()?).filter(is_code).collect()
 }
 
 #[derive(Clone, Serialize)]

@@ -13,7 +13,7 @@ use self::rewritten::Forgetful;
 use super::forget::Left;
 use super::graph::Graph;
 use super::outgoing::{self, Preview};
-use super::{adopt, background, choice, lineage, merge};
+use super::{adopt, choice, lineage, merge};
 use crate::error::ErrorKind;
 use crate::model::{Action, Actor, Kind, text};
 use crate::store::{Attendance, Oid, Parcel, Pushed, Remote, Store, Transaction};
@@ -213,7 +213,7 @@ impl<'z> Exchange<'z> {
         if let Some(notice) = choice::remember_push(self.store, &self.remote)? {
             self.zone.notice(notice);
         }
-        background::clear_failure(self.store.location(), background::Job::Sending);
+
         // Under the write lock, no commit can fall between the look and the note.
         let tx = self.store.begin()?;
         if let (Some(ours), Some(seen)) = (tx.head(), self.store.seen(&self.remote)?)

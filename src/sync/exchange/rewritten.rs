@@ -118,12 +118,21 @@ impl Exchange<'_> {
     /// Repeats on this machine's history what others have since added to the old one.
     pub(super) fn catch_up(mut self, theirs: Oid) -> Result<Outcome> {
         let mut leases = lease::tips(self.store);
+        leases.extend(self.store.seen(&self.remote)?);
         leases.retain(|&tip| {
             self.store.has_commit(tip) && self.graph.contains(&[theirs], tip).unwrap_or(false)
         });
         let leased = leases.into_iter().reduce(|one, other| {
             if self.graph.contains(&[one], other).unwrap_or(false) { one } else { other }
         });
+        // Without a commit that the rewrite is known to cover, what it took out would pass for new work.
+        let Some(leased) = leased else {
+            replay::discard(self.store, theirs)?;
+            return Err(refuse(
+                format!("{} still has what was forgotten here", self.outcome.remote),
+                "run `atwz pull --reset` there, from a copy that has the new history",
+            ));
+        };
         self.admit(theirs)?;
         let replayed = replay::catch_up(self.zone, &mut self.graph, &self.remote, leased, theirs)?;
         (self.outcome.pulled, self.outcome.left) = (replayed.commits, Some(replayed.left));

@@ -116,6 +116,7 @@ pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss,
         tx.publish()?;
         Ok(loss)
     })?;
+    traces::refuse_if_behind(store)?;
     Ok((loss, traces::remove(store, target.needles())?))
 }
 

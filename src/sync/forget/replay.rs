@@ -95,7 +95,7 @@ pub fn catch_up(
     zone: &Zone,
     graph: &mut Graph,
     remote: &Remote,
-    leased: Option<Oid>,
+    leased: Oid,
     theirs: Oid,
 ) -> Result<Replayed> {
     let store = zone.store();
@@ -104,7 +104,7 @@ pub fn catch_up(
     let (commits, lessons) = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let ours = tx.head().unwrap_or(theirs);
-        replay(tx, graph, theirs, leased, ours)
+        replay(tx, graph, theirs, Some(leased), ours)
     })?;
     lease::add(store, store.refs_of(remote).into_iter().take(1).map(|name| (name, theirs)).collect())?;
     Ok(Replayed { commits, left: traces::remove(store, &lessons.needles)? })

@@ -7,9 +7,11 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::text::scrub;
+use crate::error::refuse;
 use crate::model::needle::Needle;
 use crate::os::disk;
 use crate::store::{Remains, Store};
+use crate::workdir;
 
 /// Where `atwz report` writes unless it is told otherwise.
 const REPORT: &str = "atwz-report.html";
@@ -33,7 +35,20 @@ pub fn finish(zone: &crate::zone::Zone) -> Result<Option<Left>> {
     let _locks = (store.lock_exchange()?, store.lock_packs()?);
     // Bringing the working files up to date takes the old commit.
     zone.transact(&crate::zone::Scope::All, |_| Ok(()))?;
+    refuse_if_behind(store)?;
     remove(store, &[]).map(Some)
+}
+
+/// A working file that could not be replaced still has what was to go.
+pub fn refuse_if_behind(store: &Store) -> Result<()> {
+    let tx = store.begin()?;
+    if store.code_tracks_zone() || workdir::checked_out(store.location()) == tx.head() {
+        return Ok(());
+    }
+    Err(refuse(
+        "the history is rewritten, but some working files could not follow it",
+        "mend or delete the files that are named here, then run the command again",
+    ))
 }
 
 /// The caller holds the locks on exchanges and on packs.
@@ -63,7 +78,12 @@ pub fn scrub_files(store: &Store, needles: &[Needle]) -> Result<()> {
     let reports = [location.project_root(), location.worktree()].map(|dir| dir.join(REPORT));
     let is_index =
         |file: &PathBuf| file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("index-"));
-    for file in files_under(&location.state_dir()).filter(|file| !is_index(file)).chain(reports) {
+    // A file's name leaves these records when the file goes. Any sooner, and the file would count as new.
+    let bases = workdir::bases_folder(location);
+    for file in files_under(&location.state_dir())
+        .filter(|file| !is_index(file) && !file.starts_with(&bases))
+        .chain(reports)
+    {
         if let Some((clean, _)) = scrubbed(&file, needles) {
             store.replace_file(&file, &clean)?;
         }
