@@ -141,7 +141,7 @@ fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
     if path.is_root() || [Settings::path(), Off::path(), Rewrites::path()].contains(&path) {
         return Err(ErrorKind::Invalid.refuse(
             format!("the zone cannot do without {name}"),
-            "to remove a text from it, use `atwz forget --text`; to remove the zone, `atwz uninstall --purge`",
+            "to remove a text from it, use `atwz forget --text`; to remove the zone, `atwz uninstall --purge --yes`",
         ));
     }
     Ok(Target::Path(path))

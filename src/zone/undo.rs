@@ -107,7 +107,7 @@ fn refuse_impossible(tree: &Snapshot, actor: &Actor, commit: &Commit, done: &Act
             ("joins two machines' work", "undo one of the actions that it brought")
         }
         _ if commit.parents.is_empty() || done.kind == Kind::Init => {
-            ("starts the zone or sets its format", "remove the zone with `atwz uninstall --purge`")
+            ("starts the zone or sets its format", "remove the zone with `atwz uninstall --purge --yes`")
         }
         _ => {
             let own = AddressBook::read(tree)?.ever_under(actor);

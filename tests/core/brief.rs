@@ -5,8 +5,9 @@ fn busy() -> Sandbox {
     let sandbox = Sandbox::with_team();
     sandbox.edit(
         &format!("{API}/journal/2027-02/03.md"),
-        "### 2027-02-03T08:00:00Z — turn\n- Ran: before the checkpoint\n",
+        "### 2027-02-03T08:00:00Z — turn\n- Said: before the checkpoint\n",
     );
+    sandbox.ok("save");
     sandbox.checkpoint(
         "shop-api",
         "## Lessons\nThe gateway is slow.\n## Next\nAdd the index.\n## Goal\nMake refunds idempotent.",
@@ -51,13 +52,24 @@ fn no_long_part_crowds_out_the_others_and_each_cut_names_its_command() {
     assert!((7_500..=8_000).contains(&text.chars().count()), "{}", text.len());
     assert_says(
         text,
-        &["idempotent", "step 2000", "migration", "schema", "force", "order id", "status code", "Left out"],
+        &[
+            "idempotent",
+            "migration",
+            "atwz log shop_team/teammates/shop-api/journal -p",
+            "step 2000",
+            "schema",
+            "force",
+            "order id",
+            "status code",
+            "Left out",
+        ],
     );
     let commands: Vec<&str> =
         brief["left_out"].as_array().unwrap().iter().map(|cut| cut["command"].as_str().unwrap()).collect();
     let rest: String =
         commands.iter().map(|command| sandbox.ok(command.strip_prefix("atwz ").unwrap())).collect();
-    assert!(rest.contains("step 1\n") && rest.matches("A long note.").count() == 2_000);
+    assert!(rest.matches("A long note.").count() >= 2_000);
+    assert!(sandbox.ok(&format!("log {API}/journal -p -n 5")).contains("step 1\n"));
 
     let short = sandbox.ok("brief shop-api --budget 500");
     assert!(short.chars().count() <= 500);

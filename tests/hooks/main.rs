@@ -6,11 +6,13 @@ mod sandbox;
 mod client;
 
 mod context;
+mod digest;
 mod edits;
 mod forgetting;
 mod gate;
 mod harmless;
 mod identity;
+mod plain;
 mod reactivate;
 mod recorder;
 mod sessions;

@@ -50,13 +50,16 @@ fn five_teammates_cost_the_lead_under_5000_bytes_and_all_under_45000() {
 }
 
 #[test]
-fn the_first_command_in_a_fresh_clone_counts_on_the_hooks_that_it_enables() {
+fn reactivating_in_a_fresh_clone_sets_the_hooks_up() {
     let origin = Sandbox::with_team();
     origin.ok("install");
     origin.git("add -A");
     origin.git("commit -qm Install");
     origin.git("clone -q . ../clone");
     let clone = origin.beside("clone");
+    clone.ok("reactivate shop");
+    assert_eq!(clone.git("status --porcelain"), "");
+    assert!(clone.dir.join(".claude/settings.local.json").exists());
     let lead = Client::start(&clone);
     let output = lead.sh("atwz reactivate shop");
     assert!(!String::from_utf8_lossy(&output.stderr).contains("not active"));

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{SETTINGS, THEIR_SETTINGS, files, lived_in, read, settings};
+use crate::{LOCAL, SETTINGS, THEIR_SETTINGS, files, json_in, lived_in, read, settings};
 
 #[test]
 fn their_hooks_keys_order_and_spelling_survive() {
     let project = lived_in();
+    project.write(LOCAL, THEIR_SETTINGS);
     project.ok("install");
     let kept = [
         r"https:\/\/json",
@@ -18,8 +19,8 @@ fn their_hooks_keys_order_and_spelling_survive() {
         "\t\"env\"",
     ];
     assert_says(&read(&project, SETTINGS), &kept);
-    let settings = settings(&project);
-    assert_eq!(settings["hooks"]["TeammateIdle"].as_array().unwrap().len(), 2);
+    assert_says(&read(&project, LOCAL), &kept[..5]);
+    assert_eq!(json_in(&project, LOCAL)["hooks"]["TeammateIdle"].as_array().unwrap().len(), 2);
     assert_eq!(read(&project, SETTINGS).matches("Bash(atwz status *)").count(), 1);
 }
 
@@ -30,13 +31,13 @@ fn settings_in_any_dress_come_back_as_they_were() {
     let twice = r#"{"hooks": {"Stop": []}, "hooks": {}, "env": {}}"#;
     let project = Sandbox::new();
     for theirs in ["", "{}", &minified, &windows, twice] {
-        project.write(SETTINGS, theirs);
+        project.write(LOCAL, theirs);
         project.ok("install");
-        assert!(settings(&project)["hooks"]["PreCompact"].is_array(), "{theirs}");
-        let text = read(&project, SETTINGS);
+        assert!(json_in(&project, LOCAL)["hooks"]["PreCompact"].is_array(), "{theirs}");
+        let text = read(&project, LOCAL);
         assert!(theirs != windows || text.matches('\n').count() == text.matches("\r\n").count());
         project.ok("uninstall");
-        assert_eq!(read(&project, SETTINGS), theirs);
+        assert_eq!(read(&project, LOCAL), theirs);
     }
 }
 
@@ -50,7 +51,8 @@ fn bad_settings_are_refused_before_anything_is_written() {
         (r#"{"hooks": []}"#, "\"hooks\" is not an object"),
         (r#"{"permissions": {"allow": "all"}}"#, "\"allow\" is not a list"),
     ] {
-        project.write(SETTINGS, theirs);
+        project.write(if place.contains("hooks") { LOCAL } else { SETTINGS }, theirs);
+        project.write(if place.contains("hooks") { SETTINGS } else { LOCAL }, "{}");
         let before = files(&project);
         assert_says(&project.fails("install"), &[place, "hint:"]);
         assert_eq!(files(&project), before);
@@ -59,20 +61,21 @@ fn bad_settings_are_refused_before_anything_is_written() {
 
 #[test]
 fn uninstall_keeps_what_was_added_since() {
-    let project = lived_in();
-    project.ok("install");
+    let project = Sandbox::repository();
+    project.write(LOCAL, THEIR_SETTINGS);
+    project.ok("install --local");
     let (mut edited, mut expected) =
-        (settings(&project), serde_json::from_str::<Value>(THEIR_SETTINGS).unwrap());
+        (json_in(&project, LOCAL), serde_json::from_str::<Value>(THEIR_SETTINGS).unwrap());
     let bell = json!({"type": "command", "command": "ring-bell"});
     edited["hooks"]["PreCompact"][0]["hooks"].as_array_mut().unwrap().push(bell.clone());
     expected["hooks"]["PreCompact"] = json!([{"hooks": [bell]}]);
     for settings in [&mut edited, &mut expected] {
         settings["permissions"]["allow"].as_array_mut().unwrap().push(json!("WebSearch"));
     }
-    project.write(SETTINGS, format!("{edited:#}"));
-    assert_eq!(project.ok("install"), "Already installed.\n");
+    project.write(LOCAL, format!("{edited:#}"));
+    assert!(project.ok("install --local").starts_with("Already installed.\n"));
     project.ok("uninstall");
-    assert_eq!(settings(&project), expected);
+    assert_eq!(json_in(&project, LOCAL), expected);
 }
 
 #[test]
@@ -97,6 +100,8 @@ fn a_hook_that_the_user_adapted_is_not_doubled() {
     project.write(SETTINGS, json!({"hooks": {"Stop": adapted}}).to_string());
     project.ok("install");
     assert_eq!(settings(&project)["hooks"]["Stop"], adapted);
+    let local = json_in(&project, LOCAL);
+    assert!(local["hooks"]["Stop"].is_null() && local["hooks"]["PreCompact"].is_array());
 }
 
 #[test]

@@ -45,15 +45,15 @@ fn an_earlier_release_s_skills_are_upgraded_or_retired() {
 }
 
 #[test]
-fn a_checkpoint_costs_at_most_2500_bytes_of_reading() {
+fn a_checkpoint_costs_at_most_1500_bytes_of_reading() {
     let project = Sandbox::with_team();
     project.ok("install");
     let skill = read(&project, CHECKPOINT);
     let example = skill.split("```").nth(1).unwrap().strip_prefix("sh\n").unwrap();
     let output = project.command("sh").args(["-c", example]).env("ATWZ_AGENT", "shop-api").output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    let bytes = skill.len() + read(&project, "CLAUDE.md").len() + output.stdout.len() + output.stderr.len();
-    assert!(bytes <= 2500, "{bytes}");
+    let bytes = skill.len() + read(&project, crate::RULE).len() + output.stdout.len() + output.stderr.len();
+    assert!(bytes <= 1500, "{bytes}");
     assert!(project.stored("shop_team/teammates/shop-api/decisions.md").contains("what else"));
 }
 

@@ -138,8 +138,10 @@ fn removes_a_lock_only_once_it_is_abandoned() {
 }
 
 #[test]
-fn reports_a_hole_in_the_past_and_keeps_the_branch() {
+fn reports_a_hole_in_the_past_that_a_remote_can_fill_and_keeps_the_branch() {
     let project = worked();
+    project.git("init -q --bare ../hub.git");
+    project.ok("push ../hub.git");
     let tip = project.tip();
     fs::remove_file(project.loose_object(&format!("atwz^:{CHECKPOINT}"))).unwrap();
     assert_says(&findings(&doctor(&project, "--fix"), "store"), &["history cannot be read", "--refetch"]);

@@ -54,7 +54,7 @@ Needs attention
   overlap: files of shop-api and shop-ui: src/cart.rs
 
 Unsaved: billing/notes.md; run `atwz save`
-Never pushed; `atwz push REMOTE` makes a copy elsewhere.
+Never pushed: the work since 2027-02-03 09:00 is only on this machine. `atwz push REMOTE` makes a copy elsewhere.
 ";
     assert_eq!(zone.ok("status"), screen);
 }

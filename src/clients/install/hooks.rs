@@ -77,6 +77,6 @@ fn events(settings: &Settings) -> impl Iterator<Item = (&String, &Value)> {
     settings.get("hooks").and_then(Value::as_object).into_iter().flatten()
 }
 
-fn holds(groups: &Value, test: Test) -> bool {
+pub fn holds(groups: &Value, test: Test) -> bool {
     items(groups).flat_map(|group| items(&group["hooks"])).any(test)
 }

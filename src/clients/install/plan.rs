@@ -72,12 +72,8 @@ impl Plan {
             None => block.remove(&current, &path)?,
         };
         if content.as_ref().is_some_and(|content| *content != current) {
-            self.push(
-                path,
-                target.clone(),
-                content,
-                patterns.map_or("", |_| "hides this clone's own files from git"),
-            );
+            let summary = patterns.map_or("", |_| "hides this clone's own files from git").into();
+            self.changes.push(Change { path, change: "updated", summary, target: target.clone(), content });
         }
         Ok(())
     }

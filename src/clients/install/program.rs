@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, PartialEq)]
 pub enum OnPath {
     Nothing,
-    /// The original's npm command, which our hooks step around.
+    /// The original's npm command.
     Original(PathBuf),
     Ours(PathBuf),
 }
@@ -28,11 +28,9 @@ impl OnPath {
     pub fn problem(&self) -> Option<String> {
         match self {
             Self::Ours(_) => None,
-            Self::Nothing => {
-                Some("atwz is not on PATH, so the hooks do nothing; add its folder to PATH".into())
-            }
+            Self::Nothing => Some("atwz is not on PATH, so every hook fails; add its folder to PATH".into()),
             Self::Original(program) => Some(format!(
-                "{} is the original's npm command, so the hooks do nothing; remove its package \
+                "{} is the original's npm command, which the hooks would run; remove its package \
                  (`npm ls -g` names it) or put this atwz before it on PATH",
                 program.display()
             )),

@@ -11,7 +11,7 @@ const MOST_REQUESTS: usize = 80;
 const MOST_FILES: usize = 60;
 const MOST_COMMANDS: usize = 60;
 const MOST_MESSAGES: usize = 24;
-const MOST_STEPS: usize = 12;
+pub const MOST_STEPS: usize = 12;
 const MOST_TASKS: usize = 60;
 const MOST_DISCUSSED: usize = 60;
 

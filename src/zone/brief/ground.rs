@@ -31,9 +31,14 @@ pub struct Ground<'a, 's> {
 impl<'a, 's> Ground<'a, 's> {
     pub fn new(tree: &'a Snapshot<'s>, digest: &'a Digest, stamp: Option<&Stamp>) -> Self {
         let mut last = digest.last.clone();
-        if let Some(stamp) = stamp.filter(|stamp| last.as_ref().is_none_or(|last| stamp.at >= last.at)) {
+        if let Some(stamp) = stamp {
             let known = last.unwrap_or_default();
-            last = Some(Whereabouts { at: stamp.at, code: stamp.code.clone().or(known.code), ..known });
+            let [older, newer] = if stamp.at >= known.at {
+                [known.code, stamp.code.clone()]
+            } else {
+                [stamp.code.clone(), known.code]
+            };
+            last = Some(Whereabouts { at: stamp.at.max(known.at), code: newer.or(older), ..known });
         }
         let in_project = |file: &&File| {
             !file.path.starts_with('/') && !file.path.contains(':') && !file.path.contains("..")

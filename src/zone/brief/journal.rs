@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::layout::{Cut, Part};
 use crate::model::journal::Outcome;
-use crate::model::journal::digest::{Command, Digest, File, Note, code_names};
+use crate::model::journal::digest::{Command, Digest, File, MOST_STEPS, Note, code_names};
 use crate::model::{markdown, text, time};
 
 /// In characters, for a brief of the usual size.
@@ -71,7 +71,8 @@ impl Recorded<'_> {
         Part::new("Your last report", 3, lines)
     }
 
-    pub fn steps(&self) -> Part {
+    /// `journal` is the command that prints them all.
+    pub fn steps(&self, journal: &str) -> Part {
         let steps: Vec<&Note> = self.digest.steps.iter().filter(|step| self.is_news(step)).collect();
         let is_report = |step: &Note| {
             self.digest.report.as_ref().is_some_and(|report| report.order == step.order)
@@ -89,8 +90,11 @@ impl Recorded<'_> {
             .as_ref()
             .map(|last| format!(", until {}", time::minute(last.at)))
             .unwrap_or_default();
-        Part::new(format!("Last steps{since}{until}"), 5, steps.iter().enumerate().map(line).collect())
+        let earlier = (steps.len() == MOST_STEPS).then(|| format!("Earlier ones: `{journal}`"));
+        let lines = earlier.into_iter().chain(steps.iter().enumerate().map(line));
+        Part::new(format!("Last steps{since}{until}"), 5, lines.collect())
             .within(900, Cut::Start)
+            .shown_by(journal)
     }
 
     pub fn messages(&self) -> Part {

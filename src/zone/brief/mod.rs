@@ -128,7 +128,7 @@ impl<'a, 's> Briefer<'a, 's> {
             recorded.plan(),
             Part::new("Tasks", 3, [recorded.tasks(), tasks].concat()),
             report,
-            recorded.steps(),
+            recorded.steps(&format!("atwz log {} -p -n 5", owner.journal())),
             recorded.undelivered(),
             recorded.messages(),
             files,

@@ -72,8 +72,18 @@ impl Installer for Claude {
             true => {
                 own.add(&settings::everything()?, switch, "hooks, permissions, Agent Teams", &mut plan)?
             }
-            false if hooks::any(&shared.read()?, hooks::is_adapted) => {}
-            false => own.add(&settings::hooks()?, switch, "hooks", &mut plan)?,
+            false => {
+                let (mut ours, shared) = (settings::hooks()?, shared.read()?);
+                // A hook that the user adapted in the shared file gets no second beside it.
+                if let Some(events) = ours["hooks"].as_object_mut() {
+                    events.retain(|event, _| {
+                        !shared
+                            .get("hooks")
+                            .is_some_and(|theirs| hooks::holds(&theirs[event], hooks::is_adapted))
+                    });
+                }
+                own.add(&ours, switch, "hooks", &mut plan)?;
+            }
         }
         let rule = |wanted: bool| wanted.then(|| plugin::INSTRUCTIONS.into());
         plan.write(project, LOCAL_RULE, rule(local && !is_shared), "a few lines on how to use atwz")?;
