@@ -1,4 +1,4 @@
-//! Durable, auditable memory for Claude Code agent teams, kept on a git branch.
+//! Durable, auditable memory for coding agents and their teams, kept on a git branch.
 //!
 //! This library offers the main job: give an agent a workstation, save its checkpoints and
 //! decisions, and brief its successor. Everything else is in the `atwz` program, whose every

@@ -55,6 +55,8 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
         hook_up(&zone, installer)?;
         changed.records_more = !Zone::records_every_session(zone.store().location());
         changed.syncs = background::is_automatic(zone.store());
+        // Sessions that are over are closed first, so that only `import --sessions` brings them in.
+        super::binding::recover(&zone);
         zone.record_every_session()?;
         changed.notes.extend(
             started

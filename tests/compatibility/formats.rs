@@ -47,8 +47,8 @@ fn everything_in_a_zone_of_format_1_keeps_its_meaning() {
         &[
             "Builds the refund API",
             "one for each payment",
-            "cargo test backfill",
             "Make refunds safe to retry",
+            "cargo test backfill",
             "Publish the refund schema",
             "Never refund by hand",
             "batches of 500",
@@ -67,4 +67,23 @@ fn everything_in_a_zone_of_format_1_keeps_its_meaning() {
     says("status", &["conflict", "billing/notes.md"]);
     sandbox.ok("settle billing/notes.md --keep other");
     says("show billing/notes.md", &["Invoices go out on Mondays."]);
+}
+
+#[test]
+fn everything_in_a_zone_of_format_2_keeps_its_meaning() {
+    let sandbox = stored_in(2);
+    let says = |line: &str, parts: &[&str]| assert_says(&sandbox.ok(line), parts);
+    says("sessions", &["5e551011", "claude", "Port the ledger"]);
+    says(
+        "brief 5e551011",
+        &[
+            "src/ledger.rs",
+            "Answer in French",
+            "never touch its table",
+            "ledger.rs (post_entry)",
+            "cargo test",
+        ],
+    );
+    says("brief shop-api", &["Your scope: src/api", "Make refunds idempotent"]);
+    says("log --decisions", &["Retracted: Key refunds by order id"]);
 }

@@ -91,13 +91,23 @@ sync --auto off
 doctor
 archetype
 archetype test-engineer
+sessions
+import --sessions --dry-run
+note 'Answer in French' --pin
+undo
+forget --before 2027-01-01
+code on
+code list
+code diff
+code restore --to ../restored
+code off
 install --dry-run
 install
 uninstall
 ";
 
 /// Their output depends on the machine, so only its fields are kept. `hook` and `mcp` speak protocols.
-const SHAPE_ONLY: [&str; 4] = ["demo", "completions", "doctor", "archetype"];
+const SHAPE_ONLY: [&str; 5] = ["code", "demo", "completions", "doctor", "archetype"];
 
 #[test]
 fn every_commands_json_keeps_its_fields() {
@@ -129,6 +139,10 @@ fn every_commands_json_keeps_its_fields() {
 fn prepare(sandbox: &Sandbox, line: &str) {
     if line == "save" {
         sandbox.edit("billing_team/notes.md", "By hand.\n");
+    } else if line == "code on" {
+        sandbox.write("src/draft.rs", "fn draft() {}\n");
+    } else if line.starts_with("code restore") {
+        std::fs::remove_file(sandbox.dir.join("src/draft.rs")).unwrap();
     } else if line.starts_with("settle") {
         sandbox.commit_with_git("search/README.md", "One version.\n");
         sandbox.edit("search/README.md", "Another.\n");

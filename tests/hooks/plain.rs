@@ -95,9 +95,8 @@ fn a_session_takes_its_journal_along_when_it_becomes_an_agent() {
 #[test]
 fn nothing_is_recorded_before_install_after_uninstall_or_off_the_record() {
     let sandbox = Sandbox::new();
-    let before = worked(&sandbox, "BEFORE");
+    worked(&sandbox, "BEFORE");
     sandbox.ok("install");
-    drop(before);
     let private = Client::unseen(&sandbox);
     let start = private.payload("SessionStart.startup.lead", json!({})).to_string();
     assert!(feed(private.command("atwz").arg("hook").env("ATWZ_RECORD", "0"), start).status.success());

@@ -45,8 +45,9 @@ impl Hook<'_> {
                 }
             })?;
         } else if let Some(Owner::Session(dir)) = last.owner() {
-            self.sessions
-                .update(self.event.session, |session| session.continues = Some(dir.path().clone()))?;
+            self.sessions.update(self.event.session, |session| {
+                (session.continues, session.process) = (Some(dir.path().clone()), self.process())
+            })?;
         }
         Ok(())
     }
