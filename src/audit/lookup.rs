@@ -81,6 +81,11 @@ impl<'s> History<'s> {
         })
     }
 
+    /// Where what is at `path` now began, and how to tell it from an earlier tenant of that place.
+    pub fn origin(&self, path: &ZonePath) -> Result<Option<(ZonePath, i64)>> {
+        self.ask(|index| Ok(index.homes(path)?.pop().map(|home| (home.path, home.after))))
+    }
+
     /// The agent that once had this name or address, under the name that it has now or had last.
     pub fn former_agent(&self, name: &str) -> Result<Option<Agent>> {
         self.ask(|index| {

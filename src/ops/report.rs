@@ -9,11 +9,12 @@ use chrono::{Local, TimeDelta};
 use serde::Serialize;
 
 use super::Caller;
+use super::status::{self, Status};
 use crate::error::refuse;
 use crate::model::time::Edge;
 use crate::model::{Time, When};
 use crate::os::process::spawn_detached;
-use crate::report::{self, Period};
+use crate::report::{self, Period, Situation, Unsynced};
 
 const DEFAULT_PERIOD: TimeDelta = TimeDelta::days(14);
 
@@ -33,6 +34,7 @@ pub fn write(
     show: bool,
 ) -> Result<Written> {
     let zone = caller.zone()?;
+    let situation = situation(status::read(caller, None, until)?, until.is_none());
     let until = until.map(|when| caller.when(when, Edge::End)).transpose()?;
     let since = match since {
         Some(when) => caller.when(when, Edge::Start)?,
@@ -40,7 +42,7 @@ pub fn write(
     };
     let history = caller.history(&zone)?;
     let local = |time: Time| time.with_timezone(&Local).fixed_offset();
-    let report = report::gather(&zone, &history, Period { since, until, local })?;
+    let report = report::gather(&zone, &history, Period { since, until, local }, situation)?;
 
     let path = caller.dir().join(out);
     fs::write(&path, report::render(&report)).map_err(|error| {
@@ -56,6 +58,17 @@ pub fn write(
         zone.notice(format!("{error:#}; open the file yourself, or set BROWSER"));
     }
     Ok(Written { path: path.display().to_string(), since: report.start, until: report.end })
+}
+
+fn situation(Status { overview, sessions, machine, .. }: Status, is_present: bool) -> Situation {
+    let unsynced = is_present.then_some(Unsynced {
+        unsaved: machine.unsaved,
+        unpushed: machine.unpushed,
+        since: machine.unsent_since,
+        sync_failure: machine.sync_failure,
+        snapshot_trouble: machine.snapshot_trouble,
+    });
+    Situation { overview, sessions, unconfirmed: machine.unconfirmed, unsynced }
 }
 
 /// Does not wait: a browser that was not yet running stays until its user closes it.

@@ -11,10 +11,14 @@ pub use self::gather::{end, gather};
 pub use self::page::render;
 use crate::audit::Ruling;
 use crate::audit::compare::SectionDiff;
-use crate::model::{Kind, Time, When};
+use crate::model::journal::Card;
+use crate::model::journal::digest::Request;
+use crate::model::{Agent, Kind, Time, When, ZonePath};
 use crate::store::Oid;
+use crate::sync::Unpushed;
 use crate::zone::lists::promises::Owed;
 use crate::zone::mail::Letter;
+use crate::zone::status::{Condition, Overview, Underway};
 
 /// What a report is to cover.
 pub struct Period {
@@ -22,6 +26,24 @@ pub struct Period {
     pub until: Option<When>,
     /// Puts a time in the reader's zone, which decides where a day ends.
     pub local: fn(Time) -> Time,
+}
+
+/// What `atwz status` says of the period's end.
+pub struct Situation {
+    pub overview: Overview,
+    pub sessions: Vec<Underway>,
+    pub unconfirmed: Vec<Agent>,
+    /// Unknown of the past.
+    pub unsynced: Option<Unsynced>,
+}
+
+/// The work that is only on this machine.
+pub struct Unsynced {
+    pub unsaved: Vec<ZonePath>,
+    pub unpushed: Option<Unpushed>,
+    pub since: Option<Time>,
+    pub sync_failure: Option<String>,
+    pub snapshot_trouble: Option<String>,
 }
 
 /// Everything on the page. Times are local, and agents go by the names that they have today.
@@ -32,7 +54,10 @@ pub struct Report {
     /// Where all but the decisions begin, when the period holds too much for one page.
     pub shortened_to: Option<Time>,
     pub commit: Option<Oid>,
+    now: Now,
     lanes: Vec<Lane>,
+    /// The plain sessions that were at work in the period, the latest first.
+    sessions: Vec<Session>,
     /// Oldest first.
     events: Vec<Event>,
     /// Newest first.
@@ -41,7 +66,61 @@ pub struct Report {
     checkpoints: Vec<CheckpointDay>,
     /// Unfinished ones first.
     threads: Vec<Thread>,
-    promises: Vec<(String, Owed)>,
+    promises: Vec<Pledge>,
+}
+
+struct Now {
+    agents: Vec<Worker>,
+    /// Each with its next step.
+    sessions: Vec<(Session, Option<String>)>,
+    for_user: Vec<Message>,
+    overdue_documents: Vec<Message>,
+    overdue_promises: Vec<Pledge>,
+    unsynced: Option<Unsynced>,
+}
+
+struct Worker {
+    name: String,
+    key: String,
+    is_awaited: bool,
+    condition: Condition,
+}
+
+struct Session {
+    name: String,
+    person: String,
+    card: Card,
+    /// What the user said, oldest first.
+    requests: Vec<Request>,
+}
+
+struct Pledge {
+    agent: String,
+    /// Stands for the agent in anchors, and outlasts its name.
+    key: String,
+    to: Option<String>,
+    /// Whose filter shows it.
+    agents: Vec<String>,
+    owed: Owed,
+}
+
+/// A document, with its parties by name.
+struct Message {
+    letter: Letter,
+    date: Option<Time>,
+    from: String,
+    to: Vec<String>,
+    copied: Vec<String>,
+    waiting_on: Vec<String>,
+    /// Whose filter shows it.
+    agents: Vec<String>,
+    overdue: bool,
+}
+
+impl Message {
+    fn is_open(&self) -> bool {
+        !self.letter.archived && !self.letter.is_finished()
+    }
 }
 
 struct Lane {
@@ -54,7 +133,11 @@ struct Lane {
 struct Event {
     commit: Oid,
     time: Time,
+    /// The agent, or else the person.
     agent: String,
+    is_person: bool,
+    /// The plain session whose turn this is.
+    session: Option<String>,
     kind: Kind,
     summary: String,
     decisions: Vec<String>,
@@ -72,6 +155,7 @@ struct Decided {
 /// How an agent's checkpoint changed in one day.
 struct CheckpointDay {
     agent: String,
+    key: String,
     day: NaiveDate,
     saved: Time,
     /// When the earlier side was saved, if there is one.
@@ -79,21 +163,23 @@ struct CheckpointDay {
     commits: Vec<Oid>,
     headline: String,
     sections: Vec<SectionDiff>,
+    /// The two files that were compared.
+    before: String,
+    after: String,
 }
 
 /// A document and its replies, oldest first.
 struct Thread {
-    first: Letter,
-    replies: Vec<Letter>,
-    agents: Vec<String>,
+    first: Message,
+    replies: Vec<Message>,
 }
 
 impl Thread {
-    fn letters(&self) -> impl Iterator<Item = &Letter> {
+    fn messages(&self) -> impl Iterator<Item = &Message> {
         std::iter::once(&self.first).chain(&self.replies)
     }
 
     fn is_open(&self) -> bool {
-        !self.first.archived && !self.first.is_finished()
+        self.messages().any(Message::is_open)
     }
 }

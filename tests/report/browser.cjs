@@ -1,8 +1,9 @@
 // @ts-check
-// Uses the pages that zone.sh wrote as a person would: by mouse, by keyboard, on a phone, in the dark.
+// Uses the pages that zone.sh and review.sh wrote as a person would: by mouse, by keyboard, on a phone, in the dark.
 "use strict";
 
 const assert = require("node:assert/strict");
+const { readFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
@@ -33,7 +34,7 @@ const unfold = (page) => page.evaluate(() => document.querySelectorAll("details"
 const focused = (page) => page.evaluate(() => document.activeElement?.getAttribute("title") ?? "");
 
 test("each agent has a lane", {}, async (page) => {
-  assert.deepEqual((await shown(page, "[data-lane] b")).sort(), ["billing", "shop", "shop-api", "shop-ui", "user"]);
+  assert.deepEqual((await shown(page, "[data-lane] b")).sort(), ["Ada", "billing", "shop", "shop-api", "shop-ui"]);
 });
 
 test("search narrows the ledger, in any script, and Escape clears it", {}, async (page) => {
@@ -62,7 +63,7 @@ test("a link reaches its item even when that is filtered out", {}, async (page) 
 
 test("the timeline is one tab stop, and arrows and Enter lead to an item", {}, async (page) => {
   assert.equal(await page.locator(".lanes a[tabindex='0']").count(), 1);
-  await page.focus("#agent");
+  await page.locator("#now a").last().focus();
   await page.keyboard.press("Tab");
   assert.match(await focused(page), /^1 Feb 09:00/);
   await page.focus("[data-lane=shop] a.mark");
@@ -124,7 +125,108 @@ for (const bypassCSP of [false, true]) {
   });
 }
 
-for (const file of ["report.html", "markup.html"]) {
+const REVIEW = { file: "review.html" };
+
+test("the page opens on Now, which says what `status --json` does", REVIEW, async (page) => {
+  const status = JSON.parse(readFileSync(join(FOLDER, "status.json"), "utf8"));
+  assert.equal(await page.locator("main > section").first().getAttribute("id"), "now");
+  /** @type {(list: any[], field: string) => string[]} */
+  const each = (list, field) => list.map((item) => item[field]).filter(Boolean);
+  const sessions = each(status.sessions, "name").map((name) => `session ${name}`);
+  assert.deepEqual(await shown(page, "#now h3"), [...each(status.agents, "name"), ...sessions]);
+  assert.deepEqual(await shown(page, "#now .next"), each(status.agents, "next"));
+  assert.deepEqual(await shown(page, "#now .blocker"), each(status.agents, "blockers").flat());
+  const overdue = [...each(status.overdue_promises, "text"), ...each(status.overdue_documents, "subject")];
+  assert.equal(overdue.length, 4);
+  assert.deepEqual((await shown(page, "#now .overdue a")).sort(), overdue.sort());
+  assert.match(await page.innerText("#now .unsynced"), /Never pushed/);
+  const [agent, session] = await shown(page, "#now .objective");
+  assert.match(agent, /Make refunds idempotent\.\s+Keep the ledger table as it is\./);
+  assert.match(session, /^Fix the rounding.*never touch the tax tables$/);
+});
+
+test("a session has a mark in its person's lane, which leads to what was asked", REVIEW, async (page) => {
+  await page.click("[data-lane='Ada Lovelace'] a.session");
+  await page.waitForSelector("#sessions details[open]:target");
+  assert.equal((await shown(page, ".requests li"))[1], "Ada Lovelace Now the invoice");
+  assert.doesNotMatch(await page.content(), /!-- atwz/);
+});
+
+test("a person goes by their git identity", REVIEW, async (page) => {
+  await page.selectOption("#agent", "Grace Hopper");
+  assert.match((await shown(page, "#documents summary")).join(), /^Use the new logo[^]*Grace Hopper → shop-ui/);
+});
+
+test("a thread is open while a reply is, and an overdue document is marked", REVIEW, async (page) => {
+  assert.deepEqual(await shown(page, "#documents summary:has-text('Ship refunds') .tag"), ["overdue", "open reply"]);
+  assert.deepEqual(await shown(page, "#documents summary:has-text('Rotate') .tag"), ["overdue", "open"]);
+});
+
+test("a changed link target and a changed indentation are marked", REVIEW, async (page) => {
+  await page.click("#checkpoints summary:has-text('3 Feb')");
+  const day = "#checkpoints details:has(summary:has-text('3 Feb'))";
+  assert.deepEqual(await shown(page, `${day} del mark`), ["old", "old"]);
+  assert.deepEqual(await shown(page, `${day} ins mark`), ["new", "new", "␣␣", "␣␣␣␣"]);
+});
+
+test("a decision keeps its underscores, stars and links", REVIEW, async (page) => {
+  assert.deepEqual(await shown(page, "#decisions h3"), ["Keep __init__.py empty, as the guide says"]);
+  assert.equal(await page.getAttribute("#decisions h3 a", "href"), "https://example.com/guide");
+  assert.deepEqual(await shown(page, "#decisions dd"), ["See [notes](docs/a.md) on 2*3*4"]);
+});
+
+test("documents' times are in the page's time zone", REVIEW, async (page) => {
+  assert.deepEqual(await shown(page, "#documents summary:has-text('Rotate') time"), ["3 Feb, 05:30"]);
+});
+
+test("links outlast a rename, and the new name is used throughout", REVIEW, async (page) => {
+  const before = readFileSync(join(FOLDER, "before.html"), "utf8");
+  const anchors = Array.from(before.matchAll(/ id="((?:agent|checkpoint|promise|document|decision)-[^"]+)"/g), ([, id]) => id);
+  assert.ok(anchors.length >= 12);
+  assert.deepEqual(await page.evaluate((ids) => ids.filter((id) => !document.getElementById(id)), anchors), []);
+  await page.selectOption("#agent", "shop-refunds");
+  assert.equal((await shown(page, "#documents summary:has-text('→ shop-refunds')")).length, 2);
+});
+
+test("an agent's filter has documents that it is copied on, and promises made to it", REVIEW, async (page) => {
+  await page.selectOption("#agent", "billing");
+  assert.deepEqual(await shown(page, "#documents summary b"), ["Rotate the keys"]);
+  await page.selectOption("#agent", "shop-ui");
+  assert.match((await shown(page, "#promises article")).join(), /Publish the refund schema/);
+});
+
+test("any two days can be compared", REVIEW, async (page) => {
+  await page.selectOption(".chooser .from", "Mon 1 Feb, 18:00");
+  await page.selectOption(".chooser .to", "Thu 4 Feb, 18:00");
+  assert.deepEqual(await shown(page, ".chooser del mark"), ["three", "old", "old"]);
+  assert.deepEqual(await shown(page, ".chooser ins mark"), ["five", "new", "new"]);
+  await page.selectOption(".chooser .from", "Thu 4 Feb, 18:00");
+  assert.deepEqual(await shown(page, ".chooser .comparison"), ["The two say the same."]);
+});
+
+test("a phone shows both dates of a comparison", { ...PHONE, ...REVIEW }, async (page) => {
+  assert.deepEqual(await shown(page, ".sides time"), ["3 Feb, 18:00", "4 Feb, 18:00"]);
+});
+
+test("search highlights its matches, also in folded items, until it is cleared", REVIEW, async (page) => {
+  const text = await page.textContent("main");
+  await page.fill("#search", "ANNOUNCES ship");
+  assert.deepEqual(new Set(await shown(page, "#documents mark.hit")), new Set(["Ship", "announces"]));
+  await page.keyboard.press("Escape");
+  assert.equal(await page.locator("mark.hit, #documents details[open]").count(), 0);
+  assert.equal(await page.textContent("main"), text);
+});
+
+test("the page stays where it is while one types", REVIEW, async (page) => {
+  await page.evaluate(() => window.scrollTo(0, 900));
+  for (const key of "/refundzz") {
+    await page.keyboard.press(key);
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    assert.equal(await page.evaluate(() => window.scrollY), 900);
+  }
+});
+
+for (const file of ["report.html", "review.html", "markup.html"]) {
   test(`${file} fits a phone`, { ...PHONE, file }, async (page) => {
     await unfold(page);
     const overflowing = await page.evaluate(() =>
@@ -134,8 +236,8 @@ for (const file of ["report.html", "markup.html"]) {
   });
 }
 
-for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
-  test(`all text has a contrast of 4.5 in ${colorScheme}`, { colorScheme }, async (page) => {
+for (const [colorScheme, file] of /** @type {const} */ ([["light", "report.html"], ["dark", "report.html"], ["light", "review.html"], ["dark", "review.html"]])) {
+  test(`all text of ${file} has a contrast of 4.5 in ${colorScheme}`, { colorScheme, file }, async (page) => {
     await unfold(page);
     const { page: brightness, faint } = await page.evaluate(() => {
       /** @type {(colour: string) => number} */
@@ -159,7 +261,7 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
     });
     assert.deepEqual(faint, []);
     assert.equal(brightness > 0.5, colorScheme === "light");
-    await page.screenshot({ path: join(FOLDER, `${colorScheme}.png`), fullPage: true });
+    await page.screenshot({ path: join(FOLDER, `${colorScheme}-${file}.png`), fullPage: true });
   });
 }
 

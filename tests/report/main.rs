@@ -6,6 +6,7 @@ mod sandbox;
 use std::fs;
 
 use sandbox::{Sandbox, assert_says};
+use serde_json::Value;
 
 fn page(project: &Sandbox, flags: &str) -> String {
     let written = project.json(&format!("report {flags}"));
@@ -18,6 +19,62 @@ fn section<'a>(page: &'a str, id: &str) -> &'a str {
 
 fn id(project: &Sandbox, line: &str) -> String {
     project.json(line)["id"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn now_says_of_each_agent_what_status_does() {
+    let project = Sandbox::with_team();
+    let state = "## Goal\nShip refunds.\n\nSpare the ledger.\n## Next\n- Load-test it\n## Blockers\n- No key\n- No host\n";
+    project.checkpoint("shop-api", state);
+    project.checkpoint("billing", "## Goal\nSend the invoices\n## Next\n- Print them\n");
+    project.ok("promise add 'Publish the schema' --to shop-ui --as shop-api");
+    project.ok("send --as shop --to billing --subject 'Rotate the keys' --text Please");
+    project.edit("billing/notes.md", "Not saved yet\n");
+
+    let status = project.at("2027-03-01T09:00:00Z").json("status");
+    let page = page(&project, "");
+    assert!(page.contains("<main><section id=\"now\">"));
+    let now = section(&page, "now");
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    let cards: Vec<&str> = now.split("<article").skip(1).collect();
+    assert_eq!(cards.len(), list(&status["agents"]).len());
+    for (card, agent) in cards.iter().zip(list(&status["agents"])) {
+        let name = &agent["name"];
+        let promises = list(&status["overdue_promises"]).into_iter().filter(|owed| owed["agent"] == *name);
+        let documents = list(&status["overdue_documents"]).into_iter();
+        let documents = documents.filter(|letter| list(&letter["waiting_on"]).contains(name));
+        let overdue: Vec<Value> =
+            promises.map(|owed| owed["text"].clone()).chain(documents.map(|it| it["subject"].clone())).collect();
+        let facts = [vec![name.clone(), agent["objective"].clone(), agent["next"].clone()], list(&agent["blockers"]), overdue.clone()].concat();
+        assert_says(card, &facts.iter().filter_map(Value::as_str).collect::<Vec<_>>());
+        assert_eq!(card.matches("class=\"overdue\"").count(), overdue.len());
+        assert_eq!(card.matches("class=\"blocker\"").count(), list(&agent["blockers"]).len());
+        assert_eq!(agent["stale"], card.contains(">stale<"));
+    }
+    assert_says(now, &["Spare the ledger", "No host", "Publish the schema", "Rotate the keys", "Never pushed"]);
+    assert_says(now, &["Unsaved", status["unsaved"][0].as_str().unwrap()]);
+}
+
+#[test]
+fn now_counts_the_unpushed_commits_but_not_of_the_past() {
+    let project = Sandbox::with_team();
+    project.git("init -q --bare .git/remote.git");
+    project.git("remote add origin .git/remote.git");
+    project.ok("push origin");
+    assert_says(&page(&project, ""), &["Everything is pushed to origin"]);
+    project.at("2027-02-05T09:00:00Z").checkpoint("billing", "## Next\nPrint them\n");
+    assert_eq!(project.json("status")["unpushed"]["commits"], 1);
+    assert_says(&page(&project, ""), &["1 commit for origin", "Print them"]);
+    let past = page(&project, "--until 2027-02-04");
+    assert!(past.contains("At the end") && !past.contains("origin") && !past.contains("Print them"));
+}
+
+#[test]
+fn diff_shows_a_changed_link_target_and_a_changed_indentation() {
+    let project = Sandbox::with_team();
+    project.checkpoint("billing", "## Next\n- Read [the plan](docs/old.md)\n- Print them\n");
+    project.checkpoint("billing", "## Next\n- Read [the plan](docs/new.md)\n  - Print them\n");
+    assert_says(&project.ok("diff billing"), &["(docs/[-old-]{+new+}.md)", "~ {+  +}- Print them"]);
 }
 
 #[test]

@@ -4,6 +4,8 @@ set -euo pipefail
 mkdir "$1"
 cd "$1"
 git init -q
+git config user.name Ada
+git config user.email ada@example.com
 
 atwz() { "$ATWZ" "$@" >/dev/null; }
 id_of() { "$ATWZ" --json "$@" | grep -o '"id":"[0-9a-f]*"' | head -1 | cut -d'"' -f4; }

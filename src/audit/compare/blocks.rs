@@ -15,7 +15,7 @@ pub fn split(text: &str) -> Vec<String> {
     for (line, fenced) in markdown::scan(text).map(|line| (line.text.trim_end(), line.is_code())) {
         match blocks.last_mut() {
             _ if line.is_empty() => {}
-            Some(block) if !fenced && continues(previous, line) => {
+            Some(block) if !fenced && !is_indented_code(block) && continues(previous, line) => {
                 block.push('\n');
                 block.push_str(line);
             }
@@ -34,6 +34,10 @@ fn continues(previous: &str, line: &str) -> bool {
         || (WRAPPED.contains(&previous.chars().count()) && !is_laid_out(previous) && !is_laid_out(line))
 }
 
+fn is_indented_code(block: &str) -> bool {
+    (block.starts_with("    ") || block.starts_with('\t')) && markdown::after_bullet(block.trim_start()).is_none()
+}
+
 /// A heading, a table's row or aligned columns: its line break is meant.
 fn is_laid_out(line: &str) -> bool {
     ["|", "# ", "##"].iter().any(|start| line.starts_with(start)) || line.trim().contains("   ")
@@ -45,9 +49,13 @@ fn without_marker(block: &str) -> &str {
     markdown::after_bullet(block).unwrap_or(block)
 }
 
-/// What a block says, on one line: the same however it is wrapped or numbered.
+pub fn indentation(block: &str) -> &str {
+    &block[..block.len() - block.trim_start().len()]
+}
+
+/// What a block says and how deep it stands, on one line: the same however it is wrapped or numbered.
 pub fn wording(block: &str) -> String {
-    text::one_line(without_marker(block))
+    format!("{}{}", indentation(block), text::one_line(without_marker(block)))
 }
 
 /// The distinct terms of a text, for telling whether two texts are about the same thing.

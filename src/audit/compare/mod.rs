@@ -60,6 +60,12 @@ impl Span {
 }
 
 impl Block {
+    /// Equal for two blocks that a comparison takes to be unchanged.
+    pub fn wording(&self) -> String {
+        let kept = self.spans.iter().filter(|span| span.change != Change::Removed);
+        blocks::wording(&kept.map(|span| span.text.as_str()).collect::<String>())
+    }
+
     fn whole(change: Change, text: &str) -> Self {
         Self { change, spans: vec![Span::new(change, text)] }
     }
@@ -205,6 +211,14 @@ mod tests {
         let new = "### 4. In-Flight Work\n- Ship the refund endpoint\n";
         let sections = checkpoints(old, new);
         assert_eq!((sections.len(), sections[0].change), (1, Change::Same));
+    }
+
+    #[test]
+    fn indentation_and_a_link_s_target_are_changes() {
+        let old = "## Next\n- See [the plan](docs/old.md)\n- Ship it\n```\nif late:\n    retry()\n```\n";
+        let new = "## Next\n- See [the plan](docs/new.md)\n  - Ship it\n```\nif late:\nretry()\n```\n";
+        let expected = ["- See [the plan](docs/<-old><+new>.md)", "<+  >- Ship it", "```", "if late:", "<-    >retry()", "```"];
+        assert_eq!(outline(old, new), expected);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use similar::{Algorithm, DiffTag};
 
+use super::blocks::indentation;
 use super::{Change, Span};
 use crate::audit::terms::is_unspaced;
 
@@ -16,8 +17,14 @@ struct Word<'a> {
     text: &'a str,
 }
 
-/// The spans that turn `old` into `new`. Spacing is the new text's, and never counts as a change.
+/// The spans that turn `old` into `new`. Of the spacing, only the indentation counts as a change.
 pub fn spans(old: &str, new: &str) -> Vec<Span> {
+    if indentation(old) != indentation(new) {
+        let mut indents = Vec::new();
+        push(&mut indents, Change::Removed, indentation(old));
+        push(&mut indents, Change::Added, indentation(new));
+        return [indents, spans(old.trim_start(), new.trim_start())].concat();
+    }
     let (old_words, new_words) = (words(old), words(new));
     if old_words.len().max(new_words.len()) > MOST_WORDS {
         return vec![Span::new(Change::Removed, old), Span::new(Change::Added, new)];

@@ -31,7 +31,7 @@ impl Source<'_> {
             |commit| self.history.checkpoint_at(agent, Some(&at(commit))).map(Option::unwrap_or_default);
         let mut old = previous.map_or(Ok(String::new()), |(commit, _)| text_at(commit))?;
 
-        let mut days = Vec::new();
+        let (mut days, key) = (Vec::new(), self.names.key(agent)?);
         for day in saves.chunk_by(|one, next| one.1.date_naive() == next.1.date_naive()) {
             let (last, saved) = day[day.len() - 1];
             let new = text_at(last)?;
@@ -39,13 +39,12 @@ impl Source<'_> {
             if sections.iter().any(|section| section.change != Change::Same) {
                 days.push(CheckpointDay {
                     agent: self.names.of(agent)?,
-                    day: saved.date_naive(),
+                    key: key.clone(), day: saved.date_naive(),
                     saved,
                     previous: previous.map(|(_, time)| time).filter(|_| !Checkpoint::parse(&old).is_empty()),
                     commits: day.iter().map(|&(commit, _)| commit).collect(),
                     headline: headline(&Checkpoint::parse(&new)),
-                    sections,
-                });
+                    sections, before: old, after: new.clone() });
             }
             (previous, old) = (Some((last, saved)), new);
         }

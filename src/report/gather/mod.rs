@@ -2,14 +2,16 @@
 
 mod checkpoints;
 mod names;
+mod now;
+mod parties;
 mod threads;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use self::names::Names;
-use super::{Decided, Event, Lane, Period, Report};
+use super::{Decided, Event, Lane, Period, Report, Situation};
 use crate::audit::{Entry, Filter, History};
 use crate::error::refuse;
 use crate::model::{Actor, Agent, Kind, Time, When, markdown, text, time};
@@ -30,9 +32,12 @@ struct Source<'a> {
     filter: Filter,
     names: Names<'a>,
     local: fn(Time) -> Time,
+    end: Time,
+    /// The people who acted in the period.
+    people: BTreeSet<String>,
 }
 
-pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period) -> Result<Report> {
+pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period, situation: Situation) -> Result<Report> {
     let Period { since, until, local } = period;
     let start = local(time_of(zone, &since)?);
     let end = local(end(zone, until.as_ref())?);
@@ -42,18 +47,19 @@ pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period) -> R
     }
     let tree = until.as_ref().map_or_else(|| zone.snapshot(), |until| history.at(until))?;
     let filter = Filter { since: Some(since), until, ..Filter::default() };
-    let mut source = Source { zone, history, tree, filter, names: Names::new(zone, history)?, local };
+    let mut source = Source { zone, history, tree, filter, names: Names::new(zone, history)?, local, end, people: BTreeSet::new() };
 
     let decisions = source.decisions()?;
     let shortened_to = source.shorten()?;
     let events = source.events()?;
+    source.people = events.iter().filter(|event| event.is_person).map(|event| event.agent.clone()).collect();
     let mail = Mail::read(&source.tree, *end.offset())?;
     let present: Vec<Agent> = mail.book.agents().cloned().collect();
     let mut promises = Vec::new();
     for owed in promises::owed(&source.tree, &mail.book.ever_under(&Actor::User), end)? {
-        promises.push((source.names.of(&owed.agent)?, owed));
+        promises.push(source.pledge(&mail.book, owed)?);
     }
-    promises.sort_by_key(|(_, owed)| (!owed.overdue, owed.promise.made));
+    promises.sort_by_key(|pledge| (!pledge.owed.overdue, pledge.owed.promise.made));
     let root = zone.store().location().project_root();
     Ok(Report {
         project: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -61,6 +67,8 @@ pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period) -> R
         end,
         shortened_to,
         commit: source.tree.commit(),
+        now: source.now(&mail.book, situation)?,
+        sessions: source.sessions(&events)?,
         lanes: source.lanes(&present, &events, &decisions)?,
         checkpoints: source.checkpoints()?,
         threads: source.threads(&mail, &events, shortened_to.unwrap_or(start))?,
@@ -97,14 +105,17 @@ impl Source<'_> {
     fn events(&self) -> Result<Vec<Event>> {
         let mut events = Vec::new();
         for commit in self.history.log(&Filter { routine: true, ..self.filter.clone() })?.into_iter().rev() {
-            let Entry { time, action, .. } = Entry::read(self.zone.store(), commit)?;
+            let Entry { time, action, author, .. } = Entry::read(self.zone.store(), commit)?;
+            if action.kind == Kind::Code {
+                continue;
+            }
+            let is_person = action.actor == Actor::User;
             events.push(Event {
                 commit,
                 time: (self.local)(time),
-                agent: action
-                    .actor
-                    .agent()
-                    .map_or(Ok(Actor::User.to_string()), |agent| self.names.of(agent))?,
+                agent: action.actor.agent().map_or(Ok(author), |agent| self.names.of(agent))?,
+                is_person,
+                session: action.session.filter(|_| is_person && action.kind == Kind::Journal),
                 kind: action.kind,
                 summary: if action.kind == Kind::Journal { String::new() } else { action.summary },
                 decisions: action.decisions,
@@ -140,7 +151,7 @@ impl Source<'_> {
         Ok(decisions)
     }
 
-    /// Those who work here, each lead before its teammates; then whoever else acted, such as the user.
+    /// Those who work here, each lead before its teammates; then whoever else acted, such as a person.
     fn lanes(&self, present: &[Agent], events: &[Event], decisions: &[Decided]) -> Result<Vec<Lane>> {
         let mut lanes = Vec::new();
         for agent in present {
@@ -158,7 +169,7 @@ impl Source<'_> {
         let mut known: HashSet<String> = lanes.iter().map(|lane| lane.name.clone()).collect();
         for name in events.iter().map(|event| &event.agent).chain(decisions.iter().map(|one| &one.agent)) {
             if known.insert(name.clone()) {
-                let remark = if name == Actor::User.name() { "" } else { "No longer here" };
+                let remark = if self.people.contains(name) { "" } else { "No longer here" };
                 lanes.push(Lane { name: name.clone(), is_teammate: false, remark: remark.into() });
             }
         }

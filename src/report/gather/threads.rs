@@ -1,7 +1,7 @@
 //! The conversations that moved in the period or are still open at its end.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -32,16 +32,12 @@ impl Source<'_> {
             letters.push(mail.load(&self.tree, path)?);
         }
         let mut threads = Vec::new();
-        for mut replies in conversations(letters) {
-            let mut agents = BTreeSet::new();
-            for party in replies.iter().flat_map(|letter| letter.recipients.iter().chain([&letter.sender])) {
-                agents.insert(party.agent().map_or(Ok(party.to_string()), |agent| self.names.of(agent))?);
-            }
-            threads.push(Thread { first: replies.remove(0), replies, agents: agents.into_iter().collect() });
+        for letters in conversations(letters) {
+            let messages = letters.into_iter().map(|letter| self.message(&mail.book, letter));
+            let mut replies = messages.collect::<Result<Vec<_>>>()?;
+            threads.push(Thread { first: replies.remove(0), replies });
         }
-        threads.sort_by_key(|thread| {
-            Reverse((thread.is_open(), thread.letters().map(|letter| letter.date).max()))
-        });
+        threads.sort_by_key(|thread| Reverse((thread.is_open(), thread.messages().map(|one| one.date).max())));
         Ok(threads)
     }
 }

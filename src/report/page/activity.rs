@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::links::{self, Links};
-use super::markdown::inline;
+use super::markdown::{inline, label};
 use super::{Section, permalink};
 use crate::model::{Kind, time};
 use crate::report::{Event, Report};
@@ -40,7 +40,7 @@ fn row(event: &Event, links: &Links) -> Markup {
             span.soft { (event.kind) } " "
             p dir="auto" {
                 @if deed.anchor == anchor { (inline(deed.summary)) }
-                @else { a href={ "#" (deed.anchor) } { (inline(deed.summary)) } }
+                @else { a href={ "#" (deed.anchor) } { (label(deed.summary)) } }
             }
             " " (permalink(&anchor, &event.commit.to_string()))
         }

@@ -1,12 +1,13 @@
 //! Checkpoints side by side, from one day to the next.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use maud::{Markup, html};
 
 use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
-use crate::audit::compare::{Block, Change, SectionDiff};
+use crate::audit::compare::{self, Block, Change, SectionDiff};
 use crate::model::markdown::{Part, after_bullet, scan};
 use crate::model::text;
 use crate::report::{CheckpointDay, Report};
@@ -21,11 +22,48 @@ pub fn section(report: &Report) -> Section {
             @for days in report.checkpoints.chunk_by(|one, next| one.agent == next.agent) {
                 div.card.rows.group {
                     h3 { (days[0].agent) }
+                    (chooser(days))
                     @for day in days { (comparison(day, Some(day.saved) == newest)) }
                 }
             }
         },
         empty: "No checkpoint changed in this period.",
+    }
+}
+
+/// Lets the script compare any two of an agent's days. Each distinct block is on the page once, and
+/// a day is the numbers of its blocks: every pair, compared in advance, would be too much.
+fn chooser(days: &[CheckpointDay]) -> Markup {
+    let earliest = days.last().and_then(|day| Some((day.previous?, &day.before)));
+    let versions: Vec<_> = days.iter().map(|day| (day.saved, &day.after)).chain(earliest).collect();
+    if versions.len() < 3 {
+        return Markup::default();
+    }
+    let (mut numbers, mut blocks, mut options) = (HashMap::new(), Vec::new(), Vec::new());
+    for (saved, file) in versions {
+        let mut held = Vec::new();
+        for section in compare::checkpoints("", file) {
+            let mut side = Side::new(Change::Added, &section.blocks);
+            for block in &section.blocks {
+                let Some(shown) = side.render(std::slice::from_ref(block)) else { continue };
+                let number = numbers.entry((section.heading.clone(), block.wording())).or_insert_with(|| {
+                    blocks.push(html! { div.prose title=(section.heading) { (shown) } });
+                    blocks.len() - 1
+                });
+                held.push(number.to_string());
+            }
+        }
+        options.push(html! { option data-blocks=(held.join(" ")) { (saved.format("%a %-d %b, %H:%M")) } });
+    }
+    html! {
+        div.chooser hidden {
+            p.meta {
+                label { "Compare " select.from autocomplete="off" { option { "any day" } @for option in &options { (option) } } }
+                label { "with " select.to autocomplete="off" { @for option in &options { (option) } } }
+            }
+            div.comparison aria-live="polite" {}
+            template { @for block in &blocks { (block) } }
+        }
     }
 }
 
@@ -107,10 +145,20 @@ impl Side {
         let mut shown = false;
         for block in run.iter().filter(|block| [Change::Same, Change::Edited, own].contains(&block.change)) {
             let start = source.len();
-            for span in block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change)) {
+            let spans = block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change));
+            for (index, span) in spans.enumerate() {
+                let is_changed = block.change == Change::Edited && span.change == own;
+                let is_indentation = is_changed && index == 0 && span.text.trim().is_empty();
+                if is_indentation && self.fence.is_empty() {
+                    source.push('\n');
+                }
                 let from = source.len();
-                source.push_str(&text::printable(&span.text));
-                if block.change == Change::Edited && span.change == own {
+                // Markdown would swallow the spaces, and a reader could not count them.
+                source.push_str(&match is_indentation {
+                    true => span.text.replace(' ', "␣").replace('\t', "⇥"),
+                    false => text::printable(&span.text).to_string(),
+                });
+                if is_changed {
                     changed.push(from..source.len());
                 }
             }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::links::{self, Links};
-use super::markdown::inline;
+use super::markdown::{inline, label};
 use super::{Section, moment, permalink};
 use crate::model::text;
 use crate::report::{Decided, Report};
@@ -50,7 +50,7 @@ fn field(name: &str, values: impl Iterator<Item = Markup>) -> Markup {
 /// A decision outside the period is quoted, and one inside is linked too.
 fn reference((id, text): &(String, String), links: &Links) -> Markup {
     match links.to_decision(id) {
-        Some(anchor) => html! { a href={ "#" (anchor) } { (inline(text)) } },
+        Some(anchor) => html! { a href={ "#" (anchor) } { (label(text)) } },
         None => html! { (inline(text)) " " span.id { (text::abbreviate(id)) } },
     }
 }

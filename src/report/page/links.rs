@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use chrono::NaiveDate;
 
 use crate::model::{Kind, text};
-use crate::report::{CheckpointDay, Event, Report};
+use crate::report::{CheckpointDay, Event, Pledge, Report, Session};
 use crate::store::Oid;
 
 pub fn decision(id: &str) -> String {
@@ -27,7 +27,17 @@ pub fn day(day: NaiveDate) -> String {
 }
 
 pub fn checkpoint(day: &CheckpointDay) -> String {
-    format!("checkpoint-{}-{}", text::short_id(&[&day.agent]), day.day)
+    format!("checkpoint-{}-{}", day.key, day.day)
+}
+
+pub fn session(id: &str) -> String {
+    format!("session-{}", text::short_id(&[id]))
+}
+
+/// A promise's own id changes with the names of its parties, so it is no part of this.
+pub fn promise(Pledge { key, owed, .. }: &Pledge) -> String {
+    let (line, text) = (owed.promise.line.to_string(), &owed.promise.text);
+    format!("promise-{}", text::short_id(&[key, &line, text]))
 }
 
 /// An event's shape on the timeline. When room is short, the earlier ones here are shown.
@@ -35,19 +45,17 @@ pub fn checkpoint(day: &CheckpointDay) -> String {
 pub enum Mark {
     Decision,
     Document,
-    Checkpoint,
-    Other,
-}
+    Checkpoint, Session, Other, }
 
 impl Mark {
-    pub const ALL: [Self; 4] = [Self::Decision, Self::Checkpoint, Self::Document, Self::Other];
+    pub const ALL: [Self; 5] = [Self::Decision, Self::Checkpoint, Self::Document, Self::Session, Self::Other];
 
     pub fn class(self) -> &'static str {
         match self {
             Self::Decision => "decision",
             Self::Document => "document",
             Self::Checkpoint => "checkpoint",
-            Self::Other => "other",
+            Self::Session => "session", Self::Other => "other",
         }
     }
 }
@@ -57,6 +65,9 @@ pub struct Links<'a> {
     decisions: HashMap<&'a str, &'a str>,
     documents: HashSet<&'a str>,
     checkpoints: HashMap<Oid, &'a CheckpointDay>,
+    /// Each session by its first turn in the period.
+    sessions: HashMap<Oid, &'a Session>,
+    promises: HashSet<String>,
 }
 
 /// One thing that an event did. A checkpoint that brings two decisions did three.
@@ -70,7 +81,11 @@ pub struct Deed<'a> {
 impl<'a> Links<'a> {
     pub fn new(report: &'a Report) -> Self {
         let days = report.checkpoints.iter();
+        let mut unseen: HashMap<&String, &Session> = report.sessions.iter().map(|one| (&one.card.id, one)).collect();
+        let opened = |event: &Event| Some((event.commit, unseen.remove(event.session.as_ref()?)?));
         Self {
+            sessions: report.events.iter().filter_map(opened).collect(),
+            promises: report.promises.iter().map(promise).collect(),
             decisions: report
                 .decisions
                 .iter()
@@ -79,8 +94,7 @@ impl<'a> Links<'a> {
             documents: report
                 .threads
                 .iter()
-                .flat_map(|thread| thread.letters())
-                .map(|letter| letter.id.as_str())
+                .flat_map(|thread| thread.messages()).map(|message| message.letter.id.as_str())
                 .collect(),
             checkpoints: days.flat_map(|day| day.commits.iter().map(move |&commit| (commit, day))).collect(),
         }
@@ -90,8 +104,22 @@ impl<'a> Links<'a> {
         self.decisions.contains_key(id).then(|| decision(id))
     }
 
-    /// The event itself comes first.
+    pub fn to_document(&self, id: &str) -> Option<String> {
+        self.documents.contains(id).then(|| document(id))
+    }
+
+    pub fn to_promise(&self, pledge: &Pledge) -> Option<String> {
+        Some(promise(pledge)).filter(|anchor| self.promises.contains(anchor))
+    }
+
+    /// The event itself comes first. A recorded turn is a deed only where it opens a session.
     pub fn deeds(&self, event: &'a Event) -> Vec<Deed<'a>> {
+        if event.kind == Kind::Journal {
+            let deed = |&Session { card, .. }: &&'a Session| Deed {
+                mark: Mark::Session, kind: event.kind, summary: &card.title, anchor: session(&card.id),
+            };
+            return self.sessions.get(&event.commit).map(deed).into_iter().collect();
+        }
         let decided = event.decisions.iter().filter_map(|id| {
             let summary = self.decisions.get(id.as_str())?;
             Some(Deed { mark: Mark::Decision, kind: Kind::Decision, summary, anchor: decision(id) })
@@ -106,7 +134,7 @@ impl<'a> Links<'a> {
             _ => Mark::Other,
         };
         let letter =
-            event.documents.iter().find(|id| self.documents.contains(id.as_str())).map(|id| document(id));
+            event.documents.iter().find_map(|id| self.to_document(id));
         let item = letter.or_else(|| self.checkpoints.get(&event.commit).map(|day| checkpoint(day)));
         let anchor = item.unwrap_or_else(|| commit(event.commit));
         deeds.insert(0, Deed { mark, kind: event.kind, summary: &event.summary, anchor });

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use maud::{Markup, PreEscaped, html};
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use crate::model::text;
 
@@ -13,35 +13,100 @@ use crate::model::text;
 const DEEPEST: usize = 24;
 
 pub fn render(source: &str) -> Markup {
-    highlighted(&text::printable(source), &[])
+    blocks(&text::printable(source), None)
 }
 
-/// For a line in a heading or a list of ours: emphasis and code, but no blocks and no links.
+/// For a line in a heading or a list of ours. All but code, links and plain emphasis stays as it was typed.
 pub fn inline(source: &str) -> Markup {
+    line(source, true)
+}
+
+/// The same inside a link of ours, which can hold no other.
+pub fn label(source: &str) -> Markup {
+    line(source, false)
+}
+
+fn line(source: &str, with_links: bool) -> Markup {
     // The leading word keeps a line that begins `#`, `1.` or `<div>` from being read as a block.
     let source = format!("x {}", text::one_line(source));
-    let events = Parser::new(&source).filter_map(|event| match event {
-        Event::InlineHtml(text) => Some(Event::Text(text)),
-        Event::Text(_) | Event::Code(_) => Some(event),
-        Event::Start(Tag::Emphasis | Tag::Strong) | Event::End(TagEnd::Emphasis | TagEnd::Strong) => {
-            Some(event)
+    let (mut html, mut done, mut last_end) = (String::new(), "x ".len(), 0);
+    let mut closers = Vec::new();
+    for (event, range) in Parser::new(&source).into_offset_iter() {
+        let replacement = match &event {
+            Event::Code(code) => Some((range.clone(), html! { code { (**code) } }.into_string())),
+            Event::Start(tag) => {
+                let ends = match tag {
+                    Tag::Strong if is_meant(&source, &range) => Some((2, "<strong>".to_owned(), "</strong>")),
+                    Tag::Emphasis if is_meant(&source, &range) => Some((1, "<em>".to_owned(), "</em>")),
+                    Tag::Link { .. } if source[range.clone()].starts_with("[]") => None,
+                    Tag::Link { dest_url, .. } if with_links => anchor(dest_url).map(|open| (1, open, "</a>")),
+                    Tag::Link { dest_url, .. } => anchor(dest_url).map(|_| (1, String::new(), "")),
+                    _ => None,
+                };
+                closers.push(ends.as_ref().map(|(.., close)| *close));
+                ends.map(|(width, open, _)| (range.start..range.start + width, open))
+            }
+            Event::End(_) => closers.pop().flatten().map(|close| (last_end..range.end, close.to_owned())),
+            _ => None,
+        };
+        if let Some((replaced, markup)) = replacement {
+            html.push_str(&html! { (source.get(done..replaced.start).unwrap_or_default()) (PreEscaped(markup)) }.0);
+            done = replaced.end;
         }
-        _ => None,
-    });
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    PreEscaped(html.strip_prefix("x ").unwrap_or_default().to_owned())
+        last_end = range.end;
+    }
+    html! { (PreEscaped(html)) (source.get(done..).unwrap_or_default()) }
+}
+
+/// Whether the emphasis at `range` is one, and not a part of `__init__.py`, `2*3*4` or `src/**/*.rs`.
+fn is_meant(source: &str, range: &Range<usize>) -> bool {
+    let (before, whole, after) = (&source[..range.start], &source[range.clone()], &source[range.end..]);
+    let in_name = |c: char| c.is_ascii_alphanumeric() || c == '/';
+    let is_joined = before.ends_with(in_name) || before.ends_with('.') || after.trim_start_matches('.').starts_with(in_name);
+    let is_identifier = whole.starts_with('_') && !whole.contains(' ');
+    !is_joined && !is_identifier && !whole.trim_start_matches(['*', '_']).starts_with(['.', '/'])
+}
+
+/// The opening tag of a link, if it leads to the web or to mail.
+fn anchor(url: &str) -> Option<String> {
+    let lowercase = url.to_ascii_lowercase();
+    let is_safe = ["https://", "http://", "mailto:"].iter().any(|scheme| lowercase.starts_with(scheme));
+    is_safe.then(|| format!("<a rel=\"noreferrer\" href=\"{}\">", html! { (url) }.0))
 }
 
 /// Marks the text that comes from the `changed` ranges of the source, which are in order.
+/// The target of every link is spelled out, since it may be all that changed.
 pub fn highlighted(source: &str, changed: &[Range<usize>]) -> Markup {
+    blocks(source, Some(changed))
+}
+
+fn blocks(source: &str, changed: Option<&[Range<usize>]>) -> Markup {
+    let (is_compared, changed) = (changed.is_some(), changed.unwrap_or_default());
+    let verbatim = |range: Range<usize>| marked(&source[range.clone()], range, changed);
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let ours = |markup: Markup| Event::InlineHtml(markup.into_string().into());
     let mut closers = Vec::new();
-    let events =
-        Parser::new_ext(source, options).into_offset_iter().filter_map(|(event, range)| match event {
-            Event::Start(tag) => {
-                let (open, close) = if closers.len() < DEEPEST { element(tag) } else { None }.unzip();
+    let parser = Parser::new_ext(source, options);
+    let mut definitions: Vec<_> = parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
+    definitions.sort_by_key(|span| span.start);
+    let events = parser.into_offset_iter().filter_map(|(event, range)| match event {
+        Event::Start(tag @ (Tag::Emphasis | Tag::Strong)) if !is_meant(source, &range) => {
+            let width = if tag == Tag::Strong { 2 } else { 1 };
+            closers.push(Some(ours(verbatim(range.end - width..range.end))));
+            Some(ours(verbatim(range.start..range.start + width)))
+        }
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+            let open = anchor(&dest_url);
+            let target = source[range.clone()].rfind("](").filter(|_| source[..range.end].ends_with(')'));
+            let target = target.filter(|_| is_compared || open.is_none()).map(|at| range.start + at + 1..range.end);
+            closers.push(Some(ours(html! {
+                @if open.is_some() { (PreEscaped("</a>")) }
+                @if let Some(target) = target { " " (verbatim(target)) }
+            })));
+            open.map(|open| ours(PreEscaped(open)))
+        }
+        Event::Start(tag) => {
+                let (open, close) = (closers.len() < DEEPEST).then(|| element(tag)).unzip();
                 closers.push(close);
                 open
             }
@@ -58,7 +123,7 @@ pub fn highlighted(source: &str, changed: &[Range<usize>]) -> Markup {
         });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
-    PreEscaped(html)
+    html! { (PreEscaped(html)) @if is_compared { @for definition in definitions { p { (verbatim(definition)) } } } }
 }
 
 /// Whether the last line ended for lack of room. A shorter or a longer one's break is meant.
@@ -66,25 +131,17 @@ fn was_wrapped(text: &str) -> bool {
     (45..=120).contains(&text.chars().rev().take_while(|&c| c != '\n').count())
 }
 
-/// The events that open and close an element, or `None` to show only its content.
-fn element(tag: Tag<'_>) -> Option<(Event<'_>, Event<'_>)> {
-    let ours = |open: String, close: &'static str| {
-        Some((Event::InlineHtml(open.into()), Event::InlineHtml(close.into())))
-    };
+/// The events that open and close an element.
+fn element(tag: Tag<'_>) -> (Event<'_>, Event<'_>) {
     let tag = match tag {
-        Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-            let url = dest_url.to_ascii_lowercase();
-            ["https://", "http://", "mailto:"].iter().find(|scheme| url.starts_with(*scheme))?;
-            let escaped = html! { (*dest_url) }.into_string();
-            return ours(format!("<a rel=\"noreferrer\" href=\"{escaped}\">"), "</a>");
-        }
+        
         // An agent's headings are not part of the page's outline.
-        Tag::Heading { .. } => return ours("<p class=\"heading\">".into(), "</p>"),
+        Tag::Heading { .. } => return (Event::InlineHtml("<p class=\"heading\">".into()), Event::InlineHtml("</p>".into())),
         Tag::CodeBlock(_) | Tag::HtmlBlock => Tag::CodeBlock(CodeBlockKind::Indented),
         other => other,
     };
     let end = tag.to_end();
-    Some((Event::Start(tag), Event::End(end)))
+    (Event::Start(tag), Event::End(end))
 }
 
 /// Where `text` is not a verbatim copy of its `source` range, it is marked whole or not at all.
@@ -133,6 +190,18 @@ mod tests {
     fn a_change_is_marked_inside_formatting() {
         let html = highlighted("- retry **five times**", std::slice::from_ref(&(10..14))).into_string();
         assert!(html.contains("<li>retry <strong><mark>five</mark> times</strong></li>"), "{html}");
+    }
+
+    #[test]
+    fn names_and_patterns_are_not_taken_for_emphasis() {
+        for typed in ["Keep __init__.py empty", "2*3*4", "src/**/*.rs and *.py or *.js", r"match \. and \_", "[plan](docs/a.md)"] {
+            assert_eq!(inline(typed).into_string(), typed);
+        }
+        assert_eq!(render("Keep __init__.py").into_string(), "<p>Keep __init__.py</p>\n");
+        assert_eq!(
+            inline("**Never** see [the *plan*](https://example.com/a_b)").into_string(),
+            "<strong>Never</strong> see <a rel=\"noreferrer\" href=\"https://example.com/a_b\">the <em>plan</em></a>"
+        );
     }
 
     #[test]

@@ -8,7 +8,9 @@ mod checkpoints;
 mod decisions;
 mod links;
 mod markdown;
+mod now;
 mod promises;
+mod sessions;
 mod threads;
 mod timeline;
 
@@ -36,10 +38,12 @@ struct Section {
 pub fn render(report: &Report) -> String {
     let links = Links::new(report);
     let sections = [
+        now::section(report, &links),
         decisions::section(report, &links),
         checkpoints::section(report),
         threads::section(report),
         promises::section(report),
+        sessions::section(report),
         activity::section(report, &links),
     ];
     // A browser hashes the script with its line ends normalised, whatever git checked out.
@@ -64,14 +68,9 @@ pub fn render(report: &Report) -> String {
                 (header(report))
                 (navigation(report, &sections))
                 main {
-                    section #timeline aria-label="Timeline" { (timeline::render(report, &links)) }
-                    @for section in &sections {
-                        section id=(section.id) {
-                            h2 { (section.title) }
-                            @if section.count == 0 { p.soft { (section.empty) } } @else { (section.content) }
-                            p.soft.no-match { "Nothing here matches." }
-                        }
-                    }
+                    (lay_out(&sections[0]))
+                    section #timeline { h2 { "Timeline" } (timeline::render(report, &links)) }
+                    @for section in &sections[1..] { (lay_out(section)) }
                 }
                 footer {
                     "Made by " code { "atwz report" }
@@ -85,16 +84,30 @@ pub fn render(report: &Report) -> String {
     page.into_string()
 }
 
+fn lay_out(section: &Section) -> Markup {
+    html! {
+        section id=(section.id) {
+            h2 { (section.title) }
+            // Work can be unsynced or overdue with nobody left to do it.
+            @if section.count > 0 || section.id == "now" { (section.content) }
+            @if section.count == 0 { p.soft { (section.empty) } }
+            p.soft.no-match { "Nothing here matches." }
+        }
+    }
+}
+
 fn header(report: &Report) -> Markup {
     let open = report.threads.iter().filter(|thread| thread.is_open()).count();
-    let overdue = report.promises.iter().filter(|(_, owed)| owed.overdue).count();
+    let overdue = report.promises.iter().filter(|pledge| pledge.owed.overdue).count() + report.now.overdue_documents.len();
+    let blocked = report.now.agents.iter().filter(|worker| !worker.condition.blockers.is_empty()).count();
     html! {
         header {
             h1 { bdi { (report.project) } " " span { (period(report)) } }
             p {
                 (text::count(report.decisions.len(), "decision")) " made, "
                 (text::count(open, "document")) " and " (text::count(report.promises.len(), "promise")) " open"
-                @if overdue > 0 { ", " a.alarm href="#promises" { (overdue) " overdue" } }
+                @if overdue > 0 { ", " a.alarm href="#now" { (overdue) " overdue" } }
+                @if blocked > 0 { ", " a.alarm href="#now" { (text::count(blocked, "agent")) " blocked" } }
                 "."
                 @if let Some(start) = report.shortened_to {
                     " The period is too busy for one page: all but the decisions begin on " (moment(start)) "."
@@ -108,9 +121,9 @@ fn navigation(report: &Report, sections: &[Section]) -> Markup {
     html! {
         nav aria-label="Sections" { div {
             ul {
-                li { a href="#timeline" { "Timeline" } }
-                @for section in sections {
-                    li { a href={ "#" (section.id) } { (section.title) " " span data-count=(section.id) { (section.count) } } }
+                @for (index, section) in sections.iter().enumerate() {
+                        li { a href={ "#" (section.id) } { (section.title) " " span data-count=(section.id) { (section.count) } } }
+                        @if index == 0 { li { a href="#timeline" { "Timeline" } } }
                 }
             }
             div.controls role="search" hidden {

@@ -3,9 +3,8 @@
 use maud::{Markup, html};
 
 use super::markdown::inline;
-use super::{Section, permalink};
-use crate::model::text;
-use crate::report::Report;
+use super::{Section, links, permalink};
+use crate::report::{Pledge, Report};
 use crate::zone::lists::promises::Owed;
 
 pub fn section(report: &Report) -> Section {
@@ -13,19 +12,20 @@ pub fn section(report: &Report) -> Section {
         id: "promises",
         title: "Open promises",
         count: report.promises.len(),
-        content: html! { div.card.rows { @for (agent, owed) in &report.promises { (entry(agent, owed)) } } },
+        content: html! { div.card.rows { @for pledge in &report.promises { (entry(pledge)) } } },
         empty: "No promise is open.",
     }
 }
 
-fn entry(agent: &str, Owed { promise, overdue, .. }: &Owed) -> Markup {
-    let anchor = format!("promise-{}", text::short_id(&[agent, &promise.id]));
+fn entry(pledge: &Pledge) -> Markup {
+    let Pledge { agent, to, agents, owed: Owed { promise, overdue, .. }, .. } = pledge;
+    let anchor = links::promise(pledge);
     html! {
-        article.line id=(anchor) data-agents=(agent) {
+        article.line id=(anchor) data-agents=(agents.join("\n")) {
             div.grow {
                 p dir="auto" { (inline(&promise.text)) " " }
                 p.meta {
-                    span { (agent) @if let Some(to) = &promise.to { " → " bdi { (to) } } } " "
+                    span { (agent) @if let Some(to) = to { " → " bdi { (to) } } } " "
                     @match promise.made {
                         Some(day) => time datetime=(day) { (day.format("%-d %b %Y")) },
                         None => span { "undated" },

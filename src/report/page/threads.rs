@@ -6,9 +6,7 @@ use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
 use crate::model::document::Priority;
 use crate::model::text;
-use crate::report::{Report, Thread};
-use crate::zone::mail::Letter;
-use crate::zone::staff::Party;
+use crate::report::{Message, Report, Thread};
 
 pub fn section(report: &Report) -> Section {
     Section {
@@ -21,18 +19,22 @@ pub fn section(report: &Report) -> Section {
 }
 
 fn thread(thread: &Thread) -> Markup {
-    let first = &thread.first;
-    let status = match first.status.is_closed() || thread.is_open() {
-        true => first.status.as_str().to_lowercase().replace('_', " "),
-        false => "finished".to_owned(),
+    let first = &thread.first.letter;
+    let status = match () {
+        () if thread.is_open() && !thread.first.is_open() => "open reply".to_owned(),
+        () if thread.is_open() || first.status.is_closed() => first.status.as_str().to_lowercase().replace('_', " "),
+        () => "finished".to_owned(),
     };
+    let mut agents: Vec<&str> = thread.messages().flat_map(|one| &one.agents).map(String::as_str).collect();
+    agents.sort_unstable();
+    agents.dedup();
     html! {
-        details data-agents=(thread.agents.join("\n")) {
+        details data-agents=(agents.join("\n")) {
             summary {
                 span {
                     b dir="auto" { (inline(&first.subject)) } " "
                     span.meta {
-                        span { (first.kind.to_lowercase()) } " " (addresses(first))
+                        span { (first.kind.to_lowercase()) } " " (addresses(&thread.first))
                         @match thread.replies.len() {
                             0 => {},
                             1 => span { "1 reply" },
@@ -42,14 +44,16 @@ fn thread(thread: &Thread) -> Markup {
                 }
                 " "
                 @if first.priority == Priority::High && thread.is_open() { span.tag.alarm { "high" } " " }
+                @if thread.messages().any(|one| one.overdue) { span.tag.alarm { "overdue" } " " }
                 span.tag.open[thread.is_open()] { (status) }
             }
-            @for letter in thread.letters() { (message(letter)) }
+            @for one in thread.messages() { (message(one)) }
         }
     }
 }
 
-fn message(letter: &Letter) -> Markup {
+fn message(message: &Message) -> Markup {
+    let letter = &message.letter;
     let anchor = links::document(&letter.id);
     // The subject is in the thread's heading already.
     let (title, rest) = letter.body.split_once('\n').unwrap_or((&letter.body, ""));
@@ -57,7 +61,10 @@ fn message(letter: &Letter) -> Markup {
         title.strip_prefix("# ").is_some_and(|title| text::one_line(title) == letter.subject);
     html! {
         article.message id=(anchor) {
-            p.meta { " " (addresses(letter)) (permalink(&anchor, &letter.id)) " " }
+            p.meta { " " (addresses(message)) (permalink(&anchor, &letter.id)) " "
+                @if !message.waiting_on.is_empty() {
+                    span.tag.alarm[message.overdue] { "waits for " bdi { (message.waiting_on.join(", ")) } } " "
+                } }
             @if let Some(flaw) = &letter.flaw {
                 p.flaw { (letter.path) ":" (flaw.line) ": " (flaw.what) }
             }
@@ -66,14 +73,13 @@ fn message(letter: &Letter) -> Markup {
     }
 }
 
-fn addresses(letter: &Letter) -> Markup {
-    let names = |parties: &[Party]| parties.iter().map(Party::to_string).collect::<Vec<_>>().join(", ");
+pub fn addresses(Message { from, to, copied, date, .. }: &Message) -> Markup {
     html! {
         span {
-            bdi { (letter.sender) } " → " bdi { (names(&letter.recipients)) }
-            @if !letter.copied.is_empty() { ", cc " bdi { (names(&letter.copied)) } }
+            bdi { (from) } " → " bdi { (to.join(", ")) }
+            @if !copied.is_empty() { ", cc " bdi { (copied.join(", ")) } }
         }
         " "
-        @if let Some(date) = letter.date { (moment(date)) " " }
+        @if let Some(date) = *date { (moment(date)) " " }
     }
 }

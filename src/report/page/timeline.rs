@@ -127,7 +127,7 @@ fn columns(events: &[Event], unit: Unit) -> Vec<Option<NaiveDateTime>> {
 fn cell(events: &[&Event], links: &Links, labelled: bool) -> Markup {
     let (recorded, told): (Vec<&Event>, Vec<&Event>) =
         events.iter().partition(|event| event.kind == Kind::Journal);
-    let deeds = told.iter().flat_map(|&event| links.deeds(event).into_iter().map(move |deed| (event, deed)));
+    let deeds = events.iter().flat_map(|&event| links.deeds(event).into_iter().map(move |deed| (event, deed)));
     let mut deeds: Vec<(&Event, Deed)> = deeds.collect();
     let total = deeds.len();
     if total > MOST_MARKS {
@@ -141,14 +141,16 @@ fn cell(events: &[&Event], links: &Links, labelled: bool) -> Markup {
         td style=[shade] title=[turns] {
             @for (event, deed) in &deeds {
                 @let when = event.time.format("%-d %b %H:%M");
-                @let label = format!("{when} · {} · {}: {}", event.agent, deed.kind, text::cut(deed.summary, 100));
+                @let kind = if deed.mark == Mark::Session { "session" } else { deed.kind.as_str() };
+                @let label = format!("{when} · {} · {kind}: {}", event.agent, text::cut(deed.summary, 100));
                 a.mark.(deed.mark.class()) href={ "#" (deed.anchor) } title=(label) {
-                    @if labelled && deed.mark != Mark::Other { span { (markdown::inline(deed.summary)) } }
+                    @if labelled && deed.mark != Mark::Other { span { (markdown::label(deed.summary)) } }
                 }
             }
-            @if let Some(first) = told.first().filter(|_| total > deeds.len()) {
+            @if total > deeds.len() {
                 @let more = total - deeds.len();
-                a.mark.more href={ "#" (links::day(first.time.date_naive())) } title={ (more) " more" } { "+" (more) }
+                @let rest = told.first().map_or("sessions".to_owned(), |first| links::day(first.time.date_naive()));
+                a.mark.more href={ "#" (rest) } title={ (more) " more" } { "+" (more) }
             }
         }
     }

@@ -45,6 +45,9 @@ pub struct Condition {
     pub team: Option<Team>,
     pub status: Standing,
     pub objective: Option<String>,
+    /// All that its checkpoint says under that heading.
+    #[serde(skip)]
+    pub whole_objective: Option<String>,
     /// The first thing that its checkpoint has in flight.
     pub next: Option<String>,
     /// The other machine on which it seems to be at work.
@@ -146,6 +149,7 @@ impl Condition {
             team: agent.team().cloned(),
             status,
             objective: checkpoint.aim(),
+            whole_objective: checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.aim()),
             next: checkpoint.items(crate::model::checkpoint::Topic::Next).into_iter().next(),
             running_on: super::journal::Journal::new(tree, agent).running_elsewhere(now)?,
             checkpoint_at,

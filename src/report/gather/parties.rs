@@ -1,0 +1,75 @@
+//! Who a document or a promise is from and to, and whom it concerns.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::Source;
+use crate::audit::{Entry, Filter, Subject};
+use crate::model::Actor;
+use crate::report::{Message, Pledge};
+use crate::zone::lists::promises::Owed;
+use crate::zone::mail::Letter;
+use crate::zone::staff::{AddressBook, Party};
+
+impl Source<'_> {
+    pub(super) fn message(&self, book: &AddressBook, letter: Letter) -> Result<Message> {
+        let names = |parties: &mut dyn Iterator<Item = &Party>| -> Result<Vec<String>> {
+            parties.map(|party| self.names.of_party(party)).collect()
+        };
+        let from = self.sender(&letter)?;
+        let mut agents = BTreeSet::from([from.clone()]);
+        for party in letter.recipients.iter().chain(&letter.copied) {
+            agents.extend(self.reached_by(book, party)?);
+        }
+        let waiting_on = names(&mut letter.waiting_on())?;
+        Ok(Message {
+            date: letter.date.map(self.local),
+            from,
+            to: names(&mut letter.recipients.iter())?,
+            copied: names(&mut letter.copied.iter())?,
+            waiting_on,
+            agents: agents.into_iter().collect(),
+            overdue: letter.is_overdue(self.end),
+            letter,
+        })
+    }
+
+    pub(super) fn pledge(&self, book: &AddressBook, owed: Owed) -> Result<Pledge> {
+        let agent = self.names.of(&owed.agent)?;
+        let to = owed.promise.to.as_ref().map(|to| book.resolve(to, owed.agent.team()));
+        let reached = to.as_ref().map_or(Ok(Vec::new()), |to| self.reached_by(book, to))?;
+        Ok(Pledge {
+            key: self.names.key(&owed.agent)?,
+            to: to.map(|to| self.names.of_party(&to)).transpose()?,
+            agents: [agent.clone()].into_iter().chain(reached).collect(),
+            agent,
+            owed,
+        })
+    }
+
+    /// A document says only `user`. The commit that made it says which person.
+    fn sender(&self, letter: &Letter) -> Result<String> {
+        if letter.sender == Party::User {
+            let its_own = Filter { subject: Some(Subject::Path(letter.path.clone())), ..Filter::default() };
+            if let Some(&first) = self.history.log(&its_own)?.last() {
+                let entry = Entry::read(self.zone.store(), first)?;
+                if entry.action.actor == Actor::User {
+                    return Ok(entry.author);
+                }
+            }
+        }
+        self.names.of_party(&letter.sender)
+    }
+
+    fn reached_by(&self, book: &AddressBook, party: &Party) -> Result<Vec<String>> {
+        match party {
+            Party::User => Ok(self.people.iter().cloned().collect()),
+            Party::Everyone(_) => {
+                let covered = book.agents().filter(|agent| party.covers(&Actor::from(*agent)));
+                covered.map(|agent| self.names.of(agent)).collect()
+            }
+            _ => Ok(vec![self.names.of_party(party)?]),
+        }
+    }
+}
