@@ -12,8 +12,8 @@ use crate::writes::{SMALL_ZONE, checkpoint, send};
 use crate::zone::{self, BUSY_AGENT};
 
 /// A zone with a remote that has all of it, and a teammate at work.
-struct Project {
-    dir: TempDir,
+pub struct Project {
+    pub dir: TempDir,
     session: Session,
     writer: Writer,
 }
@@ -49,7 +49,7 @@ pub fn rows(bench: &Bench) {
 }
 
 impl Project {
-    fn new(bench: &Bench, commits: usize) -> Self {
+    pub fn new(bench: &Bench, commits: usize) -> Self {
         let dir = zone::copy(bench, commits);
         let session = Session::start(bench, dir.path(), BUSY_AGENT, 0);
         add_remote(bench, dir.path());

@@ -12,7 +12,7 @@ use self::cases::{AFTERMATH, CAP, CASES, ZONE};
 use crate::measure::{Bench, Row, duration, run};
 
 /// What counts as about ten times.
-const TENFOLD: f64 = 12.0;
+pub const TENFOLD: f64 = 12.0;
 
 const ROUNDS: usize = 3;
 
@@ -117,7 +117,7 @@ pub fn refusals(bench: &Bench) {
     }
 }
 
-fn prepared(bench: &Bench, input: &str) -> TempDir {
+pub fn prepared(bench: &Bench, input: &str) -> TempDir {
     let dir = TempDir::new_in(&bench.cache).unwrap();
     run(shell(bench, &dir, &format!("set -e\n{ZONE}\n{input}\nsync")));
     dir

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// How long the rounds of one row may take, once it has its fewest rounds.
-const PATIENCE: Duration = Duration::from_secs(5);
+const USUAL_COMMITS: usize = 100_000;
+/// In seconds. Beside a baseline that takes longer, sampling hardly matters, and one run will do.
+const LONG_RUN: f64 = 3.0;
 const FEWEST_ROUNDS: usize = 3;
 const MOST_ROUNDS: usize = 200;
 
@@ -22,6 +23,8 @@ pub struct Bench {
     pub most_commits: usize,
     /// The group of rows that is running.
     pub group: &'static str,
+    /// How long the rounds of one row may take, once it has its fewest rounds.
+    patience: Duration,
     groups: Vec<String>,
     filters: Vec<String>,
 }
@@ -36,8 +39,8 @@ pub struct Row<'a> {
 impl Bench {
     pub fn from_environment(known_groups: impl Iterator<Item = &'static str> + Clone) -> Self {
         let path = |name: &str| std::env::var_os(name).map(PathBuf::from);
-        let commits = std::env::var("ATWZ_BENCH_COMMITS")
-            .map_or(100_000, |count| count.parse().expect("ATWZ_BENCH_COMMITS is a number"));
+        let number = |name: &str, usual| std::env::var(name).map_or(usual, |value| value.parse().expect(name));
+        let commits = number("ATWZ_BENCH_COMMITS", USUAL_COMMITS);
         let cache =
             path("ATWZ_BENCH_DIR").unwrap_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"));
         std::fs::create_dir_all(&cache).unwrap();
@@ -49,6 +52,7 @@ impl Bench {
             commits,
             most_commits: 10 * commits,
             group: "",
+            patience: Duration::from_secs(number("ATWZ_BENCH_SECONDS", 5) as u64),
             groups,
             filters,
         }
@@ -59,6 +63,11 @@ impl Bench {
         (self.groups.is_empty() && self.filters.is_empty())
             || self.groups.iter().any(|group| group == self.group)
             || self.filters.iter().any(|part| name.contains(part))
+    }
+
+    /// A size that is `usual` in a full run, and smaller in one with fewer commits.
+    pub fn scaled(&self, usual: usize) -> usize {
+        (usual * self.commits / USUAL_COMMITS).max(2)
     }
 
     pub fn atwz(&self, dir: &Path, arguments: &[&str]) -> Command {
@@ -98,12 +107,15 @@ impl Bench {
         }
         // The first runs warm the caches. Sampling disturbs timing, so memory has a run of its own.
         ours().into().seconds();
-        baseline().into().seconds();
-        let heap = ours().into().peak_heap();
+        let base = baseline().into().seconds();
+        let (watched, heap) = ours().into().watch();
+        if base > LONG_RUN {
+            return row.print(&mut [watched], &mut [base], &mut [watched / base], heap);
+        }
 
         let (mut our_times, mut base_times, mut ratios) = (vec![], vec![], vec![]);
         let (started, mut order) = (Instant::now(), fastrand::Rng::with_seed(0));
-        while ratios.len() < FEWEST_ROUNDS || (ratios.len() < MOST_ROUNDS && started.elapsed() < PATIENCE) {
+        while ratios.len() < FEWEST_ROUNDS || (ratios.len() < MOST_ROUNDS && started.elapsed() < self.patience) {
             // The order is drawn by lot: a fixed one can keep each side on a core of its own.
             let (our, base) = if order.bool() {
                 (ours().into().seconds(), baseline().into().seconds())
@@ -176,7 +188,12 @@ impl Run {
     }
 
     /// The most anonymous memory seen resident, which leaves out mapped packs. Linux only.
-    pub fn peak_heap(mut self) -> Option<u64> {
+    pub fn peak_heap(self) -> Option<u64> {
+        self.watch().1
+    }
+
+    /// The wall time, to within half a percent, and the peak of the heap.
+    pub fn watch(mut self) -> (f64, Option<u64>) {
         let started = Instant::now();
         let mut child = self.start();
         let mut peak = None;
@@ -184,7 +201,7 @@ impl Run {
             peak = peak.max(anonymous_bytes(child.id()));
             if let Some(status) = child.try_wait().unwrap() {
                 assert!(status.success(), "{:?} failed", self.command);
-                return peak;
+                return (started.elapsed().as_secs_f64(), peak);
             }
             std::thread::sleep(started.elapsed().min(Duration::from_secs(1)) / 200);
         }
@@ -213,10 +230,32 @@ pub fn sealed(program: &Path, dir: &Path, arguments: &[&str]) -> Command {
         .current_dir(dir)
         .env_clear()
         .env("PATH", std::env::var_os("PATH").unwrap_or_default())
-        .env("HOME", dir)
+        .env("HOME", home(dir))
         .env("TZ", "UTC")
         .env("GIT_CONFIG_NOSYSTEM", "1");
     command
+}
+
+pub fn home(dir: &Path) -> PathBuf {
+    dir.join(".git/home")
+}
+
+/// By its full path, like the measured binary: a search of a changed PATH would make it slower to start.
+pub fn shell(dir: &Path, line: &str) -> Command {
+    sealed(Path::new("/bin/sh"), dir, &["-c", line])
+}
+
+/// What a command prints, which must succeed.
+pub fn output(mut command: Command) -> String {
+    let output = command.stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success(), "{command:?} failed");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Waits for the packing that writes may have started, which would weigh on what is timed next.
+pub fn settle(bench: &Bench, dir: &Path) {
+    run(bench.atwz(dir, &["pack"]));
+    run(Command::new("sync"));
 }
 
 /// Runs a command, which must succeed, and returns its wall time.

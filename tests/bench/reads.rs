@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use crate::measure::{Bench, Row, Run, git};
+use crate::measure::{Bench, Row, Run, duration, git, run};
 use crate::zone::{self, BUSY_AGENT, QUIET_AGENT, RARE_WORD};
 
 const SMALL: usize = 1_000;
-const CHECKPOINT: &str = "shop_team/teammates/shop-api/working-context.md";
+const INDEX_MEGABYTES: u64 = 250;
+pub const CHECKPOINT: &str = "shop_team/teammates/shop-api/working-context.md";
 
 pub fn rows(bench: &Bench) {
     let large = || zone::shared(bench, bench.commits);
@@ -30,7 +31,7 @@ pub fn rows(bench: &Bench) {
         forget_index(&large());
         bench.atwz(&large(), &["log", "-n", "1"])
     };
-    bench.compare(Row { name, against: "`git log -S`", at_most: 3.0 }, first_query, || {
+    bench.compare(Row { name, against: "`git log -S`", at_most: 1.0 }, first_query, || {
         git(&large(), &pickaxe)
     });
 
@@ -46,6 +47,27 @@ pub fn rows(bench: &Bench) {
     beside_small("`diff` of everyone across a month", &[&["diff"][..], &month].concat());
     beside_small("`inbox`", &["inbox", "--as", BUSY_AGENT]);
     beside_small("`status`", &["status"]);
+}
+
+/// Needs the index of the largest zone, which takes minutes to build, so that is done once and watched.
+pub fn at_the_largest(bench: &Bench) {
+    let (name, against) = (format!("`report` of 14 days at {} commits", bench.most_commits), format!("at {}", bench.commits));
+    if !bench.wants(&name) {
+        return;
+    }
+    let [largest, large] = [bench.most_commits, bench.commits].map(|commits| zone::shared(bench, commits));
+    forget_index(&largest);
+    let (seconds, heap) = Run::from(bench.atwz(&largest, &["log", "-n", "1"])).watch();
+    let megabytes = heap.unwrap_or_default().div_ceil(1_000_000);
+    let verdict = if megabytes > INDEX_MEGABYTES { " **missed**" } else { "" };
+    println!(
+        "| building the index at {} commits | {} | | | one run | {INDEX_MEGABYTES} MB{verdict} | {megabytes} MB |",
+        bench.most_commits,
+        duration(seconds)
+    );
+    run(bench.atwz(&large, &["log", "-n", "1"]));
+    let report = |dir| bench.atwz(dir, &["report", "--out", ".git/report.html"]);
+    bench.compare(Row { name: &name, against: &against, at_most: 1.5 }, || report(&largest), || report(&large));
 }
 
 /// The queries that touch the most of the index.

@@ -3,12 +3,17 @@
 //! `cargo bench -- WORD...` runs the groups that the words name, and the rows whose names hold one.
 //! `cargo bench -- zones` only generates the zones, which are kept between runs in `ATWZ_BENCH_DIR`.
 //! `ATWZ_BENCH_BINARY` names another binary to measure. `ATWZ_BENCH_COMMITS` sets the size of the
-//! large zone (100,000); the largest has ten times as many commits.
+//! large zone (100,000); the largest has ten times as many commits, and the other sizes scale with it.
+//! `ATWZ_BENCH_SECONDS` is how long the rounds of one row may take (5).
 
+mod code;
 mod flat;
+mod growth;
+mod history;
 mod limits;
 mod measure;
 mod reads;
+mod sessions;
 mod upkeep;
 mod writes;
 mod zone;
@@ -22,6 +27,11 @@ const GROUPS: &[Group] = &[
     ("writes", writes::rows),
     ("flat", flat::rows),
     ("reads", reads::rows),
+    ("growth", growth::rows),
+    ("sessions", sessions::rows),
+    ("code", code::rows),
+    ("history", history::rows),
+    ("million", reads::at_the_largest),
     ("upkeep", upkeep::rows),
     ("limits", limits::rows),
 ];
@@ -30,6 +40,7 @@ const GROUPS: &[Group] = &[
 const FIGURES: &[Group] = &[
     ("zones", zone::sizes),
     ("sizes", writes::sizes),
+    ("year", writes::year::sizes),
     ("heaps", reads::heaps),
     ("refusals", limits::refusals),
 ];

@@ -2,17 +2,18 @@
 
 pub mod session;
 pub mod text;
-mod year;
+pub mod transcript;
+pub mod year;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+
 
 use tempfile::TempDir;
 
 use self::session::Session;
 use self::text::Writer;
-use crate::measure::{Bench, Row, Run, git, run, sealed};
+use crate::measure::{Bench, Row, Run, git, run, shell};
 use crate::zone::{self, BUSY_AGENT};
 
 const ZONE: &str = "_agent_team_work_zone";
@@ -27,15 +28,7 @@ pub fn rows(bench: &Bench) {
     reactivation(bench);
 }
 
-/// The figures that are no ratio of times.
-pub fn sizes(bench: &Bench) {
-    heaps(bench);
-    year::bytes_per_commit(bench);
-}
 
-fn shell(dir: &Path, line: &str) -> Command {
-    sealed(Path::new("sh"), dir, &["-c", line])
-}
 
 pub fn checkpoint(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
     let command = bench.atwz(dir, &["checkpoint", "--as", BUSY_AGENT]);
@@ -132,7 +125,7 @@ fn reactivation(bench: &Bench) {
 }
 
 /// Mapped packs are left out: their pages are the kernel's cache, which it takes back at will.
-fn heaps(bench: &Bench) {
+pub fn sizes(bench: &Bench) {
     if !bench.wants("heap of a write") {
         return;
     }

@@ -53,7 +53,7 @@ GIT_COMMITTER_NAME="Grace Hopper" atwz send --to shop-ui --subject "Use the new 
 TZ=KST-9 atwz report --since 2027-02-01 --out "$2/before.html"
 
 on 17T09:00
-atwz team rename shop-api shop-refunds
+atwz rename shop-api shop-refunds
 session=6a5b650c-0000-4000-8000-000000000001
 transcript=$HOME/projects/review/$session.jsonl
 mkdir -p "$(dirname "$transcript")"

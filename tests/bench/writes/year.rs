@@ -9,20 +9,17 @@ use tempfile::TempDir;
 
 use super::session::Session;
 use super::text::Writer;
-use crate::measure::{Bench, Run, git, run};
-use crate::zone::NOW;
+use crate::measure::{Bench, Run, git, output, run};
+use crate::zone::{self, NOW};
 
 const TEAMMATES: [&str; 4] = ["shop-api", "shop-ui", "shop-db", "shop-test"];
-const WORKING_DAYS: i64 = 250;
+const WORKING_DAYS: usize = 250;
+const SESSIONS_A_DAY: usize = 3;
+const TURNS_A_SESSION: usize = 8;
 
 /// A new repository with the lead `shop` and its four teammates.
 pub fn team(bench: &Bench) -> TempDir {
-    let dir = TempDir::new_in(&bench.cache).unwrap();
-    run(git(dir.path(), &["init", "--quiet"]));
-    run(git(dir.path(), &["config", "user.name", "bench"]));
-    run(git(dir.path(), &["config", "user.email", "bench@example.com"]));
-    run(git(dir.path(), &["commit", "--quiet", "--allow-empty", "--message=Start"]));
-    run(bench.atwz(dir.path(), &["init"]));
+    let dir = zone::installed(bench);
     run(bench.atwz(dir.path(), &["onboard", "shop", "--team", "--role", "Runs the storefront"]));
     for name in TEAMMATES {
         run(bench.atwz(dir.path(), &["team", "add", "shop", name, "--role", "Builds the storefront"]));
@@ -30,7 +27,7 @@ pub fn team(bench: &Bench) -> TempDir {
     dir
 }
 
-/// Each day has 24 recorded turns, 9 checkpoints, a decision, and two documents sent, resolved and archived.
+/// Each day has three plain sessions of 8 turns, and the team's 24 turns, 9 checkpoints, a decision, and two documents sent, resolved and archived.
 pub fn work(bench: &Bench, dir: &Path, days: i64) {
     let mut teammates = TEAMMATES.map(|name| (name, Session::start(bench, dir, name, 0)));
     let mut writers = [1, 2, 3, 4].map(Writer::with_seed);
@@ -46,6 +43,14 @@ pub fn work(bench: &Bench, dir: &Path, days: i64) {
             command.env("ATWZ_NOW", now);
             command
         };
+        for number in 1..=SESSIONS_A_DAY {
+            let mut session = Session::plain(bench, dir, day as usize * SESSIONS_A_DAY + number, &tick());
+            for _ in 0..TURNS_A_SESSION {
+                session.now = tick();
+                session.first_turn();
+            }
+            session.end();
+        }
         for round in 1..=6 {
             for ((name, session), writer) in teammates.iter_mut().zip(&mut writers) {
                 session.now = tick();
@@ -73,21 +78,27 @@ pub fn work(bench: &Bench, dir: &Path, days: i64) {
 }
 
 /// What the year leaves on disk, with nobody running `git gc` or `atwz pack`.
-pub fn bytes_per_commit(bench: &Bench) {
+pub fn sizes(bench: &Bench) {
     if !bench.wants("a year's size") {
         return;
     }
     let dir = team(bench);
-    work(bench, dir.path(), WORKING_DAYS);
+    let days = bench.scaled(WORKING_DAYS);
+    work(bench, dir.path(), days as i64);
     File::open(dir.path().join(".git/atwz/packing")).unwrap().lock().unwrap();
-    let commits = git(dir.path(), &["rev-list", "--count", "atwz"]).output().unwrap().stdout;
-    let commits: u64 = String::from_utf8(commits).unwrap().trim().parse().unwrap();
+    let commits: u64 = output(git(dir.path(), &["rev-list", "--count", "atwz"])).trim().parse().unwrap();
     let objects = dir.path().join(".git/objects");
     let (all, packed) = (allocated(&objects), allocated(&objects.join("pack")));
     println!(
         "a year's size: {commits} commits, {} bytes each on disk (at most 1500), {} of them in packs",
         all / commits,
         packed / commits
+    );
+    run(git(dir.path(), &["clone", "--quiet", "--no-local", ".", ".git/clone"]));
+    println!(
+        "a fresh clone after {days} working days, with {} plain sessions: {:.1} MB of objects",
+        days * SESSIONS_A_DAY,
+        allocated(&dir.path().join(".git/clone/.git/objects")) as f64 / 1e6
     );
 }
 

@@ -62,6 +62,14 @@ pub fn copy(bench: &Bench, commits: usize) -> tempfile::TempDir {
     dir
 }
 
+/// A new project in which `install` has run.
+pub fn installed(bench: &Bench) -> tempfile::TempDir {
+    let dir = tempfile::tempdir_in(&bench.cache).unwrap();
+    begin(dir.path());
+    run(bench.atwz(dir.path(), &["install"]));
+    dir
+}
+
 fn packed(bench: &Bench, commits: usize) -> PathBuf {
     let dir = bench.cache.join(format!("zone-{EDITION}-{commits}"));
     if !dir.exists() {
@@ -73,10 +81,14 @@ fn packed(bench: &Bench, commits: usize) -> PathBuf {
     dir
 }
 
-fn generate(dir: &Path, commits: usize) {
+fn begin(dir: &Path) {
     run(git(dir, &["init", "--quiet", "--initial-branch=main"]));
     identify(dir);
     run(git(dir, &["commit", "--quiet", "--allow-empty", "--message=Start"]));
+}
+
+fn generate(dir: &Path, commits: usize) {
+    begin(dir);
     let tip = year::write(Pack::new(&dir.join(".git/objects/pack")), commits);
     run(git(dir, &["branch", "atwz", &tip.to_string()]));
 }

@@ -1,0 +1,81 @@
+//! Snapshots of a large worktree: what they add to a hook, and what they cost behind it.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::thread::sleep;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::measure::{Bench, Row, git, output, run, settle};
+use crate::writes::session::Session;
+use crate::zone::{self, NOW};
+
+const FILES_A_FOLDER: usize = 100;
+
+pub fn rows(bench: &Bench) {
+    let files = bench.scaled(100_000);
+    let (hook, behind) = (format!("a turn with `code on`, {files} files"), format!("its snapshot, {files} files"));
+    if !bench.wants(&hook) && !bench.wants(&behind) {
+        return;
+    }
+    let [(on, mut with), (off, mut without)] = [(); 2].map(|()| project(bench, files));
+    let dir = on.path();
+    run(bench.atwz(dir, &["code", "on"]));
+
+    // Both sides wait for the worker and edit a file, so that both meet a machine in the same state.
+    let turn = |edited: &Path, session: &mut Session| {
+        drop(idle_worker(dir));
+        edit(edited);
+        session.turn()
+    };
+    let row = Row { name: &hook, against: "with `code off`", at_most: 1.2 };
+    bench.compare(row, || turn(dir, &mut with), || turn(off.path(), &mut without));
+
+    let listed = || output(bench.atwz(dir, &["code", "list", "--json"]));
+    let before = listed();
+    let snapshot = || {
+        // While the lock is held the hook starts no worker, and leaves its request to the one that is timed.
+        let _lock = idle_worker(dir);
+        edit(dir);
+        with.turn().seconds();
+        bench.atwz(dir, &["background", "snapshots"])
+    };
+    bench.compare(Row { name: &behind, against: "`git status`", at_most: 2.0 }, snapshot, || git(dir, &["status"]));
+    assert!(!bench.wants(&behind) || listed() != before, "no snapshot was taken");
+}
+
+fn project(bench: &Bench, files: usize) -> (TempDir, Session) {
+    let dir = zone::installed(bench);
+    for number in 0..files {
+        let folder = dir.path().join(format!("src/{}/{}", number / FILES_A_FOLDER % 30, number / FILES_A_FOLDER));
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join(format!("{number}.rs")), format!("// {}\n", number % FILES_A_FOLDER)).unwrap();
+    }
+    // git reads again each file that is as new as its index.
+    sleep(Duration::from_secs(1));
+    run(git(dir.path(), &["add", "--all"]));
+    run(git(dir.path(), &["-c", "gc.auto=0", "commit", "--quiet", "--message=Add the code"]));
+    run(git(dir.path(), &["update-ref", "refs/remotes/origin/main", "HEAD"]));
+    let mut session = Session::plain(bench, dir.path(), 1, NOW);
+    session.first_turn();
+    settle(bench, dir.path());
+    (dir, session)
+}
+
+fn edit(dir: &Path) {
+    fs::write(dir.join("src/0/0/0.rs"), format!("// {}\n", fastrand::u32(..))).unwrap();
+}
+
+/// Waits until no snapshot is due or being taken, and returns the worker's lock.
+fn idle_worker(dir: &Path) -> File {
+    let state = dir.join(".git/atwz");
+    while fs::read_dir(state.join("snapshots.due")).is_ok_and(|mut due| due.next().is_some()) {
+        let failure = fs::read_to_string(state.join("snapshots.log")).unwrap_or_default();
+        assert!(failure.is_empty(), "{failure}");
+        sleep(Duration::from_millis(5));
+    }
+    let lock = File::create(state.join("snapshots.lock")).unwrap();
+    lock.lock().unwrap();
+    lock
+}
