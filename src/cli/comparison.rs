@@ -55,7 +55,7 @@ fn print_block(page: &mut Page, block: &Block) {
         // A dash in the margin and a dash for a bullet would read alike.
         let text = match span.text.split_once("- ") {
             Some((indent, rest)) if index == 0 && indent.trim().is_empty() => format!("{indent}• {rest}"),
-            _ => span.text.clone(),
+            _ => span.as_indentation().unwrap_or_else(|| span.text.clone()),
         };
         let words = text.trim_start();
         let text = format!("{}{open}{words}{close}", &text[..text.len() - words.len()]);

@@ -183,3 +183,8 @@ impl Thread {
         self.messages().any(Message::is_open)
     }
 }
+
+/// The name in a git identity.
+fn person(identity: &str) -> &str {
+    identity.split(" <").next().unwrap_or(identity)
+}

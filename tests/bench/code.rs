@@ -15,7 +15,8 @@ const FILES_A_FOLDER: usize = 100;
 
 pub fn rows(bench: &Bench) {
     let files = bench.scaled(100_000);
-    let (hook, behind) = (format!("a turn with `code on`, {files} files"), format!("its snapshot, {files} files"));
+    let (hook, behind) =
+        (format!("a turn with `code on`, {files} files"), format!("its snapshot, {files} files"));
     if !bench.wants(&hook) && !bench.wants(&behind) {
         return;
     }
@@ -41,14 +42,17 @@ pub fn rows(bench: &Bench) {
         with.turn().seconds();
         bench.atwz(dir, &["background", "snapshots"])
     };
-    bench.compare(Row { name: &behind, against: "`git status`", at_most: 2.0 }, snapshot, || git(dir, &["status"]));
+    bench.compare(Row { name: &behind, against: "`git status`", at_most: 2.0 }, snapshot, || {
+        git(dir, &["status"])
+    });
     assert!(!bench.wants(&behind) || listed() != before, "no snapshot was taken");
 }
 
 fn project(bench: &Bench, files: usize) -> (TempDir, Session) {
     let dir = zone::installed(bench);
     for number in 0..files {
-        let folder = dir.path().join(format!("src/{}/{}", number / FILES_A_FOLDER % 30, number / FILES_A_FOLDER));
+        let folder =
+            dir.path().join(format!("src/{}/{}", number / FILES_A_FOLDER % 30, number / FILES_A_FOLDER));
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join(format!("{number}.rs")), format!("// {}\n", number % FILES_A_FOLDER)).unwrap();
     }

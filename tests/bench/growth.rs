@@ -61,17 +61,26 @@ fn old_date(bench: &Bench) {
             run(shell(project.dir.path(), OLD_COMMIT));
             bench.atwz(project.dir.path(), &[command])
         };
-        bench.compare(Row { name, against: "at 100", at_most: 1.3 }, || work(&projects[0]), || work(&projects[1]));
+        bench.compare(
+            Row { name, against: "at 100", at_most: 1.3 },
+            || work(&projects[0]),
+            || work(&projects[1]),
+        );
     }
 }
 
 fn crowded_file(bench: &Bench) {
     let members = bench.scaled(50);
-    let (name, against) = (format!("`status` of {} teammates that share a file", 10 * members), format!("of {members}"));
+    let (name, against) =
+        (format!("`status` of {} teammates that share a file", 10 * members), format!("of {members}"));
     if bench.wants(&name) {
         let [many, few] = [10 * members, members].map(|n| prepared(bench, &format!("n={n}\n{CROWD}")));
         let status = |dir: &TempDir| bench.atwz(dir.path(), &["status"]);
         assert!(output(status(&many)).contains("src/orders.rs"), "the file is not shared");
-        bench.compare(Row { name: &name, against: &against, at_most: TENFOLD }, || status(&many), || status(&few));
+        bench.compare(
+            Row { name: &name, against: &against, at_most: TENFOLD },
+            || status(&many),
+            || status(&few),
+        );
     }
 }

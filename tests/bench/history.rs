@@ -30,7 +30,8 @@ fn blame(bench: &Bench) {
     if !bench.wants(name) {
         return;
     }
-    let (dir, mut writer, mut rng) = (zone::copy(bench, SMALL_ZONE), Writer::new(), fastrand::Rng::with_seed(0));
+    let (dir, mut writer, mut rng) =
+        (zone::copy(bench, SMALL_ZONE), Writer::new(), fastrand::Rng::with_seed(0));
     let mut lines: Vec<String> = (0..LINES).map(|_| format!("- {}\n", writer.words(10))).collect();
     lines[0] = "## In-Flight Work\n".into();
     let versions = (0..commits).map(|_| {
@@ -54,19 +55,25 @@ fn decisions(bench: &Bench) {
         ("`brief`", |bench, dir, _| bench.atwz(dir, &["brief", BUSY_AGENT]).into()),
     ];
     let few = bench.scaled(5_000);
-    let mut sides = LazyCell::new(|| [10 * few, few].map(|count| (decided(bench, count), Writer::with_seed(1))));
+    let mut sides =
+        LazyCell::new(|| [10 * few, few].map(|count| (decided(bench, count), Writer::with_seed(1))));
     for (name, work) in rows {
         let (name, against) = (&format!("{name}, with {} decisions", 10 * few), &format!("with {few}"));
         if bench.wants(name) {
             let [(large, ours), (small, theirs)] = &mut *sides;
-            bench.compare(Row { name, against, at_most: 3.0 }, || work(bench, large.path(), ours), || work(bench, small.path(), theirs));
+            bench.compare(
+                Row { name, against, at_most: 3.0 },
+                || work(bench, large.path(), ours),
+                || work(bench, small.path(), theirs),
+            );
         }
     }
 }
 
 fn deciding(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
     let mut run = checkpoint(bench, dir, writer);
-    run.input.extend(format!("## Recent Decisions\n- {}, because {}\n", writer.words(8), writer.words(8)).bytes());
+    run.input
+        .extend(format!("## Recent Decisions\n- {}, because {}\n", writer.words(8), writer.words(8)).bytes());
     run
 }
 
@@ -75,11 +82,17 @@ fn decided(bench: &Bench, count: usize) -> TempDir {
     let (dir, mut writer) = (zone::copy(bench, SMALL_ZONE), Writer::with_seed(2));
     let (now, mut file) = (DateTime::parse_from_rfc3339(NOW).unwrap(), String::new());
     for number in 0..count {
-        let at = (now - TimeDelta::minutes((count - number) as i64)).to_rfc3339_opts(SecondsFormat::Secs, true);
+        let at =
+            (now - TimeDelta::minutes((count - number) as i64)).to_rfc3339_opts(SecondsFormat::Secs, true);
         let (id, text, reason) = (fastrand::u64(..1 << 48), writer.words(8), writer.words(8));
         writeln!(file, "### {at} — {id:012x}\n- Decision: {text}\n- Reason: {reason}\n").unwrap();
     }
-    commit_each(dir.path(), &CHECKPOINT.replace("working-context", "decisions"), "decision", [file].into_iter());
+    commit_each(
+        dir.path(),
+        &CHECKPOINT.replace("working-context", "decisions"),
+        "decision",
+        [file].into_iter(),
+    );
     deciding(bench, dir.path(), &mut writer).seconds();
     settle(bench, dir.path());
     dir
@@ -88,12 +101,20 @@ fn decided(bench: &Bench, count: usize) -> TempDir {
 /// Adds a commit of the busy agent for each version of a file, a second apart and ending before [`NOW`].
 fn commit_each(dir: &Path, path: &str, kind: &str, versions: impl ExactSizeIterator<Item = String>) {
     let start = DateTime::parse_from_rfc3339(NOW).unwrap().timestamp() - versions.len() as i64;
-    let message = format!("{BUSY_AGENT}: {kind}: more\n\nAtwz-Agent: {BUSY_AGENT}\nAtwz-Team: shop_team\nAtwz-Kind: {kind}\n");
+    let message = format!(
+        "{BUSY_AGENT}: {kind}: more\n\nAtwz-Agent: {BUSY_AGENT}\nAtwz-Team: shop_team\nAtwz-Kind: {kind}\n"
+    );
     let mut stream = String::new();
     for (time, version) in (start..).zip(versions) {
         let from = if time == start { "from refs/heads/atwz^0\n" } else { "" };
         writeln!(stream, "commit refs/heads/atwz\ncommitter bench <bench@example.com> {time} +0000").unwrap();
-        writeln!(stream, "data {}\n{message}{from}M 100644 inline {path}\ndata {}\n{version}", message.len(), version.len()).unwrap();
+        writeln!(
+            stream,
+            "data {}\n{message}{from}M 100644 inline {path}\ndata {}\n{version}",
+            message.len(),
+            version.len()
+        )
+        .unwrap();
     }
     fs::write(dir.join(".git/stream"), stream).unwrap();
     run(shell(dir, "git fast-import --quiet <.git/stream && rm .git/stream"));

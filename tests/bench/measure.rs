@@ -39,7 +39,8 @@ pub struct Row<'a> {
 impl Bench {
     pub fn from_environment(known_groups: impl Iterator<Item = &'static str> + Clone) -> Self {
         let path = |name: &str| std::env::var_os(name).map(PathBuf::from);
-        let number = |name: &str, usual| std::env::var(name).map_or(usual, |value| value.parse().expect(name));
+        let number =
+            |name: &str, usual| std::env::var(name).map_or(usual, |value| value.parse().expect(name));
         let commits = number("ATWZ_BENCH_COMMITS", USUAL_COMMITS);
         let cache =
             path("ATWZ_BENCH_DIR").unwrap_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench"));
@@ -115,7 +116,9 @@ impl Bench {
 
         let (mut our_times, mut base_times, mut ratios) = (vec![], vec![], vec![]);
         let (started, mut order) = (Instant::now(), fastrand::Rng::with_seed(0));
-        while ratios.len() < FEWEST_ROUNDS || (ratios.len() < MOST_ROUNDS && started.elapsed() < self.patience) {
+        while ratios.len() < FEWEST_ROUNDS
+            || (ratios.len() < MOST_ROUNDS && started.elapsed() < self.patience)
+        {
             // The order is drawn by lot: a fixed one can keep each side on a core of its own.
             let (our, base) = if order.bool() {
                 (ours().into().seconds(), baseline().into().seconds())

@@ -51,7 +51,8 @@ pub fn rows(bench: &Bench) {
 
 /// Needs the index of the largest zone, which takes minutes to build, so that is done once and watched.
 pub fn at_the_largest(bench: &Bench) {
-    let (name, against) = (format!("`report` of 14 days at {} commits", bench.most_commits), format!("at {}", bench.commits));
+    let (name, against) =
+        (format!("`report` of 14 days at {} commits", bench.most_commits), format!("at {}", bench.commits));
     if !bench.wants(&name) {
         return;
     }
@@ -67,7 +68,11 @@ pub fn at_the_largest(bench: &Bench) {
     );
     run(bench.atwz(&large, &["log", "-n", "1"]));
     let report = |dir| bench.atwz(dir, &["report", "--out", ".git/report.html"]);
-    bench.compare(Row { name: &name, against: &against, at_most: 1.5 }, || report(&largest), || report(&large));
+    bench.compare(
+        Row { name: &name, against: &against, at_most: 1.5 },
+        || report(&largest),
+        || report(&large),
+    );
 }
 
 /// The queries that touch the most of the index.

@@ -8,7 +8,6 @@ pub mod year;
 use std::fs;
 use std::path::Path;
 
-
 use tempfile::TempDir;
 
 use self::session::Session;
@@ -27,8 +26,6 @@ pub fn rows(bench: &Bench) {
     transcripts(bench);
     reactivation(bench);
 }
-
-
 
 pub fn checkpoint(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
     let command = bench.atwz(dir, &["checkpoint", "--as", BUSY_AGENT]);

@@ -153,6 +153,7 @@ test("a session has a mark in its person's lane, which leads to what was asked",
 });
 
 test("a person goes by their git identity", REVIEW, async (page) => {
+  assert.deepEqual(await shown(page, "#decisions .meta bdi"), ["Ada Lovelace"]);
   await page.selectOption("#agent", "Grace Hopper");
   assert.match((await shown(page, "#documents summary")).join(), /^Use the new logo[^]*Grace Hopper → shop-ui/);
 });

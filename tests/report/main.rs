@@ -43,15 +43,25 @@ fn now_says_of_each_agent_what_status_does() {
         let promises = list(&status["overdue_promises"]).into_iter().filter(|owed| owed["agent"] == *name);
         let documents = list(&status["overdue_documents"]).into_iter();
         let documents = documents.filter(|letter| list(&letter["waiting_on"]).contains(name));
-        let overdue: Vec<Value> =
-            promises.map(|owed| owed["text"].clone()).chain(documents.map(|it| it["subject"].clone())).collect();
-        let facts = [vec![name.clone(), agent["objective"].clone(), agent["next"].clone()], list(&agent["blockers"]), overdue.clone()].concat();
+        let overdue: Vec<Value> = promises
+            .map(|owed| owed["text"].clone())
+            .chain(documents.map(|it| it["subject"].clone()))
+            .collect();
+        let facts = [
+            vec![name.clone(), agent["objective"].clone(), agent["next"].clone()],
+            list(&agent["blockers"]),
+            overdue.clone(),
+        ]
+        .concat();
         assert_says(card, &facts.iter().filter_map(Value::as_str).collect::<Vec<_>>());
         assert_eq!(card.matches("class=\"overdue\"").count(), overdue.len());
         assert_eq!(card.matches("class=\"blocker\"").count(), list(&agent["blockers"]).len());
         assert_eq!(agent["stale"], card.contains(">stale<"));
     }
-    assert_says(now, &["Spare the ledger", "No host", "Publish the schema", "Rotate the keys", "Never pushed"]);
+    assert_says(
+        now,
+        &["Never pushed", "Rotate the keys", "Spare the ledger", "No host", "Publish the schema"],
+    );
     assert_says(now, &["Unsaved", status["unsaved"][0].as_str().unwrap()]);
 }
 
@@ -66,7 +76,7 @@ fn now_counts_the_unpushed_commits_but_not_of_the_past() {
     assert_eq!(project.json("status")["unpushed"]["commits"], 1);
     assert_says(&page(&project, ""), &["1 commit for origin", "Print them"]);
     let past = page(&project, "--until 2027-02-04");
-    assert!(past.contains("At the end") && !past.contains("origin") && !past.contains("Print them"));
+    assert!(past.contains("At the end") && !past.contains("This machine") && !past.contains("Print them"));
 }
 
 #[test]
@@ -74,7 +84,7 @@ fn diff_shows_a_changed_link_target_and_a_changed_indentation() {
     let project = Sandbox::with_team();
     project.checkpoint("billing", "## Next\n- Read [the plan](docs/old.md)\n- Print them\n");
     project.checkpoint("billing", "## Next\n- Read [the plan](docs/new.md)\n  - Print them\n");
-    assert_says(&project.ok("diff billing"), &["(docs/[-old-]{+new+}.md)", "~ {+  +}- Print them"]);
+    assert_says(&project.ok("diff billing"), &["(docs/[-old-]{+new+}.md)", "~ {+␣␣+}- Print them"]);
 }
 
 #[test]
@@ -146,7 +156,7 @@ fn a_thread_is_whole_when_it_moved_in_the_period_or_is_still_open() {
     let documents = section(&page, "documents");
     assert_says(
         documents,
-        &["Unanswered", "Late", "1 reply", "resolved", "Please", "At <strong>last</strong>"],
+        &["Late", "1 reply", "open reply", "Please", "At <strong>last</strong>", "Unanswered"],
     );
     assert_says(documents, &["meeting_room/scribble.md:1"]);
     assert!(!page.contains("Forgotten"));

@@ -35,7 +35,8 @@ fn continues(previous: &str, line: &str) -> bool {
 }
 
 fn is_indented_code(block: &str) -> bool {
-    (block.starts_with("    ") || block.starts_with('\t')) && markdown::after_bullet(block.trim_start()).is_none()
+    (block.starts_with("    ") || block.starts_with('\t'))
+        && markdown::after_bullet(block.trim_start()).is_none()
 }
 
 /// A heading, a table's row or aligned columns: its line break is meant.

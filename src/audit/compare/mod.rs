@@ -54,6 +54,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// Indentation that was added or removed, in signs that a reader can count.
+    pub fn as_indentation(&self) -> Option<String> {
+        let is_indentation = self.change != Change::Same && self.text.trim().is_empty();
+        is_indentation.then(|| self.text.replace('\t', "⇥").replace(char::is_whitespace, "␣"))
+    }
+
     fn new(change: Change, text: &str) -> Self {
         Self { change, text: text.to_owned() }
     }
@@ -217,7 +223,14 @@ mod tests {
     fn indentation_and_a_link_s_target_are_changes() {
         let old = "## Next\n- See [the plan](docs/old.md)\n- Ship it\n```\nif late:\n    retry()\n```\n";
         let new = "## Next\n- See [the plan](docs/new.md)\n  - Ship it\n```\nif late:\nretry()\n```\n";
-        let expected = ["- See [the plan](docs/<-old><+new>.md)", "<+  >- Ship it", "```", "if late:", "<-    >retry()", "```"];
+        let expected = [
+            "- See [the plan](docs/<-old><+new>.md)",
+            "<+  >- Ship it",
+            "```",
+            "if late:",
+            "<-    >retry()",
+            "```",
+        ];
         assert_eq!(outline(old, new), expected);
     }
 

@@ -39,12 +39,16 @@ impl Source<'_> {
             if sections.iter().any(|section| section.change != Change::Same) {
                 days.push(CheckpointDay {
                     agent: self.names.of(agent)?,
-                    key: key.clone(), day: saved.date_naive(),
+                    key: key.clone(),
+                    day: saved.date_naive(),
                     saved,
                     previous: previous.map(|(_, time)| time).filter(|_| !Checkpoint::parse(&old).is_empty()),
                     commits: day.iter().map(|&(commit, _)| commit).collect(),
                     headline: headline(&Checkpoint::parse(&new)),
-                    sections, before: old, after: new.clone() });
+                    sections,
+                    before: old,
+                    after: new.clone(),
+                });
             }
             (previous, old) = (Some((last, saved)), new);
         }

@@ -37,7 +37,12 @@ struct Source<'a> {
     people: BTreeSet<String>,
 }
 
-pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period, situation: Situation) -> Result<Report> {
+pub fn gather<'a>(
+    zone: &'a Zone,
+    history: &'a History<'a>,
+    period: Period,
+    situation: Situation,
+) -> Result<Report> {
     let Period { since, until, local } = period;
     let start = local(time_of(zone, &since)?);
     let end = local(end(zone, until.as_ref())?);
@@ -47,7 +52,16 @@ pub fn gather<'a>(zone: &'a Zone, history: &'a History<'a>, period: Period, situ
     }
     let tree = until.as_ref().map_or_else(|| zone.snapshot(), |until| history.at(until))?;
     let filter = Filter { since: Some(since), until, ..Filter::default() };
-    let mut source = Source { zone, history, tree, filter, names: Names::new(zone, history)?, local, end, people: BTreeSet::new() };
+    let mut source = Source {
+        zone,
+        history,
+        tree,
+        filter,
+        names: Names::new(zone, history)?,
+        local,
+        end,
+        people: BTreeSet::new(),
+    };
 
     let decisions = source.decisions()?;
     let shortened_to = source.shorten()?;

@@ -20,7 +20,12 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(zone: &'a Zone, history: &'a History<'a>) -> Result<Self> {
-        Ok(Self { history, directory: Directory::read(&zone.snapshot()?)?, successors: RefCell::default(), bearers: RefCell::default() })
+        Ok(Self {
+            history,
+            directory: Directory::read(&zone.snapshot()?)?,
+            successors: RefCell::default(),
+            bearers: RefCell::default(),
+        })
     }
 
     pub fn today(&self, agent: &Agent) -> Result<Agent> {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Source;
 use crate::model::journal::Card;
 use crate::model::{Actor, SessionDir};
-use crate::report::{Event, Now, Session, Situation, Worker};
+use crate::report::{Event, Now, Session, Situation, Worker, person};
 use crate::zone::mail::Letter;
 use crate::zone::staff::AddressBook;
 use crate::zone::{digest, sessions};
@@ -52,7 +52,8 @@ impl Source<'_> {
     /// A session that an agent took over is left out: its journal is that agent's.
     pub(super) fn sessions(&self, events: &[Event]) -> Result<Vec<Session>> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
-        for id in events.iter().rev().filter_map(|event| event.session.as_ref()).filter(|id| seen.insert(*id)) {
+        for id in events.iter().rev().filter_map(|event| event.session.as_ref()).filter(|id| seen.insert(*id))
+        {
             if let Some(dir) = sessions::find(&self.tree, id)?
                 && let Some(card) = sessions::card(&self.tree, &dir)?.filter(|card| card.agent.is_none())
             {
@@ -66,7 +67,7 @@ impl Source<'_> {
         let identity = card.person.as_deref().unwrap_or(Actor::User.name());
         Ok(Session {
             name: dir.short_id().to_owned(),
-            person: identity.split(" <").next().unwrap_or(identity).to_owned(),
+            person: person(identity).to_owned(),
             requests: digest::of(&self.tree, &dir.into())?.requests,
             card: Card { started: (self.local)(card.started), last: (self.local)(card.last), ..card },
         })

@@ -37,7 +37,8 @@ impl Source<'_> {
             let mut replies = messages.collect::<Result<Vec<_>>>()?;
             threads.push(Thread { first: replies.remove(0), replies });
         }
-        threads.sort_by_key(|thread| Reverse((thread.is_open(), thread.messages().map(|one| one.date).max())));
+        threads
+            .sort_by_key(|thread| Reverse((thread.is_open(), thread.messages().map(|one| one.date).max())));
         Ok(threads)
     }
 }

@@ -45,9 +45,15 @@ fn chooser(days: &[CheckpointDay]) -> Markup {
         for section in compare::checkpoints("", file) {
             let mut side = Side::new(Change::Added, &section.blocks);
             for block in &section.blocks {
-                let Some(shown) = side.render(std::slice::from_ref(block)) else { continue };
+                // Away from its list, a nested item would lose its depth, or pass for code.
+                let mut alone = block.clone();
+                let text = &mut alone.spans[0].text;
+                let depth = if side.fence.is_empty() { text.len() - text.trim_start().len() } else { 0 };
+                text.drain(..depth);
+                let margin = (depth > 0).then(|| format!("margin-left:{}ch", depth.min(16)));
+                let Some(shown) = side.render(&[alone]) else { continue };
                 let number = numbers.entry((section.heading.clone(), block.wording())).or_insert_with(|| {
-                    blocks.push(html! { div.prose title=(section.heading) { (shown) } });
+                    blocks.push(html! { div.prose title=(section.heading) style=[margin] { (shown) } });
                     blocks.len() - 1
                 });
                 held.push(number.to_string());
@@ -145,20 +151,14 @@ impl Side {
         let mut shown = false;
         for block in run.iter().filter(|block| [Change::Same, Change::Edited, own].contains(&block.change)) {
             let start = source.len();
-            let spans = block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change));
-            for (index, span) in spans.enumerate() {
-                let is_changed = block.change == Change::Edited && span.change == own;
-                let is_indentation = is_changed && index == 0 && span.text.trim().is_empty();
-                if is_indentation && self.fence.is_empty() {
+            for span in block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change)) {
+                let indentation = span.as_indentation();
+                if indentation.is_some() && self.fence.is_empty() {
                     source.push('\n');
                 }
                 let from = source.len();
-                // Markdown would swallow the spaces, and a reader could not count them.
-                source.push_str(&match is_indentation {
-                    true => span.text.replace(' ', "␣").replace('\t', "⇥"),
-                    false => text::printable(&span.text).to_string(),
-                });
-                if is_changed {
+                source.push_str(&text::printable(indentation.as_ref().unwrap_or(&span.text)));
+                if block.change == Change::Edited && span.change == own {
                     changed.push(from..source.len());
                 }
             }

@@ -45,7 +45,10 @@ pub fn promise(Pledge { key, owed, .. }: &Pledge) -> String {
 pub enum Mark {
     Decision,
     Document,
-    Checkpoint, Session, Other, }
+    Checkpoint,
+    Session,
+    Other,
+}
 
 impl Mark {
     pub const ALL: [Self; 5] = [Self::Decision, Self::Checkpoint, Self::Document, Self::Session, Self::Other];
@@ -55,7 +58,8 @@ impl Mark {
             Self::Decision => "decision",
             Self::Document => "document",
             Self::Checkpoint => "checkpoint",
-            Self::Session => "session", Self::Other => "other",
+            Self::Session => "session",
+            Self::Other => "other",
         }
     }
 }
@@ -81,7 +85,8 @@ pub struct Deed<'a> {
 impl<'a> Links<'a> {
     pub fn new(report: &'a Report) -> Self {
         let days = report.checkpoints.iter();
-        let mut unseen: HashMap<&String, &Session> = report.sessions.iter().map(|one| (&one.card.id, one)).collect();
+        let mut unseen: HashMap<&String, &Session> =
+            report.sessions.iter().map(|one| (&one.card.id, one)).collect();
         let opened = |event: &Event| Some((event.commit, unseen.remove(event.session.as_ref()?)?));
         Self {
             sessions: report.events.iter().filter_map(opened).collect(),
@@ -94,7 +99,8 @@ impl<'a> Links<'a> {
             documents: report
                 .threads
                 .iter()
-                .flat_map(|thread| thread.messages()).map(|message| message.letter.id.as_str())
+                .flat_map(|thread| thread.messages())
+                .map(|message| message.letter.id.as_str())
                 .collect(),
             checkpoints: days.flat_map(|day| day.commits.iter().map(move |&commit| (commit, day))).collect(),
         }
@@ -116,7 +122,10 @@ impl<'a> Links<'a> {
     pub fn deeds(&self, event: &'a Event) -> Vec<Deed<'a>> {
         if event.kind == Kind::Journal {
             let deed = |&Session { card, .. }: &&'a Session| Deed {
-                mark: Mark::Session, kind: event.kind, summary: &card.title, anchor: session(&card.id),
+                mark: Mark::Session,
+                kind: event.kind,
+                summary: &card.title,
+                anchor: session(&card.id),
             };
             return self.sessions.get(&event.commit).map(deed).into_iter().collect();
         }
@@ -133,8 +142,7 @@ impl<'a> Links<'a> {
             Kind::Send | Kind::Reply | Kind::Handoff => Mark::Document,
             _ => Mark::Other,
         };
-        let letter =
-            event.documents.iter().find_map(|id| self.to_document(id));
+        let letter = event.documents.iter().find_map(|id| self.to_document(id));
         let item = letter.or_else(|| self.checkpoints.get(&event.commit).map(|day| checkpoint(day)));
         let anchor = item.unwrap_or_else(|| commit(event.commit));
         deeds.insert(0, Deed { mark, kind: event.kind, summary: &event.summary, anchor });

@@ -39,7 +39,9 @@ fn line(source: &str, with_links: bool) -> Markup {
                     Tag::Strong if is_meant(&source, &range) => Some((2, "<strong>".to_owned(), "</strong>")),
                     Tag::Emphasis if is_meant(&source, &range) => Some((1, "<em>".to_owned(), "</em>")),
                     Tag::Link { .. } if source[range.clone()].starts_with("[]") => None,
-                    Tag::Link { dest_url, .. } if with_links => anchor(dest_url).map(|open| (1, open, "</a>")),
+                    Tag::Link { dest_url, .. } if with_links => {
+                        anchor(dest_url).map(|open| (1, open, "</a>"))
+                    }
                     Tag::Link { dest_url, .. } => anchor(dest_url).map(|_| (1, String::new(), "")),
                     _ => None,
                 };
@@ -50,7 +52,9 @@ fn line(source: &str, with_links: bool) -> Markup {
             _ => None,
         };
         if let Some((replaced, markup)) = replacement {
-            html.push_str(&html! { (source.get(done..replaced.start).unwrap_or_default()) (PreEscaped(markup)) }.0);
+            html.push_str(
+                &html! { (source.get(done..replaced.start).unwrap_or_default()) (PreEscaped(markup)) }.0,
+            );
             done = replaced.end;
         }
         last_end = range.end;
@@ -62,7 +66,9 @@ fn line(source: &str, with_links: bool) -> Markup {
 fn is_meant(source: &str, range: &Range<usize>) -> bool {
     let (before, whole, after) = (&source[..range.start], &source[range.clone()], &source[range.end..]);
     let in_name = |c: char| c.is_ascii_alphanumeric() || c == '/';
-    let is_joined = before.ends_with(in_name) || before.ends_with('.') || after.trim_start_matches('.').starts_with(in_name);
+    let is_joined = before.ends_with(in_name)
+        || before.ends_with('.')
+        || after.trim_start_matches('.').starts_with(in_name);
     let is_identifier = whole.starts_with('_') && !whole.contains(' ');
     !is_joined && !is_identifier && !whole.trim_start_matches(['*', '_']).starts_with(['.', '/'])
 }
@@ -87,7 +93,8 @@ fn blocks(source: &str, changed: Option<&[Range<usize>]>) -> Markup {
     let ours = |markup: Markup| Event::InlineHtml(markup.into_string().into());
     let mut closers = Vec::new();
     let parser = Parser::new_ext(source, options);
-    let mut definitions: Vec<_> = parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
+    let mut definitions: Vec<_> =
+        parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
     definitions.sort_by_key(|span| span.start);
     let events = parser.into_offset_iter().filter_map(|(event, range)| match event {
         Event::Start(tag @ (Tag::Emphasis | Tag::Strong)) if !is_meant(source, &range) => {
@@ -98,7 +105,8 @@ fn blocks(source: &str, changed: Option<&[Range<usize>]>) -> Markup {
         Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
             let open = anchor(&dest_url);
             let target = source[range.clone()].rfind("](").filter(|_| source[..range.end].ends_with(')'));
-            let target = target.filter(|_| is_compared || open.is_none()).map(|at| range.start + at + 1..range.end);
+            let target =
+                target.filter(|_| is_compared || open.is_none()).map(|at| range.start + at + 1..range.end);
             closers.push(Some(ours(html! {
                 @if open.is_some() { (PreEscaped("</a>")) }
                 @if let Some(target) = target { " " (verbatim(target)) }
@@ -106,21 +114,21 @@ fn blocks(source: &str, changed: Option<&[Range<usize>]>) -> Markup {
             open.map(|open| ours(PreEscaped(open)))
         }
         Event::Start(tag) => {
-                let (open, close) = (closers.len() < DEEPEST).then(|| element(tag)).unzip();
-                closers.push(close);
-                open
-            }
-            Event::End(_) => closers.pop().flatten(),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                Some(ours(marked(&text, range, changed)))
-            }
-            Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
-            Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
-            Event::SoftBreak if was_wrapped(&source[..range.start]) => Some(Event::SoftBreak),
-            Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
-            Event::Rule => Some(Event::Rule),
-            Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
-        });
+            let (open, close) = (closers.len() < DEEPEST).then(|| element(tag)).unzip();
+            closers.push(close);
+            open
+        }
+        Event::End(_) => closers.pop().flatten(),
+        Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+            Some(ours(marked(&text, range, changed)))
+        }
+        Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
+        Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
+        Event::SoftBreak if was_wrapped(&source[..range.start]) => Some(Event::SoftBreak),
+        Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
+        Event::Rule => Some(Event::Rule),
+        Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
+    });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html! { (PreEscaped(html)) @if is_compared { @for definition in definitions { p { (verbatim(definition)) } } } }
@@ -134,9 +142,10 @@ fn was_wrapped(text: &str) -> bool {
 /// The events that open and close an element.
 fn element(tag: Tag<'_>) -> (Event<'_>, Event<'_>) {
     let tag = match tag {
-        
         // An agent's headings are not part of the page's outline.
-        Tag::Heading { .. } => return (Event::InlineHtml("<p class=\"heading\">".into()), Event::InlineHtml("</p>".into())),
+        Tag::Heading { .. } => {
+            return (Event::InlineHtml("<p class=\"heading\">".into()), Event::InlineHtml("</p>".into()));
+        }
         Tag::CodeBlock(_) | Tag::HtmlBlock => Tag::CodeBlock(CodeBlockKind::Indented),
         other => other,
     };
@@ -194,7 +203,13 @@ mod tests {
 
     #[test]
     fn names_and_patterns_are_not_taken_for_emphasis() {
-        for typed in ["Keep __init__.py empty", "2*3*4", "src/**/*.rs and *.py or *.js", r"match \. and \_", "[plan](docs/a.md)"] {
+        for typed in [
+            "Keep __init__.py empty",
+            "2*3*4",
+            "src/**/*.rs and *.py or *.js",
+            r"match \. and \_",
+            "[plan](docs/a.md)",
+        ] {
             assert_eq!(inline(typed).into_string(), typed);
         }
         assert_eq!(render("Keep __init__.py").into_string(), "<p>Keep __init__.py</p>\n");

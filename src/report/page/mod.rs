@@ -20,7 +20,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use self::links::Links;
-use super::Report;
+use super::{Report, person};
 use crate::model::{Time, text, time};
 
 const STYLE: &str = include_str!("style.css");
@@ -98,7 +98,8 @@ fn lay_out(section: &Section) -> Markup {
 
 fn header(report: &Report) -> Markup {
     let open = report.threads.iter().filter(|thread| thread.is_open()).count();
-    let overdue = report.promises.iter().filter(|pledge| pledge.owed.overdue).count() + report.now.overdue_documents.len();
+    let overdue = report.promises.iter().filter(|pledge| pledge.owed.overdue).count()
+        + report.now.overdue_documents.len();
     let blocked = report.now.agents.iter().filter(|worker| !worker.condition.blockers.is_empty()).count();
     html! {
         header {

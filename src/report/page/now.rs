@@ -14,12 +14,18 @@ pub fn section(report: &Report, links: &Links) -> Section {
     let now = &report.now;
     let is_here = |name: &String| now.agents.iter().any(|worker| worker.name == *name);
     // What is late is shown with the agent that it waits for, if one is left.
-    let promises: Vec<Markup> =
-        now.overdue_promises.iter().filter(|one| !is_here(&one.agent)).map(|one| promise(one, links)).collect();
+    let promises: Vec<Markup> = now
+        .overdue_promises
+        .iter()
+        .filter(|one| !is_here(&one.agent))
+        .map(|one| promise(one, links))
+        .collect();
     let is_stray = |one: &&Message| {
-        !one.waiting_on.iter().any(is_here) && !now.for_user.iter().any(|other| other.letter.path == one.letter.path)
+        !one.waiting_on.iter().any(is_here)
+            && !now.for_user.iter().any(|other| other.letter.path == one.letter.path)
     };
-    let documents: Vec<Markup> = now.overdue_documents.iter().filter(is_stray).map(|one| document(one, links)).collect();
+    let documents: Vec<Markup> =
+        now.overdue_documents.iter().filter(is_stray).map(|one| document(one, links)).collect();
     let general = [
         field("for-user", "Waits for you", now.for_user.iter().map(|one| document(one, links))),
         field("overdue", "Overdue", promises.into_iter().chain(documents)),
@@ -43,7 +49,8 @@ pub fn section(report: &Report, links: &Links) -> Section {
 }
 
 fn agent(Worker { name, key, is_awaited, condition }: &Worker, now: &Now, links: &Links) -> Markup {
-    let promises = now.overdue_promises.iter().filter(|one| one.agent == *name).map(|one| promise(one, links));
+    let promises =
+        now.overdue_promises.iter().filter(|one| one.agent == *name).map(|one| promise(one, links));
     let documents = now.overdue_documents.iter().filter(|one| one.waiting_on.contains(name));
     let alarms = [
         (!condition.blockers.is_empty(), "blocked"),
@@ -52,8 +59,16 @@ fn agent(Worker { name, key, is_awaited, condition }: &Worker, now: &Now, links:
         (condition.stale, "stale"),
         (condition.silent, "silent"),
     ];
-    let counts = [(condition.documents.len(), "document"), (condition.open_tasks, "task"), (condition.open_promises, "promise")];
-    let open: Vec<String> = counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| text::count(*count, noun)).collect();
+    let counts = [
+        (condition.documents.len(), "document"),
+        (condition.open_tasks, "task"),
+        (condition.open_promises, "promise"),
+    ];
+    let open: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| text::count(*count, noun))
+        .collect();
     html! {
         article.worker id={ "agent-" (key) } data-agents=(name) {
             div {
@@ -127,15 +142,22 @@ fn linked(text: &str, anchor: Option<String>) -> Markup {
 fn unsynced(Unsynced { unsaved, unpushed, since, sync_failure, snapshot_trouble }: &Unsynced) -> Vec<Markup> {
     let since = html! { @if let Some(since) = *since { ", since " (moment(since)) } };
     let mut lines = vec![match unpushed {
-        None => html! { b { "Never pushed" } ": the work is only here" (since) ". " code { "atwz push REMOTE" } " makes a copy elsewhere." },
+        None => {
+            html! { b { "Never pushed" } ": the work is only here" (since) ". " code { "atwz push REMOTE" } " makes a copy elsewhere." }
+        }
         Some(Unpushed { remote, commits: 0, .. }) => html! { "Everything is pushed to " (remote) "." },
         Some(Unpushed { remote, commits, .. }) => {
             html! { b { "Unpushed" } ": " (text::count(*commits, "commit")) " for " (remote) (since) ". Run " code { "atwz sync" } "." }
         }
     }];
     let files: Vec<&str> = unsaved.iter().map(|path| path.as_str()).collect();
-    lines.extend((!files.is_empty()).then(|| html! { b { "Unsaved" } ": " (files.join(", ")) ". Run " code { "atwz save" } "." }));
-    lines.extend(sync_failure.iter().map(|failure| html! { b { "The last automatic sync failed" } ": " (failure) }));
+    lines.extend(
+        (!files.is_empty())
+            .then(|| html! { b { "Unsaved" } ": " (files.join(", ")) ". Run " code { "atwz save" } "." }),
+    );
+    lines.extend(
+        sync_failure.iter().map(|failure| html! { b { "The last automatic sync failed" } ": " (failure) }),
+    );
     lines.extend(snapshot_trouble.iter().map(|trouble| html! { b { "Code" } ": " (trouble) }));
     lines
 }

@@ -32,7 +32,7 @@ fn entry(session: &Session) -> Markup {
                 ol.requests {
                     @for request in &session.requests {
                         li dir="auto" {
-                            @if let Some(person) = &request.person { b { (person.split(" <").next().unwrap_or(person)) } " " }
+                            @if let Some(person) = &request.person { b { (super::person(person)) } " " }
                             (inline(&request.text)) " "
                         }
                     }

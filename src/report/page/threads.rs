@@ -22,7 +22,9 @@ fn thread(thread: &Thread) -> Markup {
     let first = &thread.first.letter;
     let status = match () {
         () if thread.is_open() && !thread.first.is_open() => "open reply".to_owned(),
-        () if thread.is_open() || first.status.is_closed() => first.status.as_str().to_lowercase().replace('_', " "),
+        () if thread.is_open() || first.status.is_closed() => {
+            first.status.as_str().to_lowercase().replace('_', " ")
+        }
         () => "finished".to_owned(),
     };
     let mut agents: Vec<&str> = thread.messages().flat_map(|one| &one.agents).map(String::as_str).collect();

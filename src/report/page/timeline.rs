@@ -127,7 +127,8 @@ fn columns(events: &[Event], unit: Unit) -> Vec<Option<NaiveDateTime>> {
 fn cell(events: &[&Event], links: &Links, labelled: bool) -> Markup {
     let (recorded, told): (Vec<&Event>, Vec<&Event>) =
         events.iter().partition(|event| event.kind == Kind::Journal);
-    let deeds = events.iter().flat_map(|&event| links.deeds(event).into_iter().map(move |deed| (event, deed)));
+    let deeds =
+        events.iter().flat_map(|&event| links.deeds(event).into_iter().map(move |deed| (event, deed)));
     let mut deeds: Vec<(&Event, Deed)> = deeds.collect();
     let total = deeds.len();
     if total > MOST_MARKS {

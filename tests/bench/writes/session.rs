@@ -33,7 +33,11 @@ impl Session {
         bind.env("CLAUDE_CODE_SESSION_ID", &session.id).env("CLAUDE_PID", std::process::id().to_string());
         run(bind);
 
-        let own = session.transcript.path.with_extension("").join(format!("subagents/agent-{}.jsonl", agent_id(name)));
+        let own = session
+            .transcript
+            .path
+            .with_extension("")
+            .join(format!("subagents/agent-{}.jsonl", agent_id(name)));
         session.transcript = Transcript::new(own, name.bytes().map(u64::from).sum());
         session.teammate = Some(name.to_owned());
         session.hook("SubagentStart", json!({})).seconds();
@@ -76,12 +80,18 @@ impl Session {
 
     pub fn after_tool(&self) -> Run {
         let (input, response) = (json!({ "command": "cargo test" }), json!({ "stdout": "ok", "stderr": "" }));
-        self.hook("PostToolUse", json!({ "tool_name": "Bash", "tool_input": input, "tool_response": response }))
+        self.hook(
+            "PostToolUse",
+            json!({ "tool_name": "Bash", "tool_input": input, "tool_response": response }),
+        )
     }
 
     /// The gate's question, from a teammate that has worked since its recent checkpoint.
     pub fn idle(&self) -> Run {
-        self.hook("TeammateIdle", json!({ "teammate_name": self.teammate, "team_name": format!("session-{:.8}", self.id) }))
+        self.hook(
+            "TeammateIdle",
+            json!({ "teammate_name": self.teammate, "team_name": format!("session-{:.8}", self.id) }),
+        )
     }
 
     /// The start of the session, or of its lead, after a compaction, which is answered with its brief.

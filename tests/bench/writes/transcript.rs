@@ -41,14 +41,16 @@ impl Transcript {
     pub fn add_turn(&mut self, now: &str) -> usize {
         let mut messages = vec![("user", json!(self.writer.words(20)))];
         for step in 0..2 {
-            let (id, command) = (format!("toolu_{}", self.records + step), format!("cargo test {}", self.writer.words(2)));
+            let (id, command) =
+                (format!("toolu_{}", self.records + step), format!("cargo test {}", self.writer.words(2)));
             messages.extend([
                 ("assistant", json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": command } }])),
                 ("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": self.writer.words(300) }])),
             ]);
         }
         messages.push(("assistant", json!([{ "type": "text", "text": self.writer.words(40) }])));
-        let turn: String = messages.into_iter().map(|(role, content)| self.record(now, role, content)).collect();
+        let turn: String =
+            messages.into_iter().map(|(role, content)| self.record(now, role, content)).collect();
         self.file.write_all(turn.as_bytes()).unwrap();
         turn.len()
     }
