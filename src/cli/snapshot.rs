@@ -24,12 +24,10 @@ pub fn heading(page: &mut Page, Listed { snapshot, unpushed, files, here }: &Lis
 pub fn files(page: &mut Page, Listed { snapshot, files, .. }: &Listed) {
     // Those that an agent is known to have edited come first.
     let (known, unknown): (Vec<_>, Vec<_>) = files.iter().partition(|(_, editors)| !editors.is_empty());
-    let rows = known
-        .into_iter()
-        .chain(unknown)
-        .take(MOST_FILES)
-        .map(|(path, editors)| vec![format!("  {path}"), editors.join(", ")]);
-    page.table(&[Style::Plain, Style::Agent], &rows.collect::<Vec<_>>());
+    for (path, editors) in known.into_iter().chain(unknown).take(MOST_FILES) {
+        let editors = if editors.is_empty() { String::new() } else { format!("  {}", editors.join(", ")) };
+        page.text(format!("  {path}")).styled(Style::Agent, editors).end_line();
+    }
     if files.len() > MOST_FILES {
         page.line(format!("  and {} more, which --json lists", files.len() - MOST_FILES));
     }

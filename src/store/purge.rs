@@ -229,7 +229,9 @@ impl Store {
         let _locks = (self.lock_packs()?, self.lock()?);
         let mut refs = self.side_refs()?;
         refs.extend(self.tip()?.map(|tip| (self.branch_ref(), tip)));
-        let others = self.refs("refs/atwz/")?;
+        let mut others = self.refs("refs/atwz/")?;
+        others
+            .extend(self.refs("refs/remotes/")?.into_iter().filter(|(name, _)| name.contains("/atwz-code/")));
         self.owe_purge(refs.iter().map(|(_, tip)| *tip).chain(others.iter().filter_map(|(_, tip)| *tip)))?;
         let others = others.into_iter().map(|(name, _)| name);
         refs.into_iter().map(|(name, _)| name).chain(others).try_for_each(|name| self.delete_ref(&name))?;

@@ -160,6 +160,7 @@ fn after_uninstall_nothing_is_recorded_or_sent_and_a_purge_leaves_no_trace() {
     let remote = bare(&laptop, "remote.git");
     laptop.git(&format!("remote add origin {}", remote.dir.display()));
     laptop.git("push -q origin main");
+    crate::workers::take_only_branches(&remote);
     laptop.write("draft.txt", "Mine\n");
     let look = || {
         let files = "find . -type f ! -path './.git/objects/*' -size +0 | sort | xargs cksum";
