@@ -35,7 +35,7 @@ pub struct Ruling {
     pub code: Option<String>,
     /// The commit's place in the story.
     #[serde(skip)]
-    pub(super) position: i64,
+    pub(in crate::audit) position: i64,
 }
 
 impl History<'_> {

@@ -26,7 +26,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 pub use self::blame::BlamedLine;
-pub use self::contribution::legible;
+
 pub use self::conversation::Request;
 pub use self::digest::{Asked, Digest, Item};
 pub use self::filter::{Filter, Subject};
@@ -38,7 +38,7 @@ pub use self::lookup::Sighting;
 pub use self::moment::snapshot_at;
 pub use self::search::{Hit, Search};
 pub use self::steps::StepKind;
-pub use self::why::{Cause, Link, Why};
+pub use self::why::{Cause, Check, CodeCommit, Confidence, Evidence, Link, Origin, Review, TracedLine, Why};
 use crate::store::Store;
 use crate::zone::Zone;
 

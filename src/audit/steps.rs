@@ -67,6 +67,13 @@ pub struct JournalStep {
     pub detail: String,
 }
 
+impl JournalStep {
+    /// The fingerprints of the lines that an edit added.
+    pub fn prints(&self) -> Vec<u16> {
+        serde_json::from_str(&self.detail).unwrap_or_default()
+    }
+}
+
 /// The steps that a page has gained.
 pub fn added(owner: &Owner, revision: &Revision) -> Vec<JournalStep> {
     let entries = match revision.new.strip_prefix(&revision.old) {

@@ -9,6 +9,8 @@ pub mod search;
 pub mod show;
 pub mod told;
 pub mod who;
+mod origin;
+mod review;
 pub mod why;
 
 pub use self::page::{Page, Screen, Style, fit};

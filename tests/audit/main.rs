@@ -1,6 +1,9 @@
 //! `log`, `diff`, `blame`, `show`, `search` and `why`, through the real binary, with git as the oracle.
 
 mod blame;
+#[allow(dead_code, reason = "these tests play only some of what a client does")]
+#[path = "../hooks/client.rs"]
+mod client;
 mod diff;
 mod index;
 mod log;
@@ -9,7 +12,10 @@ mod property;
 mod random;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
+mod review;
 mod search;
+mod play;
+mod sessions;
 mod why;
 
 use serde_json::Value;

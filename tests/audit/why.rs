@@ -32,7 +32,7 @@ fn why_lists_what_names_the_file_with_reasons_and_code_commits() {
     assert_eq!(column(&why["causes"], "kind"), ["decision", "handoff", "task"]);
     assert_eq!(column(&why["causes"], "reason"), ["It cannot be tested", "They know the flags", ""]);
     assert_eq!(why["causes"][0]["code"], sandbox.git("rev-parse HEAD"));
-    assert_eq!(sandbox.json("-C src why main.rs:1"), why);
+    assert_eq!(sandbox.json("-C src why main.rs:1")["causes"], why["causes"]);
     assert_eq!(sandbox.json(&format!("why {}/src/main.rs", sandbox.dir.display())), why);
     assert_says(&sandbox.ok("why src/other.rs"), &["No decision, task or handoff", "atwz search"]);
 }

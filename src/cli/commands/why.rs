@@ -1,22 +1,27 @@
-//! `atwz why`: from a file of code to the decisions behind it.
+//! `atwz why`: from code to the requests and decisions behind it.
 
 use anyhow::Result;
 
 use crate::cli::Context;
 use crate::{ops, view};
 
-/// Show the decisions, tasks and handoffs behind a file of code
+/// Show the requests and decisions behind a file, a line, a commit or a pull request
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  atwz why src/refund.rs")]
+#[command(after_help = "Examples:
+  atwz why src/refund.rs
+  atwz why src/refund.rs:42
+  atwz why HEAD~2
+  atwz why main..HEAD | gh pr create --title Refunds --body-file -")]
 pub struct Args {
-    /// A file or folder of the project. It need not exist any more
-    file: String,
-    /// At most N
+    /// A file or folder, which need not exist any more; FILE:LINE; a commit; or A..B, which prints Markdown
+    #[arg(value_name = "FILE|COMMIT|A..B")]
+    subject: String,
+    /// For a file, at most N of each list
     #[arg(short = 'n', value_name = "N", default_value_t = 20)]
     limit: usize,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let why = ops::why::why(context, &args.file, args.limit)?;
+    let why = ops::why::why(context, &args.subject, args.limit)?;
     context.page(&why, |page| view::why::print(page, &why))
 }

@@ -12,7 +12,7 @@ mod owner;
 mod recent;
 
 pub use self::card::Card;
-pub use self::edit::fingerprint;
+pub use self::edit::{MOST_ADDITIONS, fingerprint};
 pub use self::entry::{Entry, LAST_WORDS, UNDELIVERED, entries, heading};
 pub use self::forgotten::Forgotten;
 pub use self::line::{Line, Outcome, TaskState, Verb};

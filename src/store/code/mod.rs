@@ -3,6 +3,7 @@
 //! Nothing here runs a git hook, and only `checkout` changes the user's HEAD, index or files.
 
 mod checkout;
+mod history;
 mod snapshots;
 mod status;
 

@@ -33,7 +33,9 @@ pub struct Commit {
     pub person: String,
     /// The author's date.
     pub time: Time,
-    pub message: String,
+    /// The committer's date, in seconds.
+    pub committed: i64,
+pub message: String,
 }
 
 impl Repository {
@@ -67,7 +69,7 @@ impl Repository {
             id,
             parents: commit.parents().map(Oid).collect(),
             tree: Oid(commit.tree()),
-            author: author.name.to_string(),
+            author: author.name.to_string(), committed: committer.time().map_or(time.seconds, |time| time.seconds).min(u32::MAX.into()),
             person: format!("{} <{}>", committer.name, committer.email),
             time: DateTime::from_timestamp(time.seconds, 0).unwrap_or_default().with_timezone(&offset),
             message: commit.message.to_string(),

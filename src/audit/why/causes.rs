@@ -1,32 +1,25 @@
-//! Why a file of code is as it is: the decisions, tasks and handoffs that bear on it.
+//! The decisions, tasks and handoffs that bear on some code.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::facts::FactKind;
-use super::filter::Selection;
-use super::index::Index;
-use super::steps::JournalStep;
-use super::{Entry, History, ledger};
-use crate::model::document;
-use crate::model::{Actor, Agent, Kind, Time, markdown, text};
+use super::credit::{Confidence, ENTRY_SPAN};
+use super::origin::Origin;
+use crate::audit::facts::FactKind;
+use crate::audit::filter::Selection;
+use crate::audit::index::Index;
+use crate::audit::steps::JournalStep;
+use crate::audit::{Entry, History, Ruling, ledger};
+use crate::model::{Actor, Agent, Kind, Time, document, markdown, text};
 use crate::store::Oid;
 
 /// No stretch of work reaches further than this from an edit, in seconds.
 const REACH: i64 = 2 * 3_600;
 
-#[derive(Debug, Serialize)]
-pub struct Why {
-    pub file: String,
-    /// Those that name the file come first, then the newest.
-    pub causes: Vec<Cause>,
-    /// How many more the limit left out.
-    pub omitted: usize,
-    /// The agents that were recorded editing it, the latest first.
-    pub editors: Vec<Editor>,
-}
+
 
 #[derive(Debug, Serialize)]
 pub struct Cause {
@@ -36,10 +29,15 @@ pub struct Cause {
     /// Of a decision or a handoff.
     pub id: Option<String>,
     pub agent: Actor,
+    /// The git identity behind its commit.
+    pub person: Option<String>,
     pub time: Time,
     pub text: String,
     pub reason: Option<String>,
-    pub superseded_by: Vec<String>,
+    pub alternatives: Vec<String>,
+pub superseded_by: Vec<String>,
+    /// False of a retraction, and of a decision that was superseded.
+    pub stands: bool,
     pub commit: Oid,
     pub code: Option<String>,
 }
@@ -56,11 +54,24 @@ pub enum Link {
     Listed,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Editor {
-    pub agent: Agent,
-    pub edits: usize,
-    pub last: Time,
+impl Cause {
+    fn of_ruling(ruling: Ruling, link: Link) -> Self {
+        Self {
+            kind: "decision",
+            link,
+            id: Some(ruling.id),
+            agent: ruling.agent.into(),
+            person: None,
+            time: ruling.time,
+            text: ruling.text,
+            reason: ruling.reason,
+            alternatives: ruling.alternatives,
+            superseded_by: ruling.superseded_by,
+            stands: ruling.stands,
+            commit: ruling.commit,
+            code: None,
+        }
+    }
 }
 
 /// A time and a position: the second orders what happened within one second.
@@ -76,31 +87,70 @@ struct Found {
 }
 
 /// The stretches of work in which each agent edited the file: after the first instant, up to the second.
-struct Stretches(BTreeMap<Agent, Vec<(Instant, Instant)>>);
+pub struct Stretches(BTreeMap<Agent, Vec<(Instant, Instant)>>);
 
 impl History<'_> {
-    /// `file` is a file or a folder, from the project's root.
-    pub fn why(&self, file: &str, limit: usize) -> Result<Why> {
-        let (mut causes, editors) = self.ask(|index| {
-            let name = file.rsplit('/').next().unwrap_or(file);
-            let mut edits = index.steps("kind = 'edit' AND instr(text, ?) ORDER BY time, place", [name])?;
-            edits.retain(|edit| names(&edit.text, file));
-            let stretches = Stretches::around(index, &edits)?;
-            let mut causes = self.decided(index, file, &stretches)?;
-            for kind in [FactKind::Task, FactKind::Finished, FactKind::Handoff] {
-                causes.extend(self.undertaken(index, kind, file, &stretches)?);
-            }
-            Ok((causes, editors(&edits)))
-        })?;
-        causes.sort_by_key(|cause| {
-            (cause.link != Link::Named, cause.kind != "decision", std::cmp::Reverse(cause.time))
-        });
-        let omitted = causes.len().saturating_sub(limit);
-        causes.truncate(limit);
-        for cause in &mut causes {
-            cause.code = Entry::read(self.store, cause.commit)?.action.code;
+    pub(super) fn causes(&self, index: &Index, file: &str, stretches: &Stretches) -> Result<Vec<Cause>> {
+        let mut causes = self.decided(index, file, stretches)?;
+        for kind in [FactKind::Task, FactKind::Finished, FactKind::Handoff] {
+            causes.extend(self.undertaken(index, kind, file, stretches)?);
         }
-        Ok(Why { file: file.to_owned(), causes, omitted, editors })
+        Ok(causes)
+    }
+
+    /// Adds what only their commits say.
+    pub(super) fn complete(&self, causes: &mut [Cause]) -> Result<()> {
+        for cause in causes {
+            let entry = Entry::read(self.store, cause.commit)?;
+            (cause.code, cause.person) = (entry.action.code, Some(entry.person));
+        }
+        Ok(())
+    }
+
+    /// What the agents decided between a request and the end of their work on it, and what anyone
+    /// decided about one of `files` in `period`. Oldest first.
+    pub(super) fn decided_during(
+        &self,
+        index: &Index,
+        origins: &[Origin],
+        files: &[String],
+        period: Option<RangeInclusive<i64>>,
+    ) -> Result<Vec<Cause>> {
+        let mut spans = Vec::new();
+        for origin in origins.iter().filter(|origin| origin.confidence > Confidence::Possible) {
+            let Some(agent) = &origin.agent else { continue };
+            let asked = origin.requests.first().map(|request| request.time.timestamp());
+            let start = origin.steps.iter().map(|step| step.time).chain(asked).min().unwrap_or_default();
+            let end = origin.time.timestamp();
+            let sql = "
+                SELECT max(time) FROM steps WHERE kind IN ('request', 'message', 'edit', 'check')
+                    AND time >= ?2 - ?3 AND time < ?2 AND agent = ?1";
+            let turn_before: Option<i64> = index.row(sql, (agent, start, ENTRY_SPAN), |row| row.get(0))?.flatten();
+            let sql = "
+                SELECT min(time) FROM steps
+                WHERE kind IN ('request', 'message') AND time > ?2 AND time <= ?2 + ?3 AND agent = ?1";
+            let next_request: Option<i64> = index.row(sql, (agent, end, REACH), |row| row.get(0))?.flatten();
+            // The next request is dated by the end of its entry, and may have come well before that.
+            let end = next_request.map_or(end + REACH, |next| (next - ENTRY_SPAN).max(end));
+            spans.push((agent, turn_before.map_or(start - ENTRY_SPAN, |before| before + 1)..=end));
+        }
+        let all = || spans.iter().map(|(_, span)| span).chain(&period);
+        let Some((start, end)) = all().map(|span| span.start()).min().zip(all().map(|span| span.end()).max()) else {
+            return Ok(Vec::new());
+        };
+        let mut selection = Selection::new(self.store, index);
+        selection.require(format!("decisions.time BETWEEN {start} AND {end}"));
+        let cause = |ruling: Ruling| {
+            let time = ruling.time.timestamp();
+            let is_timely = period.as_ref().is_some_and(|period| period.contains(&time));
+            let link = match () {
+                () if is_timely && files.iter().any(|file| is_about(&ruling, file)) => Link::Named,
+                () if spans.iter().any(|(agent, span)| **agent == ruling.agent && span.contains(&time)) => Link::Edited,
+                () => return None,
+            };
+            Some(Cause::of_ruling(ruling, link))
+        };
+        Ok(ledger::rulings(&selection, "")?.into_iter().rev().filter_map(cause).collect())
     }
 
     fn decided(&self, index: &Index, file: &str, stretches: &Stretches) -> Result<Vec<Cause>> {
@@ -109,27 +159,15 @@ impl History<'_> {
             listings.iter().map(|listing| (listing.commit, listing.agent.as_ref())).collect();
         let mut causes = Vec::new();
         for ruling in ledger::rulings(&Selection::new(self.store, index), "")? {
-            let said = || [&ruling.text].into_iter().chain(&ruling.reason).chain(&ruling.alternatives);
             let link = match () {
-                () if said().any(|text| names(text, file)) => Link::Named,
+    () if is_about(&ruling, file) => Link::Named,
                 () if stretches.hold(&ruling.agent, (ruling.time.timestamp(), ruling.position)) => {
                     Link::Edited
                 }
                 () if listed.contains(&(ruling.commit, Some(&ruling.agent))) => Link::Listed,
                 () => continue,
             };
-            causes.push(Cause {
-                kind: "decision",
-                link,
-                id: Some(ruling.id),
-                agent: ruling.agent.into(),
-                time: ruling.time,
-                text: ruling.text,
-                reason: ruling.reason,
-                superseded_by: ruling.superseded_by,
-                commit: ruling.commit,
-                code: None,
-            });
+            causes.push(Cause::of_ruling(ruling, link));
         }
         Ok(causes)
     }
@@ -157,7 +195,7 @@ impl History<'_> {
                 time: ledger::instant(fact.at.0),
                 text: fact.text,
                 reason: document.and_then(|(_, text)| handoff_reason(text)),
-                superseded_by: Vec::new(),
+                superseded_by: Vec::new(), stands: true, alternatives: Vec::new(), person: None,
                 commit: fact.commit,
                 code: None,
             });
@@ -203,7 +241,7 @@ impl History<'_> {
 impl Stretches {
     /// An entry covers the steps since the one before it. Work on a file begins after the last
     /// checkpoint before those steps, and its outcome is written down by the next.
-    fn around(index: &Index, edits: &[JournalStep]) -> Result<Self> {
+    pub fn around(index: &Index, edits: &[JournalStep]) -> Result<Self> {
         let mut by_agent: BTreeMap<&Agent, Vec<Instant>> = BTreeMap::new();
         for (agent, edit) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit))) {
             by_agent.entry(agent).or_default().push((edit.time, edit.position));
@@ -233,20 +271,8 @@ impl Stretches {
     }
 }
 
-fn editors(edits: &[JournalStep]) -> Vec<Editor> {
-    let mut tally: BTreeMap<&Agent, (usize, i64)> = BTreeMap::new();
-    for (agent, time) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit.time))) {
-        let (count, last) = tally.entry(agent).or_default();
-        (*count, *last) = (*count + 1, time);
-    }
-    let editor = |(agent, (edits, last)): (&Agent, _)| Editor {
-        agent: agent.clone(),
-        edits,
-        last: ledger::instant(last),
-    };
-    let mut editors: Vec<Editor> = tally.into_iter().map(editor).collect();
-    editors.sort_by_key(|editor| std::cmp::Reverse(editor.last));
-    editors
+fn is_about(ruling: &Ruling, file: &str) -> bool {
+    [&ruling.text].into_iter().chain(&ruling.reason).chain(&ruling.alternatives).any(|text| names(text, file))
 }
 
 fn handoff_reason(document: &str) -> Option<String> {
@@ -257,7 +283,7 @@ fn handoff_reason(document: &str) -> Option<String> {
 }
 
 /// Whether `text` names `path`: in full, under a longer path, or by its last parts (`pay/refund.rs`).
-fn names(text: &str, path: &str) -> bool {
+pub fn names(text: &str, path: &str) -> bool {
     let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     let in_path = |c: char| in_name(c) || matches!(c, '.' | '/');
     let name = path.rsplit('/').next().unwrap_or(path);

@@ -1,0 +1,52 @@
+//! Questions about the code's history, which git answers.
+
+use anyhow::{Context, Result};
+
+use crate::store::{Oid, Repository};
+
+/// Where a line first stood, by `git blame`.
+pub struct LineSource {
+    pub commit: Oid,
+    /// The file's name, and the line's number, in that commit.
+    pub path: String,
+    pub number: usize,
+}
+
+impl Repository {
+    /// The commit that a branch, a tag, a hash or an expression such as `HEAD~2` names.
+    pub fn code_revision(&self, name: &str) -> Result<Option<Oid>> {
+        if name.starts_with(['-', '^']) {
+            return Ok(None);
+        }
+        self.rev_parse(self.code_git(&["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")]))
+    }
+
+    /// The commits of `from..to` that are not merges, newest first.
+    pub fn code_between(&self, from: Oid, to: Oid) -> Result<Vec<Oid>> {
+        let range = format!("{from}..{to}");
+        self.code_git(&["rev-list", "--no-merges", "--topo-order", &range, "--"]).run()?.lines().map(str::parse).collect()
+    }
+
+    /// The source of a line of a tracked file, as it is in the worktree. `None` if it is not committed.
+    pub fn code_blame(&self, path: &str, number: usize) -> Result<Option<LineSource>> {
+        let lines = format!("-L{number},{number}");
+        let args = ["-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", "-w", "-M", &lines, "--", path];
+        let blame = self.code_git(&args).run()?;
+        let mut words = blame.split(' ');
+        let (id, number) = words.next().zip(words.next()).context("`git blame` said nothing")?;
+        if id.bytes().all(|digit| digit == b'0') {
+            return Ok(None);
+        }
+        let named = blame.lines().find_map(|line| line.strip_prefix("filename "));
+        let path = named.filter(|name| !name.starts_with('"')).unwrap_or(path).to_owned();
+        Ok(Some(LineSource { commit: id.parse()?, path, number: number.parse()? }))
+    }
+
+    /// The author's date of the last commit up to `head` that changed a file, unless that was before `since`.
+    pub fn code_changed_at(&self, head: Oid, path: &str, since: i64) -> Result<Option<i64>> {
+        let (head, since) = (head.to_string(), format!("--max-age={}", since.max(0)));
+        let args = ["--literal-pathspecs", "rev-list", "-1", &since, &head, "--", path];
+        let last = self.code_git(&args).run()?;
+        last.lines().next().map(|id| Ok(self.commit(id.parse()?)?.time.timestamp())).transpose()
+    }
+}
