@@ -12,6 +12,9 @@ use crate::error::refuse;
 use crate::model::{Time, ZonePath, diff, moves, text};
 use crate::store::{Oid, Store};
 
+/// Among lines that repeat, a change slides down as git's does, by up to this many.
+const SLIDE: usize = 8;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct BlamedLine {
     /// From 1.
@@ -44,6 +47,8 @@ struct Blame<'a> {
     changes: HashMap<ZonePath, Changes>,
     /// Taken newest first, so every line that reaches a version is there before it is examined.
     suspects: BTreeMap<(u32, ZonePath), Vec<Line>>,
+    /// The earlier side of one comparison is nearly always the later side of the next.
+    last_read: Option<(Oid, Vec<u8>)>,
 }
 
 impl History<'_> {
@@ -70,9 +75,9 @@ impl History<'_> {
             let mut blame = Blame {
                 store,
                 index,
-                graph: index.graph()?,
+                graph: index.graph(0, u32::MAX)?,
                 changes: HashMap::new(),
-                suspects: BTreeMap::new(),
+                suspects: BTreeMap::new(), last_read: None,
             };
             let version = Version { seq: index.locate(commit)?.0, path: path.clone(), blob };
             blame.suspect(version, (0..lines.len()).map(|line| (line, line)).collect())?;
@@ -152,16 +157,20 @@ impl Blame<'_> {
             self.suspect(origins.swap_remove(place), lines)?;
             return Ok(Vec::new());
         }
-        let content = self.store.blob(blob)?;
-        for origin in origins {
-            let earlier = self.store.blob(origin.blob)?;
-            if diff::is_too_long(&earlier) || diff::is_too_long(&content) {
-                continue;
-            }
-            let places = diff::earlier_places(&diff::lines(&earlier), &diff::lines(&content));
-            let inherited = lines.iter().filter_map(|&(last, here)| Some((last, places[here]?))).collect();
-            lines.retain(|&(_, here)| places[here].is_none());
-            self.suspect(origin, inherited)?;
+        let content = match self.last_read.take() {
+    Some((id, content)) if id == blob => content,
+    _ => self.store.blob(blob)?,
+};
+for origin in origins {
+    let earlier = self.store.blob(origin.blob)?;
+    if diff::is_too_long(&earlier) || diff::is_too_long(&content) {
+        continue;
+    }
+    let places = earlier_places(&earlier, &content);
+    let inherited = lines.iter().filter_map(|&(last, here)| Some((last, places[here]?))).collect();
+    lines.retain(|&(_, here)| places[here].is_none());
+    self.last_read = Some((origin.blob, earlier));
+    self.suspect(origin, inherited)?;
         }
         Ok(lines)
     }
@@ -196,4 +205,16 @@ impl Blame<'_> {
         }
         Ok(best.map(|(_, file)| file))
     }
+}
+
+/// For each line of `new`, its index in `old`. Only what lies between the first and the last change is hashed.
+fn earlier_places(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
+    let (old, new) = (diff::lines(old), diff::lines(new));
+    let lead = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+    let trail = old[lead..].iter().rev().zip(new[lead..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let trail = trail.saturating_sub(SLIDE);
+    let (old_end, new_end) = (old.len() - trail, new.len() - trail);
+    let between = diff::earlier_places(&old[lead..old_end], &new[lead..new_end]);
+    let between = between.into_iter().map(|place| Some(lead + place?));
+    (0..lead).map(Some).chain(between).chain((old_end..old.len()).map(Some)).collect()
 }

@@ -5,7 +5,7 @@ use rusqlite::types::Value;
 use rusqlite::{Row, params_from_iter};
 
 use super::facts::FactKind;
-use super::index::Index;
+use super::index::{Ancestry, Index};
 use super::lineage::Home;
 use super::moment::Point;
 use super::walk;
@@ -43,11 +43,13 @@ pub struct Selection<'a> {
     index: &'a Index,
     conditions: Vec<String>,
     values: Vec<Value>,
+    /// The lowest and the highest position that the commits selected can have.
+    pub positions: (i64, i64),
 }
 
 impl<'a> Selection<'a> {
     pub fn new(store: &'a Store, index: &'a Index) -> Self {
-        Self { store, index, conditions: vec!["true".to_owned()], values: Vec::new() }
+        Self { store, index, conditions: vec!["true".to_owned()], values: Vec::new(), positions: (0, i64::MAX) }
     }
 
     /// The placeholder that stands for `value`.
@@ -94,13 +96,24 @@ impl<'a> Selection<'a> {
             let condition = match Point::of(self.store, when)? {
                 Point::Time(end) if is_end => format!("{time} <= {}", self.bind(end)),
                 Point::Time(start) if time == "commits.time" => {
-                    format!("{time} >= {start} AND position >= {}", walk::earliest_position(start))
+                    self.not_before(walk::earliest_position(start));
+format!("{time} >= {start}")
                 }
                 Point::Time(start) => format!("{time} >= {start}"),
                 Point::Commit(commit) => {
-                    let (seq, _) = self.index.locate(commit.id)?;
-                    let ancestry = self.bind(self.index.graph()?.ancestry(seq));
-                    format!("(substr({ancestry}, commits.seq, 1) IS x'01') = {is_end}")
+                    let (seq, position) = self.index.locate(commit.id)?;
+let Ancestry { covered, rest } = self.index.ancestry(seq)?;
+if is_end {
+    self.positions.1 = position;
+    self.require(format!("position <= {position}"));
+} else {
+    // The `+` makes SQLite read the commits that follow, and not seek among all for the first.
+    let sql = "SELECT min(+position) FROM commits WHERE seq > ?";
+    let first: Option<i64> = self.index.row(sql, [covered], |row| row.get(0))?.flatten();
+    self.not_before(first.unwrap_or(i64::MAX));
+}
+let rest = self.bind(rest);
+format!("(commits.seq <= {covered} OR substr({rest}, commits.seq - {covered}, 1) IS x'01') = {is_end}")
                 }
             };
             self.require(condition);
@@ -108,7 +121,12 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    /// A condition that holds where `condition` does for one of the subject's homes, while it was one.
+    pub fn not_before(&mut self, position: i64) {
+        self.positions.0 = self.positions.0.max(position);
+        self.require(format!("position >= {position}"));
+    }
+
+/// A condition that holds where `condition` does for one of the subject's homes, while it was one.
     pub fn at_home(&mut self, subject: &Subject, condition: impl Fn(&Match) -> String) -> Result<String> {
         let (path, is_agent) = match subject {
             Subject::Agent(agent) => (agent.dir(), true),

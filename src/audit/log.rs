@@ -7,13 +7,16 @@ use serde::Serialize;
 
 use super::contribution::{Contribution, legible};
 use super::filter::Selection;
-use super::{Filter, History};
+use super::index::Index;
+use super::{Filter, History, Subject};
 use crate::model::journal::Owner;
 use crate::model::{Action, Actor, Kind, Team, Time, ZonePath, diff, text};
 use crate::store::{Oid, Store};
 
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;
+/// How many commits are looked at first for a subject's newest, and how many times as many each time after.
+const FIRST_REACH: u32 = 16;
 
 /// One commit of the branch.
 #[derive(Clone, Debug)]
@@ -47,18 +50,48 @@ impl History<'_> {
             if filter.kinds.is_empty() && !filter.routine {
                 selection.require("NOT routine");
             }
-            if let Some(subject) = &filter.subject {
-                let acted = selection.at_home(subject, |home| home.agent("actor"))?;
-                let touched = selection.at_home(subject, |home| home.file())?;
-                selection.require(format!(
-                    "seq IN (SELECT seq FROM commits WHERE {acted} UNION ALL
-                     SELECT seq FROM files CROSS JOIN changes USING (file) CROSS JOIN commits USING (seq)
-                     WHERE own AND {touched})"
-                ));
-            }
-            let order = format!("ORDER BY position DESC, id DESC {}", filter.limit_clause());
-            selection.rows("SELECT id FROM commits", &order, |row| row.get(0))
-        })
+            match &filter.subject {
+    Some(subject) => about(index, selection, subject, filter),
+    None => newest(&selection, filter),
+}
+}) } }
+
+fn newest(selection: &Selection, filter: &Filter) -> Result<Vec<Oid>> {
+    let order = format!("ORDER BY position DESC, id DESC {}", filter.limit_clause());
+    selection.rows("SELECT id FROM commits", &order, |row| row.get(0))
+}
+
+/// A subject's commits must all be listed before any can be sorted. So with a limit, this looks at
+/// the last few commits first, and further back only as it must.
+fn about(index: &Index, mut selection: Selection, subject: &Subject, filter: &Filter) -> Result<Vec<Oid>> {
+    let acted = selection.at_home(subject, |home| home.agent("actor"))?;
+    let touched = selection.at_home(subject, |home| home.file())?;
+    let ((lowest, highest), wanted) = (selection.positions, filter.limit.unwrap_or(usize::MAX));
+    let (last, _) = index.last_up_to(highest)?;
+    let mut reach = if filter.limit.is_some() { FIRST_REACH } else { u32::MAX };
+    loop {
+        let sql = "SELECT position FROM commits WHERE seq = ?";
+        let start = index.row(sql, [last.saturating_sub(reach)], |row| row.get(0))?.unwrap_or(0).max(lowest);
+        // What leads to an earlier commit is earlier too.
+        let (_, passed) = index.last_up_to(start - 1)?;
+        let mut window = selection.clone();
+        let [by_actor, by_file] = ["seq", "changes.seq"].map(|seq| match passed {
+            0 => "true".to_owned(),
+            _ => format!("{seq} > {passed}"),
+        });
+        if start > lowest {
+            window.not_before(start);
+        }
+        window.require(format!(
+            "seq IN (SELECT seq FROM commits WHERE {acted} AND {by_actor} UNION ALL
+                SELECT seq FROM files CROSS JOIN changes USING (file) CROSS JOIN commits USING (seq)
+                WHERE own AND {touched} AND {by_file})"
+        ));
+        let commits = newest(&window, filter)?;
+        if commits.len() >= wanted || start == lowest {
+            return Ok(commits);
+        }
+        reach = reach.saturating_mul(FIRST_REACH);
     }
 }
 

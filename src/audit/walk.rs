@@ -1,6 +1,9 @@
 //! The plain walk over the branch's commits, which places each one in time.
+//!
+//! It may hold a million of them, so a commit is one flat record, and its only parent is implied.
 
 use std::collections::HashMap;
+use std::hash::BuildHasher;
 
 use anyhow::Result;
 
@@ -8,14 +11,17 @@ use crate::store::{Oid, Store};
 
 /// Later than any commit, in seconds.
 pub const NEVER: i64 = 1 << 38;
-
 /// The low bits of a position, which order the commits of one second.
 const TICK_BITS: u32 = 24;
 
 /// A commit, and where it stands among the others.
+#[derive(Clone, Copy)]
 pub struct Step {
     pub id: Oid,
-    pub parents: Vec<Oid>,
+    /// Counts from 1, parents first and each line of history in one piece.
+    pub seq: u32,
+    /// Every commit up to this `seq` is this one or leads to it.
+    pub covered: u32,
     /// The author's date, in seconds.
     pub time: i64,
     /// The earliest date of any descendant. From `time` until then, this commit was a newest one.
@@ -29,50 +35,132 @@ pub fn earliest_position(time: i64) -> i64 {
     time.clamp(0, NEVER) << TICK_BITS
 }
 
-/// The commits that lead to `tip`, parents first and each line of history in one piece.
-///
-/// The walk stops at those for which `known` gives a position.
-pub fn steps(
-    store: &Store,
-    tip: Oid,
-    mut known: impl FnMut(Oid) -> Result<Option<i64>>,
-) -> Result<Vec<Step>> {
-    let shallow = store.shallow_edge()?;
-    let read = |id: Oid| -> Result<Step> {
-        let commit = store.commit(id)?;
-        let time = commit.time.timestamp().clamp(0, NEVER - 1);
-        let parents = if shallow.contains(&id) { Vec::new() } else { commit.parents };
-        Ok(Step { id, parents, time, until: NEVER, position: earliest_position(time) })
-    };
-    let mut steps: Vec<Step> = Vec::new();
-    let mut places: HashMap<Oid, usize> = HashMap::new();
-    // Each step waits here, with the number of its parents that are done.
-    let mut waiting = vec![(read(tip)?, 0)];
-    while let Some((mut step, done)) = waiting.pop() {
-        let Some(&parent) = step.parents.get(done) else {
-            places.insert(step.id, steps.len());
-            steps.push(step);
-            continue;
-        };
-        let position = match places.get(&parent) {
-            Some(&place) => Some(steps[place].position),
-            None => known(parent)?,
-        };
-        match position {
-            Some(position) => {
-                step.position = step.position.max(position + 1);
-                waiting.push((step, done + 1));
+/// The commits that lead to a tip, but for those that are known already.
+#[derive(Default)]
+pub struct Walk {
+    /// As they were met, with the known commits at which the walk stopped.
+    steps: Vec<Step>,
+    /// The places in `steps` of the new ones, by `seq`.
+    order: Vec<u32>,
+    /// The places of a step's parents, unless it has just one and that is the next.
+    junctions: HashMap<u32, Vec<u32>>,
+}
+
+/// A step whose parents are being walked.
+struct Visit {
+    place: u32,
+    parents_left: u32,
+    /// The highest `seq` when it began. All that get a higher one before it ends lead to it.
+    began: u32,
+}
+
+impl Walk {
+    /// `known` has the commits whose `seq` is up to `last`. It must not have the tip.
+    pub fn to(
+        store: &Store,
+        tip: Oid,
+        mut last: u32,
+        mut known: impl FnMut(Oid) -> Result<Option<Step>>,
+    ) -> Result<Self> {
+        let (shallow, mut walk, mut places) = (store.shallow_edge()?, Self::default(), HashMap::new());
+        let (mut visits, mut ahead) = (Vec::<Visit>::new(), vec![tip]);
+        while let Some(id) = ahead.pop() {
+            let (key, met) = walk.look_up(&places, id);
+            let place = met.unwrap_or(walk.steps.len() as u32);
+            if let Some(child) = visits.last_mut() {
+                child.parents_left -= 1;
+                walk.link(child.place, place);
             }
-            None => waiting.extend([(step, done), (read(parent)?, 0)]),
+            if met.is_none() {
+                places.insert(key, place);
+                match known(id)? {
+                    Some(step) => walk.push(step),
+                    None => {
+                        let commit = store.commit(id)?;
+                        let parents = if shallow.contains(&id) { &[][..] } else { &commit.parents };
+                        if parents.len() != 1 {
+                            walk.junctions.insert(place, Vec::with_capacity(parents.len()));
+                        }
+                        ahead.extend(parents.iter().rev());
+                        visits.push(Visit { place, parents_left: parents.len() as u32, began: last });
+                        let time = commit.time.timestamp().clamp(0, NEVER - 1);
+                        walk.push(Step { id, seq: 0, covered: 0, time, until: NEVER, position: earliest_position(time) });
+                    }
+                }
+            }
+            while let Some(visit) = visits.pop_if(|visit| visit.parents_left == 0) {
+                last += 1;
+                walk.finish(&visit, last);
+            }
+        }
+        walk.steps.shrink_to_fit();
+        walk.date_ends();
+        Ok(walk)
+    }
+
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    /// The new steps, each with its parents, from the highest `seq` down.
+    pub fn newest_first(&self) -> impl Iterator<Item = (&Step, Vec<&Step>)> {
+        let step = |place: u32| &self.steps[place as usize];
+        self.order.iter().rev().map(move |&place| (step(place), self.parents(place).map(step).collect()))
+    }
+
+    /// The known commits at which the walk stopped, with `until` brought up to date.
+    pub fn edge(&self) -> impl Iterator<Item = &Step> {
+        let first = self.order.first().map_or(u32::MAX, |&place| self.steps[place as usize].seq);
+        self.steps.iter().filter(move |step| step.seq < first)
+    }
+
+    /// The key of an id in `places`, and its place if it has one. Whole ids as keys would double the memory.
+    fn look_up(&self, places: &HashMap<u32, u32>, id: Oid) -> (u32, Option<u32>) {
+        let mut key = places.hasher().hash_one(id) as u32;
+        while places.get(&key).is_some_and(|&place| self.steps[place as usize].id != id) {
+            key = key.wrapping_add(1);
+        }
+        (key, places.get(&key).copied())
+    }
+
+    fn push(&mut self, step: Step) {
+        if self.steps.len() == self.steps.capacity() {
+            self.steps.reserve_exact(self.steps.len() / 4 + 16);
+        }
+        self.steps.push(step);
+    }
+
+    fn link(&mut self, child: u32, parent: u32) {
+        if parent != child + 1 || self.junctions.contains_key(&child) {
+            self.junctions.entry(child).or_default().push(parent);
         }
     }
-    for child in (0..steps.len()).rev() {
-        let (earlier, rest) = steps.split_at_mut(child);
-        for &parent in rest[0].parents.iter().filter_map(|parent| places.get(parent)) {
-            earlier[parent].until = earlier[parent].until.min(rest[0].time).min(rest[0].until);
+
+    fn parents(&self, place: u32) -> impl Iterator<Item = u32> {
+        let listed = self.junctions.get(&place);
+        listed.into_iter().flatten().copied().chain(listed.is_none().then_some(place + 1))
+    }
+
+    fn finish(&mut self, visit: &Visit, seq: u32) {
+        let mut step = self.steps[visit.place as usize];
+        for parent in self.parents(visit.place).map(|place| &self.steps[place as usize]) {
+            step.position = step.position.max(parent.position + 1);
+            step.covered = step.covered.max(parent.covered);
+        }
+        let covered = if step.covered >= visit.began { seq } else { step.covered };
+        self.steps[visit.place as usize] = Step { seq, covered, ..step };
+        self.order.push(visit.place);
+    }
+
+    fn date_ends(&mut self) {
+        for &place in self.order.iter().rev() {
+            let Step { time, until, .. } = self.steps[place as usize];
+            for parent in self.parents(place).collect::<Vec<_>>() {
+                let parent = &mut self.steps[parent as usize];
+                parent.until = parent.until.min(time).min(until);
+            }
         }
     }
-    Ok(steps)
 }
 
 /// The commits that make up a moment. Both lists are newest first.
@@ -85,7 +173,7 @@ pub struct Moment {
 
 impl Moment {
     pub fn by_walking(store: &Store, tip: Oid, time: i64) -> Result<Self> {
-        let mut steps = steps(store, tip, |_| Ok(None))?;
+        let mut steps = Walk::to(store, tip, 0, |_| Ok(None))?.steps;
         steps.retain(|step| (step.time <= time) != (step.until <= time));
         steps.sort_by_key(|step| std::cmp::Reverse((step.position, step.id)));
         let dated = |by_then: bool| {

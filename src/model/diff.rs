@@ -33,10 +33,16 @@ pub fn earlier_places<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<Option
 }
 
 pub fn is_too_long(content: &[u8]) -> bool {
-    memchr::memchr_iter(b'\n', content).nth(MOST_LINES).is_some()
+    content.len() > MOST_LINES && memchr::memchr_iter(b'\n', content).nth(MOST_LINES).is_some()
 }
 
 /// A file's lines, each with its line end.
 pub fn lines(content: &[u8]) -> Vec<&[u8]> {
-    content.split_inclusive(|&byte| byte == b'\n').collect()
+    let (mut lines, mut start) = (Vec::new(), 0);
+for end in memchr::memchr_iter(b'\n', content) {
+    lines.push(&content[start..=end]);
+    start = end + 1;
+}
+lines.extend(Some(&content[start..]).filter(|rest| !rest.is_empty()));
+lines
 }

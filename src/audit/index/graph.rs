@@ -31,17 +31,14 @@ impl Graph {
         }
     }
 
-    /// A byte for each `seq` up to `head`, from 1: whether that commit leads to `head`, or is it.
-    pub fn ancestry(&self, head: u32) -> Vec<u8> {
-        let mut leads = vec![0; head as usize];
-        leads[head as usize - 1] = 1;
-        for seq in (1..=head).rev() {
-            if leads[seq as usize - 1] == 1 {
-                self.parents(seq).for_each(|parent| leads[parent as usize - 1] = 1);
-            }
-        }
-        leads
     }
+
+/// Which commits lead to one, or are it.
+pub struct Ancestry {
+    /// All do up to this `seq`.
+    pub covered: u32,
+    /// A byte for each `seq` after that and up to the commit's own: 1 if it does.
+    pub rest: Vec<u8>,
 }
 
 /// The parents of the commit in a row of `seq, parents`.
@@ -56,9 +53,31 @@ pub(super) fn parents_in(row: &Row) -> rusqlite::Result<Vec<u32>> {
 }
 
 impl Index {
-    pub fn graph(&self) -> Result<Graph> {
-        let sql = "SELECT seq, parents FROM commits WHERE parents IS NOT NULL";
-        Ok(Graph(self.rows(sql, [], |row| Ok((row.get(0)?, parents_in(row)?)))?.into_iter().collect()))
+    /// The graph of the commits whose `seq` is in `after + 1..=last`.
+    pub fn graph(&self, after: u32, last: u32) -> Result<Graph> {
+        let sql = "SELECT seq, parents FROM commits INDEXED BY junctions WHERE parents IS NOT NULL AND seq > ? AND seq <= ?";
+        Ok(Graph(self.rows(sql, (after, last), |row| Ok((row.get(0)?, parents_in(row)?)))?.into_iter().collect()))
+    }
+
+    /// This costs as much as the machines were apart then, however long the history is.
+    pub fn ancestry(&self, head: u32) -> Result<Ancestry> {
+        let covered = self.row("SELECT min(covered, seq) FROM commits WHERE seq = ?", [head], |row| row.get(0))?;
+        let covered: u32 = covered.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+        let (graph, mut rest) = (self.graph(covered, head)?, vec![0; (head - covered) as usize]);
+        let slot = |seq: u32| (seq - covered - 1) as usize;
+        for seq in (covered + 1..=head).rev() {
+            if seq == head || rest[slot(seq)] == 1 {
+                rest[slot(seq)] = 1;
+                graph.parents(seq).filter(|&parent| parent > covered).for_each(|parent| rest[slot(parent)] = 1);
+            }
+        }
+        Ok(Ancestry { covered, rest })
+    }
+
+    /// The `seq` and `covered` of the last commit up to a position, or zeros.
+    pub fn last_up_to(&self, position: i64) -> Result<(u32, u32)> {
+        let sql = "SELECT seq, covered FROM commits WHERE position <= ? ORDER BY position DESC LIMIT 1";
+        Ok(self.row(sql, [position], |row| row.try_into())?.unwrap_or_default())
     }
 
     /// A commit's `seq` and position.

@@ -17,7 +17,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 use tempfile::TempDir;
 
-pub use self::graph::Graph;
+pub use self::graph::{Ancestry, Graph};
 use self::update::PATIENCE;
 pub use self::update::Progress;
 use crate::store::{Oid, Store};

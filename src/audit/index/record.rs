@@ -11,6 +11,8 @@ use crate::store::{Change, Store};
 
 pub struct Record<'a> {
     pub step: &'a Step,
+    /// By `seq`.
+    pub parents: Vec<u32>,
     pub action: Action,
     pub person: String,
     /// The terms of the message.
@@ -28,8 +30,9 @@ pub struct File {
 }
 
 impl<'a> Record<'a> {
-    pub fn read(store: &Store, step: &'a Step) -> Result<Self> {
-        let mut contribution = Contribution::of(store, store.commit(step.id)?, &step.parents)?;
+    pub fn read(store: &Store, step: &'a Step, parents: &[&Step]) -> Result<Self> {
+let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, parent.seq)).unzip();
+        let mut contribution = Contribution::of(store, store.commit(step.id)?, &ids)?;
         let mut findings = Findings::default();
         let mut files = Vec::new();
         for file in std::mem::take(&mut contribution.files) {
@@ -45,7 +48,7 @@ impl<'a> Record<'a> {
             _ => terms::spaced(&contribution.message()),
         };
         let Contribution { commit, action, moves, .. } = contribution;
-        Ok(Self { step, action, person: commit.person, message, moves, files, findings })
+        Ok(Self { step, parents, action, person: commit.person, message, moves, files, findings })
     }
 
     /// Whether a log leaves it out. A session's first entry stands for the session.
@@ -58,6 +61,6 @@ impl<'a> Record<'a> {
 
     /// Roughly the bytes that it holds.
     pub fn weight(&self) -> usize {
-        self.files.iter().map(|file| 200 + file.terms.len()).sum::<usize>() + 500
+        self.files.iter().map(|file| 200 + file.terms.len()).sum::<usize>() + self.findings.steps.iter().map(|step| 300 + step.text.len()).sum::<usize>() + 500
     }
 }

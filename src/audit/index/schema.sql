@@ -2,7 +2,7 @@
 CREATE TABLE coverage (tip TEXT NOT NULL, shallow TEXT NOT NULL);
 
 -- `seq` counts from 1, parents first. `parents` is a JSON list, or null for just `seq - 1`.
--- `time`, `until` and `position` are explained in walk.rs. `actor` is a workstation's folder.
+-- `time`, `until`, `position` and `covered` are explained in walk.rs. `actor` is a workstation's folder.
 CREATE TABLE commits (
     seq INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
@@ -10,22 +10,14 @@ CREATE TABLE commits (
     time INTEGER NOT NULL,
     until INTEGER NOT NULL,
     position INTEGER NOT NULL,
+    covered INTEGER NOT NULL,
     kind TEXT NOT NULL,
     actor TEXT,
     routine INTEGER NOT NULL
 );
-CREATE UNIQUE INDEX commits_by_id ON commits (id);
-CREATE INDEX commits_in_order ON commits (position);
-CREATE INDEX commits_by_actor ON commits (actor);
-CREATE INDEX junctions ON commits (seq, parents) WHERE parents IS NOT NULL;
--- Among lifetimes with equally many digits, those that cover a time all began shortly before it.
-CREATE INDEX lifetimes ON commits (length(until - time), time) WHERE until > time;
-CREATE INDEX misdated ON commits (time) WHERE until < time;
 
 -- `owner` is a workstation's folder, and `document` a document's id.
 CREATE TABLE files (file INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, owner TEXT, document TEXT);
-CREATE INDEX files_by_owner ON files (owner) WHERE owner IS NOT NULL;
-CREATE INDEX files_by_document ON files (document) WHERE document IS NOT NULL;
 
 -- Where a commit differs from its first parent. `own` is false if a merge took the file from another.
 CREATE TABLE changes (
@@ -38,8 +30,6 @@ CREATE TABLE changes (
 ) WITHOUT ROWID;
 
 CREATE TABLE moves (seq INTEGER NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL);
-CREATE INDEX moves_by_source ON moves (source);
-CREATE INDEX moves_by_target ON moves (target);
 
 -- The lines that a commit added to a file or, with no file, its message. The text stays in git.
 CREATE TABLE passages (passage INTEGER PRIMARY KEY, seq INTEGER NOT NULL, file INTEGER);
@@ -61,8 +51,6 @@ CREATE TABLE decisions (
     person TEXT NOT NULL,
     UNIQUE (id, agent)
 );
-CREATE INDEX decisions_by_time ON decisions (time);
-CREATE INDEX replacements ON decisions (supersedes) WHERE supersedes IS NOT NULL;
 
 -- The rest of what facts.rs finds in a commit.
 CREATE TABLE facts (
@@ -73,8 +61,6 @@ CREATE TABLE facts (
     text TEXT NOT NULL,
     detail TEXT
 );
-CREATE INDEX facts_by_kind ON facts (kind, time);
-CREATE INDEX blockers ON facts (agent, time) WHERE kind = 'blockers';
 
 -- What steps.rs finds in journals.
 CREATE TABLE steps (
@@ -88,6 +74,3 @@ CREATE TABLE steps (
     detail TEXT NOT NULL,
     seq INTEGER NOT NULL
 );
-CREATE INDEX steps_by_kind ON steps (kind, time);
-CREATE INDEX conversations ON steps (session, place);
-CREATE INDEX edits ON steps (text, time) WHERE kind = 'edit';

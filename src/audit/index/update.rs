@@ -10,14 +10,14 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::record::Record;
 use super::writer::Writer;
-use crate::audit::walk::{self, Step};
+use crate::audit::walk::{Step, Walk};
 use crate::store::{Oid, Store};
 
 /// Room for the pages that a long update keeps returning to, in KiB.
 const CACHE: &str = "PRAGMA cache_size = -48000;";
 /// Records pass between the threads in batches of about this many bytes, and a few batches may wait.
 const BATCH_BYTES: usize = 1 << 18;
-const WAITING_BATCHES: usize = 32;
+const WAITING_BATCHES: usize = 16;
 
 /// How long a query waits for another process to finish adding commits.
 pub const PATIENCE: Duration = Duration::from_secs(600);
@@ -38,7 +38,9 @@ pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) 
     let db = Connection::open(path)?;
     db.execute_batch(&format!("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {CACHE} BEGIN;"))?;
     db.execute_batch(include_str!("schema.sql"))?;
-    add(store, db, &walk::steps(store, tip, |_| Ok(None))?, tip, progress)
+    let db = add(store, db, Walk::to(store, tip, 0, |_| Ok(None))?, progress)?;
+db.execute_batch(include_str!("indexes.sql"))?;
+finish(store, &db, tip)
 }
 
 /// Adds the commits that the index lacks. False if the branch no longer holds all that it has.
@@ -50,15 +52,19 @@ pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress
     if covered == Some(tip) {
         return Ok(true);
     }
-    let steps = walk::steps(store, tip, |id| {
-        let mut position = db.prepare_cached("SELECT position FROM commits WHERE id = ?")?;
-        Ok(position.query_row([id], |row| row.get(0)).optional()?)
-    })?;
-    let continues = steps.iter().flat_map(|step| &step.parents).any(|&parent| Some(parent) == covered);
-    if continues {
-        add(store, db, &steps, tip, progress)?;
-    }
-    Ok(continues)
+    let known = |id| {
+    let mut find = db.prepare_cached("SELECT seq, covered, time, until, position FROM commits WHERE id = ?")?;
+    let row = find.query_row([id], |row| row.try_into()).optional()?;
+    Ok(row.map(|(seq, covered, time, until, position)| Step { id, seq, covered, time, until, position }))
+};
+let last = db.query_row("SELECT coalesce(max(seq), 0) FROM commits", [], |row| row.get(0))?;
+let walk = Walk::to(store, tip, last, known)?;
+let continues = walk.edge().any(|step| Some(step.id) == covered);
+if continues {
+    walk.edge().try_for_each(|step| Writer::new(&db).succeed(step))?;
+    finish(store, &add(store, db, walk, progress)?, tip)?;
+}
+Ok(continues)
 }
 
 /// The tip that the index describes, unless the clone's depth has changed since.
@@ -72,42 +78,43 @@ fn shallow_edge(store: &Store) -> Result<String> {
     Ok(store.shallow_edge()?.iter().map(Oid::to_string).collect())
 }
 
-/// Adds `steps` and commits the open transaction. One thread reads git while another writes.
-fn add(store: &Store, db: Connection, steps: &[Step], tip: Oid, progress: &dyn Fn(Progress)) -> Result<()> {
+/// One thread reads git while another writes.
+fn add(store: &Store, db: Connection, walk: Walk, progress: &dyn Fn(Progress)) -> Result<Connection> {
     let (sender, receiver) = mpsc::sync_channel::<Vec<Record>>(WAITING_BATCHES);
-    let db = thread::scope(|scope| -> Result<Connection> {
+    thread::scope(|scope| -> Result<Connection> {
         let writing = thread::Builder::new().spawn_scoped(scope, move || -> Result<Connection> {
-            let writer = Writer::new(&db, steps)?;
+            let writer = Writer::new(&db);
             receiver.iter().flatten().try_for_each(|record| writer.add(&record))?;
-            drop(writer);
+            
             Ok(db)
         })?;
-        let read = read(store, steps, sender, progress);
+        let read = read(store, &walk, sender, progress);
         let written = writing.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-        read.and(written)
-    })?;
+        progress(Progress::Indexing { done: walk.len(), total: walk.len() });
+read.and(written) })
+}
+
+/// Commits the open transaction.
+fn finish(store: &Store, db: &Connection, tip: Oid) -> Result<()> {
     db.execute("DELETE FROM coverage", [])?;
     db.execute("INSERT INTO coverage VALUES (?, ?)", (tip, shallow_edge(store)?))?;
-    db.execute_batch("COMMIT")?;
-    progress(Progress::Indexing { done: steps.len(), total: steps.len() });
-    Ok(())
+    Ok(db.execute_batch("COMMIT")?)
 }
 
 /// Newest first, because packs store an old version as a change to a newer one.
 fn read<'a>(
     store: &Store,
-    steps: &'a [Step],
-    writer: SyncSender<Vec<Record<'a>>>,
+    walk: &'a Walk, writer: SyncSender<Vec<Record<'a>>>,
     progress: &dyn Fn(Progress),
 ) -> Result<()> {
     let (mut batch, mut bytes) = (Vec::new(), 0);
-    for (done, step) in steps.iter().rev().enumerate() {
-        progress(Progress::Indexing { done, total: steps.len() });
+    for (done, (step, parents)) in walk.newest_first().enumerate() {
+progress(Progress::Indexing { done, total: walk.len() });
         let record =
-            Record::read(store, step).with_context(|| format!("cannot index commit {}", step.id.short()))?;
+            Record::read(store, step, &parents).with_context(|| format!("cannot index commit {}", step.id.short()))?;
         bytes += record.weight();
         batch.push(record);
-        if bytes >= BATCH_BYTES || done + 1 == steps.len() {
+        if bytes >= BATCH_BYTES || done + 1 == walk.len() {
             bytes = 0;
             // The writer hangs up only when it has failed, and reports that itself.
             if writer.send(mem::take(&mut batch)).is_err() {

@@ -1,6 +1,6 @@
 //! Turns records into rows.
 
-use std::collections::HashMap;
+
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
@@ -10,22 +10,18 @@ use super::record::{File, Record};
 use crate::audit::steps::JournalStep;
 use crate::audit::walk::Step;
 use crate::model::{Place, ZonePath, document};
-use crate::store::Oid;
+
 
 pub struct Writer<'a> {
     db: &'a Connection,
-    /// The `seq` of each commit that is being added.
-    numbers: HashMap<&'a Oid, u32>,
 }
 
 impl<'a> Writer<'a> {
-    /// The records of `steps` may then be added in any order.
-    pub fn new(db: &'a Connection, steps: &'a [Step]) -> Result<Self> {
-        let first: u32 =
-            db.query_row("SELECT coalesce(max(seq), 0) + 1 FROM commits", [], |row| row.get(0))?;
-        Ok(Self { db, numbers: steps.iter().map(|step| &step.id).zip(first..).collect() })
+    pub fn new(db: &'a Connection) -> Self {
+        Self { db }
     }
 
+    /// Records may come in any order.
     pub fn add(&self, record: &Record) -> Result<()> {
         let seq = self.add_commit(record)?;
         for (source, target) in &record.moves {
@@ -44,43 +40,23 @@ impl<'a> Writer<'a> {
         self.add_findings(seq, record)
     }
 
-    fn add_commit(&self, record @ Record { step, action, .. }: &Record) -> Result<u32> {
-        let seq = self.numbers[&step.id];
-        let mut parents = Vec::new();
-        for parent in &step.parents {
-            parents.push(match self.numbers.get(parent) {
-                Some(&seq) => seq,
-                None => self.succeed(*parent, step.time.min(step.until))?,
-            });
-        }
-        let parents = (parents != [seq - 1]).then(|| serde_json::to_string(&parents)).transpose()?;
-        self.run(
-            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                seq,
-                step.id,
-                parents,
-                step.time,
-                step.until,
-                step.position,
-                action.kind,
-                action.actor.agent(),
-                record.is_routine(),
-            ),
-        )?;
-        Ok(seq)
-    }
+    fn add_commit(&self, record @ Record { step, parents, action, .. }: &Record) -> Result<u32> {
+    let Step { id, seq, covered, time, until, position } = **step;
+    let parents = (*parents != [seq - 1]).then(|| serde_json::to_string(parents)).transpose()?;
+    self.run(
+        "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (seq, id, parents, time, until, position, covered, action.kind, action.actor.agent(), record.is_routine()),
+    )?;
+    Ok(seq)
+}
 
-    /// Notes that an indexed commit, and so its ancestors, had a descendant at `time`. Returns its `seq`.
-    fn succeed(&self, commit: Oid, time: i64) -> Result<u32> {
-        let seq = self.db.query_row("SELECT seq FROM commits WHERE id = ?", [commit], |row| row.get(0))?;
-        let sql = "UPDATE commits SET until = ?2 WHERE seq = ?1 AND until > ?2 RETURNING seq, parents";
+    /// Notes that an indexed commit, and so its ancestors, had a descendant by its `until`.
+    pub fn succeed(&self, &Step { seq, until: time, .. }: &Step) -> Result<()> {
+    let sql = "UPDATE commits SET until = ?2 WHERE seq = ?1 AND until > ?2 RETURNING seq, parents";
         let mut shorten = self.db.prepare_cached(sql)?;
         let mut waiting = vec![seq];
         while let Some(seq) = waiting.pop() {
-            waiting.extend(shorten.query_row((seq, time), graph::parents_in).optional()?.unwrap_or_default());
-        }
-        Ok(seq)
+            waiting.extend(shorten.query_row((seq, time), graph::parents_in).optional()?.unwrap_or_default()); } Ok(())
     }
 
     fn add_findings(&self, seq: u32, Record { step, action, person, findings, .. }: &Record) -> Result<()> {
