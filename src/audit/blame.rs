@@ -77,7 +77,8 @@ impl History<'_> {
                 index,
                 graph: index.graph(0, u32::MAX)?,
                 changes: HashMap::new(),
-                suspects: BTreeMap::new(), last_read: None,
+                suspects: BTreeMap::new(),
+                last_read: None,
             };
             let version = Version { seq: index.locate(commit)?.0, path: path.clone(), blob };
             blame.suspect(version, (0..lines.len()).map(|line| (line, line)).collect())?;
@@ -158,19 +159,19 @@ impl Blame<'_> {
             return Ok(Vec::new());
         }
         let content = match self.last_read.take() {
-    Some((id, content)) if id == blob => content,
-    _ => self.store.blob(blob)?,
-};
-for origin in origins {
-    let earlier = self.store.blob(origin.blob)?;
-    if diff::is_too_long(&earlier) || diff::is_too_long(&content) {
-        continue;
-    }
-    let places = earlier_places(&earlier, &content);
-    let inherited = lines.iter().filter_map(|&(last, here)| Some((last, places[here]?))).collect();
-    lines.retain(|&(_, here)| places[here].is_none());
-    self.last_read = Some((origin.blob, earlier));
-    self.suspect(origin, inherited)?;
+            Some((id, content)) if id == blob => content,
+            _ => self.store.blob(blob)?,
+        };
+        for origin in origins {
+            let earlier = self.store.blob(origin.blob)?;
+            if diff::is_too_long(&earlier) || diff::is_too_long(&content) {
+                continue;
+            }
+            let places = earlier_places(&earlier, &content);
+            let inherited = lines.iter().filter_map(|&(last, here)| Some((last, places[here]?))).collect();
+            lines.retain(|&(_, here)| places[here].is_none());
+            self.last_read = Some((origin.blob, earlier));
+            self.suspect(origin, inherited)?;
         }
         Ok(lines)
     }
@@ -211,7 +212,8 @@ for origin in origins {
 fn earlier_places(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
     let (old, new) = (diff::lines(old), diff::lines(new));
     let lead = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let trail = old[lead..].iter().rev().zip(new[lead..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let trail =
+        old[lead..].iter().rev().zip(new[lead..].iter().rev()).take_while(|(old, new)| old == new).count();
     let trail = trail.saturating_sub(SLIDE);
     let (old_end, new_end) = (old.len() - trail, new.len() - trail);
     let between = diff::earlier_places(&old[lead..old_end], &new[lead..new_end]);

@@ -49,7 +49,13 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn new(store: &'a Store, index: &'a Index) -> Self {
-        Self { store, index, conditions: vec!["true".to_owned()], values: Vec::new(), positions: (0, i64::MAX) }
+        Self {
+            store,
+            index,
+            conditions: vec!["true".to_owned()],
+            values: Vec::new(),
+            positions: (0, i64::MAX),
+        }
     }
 
     /// The placeholder that stands for `value`.
@@ -97,23 +103,25 @@ impl<'a> Selection<'a> {
                 Point::Time(end) if is_end => format!("{time} <= {}", self.bind(end)),
                 Point::Time(start) if time == "commits.time" => {
                     self.not_before(walk::earliest_position(start));
-format!("{time} >= {start}")
+                    format!("{time} >= {start}")
                 }
                 Point::Time(start) => format!("{time} >= {start}"),
                 Point::Commit(commit) => {
                     let (seq, position) = self.index.locate(commit.id)?;
-let Ancestry { covered, rest } = self.index.ancestry(seq)?;
-if is_end {
-    self.positions.1 = position;
-    self.require(format!("position <= {position}"));
-} else {
-    // The `+` makes SQLite read the commits that follow, and not seek among all for the first.
-    let sql = "SELECT min(+position) FROM commits WHERE seq > ?";
-    let first: Option<i64> = self.index.row(sql, [covered], |row| row.get(0))?.flatten();
-    self.not_before(first.unwrap_or(i64::MAX));
-}
-let rest = self.bind(rest);
-format!("(commits.seq <= {covered} OR substr({rest}, commits.seq - {covered}, 1) IS x'01') = {is_end}")
+                    let Ancestry { covered, rest } = self.index.ancestry(seq)?;
+                    if is_end {
+                        self.positions.1 = position;
+                        self.require(format!("position <= {position}"));
+                    } else {
+                        // The `+` makes SQLite read the commits that follow, and not seek among all for the first.
+                        let sql = "SELECT min(+position) FROM commits WHERE seq > ?";
+                        let first: Option<i64> = self.index.row(sql, [covered], |row| row.get(0))?.flatten();
+                        self.not_before(first.unwrap_or(i64::MAX));
+                    }
+                    let rest = self.bind(rest);
+                    format!(
+                        "(commits.seq <= {covered} OR substr({rest}, commits.seq - {covered}, 1) IS x'01') = {is_end}"
+                    )
                 }
             };
             self.require(condition);
@@ -126,7 +134,7 @@ format!("(commits.seq <= {covered} OR substr({rest}, commits.seq - {covered}, 1)
         self.require(format!("position >= {position}"));
     }
 
-/// A condition that holds where `condition` does for one of the subject's homes, while it was one.
+    /// A condition that holds where `condition` does for one of the subject's homes, while it was one.
     pub fn at_home(&mut self, subject: &Subject, condition: impl Fn(&Match) -> String) -> Result<String> {
         let (path, is_agent) = match subject {
             Subject::Agent(agent) => (agent.dir(), true),

@@ -51,10 +51,12 @@ impl History<'_> {
                 selection.require("NOT routine");
             }
             match &filter.subject {
-    Some(subject) => about(index, selection, subject, filter),
-    None => newest(&selection, filter),
+                Some(subject) => about(index, selection, subject, filter),
+                None => newest(&selection, filter),
+            }
+        })
+    }
 }
-}) } }
 
 fn newest(selection: &Selection, filter: &Filter) -> Result<Vec<Oid>> {
     let order = format!("ORDER BY position DESC, id DESC {}", filter.limit_clause());

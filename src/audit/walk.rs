@@ -84,7 +84,14 @@ impl Walk {
                         ahead.extend(parents.iter().rev());
                         visits.push(Visit { place, parents_left: parents.len() as u32, began: last });
                         let time = commit.time.timestamp().clamp(0, NEVER - 1);
-                        walk.push(Step { id, seq: 0, covered: 0, time, until: NEVER, position: earliest_position(time) });
+                        walk.push(Step {
+                            id,
+                            seq: 0,
+                            covered: 0,
+                            time,
+                            until: NEVER,
+                            position: earliest_position(time),
+                        });
                     }
                 }
             }

@@ -39,10 +39,10 @@ pub fn is_too_long(content: &[u8]) -> bool {
 /// A file's lines, each with its line end.
 pub fn lines(content: &[u8]) -> Vec<&[u8]> {
     let (mut lines, mut start) = (Vec::new(), 0);
-for end in memchr::memchr_iter(b'\n', content) {
-    lines.push(&content[start..=end]);
-    start = end + 1;
-}
-lines.extend(Some(&content[start..]).filter(|rest| !rest.is_empty()));
-lines
+    for end in memchr::memchr_iter(b'\n', content) {
+        lines.push(&content[start..=end]);
+        start = end + 1;
+    }
+    lines.extend(Some(&content[start..]).filter(|rest| !rest.is_empty()));
+    lines
 }

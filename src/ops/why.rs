@@ -67,11 +67,14 @@ fn with_line(subject: &str) -> (&str, Option<usize>) {
 
 /// The commits of `A..B`, where an end that is left out is HEAD. A pull request has the same for `A...B`.
 fn range(store: &Store, typed: &str) -> Result<Option<Vec<Oid>>> {
-    let is_path = Path::new(typed).components().any(|part| part == Component::ParentDir) || typed.contains("[..");
+    let is_path =
+        Path::new(typed).components().any(|part| part == Component::ParentDir) || typed.contains("[..");
     let Some((from, to)) = typed.split_once("...").or(typed.split_once("..")).filter(|_| !is_path) else {
         return Ok(None);
     };
-    let end = |name: &str| revision(store, if name.is_empty() { "HEAD" } else { name })?.ok_or_else(|| no_commit(name));
+    let end = |name: &str| {
+        revision(store, if name.is_empty() { "HEAD" } else { name })?.ok_or_else(|| no_commit(name))
+    };
     store.code_between(end(from)?, end(to)?).map(Some)
 }
 
@@ -104,8 +107,10 @@ fn from_root(typed: &str, dir: &Path, root: &Path) -> Result<String> {
     let resolved = crate::os::real_path(&path).unwrap_or_default();
     let file = path.strip_prefix(root).or(resolved.strip_prefix(root)).unwrap_or(&path).to_string_lossy();
     if file.trim_matches('/').is_empty() {
-        return Err(ErrorKind::Invalid
-            .refuse("name a file or a folder in the project", "for all decisions, run `atwz log --decisions`"));
+        return Err(ErrorKind::Invalid.refuse(
+            "name a file or a folder in the project",
+            "for all decisions, run `atwz log --decisions`",
+        ));
     }
     Ok(file.replace(std::path::MAIN_SEPARATOR, "/"))
 }

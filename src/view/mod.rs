@@ -3,14 +3,14 @@
 pub mod inbox;
 pub mod layout;
 pub mod ledger;
+mod origin;
 mod page;
 pub mod receipts;
+mod review;
 pub mod search;
 pub mod show;
 pub mod told;
 pub mod who;
-mod origin;
-mod review;
 pub mod why;
 
 pub use self::page::{Page, Screen, Style, fit};

@@ -17,7 +17,11 @@ pub fn print(page: &mut Page, origin: &Origin) {
     }
     page.end_line();
     for request in &origin.requests {
-        hanging(page, (Style::Dim, &format!("  {}: ", label(request))), &text::cut(&request.text, LONGEST_REQUEST));
+        hanging(
+            page,
+            (Style::Dim, &format!("  {}: ", label(request))),
+            &text::cut(&request.text, LONGEST_REQUEST),
+        );
     }
     if origin.requests.is_empty() {
         page.styled(Style::Dim, "  The request was not recorded.").end_line();

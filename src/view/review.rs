@@ -15,13 +15,18 @@ pub fn markdown(page: &mut Page, review: &Review) {
         return page.line("There are no commits in this range.");
     }
     let sections = [
-        ("Asked", review.origins.iter().map(asked).collect(), "No recorded session accounts for these commits."),
+        (
+            "Asked",
+            review.origins.iter().map(asked).collect(),
+            "No recorded session accounts for these commits.",
+        ),
         ("Decided", review.decisions.iter().filter(|cause| cause.stands).map(decided).collect(), ""),
         ("Rejected", rejected(review), ""),
         ("Tests run", review.checks.iter().map(checked).collect(), "None was recorded."),
         ("Commits", commits(review), ""),
     ];
-    let said = sections.into_iter().filter(|(_, items, otherwise)| !(items.is_empty() && otherwise.is_empty()));
+    let said =
+        sections.into_iter().filter(|(_, items, otherwise)| !(items.is_empty() && otherwise.is_empty()));
     for (index, (title, items, otherwise)) in said.enumerate() {
         page.text(if index > 0 { "\n" } else { "" }).line(format!("## {title}\n"));
         if items.is_empty() {
@@ -39,14 +44,16 @@ fn asked(origin: &Origin) -> String {
         lines.push("The request was not recorded.".into());
     }
     let files: Vec<String> = origin.files.iter().map(|file| code(file)).collect();
-    let files = if files.is_empty() { String::new() } else { format!(", in {}", text::some_of(&files, MOST_FILES)) };
+    let files =
+        if files.is_empty() { String::new() } else { format!(", in {}", text::some_of(&files, MOST_FILES)) };
     lines.push(format!("Done by {}{files} ({})", prose(&worker(origin)), assurance(origin)));
     lines.join("\n  - ")
 }
 
 fn decided(cause: &Cause) -> String {
     let reason = cause.reason.as_ref().map(|reason| format!(" — {}", prose(reason))).unwrap_or_default();
-    let person = cause.person.as_deref().map(|person| format!(" for {}", who::name(person))).unwrap_or_default();
+    let person =
+        cause.person.as_deref().map(|person| format!(" for {}", who::name(person))).unwrap_or_default();
     let id = cause.id.as_deref().map_or("", abbreviate);
     format!("{}{reason} ({}, {})", prose(&cause.text), prose(&format!("{}{person}", cause.agent)), code(id))
 }
@@ -57,7 +64,9 @@ fn rejected(review: &Review) -> Vec<String> {
         let text = prose(&cause.text);
         match &cause.superseded_by[..] {
             _ if cause.stands => {
-                items.extend(cause.alternatives.iter().map(|other| format!("{}, in favour of: {text}", prose(other))));
+                items.extend(
+                    cause.alternatives.iter().map(|other| format!("{}, in favour of: {text}", prose(other))),
+                );
             }
             [] => items.push(decided(cause)),
             later => items.push(format!("{text} ({})", prose(&superseded(later)))),
@@ -84,7 +93,8 @@ fn commits(review: &Review) -> Vec<String> {
         };
         format!("{} {}{doubt}", commit.id.short(), prose(&commit.subject))
     };
-    let omitted = (review.omitted > 0).then(|| format!("Not looked at: {}", text::count(review.omitted, "earlier commit")));
+    let omitted = (review.omitted > 0)
+        .then(|| format!("Not looked at: {}", text::count(review.omitted, "earlier commit")));
     omitted.into_iter().chain(review.commits.iter().map(commit)).collect()
 }
 

@@ -30,7 +30,10 @@ fn print_file(page: &mut Page, why: &Why) {
         page.styled(Style::Heading, format!("{words} {}", why.file)).end_line();
     };
     if why.causes.is_empty() && why.omitted == 0 && why.origins.is_empty() && !why.more_origins {
-        page.line(format!("No decision, task or handoff names {}, or was made while it was edited.", why.file));
+        page.line(format!(
+            "No decision, task or handoff names {}, or was made while it was edited.",
+            why.file
+        ));
         let name = why.file.rsplit('/').next().unwrap_or_default();
         let name = shlex::try_quote(name).unwrap_or_default();
         page.line(format!("`atwz search {name}` looks in checkpoints, journals and documents too."));
@@ -120,7 +123,11 @@ fn is_named(cause: &Cause) -> bool {
 fn print_cause(page: &mut Page, cause: &Cause) {
     page.styled(Style::Id, cause.id.as_deref().map_or(cause.commit.short(), |id| abbreviate(id).to_owned()));
     page.text(" ").styled(Style::Dim, minute(cause.time)).text(" ").styled(Style::Agent, &cause.agent);
-    page.text("  ").text(if cause.stands || !cause.superseded_by.is_empty() { cause.kind } else { "retraction" });
+    page.text("  ").text(if cause.stands || !cause.superseded_by.is_empty() {
+        cause.kind
+    } else {
+        "retraction"
+    });
     if !cause.superseded_by.is_empty() {
         page.text(", ").styled(Style::Removed, superseded(&cause.superseded_by));
     }

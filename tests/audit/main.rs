@@ -8,13 +8,13 @@ mod diff;
 mod index;
 mod log;
 mod past;
+mod play;
 mod property;
 mod random;
+mod review;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
-mod review;
 mod search;
-mod play;
 mod sessions;
 mod why;
 

@@ -34,7 +34,10 @@ pub fn commit(sandbox: &Sandbox, client: &Client, options: &str) {
     let id = client.begin("Bash", json!({ "command": format!("git commit {options}") }));
     sandbox.git("add -A");
     let result = json!({ "type": "tool_result", "tool_use_id": id, "content": sandbox.git(&format!("commit {options}")) });
-    client.append(&format!("{}\n", json!({ "type": "user", "message": { "role": "user", "content": [result] } })));
+    client.append(&format!(
+        "{}\n",
+        json!({ "type": "user", "message": { "role": "user", "content": [result] } })
+    ));
 }
 
 pub fn commit_by_hand(sandbox: &Sandbox, subject: &str) {

@@ -136,13 +136,16 @@ impl Walk<'_> {
             self.logged(&format!("--all {agent}")),
             self.ids(|_, commit| commit.agent == agent || touches(commit))
         );
-let list = |options: &str| column(&self.sandbox.json(&format!("log --all {agent} {options}")), "commit");
-for period in [format!("--until {up_to}"), format!("--since {after}"), format!("--since {since_text}")] {
-    let (everyones, own) = (self.logged(&format!("--all {period}")), list(""));
-    let expected: Vec<String> = own.into_iter().filter(|id| everyones.contains(id)).collect();
-    assert_eq!(list(&period), expected);
-    assert_eq!(list(&format!("{period} -n 8")), expected[..expected.len().min(8)]);
-}
+        let list =
+            |options: &str| column(&self.sandbox.json(&format!("log --all {agent} {options}")), "commit");
+        for period in
+            [format!("--until {up_to}"), format!("--since {after}"), format!("--since {since_text}")]
+        {
+            let (everyones, own) = (self.logged(&format!("--all {period}")), list(""));
+            let expected: Vec<String> = own.into_iter().filter(|id| everyones.contains(id)).collect();
+            assert_eq!(list(&period), expected);
+            assert_eq!(list(&format!("{period} -n 8")), expected[..expected.len().min(8)]);
+        }
     }
 
     fn check_search(&mut self) {

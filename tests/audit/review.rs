@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, Mode};
 use crate::column;
-use crate::sandbox::{Sandbox, assert_says};
 use crate::play::{append, become_person, commit, commit_by_hand, recording};
+use crate::sandbox::{Sandbox, assert_says};
 
 const FILE: &str = "src/refund.rs";
 const REFUND: &str = "fn refund(order: Order) {\n    ledger.credit(order.total);\n}\n";
@@ -50,10 +50,19 @@ fn each_line_of_a_commit_goes_back_to_its_own_request_and_person() {
     let line = &sandbox.json("-C src why refund.rs:2")["line"];
     assert_eq!(line["commit"]["id"], sandbox.git("rev-parse HEAD"));
     assert_eq!(line["origins"][0]["requests"][0]["person"], "Ada <ada@example.com>");
-    assert_says(&sandbox.ok("why src/refund.rs:2"), &["ledger.credit", "Add refunds", "session ", "certain", "Ada: ", FIRST]);
+    assert_says(
+        &sandbox.ok("why src/refund.rs:2"),
+        &["ledger.credit", "Add refunds", "session ", "certain", "Ada: ", FIRST],
+    );
 
-    assert_eq!(told(&sandbox.json("why HEAD")["origins"]), [[FIRST, "certain", "lines"], [SECOND, "certain", "lines"]]);
-    assert_says(&sandbox.ok("why src/refund.rs"), &["Requests that led to edits", "Bob: ", SECOND, "Ada: ", FIRST]);
+    assert_eq!(
+        told(&sandbox.json("why HEAD")["origins"]),
+        [[FIRST, "certain", "lines"], [SECOND, "certain", "lines"]]
+    );
+    assert_says(
+        &sandbox.ok("why src/refund.rs"),
+        &["Requests that led to edits", "Bob: ", SECOND, "Ada: ", FIRST],
+    );
     assert_eq!(sandbox.json("why src/refund.rs -n 1")["more_origins"], true);
 }
 
@@ -86,7 +95,10 @@ fn code_written_by_hand_is_not_laid_at_a_sessions_door() {
     sandbox.write(FILE, format!("{REFUND}{RETRY}const BY_HAND: bool = true;\n"));
     assert!(of_line(sandbox.at("2027-02-04T14:05:00Z"), "src/refund.rs:7").is_empty());
     commit_by_hand(&sandbox, "By hand");
-    assert_says(&sandbox.ok("why src/refund.rs:7"), &["By hand", "No recorded session accounts for this line"]);
+    assert_says(
+        &sandbox.ok("why src/refund.rs:7"),
+        &["By hand", "No recorded session accounts for this line"],
+    );
     assert_eq!(sandbox.json("why HEAD")["commits"][0]["confidence"], Value::Null);
     assert_says(&sandbox.ok("why main.."), &["Add refunds\n", "By hand (by Bob, in no recorded session)"]);
 }
@@ -103,7 +115,7 @@ fn weaker_evidence_is_called_so() {
     assert_eq!(of_line(&sandbox, "src/refund.rs:2"), [[FIRST, "certain", "lines"]]);
     assert_eq!(of_line(&sandbox, "src/refund.rs:4"), [[FIRST, "possible", "nearby"]]);
 
-    sandbox.write(FILE, REFUND.replace(' ', "  "));
+    sandbox.write(FILE, REFUND.replace('(', " ("));
     commit_by_hand(sandbox.at("2027-02-04T11:00:00Z"), "Reformatted");
     assert_eq!(told(&sandbox.json("why HEAD")["origins"]), [[FIRST, "possible", "timing"]]);
 }
@@ -136,7 +148,9 @@ fn a_range_is_markdown_with_what_was_asked_decided_rejected_and_tested() {
     client.user("Yes");
     let first = sandbox.json("decide 'Key by order' --why Unique --as billing");
     let id = first["id"].as_str().unwrap();
-    sandbox.ok(&format!("decide 'Key by refund' --why Splits --alternative 'A random key' --supersedes {id} --as billing"));
+    sandbox.ok(&format!(
+        "decide 'Key by refund' --why Splits --alternative 'A random key' --supersedes {id} --as billing"
+    ));
     sandbox.ok("decide 'Elsewhere' --why Unrelated --as shop-ui");
     append(&sandbox, &client, FILE, REFUND);
     client.ran("cargo clippy");
@@ -181,7 +195,10 @@ fn a_range_is_markdown_with_what_was_asked_decided_rejected_and_tested() {
         second = &sandbox.json(&format!("show {id}"))["superseded_by"][0].as_str().unwrap()[..7],
     );
     assert_eq!(sandbox.ok("why main..refunds"), expected);
-    assert_says(&sandbox.ok("why src/refund.rs:1"), &["Decided meanwhile", "Key by refund", "rejected: A random key"]);
+    assert_says(
+        &sandbox.ok("why src/refund.rs:1"),
+        &["Decided meanwhile", "Key by refund", "rejected: A random key"],
+    );
 
     sandbox.git("checkout -q main");
     sandbox.git("merge -q --no-ff refunds -m Merge");

@@ -2,8 +2,8 @@
 
 use crate::client::Client;
 use crate::column;
-use crate::sandbox::{Sandbox, assert_says};
 use crate::play::{append, become_person, recording};
+use crate::sandbox::{Sandbox, assert_says};
 
 fn two_turns(sandbox: &Sandbox) -> Client<'_> {
     become_person(sandbox, "Ada");
@@ -34,8 +34,14 @@ fn search_and_diff_find_what_a_session_was_asked_once_and_by_whom() {
     let client = two_turns(&sandbox);
     let id = &client.session;
     assert_eq!(column(&sandbox.json("search bikeshed"), "session"), [id.as_str()]);
-    assert_says(&sandbox.ok(&format!("search bikeshed --agent {id}")), &["Ada", "session ", "Paint the bikeshed"]);
-    assert_says(&sandbox.ok("diff"), &["Asked of sessions", "Ada: Now varnish it", "Ada: Paint the bikeshed"]);
+    assert_says(
+        &sandbox.ok(&format!("search bikeshed --agent {id}")),
+        &["Ada", "session ", "Paint the bikeshed"],
+    );
+    assert_says(
+        &sandbox.ok("diff"),
+        &["Asked of sessions", "Ada: Now varnish it", "Ada: Paint the bikeshed"],
+    );
     assert_eq!(column(&sandbox.json(&format!("diff {id} -n 1"))["asked"], "text"), ["Now varnish it"]);
 
     client.ok("atwz use billing");
@@ -66,7 +72,9 @@ fn marks_and_fingerprints_are_neither_searched_nor_shown() {
 fn notes_of_uncommitted_code_are_routine() {
     let sandbox = Sandbox::with_team();
     let tree = sandbox.git("rev-parse atwz^{tree}");
-    let commit = sandbox.git(&format!("commit-tree {tree} -p atwz -m 'user: code: 2 uncommitted files' -m 'Atwz-Kind: code'"));
+    let commit = sandbox.git(&format!(
+        "commit-tree {tree} -p atwz -m 'user: code: 2 uncommitted files' -m 'Atwz-Kind: code'"
+    ));
     sandbox.git(&format!("update-ref refs/heads/atwz {commit}"));
     assert_eq!(column(&sandbox.json("log -n 1"), "kind"), ["onboard"]);
     assert_eq!(column(&sandbox.json("log -n 1 --all"), "kind"), ["code"]);
@@ -77,14 +85,20 @@ fn notes_of_uncommitted_code_are_routine() {
 fn a_decision_has_its_person_and_a_retraction_does_not_stand() {
     let sandbox = Sandbox::with_team();
     become_person(&sandbox, "Ada");
-    let id = sandbox.json("decide 'Cache src/main.rs' --why Speed --as billing")["id"].as_str().unwrap().to_owned();
+    let id = sandbox.json("decide 'Cache src/main.rs' --why Speed --as billing")["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     become_person(sandbox.at("2027-02-04T10:00:00Z"), "Bob");
     sandbox.ok(&format!("decide --retract {id} --why Stale"));
 
     let decisions = sandbox.json("log --decisions");
     assert_eq!(column(&decisions, "person"), ["Bob <bob@example.com>", "Ada <ada@example.com>"]);
     assert_eq!(column(&sandbox.json("why src/main.rs")["causes"], "person"), column(&decisions, "person"));
-    assert_eq!([&decisions[0]["retraction"], &decisions[0]["stands"], &decisions[1]["stands"]], [true, false, false]);
+    assert_eq!(
+        [&decisions[0]["retraction"], &decisions[0]["stands"], &decisions[1]["stands"]],
+        [true, false, false]
+    );
     let listed = sandbox.ok("log --decisions");
     assert_says(&listed, &["retraction", "by Bob", "superseded by", "by Ada"]);
     assert!(!listed.contains("stands") && !sandbox.ok("log --decisions --markdown").contains("Standing"));
@@ -93,7 +107,8 @@ fn a_decision_has_its_person_and_a_retraction_does_not_stand() {
 #[test]
 fn decisions_that_move_to_older_files_are_listed_and_found_once() {
     let sandbox = Sandbox::with_team();
-    let choices: String = (0..300).map(|n| format!("- Choice n{n}x | Reason: {}\n", "long ".repeat(50))).collect();
+    let choices: String =
+        (0..300).map(|n| format!("- Choice n{n}x | Reason: {}\n", "long ".repeat(50))).collect();
     sandbox.checkpoint("billing", &format!("## Decisions\n{choices}"));
     let first = sandbox.tip();
     sandbox.at("2027-02-04T10:00:00Z").ok("decide 'One more' --why Because --as billing");

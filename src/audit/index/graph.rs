@@ -30,8 +30,7 @@ impl Graph {
             }
         }
     }
-
-    }
+}
 
 /// Which commits lead to one, or are it.
 pub struct Ancestry {
@@ -56,19 +55,25 @@ impl Index {
     /// The graph of the commits whose `seq` is in `after + 1..=last`.
     pub fn graph(&self, after: u32, last: u32) -> Result<Graph> {
         let sql = "SELECT seq, parents FROM commits INDEXED BY junctions WHERE parents IS NOT NULL AND seq > ? AND seq <= ?";
-        Ok(Graph(self.rows(sql, (after, last), |row| Ok((row.get(0)?, parents_in(row)?)))?.into_iter().collect()))
+        Ok(Graph(
+            self.rows(sql, (after, last), |row| Ok((row.get(0)?, parents_in(row)?)))?.into_iter().collect(),
+        ))
     }
 
     /// This costs as much as the machines were apart then, however long the history is.
     pub fn ancestry(&self, head: u32) -> Result<Ancestry> {
-        let covered = self.row("SELECT min(covered, seq) FROM commits WHERE seq = ?", [head], |row| row.get(0))?;
+        let covered =
+            self.row("SELECT min(covered, seq) FROM commits WHERE seq = ?", [head], |row| row.get(0))?;
         let covered: u32 = covered.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
         let (graph, mut rest) = (self.graph(covered, head)?, vec![0; (head - covered) as usize]);
         let slot = |seq: u32| (seq - covered - 1) as usize;
         for seq in (covered + 1..=head).rev() {
             if seq == head || rest[slot(seq)] == 1 {
                 rest[slot(seq)] = 1;
-                graph.parents(seq).filter(|&parent| parent > covered).for_each(|parent| rest[slot(parent)] = 1);
+                graph
+                    .parents(seq)
+                    .filter(|&parent| parent > covered)
+                    .for_each(|parent| rest[slot(parent)] = 1);
             }
         }
         Ok(Ancestry { covered, rest })

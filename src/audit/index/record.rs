@@ -31,7 +31,7 @@ pub struct File {
 
 impl<'a> Record<'a> {
     pub fn read(store: &Store, step: &'a Step, parents: &[&Step]) -> Result<Self> {
-let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, parent.seq)).unzip();
+        let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, parent.seq)).unzip();
         let mut contribution = Contribution::of(store, store.commit(step.id)?, &ids)?;
         let mut findings = Findings::default();
         let mut files = Vec::new();
@@ -61,6 +61,8 @@ let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, p
 
     /// Roughly the bytes that it holds.
     pub fn weight(&self) -> usize {
-        self.files.iter().map(|file| 200 + file.terms.len()).sum::<usize>() + self.findings.steps.iter().map(|step| 300 + step.text.len()).sum::<usize>() + 500
+        self.files.iter().map(|file| 200 + file.terms.len()).sum::<usize>()
+            + self.findings.steps.iter().map(|step| 300 + step.text.len()).sum::<usize>()
+            + 500
     }
 }

@@ -39,8 +39,8 @@ pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) 
     db.execute_batch(&format!("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {CACHE} BEGIN;"))?;
     db.execute_batch(include_str!("schema.sql"))?;
     let db = add(store, db, Walk::to(store, tip, 0, |_| Ok(None))?, progress)?;
-db.execute_batch(include_str!("indexes.sql"))?;
-finish(store, &db, tip)
+    db.execute_batch(include_str!("indexes.sql"))?;
+    finish(store, &db, tip)
 }
 
 /// Adds the commits that the index lacks. False if the branch no longer holds all that it has.
@@ -53,18 +53,19 @@ pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress
         return Ok(true);
     }
     let known = |id| {
-    let mut find = db.prepare_cached("SELECT seq, covered, time, until, position FROM commits WHERE id = ?")?;
-    let row = find.query_row([id], |row| row.try_into()).optional()?;
-    Ok(row.map(|(seq, covered, time, until, position)| Step { id, seq, covered, time, until, position }))
-};
-let last = db.query_row("SELECT coalesce(max(seq), 0) FROM commits", [], |row| row.get(0))?;
-let walk = Walk::to(store, tip, last, known)?;
-let continues = walk.edge().any(|step| Some(step.id) == covered);
-if continues {
-    walk.edge().try_for_each(|step| Writer::new(&db).succeed(step))?;
-    finish(store, &add(store, db, walk, progress)?, tip)?;
-}
-Ok(continues)
+        let mut find =
+            db.prepare_cached("SELECT seq, covered, time, until, position FROM commits WHERE id = ?")?;
+        let row = find.query_row([id], |row| row.try_into()).optional()?;
+        Ok(row.map(|(seq, covered, time, until, position)| Step { id, seq, covered, time, until, position }))
+    };
+    let last = db.query_row("SELECT coalesce(max(seq), 0) FROM commits", [], |row| row.get(0))?;
+    let walk = Walk::to(store, tip, last, known)?;
+    let continues = walk.edge().any(|step| Some(step.id) == covered);
+    if continues {
+        walk.edge().try_for_each(|step| Writer::new(&db).succeed(step))?;
+        finish(store, &add(store, db, walk, progress)?, tip)?;
+    }
+    Ok(continues)
 }
 
 /// The tip that the index describes, unless the clone's depth has changed since.
@@ -85,13 +86,14 @@ fn add(store: &Store, db: Connection, walk: Walk, progress: &dyn Fn(Progress)) -
         let writing = thread::Builder::new().spawn_scoped(scope, move || -> Result<Connection> {
             let writer = Writer::new(&db);
             receiver.iter().flatten().try_for_each(|record| writer.add(&record))?;
-            
+
             Ok(db)
         })?;
         let read = read(store, &walk, sender, progress);
         let written = writing.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
         progress(Progress::Indexing { done: walk.len(), total: walk.len() });
-read.and(written) })
+        read.and(written)
+    })
 }
 
 /// Commits the open transaction.
@@ -104,14 +106,15 @@ fn finish(store: &Store, db: &Connection, tip: Oid) -> Result<()> {
 /// Newest first, because packs store an old version as a change to a newer one.
 fn read<'a>(
     store: &Store,
-    walk: &'a Walk, writer: SyncSender<Vec<Record<'a>>>,
+    walk: &'a Walk,
+    writer: SyncSender<Vec<Record<'a>>>,
     progress: &dyn Fn(Progress),
 ) -> Result<()> {
     let (mut batch, mut bytes) = (Vec::new(), 0);
     for (done, (step, parents)) in walk.newest_first().enumerate() {
-progress(Progress::Indexing { done, total: walk.len() });
-        let record =
-            Record::read(store, step, &parents).with_context(|| format!("cannot index commit {}", step.id.short()))?;
+        progress(Progress::Indexing { done, total: walk.len() });
+        let record = Record::read(store, step, &parents)
+            .with_context(|| format!("cannot index commit {}", step.id.short()))?;
         bytes += record.weight();
         batch.push(record);
         if bytes >= BATCH_BYTES || done + 1 == walk.len() {

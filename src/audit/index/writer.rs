@@ -1,7 +1,5 @@
 //! Turns records into rows.
 
-
-
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
@@ -10,7 +8,6 @@ use super::record::{File, Record};
 use crate::audit::steps::JournalStep;
 use crate::audit::walk::Step;
 use crate::model::{Place, ZonePath, document};
-
 
 pub struct Writer<'a> {
     db: &'a Connection,
@@ -41,22 +38,35 @@ impl<'a> Writer<'a> {
     }
 
     fn add_commit(&self, record @ Record { step, parents, action, .. }: &Record) -> Result<u32> {
-    let Step { id, seq, covered, time, until, position } = **step;
-    let parents = (*parents != [seq - 1]).then(|| serde_json::to_string(parents)).transpose()?;
-    self.run(
-        "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (seq, id, parents, time, until, position, covered, action.kind, action.actor.agent(), record.is_routine()),
-    )?;
-    Ok(seq)
-}
+        let Step { id, seq, covered, time, until, position } = **step;
+        let parents = (*parents != [seq - 1]).then(|| serde_json::to_string(parents)).transpose()?;
+        self.run(
+            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                seq,
+                id,
+                parents,
+                time,
+                until,
+                position,
+                covered,
+                action.kind,
+                action.actor.agent(),
+                record.is_routine(),
+            ),
+        )?;
+        Ok(seq)
+    }
 
     /// Notes that an indexed commit, and so its ancestors, had a descendant by its `until`.
     pub fn succeed(&self, &Step { seq, until: time, .. }: &Step) -> Result<()> {
-    let sql = "UPDATE commits SET until = ?2 WHERE seq = ?1 AND until > ?2 RETURNING seq, parents";
+        let sql = "UPDATE commits SET until = ?2 WHERE seq = ?1 AND until > ?2 RETURNING seq, parents";
         let mut shorten = self.db.prepare_cached(sql)?;
         let mut waiting = vec![seq];
         while let Some(seq) = waiting.pop() {
-            waiting.extend(shorten.query_row((seq, time), graph::parents_in).optional()?.unwrap_or_default()); } Ok(())
+            waiting.extend(shorten.query_row((seq, time), graph::parents_in).optional()?.unwrap_or_default());
+        }
+        Ok(())
     }
 
     fn add_findings(&self, seq: u32, Record { step, action, person, findings, .. }: &Record) -> Result<()> {

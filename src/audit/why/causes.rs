@@ -19,8 +19,6 @@ use crate::store::Oid;
 /// No stretch of work reaches further than this from an edit, in seconds.
 const REACH: i64 = 2 * 3_600;
 
-
-
 #[derive(Debug, Serialize)]
 pub struct Cause {
     /// `decision`, `task`, `finished` or `handoff`.
@@ -35,7 +33,7 @@ pub struct Cause {
     pub text: String,
     pub reason: Option<String>,
     pub alternatives: Vec<String>,
-pub superseded_by: Vec<String>,
+    pub superseded_by: Vec<String>,
     /// False of a retraction, and of a decision that was superseded.
     pub stands: bool,
     pub commit: Oid,
@@ -125,7 +123,8 @@ impl History<'_> {
             let sql = "
                 SELECT max(time) FROM steps WHERE kind IN ('request', 'message', 'edit', 'check')
                     AND time >= ?2 - ?3 AND time < ?2 AND agent = ?1";
-            let turn_before: Option<i64> = index.row(sql, (agent, start, ENTRY_SPAN), |row| row.get(0))?.flatten();
+            let turn_before: Option<i64> =
+                index.row(sql, (agent, start, ENTRY_SPAN), |row| row.get(0))?.flatten();
             let sql = "
                 SELECT min(time) FROM steps
                 WHERE kind IN ('request', 'message') AND time > ?2 AND time <= ?2 + ?3 AND agent = ?1";
@@ -135,7 +134,8 @@ impl History<'_> {
             spans.push((agent, turn_before.map_or(start - ENTRY_SPAN, |before| before + 1)..=end));
         }
         let all = || spans.iter().map(|(_, span)| span).chain(&period);
-        let Some((start, end)) = all().map(|span| span.start()).min().zip(all().map(|span| span.end()).max()) else {
+        let Some((start, end)) = all().map(|span| span.start()).min().zip(all().map(|span| span.end()).max())
+        else {
             return Ok(Vec::new());
         };
         let mut selection = Selection::new(self.store, index);
@@ -145,7 +145,9 @@ impl History<'_> {
             let is_timely = period.as_ref().is_some_and(|period| period.contains(&time));
             let link = match () {
                 () if is_timely && files.iter().any(|file| is_about(&ruling, file)) => Link::Named,
-                () if spans.iter().any(|(agent, span)| **agent == ruling.agent && span.contains(&time)) => Link::Edited,
+                () if spans.iter().any(|(agent, span)| **agent == ruling.agent && span.contains(&time)) => {
+                    Link::Edited
+                }
                 () => return None,
             };
             Some(Cause::of_ruling(ruling, link))
@@ -160,7 +162,7 @@ impl History<'_> {
         let mut causes = Vec::new();
         for ruling in ledger::rulings(&Selection::new(self.store, index), "")? {
             let link = match () {
-    () if is_about(&ruling, file) => Link::Named,
+                () if is_about(&ruling, file) => Link::Named,
                 () if stretches.hold(&ruling.agent, (ruling.time.timestamp(), ruling.position)) => {
                     Link::Edited
                 }
@@ -195,7 +197,10 @@ impl History<'_> {
                 time: ledger::instant(fact.at.0),
                 text: fact.text,
                 reason: document.and_then(|(_, text)| handoff_reason(text)),
-                superseded_by: Vec::new(), stands: true, alternatives: Vec::new(), person: None,
+                superseded_by: Vec::new(),
+                stands: true,
+                alternatives: Vec::new(),
+                person: None,
                 commit: fact.commit,
                 code: None,
             });

@@ -77,8 +77,10 @@ impl<'a> CodeChange<'a> {
     pub fn of(store: &'a Store, index: &'a Index, commit: &Commit) -> Result<Self> {
         let written = commit.time.timestamp();
         let finished = commit.committed.max(written);
-        let mut makers =
-            index.steps("kind = 'commit' AND time BETWEEN ? AND ? ORDER BY time, place", (written, finished + ENTRY_SPAN))?;
+        let mut makers = index.steps(
+            "kind = 'commit' AND time BETWEEN ? AND ? ORDER BY time, place",
+            (written, finished + ENTRY_SPAN),
+        )?;
         makers.retain(|step| made(store, step, commit));
         let parent = commit.parents.first().copied().filter(|&parent| store.has_commit(parent));
         Ok(Self { store, index, parent, written, finished, makers })
@@ -112,7 +114,8 @@ impl<'a> CodeChange<'a> {
     }
 
     pub fn content(&self, file: Option<CodeFile>) -> Result<Vec<u8>> {
-        file.filter(|file| file.mode != CodeFile::SUBMODULE).map_or(Ok(Vec::new()), |file| self.store.blob(file.blob))
+        file.filter(|file| file.mode != CodeFile::SUBMODULE)
+            .map_or(Ok(Vec::new()), |file| self.store.blob(file.blob))
     }
 
     /// The credits for one file, the latest edit first. `content` is the file after the change.
@@ -149,7 +152,8 @@ impl<'a> CodeChange<'a> {
             match confidence {
                 Some(confidence) => {
                     // Of two edits that wrote a line, the later one's is in the file.
-                    let lines: Vec<usize> = own.iter().filter_map(|print| added.remove(print)).flatten().collect();
+                    let lines: Vec<usize> =
+                        own.iter().filter_map(|print| added.remove(print)).flatten().collect();
                     let credit = Credit { step: edit, confidence, evidence: Evidence::Lines, lines };
                     credits.extend((!credit.lines.is_empty()).then_some(credit));
                 }
@@ -160,7 +164,9 @@ impl<'a> CodeChange<'a> {
         // An edit that only removed lines, or that 0.1 recorded, has no fingerprints to match.
         let is_unexplained = credits.is_empty();
         unmatched.retain(|(is_blank, _)| *is_blank || is_unexplained);
-        credits.extend(unmatched.into_iter().map(|(_, edit)| Credit::new(edit, Confidence::Possible, Evidence::Timing)));
+        credits.extend(
+            unmatched.into_iter().map(|(_, edit)| Credit::new(edit, Confidence::Possible, Evidence::Timing)),
+        );
         Ok(credits)
     }
 

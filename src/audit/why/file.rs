@@ -47,10 +47,14 @@ impl History<'_> {
             edits.retain(|edit| names(&edit.text, file));
             let causes = self.causes(index, file, &Stretches::around(index, &edits)?)?;
             let editors = editors(&edits);
-            let credits = edits.into_iter().rev().map(|edit| Credit::new(edit, Confidence::Certain, Evidence::Recorded));
+            let credits = edits
+                .into_iter()
+                .rev()
+                .map(|edit| Credit::new(edit, Confidence::Certain, Evidence::Recorded));
             Ok((causes, editors, origin::gather(index, credits, limit.saturating_add(1))?))
         })?;
-        causes.sort_by_key(|cause| (cause.link != Link::Named, cause.kind != "decision", Reverse(cause.time)));
+        causes
+            .sort_by_key(|cause| (cause.link != Link::Named, cause.kind != "decision", Reverse(cause.time)));
         let (omitted, more_origins) = (causes.len().saturating_sub(limit), origins.len() > limit);
         causes.truncate(limit);
         origins.truncate(limit);
@@ -65,8 +69,11 @@ fn editors(edits: &[JournalStep]) -> Vec<Editor> {
         let (count, last) = tally.entry(agent).or_default();
         (*count, *last) = (*count + 1, time);
     }
-    let editor =
-        |(agent, (edits, last)): (&Agent, _)| Editor { agent: agent.clone(), edits, last: ledger::instant(last) };
+    let editor = |(agent, (edits, last)): (&Agent, _)| Editor {
+        agent: agent.clone(),
+        edits,
+        last: ledger::instant(last),
+    };
     let mut editors: Vec<Editor> = tally.into_iter().map(editor).collect();
     editors.sort_by_key(|editor| Reverse(editor.last));
     editors

@@ -27,9 +27,17 @@ pub struct TracedLine {
 
 impl History<'_> {
     /// `content` is the file as the worktree has it. `None` if it has no such line.
-    pub fn why_line(&self, file: &str, content: &[u8], number: usize, now: Time) -> Result<Option<TracedLine>> {
+    pub fn why_line(
+        &self,
+        file: &str,
+        content: &[u8],
+        number: usize,
+        now: Time,
+    ) -> Result<Option<TracedLine>> {
         let (store, decoded) = (self.store, text::decode(content));
-        let Some(text) = number.checked_sub(1).and_then(|place| decoded.lines().nth(place)) else { return Ok(None) };
+        let Some(text) = number.checked_sub(1).and_then(|place| decoded.lines().nth(place)) else {
+            return Ok(None);
+        };
         let is_tracked = store.code_head().and_then(|head| store.code_file(head, file)).is_some();
         let source = if is_tracked { store.code_blame(file, number)? } else { None };
         let commit = source.as_ref().map(|source| store.commit(source.commit)).transpose()?;
@@ -39,7 +47,11 @@ impl History<'_> {
                     let change = CodeChange::of(store, index, commit)?;
                     let then = || change.content(store.code_file(commit.id, &source.path));
                     let credits = narrow(change.in_file(&source.path, then)?, source.number, text);
-                    if credits.is_empty() { Vec::from_iter(change.maker(Confidence::Possible)) } else { credits }
+                    if credits.is_empty() {
+                        Vec::from_iter(change.maker(Confidence::Possible))
+                    } else {
+                        credits
+                    }
                 }
                 None => {
                     let change = CodeChange::uncommitted(store, index, now.timestamp());
@@ -51,7 +63,8 @@ impl History<'_> {
             Ok((origins, decisions))
         })?;
         self.complete(&mut decisions)?;
-        let commit = commit.map(|commit| CodeCommit::new(&commit, origins.iter().map(|origin| origin.confidence)));
+        let commit =
+            commit.map(|commit| CodeCommit::new(&commit, origins.iter().map(|origin| origin.confidence)));
         Ok(Some(TracedLine { number, text: text.trim().to_owned(), commit, origins, decisions }))
     }
 }
@@ -59,7 +72,8 @@ impl History<'_> {
 /// Of a file's credits, those that can be for this line.
 fn narrow(credits: Vec<Credit>, number: usize, text: &str) -> Vec<Credit> {
     let distance = |credit: &Credit| credit.lines.iter().map(|line| line.abs_diff(number)).min();
-    let nearest = credits.iter().filter_map(|credit| Some((distance(credit)?, credit))).min_by_key(|(far, _)| *far);
+    let nearest =
+        credits.iter().filter_map(|credit| Some((distance(credit)?, credit))).min_by_key(|(far, _)| *far);
     let Some((distance, credit)) = nearest else { return credits };
     if distance == 0 {
         return vec![credit.clone()];

@@ -60,7 +60,8 @@ pub fn gather(index: &Index, credits: impl IntoIterator<Item = Credit>, most: us
             origin.requests = requests;
         }
         origin.time = origin.time.max(time);
-        (origin.confidence, origin.evidence) = (origin.confidence, origin.evidence).max((confidence, evidence));
+        (origin.confidence, origin.evidence) =
+            (origin.confidence, origin.evidence).max((confidence, evidence));
         origin.files.extend((step.kind == StepKind::Edit).then(|| step.text.clone()));
         origin.steps.push(step);
     }

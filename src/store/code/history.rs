@@ -24,13 +24,28 @@ impl Repository {
     /// The commits of `from..to` that are not merges, newest first.
     pub fn code_between(&self, from: Oid, to: Oid) -> Result<Vec<Oid>> {
         let range = format!("{from}..{to}");
-        self.code_git(&["rev-list", "--no-merges", "--topo-order", &range, "--"]).run()?.lines().map(str::parse).collect()
+        self.code_git(&["rev-list", "--no-merges", "--topo-order", &range, "--"])
+            .run()?
+            .lines()
+            .map(str::parse)
+            .collect()
     }
 
     /// The source of a line of a tracked file, as it is in the worktree. `None` if it is not committed.
     pub fn code_blame(&self, path: &str, number: usize) -> Result<Option<LineSource>> {
         let lines = format!("-L{number},{number}");
-        let args = ["-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", "-w", "-M", &lines, "--", path];
+        let args = [
+            "-c",
+            "core.quotePath=false",
+            "blame",
+            "--porcelain",
+            "--no-textconv",
+            "-w",
+            "-M",
+            &lines,
+            "--",
+            path,
+        ];
         let blame = self.code_git(&args).run()?;
         let mut words = blame.split(' ');
         let (id, number) = words.next().zip(words.next()).context("`git blame` said nothing")?;

@@ -35,7 +35,7 @@ pub struct Commit {
     pub time: Time,
     /// The committer's date, in seconds.
     pub committed: i64,
-pub message: String,
+    pub message: String,
 }
 
 impl Repository {
@@ -69,7 +69,8 @@ impl Repository {
             id,
             parents: commit.parents().map(Oid).collect(),
             tree: Oid(commit.tree()),
-            author: author.name.to_string(), committed: committer.time().map_or(time.seconds, |time| time.seconds).min(u32::MAX.into()),
+            author: author.name.to_string(),
+            committed: committer.time().map_or(time.seconds, |time| time.seconds).min(u32::MAX.into()),
             person: format!("{} <{}>", committer.name, committer.email),
             time: DateTime::from_timestamp(time.seconds, 0).unwrap_or_default().with_timezone(&offset),
             message: commit.message.to_string(),
