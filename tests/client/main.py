@@ -1,4 +1,4 @@
-"""Runs each scenario in both teammate modes, each in network and PID namespaces of its own."""
+"""Runs the scenarios, a few at a time, each in network and PID namespaces of its own."""
 
 import os
 import re
@@ -8,51 +8,67 @@ import sys
 import tempfile
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import clients
+import sessions
+import teams
 from rig import Rig
-from scenarios import SCENARIOS
+
+# Each with the teammate modes, or the clients, that it runs in.
+SCENARIOS = {
+    scenario.__name__: (scenario, variants)
+    for module in (clients, sessions, teams)
+    for scenario, variants in module.SCENARIOS.items()
+}
+AT_ONCE = 3
 
 
-def run_all(atwz: str, claude: str, pattern: str) -> int:
-    passed = failed = 0
+def run_isolated(programs: str, scenario: str, variant: str) -> bool:
     user = [] if os.geteuid() == 0 else ["--map-root-user"]
     isolated = ["unshare", *user, "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-    for scenario, (_, modes) in SCENARIOS.items():
-        for mode in modes:
-            title = f"{scenario} ({mode})"
-            if not re.search(pattern, title):
-                continue
-            # The folder holds sockets, whose paths must be short.
-            folder = tempfile.mkdtemp(prefix="atwz-", dir="/tmp")
-            started = time.monotonic()
-            one = [sys.executable, "-B", __file__, atwz, claude, scenario, mode, folder]
-            done = subprocess.run([*isolated, *one], env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"})
-            if done.returncode == 0:
-                passed += 1
-                print(f"ok     {title}, {time.monotonic() - started:.0f} s", flush=True)
-                shutil.rmtree(folder, ignore_errors=True)
-            else:
-                failed += 1
-                print(f"FAILED {title}: see {folder}", flush=True)
-    print(f"{passed} passed, {failed} failed")
-    return 0 if passed and not failed else 1
+    # It holds sockets, whose paths must be short, and Codex's sandbox would let anything write in /tmp.
+    folder = tempfile.mkdtemp(prefix="atwz-", dir="/var/tmp")
+    started = time.monotonic()
+    done = subprocess.run(
+        [*isolated, sys.executable, "-B", __file__, programs, scenario, variant, folder],
+        env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    if done.returncode == 0:
+        print(f"ok     {scenario} ({variant}), {time.monotonic() - started:.0f} s", flush=True)
+        shutil.rmtree(folder, ignore_errors=True)
+    else:
+        print(f"{done.stdout}FAILED {scenario} ({variant}): see {folder}", flush=True)
+    return done.returncode == 0
 
 
-def run_one(atwz: str, claude: str, scenario: str, mode: str, folder: str) -> int:
+def run_all(programs: str, pattern: str) -> int:
+    cases = [(name, variant) for name, (_, variants) in SCENARIOS.items() for variant in variants]
+    chosen = [case for case in cases if re.search(pattern, "%s (%s)" % case)]
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        results = list(pool.map(lambda case: run_isolated(programs, *case), chosen))
+    print(f"{results.count(True)} passed, {results.count(False)} failed")
+    return 0 if results and all(results) else 1
+
+
+def run_one(programs: str, scenario: str, variant: str, folder: str) -> int:
     if os.getpid() != 1:
         sys.exit("a scenario runs only in its own namespaces: use tests/client/run")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    rig = Rig(Path(folder), Path(atwz), Path(claude), mode)
+    rig = Rig(Path(folder), Path(programs), variant)
     try:
         SCENARIOS[scenario][0](rig)
         rig.check_undisturbed()
     except Exception:
-        traceback.print_exc()
+        traceback.print_exc(-3)
         print(rig.screens())
         return 1
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(run_all(*sys.argv[1:]) if len(sys.argv) == 4 else run_one(*sys.argv[1:]))
+    sys.exit(run_all(*sys.argv[1:]) if len(sys.argv) == 3 else run_one(*sys.argv[1:]))

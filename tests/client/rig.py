@@ -1,4 +1,4 @@
-"""A scratch project in which the real client runs under tmux, with a home and a key of its own."""
+"""A scratch project in which the real clients run, with a home and a key of their own."""
 
 import json
 import os
@@ -10,33 +10,32 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import profiles
 from model import Model, Request
 
 T = TypeVar("T")
 
 KEY = "dummy-key-for-the-scripted-model"
-PATIENCE = 120
+PATIENCE = 90
 # A command that is still running when the client is killed.
-ENDLESS = "tail -f CLAUDE.md"
+ENDLESS = "tail -f README.md"
 
 
 class Rig:
-    def __init__(self, folder: Path, atwz: Path, claude: Path, mode: str) -> None:
-        self.folder, self.mode = folder, mode
+    def __init__(self, folder: Path, programs: Path, variant: str) -> None:
+        self.folder, self.variant, self._programs = folder, variant, programs
         self.model = Model(folder / "requests.log")
         self._url = self.model.serve()
         self._pane = ""
-        for name in ("bin", "tmp"):
-            (folder / name).mkdir()
-        (folder / "bin/atwz").symlink_to(atwz)
-        (folder / "bin/claude").symlink_to(claude)
+        self._headless: subprocess.Popen[bytes] | None = None
+        (folder / "tmp").mkdir()
         self.move_to("shop")
-        self.sh("git init -q -b main . && atwz install && git add -A && git commit -qm 'Start'")
+        self.sh("git init -q -b main . && echo Shop > README.md && atwz install && git add -A && git commit -qm 'Start'")
 
     def move_to(self, name: str) -> None:
-        """Starts over in an empty folder, with an empty home, as on another machine."""
+        """Goes on in another folder, with an empty home, as on another machine."""
         self.project, home = self.folder / name, self.folder / f"{name}-home"
-        self.project.mkdir()
+        self.project.mkdir(exist_ok=True)
         config = home / ".claude"
         config.mkdir(parents=True)
 
@@ -45,7 +44,7 @@ class Rig:
 
         prompted = hook(f"cat >> {self.folder}/prompts")
         settings = {
-            "teammateMode": self.mode,
+            "teammateMode": "tmux" if self.variant == "tmux" else "in-process",
             "permissions": {"defaultMode": "default", "allow": [f"Bash({ENDLESS})"]},
             "hooks": {
                 "SessionStart": hook(f"echo $CLAUDE_PID >> {self.folder}/clients"),
@@ -64,7 +63,7 @@ class Rig:
         (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
         self._socket = name
         self._env = {
-            "PATH": f"{self.folder}/bin:/usr/bin:/bin",
+            "PATH": f"{self._programs}:/usr/bin:/bin",
             "HOME": str(home),
             "CLAUDE_CONFIG_DIR": str(config),
             "TMPDIR": str(self.folder / "tmp"),
@@ -75,7 +74,10 @@ class Rig:
             "ANTHROPIC_API_KEY": KEY,
             "ANTHROPIC_BASE_URL": self._url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            **profiles.write(home, self.project, self._url),
         }
+        # Codex runs a login shell.
+        (home / ".bash_profile").write_text(f"export PATH={self._env['PATH']}\n")
 
     def _call(self, *argv: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -102,6 +104,18 @@ class Rig:
         self._pane = self._tmux("new-session", "-dP", "-F", "#{pane_id}", *size, command).strip()
         self.until("the client's prompt", lambda: "❯" in self._screen(self._pane))
 
+    def start_headless(self, command: str) -> None:
+        with (self.folder / "output").open("w") as output:
+            self._headless = subprocess.Popen(
+                ["bash", "-c", command],
+                env=self._env,
+                cwd=self.project,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+
     def type(self, text: str) -> None:
         time.sleep(1)  # The prompt is drawn before it listens.
         self._tmux("send-keys", "-t", self._pane, "-l", text)
@@ -111,19 +125,25 @@ class Rig:
 
     def kill(self) -> None:
         """SIGKILL for every client that this rig has started: the lead, and tmux teammates."""
+        if self._headless:
+            os.killpg(self._headless.pid, signal.SIGKILL)
+            self._headless.wait()
+            self._headless = None
         clients = self.folder / "clients"
+        clients.touch()
         for pid in set(clients.read_text().split()):
             if Path("/proc", pid).exists():
                 os.kill(int(pid), signal.SIGKILL)
         clients.unlink()
         self._tmux("kill-server")
-        self._socket += "+"
+        self._socket, self._pane = self._socket + "+", ""
         self.model.requests.clear()
 
     def until(self, what: str, condition: Callable[[], T | None]) -> T:
         deadline = time.monotonic() + PATIENCE
         while not (found := condition()):
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
+            assert not self._headless or self._headless.poll() is None, f"it ended before {what}"
             self.check_undisturbed()
             self._decline_auto_mode()
             time.sleep(0.2)
@@ -131,7 +151,7 @@ class Rig:
 
     def _decline_auto_mode(self) -> None:
         """A new profile is offered it once, and holds back messages until it has answered."""
-        if "No, keep manual mode" in self._screen(self._pane):
+        if self._pane and "No, keep manual mode" in self._screen(self._pane):
             self._tmux("send-keys", "-t", self._pane, "Escape")
             time.sleep(1)
 
@@ -147,7 +167,7 @@ class Rig:
         """The client writes its transcripts a moment after the fact, and a kill loses the rest."""
 
         def written() -> bool:
-            files = Path(self._env["CLAUDE_CONFIG_DIR"]).glob("projects/**/*.jsonl")
+            files = (file for it in profiles.TRANSCRIPTS for file in Path(self._env["HOME"]).glob(it))
             transcripts = "".join(file.read_text(errors="replace") for file in files)
             return all(text in transcripts for text in texts)
 
@@ -162,4 +182,6 @@ class Rig:
 
     def screens(self) -> str:
         panes = re.findall(r"^%\d+$", self._tmux("list-panes", "-aF", "#{pane_id}"), re.M)
+        if self._headless:
+            return (self.folder / "output").read_text()
         return "\n".join(f"--- pane {pane}\n{self._screen(pane)}" for pane in panes)

@@ -1,17 +1,18 @@
-"""What atwz promises under Claude Code, asserted on the requests that reach the model."""
+"""What atwz promises a team under Claude Code, asserted on the requests that reach the model."""
 
 import json
 import re
-import shlex
-from collections.abc import Callable
-from pathlib import Path
+import time
 from typing import Any
 
-from model import NEARLY_FULL, Request, Step, Turn
+from dialects import Turn
+from model import Request, Step
 from rig import ENDLESS, Rig
 
 TEAM = "_agent_team_work_zone/shop_team"
 FOREVER = 3600
+# A reply that reports this many tokens makes the client compact before its next request.
+NEARLY_FULL = 985_000
 
 
 def bash(command: str, tokens: int = 100) -> Turn:
@@ -117,8 +118,61 @@ def a_killed_team_comes_back_in_a_fresh_clone(rig: Rig) -> None:
     rig.sh("git init -q --bare -b main ../hub && git remote add origin ../hub")
     rig.sh("git push -q origin main && atwz push origin")
     rig.move_to("clone")
-    rig.sh("git clone -q ../hub .")
+    rig.sh("git clone -q ../hub . && atwz install")
     come_back_whole(rig)
+
+
+def a_team_and_its_code_outlive_their_machine(rig: Rig) -> None:
+    """Nobody pushes, and the other clone is older than all of the work."""
+    hub, second = "git://127.0.0.1/hub", ".claude/worktrees/invoices"
+    rig.sh("git init -q --bare -b main ../hub")
+    rig.sh("git daemon --detach --listen=127.0.0.1 --export-all --enable=receive-pack --base-path=$PWD/..")
+    rig.sh(f"git remote add origin {hub} && until git push -qu origin main; do sleep 0.2; done")
+    rig.sh(f"git clone -q {hub} ../older && git worktree add -q -b invoices {second}")
+    rig.sh("echo .claude/worktrees/ >> .git/info/exclude")
+    rig.sh("atwz push origin && atwz sync --auto on && atwz code on origin")
+    rig.model.script(
+        "lead",
+        "Build the shop",
+        spawn("alice", "ROLE-alice: own the refunds"),
+        spawn("bob", "ROLE-bob: own the invoices"),
+        bash("echo lead-step >> README.md"),
+        Turn("lead-answer"),
+    )
+    rig.model.script(
+        "alice",
+        "",
+        write(rig, "refunds.txt", "committed\n"),
+        bash("git add refunds.txt && git commit -qm Refunds && echo unstaged >> refunds.txt"),
+        Turn("alice-answer"),
+    )
+    rig.model.script(
+        "bob",
+        "",
+        write(rig, f"{second}/invoices.txt", "staged\n"),
+        bash(f"git -C {second} add invoices.txt && head -c 999 /dev/urandom > {second}/logo.bin"),
+        Turn("bob-answer"),
+    )
+    rig.start("claude --allowedTools Bash Write")
+    rig.type("Build the shop")
+    rig.request("lead", "alice-answer")
+    rig.request("lead", "bob-answer")
+    code = "git log --format=%H && git status -s && git diff && git ls-files -mo --exclude-standard | xargs sha1sum"
+    before = rig.sh(code), rig.sh(f"cd {second} && {code}")
+    time.sleep(15)  # As long as a finished turn may take to leave.
+    rig.kill()
+    rig.sh("rm -rf ../shop ../shop-home")
+
+    rig.move_to("older")
+    assert "atwz code restore" in rig.sh("atwz reactivate")
+    rig.sh("atwz code restore")
+    rig.sh("atwz code restore invoices --to ../invoices")
+    assert (rig.sh(code), rig.sh(f"cd ../invoices && {code}")) == before
+    assert "lead-answer" in rig.sh("atwz brief shop")
+    script_reactivation(rig, 2)
+    rig.start("atwz reactivate --launch")
+    for name in ("alice", "bob"):
+        assert f"{name}-answer" in rig.request(name).whole
 
 
 def compaction_gives_each_its_own_brief(rig: Rig) -> None:
@@ -276,24 +330,15 @@ def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:
     rig.until("the lead's checkpoint", lambda: "lead-next-step" in rig.sh("atwz show shop"))
 
 
-def the_plugin_is_valid(rig: Rig) -> None:
-    plugin = Path(__file__).resolve().parents[2] / "src/clients/plugin"
-    rig.sh(f"claude plugin validate {shlex.quote(str(plugin))}")
-
-
 MODES = ("in-process", "tmux")
 
-# Each with the teammate modes that it runs in.
-SCENARIOS: dict[str, tuple[Callable[[Rig], None], tuple[str, ...]]] = {
-    scenario.__name__: (scenario, MODES[:1] if scenario is the_plugin_is_valid else MODES)
-    for scenario in (
-        a_killed_team_comes_back,
-        a_killed_team_comes_back_in_a_fresh_clone,
-        compaction_gives_each_its_own_brief,
-        the_team_keeps_the_rules,
-        launch_alone_brings_the_team_back,
-        a_team_outlives_install_clear_and_shutdown,
-        a_resumed_lead_brings_its_team_back_and_saves,
-        the_plugin_is_valid,
-    )
+SCENARIOS = {
+    a_killed_team_comes_back: MODES,
+    a_killed_team_comes_back_in_a_fresh_clone: MODES,
+    a_team_and_its_code_outlive_their_machine: MODES[:1],
+    compaction_gives_each_its_own_brief: MODES,
+    the_team_keeps_the_rules: MODES,
+    launch_alone_brings_the_team_back: MODES,
+    a_team_outlives_install_clear_and_shutdown: MODES,
+    a_resumed_lead_brings_its_team_back_and_saves: MODES,
 }

@@ -1,0 +1,171 @@
+"""Work in Codex, Gemini CLI and OpenCode, and work that moves between them and Claude Code."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from dialects import Json, Turn
+from model import Request
+from rig import ENDLESS, Rig
+from teams import NEARLY_FULL, bash
+
+GOAL = "Make refunds idempotent, and never touch the ledger table"
+
+
+@dataclass
+class Client:
+    name: str
+    arguments: str
+    """For a run with no terminal. The prompt follows them."""
+    shell: tuple[str, str]
+    mcp_prefix: str
+    nearly_full: int
+
+    @property
+    def who(self) -> str:
+        return "lead" if self.name == "claude" else self.name
+
+    def run(self, command: str, text: str = "", tokens: int = 100) -> Turn:
+        return Turn(text, self.shell[0], {self.shell[1]: command}, tokens)
+
+    def mcp(self, tool: str, **arguments: str) -> Turn:
+        return Turn(tool=self.mcp_prefix + tool, input=arguments)
+
+    def create(self, rig: Rig, name: str) -> Turn:
+        path = str(rig.project / name)
+        calls: dict[str, tuple[str, Json]] = {
+            "codex": ("apply_patch", {"patch": f"*** Begin Patch\n*** Add File: {name}\n+one\n*** End Patch"}),
+            "gemini": ("write_file", {"file_path": path, "content": "one\n"}),
+            "opencode": ("write", {"filePath": path, "content": "one\n"}),
+        }
+        return Turn("", *calls[self.name])
+
+    def ask(self, prompt: str) -> str:
+        return f"{self.name} {self.arguments} '{prompt}'"
+
+    def launch(self, name: str = "") -> str:
+        return f"atwz reactivate {name} --launch --client {self.name} -- {self.arguments}"
+
+
+CLAUDE = Client("claude", "-p", ("Bash", "command"), "", NEARLY_FULL)
+# The flag stands for the dialog in which a user approves the hooks.
+CODEX = Client("codex", "exec --dangerously-bypass-hook-trust", ("exec_command", "cmd"), "mcp__atwz__", 265_000)
+# Without a model's name, its router would take turns from the script.
+GEMINI = Client(
+    "gemini", "-m gemini-2.5-pro --approval-mode yolo -p", ("run_shell_command", "command"), "mcp_atwz_", 700_000
+)
+OPENCODE = Client("opencode", "run", ("bash", "command"), "atwz_", 199_000)
+OTHERS = {client.name: client for client in (CODEX, GEMINI, OPENCODE)}
+
+
+def journals(rig: Rig) -> str:
+    return rig.sh("git grep -h '' atwz -- '*/journal/*'")
+
+
+def assert_once(text: str, *steps: str) -> None:
+    for step in steps:
+        assert text.count(step) == 1, f"{step!r} is there {text.count(step)} times:\n{text}"
+
+
+def a_task_goes_round_all_four_clients(rig: Rig) -> None:
+    """Each is killed in mid-turn, and no model runs an atwz command."""
+    steps: list[str] = []
+    for leg, client in enumerate((CLAUDE, CODEX, GEMINI, OPENCODE, CLAUDE)):
+        step, last_words = f"echo step-{leg}", f"words-{leg}"
+        rig.model.script(client.who, "", client.run(step), client.run(ENDLESS, last_words))
+        rig.start_headless(client.launch() if steps else client.ask(GOAL))
+        first = rig.request(client.who).whole
+        assert all(text in first for text in (GOAL, *steps[-1:])), first[-3000:]
+        rig.until_written(last_words)
+        rig.kill()
+        steps.append(step)
+
+    assert len(json.loads(rig.sh("atwz sessions --json"))["sessions"]) == 1
+    rig.sh("atwz import --sessions")
+    assert_once(journals(rig), f"User: {GOAL}", *steps)
+    assert "atwz: carry on" not in journals(rig)
+
+
+def a_session_is_briefed_after_a_compaction_and_recovered(rig: Rig) -> None:
+    client = OTHERS[rig.variant]
+    rig.sh(f"atwz install --client {client.name}")
+    rig.model.script(
+        client.who,
+        "",
+        client.create(rig, "refunds.txt"),
+        client.run("echo failing; exit 3"),
+        client.run("seq 3000"),
+        client.run("echo before-compaction", tokens=client.nearly_full),
+        client.run("echo after-compaction"),
+        client.run(f"{ENDLESS} -n 7", "last-words"),
+    )
+    rig.start_headless(client.ask(GOAL))
+    rig.until_written("last-words", f"{ENDLESS} -n 7")
+    compacted = [request.whole for request in rig.requests(client.who) if "SUMMARY-OF" in request.whole]
+    # Nothing reports Gemini CLI's compaction, so its brief comes with the next tool's result.
+    brief = compacted[client is GEMINI].partition("Your saved state")[2]
+    assert GOAL in brief and "refunds.txt" in brief, compacted[-1][-3000:]
+    rig.kill()
+
+    assert "in the middle of a turn" in rig.sh("atwz reactivate")
+    assert_once(
+        journals(rig),
+        f"User: {GOAL}",
+        "Edited: refunds.txt",
+        "echo failing; exit 3 (failed",
+        "echo before-compaction",
+        f"SUMMARY-OF-{client.name}",
+        "echo after-compaction",
+        f"{ENDLESS} -n 7 (outcome unknown)",
+    )
+
+
+def earlier_sessions_are_imported(rig: Rig) -> None:
+    client, token = OTHERS[rig.variant], "ghp_" + "a1B2c3D4e5F6" * 3
+    rig.model.script(client.who, "", client.run(f"echo old-step {token}"), Turn("old-answer"))
+    rig.sh(client.ask(GOAL))
+    assert "atwz import --sessions" in rig.sh(f"atwz install --client {client.name}")
+    rig.sh("atwz import --sessions")
+    tip = rig.sh("git rev-parse atwz")
+    rig.sh("atwz import --sessions")
+
+    assert rig.sh("git rev-parse atwz") == tip
+    assert_once(journals(rig), f"User: {GOAL}", "echo old-step", "old-answer")
+    assert token not in journals(rig)
+    assert client.name in rig.sh("atwz sessions --json")
+
+
+def a_worker_takes_a_handoff_and_answers_it(rig: Rig) -> None:
+    client = OTHERS[rig.variant]
+    rig.sh("atwz onboard shop --team --role 'Runs the shop' && atwz onboard worker --role 'Helps out'")
+    give = bash("atwz task add 'Port the refunds' && atwz handoff give --to worker --why 'Out of tokens'")
+    rig.model.script("lead", "", bash("atwz use shop"), give, Turn("Given."))
+    rig.sh(CLAUDE.ask("Hand it over"))
+    handoff = json.loads(rig.sh("atwz inbox --as worker --json"))["inbox"][0]["id"]
+
+    def take(request: Request) -> Turn:
+        assert handoff in request.new, request.new
+        return client.mcp("handoff", id=handoff)
+
+    rig.model.script(
+        client.who,
+        "",
+        client.mcp("inbox"),
+        take,
+        client.mcp("reply", id=handoff, type="DONE", text="worker-report"),
+        Turn("worker-answer"),
+    )
+    rig.sh(client.launch("worker"))
+
+    assert "Helps out" in rig.request(client.who).whole
+    assert "Port the refunds" in rig.sh("atwz task list --as worker")
+    assert re.search("worker.*worker-report", rig.sh(f"atwz show {handoff}"), re.S)
+    assert "worker-answer" in rig.sh("atwz brief worker")
+
+
+SCENARIOS = {
+    a_task_goes_round_all_four_clients: ("headless",),
+    a_session_is_briefed_after_a_compaction_and_recovered: tuple(OTHERS),
+    earlier_sessions_are_imported: tuple(OTHERS),
+    a_worker_takes_a_handoff_and_answers_it: tuple(OTHERS),
+}
