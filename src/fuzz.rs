@@ -1,7 +1,7 @@
 //! What must hold of each parser on any input. `.ci/fuzz/` looks for counterexamples, and those
 //! that it found are kept in `fixtures/fuzz/`.
 
-use crate::clients::claude;
+use crate::clients;
 use crate::model::document::{Document, Status, edit};
 use crate::model::lists::{promises, tasks};
 use crate::model::redact::Redactor;
@@ -15,8 +15,10 @@ pub fn check(parser: &str, input: &[u8]) {
         "checkpoint" => checkpoint(input),
         "document" => document(input),
         "roster" => roster(input),
-        "transcript" => claude::fuzz::transcript(input),
-        "hook" => claude::fuzz::hook_input(input),
+        "transcript" => clients::fuzz::transcript("claude", input),
+        "codex" | "gemini" => clients::fuzz::transcript(parser, input),
+        "opencode" => clients::fuzz::database(input),
+        "hook" => clients::fuzz::hook_input(input),
         "when" => drop(When::parse(&String::from_utf8_lossy(input), Edge::End, &now())),
         _ => panic!("there is no parser called {parser}"),
     }

@@ -59,6 +59,15 @@ impl Heard {
         }
     }
 
+    /// The arguments of a call of one of our MCP tools, with its caller named.
+    pub fn signed(&self, caller: String) -> Value {
+        let mut input = self.0["tool_input"].as_object().cloned().unwrap_or_default();
+        if text(&self.0["tool_input"]["agent"]).trim().is_empty() {
+            input.insert("agent".into(), caller.into());
+        }
+        input.into()
+    }
+
     pub fn specific(&self, mut fields: Value) -> Reply {
         fields["hookEventName"] = self.text("hook_event_name").into();
         Reply { stdout: format!("{}\n", json!({ "hookSpecificOutput": fields })), ..Reply::default() }

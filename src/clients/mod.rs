@@ -2,6 +2,8 @@
 
 pub mod claude;
 mod codex;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gemini;
 mod heard;
 pub mod install;

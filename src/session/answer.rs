@@ -10,6 +10,8 @@ pub enum Answer {
     Deny(String),
     /// Another line for the shell, which the permission rules then judge.
     Run(String),
+    /// Whom a call of one of our MCP tools comes from, unless it says so itself.
+    Sign(String),
     /// What a spawn gains: its member's role and brief, and its model unless the call names one.
     Spawn { briefing: String, model: Option<String> },
     /// Keeps a teammate from going idle.

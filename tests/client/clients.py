@@ -17,6 +17,8 @@ class Client:
     name: str
     arguments: str
     """For a run with no terminal. The prompt follows them."""
+    resuming: str
+    """The same, to go on with the last session."""
     shell: tuple[str, str]
     mcp_prefix: str
     nearly_full: int
@@ -47,14 +49,15 @@ class Client:
         return f"atwz reactivate {name} --launch --client {self.name} -- {self.arguments}"
 
 
-CLAUDE = Client("claude", "-p", ("Bash", "command"), "", NEARLY_FULL)
 # The flag stands for the dialog in which a user approves the hooks.
-CODEX = Client("codex", "exec --dangerously-bypass-hook-trust", ("exec_command", "cmd"), "mcp__atwz__", 265_000)
-# Without a model's name, its router would take turns from the script.
-GEMINI = Client(
-    "gemini", "-m gemini-2.5-pro --approval-mode yolo -p", ("run_shell_command", "command"), "mcp_atwz_", 700_000
-)
-OPENCODE = Client("opencode", "run", ("bash", "command"), "atwz_", 199_000)
+EXEC = "exec --dangerously-bypass-hook-trust"
+# Without a model's name, Gemini CLI's router would take turns from the script.
+YOLO = "-m gemini-2.5-pro --approval-mode yolo"
+
+CLAUDE = Client("claude", "-p", "-c -p", ("Bash", "command"), "", NEARLY_FULL)
+CODEX = Client("codex", EXEC, f"{EXEC} resume --last", ("exec_command", "cmd"), "mcp__atwz__", 265_000)
+GEMINI = Client("gemini", f"{YOLO} -p", f"{YOLO} -r latest -p", ("run_shell_command", "command"), "mcp_atwz_", 700_000)
+OPENCODE = Client("opencode", "run", "run --continue", ("bash", "command"), "atwz_", 199_000)
 OTHERS = {client.name: client for client in (CODEX, GEMINI, OPENCODE)}
 
 
@@ -80,13 +83,13 @@ def a_task_goes_round_all_four_clients(rig: Rig) -> None:
         rig.kill()
         steps.append(step)
 
-    assert len(json.loads(rig.sh("atwz sessions --json"))["sessions"]) == 1
+    assert len(json.loads(rig.sh("atwz sessions --json"))) == 1
     rig.sh("atwz import --sessions")
     assert_once(journals(rig), f"User: {GOAL}", *steps)
     assert "atwz: carry on" not in journals(rig)
 
 
-def a_session_is_briefed_after_a_compaction_and_recovered(rig: Rig) -> None:
+def a_session_is_resumed_compacted_and_killed(rig: Rig) -> None:
     client = OTHERS[rig.variant]
     rig.sh(f"atwz install --client {client.name}")
     rig.model.script(
@@ -95,11 +98,13 @@ def a_session_is_briefed_after_a_compaction_and_recovered(rig: Rig) -> None:
         client.create(rig, "refunds.txt"),
         client.run("echo failing; exit 3"),
         client.run("seq 3000"),
+        Turn("first-answer"),
         client.run("echo before-compaction", tokens=client.nearly_full),
         client.run("echo after-compaction"),
         client.run(f"{ENDLESS} -n 7", "last-words"),
     )
-    rig.start_headless(client.ask(GOAL))
+    rig.sh(client.ask(GOAL))
+    rig.start_headless(f"{client.name} {client.resuming} 'second-prompt'")
     rig.until_written("last-words", f"{ENDLESS} -n 7")
     compacted = [request.whole for request in rig.requests(client.who) if "SUMMARY-OF" in request.whole]
     # Nothing reports Gemini CLI's compaction, so its brief comes with the next tool's result.
@@ -113,6 +118,8 @@ def a_session_is_briefed_after_a_compaction_and_recovered(rig: Rig) -> None:
         f"User: {GOAL}",
         "Edited: refunds.txt",
         "echo failing; exit 3 (failed",
+        "first-answer",
+        "User: second-prompt",
         "echo before-compaction",
         f"SUMMARY-OF-{client.name}",
         "echo after-compaction",
@@ -144,7 +151,7 @@ def a_worker_takes_a_handoff_and_answers_it(rig: Rig) -> None:
     handoff = json.loads(rig.sh("atwz inbox --as worker --json"))["inbox"][0]["id"]
 
     def take(request: Request) -> Turn:
-        assert handoff in request.new, request.new
+        assert handoff[:7] in request.new, request.new
         return client.mcp("handoff", id=handoff)
 
     rig.model.script(
@@ -163,9 +170,34 @@ def a_worker_takes_a_handoff_and_answers_it(rig: Rig) -> None:
     assert "worker-answer" in rig.sh("atwz brief worker")
 
 
+def an_agent_goes_on_at_a_terminal(rig: Rig) -> None:
+    """With the client's own approvals on, it is briefed, and saves when the gate asks."""
+    client = OTHERS[rig.variant]
+    rig.sh("atwz onboard worker --role 'Helps out'")
+    rig.sh("echo '## Next action\nold-next-step' | ATWZ_NOW=2020-01-01T00:00:00Z atwz checkpoint --as worker")
+    save = client.mcp("checkpoint", text="## Next action\nnew-next-step")
+    rig.model.script(client.who, "", client.run("ls"), Turn("worker-answer"))
+    rig.model.script(client.who, "since your last checkpoint|Save it", save, Turn("Saved."))
+    model = "-- -m gemini-2.5-pro" if client is GEMINI else ""
+    rig.start(f"atwz reactivate worker --launch --client {client.name} {model}", "" if client is not CODEX else "ooks")
+    if client is CODEX:
+        import time; time.sleep(2); print(rig.screens())
+        rig.press("Down", "Enter")
+
+    assert "old-next-step" in rig.request(client.who).whole
+    rig.until("the turn's entry", lambda: "worker-answer" in rig.sh("atwz brief worker"))
+    if client is OPENCODE:
+        rig.type("Save it")  # Nothing can hold up the end of its turn.
+    rig.until("the checkpoint", lambda: "new-next-step" in rig.sh("atwz show worker"))
+    assert "--take-over" in rig.sh(client.launch("worker"), status=1)
+    assert not re.search("approved|trusts", rig.sh("atwz doctor"))
+    assert "since your last checkpoint" not in journals(rig)
+
+
 SCENARIOS = {
     a_task_goes_round_all_four_clients: ("headless",),
-    a_session_is_briefed_after_a_compaction_and_recovered: tuple(OTHERS),
+    a_session_is_resumed_compacted_and_killed: tuple(OTHERS),
     earlier_sessions_are_imported: tuple(OTHERS),
     a_worker_takes_a_handoff_and_answers_it: tuple(OTHERS),
+    an_agent_goes_on_at_a_terminal: tuple(OTHERS),
 }

@@ -47,6 +47,7 @@ trust_level = "trusted"
     }
     files = {
         ".codex/config.toml": codex,
+        ".codex/app-server-daemon/settings.json": json.dumps({"updater": {"autoUpdateEnabled": False}}),
         ".gemini/settings.json": json.dumps(gemini),
         ".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"}),
         ".config/opencode/opencode.json": json.dumps(opencode),

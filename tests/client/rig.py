@@ -1,5 +1,6 @@
 """A scratch project in which the real clients run, with a home and a key of their own."""
 
+import contextlib
 import json
 import os
 import re
@@ -99,10 +100,10 @@ class Rig:
         assert done.returncode == status, f"{command}: exit {done.returncode}\n{done.stdout}"
         return done.stdout
 
-    def start(self, command: str = "claude") -> None:
+    def start(self, command: str = "claude", ready: str = "❯") -> None:
         size = ("-x", "240", "-y", "60")
         self._pane = self._tmux("new-session", "-dP", "-F", "#{pane_id}", *size, command).strip()
-        self.until("the client's prompt", lambda: "❯" in self._screen(self._pane))
+        self.until("the client's prompt", lambda: ready in self._screen(self._pane))
 
     def start_headless(self, command: str) -> None:
         with (self.folder / "output").open("w") as output:
@@ -118,16 +119,22 @@ class Rig:
 
     def type(self, text: str) -> None:
         time.sleep(1)  # The prompt is drawn before it listens.
-        self._tmux("send-keys", "-t", self._pane, "-l", text)
+        self.press("-l", text)
         self.until("the typed text", lambda: text in self._screen(self._pane))
         time.sleep(0.5)  # An Enter that follows at once counts as pasted.
-        self._tmux("send-keys", "-t", self._pane, "Enter")
+        self.press("Enter")
+
+    def press(self, *keys: str) -> None:
+        self._tmux("send-keys", "-t", self._pane, *keys)
 
     def kill(self) -> None:
         """SIGKILL for every client that this rig has started: the lead, and tmux teammates."""
         if self._headless:
             os.killpg(self._headless.pid, signal.SIGKILL)
-            self._headless.wait()
+            # A client's launcher dies before the client does, whose parent is then this process.
+            with contextlib.suppress(ChildProcessError):
+                while True:
+                    os.waitpid(-self._headless.pid, 0)
             self._headless = None
         clients = self.folder / "clients"
         clients.touch()
@@ -152,7 +159,7 @@ class Rig:
     def _decline_auto_mode(self) -> None:
         """A new profile is offered it once, and holds back messages until it has answered."""
         if self._pane and "No, keep manual mode" in self._screen(self._pane):
-            self._tmux("send-keys", "-t", self._pane, "Escape")
+            self.press("Escape")
             time.sleep(1)
 
     def requests(self, who: str, pattern: str = "") -> list[Request]:

@@ -46,9 +46,10 @@ def a_session_in_a_new_worktree_is_recorded(rig: Rig) -> None:
 
 
 def the_plugin_installs_from_the_marketplace(rig: Rig) -> None:
-    rig.sh("atwz uninstall && atwz init")
+    rig.sh("atwz uninstall")
     rig.sh(f"claude plugin validate {REPOSITORY} && claude plugin validate {REPOSITORY}/src/clients/plugin")
     rig.sh(f"claude plugin marketplace add {REPOSITORY} && claude plugin install atwz@atwz")
+    rig.sh("atwz install && ! grep -r SessionStart .claude")
     rig.model.script("lead", GOAL, bash("echo with-plugin"), Turn("plugin-answer"))
     rig.sh(f"claude -p '{GOAL}'")
     assert "atwz:checkpoint" in rig.request("lead").whole

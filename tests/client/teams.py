@@ -126,7 +126,7 @@ def a_team_and_its_code_outlive_their_machine(rig: Rig) -> None:
     """Nobody pushes, and the other clone is older than all of the work."""
     hub, second = "git://127.0.0.1/hub", ".claude/worktrees/invoices"
     rig.sh("git init -q --bare -b main ../hub")
-    rig.sh("git daemon --detach --listen=127.0.0.1 --export-all --enable=receive-pack --base-path=$PWD/..")
+    rig.sh("git -C .. daemon --detach --listen=127.0.0.1 --export-all --enable=receive-pack --base-path=.")
     rig.sh(f"git remote add origin {hub} && until git push -qu origin main; do sleep 0.2; done")
     rig.sh(f"git clone -q {hub} ../older && git worktree add -q -b invoices {second}")
     rig.sh("echo .claude/worktrees/ >> .git/info/exclude")

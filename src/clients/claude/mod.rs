@@ -1,7 +1,6 @@
 //! Claude Code: its hooks, its sessions and transcripts, and the installer.
 
-#[cfg(any(test, fuzzing))]
-pub mod fuzz;
+
 mod install;
 mod lenient;
 mod names;

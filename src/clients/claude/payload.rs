@@ -205,7 +205,7 @@ impl session::Payload for Payload {
 
     fn word(&self, answer: Answer) -> Result<Reply> {
         let json = match answer {
-            Answer::Nothing => return Ok(Reply::default()),
+            Answer::Nothing | Answer::Sign(_) => return Ok(Reply::default()),
             Answer::Block(reason) => {
                 return Ok(Reply { stderr: reason + "\n", status: BLOCK, ..Reply::default() });
             }

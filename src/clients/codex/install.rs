@@ -68,10 +68,12 @@ impl Installer for Codex {
 }
 
 fn ours() -> Value {
-    let hook = json!({ "type": "command", "command": "atwz hook --client codex", "timeout": 30 });
-    let events =
-        ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd"];
-    json!({ "hooks": hooks::for_events(&events, &hook) })
+    let hook = |seconds: u8| json!({ "type": "command", "command": "atwz hook --client codex", "timeout": seconds });
+    let events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact"];
+    let mut hooks = hooks::for_events(&events, &hook(30));
+    // Codex allows no longer, and warns at every start of a hook that asks for it.
+    hooks["SessionEnd"] = json!([{ "hooks": [hook(3)] }]);
+    json!({ "hooks": hooks })
 }
 
 /// Fails if Codex could not read the file either.

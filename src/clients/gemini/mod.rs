@@ -109,9 +109,15 @@ impl session::Payload for Payload {
     }
 
     fn word(&self, answer: Answer) -> Result<Reply> {
-        let Answer::Run(line) = answer else { return Ok(self.0.word(answer)) };
-        let mut input = self.0.0["tool_input"].clone();
-        input["command"] = line.into();
+        let input = match answer {
+            Answer::Run(line) => {
+                let mut input = self.0.0["tool_input"].clone();
+                input["command"] = line.into();
+                input
+            }
+            Answer::Sign(caller) => self.0.signed(caller),
+            _ => return Ok(self.0.word(answer)),
+        };
         Ok(self.0.specific(json!({ "tool_input": input })))
     }
 }

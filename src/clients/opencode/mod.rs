@@ -147,6 +147,7 @@ impl session::Payload for Payload {
         let json = match answer {
             Answer::Context(text) => json!({ "context": text }),
             Answer::Deny(reason) => json!({ "deny": reason }),
+            Answer::Sign(caller) => json!({ "args": self.heard.signed(caller) }),
             _ => return Ok(Reply::default()),
         };
         Ok(Reply { stdout: format!("{json}\n"), ..Reply::default() })

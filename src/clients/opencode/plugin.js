@@ -3,7 +3,7 @@
 // @ts-check
 import { spawnSync } from "node:child_process";
 
-/** @typedef {{context?: string, deny?: string, systemMessage?: string}} Answer */
+/** @typedef {{context?: string, deny?: string, args?: object, systemMessage?: string}} Answer */
 /** @typedef {{sessionID: string, tool: string, callID: string, args?: object}} ToolCall */
 
 /** @param {{directory: string, client: any}} opencode */
@@ -61,8 +61,9 @@ export const Atwz = async ({ directory, client }) => {
     },
     /** @type {(input: ToolCall, output: {args: object}) => Promise<void>} */
     "tool.execute.before": async ({ sessionID, tool, callID }, { args }) => {
-      const { deny } = ask("before", sessionID, { tool_name: tool, tool_use_id: callID, tool_input: args });
+      const { deny, args: signed } = ask("before", sessionID, { tool_name: tool, tool_use_id: callID, tool_input: args });
       if (deny) throw new Error(deny);
+      if (signed) Object.assign(args, signed);
     },
     /** @type {(input: ToolCall, output: {output?: string}) => Promise<void>} */
     "tool.execute.after": async ({ sessionID, tool, callID, args }, output) => {

@@ -36,7 +36,7 @@ pub fn is_irrelevant(event: &Event<'_>) -> bool {
         && event.calls.iter().all(|call| match call {
             Call::Shell(line) => !line.contains("atwz") && event.voice.guest().is_none(),
             Call::Spawn(spawn) => spawn.name.is_none(),
-            call => !matches!(call, Call::Leave | Call::Edit(_)),
+            call => !matches!(call, Call::Leave | Call::Edit(_) | Call::Atwz(_)),
         })
 }
 
@@ -143,6 +143,7 @@ impl<'a> Hook<'a> {
                 Ok(self.forewarn(session, path)?.map_or(Answer::Nothing, Answer::Context))
             }
             Call::Spawn(spawn) => self.before_spawn(session, spawn),
+            Call::Atwz(_) => Ok(Answer::Sign(session.signature())),
             // A teammate with a process of its own ends before it can report this call.
             Call::Leave => self.leaves(session).map(|()| Answer::Nothing),
             _ => Ok(Answer::Nothing),

@@ -4,6 +4,7 @@ mod original;
 mod settings;
 mod skills;
 
+use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -66,12 +67,13 @@ impl Installer for Claude {
         }
         match local {
             // The shared hooks of release 0.1 run here too, and a second set would run beside them.
-            true if hooks::any(&shared.read()?, hooks::is_ours) => {
+            true if hooks::any(&shared.read()?, hooks::is_ours) || has_plugin(project) => {
                 own.add(&settings::permissions(), switch, "permissions, Agent Teams", &mut plan)?
             }
             true => {
                 own.add(&settings::everything()?, switch, "hooks, permissions, Agent Teams", &mut plan)?
             }
+            false if has_plugin(project) => {}
             false => {
                 let (mut ours, shared) = (settings::hooks()?, shared.read()?);
                 // A hook that the user adapted in the shared file gets no second beside it.
@@ -95,6 +97,9 @@ impl Installer for Claude {
 
     fn hook_up(&self, project: &Project) -> Result<Plan> {
         let mut plan = Plan::default();
+        if has_plugin(project) {
+            return Ok(plan);
+        }
         plan.exclude(project, &HIDDEN, &[LOCAL_SETTINGS, LOCAL_RULE])?;
         own(project).add(&settings::hooks()?, false, "hooks", &mut plan)?;
         Ok(plan)
@@ -127,22 +132,18 @@ impl Installer for Claude {
         let both = [shared(project).read()?, own(project).read()?];
         let has = |test| both.iter().any(|settings| hooks::any(settings, test));
         let mut survey = Survey {
-            installed: has(hooks::is_ours),
+            installed: has(hooks::is_ours) || has_plugin(project),
             local: !is_shared(project)? && has(hooks::is_ours),
             ..Survey::default()
         };
-        // The first of these that says anything has the last word.
-        let managed = MANAGED.map(|folder| PathBuf::from(folder).join("managed-settings.json"));
-        let own = [LOCAL_SETTINGS, SHARED_SETTINGS].map(|file| project.root().join(file));
-        let mut levels = managed
-            .into_iter()
-            .chain(own)
-            .chain(super::profile(env).map(|profile| profile.join("settings.json")));
-        let said =
-            levels.find_map(|file| Some((files::json::<Value>(&file)?["disableAllHooks"].as_bool()?, file)));
+        let said = levels(project, env).find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
         survey.disabled = said
             .filter(|(is_off, _)| *is_off)
             .map(|(_, file)| format!("{} sets `disableAllHooks`", file.display()));
+        if has(hooks::is_ours) && has_plugin(project) {
+            let remedy = "run `atwz uninstall --client claude`, and install again";
+            survey.caveats.push(("the plugin has the hooks too, so each runs twice".into(), remedy.into()));
+        }
         if has(original::is_hook) {
             let local = if survey.local { " --local" } else { "" };
             survey.caveats.push((
@@ -152,6 +153,21 @@ impl Installer for Claude {
         }
         Ok(survey)
     }
+}
+
+/// The settings that apply here, each with its file. The first that says anything has the last word.
+fn levels(project: &Project, env: Env) -> impl Iterator<Item = (Value, PathBuf)> {
+    let managed = MANAGED.map(|folder| PathBuf::from(folder).join("managed-settings.json"));
+    let own = [LOCAL_SETTINGS, SHARED_SETTINGS].map(|file| project.root().join(file));
+    let users = super::profile(env).map(|profile| profile.join("settings.json"));
+    managed.into_iter().chain(own).chain(users).filter_map(|file| Some((files::json(&file)?, file)))
+}
+
+/// Whether the hooks come from the marketplace's plugin.
+fn has_plugin(project: &Project) -> bool {
+    levels(project, |name| env::var(name).ok().filter(|value| !value.is_empty()))
+        .find_map(|(settings, _)| settings["enabledPlugins"]["atwz@atwz"].as_bool())
+        .unwrap_or(false)
 }
 
 fn shared(project: &Project) -> SettingsFile<'_> {

@@ -1,0 +1,10 @@
+//! Codex, Gemini CLI and OpenCode, and the clients that run Claude Code's hooks uninvited.
+//! `tests/client/run` has the real programs.
+
+mod hooks;
+mod install;
+#[path = "../sandbox/mod.rs"]
+mod sandbox;
+mod transcripts;
+
+const CLIENTS: [&str; 3] = ["codex", "gemini", "opencode"];
