@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from dataclasses import dataclass
 
 from dialects import Json, Turn
@@ -72,8 +73,9 @@ def assert_once(text: str, *steps: str) -> None:
 
 def a_task_goes_round_all_four_clients(rig: Rig) -> None:
     """Each is killed in mid-turn, and no model runs an atwz command."""
+    relay = (CLAUDE, CODEX, GEMINI, OPENCODE, CLAUDE)
     steps: list[str] = []
-    for leg, client in enumerate((CLAUDE, CODEX, GEMINI, OPENCODE, CLAUDE)):
+    for leg, client in enumerate(relay):
         step, last_words = f"echo step-{leg}", f"words-{leg}"
         rig.model.script(client.who, "", client.run(step), client.run(ENDLESS, last_words))
         rig.start_headless(client.launch() if steps else client.ask(GOAL))
@@ -83,7 +85,8 @@ def a_task_goes_round_all_four_clients(rig: Rig) -> None:
         rig.kill()
         steps.append(step)
 
-    assert len(json.loads(rig.sh("atwz sessions --json"))) == 1
+    recorded = [(it["client"], it["branch"], it["title"]) for it in json.loads(rig.sh("atwz sessions --json"))]
+    assert recorded == [(client.name, "main", GOAL) for client in reversed(relay)], recorded
     rig.sh("atwz import --sessions")
     assert_once(journals(rig), f"User: {GOAL}", *steps)
     assert "atwz: carry on" not in journals(rig)
@@ -122,7 +125,7 @@ def a_session_is_resumed_compacted_and_killed(rig: Rig) -> None:
         "User: second-prompt",
         "echo before-compaction",
         f"SUMMARY-OF-{client.name}",
-        "echo after-compaction",
+        "Ran: echo after-compaction",
         f"{ENDLESS} -n 7 (outcome unknown)",
     )
 
@@ -179,9 +182,10 @@ def an_agent_goes_on_at_a_terminal(rig: Rig) -> None:
     rig.model.script(client.who, "", client.run("ls"), Turn("worker-answer"))
     rig.model.script(client.who, "since your last checkpoint|Save it", save, Turn("Saved."))
     model = "-- -m gemini-2.5-pro" if client is GEMINI else ""
-    rig.start(f"atwz reactivate worker --launch --client {client.name} {model}", "" if client is not CODEX else "ooks")
-    if client is CODEX:
-        import time; time.sleep(2); print(rig.screens())
+    dialog = "Trust all and continue" if client is CODEX else ""
+    rig.start(f"atwz reactivate worker --launch --client {client.name} {model}", dialog)
+    if dialog:
+        time.sleep(1)  # It is drawn before it listens.
         rig.press("Down", "Enter")
 
     assert "old-next-step" in rig.request(client.who).whole
@@ -192,6 +196,11 @@ def an_agent_goes_on_at_a_terminal(rig: Rig) -> None:
     assert "--take-over" in rig.sh(client.launch("worker"), status=1)
     assert not re.search("approved|trusts", rig.sh("atwz doctor"))
     assert "since your last checkpoint" not in journals(rig)
+    if client is CODEX:
+        rig.type("/compact")
+        rig.until_written("SUMMARY-OF-codex")
+        rig.type("Go on")
+        assert "new-next-step" in rig.request("codex", "Go on").new
 
 
 SCENARIOS = {

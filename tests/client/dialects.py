@@ -63,7 +63,8 @@ def hear_claude(body: Json, path: str) -> Heard:
 
 def hear_codex(body: Json, path: str) -> Heard:
     it = heard(body, body["input"])
-    it.has_tools = True  # They are declared among the messages.
+    # Tools are declared among the messages, even in a request for a title.
+    it.has_tools = "task title" not in it.new
     it.wants_summary = bool(re.search(r"request_kind\W+compaction", json.dumps(body)))
     return it
 

@@ -165,10 +165,13 @@ def a_team_and_its_code_outlive_their_machine(rig: Rig) -> None:
 
     rig.move_to("older")
     assert "atwz code restore" in rig.sh("atwz reactivate")
-    rig.sh("atwz code restore")
-    rig.sh("atwz code restore invoices --to ../invoices")
+    latest = {it["branch"]: it["id"] for it in json.loads(rig.sh("atwz code list --json")) if it["latest"]}
+    rig.sh(f"atwz code restore {latest['main']}")
+    rig.sh(f"atwz code restore {latest['invoices']} --to ../invoices")
     assert (rig.sh(code), rig.sh(f"cd ../invoices && {code}")) == before
     assert "lead-answer" in rig.sh("atwz brief shop")
+    assert "Edited: refunds.txt" in rig.sh(f"cat {TEAM}/teammates/alice/journal/*/*")
+    assert "Edited" not in rig.sh(f"cat {TEAM}/journal/*/*")
     script_reactivation(rig, 2)
     rig.start("atwz reactivate --launch")
     for name in ("alice", "bob"):

@@ -45,6 +45,7 @@ impl Hook<'_> {
             if taken {
                 session.displaced = Displaced::Told;
             }
+            session.branch = zone.store().code_branch();
             session.ungreeted = (!self.client.listens_at_start()).then_some(start);
         })?;
         self.log_failure(background::request_sync(zone.store()));

@@ -22,6 +22,8 @@ pub struct Keeper<'a> {
     pub agent: Option<Agent>,
     /// The folder of the plain session that it carries on from.
     pub continues: Option<crate::model::ZonePath>,
+    /// The branch on which it started, for a first entry that is written only after its end.
+    pub branch: Option<String>,
     pub progress: Progress,
 }
 
@@ -118,7 +120,10 @@ impl<'a> Keeper<'a> {
         let mark = Mark {
             session: session.into(),
             client: client.name().into(),
-            branch: occasion.is_live().then(|| store.code_branch()).flatten(),
+            branch: match occasion.is_live() {
+                true => store.code_branch(),
+                false => self.branch.clone().filter(|_| self.progress.entry.is_none()),
+            },
             code: occasion.is_live().then(|| store.code_head()).flatten().map(|commit| commit.to_string()),
             place: (!matches!(occasion, super::Occasion::Import)).then(|| store.place()),
             person: Some(store.person()),

@@ -63,7 +63,7 @@ pub fn record(
     let source =
         Source { zone, client, session: &session.key, transcript, occasion, at: zone.now(), repeats: false };
     let mut keeper =
-        Keeper { source, agent, continues: session.continues.clone(), progress: session.progress.clone() };
+        Keeper { source, agent, continues: session.continues.clone(), branch: session.branch.clone(), progress: session.progress.clone() };
     let mut seen = Seen::open(location);
     loop {
         let mut batch = keeper.read(&seen, &forgotten)?;

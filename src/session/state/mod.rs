@@ -29,6 +29,8 @@ pub struct Session {
     pub home: Option<ZonePath>,
     /// The folder of the plain session that it carries on from.
     pub continues: Option<ZonePath>,
+    /// The branch of the code when it started. Not every client's transcript says.
+    pub branch: Option<String>,
     /// The last files that it edited, each with the time.
     pub edited: Vec<(String, Time)>,
     /// When it was bound.

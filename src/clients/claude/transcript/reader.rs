@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::calls::{self, Pending};
 use super::records::{Block, Kind, Record};
 use super::{files, incoming};
+use crate::clients::claude::names;
 use crate::model::journal::{Outcome, Verb};
 use crate::model::time;
 use crate::session::jsonl::Records;
@@ -192,7 +193,8 @@ impl Reader<'_> {
     }
 
     fn delegate_ended(&mut self, agent: &str) {
-        if !agent.starts_with('a') {
+        // A teammate's edits belong in its own journal.
+        if !agent.starts_with('a') || names::teammate_in_id(agent).is_some() {
             return;
         }
         self.delegates.retain(|(_, running)| running.as_deref() != Some(agent));
