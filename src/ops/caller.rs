@@ -63,7 +63,8 @@ impl Caller {
     /// Takes the session from the environment, and the agent too if none was named.
     pub fn in_environment(self) -> Self {
         let agent = self.agent.or_else(|| variable("ATWZ_AGENT"));
-        let session = clients::ALL.0.iter().find_map(|client| Some((*client, client.shell(variable)?)));
+        // A client that another has started inherits its variables, and it is the first that starts workers.
+        let session = clients::ALL.0.iter().rev().find_map(|client| Some((*client, client.shell(variable)?)));
         Self { agent, session, ..self }.signed()
     }
 

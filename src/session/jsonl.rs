@@ -94,6 +94,11 @@ impl Records {
         Ok((length, last == *b"\n"))
     }
 
+    /// Leaves the records from this earlier offset on to be read again by the next excerpt.
+    pub fn give_back(&mut self, offset: u64) {
+        self.offset = offset;
+    }
+
     pub fn excerpt(self, steps: Vec<Step>) -> io::Result<Excerpt> {
         let stopped_early = self.is_enough(true);
         let mut file = self.file.into_inner();

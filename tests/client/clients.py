@@ -63,7 +63,7 @@ OTHERS = {client.name: client for client in (CODEX, GEMINI, OPENCODE)}
 
 
 def journals(rig: Rig) -> str:
-    return rig.sh("git grep -h '' atwz -- '*/journal/*'")
+    return rig.sh("git grep -h '' atwz -- '*/journal/*' || true")
 
 
 def assert_once(text: str, *steps: str) -> None:
@@ -163,10 +163,13 @@ def a_worker_takes_a_handoff_and_answers_it(rig: Rig) -> None:
         client.mcp("inbox"),
         take,
         client.mcp("reply", id=handoff, type="DONE", text="worker-report"),
+        client.run("echo I am $(atwz use --json)"),
         Turn("worker-answer"),
     )
-    rig.sh(client.launch("worker"))
+    # As if from the shell of Claude Code, whose variables it inherits.
+    rig.sh(f"CLAUDE_CODE_SESSION_ID=outer {client.launch('worker')}")
 
+    assert rig.requests(client.who, 'I am [^\n]*agent[^\n]*"worker')
     assert "Helps out" in rig.request(client.who).whole
     assert "Port the refunds" in rig.sh("atwz task list --as worker")
     assert re.search("worker.*worker-report", rig.sh(f"atwz show {handoff}"), re.S)
@@ -189,7 +192,7 @@ def an_agent_goes_on_at_a_terminal(rig: Rig) -> None:
         rig.press("Down", "Enter")
 
     assert "old-next-step" in rig.request(client.who).whole
-    rig.until("the turn's entry", lambda: "worker-answer" in rig.sh("atwz brief worker"))
+    rig.until("the turn's entry", lambda: "worker-answer" in journals(rig))
     if client is OPENCODE:
         rig.type("Save it")  # Nothing can hold up the end of its turn.
     rig.until("the checkpoint", lambda: "new-next-step" in rig.sh("atwz show worker"))

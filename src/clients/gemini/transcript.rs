@@ -26,6 +26,7 @@ impl Transcripts for Gemini {
         let cwd = path.ancestors().nth(2).and_then(project_of);
         // A compression repeats the messages that it keeps under new ids, between its summary and a `$patch`.
         let mut repeated: Option<i64> = None;
+        let (mut start, mut summary) = (records.offset(), 0);
         while !records.is_enough(repeated.is_none())
             && let Some(record) = records.next::<Value>()?
         {
@@ -44,11 +45,16 @@ impl Transcripts for Gemini {
             };
 
             if matches!(&deeds[..], [(_, Deed::Line(line))] if line.verb == Verb::Summary) {
-                repeated = at.map(|at| at.timestamp());
+                (repeated, summary) = (at.map(|at| at.timestamp()), start);
             }
+            start = records.offset();
             steps.extend(
                 deeds.into_iter().map(|(id, deed)| Step { cwd: cwd.clone(), ..Step::new(id, at, deed) }),
             );
+        }
+        // The next reader must know that the rest of the repeats is still to come.
+        if repeated.is_some() && !records.is_enough(false) {
+            records.give_back(summary);
         }
         records.excerpt(steps)
     }
