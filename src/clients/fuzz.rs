@@ -30,7 +30,9 @@ pub fn database(bytes: &[u8]) {
     database.execute_batch(tables).expect("the tables");
     for (at, line) in (0..).zip(String::from_utf8_lossy(bytes).lines()) {
         let ((message, part), id) = (line.split_once('\t').unwrap_or((line, line)), format!("{at}"));
-        database.execute("INSERT INTO message VALUES (?1, 'one', ?2, ?3)", (&id, at, message)).expect("a row");
+        database
+            .execute("INSERT INTO message VALUES (?1, 'one', ?2, ?3)", (&id, at, message))
+            .expect("a row");
         database.execute("INSERT INTO part VALUES (?1, ?1, ?2, ?3)", (&id, at, part)).expect("a row");
     }
     database.execute_batch("COMMIT").expect("room for the rows");

@@ -14,7 +14,8 @@ fn cursor_and_copilot_are_never_recorded_gated_or_blocked() {
     project.checkpoint("billing", "## Next action\nSend them");
     project.write("one.jsonl", "{\"type\":\"user\",\"uuid\":\"1\",\"message\":{\"content\":\"Not ours\"}}\n");
     let summons = "atwz: carry on as billing. Your brief is attached; if it is not, run this";
-    let intrusion = json!({ "file_path": project.dir.join(ZONE).join("shop_team/teammates/shop-ui/notes.md") });
+    let intrusion =
+        json!({ "file_path": project.dir.join(ZONE).join("shop_team/teammates/shop-ui/notes.md") });
     let events = [
         json!({ "hook_event_name": "SessionStart", "source": "startup" }),
         json!({ "hook_event_name": "UserPromptSubmit", "prompt": summons }),
@@ -51,7 +52,10 @@ fn a_hook_names_the_caller_of_an_mcp_tool_where_the_client_does_not() {
             let answer = project.ok_with(&format!("hook --client {client}"), call.to_string());
             serde_json::from_str::<Value>(&answer).unwrap().pointer(arguments).unwrap().clone()
         };
-        assert_eq!(signed(json!({ "text": "Go" })), json!({ "text": "Go", "agent": format!("session:{client}") }));
+        assert_eq!(
+            signed(json!({ "text": "Go" })),
+            json!({ "text": "Go", "agent": format!("session:{client}") })
+        );
         assert_eq!(signed(json!({ "agent": "billing" })), json!({ "agent": "billing" }));
     }
 }

@@ -4,7 +4,10 @@ use crate::CLIENTS;
 use crate::sandbox::{Sandbox, assert_says};
 
 const USERS_FILES: [(&str, &str); 4] = [
-    (".codex/config.toml", "# my comment\nmodel = \"mine\"  # and another\n\n[mcp_servers.db]\ncommand = \"db\""),
+    (
+        ".codex/config.toml",
+        "# my comment\nmodel = \"mine\"  # and another\n\n[mcp_servers.db]\ncommand = \"db\"",
+    ),
     (".codex/hooks.json", r#"{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"mine"}]}]}}"#),
     (".gemini/settings.json", "{\r\n\t// my comment\r\n\t\"theme\": \"mine\" /* and another */\r\n}\r\n"),
     (".opencode/plugins/mine.js", "// mine\n"),

@@ -40,7 +40,9 @@ fn leave_transcript(project: &Sandbox, client: &str, records: usize) {
             database.execute("INSERT INTO session VALUES ('one', ?1, NULL)", [root]).unwrap();
             for (at, line) in (1_801_641_600_000_i64..).zip(text.lines()) {
                 let ((message, part), id) = (line.split_once('\t').unwrap(), at.to_string());
-                database.execute("INSERT INTO message VALUES (?1, 'one', ?2, ?3)", (&id, at, message)).unwrap();
+                database
+                    .execute("INSERT INTO message VALUES (?1, 'one', ?2, ?3)", (&id, at, message))
+                    .unwrap();
                 database.execute("INSERT INTO part VALUES (?1, ?1, ?2, ?3)", (&id, at, part)).unwrap();
             }
         }
@@ -49,8 +51,7 @@ fn leave_transcript(project: &Sandbox, client: &str, records: usize) {
 
 fn journal_with_each_step_once(project: &Sandbox) -> String {
     let journal = project.git("grep -h '' atwz -- '*/journal/*'");
-    // A command that was still running when it was read gets a second line, with its outcome.
-    let journal = journal.replace("Ran: deploy --token REDACTED (outcome unknown)", "");
+
     assert_says(&journal, &STEPS);
     for step in STEPS {
         assert_eq!(journal.matches(step).count(), 1, "{step} in:\n{journal}");

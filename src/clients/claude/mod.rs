@@ -1,6 +1,5 @@
 //! Claude Code: its hooks, its sessions and transcripts, and the installer.
 
-
 mod install;
 mod lenient;
 mod names;

@@ -68,7 +68,8 @@ impl Installer for Codex {
 }
 
 fn ours() -> Value {
-    let hook = |seconds: u8| json!({ "type": "command", "command": "atwz hook --client codex", "timeout": seconds });
+    let hook =
+        |seconds: u8| json!({ "type": "command", "command": "atwz hook --client codex", "timeout": seconds });
     let events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact"];
     let mut hooks = hooks::for_events(&events, &hook(30));
     // Codex allows no longer, and warns at every start of a hook that asks for it.

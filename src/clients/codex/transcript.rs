@@ -20,10 +20,21 @@ impl Transcripts for Codex {
         let meta = opening(path).unwrap_or_default();
         let mut reader = Reader { session, steps: Vec::new(), script: None };
         let mut records = Records::open(path, from)?;
+        let (mut start, mut script) = (records.offset(), records.offset());
         while !records.is_enough(reader.script.is_none())
             && let Some(record) = records.next::<Value>()?
         {
+            if is_script(&record) {
+                script = start;
+            }
             reader.take(&record, &records.stand_in_id(session));
+            start = records.offset();
+        }
+        // Only a reader that has seen the script gives a command's item the id that it has now.
+        if reader.script.as_ref().is_some_and(|(_, commands)| !commands.is_empty())
+            && !records.is_enough(false)
+        {
+            records.give_back(script);
         }
         reader.close_script();
         for step in &mut reader.steps {
@@ -55,6 +66,11 @@ fn opening(path: &Path) -> Option<Value> {
     (first["type"] == "session_meta").then(|| first["payload"].take())
 }
 
+fn is_script(record: &Value) -> bool {
+    record["type"] == "response_item"
+        && matches!(text(&record["payload"]["type"]), "custom_tool_call" | "function_call")
+}
+
 struct Reader<'a> {
     session: &'a str,
     steps: Vec<Step>,
@@ -67,7 +83,7 @@ impl Reader<'_> {
         let (payload, at) = (&record["payload"], time::parse_utc(text(&record["timestamp"])));
         let deeds = match (text(&record["type"]), text(&payload["type"])) {
             ("event_msg", "item_completed") => return self.item(&payload["item"], at, stand_in),
-            ("response_item", "custom_tool_call" | "function_call") => {
+            _ if is_script(record) => {
                 self.close_script();
                 let source = payload["input"].as_str().unwrap_or(text(&payload["arguments"]));
                 let call = format!("{} {}", self.session, payload["id"].as_str().unwrap_or(stand_in));

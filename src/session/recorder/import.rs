@@ -161,7 +161,8 @@ impl Import<'_> {
         let (zone, occasion) = (self.zone, Occasion::Import);
         let source =
             Source { zone, client: *client, session, transcript: path, occasion, at: *modified, repeats };
-        let mut keeper = Keeper { source, agent: None, continues: None, branch: None, progress: Progress::default() };
+        let mut keeper =
+            Keeper { source, agent: None, continues: None, branch: None, progress: Progress::default() };
         keeper.catch_up(match target {
             Target::Branch(tx) => tx,
             Target::Nowhere(tree) => tree,

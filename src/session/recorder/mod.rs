@@ -62,8 +62,13 @@ pub fn record(
         zone.settings().recorder && !is_off(location, session.id()) && !forgotten.has_session(session.id());
     let source =
         Source { zone, client, session: &session.key, transcript, occasion, at: zone.now(), repeats: false };
-    let mut keeper =
-        Keeper { source, agent, continues: session.continues.clone(), branch: session.branch.clone(), progress: session.progress.clone() };
+    let mut keeper = Keeper {
+        source,
+        agent,
+        continues: session.continues.clone(),
+        branch: session.branch.clone(),
+        progress: session.progress.clone(),
+    };
     let mut seen = Seen::open(location);
     loop {
         let mut batch = keeper.read(&seen, &forgotten)?;

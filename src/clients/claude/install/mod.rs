@@ -136,7 +136,8 @@ impl Installer for Claude {
             local: !is_shared(project)? && has(hooks::is_ours),
             ..Survey::default()
         };
-        let said = levels(project, env).find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
+        let said = levels(project, env)
+            .find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
         survey.disabled = said
             .filter(|(is_off, _)| *is_off)
             .map(|(_, file)| format!("{} sets `disableAllHooks`", file.display()));
