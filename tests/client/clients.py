@@ -176,6 +176,18 @@ def a_worker_takes_a_handoff_and_answers_it(rig: Rig) -> None:
     assert "worker-answer" in rig.sh("atwz brief worker")
 
 
+def a_workers_edits_are_forewarned_and_guarded(rig: Rig) -> None:
+    client, foreign = OTHERS[rig.variant], "_agent_team_work_zone/billing/intrusion.md"
+    rig.sh("atwz onboard billing --role 'Sends the invoices' && atwz onboard worker --role 'Helps out'")
+    rig.sh("atwz decide --as billing 'Keep refunds.txt sorted' --why 'A script reads it'")
+    rig.model.script(client.who, "", client.create(rig, "refunds.txt"), client.create(rig, foreign))
+    rig.sh(client.launch("worker"))
+
+    assert rig.requests(client.who, "billing decided.*Keep refunds.txt sorted")
+    assert rig.requests(client.who, "belongs to billing")
+    assert (rig.project / foreign).parent.is_dir() and not (rig.project / foreign).exists()
+
+
 def an_agent_goes_on_at_a_terminal(rig: Rig) -> None:
     """With the client's own approvals on, it is briefed, and saves when the gate asks."""
     client = OTHERS[rig.variant]
@@ -211,5 +223,6 @@ SCENARIOS = {
     a_session_is_resumed_compacted_and_killed: tuple(OTHERS),
     earlier_sessions_are_imported: tuple(OTHERS),
     a_worker_takes_a_handoff_and_answers_it: tuple(OTHERS),
+    a_workers_edits_are_forewarned_and_guarded: tuple(OTHERS),
     an_agent_goes_on_at_a_terminal: tuple(OTHERS),
 }
