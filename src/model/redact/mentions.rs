@@ -83,7 +83,7 @@ fn after_name(text: &[u8], end: usize) -> Option<Value> {
         is_secret(&text[value.span.clone()], promise, syntax, value.quoted).then_some(value)
     };
     if is_option(name) {
-        let start = end + 1;
+        let start = text.len().min(end + 1);
         let value = judged(start, Syntax::Field).filter(|_| text[end] == b' ')?;
         let bytes = &text[value.span.clone()];
         let is_spec =

@@ -298,3 +298,18 @@ fn redaction_is_idempotent_and_keeps_json_and_yaml_valid() {
         );
     }
 }
+
+/// The scanners look ahead of the word at hand, and a text may end, or go on, in any way.
+#[test]
+fn no_run_of_telling_words_and_marks_breaks_a_scanner() {
+    let pieces: Vec<&str> = "password|Pass0|token|API_KEY|secret|密码|пароль|is|mysql|sshpass|curl|echo|chpasswd|login|Bearer|https://|a:b@|\
+        -p|-u|--|pass:|<<<|IDENTIFIED BY|ghp_|-----BEGIN|PRIVATE KEY-----|x7Qz9| | | |=|:|=>|\"|'|`|\\|\n|(|)|[|]|<|>|</|,|;|.|é|⏎|%"
+        .split('|')
+        .collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let texts = (0..10_000)
+        .map(|_| (0..rng.usize(1..8)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>());
+    let broken: Vec<String> =
+        texts.filter(|text| std::panic::catch_unwind(|| clean(text)).is_err()).take(8).collect();
+    assert_eq!(broken, [""; 0]);
+}
