@@ -163,11 +163,11 @@ def a_worker_takes_a_handoff_and_answers_it(rig: Rig) -> None:
         client.mcp("inbox"),
         take,
         client.mcp("reply", id=handoff, type="DONE", text="worker-report"),
-        client.run("echo I am $(atwz use --json)"),
+        # A client that Claude Code has started inherits its variables.
+        client.run("echo I am $(CLAUDE_CODE_SESSION_ID=outer atwz use --json)"),
         Turn("worker-answer"),
     )
-    # As if from the shell of Claude Code, whose variables it inherits.
-    rig.sh(f"CLAUDE_CODE_SESSION_ID=outer {client.launch('worker')}")
+    rig.sh(client.launch("worker"))
 
     assert rig.requests(client.who, 'I am [^\n]*agent[^\n]*"worker')
     assert "Helps out" in rig.request(client.who).whole
