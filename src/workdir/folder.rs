@@ -13,7 +13,7 @@ use crate::model::ZonePath;
 use crate::os::{self, Rename, rename};
 
 /// Holds a file on its way in or out. The store's lock makes one name per folder enough.
-const SPARE: &str = ".atwz-swap";
+pub const SPARE: &str = ".atwz-swap";
 
 /// The coarsest clock of a file system in use, in seconds.
 const TICK: i64 = 2;

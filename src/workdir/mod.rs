@@ -20,7 +20,7 @@ use self::base::Bases;
 pub use self::base::{bases_folder, checked_out, forget_bases};
 pub use self::edit::Edit;
 use self::folder::Folder;
-pub use self::folder::LeftOut;
+pub use self::folder::{LeftOut, SPARE};
 use self::ignored::Ignored;
 pub use self::scope::Scope;
 pub use self::source::{Source, SourceFile};

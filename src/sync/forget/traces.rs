@@ -56,7 +56,12 @@ pub fn remove(store: &Store, needles: &[Needle]) -> Result<Left> {
     let state = store.location().state_dir();
     let cleared = remove_caches(store, &state).and_then(|()| scrub_files(store, needles));
     cleared.with_context(|| format!("cannot clear {}", state.display()))?;
-    Ok(Left { remains: store.begin()?.purge()?, files: working_files_with(store, needles) })
+    let tx = store.begin()?;
+    // A checkout that was killed leaves a file's old version beside it.
+    for spare in files_under(&store.location().zone_dir()).filter(|file| file.ends_with(workdir::SPARE)) {
+        disk::remove(&spare).with_context(|| format!("cannot remove {}", spare.display()))?;
+    }
+    Ok(Left { remains: tx.purge()?, files: working_files_with(store, needles) })
 }
 
 fn remove_caches(store: &Store, state: &Path) -> Result<()> {
