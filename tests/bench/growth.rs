@@ -1,6 +1,6 @@
 //! What once grew faster than its input: a long day, a commit with an old date, and a crowded file.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 use std::path::Path;
 
 use tempfile::TempDir;
@@ -42,15 +42,21 @@ fn long_day(bench: &Bench) {
         settle(bench, dir.path());
         dir
     });
-    let push = |dir: &TempDir| {
-        let empty_remote = "rm -rf .git/remote.git; git remote remove origin 2>/dev/null
-            git init -q --bare .git/remote.git && git remote add origin $PWD/.git/remote.git && git push -q origin main";
-        run(shell(dir.path(), empty_remote));
-        bench.atwz(dir.path(), &["push", "origin"])
+    // A clone remembers what it has pushed, so each run has a copy, with a remote that holds only the code.
+    let pushed = RefCell::new(None);
+    let push = |original: &TempDir| {
+        let dir = TempDir::new_in(&bench.cache).unwrap();
+        let script = format!(
+            "cp -a '{}/.' . && git init -q --bare .git/remote.git
+            git remote add origin \"$PWD/.git/remote.git\" && git push -q origin main",
+            original.path().display()
+        );
+        run(shell(dir.path(), &script));
+        bench.atwz(pushed.borrow_mut().insert(dir).path(), &["push", "origin"])
     };
     bench.compare(Row { name: &name, against: &against, at_most: TENFOLD }, || push(&long), || push(&short));
-    let tip = |dir: &Path| output(git(dir, &["rev-parse", "atwz"]));
-    assert_eq!(tip(&long.path().join(".git/remote.git")), tip(long.path()), "nothing was pushed");
+    let (last, tip) = (pushed.take().unwrap(), |dir: &Path| output(git(dir, &["rev-parse", "atwz"])));
+    assert_eq!(tip(&last.path().join(".git/remote.git")), tip(last.path()), "nothing was pushed");
 }
 
 fn old_date(bench: &Bench) {

@@ -39,7 +39,7 @@ impl Transcript {
 
     /// Adds a request, two commands with their output, and an answer. Returns their size, some 5 KB.
     pub fn add_turn(&mut self, now: &str) -> usize {
-        let mut messages = vec![("user", json!(self.writer.words(20)))];
+        let mut messages = vec![("user", json!(format!("Please {}", self.writer.words(20))))];
         for step in 0..2 {
             let (id, command) =
                 (format!("toolu_{}", self.records + step), format!("cargo test {}", self.writer.words(2)));
