@@ -87,12 +87,13 @@ fn idle_hooks(bench: &Bench) {
 }
 
 fn transcripts(bench: &Bench) {
-    let row = Row { name: "recording a turn, 200 MB transcript", against: "200 KB transcript", at_most: 1.2 };
+    let name = &format!("recording a turn, {} MB transcript", bench.scaled(200));
+    let row = Row { name, against: "200 KB transcript", at_most: 1.2 };
     if !bench.wants(row.name) {
         return;
     }
     let dirs = [(); 2].map(|()| zone::copy(bench, SMALL_ZONE));
-    let mut long = Session::start(bench, dirs[0].path(), BUSY_AGENT, 200_000_000);
+    let mut long = Session::start(bench, dirs[0].path(), BUSY_AGENT, bench.scaled(200_000_000));
     let mut short = Session::start(bench, dirs[1].path(), BUSY_AGENT, 200_000);
     bench.compare(row, || long.turn(), || short.turn());
 }
@@ -128,7 +129,7 @@ pub fn sizes(bench: &Bench) {
     }
     let dir = zone::copy(bench, bench.commits);
     let (dir, mut writer) = (dir.path(), Writer::new());
-    let mut session = Session::start(bench, dir, BUSY_AGENT, 200_000_000);
+    let mut session = Session::start(bench, dir, BUSY_AGENT, bench.scaled(200_000_000));
     for (name, run) in [
         ("`checkpoint`", checkpoint(bench, dir, &mut writer)),
         ("`send`", send(bench, dir, &mut writer)),

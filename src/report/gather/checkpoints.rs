@@ -22,14 +22,16 @@ impl Source<'_> {
 
     fn days_of(&self, agent: &Agent) -> Result<Vec<CheckpointDay>> {
         let subject = Some(Subject::Path(agent.file(WorkFile::CHECKPOINT)));
-        let mut saves = self.dated(&Filter { subject: subject.clone(), ..self.filter.clone() })?;
+        let mut saves = self.dated(&Filter { subject, ..self.filter.clone() })?;
         saves.reverse();
         let Some(&(first, _)) = saves.first() else { return Ok(Vec::new()) };
-        let up_to_first = Filter { subject, until: Some(at(first)), limit: Some(2), ..Filter::default() };
-        let mut previous = self.dated(&up_to_first)?.into_iter().find(|&(commit, _)| commit != first);
+        
         let text_at =
             |commit| self.history.checkpoint_at(agent, Some(&at(commit))).map(Option::unwrap_or_default);
-        let mut old = previous.map_or(Ok(String::new()), |(commit, _)| text_at(commit))?;
+        let parent = self.zone.store().commit(first)?.parents.first().copied();
+        let mut old = parent.map_or(Ok(String::new()), text_at)?;
+        let parent_time = parent.map(|parent| self.zone.store().commit(parent)).transpose()?.map(|it| it.time);
+        let mut previous = Checkpoint::last_updated(&old).or(parent_time).map(self.local);
 
         let (mut days, key) = (Vec::new(), self.names.key(agent)?);
         for day in saves.chunk_by(|one, next| one.1.date_naive() == next.1.date_naive()) {
@@ -42,7 +44,7 @@ impl Source<'_> {
                     key: key.clone(),
                     day: saved.date_naive(),
                     saved,
-                    previous: previous.map(|(_, time)| time).filter(|_| !Checkpoint::parse(&old).is_empty()),
+                    previous: previous.filter(|_| !Checkpoint::parse(&old).is_empty()),
                     commits: day.iter().map(|&(commit, _)| commit).collect(),
                     headline: headline(&Checkpoint::parse(&new)),
                     sections,
@@ -50,7 +52,7 @@ impl Source<'_> {
                     after: new.clone(),
                 });
             }
-            (previous, old) = (Some((last, saved)), new);
+            (previous, old) = (Some(saved), new);
         }
         Ok(days)
     }

@@ -112,8 +112,11 @@ impl Source<'_> {
     fn shorten(&mut self) -> Result<Option<Time>> {
         let newest = self.history.log(&Filter { limit: Some(MOST_EVENTS + 1), ..self.filter.clone() })?;
         let Some(&left_out) = newest.get(MOST_EVENTS) else { return Ok(None) };
-        self.filter.since = Some(When::Commit(left_out.to_string()));
-        Ok(Some((self.local)(self.zone.store().commit(left_out)?.time)))
+        let store = self.zone.store();
+        let (before, after) = (store.commit(left_out)?.time, store.commit(newest[MOST_EVENTS - 1])?.time);
+        // To bound a query by a commit costs as much as all history, so a time is used where it can part the two.
+        self.filter.since = Some(if before < after { When::Time(after) } else { When::Commit(left_out.to_string()) });
+        Ok(Some((self.local)(before)))
     }
 
     fn events(&self) -> Result<Vec<Event>> {

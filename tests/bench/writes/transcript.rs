@@ -13,7 +13,7 @@ pub struct Transcript {
     pub path: PathBuf,
     file: File,
     writer: Writer,
-    records: usize,
+    
 }
 
 /// Where the client keeps the transcripts of the project in `dir`.
@@ -30,7 +30,7 @@ pub fn session_id(number: usize) -> String {
 impl Transcript {
     pub fn new(path: PathBuf, seed: u64) -> Self {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        Self { file: File::create(&path).unwrap(), path, writer: Writer::with_seed(seed), records: 0 }
+        Self { file: File::create(&path).unwrap(), path, writer: Writer::with_seed(seed) }
     }
 
     pub fn of_session(dir: &Path, number: usize) -> Self {
@@ -40,9 +40,9 @@ impl Transcript {
     /// Adds a request, two commands with their output, and an answer. Returns their size, some 5 KB.
     pub fn add_turn(&mut self, now: &str) -> usize {
         let mut messages = vec![("user", json!(format!("Please {}", self.writer.words(20))))];
-        for step in 0..2 {
+        for _ in 0..2 {
             let (id, command) =
-                (format!("toolu_{}", self.records + step), format!("cargo test {}", self.writer.words(2)));
+                (format!("toolu_{:x}", fastrand::u64(..)), format!("cargo test {}", self.writer.words(2)));
             messages.extend([
                 ("assistant", json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": command } }])),
                 ("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": self.writer.words(300) }])),
@@ -50,14 +50,14 @@ impl Transcript {
         }
         messages.push(("assistant", json!([{ "type": "text", "text": self.writer.words(40) }])));
         let turn: String =
-            messages.into_iter().map(|(role, content)| self.record(now, role, content)).collect();
+            messages.into_iter().map(|(role, content)| Self::record(now, role, content)).collect();
         self.file.write_all(turn.as_bytes()).unwrap();
         turn.len()
     }
 
-    fn record(&mut self, now: &str, role: &str, content: Value) -> String {
-        self.records += 1;
-        let (uuid, message) = (session_id(self.records), json!({ "role": role, "content": content }));
+    /// A record whose id has been seen in any transcript of the project would be skipped.
+    fn record(now: &str, role: &str, content: Value) -> String {
+        let (uuid, message) = (format!("{:032x}", fastrand::u128(..)), json!({ "role": role, "content": content }));
         format!("{}\n", json!({ "type": role, "uuid": uuid, "timestamp": now, "message": message }))
     }
 }
