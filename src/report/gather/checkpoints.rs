@@ -25,12 +25,13 @@ impl Source<'_> {
         let mut saves = self.dated(&Filter { subject, ..self.filter.clone() })?;
         saves.reverse();
         let Some(&(first, _)) = saves.first() else { return Ok(Vec::new()) };
-        
+
         let text_at =
             |commit| self.history.checkpoint_at(agent, Some(&at(commit))).map(Option::unwrap_or_default);
         let parent = self.zone.store().commit(first)?.parents.first().copied();
         let mut old = parent.map_or(Ok(String::new()), text_at)?;
-        let parent_time = parent.map(|parent| self.zone.store().commit(parent)).transpose()?.map(|it| it.time);
+        let parent_time =
+            parent.map(|parent| self.zone.store().commit(parent)).transpose()?.map(|it| it.time);
         let mut previous = Checkpoint::last_updated(&old).or(parent_time).map(self.local);
 
         let (mut days, key) = (Vec::new(), self.names.key(agent)?);

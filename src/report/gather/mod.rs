@@ -115,7 +115,8 @@ impl Source<'_> {
         let store = self.zone.store();
         let (before, after) = (store.commit(left_out)?.time, store.commit(newest[MOST_EVENTS - 1])?.time);
         // To bound a query by a commit costs as much as all history, so a time is used where it can part the two.
-        self.filter.since = Some(if before < after { When::Time(after) } else { When::Commit(left_out.to_string()) });
+        self.filter.since =
+            Some(if before < after { When::Time(after) } else { When::Commit(left_out.to_string()) });
         Ok(Some((self.local)(before)))
     }
 

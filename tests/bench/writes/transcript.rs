@@ -13,7 +13,6 @@ pub struct Transcript {
     pub path: PathBuf,
     file: File,
     writer: Writer,
-    
 }
 
 /// Where the client keeps the transcripts of the project in `dir`.
@@ -57,7 +56,8 @@ impl Transcript {
 
     /// A record whose id has been seen in any transcript of the project would be skipped.
     fn record(now: &str, role: &str, content: Value) -> String {
-        let (uuid, message) = (format!("{:032x}", fastrand::u128(..)), json!({ "role": role, "content": content }));
+        let (uuid, message) =
+            (format!("{:032x}", fastrand::u128(..)), json!({ "role": role, "content": content }));
         format!("{}\n", json!({ "type": role, "uuid": uuid, "timestamp": now, "message": message }))
     }
 }
