@@ -13,8 +13,8 @@ use super::writer::Writer;
 use crate::audit::walk::{Step, Walk};
 use crate::store::{Oid, Store};
 
-/// Room for the pages that a long update keeps returning to, in KiB.
-const CACHE: &str = "PRAGMA cache_size = -48000;";
+/// Room for the pages that a long update keeps returning to, in KiB. Sorting takes as much again.
+const CACHE: &str = "PRAGMA cache_size = -16000;";
 /// Records pass between the threads in batches of about this many bytes, and a few batches may wait.
 const BATCH_BYTES: usize = 1 << 18;
 const WAITING_BATCHES: usize = 16;
