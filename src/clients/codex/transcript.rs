@@ -71,11 +71,14 @@ fn is_script(record: &Value) -> bool {
         && matches!(text(&record["payload"]["type"]), "custom_tool_call" | "function_call")
 }
 
+/// Each with its id first.
+type Commands = Vec<(String, String)>;
+
 struct Reader<'a> {
     session: &'a str,
     steps: Vec<Step>,
     /// The commands of the script that is running, which no item has reported yet.
-    script: Option<(Option<Time>, Vec<(String, String)>)>,
+    script: Option<(Option<Time>, Commands)>,
 }
 
 impl Reader<'_> {

@@ -38,7 +38,6 @@ pub const ARCHETYPES: &[Text] = texts!("archetypes/", ".md":
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 
 /// Each event that we hook, with its one matcher group.
-
 pub fn hooks() -> Result<Value> {
     Ok(serde_json::from_str::<Value>(include_str!("hooks/hooks.json"))?["hooks"].take())
 }
