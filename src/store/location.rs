@@ -30,7 +30,7 @@ pub struct Location {
 impl Location {
     /// The nearest git or private repository at or above `dir`.
     pub fn find(dir: &Path) -> Option<Self> {
-        let dir = crate::os::real_path(&dir).ok()?;
+        let dir = crate::os::real_path(dir).ok()?;
         let mut unproven = None;
         for folder in dir.ancestors() {
             let private = folder.join(PRIVATE_DIR);

@@ -43,7 +43,7 @@ fn empty_folder(dir: &Path) -> Result<PathBuf> {
     if fs::read_dir(dir)?.next().is_some() {
         return Err(refuse(format!("{} is not empty", dir.display()), "name a new folder, or none"));
     }
-    Ok(crate::os::real_path(&dir)?)
+    Ok(crate::os::real_path(dir)?)
 }
 
 fn play(mut stage: Stage) -> Result<Vec<Step>> {

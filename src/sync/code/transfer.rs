@@ -66,21 +66,25 @@ impl<'a> Outbox<'a> {
         self.due.iter().map(|snapshot| (snapshot.id, format!("{prefix}{}", snapshot.label.place))).collect()
     }
 
+    fn push(&mut self, attendance: Attendance) -> Result<()> {
+        let parcel = Parcel { snapshots: &self.refs(), ..Parcel::default() };
+        match self.store.push(&self.remote, &parcel, attendance)? {
+            Pushed::Accepted => Ok(()),
+            Pushed::Declined(_) if !self.sent.takes_only_branches => {
+                self.sent.takes_only_branches = true;
+                self.push(attendance)
+            }
+            Pushed::Declined(error) | Pushed::Failed(error) => Err(error),
+        }
+    }
+
     /// Pushes them, unless they `went_along` with the zone. Returns why one was held back, if one was.
     pub fn send(mut self, went_along: bool, attendance: Attendance) -> Result<Option<anyhow::Error>> {
         if self.due.is_empty() {
             return Ok(self.held);
         }
-        while !went_along {
-            match self.store.push(
-                &self.remote,
-                &Parcel { snapshots: &self.refs(), ..Parcel::default() },
-                attendance,
-            )? {
-                Pushed::Accepted => break,
-                Pushed::Declined(_) if !self.sent.takes_only_branches => self.sent.takes_only_branches = true,
-                Pushed::Declined(error) | Pushed::Failed(error) => return Err(error),
-            }
+        if !went_along {
+            self.push(attendance)?;
         }
         for snapshot in self.due {
             self.sent.snapshots.insert(
