@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::index::Index;
 use super::walk::Moment;
 use crate::error::refuse;
+use crate::model::Stamp;
 use crate::model::time::{self, When};
 use crate::model::{Action, Place, WorkFile, merge};
 use crate::store::{Change, Commit, Oid, Snapshot, Store};
@@ -88,7 +89,7 @@ fn absorb(snapshot: &mut Snapshot, change: &Change, (newest, other): (Oid, Oid))
             Place::Workstation(agent, WorkFile::Checkpoint | WorkFile::Stamp) => {
                 let saved = |commit: Oid| -> Result<_> {
                     let stamp = store.snapshot(Some(commit))?.text(&agent.file(WorkFile::STAMP))?;
-                    Ok(stamp.and_then(|stamp| crate::model::Stamp::parse(&stamp)).map(|stamp| stamp.at))
+                    Ok(stamp.and_then(|stamp| Stamp::parse(&stamp)).map(|stamp| stamp.at))
                 };
                 if saved(other)? > saved(newest)? { snapshot.link(path, theirs) } else { Ok(()) }
             }

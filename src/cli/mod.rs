@@ -29,6 +29,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use self::commands::Command;
 pub use self::context::Context;
 use crate::ops::Caller;
+use crate::os;
 pub use crate::view::{Page, Style, fit, layout, ledger, told};
 
 /// Durable, auditable memory for coding agents, kept on a git branch
@@ -76,7 +77,7 @@ fn parse() -> Cli {
 
 /// Runs the `atwz` program on this process's arguments.
 pub fn main() -> ExitCode {
-    crate::os::prepare();
+    os::prepare();
     // Hooks run on every tool call, and exit 2 would block the agent: they never meet the parser.
     let mut words = env::args_os().skip(1);
     if words.next().is_some_and(|word| word == "hook") && !words.any(|word| word == "-h" || word == "--help")

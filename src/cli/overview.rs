@@ -4,6 +4,7 @@ use super::{Page, Style, fit};
 use crate::model::team::roster::Standing;
 use crate::model::{Time, text, time};
 use crate::ops::status::{Machine, Status};
+use crate::ops::when;
 use crate::sync::Unpushed;
 use crate::zone::mail::Letter;
 use crate::zone::status::{Condition, Overview};
@@ -147,9 +148,8 @@ pub fn machine(page: &mut Page, machine: &Machine) {
             page.styled(Style::Warning, "Unsaved: ").line(format!("{}; run `atwz save`", named.join(", ")));
         }
     }
-    let since = |time: Option<Time>| {
-        time.map(|time| format!(" since {}", crate::ops::when::minute(time))).unwrap_or_default()
-    };
+    let since =
+        |time: Option<Time>| time.map(|time| format!(" since {}", when::minute(time))).unwrap_or_default();
     match &machine.unpushed {
         None if machine.unsent_since.is_some() => {
             page.line(format!("Never pushed: the work{} is only on this machine. `atwz push REMOTE` makes a copy elsewhere.", since(machine.unsent_since)));

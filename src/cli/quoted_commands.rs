@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::error::{ContextKind, ErrorKind};
 
+use crate::cli;
 use crate::clients::plugin;
 
 /// Stands for a value that the reader or `format!` fills in.
@@ -82,7 +83,7 @@ fn fault(line: &str, mentions: bool) -> Option<String> {
         word.starts_with(['<', '>', '|', '&', ';']) && (word.len() == 1 || !word.ends_with('>'))
     };
     let words: Vec<_> = words.into_iter().take_while(|word| !is_shell_syntax(word)).collect();
-    let error = crate::cli::command().try_get_matches_from(&words).err()?;
+    let error = cli::command().try_get_matches_from(&words).err()?;
     let is_blank = |kind| {
         let value = error.get(kind).map(ToString::to_string).unwrap_or_default();
         value.contains(['|', '<']) || value.contains(BLANK) || value.chars().all(|c| c.is_ascii_uppercase())
@@ -110,7 +111,7 @@ fn located(file: &Path, text: &str) -> Vec<(PathBuf, String)> {
 
 /// What stands in backticks, on a line of an example, or after a pipe or a colon in one.
 fn quoted(text: &str) -> Vec<&str> {
-    let parser = crate::cli::command();
+    let parser = cli::command();
     let mut commands = Vec::new();
     for line in text.lines() {
         for (at, _) in line.match_indices("atwz ") {

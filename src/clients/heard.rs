@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::os::process;
+use crate::session::jsonl;
 use crate::session::{Answer, Event, Reply, Start};
 
 /// No payload is read beyond this many bytes.
@@ -18,7 +19,7 @@ impl Heard {
     pub fn read(input: &mut dyn Read) -> Result<Self> {
         let mut bytes = Vec::with_capacity(4096);
         input.take(LONGEST).read_to_end(&mut bytes)?;
-        crate::session::jsonl::parse(&bytes).map(Self).context("standard input is not a hook's JSON")
+        jsonl::parse(&bytes).map(Self).context("standard input is not a hook's JSON")
     }
 
     pub fn text(&self, key: &str) -> &str {

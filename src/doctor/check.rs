@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::error;
 use crate::model::Time;
+use crate::session::Env;
 
 pub const FIX: &str = "run `atwz doctor --fix`";
 
@@ -17,7 +18,7 @@ pub struct Visit<'a> {
     pub now: Time,
     /// The value of `PATH`.
     pub search_path: &'a OsStr,
-    pub env: crate::session::Env,
+    pub env: Env,
     /// Whether to mend what is safe to mend.
     pub fix: bool,
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::check::{Check, Visit};
 use crate::clients::install::Installer;
+use crate::os::process;
 
 /// The client gets this many pauses to answer in.
 const PAUSES: u32 = 500;
@@ -38,7 +39,7 @@ pub fn check(check: &mut Check, visit: &Visit, client: &dyn Installer) -> Result
 }
 
 fn ask_version(visit: &Visit, program: &str) -> Result<Option<String>> {
-    let Some(program) = crate::os::process::find(program, visit.search_path) else { return Ok(None) };
+    let Some(program) = process::find(program, visit.search_path) else { return Ok(None) };
     let mut command = Command::new(program);
     command.arg("--version").env("PATH", visit.search_path);
     let Ok(mut client) = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()

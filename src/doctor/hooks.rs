@@ -9,6 +9,8 @@ use super::check::{Check, Status, Visit};
 use crate::clients::INSTALLERS;
 use crate::clients::install::{Installer, OnPath, Options, Project};
 use crate::model::{text, time};
+use crate::os;
+use crate::os::disk;
 use crate::session::errors;
 use crate::store::Location;
 use crate::zone::Zone;
@@ -68,7 +70,7 @@ fn check_log(check: &mut Check, location: &Location, visit: &Visit) -> Result<()
     let log = errors::path(location);
     if visit.fix {
         let old = log.with_extension("log.seen");
-        crate::os::disk::rename(&log, &old).with_context(|| format!("cannot move {}", log.display()))?;
+        disk::rename(&log, &old).with_context(|| format!("cannot move {}", log.display()))?;
         check.warning(message, format!("the log starts afresh; this one is now {}", old.display()));
     } else {
         check.warning(message, format!("read {}; `atwz doctor --fix` sets it aside", log.display()));
@@ -82,8 +84,8 @@ pub fn check_path(check: &mut Check, visit: &Visit, hooks_installed: bool) {
         check.note(if hooks_installed { Status::Problem } else { Status::Warning }, problem, None);
     }
     if let OnPath::Ours(program) = on_path {
-        let this = env::current_exe().and_then(|this| crate::os::real_path(&this)).ok();
-        if this.is_some() && this != crate::os::real_path(&program).ok() {
+        let this = env::current_exe().and_then(|this| os::real_path(&this)).ok();
+        if this.is_some() && this != os::real_path(&program).ok() {
             check.warning(
                 format!("hooks and agents run {}, which is not this program", program.display()),
                 "keep one atwz, or put the one you want first on PATH",

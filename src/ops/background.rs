@@ -8,6 +8,8 @@ use anyhow::Result;
 
 use super::caller::clock;
 use super::upkeep::pack_if_due;
+use crate::error;
+use crate::model::text;
 use crate::os::disk;
 use crate::store::{Attendance, Location, Store};
 use crate::sync::background::{self, Job};
@@ -85,8 +87,7 @@ fn snapshot(store: &Store) -> Result<Option<String>> {
         .flat_map(|it| it.label.left_out)
         .map(|it| format!("{} ({})", it.path, it.why))
         .collect();
-    Ok((!left_out.is_empty())
-        .then(|| format!("snapshots leave out {}", crate::model::text::some_of(&left_out, 5))))
+    Ok((!left_out.is_empty()).then(|| format!("snapshots leave out {}", text::some_of(&left_out, 5))))
 }
 
 /// Returns false if it gave up.
@@ -151,7 +152,7 @@ fn send(location: &Location) -> Result<Option<anyhow::Error>> {
 }
 
 fn described(error: &anyhow::Error) -> String {
-    let hint = crate::error::hint(error).map(|hint| format!("; {hint}")).unwrap_or_default();
+    let hint = error::hint(error).map(|hint| format!("; {hint}")).unwrap_or_default();
     format!("{error:#}{hint}")
 }
 

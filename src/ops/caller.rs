@@ -14,6 +14,7 @@ use crate::clients;
 use crate::error::refuse;
 use crate::model::time::Edge;
 use crate::model::{Settings, Time, When, ZONE_DIR, ZonePath};
+use crate::os;
 use crate::os::machine;
 use crate::session::{Client, Process, Session, Sessions, Shell};
 use crate::store::{Location, Store};
@@ -55,7 +56,7 @@ pub fn clock() -> Result<Time> {
 impl Caller {
     /// The named agent, or else the user, in `dir`.
     pub fn new(dir: &Path, agent: Option<String>) -> Result<Self> {
-        let dir = crate::os::real_path(&dir).with_context(|| format!("cannot go to {}", dir.display()))?;
+        let dir = os::real_path(dir).with_context(|| format!("cannot go to {}", dir.display()))?;
         let (progress, zone) = (Rc::new(|_| ()), RefCell::default());
         Ok(Self { dir, now: clock()?, agent, session: None, vouched: false, progress, zone })
     }

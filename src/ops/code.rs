@@ -10,7 +10,9 @@ use super::{Caller, background};
 use crate::error::{ErrorKind, refuse};
 use crate::model::id::{self, Fit};
 use crate::model::journal::Owner;
+use crate::model::text;
 use crate::model::worktree;
+use crate::store::Oid;
 use crate::store::{Attendance, Remote, Store};
 use crate::sync::background::Job;
 use crate::sync::code::{self, Snapshot, transfer};
@@ -102,7 +104,7 @@ pub fn diff(caller: &Caller, id: Option<&str>) -> Result<Patch> {
     };
     let commits = snapshot.head.map(|head| store.unpushed_code(head)).transpose()?.unwrap_or_default();
     let base = store.before_code(&commits)?.unwrap_or(snapshot.head);
-    let subject = |&id: &crate::store::Oid| {
+    let subject = |&id: &Oid| {
         Ok(format!("{} {}", id.short(), store.commit(id)?.message.lines().next().unwrap_or_default()))
     };
     let commits = commits.iter().map(subject).collect::<Result<_>>()?;
@@ -143,10 +145,7 @@ pub(super) fn fetch(zone: &Zone, attendance: Attendance) -> Result<()> {
     {
         if remotes.iter().all(|known| !known.is_same(&remote)) {
             if let Err(error) = transfer::fetch(store, &remote, attendance) {
-                zone.notice(format!(
-                    "no snapshots were fetched: {}",
-                    crate::model::text::one_line(&format!("{error:#}"))
-                ));
+                zone.notice(format!("no snapshots were fetched: {}", text::one_line(&format!("{error:#}"))));
             }
             remotes.push(remote);
         }

@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use super::Caller;
 use super::target::Finder;
+use crate::audit;
 use crate::audit::Subject;
 use crate::clients;
 use crate::error::ErrorKind;
 use crate::model::journal::Forgotten as Off;
+use crate::model::journal::Mark;
 use crate::model::needle::Needle;
 use crate::model::time::Edge;
 use crate::model::{Action, Actor, Agent, Kind, Settings, When, id};
@@ -18,6 +20,7 @@ use crate::session::recorder::{self, Occasion};
 use crate::session::{Life, Sessions};
 use crate::sync::forget::rewrites::Rewrites;
 use crate::sync::forget::{self, Left, Loss, Progress, Target};
+use crate::zone::Scope;
 use crate::zone::journal::Journal;
 use crate::zone::{Zone, sessions};
 
@@ -86,7 +89,7 @@ fn record_pending(zone: &Zone) -> Result<()> {
             zone.notice(format!("the last steps of session {} go unrecorded: {error:#}", session.id()));
         }
     }
-    zone.transact(&crate::zone::Scope::All, |_| Ok(()))
+    zone.transact(&Scope::All, |_| Ok(()))
 }
 
 fn target(caller: &Caller, zone: &Zone, what: What) -> Result<Target> {
@@ -96,7 +99,7 @@ fn target(caller: &Caller, zone: &Zone, what: What) -> Result<Target> {
         What::Before { when, journals } => {
             let time = match caller.when(&when, Edge::Start)? {
                 When::Time(time) => time,
-                commit => crate::audit::snapshot_at(zone, &commit)?
+                commit => audit::snapshot_at(zone, &commit)?
                     .commit()
                     .map_or(Ok(zone.now()), |id| zone.store().commit(id).map(|it| it.time))?,
             };
@@ -158,7 +161,7 @@ fn session_ids(zone: &Zone) -> Result<BTreeSet<String>> {
     // The key of a teammate's conversation starts with the id of its session.
     let mut shortest: Vec<String> = Vec::new();
     for id in ids.into_iter().filter(|id| !id.is_empty()) {
-        let mark = crate::model::journal::Mark { session: id.clone(), ..Default::default() };
+        let mark = Mark { session: id.clone(), ..Default::default() };
         if !shortest.last().is_some_and(|session| mark.is_of(session)) {
             shortest.push(id);
         }

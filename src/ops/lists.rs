@@ -6,17 +6,18 @@ use super::Caller;
 use crate::model::team::ledger::Rule;
 use crate::model::{Team, ZonePath};
 use crate::zone::Scope;
+use crate::zone::lists;
 use crate::zone::lists::promises::{self, Owed, Verdict};
 use crate::zone::lists::rules::{self, Issued};
 use crate::zone::lists::tasks::{self, OpenTask};
 use crate::zone::staff::{AddressBook, team_meant};
 
 pub fn note(caller: &Caller, topic: &str, text: &str) -> Result<ZonePath> {
-    crate::zone::lists::note(&*caller.zone()?, topic, text)
+    lists::note(&*caller.zone()?, topic, text)
 }
 
 pub fn unpin(caller: &Caller, words: &str) -> Result<String> {
-    crate::zone::lists::unpin(&*caller.zone()?, words)
+    lists::unpin(&*caller.zone()?, words)
 }
 
 pub fn add_task(caller: &Caller, text: &str) -> Result<OpenTask> {

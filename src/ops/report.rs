@@ -13,6 +13,7 @@ use super::status::{self, Status};
 use crate::error::refuse;
 use crate::model::time::Edge;
 use crate::model::{Time, When};
+use crate::os::process::OPENER;
 use crate::os::process::spawn_detached;
 use crate::report::{self, Period, Situation, Unsynced};
 
@@ -74,7 +75,7 @@ fn situation(Status { overview, sessions, machine, .. }: Status, is_present: boo
 /// Does not wait: a browser that was not yet running stays until its user closes it.
 fn open(path: &Path) -> Result<()> {
     let chosen = env::var("BROWSER").ok().and_then(|browser| shlex::split(&browser)).unwrap_or_default();
-    let program = chosen.first().map_or(crate::os::process::OPENER, String::as_str);
+    let program = chosen.first().map_or(OPENER, String::as_str);
     let mut command = Command::new(program);
     command.args(chosen.iter().skip(1)).arg(path);
     spawn_detached(&mut command).with_context(|| format!("cannot start {program}"))

@@ -4,12 +4,17 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Caller;
+use crate::audit;
 use crate::model::time::Edge;
 use crate::model::{Agent, Time, When, ZonePath};
 use crate::sync::background::{self, Job};
 use crate::sync::{self, Unpushed};
+use crate::zone::Zone;
 use crate::zone::conflicts::{self, Unsettled};
+use crate::zone::sessions;
 use crate::zone::staff::Occasion;
+use crate::zone::status;
+use crate::zone::status::Underway;
 use crate::zone::status::{Condition, Overview};
 use crate::zone::{Directory, Scope};
 
@@ -19,7 +24,7 @@ pub struct Status {
     #[serde(flatten)]
     pub overview: Overview,
     /// The plain sessions of the last day, newest first.
-    pub sessions: Vec<crate::zone::status::Underway>,
+    pub sessions: Vec<Underway>,
     pub conflicts: Vec<Unsettled>,
     #[serde(flatten)]
     pub machine: Machine,
@@ -45,7 +50,7 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
     let store = zone.store();
     let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
     let (tree, unsaved) = match &when {
-        Some(when) => (crate::audit::snapshot_at(&zone, when)?, Vec::new()),
+        Some(when) => (audit::snapshot_at(&zone, when)?, Vec::new()),
         None => zone.present_and_unsaved(&Scope::Live)?,
     };
     let at = match (&when, tree.commit()) {
@@ -70,7 +75,7 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
             unsent_since: store.unsent_since(),
         },
     };
-    let sessions = if team.is_none() { crate::zone::status::sessions(&tree, at)? } else { Vec::new() };
+    let sessions = if team.is_none() { status::sessions(&tree, at)? } else { Vec::new() };
     Ok(Status { at, overview, sessions, conflicts: conflicts::unsettled(&tree)?, machine })
 }
 
@@ -93,12 +98,11 @@ pub struct Standing {
 pub fn standing(caller: &Caller) -> Result<Standing> {
     let Ok(zone) = caller.zone() else { return Ok(Standing { stage: Stage::NotInstalled, status: None }) };
     let status = read(caller, None, None)?;
-    let stage = match !status.overview.agents.is_empty()
-        || crate::zone::sessions::recent(&zone.snapshot()?)?.next().is_some()
-    {
-        true => Stage::Recorded,
-        false if crate::zone::Zone::records_every_session(zone.store().location()) => Stage::Empty,
-        false => Stage::NotInstalled,
-    };
+    let stage =
+        match !status.overview.agents.is_empty() || sessions::recent(&zone.snapshot()?)?.next().is_some() {
+            true => Stage::Recorded,
+            false if Zone::records_every_session(zone.store().location()) => Stage::Empty,
+            false => Stage::NotInstalled,
+        };
     Ok(Standing { stage, status: Some(status) })
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Caller;
 use crate::audit::{Review, Why};
 use crate::error::ErrorKind;
+use crate::os;
 use crate::store::{Oid, Store};
 
 /// As many hex digits as this are a commit's id, and no name of a file that is gone.
@@ -104,7 +105,7 @@ fn from_root(typed: &str, dir: &Path, root: &Path) -> Result<String> {
             part => path.push(part),
         }
     }
-    let resolved = crate::os::real_path(&path).unwrap_or_default();
+    let resolved = os::real_path(&path).unwrap_or_default();
     let file = path.strip_prefix(root).or(resolved.strip_prefix(root)).unwrap_or(&path).to_string_lossy();
     if file.trim_matches('/').is_empty() {
         return Err(ErrorKind::Invalid.refuse(

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::model::redact::Redactor;
 use crate::model::{Time, text, time};
+use crate::os::disk;
 use crate::store::Location;
 
 /// The log starts afresh at this size, and the one before it is kept.
@@ -44,7 +45,7 @@ pub fn log(location: &Location, now: Time, what: &str, error: &anyhow::Error) {
 fn append(location: &Location, line: &str) -> io::Result<()> {
     let log = path(location);
     if log.metadata().is_ok_and(|log| log.len() > LARGEST) {
-        crate::os::disk::rename(&log, log.with_extension("log.old"))?;
+        disk::rename(&log, log.with_extension("log.old"))?;
     }
     OpenOptions::new().create(true).append(true).open(log)?.write_all(line.as_bytes())
 }

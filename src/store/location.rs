@@ -6,6 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::model::ZONE_DIR;
+use crate::os;
+use crate::os::disk;
 
 /// The bare repository that stands in where there is no git repository.
 pub(super) const PRIVATE_DIR: &str = ".atwz";
@@ -30,7 +32,7 @@ pub struct Location {
 impl Location {
     /// The nearest git or private repository at or above `dir`.
     pub fn find(dir: &Path) -> Option<Self> {
-        let dir = crate::os::real_path(dir).ok()?;
+        let dir = os::real_path(dir).ok()?;
         let mut unproven = None;
         for folder in dir.ancestors() {
             let private = folder.join(PRIVATE_DIR);
@@ -92,7 +94,7 @@ impl Location {
         let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         let linked = linked.filter_map(|entry| {
             let top = entry.path().join(read_path(&entry.path().join("gitdir"), "")?.parent()?);
-            Some(crate::os::real_path(&top).unwrap_or(top))
+            Some(os::real_path(&top).unwrap_or(top))
         });
         let tops: BTreeSet<PathBuf> =
             linked.chain([self.project_root.clone(), self.worktree.clone()]).collect();
@@ -137,7 +139,7 @@ impl Location {
         }
         let draft = file.with_extension("new");
         fs::write(&draft, self.project_root.as_os_str().as_encoded_bytes())?;
-        crate::os::disk::rename(draft, file)
+        disk::rename(draft, file)
     }
 }
 
@@ -148,9 +150,9 @@ fn git_dirs(folder: &Path) -> Option<(PathBuf, PathBuf)> {
         return Some((dot_git.clone(), dot_git));
     }
     let git_dir = folder.join(read_path(&dot_git, "gitdir: ")?);
-    let git_dir = crate::os::real_path(&git_dir).ok()?;
+    let git_dir = os::real_path(&git_dir).ok()?;
     let common_dir = match read_path(&git_dir.join("commondir"), "") {
-        Some(path) => crate::os::real_path(&git_dir.join(path)).ok()?,
+        Some(path) => os::real_path(&git_dir.join(path)).ok()?,
         None => git_dir.clone(),
     };
     Some((git_dir, common_dir))
@@ -172,5 +174,5 @@ fn main_worktree(worktree: &Path, git_dir: &Path, common_dir: &Path) -> PathBuf 
 fn read_path(file: &Path, prefix: &str) -> Option<PathBuf> {
     let content = fs::read(file).ok()?;
     let path = content.strip_prefix(prefix.as_bytes())?.trim_ascii_end();
-    Some(crate::os::path_from_bytes(path))
+    Some(os::path_from_bytes(path))
 }

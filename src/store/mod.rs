@@ -41,6 +41,7 @@ pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
 pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
 use crate::error::refuse;
+use crate::model::ZonePath;
 use crate::model::redact::{OwnRules, Redactor};
 use crate::model::{Settings, text};
 
@@ -60,7 +61,7 @@ pub struct Store {
     redactor: OnceCell<Redactor>,
     redactions: RefCell<Vec<Redaction>>,
     /// The files that were read as text and did not decode, each with the cause.
-    illegible: RefCell<Vec<(crate::model::ZonePath, String)>>,
+    illegible: RefCell<Vec<(ZonePath, String)>>,
     notices: RefCell<Vec<String>>,
 }
 

@@ -14,7 +14,7 @@ const SHARED: u8 = FIRST | SECOND;
 const BELOW: u8 = 4;
 
 /// How many steps of a walk follow the clock alone.
-const PATIENCE: u64 = 64;
+const PATIENCE: u64 = 8;
 
 /// The commits that have been looked at so far.
 pub struct Graph<'s> {

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 
 use super::folder::{self, Signature};
 use crate::model::{ZonePath, text};
+use crate::os;
 use crate::store::{Location, Oid};
 
 const CHECKED_OUT: &str = "commit";
@@ -108,7 +109,7 @@ impl Bases {
         if !self.dir.is_dir() {
             fs::create_dir_all(&self.dir)?;
         }
-        let lock = crate::os::handle_of(&self.dir)?;
+        let lock = os::handle_of(&self.dir)?;
         // Where a folder cannot be locked, readers cannot lock it either, and so never write.
         let _ = lock.lock();
         for (folder, records) in self.folders.iter_mut().filter(|(_, records)| records.changed) {
@@ -127,7 +128,7 @@ impl Bases {
         if changed.peek().is_none() {
             return Ok(());
         }
-        let lock = crate::os::handle_of(&self.dir)?;
+        let lock = os::handle_of(&self.dir)?;
         lock.try_lock()?;
         for (folder, found) in changed {
             // A writer may have moved on since the scan, so what is on file decides.

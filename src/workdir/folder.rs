@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 
+use crate::error;
 use crate::error::refuse;
 use crate::model::ZonePath;
 use crate::os::{self, Rename, rename};
@@ -135,7 +136,7 @@ impl Folder {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             content => content.with_context(|| format!("cannot read {}", self.at(path).display()))?,
         };
-        content.map(Some).ok_or_else(|| crate::error::too_large(path, limit))
+        content.map(Some).ok_or_else(|| error::too_large(path, limit))
     }
 
     /// Replaces the file that held `expected` (`None`: no file) by `content` (`None`: no file).

@@ -10,6 +10,7 @@ use super::edit::Edit;
 use super::folder::{Found, LeftOut};
 use super::stale::past_versions;
 use super::{Scope, Workdir, forward};
+use crate::error;
 use crate::model::portable;
 use crate::model::{Place, Settings, ZonePath};
 use crate::store::{Oid, Snapshot};
@@ -127,9 +128,8 @@ impl Workdir<'_> {
             return Ok(true);
         }
         let fault = portable::check(path, |part| tip.is_dir(part).unwrap_or(false)).err();
-        let left_out = |fault: anyhow::Error| {
-            LeftOut(format!("{fault}; {}", crate::error::hint(&fault).unwrap_or_default()))
-        };
+        let left_out =
+            |fault: anyhow::Error| LeftOut(format!("{fault}; {}", error::hint(&fault).unwrap_or_default()));
         Ok(fault.map(|fault| scan.skip(left_out(fault).into())).is_some())
     }
 

@@ -1,11 +1,15 @@
 //! Where an agent's decisions are kept: the newest in `decisions.md`, and the older spread over
 //! `older-decisions/` by their text. So neither a brief nor a new decision reads them all.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::workstation::append_entries;
+use crate::model::Name;
 use crate::model::journal::{self, Entry};
 use crate::model::{Agent, Decision, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
@@ -13,6 +17,9 @@ use crate::store::Snapshot;
 /// In bytes. Beyond this, `decisions.md` keeps only its newest entries.
 const FULL: usize = 64_000;
 const KEPT_ENTRIES: usize = 100;
+
+/// How many of one agent's decisions about some files are worth telling another.
+const MOST_OF_ONE: usize = 5;
 
 /// Every decision that the agent recorded, oldest first.
 pub fn all(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
@@ -24,12 +31,71 @@ pub fn standing(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
     everything(tree, agent, Decision::standing_in)
 }
 
-/// The same, of the newest hundred or more. Files that lack all of `words`, if any are given, are not parsed.
-pub fn recent(tree: &Snapshot, agent: &Agent, words: &[&str]) -> Result<Vec<Decision>> {
+/// The same, of the newest: more than a brief has room for.
+pub fn recent(tree: &Snapshot, agent: &Agent) -> Result<Vec<Decision>> {
     let file = newest(tree, agent)?;
-    let file = &file[file.floor_char_boundary(file.len().saturating_sub(FULL))..];
-    let is_wanted = words.is_empty() || words.iter().any(|word| file.contains(word));
-    Ok(if is_wanted { Decision::standing_in(file, agent.name()) } else { Vec::new() })
+    let standing = Decision::standing_in(tail(&file, FULL / 4), agent.name());
+    Ok(if standing.len() >= KEPT_ENTRIES / 2 || file.len() <= FULL / 4 {
+        standing
+    } else {
+        Decision::standing_in(tail(&file, FULL), agent.name())
+    })
+}
+
+/// The standing decisions that name any of `paths`, among the newest hundred or more of each agent.
+///
+/// With a `memo` to keep the answer in, only the files that have changed since the same question are read.
+pub fn about<'a>(
+    tree: &Snapshot,
+    agents: impl Iterator<Item = &'a Agent>,
+    paths: &[&str],
+    memo: Option<&Path>,
+) -> Result<Vec<(Agent, Decision)>> {
+    let question = text::short_id(&Vec::from_iter(BTreeSet::from_iter(paths.iter().copied())));
+    let known: BTreeMap<String, String> =
+        memo.and_then(|memo| serde_json::from_slice(&fs::read(memo).ok()?).ok()).unwrap_or_default();
+    let names: HashSet<&str> = paths.iter().filter_map(|path| path.rsplit('/').next()).collect();
+    let is_about_them = |it: &Decision| {
+        it.files().any(|file| file.rsplit('/').next().is_some_and(|name| names.contains(name)))
+            && paths.iter().any(|path| it.is_about(path))
+    };
+    let (mut answers, mut found) = (BTreeMap::new(), Vec::new());
+    for agent in agents.filter(|_| !paths.is_empty()) {
+        let Some(blob) = tree.blob_id(&agent.file(WorkFile::DECISIONS))? else { continue };
+        let key = format!("{question} {blob}");
+        let entries = match known.get(&key) {
+            Some(entries) => entries.clone(),
+            None => {
+                let file = newest(tree, agent)?;
+                let file = Some(tail(&file, FULL))
+                    .filter(|file| names.iter().any(|name| file.contains(name)))
+                    .unwrap_or_default();
+                let standing = Decision::standing_in(file, agent.name());
+                standing
+                    .iter()
+                    .rev()
+                    .filter(|it| is_about_them(it))
+                    .take(MOST_OF_ONE)
+                    .map(|it| it.entry().render())
+                    .collect()
+            }
+        };
+        found.extend(
+            Decision::all_in(&entries, agent.name()).into_iter().map(|decision| (agent.clone(), decision)),
+        );
+        answers.insert(key, entries);
+    }
+    if let Some(memo) = memo.filter(|_| answers != known) {
+        // A reader may have no right to write, and a torn file only costs a reading.
+        let _ = fs::create_dir_all(memo.with_file_name(""))
+            .and_then(|()| fs::write(memo, serde_json::to_vec(&answers)?));
+    }
+    found.sort_by_key(|(_, decision)| Reverse(decision.at));
+    Ok(found)
+}
+
+fn tail(file: &str, bytes: usize) -> &str {
+    &file[file.floor_char_boundary(file.len().saturating_sub(bytes))..]
 }
 
 /// The decisions among which any with one of these [keys](crate::model::decision::Choice::key) would be.
@@ -69,7 +135,7 @@ pub fn make_room(tree: &mut Snapshot, agent: &Agent) -> Result<()> {
 fn everything(
     tree: &Snapshot,
     agent: &Agent,
-    read: fn(&str, &crate::model::Name) -> Vec<Decision>,
+    read: fn(&str, &Name) -> Vec<Decision>,
 ) -> Result<Vec<Decision>> {
     let mut older = String::new();
     for part in tree.list(&agent.file(WorkFile::OLDER_DECISIONS))? {

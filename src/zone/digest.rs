@@ -35,13 +35,17 @@ pub fn folder(location: &Location) -> PathBuf {
     location.state_dir().join("digests")
 }
 
+pub(super) fn file(location: &Location, owner: &Owner) -> PathBuf {
+    folder(location).join(text::short_id(&[owner.dir().as_str()]))
+}
+
 fn chained(tree: &Snapshot, owner: &Owner, links: usize) -> Result<Digest> {
     let earlier = match owner {
         Owner::Session(dir) if links > 0 => sessions::card(tree, dir)?.and_then(|card| card.continues),
         _ => None,
     };
     let earlier = earlier.and_then(|path| SessionDir::of(&ZonePath::parse(&path).ok()?)).map(Owner::Session);
-    let file = folder(tree.store().location()).join(text::short_id(&[owner.dir().as_str()]));
+    let file = file(tree.store().location(), owner);
     let cache = fs::read(&file).ok().and_then(|file| serde_json::from_slice::<Cache>(&file).ok());
     let cache = cache.filter(|cache| {
         seal(tree, owner, earlier.as_ref(), &cache.next).is_ok_and(|seal| seal == cache.seal)

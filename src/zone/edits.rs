@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::checkpoint::outlive;
 use super::{Directory, Scope, Trigger, Workstation, Zone};
+use crate::model::document;
 use crate::model::document::Document;
 use crate::model::lists::{promises, tasks};
 use crate::model::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, journal, text};
@@ -157,7 +158,7 @@ impl Zone {
                 );
                 action.moved.extend(edit.moved_from.clone().map(|from| (from, edit.target.clone())));
                 if let Place::Room { .. } = Place::of(&edit.target) {
-                    action.documents.push(crate::model::document::id(edit.target.file_name()));
+                    action.documents.push(document::id(edit.target.file_name()));
                 }
                 outcome.saved.push(edit.target.clone());
             }

@@ -9,6 +9,7 @@ use super::{Saved, Scope, Zone};
 use crate::error::refuse;
 use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, text};
 use crate::store::{Oid, Snapshot};
+use crate::workdir::LeftOut;
 
 /// The files that a command changed.
 #[derive(Debug, Serialize)]
@@ -30,7 +31,7 @@ impl Zone {
 
     /// Like [`Zone::save`], but a file that cannot be saved stops them all. A symlink is not a file.
     pub fn save_all_or_none(&self, scope: &Scope) -> Result<Saved<Files>> {
-        self.save_unless(scope, |fault| !fault.is::<crate::workdir::LeftOut>())
+        self.save_unless(scope, |fault| !fault.is::<LeftOut>())
     }
 
     fn save_unless(&self, scope: &Scope, stops: fn(&anyhow::Error) -> bool) -> Result<Saved<Files>> {

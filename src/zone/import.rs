@@ -8,10 +8,13 @@ use serde::Serialize;
 
 use super::{Directory, Saved, Scope, Workstation, Zone, decide};
 use crate::error::refuse;
+use crate::model::Decision;
+use crate::model::portable;
 use crate::model::{
     Action, Actor, Agent, Checkpoint, Kind, Name, Place, Settings, Stamp, Time, WorkFile, ZONE_DIR, ZonePath,
     journal, merge, text,
 };
+use crate::os;
 use crate::store::Snapshot;
 use crate::workdir::{LeftOut, Source, SourceFile};
 
@@ -41,7 +44,7 @@ pub struct Import {
 
 impl Import {
     pub fn read(dir: &Path, size_limit: u64) -> Result<Self> {
-        let dir = crate::os::real_path(&dir).with_context(|| format!("cannot read {}", dir.display()))?;
+        let dir = os::real_path(dir).with_context(|| format!("cannot read {}", dir.display()))?;
         let mut holders = SIMPLE_FORM.iter().chain([&ZONE_DIR]).map(|name| dir.join(name));
         let root = holders.find(|holder| holder.is_dir()).unwrap_or(dir);
         let is_simple = SIMPLE_FORM.iter().any(|name| root.ends_with(name));
@@ -115,9 +118,7 @@ impl Zone {
                 tree.put(path, merge::file(path, None, before, &file.content).content)?;
                 continue;
             }
-            crate::model::portable::check(path, |part| {
-                before.is_some() || tree.is_dir(part).unwrap_or(false)
-            })?;
+            portable::check(path, |part| before.is_some() || tree.is_dir(part).unwrap_or(false))?;
             let blob = tree.put(path, file.content.clone())?;
             match before {
                 None => drop(dates.insert(path.clone(), file.modified)),
@@ -159,8 +160,7 @@ impl Zone {
             }
             // A decisions.md of the user's own stays byte for byte until the agent next writes.
             let workstation = Workstation::new(tree, &agent);
-            if crate::model::Decision::all_in(&workstation.text(WorkFile::DECISIONS)?, agent.name())
-                .is_empty()
+            if Decision::all_in(&workstation.text(WorkFile::DECISIONS)?, agent.name()).is_empty()
                 && !workstation.text(WorkFile::DECISIONS)?.is_empty()
             {
                 continue;

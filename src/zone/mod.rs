@@ -38,6 +38,7 @@ pub use self::undo::Undone;
 pub use self::workstation::Workstation;
 pub use self::write::Saved;
 use crate::error::{self, refuse};
+use crate::model::Team;
 use crate::model::{Actor, Agent, Settings, Time};
 use crate::store::{Snapshot, Store};
 pub use crate::workdir::Scope;
@@ -153,7 +154,7 @@ impl Zone {
         self.lookup(name, if self.suspects.is_empty() { self.actor()? } else { Actor::User }.team())
     }
 
-    fn lookup(&self, name: &str, near: Option<&crate::model::Team>) -> Result<Agent> {
+    fn lookup(&self, name: &str, near: Option<&Team>) -> Result<Agent> {
         // A workstation made by hand counts before it is saved.
         let saved = Directory::read(&self.snapshot()?)?.find(name, near);
         saved.or_else(|_| Directory::read(&self.present(&Scope::Live)?)?.find(name, near))

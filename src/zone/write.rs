@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Scope, Zone, upgrade};
 use crate::model::{Action, Actor, Kind, Settings, ZONE_DIR};
+use crate::os::disk;
 use crate::store::{Location, Oid, Snapshot, Transaction};
 use crate::workdir::Workdir;
 
@@ -105,7 +106,7 @@ impl Zone {
     pub fn disable(location: &Location) -> Result<()> {
         let marks = [ENABLED, EVERY_SESSION].map(|name| location.state_dir().join(name));
         marks.iter().try_for_each(|mark| {
-            crate::os::disk::remove(mark).with_context(|| format!("cannot remove {}", mark.display()))
+            disk::remove(mark).with_context(|| format!("cannot remove {}", mark.display()))
         })
     }
 

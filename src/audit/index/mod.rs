@@ -20,6 +20,8 @@ use tempfile::TempDir;
 pub use self::graph::{Ancestry, Graph};
 use self::update::PATIENCE;
 pub use self::update::Progress;
+use crate::model::text;
+use crate::os::disk;
 use crate::store::{Oid, Store};
 
 /// Raise this whenever the schema, or what is put into it, changes.
@@ -99,9 +101,9 @@ impl Index {
             let draft = path.with_extension("draft");
             remove(&draft)?;
             update::build(store, &draft, tip, progress)?;
-            crate::os::disk::sync([&fs::File::options().write(true).open(&draft)?])?;
+            disk::sync([&fs::File::options().write(true).open(&draft)?])?;
             remove(&path.with_extension("sqlite-journal"))?;
-            crate::os::disk::rename(&draft, path)?;
+            disk::rename(&draft, path)?;
             remove(&path.with_file_name(FORMER_FILE))?;
         }
         Self::read(store, path)
@@ -170,8 +172,7 @@ pub fn check_index(store: &Store) -> Result<Option<String>> {
         db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))
     };
     let verdict = verdict().unwrap_or_else(|error| error.to_string());
-    Ok((verdict != "ok")
-        .then(|| format!("the search index is damaged: {}", crate::model::text::one_line(&verdict))))
+    Ok((verdict != "ok").then(|| format!("the search index is damaged: {}", text::one_line(&verdict))))
 }
 
 /// Builds the index again from nothing.

@@ -1,5 +1,6 @@
 use anyhow::Result;
 
+use crate::cli::remains;
 use crate::cli::{Context, Page, Style, progress};
 use crate::model::text::count;
 use crate::ops::forget::{self, Forgotten, What};
@@ -77,7 +78,7 @@ fn render(page: &mut Page, Forgotten { done, loss, left, out_of_reach }: &Forgot
         );
     }
     if *done {
-        crate::cli::remains::render(page, left);
+        remains::render(page, left);
     } else {
         left.files.iter().for_each(|file| page.line(format!("  in the working file {}", file.display())));
     }

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
+use crate::mcp;
 
 /// Serve an agent's daily commands as MCP tools, on standard input and output
 ///
@@ -10,5 +11,5 @@ use crate::cli::Context;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    crate::mcp::serve(context.dir(), context.explicit_agent())
+    mcp::serve(context.dir(), context.explicit_agent())
 }

@@ -17,6 +17,8 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::install::Project;
+use crate::os;
+use crate::os::process;
 use crate::session::{Client, Env, Limit, Payload, Shell};
 
 pub struct Claude;
@@ -59,7 +61,7 @@ impl Client for Claude {
     }
 
     fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
-        let mut claude = crate::os::process::program("claude");
+        let mut claude = process::program("claude");
         claude.arg(prompt).args(arguments).env("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1");
         claude
     }
@@ -70,5 +72,5 @@ impl Client for Claude {
 }
 
 fn profile(env: Env) -> Option<PathBuf> {
-    env("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(crate::os::home()?.join(".claude")))
+    env("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(os::home()?.join(".claude")))
 }

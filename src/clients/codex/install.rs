@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Codex;
 use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
 use crate::error::ErrorKind;
+use crate::model::text;
 use crate::session::Env;
 
 pub const HOOKS: &str = ".codex/hooks.json";
@@ -79,7 +80,7 @@ fn ours() -> Value {
 
 /// Fails if Codex could not read the file either.
 fn has_server(config: &[u8]) -> Result<bool> {
-    let config: toml_edit::DocumentMut = crate::model::text::decode(config).parse().map_err(|error| {
+    let config: toml_edit::DocumentMut = text::decode(config).parse().map_err(|error| {
         ErrorKind::Invalid.refuse(
             format!("{CONFIG}: {error}"),
             "mend it, and write each server as a table of its own, such as [mcp_servers.NAME]",

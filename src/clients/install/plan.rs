@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::block::Block;
 use super::project::{Project, read};
+use crate::os;
 use crate::os::disk;
 
 #[derive(Default)]
@@ -124,13 +125,13 @@ fn replace(path: &Path, content: &[u8], private: bool) -> io::Result<()> {
     disk::remove(&draft)?;
     let mut file = File::create_new(&draft)?;
     if private {
-        crate::os::make_private(&file)?;
+        os::make_private(&file)?;
     } else if let Ok(existing) = fs::metadata(path) {
         file.set_permissions(existing.permissions())?;
     }
     file.write_all(content)?;
     file.sync_data()?;
-    crate::os::disk::rename(draft, path)
+    disk::rename(draft, path)
 }
 
 /// Removes the file, and the folders that this leaves empty.

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use crate::os::process;
+
 /// The program that the name `atwz` leads to.
 #[derive(Debug, PartialEq)]
 pub enum OnPath {
@@ -17,7 +19,7 @@ pub enum OnPath {
 impl OnPath {
     /// `path` is the value of `PATH`.
     pub fn find(path: &OsStr) -> Self {
-        match crate::os::process::find("atwz", path) {
+        match process::find("atwz", path) {
             Some(program) if is_node_script(&program) => Self::Original(program),
             Some(program) => Self::Ours(program),
             None => Self::Nothing,

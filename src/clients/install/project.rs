@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::error::refuse;
 use crate::model::text;
+use crate::os;
 use crate::store::Location;
 
 pub struct Project {
@@ -21,7 +22,7 @@ pub struct Project {
 impl Project {
     /// The worktree that holds `dir`: a client reads its settings there, not in the main one.
     pub fn find(dir: &Path) -> Result<Self> {
-        let dir = crate::os::real_path(dir).with_context(|| format!("cannot open {}", dir.display()))?;
+        let dir = os::real_path(dir).with_context(|| format!("cannot open {}", dir.display()))?;
         let Some(location) = Location::find(&dir) else {
             return Ok(Self { root: dir, backups: None, exclude: None });
         };
@@ -40,7 +41,7 @@ impl Project {
 
     /// Keeps other installers out until it is dropped, where the file system can lock a folder.
     pub fn lock(&self) -> Option<File> {
-        crate::os::handle_of(&self.root).ok().filter(|folder| folder.lock().is_ok())
+        os::handle_of(&self.root).ok().filter(|folder| folder.lock().is_ok())
     }
 
     pub fn has(&self, file: &str) -> bool {
@@ -68,7 +69,7 @@ impl Project {
     pub fn target(&self, file: &str) -> Result<PathBuf> {
         let path = self.root.join(file);
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&self.root);
-        match crate::os::real_path(existing) {
+        match os::real_path(existing) {
             Ok(mut real) if real.starts_with(&self.root) => {
                 real.extend(path.strip_prefix(existing)?);
                 Ok(real)

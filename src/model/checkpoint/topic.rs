@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::model::text;
+
 /// What a section is about. The order is that of the standard sections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -107,6 +109,6 @@ fn key(heading: &str) -> Option<(Option<usize>, String)> {
     let heading = heading.trim_start_matches(|c: char| !c.is_alphanumeric());
     let title = heading.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = heading[..heading.len() - title.len()].parse().ok();
-    let letters = crate::model::text::fold(title).replace('&', "and");
+    let letters = text::fold(title).replace('&', "and");
     Some((number, letters.chars().filter(|c| c.is_alphanumeric()).collect()))
 }

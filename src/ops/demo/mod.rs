@@ -13,6 +13,7 @@ use self::stage::Stage;
 use self::story::Beat;
 use super::Caller;
 use crate::error::refuse;
+use crate::os;
 
 #[derive(Serialize)]
 pub struct Played {
@@ -43,7 +44,7 @@ fn empty_folder(dir: &Path) -> Result<PathBuf> {
     if fs::read_dir(dir)?.next().is_some() {
         return Err(refuse(format!("{} is not empty", dir.display()), "name a new folder, or none"));
     }
-    Ok(crate::os::real_path(dir)?)
+    Ok(os::real_path(dir)?)
 }
 
 fn play(mut stage: Stage) -> Result<Vec<Step>> {

@@ -6,8 +6,10 @@ use anyhow::Result;
 
 use super::Hook;
 use crate::model::{Agent, Place, ZONE_DIR, ZonePath};
+use crate::os;
 use crate::session::answer::Answer;
 use crate::session::state::Session;
+use crate::sync::background;
 use crate::zone::{Scope, Zone};
 
 impl Hook<'_> {
@@ -48,7 +50,7 @@ impl Hook<'_> {
         };
         let zone = Zone::open(self.location.worktree(), self.now, Some(agent.address()))?;
         zone.transact(&Scope::Written(path), |_| Ok(()))?;
-        crate::sync::background::request_sync(zone.store())?;
+        background::request_sync(zone.store())?;
         Ok(zone.take_notices().iter().map(|notice| format!("atwz: {notice}")).collect())
     }
 
@@ -63,7 +65,7 @@ impl Hook<'_> {
                 real.pop();
             } else {
                 real.push(part);
-                real = crate::os::real_path(&real).unwrap_or(real);
+                real = os::real_path(&real).unwrap_or(real);
             }
         }
         ZonePath::parse(real.strip_prefix(self.location.zone_dir()).ok()?.to_str()?).ok()

@@ -43,25 +43,20 @@ impl Hook<'_> {
             return Ok(None);
         }
         let (tree, own) = (self.zone()?.snapshot()?, session.agent());
-        let mut decided = Vec::new();
-        for other in tree.workstations()?.iter().filter(|other| Some(*other) != own.as_ref()) {
-            let standing = decisions::recent(&tree, other, &[path.rsplit('/').next().unwrap_or(&path)])?;
-            decided.extend(
-                standing
-                    .into_iter()
-                    .filter(|it| it.is_about(&path))
-                    .map(|it| (it.at, format!("{other} decided: {}", decision_line(&it)))),
-            );
-        }
-        decided.sort();
-        let more = if decided.len() > 1 {
-            format!(" ({} more: `atwz why {path}`)", decided.len() - 1)
-        } else {
-            String::new()
-        };
-        let decided = decided
-            .pop()
-            .map(|(_, line)| format!("atwz: about {path}, {}{more}", text::cut(&line, LONGEST_LINE)));
+        let everyone = tree.workstations()?;
+        let decided = decisions::about(
+            &tree,
+            everyone.iter().filter(|other| Some(*other) != own.as_ref()),
+            &[&path],
+            None,
+        )?;
+        let more = if decided.len() > 1 { format!(" (more: `atwz why {path}`)") } else { String::new() };
+        let decided = decided.first().map(|(other, it)| {
+            format!(
+                "atwz: about {path}, {other} decided: {}{more}",
+                text::cut(&decision_line(it), LONGEST_LINE)
+            )
+        });
         let editor = |other: &Session| {
             let at = last_edit(other).filter(|at| self.now - *at < JUST_NOW && other.is_running())?;
             Some(format!(

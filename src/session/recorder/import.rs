@@ -71,10 +71,10 @@ pub fn candidates(zone: &Zone, clients: Clients, env: Env, since: Option<Time>) 
         (journal::forgotten(&tree)?, of_agents(&tree)?, Sessions::of(location));
     found.retain(|it| {
         let id = &it.transcript.session;
-        since.is_none_or(|since| it.modified >= since)
-            && !(is_off(location, id) || forgotten.has_session(id))
-            && !(of_agents.contains(id) || of_agents.contains(&text::short_id(&[id])))
-            && !local.get(id).is_some_and(|session| session.progress.has_started())
+        let is_withheld = is_off(location, id) || forgotten.has_session(id);
+        let is_an_agents = of_agents.contains(id) || of_agents.contains(&text::short_id(&[id]));
+        let is_followed = local.get(id).is_some_and(|session| session.progress.has_started());
+        since.is_none_or(|since| it.modified >= since) && !(is_withheld || is_an_agents || is_followed)
     });
     let known: HashSet<String> = sessions::all(&tree)?.iter().map(|dir| dir.id().to_owned()).collect();
     found.iter_mut().for_each(|it| it.is_known = known.contains(&it.transcript.session));

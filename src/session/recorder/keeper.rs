@@ -6,6 +6,7 @@ use super::draft::{Draft, Row};
 use super::entries;
 use super::seen::Seen;
 use super::source::{Batch, Source};
+use crate::model::ZonePath;
 use crate::model::journal::{Card, Cursor, Forgotten, Mark, Owner, Verb};
 use crate::model::{Action, Actor, Agent, Kind, SessionDir, text};
 use crate::session::cursor::Progress;
@@ -21,7 +22,7 @@ pub struct Keeper<'a> {
     pub source: Source<'a>,
     pub agent: Option<Agent>,
     /// The folder of the plain session that it carries on from.
-    pub continues: Option<crate::model::ZonePath>,
+    pub continues: Option<ZonePath>,
     /// The branch on which it started, for a first entry that is written only after its end.
     pub branch: Option<String>,
     pub progress: Progress,

@@ -12,6 +12,7 @@ use super::Session;
 use super::shells::Shells;
 use crate::error::ErrorKind;
 use crate::model::Agent;
+use crate::os;
 use crate::os::{disk, lock};
 use crate::session::files;
 use crate::store::Location;
@@ -107,7 +108,7 @@ impl Sessions {
 
     fn lock(&self) -> Result<File> {
         fs::create_dir_all(&self.0)?;
-        lock::wait_for(crate::os::handle_of(&self.0)?, PATIENCE)?.ok_or_else(|| {
+        lock::wait_for(os::handle_of(&self.0)?, PATIENCE)?.ok_or_else(|| {
             ErrorKind::Busy.refuse(
                 "another atwz holds the lock on the sessions",
                 "try again, or end that process if it is stopped",

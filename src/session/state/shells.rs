@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::model::text;
+use crate::os::disk;
 use crate::session::files;
 
 const LINGERING: &str = "lingers";
@@ -35,11 +36,8 @@ impl Shells {
     /// Nothing tells when a command in the background ends, so its note stays as long as the session's process.
     pub fn end(&self, guest: &str, call: &str, lingers: bool) {
         let note = self.note(guest, call);
-        let _ = if lingers {
-            crate::os::disk::rename(&note, note.with_extension(LINGERING))
-        } else {
-            fs::remove_file(note)
-        };
+        let _ =
+            if lingers { disk::rename(&note, note.with_extension(LINGERING)) } else { fs::remove_file(note) };
     }
 
     /// For the end of a turn: a refused or interrupted command has no event of its own.

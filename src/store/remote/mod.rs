@@ -14,6 +14,7 @@ use super::location::PRIVATE_DIR;
 use super::{Oid, Store, Transaction};
 use crate::error::refuse;
 use crate::model::text;
+use crate::os;
 
 /// A repository to fetch from and push to.
 #[derive(Clone, Debug)]
@@ -140,7 +141,7 @@ impl Transaction<'_> {
 
 /// The repository that `url` names on this machine. A project outside git keeps its in `.atwz/`.
 fn local_path(dir: &Path, url: &str) -> Option<String> {
-    let path = crate::os::real_path(&dir.join(url.strip_prefix("file://").unwrap_or(url))).ok()?;
+    let path = os::real_path(&dir.join(url.strip_prefix("file://").unwrap_or(url))).ok()?;
     let private = Some(path.join(PRIVATE_DIR)).filter(|private| private.is_dir());
     Some(private.unwrap_or(path).to_str()?.to_owned())
 }

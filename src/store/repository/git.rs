@@ -12,6 +12,7 @@ use anyhow::{Result, anyhow};
 
 use super::{Oid, Repository};
 use crate::error::refuse;
+use crate::os::process;
 
 /// A git hook or a wrapper sets these for its own repository and index, which need not be ours.
 const INHERITED: [&str; 8] = [
@@ -106,7 +107,7 @@ impl Git {
     pub fn without_terminal(mut self, patience: Option<Duration>) -> Self {
         self.patience = patience;
         // ssh asks through /dev/tty whatever its input is, and only a new session has none.
-        crate::os::process::detach(&mut self.command);
+        process::detach(&mut self.command);
         self.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never")
     }
 
@@ -141,7 +142,7 @@ impl Git {
             let id = child.id();
             let watch = move |patience| {
                 let is_late = ended.recv_timeout(patience) == Err(mpsc::RecvTimeoutError::Timeout);
-                is_late.then(|| crate::os::process::end_group(id)).map(|()| patience)
+                is_late.then(|| process::end_group(id)).map(|()| patience)
             };
             let watcher = self
                 .patience

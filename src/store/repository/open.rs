@@ -8,6 +8,7 @@ use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
 use super::{Location, Repository};
 use crate::error::refuse;
+use crate::os;
 use crate::os::disk;
 use crate::store::location::{PRIVATE_DIR, PRIVATE_MARK};
 
@@ -144,9 +145,7 @@ fn shared_mode(setting: &str) -> Option<u32> {
 
 /// The host's name, in characters that are safe in a file name and in a trailer.
 fn host_name() -> String {
-    let name: String = crate::os::host_name()
-        .chars()
-        .filter(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
-        .collect();
+    let name: String =
+        os::host_name().chars().filter(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.')).collect();
     if name.is_empty() { "localhost".into() } else { name }
 }

@@ -56,6 +56,8 @@ pub struct Exchange<'z> {
     attendance: Attendance,
     verify: bool,
     republish: bool,
+    /// Where unsaved edits are looked for.
+    scope: Scope,
     snapshots: Vec<(Oid, String)>,
     outcome: Outcome,
     lock: Option<File>,
@@ -84,6 +86,7 @@ impl<'z> Exchange<'z> {
             attendance,
             verify: true,
             republish: false,
+            scope: Scope::All,
             snapshots,
             outcome,
             lock: None,
@@ -148,8 +151,9 @@ impl<'z> Exchange<'z> {
     }
 
     /// Leaves both sides on the same commit.
+    /// It runs after every turn, so it looks for unsaved edits only where they cost the same for ever.
     pub fn sync(self) -> Result<Outcome> {
-        self.send(true)
+        Self { scope: Scope::Live, ..self }.send(true)
     }
 
     /// What a push would send. Commits nothing, and sends nothing.
@@ -163,7 +167,7 @@ impl<'z> Exchange<'z> {
 
     fn send(mut self, always_take: bool) -> Result<Outcome> {
         if self.store.tip()?.is_some() {
-            self.zone.transact(&Scope::All, |_| Ok(()))?;
+            self.zone.transact(&self.scope, |_| Ok(()))?;
         }
         let mut theirs = self.fetch()?;
         for attempt in 1.. {
@@ -277,7 +281,7 @@ impl<'z> Exchange<'z> {
         if !self.graph.contains(self.store.tip()?.as_slice(), theirs)? {
             self.admit(theirs)?;
         }
-        self.zone.transact(&Scope::All, |tx| self.join(tx, theirs))?;
+        self.zone.transact(&self.scope.clone(), |tx| self.join(tx, theirs))?;
         self.store.set_seen(&self.remote, theirs)
     }
 

@@ -7,6 +7,7 @@ use crate::error::refuse;
 use crate::store::{Oid, Parcel, Pushed};
 use crate::sync::forget::rewrites::Rewrites;
 use crate::sync::forget::{lease, replay};
+use crate::sync::graph::Graph;
 use crate::sync::{adopt, lineage, outgoing};
 use crate::zone::Scope;
 
@@ -70,7 +71,7 @@ impl Exchange<'_> {
         let Some(theirs) = self.remote_tip()? else { return Ok((None, Forgetful::Neither)) };
         let ours = self.store.tip()?;
         // A `forget` that was killed may have noted its leases, and not moved the branch.
-        let is_ours = |graph: &mut crate::sync::graph::Graph| {
+        let is_ours = |graph: &mut Graph| {
             self.store.has_commit(theirs) && graph.contains(ours.as_slice(), theirs).unwrap_or(false)
         };
         if lease::tips(self.store).contains(&theirs) && !is_ours(&mut self.graph) {

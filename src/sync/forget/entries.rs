@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::sieve::{blank, original};
 use crate::model::journal::{self, Card, Entry, Owner, Recent};
+use crate::model::time;
 use crate::model::{SessionDir, Time, ZonePath, text};
 use crate::store::{Oid, Sieve, Store, Verdict};
 
@@ -55,7 +56,7 @@ impl<'a> Entries<'a> {
         let goes = |line: &&str| match self.which {
             Which::Session(id) => line.trim_end().rsplit('/').next() == Some(id),
             Which::Before(time) => {
-                line.split(' ').next().and_then(crate::model::time::parse_utc).is_some_and(|at| at < time)
+                line.split(' ').next().and_then(time::parse_utc).is_some_and(|at| at < time)
             }
         };
         match list.split_inclusive('\n').partition::<Vec<_>, _>(goes) {

@@ -26,6 +26,7 @@ use self::text::Text;
 pub use self::traces::{Left, finish};
 use crate::error::refuse;
 use crate::model::needle::Needle;
+use crate::model::time;
 use crate::model::{Action, Actor, Kind, Time, ZonePath};
 use crate::store::{Oid, Rewrite, Rewritten, Sieve, Store, Transaction};
 use crate::zone::journal::{self, Forget};
@@ -110,7 +111,7 @@ pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss,
             Target::Text(_) => "a text".to_owned(),
             Target::Path(_) => "a path".to_owned(),
             Target::Session(_) => "a session".to_owned(),
-            Target::Before { time, .. } => format!("all before {}", crate::model::time::stamp(*time)),
+            Target::Before { time, .. } => format!("all before {}", time::stamp(*time)),
         };
         zone.commit(tx, Action::new(zone.actor()?, Kind::Forget, what))?;
         tx.publish()?;

@@ -12,6 +12,9 @@ use crate::model::needle::Needle;
 use crate::os::disk;
 use crate::store::{Remains, Store};
 use crate::workdir;
+use crate::zone::Scope;
+use crate::zone::Zone;
+use crate::zone::digest;
 
 /// Where `atwz report` writes unless it is told otherwise.
 const REPORT: &str = "atwz-report.html";
@@ -27,14 +30,14 @@ pub struct Left {
 }
 
 /// Completes a forgetting that was cut short, if there is one. It changes no history.
-pub fn finish(zone: &crate::zone::Zone) -> Result<Option<Left>> {
+pub fn finish(zone: &Zone) -> Result<Option<Left>> {
     let store = zone.store();
     if !store.owes_purge() {
         return Ok(None);
     }
     let _locks = (store.lock_exchange()?, store.lock_packs()?);
     // Bringing the working files up to date takes the old commit.
-    zone.transact(&crate::zone::Scope::All, |_| Ok(()))?;
+    zone.transact(&Scope::All, |_| Ok(()))?;
     refuse_if_behind(store)?;
     remove(store, &[]).map(Some)
 }
@@ -67,7 +70,7 @@ pub fn remove(store: &Store, needles: &[Needle]) -> Result<Left> {
 fn remove_caches(store: &Store, state: &Path) -> Result<()> {
     let indexing = store.open_index_lock()?;
     indexing.lock()?;
-    let digests = crate::zone::digest::folder(store.location());
+    let digests = digest::folder(store.location());
     disk::names(&digests)?.iter().try_for_each(|name| disk::remove(&digests.join(name)))?;
     for name in disk::names(state)? {
         if name.starts_with("index-") || name.starts_with("tmp_") || name.contains(".log") {

@@ -30,6 +30,9 @@ use crate::store::Snapshot;
 /// A longer role gets a part of its own, so that the objective stays near the top.
 const SHORT_ROLE: usize = 300;
 
+/// How many of others' decisions about its files a brief considers.
+const MOST_OF_OTHERS: usize = 12;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Brief {
     pub agent: Option<Agent>,
@@ -103,13 +106,13 @@ impl<'a, 's> Briefer<'a, 's> {
         let digest = digest::of(tree, owner)?;
         let saved = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
         let recorded = Recorded { digest: &digest, saved, at_length: budget > BUDGET };
-        let own = agent.map(|agent| decisions::recent(tree, agent, &[])).transpose()?.unwrap_or_default();
+        let own = agent.map(|agent| decisions::recent(tree, agent)).transpose()?.unwrap_or_default();
         let saved = agent.map(|agent| Parts { shared: self, agent, name: &name, last: &last });
         let ground = Ground::new(tree, &digest, last.stamp.as_ref());
         let critical = last.checkpoint.files();
         let mut paths = ground.paths();
         paths.extend(critical.iter().map(String::as_str).filter(|path| !ground.paths().contains(path)));
-        let others = self.others_decisions(agent, &paths)?;
+        let others = self.others_decisions(owner, &paths)?;
         let (changed, code) = match self.is_live {
             true => (self.changed_under(owner, &ground, &paths, &own, &others)?, ground.code()?),
             false => Default::default(),
@@ -152,22 +155,16 @@ impl<'a, 's> Briefer<'a, 's> {
     }
 
     /// The standing decisions of the agent's lead, and anybody's about `paths`. Those about the files come first.
-    fn others_decisions(&self, agent: Option<&Agent>, paths: &[&str]) -> Result<Vec<(Agent, Decision)>> {
-        let lead = agent.and_then(Agent::team).map(Team::lead);
-        let names: Vec<&str> = paths.iter().filter_map(|path| path.rsplit('/').next()).collect();
-        let is_about_them = |decision: &Decision| paths.iter().any(|path| decision.is_about(path));
-        let mut found = Vec::new();
-        for other in self.mail.book.agents().filter(|other| Some(*other) != agent) {
-            let is_lead = Some(other) == lead.as_ref();
-            if is_lead || !names.is_empty() {
-                let standing = decisions::recent(self.tree, other, if is_lead { &[] } else { &names })?
-                    .into_iter()
-                    .rev();
-                found
-                    .extend(standing.filter(|it| is_lead || is_about_them(it)).map(|it| (other.clone(), it)));
-            }
+    fn others_decisions(&self, owner: &Owner, paths: &[&str]) -> Result<Vec<(Agent, Decision)>> {
+        let others = self.mail.book.agents().filter(|other| Owner::from(*other) != *owner);
+        let memo = digest::file(self.tree.store().location(), owner).with_extension("decisions");
+        let mut found = decisions::about(self.tree, others, paths, Some(&memo))?;
+        found.truncate(MOST_OF_OTHERS);
+        if let Owner::Agent(Agent::Member(team, _)) = owner {
+            let mut leads = decisions::recent(self.tree, &team.lead())?;
+            leads.retain(|decision| !found.iter().any(|(_, known)| known.id == decision.id));
+            found.extend(leads.into_iter().rev().map(|decision| (team.lead(), decision)));
         }
-        found.sort_by_cached_key(|(_, decision)| !is_about_them(decision));
         Ok(found)
     }
 

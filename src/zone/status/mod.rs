@@ -15,6 +15,7 @@ use super::lists::promises::{self, Owed};
 use super::lists::{open_tasks, rules};
 use super::mail::{Letter, Mail};
 use super::staff::Member;
+use crate::model::checkpoint::Topic;
 use crate::model::journal::Card;
 use crate::model::team::roster::Standing;
 use crate::model::{Actor, Agent, SessionDir, Team, Time, WorkFile};
@@ -150,7 +151,7 @@ impl Condition {
             status,
             objective: checkpoint.aim(),
             whole_objective: checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.aim()),
-            next: checkpoint.items(crate::model::checkpoint::Topic::Next).into_iter().next(),
+            next: checkpoint.items(Topic::Next).into_iter().next(),
             running_on: super::journal::Journal::new(tree, agent).running_elsewhere(now)?,
             checkpoint_at,
             stale,

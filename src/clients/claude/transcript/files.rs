@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::records::Record;
 use crate::model::Time;
+use crate::session::files;
 use crate::session::files::is_in;
 use crate::session::jsonl::Records;
 use crate::session::{Position, Transcript};
@@ -86,5 +87,5 @@ fn stem(transcript: &Path) -> Option<&str> {
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    crate::session::files::children(folder).into_iter()
+    files::children(folder).into_iter()
 }
