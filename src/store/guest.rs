@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::repository::has_git;
 use super::{Change, Oid, Store};
 use crate::error::refuse;
 use crate::model::{Time, ZONE_DIR};
@@ -93,7 +94,8 @@ impl Store {
 
     /// The zone's first-parent history on the code branch, oldest first. Its blobs are readable.
     pub fn tracked_past(&self) -> Result<Vec<Past>> {
-        let Some(head) = self.project_head() else {
+        // Only git searches a long history quickly. Without it, a zone that is not tracked now starts with no past.
+        let Some(head) = self.project_head().filter(|_| self.code_tracks_zone() || has_git()) else {
             return Ok(Vec::new());
         };
         let (head, pathspec) = (head.to_string(), format!(":(top,literal){ZONE_DIR}"));

@@ -158,6 +158,10 @@ impl Git {
     }
 }
 
+pub fn has_git() -> bool {
+    release().is_some()
+}
+
 /// The first two numbers of the installed git's version.
 fn release() -> Option<(u32, u32)> {
     let said = Command::new("git").arg("version").stdin(Stdio::null()).output().ok()?.stdout;

@@ -17,7 +17,7 @@ pub(super) mod refs;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-pub use self::git::plain_git;
+pub use self::git::{has_git, plain_git};
 pub use self::objects::Commit;
 use super::location::Location;
 use super::oid::Oid;
