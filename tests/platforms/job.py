@@ -109,7 +109,7 @@ def the_team_comes_back(project):
 
 
 def history_is_packed_and_searched(project):
-    atwz(project, "pack")
+    git(project, "gc", "-q") if options.wine else atwz(project, "pack")
     checkpoint(project, "shop-ui", "Draw the zebra")
     holds(atwz(project, "search", "zebra"), "shop-ui")
     holds(atwz(project, "search", "Refund"), "shop-api")
