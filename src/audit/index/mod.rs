@@ -8,7 +8,7 @@ mod update;
 mod values;
 mod writer;
 
-use std::fs::{self, TryLockError};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -79,14 +79,15 @@ impl Index {
         let lock = store.open_index_lock()?;
         // Another reader usually has a few commits to add, which is not worth a word.
         let mut glances = 0..GLANCES;
-        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        // It is locked once only: on Windows a second time would wait for the first.
+        while lock.try_lock().is_err() {
             if glances.next().is_none() {
                 progress(Progress::Waiting);
+                lock.lock()?;
                 break;
             }
             std::thread::sleep(GLANCE);
         }
-        lock.lock()?;
         Self::update(store, path, existing, progress)
     }
 
