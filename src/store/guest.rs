@@ -52,7 +52,7 @@ impl Store {
         if hides_zone(&patterns) {
             return Ok(());
         }
-        let separator = if patterns.is_empty() || patterns.ends_with('\n') { "" } else { "\n" };
+        let separator = if patterns.is_empty() || patterns.ends_with(b"\n") { "" } else { "\n" };
         let path = self.exclude_file();
         let append = || {
             self.create_dir(&path.with_file_name(""))?;
@@ -66,8 +66,9 @@ impl Store {
     pub fn forget_settings(&self) -> Result<()> {
         let patterns = self.exclude_patterns()?;
         if hides_zone(&patterns) {
-            let others: String = patterns.split_inclusive('\n').filter(|line| !hides_zone(line)).collect();
-            self.replace_file(&self.exclude_file(), others.as_bytes())?;
+            let lines = patterns.split_inclusive(|&byte| byte == b'\n');
+            let others: Vec<u8> = lines.filter(|line| !hides_zone(line)).flatten().copied().collect();
+            self.replace_file(&self.exclude_file(), &others)?;
         }
         // This fails where there is no such section.
         self.git(["config", "--local", "--remove-section", "atwz"]).output().map(drop)
@@ -77,10 +78,11 @@ impl Store {
         Ok(hides_zone(&self.exclude_patterns()?))
     }
 
-    fn exclude_patterns(&self) -> Result<String> {
+    /// As bytes, since the user's patterns need not be UTF-8.
+    fn exclude_patterns(&self) -> Result<Vec<u8>> {
         match fs::read(self.exclude_file()) {
-            Ok(content) => Ok(String::from_utf8_lossy(&content).into_owned()),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+            Ok(content) => Ok(content),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
             Err(error) => {
                 Err(error).with_context(|| format!("cannot read {}", self.exclude_file().display()))
             }
@@ -193,8 +195,8 @@ impl Store {
     }
 }
 
-fn hides_zone(patterns: &str) -> bool {
-    patterns.lines().any(|line| line.trim_end().trim_matches('/') == ZONE_DIR)
+fn hides_zone(patterns: &[u8]) -> bool {
+    String::from_utf8_lossy(patterns).lines().any(|line| line.trim_end().trim_matches('/') == ZONE_DIR)
 }
 
 fn read_head(git_dir: &Path) -> Option<String> {
