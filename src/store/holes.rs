@@ -14,11 +14,11 @@ struct Lost<'s>(&'s Store);
 
 impl Sieve for Lost<'_> {
     fn folder(&self, _path: &str, tree: Oid) -> Result<Verdict> {
-        Ok(if self.0.has_commit(tree) { Verdict::Enter } else { Verdict::Drop })
+        Ok(if self.0.is_stored(tree) { Verdict::Enter } else { Verdict::Drop })
     }
 
     fn file(&self, _path: &str, blob: Oid) -> Result<Verdict> {
-        Ok(if self.0.has_commit(blob) { Verdict::Keep } else { Verdict::Drop })
+        Ok(if self.0.is_stored(blob) { Verdict::Keep } else { Verdict::Drop })
     }
 }
 
@@ -49,13 +49,14 @@ impl Store {
         let mut rewrite = Rewrite::new(self, &sieve, true);
         for commit in &history {
             for parent in &commit.parents {
-                substitutes.get(parent).into_iter().for_each(|&end| rewrite.substitute(*parent, end));
-            }
-            match self.has_commit(self.commit(commit.id)?.tree) {
-                true => rewrite.add(commit.id, None)?,
-                false => {
-                    commit.parents.iter().take(1).for_each(|&parent| rewrite.substitute(commit.id, parent))
+                if let Some(&end) = substitutes.get(parent) {
+                    rewrite.substitute(*parent, end);
                 }
+            }
+            if self.is_stored(self.commit(commit.id)?.tree) {
+                rewrite.add(commit.id, None)?;
+            } else if let Some(&parent) = commit.parents.first() {
+                rewrite.substitute(commit.id, parent);
             }
         }
         let rewritten = rewrite.finish()?;

@@ -34,16 +34,15 @@ use self::keep::Standing;
 pub use self::location::Location;
 pub use self::oid::Oid;
 pub use self::purge::Remains;
-pub use self::remote::*;
+pub use self::remote::{Attendance, Parcel, Pushed, Remote};
 pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, plain_git};
 pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
 pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
 use crate::error::refuse;
-use crate::model::ZonePath;
 use crate::model::redact::{OwnRules, Redactor};
-use crate::model::{Settings, text};
+use crate::model::{Settings, ZonePath, text};
 
 const DEFAULT_BRANCH: &str = "atwz";
 

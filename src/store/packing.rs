@@ -10,7 +10,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
-use gix::objs::{FindHeader, Kind, TreeRefIter};
+use gix::objs::{Kind, TreeRefIter};
 
 use super::repository::loose::DRAFT_PREFIX;
 use super::repository::own_packs::{NEW_PREFIX, STALE_AFTER};
@@ -44,6 +44,7 @@ impl Location {
 }
 
 impl Store {
+    /// `objects` is how many a write left loose. One that left none brought a pack, or what git fetched.
     pub(super) fn count_unpacked(&self, objects: usize) -> io::Result<()> {
         let objects = if objects == 0 { OBJECTS_PER_PULL } else { objects };
         let mut tally =
@@ -102,8 +103,7 @@ impl Store {
     /// What `git pack-objects` reads: the zone's objects among `objects`, each with the path that
     /// lets git find its likes, and then the rest if `all`. It reads no object but these.
     fn listing(&self, mut objects: HashSet<Oid>, tip: Option<Oid>, all: bool) -> Result<String> {
-        let is_commit =
-            |id: &&Oid| matches!(self.repo.objects.try_header(&id.0), Ok(Some(h)) if h.kind == Kind::Commit);
+        let is_commit = |id: &&Oid| self.kind_of(**id) == Some(Kind::Commit);
         let commits = objects.iter().filter(is_commit).filter_map(|&id| self.commit(id).ok());
         let mut commits: Vec<_> = commits
             .filter(|commit| {

@@ -34,6 +34,7 @@ struct Load<'a> {
 impl Store {
     /// Makes a commit that is in memory durable, and gives it a ref outside the branch.
     pub fn keep_commit(&self, name: &str, commit: Oid) -> Result<()> {
+        // The load borrows what is taken, and reads its commits back through the store.
         let pending = self.pending.take();
         self.pending.replace(
             pending
@@ -43,7 +44,7 @@ impl Store {
                 .collect(),
         );
         let mut load = Load::new(self, &pending, None, commit)?;
-        load.write(load.objects.len() > MOST_LOOSE_OBJECTS || self.git_is_collecting(), std::iter::empty())?;
+        load.write(load.needs_pack(), std::iter::empty())?;
         self.pending.take();
         self.set_ref(name, commit)?;
         load.secure()
@@ -74,8 +75,7 @@ impl Store {
         let keep = RefUpdate::prepare(self, lock, KEEP, to)?;
         let pending = self.pending.borrow();
         let mut load = Load::new(self, &pending, from, to)?;
-        let as_pack = load.objects.len() > MOST_LOOSE_OBJECTS || self.git_is_collecting();
-        load.write(as_pack, branch.file().into_iter().chain(keep.file()))?;
+        load.write(load.needs_pack(), branch.file().into_iter().chain(keep.file()))?;
 
         if let Some(other) = branch.apply_if(Expect::AbsentOr(from), || load.secure())? {
             return Ok(Some(other));
@@ -124,6 +124,10 @@ impl<'a> Load<'a> {
         }
         commits.retain(|id| !pending.contains_key(id) && Some(*id) != from);
         Ok(Self { store, objects, shield: None, foreign: commits })
+    }
+
+    fn needs_pack(&self) -> bool {
+        self.objects.len() > MOST_LOOSE_OBJECTS || self.store.git_is_collecting()
     }
 
     /// Makes the objects durable, and some other files in the same batch.

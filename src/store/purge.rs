@@ -7,7 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use gix::objs::{Find, FindHeader, Kind};
+use gix::objs::{Find, Kind};
 use serde::Serialize;
 
 use super::repository::objects::{Object, links};
@@ -129,10 +129,6 @@ impl Store {
         let mut buffer = Vec::new();
         let found = self.repo.objects.try_find(&id.0, &mut buffer).ok()??;
         Some(Object { kind: found.kind, data: found.data.to_vec() })
-    }
-
-    fn kind_of(&self, id: Oid) -> Option<Kind> {
-        Some(self.repo.objects.try_header(&id.0).ok()??.kind)
     }
 
     /// A write that was killed may have left its commit without the tree.

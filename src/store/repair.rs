@@ -6,9 +6,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use gix::objs::{FindHeader, Kind};
+use gix::objs::Kind;
 
 use super::keep::{BACKUPS, Standing};
+use super::remote::SEEN;
 use super::repository::lock::WriteLock;
 use super::repository::objects::links;
 use super::{Commit, KEEP, Oid, Store};
@@ -89,7 +90,8 @@ impl Store {
         Ok(damage)
     }
 
-    /// Mends what it can, using `working_files` to make lost objects again. A broken past is cut out only if no remote could supply it.
+    /// Mends what it can, using `working_files` to make lost objects again. A broken past is cut out
+    /// only if no remote could supply it.
     ///
     /// Where that fails, the branch goes back to its newest whole commit, and `before_going_back`
     /// is called first: the working files may then be the only copy of later work.
@@ -107,8 +109,11 @@ impl Store {
             self.delete_ref(&name)?;
         }
         let name = self.branch_ref();
-        let is_whole = |name| matches!(self.read_ref(name), Ok(Some(tip)) if self.is_whole(tip) && self.is_zone(tip).unwrap_or(false));
-        if is_whole(&name) && is_whole(KEEP) {
+        let is_sound = |name: &str| {
+            let tip = self.read_ref(name).ok().flatten();
+            tip.is_some_and(|tip| self.is_whole(tip) && self.is_zone(tip).unwrap_or(false))
+        };
+        if is_sound(&name) && is_sound(KEEP) {
             self.realign(&lock)?;
         }
         let (branch, keep) = (self.read_ref(&name), self.read_ref(KEEP));
@@ -149,7 +154,7 @@ impl Store {
 
     /// The refs that atwz keeps beside the branch and `keep`: backups, and what it saw on remotes.
     pub fn side_refs(&self) -> Result<Vec<(String, Oid)>> {
-        let mut refs = [self.refs(BACKUPS)?, self.refs("refs/atwz/seen/")?].concat();
+        let mut refs = [self.refs(BACKUPS)?, self.refs(SEEN)?].concat();
         let tracking = self
             .repo
             .remote_names()
@@ -274,8 +279,7 @@ impl Store {
     /// Every readable commit that atwz made, whether or not a ref leads to it.
     fn zone_commits(&self) -> Result<HashMap<Oid, Commit>> {
         let objects = &self.repo.objects;
-        let is_commit =
-            |id: &gix::ObjectId| matches!(objects.try_header(id), Ok(Some(h)) if h.kind == Kind::Commit);
+        let is_commit = |id: &gix::ObjectId| self.kind_of(Oid(*id)) == Some(Kind::Commit);
         let commits = objects.iter()?.flatten().filter(is_commit).filter_map(|id| self.commit(Oid(id)).ok());
         let ours = commits.filter(|commit| {
             Action::parse(&commit.message).kind != model::Kind::Other

@@ -11,8 +11,7 @@ use crate::store::{Oid, Repository};
 impl Repository {
     /// Moves this worktree to `commit`, on `branch` or detached. git refuses to overwrite any file, even an ignored one.
     pub fn check_out_code(&self, commit: Oid, branch: Option<&str>) -> Result<()> {
-        let (commit, how) =
-            (commit.to_string(), branch.map_or(vec!["--detach"], |branch| vec!["-B", branch]));
+        let (commit, how) = (commit.to_string(), onto(branch));
         self.checkout_git(&[&["checkout", "--quiet", "--no-overwrite-ignore"], &how[..], &[&commit]].concat())
             .run()
             .map(drop)
@@ -20,8 +19,7 @@ impl Repository {
 
     /// Makes a worktree at `commit`, on `branch` or detached.
     pub fn add_worktree(&self, dir: &Path, commit: Oid, branch: Option<&str>) -> Result<()> {
-        let (commit, how) =
-            (commit.to_string(), branch.map_or(vec!["--detach"], |branch| vec!["-B", branch]));
+        let (commit, how) = (commit.to_string(), onto(branch));
         self.checkout_git(
             &[&["worktree", "add", "--quiet"], &how[..], &["--", &dir.to_string_lossy(), &commit]].concat(),
         )
@@ -63,4 +61,9 @@ impl Repository {
             gix::validate::path::component::Options { protect_windows: cfg!(windows), ..Default::default() };
         path.split('/').all(|name| gix::validate::path::component(name.into(), None, options).is_ok())
     }
+}
+
+/// The options that put a checkout on `branch`, or else detach it.
+fn onto(branch: Option<&str>) -> Vec<&str> {
+    branch.map_or(vec!["--detach"], |branch| vec!["-B", branch])
 }

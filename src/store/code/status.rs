@@ -56,12 +56,8 @@ impl Repository {
                     ));
                 }
                 (.., ["u", _, _, _, our_mode, _, mode, _, ours, _, path]) => {
-                    status.files.push(dirty(
-                        path,
-                        CodeFile::parse(our_mode, ours),
-                        CodeFile::parse(our_mode, ours),
-                        mode,
-                    ));
+                    let ours = CodeFile::parse(our_mode, ours);
+                    status.files.push(dirty(path, ours, ours, mode));
                 }
                 _ => {}
             }

@@ -10,11 +10,15 @@ use anyhow::Result;
 use gix::bstr::BString;
 
 pub use self::transfer::{Attendance, Parcel, Pushed};
+use super::keep::BACKUPS;
 use super::location::PRIVATE_DIR;
 use super::{Oid, Store, Transaction};
 use crate::error::refuse;
 use crate::model::text;
 use crate::os;
+
+/// Under this, a ref for each remote holds its tip as of the last exchange.
+pub(super) const SEEN: &str = "refs/atwz/seen/";
 
 /// A repository to fetch from and push to.
 #[derive(Clone, Debug)]
@@ -46,7 +50,7 @@ impl Remote {
     }
 
     fn seen_ref(&self) -> String {
-        format!("refs/atwz/seen/{}", self.key)
+        format!("{SEEN}{}", self.key)
     }
 }
 
@@ -93,10 +97,15 @@ impl Store {
 
     /// The branch as git itself last saw it on a named remote.
     pub fn tracked_tip(&self, remote: &Remote) -> Result<Option<Oid>> {
-        if self.config(&format!("remote.{}.url", remote.name)).is_none() {
-            return Ok(None);
-        }
-        self.read_ref(&format!("refs/remotes/{}/{}", remote.name, self.branch))
+        self.tracking_ref(remote).map_or(Ok(None), |name| self.read_ref(&name))
+    }
+
+    fn tracking_ref(&self, remote: &Remote) -> Option<String> {
+        self.is_named(remote).then(|| format!("refs/remotes/{}/{}", remote.name, self.branch))
+    }
+
+    fn is_named(&self, remote: &Remote) -> bool {
+        self.config(&format!("remote.{}.url", remote.name)).is_some()
     }
 
     /// The remote's tip when we last took it in or moved it.
@@ -110,11 +119,7 @@ impl Store {
 
     /// The refs in which this clone records a remote's branch: atwz's, and git's.
     pub fn refs_of(&self, remote: &Remote) -> Vec<String> {
-        let is_named = self.config(&format!("remote.{}.url", remote.name)).is_some();
-        [remote.seen_ref()]
-            .into_iter()
-            .chain(is_named.then(|| format!("refs/remotes/{}/{}", remote.name, self.branch)))
-            .collect()
+        [remote.seen_ref()].into_iter().chain(self.tracking_ref(remote)).collect()
     }
 
     /// Whether git would run a hook of the user's before a push.
@@ -133,7 +138,7 @@ impl Transaction<'_> {
     pub fn back_up(&mut self) -> Result<Option<String>> {
         let Some(head) = self.head() else { return Ok(None) };
         self.publish()?;
-        let name = format!("refs/atwz/backup/{}", head.short());
+        let name = format!("{BACKUPS}{}", head.short());
         self.set_ref(&name, head)?;
         Ok(Some(name))
     }

@@ -139,8 +139,7 @@ impl Store {
     /// Sends a parcel, and no other ref. A snapshot replaces what is there; the branch, only under a lease.
     pub fn push(&self, remote: &Remote, parcel: &Parcel, attendance: Attendance) -> Result<Pushed> {
         let no_mirror = format!("remote.{}.mirror=false", remote.name);
-        let is_named = self.config(&format!("remote.{}.url", remote.name)).is_some();
-        let mut args = if is_named { vec!["-c", &no_mirror] } else { Vec::new() };
+        let mut args = if self.is_named(remote) { vec!["-c", &no_mirror] } else { Vec::new() };
         args.extend(NO_HOOKS.iter().filter(|_| !parcel.snapshots.is_empty()));
         args.extend(["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"]);
         args.extend((!parcel.verify).then_some("--no-verify"));

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 
 use anyhow::Result;
-use gix::objs::{FindHeader, Kind};
+use gix::objs::Kind;
 
 use super::objects::Commit;
 use super::{Oid, Repository};
@@ -20,9 +20,7 @@ impl Repository {
         };
         let mut candidates = HashSet::new();
         self.repo.objects.lookup_prefix(prefix, Some(&mut candidates))?;
-        candidates.retain(
-            |id| matches!(self.repo.objects.try_header(id), Ok(Some(header)) if header.kind == Kind::Commit),
-        );
+        candidates.retain(|id| self.kind_of(Oid(*id)) == Some(Kind::Commit));
         if candidates.len() > 1 {
             return Err(refuse(format!("several commits start with {digits}"), "give more of the id"));
         }

@@ -9,7 +9,7 @@ use super::Repository;
 use crate::os::{self, disk};
 
 impl Repository {
-    /// Durably replaces a small file in the state folder.
+    /// Durably replaces a small file in the state folder. Elsewhere, the new name is not synced.
     pub fn replace_file(&self, path: &Path, content: &[u8]) -> anyhow::Result<()> {
         let written = disk::replace(path, content)
             .and_then(|()| self.share(path))

@@ -87,7 +87,12 @@ impl Repository {
         id.0.kind() == self.repo.object_hash() && self.repo.objects.exists(&id.0)
     }
 
-    /// The id of what `tree` holds under `name`.
+    /// The kind of an object on disk, without reading or fetching it.
+    pub(in crate::store) fn kind_of(&self, id: Oid) -> Option<Kind> {
+        Some(self.repo.objects.try_header(&id.0).ok()??.kind)
+    }
+
+    /// What `tree` holds under `name`.
     pub(in crate::store) fn tree_entry(
         &self,
         tree: Oid,
@@ -123,11 +128,7 @@ impl Repository {
         let mut cause = String::new();
         for attempt in 0..READ_ATTEMPTS {
             match self.repo.objects.try_find(&id.0, &mut data) {
-                Ok(Some(found)) => {
-                    let kind = found.kind;
-                    let data = found.data.to_vec();
-                    return Ok(Object { kind, data });
-                }
+                Ok(Some(found)) => return Ok(Object { kind: found.kind, data: found.data.to_vec() }),
                 Ok(None) => {
                     cause = "it is missing".into();
                     if attempt == 0 {

@@ -49,7 +49,7 @@ impl Repository {
         }
     }
 
-    pub(in crate::store) fn read_packed_ref(&self, name: &str) -> Result<Option<Oid>> {
+    fn read_packed_ref(&self, name: &str) -> Result<Option<Oid>> {
         let path = self.ref_path("packed-refs");
         let unreadable = || format!("cannot read {}", path.display());
         if !path.try_exists().with_context(unreadable)? {
@@ -76,11 +76,11 @@ impl Repository {
                 refs.prefixed(prefix)?.flatten().map(|found| found.name().to_string()).collect()
             }
         };
-        Ok(names
-            .into_iter()
-            .map(|name| (self.read_ref(&name).ok().flatten(), name))
-            .map(|(id, name)| (name, id))
-            .collect())
+        let with_value = |name: String| {
+            let id = self.read_ref(&name).ok().flatten();
+            (name, id)
+        };
+        Ok(names.into_iter().map(with_value).collect())
     }
 
     /// Deletes a ref with its reflog. git does it, since the ref may be packed.
@@ -229,7 +229,7 @@ impl<'a> RefUpdate<'a> {
         let outcome = self.unexpected(expect).and_then(|unexpected| {
             if unexpected.is_none() {
                 check()?;
-                crate::os::disk::rename(&lock, self.repository.ref_path(self.name))
+                disk::rename(&lock, self.repository.ref_path(self.name))
                     .with_context(|| format!("cannot move {}", self.name))?;
             }
             Ok(unexpected)

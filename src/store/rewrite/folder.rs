@@ -114,7 +114,6 @@ impl<'s> Sifter<'s> {
         let taken_before = std::mem::take(&mut slot.taken);
         let new = match verdict {
             Verdict::Enter if entry.mode.is_tree() => return self.folder(slot, &format!("{path}/"), id),
-
             Verdict::Keep | Verdict::Enter if slot.new_name.is_none() => return Ok(Some(id)),
             Verdict::Keep | Verdict::Enter => Some(id),
             Verdict::Drop => {

@@ -8,7 +8,6 @@ mod sieve;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use gix::bstr::BString;
 use gix::objs::{CommitRef, Kind, WriteTo};
 
 use self::folder::{Sifter, Slot};
@@ -184,14 +183,14 @@ impl Store {
 
 fn sifted(commit: &gix::objs::Commit, sieve: &dyn Sieve, brought: bool) -> gix::objs::Commit {
     let mut commit = commit.clone();
-    let replace =
-        |text: &mut BString, new: Option<Vec<u8>>| new.into_iter().for_each(|new| *text = new.into());
-    let message = sieve.message(&commit.message, brought);
-    replace(&mut commit.message, message);
+    if let Some(message) = sieve.message(&commit.message, brought) {
+        commit.message = message.into();
+    }
     for person in [&mut commit.author, &mut commit.committer] {
         for part in [&mut person.name, &mut person.email] {
-            let name = sieve.name(part);
-            replace(part, name);
+            if let Some(name) = sieve.name(part) {
+                *part = name.into();
+            }
         }
     }
     commit
