@@ -1,5 +1,6 @@
 //! The team's story: which commits belong to it, and what each one says.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use anyhow::Result;
@@ -112,7 +113,7 @@ impl Entry {
     /// What the commit itself changed: for a merge, only files that it took from neither side.
     pub fn patches(&self, store: &Store) -> Result<Vec<Patch>> {
         let contribution = Contribution::read(store, self.commit)?;
-        let moved: std::collections::HashSet<Oid> = contribution
+        let moved: HashSet<Oid> = contribution
             .files
             .iter()
             .filter(|file| file.change.old.is_none())

@@ -6,7 +6,7 @@ use super::filter::Selection;
 use super::index::Index;
 use super::moment::{self, Point};
 use super::walk::Moment;
-use super::{History, Subject};
+use super::{Filter, History, Subject};
 use crate::model::{Agent, When, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
 use crate::zone::Directory;
@@ -56,8 +56,7 @@ impl<'s> History<'s> {
         let subject = Subject::Path(path.clone());
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
-            selection
-                .during(&super::Filter { until: when.cloned(), ..Default::default() }, "commits.time")?;
+            selection.during(&Filter { until: when.cloned(), ..Filter::default() }, "commits.time")?;
             let own = selection.at_home(&subject, |home| home.file())?;
             selection.require(format!("own AND new IS NOT NULL AND {own}"));
             let select =

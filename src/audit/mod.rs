@@ -26,7 +26,6 @@ use std::rc::Rc;
 use anyhow::Result;
 
 pub use self::blame::BlamedLine;
-
 pub use self::conversation::Request;
 pub use self::digest::{Asked, Digest, Item};
 pub use self::filter::{Filter, Subject};

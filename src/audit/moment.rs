@@ -5,9 +5,8 @@ use anyhow::Result;
 use super::index::Index;
 use super::walk::Moment;
 use crate::error::refuse;
-use crate::model::Stamp;
 use crate::model::time::{self, When};
-use crate::model::{Action, Place, WorkFile, merge};
+use crate::model::{Action, Place, Stamp, WorkFile, merge};
 use crate::store::{Change, Commit, Oid, Snapshot, Store};
 use crate::zone::Zone;
 
@@ -35,7 +34,7 @@ pub fn before_the_beginning(when: &When) -> anyhow::Error {
     refuse(format!("the zone did not exist yet at {}", describe(when)), "`atwz log` shows when it began")
 }
 
-pub fn describe(when: &When) -> String {
+fn describe(when: &When) -> String {
     match when {
         When::Commit(digits) => digits.clone(),
         When::Time(time) => time::stamp(*time),

@@ -134,7 +134,7 @@ pub fn clear_failure(location: &Location, job: Job) {
     }
 }
 
-/// The same, for the one caller who is to tell the user.
+/// The [`failure`], for the one caller who is to tell the user.
 pub fn untold_failure(location: &Location, job: Job) -> Option<String> {
     let is_first = |told: &Path| File::create_new(told).is_ok();
     failure(location, job).filter(|_| is_first(&job.file(location, "told")))

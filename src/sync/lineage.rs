@@ -81,7 +81,7 @@ pub fn accept_rewrite(graph: &mut Graph, remote: &Remote, ours: Option<Oid>, the
 }
 
 /// Takes the user's word that nothing was scrubbed.
-pub fn forget_rewrites(store: &Store) -> Result<()> {
+pub fn clear_scrubbed(store: &Store) -> Result<()> {
     set_scrubbed(store, &[])
 }
 

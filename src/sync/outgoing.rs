@@ -9,6 +9,7 @@ use super::graph::Graph;
 use super::{adopt, choice, lineage};
 use crate::error::refuse;
 use crate::model::journal::Owner;
+use crate::model::redact::OwnRules;
 use crate::model::{Time, ZonePath};
 use crate::store::{Change, Commit, Oid, Store};
 
@@ -95,10 +96,10 @@ pub fn inspect(
 
 /// The changes that a commit did not take from one of its parents.
 fn written_by(store: &Store, commit: &Commit) -> Result<Vec<Change>> {
-    let mut changes = store.changes(commit.parents.first().copied(), commit.id)?;
+    let mut changes = store.changes_in(commit, commit.parents.first().copied())?;
     for &parent in commit.parents.iter().skip(1) {
         let differing: HashSet<_> =
-            store.changes(Some(parent), commit.id)?.into_iter().map(|change| change.path).collect();
+            store.changes_in(commit, Some(parent))?.into_iter().map(|change| change.path).collect();
         changes.retain(|change| differing.contains(&change.path));
     }
     Ok(changes)
@@ -114,7 +115,7 @@ fn refuse_secret(store: &Store, commit: Oid, place: &str, content: &[u8]) -> Res
         ),
         format!(
             "remove it from all history with `atwz forget --text`; if the value is harmless, add it to {}",
-            store.location().state_dir().join("allowed-secrets").display()
+            store.location().state_dir().join(OwnRules::EXCEPTIONS).display()
         ),
     ))
 }

@@ -12,7 +12,6 @@ use crate::audit::index::Index;
 use crate::audit::steps::JournalStep;
 use crate::model::journal::fingerprint;
 use crate::model::{diff, text};
-
 use crate::store::{CodeFile, Commit, Oid, Store};
 
 /// An entry is dated by its last step, which is at most this many seconds after any other.

@@ -123,8 +123,8 @@ fn navigation(report: &Report, sections: &[Section]) -> Markup {
         nav aria-label="Sections" { div {
             ul {
                 @for (index, section) in sections.iter().enumerate() {
-                        li { a href={ "#" (section.id) } { (section.title) " " span data-count=(section.id) { (section.count) } } }
-                        @if index == 0 { li { a href="#timeline" { "Timeline" } } }
+                    li { a href={ "#" (section.id) } { (section.title) " " span data-count=(section.id) { (section.count) } } }
+                    @if index == 0 { li { a href="#timeline" { "Timeline" } } }
                 }
             }
             div.controls role="search" hidden {

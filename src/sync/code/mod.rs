@@ -21,7 +21,7 @@ const SETTING: &str = "atwz.code";
 const OFF: &str = "false";
 const LOCAL: &str = "true";
 
-/// Whether snapshots are taken, and the remote that they go to.
+/// `None` while no snapshots are taken. Otherwise, the remote that they go to, if they leave this machine.
 pub fn setting(store: &Store) -> Option<Option<String>> {
     store.config(SETTING).filter(|value| value != OFF).map(|value| Some(value).filter(|value| value != LOCAL))
 }

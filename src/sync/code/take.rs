@@ -31,9 +31,9 @@ pub fn take(store: &Store, status: &Status, now: Time) -> Result<Option<Snapshot
         status.files.iter().filter(|file| !worktrees.contains(&store.location().worktree().join(&file.path)))
     {
         match packer.pack(file) {
-            Ok(now) => {
+            Ok(held) => {
                 staged.extend(file.is_tracked.then(|| (file.path.clone(), file.staged)));
-                on_disk.insert(file.path.clone(), now);
+                on_disk.insert(file.path.clone(), held);
             }
             Err(why) => packer.left_out.push(LeftOut { path: file.path.clone(), why }),
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
 use crate::error::refuse;
+use crate::model::redact::OwnRules;
 use crate::model::{text, worktree};
 use crate::store::{Attendance, LATEST, Oid, Parcel, Pushed, Remote, Store};
 
@@ -143,7 +144,7 @@ fn secret_behind(
             ),
             format!(
                 "rewrite that commit or, if the value is harmless, add it to {}",
-                store.location().state_dir().join("allowed-secrets").display()
+                store.location().state_dir().join(OwnRules::EXCEPTIONS).display()
             ),
         ))
     }))

@@ -208,7 +208,7 @@ impl<'z> Exchange<'z> {
             theirs = self.fetch()?;
         }
         if self.republish {
-            lineage::forget_rewrites(self.store)?;
+            lineage::clear_scrubbed(self.store)?;
         }
         self.sent()
     }
@@ -220,9 +220,7 @@ impl<'z> Exchange<'z> {
 
         // Under the write lock, no commit can fall between the look and the note.
         let tx = self.store.begin()?;
-        if let (Some(ours), Some(seen)) = (tx.head(), self.store.seen(&self.remote)?)
-            && ours == seen
-        {
+        if self.store.seen(&self.remote)?.is_some_and(|seen| tx.head() == Some(seen)) {
             self.store.note_all_sent()?;
         }
         drop(tx);

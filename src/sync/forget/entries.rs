@@ -4,8 +4,7 @@ use anyhow::Result;
 
 use super::sieve::{blank, original};
 use crate::model::journal::{self, Card, Entry, Owner, Recent};
-use crate::model::time;
-use crate::model::{SessionDir, Time, ZonePath, text};
+use crate::model::{SessionDir, Time, ZonePath, text, time};
 use crate::store::{Oid, Sieve, Store, Verdict};
 
 pub struct Entries<'a> {

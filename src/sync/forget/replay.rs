@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::lease;
 use super::lessons::Lessons;
 use super::rewrites::Rewrites;
-
 use super::text::Text;
 use super::traces::{self, Left};
 use crate::model::{Action, ZonePath, merge};
@@ -37,19 +36,20 @@ pub fn adopt(
     let (commits, lessons) = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let ours = tx.head().unwrap_or(theirs);
-        let replayed = replay(tx, graph, ours, seen, theirs)?;
+        let (commits, lessons) = replay(tx, graph, ours, seen, theirs)?;
         let given_up = graph.only_in(&[ours], &[theirs])?;
         let starts = graph.earliest(&given_up)?;
         let mut old = Vec::new();
         for (name, tip) in store.side_refs()? {
-            if starts.iter().try_fold(false, |found, &start| {
-                Ok::<_, anyhow::Error>(found || graph.contains(&[tip], start)?)
-            })? {
-                old.push((name, tip));
+            for &start in &starts {
+                if graph.contains(&[tip], start)? {
+                    old.push((name, tip));
+                    break;
+                }
             }
         }
         store.owe_purge(old.iter().map(|(_, tip)| *tip).chain([ours]))?;
-        traces::scrub_files(store, &replayed.1.needles)?;
+        traces::scrub_files(store, &lessons.needles)?;
         // Other remotes may now be brought up to date from here.
         let own = store.refs_of(remote);
         lease::add(
@@ -63,7 +63,7 @@ pub fn adopt(
             }
         }
         tx.publish()?;
-        Ok(replayed)
+        Ok((commits, lessons))
     })?;
     Ok(Replayed { commits, left: settle(store, remote, theirs, &lessons)? })
 }

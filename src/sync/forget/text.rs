@@ -26,7 +26,6 @@ impl Sieve for Text<'_> {
         }
         Ok(match scrub(self.needles, &self.store.blob(blob)?) {
             Some((content, count)) => Verdict::Replace(content, count),
-
             None => Verdict::Keep,
         })
     }

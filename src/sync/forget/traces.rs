@@ -12,9 +12,7 @@ use crate::model::needle::Needle;
 use crate::os::disk;
 use crate::store::{Remains, Store};
 use crate::workdir;
-use crate::zone::Scope;
-use crate::zone::Zone;
-use crate::zone::digest;
+use crate::zone::{Scope, Zone, digest};
 
 /// Where `atwz report` writes unless it is told otherwise.
 const REPORT: &str = "atwz-report.html";
