@@ -57,7 +57,8 @@ impl OwnRules {
 }
 
 fn lines(file: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(file.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with("# "))
+    let is_rule = |line: &str| !matches!(line, "" | "#") && !line.starts_with("# ");
+    (1..).zip(file.lines().map(str::trim)).filter(move |(_, line)| is_rule(line))
 }
 
 fn between_slashes(line: &str) -> Option<&str> {

@@ -225,6 +225,12 @@ fn a_users_own_patterns_and_exceptions_are_obeyed() {
 }
 
 #[test]
+fn an_empty_comment_is_no_pattern() {
+    let rules = OwnRules::parse("# ours\n#\n# \n", "").unwrap();
+    assert_eq!(Redactor::new(rules).text("## Notes"), "## Notes");
+}
+
+#[test]
 fn a_private_key_loses_its_body_however_it_is_wrapped() {
     for line_break in ["\n", "\r\n", "\\n", "\\\\n", "\n    ", "\n> ", " "] {
         let key = pem(line_break);
