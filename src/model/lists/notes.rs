@@ -1,5 +1,7 @@
 //! `notes.md`: reusable knowledge, by topic.
 
+use std::ops::Range;
+
 use crate::model::markdown::{self, Editor};
 use crate::model::text;
 
@@ -9,14 +11,17 @@ pub const FILE: &str = "notes.md";
 pub const PINNED: &str = "Pinned";
 
 /// The notes of that topic, each on one line and with the lines of the file that it takes.
-pub fn pinned(file: &str) -> Vec<(std::ops::Range<usize>, String)> {
-    let (mut notes, mut inside) = (Vec::<(std::ops::Range<usize>, String)>::new(), false);
+pub fn pinned(file: &str) -> Vec<(Range<usize>, String)> {
+    let mut notes: Vec<(Range<usize>, String)> = Vec::new();
+    let mut topic_start: Option<usize> = None;
     for (index, line) in markdown::scan(file).enumerate() {
         let heading = markdown::heading(line.text).filter(|_| !line.is_code() && line.text.starts_with('#'));
         let bullet = markdown::after_bullet(line.text).filter(|_| !line.text.starts_with(' '));
-        match (heading, notes.last_mut().filter(|_| bullet.is_none())) {
-            (Some((_, title)), _) => inside = title.eq_ignore_ascii_case(PINNED),
-            _ if !inside || line.text.trim().is_empty() => {}
+        // The topic may be there twice, and a note must not take in what lies between.
+        let open = notes.last_mut().filter(|(lines, _)| bullet.is_none() && Some(lines.start) > topic_start);
+        match (heading, open) {
+            (Some((_, title)), _) => topic_start = title.eq_ignore_ascii_case(PINNED).then_some(index),
+            _ if topic_start.is_none() || line.text.trim().is_empty() => {}
             (_, Some((lines, note))) => {
                 (lines.end, *note) = (index + 1, format!("{note} {}", line.text.trim()))
             }
@@ -48,6 +53,12 @@ pub fn add(bytes: &[u8], topic: &str, note: &str) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pinned_note_ends_with_its_section() {
+        let notes = pinned("## Pinned\n- a\n  b\n## Tax\n- c\n## Pinned\nd\n");
+        assert_eq!(notes, [(1..3, "a b".to_owned()), (6..7, "d".to_owned())]);
+    }
 
     #[test]
     fn a_note_joins_its_topic() {

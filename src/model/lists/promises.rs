@@ -108,14 +108,18 @@ impl Promise {
     }
 }
 
-/// The file with another recipient in each open promise for whose own `respelt` gives one.
+/// The file with the recipient of each open promise changed, where `respelt` gives a new one.
 pub fn readdress(bytes: &[u8], respelt: impl Fn(&str) -> Option<String>) -> Vec<u8> {
     let mut editor = Editor::new(bytes);
-    for promise in open(&text::decode(bytes)) {
+    for promise in open(&text::verbatim(bytes)) {
         if let Some((old, new)) = promise.to.as_deref().and_then(|to| Some((to, respelt(to)?))) {
             editor.change(promise.line, |line| {
-                let (state, rest) = line.split_at(line.find(']').unwrap_or(0));
-                format!("{state}{}", rest.replacen(old, &new, 1))
+                // The recipient is the last thing before the text, which may name it too.
+                let head = line.trim_end().strip_suffix(promise.text.as_str()).unwrap_or(line);
+                match head.rfind(old) {
+                    Some(at) => format!("{}{new}{}", &line[..at], &line[at + old.len()..]),
+                    None => line.to_owned(),
+                }
             });
         }
     }
@@ -281,6 +285,13 @@ mod tests {
         let kept = change(text.as_bytes(), &promises, &Change::Keep { by: "lead" }, date("2027-02-16"));
         let kept = &parse(&text::decode(&kept))[0];
         assert!(kept.id == promise.id && !kept.is_overdue(date("2027-03-01")));
+    }
+
+    #[test]
+    fn a_new_name_replaces_the_recipient_and_nothing_else() {
+        let file = |to: &str| format!("- To {to}: fix rows[0] by that date\n- [open] undated → {to}: a\n");
+        let changed = readdress(file("date").as_bytes(), |_| Some("clock".to_owned()));
+        assert_eq!(changed, file("clock").into_bytes());
     }
 
     #[test]
