@@ -226,7 +226,9 @@ pub fn choices(section: &str) -> Vec<Choice> {
         if part != Part::Prose {
             // Code is part of the statement that it follows.
             let open = statements.last_mut().and_then(|statement| statement.last_mut());
-            open.filter(|_| part == Part::Code).into_iter().for_each(|(_, open)| open.extend([" ", bare]));
+            if let Some((_, open)) = open.filter(|_| part == Part::Code) {
+                open.extend([" ", bare]);
+            }
             continue;
         }
         let item = markdown::after_bullet(bare);

@@ -95,9 +95,10 @@ impl Needle {
                 return if_cut(rest);
             }
             for (at, byte) in word.bytes().enumerate() {
-                let is_doubled = word.as_bytes().get(at + 1) != Some(&byte);
+                // Quoting doubles a `'` or a `\`, so two stand for one unless the text has two itself.
+                let is_single = word.as_bytes().get(at + 1) != Some(&byte);
                 rest = match rest {
-                    [b'\'' | b'\\', next, after @ ..] if rest[0] == byte && *next == byte && is_doubled => {
+                    [b'\'' | b'\\', next, after @ ..] if rest[0] == byte && *next == byte && is_single => {
                         after
                     }
                     [first, after @ ..] if *first == byte => after,

@@ -1,11 +1,9 @@
 //! Starting processes, and telling which ones run.
 
-use std::env;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-
-use std::{fs, io, iter};
+use std::{env, fs, io, iter};
 
 pub use super::platform::{OPENER, detach, end_group, exec, give_way, is_alive, shell, start_time};
 use super::platform::{PROGRAM_SUFFIXES, is_program};
@@ -27,12 +25,8 @@ pub fn find(name: &str, path: &OsStr) -> Option<PathBuf> {
 
 /// A command for a program on `PATH`, even one that npm has put there as a script.
 pub fn program(name: &str) -> Command {
-    Command::new(
-        env::var_os("PATH")
-            .and_then(|path| find(name, &path))
-            .filter(|_| cfg!(windows))
-            .unwrap_or(name.into()),
-    )
+    let found = env::var_os("PATH").filter(|_| cfg!(windows)).and_then(|path| find(name, &path));
+    Command::new(found.unwrap_or(name.into()))
 }
 
 /// This process's parent, then its parent, and so on, each with its arguments. Only Linux reports them.

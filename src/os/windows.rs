@@ -7,7 +7,6 @@ use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-
 use std::{env, io};
 
 use windows_sys::Win32::Foundation::{self as codes, FILETIME, HANDLE_FLAG_INHERIT, SetHandleInformation};

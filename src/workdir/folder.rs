@@ -8,8 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 
-use crate::error;
-use crate::error::refuse;
+use crate::error::{self, refuse};
 use crate::model::ZonePath;
 use crate::os::{self, Rename, rename};
 
@@ -116,8 +115,9 @@ impl Folder {
     pub fn list(&self, dir: &ZonePath, skipped: &mut Vec<anyhow::Error>) -> Result<Vec<ZonePath>> {
         let folder = self.at(dir);
         let mut paths = Vec::new();
-        for entry in fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))? {
-            match entry?.file_name().into_string() {
+        let cannot_list = || format!("cannot list {}", folder.display());
+        for entry in fs::read_dir(&folder).with_context(cannot_list)? {
+            match entry.with_context(cannot_list)?.file_name().into_string() {
                 Ok(name) if name == ".git" => {}
                 Ok(name) => match dir.child(&name) {
                     Ok(path) => paths.push(path),

@@ -11,8 +11,7 @@ use super::folder::{Found, LeftOut};
 use super::stale::past_versions;
 use super::{Scope, Workdir, forward};
 use crate::error;
-use crate::model::portable;
-use crate::model::{Place, Settings, ZonePath};
+use crate::model::{Place, Settings, ZonePath, portable};
 use crate::store::{Oid, Snapshot};
 
 #[derive(Default)]

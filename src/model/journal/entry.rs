@@ -79,7 +79,7 @@ impl Entry {
 
     /// Adds the entry to the end of a file, whose bytes stay as they are.
     pub fn append_to(&self, file: &mut Vec<u8>) {
-        if matches!(file[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        if text::is_utf16(file) {
             *file = text::decode(file).into_owned().into_bytes();
         }
         while !file.is_empty() && !file.ends_with(b"\n\n") {

@@ -163,11 +163,10 @@ fn next_word(text: &[u8], at: usize, promise: Promise) -> Option<Value> {
     }
     if near.get(start).is_some_and(|&byte| byte >= 0xe0) {
         let particles = run_end(near, start, |byte| !byte.is_ascii());
-        start = if particles - start > 12 {
+        if particles - start > 12 {
             return None;
-        } else {
-            run_end(near, particles, |byte| b" :=".contains(&byte))
-        };
+        }
+        start = run_end(near, particles, |byte| b" :=".contains(&byte));
     }
     let value = value::at(text, start);
     let bytes = &text[value.span.clone()];
