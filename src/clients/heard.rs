@@ -11,7 +11,7 @@ use crate::session::jsonl;
 use crate::session::{Answer, Event, Reply, Start};
 
 /// No payload is read beyond this many bytes.
-const LONGEST: u64 = 32 << 20;
+pub const LONGEST: u64 = 32 << 20;
 
 pub struct Heard(pub Value);
 

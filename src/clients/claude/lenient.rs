@@ -9,9 +9,6 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-/// No payload and no transcript record is read beyond this many bytes.
-pub const LONGEST: u64 = 32 << 20;
-
 /// Text, a boolean, or the two keys that make an object a shutdown reply. Anything else is null.
 #[derive(Default)]
 pub struct Field(Value);

@@ -12,7 +12,10 @@ use super::lenient::Field;
 use super::tool::{self, Input, Response};
 use super::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
 use super::{lenient, names};
-use crate::session::{self, Answer, Call, Effect, Env, Event, Moment, Post, Reply, Start, Voice, files};
+use crate::clients::heard::LONGEST;
+use crate::session::{
+    self, Answer, Call, Effect, Env, Event, Moment, Post, Reply, Start, Voice, files, jsonl,
+};
 
 /// The status with which a hook blocks on purpose.
 const BLOCK: u8 = 2;
@@ -57,14 +60,14 @@ impl Payload {
         let mut bytes = Vec::with_capacity(4096);
         input.by_ref().take(LONGEST_KEPT).read_to_end(&mut bytes)?;
         let payload = if (bytes.len() as u64) < LONGEST_KEPT {
-            serde_json::from_slice(&bytes).map(|payload| Self { bytes, ..payload })
+            jsonl::parse::<Self>(&bytes).map(|payload| Self { bytes, ..payload })
         } else {
-            let mut input = bytes.chain(input).take(lenient::LONGEST);
+            let mut input = bytes.chain(input).take(LONGEST);
             let payload = serde_json::from_reader(BufReader::new(&mut input));
             ensure!(
                 payload.is_ok() || input.limit() > 0,
                 "standard input is longer than {} MiB",
-                lenient::LONGEST >> 20
+                LONGEST >> 20
             );
             payload
         };
@@ -159,8 +162,7 @@ impl Payload {
 
     /// A command goes into the background when asked to, and when it takes too long.
     fn is_detached(&self) -> bool {
-        let whole =
-            (self.tool_name == "Bash").then(|| serde_json::from_slice::<Value>(&self.bytes).ok()).flatten();
+        let whole = (self.tool_name == "Bash").then(|| jsonl::parse::<Value>(&self.bytes).ok()).flatten();
         whole.is_some_and(|it| {
             it["tool_input"]["run_in_background"] == true
                 || it["tool_response"]["backgroundTaskId"].is_string()
@@ -169,8 +171,7 @@ impl Payload {
 
     /// All of the tool's arguments, for a rewrite, which must give back those that it leaves alone.
     fn rewritten(&self, change: impl FnOnce(&mut Value)) -> Result<Value> {
-        let mut payload: Value =
-            serde_json::from_slice(&self.bytes).context("the call is too long to rewrite")?;
+        let mut payload: Value = jsonl::parse(&self.bytes).context("the call is too long to rewrite")?;
         change(&mut payload["tool_input"]);
         Ok(self.specific(json!({ "updatedInput": payload["tool_input"] })))
     }
@@ -229,5 +230,17 @@ impl session::Payload for Payload {
             Answer::EndTurn => json!({ "continue": false, "stopReason": "atwz: checkpoint saved" }),
         };
         Ok(Reply { stdout: format!("{json}\n"), ..Reply::default() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_a_character_does_not_spoil_a_payload() {
+        let json = br#"{"hook_event_name": "Stop", "last_assistant_message": "done \ud83d"}"#;
+        let payload = Payload::read(&json[..], |_| None).unwrap();
+        assert_eq!(payload.last_assistant_message.as_deref(), Some("done \u{fffd}"));
     }
 }
