@@ -14,7 +14,7 @@ use crate::session::jsonl::Records;
 use crate::session::{Deed, Excerpt, Position, Step};
 
 pub fn read(session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {
-    Reader { session, path, ..Reader::new() }.read(from)
+    Reader::new(session, path).read(from)
 }
 
 struct Reader<'a> {
@@ -35,11 +35,11 @@ struct Reader<'a> {
     absorbed: Vec<(String, std::ops::Range<usize>)>,
 }
 
-impl Reader<'_> {
-    fn new() -> Self {
+impl<'a> Reader<'a> {
+    fn new(session: &'a str, path: &'a Path) -> Self {
         let (steps, given, calls, delegates, queue, absorbed) = Default::default();
-        let (path, stamp) = (Path::new(""), Step::new("", None, Deed::TurnEnded));
-        Self { session: "", path, is_delegate: false, steps, stamp, given, calls, delegates, queue, absorbed }
+        let stamp = Step::new("", None, Deed::TurnEnded);
+        Self { session, path, is_delegate: false, steps, stamp, given, calls, delegates, queue, absorbed }
     }
 
     fn read(mut self, from: Position) -> io::Result<Excerpt> {
@@ -204,6 +204,8 @@ impl Reader<'_> {
 
     /// Adds what is still under way, in case the session has been killed.
     fn finish(&mut self) {
+        // The last goes first, so that no insertion moves a step that is still to be found.
+        self.delegates.sort();
         for (step, agent) in std::mem::take(&mut self.delegates).into_iter().rev() {
             let files = match agent {
                 Some(agent) => vec![files::of_subagent(self.path, &agent)],
@@ -224,7 +226,7 @@ impl Reader<'_> {
         let session = path.file_stem().unwrap_or_default().to_string_lossy();
         let (mut work, mut edits, mut from) =
             (Vec::new(), HashMap::new(), (!self.is_delegate).then(Position::default));
-        let reader = || Reader { session: &session, path, is_delegate: true, ..Reader::new() };
+        let reader = || Reader { is_delegate: true, ..Reader::new(&session, path) };
         while let Some(excerpt) = from.and_then(|from| reader().read(from).ok()) {
             from = excerpt.more.then_some(excerpt.next);
             for step in excerpt.steps {
