@@ -50,7 +50,7 @@ fn with_names(command: Command) -> Command {
         let takes = |kinds: &[&str]| value.split('|').any(|kind| kinds.contains(&kind));
         let agents = takes(&["AGENT", "OLD"])
             || (takes(&["NAME"]) && !names_are_new)
-            || matches!(arg.get_long(), Some("to" | "cc") if !takes(&["WHEN"]));
+            || matches!(arg.get_long(), Some("to" | "cc") if !takes(&["WHEN", "DIR"]));
         let teams = takes(&["TEAM"]) && arg.get_action().takes_values();
         if agents || teams {
             arg.add(ArgValueCandidates::new(move || names(agents, teams).unwrap_or_default()))

@@ -1,5 +1,5 @@
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -25,8 +25,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         output.steps.iter().for_each(|step| show(step, page));
         page.end_line();
         page.styled(Style::Heading, "# It is all still there. Explore it:").end_line();
-        page.line(format!("alias atwz={}", quoted(&program)));
-        page.line(format!("cd {}", quoted(&output.dir.join("laptop"))));
+        // The shell reads an alias twice: where it is defined, and where it is used.
+        page.line(format!("alias atwz={}", quoted(&quoted(&program.to_string_lossy()))));
+        page.line(format!("cd {}", quoted(&output.dir.join("laptop").to_string_lossy())));
         page.line("atwz status; atwz blame shop-api; atwz search backfill; atwz report --open");
     })
 }
@@ -43,6 +44,6 @@ fn show(step: &Step, page: &mut Page) {
     page.text(&step.output);
 }
 
-fn quoted(path: &Path) -> String {
-    shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }

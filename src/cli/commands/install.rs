@@ -14,7 +14,6 @@ pub struct Args {
     /// claude, codex, gemini or opencode (default: claude)
     #[arg(long)]
     client: Option<String>,
-
     /// List what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -44,7 +43,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
              atwz code on origin                       # code that is not pushed",
         );
     }
-    let program = args.client.as_deref().unwrap_or("claude");
+    let program = args.client.as_deref().unwrap_or("claude").to_ascii_lowercase();
     let done = format!("Installed. Start `{program}` in the project's root, and work as usual.{after}");
     listing::print(context, &changed, &format!("Already installed.{after}"), &done)
 }
