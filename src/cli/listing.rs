@@ -21,8 +21,7 @@ pub fn print(context: &Context, changed: &Changed, unchanged: &str, done: &str) 
             true => "This was a dry run: nothing was changed.",
             false => done,
         });
-    })?;
-    Ok(())
+    })
 }
 
 /// A whole set of new or removed skills takes one row. A few, or any that is overwritten, are named.

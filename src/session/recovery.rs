@@ -4,11 +4,10 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::client::{Client, Clients};
-use super::enrolment;
 use super::recorder::{Occasion, record, undelivered};
+use super::state::{Life, Session, Sessions};
+use super::{enrolment, errors};
 use crate::model::Time;
-use crate::session::errors;
-use crate::session::state::{Life, Session, Sessions};
 use crate::zone::Zone;
 
 /// How many closed sessions are looked at for each that is put away.
@@ -85,7 +84,7 @@ pub fn catch_up(
     if session.behind != recorded.is_err() {
         Sessions::of(zone.store().location()).update(&session.key, |it| it.behind = recorded.is_err())?;
     }
-    enrolment::run_errands(zone, recorded.as_ref().map_or(session, |recorded| recorded)).and(recorded)
+    enrolment::run_errands(zone, recorded.as_ref().unwrap_or(session)).and(recorded)
 }
 
 /// Any but a teammate's can be resumed for as long as the client keeps its transcript.

@@ -1,7 +1,6 @@
 use anyhow::Result;
 
-use crate::cli::remains;
-use crate::cli::{Context, Page, Style, progress};
+use crate::cli::{Context, Page, Style, progress, remains};
 use crate::model::text::count;
 use crate::ops::forget::{self, Forgotten, What};
 

@@ -88,7 +88,7 @@ fn render(page: &mut Page, comeback: &Comeback) {
                 true => "A hook adds its role and brief. Only its own message shows that it is back.",
                 false => {
                     "No hook is active: pass the text below them as its prompt. When a teammate's own\n\
-                              message arrives, record that with `atwz team confirm NAME`."
+                     message arrives, record that with `atwz team confirm NAME`."
                 }
             });
         }

@@ -31,14 +31,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             .unwrap_or(&card.id);
         let state = match &card.agent {
             Some(agent) => format!("now {agent}"),
-            None => (if *running {
-                "running"
-            } else if card.mid_turn {
-                "mid-turn"
-            } else {
-                ""
-            })
-            .to_owned(),
+            None if *running => "running".to_owned(),
+            None if card.mid_turn => "mid-turn".to_owned(),
+            None => String::new(),
         };
         let tokens =
             if card.tokens < 10_000 { card.tokens.to_string() } else { format!("{}k", card.tokens / 1_000) };

@@ -9,7 +9,6 @@ mod tool;
 mod transcript;
 
 use std::ffi::OsString;
-
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,8 +16,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::install::Project;
-use crate::os;
-use crate::os::process;
+use crate::os::{self, process};
 use crate::session::{Client, Env, Limit, Payload, Shell};
 
 pub struct Claude;
@@ -62,7 +60,7 @@ impl Client for Claude {
 
     fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
         let mut claude = process::program("claude");
-        claude.arg(prompt).args(arguments).env("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1");
+        claude.arg(prompt).args(arguments).env(install::AGENT_TEAMS, "1");
         claude
     }
 

@@ -43,7 +43,6 @@ impl Transcripts for Gemini {
                 "gemini" => said_and_done(&record, &id),
                 _ => Vec::new(),
             };
-
             if matches!(&deeds[..], [(_, Deed::Line(line))] if line.verb == Verb::Summary) {
                 (repeated, summary) = (at.map(|at| at.timestamp()), start);
             }

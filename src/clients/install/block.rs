@@ -16,7 +16,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub const MARKDOWN: Self = Self { start: "<!-- atwz:start -->", end: "<!-- atwz:end -->" };
+    pub const MARKDOWN: Self = Self::between("<!-- atwz:start -->", "<!-- atwz:end -->");
     pub const COMMENT: Self = Self::between("# atwz:start", "# atwz:end");
 
     pub const fn between(start: &'static str, end: &'static str) -> Self {

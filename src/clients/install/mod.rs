@@ -14,7 +14,6 @@ mod settings;
 use anyhow::Result;
 
 pub use self::block::Block;
-
 pub use self::plan::{Change, Plan};
 pub use self::program::OnPath;
 pub use self::project::Project;

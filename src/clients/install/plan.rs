@@ -9,8 +9,7 @@ use serde::Serialize;
 
 use super::block::Block;
 use super::project::{Project, read};
-use crate::os;
-use crate::os::disk;
+use crate::os::{self, disk};
 
 #[derive(Default)]
 pub struct Plan {
@@ -46,19 +45,17 @@ impl Plan {
         content: Option<Vec<u8>>,
         summary: &str,
     ) -> Result<()> {
-        if project.read(file)? != content {
-            self.push(file.to_owned(), project.target(file)?, content, summary);
+        if project.read(file)? == content {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    fn push(&mut self, path: String, target: PathBuf, content: Option<Vec<u8>>, summary: &str) {
+        let target = project.target(file)?;
         let change = match content {
             None => "removed",
             Some(_) if target.exists() => "updated",
             Some(_) => "created",
         };
-        self.changes.push(Change { path, change, summary: summary.to_owned(), target, content });
+        self.changes.push(Change { path: file.into(), change, summary: summary.into(), target, content });
+        Ok(())
     }
 
     /// Makes `block` in git's `info/exclude` hide these files, or removes it if there are none.

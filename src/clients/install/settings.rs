@@ -25,9 +25,7 @@ impl<'a> SettingsFile<'a> {
     pub fn strict(project: &'a Project, path: &'a str) -> Self {
         Self { project, path, rivals: |_| false, has_comments: false, is_marked: false }
     }
-}
 
-impl SettingsFile<'_> {
     /// Fails, with the file and the line, if it is not valid JSON.
     pub fn read(self) -> Result<Settings> {
         json::parse(&self.project.read(self.path)?.unwrap_or_default(), self.path, self.has_comments)

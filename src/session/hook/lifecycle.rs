@@ -104,15 +104,12 @@ impl Hook<'_> {
         if let Some(zone) = self.zone.get().filter(|zone| code::setting(zone.store()).is_some()) {
             Job::Snapshots.request(zone.store().location())?;
         }
+        if self.event.voice.guest().is_some() {
+            return Ok(());
+        }
         for (job, what) in [(Job::Sending, "syncing has failed, and is tried again: "), (Job::Snapshots, "")]
         {
-            let failure = self
-                .event
-                .voice
-                .guest()
-                .is_none()
-                .then(|| background::untold_failure(self.location, job))
-                .flatten();
+            let failure = background::untold_failure(self.location, job);
             self.remarks.borrow_mut().extend(failure.map(|failure| format!("atwz: {what}{failure}")));
         }
         Ok(())

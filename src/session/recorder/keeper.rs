@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::draft::{Draft, Row};
 use super::entries;
+use super::occasion::Occasion;
 use super::seen::Seen;
 use super::source::{Batch, Source};
-use crate::model::ZonePath;
 use crate::model::journal::{Card, Cursor, Forgotten, Mark, Owner, Verb};
-use crate::model::{Action, Actor, Agent, Kind, SessionDir, text};
+use crate::model::{Action, Actor, Agent, Kind, SessionDir, ZonePath, text};
 use crate::session::cursor::Progress;
 use crate::store::{Snapshot, Store, Transaction};
 use crate::zone::journal::{self, Journal};
@@ -126,7 +126,7 @@ impl<'a> Keeper<'a> {
                 false => self.branch.clone().filter(|_| self.progress.entry.is_none()),
             },
             code: occasion.is_live().then(|| store.code_head()).flatten().map(|commit| commit.to_string()),
-            place: (!matches!(occasion, super::Occasion::Import)).then(|| store.place()),
+            place: (!matches!(occasion, Occasion::Import)).then(|| store.place()),
             person: Some(store.person()),
             cursor: Some(batch.end.clone()),
             ..Mark::default()

@@ -12,8 +12,7 @@ use super::Session;
 use super::shells::Shells;
 use crate::error::ErrorKind;
 use crate::model::Agent;
-use crate::os;
-use crate::os::{disk, lock};
+use crate::os::{self, disk, lock};
 use crate::session::files;
 use crate::store::Location;
 
@@ -66,7 +65,7 @@ impl Sessions {
             if before.as_ref() != Some(&session) {
                 let draft = self.0.join("draft");
                 fs::write(&draft, serde_json::to_vec(&session)?)?;
-                crate::os::disk::rename(draft, &file)?;
+                disk::rename(draft, &file)?;
                 disk::remove(&put_away)?;
             }
             Ok(session)
@@ -79,7 +78,7 @@ impl Sessions {
         let ([file, put_away], _lock) = (self.places(&session.key)?, self.lock()?);
         if files::json::<Session>(&file).as_ref() == Some(session) {
             fs::create_dir_all(self.0.join(PUT_AWAY))?;
-            crate::os::disk::rename(file, put_away)?;
+            disk::rename(file, put_away)?;
         }
         Ok(())
     }

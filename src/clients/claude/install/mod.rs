@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use self::settings::AGENT_TEAMS;
+pub use self::settings::AGENT_TEAMS;
 pub use self::skills::installed_name as skill;
 use super::Claude;
 use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};

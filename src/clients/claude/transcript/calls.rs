@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::incoming;
 use super::records::{Block, Record};
 use crate::clients::claude::tool::{self, Input};
+use crate::clients::heard::text;
 use crate::model::journal::{Line, Outcome, TaskState, Verb};
-use crate::model::text;
+use crate::model::text::short_id;
 use crate::session::{Call, Deed};
 
 /// How the result of a call that never ran begins, in clients that do not mark it.
@@ -148,7 +149,7 @@ fn planned(call: &Pending, details: &Value) -> Option<Line> {
         }
         "TaskCreate" => {
             let subject = text(&input["subject"]);
-            let id = id(&details["task"]["id"]).unwrap_or_else(|| text::short_id(&[subject]));
+            let id = id(&details["task"]["id"]).unwrap_or_else(|| short_id(&[subject]));
             Some(Line::new(Verb::Task(id, TaskState::Open), subject))
         }
         "TaskUpdate" => {
@@ -185,8 +186,4 @@ fn task_result(call: &Pending, details: &Value) -> Option<Deed> {
         _ => return None,
     };
     Some(Deed::Result { call: id.into(), outcome })
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::records::Record;
 use crate::model::Time;
-use crate::session::files;
-use crate::session::files::is_in;
 use crate::session::jsonl::Records;
-use crate::session::{Position, Transcript};
+use crate::session::{Position, Transcript, files};
 
 /// The client shortens a longer name, and adds a hash.
 const LONGEST_NAME: usize = 200;
@@ -67,7 +65,7 @@ pub fn of_project(profile: &Path, tops: &[PathBuf]) -> Vec<Transcript> {
             let Some(session) = stem(&path).filter(|stem| !stem.starts_with("agent-")) else { continue };
             // Many folders have one name, so a session that began in one of that name says which.
             let belongs = match opening(&path).find_map(|record| record.cwd).map(PathBuf::from) {
-                Some(cwd) if is_in(tops, &cwd) => true,
+                Some(cwd) if files::is_in(tops, &cwd) => true,
                 cwd => names.contains(&name) && cwd.is_none_or(|cwd| encoded(&cwd) != name),
             };
             found.extend(belongs.then(|| Transcript { session: session.into(), path: path.clone() }));
