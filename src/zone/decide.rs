@@ -108,8 +108,8 @@ impl Zone {
     /// Withdraws a decision that stands. The user's retraction is filed with whoever had decided.
     pub fn retract(&self, id: &str, reason: &str) -> Result<Saved<Decided>> {
         let actor = self.actor()?;
-        let reason =
-            super::lists::required(reason, "the reason", "say why, as in --why \"No longer needed\"")?;
+        let hint = "say why, as in --why \"No longer needed\"";
+        let reason = super::lists::required(&self.store.redact_text(reason), "the reason", hint)?;
         self.write(&Scope::Live, |tree| {
             let id = full_id(&every_id(tree)?, id)?;
             let (owner, old) = find_standing(tree, &id)?.ok_or_else(|| {

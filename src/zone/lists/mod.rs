@@ -21,7 +21,7 @@ use crate::store::Snapshot;
 /// What the user pins is for everybody, and goes in the zone's own.
 pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
     let actor = if topic == notes::PINNED { zone.actor()? } else { zone.acting_agent()?.into() };
-    let topic = required(topic, "the topic", "name it, as in --topic Testing")?;
+    let topic = required(&zone.store().redact_text(topic), "the topic", "name it, as in --topic Testing")?;
     let summary = required(
         &zone.store().redact_text(note),
         "the note",

@@ -118,13 +118,17 @@ pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
     let actor = zone.actor()?;
     let agents = AddressBook::read(&zone.snapshot()?)?.ever_under(&actor);
     let scope = Scope::Paths(agents.iter().map(|agent| agent.file(FILE)).collect());
+    let why = match verdict {
+        Verdict::Void { why } => zone.store().redact_text(why),
+        _ => String::new(),
+    };
     let saved = zone.write(&scope, |tree| {
         let Owed { agent, promise, .. } = find(tree, &actor, &agents, word, zone.now())?;
         let by = if actor == Actor::User { "user" } else { "lead" };
         let (verb, state, change) = match *verdict {
             Verdict::Done => ("done", State::Done, Change::Done),
             Verdict::Keep => ("keep", State::Open, Change::Keep { by }),
-            Verdict::Void { why } => ("void", State::Void, Change::Void { by, why }),
+            Verdict::Void { .. } => ("void", State::Void, Change::Void { by, why: &why }),
         };
         if state != State::Done {
             may_rule(&actor, verb, &promise)?;
@@ -134,8 +138,8 @@ pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
             promises::change(bytes, slice::from_ref(&promise), &change, today)
         })?;
         let mut action = Action::new(actor.clone(), Kind::Promise, format!("{verb}: {}", promise.text));
-        if let Verdict::Void { why } = verdict {
-            action.body = required(&zone.store().redact_text(why), "the reason", "give it with --why")?;
+        if state == State::Void {
+            action.body = required(&why, "the reason", "give it with --why")?;
         }
         Ok((action, Owed::new(&agent, Promise { state, changed: Some(today), ..promise }, zone.now())))
     })?;

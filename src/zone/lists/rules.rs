@@ -71,8 +71,9 @@ pub fn issue(
     let actor = lead_or_user(zone, team, "issue a rule")?;
     let rule = zone.store().redact_text(rule);
     let summary = required(&rule, "the rule", "state it, as in `atwz rule issue \"Never push to main\"`")?;
-    let title = title.map(text::one_line).filter(|title| !title.is_empty());
-    let title = title.unwrap_or_else(|| text::cut(&summary, MOST_TITLE_CHARS));
+    let title = title.map(|title| text::one_line(&zone.store().redact_text(title)));
+    let title =
+        title.filter(|title| !title.is_empty()).unwrap_or_else(|| text::cut(&summary, MOST_TITLE_CHARS));
     let saved = zone.write(&Scope::Paths(vec![team.ledger(), team.roster()]), |tree| {
         let amends = amends.map(|word| find(all(tree, team)?, word)).transpose()?;
         let members = Lineup::read(tree, team)?.members;

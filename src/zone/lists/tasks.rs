@@ -82,7 +82,7 @@ pub fn finish(zone: &Zone, word: &str, files: &[String]) -> Result<OpenTask> {
         let mut line =
             format!("- {} | {} | {}", zone.now().date_naive(), text::abbreviate(&task.id), task.text);
         if !files.is_empty() {
-            line += &format!(" | files: {}", text::one_line(&files.join(", ")));
+            line += &format!(" | files: {}", text::one_line(&zone.store().redact_text(&files.join(", "))));
         }
         tree.edit(&task.path, |bytes| tasks::tick(bytes, &task))?;
         tree.edit(&completed(&agent), |bytes| tasks::append(bytes, [line]))?;

@@ -183,7 +183,7 @@ fn choose(
             Some(task) => listed.push(task),
             None => {
                 zone.notice(format!("{word:?} is not on the list of {giver}, and goes as a new task"));
-                unlisted.push(text::one_line(word));
+                unlisted.push(text::one_line(&zone.store().redact_text(word)));
             }
         }
     }

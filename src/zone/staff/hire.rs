@@ -147,7 +147,7 @@ fn settle(tree: &mut Snapshot, team: &Team, agent: &Agent, hire: &Hire, now: Tim
     // A spawn's model is a fact, and the policy only a wish.
     let wished = policy(tree, team, "member_model")?.filter(|_| !hire.by_spawn);
     let model = hire.model.as_deref().or(wished.as_ref().and_then(Value::as_str));
-    entry.set("model", model.map(text::one_line));
+    entry.set("model", model.map(|model| text::one_line(&tree.store().redact_text(model))));
     entry.set("plan_mode_gating", hire.plan_approval);
     entry.set("scope", text::one_line(&tree.store().redact_text(hire.scope.as_deref().unwrap_or_default())));
     if hire.by_spawn {

@@ -56,7 +56,10 @@ pub fn save(zone: &Zone, team: &Team, name: Option<&str>, task: Option<&str>) ->
                 format!("add one: `atwz team add {team} NAME --role TEXT`"),
             ));
         }
-        let task = task.map_or(readme::summary(&super::role(tree, &team.lead())?), str::to_owned);
+        let task = match task {
+            Some(task) => zone.store().redact_text(task),
+            None => readme::summary(&super::role(tree, &team.lead())?),
+        };
         let recipe = Recipe { task, seats };
         tree.put(&path, recipe.render(team.slug().as_str(), zone.now()))?;
         Ok((Action::new(actor, Kind::Recipe, format!("save {name}")), recipe))
