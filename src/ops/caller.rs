@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
@@ -222,13 +222,7 @@ impl Caller {
     /// Reads a path as a shell completes it from here, or as written from the zone's root.
     pub fn path(&self, zone: &Zone, typed: &str) -> Result<ZonePath> {
         let zone_dir = zone.store().location().zone_dir();
-        let mut absolute = self.dir.clone();
-        for part in Path::new(typed).components() {
-            match part {
-                std::path::Component::ParentDir => drop(absolute.pop()),
-                part => absolute.push(part),
-            }
-        }
+        let absolute = joined(&self.dir, typed);
         let from_root = ZonePath::parse(
             typed.strip_prefix(&format!("{ZONE_DIR}/")).unwrap_or(typed).trim_end_matches('/'),
         );
@@ -239,5 +233,30 @@ impl Caller {
             }
             _ => from_root,
         }
+    }
+}
+
+/// Where `typed` leads from `dir`, with no `.` or `..` part left and no link followed.
+pub(super) fn joined(dir: &Path, typed: &str) -> PathBuf {
+    let mut path = dir.to_owned();
+    for part in Path::new(typed).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(path.pop()),
+            part => path.push(part),
+        }
+    }
+    path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_joined_path_keeps_no_dots() {
+        // Compared as text, since paths that differ by a `.` are equal.
+        let expected = Path::new("src").join("b.rs").into_os_string();
+        assert_eq!(joined(Path::new("src"), "./a/../b.rs").into_os_string(), expected);
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Caller;
+use super::caller::{Caller, joined};
 use crate::audit::{Review, Why};
 use crate::error::ErrorKind;
 use crate::os;
@@ -98,13 +98,8 @@ fn no_commit(name: &str) -> anyhow::Error {
 
 /// Agents name files from the project's root, wherever the user stands.
 fn from_root(typed: &str, dir: &Path, root: &Path) -> Result<String> {
-    let mut path = if !dir.join(typed).exists() && root.join(typed).exists() { root } else { dir }.to_owned();
-    for part in Path::new(typed).components() {
-        match part {
-            Component::ParentDir => drop(path.pop()),
-            part => path.push(part),
-        }
-    }
+    let base = if !dir.join(typed).exists() && root.join(typed).exists() { root } else { dir };
+    let path = joined(base, typed);
     let resolved = os::real_path(&path).unwrap_or_default();
     let file = path.strip_prefix(root).or(resolved.strip_prefix(root)).unwrap_or(&path).to_string_lossy();
     if file.trim_matches('/').is_empty() {

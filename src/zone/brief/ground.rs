@@ -41,7 +41,8 @@ impl<'a, 's> Ground<'a, 's> {
             last = Some(Whereabouts { at: stamp.at.max(known.at), code: newer.or(older), ..known });
         }
         let in_project = |file: &&File| {
-            !file.path.starts_with('/') && !file.path.contains(':') && !file.path.contains("..")
+            let climbs = file.path.split(['/', '\\']).any(|part| part == "..");
+            !file.path.starts_with('/') && !file.path.contains(':') && !climbs
         };
         let files = digest.files.iter().rev().filter(in_project).take(MOST_CHECKED).collect();
         Self { tree, files, last, head: tree.store().code_head() }
