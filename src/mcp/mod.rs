@@ -50,7 +50,7 @@ pub fn serve(dir: &Path, agent: Option<&str>) -> Result<()> {
 impl Server {
     fn run(&self, tool: &Tool, arguments: JsonObject, meta: &JsonObject) -> Result<String> {
         let arguments = Arguments::check(tool.name, tool.parameters, arguments)?;
-        let agent = arguments.get("agent").map(str::to_owned).or_else(|| self.agent.clone());
+        let agent = arguments.owned("agent").or_else(|| self.agent.clone());
         let caller = Caller::new(&self.dir, agent)?.in_tool_call(meta);
         let zone = caller.zone()?;
         let is_known = match tool.access {

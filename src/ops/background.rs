@@ -1,10 +1,9 @@
 //! The workers that take snapshots and sync, apart from any hook or command.
 
 use std::fs;
-
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::caller::clock;
 use super::upkeep::pack_if_due;
@@ -108,7 +107,7 @@ fn send_until_done(location: &Location) -> Result<bool> {
             std::thread::sleep(Duration::from_millis(50));
         }
         Job::Sending.take(location)?;
-        fs::write(&last, "")?;
+        fs::write(&last, "").with_context(|| format!("cannot write {}", last.display()))?;
         match send(location) {
             Ok(held) => {
                 background::note_trouble(

@@ -10,13 +10,11 @@ use super::{Caller, background};
 use crate::error::{ErrorKind, refuse};
 use crate::model::id::{self, Fit};
 use crate::model::journal::Owner;
-use crate::model::text;
-use crate::model::worktree;
-use crate::store::Oid;
-use crate::store::{Attendance, Remote, Store};
+use crate::model::{text, worktree};
+use crate::store::{Attendance, Oid, Remote, Store};
+use crate::sync;
 use crate::sync::background::Job;
 use crate::sync::code::{self, Snapshot, transfer};
-use crate::sync::{self};
 use crate::zone::{Zone, digest, sessions};
 
 #[derive(Serialize)]

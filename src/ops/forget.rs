@@ -7,12 +7,10 @@ use serde::Serialize;
 
 use super::Caller;
 use super::target::Finder;
-use crate::audit;
-use crate::audit::Subject;
+use crate::audit::{self, Subject};
 use crate::clients;
 use crate::error::ErrorKind;
-use crate::model::journal::Forgotten as Off;
-use crate::model::journal::Mark;
+use crate::model::journal::{self, Mark};
 use crate::model::needle::Needle;
 use crate::model::time::Edge;
 use crate::model::{Action, Actor, Agent, Kind, Settings, When, id};
@@ -20,9 +18,8 @@ use crate::session::recorder::{self, Occasion};
 use crate::session::{Life, Sessions};
 use crate::sync::forget::rewrites::Rewrites;
 use crate::sync::forget::{self, Left, Loss, Progress, Target};
-use crate::zone::Scope;
 use crate::zone::journal::Journal;
-use crate::zone::{Zone, sessions};
+use crate::zone::{Scope, Zone, sessions};
 
 /// The copies that no command of atwz can remove.
 pub const OUT_OF_REACH: [&str; 4] = [
@@ -141,7 +138,7 @@ fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
             Subject::Path(path) => path,
         },
     };
-    if path.is_root() || [Settings::path(), Off::path(), Rewrites::path()].contains(&path) {
+    if path.is_root() || [Settings::path(), journal::Forgotten::path(), Rewrites::path()].contains(&path) {
         return Err(ErrorKind::Invalid.refuse(
             format!("the zone cannot do without {name}"),
             "to remove a text from it, use `atwz forget --text`; to remove the zone, `atwz uninstall --purge --yes`",

@@ -13,8 +13,7 @@ use super::status::{self, Status};
 use crate::error::refuse;
 use crate::model::time::Edge;
 use crate::model::{Time, When};
-use crate::os::process::OPENER;
-use crate::os::process::spawn_detached;
+use crate::os::process::{OPENER, spawn_detached};
 use crate::report::{self, Period, Situation, Unsynced};
 
 const DEFAULT_PERIOD: TimeDelta = TimeDelta::days(14);

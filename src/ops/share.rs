@@ -1,16 +1,13 @@
 //! Carrying the zone between machines.
 
 use std::fs;
-
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{Caller, binding};
-
 use crate::store::{Attendance, Location};
-use crate::sync::background;
-use crate::sync::{self, Exchange, Outcome, Preview};
+use crate::sync::{self, Exchange, Outcome, Preview, background};
 use crate::zone::conflicts::{Settled, Side};
 use crate::zone::{Saved, Zone};
 
@@ -99,7 +96,8 @@ fn receive(caller: &Caller, exchange: impl FnOnce(&Zone) -> Result<Outcome>) -> 
     let zone = caller.zone_or_new()?;
     let outcome = exchange(&zone);
     if outcome.is_err() && is_new && zone.store().tip()?.is_none() {
-        fs::remove_dir_all(zone.store().location().common_dir())?;
+        let repository = zone.store().location().common_dir();
+        fs::remove_dir_all(repository).with_context(|| format!("cannot remove {}", repository.display()))?;
     }
     outcome
 }

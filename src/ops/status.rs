@@ -9,14 +9,10 @@ use crate::model::time::Edge;
 use crate::model::{Agent, Time, When, ZonePath};
 use crate::sync::background::{self, Job};
 use crate::sync::{self, Unpushed};
-use crate::zone::Zone;
 use crate::zone::conflicts::{self, Unsettled};
-use crate::zone::sessions;
 use crate::zone::staff::Occasion;
-use crate::zone::status;
-use crate::zone::status::Underway;
-use crate::zone::status::{Condition, Overview};
-use crate::zone::{Directory, Scope};
+use crate::zone::status::{self, Condition, Overview, Underway};
+use crate::zone::{Directory, Scope, Zone, sessions};
 
 #[derive(Serialize)]
 pub struct Status {

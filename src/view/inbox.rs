@@ -7,7 +7,7 @@ use crate::ops::mail::Inbox;
 use crate::zone::mail::Letter;
 
 pub fn print(page: &mut Page, open: &Inbox, now: Time) {
-    let Inbox { reader, inbox, sent, others, rules } = &open;
+    let Inbox { reader, inbox, sent, others, rules } = open;
     let list = List { reader, now };
     list.show(page, &format!("For {reader}"), inbox);
     list.show(page, "Sent", sent);

@@ -37,12 +37,12 @@ pub fn replied(reply: &Letter, answered: &Letter) -> String {
     format!("{}; {}", sent(reply), standing(answered))
 }
 
-pub fn given(Handed { letter, tasks, .. }: &Handed) -> String {
+pub fn given(Handed { letter, tasks }: &Handed) -> String {
     format!("{}, with {}", sent(letter), text::count(tasks.len(), "task"))
 }
 
 /// With the handoff's text, which the taker reads next.
-pub fn taken(Handed { letter, tasks, .. }: &Handed) -> String {
+pub fn taken(Handed { letter, tasks }: &Handed) -> String {
     format!("took {} from {}\n\n{}", text::count(tasks.len(), "task"), letter.sender, letter.body)
 }
 
@@ -56,7 +56,7 @@ pub fn acting(standing: &Standing) -> String {
 }
 
 pub fn checkpoint(checkpoint: &Checkpoint) -> String {
-    let Checkpointed { agent, decisions, dropped, .. } = &checkpoint.saved.value;
+    let Checkpointed { agent, decisions, dropped } = &checkpoint.saved.value;
     let Some(commit) = checkpoint.id else { return format!("{agent}: checkpoint unchanged") };
     let mut line = format!("{agent}: checkpoint {}", commit.short());
     line.extend(

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::journal::Journal;
-use super::workstation::Workstation;
+use super::workstation::{Recovered, Workstation};
 use super::{Saved, Scope, Zone, decide, lists};
 use crate::error::refuse;
 use crate::model::checkpoint::Topic;
@@ -164,7 +164,7 @@ impl Zone {
 }
 
 /// The digits of the topics that go on saying what they did, though the agent has since left their headings blank.
-fn left_blank(update: &Checkpoint, last: &super::workstation::Recovered) -> String {
+fn left_blank(update: &Checkpoint, last: &Recovered) -> String {
     let is_blank = |topic: &Topic| {
         let mut given = update.sections.iter().filter(|section| section.topic == Some(*topic)).peekable();
         let was_blank = last.stamp.as_ref().is_some_and(|stamp| stamp.blank.contains(topic.digit()));

@@ -66,45 +66,7 @@ impl Zone {
             Ok((action, Decided { agent: agent.clone(), decision }))
         })
     }
-}
 
-/// A checkpoint's choices, each with its time.
-pub(super) fn dated(checkpoint: &Checkpoint, at: Time) -> Vec<(Choice, Time)> {
-    checkpoint.decisions().into_iter().map(|choice| (choice, at)).collect()
-}
-
-/// Appends the choices that the agent has not recorded before, and returns their ids.
-pub(super) fn record(
-    tree: &mut Snapshot,
-    agent: &Agent,
-    choices: Vec<(Choice, Time)>,
-) -> Result<Vec<String>> {
-    if choices.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut choices: Vec<_> = choices.into_iter().map(|(choice, at)| (redacted(tree, choice), at)).collect();
-    let mut known: HashSet<String> =
-        decisions::like(tree, agent, choices.iter().map(|(choice, _)| choice.key()))?
-            .iter()
-            .map(|old| old.key())
-            .collect();
-
-    choices.retain(|(choice, _)| known.insert(choice.key()));
-    let supersedes = choices.iter().any(|(choice, _)| choice.supersedes.is_some());
-    let mut ids = if supersedes { every_id(tree)? } else { BTreeSet::new() };
-    let mut new = Vec::new();
-    for (mut choice, at) in choices {
-        // A checkpoint is never refused over an id: one that names nothing is kept as written.
-        choice.supersedes = choice.supersedes.map(|prefix| full_id(&ids, &prefix).unwrap_or(prefix));
-        ids.insert(new.push_mut(Decision::new(agent.name(), choice, at)).id.clone());
-    }
-    if !new.is_empty() {
-        append(tree, agent, &new)?;
-    }
-    Ok(new.into_iter().map(|decision| decision.id).collect())
-}
-
-impl Zone {
     /// Withdraws a decision that stands. The user's retraction is filed with whoever had decided.
     pub fn retract(&self, id: &str, reason: &str) -> Result<Saved<Decided>> {
         let actor = self.actor()?;
@@ -128,6 +90,41 @@ impl Zone {
             Ok((action, Decided { agent, decision }))
         })
     }
+}
+
+/// A checkpoint's choices, each with its time.
+pub(super) fn dated(checkpoint: &Checkpoint, at: Time) -> Vec<(Choice, Time)> {
+    checkpoint.decisions().into_iter().map(|choice| (choice, at)).collect()
+}
+
+/// Appends the choices that the agent has not recorded before, and returns their ids.
+pub(super) fn record(
+    tree: &mut Snapshot,
+    agent: &Agent,
+    choices: Vec<(Choice, Time)>,
+) -> Result<Vec<String>> {
+    if choices.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut choices: Vec<_> = choices.into_iter().map(|(choice, at)| (redacted(tree, choice), at)).collect();
+    let mut known: HashSet<String> =
+        decisions::like(tree, agent, choices.iter().map(|(choice, _)| choice.key()))?
+            .iter()
+            .map(|old| old.key())
+            .collect();
+    choices.retain(|(choice, _)| known.insert(choice.key()));
+    let supersedes = choices.iter().any(|(choice, _)| choice.supersedes.is_some());
+    let mut ids = if supersedes { every_id(tree)? } else { BTreeSet::new() };
+    let mut new = Vec::new();
+    for (mut choice, at) in choices {
+        // A checkpoint is never refused over an id: one that names nothing is kept as written.
+        choice.supersedes = choice.supersedes.map(|prefix| full_id(&ids, &prefix).unwrap_or(prefix));
+        ids.insert(new.push_mut(Decision::new(agent.name(), choice, at)).id.clone());
+    }
+    if !new.is_empty() {
+        append(tree, agent, &new)?;
+    }
+    Ok(new.into_iter().map(|decision| decision.id).collect())
 }
 
 /// Takes a decision back: what it superseded stands again, or else it is retracted. Returns the new entry's id.

@@ -9,9 +9,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::workstation::append_entries;
-use crate::model::Name;
 use crate::model::journal::{self, Entry};
-use crate::model::{Agent, Decision, WorkFile, ZonePath, text};
+use crate::model::{Agent, Decision, Name, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
 
 /// In bytes. Beyond this, `decisions.md` keeps only its newest entries.

@@ -8,11 +8,9 @@ use serde::Serialize;
 
 use super::{Directory, Saved, Scope, Workstation, Zone, decide};
 use crate::error::refuse;
-use crate::model::Decision;
-use crate::model::portable;
 use crate::model::{
-    Action, Actor, Agent, Checkpoint, Kind, Name, Place, Settings, Stamp, Time, WorkFile, ZONE_DIR, ZonePath,
-    journal, merge, text,
+    Action, Actor, Agent, Checkpoint, Decision, Kind, Name, Place, Settings, Stamp, Time, WorkFile, ZONE_DIR,
+    ZonePath, journal, merge, portable, text,
 };
 use crate::os;
 use crate::store::Snapshot;
@@ -159,10 +157,8 @@ impl Zone {
                 )?;
             }
             // A decisions.md of the user's own stays byte for byte until the agent next writes.
-            let workstation = Workstation::new(tree, &agent);
-            if Decision::all_in(&workstation.text(WorkFile::DECISIONS)?, agent.name()).is_empty()
-                && !workstation.text(WorkFile::DECISIONS)?.is_empty()
-            {
+            let decisions = Workstation::new(tree, &agent).text(WorkFile::DECISIONS)?;
+            if !decisions.is_empty() && Decision::all_in(&decisions, agent.name()).is_empty() {
                 continue;
             }
             // The original keeps outgoing snapshots in Part B, with decisions that later ones left out.

@@ -23,7 +23,7 @@ mod upgrade;
 pub mod workstation;
 mod write;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 
 use anyhow::Result;
@@ -38,8 +38,7 @@ pub use self::undo::Undone;
 pub use self::workstation::Workstation;
 pub use self::write::Saved;
 use crate::error::{self, refuse};
-use crate::model::Team;
-use crate::model::{Actor, Agent, Settings, Time};
+use crate::model::{Actor, Agent, Settings, Team, Time};
 use crate::store::{Snapshot, Store};
 pub use crate::workdir::Scope;
 
@@ -53,7 +52,7 @@ pub struct Zone {
     suspects: Vec<String>,
     settings: Settings,
     notices: RefCell<Vec<String>>,
-    has_written: std::cell::Cell<bool>,
+    has_written: Cell<bool>,
 }
 
 impl Zone {

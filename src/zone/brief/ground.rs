@@ -53,11 +53,11 @@ impl<'a, 's> Ground<'a, 's> {
     }
 
     /// The commits to `paths` that this checkout has gained since the last work.
-    pub fn commits(&self, paths: &[&str]) -> Result<Vec<String>> {
-        let (store, Some(last)) = (self.tree.store(), &self.last) else { return Ok(Vec::new()) };
+    pub fn commits(&self, paths: &[&str]) -> Vec<String> {
+        let (store, Some(last)) = (self.tree.store(), &self.last) else { return Vec::new() };
         let then = self.commit(last);
         if paths.is_empty() || (then.is_some() && then == self.head) {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let fork = then.zip(self.head).and_then(|(then, head)| store.fork_point(then, head).ok()?);
         let blob = |commit: Option<Oid>, path: &str| store.code_file(commit?, path).map(|file| file.blob);
@@ -84,7 +84,7 @@ impl<'a, 's> Ground<'a, 's> {
                 lines.push(text::one_line(&line));
             }
         }
-        Ok(lines)
+        lines
     }
 
     /// The edits to `paths` that other agents and sessions have made since the last work.

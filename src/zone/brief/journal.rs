@@ -18,7 +18,7 @@ const MOST_NAMES: usize = 8;
 pub struct Recorded<'a> {
     pub digest: &'a Digest,
     /// The order of the last entry that the checkpoint covers. It outranks what was said until then.
-    pub saved: Option<i64>,
+    pub covered: Option<i64>,
     /// Whether more than the usual budget was asked for.
     pub at_length: bool,
 }
@@ -83,7 +83,7 @@ impl Recorded<'_> {
             true => text::cut(&step.text, LONGEST_LAST_STEP),
             false => text::cut(&step.text, LONGEST_STEP),
         };
-        let since = if self.saved.is_some() { " since the checkpoint" } else { "" };
+        let since = if self.covered.is_some() { " since the checkpoint" } else { "" };
         let until = self
             .digest
             .last
@@ -169,7 +169,7 @@ impl Recorded<'_> {
     }
 
     fn is_news(&self, note: &Note) -> bool {
-        self.saved.is_none_or(|saved| note.order > saved)
+        self.covered.is_none_or(|covered| note.order > covered)
     }
 }
 

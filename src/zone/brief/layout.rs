@@ -75,9 +75,7 @@ impl Part {
         };
         if kept.is_empty() { String::new() } else { format!("{}{}\n", self.heading(), kept.join("\n")) }
     }
-}
 
-impl Part {
     /// Gives each line an equal share. Where that would leave slivers, lines are dropped.
     fn shortened(&self, room: usize) -> Vec<String> {
         let is_anchor =

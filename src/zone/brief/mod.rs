@@ -104,8 +104,8 @@ impl<'a, 's> Briefer<'a, 's> {
             Owner::Session(dir) => (session_head(tree, dir, now)?, String::new()),
         };
         let digest = digest::of(tree, owner)?;
-        let saved = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
-        let recorded = Recorded { digest: &digest, saved, at_length: budget > BUDGET };
+        let covered = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
+        let recorded = Recorded { digest: &digest, covered, at_length: budget > BUDGET };
         let own = agent.map(|agent| decisions::recent(tree, agent)).transpose()?.unwrap_or_default();
         let saved = agent.map(|agent| Parts { shared: self, agent, name: &name, last: &last });
         let ground = Ground::new(tree, &digest, last.stamp.as_ref());
@@ -178,7 +178,7 @@ impl<'a, 's> Briefer<'a, 's> {
     ) -> Result<Vec<String>> {
         let others: Vec<Decision> = others.iter().rev().map(|(_, decision)| decision.clone()).collect();
         let edits = ground.edits(paths, owner, self.mail.book.agents().map(Owner::from))?;
-        Ok([ground.outdated(own), ground.outdated(&others), edits, ground.commits(paths)?].concat())
+        Ok([ground.outdated(own), ground.outdated(&others), edits, ground.commits(paths)].concat())
     }
 
     /// Who the agent is, where the rest is, and what it must not take on trust. Then its role, if that is long.

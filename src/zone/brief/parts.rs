@@ -13,7 +13,6 @@ use crate::model::lists::promises;
 use crate::model::team::ledger::Rule;
 use crate::model::{Agent, Decision, Place, Time, WorkFile, ZonePath, journal, text, time};
 use crate::zone::conflicts::Unsettled;
-
 use crate::zone::mail::Letter;
 use crate::zone::workstation::Recovered;
 use crate::zone::{Workstation, decisions, lists};

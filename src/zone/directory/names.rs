@@ -79,7 +79,7 @@ impl<'s> Directory<'s> {
             }
             Some(nearest) => format!("did you mean {nearest}?"),
             None if names.is_empty() => "start one with `atwz onboard NAME --team --role TEXT`".into(),
-            None => format!("the teams are {}", listed(&names)),
+            None => format!("the teams are {}", text::some_of(&names, LISTED)),
         };
         Err(ErrorKind::NotFound.refuse(format!("there is no team {spelled:?}"), hint))
     }
@@ -92,7 +92,7 @@ impl<'s> Directory<'s> {
             several => {
                 let addresses: Vec<String> = several.iter().map(Agent::address).collect();
                 Err(ErrorKind::Ambiguous.refuse(
-                    format!("{} could be any of {}", bare(spelled), listed(&addresses)),
+                    format!("{} could be any of {}", bare(spelled), text::some_of(&addresses, LISTED)),
                     format!("write it in full, as in {}", addresses[0]),
                 ))
             }
@@ -201,7 +201,7 @@ impl<'s> Directory<'s> {
         if self.agents.is_empty() {
             return "there are no agents yet: make one with `atwz onboard NAME --role TEXT`".into();
         }
-        format!("the agents are {}", listed(&self.spellings()))
+        format!("the agents are {}", text::some_of(&self.spellings(), LISTED))
     }
 }
 
@@ -245,11 +245,4 @@ fn nearest<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
     let best =
         known.iter().map(|known| (score(known), known)).max_by(|one, other| one.0.total_cmp(&other.0))?;
     (best.0 >= 0.55).then_some(best.1)
-}
-
-fn listed(names: &[String]) -> String {
-    match names.split_at_checked(LISTED) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
 }

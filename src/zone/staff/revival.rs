@@ -23,9 +23,9 @@ pub enum Evidence {
 /// One coming back of a team. A teammate is revived at most once in each.
 #[derive(Clone, Debug, Default)]
 pub struct Occasion {
-    /// The lead's Claude Code session, if the caller runs in one.
+    /// The lead's session, if the caller runs in an agent client.
     session: Option<String>,
-    /// What the last `reactivate` of the team on this machine drew.
+    /// The random token of the team's last `reactivate` on this machine.
     reactivation: Option<String>,
 }
 
