@@ -294,6 +294,8 @@ fn earlier_snapshots_are_bounded_in_number_and_age() {
     laptop.at("2027-02-18T09:00:00Z");
     take(99);
     assert_eq!(kept(), 1);
+    take(100);
+    assert_eq!(kept(), 2, "the old one was the latest until a moment ago");
 }
 
 #[test]

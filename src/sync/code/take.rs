@@ -52,22 +52,28 @@ pub fn take(store: &Store, status: &Status, now: Time) -> Result<Option<Snapshot
     let index = store.commit_code(staged, status.head.as_slice(), "The index\n", now)?;
     let message = format!("Snapshot of {place} [skip ci]\n\n{}\n", serde_json::to_string(&label)?);
     let id = store.commit_code(on_disk, &[status.head.as_slice(), &[index]].concat(), &message, now)?;
-    let mut earlier: Vec<Snapshot> = super::all(store)?.into_iter().filter(|it| !it.latest).collect();
     if let Some(last) = last {
-        let numbers = earlier
-            .iter()
-            .filter(|it| it.label.place == place)
-            .filter_map(|it| it.name.rsplit('/').next()?.parse().ok());
-        let name = format!("{PAST}{place}/{:08}", numbers.max().map_or(1, |number: u64| number + 1));
-        store.set_ref(&name, last.id)?;
-        // It was the latest until now, however long ago it was taken.
-        earlier.insert(0, Snapshot { name, time: now, ..last });
+        let earlier = store.refs(&format!("{PAST}{place}/"))?;
+        let numbers = earlier.iter().filter_map(|(name, _)| name.rsplit('/').next()?.parse().ok());
+        let number = numbers.max().map_or(1, |number: u64| number + 1);
+        store.set_ref(&format!("{PAST}{place}/{number:08}"), last.id)?;
     }
     store.keep_commit(&format!("{LATEST}{place}"), id)?;
-    let beyond_number = earlier.iter().filter(|it| it.label.place == place).skip(KEPT);
-    let beyond_age = earlier.iter().filter(|it| now - it.time > KEPT_FOR);
-    beyond_number.chain(beyond_age).try_for_each(|old| store.delete_ref(&old.name))?;
+    drop_old(store, now)?;
     Ok(Snapshot::latest_of(store, &place))
+}
+
+/// A snapshot ages from when the next one replaced it, however long before that it was taken.
+fn drop_old(store: &Store, now: Time) -> Result<()> {
+    let all = super::all(store)?;
+    for (at, snapshot) in all.iter().enumerate().filter(|(_, it)| !it.latest) {
+        let later = || all[..at].iter().filter(|it| it.label.place == snapshot.label.place);
+        let replaced = later().next_back().unwrap_or(snapshot).time;
+        if later().filter(|it| !it.latest).count() >= KEPT || now - replaced > KEPT_FOR {
+            store.delete_ref(&snapshot.name)?;
+        }
+    }
+    Ok(())
 }
 
 /// The files of unpushed commits that reach a remote as mere pointers, since it is a hook that uploads the rest.
