@@ -21,9 +21,9 @@ mod transaction;
 mod tree;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::fs;
 use std::ops::Deref;
 use std::path::Path;
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 
@@ -150,8 +150,15 @@ impl Store {
     /// The patterns and exceptions that this clone's user has added. Nothing is written while they are faulty.
     pub fn own_rules(&self) -> Result<OwnRules> {
         let state = self.location.state_dir();
-        let read = |name| text::decode(&fs::read(state.join(name)).unwrap_or_default()).into_owned();
-        let rules = OwnRules::parse(&read(OwnRules::PATTERNS), &read(OwnRules::EXCEPTIONS));
+        let read = |name| match fs::read(state.join(name)) {
+            Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+            Err(error) => Err(refuse(
+                format!("cannot read {}: {error}", state.join(name).display()),
+                "make it a readable file, or delete it",
+            )),
+        };
+        let rules = OwnRules::parse(&read(OwnRules::PATTERNS)?, &read(OwnRules::EXCEPTIONS)?);
         rules.with_context(|| format!("in {}", state.display()))
     }
 

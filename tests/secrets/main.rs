@@ -137,3 +137,17 @@ fn the_allow_list_lets_a_value_through_in_this_clone_only() {
     assert!(!project.stored_paths().iter().any(|path| path.contains("allowed")));
     assert_in_no_object(&project, &other);
 }
+
+#[test]
+fn a_users_own_pattern_is_masked_and_nothing_is_written_while_it_cannot_be_read() {
+    let project = Sandbox::with_team();
+    project.write(".git/atwz/secret-patterns", "# Ours\r\nacme-[0-9]{6}\r\n");
+    project.ok("note 'Log in with acme-123456' --as shop-api");
+    let stored = output(&project, "git cat-file --batch-all-objects --batch");
+    assert!(stored.contains("Log in with") && !stored.contains("acme-123456"));
+
+    let tip = project.tip();
+    output(&project, "rm .git/atwz/secret-patterns && mkdir .git/atwz/secret-patterns");
+    assert_says(&project.fails("note acme-654321 --as shop-api"), &["cannot read", "secret-patterns"]);
+    assert_eq!(project.tip(), tip);
+}
