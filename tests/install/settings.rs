@@ -79,6 +79,18 @@ fn uninstall_keeps_what_was_added_since() {
 }
 
 #[test]
+fn uninstall_keeps_a_value_that_was_changed_since() {
+    let project = Sandbox::repository();
+    project.ok("install --local");
+    let (mut edited, teams_off) =
+        (json_in(&project, LOCAL), json!({"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "0"}));
+    edited["env"] = teams_off.clone();
+    project.write(LOCAL, format!("{edited:#}"));
+    project.ok("uninstall");
+    assert_eq!(json_in(&project, LOCAL), json!({ "env": teams_off }));
+}
+
+#[test]
 fn a_colleague_can_uninstall_what_was_committed() {
     let project = Sandbox::repository();
     let theirs = "{\n  \"permissions\": {\n    \"allow\": [\n      \"WebSearch\"\n    ]\n  }\n}\n";

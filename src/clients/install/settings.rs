@@ -111,7 +111,7 @@ fn prune(settings: &mut Settings, ours: &Value, before: &Value) {
             Some(Value::Array(theirs)) => {
                 theirs.retain(|item| !items(ours).any(|it| it == item) || items(was).any(|it| it == item));
             }
-            Some(value) if was.is_null() => *value = json!({}),
+            Some(value) if was.is_null() && value == ours => *value = json!({}),
             _ => {}
         }
         remove_if_empty(settings, key, was);
