@@ -18,6 +18,8 @@ pub const COMPLETED_JOBS: &str = "COMPLETED_JOBS.md";
 
 /// Starts the mark at the end of a task that was given away.
 pub const HANDED_OFF: &str = "[HANDED OFF";
+/// And of one that was given up.
+pub const DROPPED: &str = "[DROPPED:";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Task {
@@ -94,7 +96,7 @@ pub fn cancel<'t>(bytes: &[u8], tasks: impl IntoIterator<Item = &'t Task>, why: 
     let mut editor = Editor::new(bytes);
     for task in tasks {
         editor.change(task.line, |line| {
-            format!("{} [DROPPED: {why}]", markdown::with_check(line, true).trim_end())
+            format!("{} {DROPPED} {why}]", markdown::with_check(line, true).trim_end())
         });
     }
     editor.finish()

@@ -3,7 +3,7 @@
 use super::keyed::merge_blocks;
 use super::lines::{self, Additions};
 use super::sides::{Clash, Sides};
-use crate::model::lists::tasks::HANDED_OFF;
+use crate::model::lists::tasks::{DROPPED, HANDED_OFF};
 use crate::model::markdown;
 use crate::model::{text, time};
 
@@ -50,7 +50,7 @@ fn earlier(cell: Sides<&str>) -> Option<&str> {
     Some(if times.other < times.winner { cell.other } else { cell.winner })
 }
 
-/// What stays the same while an item is ticked, closed or handed off.
+/// What stays the same while an item is ticked, closed, dropped or handed off.
 fn identity(item: &str) -> String {
     let line = item.lines().next().unwrap_or_default();
     if let Some(cells) = line.strip_prefix('|') {
@@ -60,7 +60,8 @@ fn identity(item: &str) -> String {
         return format!("|{}", text::fold(name.unwrap_or_default()));
     }
     let (_, text) = state_and_text(line);
-    text.split(HANDED_OFF).next().unwrap_or(text).trim().to_owned()
+    let mark = [HANDED_OFF, DROPPED].into_iter().filter_map(|mark| text.find(mark)).min();
+    text[..mark.unwrap_or(text.len())].trim().to_owned()
 }
 
 /// Whether two versions differ only in the day on which both reached the same state.

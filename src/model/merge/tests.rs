@@ -62,6 +62,12 @@ fn spaces_at_the_ends_of_lines_yield_to_an_edit_except_in_data() {
 }
 
 #[test]
+fn a_task_dropped_here_and_ticked_there_stays_one_task() {
+    let (merged, _) = merge("a/TODO.md", "- [ ] One\n", "- [x] One [DROPPED: moot]\n", "- [x] One\n");
+    assert_eq!(merged, "- [x] One [DROPPED: moot]\n");
+}
+
+#[test]
 fn binary_files_are_never_spliced() {
     assert_eq!(merge("a/x.bin", "\0\n1\n2\n", "\0\nx\n2\n", "\0\n1\ny\n"), ("\0\nx\n2\n".into(), true));
 }
