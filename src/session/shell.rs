@@ -112,7 +112,7 @@ impl<'a> Invocation<'a> {
         {
             return None;
         }
-        if text(&words[program]).rsplit('/').next() != Some("atwz") {
+        if !matches!(text(&words[program]).rsplit('/').next(), Some("atwz" | "atwz.exe")) {
             return None;
         }
         let arguments = &words[program + 1..];
@@ -254,6 +254,7 @@ mod tests {
     fn only_atwz_commands_count_as_bookkeeping() {
         assert_eq!(purpose("cat n.md | atwz checkpoint --as x"), Purpose::Checkpoint);
         assert_eq!(purpose("cd a && atwz inbox | head"), Purpose::Bookkeeping);
+        assert_eq!(purpose("bin/atwz.exe inbox"), Purpose::Bookkeeping);
         assert_eq!(purpose("make && atwz note x"), Purpose::Work);
         assert_eq!(purpose("echo atwz checkpoint"), Purpose::Work);
     }

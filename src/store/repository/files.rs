@@ -9,11 +9,11 @@ use super::Repository;
 use crate::os::{self, disk};
 
 impl Repository {
-    /// Durably replaces a small file in the state folder. Elsewhere, the new name is not synced.
+    /// Durably replaces a small file.
     pub fn replace_file(&self, path: &Path, content: &[u8]) -> anyhow::Result<()> {
         let written = disk::replace(path, content)
             .and_then(|()| self.share(path))
-            .and_then(|()| disk::sync_dirs([&self.location.state_dir()]));
+            .and_then(|()| disk::sync_dirs([&path.with_file_name("")]));
         written.with_context(|| format!("cannot write {}", path.display()))
     }
 
