@@ -17,8 +17,8 @@ These options go before or after any command:
 | Option | Meaning |
 |---|---|
 | `-C DIR` | Run as if started in DIR. |
-| `--as AGENT` | Act as this agent. The default is `$ATWZ_AGENT`, else the agent that this Claude Code session is bound to, else `user`, who may do anything. |
-| `--json` | Print one JSON value. An error goes to standard error as `{\"error\", \"hint\"}`. Fields may be added in later releases, and none is removed. |
+| `--as AGENT` | Act as this agent. The default is `$ATWZ_AGENT`, else the agent that this session is bound to, else `user`, who may do anything. |
+| `--json` | Print one JSON value. An error goes to standard error as `{\"error\", \"hint\", \"kind\"}`; the kinds are `not_found`, `ambiguous`, `invalid`, `forbidden`, `busy`, `refused` and `failed`. Fields may be added in later releases, and none is removed. |
 
 WHEN is a commit (seven characters or more), a date, a time, `yesterday`, or an age such as `3d` or `2h`. A bare day is
 local. It means its start in `--since`, and its end elsewhere. An ID may be cut to any unique prefix.
