@@ -31,7 +31,6 @@ pub enum FactKind {
     Reply,
     /// `text` is the subject, and `detail` the path and then, from the second line, the document.
     Handoff,
-
     /// The critical files of a checkpoint that also recorded decisions.
     Listed,
 }
@@ -46,7 +45,6 @@ impl FactKind {
             Self::Dropped => "dropped",
             Self::Reply => "reply",
             Self::Handoff => "handoff",
-
             Self::Listed => "listed",
         }
     }
@@ -55,7 +53,6 @@ impl FactKind {
 pub struct Fact {
     pub kind: FactKind,
     pub agent: Option<Agent>,
-
     pub text: String,
     pub detail: Option<String>,
 }

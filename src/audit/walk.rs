@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -109,10 +110,13 @@ impl Walk {
         self.order.len()
     }
 
-    /// The new steps, each with its parents, from the highest `seq` down.
-    pub fn newest_first(&self) -> impl Iterator<Item = (&Step, Vec<&Step>)> {
+    /// A stretch of the new steps, each with its parents, from the highest `seq` down.
+    pub fn newest_first(&self, stretch: Range<usize>) -> impl ExactSizeIterator<Item = (&Step, Vec<&Step>)> {
         let step = |place: u32| &self.steps[place as usize];
-        self.order.iter().rev().map(move |&place| (step(place), self.parents(place).map(step).collect()))
+        self.order[stretch]
+            .iter()
+            .rev()
+            .map(move |&place| (step(place), self.parents(place).map(step).collect()))
     }
 
     /// The known commits at which the walk stopped, with `until` brought up to date.

@@ -188,7 +188,9 @@ fn swap(file: &Path, spare: &Path, expected: Option<&[u8]>, content: Option<&[u8
     // In this order: a writer that has closed the file has written all that it will.
     let outcome = match kept_old {
         true if os::has_writer(spare) => Swap::Open,
-        true if read(spare, expected.len() as u64).ok().flatten().as_deref() != Some(expected) => Swap::Edited,
+        true if read(spare, expected.len() as u64).ok().flatten().as_deref() != Some(expected) => {
+            Swap::Edited
+        }
         _ => return Ok(Swap::Done),
     };
     fs::rename(spare, file).map(|()| outcome)

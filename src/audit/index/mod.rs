@@ -94,7 +94,6 @@ impl Index {
     fn update(store: &Store, path: &Path, existing: Existing, progress: &dyn Fn(Progress)) -> Result<Self> {
         // Read under the lock: with an older tip, a newer index would pass for a rewritten branch.
         let tip = store.tip()?.context("the zone has no history yet")?;
-        let store = &store.for_long_walk()?;
         let caught_up =
             existing == Existing::Keep && update::catch_up(store, path, tip, progress).unwrap_or(false);
         if !caught_up {

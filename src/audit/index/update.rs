@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
-use std::{mem, panic, thread};
+use std::{mem, thread};
 
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
@@ -11,13 +11,17 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use super::record::Record;
 use super::writer::Writer;
 use crate::audit::walk::{Step, Walk};
-use crate::store::{Oid, Store};
+use crate::store::{Location, Oid, Store};
 
 /// Room for the pages that a long update keeps returning to, in KiB. Sorting takes as much again.
 const CACHE: &str = "PRAGMA cache_size = -16000;";
 /// Records pass between the threads in batches of about this many bytes, and a few batches may wait.
 const BATCH_BYTES: usize = 1 << 18;
 const WAITING_BATCHES: usize = 16;
+/// Two keep the writer busy, and each has caches of its own.
+const READERS: usize = 2;
+/// So few commits are not worth a second reader.
+const SMALLEST_SHARE: usize = 100;
 
 /// How long a query waits for another process to finish adding commits.
 pub const PATIENCE: Duration = Duration::from_secs(600);
@@ -38,7 +42,7 @@ pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) 
     let db = Connection::open(path)?;
     db.execute_batch(&format!("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {CACHE} BEGIN;"))?;
     db.execute_batch(include_str!("schema.sql"))?;
-    let db = add(store, db, Walk::to(store, tip, 0, |_| Ok(None))?, progress)?;
+    add(store, &db, Walk::to(store, tip, 0, |_| Ok(None))?, progress)?;
     db.execute_batch(include_str!("indexes.sql"))?;
     finish(store, &db, tip)
 }
@@ -63,7 +67,8 @@ pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress
     let continues = walk.edge().any(|step| Some(step.id) == covered);
     if continues {
         walk.edge().try_for_each(|step| Writer::new(&db).succeed(step))?;
-        finish(store, &add(store, db, walk, progress)?, tip)?;
+        add(store, &db, walk, progress)?;
+        finish(store, &db, tip)?;
     }
     Ok(continues)
 }
@@ -79,20 +84,29 @@ fn shallow_edge(store: &Store) -> Result<String> {
     Ok(store.shallow_edge()?.iter().map(Oid::to_string).collect())
 }
 
-/// One thread reads git while another writes.
-fn add(store: &Store, db: Connection, walk: Walk, progress: &dyn Fn(Progress)) -> Result<Connection> {
-    let (sender, receiver) = mpsc::sync_channel::<Vec<Record>>(WAITING_BATCHES);
-    thread::scope(|scope| -> Result<Connection> {
-        let writing = thread::Builder::new().spawn_scoped(scope, move || -> Result<Connection> {
-            let writer = Writer::new(&db);
-            receiver.iter().flatten().try_for_each(|record| writer.add(&record))?;
-
-            Ok(db)
-        })?;
-        let read = read(store, &walk, sender, progress);
-        let written = writing.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-        progress(Progress::Indexing { done: walk.len(), total: walk.len() });
-        read.and(written)
+/// Other threads read git, each its own stretch of the history, while this one writes.
+fn add(store: &Store, db: &Connection, walk: Walk, progress: &dyn Fn(Progress)) -> Result<()> {
+    let (total, location) = (walk.len(), store.location());
+    let share = total.div_ceil(READERS).max(SMALLEST_SHARE);
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::sync_channel(WAITING_BATCHES);
+        for start in (0..total).step_by(share) {
+            let (steps, sender) = (walk.newest_first(start..total.min(start + share)), sender.clone());
+            thread::Builder::new().spawn_scoped(scope, move || {
+                read(location, steps, &sender).or_else(|error| sender.send(Err(error)))
+            })?;
+        }
+        drop(sender);
+        let (writer, mut done) = (Writer::new(db), 0);
+        progress(Progress::Indexing { done, total });
+        for batch in receiver {
+            for record in batch? {
+                writer.add(&record)?;
+                done += 1;
+                progress(Progress::Indexing { done, total });
+            }
+        }
+        Ok(())
     })
 }
 
@@ -103,24 +117,23 @@ fn finish(store: &Store, db: &Connection, tip: Oid) -> Result<()> {
     Ok(db.execute_batch("COMMIT")?)
 }
 
-/// Newest first, because packs store an old version as a change to a newer one.
+/// The steps come newest first, because packs store an old version as a change to a newer one.
 fn read<'a>(
-    store: &Store,
-    walk: &'a Walk,
-    writer: SyncSender<Vec<Record<'a>>>,
-    progress: &dyn Fn(Progress),
+    location: &Location,
+    steps: impl ExactSizeIterator<Item = (&'a Step, Vec<&'a Step>)>,
+    writer: &SyncSender<Result<Vec<Record<'a>>>>,
 ) -> Result<()> {
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    for (done, (step, parents)) in walk.newest_first().enumerate() {
-        progress(Progress::Indexing { done, total: walk.len() });
-        let record = Record::read(store, step, &parents)
+    let store = Store::at(location.clone())?.for_long_walk()?;
+    let (mut batch, mut bytes, total) = (Vec::new(), 0, steps.len());
+    for (done, (step, parents)) in steps.enumerate() {
+        let record = Record::read(&store, step, &parents)
             .with_context(|| format!("cannot index commit {}", step.id.short()))?;
         bytes += record.weight();
         batch.push(record);
-        if bytes >= BATCH_BYTES || done + 1 == walk.len() {
+        if bytes >= BATCH_BYTES || done + 1 == total {
             bytes = 0;
             // The writer hangs up only when it has failed, and reports that itself.
-            if writer.send(mem::take(&mut batch)).is_err() {
+            if writer.send(Ok(mem::take(&mut batch))).is_err() {
                 break;
             }
         }

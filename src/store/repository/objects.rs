@@ -124,7 +124,7 @@ impl Repository {
             id.0.kind() == self.repo.object_hash(),
             "{id} belongs to a repository with another hash function"
         );
-        let mut data = Vec::new();
+        let mut data = self.repo.empty_reusable_buffer();
         let mut cause = String::new();
         for attempt in 0..READ_ATTEMPTS {
             match self.repo.objects.try_find(&id.0, &mut data) {

@@ -162,9 +162,16 @@ fn index(mut slots: Vec<(ObjectId, u32, u64)>, pack: ObjectId) -> Vec<u8> {
     let mut index: Vec<u8> = [0xff74_4f63, 2].into_iter().chain(fan_out).flat_map(u32::to_be_bytes).collect();
     slots.iter().for_each(|(id, ..)| index.extend(id.as_bytes()));
     slots.iter().for_each(|(_, crc, _)| index.extend(crc.to_be_bytes()));
-    slots.iter().for_each(|&(.., offset)| {
-        index.extend(i32::try_from(offset).expect("the pack is under 2 GB").to_be_bytes())
-    });
+    // An offset past 2 GB goes into a table of its own, and is named by its place there.
+    let mut far = Vec::new();
+    for &(.., offset) in &slots {
+        let near = i32::try_from(offset).unwrap_or_else(|_| {
+            far.push(offset);
+            i32::MIN | (far.len() - 1) as i32
+        });
+        index.extend(near.to_be_bytes());
+    }
+    index.extend(far.into_iter().flat_map(u64::to_be_bytes));
     index.extend(pack.as_bytes());
     let mut hasher = gix::hash::hasher(Sha1);
     hasher.update(&index);
