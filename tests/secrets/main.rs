@@ -73,6 +73,24 @@ fn no_command_stores_a_secret_even_where_it_cuts_text_short() {
 }
 
 #[test]
+fn a_private_key_is_redacted_where_its_lines_would_be_joined() {
+    let (project, body) = (Sandbox::with_team(), token(9).replace('_', "") + &token(10)[4..]);
+    let label = ["PRIVATE", "KEY-----"].join(" ");
+    let key = format!("See\n-----BEGIN {label}\n{body}\n-----END {label}");
+    let decision = project.json("decide 'Use Postgres' --why 'We know it' --as shop-api");
+    for line in [
+        "decide --retract @ --why '§' --as shop-api",
+        "rule issue 'Test first' --title '§' --as shop",
+        "note 'Keys rotate' --topic '§' --as shop-api",
+        "handoff give --to shop-ui --why 'Leaving' --task '§' --as shop-api",
+        "team recipe save shop --team shop --task '§'",
+    ] {
+        project.notes(&line.replace('@', decision["id"].as_str().unwrap()).replace('§', &key), "");
+    }
+    assert_in_no_object(&project, &body);
+}
+
+#[test]
 fn an_edited_file_is_stored_redacted_and_left_alone() {
     let (project, secret) = (Sandbox::with_team(), token(2));
     let notes = format!("Deploy with {secret} from src/deploy.rs at {}.\n", project.tip());

@@ -46,7 +46,7 @@ fn assignment(text: &[u8], at: usize) -> Option<Value> {
     let name_end = run_start(text, at, 8, |byte| b" \t\"'`\\]*".contains(&byte));
     let (name, promise) = name_before(text, name_end)?;
     let start = run_end(text, operator_end, |byte| byte == b' ' || byte == b'\t');
-    let value = value::at(text, start);
+    let value = value::at(text, block_start(text, start).filter(|_| text[at] == b':').unwrap_or(start));
     let bytes = &text[value.span.clone()];
 
     let name_is_quoted = text[name_end..at].contains(&b'"');
@@ -69,4 +69,11 @@ fn assignment(text: &[u8], at: usize) -> Option<Value> {
     // In an environment file `my_pass` and `a.b` are literals, though they would be code elsewhere.
     let literal = value.quoted || (syntax == Syntax::Setting && is_capitals && text[at] == b'=');
     is_secret(bytes, promise, syntax, literal).then_some(value)
+}
+
+/// Where the text of a YAML block begins, if its `|` or `>` is at `mark`.
+fn block_start(text: &[u8], mark: usize) -> Option<usize> {
+    let [b'|' | b'>', rest @ ..] = &text[mark..] else { return None };
+    let line_end = run_end(rest, 0, |byte| b"+-\r".contains(&byte));
+    rest[line_end..].starts_with(b"\n ").then(|| run_end(text, mark + line_end + 2, |byte| byte == b' '))
 }

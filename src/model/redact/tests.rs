@@ -93,6 +93,7 @@ fn passwords_that_people_choose_are_found() {
         "redis://:§@cache",
         "PGPASSWORD=§ psql",
         "password: §",
+        "db:\n  password: |-\n    §\n  user: app",
         "the password is §, I think",
         "数据库密码：§，不要外传",
         r#"connect(password="§")"#,
