@@ -129,7 +129,7 @@ fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
         (Ok(_), Some(session)) if session != name => {
             return Err(ErrorKind::Ambiguous.refuse(
                 format!("{name:?} fits the session {session} and something else in the zone"),
-                "give the session's whole id, or the path with `./` before it",
+                "give the session's whole id, or the path with the zone's folder before it",
             ));
         }
         (_, Some(session)) => return Ok(Target::Session(session)),
