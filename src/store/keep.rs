@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::repository::lock::WriteLock;
 use super::repository::refs::Expect;
-use super::{KEEP, Oid, Store};
+use super::{Graph, KEEP, Oid, Store};
 
 /// Under this, refs hold histories that the branch has left.
 pub(super) const BACKUPS: &str = "refs/atwz/backup/";
@@ -58,9 +58,9 @@ impl Store {
         if self.commit(branch)?.parents.contains(&keep) {
             return Ok(Standing::Abreast(Some(branch)));
         }
-        Ok(match self.fork_point(branch, keep).ok().flatten() {
-            Some(fork) if fork == keep => Standing::Abreast(Some(branch)),
-            Some(fork) if fork == branch => Standing::MovedBack { branch, keep },
+        Ok(match Graph::new(self).merge_bases(&[branch], &[keep]).unwrap_or_default()[..] {
+            [fork] if fork == keep => Standing::Abreast(Some(branch)),
+            [fork] if fork == branch => Standing::MovedBack { branch, keep },
             _ => Standing::Diverged { branch, keep },
         })
     }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod code;
+mod graph;
 mod guest;
 mod holes;
 mod ignores;
@@ -29,6 +30,7 @@ use anyhow::{Context, Result};
 
 pub use self::changes::Change;
 pub use self::code::{CodeFile, Dirty, Edits, LATEST, PAST, Status};
+pub use self::graph::Graph;
 pub use self::ignores::Ignores;
 use self::keep::Standing;
 pub use self::location::Location;

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::graph::Graph;
 use crate::error::refuse;
-use crate::store::{Oid, Remote, Store};
+use crate::store::{Graph, Oid, Remote, Store};
 
 /// Refuses to go on if either side has given up commits that the other still has.
 pub fn check(graph: &mut Graph, remote: &Remote, ours: Option<Oid>, theirs: Option<Oid>) -> Result<()> {

@@ -6,7 +6,6 @@ mod choice;
 pub mod code;
 mod exchange;
 pub mod forget;
-mod graph;
 mod lineage;
 mod merge;
 mod outgoing;

@@ -5,13 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::graph::Graph;
 use super::{adopt, choice, lineage};
 use crate::error::refuse;
 use crate::model::journal::Owner;
 use crate::model::redact::OwnRules;
 use crate::model::{Time, ZonePath};
-use crate::store::{Change, Commit, Oid, Store};
+use crate::store::{Change, Commit, Graph, Oid, Store};
 
 /// How far this machine is ahead of its remote, as of their last exchange.
 #[derive(Serialize)]

@@ -118,4 +118,6 @@ fn commit_each(dir: &Path, path: &str, kind: &str, versions: impl ExactSizeItera
     }
     fs::write(dir.join(".git/stream"), stream).unwrap();
     run(shell(dir, "git fast-import --quiet <.git/stream && rm .git/stream"));
+    // Each write of atwz moves both refs.
+    run(git(dir, &["update-ref", "refs/atwz/keep", "atwz"]));
 }

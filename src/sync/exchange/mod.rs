@@ -11,12 +11,11 @@ use serde::Serialize;
 
 use self::rewritten::Forgetful;
 use super::forget::Left;
-use super::graph::Graph;
 use super::outgoing::{self, Preview};
 use super::{adopt, choice, lineage, merge};
 use crate::error::ErrorKind;
 use crate::model::{Action, Actor, Kind, text};
-use crate::store::{Attendance, Oid, Parcel, Pushed, Remote, Store, Transaction};
+use crate::store::{Attendance, Graph, Oid, Parcel, Pushed, Remote, Store, Transaction};
 use crate::zone::conflicts::{self, Unsettled};
 use crate::zone::{Scope, Zone};
 

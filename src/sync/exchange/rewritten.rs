@@ -4,10 +4,9 @@ use anyhow::Result;
 
 use super::{Exchange, Outcome};
 use crate::error::refuse;
-use crate::store::{Oid, Parcel, Pushed};
+use crate::store::{Graph, Oid, Parcel, Pushed};
 use crate::sync::forget::rewrites::Rewrites;
 use crate::sync::forget::{lease, replay};
-use crate::sync::graph::Graph;
 use crate::sync::{adopt, lineage, outgoing};
 use crate::zone::Scope;
 

@@ -10,8 +10,7 @@ use super::rewrites::Rewrites;
 use super::text::Text;
 use super::traces::{self, Left};
 use crate::model::{Action, ZonePath, merge};
-use crate::store::{Ancestor, Change, Commit, Oid, Remote, Store, Transaction};
-use crate::sync::graph::Graph;
+use crate::store::{Ancestor, Change, Commit, Graph, Oid, Remote, Store, Transaction};
 use crate::workdir::forward;
 use crate::zone::{Scope, Zone};
 

@@ -14,8 +14,7 @@ use anyhow::Result;
 use self::files::Files;
 use self::layout::Trees;
 use self::recency::Recency;
-use super::graph::Graph;
-use crate::store::{Oid, Snapshot};
+use crate::store::{Graph, Oid, Snapshot};
 use crate::zone::staff;
 
 /// Turns `tree`, which holds the files of `ours`, into the merge of `ours` and `theirs`.

@@ -5,8 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use crate::model::Time;
-use crate::store::Oid;
-use crate::sync::graph::Graph;
+use crate::store::{Graph, Oid};
 
 /// When each side wrote its files. Most merges never ask, so it is found out on first use.
 pub struct Recency {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::{Oid, Store};
 use crate::model::Time;
-use crate::store::{Oid, Store};
 
 const FIRST: u8 = 1;
 const SECOND: u8 = 2;
