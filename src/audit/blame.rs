@@ -49,6 +49,9 @@ struct Blame<'a> {
     suspects: BTreeMap<(u32, ZonePath), Vec<Line>>,
     /// The earlier side of one comparison is nearly always the later side of the next.
     last_read: Option<(Oid, Vec<u8>)>,
+    /// How many versions have been compared, and at which count those read ahead run out.
+    compared: usize,
+    cached_until: usize,
 }
 
 impl History<'_> {
@@ -79,6 +82,8 @@ impl History<'_> {
                 changes: HashMap::new(),
                 suspects: BTreeMap::new(),
                 last_read: None,
+                compared: 0,
+                cached_until: 0,
             };
             let version = Version { seq: index.locate(commit)?.0, path: path.clone(), blob };
             blame.suspect(version, (0..lines.len()).map(|line| (line, line)).collect())?;
@@ -158,6 +163,7 @@ impl Blame<'_> {
             self.suspect(origins.swap_remove(place), lines)?;
             return Ok(Vec::new());
         }
+        self.read_ahead(seq, path);
         let content = match self.last_read.take() {
             Some((id, content)) if id == blob => content,
             _ => self.store.blob(blob)?,
@@ -174,6 +180,15 @@ impl Blame<'_> {
             self.suspect(origin, inherited)?;
         }
         Ok(lines)
+    }
+
+    /// Never more versions than have been compared, so a blame that soon ends wastes little.
+    fn read_ahead(&mut self, seq: u32, path: &ZonePath) {
+        if self.compared >= self.cached_until {
+            let earlier = self.changes[path].range(..=seq).rev().filter_map(|(_, &(old, _))| old);
+            self.cached_until = self.compared + self.store.read_ahead(earlier.take(self.compared));
+        }
+        self.compared += 1;
     }
 
     /// The file of `parent` that became `path`: the one that is said to have moved, else the most alike.

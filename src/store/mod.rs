@@ -110,7 +110,7 @@ impl Store {
     /// The same branch with larger caches, for reading one version after another.
     pub fn for_long_walk(&self) -> Result<Self> {
         let mut store = Self::at(self.location.clone())?;
-        store.repository.size_caches(8 << 20, 32 << 20);
+        store.repository.size_caches(4 << 20, 12 << 20);
         Ok(store)
     }
 

@@ -14,6 +14,9 @@ use crate::model::time::Time;
 /// `git gc` moves objects between files while we look for them, so one miss proves nothing.
 const READ_ATTEMPTS: u32 = 6;
 
+/// Half of the cache of a long walk.
+const READ_AHEAD_BYTES: u64 = 2 << 20;
+
 /// An object's kind and content.
 #[derive(Clone)]
 pub(in crate::store) struct Object {
@@ -49,6 +52,21 @@ impl Repository {
             Ok(Some(header)) => Ok(header.size),
             _ => Ok(self.blob(id)?.len() as u64),
         }
+    }
+
+    /// Caches the first of `ids`, as many as are sure to fit, and says how many. Each delta is read after
+    /// its base: in another order, gix would rebuild every one through its whole chain.
+    pub fn read_ahead(&self, ids: impl Iterator<Item = Oid>) -> usize {
+        let mut bytes = 0;
+        let mut depths: Vec<_> = ids
+            .map_while(|id| {
+                let header = self.repo.try_find_header(id.0).ok()??;
+                bytes += header.size();
+                (bytes <= READ_AHEAD_BYTES).then_some((header.num_deltas(), id))
+            })
+            .collect();
+        depths.sort();
+        depths.iter().take_while(|(_, id)| self.repo.find_object(id.0).is_ok()).count()
     }
 
     /// The id that `content` has as a blob.
