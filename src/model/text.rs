@@ -144,7 +144,8 @@ pub fn short_id(parts: &[&str]) -> String {
 }
 
 pub fn short_digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    let number = Sha256::digest(bytes)[..6].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    format!("{number:012x}")
 }
 
 /// The first seven characters of an id, as lists show it.

@@ -31,7 +31,8 @@ impl FileName {
     pub fn parse(file_name: &str) -> Self {
         let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
         let words: Vec<&str> = stem.split('_').collect();
-        let day_of = |word: &str| NaiveDate::parse_from_str(word, "%Y%m%d").ok().filter(|_| word.len() == 8);
+        let day_of =
+            |word: &str| (word.len() == 8).then(|| NaiveDate::parse_from_str(word, "%Y%m%d").ok())?;
         let Some((at, day)) = words.iter().enumerate().find_map(|(at, word)| Some((at, day_of(word)?)))
         else {
             return Self { description: words.join(" "), ..Self::default() };

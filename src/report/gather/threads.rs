@@ -14,21 +14,29 @@ use crate::zone::mail::{self, Letter, Mail};
 impl Source<'_> {
     pub(super) fn threads(&self, mail: &Mail, events: &[Event], start: Time) -> Result<Vec<Thread>> {
         let touched: HashSet<&String> = events.iter().flat_map(|event| &event.documents).collect();
-        let root = |path: &ZonePath| file_name::root(path.file_name());
-        let is_recent = |path: &ZonePath| {
-            let written = FileName::parse(path.file_name()).time;
-            touched.contains(&file_name::id(path.file_name())) || written >= Some(start.naive_local())
+        let mut shown = HashSet::new();
+        // The archive is large, so each name is read once: for its thread, and for whether that moved.
+        let mut root_of = |path: &ZonePath, is_current: bool| {
+            let (name, id) = (FileName::parse(path.file_name()), file_name::id(path.file_name()));
+            let is_recent = touched.contains(&id) || name.time >= Some(start.naive_local());
+            let root = name.thread().map_or(id, str::to_owned);
+            if is_current || is_recent {
+                shown.insert(root.clone());
+            }
+            root
         };
+        let is_current = |letter: &Letter| !letter.is_finished() || letter.date >= Some(start);
+        let open: Vec<_> =
+            mail.letters.iter().map(|letter| (root_of(&letter.path, is_current(letter)), letter)).collect();
         let archived = mail::archived(&self.tree, &mail.book)?;
-        let is_current =
-            |letter: &&Letter| !letter.is_finished() || is_recent(&letter.path) || letter.date >= Some(start);
-        let current = mail.letters.iter().filter(is_current).map(|letter| &letter.path);
-        let roots: HashSet<String> =
-            current.chain(archived.iter().filter(|path| is_recent(path))).map(root).collect();
+        let archived: Vec<_> = archived.into_iter().map(|path| (root_of(&path, false), path)).collect();
 
-        let mut letters: Vec<Letter> =
-            mail.letters.iter().filter(|letter| roots.contains(&root(&letter.path))).cloned().collect();
-        for path in archived.into_iter().filter(|path| roots.contains(&root(path))) {
+        let mut letters: Vec<Letter> = open
+            .into_iter()
+            .filter(|(root, _)| shown.contains(root))
+            .map(|(_, letter)| letter.clone())
+            .collect();
+        for (_, path) in archived.into_iter().filter(|(root, _)| shown.contains(root)) {
             letters.push(mail.load(&self.tree, path)?);
         }
         let mut threads = Vec::new();
