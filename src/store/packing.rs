@@ -74,11 +74,8 @@ impl Store {
     }
 
     fn merge_packs(&self) -> Result<()> {
-        if self.has_multi_pack_index() {
-            return Ok(());
-        }
         let mut packs = Vec::new();
-        for name in self.packs()? {
+        for name in self.packs_outside_multi_pack_index()? {
             if name.starts_with("pack-") && self.is_own_pack(&name) && !self.pack_file(&name, "keep").exists()
             {
                 // An index's size counts the objects, however well they were compressed.

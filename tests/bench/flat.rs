@@ -34,12 +34,23 @@ const ROWS: [(&str, Work); 8] = [
     ("`send`", |bench, it| send(bench, it.dir.path(), &mut it.writer)),
 ];
 
+/// As a clone leaves the large zone, and then with the file that spares gix a check of its pack's index.
+pub fn rows(bench: &Bench) {
+    let large = || Project::new(bench, bench.most_commits);
+    beside_small(bench, "", large);
+    beside_small(bench, ", with a multi-pack-index", || {
+        let project = large();
+        run(git(project.dir.path(), &["multi-pack-index", "write", "--no-progress"]));
+        project
+    });
+}
+
 /// The small zone is new for each row: what an earlier row wrote would weigh on it, and hide the
 /// difference. `send` comes last, as the large zone would keep its documents.
-pub fn rows(bench: &Bench) {
-    let mut large = LazyCell::new(|| Project::new(bench, bench.most_commits));
+fn beside_small(bench: &Bench, condition: &str, large: impl FnOnce() -> Project) {
+    let mut large = LazyCell::new(large);
     for (name, work) in ROWS {
-        let name = &format!("{name} at {} commits", bench.most_commits);
+        let name = &format!("{name} at {} commits{condition}", bench.most_commits);
         if bench.wants(name) {
             let (row, mut small) =
                 (Row { name, against: "at 100", at_most: 1.3 }, Project::new(bench, SMALL_ZONE));

@@ -49,7 +49,7 @@ fn packs_stay_few_and_the_users_objects_stay_as_they_are() {
 }
 
 #[test]
-fn packs_that_git_maintenance_has_indexed_are_not_removed() {
+fn packs_that_git_maintenance_has_indexed_stay_while_later_ones_are_merged() {
     let project = Sandbox::with_agent();
     project.ok("pack");
     project.git("multi-pack-index write");
@@ -58,7 +58,8 @@ fn packs_that_git_maintenance_has_indexed_are_not_removed() {
         project.work(&format!("Step {step}"));
         project.ok("pack");
     }
-    assert!(packs(&project).contains(&indexed[0]));
+    assert!(packs(&project).contains(&indexed[0]) && packs(&project).len() <= 3, "{:?}", packs(&project));
+    project.git("multi-pack-index verify");
     project.assert_sound();
 }
 

@@ -91,6 +91,20 @@ impl Repository {
         ["multi-pack-index", "multi-pack-index.d"].iter().any(|name| self.pack_dir().join(name).exists())
     }
 
+    /// A chain of such indexes, or one that gix cannot read, is taken to name every pack.
+    pub(in crate::store) fn packs_outside_multi_pack_index(&self) -> io::Result<Vec<String>> {
+        let mut packs = self.packs()?;
+        if self.has_multi_pack_index() {
+            match gix::odb::pack::multi_index::File::at(self.pack_dir().join("multi-pack-index"), None) {
+                Ok(index) if !self.pack_dir().join("multi-pack-index.d").exists() => {
+                    packs.retain(|name| !index.index_names().contains(&format!("{name}.idx").into()));
+                }
+                _ => packs.clear(),
+            }
+        }
+        Ok(packs)
+    }
+
     pub(in crate::store) fn has_misnamed_packs(&self) -> io::Result<bool> {
         let packs = self.packs()?;
         let mut checksums = packs.iter().filter_map(|name| name.strip_prefix(OLD_PREFIX));
