@@ -106,13 +106,13 @@ impl<'s> Graph<'s> {
                     queue.push((self.node(id)?.time, std::cmp::Reverse(turn), id));
                 }
             }
-            let open = (0..queue.len()).filter(|&index| marks[&queue[index].2] & BELOW == 0);
-            let Some(waited_longest) = open.max_by_key(|&index| queue[index].1) else { break };
             // By time alone, a commit that is dated years back would wait for all of history to be walked.
             let next = match step > PATIENCE && step % 4 == 0 {
-                true => waited_longest,
-                false => (0..queue.len()).max_by_key(|&index| queue[index]).unwrap_or(waited_longest),
+                true => (0..queue.len()).max_by_key(|&index| queue[index].1),
+                false => (0..queue.len()).max_by_key(|&index| queue[index]),
             };
+            let is_open = queue.iter().any(|(_, _, id)| marks[id] & BELOW == 0);
+            let Some(next) = next.filter(|_| is_open) else { break };
             let (_, _, id) = queue.swap_remove(next);
             let mark = if marks[&id] == SHARED { SHARED | BELOW } else { marks[&id] };
             reached.extend(self.node(id)?.parents.iter().map(|&parent| (parent, mark)));
@@ -132,6 +132,29 @@ fn marked(marks: HashMap<Oid, u8>, wanted: u8) -> Vec<Oid> {
 mod tests {
     use super::*;
     use crate::model::{Action, Actor, Kind, ZonePath, time};
+
+    #[test]
+    fn commits_dated_years_back_do_not_send_a_walk_through_all_history() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::create_private(dir.path()).unwrap();
+        let (mut tx, mut line) = (store.begin().unwrap(), Vec::new());
+        let start = time::parse_utc("2027-02-03T09:00:00Z").unwrap();
+        for hour in (0..1000).chain([-50_000; 6]) {
+            tx.put(&ZonePath::root().join("n"), line.len().to_string()).unwrap();
+            let at = start + chrono::Duration::hours(hour);
+            line.extend(tx.commit(&Action::new(Actor::User, Kind::Edit, ""), at).unwrap());
+        }
+        let mut graph = Graph::new(&store);
+        for earlier in 995..line.len() {
+            for later in earlier + 1..line.len() {
+                let (base, tip) = ([line[earlier]], [line[later]]);
+                assert_eq!(graph.merge_bases(&base, &tip).unwrap(), base);
+                assert_eq!(graph.merge_bases(&tip, &base).unwrap(), base);
+                assert_eq!(graph.only_in(&tip, &base).unwrap().len(), later - earlier);
+            }
+        }
+        assert!(graph.nodes.len() < 200, "{} commits were read", graph.nodes.len());
+    }
 
     #[test]
     fn ancestry_is_exact_whatever_the_clocks_say() {
