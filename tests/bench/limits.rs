@@ -68,7 +68,7 @@ const GROWING: [(&str, usize, &str, &str); 9] = [
     (
         "hook input of 30 MB",
         30_000_000,
-        r#"{ printf '{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"/a","content":"'
+        r#"{ printf '{"hook_event_name":"PreToolUse","session_id":"one","tool_name":"Write","tool_input":{"file_path":"/a","content":"'
             many $n a; printf '"}}'; } >input"#,
         "atwz hook <input && test ! -e .git/atwz/hook-errors.log",
     ),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tools::{TOOLS, Takes};
+use super::tools::{self, Takes};
 use super::value;
 use super::{Secret, run_end, shape};
 
@@ -60,15 +60,12 @@ impl Command<'_> {
         let mut found = Vec::new();
         let mut is_known = false;
         for index in 0..self.words.len() {
-            let program = self.program(index);
-            let could_apply = |takes: &Takes| {
+            let could_apply = |takes: &&Takes| {
                 has_option || matches!(takes, Takes::Account(_) | Takes::Position(_) | Takes::Input(_))
             };
-            for (names, takes) in TOOLS.iter().filter(|(_, takes)| could_apply(takes)) {
-                if names.iter().any(|name| name.as_bytes() == program) {
-                    is_known = true;
-                    found.extend(self.taken(index, *takes));
-                }
+            for takes in tools::ways_of(self.program(index)).iter().filter(could_apply) {
+                is_known = true;
+                found.extend(self.taken(index, *takes));
             }
             found.extend(self.of_any_tool(index, is_known));
         }

@@ -1,7 +1,9 @@
 //! Values that follow a telling name with no `=` or `:` right between them: in an option, a call, markup,
 //! SQL or a sentence, in many languages.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
 
 use super::names::{Promise, Syntax, is_name_byte, is_secret, name_before};
 use super::value::{self, Value};
@@ -32,6 +34,10 @@ const LOOKUPS: &[&str] = &["get", "read", "load", "find", "fetch", "has", "is", 
 /// How far a value may stand from its name, in bytes.
 const REACH: usize = 48;
 
+/// Making a finder costs more than using it on a line.
+static FINDERS: LazyLock<[Vec<Finder>; 3]> =
+    LazyLock::new(|| [STEMS, PHRASES, TOKEN_PHRASES].map(|words| words.iter().map(Finder::new).collect()));
+
 pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
     let lower = text.to_ascii_lowercase();
     let mut keep = |rule, value: Option<Value>| {
@@ -40,19 +46,20 @@ pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
         secrets.push(Secret { span, rule });
         Some(end)
     };
-    for stem in STEMS {
+    let [stems, passwords, tokens] = &*FINDERS;
+    for stem in stems {
         let mut end = 0;
-        for at in memmem::find_iter(&lower, stem) {
+        for at in stem.find_iter(&lower) {
             if at >= end {
                 end = run_end(text, at, is_name_byte);
                 end = keep("assignment", after_name(text, end)).unwrap_or(end);
             }
         }
     }
-    for (phrases, promise) in [(PHRASES, Promise::Password), (TOKEN_PHRASES, Promise::Token)] {
-        for phrase in phrases {
-            let mut end = 0;
-            for at in memmem::find_iter(&lower, phrase).filter(|&at| starts_word(text, at, phrase)) {
+    for (phrases, promise) in [(passwords, Promise::Password), (tokens, Promise::Token)] {
+        for finder in phrases {
+            let (phrase, mut end) = (finder.needle(), 0);
+            for at in finder.find_iter(&lower).filter(|&at| starts_word(text, at, phrase)) {
                 if at >= end {
                     end = keep("assignment", in_sentence(text, at + phrase.len(), promise)).unwrap_or(at);
                 }
@@ -67,8 +74,8 @@ pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
     }
 }
 
-fn starts_word(text: &[u8], at: usize, phrase: &str) -> bool {
-    at == 0 || !text[at - 1].is_ascii_alphabetic() || !phrase.as_bytes()[0].is_ascii()
+fn starts_word(text: &[u8], at: usize, phrase: &[u8]) -> bool {
+    at == 0 || !text[at - 1].is_ascii_alphabetic() || !phrase[0].is_ascii()
 }
 
 /// The secret that the name ending at `end` announces.

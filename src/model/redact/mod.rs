@@ -1,7 +1,7 @@
 //! Finds credentials in text and replaces each with the word `REDACTED`.
 //!
 //! This runs on every write of a short-lived process, where compiling even one regular expression
-//! would cost more than the scan. So each rule is a table or a small linear scanner with no set-up,
+//! would cost more than the scan. So each rule is a table or a small linear scanner with little set-up,
 //! and only a user who adds patterns pays for compiling them.
 
 mod arguments;

@@ -182,7 +182,9 @@ fn token_at(text: &[u8], at: usize) -> Option<Secret> {
 
 impl Provider {
     fn token_length(&self, text: &[u8]) -> Option<usize> {
-        let prefix = self.prefixes.iter().find(|prefix| text.starts_with(prefix.as_bytes()))?;
+        // The first byte settles nearly all, without a call to compare the rest.
+        let begins = |prefix: &[u8]| text.first() == prefix.first() && text.starts_with(prefix);
+        let prefix = self.prefixes.iter().find(|prefix| begins(prefix.as_bytes()))?;
         let belongs = |byte: u8| byte.is_ascii_alphanumeric() || self.punctuation.contains(&byte);
         let sample = &text[..text.len().min(SAMPLE)];
         let body = &sample[prefix.len()..run_end(sample, prefix.len(), belongs)];

@@ -1,5 +1,8 @@
 //! How command-line tools take a password. An option with a telling name, such as `--password`, needs no row.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 /// Where the password is, among the words that follow a tool's name.
 #[derive(Clone, Copy)]
 pub enum Takes {
@@ -23,7 +26,7 @@ use Takes::{Account, Attached, Input, Leading, Login, Option, Position};
 
 /// A tool is named by its program, or by a subcommand that many programs have.
 #[rustfmt::skip]
-pub const TOOLS: &[(&[&str], Takes)] = &[
+const TOOLS: &[(&[&str], Takes)] = &[
     (&["mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlbinlog",
        "mysqlsh", "mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "7zz", "rar", "unrar"], Attached("-p")),
     (&["login", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "mongostat", "cqlsh",
@@ -60,3 +63,15 @@ pub const TOOLS: &[(&[&str], Takes)] = &[
     (&["kinit"], Input("kinit")),
     (&["cryptsetup"], Input("cryptsetup")),
 ];
+
+/// The ways in which a program takes a password. This is asked of every word that is stored.
+pub fn ways_of(program: &[u8]) -> &'static [Takes] {
+    static BY_NAME: LazyLock<HashMap<&[u8], Vec<Takes>>> = LazyLock::new(|| {
+        let mut ways = HashMap::<_, Vec<_>>::new();
+        for (names, takes) in TOOLS {
+            names.iter().for_each(|name| ways.entry(name.as_bytes()).or_default().push(*takes));
+        }
+        ways
+    });
+    BY_NAME.get(program).map_or(&[], Vec::as_slice)
+}
