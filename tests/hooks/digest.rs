@@ -43,9 +43,12 @@ fn a_brief_holds_what_a_long_session_goes_on_to_need() {
             ),
             false,
         );
-        lead.end_turn(&format!("{} The rest is in retryPolicy.", "Much was done. ".repeat(200)));
+        lead.end_turn(&format!(
+            "{0} The rest is in retryPolicy. {0} Shall I deploy?",
+            "Much was done. ".repeat(100)
+        ));
     }
-    needed.push("retryPolicy".into());
+    needed.extend(["retryPolicy".into(), "Shall I deploy?".into()]);
     let brief = sandbox.ok("brief shop");
     needed.retain(|fact| !brief.contains(fact));
     assert!(needed.is_empty() && brief.chars().count() <= 6_500, "{needed:?} {}\n{brief}", brief.len());

@@ -120,7 +120,7 @@ impl Digest {
                 Verb::Task(..) | Verb::Tasks => self.task(&line),
                 Verb::From(_) | Verb::Report(_) => self.messages.push(note(shown(&line))),
                 Verb::Said | Verb::Answer if line.text.chars().count() > REMARK => {
-                    self.report = Some(note(text::cut(&line.text, LONGEST_TEXT)));
+                    self.report = Some(note(text::ends(&line.text, LONGEST_TEXT)));
                 }
                 Verb::Ran | Verb::UserRan | Verb::Ended => self.command(&line),
                 Verb::Edited => self.edit(&line, &here),

@@ -9,7 +9,7 @@ use crate::model::journal::digest::{Command, Digest, File, MOST_STEPS, Note, cod
 use crate::model::{markdown, text, time};
 
 /// In characters, for a brief of the usual size.
-const LONGEST_REPORT: usize = 900;
+const LONGEST_REPORT: usize = 1_200;
 const LONGEST_STEP: usize = 140;
 const LONGEST_LAST_STEP: usize = 420;
 
@@ -43,7 +43,7 @@ impl Recorded<'_> {
 
     pub fn plan(&self) -> Part {
         let plan = self.digest.plan.iter().flat_map(|plan| quoted(&plan.text));
-        Part::new("The plan that the user approved", 2, plan.collect()).within(900, Cut::End)
+        Part::new("The plan that the user approved", 2, plan.collect()).within(2_000, Cut::End)
     }
 
     pub fn tasks(&self) -> Vec<String> {
@@ -51,7 +51,8 @@ impl Recorded<'_> {
         tasks.map(|task| format!("- {}{}", task.text, if task.started { " (started)" } else { "" })).collect()
     }
 
-    /// The last long thing said. Of what is cut from it, the names in the code are kept: they are what one searches for.
+    /// The last long thing said. Its end stays, as the user's next "yes" answers it. So do the code names
+    /// of what is cut: they are what one searches for.
     pub fn report(&self) -> Part {
         let report = self
             .digest
@@ -59,14 +60,13 @@ impl Recorded<'_> {
             .as_ref()
             .filter(|report| self.is_news(report))
             .map_or("", |report| &report.text);
-        let kept = if self.at_length { report.to_owned() } else { text::cut(report, LONGEST_REPORT) };
+        let kept = if self.at_length { report.to_owned() } else { text::ends(report, LONGEST_REPORT) };
         let mut seen = HashSet::new();
-        let later: Vec<&str> =
+        let lost: Vec<&str> =
             code_names(report).filter(|word| !kept.contains(word) && seen.insert(*word)).collect();
         let mut lines = quoted(&kept);
         lines.extend(
-            (!later.is_empty())
-                .then(|| format!("It went on about {}.", text::some_of(&later, 2 * MOST_NAMES))),
+            (!lost.is_empty()).then(|| format!("It also spoke of {}.", text::some_of(&lost, 2 * MOST_NAMES))),
         );
         Part::new("Your last report", 3, lines)
     }

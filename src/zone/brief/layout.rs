@@ -166,7 +166,7 @@ fn listing(omissions: &[Omission]) -> String {
             None => commands.push((command, vec![part])),
         }
     }
-    let lines = commands.iter().map(|(command, parts)| format!("- {}: `{command}`\n", parts.join(", ")));
+    let lines = commands.iter().map(|(command, parts)| format!("- {}: `{command}`\n", parts.join("; ")));
     format!("\n## Left out, in part\n{}", lines.collect::<String>())
 }
 
