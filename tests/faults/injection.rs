@@ -113,8 +113,8 @@ fn check(scenario: &Scenario, project: &Sandbox, expected: &Expected, acknowledg
     // The zone's files only follow the branch, but for an installation the files are the action.
     let mut outside_zone = after.1.iter().filter(|(path, _)| !path.starts_with(ZONE));
     let installed = outside_zone.all(|(path, content)| on_disk.get(path) == Some(content));
-    let settings = ".claude/settings.json";
-    assert!(installed || on_disk.get(settings) == before.1.get(settings), "hooks without their skills");
+    let hooks = ".claude/settings.local.json";
+    assert!(installed || on_disk.get(hooks) == before.1.get(hooks), "hooks without their skills and rule");
     let mut happened = branch == after.0 && installed;
     assert!(happened || !acknowledged, "an acknowledged action is gone");
 

@@ -65,6 +65,12 @@ impl Installer for Claude {
         } else if switch {
             shared.add(&json!({}), true, "without the original's hooks", &mut plan)?;
         }
+        let rule = |wanted: bool| wanted.then(|| plugin::INSTRUCTIONS.into());
+        plan.write(project, LOCAL_RULE, rule(local && !is_shared), "a few lines on how to use atwz")?;
+        if !local {
+            plan.write(project, SHARED_RULE, rule(true), "a few lines on how to use atwz")?;
+        }
+        // The hooks come last, so a kill never leaves them without the skills and the rule that they rely on.
         match local {
             // The shared hooks of release 0.1 run here too, and a second set would run beside them.
             true if hooks::any(&shared.read()?, hooks::is_ours) || has_plugin(project) => {
@@ -86,11 +92,6 @@ impl Installer for Claude {
                 }
                 own.add(&ours, switch, "hooks", &mut plan)?;
             }
-        }
-        let rule = |wanted: bool| wanted.then(|| plugin::INSTRUCTIONS.into());
-        plan.write(project, LOCAL_RULE, rule(local && !is_shared), "a few lines on how to use atwz")?;
-        if !local {
-            plan.write(project, SHARED_RULE, rule(true), "a few lines on how to use atwz")?;
         }
         Ok(plan)
     }
