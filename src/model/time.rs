@@ -10,6 +10,8 @@ pub type Time = DateTime<FixedOffset>;
 
 /// No spelling of a time is longer, so longer text is not worth trying.
 const LONGEST: usize = 64;
+/// No word in one has more letters, and interim panics at a longer word after an hour.
+const LONGEST_WORD: usize = 15;
 
 /// `2027-02-03T09:15:00Z`: the form of every time that atwz stores.
 pub fn stamp(time: Time) -> String {
@@ -150,6 +152,7 @@ impl When {
         let (zone, today) = (now.timezone(), now.date_naive());
         let time = match word.as_str() {
             "now" => Some(now.fixed_offset()),
+            _ if word.split(|c: char| !c.is_ascii_alphabetic()).any(|it| it.len() > LONGEST_WORD) => None,
             _ if ["today", "yesterday"].contains(&&*word) || word.starts_with("last ") => {
                 let then = interim::parse_date_string(&word, now.fixed_offset(), Dialect::Uk).ok();
                 then.and_then(|then| match word.contains(|c: char| c.is_ascii_digit()) {
@@ -211,6 +214,13 @@ mod tests {
         assert_eq!(when("07:30", Edge::End), "2027-02-09T22:30:00Z");
         assert_eq!(when("123456D", Edge::End), "123456d");
         assert_eq!(when("99999999999999999w", Edge::End), "refused");
+    }
+
+    #[test]
+    fn a_long_word_after_an_hour_is_refused() {
+        for text in ["last friday 3 inthelateafternoon", "2 days ago 9 InTheEarlyMorning"] {
+            assert_eq!(when(text, Edge::End), "refused");
+        }
     }
 
     #[test]
