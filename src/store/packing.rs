@@ -91,10 +91,10 @@ impl Store {
             objects.extend(self.packed_objects(name)?);
         }
         let merged = self.pack_objects(&["--no-reuse-delta"], self.listing(objects, None, true)?)?;
-        if merged.is_empty() || self.git_is_collecting() {
+        if merged.is_empty() {
             return Ok(());
         }
-        Ok(small.iter().filter(|name| !merged.contains(name)).try_for_each(|name| self.remove_pack(name))?)
+        Ok(small.iter().filter(|name| !merged.contains(name)).try_for_each(|name| self.retire_pack(name))?)
     }
 
     /// What `git pack-objects` reads: the zone's objects among `objects`, each with the path that
@@ -137,11 +137,11 @@ impl Store {
     }
 
     fn remove_stale_drafts(&self) -> io::Result<()> {
-        for (dir, prefix) in [(self.location.objects_dir(), DRAFT_PREFIX), (self.pack_dir(), NEW_PREFIX)] {
-            for name in disk::names(&dir)?.iter().filter(|name| name.starts_with(prefix)) {
-                if disk::age(&dir.join(name)).is_some_and(|age| age > STALE_AFTER) {
-                    disk::remove(&dir.join(name))?;
-                }
+        let dir = self.location.objects_dir();
+        let is_draft = |name: &&String| name.starts_with(DRAFT_PREFIX) || name.starts_with(NEW_PREFIX);
+        for name in disk::names(&dir)?.iter().filter(is_draft) {
+            if disk::age(&dir.join(name)).is_some_and(|age| age > STALE_AFTER) {
+                disk::remove(&dir.join(name))?;
             }
         }
         self.tidy_marks()

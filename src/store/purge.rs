@@ -188,8 +188,8 @@ impl Store {
         let mut files: Vec<PathBuf> = objects.iter().map(|&id| self.loose_path(id)).collect();
         let mut leftovers = vec![
             (&objects_dir, loose::DRAFT_PREFIX),
+            (&objects_dir, own_packs::NEW_PREFIX),
             (&pack_dir, own_packs::DRAFT_PREFIX),
-            (&pack_dir, own_packs::NEW_PREFIX),
         ];
         if !packs.is_empty() && self.has_multi_pack_index() {
             // It is a cache that names the packs, and `git maintenance` makes it again.

@@ -1,10 +1,10 @@
 //! The store packs itself, and leaves the user's objects alone.
 
-use std::fs;
-use std::thread;
+use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
+use std::{env, fs, thread};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, stdout};
 
 fn packs(project: &Sandbox) -> Vec<String> {
     let files = fs::read_dir(project.git_path("objects/pack")).unwrap().flatten();
@@ -61,6 +61,29 @@ fn packs_that_git_maintenance_has_indexed_stay_while_later_ones_are_merged() {
     assert!(packs(&project).contains(&indexed[0]) && packs(&project).len() <= 3, "{:?}", packs(&project));
     project.git("multi-pack-index verify");
     project.assert_sound();
+}
+
+#[test]
+fn no_pack_goes_away_that_a_git_gc_has_seen() {
+    let project = Sandbox::with_agent();
+    project.ok("pack");
+    (0..8).for_each(|step| project.work(&format!("Step {step}")));
+    // As if `git gc` began, and listed the packs, just when git had written the merged one.
+    let bin = project.beside("bin");
+    let script = r#"#!/bin/sh
+        PATH=${PATH#*:}
+        git "$@" || exit
+        case "$*" in *--no-reuse-delta*) touch "$DOT_GIT/gc.pid"; ls -A "$DOT_GIT/objects/pack" >"$DOT_GIT/seen";; esac"#;
+    bin.write("git", script);
+    fs::set_permissions(bin.dir.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", bin.dir.display(), env::var("PATH").unwrap());
+    let mut pack = project.atwz("pack");
+    stdout("pack", pack.env("PATH", path).env("DOT_GIT", project.dir.join(".git")).output().unwrap());
+
+    let seen = fs::read_to_string(project.git_path("seen")).unwrap();
+    let gone: Vec<_> =
+        seen.lines().filter(|name| !project.git_path("objects/pack").join(name).exists()).collect();
+    assert!(seen.lines().count() >= 4 && gone.is_empty(), "{gone:?} of\n{seen}");
 }
 
 fn has_only_gits_names(project: &Sandbox) -> bool {

@@ -12,14 +12,15 @@ use crate::os::{self, disk};
 /// What release 0.1 named its packs with.
 const OLD_PREFIX: &str = "atwz-";
 
-/// `git pack-objects` names a pack with this, until it is marked.
+/// `git pack-objects` names a pack with this, until it is marked. It lies beside the folder of packs,
+/// where git does not look: `git gc` fails if a pack that it has seen goes away.
 pub(in crate::store) const NEW_PREFIX: &str = ".tmp-atwz-";
 
 /// Our own drafts of packs. `git prune` clears away any file here that starts with `tmp_`.
 pub(in crate::store) const DRAFT_PREFIX: &str = "tmp_pack_atwz_";
 
 /// A pack's files. git sees it once it has an index, so that comes last and goes first.
-const EXTENSIONS: [&str; 7] = ["keep", "promisor", "mtimes", "rev", "bitmap", "pack", "idx"];
+pub(super) const EXTENSIONS: [&str; 7] = ["keep", "promisor", "mtimes", "rev", "bitmap", "pack", "idx"];
 
 /// What a `.keep` file of ours says.
 const SHIELD: &str = "atwz is writing\n";
@@ -60,7 +61,7 @@ impl Repository {
     }
 
     pub(in crate::store) fn is_own_pack(&self, name: &str) -> bool {
-        name.starts_with(OLD_PREFIX) || name.starts_with(NEW_PREFIX) || self.marks().join(name).exists()
+        name.starts_with(OLD_PREFIX) || self.marks().join(name).exists()
     }
 
     pub(super) fn mark_pack(&self, name: &str) -> io::Result<()> {
@@ -77,6 +78,11 @@ impl Repository {
         self.mark_pack(name)?;
         EXTENSIONS.iter().rev().try_for_each(|extension| disk::remove(&self.pack_file(name, extension)))?;
         disk::remove(&self.marks().join(name))
+    }
+
+    /// Removes a pack whose objects another holds, unless `git gc` may have seen it. That removes it itself.
+    pub(in crate::store) fn retire_pack(&self, name: &str) -> io::Result<()> {
+        if self.git_is_collecting() { Ok(()) } else { self.remove_pack(name) }
     }
 
     /// Removes what a kill left of packs that were being written or removed. Nobody may be at either.
@@ -115,9 +121,9 @@ impl Repository {
     pub(in crate::store) fn rename_old_packs(&self) -> io::Result<()> {
         for old in self.packs()? {
             if let Some(checksum) = old.strip_prefix(OLD_PREFIX) {
-                self.name_pack(&old, checksum)?;
+                self.name_pack(&self.pack_file(&old, "pack"), checksum)?;
                 if !self.has_multi_pack_index() {
-                    self.remove_pack(&old)?;
+                    self.retire_pack(&old)?;
                 }
             }
         }
@@ -125,14 +131,14 @@ impl Repository {
     }
 
     /// Durably makes a pack of ours visible under git's name too, and returns that name.
-    pub(in crate::store) fn name_pack(&self, old: &str, checksum: &str) -> io::Result<String> {
+    pub(in crate::store) fn name_pack(&self, pack: &Path, checksum: &str) -> io::Result<String> {
         let name = format!("pack-{checksum}");
         if self.pack_file(&name, "idx").exists() {
             return Ok(name);
         }
         self.mark_pack(&name)?;
         for extension in EXTENSIONS {
-            let (from, to) = (self.pack_file(old, extension), self.pack_file(&name, extension));
+            let (from, to) = (pack.with_extension(extension), self.pack_file(&name, extension));
             let linked = match fs::hard_link(&from, &to) {
                 Err(error) if os::lacks_hard_links(&error) => self.copy_whole(&from, &to),
                 linked => linked,

@@ -5,23 +5,24 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Repository;
-use super::own_packs::NEW_PREFIX;
+use super::own_packs::{EXTENSIONS, NEW_PREFIX};
+use crate::os::disk;
 
 impl Repository {
     /// Runs `git pack-objects`, and returns the names of the packs once they are durable.
     pub(in crate::store) fn pack_objects(&self, selection: &[&str], input: String) -> Result<Vec<String>> {
         self.create_dir(&self.pack_dir())?;
         let prefix = format!("{NEW_PREFIX}{}", std::process::id());
-        let base = self.pack_dir().join(&prefix);
+        let base = self.location.objects_dir().join(&prefix);
         let settings = ["-c", "pack.writeReverseIndex=false", "-c", "pack.useBitmaps=false", "pack-objects"];
         let options = ["--quiet", "--local", "--non-empty", "--delta-base-offset", "--threads=1"];
         let words = settings.iter().chain(&options).chain(selection).map(Path::new);
         let git = self.git(words.chain([base.as_path()])).env("GIT_NO_LAZY_FETCH", "1");
         let mut names = Vec::new();
         for checksum in git.input(input).run()?.lines() {
-            let draft = format!("{prefix}-{checksum}");
+            let draft = base.with_file_name(format!("{prefix}-{checksum}.pack"));
             names.push(self.name_pack(&draft, checksum)?);
-            self.remove_pack(&draft)?;
+            EXTENSIONS.iter().try_for_each(|extension| disk::remove(&draft.with_extension(extension)))?;
         }
         Ok(names)
     }
