@@ -20,7 +20,7 @@ pub(in crate::store) const NEW_PREFIX: &str = ".tmp-atwz-";
 pub(in crate::store) const DRAFT_PREFIX: &str = "tmp_pack_atwz_";
 
 /// A pack's files. git sees it once it has an index, so that comes last and goes first.
-pub(super) const EXTENSIONS: [&str; 7] = ["keep", "promisor", "mtimes", "rev", "bitmap", "pack", "idx"];
+const EXTENSIONS: [&str; 7] = ["keep", "promisor", "mtimes", "rev", "bitmap", "pack", "idx"];
 
 /// What a `.keep` file of ours says.
 const SHIELD: &str = "atwz is writing\n";
@@ -38,6 +38,11 @@ impl Drop for Shield {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.0);
     }
+}
+
+/// Removes a `.pack` file and those that belong to it.
+pub(super) fn remove_pack_files(pack: &Path) -> io::Result<()> {
+    EXTENSIONS.iter().rev().try_for_each(|extension| disk::remove(&pack.with_extension(extension)))
 }
 
 impl Repository {
@@ -76,7 +81,7 @@ impl Repository {
 
     pub(in crate::store) fn remove_pack(&self, name: &str) -> io::Result<()> {
         self.mark_pack(name)?;
-        EXTENSIONS.iter().rev().try_for_each(|extension| disk::remove(&self.pack_file(name, extension)))?;
+        remove_pack_files(&self.pack_file(name, "pack"))?;
         disk::remove(&self.marks().join(name))
     }
 

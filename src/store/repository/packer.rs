@@ -5,8 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Repository;
-use super::own_packs::{EXTENSIONS, NEW_PREFIX};
-use crate::os::disk;
+use super::own_packs::{NEW_PREFIX, remove_pack_files};
 
 impl Repository {
     /// Runs `git pack-objects`, and returns the names of the packs once they are durable.
@@ -22,7 +21,7 @@ impl Repository {
         for checksum in git.input(input).run()?.lines() {
             let draft = base.with_file_name(format!("{prefix}-{checksum}.pack"));
             names.push(self.name_pack(&draft, checksum)?);
-            EXTENSIONS.iter().try_for_each(|extension| disk::remove(&draft.with_extension(extension)))?;
+            remove_pack_files(&draft)?;
         }
         Ok(names)
     }
