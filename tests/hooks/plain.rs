@@ -1,7 +1,6 @@
 //! Sessions that belong to no agent.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
@@ -57,8 +56,7 @@ fn a_killed_session_is_offered_and_carried_on_in_a_fresh_clone() {
     assert_says(&clone.ok("sessions"), &[id, "claude", "main", "mid-turn", "Port the ledger"]);
     assert_says(&clone.ok("reactivate"), &["Port the ledger", &format!("atwz reactivate {id} --launch")]);
     let bin = sandbox.beside("bin");
-    bin.write("claude", "#!/bin/sh\nprintf %s \"$1\"\n");
-    fs::set_permissions(bin.dir.join("claude"), fs::Permissions::from_mode(0o755)).unwrap();
+    bin.write_program("claude", "#!/bin/sh\nprintf %s \"$1\"\n");
     let launched = clone
         .command("sh")
         .args(["-c", &format!("PATH={}:$PATH atwz reactivate {id} --launch", bin.dir.display())])

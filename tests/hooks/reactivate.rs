@@ -1,5 +1,4 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
@@ -124,8 +123,7 @@ fn launch_starts_the_client_on_the_skill_at_the_root() {
     let sandbox = Sandbox::with_team();
     sandbox.ok("install");
     let bin = sandbox.beside("bin");
-    bin.write("claude", "#!/bin/sh\necho \"$(pwd)|$1|$2\"\n");
-    fs::set_permissions(bin.dir.join("claude"), fs::Permissions::from_mode(0o755)).unwrap();
+    bin.write_program("claude", "#!/bin/sh\necho \"$(pwd)|$1|$2\"\n");
     let output =
         sandbox.atwz("-C src reactivate --launch -- --verbose").env("PATH", &bin.dir).output().unwrap();
     assert_eq!(

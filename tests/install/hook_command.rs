@@ -1,8 +1,5 @@
 //! The program that the hooks name.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-
 use crate::sandbox::{Sandbox, assert_says};
 
 #[test]
@@ -10,8 +7,7 @@ fn whoever_installs_is_told_when_the_name_leads_nowhere_or_to_the_original() {
     let project = Sandbox::repository();
     project.ok("install");
     let original = project.beside("npm prefix/bin");
-    original.write("atwz", "#!/usr/bin/env node\nprocess.exit(2)\n");
-    fs::set_permissions(original.dir.join("atwz"), Permissions::from_mode(0o755)).unwrap();
+    original.write_program("atwz", "#!/usr/bin/env node\nprocess.exit(2)\n");
     for (bin, warning) in [(project.beside("empty"), "not on PATH"), (original, "the original's npm command")]
     {
         let output = project.atwz("install").env("PATH", &bin.dir).output().unwrap();

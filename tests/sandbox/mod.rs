@@ -198,6 +198,15 @@ impl Sandbox {
         fs::write(path, content).unwrap();
     }
 
+    /// Writes a file of the project that can be run.
+    #[cfg(unix)]
+    pub fn write_program(&self, path: &str, content: impl AsRef<[u8]>) {
+        use std::os::unix::fs::PermissionsExt;
+
+        self.write(path, content);
+        fs::set_permissions(self.dir.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
     pub fn zone_path(&self, path: &str) -> PathBuf {
         self.dir.join(ZONE).join(path)
     }

@@ -1,7 +1,7 @@
 //! What `doctor` finds, and what `--fix` mends.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 
 use serde_json::Value;
 
@@ -31,12 +31,6 @@ fn findings(report: &Value, check: &str) -> String {
     let found = report["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == check);
     let text = |finding: &Value, key: &str| finding[key].as_str().unwrap_or_default().to_owned();
     found.map(|f| format!("{}: {} {}\n", text(f, "status"), text(f, "message"), text(f, "hint"))).collect()
-}
-
-fn script(project: &Sandbox, name: &str, content: &str) {
-    let bin = project.beside("bin");
-    bin.write(name, content);
-    fs::set_permissions(bin.dir.join(name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 /// `doctor` names the damage and leaves it; `--fix` leaves the latest work on a sound branch.
@@ -181,7 +175,7 @@ fn checks_which_atwz_the_hooks_would_run() {
     assert_says(&findings(&doctor(&project, ""), "hooks"), &["not installed", "atwz install"]);
     project.ok("install");
     assert_says(&findings(&doctor(&project, ""), "path"), &["problem", "not on PATH"]);
-    script(&project, "atwz", "#!/usr/bin/env node\n");
+    project.beside("bin").write_program("atwz", "#!/usr/bin/env node\n");
     assert_says(&findings(&doctor(&project, ""), "path"), &["problem", "npm"]);
     let program = project.beside("bin").dir.join("atwz");
     fs::remove_file(&program).unwrap();
@@ -196,7 +190,7 @@ fn compares_the_clients_version_by_number() {
     project.ok("install");
     assert_says(&findings(&doctor(&project, ""), "client"), &["warning", "no version"]);
     for (version, status) in [("2.1.99", "warning"), ("2.10.0", "ok"), ("3.0.0", "warning")] {
-        script(&project, "claude", &format!("#!/bin/sh\necho '{version} (Claude Code)'\n"));
+        project.beside("bin").write_program("claude", format!("#!/bin/sh\necho '{version} (Claude Code)'\n"));
         assert_says(&findings(&doctor(&project, ""), "client"), &[status, version]);
     }
 }

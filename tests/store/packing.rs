@@ -1,6 +1,5 @@
 //! The store packs itself, and leaves the user's objects alone.
 
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -74,8 +73,7 @@ fn no_pack_goes_away_that_a_git_gc_has_seen() {
         PATH=${PATH#*:}
         git "$@" || exit
         case "$*" in *--no-reuse-delta*) touch "$DOT_GIT/gc.pid"; ls -A "$DOT_GIT/objects/pack" >"$DOT_GIT/seen";; esac"#;
-    bin.write("git", script);
-    fs::set_permissions(bin.dir.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
+    bin.write_program("git", script);
     let path = format!("{}:{}", bin.dir.display(), env::var("PATH").unwrap());
     let mut pack = project.atwz("pack");
     stdout("pack", pack.env("PATH", path).env("DOT_GIT", project.dir.join(".git")).output().unwrap());

@@ -43,10 +43,6 @@ pub fn conflicts(machine: &Sandbox) -> Vec<String> {
 
 /// Writes an executable shell script, and returns its path.
 pub fn script(machine: &Sandbox, path: &str, body: &str) -> String {
-    use std::os::unix::fs::PermissionsExt;
-
-    machine.write(path, format!("#!/bin/sh\n{body}\n"));
-    let path = machine.dir.join(path);
-    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
-    path.display().to_string()
+    machine.write_program(path, format!("#!/bin/sh\n{body}\n"));
+    machine.dir.join(path).display().to_string()
 }
