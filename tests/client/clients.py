@@ -115,7 +115,8 @@ def a_session_is_resumed_compacted_and_killed(rig: Rig) -> None:
     assert GOAL in brief and "refunds.txt" in brief, compacted[-1][-3000:]
     rig.kill()
 
-    assert "in the middle of a turn" in rig.sh("atwz reactivate")
+    offer = rig.sh("atwz reactivate")
+    assert "in the middle of a turn" in offer, offer
     assert_once(
         journals(rig),
         f"User: {GOAL}",

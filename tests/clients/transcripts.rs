@@ -8,6 +8,8 @@ use crate::CLIENTS;
 use crate::sandbox::{Sandbox, assert_says};
 
 const TOKEN: &str = concat!("ghp", "_a1B2c3D4e5F6a1B2c3D4e5F6a1B2c3D4e5F6");
+/// With its folders before it, this is as long as a secret, and as random.
+const OPENCODE_SESSION: &str = "ses_d336cb45bffeF2YxOl6Bc9I2OO";
 const STEPS: [&str; 6] = [
     "User: Make refunds idempotent",
     "Ran: deploy --token",
@@ -37,11 +39,14 @@ fn leave_transcript(project: &Sandbox, client: &str, records: usize) {
                 CREATE TABLE message (id, session_id, time_created, data);
                 CREATE TABLE part (id, message_id, time_created, data)";
             database.execute_batch(tables).unwrap();
-            database.execute("INSERT INTO session VALUES ('one', ?1, NULL)", [root]).unwrap();
+            database.execute("INSERT INTO session VALUES (?1, ?2, NULL)", [OPENCODE_SESSION, root]).unwrap();
             for (at, line) in (1_801_641_600_000_i64..).zip(text.lines()) {
                 let ((message, part), id) = (line.split_once('\t').unwrap(), at.to_string());
                 database
-                    .execute("INSERT INTO message VALUES (?1, 'one', ?2, ?3)", (&id, at, message))
+                    .execute(
+                        "INSERT INTO message VALUES (?1, ?2, ?3, ?4)",
+                        (&id, OPENCODE_SESSION, at, message),
+                    )
                     .unwrap();
                 database.execute("INSERT INTO part VALUES (?1, ?1, ?2, ?3)", (&id, at, part)).unwrap();
             }
@@ -70,6 +75,7 @@ fn a_transcript_gives_each_step_once_and_no_secret() {
         assert!(!journal.contains("A brief"), "what a hook said passed for the user's words");
         assert!(!project.git("log -p atwz").contains(TOKEN));
         assert_eq!(project.json("sessions")[0]["client"], client);
+        assert_says(&project.ok("reactivate"), &["The latest session", "Make refunds idempotent"]);
 
         project.ok("import --sessions");
         assert_eq!(project.tip(), tip);

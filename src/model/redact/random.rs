@@ -1,4 +1,4 @@
-//! Long random strings with no prefix and no name to tell them by. Hashes, ids and encoded data are spared.
+//! Long random strings with no prefix and no name to tell them by. Hashes, ids, paths and encoded data are spared.
 
 use memchr::memmem;
 
@@ -6,6 +6,12 @@ use super::{Secret, run_end, run_start};
 
 /// Ids of requests and tool calls are shorter. Whatever is longer is data.
 const LENGTHS: std::ops::RangeInclusive<usize> = 32..=256;
+
+/// Base64 has slashes too, but seldom this many characters without a capital beside one.
+const SHORTEST_FOLDER: usize = 6;
+
+/// A string that is given one of these names is no secret.
+const IDS: [&[u8]; 7] = [b"_id", b"-id", b" id", b"\"id", b"Id", b"ID", b"branch"];
 
 /// The widths at which certificates and mail wrap base64.
 const WRAPS: [usize; 2] = [64, 76];
@@ -60,15 +66,24 @@ fn is_public(text: &[u8], start: usize, end: usize) -> bool {
         memmem::find(&text[run_start(text, start, 400, |byte| byte > b' ')..start], b"://").is_some();
     let is_file = text.get(end) == Some(&b'.') && text.get(end + 1).is_some_and(u8::is_ascii_lowercase);
     let name = &text[line..run_start(text, start, 6, |byte| b" \t\"'`:=\\".contains(&byte)).max(line)];
-    let is_id = [&b"_id"[..], b"-id", b" id", b"\"id", b"Id", b"ID"].iter().any(|it| name.ends_with(it))
-        || name == b"id";
+    let is_id = IDS.iter().any(|it| name.ends_with(it)) || name == b"id";
     let is_content_id = word.len() == 46 && word.starts_with(b"Qm");
     PUBLIC.iter().any(|public| memmem::find(&label, public.as_bytes()).is_some())
         || in_url
         || is_file
         || is_id
         || is_content_id
+        || is_path_of_id(word)
         || is_wrapped(text, start, end)
+}
+
+/// Whether only the folders around it make an id long enough for a secret.
+fn is_path_of_id(word: &[u8]) -> bool {
+    let names = || word.split(|&byte| byte == b'/');
+    let plain = |name: &[u8]| (!name.iter().any(u8::is_ascii_uppercase)).then_some(name.len() + 1);
+    let ends: [usize; 2] = [names().map_while(plain).sum(), names().rev().map_while(plain).sum()];
+    let folders: usize = ends.into_iter().filter(|&length| length > SHORTEST_FOLDER).sum();
+    word.len() < folders + LENGTHS.start()
 }
 
 /// Whether this is one line of a block of base64.

@@ -193,6 +193,35 @@ fn a_long_random_string_needs_no_name_but_hashes_and_ids_pass() {
 }
 
 #[test]
+fn ids_that_a_client_made_up_pass_wherever_atwz_writes_them() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut noise = |length| (0..length).map(|_| rng.alphanumeric()).collect::<String>();
+    for _ in 0..1000 {
+        let (session, branch) = (format!("ses_{}", noise(26)), format!("claude/fix-tax-01{}", noise(22)));
+        for text in [
+            format!("2027-02-03T09:00:00Z sessions/2027-02/{session}"),
+            format!("id: {session}\nbranch: {branch}\ncontinues: sessions/2027-02/more/3f/{session}"),
+            format!(r#"{{"session":"{session}","branch":"{branch}"}}"#),
+            format!("session {session}: journal: Ran: ls sessions/2027-02/{session}/journal"),
+            format!("Atwz-Session: {session}"),
+        ] {
+            assert_eq!(clean(&text), text);
+        }
+    }
+}
+
+#[test]
+fn slashes_do_not_make_a_secret_a_path() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    let base64 = format!("{ALPHANUMERIC}+/");
+    let mut noise = || (0..40).map(|_| *rng.choice(base64.as_bytes()).unwrap() as char).collect::<String>();
+    let secrets = std::iter::repeat_with(&mut noise).filter(|it| it.contains('/')).take(1000);
+    let masked = secrets.filter(|it| clean(&format!("Try {it} now")) == "Try REDACTED now").count();
+    assert!(masked >= 950, "{masked} of 1000");
+    assert_eq!(clean(&format!("GET hooks/deploy/{}", random(ALPHANUMERIC, 48))), "GET REDACTED");
+}
+
+#[test]
 fn commands_and_names_that_only_look_like_secrets_pass() {
     for line in [
         "sudo -u app mkdir -p build2027x",
