@@ -8,6 +8,7 @@ use crate::CLIENTS;
 use crate::sandbox::{Sandbox, assert_says};
 
 const TOKEN: &str = concat!("ghp", "_a1B2c3D4e5F6a1B2c3D4e5F6a1B2c3D4e5F6");
+const OPENCODE_DATABASE: &str = ".local/share/opencode/opencode.db";
 /// With its folders before it, this is as long as a secret, and as random.
 const OPENCODE_SESSION: &str = "ses_d336cb45bffeF2YxOl6Bc9I2OO";
 const STEPS: [&str; 6] = [
@@ -32,9 +33,8 @@ fn leave_transcript(project: &Sandbox, client: &str, records: usize) {
             home.write(".gemini/tmp/project/chats/session-one.jsonl", text);
         }
         _ => {
-            let path = ".local/share/opencode/opencode.db";
-            home.write(path, "");
-            let database = Connection::open(home.dir.join(path)).unwrap();
+            home.write(OPENCODE_DATABASE, "");
+            let database = Connection::open(home.dir.join(OPENCODE_DATABASE)).unwrap();
             let tables = "CREATE TABLE session (id, directory, parent_id);
                 CREATE TABLE message (id, session_id, time_created, data);
                 CREATE TABLE part (id, message_id, time_created, data)";
@@ -91,6 +91,23 @@ fn a_transcript_that_is_read_as_it_grows_gives_each_step_once() {
             project.ok("import --sessions");
         }
         journal_with_each_step_once(&project);
+    }
+}
+
+#[test]
+fn a_transcript_that_cannot_be_read_is_named_once_even_if_it_was_imported_before() {
+    for is_known in [false, true] {
+        let project = Sandbox::new();
+        leave_transcript(&project, "opencode", 2);
+        if is_known {
+            project.ok("import --sessions");
+        }
+        let database = Connection::open(project.home().join(OPENCODE_DATABASE)).unwrap();
+        database.execute_batch("DROP TABLE part").unwrap();
+
+        let told = project.ok("import --sessions");
+        assert_says(&told, &["left out: cannot read", "opencode.db"]);
+        assert_eq!(told.matches("left out").count(), 1, "{told}");
     }
 }
 

@@ -172,7 +172,9 @@ impl Import<'_> {
             let batch = match keeper.read(&self.seen, &self.forgotten) {
                 Ok(batch) => batch,
                 Err(error) => {
-                    self.outcome.unreadable.extend(repeats.then(|| format!("{error:#}")));
+                    self.outcome.unreadable.push(format!("{error:#}"));
+                    // A new transcript is tried twice.
+                    self.outcome.unreadable.dedup();
                     return Ok(imported);
                 }
             };
