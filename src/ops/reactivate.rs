@@ -303,6 +303,9 @@ fn which(heads: &[Agent]) -> anyhow::Error {
             format!("a session can be only one of {}", names.join(", ")),
             format!("say which, as in `atwz reactivate {first}`"),
         ),
-        None => refuse("nobody works here yet", "start a team with `atwz onboard NAME --team --role TEXT`"),
+        None => refuse(
+            "nobody works here yet",
+            "start your client after `atwz install`, or a team with `atwz onboard NAME --team --role TEXT`",
+        ),
     }
 }

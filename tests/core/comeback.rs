@@ -61,6 +61,11 @@ fn reactivate_works_as_the_first_command_in_any_kind_of_clone() {
 }
 
 #[test]
+fn with_nobody_to_bring_back_both_ways_to_start_are_named() {
+    assert_says(&Sandbox::new().ok("reactivate"), &["Nobody works here yet", "atwz install", "atwz onboard"]);
+}
+
+#[test]
 fn an_unreadable_checkpoint_gives_way_to_the_last_readable_one() {
     for damage in [&b"\0\x01garbage"[..], b"", b"<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"] {
         let sandbox = at_work();

@@ -108,7 +108,8 @@ fn render(page: &mut Page, comeback: &Comeback) {
     let asleep = comeback.reactivation.asleep.iter().map(|member| member.agent.to_string());
     list(page, "Benched or failed, and woken only by `atwz reactivate NAME`", asleep.collect());
     if agents.is_empty() {
-        page.line("Nobody works here yet: `atwz onboard NAME --role TEXT` makes a workstation.");
+        page.line("Nobody works here yet. After `atwz install`, every session is recorded.");
+        page.line("For an agent with a name: `atwz onboard NAME --role TEXT`.");
     }
 }
 
