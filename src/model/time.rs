@@ -13,7 +13,7 @@ const LONGEST: usize = 64;
 /// No word in one has more letters, and interim panics at a longer word after an hour.
 const LONGEST_WORD: usize = 15;
 
-/// `2027-02-03T09:15:00Z`: the form of every time that atwz stores.
+/// `2027-02-03T09:15:00Z`: the form in which atwz stores a time to the second.
 pub fn stamp(time: Time) -> String {
     time.to_utc().format("%Y-%m-%dT%H:%M:%SZ").to_string()
 }

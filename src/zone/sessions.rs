@@ -69,7 +69,7 @@ pub fn card(tree: &Snapshot, dir: &SessionDir) -> Result<Option<Card>> {
 
 pub fn save_card(tree: &mut Snapshot, dir: &SessionDir, card: &Card) -> Result<()> {
     tree.put(&dir.card(), card.render()?)?;
-    let recent = read_recent(tree)?.with(dir, card.last);
+    let recent = read_recent(tree)?.with(dir, card);
     tree.put(&Recent::path(), recent.render()).map(drop)
 }
 

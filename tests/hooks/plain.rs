@@ -79,6 +79,34 @@ fn a_killed_session_is_offered_and_carried_on_in_a_fresh_clone() {
 }
 
 #[test]
+fn the_latest_session_is_known_within_a_second() {
+    for (earlier, later) in [("a", "b"), ("b", "a")] {
+        let sandbox = installed();
+        for (id, at) in [(earlier, "2027-02-03T09:00:00.100Z"), (later, "2027-02-03T09:00:00.900Z")] {
+            let client = Client::unseen(&sandbox).moved_to(id);
+            client.hook("SessionStart.startup.lead", json!({}));
+            let message = json!({ "role": "user", "content": format!("Port ledger {id}") });
+            client.append(&format!("{}\n", json!({ "type": "user", "timestamp": at, "message": message })));
+            client.kill();
+        }
+        assert_eq!(sandbox.json("reactivate")["session"]["id"], later);
+    }
+}
+
+#[test]
+fn a_session_that_carries_on_is_the_latest_though_its_clock_is_behind() {
+    let sandbox = installed();
+    let first = worked(sandbox.at("2027-02-03T10:05:00Z"), "Port the ledger");
+    first.kill();
+
+    let heir = Client::start(sandbox.at("2027-02-03T10:00:00Z"));
+    heir.ok(&format!("atwz reactivate {}", first.session));
+    heir.user("Go on");
+    heir.end_turn("Migrated");
+    assert_eq!(sandbox.json("reactivate")["session"]["id"], heir.session);
+}
+
+#[test]
 fn a_session_takes_its_journal_along_when_it_becomes_an_agent() {
     let sandbox = installed();
     let client = worked(&sandbox, "Port the ledger");

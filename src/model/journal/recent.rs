@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use chrono::{SecondsFormat, TimeDelta};
+
+use super::card::Card;
 use crate::model::{SessionDir, Time, ZonePath, time};
 
 const KEPT: usize = 20;
@@ -32,7 +35,10 @@ impl Recent {
         Self(rows)
     }
 
-    pub fn with(self, dir: &SessionDir, at: Time) -> Self {
+    /// A session is later than the one that it carries on from, whatever their clocks say.
+    pub fn with(self, dir: &SessionDir, card: &Card) -> Self {
+        let earlier = self.0.iter().find(|(_, it)| Some(it.path().as_str()) == card.continues.as_deref());
+        let at = earlier.map_or(card.last, |(at, _)| card.last.max(*at + TimeDelta::milliseconds(1)));
         Self::of(self.0.into_iter().chain([(at, dir.clone())]).collect())
     }
 
@@ -45,7 +51,9 @@ impl Recent {
         self.0.iter().filter(move |(at, _)| *at > time).map(|(_, dir)| dir)
     }
 
+    /// The times keep their fractions of a second, since nothing else holds the order.
     pub fn render(&self) -> String {
-        self.0.iter().map(|(at, dir)| format!("{} {}\n", time::stamp(*at), dir.path())).collect()
+        let stamp = |at: &Time| at.to_utc().to_rfc3339_opts(SecondsFormat::AutoSi, true);
+        self.0.iter().map(|(at, dir)| format!("{} {}\n", stamp(at), dir.path())).collect()
     }
 }
