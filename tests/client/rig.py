@@ -20,6 +20,8 @@ KEY = "dummy-key-for-the-scripted-model"
 PATIENCE = 90
 # A command that is still running when the client is killed.
 ENDLESS = "tail -f README.md"
+# What a hook logs whose client was killed between starting it and sending it the event.
+NEVER_SENT = "is not a hook's JSON: EOF while parsing a value at line 1 column 0"
 
 
 class Rig:
@@ -28,6 +30,7 @@ class Rig:
         self.model = Model(folder / "requests.log")
         self._url = self.model.serve()
         self._pane = ""
+        self._has_killed = False
         self._headless: subprocess.Popen[bytes] | None = None
         (folder / "tmp").mkdir()
         self.move_to("shop")
@@ -143,7 +146,7 @@ class Rig:
                 os.kill(int(pid), signal.SIGKILL)
         clients.unlink()
         self._tmux("kill-server")
-        self._socket, self._pane = self._socket + "+", ""
+        self._socket, self._pane, self._has_killed = self._socket + "+", "", True
         self.model.requests.clear()
 
     def until(self, what: str, condition: Callable[[], T | None]) -> T:
@@ -181,8 +184,10 @@ class Rig:
         self.until(f"the transcripts to hold {texts}", written)
 
     def check_undisturbed(self) -> None:
-        for trouble in (self.folder / "prompts", self.project / ".git/atwz/hook-errors.log"):
-            assert not trouble.exists(), f"{trouble.name}: {trouble.read_text()}"
+        prompts, log = self.folder / "prompts", self.project / ".git/atwz/hook-errors.log"
+        assert not prompts.exists(), f"{prompts.name}: {prompts.read_text()}"
+        errors = log.read_text().splitlines() if log.exists() else []
+        assert all(self._has_killed and error.endswith(NEVER_SENT) for error in errors), f"{log.name}: {errors}"
 
     def _screen(self, pane: str) -> str:
         return self._tmux("capture-pane", "-pJ", "-t", pane).rstrip()
