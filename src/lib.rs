@@ -38,11 +38,13 @@ mod mcp;
 mod model;
 mod ops;
 mod os;
+mod record;
 mod report;
 mod session;
 mod store;
 mod sync;
 mod view;
+mod work;
 mod workdir;
 mod zone;
 

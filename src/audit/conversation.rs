@@ -9,10 +9,7 @@ use super::ledger;
 use super::steps::{JournalStep, StepKind};
 use crate::model::Time;
 
-pub const SELECT: &str = "
-    SELECT steps.kind, agent, session, place, steps.time, person, text, detail,
-        (SELECT position FROM commits AS recorded WHERE recorded.seq = steps.seq)
-    FROM steps";
+pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.place, steps.time, steps.person, text, detail FROM steps";
 /// The session `?1` of the agent `?2`, with what it did before it was bound to that agent.
 const SAME: &str = "session = ?1 AND (agent IS ?2 OR agent IS NULL)";
 const SPOKEN: &str = "kind NOT IN ('edit', 'check', 'commit')";
@@ -50,7 +47,6 @@ pub fn read(row: &Row) -> rusqlite::Result<JournalStep> {
         person: row.get(5)?,
         text: row.get(6)?,
         detail: row.get(7)?,
-        position: row.get(8)?,
     })
 }
 

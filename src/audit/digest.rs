@@ -53,19 +53,23 @@ pub struct Asked {
 }
 
 impl History<'_> {
-    /// The requests made of one plain session, or of all, newest first.
-    pub fn asked(&self, period: &Filter, session: Option<&str>) -> Result<Vec<Asked>> {
+    /// The requests made of the filter's line of work, or of all plain sessions, newest first.
+    pub fn asked(&self, period: &Filter) -> Result<Vec<Asked>> {
+        let sessions = period.subject.as_ref().map(|subject| self.sessions_of(subject)).transpose()?;
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
-            selection.require("steps.kind = 'request' AND agent IS NULL");
-            selection.during(period, "steps.time")?;
-            if let Some(session) = session {
-                let session = selection.bind(session.to_owned());
-                selection.require(format!("session = {session}"));
-            }
-            let select = format!("{} CROSS JOIN commits USING (seq)", conversation::SELECT);
+            selection.require("steps.kind = 'request'");
+            selection.by_the_clock(period, "steps.time")?;
+            let whose = match &sessions {
+                Some(ids) => format!(
+                    "session IN (SELECT value FROM json_each({}))",
+                    selection.bind(serde_json::to_string(ids)?)
+                ),
+                None => "agent IS NULL".into(),
+            };
+            selection.require(whose);
             let order = format!("ORDER BY steps.time DESC, place DESC, session {}", period.limit_clause());
-            let steps = selection.rows(&select, &order, conversation::read)?;
+            let steps = selection.rows(conversation::SELECT, &order, conversation::read)?;
             Ok(steps
                 .into_iter()
                 .map(|step| Asked { session: step.session.clone(), request: step.into() })
@@ -87,7 +91,7 @@ impl History<'_> {
         })?;
         let mut truncated = Vec::from_iter((decided.len() > limit).then_some("decided"));
         decided.truncate(limit);
-        let mut asked = self.asked(filter, None)?;
+        let mut asked = self.asked(filter)?;
         truncated.extend((asked.len() > limit).then_some("asked"));
         asked.truncate(limit);
         for (name, list) in [

@@ -6,14 +6,10 @@ use anyhow::Result;
 
 use super::answers::Answers;
 use super::contribution::{Contribution, Revision, head};
-use super::steps::{self, JournalStep};
 use crate::model::checkpoint::Topic;
 use crate::model::document::Document;
-use crate::model::journal::Owner;
 use crate::model::lists::{promises, tasks};
-use crate::model::{
-    Agent, Checkpoint, Decision, Kind, Place, SessionFile, WorkFile, ZonePath, markdown, time,
-};
+use crate::model::{Agent, Checkpoint, Decision, Kind, Place, WorkFile, ZonePath, markdown, time};
 use crate::store::Store;
 use crate::zone::decisions;
 
@@ -62,7 +58,6 @@ pub struct Fact {
 pub struct Findings {
     pub decisions: Vec<(Agent, Decision)>,
     pub facts: Vec<Fact>,
-    pub steps: Vec<JournalStep>,
 }
 
 impl Findings {
@@ -94,12 +89,7 @@ impl Findings {
                 let decisions = Decision::all_in(entries, agent.name());
                 self.decisions.extend(decisions.into_iter().map(|decision| (agent.clone(), decision)));
             }
-            Place::Workstation(agent, WorkFile::Journal) => {
-                self.steps.extend(steps::added(&Owner::Agent(agent), revision))
-            }
-            Place::Session(dir, SessionFile::Journal) => {
-                self.steps.extend(steps::added(&Owner::Session(dir), revision))
-            }
+
             Place::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
             Place::Workstation(agent, WorkFile::Completed) => {
                 for item in

@@ -12,6 +12,7 @@ use super::walk;
 use crate::model::time::When;
 use crate::model::{Agent, Kind, ZonePath};
 use crate::store::Store;
+use crate::work::{LineOfWork, Work};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -34,6 +35,8 @@ pub enum Subject {
     Agent(Agent),
     /// A file or a folder.
     Path(ZonePath),
+    /// A line of work: its sessions, and what they did on the branch.
+    Line(LineOfWork),
 }
 
 /// A query in the making, over `commits` and whatever is joined to it.
@@ -129,6 +132,22 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
+    /// The same for rows that belong to no commit. A commit in the filter stands for its date.
+    pub fn by_the_clock(&mut self, filter: &Filter, time: &str) -> Result<()> {
+        if let Some(since) = &filter.since {
+            let start = Point::of(self.store, since)?;
+            self.require(format!(
+                "{time} {} {}",
+                if matches!(start, Point::Time(_)) { ">=" } else { ">" },
+                start.time()
+            ));
+        }
+        if let Some(until) = &filter.until {
+            self.require(format!("{time} <= {}", Point::of(self.store, until)?.time()));
+        }
+        Ok(())
+    }
+
     pub fn not_before(&mut self, position: i64) {
         self.positions.0 = self.positions.0.max(position);
         self.require(format!("position >= {position}"));
@@ -140,6 +159,14 @@ impl<'a> Selection<'a> {
             Subject::Agent(agent) => (agent.dir(), true),
             Subject::Path(path) if path.is_root() => return Ok("true".to_owned()),
             Subject::Path(path) => (path.clone(), false),
+            Subject::Line(LineOfWork { agent: Some(agent), .. }) => (agent.dir(), true),
+            Subject::Line(line) => {
+                let tip = self.store.snapshot(self.store.tip()?)?;
+                let ids = Work::open(&tip)?.sessions(line)?.into_iter().map(|session| session.card.id);
+                let ids =
+                    self.bind(serde_json::to_string(&Vec::from_iter(ids.chain([line.id().to_owned()])))?);
+                return Ok(format!("commits.session IN (SELECT value FROM json_each({ids}))"));
+            }
         };
         let homes = self.index.homes(&path)?;
         let alternatives: Vec<String> =

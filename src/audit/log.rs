@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::contribution::{Contribution, legible};
+use super::entries::IndexedEntry;
 use super::filter::Selection;
 use super::index::Index;
 use super::{Filter, History, Subject};
@@ -41,32 +42,92 @@ pub struct Patch {
     pub hunks: String,
 }
 
+/// What a log lists.
+#[derive(Clone, Debug)]
+pub enum Logged {
+    Commit(Oid),
+    Entry(Box<IndexedEntry>),
+}
+
+impl Logged {
+    pub fn commit(&self) -> Option<Oid> {
+        match self {
+            Self::Commit(commit) => Some(*commit),
+            Self::Entry(_) => None,
+        }
+    }
+
+    pub fn time(&self, store: &Store) -> Result<Time> {
+        self.outline(store).map(|entry| entry.time)
+    }
+
+    /// Who did what when. It reads no journal, so an entry has no summary.
+    pub fn outline(&self, store: &Store) -> Result<Entry> {
+        match self {
+            Self::Commit(commit) => Entry::read(store, *commit),
+            Self::Entry(entry) => Ok(entry.outline()),
+        }
+    }
+
+    /// All of that, and with `patch` what it changed.
+    pub fn read(&self, store: &Store, patch: bool) -> Result<(Entry, Option<Vec<Patch>>)> {
+        match self {
+            Self::Commit(commit) => {
+                let entry = Entry::read(store, *commit)?;
+                let patches = patch.then(|| entry.patches(store)).transpose()?;
+                Ok((entry, patches))
+            }
+            Self::Entry(entry) => entry.told(store).map(|(entry, added)| (entry, patch.then(|| vec![added]))),
+        }
+    }
+}
+
 impl History<'_> {
-    /// The commits that pass the filter, newest first and never a parent before its child.
-    pub fn log(&self, filter: &Filter) -> Result<Vec<Oid>> {
+    /// The commits and the entries that pass the filter: newest first, and never a parent before its child.
+    pub fn log(&self, filter: &Filter) -> Result<Vec<Logged>> {
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
             selection.during(filter, "commits.time")?;
             selection.of_kinds(&filter.kinds);
+            // Formats 1 and 2 made a commit of each entry, which stands for it.
+            selection.require("commits.kind != 'journal'");
             if filter.kinds.is_empty() && !filter.routine {
                 selection.require("NOT routine");
             }
-            match &filter.subject {
-                Some(subject) => about(index, selection, subject, filter),
-                None => newest(&selection, filter),
+            let commits = match &filter.subject {
+                Some(subject) => about(index, selection, subject, filter)?,
+                None => newest(&selection, filter)?,
+            };
+            let mut entries = self.entries(index, filter)?.into_iter().peekable();
+            let mut log = Vec::new();
+            for (commit, time) in commits {
+                // A turn's entry is written after all that the turn did, though perhaps in the same second.
+                while let Some(entry) = entries.next_if(|entry| entry.time.timestamp() >= time) {
+                    log.push(Logged::Entry(entry.into()));
+                }
+                log.push(Logged::Commit(commit));
             }
+            log.extend(entries.map(|entry| Logged::Entry(entry.into())));
+            log.truncate(filter.limit.unwrap_or(usize::MAX));
+            Ok(log)
         })
     }
 }
 
-fn newest(selection: &Selection, filter: &Filter) -> Result<Vec<Oid>> {
+/// Each commit with its date.
+fn newest(selection: &Selection, filter: &Filter) -> Result<Vec<(Oid, i64)>> {
     let order = format!("ORDER BY position DESC, id DESC {}", filter.limit_clause());
-    selection.rows("SELECT id FROM commits", &order, |row| row.get(0))
+    selection.rows("SELECT id, time FROM commits", &order, |row| row.try_into())
 }
 
 /// A subject's commits must all be listed before any can be sorted. So with a limit, this looks at
 /// the last few commits first, and further back only as it must.
-fn about(index: &Index, mut selection: Selection, subject: &Subject, filter: &Filter) -> Result<Vec<Oid>> {
+fn about(
+    index: &Index,
+    mut selection: Selection,
+    subject: &Subject,
+    filter: &Filter,
+) -> Result<Vec<(Oid, i64)>> {
     let acted = selection.at_home(subject, |home| home.agent("actor"))?;
     let touched = selection.at_home(subject, |home| home.file())?;
     let ((lowest, highest), wanted) = (selection.positions, filter.limit.unwrap_or(usize::MAX));

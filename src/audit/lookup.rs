@@ -72,7 +72,7 @@ impl<'s> History<'s> {
     pub fn trace(&self, path: &ZonePath) -> Result<Option<ZonePath>> {
         self.ask(|index| {
             let tip = self.store.snapshot(Some(index.tip()))?;
-            if tip.blob_id(path)?.is_some() || tip.is_dir(path)? {
+            if tip.blob_id(path)?.is_some() || tip.is_dir(path)? || self.with_journal(path, None)?.is_some() {
                 return Ok(Some(path.clone()));
             }
             let sql = "SELECT 1 FROM files WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')";

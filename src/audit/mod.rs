@@ -6,6 +6,7 @@ pub mod compare;
 mod contribution;
 mod conversation;
 mod digest;
+mod entries;
 mod facts;
 mod filter;
 mod index;
@@ -32,7 +33,7 @@ pub use self::filter::{Filter, Subject};
 use self::index::{Existing, Index};
 pub use self::index::{Progress, check_index, rebuild_index};
 pub use self::ledger::Ruling;
-pub use self::log::{Entry, Patch};
+pub use self::log::{Entry, Logged, Patch};
 pub use self::lookup::Sighting;
 pub use self::moment::snapshot_at;
 pub use self::search::{Hit, Search};
@@ -52,7 +53,11 @@ impl<'s> History<'s> {
     /// Catches the index up, or builds it, which takes a while on a long history.
     pub fn open(zone: &'s Zone, progress: impl Fn(Progress) + 's) -> Result<Self> {
         let store = zone.store();
-        let index = match store.tip()?.and_then(|tip| Index::if_current(store, tip)) {
+        let index = match store
+            .tip()?
+            .and_then(|tip| Index::if_current(store, tip))
+            .filter(|index| index.has_all_of_record(store))
+        {
             Some(index) => index,
             None => Index::updated(store, Existing::Keep, &progress)?,
         };

@@ -48,6 +48,14 @@ pub enum Point {
 }
 
 impl Point {
+    /// In seconds.
+    pub fn time(&self) -> i64 {
+        match self {
+            Self::Commit(commit) => commit.time.timestamp(),
+            Self::Time(time) => *time,
+        }
+    }
+
     pub fn of(store: &Store, when: &When) -> Result<Self> {
         match when {
             When::Time(time) => Ok(Self::Time(time.timestamp())),

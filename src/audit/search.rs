@@ -6,8 +6,10 @@ use std::ops::Range;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::contribution::{Contribution, Revision, is_prose};
+use super::contribution::{Contribution, Revision, is_prose, legible};
+use super::entries::{self, IndexedEntry};
 use super::filter::Selection;
+use super::log::Entry;
 use super::terms::Query;
 use super::{Filter, History, Subject};
 use crate::error::refuse;
@@ -64,6 +66,7 @@ impl Search {
             let concerns = filter.subject.as_ref().is_none_or(|subject| match subject {
                 Subject::Agent(agent) => owner.as_ref() == Some(agent),
                 Subject::Path(path) => change.path.is_within(path),
+                Subject::Line(line) => line.agent.is_some() && owner == line.agent,
             });
             let Some(new) = change.new.filter(|_| concerns && is_prose(&change.path)) else { continue };
             let sources: Vec<_> = change.old.iter().map(|&old| store.blob(old)).collect::<Result<_>>()?;
@@ -133,15 +136,62 @@ fn home(path: &ZonePath) -> ZonePath {
 impl History<'_> {
     /// The best matches first, and of equally good ones the newest.
     pub fn search(&self, search: &Search, filter: &Filter) -> Result<Vec<Hit>> {
+        let mut hits = [self.search_commits(search, filter)?, self.search_entries(search, filter)?].concat();
+        hits.sort_by(|(one, _), (other, _)| one.total_cmp(other));
+        Ok(hits.into_iter().map(|(_, hit)| hit).take(filter.limit.unwrap_or(usize::MAX)).collect())
+    }
+
+    /// Each hit comes with its rank, of which the lowest is the best.
+    fn search_entries(&self, search: &Search, filter: &Filter) -> Result<Vec<(f64, Hit)>> {
+        let found = self.ask(|index| {
+            let Some(mut selection) = self.select_entries(index, filter, "entries")? else {
+                return Ok(Vec::new());
+            };
+            let expression = selection.bind(search.0.expression());
+            selection.require(format!("spoken MATCH {expression}"));
+            let select = format!(
+                "SELECT {}, bm25(spoken) AS rank FROM spoken CROSS JOIN entries ON entry = spoken.rowid",
+                entries::COLUMNS
+            );
+            let order = format!(
+                "ORDER BY bm25(spoken), entries.time DESC, entries.place DESC {}",
+                filter.limit_clause()
+            );
+            selection.rows(&select, &order, |row| Ok((row.get::<_, f64>("rank")?, entries::read(row)?)))
+        })?;
+        let hit = |(rank, found): (f64, IndexedEntry)| {
+            let (snippet, matches) =
+                search.snippet(&legible(found.load(self.store)?.text())).unwrap_or_default();
+            let (path, Entry { commit, time, person, action, .. }) = (Some(found.path()), found.outline());
+            let (agent, session, kind) = (action.actor, action.session, action.kind);
+            Ok((
+                rank,
+                Hit {
+                    commit: Some(commit),
+                    time,
+                    agent,
+                    person: Some(person),
+                    session,
+                    kind,
+                    path,
+                    snippet,
+                    matches,
+                },
+            ))
+        };
+        found.into_iter().map(hit).collect()
+    }
+
+    fn search_commits(&self, search: &Search, filter: &Filter) -> Result<Vec<(f64, Hit)>> {
         let limit = filter.limit.unwrap_or(usize::MAX);
         let mut rows = limit.saturating_mul(ROWS_PER_HIT);
         loop {
             let mut passages = self.passages(search, &Filter { limit: Some(rows), ..filter.clone() })?;
             let exhausted = passages.len() < rows;
             let in_files: HashSet<Oid> =
-                passages.iter().filter(|(_, path)| path.is_some()).map(|&(commit, _)| commit).collect();
+                passages.iter().filter(|(_, path, _)| path.is_some()).map(|&(commit, ..)| commit).collect();
             let mut seen = HashSet::new();
-            passages.retain(|(commit, path)| match path {
+            passages.retain(|(commit, path, _)| match path {
                 Some(path) => seen.insert((*commit, home(path))),
                 None => !in_files.contains(commit),
             });
@@ -149,14 +199,14 @@ impl History<'_> {
                 return passages
                     .into_iter()
                     .take(limit)
-                    .map(|(commit, path)| self.hit(search, commit, path))
+                    .map(|(commit, path, rank)| Ok((rank, self.hit(search, commit, path)?)))
                     .collect();
             }
             rows = rows.saturating_mul(ROWS_PER_HIT);
         }
     }
 
-    fn passages(&self, search: &Search, filter: &Filter) -> Result<Vec<(Oid, Option<ZonePath>)>> {
+    fn passages(&self, search: &Search, filter: &Filter) -> Result<Vec<(Oid, Option<ZonePath>, f64)>> {
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
             let expression = selection.bind(search.0.expression());
@@ -169,7 +219,7 @@ impl History<'_> {
                 selection.require(own);
             }
             let select = "
-                SELECT id, path FROM words CROSS JOIN passages ON passage = words.rowid
+                SELECT id, path, bm25(words) FROM words CROSS JOIN passages ON passage = words.rowid
                 CROSS JOIN commits USING (seq) LEFT JOIN files USING (file)";
             let order =
                 format!("ORDER BY bm25(words), position DESC, id DESC, path {}", filter.limit_clause());

@@ -1,9 +1,7 @@
 //! The steps of a journal that explain code: what was asked, edited, checked and committed.
 
-use std::collections::HashSet;
-
-use super::contribution::{Revision, head};
-use crate::model::journal::{self, Entry, Line, Outcome, Owner, Verb, chore};
+use super::entries::IndexedEntry;
+use crate::model::journal::{Entry, Line, Outcome, Verb, chore};
 use crate::model::{Agent, text};
 
 /// In characters. The journal has the rest.
@@ -60,8 +58,7 @@ pub struct JournalStep {
     pub place: i64,
     /// The time of its entry, which is that of the entry's last step.
     pub time: i64,
-    /// That of the commit that recorded it, once it is in the index.
-    pub position: i64,
+
     pub person: Option<String>,
     pub text: String,
     pub detail: String,
@@ -74,24 +71,8 @@ impl JournalStep {
     }
 }
 
-/// The steps that a page has gained.
-pub fn added(owner: &Owner, revision: &Revision) -> Vec<JournalStep> {
-    let entries = match revision.new.strip_prefix(&revision.old) {
-        Some(appended) => journal::entries(head(appended)),
-        None => {
-            let known: HashSet<Entry> = journal::entries(head(&revision.old)).into_iter().collect();
-            journal::entries(head(&revision.new)).into_iter().filter(|entry| !known.contains(entry)).collect()
-        }
-    };
-    entries.iter().flat_map(|entry| of_entry(owner, entry)).collect()
-}
-
-fn of_entry(owner: &Owner, entry: &Entry) -> Vec<JournalStep> {
-    let mark = entry.mark();
-    let (agent, session) = match owner {
-        Owner::Agent(agent) => (Some(agent), mark.session.as_str()),
-        Owner::Session(dir) => (None, dir.id()),
-    };
+pub fn of_entry(at: &IndexedEntry, entry: &Entry) -> Vec<JournalStep> {
+    let (mark, agent, session) = (entry.mark(), at.agent.as_ref(), &at.session);
     let (mut steps, mut question) = (Vec::new(), None);
     for (line, number) in entry.lines().zip(0..) {
         if line.verb == Verb::Asked {
@@ -104,8 +85,7 @@ fn of_entry(owner: &Owner, entry: &Entry) -> Vec<JournalStep> {
             session: session.to_owned(),
             place: mark.order.saturating_mul(1 << LINE_BITS).saturating_add(number),
             time: entry.at.timestamp(),
-            position: 0,
-            person: mark.person.clone(),
+            person: Some(at.person.clone()),
             text: text::cut(&said, LONGEST),
             detail,
         }));

@@ -6,9 +6,11 @@ use anyhow::Result;
 
 use super::{Context, Page, Style};
 use crate::model::text;
-use crate::ops::share::Push;
+use crate::ops::caller::variable;
+use crate::ops::travel::Push;
 use crate::store::Attendance;
 use crate::sync::Outcome;
+use crate::sync::sealed::{Locked, Passphrases, Travel};
 
 // The options of every command that pushes.
 #[derive(clap::Args)]
@@ -23,13 +25,32 @@ pub struct Sending {
 
 impl Sending {
     pub fn to(&self, remote: Option<String>) -> Push {
-        Push { remote, attendance: attendance(), verify: !self.no_verify, republish: self.republish }
+        Push {
+            remote,
+            attendance: attendance(),
+            passphrases: passphrases(),
+            verify: !self.no_verify,
+            republish: self.republish,
+        }
     }
 }
 
 pub fn attendance() -> Attendance {
     let sees_progress = io::stderr().is_terminal();
     Attendance { sees_progress, answers_prompts: sees_progress || io::stdin().is_terminal(), patience: None }
+}
+
+/// `ATWZ_PASSPHRASE`, or else the person at the terminal.
+pub fn passphrases() -> Passphrases {
+    let ask: fn(&str) -> io::Result<String> = |question| rpassword::prompt_password(question);
+    let has_person = io::stdin().is_terminal() && io::stderr().is_terminal();
+    Passphrases { given: variable("ATWZ_PASSPHRASE"), ask: has_person.then_some(ask), is_sought: false }
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
 }
 
 pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
@@ -42,9 +63,10 @@ pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
         if *pushed > 0 {
             page.line(format!("Pushed {} to {remote}", text::count(*pushed, "commit")));
         }
+        let has_moved = record(page, remote, &outcome.record);
         match &outcome.backup {
             Some(backup) => page.line(format!("Reset to {remote}; the old history is kept as {backup}")),
-            None if pulled + pushed == 0 => page.line(format!("{idle} {remote}")),
+            None if pulled + pushed == 0 && !has_moved => page.line(format!("{idle} {remote}")),
             None => {}
         }
         if let Some(replayed) = outcome.replayed {
@@ -56,6 +78,27 @@ pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
         outcome.left.iter().for_each(|left| super::remains::render(page, left));
         conflicts(page, outcome);
     })
+}
+
+/// Returns whether there was anything to say of the record.
+fn record(
+    page: &mut Page,
+    remote: &str,
+    Travel { received, sent, has_sent, locked, stayed }: &Travel,
+) -> bool {
+    if *received > 0 {
+        page.line(format!("Took in {} of yours from {remote}", text::count(*received, "session")));
+    }
+    if *has_sent {
+        let what = if *sent > 0 { text::count(*sent, "session") } else { "your record".into() };
+        page.line(format!("Sent {what} to {remote}, sealed"));
+    }
+    let withheld = locked.filter(|why| *why != Locked::NoRecord && !stayed.is_empty());
+    if let Some((why, remedy)) = withheld.map(|why| why.explained(remote)) {
+        page.styled(Style::Warning, "Stayed here: ")
+            .line(format!("{}, because {why}; {remedy}", stayed.described()));
+    }
+    *received > 0 || *has_sent || withheld.is_some()
 }
 
 fn conflicts(page: &mut Page, outcome: &Outcome) {

@@ -9,7 +9,7 @@ const DESCRIBED: &[(&str, &[&str])] = &[
     ("Start here", &["install", "status", "reactivate", "why", "sync"]),
     ("Look back", &["sessions", "brief", "search", "log", "diff", "show", "blame", "report"]),
     ("Take back", &["undo", "restore", "rm", "forget"]),
-    ("Other machines", &["push", "pull", "code", "settle"]),
+    ("Other machines", &["push", "pull", "unlock", "share", "code", "settle"]),
     ("Set up and repair", &["demo", "init", "import", "doctor", "completions", "uninstall"]),
 ];
 

@@ -18,6 +18,7 @@ mod quoted_commands;
 mod reference;
 mod remains;
 mod snapshot;
+mod terminal;
 mod welcome;
 
 use std::env;

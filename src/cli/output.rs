@@ -60,7 +60,7 @@ pub fn error(error: &anyhow::Error, as_json: bool) {
     });
 }
 
-fn to_stderr(render: impl FnOnce(&mut Page)) {
+pub fn to_stderr(render: impl FnOnce(&mut Page)) {
     let mut page = Page::new(
         Box::new(io::stderr()),
         screen(io::stderr().is_terminal(), os::terminal_width(io::stderr())),

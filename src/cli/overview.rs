@@ -17,7 +17,8 @@ const PIPE_WIDTH: usize = 120;
 pub fn agents(page: &mut Page, status: &Status) {
     for session in &status.sessions {
         let end = if session.card.mid_turn { ", mid-turn" } else { "" };
-        page.text("session ").styled(Style::Id, &session.name);
+        let whose = session.whose.as_ref().map(|name| format!("{name}'s ")).unwrap_or_default();
+        page.text(format!("{whose}session ")).styled(Style::Id, &session.name);
         page.styled(
             Style::Dim,
             format!("  {}, {} ago{end}", session.card.client, time::age(session.card.last, status.at)),
@@ -155,14 +156,23 @@ pub fn machine(page: &mut Page, machine: &Machine) {
             page.line(format!("Never pushed: the work{} is only on this machine. `atwz push REMOTE` makes a copy elsewhere.", since(machine.unsent_since)));
         }
         None => page.line("Never pushed; `atwz push REMOTE` makes a copy elsewhere."),
-        Some(Unpushed { remote, commits: 0, .. }) => page.line(format!("Everything is pushed to {remote}.")),
-        Some(Unpushed { remote, commits, since: oldest }) => {
-            page.styled(Style::Warning, "Unpushed: ").line(format!(
-                "{} for {remote},{}; run `atwz sync`",
-                text::count(*commits, "commit"),
-                since(*oldest)
-            ));
+        Some(Unpushed { remote, commits: 0, record, .. }) if record.is_empty() => {
+            page.line(format!("Everything is pushed to {remote}."))
         }
+        Some(Unpushed { remote, commits, since: oldest, record }) => {
+            let mut parts = Vec::from_iter((*commits > 0).then(|| text::count(*commits, "commit")));
+            parts.extend((!record.is_empty()).then(|| record.described()));
+            let (parts, since) = (parts.join(" and "), since(oldest.or(machine.unsent_since)));
+            let comma = if since.is_empty() { "" } else { "," };
+            page.styled(Style::Warning, "Unpushed: ")
+                .line(format!("{parts} for {remote}{comma}{since}; run `atwz sync`"));
+        }
+    }
+    if machine.shares_always {
+        page.line("Each push shares your sessions with all who can read the remote; `atwz share --always off` ends that.");
+    }
+    if let Some(why) = &machine.not_recording {
+        page.styled(Style::Warning, "Recording: ").line(why);
     }
     if let Some(trouble) = &machine.snapshot_trouble {
         page.styled(Style::Warning, "Code: ").line(trouble);

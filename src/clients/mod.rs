@@ -10,9 +10,12 @@ pub mod install;
 mod opencode;
 pub mod plugin;
 
+use anyhow::Result;
+
 use self::install::{Installer, Project};
-use crate::session::{Client, Clients};
+use crate::session::{Client, Clients, recorder};
 use crate::store::Location;
+use crate::zone::Zone;
 
 pub const ALL: Clients = Clients(&[&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::OpenCode]);
 
@@ -32,4 +35,20 @@ pub fn why_unhooked(client: &dyn Client, location: &Location) -> Option<String> 
     installer(client)
         .is_wanted(&Project::find(location.worktree()).ok()?)
         .then(|| "run `atwz install`, and start the client again".into())
+}
+
+/// Why a plain session that starts in this worktree would not be recorded, and what mends that.
+pub fn why_not_recording(zone: &Zone) -> Result<Option<String>> {
+    let location = zone.store().location();
+    let has_hooks = || {
+        let tops = [location.worktree(), location.project_root()];
+        INSTALLERS.iter().any(|client| tops.iter().any(|top| client.has_hooks_in(top)))
+    };
+    let cause = match (Zone::is_enabled(location), Zone::records_every_session(location)) {
+        (true, true) if has_hooks() => return recorder::why_off(zone),
+        (true, true) => "no client has atwz's hooks here any more",
+        _ if has_hooks() => "this clone has not turned recording on",
+        _ => "no client has atwz's hooks here",
+    };
+    Ok(Some(format!("nothing is recorded, because {cause}; run `atwz install`")))
 }

@@ -4,6 +4,7 @@ mod check;
 mod client;
 mod hooks;
 mod index;
+mod record;
 mod store;
 mod working_copy;
 
@@ -20,6 +21,7 @@ pub fn examine(visit: &Visit) -> Result<Vec<Finding>> {
     let mut findings = Check::run("store", |check| store::check(check, &location, visit));
     let readable = findings.iter().all(|finding| finding.status != Status::Problem);
     if readable {
+        findings.extend(Check::run("record", |check| record::check(check, visit)));
         findings.extend(Check::run("files", |check| working_copy::check(check, visit)));
         findings
             .extend(Check::run("index", |check| index::check(check, &Store::at(location.clone())?, visit)));

@@ -7,7 +7,6 @@ use serde::{Serialize, Serializer};
 use super::{Actor, Agent, Name, Team, ZonePath, text};
 
 const SKIP_CI: &str = "[skip ci]";
-const SUMMARY_LENGTH: usize = 72;
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident = $word:literal,)*) => {
@@ -55,6 +54,8 @@ kinds! {
     Settle = "settle",
     Undo = "undo",
     Forget = "forget",
+    /// Sessions were copied from a record.
+    Share = "share",
     /// What a worktree holds that is not committed.
     Code = "code",
     /// Made with plain git, or by a later release.
@@ -100,6 +101,9 @@ pub struct Action {
 }
 
 impl Action {
+    /// In characters.
+    pub const SUMMARY_LENGTH: usize = 72;
+
     pub fn new(actor: impl Into<Actor>, kind: Kind, summary: impl Into<String>) -> Self {
         Self {
             actor: actor.into(),
@@ -118,7 +122,7 @@ impl Action {
 
     /// The commit message. The body is indented, so no text in it can pass for a trailer.
     pub fn message(&self) -> String {
-        let summary = text::cut(&text::one_line(&self.summary), SUMMARY_LENGTH);
+        let summary = text::cut(&text::one_line(&self.summary), Self::SUMMARY_LENGTH);
         let who = match (&self.actor, &self.session) {
             (Actor::User, Some(id)) => format!("session {}", id.get(..8).unwrap_or(id)),
             (actor, _) => actor.to_string(),

@@ -24,6 +24,7 @@ mod settings;
 mod stamp;
 pub mod team;
 pub mod text;
+mod text_hash;
 pub mod time;
 pub mod worktree;
 
@@ -38,6 +39,7 @@ pub use place::{Place, WorkFile};
 pub use session_dir::{SessionDir, SessionFile};
 pub use settings::Settings;
 pub use stamp::Stamp;
+pub use text_hash::TextHash;
 pub use time::{Time, When};
 
 /// The folder, at the project's root, where the branch is checked out.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use anyhow::Result;
 use memchr::memmem::{self, Finder};
 
+use super::TextHash;
 use super::document::file_name;
 use crate::error::ErrorKind;
 
@@ -44,6 +45,11 @@ impl Needle {
         let anchor = Finder::new(&first[..plain.max(1)]).into_owned();
         let has_slug = text.chars().filter(|c| c.is_alphanumeric()).count() >= SHORTEST;
         Ok(Self { words, anchor, slug: if has_slug { file_name::slug(text) } else { String::new() } })
+    }
+
+    /// The hash by which the text is known again, under a new salt.
+    pub fn hash(&self) -> TextHash {
+        TextHash::new(&self.words.join(" "), fastrand::u64(..))
     }
 
     /// `content` without the text, and how often it held it. `None` if it did not.
@@ -149,6 +155,14 @@ pub fn forgotten_between<'a>(old: &'a str, new: &str) -> Vec<&'a str> {
     let whole =
         align().into_iter().flatten().filter(|(text, after)| !after.starts_with(CUT) && *text != STAND_IN);
     whole.map(|(text, _)| text).collect()
+}
+
+/// `content` without any of the texts, and how often it held them. `None` if it held none.
+pub fn scrub(needles: &[Needle], content: &[u8]) -> Option<(Vec<u8>, usize)> {
+    needles.iter().fold(None, |so_far, needle| {
+        let (before, count) = so_far.as_ref().map_or((content, 0), |(clean, count)| (clean, *count));
+        needle.scrub(before).map(|(clean, more)| (clean, count + more)).or(so_far)
+    })
 }
 
 #[cfg(test)]

@@ -39,6 +39,7 @@ pub enum Place {
     Recipe(Team),
     /// A file of a plain session.
     Session(SessionDir, SessionFile),
+    /// Format 2's list of the sessions that were last at work.
     RecentSessions,
     Forgotten,
     /// The side that lost a merge.
@@ -78,6 +79,8 @@ impl Place {
     pub const REWRITES: &str = "rewrites.txt";
     pub const CONFLICTS: &str = ".conflicts";
     pub const DEPARTED: &str = ".departed";
+    /// Where `atwz report` writes, unless it is told otherwise.
+    pub const REPORT: &str = "atwz-report.html";
 
     pub fn of(path: &ZonePath) -> Self {
         let segments: Vec<&str> = path.segments().collect();
@@ -120,7 +123,7 @@ impl Place {
         let segments: Vec<&str> = path.segments().collect();
         match segments[..] {
             [Self::CONFLICTS, .., last] => last.starts_with(".atwz-"),
-            [Self::MEETING_ROOM, "README.md"] | ["digests", ..] => true,
+            [Self::MEETING_ROOM, "README.md"] | ["digests", ..] | [Self::REPORT] => true,
             [first, ..] if FRAMEWORK.contains(&first) => true,
             [team, "digests", ..] | [team, "teammates", _, "digests", ..] if team.ends_with("_team") => true,
             _ => segments.into_iter().any(Self::is_disposable),

@@ -1,8 +1,11 @@
-//! Where a plain session's files are.
+//! Where a session's files are, in the record and on the branch.
 
 use super::{Time, ZonePath, text};
 
 /// `sessions/YYYY-MM/ID` or, in a crowded month, `sessions/YYYY-MM/more/XX/ID`.
+///
+/// ID is the client's id of the session. That of a teammate within the session goes on with a dot and
+/// the teammate's. A session that moves to another line of work starts a folder whose ID ends in `+2`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionDir(ZonePath);
 
@@ -31,7 +34,7 @@ impl SessionDir {
     /// The two places that a session may have in a month's folder. The second is spread by a digest,
     /// since some clients' ids begin with the time.
     pub fn places(month: &ZonePath, id: &str) -> Option<[Self; 2]> {
-        let spread = month.join(Self::MORE).join(&text::short_id(&[id])[..2]);
+        let spread = month.join(Self::MORE).join(&text::short_id(&[Self::conversation(id)])[..2]);
         Some([Self::of(&month.child(id).ok()?)?, Self::of(&spread.child(id).ok()?)?])
     }
 
@@ -52,6 +55,26 @@ impl SessionDir {
         self.0.file_name()
     }
 
+    /// The id without the number of its folder: the key of the conversation.
+    pub fn conversation(id: &str) -> &str {
+        id.split('+').next().unwrap_or(id)
+    }
+
+    /// The part of an id that the client gave to the session.
+    pub fn client_id(id: &str) -> &str {
+        id.split(['.', '+']).next().unwrap_or(id)
+    }
+
+    /// The folder beside this one in which the same conversation goes on, in another line of work.
+    pub fn next(&self) -> Option<Self> {
+        let number = self.id().split_once('+').map_or(Some(1), |(_, number)| number.parse::<u32>().ok())?;
+        self.0
+            .parent()
+            .child(&format!("{}+{}", Self::conversation(self.id()), number.checked_add(1)?))
+            .ok()
+            .map(Self)
+    }
+
     /// As much of the id as tells it from others. Only a random UUID can do with its start.
     pub fn short_id(&self) -> &str {
         Self::shorten(self.id())
@@ -59,6 +82,10 @@ impl SessionDir {
 
     pub fn shorten(id: &str) -> &str {
         id.get(..8).filter(|_| id.len() == 36 && id.as_bytes()[14] == b'4').unwrap_or(id)
+    }
+
+    pub fn journal(&self) -> ZonePath {
+        self.0.join(crate::model::WorkFile::JOURNAL)
     }
 
     pub fn path(&self) -> &ZonePath {

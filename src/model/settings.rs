@@ -26,7 +26,7 @@ impl Default for Settings {
 
 impl Settings {
     /// The version of the format that this release writes.
-    pub const FORMAT: u32 = 2;
+    pub const FORMAT: u32 = 3;
 
     pub fn path() -> ZonePath {
         ZonePath::root().join(Place::SETTINGS)

@@ -1,4 +1,4 @@
-//! `.code/`: what each worktree held that no commit did, when the zone last left its machine.
+//! `.code/` in the record: what each worktree held that no commit did, at the last push from its machine.
 
 use std::collections::BTreeMap;
 
@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::ZonePath;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Worktree {
     /// As `CLONE/WORKTREE`.
     pub place: String,
+    /// Counts its versions, so that a merge knows the later one.
+    pub revision: u64,
     pub branch: Option<String>,
     pub head: Option<String>,
     /// Whether snapshots of it are pushed.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::caller::clock;
+use super::travel;
 use super::upkeep::pack_if_due;
 use crate::error;
 use crate::model::text;
@@ -13,6 +14,7 @@ use crate::os::disk;
 use crate::store::{Attendance, Location, Store};
 use crate::sync::background::{self, Job};
 use crate::sync::code::transfer::Outbox;
+use crate::sync::sealed::{self, Direction, Passphrases};
 use crate::sync::{self, Exchange, code};
 use crate::zone::Zone;
 
@@ -128,26 +130,32 @@ fn pause(spacing: Duration, failures: u32) -> Duration {
     spacing.saturating_mul(2_u32.saturating_pow(failures).min(LONGEST_BACK_OFF))
 }
 
-/// One round, with one push if the zone and the code share a remote. Returns why a snapshot was held back.
+/// One round, with one push if the zone and the code share a remote. Returns why something was held back.
 fn send(location: &Location) -> Result<Option<anyhow::Error>> {
     let zone = Zone::open(location.project_root(), clock()?, None)?;
     let store = zone.store();
     let outbox =
         code::remote(store)?.map(|remote| Outbox::open(store, store.push_target(remote)?)).transpose()?;
-    let mut synced = Ok(false);
+    let (mut synced, mut locked) = (Ok(false), None);
     if background::is_automatic(store) {
-        super::share::record_worktrees(&zone);
         let remote = sync::remote_to_push(store, None, location.project_root())?;
+        // The record goes first: no hook of the user's holds it up, and no quarrel over the branch.
+        let carried = sealed::carry(&zone, &remote, UNATTENDED, &Passphrases::default(), Direction::InAndOut);
+        travel::prepare_branch(&zone)?;
         // No hook of the user's runs for a snapshot, and theirs before a push still runs for the zone.
         let along =
             outbox.as_ref().filter(|outbox| outbox.remote.is_same(&remote) && !store.has_pre_push_hook());
-        let exchange =
-            Exchange::new(&zone, remote, UNATTENDED).carrying(along.map(Outbox::refs).unwrap_or_default());
+        let exchange = Exchange::new(&zone, remote.clone(), UNATTENDED)
+            .carrying(along.map(Outbox::refs).unwrap_or_default());
         synced = exchange.sync().map(|outcome| outcome.took_snapshots);
+        sync::note_if_all_sent(&zone, &remote)?;
+        let carried = carried?;
+        locked =
+            carried.locked.filter(|_| !carried.stayed.is_empty()).map(|why| why.refusal(&remote.label()));
         pack_if_due(location);
     }
     let sent = outbox.map(|outbox| outbox.send(matches!(synced, Ok(true)), UNATTENDED)).transpose();
-    synced.and(sent).map(Option::flatten)
+    synced.and(sent).map(|held| held.flatten().or(locked))
 }
 
 fn described(error: &anyhow::Error) -> String {

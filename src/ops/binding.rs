@@ -41,8 +41,8 @@ pub fn bind_session(caller: &Caller, zone: &Zone, session: &Session, agent: &Age
         session.bind(agent, zone.now(), client);
         session.open(caller.process().or(session.process.clone()));
     })?;
-    // What it has recorded as a plain session is the agent's from now on.
-    if session.progress.is_plain() {
+    // The line of work that it was in is the agent's from now on.
+    if session.progress.recorded_as().is_some() || session.joins.is_some() {
         recorder::record(zone, client, &session, Occasion::Meanwhile)
     } else {
         Ok(session)

@@ -102,6 +102,14 @@ impl Caller {
     /// The same, leaving the store to pack and sync itself. Only the `atwz` program may, since it starts itself.
     pub fn finish(&self) -> Vec<String> {
         if let Some(zone) = &*self.zone.borrow() {
+            if let Err(error) = sync::upgrade::finish(zone) {
+                zone.notice(format!(
+                    "your sessions are still on the branch, as an earlier release left them: {error:#}"
+                ));
+            }
+            sync::upgrade::untold_advice(zone.store().location())
+                .into_iter()
+                .for_each(|advice| zone.notice(advice));
             upkeep::start(zone);
         }
         self.take_notices()

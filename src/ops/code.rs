@@ -9,13 +9,16 @@ use serde::Serialize;
 use super::{Caller, background};
 use crate::error::{ErrorKind, refuse};
 use crate::model::id::{self, Fit};
-use crate::model::journal::Owner;
 use crate::model::{text, worktree};
 use crate::store::{Attendance, Oid, Remote, Store};
 use crate::sync;
 use crate::sync::background::Job;
 use crate::sync::code::{self, Snapshot, transfer};
-use crate::zone::{Zone, digest, sessions};
+use crate::work::{Among, Work};
+use crate::zone::Zone;
+
+/// How many of the latest lines of work are asked which files they edited.
+const MOST_EDITORS: usize = 40;
 
 #[derive(Serialize)]
 pub struct Setting {
@@ -157,7 +160,7 @@ fn fetched(caller: &Caller) -> Result<std::rc::Rc<Zone>> {
         Err(absent) => Store::open(caller.dir())?.map_or(Err(absent), |_| caller.zone_or_new())?,
         zone => zone?,
     };
-    fetch(&zone, super::share::briefly(600))?;
+    fetch(&zone, super::travel::briefly(600))?;
     Ok(zone)
 }
 
@@ -190,19 +193,15 @@ impl<'z> Shelf<'z> {
     fn open(zone: &'z Zone) -> Result<Self> {
         let (store, tree) = (zone.store(), zone.snapshot()?);
         let worktrees = code::worktrees(store.location());
-        let mut edits = Vec::new();
-        for owner in tree
-            .workstations()?
-            .iter()
-            .map(Owner::from)
-            .chain(sessions::recent(&tree)?.map(|(dir, _)| Owner::Session(dir)))
-        {
-            edits.extend(
-                digest::of(&tree, &owner)?
-                    .files
-                    .into_iter()
-                    .map(|file| (owner.to_string(), file.last.place, file.path)),
-            );
+        let (work, mut edits) = (Work::open(&tree)?, Vec::new());
+        for outline in work.recent(Among::All, MOST_EDITORS, |_| true)? {
+            let editor = outline
+                .line
+                .agent
+                .as_ref()
+                .map_or_else(|| format!("session {}", outline.name()), ToString::to_string);
+            let files = work.digest(&outline.line)?.files.into_iter();
+            edits.extend(files.map(|file| (editor.clone(), file.last.place, file.path)));
         }
         Ok(Self { store, worktrees, edits })
     }

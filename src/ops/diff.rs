@@ -11,7 +11,8 @@ use crate::audit::compare::{self, SectionDiff};
 use crate::audit::{Digest, Filter, Ruling, Subject};
 use crate::error::ErrorKind;
 use crate::model::time::Edge;
-use crate::model::{Actor, Agent, Checkpoint, SessionDir, Time, When, WorkFile};
+use crate::model::{Actor, Agent, Checkpoint, Time, When, WorkFile};
+use crate::work::LineOfWork;
 use crate::zone::staff::AddressBook;
 
 /// Commits are dated to the second, so this parts "up to then" from "from then on".
@@ -74,7 +75,7 @@ pub fn diff(caller: &Caller, request: Request) -> Result<Difference> {
         Some(typed) => match finder.agent(typed) {
             Ok(agent) => compare(&finder, agent, from, to),
             Err(unknown) => {
-                of_session(&finder, &finder.session(typed)?.ok_or(unknown)?, period(from, to), *limit)
+                of_session(&finder, finder.line(typed)?.ok_or(unknown)?, period(from, to), *limit)
             }
         },
         None => sum_up(&finder, &period(from, to), *limit),
@@ -100,9 +101,10 @@ fn sum_up(finder: &Finder, period: &Filter, limit: usize) -> Result<Difference> 
 }
 
 /// A plain session has no checkpoints to compare, so this is what it was asked.
-fn of_session(finder: &Finder, session: &SessionDir, period: Filter, limit: usize) -> Result<Difference> {
-    let period = Filter { limit: Some(limit.saturating_add(1)), ..period };
-    let mut asked = finder.history.asked(&period, Some(session.id()))?;
+fn of_session(finder: &Finder, line: LineOfWork, period: Filter, limit: usize) -> Result<Difference> {
+    let period =
+        Filter { limit: Some(limit.saturating_add(1)), subject: Some(Subject::Line(line)), ..period };
+    let mut asked = finder.history.asked(&period)?;
     let truncated = Vec::from_iter((asked.len() > limit).then_some("asked"));
     asked.truncate(limit);
     Ok(Difference::Period { ends: ends(&period), digest: Digest { asked, truncated, ..Digest::default() } })

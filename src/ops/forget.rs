@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::Caller;
@@ -10,16 +10,17 @@ use super::target::Finder;
 use crate::audit::{self, Subject};
 use crate::clients;
 use crate::error::ErrorKind;
-use crate::model::journal::{self, Mark};
 use crate::model::needle::Needle;
 use crate::model::time::Edge;
-use crate::model::{Action, Actor, Agent, Kind, Settings, When, id};
+use crate::model::{Action, Actor, Agent, Kind, SessionDir, Settings, When, id};
+use crate::record::journal::Journal;
 use crate::session::recorder::{self, Occasion};
 use crate::session::{Life, Sessions};
+use crate::sync;
 use crate::sync::forget::rewrites::Rewrites;
 use crate::sync::forget::{self, Left, Loss, Progress, Target};
-use crate::zone::journal::Journal;
-use crate::zone::{Scope, Zone, sessions};
+use crate::work::Work;
+use crate::zone::{Scope, Zone};
 
 /// The copies that no command of atwz can remove.
 pub const OUT_OF_REACH: [&str; 4] = [
@@ -61,6 +62,7 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
     let outcome = |done, (loss, left)| Forgotten { done, loss, left, out_of_reach: &OUT_OF_REACH };
     if confirmed {
         record_pending(&zone)?;
+        sync::upgrade::finish(&zone)?;
     }
     let target = match target(caller, &zone, what) {
         // A run that was cut short may have removed it already.
@@ -73,17 +75,23 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
         return Ok(outcome(false, forget::preview(&zone, &target, progress)?));
     }
     recorder::drop_cached_text(zone.store().location())?;
+    if let Target::Session(id) = &target {
+        recorder::keep_off_in_every_clone(id);
+    }
     Ok(outcome(true, forget::forget(&zone, &target, progress)?))
 }
 
-/// Afterwards no step from before now is recorded, so those that only transcripts hold are taken first.
+/// The steps that only transcripts hold are taken first, so that they are cleaned with the rest.
 fn record_pending(zone: &Zone) -> Result<()> {
     super::binding::recover(zone);
     for session in
         Sessions::of(zone.store().location()).all().iter().filter(|session| session.life == Life::Open)
     {
         if let Err(error) = recorder::record(zone, clients::ALL.of(session), session, Occasion::Meanwhile) {
-            zone.notice(format!("the last steps of session {} go unrecorded: {error:#}", session.id()));
+            zone.notice(format!(
+                "the last steps of session {} are not recorded yet: {error:#}",
+                session.id()
+            ));
         }
     }
     zone.transact(&Scope::All, |_| Ok(()))
@@ -136,9 +144,12 @@ fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
         (subject, None) => match subject? {
             Subject::Agent(agent) => agent.dir(),
             Subject::Path(path) => path,
+            Subject::Line(line) => bail!("{} is no path", line.id()),
         },
     };
-    if path.is_root() || [Settings::path(), journal::Forgotten::path(), Rewrites::path()].contains(&path) {
+    if path.is_root()
+        || [Settings::path(), crate::model::journal::Forgotten::path(), Rewrites::path()].contains(&path)
+    {
         return Err(ErrorKind::Invalid.refuse(
             format!("the zone cannot do without {name}"),
             "to remove a text from it, use `atwz forget --text`; to remove the zone, `atwz uninstall --purge --yes`",
@@ -147,21 +158,14 @@ fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
     Ok(Target::Path(path))
 }
 
-/// The sessions that have a folder, an entry in an agent's journal, or a record on this machine.
+/// The clients' ids of the sessions that are recorded anywhere, or that this machine follows.
 fn session_ids(zone: &Zone) -> Result<BTreeSet<String>> {
     let tree = zone.snapshot()?;
-    let mut ids: BTreeSet<String> = sessions::all(&tree)?.iter().map(|dir| dir.id().to_owned()).collect();
+    let mut ids: Vec<String> =
+        Work::open(&tree)?.all_sessions()?.into_iter().map(|session| session.card.id).collect();
     for agent in tree.workstations()? {
-        ids.extend(Journal::new(&tree, &agent).all()?.iter().map(|entry| entry.mark().session));
+        ids.extend(Journal::new(&tree, &agent)?.all()?.iter().map(|entry| entry.mark().session));
     }
-    ids.extend(Sessions::of(zone.store().location()).all().iter().map(|session| session.id().to_owned()));
-    // The key of a teammate's conversation starts with the id of its session.
-    let mut shortest: Vec<String> = Vec::new();
-    for id in ids.into_iter().filter(|id| !id.is_empty()) {
-        let mark = Mark { session: id.clone(), ..Default::default() };
-        if !shortest.last().is_some_and(|session| mark.is_of(session)) {
-            shortest.push(id);
-        }
-    }
-    Ok(shortest.into_iter().collect())
+    ids.extend(Sessions::of(zone.store().location()).all().into_iter().map(|session| session.key));
+    Ok(ids.iter().map(|id| SessionDir::client_id(id).to_owned()).filter(|id| !id.is_empty()).collect())
 }

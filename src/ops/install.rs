@@ -52,19 +52,17 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
         plan = installer.install(&project, options)?;
         plan.apply(&project)?;
         drop(lock);
-        hook_up(&zone, installer)?;
-        changed.records_more = !Zone::records_every_session(zone.store().location());
+        changed.records_more = add_hooks(&zone, installer, zone.store().location().worktree())?;
         changed.syncs = background::is_automatic(zone.store());
-        // Sessions that are over are closed first, so that only `import --sessions` brings them in.
-        super::binding::recover(&zone);
-        zone.record_every_session()?;
         changed.notes.extend(
             started
                 .untrack
                 .map(|command| format!("your code branch still tracks the zone; untrack it: {command}")),
         );
-        let past =
-            import::candidates(&zone, clients::ALL, variable, None)?.iter().filter(|it| !it.is_known).count();
+        let past = import::candidates(&zone, clients::ALL, variable, None)?
+            .iter()
+            .filter(|it| !it.is_known && !it.is_withheld)
+            .count();
         changed.notes.extend((past > 0).then(|| {
             format!("this project has {}, which clients delete after 30 days; `atwz import --sessions` brings them in", text::count(past, "past session"))
         }));
@@ -95,23 +93,37 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
     Ok(Changed { changes: plan.changes, ..changed })
 }
 
-/// Gives a client its hooks in this worktree and in the main one, whose local settings serve those that it makes.
-pub(super) fn hook_up(zone: &Zone, client: &dyn Client) -> Result<()> {
+/// Gives a client its hooks in the worktree `top` and in the main one, whose local settings serve those that
+/// it makes, and has every session recorded. Returns whether that last is new.
+fn add_hooks(zone: &Zone, client: &dyn Client, top: &Path) -> Result<bool> {
     let location = zone.store().location();
-    for top in [location.worktree(), location.project_root()] {
+    for top in [top, location.project_root()] {
         if !client.has_hooks_in(top) {
             let project = project_at(top)?;
             let _lock = project.lock();
             clients::installer(client).hook_up(&project)?.apply(&project)?;
         }
     }
+    let is_new = !Zone::records_every_session(location);
+    // Sessions that are over are closed first, so that only `import --sessions` brings them in.
+    super::binding::recover(zone);
+    zone.enable()?;
+    zone.record_every_session().map(|()| is_new)
+}
+
+/// The same for a command other than `install`, whose user may not expect it.
+pub(super) fn hook_up(zone: &Zone, client: &dyn Client, top: &Path) -> Result<()> {
+    if add_hooks(zone, client, top)? {
+        zone.notice("from now on every session in this clone is recorded, in your private record".into());
+    }
     Ok(())
 }
 
 /// The same, in a fresh clone of a project that has atwz installed for everyone.
 pub(super) fn hook_up_if_wanted(zone: &Zone, client: &dyn Client) -> Result<()> {
-    let is_wanted = clients::installer(client).is_wanted(&Project::find(zone.store().location().worktree())?);
-    if is_wanted { hook_up(zone, client) } else { Ok(()) }
+    let top = zone.store().location().worktree();
+    let is_wanted = client.has_hooks_in(top) || clients::installer(client).is_wanted(&Project::find(top)?);
+    if is_wanted { hook_up(zone, client, top) } else { Ok(()) }
 }
 
 pub fn uninstall(caller: &Caller, Removal { client, local, purge, dry_run }: Removal<'_>) -> Result<Changed> {
@@ -179,7 +191,10 @@ fn switch_off(store: &Store) -> Result<()> {
 /// Removes the branch, the refs, the objects and the folders. Returns what is out of reach.
 fn erase(store: &Store) -> Result<Vec<String>> {
     let location = store.location();
-    let mut notes = vec!["what was pushed stays on the remote: `git push REMOTE --delete atwz`, and any ref under refs/atwz/code/".to_owned()];
+    let mut notes = vec![
+        "what was pushed stays on the remote: `git push REMOTE --delete atwz`, and any ref under refs/atwz/"
+            .to_owned(),
+    ];
     if !store.code_tracks_zone() && location.zone_dir().exists() {
         fs::remove_dir_all(location.zone_dir())
             .with_context(|| format!("cannot remove {}", location.zone_dir().display()))?;

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Caller;
 use crate::model::team::ledger::Rule;
 use crate::model::{Team, ZonePath};
+use crate::work::Work;
 use crate::zone::Scope;
 use crate::zone::lists;
 use crate::zone::lists::promises::{self, Owed, Verdict};
@@ -14,6 +15,10 @@ use crate::zone::staff::{AddressBook, team_meant};
 
 pub fn note(caller: &Caller, topic: &str, text: &str) -> Result<ZonePath> {
     lists::note(&*caller.zone()?, topic, text)
+}
+
+pub fn pin_privately(caller: &Caller, text: &str) -> Result<()> {
+    lists::pin_privately(&*caller.zone()?, text)
 }
 
 pub fn unpin(caller: &Caller, words: &str) -> Result<String> {
@@ -80,6 +85,9 @@ pub fn acknowledge_rules(caller: &Caller, ids: &[String]) -> Result<Vec<Rule>> {
 pub fn rules(caller: &Caller, team: Option<&str>) -> Result<(Team, Vec<Issued>)> {
     let zone = caller.zone()?;
     let team = team_meant(&zone, team)?;
-    let issued = rules::issued(&zone.present(&Scope::Paths(vec![team.ledger()]))?, &team)?;
+    let tree = zone.present(&Scope::Paths(vec![team.ledger()]))?;
+    let work = Work::open(&tree)?;
+    let signed = |issued: Issued| Ok(Issued { rule: issued.rule.signed(&work)?, ..issued });
+    let issued = rules::issued(&tree, &team)?.into_iter().map(signed).collect::<Result<_>>()?;
     Ok((team, issued))
 }

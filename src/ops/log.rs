@@ -1,5 +1,6 @@
 //! The team's story, and its decisions.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -8,11 +9,15 @@ use serde::{Serialize, Serializer};
 
 use super::Caller;
 use super::target::Finder;
-use crate::audit::{Entry, Filter, Patch, Ruling, Subject};
+use crate::audit::{Entry, Filter, Logged, Patch, Ruling, Subject};
 use crate::model::time::Edge;
-use crate::model::{Agent, Kind, SessionDir, WorkFile};
-use crate::store::{Oid, Store};
-use crate::zone::{Zone, sessions};
+use crate::model::{Agent, Kind};
+use crate::store::Store;
+use crate::work::Work;
+use crate::zone::Zone;
+
+/// How much of a story is read at a time.
+pub const BATCH: usize = 200;
 
 /// A part of history. `since` and `until` are WHENs.
 #[derive(Default)]
@@ -35,7 +40,7 @@ pub struct Request {
 /// Commits that are read only as they are wanted: there may be a hundred thousand.
 pub struct Story {
     zone: Rc<Zone>,
-    commits: Vec<Oid>,
+    events: Vec<Logged>,
     patch: bool,
     /// Whether each plain session is there once, by its first entry.
     folded: bool,
@@ -54,27 +59,29 @@ pub struct Told {
 }
 
 impl Told {
-    pub fn read(store: &Store, commit: Oid, patch: bool) -> Result<Self> {
-        let entry = Entry::read(store, commit)?;
-        Ok(Self { patches: patch.then(|| entry.patches(store)).transpose()?, entry, title: None })
+    pub fn read(store: &Store, logged: &Logged, patch: bool) -> Result<Self> {
+        let (entry, patches) = logged.read(store, patch)?;
+        Ok(Self { entry, patches, title: None })
     }
 
-    fn titled(self, store: &Store) -> Result<Self> {
-        let Some(id) = &self.entry.action.session else { return Ok(self) };
-        let tree = store.snapshot(Some(self.entry.commit))?;
-        let card = sessions::find(&tree, id)?.map(|dir| sessions::card(&tree, &dir)).transpose()?.flatten();
-        Ok(Self { title: card.map(|card| card.title).filter(|title| !title.is_empty()), ..self })
+    fn titled(self, work: &Work) -> Result<Self> {
+        let Some(id) = self.entry.action.session.as_ref().filter(|_| self.entry.action.kind == Kind::Journal)
+        else {
+            return Ok(self);
+        };
+        let outline = work.outline(&work.line(id)?)?;
+        Ok(Self { title: outline.map(|outline| outline.title).filter(|title| !title.is_empty()), ..self })
     }
 }
 
 pub fn log(caller: &Caller, request: Request) -> Result<Story> {
     let (zone, patch) = (caller.zone()?, request.patch);
-    let (commits, folded) = {
+    let (events, folded) = {
         let finder = Finder::open(caller, &zone)?;
         let filter = request.filter(&finder)?;
         (finder.history.log(&filter)?, filter.kinds.is_empty() && !filter.routine)
     };
-    Ok(Story { zone, commits, patch, folded })
+    Ok(Story { zone, events, patch, folded })
 }
 
 pub fn decisions(caller: &Caller, request: Request) -> Result<Vec<Ruling>> {
@@ -105,25 +112,45 @@ impl Request {
         });
         let subject = subject.transpose()?;
         // Whoever asks about a journal wants its entries.
-        let is_journal = matches!(&subject, Some(Subject::Path(path)) if path.segments().any(|part| part == WorkFile::JOURNAL) || path.is_within(&SessionDir::root()));
+        let is_journal = match &subject {
+            Some(Subject::Path(path)) => Work::names_a_journal(path),
+            Some(Subject::Line(_)) => true,
+            _ => false,
+        };
         Ok(Filter { subject, limit: self.limit, routine: self.all || is_journal, ..filter })
     }
 }
 
 impl Story {
-    pub fn commits(&self) -> impl ExactSizeIterator<Item = Result<Told>> {
-        self.commits.iter().map(|&commit| {
-            let told = Told::read(self.zone.store(), commit, self.patch)?;
-            if self.folded { told.titled(self.zone.store()) } else { Ok(told) }
-        })
+    pub fn len(&self) -> usize {
+        self.events.len()
+    }
+
+    /// Reads a stretch of it.
+    pub fn read(&self, stretch: Range<usize>) -> Result<Vec<Told>> {
+        let (store, tree) = (self.zone.store(), self.zone.snapshot()?);
+        let events = &self.events[stretch.start..stretch.end.min(self.len())];
+        let has_titles = self.folded && events.iter().any(|logged| matches!(logged, Logged::Entry(_)));
+        let work = has_titles.then(|| Work::open(&tree)).transpose()?;
+        let read = |logged| {
+            let told = Told::read(store, logged, self.patch)?;
+            match &work {
+                Some(work) => told.titled(work),
+                None => Ok(told),
+            }
+        };
+        events.iter().map(read).collect()
     }
 }
 
 impl Serialize for Story {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut list = serializer.serialize_seq(Some(self.commits.len()))?;
-        for told in self.commits() {
-            list.serialize_element(&told.map_err(S::Error::custom)?)?;
+        let mut list = serializer.serialize_seq(Some(self.len()))?;
+        for start in (0..self.len()).step_by(BATCH) {
+            self.read(start..start + BATCH)
+                .map_err(S::Error::custom)?
+                .iter()
+                .try_for_each(|told| list.serialize_element(told))?;
         }
         list.end()
     }

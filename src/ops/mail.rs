@@ -7,6 +7,7 @@ use super::Caller;
 use crate::model::Actor;
 use crate::model::document::Status;
 use crate::model::team::ledger::Rule;
+use crate::work::Work;
 use crate::zone::Scope;
 use crate::zone::lists::rules_for;
 use crate::zone::mail::handoff::{self, Handed, Offer};
@@ -40,11 +41,13 @@ pub fn inbox(caller: &Caller, whose: Option<&str>) -> Result<Inbox> {
             && !letter.informs(&reader)
             && !letter.is_kept_by(&reader)
     };
+    let (work, rules) =
+        (Work::open(&tree)?, reader.agent().map(|agent| rules_for(&tree, agent)).transpose()?);
     Ok(Inbox {
         inbox: mail.inbox(&reader).into_iter().cloned().collect(),
         sent: mail.sent(&reader).into_iter().cloned().collect(),
         others: mail.letters.iter().filter(is_other).cloned().collect(),
-        rules: reader.agent().map(|agent| rules_for(&tree, agent)).transpose()?.unwrap_or_default(),
+        rules: rules.into_iter().flatten().map(|rule| rule.signed(&work)).collect::<Result<_>>()?,
         reader,
     })
 }

@@ -28,6 +28,7 @@ pub mod staff;
 pub mod status;
 pub mod target;
 pub mod team;
+pub mod travel;
 mod upkeep;
 pub mod when;
 pub mod why;

@@ -4,9 +4,15 @@ use anyhow::Result;
 
 use super::Caller;
 use crate::os::process;
+use crate::store::Store;
+use crate::sync;
+use crate::zone::Zone;
 
 /// Packs now, giving way to any other work on the machine.
 pub fn pack(caller: &Caller) -> Result<()> {
     process::give_way();
-    caller.zone()?.store().pack()
+    let zone = Zone::open(caller.dir(), caller.now(), None)?;
+    sync::upgrade::finish(&zone)?;
+    zone.store().record()?.map(Store::pack).transpose()?;
+    zone.store().pack()
 }

@@ -1,5 +1,6 @@
 //! Writing the HTML page.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -12,23 +13,25 @@ use super::Caller;
 use super::status::{self, Status};
 use crate::error::refuse;
 use crate::model::time::Edge;
-use crate::model::{Time, When};
+use crate::model::{Place, Time, When};
 use crate::os::process::{OPENER, spawn_detached};
 use crate::report::{self, Period, Situation, Unsynced};
+use crate::zone::Zone;
+use crate::{os, workdir};
 
 const DEFAULT_PERIOD: TimeDelta = TimeDelta::days(14);
 
 #[derive(Serialize)]
 pub struct Written {
-    path: String,
+    pub path: String,
     since: Time,
     until: Time,
 }
 
-/// Writes the page to `out`, and with `show` opens it in a browser.
+/// Writes the page to `out` or else into the working copy, and with `show` opens it in a browser.
 pub fn write(
     caller: &Caller,
-    out: &Path,
+    out: Option<&Path>,
     since: Option<&str>,
     until: Option<&str>,
     show: bool,
@@ -44,9 +47,10 @@ pub fn write(
     let local = |time: Time| time.with_timezone(&Local).fixed_offset();
     let report = report::gather(&zone, &history, Period { since, until, local }, situation)?;
 
-    let path = caller.dir().join(out);
-    fs::write(&path, report::render(&report)).map_err(|error| {
-        refuse(format!("cannot write {}: {error}", path.display()), "name another file with --out")
+    let path = out
+        .map_or_else(|| zone.store().location().zone_dir().join(Place::REPORT), |out| caller.dir().join(out));
+    save(&zone, &path, &report::render(&report)).map_err(|error| {
+        refuse(format!("cannot write {}: {error:#}", path.display()), "name another file with --out")
     })?;
     if let Some(start) = report.shortened_to {
         let day = start.date_naive();
@@ -58,6 +62,33 @@ pub fn write(
         zone.notice(format!("{error:#}; open the file yourself, or set BROWSER"));
     }
     Ok(Written { path: path.display().to_string(), since: report.start, until: report.end })
+}
+
+/// The page quotes the record, so only its owner may read it, and git is told to pass it over.
+fn save(zone: &Zone, path: &Path, page: &str) -> Result<()> {
+    let (store, zone_dir) = (zone.store(), zone.store().location().zone_dir());
+    if path.starts_with(&zone_dir) && !store.code_tracks_zone() {
+        workdir::hide(store)?;
+    }
+    let mut file = fs::File::create(path)?;
+    if file.metadata()?.is_file() {
+        os::make_private(&file)?;
+        let real = os::real_path(path)?;
+        let is_in_git =
+            !store.location().is_private() && (!real.starts_with(&zone_dir) || store.code_tracks_zone());
+        let inside = store
+            .location()
+            .worktrees()
+            .into_iter()
+            .rev()
+            .find_map(|top| Some(real.strip_prefix(top).ok()?.to_owned()));
+        if let Some(inside) = inside.filter(|_| is_in_git)
+            && store.exclude(&inside)?
+        {
+            zone.notice("the page quotes your sessions; git passes it over, but a tool that reads only .gitignore may not".into());
+        }
+    }
+    Ok(file.write_all(page.as_bytes())?)
 }
 
 fn situation(Status { overview, sessions, machine, .. }: Status, is_present: bool) -> Situation {

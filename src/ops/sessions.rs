@@ -1,4 +1,4 @@
-//! The sessions that belong to no agent: listing them, finding one, and bringing in those of the past.
+//! Recorded sessions: listing them, finding one, and bringing in those of the past.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -7,56 +7,77 @@ use super::caller::variable;
 use super::{Caller, binding};
 use crate::clients;
 use crate::error::ErrorKind;
-use crate::model::When;
-use crate::model::journal::{Card, Owner};
+use crate::model::journal::Card;
 use crate::model::time::Edge;
-use crate::session::Sessions;
+use crate::model::{Agent, SessionDir, When};
 use crate::session::recorder::import::{self, Outcome};
-use crate::zone::{Zone, sessions};
+use crate::session::{Session, Sessions};
+use crate::work::{Among, LineOfWork, Work};
+use crate::zone::Zone;
 
 #[derive(Serialize)]
 pub struct Listed {
+    /// Its title is that of its line of work.
     #[serde(flatten)]
     pub card: Card,
     /// Whether it is running on this machine.
     pub running: bool,
+    /// Whether the branch has it, so that others can read it.
+    pub shared: bool,
+    /// The name of the person whose it is, unless that is the user.
+    pub whose: Option<String>,
+    /// What commands call its line of work, and how many sessions that has.
+    #[serde(skip)]
+    pub line: (String, usize),
 }
 
-/// Every session, the last at work first.
-pub fn list(caller: &Caller) -> Result<Vec<Listed>> {
+pub struct Listing {
+    pub sessions: Vec<Listed>,
+    /// Whether the limit left some out.
+    pub has_more: bool,
+}
+
+/// The lines of work, the last at work first: each by its last session or, with `every_session`, by all.
+pub fn list(caller: &Caller, limit: usize, every_session: bool) -> Result<Listing> {
     let zone = caller.zone()?;
     binding::recover(&zone);
     let (tree, local) = (zone.snapshot()?, Sessions::of(zone.store().location()).all());
-    let mut all = Vec::new();
-    for dir in sessions::all(&tree)? {
-        let running = local.iter().any(|session| session.key == dir.id() && session.is_running());
-        all.extend(sessions::card(&tree, &dir)?.map(|card| Listed { card, running }));
+    let (work, mut sessions) = (Work::open(&tree)?, Vec::new());
+    for outline in work.recent(Among::All, limit.saturating_add(1), |session| !session.is_within_another())? {
+        let members = if every_session { work.sessions(&outline.line)? } else { vec![outline.last.clone()] };
+        for session in members.into_iter().filter(|session| !every_session || !session.is_within_another()) {
+            let is_it = |local: &&Session| local.key == SessionDir::conversation(&session.card.id);
+            let agent = outline.line.agent.as_ref().map(Agent::address).or(session.card.agent.clone());
+            sessions.push(Listed {
+                running: local.iter().find(is_it).is_some_and(Session::is_running),
+                shared: session.shared.is_some(),
+                whose: work.other_person_of(&session)?,
+                line: (outline.first.card.id.clone(), outline.sessions),
+                card: Card { title: outline.title.clone(), agent, line: Some(session.line), ..session.card },
+            });
+        }
     }
-    all.sort_by_key(|listed| std::cmp::Reverse((listed.card.last, listed.card.order)));
-    Ok(all)
+    sessions.sort_by_key(|listed| std::cmp::Reverse((listed.card.last, listed.card.order)));
+    let has_more = sessions.len() > limit;
+    sessions.truncate(limit);
+    Ok(Listing { sessions, has_more })
 }
 
-/// The agent with this name, or else the session whose id starts so. One that became an agent stands for that agent.
-pub(super) fn owner(zone: &Zone, typed: &str) -> Result<Owner> {
+/// The line of work of the agent with this name, or else of the session whose id starts so.
+pub(super) fn line_named(zone: &Zone, work: &Work, typed: &str) -> Result<LineOfWork> {
     let no_agent = match zone.find(typed) {
-        Ok(agent) => return Ok(Owner::Agent(agent)),
+        Ok(agent) => return work.line_of_agent(&agent),
         Err(no_agent) => no_agent,
     };
-    let tree = zone.snapshot()?;
-    let Some(dir) = sessions::named(&tree, typed)? else {
-        let is_like_an_id =
-            typed.contains(|c: char| c.is_ascii_digit()) && sessions::recent(&tree)?.next().is_some();
-        return Err(match is_like_an_id {
-            true => ErrorKind::NotFound.refuse(
+    match work.session_named(typed)? {
+        Some(session) => work.line_of(&session),
+        None if typed.contains(|c: char| c.is_ascii_digit()) && work.has_sessions()? => {
+            Err(ErrorKind::NotFound.refuse(
                 format!("there is no agent or session {typed:?}"),
                 "see them with `atwz sessions` and `atwz status`",
-            ),
-            false => no_agent,
-        });
-    };
-    match sessions::card(&tree, &dir)?.and_then(|card| card.agent) {
-        Some(agent) => zone.find(&agent).map(Owner::Agent),
-        None => Ok(Owner::Session(dir)),
+            ))
+        }
+        None => Err(no_agent),
     }
 }
 

@@ -1,119 +1,180 @@
-//! Carrying the zone between machines.
+//! Choosing which sessions others may read.
 
-use std::fs;
-use std::time::Duration;
+use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use serde::Serialize;
 
 use super::{Caller, binding};
-use crate::store::{Attendance, Location};
-use crate::sync::{self, Exchange, Outcome, Preview, background};
-use crate::zone::conflicts::{Settled, Side};
-use crate::zone::{Saved, Zone};
+use crate::audit::Confidence;
+use crate::error::{ErrorKind, refuse};
+use crate::model::journal::{Card, Entry};
+use crate::model::{Actor, Agent, SessionDir};
+use crate::sync::forget::{Left, Progress};
+use crate::sync::share;
+use crate::work::{RecordedSession, Work};
+use crate::zone::Zone;
 
-/// A request to push.
-pub struct Push {
-    /// A name, a URL or a path. By default, the one used before.
-    pub remote: Option<String>,
-    pub attendance: Attendance,
-    /// Whether git runs the pre-push hook.
-    pub verify: bool,
-    /// Whether to send history again that the remote has lost.
-    pub republish: bool,
+pub enum Choice {
+    /// A session, or a range of the code's commits.
+    Named {
+        name: String,
+        whole_line: bool,
+    },
+    All,
 }
 
-impl Push {
-    fn exchange<'z>(&self, caller: &Caller, zone: &'z Zone) -> Result<Exchange<'z>> {
-        let remote = sync::remote_to_push(zone.store(), self.remote.as_deref(), caller.dir())?;
-        Ok(Exchange::new(zone, remote, self.attendance).verify(self.verify).republish(self.republish))
-    }
+#[derive(Serialize)]
+pub struct Shared {
+    /// Whether it was done, and not only shown.
+    pub done: bool,
+    pub sessions: Vec<Readable>,
+    /// How many private sessions of the same lines of work were not chosen.
+    pub others_in_line: usize,
+}
 
-    /// After a kill, the last steps are only in transcripts, which stay on this machine.
-    fn with_last_steps<'z>(&self, caller: &Caller, zone: &'z Zone) -> Result<Exchange<'z>> {
-        let exchange = self.exchange(caller, zone)?;
-        binding::recover(zone);
-        if zone.store().tip()?.is_some() {
-            record_worktrees(zone);
+/// All that others would read of one session.
+#[derive(Serialize)]
+pub struct Readable {
+    #[serde(flatten)]
+    pub card: Card,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+pub struct Revoked {
+    pub sessions: Vec<String>,
+    /// Whether a remote has seen some of them.
+    pub published: bool,
+    pub left: Left,
+}
+
+/// Shows what others would read, and copies it to the branch if `confirmed`.
+pub fn share(caller: &Caller, choice: &Choice, confirmed: bool) -> Result<Shared> {
+    let zone = users_zone(caller)?;
+    binding::recover(&zone);
+    let tree = zone.snapshot()?;
+    let work = Work::open(&tree)?;
+    let mut chosen = chosen(caller, &zone, &work, choice)?;
+    chosen.retain(|session| session.private.is_some());
+    if chosen.is_empty() {
+        return Err(ErrorKind::NotFound
+            .refuse("your record has no such session to share", "see them with `atwz sessions`"));
+    }
+    let (mut others, mut lines) = (BTreeSet::new(), BTreeSet::new());
+    for session in chosen.iter().filter(|session| lines.insert(&session.line)) {
+        let private = work.sessions(&work.line_of(session)?)?.into_iter().filter(|it| it.shared.is_none());
+        others.extend(private.map(|it| it.card.id));
+    }
+    for session in &chosen {
+        others.remove(&session.card.id);
+    }
+    let readable = |session: &RecordedSession| {
+        Ok(Readable {
+            card: Card { worktree: None, sharing: None, ..session.card.clone() },
+            entries: work.entries_of(session)?,
+        })
+    };
+    let sessions = chosen.iter().map(readable).collect::<Result<_>>()?;
+    if confirmed {
+        share::share(&zone, &chosen)?;
+    }
+    Ok(Shared { done: confirmed, sessions, others_in_line: others.len() })
+}
+
+pub fn set_always(caller: &Caller, on: bool) -> Result<()> {
+    share::set_always(users_zone(caller)?.store(), on)
+}
+
+/// Takes the user's own sessions back into the record, and out of the branch's history.
+pub fn revoke(caller: &Caller, choice: &Choice, progress: Progress) -> Result<Revoked> {
+    let zone = users_zone(caller)?;
+    let tree = zone.snapshot()?;
+    let (work, mut copies) = (Work::open(&tree)?, share::copies_in(&tree)?);
+    match choice {
+        Choice::All => share::set_always(zone.store(), false)?,
+        Choice::Named { name, .. } => {
+            // An agent's session that format 2 recorded has no card, so only its entries know its id.
+            let named = chosen(caller, &zone, &work, choice).unwrap_or_default();
+            let is_named = |id: &str| {
+                named.iter().any(|session| session.card.id == id)
+                    || (named.is_empty() && name.len() >= 8 && id.starts_with(name))
+            };
+            copies.retain(|id, _| is_named(id));
         }
-        Ok(exchange)
+    }
+    let shared = copies.len();
+    // Format 1 did not say whose an entry was.
+    copies.retain(|id, copy| match work.session(id).ok().flatten() {
+        Some(session) => work.is_mine(&session),
+        None => {
+            copy.card.person.as_deref().map_or(work.has_only_the_user(), |person| work.people().is_me(person))
+        }
+    });
+    let sessions: Vec<String> = copies.keys().cloned().collect();
+    if sessions.is_empty() {
+        return match crate::sync::forget::finish(&zone)? {
+            Some(left) => Ok(Revoked { sessions, published: true, left }),
+            None if matches!(choice, Choice::All) => {
+                Ok(Revoked { sessions, published: false, left: Left::default() })
+            }
+            None if shared > 0 => Err(ErrorKind::Forbidden.refuse(
+                "that session is another person's",
+                "ask them, or remove it for good with `atwz forget`",
+            )),
+            None => Err(ErrorKind::NotFound
+                .refuse("the branch has no such session", "`atwz sessions` marks those that are shared")),
+        };
+    }
+    let (loss, left) = share::take_back(&zone, copies, false, progress)?;
+    Ok(Revoked { sessions, published: loss.published, left })
+}
+
+fn users_zone(caller: &Caller) -> Result<std::rc::Rc<Zone>> {
+    let zone = caller.zone()?;
+    match zone.actor()? {
+        Actor::Agent(agent @ Agent::Member(..)) => Err(ErrorKind::Forbidden.refuse(
+            format!("{agent} cannot choose who reads the user's sessions"),
+            "ask your lead or the user",
+        )),
+        _ => Ok(zone),
     }
 }
 
-/// Notes what each worktree has not committed. The zone leaves with that or without it.
-pub(super) fn record_worktrees(zone: &Zone) {
-    for worktree in sync::code::worktrees(zone.store().location()) {
-        if let Err(error) = sync::code::record_state(zone, &worktree) {
-            let top = worktree.location().worktree();
-            zone.notice(format!("the uncommitted files of {} are not noted: {error:#}", top.display()));
+fn chosen(caller: &Caller, zone: &Zone, work: &Work, choice: &Choice) -> Result<Vec<RecordedSession>> {
+    let Choice::Named { name, whole_line } = choice else { return work.all_sessions() };
+    let mut found = Vec::new();
+    match super::why::range(zone.store(), name)? {
+        Some(commits) => {
+            // A guess is no reason to publish a session.
+            let origins = caller.history(zone)?.review(&commits)?.origins.into_iter();
+            let ids = origins
+                .filter(|origin| origin.confidence > Confidence::Possible)
+                .filter_map(|origin| origin.session);
+            for id in ids.collect::<BTreeSet<_>>() {
+                found.extend(
+                    work.folders_of(SessionDir::client_id(&id))?.into_iter().filter(|it| it.card.id == id),
+                );
+            }
+            if found.is_empty() {
+                return Err(refuse(
+                    format!("no recorded session is known to be behind {name}"),
+                    "name one from `atwz sessions`",
+                ));
+            }
+        }
+        None => {
+            let session = work.session_named(name)?.ok_or_else(|| {
+                ErrorKind::NotFound
+                    .refuse(format!("there is no session {name:?}"), "see them with `atwz sessions`")
+            })?;
+            found = work.folders_of(SessionDir::client_id(&session.card.id))?;
         }
     }
-}
-
-/// For a command that fetches on its own account: a remote gets three seconds to answer, and this many to send.
-pub(super) fn briefly(transfer: u64) -> Attendance {
-    Attendance {
-        patience: Some((Duration::from_secs(3), Duration::from_secs(transfer))),
-        ..Attendance::default()
+    for session in found.clone().iter().filter(|_| *whole_line) {
+        found.extend(work.sessions(&work.line_of(session)?)?);
     }
-}
-
-/// Replaces the remote's history with the one that `forget` made here.
-pub fn force(caller: &Caller, push: &Push) -> Result<Outcome> {
-    let zone = caller.zone()?;
-    mended(&zone, push.exchange(caller, &zone)?.force())
-}
-
-pub fn preview(caller: &Caller, push: &Push) -> Result<Preview> {
-    push.exchange(caller, &*caller.zone()?)?.preview()
-}
-
-pub fn push(caller: &Caller, push: &Push) -> Result<Outcome> {
-    let zone = caller.zone()?;
-    mended(&zone, push.with_last_steps(caller, &zone)?.push())
-}
-
-pub fn sync(caller: &Caller, push: &Push) -> Result<Outcome> {
-    receive(caller, |zone| mended(zone, push.with_last_steps(caller, zone)?.sync()))
-}
-
-/// Once a push has worked, the failure of an automatic one is no news.
-fn mended(zone: &Zone, pushed: Result<Outcome>) -> Result<Outcome> {
-    pushed.inspect(|_| background::clear_failure(zone.store().location(), background::Job::Sending))
-}
-
-pub fn pull(caller: &Caller, remote: Option<&str>, reset: bool, attendance: Attendance) -> Result<Outcome> {
-    receive(caller, |zone| {
-        let remote = sync::remote_to_pull(zone.store(), remote, caller.dir())?;
-        let exchange = Exchange::new(zone, remote, attendance);
-        if reset { exchange.reset() } else { exchange.pull() }
-    })
-}
-
-/// Runs an exchange that may be what sets this machine up.
-/// Outside git, a failure takes the new private repository away again.
-fn receive(caller: &Caller, exchange: impl FnOnce(&Zone) -> Result<Outcome>) -> Result<Outcome> {
-    let is_new = Location::find(caller.dir()).is_none();
-    let zone = caller.zone_or_new()?;
-    let outcome = exchange(&zone);
-    if outcome.is_err() && is_new && zone.store().tip()?.is_none() {
-        let repository = zone.store().location().common_dir();
-        fs::remove_dir_all(repository).with_context(|| format!("cannot remove {}", repository.display()))?;
-    }
-    outcome
-}
-
-/// Turns syncing in the background on or off, and names the remote that it will use.
-pub fn set_automatic(caller: &Caller, on: bool) -> Result<Option<String>> {
-    let zone = caller.zone()?;
-    let remote = on.then(|| sync::remote_to_push(zone.store(), None, caller.dir())).transpose()?;
-    background::set_automatic(zone.store(), on)?;
-    if on && zone.store().unsent_since().is_some() {
-        background::Job::Sending.request(zone.store().location())?;
-    }
-    Ok(remote.map(|remote| remote.label()))
-}
-
-pub fn settle(caller: &Caller, path: &str, keep: Side) -> Result<Saved<Settled>> {
-    let zone = caller.zone()?;
-    zone.settle(&caller.path(&zone, path)?, keep)
+    let mut listed = BTreeSet::new();
+    found.retain(|session| listed.insert(session.card.id.clone()));
+    Ok(found)
 }

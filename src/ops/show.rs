@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::Caller;
 use super::log::Told;
 use super::target::{self, Finder};
-use crate::audit::{BlamedLine, Ruling, Sighting, Subject};
+use crate::audit::{BlamedLine, Logged, Ruling, Sighting, Subject};
 use crate::error::ErrorKind;
 use crate::model::id::{self, Fit};
 use crate::model::time::Edge;
@@ -51,7 +51,7 @@ pub enum Content {
 enum Bearer {
     Decision(Box<Ruling>),
     Document(ZonePath),
-    Commit(Oid),
+    Commit(Logged),
 }
 
 /// `typed` is an agent, a path or an id, and `at` a WHEN.
@@ -69,6 +69,11 @@ pub fn show(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
         },
         None => match finder.subject(typed) {
             Ok(subject) => {
+                if let Subject::Path(path) = &subject
+                    && let Some(tree) = finder.history.with_journal(path, when.as_ref())?
+                {
+                    return file(&tree, path.clone(), Vec::new());
+                }
                 let Sighting { snapshot, path, .. } = finder.sighting(&subject, when.as_ref())?;
                 return file(&snapshot, path, Vec::new());
             }
@@ -102,11 +107,17 @@ fn by_id(finder: &Finder, digits: &str, when: Option<&When>) -> Result<Option<Sh
     let commit = store.find_commit(digits)?.filter(|commit| store.is_zone(commit.id).unwrap_or(false));
     let bearers = (decisions.map(|ruling| (ruling.id.clone(), Bearer::Decision(ruling.into()))))
         .chain(documents.map(|(id, path)| (id, Bearer::Document(path))))
-        .chain(commit.map(|commit| (commit.id.to_string(), Bearer::Commit(commit.id))));
+        .chain(commit.map(|commit| (commit.id.to_string(), Bearer::Commit(Logged::Commit(commit.id)))))
+        .chain(
+            history
+                .entries_with_id(digits)?
+                .into_iter()
+                .map(|entry| (entry.id.to_string(), Bearer::Commit(Logged::Entry(entry.into())))),
+        );
     let found = id::pick(bearers, ("id", digits), |_| Some(Fit::Part), |(id, _)| id.clone())?;
     let shown = found.map(|(_, bearer)| match bearer {
         Bearer::Decision(ruling) => Ok(Shown::Decision(ruling)),
-        Bearer::Commit(commit) => Ok(Shown::Commit(Told::read(store, commit, true)?.into())),
+        Bearer::Commit(commit) => Ok(Shown::Commit(Told::read(store, &commit, true)?.into())),
         Bearer::Document(path) => {
             let Sighting { snapshot, path, .. } = finder.sighting(&Subject::Path(path), when)?;
             document(&snapshot, path, *finder.caller.now().offset())

@@ -4,15 +4,16 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Caller;
-use crate::audit;
 use crate::model::time::Edge;
 use crate::model::{Agent, Time, When, ZonePath};
 use crate::sync::background::{self, Job};
 use crate::sync::{self, Unpushed};
+use crate::work::Work;
 use crate::zone::conflicts::{self, Unsettled};
 use crate::zone::staff::Occasion;
 use crate::zone::status::{self, Condition, Overview, Underway};
-use crate::zone::{Directory, Scope, Zone, sessions};
+use crate::zone::{Directory, Scope, Zone};
+use crate::{audit, clients};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -38,6 +39,10 @@ pub struct Machine {
     pub snapshot_trouble: Option<String>,
     /// Since when there has been work that no remote has.
     pub unsent_since: Option<Time>,
+    /// Why the sessions that start here are not recorded, and what to do about it.
+    pub not_recording: Option<String>,
+    /// Whether each push copies new sessions to the branch.
+    pub shares_always: bool,
 }
 
 /// The whole zone or one team, now or as it stood `at` a commit or a time.
@@ -55,7 +60,8 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
         _ => zone.now(),
     };
     let team = team.map(|name| Directory::read(&tree)?.team(name)).transpose()?;
-    let overview = Overview::read(&tree, team.as_ref(), at)?;
+    let work = Work::open(&tree)?.until(when.is_some().then_some(at));
+    let overview = Overview::read(&work, team.as_ref(), at)?;
     let is_awaited = |agent: &&Condition| {
         let on_roster = agent.team.as_ref().zip(agent.member.as_ref());
         on_roster.is_some_and(|(team, member)| Occasion::now(store, team, None).awaits(member))
@@ -65,13 +71,15 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
         None => Machine {
             unconfirmed: overview.agents.iter().filter(is_awaited).map(|agent| agent.name.clone()).collect(),
             unsaved,
-            unpushed: sync::unpushed(store)?,
+            unpushed: sync::unpushed(&zone)?,
             sync_failure: background::failure(store.location(), Job::Sending),
             snapshot_trouble: background::failure(store.location(), Job::Snapshots),
             unsent_since: store.unsent_since(),
+            not_recording: clients::why_not_recording(&zone)?,
+            shares_always: sync::share::is_always_on(store),
         },
     };
-    let sessions = if team.is_none() { status::sessions(&tree, at)? } else { Vec::new() };
+    let sessions = if team.is_none() { status::sessions(&work, at)? } else { Vec::new() };
     Ok(Status { at, overview, sessions, conflicts: conflicts::unsettled(&tree)?, machine })
 }
 
@@ -94,11 +102,10 @@ pub struct Standing {
 pub fn standing(caller: &Caller) -> Result<Standing> {
     let Ok(zone) = caller.zone() else { return Ok(Standing { stage: Stage::NotInstalled, status: None }) };
     let status = read(caller, None, None)?;
-    let stage =
-        match !status.overview.agents.is_empty() || sessions::recent(&zone.snapshot()?)?.next().is_some() {
-            true => Stage::Recorded,
-            false if Zone::records_every_session(zone.store().location()) => Stage::Empty,
-            false => Stage::NotInstalled,
-        };
+    let stage = match !status.overview.agents.is_empty() || Work::open(&zone.snapshot()?)?.has_sessions()? {
+        true => Stage::Recorded,
+        false if Zone::records_every_session(zone.store().location()) => Stage::Empty,
+        false => Stage::NotInstalled,
+    };
     Ok(Standing { stage, status: Some(status) })
 }

@@ -1,13 +1,14 @@
 //! Telling what an argument names: an agent, a path or a document, of today or of the past.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Caller;
 use crate::audit::{History, Sighting, Subject};
 use crate::error::ErrorKind;
 use crate::model::id::{self, Fit};
-use crate::model::{Agent, SessionDir, When, WorkFile, ZonePath};
-use crate::zone::{Scope, Zone, sessions};
+use crate::model::{Agent, When, WorkFile, ZonePath};
+use crate::work::LineOfWork;
+use crate::zone::{Scope, Zone};
 
 /// The shortest prefix that is taken for an id.
 const SHORTEST_ID: usize = 4;
@@ -33,16 +34,17 @@ impl<'a> Finder<'a> {
         self.zone.find(typed).or_else(|unknown| self.history.former_agent(typed)?.ok_or(unknown))
     }
 
-    /// What `otherwise` makes of the argument or, failing that, the folder of the plain session that it names.
+    /// What `otherwise` makes of the argument or, failing that, the line of work of the session that it names.
     pub fn or_session(&self, typed: &str, otherwise: Result<Subject>) -> Result<Subject> {
-        otherwise.or_else(|unknown| Ok(Subject::Path(self.session(typed)?.ok_or(unknown)?.path().clone())))
+        otherwise.or_else(|unknown| Ok(Subject::Line(self.line(typed)?.ok_or(unknown)?)))
     }
 
-    pub fn session(&self, typed: &str) -> Result<Option<SessionDir>> {
+    pub fn line(&self, typed: &str) -> Result<Option<LineOfWork>> {
         if typed.len() < SHORTEST_ID {
             return Ok(None);
         }
-        sessions::named(&self.zone.snapshot()?, typed)
+        self.history
+            .with_work(|work| work.session_named(typed)?.map(|session| work.line_of(&session)).transpose())
     }
 
     /// An agent if one has that name, else a path, else a document's id.
@@ -89,6 +91,7 @@ impl<'a> Finder<'a> {
         let path = match subject {
             Subject::Agent(agent) => agent.file(WorkFile::CHECKPOINT),
             Subject::Path(path) => path.clone(),
+            Subject::Line(line) => bail!("{} is no file", line.id()),
         };
         if when.is_none() {
             self.mention_unsaved(&path)?;
@@ -96,7 +99,7 @@ impl<'a> Finder<'a> {
         self.history.sighting(&path, when)?.ok_or_else(|| {
             let (missing, name) = match subject {
                 Subject::Agent(agent) => (format!("{agent} has no checkpoint"), agent.address()),
-                Subject::Path(path) => (format!("there is no {path}"), path.to_string()),
+                _ => (format!("there is no {path}"), path.to_string()),
             };
             ErrorKind::NotFound.refuse(
                 format!(

@@ -7,6 +7,7 @@ use super::staff::Placed;
 use super::{Caller, binding};
 use crate::model::Team;
 use crate::model::team::readme;
+use crate::work::Work;
 use crate::zone::staff::changes::{self, Terms};
 use crate::zone::staff::recipes::{self, Kept};
 use crate::zone::staff::removal::{self, Departure, Disposal};
@@ -34,14 +35,17 @@ pub fn add(caller: &Caller, team: &str, name: &str, hire: Hire) -> Result<(Team,
 pub fn list(caller: &Caller, team: Option<&str>) -> Result<Vec<Listed>> {
     let zone = caller.zone()?;
     let tree = zone.present(&Scope::Live)?;
-    let directory = Directory::read(&tree)?;
+    let (directory, work) = (Directory::read(&tree)?, Work::open(&tree)?);
     let teams = match team {
         Some(name) => vec![directory.team(name)?],
         None => directory.teams(),
     };
     let listed = |team| {
         let lineup = Lineup::read(&tree, team)?;
-        let roles = lineup.members.iter().map(|member| Ok(readme::summary(&member.role(&tree)?)));
+        let roles = lineup.members.iter().map(|member| {
+            let role = member.role(&tree)?;
+            Ok(readme::summary(&role) + &work.signature(&role)?)
+        });
         Ok(Listed { roles: roles.collect::<Result<_>>()?, lineup })
     };
     teams.iter().map(listed).collect()
@@ -63,6 +67,17 @@ pub fn confirm(caller: &Caller, name: &str, is_back: bool) -> Result<Member> {
 
 pub fn remove(caller: &Caller, name: &str, why: &str, work: Option<&Disposal>) -> Result<Departure> {
     removal::remove(&*caller.zone()?, name, why, work)
+}
+
+pub fn disband(
+    caller: &Caller,
+    team: &str,
+    why: &str,
+    work: Option<&Disposal>,
+) -> Result<(Team, Vec<Departure>)> {
+    let zone = caller.zone()?;
+    let team = staff::team_meant(&zone, Some(team))?;
+    removal::disband(&zone, &team, why, work).map(|departures| (team, departures))
 }
 
 /// With no team given, it is the one called `name`, or else the caller's.

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::os::process;
 use crate::store::Location;
 use crate::sync::background;
-use crate::zone::Zone;
+use crate::zone::{Zone, upgrade};
 
 /// Starts what is due, in processes that nobody waits for.
 pub fn start(zone: &Zone) {
@@ -21,7 +21,9 @@ pub fn start(zone: &Zone) {
 
 /// Starts packing, if enough has been written since the last.
 pub fn pack_if_due(location: &Location) {
-    if !location.claim_packing() {
+    // That process also completes an upgrade, which takes too long for a hook.
+    let is_due = [location.claim_packing(), location.of_record().claim_packing(), upgrade::is_owed(location)];
+    if !is_due.contains(&true) {
         return;
     }
     let Ok(program) = env::current_exe() else { return };

@@ -67,7 +67,7 @@ fn with_line(subject: &str) -> (&str, Option<usize>) {
 }
 
 /// The commits of `A..B`, where an end that is left out is HEAD. A pull request has the same for `A...B`.
-fn range(store: &Store, typed: &str) -> Result<Option<Vec<Oid>>> {
+pub(super) fn range(store: &Store, typed: &str) -> Result<Option<Vec<Oid>>> {
     let is_path =
         Path::new(typed).components().any(|part| part == Component::ParentDir) || typed.contains("[..");
     let Some((from, to)) = typed.split_once("...").or(typed.split_once("..")).filter(|_| !is_path) else {

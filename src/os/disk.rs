@@ -69,6 +69,15 @@ pub fn draft(dir: &Path, prefix: &str, mode: u32) -> io::Result<NamedTempFile> {
     builder.prefix(prefix).tempfile_in(dir)
 }
 
+/// A new folder in `dir`, for its owner alone, that disappears with all it holds.
+pub fn scratch_dir(dir: &Path) -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    if let Some(permissions) = platform::permissions(0o700) {
+        builder.permissions(permissions);
+    }
+    builder.prefix("tmp_").tempdir_in(dir)
+}
+
 /// Replaces a small file, so that a crash leaves the old content or the new.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = draft(path.parent().unwrap_or(path), "tmp_", 0o666)?;

@@ -9,8 +9,9 @@ mod platform;
 pub mod process;
 
 pub use self::platform::{
-    Rename, change_stamp, handle_of, has_writer, host_name, is_executable, lacks_hard_links, make_link,
-    make_private, open_unfollowed, path_from_bytes, prepare, rename, same_file, share, terminal_width,
+    Rename, change_stamp, close_to_others, create_private_dir, handle_of, has_writer, host_name,
+    is_executable, is_open_to_others, lacks_hard_links, make_link, make_private, open_unfollowed,
+    path_from_bytes, prepare, rename, same_file, share, terminal_width, user_unless_owner,
 };
 
 /// A path with its links followed, as git and the agent clients spell it: on Windows, without `\\?\`.
@@ -20,4 +21,11 @@ pub fn real_path(path: &std::path::Path) -> std::io::Result<std::path::PathBuf> 
 
 pub fn home() -> Option<std::path::PathBuf> {
     std::env::home_dir()
+}
+
+/// Where atwz keeps what must outlive any one clone.
+pub fn user_state_dir() -> Option<std::path::PathBuf> {
+    let chosen = std::env::var_os("XDG_STATE_HOME").map(std::path::PathBuf::from);
+    let state = chosen.filter(|dir| dir.is_absolute()).or_else(|| Some(home()?.join(".local/state")))?;
+    Some(state.join("atwz"))
 }

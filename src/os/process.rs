@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs, io, iter};
 
-pub use super::platform::{OPENER, detach, end_group, exec, give_way, is_alive, shell, start_time};
+pub use super::platform::{
+    OPENER, detach, end_group, exec, give_way, is_alive, run_in_front, shell, start_time,
+};
 use super::platform::{PROGRAM_SUFFIXES, is_program};
 
 /// Starts a command that nobody waits for.

@@ -140,6 +140,31 @@ pub fn make_private(file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(0o600))
 }
 
+/// The number of the user that this process runs as, if another user owns `path`.
+pub fn user_unless_owner(path: &Path) -> Option<u32> {
+    let user = rustix::process::geteuid().as_raw();
+    (fs::metadata(path).ok()?.uid() != user).then_some(user)
+}
+
+/// Makes a folder, and those above it, that only its owner may enter.
+pub fn create_private_dir(dir: &Path) -> io::Result<()> {
+    dir.parent().map_or(Ok(()), fs::create_dir_all)?;
+    std::os::unix::fs::DirBuilderExt::mode(&mut fs::DirBuilder::new(), 0o700).recursive(true).create(dir)
+}
+
+/// Whether other users may enter this folder. A disk that keeps no permissions shows every file as
+/// open to all, and nothing can be done about that.
+pub fn is_open_to_others(dir: &Path) -> bool {
+    let mode = |path: &Path| fs::metadata(path).map_or(0, |found| found.mode());
+    let keeps_permissions =
+        || tempfile::tempfile_in(dir).and_then(|file| file.metadata()).is_ok_and(|it| it.mode() & 0o111 == 0);
+    mode(dir) & 0o011 != 0 && keeps_permissions()
+}
+
+pub fn close_to_others(dir: &Path) -> io::Result<()> {
+    fs::set_permissions(dir, Permissions::from_mode(0o700))
+}
+
 /// Opens a file or folder to other users. `granted` is the mode that a writable file would get.
 pub fn share(path: &Path, granted: u32) -> io::Result<()> {
     let file = fs::metadata(path)?;
@@ -210,6 +235,27 @@ pub fn make_link(target: &[u8], path: &Path) -> io::Result<()> {
 /// Runs a command in this process's place. Returns only if it could not be started.
 pub fn exec(command: &mut Command) -> io::Error {
     command.exec()
+}
+
+/// Runs a command that takes over the terminal, and waits for it. Ctrl-C is left to the command.
+pub fn run_in_front(command: &mut Command) -> io::Result<std::process::ExitStatus> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the closure makes one system call. With it, whoever ends this process ends the command too.
+    unsafe {
+        command.pre_exec(|| {
+            Ok(rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::HUP))?)
+        });
+    }
+    let mut child = command.spawn()?;
+    // SAFETY: no handler of ours is installed, and the former ones are put back.
+    let former =
+        [libc::SIGINT, libc::SIGQUIT].map(|signal| (signal, unsafe { libc::signal(signal, libc::SIG_IGN) }));
+    let status = child.wait();
+    for (signal, handler) in former {
+        // SAFETY: as above.
+        unsafe { libc::signal(signal, handler) };
+    }
+    status
 }
 
 /// Lets any other work go before this process's. Where it may not, nothing changes.

@@ -130,6 +130,24 @@ pub fn make_private(_file: &File) -> io::Result<()> {
     Ok(())
 }
 
+/// A repository on Windows is taken to have one user.
+pub fn user_unless_owner(_path: &Path) -> Option<u32> {
+    None
+}
+
+/// The folder inherits the access rules of the one around it.
+pub fn create_private_dir(dir: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(dir)
+}
+
+pub fn is_open_to_others(_dir: &Path) -> bool {
+    false
+}
+
+pub fn close_to_others(_dir: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub fn share(_path: &Path, _granted: u32) -> io::Result<()> {
     Ok(())
 }
@@ -171,17 +189,22 @@ pub fn make_link(target: &[u8], path: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(path_from_bytes(target), path).or_else(|_| fs::write(path, target))
 }
 
-/// No process can take another's place, so this one waits, leaves Ctrl-C to the other, and ends as it does.
+/// No process can take another's place, so this one waits, and ends as the other does.
 pub fn exec(command: &mut Command) -> io::Error {
+    match run_in_front(command) {
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(error) => error,
+    }
+}
+
+/// Runs a command that takes over the console, and waits for it. Ctrl-C is left to the command.
+pub fn run_in_front(command: &mut Command) -> io::Result<std::process::ExitStatus> {
     unsafe extern "system" fn ignore(_event: u32) -> i32 {
         1
     }
     // SAFETY: the handler lives as long as the program.
     unsafe { windows_sys::Win32::System::Console::SetConsoleCtrlHandler(Some(ignore), 1) };
-    match command.status() {
-        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
-        Err(error) => error,
-    }
+    command.status()
 }
 
 pub fn give_way() {

@@ -77,11 +77,12 @@ pub trait Client: Transcripts + Teams {
     fn has_hooks_in(&self, worktree: &Path) -> bool {
         let mut files =
             self.hook_files().iter().flat_map(|file| std::fs::read_to_string(worktree.join(file)));
-        files.any(|text| text.contains("atwz hook") || text.contains("\"atwz\""))
+        // The command is one string, or a program and a list of arguments. Naming our MCP server is not enough.
+        files.any(|text| text.contains("atwz hook") || text.contains("\"atwz\"") && text.contains("\"hook\""))
     }
 
-    /// Starts an interactive session on `prompt`, with the user's `arguments`.
-    fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command;
+    /// Starts an interactive session on `prompt`, with the user's `arguments`: a new one, or the one that it `resumes`.
+    fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command;
 
     /// The prompt that runs one of our skills, if it is installed in this worktree.
     fn skill(&self, _worktree: &Path, _skill: &str) -> Option<String> {

@@ -6,9 +6,9 @@ use super::client::{Clients, Limit};
 use super::recorder::Occasion;
 use super::recovery;
 use super::state::{Displaced, Session, Sessions};
-use crate::model::journal::Owner;
 use crate::model::{Agent, markdown, text};
 use crate::store::Snapshot;
+use crate::work::LineOfWork;
 use crate::zone::brief::{self, Briefer};
 use crate::zone::{Returning, Zone, staff};
 
@@ -24,21 +24,25 @@ pub fn short_prompt(member: &Returning) -> String {
 
 /// The prompt of a spawn that no hook will add to.
 pub fn whole_prompt(member: &Returning) -> String {
-    let briefing = complete(member.brief.clone(), &member.role, member.plan_approval);
+    let briefing = complete(member.brief.clone(), &member.role, &member.role_signature, member.plan_approval);
     format!("{briefing}Add `--as {}` to your atwz commands.\n{RECEIPT}", member.agent.address())
 }
 
 /// What the hook adds to a member's spawn.
 pub(super) fn briefing(zone: &Zone, tree: &Snapshot, member: &staff::Member) -> Result<String> {
-    let brief = Briefer::new(tree, zone.now())?.compose(&Owner::from(&member.agent), SPAWN_BUDGET)?;
-    Ok(complete(brief.text, &member.role(tree)?, member.plan_approval))
+    let (mut briefer, role) = (Briefer::new(tree, zone.now())?, member.role(tree)?);
+    let brief = briefer.compose(&LineOfWork::of_agent(tree, &member.agent)?, SPAWN_BUDGET)?;
+    Ok(complete(brief.text, &role, &briefer.work.signature(&role)?, member.plan_approval))
 }
 
 /// A brief may cut a long role short, and a spawn must not.
-fn complete(mut brief: String, role: &str, plan_approval: bool) -> String {
+fn complete(mut brief: String, role: &str, signature: &str, plan_approval: bool) -> String {
     let role = text::untagged(role);
     if !role.lines().all(|line| text::one_line(&brief).contains(&text::one_line(line))) {
-        brief.push_str(&format!("\n## Your role, in full\n{}\n", markdown::quote(&role).trim_end()));
+        brief.push_str(&format!(
+            "\n## Your role{signature}, in full\n{}\n",
+            markdown::quote(&role).trim_end()
+        ));
     }
     if plan_approval {
         brief.push_str("\nSend the lead your plan, and wait for its approval before you change anything.\n");
@@ -47,12 +51,12 @@ fn complete(mut brief: String, role: &str, plan_approval: bool) -> String {
 }
 
 /// A brief within `limit`, since a budget counts only characters.
-pub fn brief_within(zone: &Zone, owner: &Owner, limit: Limit) -> Result<String> {
+pub fn brief_within(zone: &Zone, line: &LineOfWork, limit: Limit) -> Result<String> {
     let tree = zone.snapshot()?;
     let mut briefer = Briefer::new(&tree, zone.now())?;
     let mut budget = limit.characters().min(brief::BUDGET);
     loop {
-        let brief = briefer.compose(owner, budget)?.text;
+        let brief = briefer.compose(line, budget)?.text;
         if limit.after(&brief).is_some() || budget < limit.characters() / 4 {
             return Ok(brief);
         }

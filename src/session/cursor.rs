@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::journal::Cursor;
+use crate::model::journal::{Cursor, Ending};
 use crate::model::{Time, ZonePath};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,8 +12,12 @@ pub struct Progress {
     pub(super) next: Option<Cursor>,
     /// The order of the last entry, as far as this file knows.
     pub(super) entry: Option<i64>,
-    /// The folder that it is recorded in, until it is bound to an agent.
+    /// The folder that it is recorded in.
     pub(super) folder: Option<ZonePath>,
+    /// The id of the agent's line that the card in that folder leads to.
+    pub(super) agents_line: Option<String>,
+    /// What that card says of its end.
+    pub(super) end: Option<Ending>,
     /// The id and the description of each call that the journal has without its outcome.
     pub(super) open: Vec<(String, String)>,
     /// When a turn first ended without a transcript, while there still is none.
@@ -25,13 +29,9 @@ impl Progress {
         self.next.is_some()
     }
 
-    pub fn folder(&self) -> Option<&ZonePath> {
-        self.folder.as_ref()
-    }
-
-    /// Whether it has a journal as a plain session, which an agent has yet to take over.
-    pub fn is_plain(&self) -> bool {
-        self.folder.is_some()
+    /// The id of its folder in the record, once it has one.
+    pub fn recorded_as(&self) -> Option<&str> {
+        self.folder.as_ref().map(ZonePath::file_name)
     }
 }
 

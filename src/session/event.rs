@@ -33,6 +33,8 @@ pub struct Event<'a> {
     pub pane: Option<String>,
     /// Whether a turn can be prolonged, with someone there to wait for it.
     pub attended: bool,
+    /// Whether the session ends because its terminal was closed, or the system is going down.
+    pub hung_up: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

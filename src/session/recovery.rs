@@ -7,7 +7,6 @@ use super::client::{Client, Clients};
 use super::recorder::{Occasion, record, undelivered};
 use super::state::{Life, Session, Sessions};
 use super::{enrolment, errors};
-use crate::model::Time;
 use crate::zone::Zone;
 
 /// How many closed sessions are looked at for each that is put away.
@@ -15,9 +14,6 @@ const SAMPLED: usize = 4;
 
 /// A closed teammate is remembered this long, since a message can revive it.
 const KEPT: TimeDelta = TimeDelta::days(7);
-
-/// A session with no process to watch is taken for dead after this long without a hook.
-const SILENCE: TimeDelta = TimeDelta::minutes(15);
 
 /// Records whatever dead sessions did after their last entry. Failures go to the hooks' log.
 pub fn recover(zone: &Zone, clients: Clients) {
@@ -30,7 +26,7 @@ pub fn recover(zone: &Zone, clients: Clients) {
 
 fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
     let sessions = Sessions::of(zone.store().location());
-    let (dead, others): (Vec<_>, Vec<_>) = sessions.all().into_iter().partition(|it| is_dead(it, zone.now()));
+    let (dead, others): (Vec<_>, Vec<_>) = sessions.all().into_iter().partition(|it| it.is_dead(zone.now()));
     for session in conclude(zone, clients, &dead, Occasion::Recovery)? {
         // A resumed session has a new process by now, and stays open.
         sessions.update(&session.key, |now| {
@@ -50,16 +46,6 @@ fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
         catch_up(zone, clients.of(session), session, Occasion::Meanwhile)?;
     }
     put_away(zone, &sessions)
-}
-
-/// Whether it will take no more steps, and has yet to be closed.
-pub fn is_dead(session: &Session, now: Time) -> bool {
-    match (session.life, &session.process) {
-        (Life::Closed, _) => false,
-        (Life::Ended, _) if session.home.is_none() => true,
-        (_, Some(process)) => !process.is_running(),
-        (life, None) => life != Life::Open || session.heard.is_none_or(|at| (now - at).abs() > SILENCE),
-    }
 }
 
 /// A run's sessions stay at hand until all of it is closed, to tell which of its messages were delivered.
@@ -117,7 +103,7 @@ pub fn conclude(
     }
     for (index, session) in concluded.iter().enumerate() {
         let first_of_its_run = !concluded[..index].iter().any(|earlier| earlier.runs_with(session));
-        if first_of_its_run && session.active_agent().is_some() && zone.settings().recorder {
+        if first_of_its_run && session.active_agent().is_some() && zone.is_recording_on() {
             undelivered::note(zone, clients.of(session), session, &concluded)?;
         }
     }

@@ -33,7 +33,7 @@ impl Store {
     }
 
     /// In git's order, so a file may come before the removal of the folder whose name it takes.
-    pub(super) fn tree_changes(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>> {
+    pub fn tree_changes(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         self.compare(&ZonePath::root(), old, new, &mut changes)?;
         Ok(changes)

@@ -48,16 +48,30 @@ impl Store {
 
     /// Hides the working copy from the code branches, through `info/exclude`.
     pub fn exclude_zone(&self) -> Result<()> {
+        if self.is_zone_excluded()? { Ok(()) } else { self.add_exclusion(&format!("/{ZONE_DIR}/")) }
+    }
+
+    /// Hides one file, given from the top of a worktree, in the same way. Returns whether it was not hidden yet.
+    pub fn exclude(&self, file: &Path) -> Result<bool> {
+        let name = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let escaped = name.chars().map(|c| match c {
+            '\n' => "?".to_owned(),
+            '\\' | '*' | '?' | '[' | ' ' => format!("\\{c}"),
+            c => c.to_string(),
+        });
+        let pattern = format!("/{}", escaped.collect::<String>());
+        let is_new = !String::from_utf8_lossy(&self.exclude_patterns()?).lines().any(|line| line == pattern);
+        if is_new { self.add_exclusion(&pattern).map(|()| true) } else { Ok(false) }
+    }
+
+    fn add_exclusion(&self, pattern: &str) -> Result<()> {
         let patterns = self.exclude_patterns()?;
-        if hides_zone(&patterns) {
-            return Ok(());
-        }
         let separator = if patterns.is_empty() || patterns.ends_with(b"\n") { "" } else { "\n" };
         let path = self.exclude_file();
         let append = || {
             self.create_dir(&path.with_file_name(""))?;
             let mut file = fs::File::options().append(true).create(true).open(&path)?;
-            file.write_all(format!("{separator}/{ZONE_DIR}/\n").as_bytes())
+            file.write_all(format!("{separator}{pattern}\n").as_bytes())
         };
         append().with_context(|| format!("cannot update {}", path.display()))
     }

@@ -62,7 +62,10 @@ impl Store {
         let rewritten = rewrite.finish()?;
         if let Some(new) = rewritten.counterpart(tip) {
             self.delete_ref(KEEP)?;
-            [&self.branch_ref(), KEEP].iter().try_for_each(|name| self.set_ref_locked(lock, name, new))?;
+            self.set_ref_locked(lock, &self.branch_ref(), new)?;
+            if !self.location.is_bare() {
+                self.set_ref_locked(lock, KEEP, new)?;
+            }
         }
         Ok(())
     }

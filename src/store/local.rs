@@ -63,6 +63,11 @@ impl Repository {
         own.or_else(|| Some(self.repo.config_snapshot().string(key)?.to_string()))
     }
 
+    /// One of our settings that is on or off, if it is set.
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        self.config(key).map(|value| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str()))
+    }
+
     /// Sets one of our values in this repository's git configuration, which a client's sandbox may protect.
     /// [`Repository::config`] may not see it before the repository is opened again.
     pub fn set_config(&self, key: &str, value: &str) -> Result<()> {

@@ -74,6 +74,46 @@ impl Location {
         self.common_dir.join("atwz")
     }
 
+    /// The folder of the state that quotes the record or opens it: caches and keys.
+    pub fn private_dir(&self) -> PathBuf {
+        self.own_dir("private")
+    }
+
+    /// The same, made if need be.
+    pub fn created_private_dir(&self) -> io::Result<PathBuf> {
+        let dir = self.private_dir();
+        os::create_private_dir(&dir).map(|()| dir)
+    }
+
+    /// A folder in the state folder that only its owner may enter. Where users share one clone,
+    /// the first has it under `name`, and each of the others has one with their number before that.
+    pub fn own_dir(&self, name: &str) -> PathBuf {
+        let dir = self.state_dir().join(name);
+        os::user_unless_owner(&dir).map_or(dir, |user| self.state_dir().join(format!("{user}-{name}")))
+    }
+
+    /// A bare repository of atwz's own, which has no project around it.
+    pub(super) fn bare(dir: &Path) -> Self {
+        let dir = dir.to_owned();
+        Self {
+            worktree: dir.clone(),
+            git_dir: dir.clone(),
+            common_dir: dir.clone(),
+            project_root: dir,
+            private: true,
+        }
+    }
+
+    /// Whether this is such a repository. It holds no object and no setting of the user's.
+    pub(super) fn is_bare(&self) -> bool {
+        self.worktree == self.git_dir
+    }
+
+    /// Where the record is, or will be.
+    pub fn of_record(&self) -> Self {
+        Self::bare(&self.own_dir("record.git"))
+    }
+
     /// The main worktree, which holds the working copy.
     pub fn project_root(&self) -> &Path {
         &self.project_root

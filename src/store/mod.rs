@@ -1,5 +1,6 @@
 //! The repository, and the zone's branch in it: reading its snapshots, and changing it in durable transactions.
 
+mod bundle;
 mod changes;
 mod code;
 mod graph;
@@ -11,6 +12,8 @@ mod local;
 mod location;
 mod oid;
 mod packing;
+mod people;
+mod private;
 mod publish;
 mod purge;
 mod remote;
@@ -23,7 +26,7 @@ mod tree;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
@@ -35,8 +38,9 @@ pub use self::ignores::Ignores;
 use self::keep::Standing;
 pub use self::location::Location;
 pub use self::oid::Oid;
+pub use self::people::People;
 pub use self::purge::Remains;
-pub use self::remote::{Attendance, Parcel, Pushed, Remote};
+pub use self::remote::{Attendance, Courier, Parcel, Pushed, Remote};
 pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, plain_git};
 pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
@@ -44,7 +48,7 @@ pub use self::snapshot::{Entry, Snapshot};
 pub use self::transaction::Transaction;
 use crate::error::refuse;
 use crate::model::redact::{OwnRules, Redactor};
-use crate::model::{Settings, ZonePath, text};
+use crate::model::{Settings, TextHash, ZonePath, text};
 
 const DEFAULT_BRANCH: &str = "atwz";
 
@@ -64,6 +68,8 @@ pub struct Store {
     /// The files that were read as text and did not decode, each with the cause.
     illegible: RefCell<Vec<(ZonePath, String)>>,
     notices: RefCell<Vec<String>>,
+    /// The record that belongs to this zone's clone, once it has been opened.
+    record: OnceCell<Box<Store>>,
 }
 
 impl Deref for Store {
@@ -92,7 +98,10 @@ impl Store {
 
     pub fn at(location: Location) -> Result<Self> {
         let mut repository = Repository::at(location)?;
-        let branch = repository.config("atwz.branch").unwrap_or_else(|| DEFAULT_BRANCH.into());
+        let branch = match repository.location.is_bare() {
+            true => private::BRANCH.into(),
+            false => repository.config("atwz.branch").unwrap_or_else(|| DEFAULT_BRANCH.into()),
+        };
         check_branch_name(&branch)?;
         repository.fetched_together =
             vec![format!("--glob=refs/remotes/*/{branch}"), format!("refs/heads/{branch}")];
@@ -104,6 +113,7 @@ impl Store {
             redactions: RefCell::default(),
             illegible: RefCell::default(),
             notices: RefCell::default(),
+            record: OnceCell::new(),
         })
     }
 
@@ -152,16 +162,32 @@ impl Store {
     /// The patterns and exceptions that this clone's user has added. Nothing is written while they are faulty.
     pub fn own_rules(&self) -> Result<OwnRules> {
         let state = self.location.state_dir();
-        let read = |name| match fs::read(state.join(name)) {
+        let read = |file: PathBuf| match fs::read(&file) {
             Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
             Err(error) => Err(refuse(
-                format!("cannot read {}: {error}", state.join(name).display()),
+                format!("cannot read {}: {error}", file.display()),
                 "make it a readable file, or delete it",
             )),
         };
-        let rules = OwnRules::parse(&read(OwnRules::PATTERNS)?, &read(OwnRules::EXCEPTIONS)?);
-        rules.with_context(|| format!("in {}", state.display()))
+        let (patterns, exceptions) =
+            (read(state.join(OwnRules::PATTERNS))?, read(state.join(OwnRules::EXCEPTIONS))?);
+        let rules =
+            OwnRules::parse(&patterns, &exceptions).with_context(|| format!("in {}", state.display()))?;
+        Ok(rules.keeping_out(&read(self.location.private_dir().join(OwnRules::FORGOTTEN))?))
+    }
+
+    /// Has the redactor take these texts out of all that is written from the next command on.
+    pub fn keep_out<'t>(&self, texts: impl IntoIterator<Item = &'t TextHash>) -> Result<()> {
+        let file = self.location.private_dir().join(OwnRules::FORGOTTEN);
+        let known = fs::read_to_string(&file).unwrap_or_default();
+        let lines = texts.into_iter().map(|text| format!("{text}\n"));
+        let new: String = lines.filter(|line| !known.contains(line)).collect();
+        if new.is_empty() {
+            return Ok(());
+        }
+        self.location.created_private_dir()?;
+        self.replace_file(&file, (known + &new).as_bytes())
     }
 
     /// `text` without its secrets, for a caller that derives a name or an id from it.

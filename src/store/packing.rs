@@ -64,7 +64,7 @@ impl Store {
         }
         self.rename_old_packs().context("cannot rename the packs of an earlier release")?;
         let loose = self.loose_objects().collect();
-        let listing = self.listing(loose, Some(tip), false)?;
+        let listing = self.listing(loose, Some(tip), self.location.is_bare())?;
         self.pack_objects(&["--incremental"], listing)?;
         if self.repo.config_snapshot().boolean("extensions.preciousObjects") != Some(true) {
             self.git(["prune-packed", "--quiet"]).run()?;

@@ -34,6 +34,10 @@ struct Load<'a> {
 impl Store {
     /// Makes a commit that is in memory durable, and gives it a ref outside the branch.
     pub fn keep_commit(&self, name: &str, commit: Oid) -> Result<()> {
+        self.keep_commit_locked(&self.lock()?, name, commit)
+    }
+
+    pub(super) fn keep_commit_locked(&self, lock: &WriteLock, name: &str, commit: Oid) -> Result<()> {
         // The load borrows what is taken, and reads its commits back through the store.
         let pending = self.pending.take();
         self.pending.replace(
@@ -46,7 +50,8 @@ impl Store {
         let mut load = Load::new(self, &pending, None, commit)?;
         load.write(load.needs_pack(), std::iter::empty())?;
         self.pending.take();
-        self.set_ref(name, commit)?;
+        self.set_ref_locked(lock, name, commit)?;
+        let _ = self.count_unpacked(if load.shield.is_some() { 0 } else { load.objects.len() });
         load.secure()
     }
 
@@ -72,10 +77,15 @@ impl Store {
             }
         }
         let branch = RefUpdate::prepare(self, lock, &name, to)?;
-        let keep = RefUpdate::prepare(self, lock, KEEP, to)?;
+        // Nobody runs git on the branch of a private store, so it needs no second ref.
+        let keep =
+            (!self.location.is_bare()).then(|| RefUpdate::prepare(self, lock, KEEP, to)).transpose()?;
         let pending = self.pending.borrow();
         let mut load = Load::new(self, &pending, from, to)?;
-        load.write(load.needs_pack(), branch.file().into_iter().chain(keep.file()))?;
+        load.write(
+            load.needs_pack(),
+            branch.file().into_iter().chain(keep.as_ref().and_then(RefUpdate::file)),
+        )?;
 
         if let Some(other) = branch.apply_if(Expect::AbsentOr(from), || load.secure())? {
             return Ok(Some(other));
@@ -87,11 +97,11 @@ impl Store {
             return Err(error);
         }
         branch.sync()?;
-        if is_reset {
-            keep.apply(Expect::Anything).and_then(|_| keep.sync())?;
-        } else {
+        match keep {
+            Some(keep) if is_reset => keep.apply(Expect::Anything).and_then(|_| keep.sync())?,
             // The action is saved. A `keep` that cannot follow now catches up with the next one.
-            let _ = keep.apply(Expect::Anything);
+            Some(keep) => drop(keep.apply(Expect::Anything)),
+            None => {}
         }
         let _ = self.count_unpacked(if load.shield.is_some() { 0 } else { load.objects.len() });
         let written: HashSet<Oid> = load.objects.iter().map(|(id, _)| *id).collect();

@@ -183,7 +183,7 @@ impl Store {
         Ok(())
     }
 
-    fn delete(&self, packs: &[&String], objects: &[Oid]) -> std::io::Result<()> {
+    pub(super) fn delete(&self, packs: &[&String], objects: &[Oid]) -> std::io::Result<()> {
         let (objects_dir, pack_dir) = (self.location.objects_dir(), self.pack_dir());
         let mut files: Vec<PathBuf> = objects.iter().map(|&id| self.loose_path(id)).collect();
         let mut leftovers = vec![

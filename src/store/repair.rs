@@ -133,7 +133,8 @@ impl Store {
         };
         if self.is_zone(whole)? {
             for (name, current) in [(name.as_str(), branch), (KEEP, keep)] {
-                if current.ok().flatten() != Some(whole) {
+                let is_used = name != KEEP || !self.location.is_bare();
+                if is_used && current.ok().flatten() != Some(whole) {
                     self.set_ref_locked(&lock, name, whole)?;
                 }
             }

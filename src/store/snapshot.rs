@@ -73,12 +73,18 @@ impl<'s> Snapshot<'s> {
     pub fn content_id(&self, path: &ZonePath) -> Result<Option<Oid>> {
         match self.node(path)? {
             Some(Node::Tree(tree)) => tree.id(self.store).map(Some),
+            None if path.is_root() => self.root.id(self.store).map(Some),
             node => Ok(node.and_then(Node::blob)),
         }
     }
 
     pub fn is_dir(&self, path: &ZonePath) -> Result<bool> {
         Ok(self.tree(&names(path))?.is_some())
+    }
+
+    /// The id of a folder, unless there is none at `path`.
+    pub fn folder_id(&self, path: &ZonePath) -> Result<Option<Oid>> {
+        self.tree(&names(path))?.map(|tree| tree.id(self.store)).transpose()
     }
 
     /// What `dir` holds, sorted by name. Empty if there is no such folder.
@@ -124,7 +130,7 @@ impl<'s> Snapshot<'s> {
     }
 
     /// Writes a file without its secrets, and returns the blob that will be stored.
-    /// This is the only way in for new content.
+    /// This is the only way onto the branch for new content.
     pub fn put(&mut self, path: &ZonePath, content: impl Into<Vec<u8>>) -> Result<Oid> {
         let content = content.into();
         let limit = self.store.size_limit.get();
@@ -135,6 +141,17 @@ impl<'s> Snapshot<'s> {
         let id = self.store.add_object(Kind::Blob, content)?;
         self.link(path, id)?;
         Ok(id)
+    }
+
+    /// Writes a file of the record, whose every text was redacted before it was cut short.
+    pub fn put_clean(&mut self, path: &ZonePath, content: impl Into<Vec<u8>>) -> Result<()> {
+        let id = self.store.add_object(Kind::Blob, content.into())?;
+        self.link(path, id)
+    }
+
+    /// Places a folder that is already stored at `path`, in place of whatever is there.
+    pub fn link_folder(&mut self, path: &ZonePath, tree: Oid) -> Result<()> {
+        self.attach(path, Node::Tree(Tree::stored(tree)))
     }
 
     /// Places a blob that is already stored at `path`.
@@ -231,7 +248,9 @@ impl<'s> Snapshot<'s> {
     /// A name cannot be redacted, so one that holds a secret is refused. Those from `new` on are new.
     fn check_no_secret(&self, names: &[&str], new: usize) -> Result<()> {
         let redactor = self.store.redactor();
-        if names[new..].iter().all(|name| redactor.redact(name.as_bytes()).is_none()) {
+        if self.store.location.is_bare()
+            || names[new..].iter().all(|name| redactor.redact(name.as_bytes()).is_none())
+        {
             return Ok(());
         }
         let shown: Vec<_> = names.iter().map(|name| redactor.text(name)).collect();

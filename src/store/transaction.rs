@@ -67,6 +67,12 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Gives up the history: the next commit holds the files as they stand, and has no parent.
+    pub fn drop_history(&mut self) {
+        self.snapshot.commit = None;
+        self.was_reset = true;
+    }
+
     /// Makes the commits durable and moves the branch to the last. The transaction stays usable.
     pub fn publish(&mut self) -> Result<()> {
         let store = self.store();
@@ -106,6 +112,18 @@ impl Transaction<'_> {
     /// Deletes the zone's objects that no ref leads to. The caller holds [`Store::lock_packs`].
     pub fn purge(&self) -> Result<super::Remains> {
         self.store().for_long_walk()?.purge()
+    }
+
+    /// The same for a private store, where git can do it. `packing` is from [`Store::lock_packs`].
+    pub fn prune(&self, packing: &std::fs::File) -> Result<()> {
+        self.store().prune_private(packing)
+    }
+
+    /// Durably saves `files` as a commit with no parent, under a ref outside the branch.
+    pub fn set_aside(&self, name: &str, files: &Snapshot, message: &str, time: Time) -> Result<Oid> {
+        let store = self.store();
+        let commit = store.commit_code(files.root.id(store)?, &[], message, time)?;
+        store.keep_commit_locked(&self.lock, name, commit).map(|()| commit)
     }
 
     /// Durably sets a ref under `refs/atwz/`, at once.

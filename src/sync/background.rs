@@ -98,9 +98,7 @@ pub fn set_automatic(store: &Store, on: bool) -> Result<()> {
 }
 
 pub fn is_automatic(store: &Store) -> bool {
-    let is_on = |value: String| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str());
-    store.config(AUTOMATIC).is_some_and(is_on)
-        && choice::remembered(store).is_ok_and(|remote| remote.is_some())
+    store.flag(AUTOMATIC) == Some(true) && choice::remembered(store).is_ok_and(|remote| remote.is_some())
 }
 
 /// Asks for a sync, on a machine whose user wants those.

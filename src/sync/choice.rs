@@ -26,11 +26,17 @@ pub fn remembered(store: &Store) -> Result<Option<Remote>> {
     Ok(None)
 }
 
-/// The `named` remote, else the remembered one. Where the zone is published is never a guess.
+/// The remote that this clone has pushed to. Where its zone came from is no choice of the user's.
+pub fn chosen(store: &Store) -> Result<Option<Remote>> {
+    let named = store.config(REMOTE).map(|name| store.remote(&name, store.location().project_root()));
+    named.transpose()?.map(|remote| store.push_target(remote)).transpose()
+}
+
+/// The `named` remote, else the chosen one. Where the zone is published is never a guess.
 pub fn remote_to_push(store: &Store, named: Option<&str>, dir: &Path) -> Result<Remote> {
-    match (named, remembered(store)?) {
+    match (named, chosen(store)?) {
         (Some(name), _) => store.push_target(store.remote(name, dir)?),
-        (None, Some(remote)) => store.push_target(remote),
+        (None, Some(remote)) => Ok(remote),
         (None, None) => Err(refuse(
             "the first push must name its remote, because all who can read that can read the zone",
             "choose one, as in `atwz push origin`, or give the URL of a private repository",
@@ -58,7 +64,7 @@ pub fn remember_push(store: &Store, remote: &Remote) -> Result<Option<String>> {
     if store.config(REMOTE).is_none() {
         store.set_config(REMOTE, remote.name())?;
         return Ok(Some(format!(
-            "push, pull and sync now use {}; all who can read it can read the zone",
+            "push, pull and sync now use {}; all who can read it can read the branch, and only your passphrase opens your sessions",
             remote.label()
         )));
     }

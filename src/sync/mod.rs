@@ -9,8 +9,11 @@ pub mod forget;
 mod lineage;
 mod merge;
 mod outgoing;
+pub mod sealed;
+pub mod share;
+pub mod upgrade;
 
 pub use self::adopt::adopt_from_clone;
 pub use self::choice::{remembered, remote_to_pull, remote_to_push};
 pub use self::exchange::{Exchange, Outcome};
-pub use self::outgoing::{Preview, Unpushed, unpushed};
+pub use self::outgoing::{Preview, Unpushed, note_if_all_sent, only_here, unpushed};

@@ -5,12 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{adopt, choice, lineage};
+use super::{adopt, choice, lineage, sealed, share};
 use crate::error::refuse;
-use crate::model::journal::Owner;
+use crate::model::journal::{Card, Owner, Sharing};
 use crate::model::redact::OwnRules;
 use crate::model::{Time, ZonePath};
-use crate::store::{Change, Commit, Graph, Oid, Store};
+use crate::store::{Change, Commit, Graph, Oid, Remote, Store};
+use crate::zone::Zone;
 
 /// How far this machine is ahead of its remote, as of their last exchange.
 #[derive(Serialize)]
@@ -19,6 +20,8 @@ pub struct Unpushed {
     pub commits: usize,
     /// The time of the oldest.
     pub since: Option<Time>,
+    /// What the record has that the remote lacks.
+    pub record: sealed::Unsent,
 }
 
 /// What a push would send.
@@ -31,6 +34,10 @@ pub struct Preview {
     pub files: BTreeSet<ZonePath>,
     /// Edits that a push would commit and send as well.
     pub unsaved: BTreeSet<ZonePath>,
+    /// The sessions that `share --always on` would first copy to the branch.
+    pub to_share: Vec<Card>,
+    /// What would leave sealed.
+    pub sealed: sealed::Unsent,
 }
 
 #[derive(Serialize)]
@@ -41,13 +48,44 @@ pub struct Outgoing {
 }
 
 /// `None` until a remote has been chosen. Uses no network.
-pub fn unpushed(store: &Store) -> Result<Option<Unpushed>> {
+pub fn unpushed(zone: &Zone) -> Result<Option<Unpushed>> {
+    let store = zone.store();
     let (Some(remote), Some(ours)) = (choice::remembered(store)?, store.tip()?) else { return Ok(None) };
     let mut graph = Graph::new(store);
     let seen = lineage::last_seen(&mut graph, &remote, ours)?;
     let commits = graph.only_in(&[ours], seen.as_slice())?;
     let since = commits.first().map(|&oldest| graph.node(oldest).map(|node| node.time)).transpose()?;
-    Ok(Some(Unpushed { remote: remote.label(), commits: commits.len(), since }))
+    Ok(Some(Unpushed {
+        remote: remote.label(),
+        commits: commits.len(),
+        since,
+        record: only_here(zone, &store.push_target(remote)?)?,
+    }))
+}
+
+/// Clears the note that there is work which no remote has, if `remote` now has it all.
+pub fn note_if_all_sent(zone: &Zone, remote: &Remote) -> Result<()> {
+    let store = zone.store();
+    // Under both write locks, no commit can fall between the look and the note.
+    let (branch, _record) = (store.begin()?, store.record()?.map(Store::begin).transpose()?);
+    if store.seen(remote)?.is_some_and(|seen| branch.head() == Some(seen))
+        && only_here(zone, remote)?.is_empty()
+    {
+        store.note_all_sent()?;
+    }
+    Ok(())
+}
+
+/// What the record has that `remote` lacks. In a clone that shares everything and seals nothing,
+/// a session counts as sent once the branch has it.
+pub fn only_here(zone: &Zone, remote: &Remote) -> Result<sealed::Unsent> {
+    let mut unsent = sealed::unsent(zone.store(), remote)?;
+    if share::is_always_on(zone.store()) && sealed::Key::all(zone.store())?.is_empty() {
+        let due = share::due(zone)?;
+        let is_due = |card: &Card| due.iter().any(|session| session.card.id == card.id);
+        unsent.sessions.retain(|card| card.sharing != Some(Sharing::Always) || is_due(card));
+    }
+    Ok(unsent)
 }
 
 /// The commits that `ours` adds to `theirs`, and the files that they write.

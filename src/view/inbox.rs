@@ -13,7 +13,9 @@ pub fn print(page: &mut Page, open: &Inbox, now: Time) {
     list.show(page, "Sent", sent);
     list.show(page, "Between agents", others);
     for rule in rules {
-        page.styled(Style::Heading, "New rule ").styled(Style::Id, &rule.id).line(format!(": {}", rule.text));
+        page.styled(Style::Heading, "New rule ")
+            .styled(Style::Id, rule.label())
+            .line(format!(": {}", rule.text));
     }
     if !rules.is_empty() {
         page.line("Acknowledge with `atwz rule ack`.");

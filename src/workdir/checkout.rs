@@ -54,6 +54,7 @@ impl Workdir<'_> {
                 Err(error) => checkout.failed.push(error),
             }
         }
+        checkout.failed.extend(super::hide(self.store).err());
         let done = checkout.edited.is_empty() && checkout.failed.is_empty();
         checkout.held = held.iter().filter(|path| !held_before.contains(path)).cloned().collect();
         self.bases.save(Some(Progress { commit, held }).filter(|now| done && Some(now) != last.as_ref()))?;

@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 
+use super::hiding;
 use crate::error::{self, refuse};
 use crate::model::ZonePath;
 use crate::os::{self, Rename, rename};
@@ -136,13 +137,18 @@ impl Folder {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             content => content.with_context(|| format!("cannot read {}", self.at(path).display()))?,
         };
-        content.map(Some).ok_or_else(|| error::too_large(path, limit))
+        let content = content.ok_or_else(|| error::too_large(path, limit))?;
+        Ok(if hiding::is_the_file(path) { hiding::without_ending(content) } else { Some(content) })
     }
 
     /// Replaces the file that held `expected` (`None`: no file) by `content` (`None`: no file).
     pub fn swap(&self, path: &ZonePath, expected: Option<&[u8]>, content: Option<&[u8]>) -> Result<Swap> {
         let file = self.at(path);
         let spare = file.with_file_name(SPARE);
+        let on_disk = hiding::is_the_file(path).then(|| fs::read(&file).ok()).flatten();
+        let is_as_expected =
+            |on_disk: &&[u8]| hiding::without_ending(on_disk.to_vec()).as_deref() == expected;
+        let expected = on_disk.as_deref().filter(is_as_expected).or(expected);
         let swapped = swap(&file, &spare, expected, content);
         if expected.is_some() || !matches!(swapped, Ok(Swap::Done)) {
             let _ = fs::remove_file(&spare);

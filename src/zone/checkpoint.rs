@@ -6,7 +6,6 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::journal::Journal;
 use super::workstation::{Recovered, Workstation};
 use super::{Saved, Scope, Zone, decide, lists};
 use crate::error::refuse;
@@ -14,7 +13,9 @@ use crate::model::checkpoint::Topic;
 use crate::model::journal::{self, Entry};
 use crate::model::lists::tasks;
 use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, text};
+use crate::record::journal::Journal;
 use crate::store::Snapshot;
+use crate::work::{LineOfWork, Work};
 
 const TASK_COMPLETED: &str = "task_completed";
 
@@ -116,7 +117,7 @@ impl Zone {
         said: &Checkpoint,
         stamp: &Stamp,
     ) -> Result<Action> {
-        let after = Some(Journal::new(tree, agent).last_order()?);
+        let after = Some(Work::open(tree)?.last_order(&LineOfWork::of_agent(tree, agent)?)?);
         tree.put(&agent.file(WorkFile::STAMP), Stamp { after, ..stamp.clone() }.render()?)?;
         let mut action = Action::new(agent, Kind::Checkpoint, said.headline().unwrap_or_default());
         action.trigger = Some(stamp.trigger.clone());
@@ -139,7 +140,8 @@ impl Zone {
         tree.edit(&path, |file| tasks::append(file, lines))
     }
 
-    /// Moves the new entries of a Part B that came with a checkpoint to the journal.
+    /// Moves the new entries of a Part B that came with a checkpoint to the workstation's journal.
+    /// The agent wrote them for others, so they stay on the branch.
     fn keep_entries(&self, tree: &mut Snapshot, agent: &Agent, given: &str, stored: &str) -> Result<()> {
         let mut entries = journal::entries(given);
         if entries.is_empty() {
@@ -154,12 +156,13 @@ impl Zone {
         entries.retain(|entry| !stored.contains(entry));
         let Some(oldest) = entries.iter().map(|entry| entry.at).min() else { return Ok(()) };
         let unmarked = |entry: &Entry| Entry { body: entry.text().into(), ..entry.clone() };
-        let kept = Journal::new(tree, agent).since(oldest, usize::MAX)?;
+        let kept = Journal::new(tree, agent)?.since(oldest, usize::MAX)?;
         let mut kept: HashSet<String> = kept.iter().map(|entry| unmarked(entry).render()).collect();
         entries = entries.iter().map(unmarked).collect();
         entries.retain(|entry| kept.insert(self.store.redactor().text(&entry.render()).into_owned()));
         entries.sort_by_key(|entry| entry.at);
-        super::journal::append(tree, &agent.into(), entries).map(drop)
+        let floor = Work::open(tree)?.last_order(&LineOfWork::of_agent(tree, agent)?)?;
+        crate::record::journal::append(tree, &agent.into(), entries, floor).map(drop)
     }
 }
 

@@ -5,21 +5,21 @@ mod checkpoint;
 pub mod conflicts;
 pub mod decide;
 pub mod decisions;
-pub mod digest;
+
 mod directory;
 mod edits;
 mod files;
 mod import;
 mod init;
-pub mod journal;
+
 pub mod lists;
 pub mod mail;
 mod reactivate;
-pub mod sessions;
+
 pub mod staff;
 pub mod status;
 mod undo;
-mod upgrade;
+pub mod upgrade;
 pub mod workstation;
 mod write;
 
@@ -105,6 +105,11 @@ impl Zone {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// Whether hooks write journal entries. This clone's git config has the last word over the branch.
+    pub fn is_recording_on(&self) -> bool {
+        self.store.flag("atwz.recorder").unwrap_or(self.settings.recorder)
     }
 
     /// The files at the branch's tip, in today's format.

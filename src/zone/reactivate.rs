@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::brief::{Brief, Briefer};
 use super::staff::{self, Lineup, Member};
-use super::{Directory, Scope, Zone};
+use super::{Scope, Zone};
 use crate::error::refuse;
 use crate::model::team::roster::Standing;
 use crate::model::{Agent, Team};
-use crate::store::Snapshot;
+use crate::work::{LineOfWork, Work};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Reactivation {
@@ -27,6 +27,9 @@ pub struct Returning {
     pub lead: bool,
     pub model: Option<String>,
     pub role: String,
+    /// ` (from NAME)` if another person wrote the role.
+    #[serde(skip)]
+    pub role_signature: String,
     pub scope: Option<String>,
     pub subagent: Option<String>,
     pub plan_approval: bool,
@@ -38,10 +41,10 @@ pub struct Returning {
 }
 
 impl Zone {
-    /// Checks out the zone, and briefs a lead with its team, one other agent, or everyone.
+    /// Checks out the zone, and briefs these agents, each lead with its team.
     /// Nobody counts as back until it is heard from.
-    pub fn reactivate(&self, named: Option<&Agent>, budget: usize) -> Result<Reactivation> {
-        if let Some(agent) = named
+    pub fn reactivate(&self, heads: &[Agent], budget: usize) -> Result<Reactivation> {
+        if let [agent] = heads
             && staff::member(&self.snapshot()?, agent)?
                 .is_some_and(|member| member.standing == Standing::Offboarded)
         {
@@ -54,23 +57,16 @@ impl Zone {
         self.save(&Scope::All)?;
         self.enable()?;
         let tree = self.snapshot()?;
-        let heads = match named {
-            Some(agent) => vec![agent.clone()],
-            None => Directory::read(&tree)?
-                .agents()
-                .iter()
-                .filter(|agent| !matches!(agent, Agent::Member(..)))
-                .cloned()
-                .collect(),
-        };
+
         let mut briefer = Briefer::new(&tree, self.now)?;
         let mut returning = |agent: &Agent, member| {
-            Returning::new(&tree, agent, member, briefer.compose(&agent.into(), budget))
+            let brief = LineOfWork::of_agent(&tree, agent).and_then(|line| briefer.compose(&line, budget));
+            Returning::new(&briefer.work, agent, member, brief)
         };
         let mut reactivation = Reactivation::default();
         for agent in heads {
-            reactivation.agents.push(returning(&agent, staff::member(&tree, &agent)?));
-            if let Agent::Lead(team) = &agent {
+            reactivation.agents.push(returning(agent, staff::member(&tree, agent)?));
+            if let Agent::Lead(team) = agent {
                 let lineup = Lineup::read(&tree, team)?;
                 lineup.problem().into_iter().for_each(|problem| self.notice(problem));
                 let (awake, asleep): (Vec<_>, Vec<_>) =
@@ -87,7 +83,7 @@ impl Zone {
 
 impl Returning {
     /// One agent's damaged files must not keep the others from coming back.
-    fn new(tree: &Snapshot, agent: &Agent, member: Option<Member>, brief: Result<Brief>) -> Self {
+    fn new(work: &Work, agent: &Agent, member: Option<Member>, brief: Result<Brief>) -> Self {
         let (brief, damage, code) = match brief {
             Ok(brief) => (brief.text, brief.damage, brief.code),
             Err(fault) => (
@@ -98,11 +94,13 @@ impl Returning {
                 Vec::new(),
             ),
         };
+        let role = staff::role_as(work.zone(), agent, member.as_ref()).unwrap_or_default();
         Self {
             agent: agent.clone(),
             team: agent.team().cloned(),
             lead: agent.is_lead(),
-            role: staff::role_as(tree, agent, member.as_ref()).unwrap_or_default(),
+            role_signature: work.signature(&role).unwrap_or_default(),
+            role,
             model: member.as_ref().and_then(|member| member.model.clone()),
             scope: member.as_ref().and_then(|member| member.scope.clone()),
             subagent: member.as_ref().and_then(|member| member.subagent.clone()),

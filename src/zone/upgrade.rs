@@ -1,20 +1,44 @@
 //! Bringing a zone that an earlier release wrote up to today's format.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
-use crate::model::Settings;
-use crate::store::Snapshot;
+use crate::model::{SessionDir, Settings};
+use crate::store::{Location, Snapshot, Store};
 
 type Migration = fn(&mut Snapshot) -> Result<()>;
 
 /// The first turns format 1 into 2, and so on. Its length ties it to the format, so the crate does
 /// not compile with one missing. Each format also keeps a zone in `fixtures/formats/`.
-const MIGRATIONS: [Migration; Settings::FORMAT as usize - 1] = [to_2];
+const MIGRATIONS: [Migration; Settings::FORMAT as usize - 1] = [to_2, to_3];
 
 /// Format 2 reads every file of format 1 as it is. Its number keeps earlier releases away from what they
 /// would misread: sessions, the later pages of a day, and the order of entries.
 fn to_2(_tree: &mut Snapshot) -> Result<()> {
     Ok(())
+}
+
+/// Format 3 records elsewhere, and takes the sessions on the branch for shared ones.
+fn to_3(tree: &mut Snapshot) -> Result<()> {
+    tree.remove(&SessionDir::root().join(SessionDir::RECENT))
+}
+
+/// Exists from the commit that raises the format until the clone's own sessions have been seen to.
+pub fn owed_file(location: &Location) -> PathBuf {
+    location.state_dir().join("upgrading")
+}
+
+pub fn is_owed(location: &Location) -> bool {
+    owed_file(location).exists()
+}
+
+/// What becomes of those sessions depends on whether this clone had pushed by now, so the file says that.
+pub(super) fn note_owed(store: &Store) -> Result<()> {
+    store.replace_file(
+        &owed_file(store.location()),
+        store.config("atwz.remote").unwrap_or_default().as_bytes(),
+    )
 }
 
 /// Migrates the tree if its format is older, and refuses it if newer. Returns whether it migrated.

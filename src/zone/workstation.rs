@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 
-use super::journal::Journal;
 use crate::model::journal::Entry;
-use crate::model::{Agent, Checkpoint, SessionDir, Stamp, Time, WorkFile, ZonePath};
+use crate::model::{Agent, Checkpoint, SessionDir, Stamp, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
 
 pub struct Workstation<'a, 's> {
@@ -83,12 +82,6 @@ impl<'a, 's> Workstation<'a, 's> {
         }
         anyhow::ensure!(!checkpoint.is_empty() || stamp.is_none(), "it is empty");
         Ok(Recovered { checkpoint, stamp, ..Recovered::default() })
-    }
-
-    /// The newest `limit` entries from `since` on, oldest first. Older days are not read.
-    pub fn journal(&self, since: Option<Time>, limit: usize) -> Result<Vec<Entry>> {
-        let journal = Journal::new(self.tree, self.agent);
-        since.map_or_else(|| journal.newest(limit), |since| journal.since(since, limit))
     }
 }
 

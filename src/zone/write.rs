@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Scope, Zone, upgrade};
 use crate::model::{Action, Actor, Kind, Settings, ZONE_DIR};
 use crate::os::disk;
+use crate::record;
 use crate::store::{Location, Oid, Snapshot, Transaction};
 use crate::workdir::Workdir;
 
@@ -61,6 +62,7 @@ impl Zone {
         let mut tx = self.store.begin()?;
         // The format is judged under the lock: a later release may have raised it while we waited.
         if upgrade::to_current(&mut tx)? {
+            upgrade::note_owed(&self.store)?;
             self.commit(
                 &mut tx,
                 Action::new(Actor::User, Kind::Init, format!("upgrade to format {}", Settings::FORMAT)),
@@ -91,10 +93,42 @@ impl Zone {
     pub fn commit(&self, tx: &mut Transaction, mut action: Action) -> Result<Option<Oid>> {
         action.code = action.code.or_else(|| self.code());
         let commit = tx.commit(&action, self.now)?;
-        if commit.is_some() && !self.has_written.replace(true) {
-            self.store.note_unsent(self.now);
+        if commit.is_some() {
+            self.note_written();
         }
         Ok(commit)
+    }
+
+    /// Commits the edits made to a transaction of the record. `what` must quote nothing.
+    pub fn commit_to_record(&self, tx: &mut Transaction, what: &str) -> Result<()> {
+        if record::commit(tx, what, self.now)? {
+            self.note_written();
+        }
+        Ok(())
+    }
+
+    /// Does one change to the record as one commit.
+    pub fn write_record<T>(&self, what: &str, change: impl FnOnce(&mut Snapshot) -> Result<T>) -> Result<T> {
+        self.upgrade()?;
+        record::transact(&self.store, |tx| {
+            let value = change(tx)?;
+            self.commit_to_record(tx, what).map(|()| value)
+        })
+    }
+
+    /// Brings the branch up to today's format, as any write to it does.
+    pub fn upgrade(&self) -> Result<()> {
+        if self.settings.format < Settings::FORMAT {
+            self.transact(&Scope::Paths(Vec::new()), |_| Ok(()))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn note_written(&self) {
+        if !self.has_written.replace(true) {
+            self.store.note_unsent(self.now);
+        }
     }
 
     /// Whether this caller has committed anything.

@@ -1,6 +1,6 @@
 //! The disposable SQLite index of the branch: opening it, catching it up, and replacing it.
 //!
-//! It describes exactly the commits that lead to one tip. Only readers update it, one at a time.
+//! It describes exactly the commits that lead to one tip, and the record's entries. Only readers update it, one at a time.
 
 mod graph;
 mod record;
@@ -25,9 +25,10 @@ use crate::os::disk;
 use crate::store::{Oid, Store};
 
 /// Raise this whenever the schema, or what is put into it, changes.
-const FILE: &str = "index-2.sqlite";
+const FILE: &str = "index-3.sqlite";
 
-const FORMER_FILE: &str = "index-1.sqlite";
+/// Earlier releases kept theirs where other users of the machine could read it.
+const FORMER_FILES: [&str; 2] = ["index-1.sqlite", "index-2.sqlite"];
 /// A reader looks at a held lock this often before it says that it is waiting.
 const GLANCES: u32 = 200;
 const GLANCE: Duration = Duration::from_millis(5);
@@ -52,6 +53,11 @@ impl Index {
         Self::read(store, &path(store)).ok().filter(|index| index.tip == tip)
     }
 
+    pub fn has_all_of_record(&self, store: &Store) -> bool {
+        update::covered_record(&self.db)
+            .is_ok_and(|covered| update::current_record(store).is_ok_and(|current| current == covered))
+    }
+
     /// The index of the branch as it is now.
     pub fn updated(store: &Store, existing: Existing, progress: &dyn Fn(Progress)) -> Result<Self> {
         let shared = path(store);
@@ -61,7 +67,8 @@ impl Index {
             if !unwritable {
                 return Err(error);
             }
-            let scratch = tempfile::tempdir().context("cannot make a temporary folder for the index")?;
+            let scratch = disk::scratch_dir(&std::env::temp_dir())
+                .context("cannot make a temporary folder for the index")?;
             let private = scratch.path().join(FILE);
             if let Ok(mut original) = fs::File::open(&shared) {
                 std::io::copy(&mut original, &mut fs::File::create(&private)?)?;
@@ -77,6 +84,7 @@ impl Index {
         progress: &dyn Fn(Progress),
     ) -> Result<Self> {
         let lock = store.open_index_lock()?;
+        store.location().created_private_dir()?;
         // Another reader usually has a few commits to add, which is not worth a word.
         let mut glances = 0..GLANCES;
         // It is locked once only: on Windows a second time would wait for the first.
@@ -104,7 +112,9 @@ impl Index {
             disk::sync([&fs::File::options().write(true).open(&draft)?])?;
             remove(&path.with_extension("sqlite-journal"))?;
             disk::rename(&draft, path)?;
-            remove(&path.with_file_name(FORMER_FILE))?;
+            for former in FORMER_FILES.iter().filter(|_| path.starts_with(store.location().state_dir())) {
+                remove(&store.location().state_dir().join(former))?;
+            }
         }
         Self::read(store, path)
     }
@@ -151,7 +161,7 @@ impl Index {
 }
 
 fn path(store: &Store) -> PathBuf {
-    store.location().state_dir().join(FILE)
+    store.location().private_dir().join(FILE)
 }
 
 fn remove(file: &Path) -> std::io::Result<()> {

@@ -3,10 +3,12 @@
 use anyhow::Result;
 
 use crate::audit::contribution::Contribution;
+use crate::audit::entries::{self, NewEntry};
 use crate::audit::facts::Findings;
 use crate::audit::terms;
 use crate::audit::walk::Step;
-use crate::model::{Action, Kind, Place, SessionFile, ZonePath};
+use crate::model::journal::Owner;
+use crate::model::{Action, Kind, ZonePath};
 use crate::store::{Change, Store};
 
 pub struct Record<'a> {
@@ -20,6 +22,7 @@ pub struct Record<'a> {
     pub moves: Vec<(ZonePath, ZonePath)>,
     pub files: Vec<File>,
     pub findings: Findings,
+    pub entries: Vec<NewEntry>,
 }
 
 pub struct File {
@@ -34,35 +37,44 @@ impl<'a> Record<'a> {
         let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, parent.seq)).unzip();
         let mut contribution = Contribution::of(store, store.commit(step.id)?, &ids)?;
         let mut findings = Findings::default();
-        let mut files = Vec::new();
+        let (mut files, mut entries) = (Vec::new(), Vec::new());
         for file in std::mem::take(&mut contribution.files) {
             let mut terms = String::new();
-            if let Some(revision) = file.revision(store)? {
+            if let Some((mut revision, blob)) = file.revision(store)?.zip(file.change.new) {
+                if Owner::of_page(&file.change.path).is_some() {
+                    let (recorded, written) = entries::added(
+                        &file.change.path,
+                        blob,
+                        false,
+                        &revision,
+                        &contribution.commit.person,
+                    );
+                    entries.extend(recorded);
+                    revision.added = written;
+                }
                 terms = terms::spaced(&revision.added);
                 findings.read(store, &contribution, &file.change.path, &revision)?;
             }
             files.push(File { change: file.change, own: file.own, terms });
         }
         let message = match contribution.action.kind {
-            Kind::Code => String::new(),
+            Kind::Code | Kind::Journal | Kind::Share => String::new(),
             _ => terms::spaced(&contribution.message()),
         };
         let Contribution { commit, action, moves, .. } = contribution;
-        Ok(Self { step, parents, action, person: commit.person, message, moves, files, findings })
+        Ok(Self { step, parents, action, person: commit.person, message, moves, files, findings, entries })
     }
 
-    /// Whether a log leaves it out. A session's first entry stands for the session.
+    /// Whether a log leaves it out.
     pub fn is_routine(&self) -> bool {
-        let opens_session = |File { change, .. }: &File| {
-            change.old.is_none() && matches!(Place::of(&change.path), Place::Session(_, SessionFile::Card))
-        };
-        matches!(self.action.kind, Kind::Journal | Kind::Code) && !self.files.iter().any(opens_session)
+        matches!(self.action.kind, Kind::Journal | Kind::Code)
+            || (self.action.kind == Kind::Share && self.action.trigger.is_some())
     }
 
     /// Roughly the bytes that it holds.
     pub fn weight(&self) -> usize {
         self.files.iter().map(|file| 200 + file.terms.len()).sum::<usize>()
-            + self.findings.steps.iter().map(|step| 300 + step.text.len()).sum::<usize>()
+            + self.entries.iter().map(|entry| 300 + 2 * entry.terms.len()).sum::<usize>()
             + 500
     }
 }

@@ -1,5 +1,5 @@
--- The tip that the index describes, and the edge of a shallow clone at that time.
-CREATE TABLE coverage (tip TEXT NOT NULL, shallow TEXT NOT NULL);
+-- The tip that the index describes, the edge of a shallow clone at that time, and the record's folder of sessions.
+CREATE TABLE coverage (tip TEXT NOT NULL, shallow TEXT NOT NULL, record TEXT);
 
 -- `seq` counts from 1, parents first. `parents` is a JSON list, or null for just `seq - 1`.
 -- `time`, `until`, `position` and `covered` are explained in walk.rs. `actor` is a workstation's folder.
@@ -13,7 +13,8 @@ CREATE TABLE commits (
     covered INTEGER NOT NULL,
     kind TEXT NOT NULL,
     actor TEXT,
-    routine INTEGER NOT NULL
+    routine INTEGER NOT NULL,
+    session TEXT
 );
 
 -- `owner` is a workstation's folder, and `document` a document's id.
@@ -62,7 +63,26 @@ CREATE TABLE facts (
     detail TEXT
 );
 
--- What steps.rs finds in journals.
+-- The recorded entries, as entries.rs explains them. `place` is the order. `seq` is null for one of the record.
+CREATE TABLE entries (
+    entry INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    session TEXT NOT NULL,
+    agent TEXT,
+    time INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    person TEXT NOT NULL,
+    page TEXT NOT NULL,
+    blob TEXT NOT NULL,
+    seq INTEGER
+);
+CREATE VIRTUAL TABLE spoken USING fts5 (terms, content = '', tokenize = 'ascii');
+INSERT INTO spoken (spoken, rank) VALUES ('hashsize', 16000000);
+
+-- The first entry of each session that is no agent's.
+CREATE TABLE openings (session TEXT PRIMARY KEY, entry INTEGER NOT NULL, time INTEGER NOT NULL, place INTEGER NOT NULL);
+
+-- What steps.rs finds in them.
 CREATE TABLE steps (
     kind TEXT NOT NULL,
     agent TEXT,
@@ -71,6 +91,5 @@ CREATE TABLE steps (
     time INTEGER NOT NULL,
     person TEXT,
     text TEXT NOT NULL,
-    detail TEXT NOT NULL,
-    seq INTEGER NOT NULL
+    detail TEXT NOT NULL
 );

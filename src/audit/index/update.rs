@@ -10,7 +10,11 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::record::Record;
 use super::writer::Writer;
+use crate::audit::contribution::Revision;
+use crate::audit::entries;
 use crate::audit::walk::{Step, Walk};
+use crate::model::journal::Owner;
+use crate::model::{SessionDir, text};
 use crate::store::{Location, Oid, Store};
 
 /// Room for the pages that a long update keeps returning to, in KiB. Sorting takes as much again.
@@ -43,8 +47,9 @@ pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) 
     db.execute_batch(&format!("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {CACHE} BEGIN;"))?;
     db.execute_batch(include_str!("schema.sql"))?;
     add(store, &db, Walk::to(store, tip, 0, |_| Ok(None))?, progress)?;
+    let record = add_record(store, &db, None, progress)?;
     db.execute_batch(include_str!("indexes.sql"))?;
-    finish(store, &db, tip)
+    finish(store, &db, tip, record)
 }
 
 /// Adds the commits that the index lacks. False if the branch no longer holds all that it has.
@@ -53,8 +58,9 @@ pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress
     db.busy_timeout(PATIENCE)?;
     db.execute_batch(&format!("PRAGMA synchronous = NORMAL; {CACHE} BEGIN IMMEDIATE;"))?;
     let covered = coverage(store, &db)?;
+    let record = add_record(store, &db, covered_record(&db)?, progress)?;
     if covered == Some(tip) {
-        return Ok(true);
+        return finish(store, &db, tip, record).map(|()| true);
     }
     let known = |id| {
         let mut find =
@@ -68,7 +74,7 @@ pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress
     if continues {
         walk.edge().try_for_each(|step| Writer::new(&db).succeed(step))?;
         add(store, &db, walk, progress)?;
-        finish(store, &db, tip)?;
+        finish(store, &db, tip, record)?;
     }
     Ok(continues)
 }
@@ -78,6 +84,47 @@ pub fn coverage(store: &Store, db: &Connection) -> Result<Option<Oid>> {
     let (tip, shallow): (Oid, String) =
         db.query_row("SELECT tip, shallow FROM coverage", [], |row| row.try_into())?;
     Ok((shallow == shallow_edge(store)?).then_some(tip))
+}
+
+/// The record's folder of sessions as the index has it.
+pub fn covered_record(db: &Connection) -> Result<Option<Oid>> {
+    Ok(db.query_row("SELECT record FROM coverage", [], |row| row.get(0))?)
+}
+
+/// The same as the record has it now.
+pub fn current_record(store: &Store) -> Result<Option<Oid>> {
+    crate::record::snapshot(store)?.folder_id(&SessionDir::root())
+}
+
+/// Adds the entries that the record has gained since `covered`, and returns what is covered then.
+///
+/// Only the files are compared. Journals only grow, but for `forget`, which deletes the index.
+fn add_record(
+    store: &Store,
+    db: &Connection,
+    covered: Option<Oid>,
+    progress: &dyn Fn(Progress),
+) -> Result<Option<Oid>> {
+    let (current, Some(record)) = (current_record(store)?, store.record()?) else {
+        return covered.map_or(Ok(None), |_| Err(anyhow::anyhow!("the record is gone")));
+    };
+    let (changes, writer, person) = (record.tree_changes(covered, current)?, Writer::new(db), store.person());
+    for (done, change) in changes.iter().enumerate() {
+        let page = SessionDir::root().join(change.path.as_str());
+        let Some(blob) = change.new.filter(|_| Owner::of_page(&page).is_some()) else { continue };
+        let text = |blob| anyhow::Ok(text::decode(&record.blob(blob)?).into_owned());
+        let revision = Revision {
+            old: change.old.map(text).transpose()?.unwrap_or_default(),
+            new: text(blob)?,
+            added: String::new(),
+        };
+        entries::added(&page, blob, true, &revision, &person)
+            .0
+            .iter()
+            .try_for_each(|entry| writer.add_entry(entry, None))?;
+        progress(Progress::Indexing { done: done + 1, total: changes.len() });
+    }
+    Ok(current)
 }
 
 fn shallow_edge(store: &Store) -> Result<String> {
@@ -111,9 +158,9 @@ fn add(store: &Store, db: &Connection, walk: Walk, progress: &dyn Fn(Progress)) 
 }
 
 /// Commits the open transaction.
-fn finish(store: &Store, db: &Connection, tip: Oid) -> Result<()> {
+fn finish(store: &Store, db: &Connection, tip: Oid, record: Option<Oid>) -> Result<()> {
     db.execute("DELETE FROM coverage", [])?;
-    db.execute("INSERT INTO coverage VALUES (?, ?)", (tip, shallow_edge(store)?))?;
+    db.execute("INSERT INTO coverage VALUES (?, ?, ?)", (tip, shallow_edge(store)?, record))?;
     Ok(db.execute_batch("COMMIT")?)
 }
 

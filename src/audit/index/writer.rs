@@ -5,6 +5,7 @@ use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::graph;
 use super::record::{File, Record};
+use crate::audit::entries::NewEntry;
 use crate::audit::steps::JournalStep;
 use crate::audit::walk::Step;
 use crate::model::{Place, ZonePath, document};
@@ -34,14 +35,50 @@ impl<'a> Writer<'a> {
             )?;
             self.add_passage(seq, Some(file), terms)?;
         }
+        record.entries.iter().try_for_each(|entry| self.add_entry(entry, Some(seq)))?;
         self.add_findings(seq, record)
+    }
+
+    /// `seq` is the commit of the branch that brought it. One that the index has already is passed over.
+    pub fn add_entry(&self, NewEntry { at, order, terms, steps }: &NewEntry, seq: Option<u32>) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO entries (id, session, agent, time, place, person, page, blob, seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let time = at.time.timestamp();
+        if self.db.prepare_cached(sql)?.execute((
+            at.id,
+            &at.session,
+            &at.agent,
+            time,
+            order,
+            &at.person,
+            &at.page,
+            at.blob,
+            seq,
+        ))? == 0
+        {
+            return Ok(());
+        }
+        let entry = self.db.last_insert_rowid();
+        self.run("INSERT INTO spoken (rowid, terms) VALUES (?, ?)", (entry, terms))?;
+        if at.agent.is_none() {
+            let sql = "
+                INSERT INTO openings VALUES (?1, ?2, ?3, ?4)
+                ON CONFLICT DO UPDATE SET entry = ?2, time = ?3, place = ?4 WHERE ?4 < place";
+            self.run(sql, (&at.session, entry, time, order))?;
+        }
+        for JournalStep { kind, agent, session, place, time, person, text, detail } in steps {
+            self.run(
+                "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (kind, agent, session, place, time, person, text, detail),
+            )?;
+        }
+        Ok(())
     }
 
     fn add_commit(&self, record @ Record { step, parents, action, .. }: &Record) -> Result<u32> {
         let Step { id, seq, covered, time, until, position } = **step;
         let parents = (*parents != [seq - 1]).then(|| serde_json::to_string(parents)).transpose()?;
         self.run(
-            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 seq,
                 id,
@@ -53,6 +90,7 @@ impl<'a> Writer<'a> {
                 action.kind,
                 action.actor.agent(),
                 record.is_routine(),
+                &action.session,
             ),
         )?;
         Ok(seq)
@@ -101,13 +139,7 @@ impl<'a> Writer<'a> {
             let row = (fact.kind.as_str(), step.time, seq, &fact.agent, &fact.text, &fact.detail);
             self.run("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", row)?;
         }
-        for JournalStep { kind, agent, session, place, time, person: said_by, text, detail, .. } in
-            &findings.steps
-        {
-            let row =
-                (kind, agent, session, place, time, said_by.as_ref().unwrap_or(person), text, detail, seq);
-            self.run("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
-        }
+
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use crate::audit::filter::Selection;
 use crate::audit::index::Index;
 use crate::audit::steps::JournalStep;
 use crate::audit::{Entry, History, Ruling, ledger};
-use crate::model::{Actor, Agent, Kind, Time, document, markdown, text};
+use crate::model::{Actor, Agent, Time, document, markdown, text};
 use crate::store::Oid;
 
 /// No stretch of work reaches further than this from an edit, in seconds.
@@ -249,13 +249,15 @@ impl Stretches {
     pub fn around(index: &Index, edits: &[JournalStep]) -> Result<Self> {
         let mut by_agent: BTreeMap<&Agent, Vec<Instant>> = BTreeMap::new();
         for (agent, edit) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit))) {
-            by_agent.entry(agent).or_default().push((edit.time, edit.position));
+            by_agent.entry(agent).or_default().push(end_of_second(edit.time));
         }
         let mut stretches = BTreeMap::new();
         for (agent, edits) in by_agent {
-            let sql = "SELECT time, position FROM commits WHERE actor = ? AND kind = ? ORDER BY 1, 2";
-            let all = |kind: Kind| index.rows(sql, (agent, kind), |row| Instant::try_from(row));
-            let (entries, checkpoints) = (all(Kind::Journal)?, all(Kind::Checkpoint)?);
+            let sql =
+                "SELECT time, position FROM commits WHERE actor = ? AND kind = 'checkpoint' ORDER BY 1, 2";
+            let checkpoints = index.rows(sql, [agent], |row| Instant::try_from(row))?;
+            let sql = "SELECT DISTINCT time FROM entries WHERE agent = ? ORDER BY 1";
+            let entries = index.rows(sql, [agent], |row| row.get(0).map(end_of_second))?;
             let stretch = |at: Instant| {
                 let before =
                     |all: &[Instant]| all[..all.partition_point(|&other| other < at)].last().copied();
@@ -278,6 +280,11 @@ impl Stretches {
 
 fn is_about(ruling: &Ruling, file: &str) -> bool {
     [&ruling.text].into_iter().chain(&ruling.reason).chain(&ruling.alternatives).any(|text| names(text, file))
+}
+
+/// An entry is written after all that its turn did in that second.
+fn end_of_second(time: i64) -> Instant {
+    (time, i64::MAX)
 }
 
 fn handoff_reason(document: &str) -> Option<String> {

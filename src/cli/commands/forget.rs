@@ -56,13 +56,22 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
 fn render(page: &mut Page, Forgotten { done, loss, left, out_of_reach }: &Forgotten, keeps_journals: bool) {
     let is_found = loss.commits > 0 || !loss.files.is_empty();
+    if !loss.record.is_empty() {
+        let verb = if *done { "Removed" } else { "Would remove" };
+        page.line(format!("{verb} it from {} of your private record", count(loss.record.len(), "file")));
+        loss.record.iter().take(MOST_LISTED).for_each(|path| page.line(format!("  {path}")));
+    }
     if is_found {
         let (verb, go) = if *done { ("Removed", "went") } else { ("Would remove", "would go") };
         let whole =
             if loss.dropped > 0 { format!(", of which {} {go} whole", loss.dropped) } else { String::new() };
         page.line(format!("{verb} it from {}{whole}", count(loss.commits, "commit")));
     } else {
-        page.line("The history holds nothing of it.");
+        page.line(if loss.record.is_empty() {
+            "The history holds nothing of it."
+        } else {
+            "The branch holds nothing of it."
+        });
     }
     let files = loss.files.iter().take(MOST_LISTED);
     let rows: Vec<_> =
@@ -88,6 +97,9 @@ fn render(page: &mut Page, Forgotten { done, loss, left, out_of_reach }: &Forgot
         (true, true) => page.line(
             "A remote still has it: run `atwz push --force`, then `atwz pull --reset` in other clones.",
         ),
+        (true, false) if loss.sealed => {
+            page.line("A remote has a sealed copy of your record from before: `atwz push` replaces it.")
+        }
         (true, false) => {}
     }
 }

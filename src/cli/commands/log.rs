@@ -5,10 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::cli::narrowing::Narrowing;
 use crate::cli::{Context, ledger, output, told};
-use crate::ops::log::{self, Request, Told};
-
-/// Entries are aligned this many at a time, so that a long log starts printing at once.
-const BATCH: usize = 200;
+use crate::ops::log::{self, Request};
 
 /// Show what the team did, newest first, or what it decided
 #[derive(clap::Args)]
@@ -33,7 +30,7 @@ pub struct Args {
     /// Show what each commit changed
     #[arg(short = 'p', conflicts_with = "decisions")]
     patch: bool,
-    /// Include every journal entry, and the notes of uncommitted code
+    /// Include every journal entry
     #[arg(long, conflicts_with = "decisions")]
     all: bool,
 }
@@ -48,13 +45,16 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     let story = log::log(context, request)?;
     context.try_page(&story, |page| {
-        let (mut commits, mut width) = (story.commits(), 0);
-        if commits.len() == 0 && limit != Some(0) {
+        if story.len() == 0 && limit != Some(0) {
             output::note("no commit matches");
         }
-        while commits.len() > 0 && !page.is_closed() {
-            let batch: Vec<Told> =
-                commits.by_ref().take(if patch { 1 } else { BATCH }).collect::<Result<_>>()?;
+        // Entries are aligned a batch at a time, so that a long log starts printing at once.
+        let (batch_size, mut width) = (if patch { 1 } else { log::BATCH }, 0);
+        for start in (0..story.len()).step_by(batch_size) {
+            if page.is_closed() {
+                break;
+            }
+            let batch = story.read(start..start + batch_size)?;
             width = batch.iter().map(|told| told.entry.author.width()).fold(width, usize::max);
             batch.iter().for_each(|commit| told::print(page, commit, width));
         }

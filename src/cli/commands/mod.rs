@@ -74,6 +74,7 @@ mod search;
 mod send;
 mod sessions;
 mod settle;
+mod share;
 mod show;
 mod status;
 mod sync;
@@ -85,6 +86,7 @@ mod team;
 mod team_add;
 mod team_bench;
 mod team_confirm;
+mod team_disband;
 mod team_list;
 mod team_recipe;
 mod team_recipe_apply;
@@ -94,6 +96,7 @@ mod team_remove;
 mod team_set;
 mod undo;
 mod uninstall;
+mod unlock;
 mod r#use;
 mod why;
 
@@ -151,6 +154,8 @@ commands! {
         Push(push),
         Pull(pull),
         Sync(sync),
+        Share(share),
+        Unlock(unlock),
         #[command(subcommand)]
         Code(code),
         Settle(settle),

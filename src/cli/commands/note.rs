@@ -25,6 +25,9 @@ pub struct Args {
     /// Keep it in each of your briefs; with no agent acting, in everybody's
     #[arg(long, conflicts_with = "topic")]
     pin: bool,
+    /// Pin it for all your own sessions and agents, in your private record
+    #[arg(long, requires = "pin")]
+    mine: bool,
     /// Instead, remove the pinned note that has these words
     #[arg(long, conflicts_with_all = ["topic", "pin"])]
     unpin: bool,
@@ -35,6 +38,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if args.unpin {
         let note = lists::unpin(context, &note)?;
         return context.print(&json!({ "unpinned": note }), |page| page.line(format!("unpinned: {note}")));
+    }
+    if args.mine {
+        lists::pin_privately(context, &note)?;
+        return context.print(&json!({ "path": null }), |page| page.line("pinned in your private record"));
     }
     let (topic, done) = if args.pin { (notes::PINNED, "pinned") } else { (args.topic.as_str(), "noted") };
     let path = lists::note(context, topic, &note)?;

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::{Context, exchange};
-use crate::ops::share;
+use crate::ops::travel;
 
 /// Take in the work of other machines
 ///
@@ -20,6 +20,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let outcome = share::pull(context, args.remote.as_deref(), args.reset, exchange::attendance())?;
+    let outcome = travel::pull(
+        context,
+        args.remote.as_deref(),
+        args.reset,
+        exchange::attendance(),
+        &exchange::passphrases(),
+    )?;
     exchange::print(context, &outcome, "Already up to date with")
 }

@@ -2,17 +2,19 @@ use anyhow::Result;
 
 use crate::cli::exchange::{self, Sending};
 use crate::cli::{Context, Page, Style};
-use crate::model::text;
-use crate::ops::share;
+use crate::model::journal::Card;
+use crate::model::{SessionDir, text};
+use crate::ops::travel;
 use crate::sync::Preview;
 
 /// More than this many commits or files are counted, and listed only as JSON.
 const MOST_LISTED: usize = 30;
 
-/// Send the zone's branch to a remote
+/// Send the zone's branch to a remote, and your sessions sealed
 ///
 /// The first push names its remote, which is remembered. All who can read that remote can read the
-/// zone, including what you typed to agents. If the remote has new work too, it is merged first.
+/// branch. Your sessions are sealed with a passphrase, which is offered at a terminal or read from
+/// ATWZ_PASSPHRASE; without one they stay here. If the remote has new work too, it is merged first.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz push origin --dry-run")]
 pub struct Args {
@@ -31,19 +33,19 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let push = args.sending.to(args.remote);
     if args.dry_run {
-        let preview = share::preview(context, &push)?;
+        let preview = travel::preview(context, &push)?;
         return context.print(&preview, |page| render(page, &preview));
     }
-    let outcome = if args.force { share::force(context, &push)? } else { share::push(context, &push)? };
+    let outcome = if args.force { travel::force(context, &push)? } else { travel::push(context, &push)? };
     exchange::print(context, &outcome, "Nothing to push to")
 }
 
 fn render(page: &mut Page, preview: &Preview) {
-    let Preview { remote, commits, files, unsaved } = preview;
-    if commits.is_empty() && unsaved.is_empty() {
+    let Preview { remote, commits, files, unsaved, to_share, sealed } = preview;
+    if commits.is_empty() && unsaved.is_empty() && to_share.is_empty() && sealed.is_empty() {
         return page.line(format!("Nothing to push to {remote}"));
     }
-    page.line(format!("Would push {} to {remote}", text::count(commits.len(), "commit")));
+    page.line(format!("Would push {} to {remote}, in plain", text::count(commits.len(), "commit")));
     let newest = commits.iter().rev().take(MOST_LISTED);
     let rows: Vec<_> =
         newest.map(|commit| vec![format!("  {}", commit.id.short()), commit.subject.clone()]).collect();
@@ -56,6 +58,24 @@ fn render(page: &mut Page, preview: &Preview) {
             more(page, paths.len());
         }
     }
+    if !to_share.is_empty() {
+        page.styled(Style::Heading, "Sessions that a push shares first, in plain").end_line();
+        sessions(page, to_share);
+    }
+    if !sealed.is_empty() {
+        page.styled(
+            Style::Heading,
+            format!("Sealed, so that only your passphrase opens it: {}", sealed.described()),
+        )
+        .end_line();
+        sessions(page, &sealed.sessions);
+    }
+}
+
+fn sessions(page: &mut Page, cards: &[Card]) {
+    let row = |card: &Card| vec![format!("  {}", SessionDir::shorten(&card.id)), card.title.clone()];
+    page.table(&[Style::Id, Style::Plain], &cards.iter().take(MOST_LISTED).map(row).collect::<Vec<_>>());
+    more(page, cards.len());
 }
 
 fn more(page: &mut Page, all: usize) {

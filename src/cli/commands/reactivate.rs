@@ -2,67 +2,114 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::cli::{Context, Page, Style};
-use crate::error::refuse;
-use crate::model::{Agent, time};
-use crate::ops::reactivate::{self, Comeback, Launch, Outcome, Request};
-use crate::os::process;
+use crate::cli::terminal::Terminal;
+use crate::cli::{Context, Page, Style, exchange, output};
+use crate::model::{Agent, Time};
+use crate::ops::reactivate::{self, Asker, Candidate, Comeback, Launch, Outcome, Request};
 use crate::session::comeback;
 use crate::zone::Returning;
 
-/// Bring back a team, an agent or a session
+/// Carry on with a session, an agent or a team
 ///
-/// Fetches what other machines did, collects what killed sessions left behind, checks out the zone, and prints how to spawn each
-/// teammate. In Claude Code it makes the session the lead; run it again to see who is back.
+/// Fetches what other machines did, collects what killed sessions left behind, and takes your unfinished work
+/// in this worktree, else on this branch, else your latest. Work that is running, or another person's, must be
+/// named. Inside a session, that session joins the work; for a team it prints how to spawn each teammate.
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  atwz reactivate shop --launch")]
+#[command(
+    group = clap::ArgGroup::new("starts").multiple(true).args(["launch", "all"]),
+    after_help = "Example:\n  atwz reactivate --launch\n  atwz reactivate refunds --launch\n  atwz reactivate --all"
+)]
 pub struct Args {
-    /// Whom to bring back (default: the session's own team, else everyone, else the latest session)
-    #[arg(value_name = "TEAM|AGENT|SESSION")]
+    /// What to bring back
+    #[arg(value_name = "TEAM|AGENT|SESSION|BRANCH")]
     name: Option<String>,
-    /// Start the client in the project's root, and have it bring them back
+    /// Start the client in that work's worktree, on its own conversation if it still has that
     #[arg(long)]
     launch: bool,
-    /// Go on even if they are still running; the old sessions are told to stop
+    /// Start from the brief, even where the client could resume its conversation
+    #[arg(long, requires = "starts")]
+    fresh: bool,
+    /// Bring back every line of work that was interrupted: in tmux windows, or else as a command for each
+    #[arg(long, conflicts_with_all = ["name", "take_over", "agents"])]
+    all: bool,
+    /// Choose among agents and teams only
+    #[arg(long)]
+    agents: bool,
+    /// Make the work's worktree if it is missing, without asking
+    #[arg(long, requires = "starts")]
+    worktree: bool,
+    /// Go on even if an agent is still running; its old sessions are told to stop
     #[arg(long)]
     take_over: bool,
-    /// The client to launch: claude, codex, gemini or opencode (default: the session's own, else claude)
-    #[arg(long, requires = "launch")]
+    /// The client to launch: claude, codex, gemini or opencode (default: the work's last, else claude)
+    #[arg(long, requires = "starts")]
     client: Option<String>,
     /// More arguments for the client
-    #[arg(last = true, requires = "launch", value_name = "CLIENT_ARGS")]
+    #[arg(last = true, requires = "starts", value_name = "CLIENT_ARGS")]
     arguments: Vec<OsString>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let launch = args.launch.then_some(Launch { client: args.client.as_deref(), arguments: &args.arguments });
-    match reactivate::reactivate(
-        context,
-        &Request { name: args.name.as_deref(), take_over: args.take_over, launch },
-    )? {
-        Outcome::Here(comeback) => context.print(&comeback, |page| render(page, &comeback)),
-        Outcome::Session(it) => context.print(&it, |page| match it.offered {
-            true => {
-                let end = if it.session.mid_turn { ", in the middle of a turn" } else { "" };
-                page.line(format!(
-                    "The latest session stopped {} ago{end}: {}",
-                    time::age(it.session.last, context.now()),
-                    it.session.title
-                ));
-                page.line(format!(
-                    "Carry on with `atwz reactivate {} --launch`; `atwz sessions` lists the others.",
-                    it.name
-                ));
-            }
-            false => page.line(it.brief.trim_end()),
+    if args.all {
+        return run_all(args, context);
+    }
+    let (client, arguments) = (args.client.as_deref(), &args.arguments[..]);
+    let terminal = Terminal::if_attended(context);
+    let request = Request {
+        name: args.name.as_deref(),
+        only_agents: args.agents,
+        take_over: args.take_over,
+        launch: args.launch.then_some(Launch {
+            client,
+            arguments,
+            fresh: args.fresh,
+            makes_worktree: args.worktree,
         }),
-        Outcome::Launch(client, mut command) => {
+        passphrases: exchange::passphrases(),
+        asker: terminal.as_ref().map(|terminal| terminal as &dyn Asker),
+    };
+    match reactivate::reactivate(context, &request)? {
+        Outcome::Here(comeback) => context.print(&comeback, |page| {
+            render(page, &comeback);
+            others(page, &comeback.others, context.now());
+        }),
+        Outcome::Session(it) => context.print(&it, |page| {
+            page.line(it.brief.trim_end());
+            if it.offered {
+                page.line(format!("\nCarry on with `atwz reactivate {} --launch`.", it.name));
+            }
+            others(page, &it.others, context.now());
+        }),
+        Outcome::Launch(start) => {
             context.finish();
-            let (error, program) = (process::exec(&mut command), command.get_program().display());
-            let hint = format!("install {}, and put `{program}` on your PATH", client.title());
-            Err(refuse(format!("cannot start {program}: {error}"), hint))
+            Err(start.run(output::note))
         }
+    }
+}
+
+fn run_all(args: Args, context: &Context) -> Result<()> {
+    let switches =
+        [("--fresh", args.fresh), ("--worktree", args.worktree)].into_iter().filter(|(_, is_on)| *is_on);
+    let mut flags: Vec<OsString> = switches.map(|(flag, _)| flag.into()).collect();
+    flags.extend(args.client.map(|client| format!("--client={client}").into()));
+    flags.extend((!args.arguments.is_empty()).then(|| "--".into()).into_iter().chain(args.arguments));
+    let all = reactivate::all(context, &exchange::passphrases(), &flags)?;
+    context.print(&all, |page| {
+        for it in &all {
+            page.styled(Style::Dim, format!("# {}", it.line.described(context.now()))).end_line();
+            page.line(if it.launched { "# is back, in a tmux window of that name" } else { &it.command });
+        }
+        if all.is_empty() {
+            page.line("No work of yours was interrupted in the last 14 days.");
+        }
+    })
+}
+
+fn others(page: &mut Page, others: &[Candidate], now: Time) {
+    if !others.is_empty() {
+        page.end_line();
+        page.styled(Style::Heading, "Not taken; `atwz reactivate NAME` takes one:").end_line();
+        others.iter().for_each(|other| page.line(format!("  {}", other.described(now))));
     }
 }
 
@@ -107,7 +154,7 @@ fn render(page: &mut Page, comeback: &Comeback) {
     );
     let asleep = comeback.reactivation.asleep.iter().map(|member| member.agent.to_string());
     list(page, "Benched or failed, and woken only by `atwz reactivate NAME`", asleep.collect());
-    if agents.is_empty() {
+    if agents.is_empty() && comeback.others.is_empty() {
         page.line("Nobody works here yet. After `atwz install`, every session is recorded.");
         page.line("For an agent with a name: `atwz onboard NAME --role TEXT`.");
     }

@@ -13,9 +13,9 @@ use crate::ops::report;
     after_help = "Example:\n  atwz report --open\n  atwz report --since 2027-02-01 --out february.html"
 )]
 pub struct Args {
-    /// The file to write
-    #[arg(long, value_name = "FILE", default_value = "atwz-report.html")]
-    out: PathBuf,
+    /// The file to write (default: atwz-report.html in the zone's folder, which git and packagers pass over)
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
     /// Where the period begins (default: 14 days before its end)
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
@@ -28,6 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let written = report::write(context, &args.out, args.since.as_deref(), args.until.as_deref(), args.open)?;
-    context.print(&written, |page| page.line(format!("Wrote {}", args.out.display())))
+    let written =
+        report::write(context, args.out.as_deref(), args.since.as_deref(), args.until.as_deref(), args.open)?;
+    context.print(&written, |page| page.line(format!("Wrote {}", written.path)))
 }

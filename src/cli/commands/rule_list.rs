@@ -19,7 +19,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.page(&json!({ "rules": all }), |page| {
         for issued in &all {
             let amends = issued.rule.amends.as_ref().map(|id| format!(" amends {id}")).unwrap_or_default();
-            page.styled(Style::Id, &issued.rule.id).text(amends);
+            page.styled(Style::Id, issued.rule.label()).text(amends);
             page.styled(Style::Warning, receipts::awaiting(issued)).end_line();
             issued.rule.text.lines().for_each(|line| page.line(format!("  {line}")));
         }

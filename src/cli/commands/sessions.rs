@@ -1,15 +1,15 @@
 use anyhow::Result;
 
 use crate::cli::{Context, Style, fit};
-use crate::model::time;
-use crate::ops::sessions::{self, Listed};
+use crate::model::{SessionDir, time};
+use crate::ops::sessions::{self, Listed, Listing};
 
 const SHOWN: usize = 20;
 const SHORTEST_ID: usize = 8;
 
 /// List the recorded sessions, the last at work first
 ///
-/// `atwz brief ID` prints where one stands, and `atwz reactivate ID --launch` carries on with it.
+/// Sessions that carried one task on are one row; --json has each. `atwz brief ID` prints where one stands, and `atwz reactivate ID --launch` carries on with it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz sessions -n 5")]
 pub struct Args {
@@ -19,22 +19,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let all = sessions::list(context)?;
-    let shown =
-        &all[..all.len().min(args.limit.unwrap_or(if context.is_json() { usize::MAX } else { SHOWN }))];
-    let row = |Listed { card, running }: &Listed| {
-        let is_unique =
-            |start: &&str| all.iter().filter(|other| other.card.id.starts_with(start)).count() == 1;
-        let id = (SHORTEST_ID..card.id.len())
-            .filter_map(|length| card.id.get(..length))
-            .find(is_unique)
-            .unwrap_or(&card.id);
-        let state = match &card.agent {
-            Some(agent) => format!("now {agent}"),
-            None if *running => "running".to_owned(),
-            None if card.mid_turn => "mid-turn".to_owned(),
-            None => String::new(),
+    let limit = args.limit.unwrap_or(if context.is_json() { usize::MAX } else { SHOWN });
+    let Listing { sessions: shown, has_more } = sessions::list(context, limit, context.is_json())?;
+    let row = |Listed { card, running, shared, whose, line: (id, sessions) }: &Listed| {
+        let id = SessionDir::client_id(id);
+        let is_unique = |start: &&str| {
+            shown
+                .iter()
+                .all(|other| SessionDir::client_id(&other.line.0) == id || !other.line.0.starts_with(start))
         };
+        let shortest = if SessionDir::shorten(id) == id { id.len() } else { SHORTEST_ID };
+        let id = (shortest..id.len()).filter_map(|length| id.get(..length)).find(is_unique).unwrap_or(id);
+        let facts = [
+            whose.as_ref().map(|name| format!("{name}'s")),
+            card.agent.as_ref().map(|agent| format!("now {agent}")),
+            (*sessions > 1).then(|| format!("{sessions} sessions")),
+            running.then(|| "running".into()).or(card.mid_turn.then(|| "mid-turn".into())),
+            (*shared && whose.is_none()).then(|| "shared".into()),
+        ];
+        let state = Vec::from_iter(facts.into_iter().flatten()).join(", ");
         let tokens =
             if card.tokens < 10_000 { card.tokens.to_string() } else { format!("{}k", card.tokens / 1_000) };
         let (age, branch) = (time::age(card.last, context.now()), card.branch.clone().unwrap_or_default());
@@ -51,10 +54,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.page(&shown, |page| {
         let styles = [Style::Id, Style::Dim, Style::Dim, Style::Plain, Style::Dim, Style::Warning, Style::Plain];
         page.table(&styles, &shown.iter().map(row).collect::<Vec<_>>());
-        match all.len() - shown.len() {
-            0 if all.is_empty() => page.line("No sessions yet. `atwz install` has them recorded, and `atwz import --sessions` brings in past ones."),
-            0 => {}
-            more => page.line(format!("and {more} more; -n lists them")),
+        if has_more {
+            page.line("There are more; -n lists them");
+        } else if shown.is_empty() {
+            page.line("No sessions yet. `atwz install` has them recorded, and `atwz import --sessions` brings in past ones.");
         }
     })
 }

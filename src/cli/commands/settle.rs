@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::share;
+use crate::ops::travel;
 use crate::zone::conflicts::Side;
 
 /// Close a conflict that a merge left
@@ -30,6 +30,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         Keep::Current => Side::Current,
         Keep::Other => Side::Other,
     };
-    let saved = share::settle(context, &args.path, side)?;
+    let saved = travel::settle(context, &args.path, side)?;
     context.print(&saved, |page| page.line(format!("Settled {}", saved.value.path)))
 }

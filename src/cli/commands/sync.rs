@@ -2,8 +2,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::cli::exchange::{self, Sending};
-use crate::ops::share;
+use crate::cli::exchange::{self, Sending, Switch};
+use crate::ops::travel;
 
 /// Pull, merge and push, so that this machine and the remote agree
 #[derive(clap::Args)]
@@ -18,18 +18,17 @@ pub struct Args {
     sending: Sending,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Switch {
-    On,
-    Off,
-}
-
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Some(switch) = args.auto else {
-        let outcome = share::sync(context, &args.sending.to(args.remote))?;
+        let outcome = travel::sync(context, &args.sending.to(args.remote))?;
         return exchange::print(context, &outcome, "Already up to date with");
     };
-    let remote = share::set_automatic(context, switch == Switch::On)?;
+    let remote = travel::set_automatic(
+        context,
+        switch == Switch::On,
+        exchange::attendance(),
+        &exchange::passphrases(),
+    )?;
     context.print(&json!({ "auto": remote.is_some() }), |page| match &remote {
         Some(remote) => page.line(format!(
             "This machine syncs with {remote} in the background, within seconds of each turn and write"

@@ -1,4 +1,6 @@
-use super::{team_add, team_bench, team_confirm, team_list, team_recipe, team_remove, team_set};
+use super::{
+    team_add, team_bench, team_confirm, team_disband, team_list, team_recipe, team_remove, team_set,
+};
 
 commands! {
     /// Manage a team's members
@@ -10,6 +12,7 @@ commands! {
         Bench(team_bench),
         Confirm(team_confirm),
         Remove(team_remove),
+        Disband(team_disband),
         #[command(subcommand)]
         Recipe(team_recipe),
     }

@@ -58,9 +58,13 @@ impl Client for Claude {
         &[install::SHARED_SETTINGS, install::LOCAL_SETTINGS]
     }
 
-    fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
+    fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command {
         let mut claude = process::program("claude");
-        claude.arg(prompt).args(arguments).env(install::AGENT_TEAMS, "1");
+        claude
+            .args(resumes.iter().flat_map(|id| ["--resume", id]))
+            .arg(prompt)
+            .args(arguments)
+            .env(install::AGENT_TEAMS, "1");
         claude
     }
 

@@ -185,6 +185,8 @@ impl Payload {
 impl session::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let variable = |name| self.env?(name);
+        // Under `claude -p` there are no teams either.
+        let attended = variable("CLAUDE_CODE_ENTRYPOINT").is_none_or(|entry| entry != "sdk-cli");
         Ok(self.moment()?.map(|moment| Event {
             name: &self.hook_event_name,
             moment,
@@ -199,8 +201,10 @@ impl session::Payload for Payload {
             detached: self.agent_id.is_some() && self.is_detached(),
             pid: variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
             pane: variable("TMUX_PANE"),
-            // Under `claude -p` there are no teams either.
-            attended: variable("CLAUDE_CODE_ENTRYPOINT").is_none_or(|entry| entry != "sdk-cli"),
+
+            attended,
+            // A user who quits gives a reason of their own. `other` is a closed terminal, or the end of `claude -p`.
+            hung_up: attended && self.reason.as_deref() == Some("other"),
         }))
     }
 

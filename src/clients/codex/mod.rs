@@ -49,10 +49,10 @@ impl Client for Codex {
         &[install::HOOKS]
     }
 
-    fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
+    fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command {
         // The arguments may start with a subcommand, such as `exec`.
         let mut codex = process::program("codex");
-        codex.args(arguments).arg(prompt);
+        codex.args(arguments).args(resumes.iter().flat_map(|id| ["resume", id])).arg(prompt);
         codex
     }
 }

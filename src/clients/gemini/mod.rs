@@ -54,11 +54,15 @@ impl Client for Gemini {
         &[install::SETTINGS]
     }
 
-    fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
+    fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command {
         // A last `-p` asks for a run with no terminal, and takes the prompt as its value.
         let is_headless = arguments.last().is_some_and(|last| last == "-p" || last == "--prompt");
         let mut gemini = process::program("gemini");
-        gemini.args(arguments).args((!is_headless).then_some("--prompt-interactive")).arg(prompt);
+        gemini
+            .args(resumes.iter().flat_map(|id| ["--resume", id]))
+            .args(arguments)
+            .args((!is_headless).then_some("--prompt-interactive"))
+            .arg(prompt);
         gemini
     }
 }

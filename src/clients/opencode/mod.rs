@@ -48,10 +48,14 @@ impl Client for OpenCode {
         &[PLUGIN]
     }
 
-    fn launch(&self, prompt: &str, arguments: &[OsString]) -> Command {
+    fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command {
         let is_headless = arguments.first().is_some_and(|first| first == "run");
         let mut opencode = process::program("opencode");
-        opencode.args(arguments).args((!is_headless).then_some("--prompt")).arg(prompt);
+        opencode
+            .args(arguments)
+            .args(resumes.iter().flat_map(|id| ["--session", id]))
+            .args((!is_headless).then_some("--prompt"))
+            .arg(prompt);
         opencode
     }
 }

@@ -1,5 +1,7 @@
 //! What a whole journal comes to: each request, file and command once, in a size that has a bound.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Line, Outcome, TaskState, UNDELIVERED, Verb, chore};
@@ -39,6 +41,8 @@ pub struct Digest {
     /// The names in the code that came up in what was said or run.
     pub discussed: Vec<String>,
     pub last: Option<Whereabouts>,
+    /// The git identities of all who worked on it.
+    pub people: BTreeSet<String>,
     /// The question that the next reply answers.
     asked: Option<String>,
 }
@@ -93,6 +97,7 @@ pub struct Whereabouts {
 impl Digest {
     pub fn take(&mut self, entry: &Entry) {
         let mark = entry.mark();
+        self.people.extend(mark.person.clone());
         let note = |text: String| Note { order: mark.order, text };
         if entry.subject == UNDELIVERED {
             self.undelivered.extend(entry.lines().map(|line| note(line.to_string())));

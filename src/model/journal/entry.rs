@@ -1,7 +1,11 @@
 //! Append-only files of dated entries: journals and `decisions.md`.
 
-use serde::Serialize;
+use std::collections::HashSet;
 
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::Verb;
 use super::line::Line;
 use super::mark::Mark;
 use crate::model::text;
@@ -43,6 +47,45 @@ impl Entry {
     /// Its place in the journal, which the clock alone does not decide.
     pub fn order(&self) -> i64 {
         self.mark().order
+    }
+
+    /// The key of the conversation that the recorder took it from. An entry that was written on purpose has none.
+    pub fn conversation(&self) -> Option<String> {
+        let session = self.mark().session;
+        match session.is_empty() {
+            true => (self.subject == UNDELIVERED).then(|| "undelivered".to_owned()),
+            false => Some(session),
+        }
+    }
+
+    /// Forty hex digits that are the same wherever the entry is stored, so that it counts once.
+    pub fn id(&self) -> String {
+        let mark = self.mark();
+        let parts = format!("{} {} {}\n{}", mark.session, mark.order, self.at.timestamp(), self.text());
+        Sha256::digest(parts)[..20].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    /// Its last step, or else its subject.
+    pub fn summary(&self) -> String {
+        match self.lines().last() {
+            Some(line) if line.verb == Verb::Answer => line.text,
+            Some(line) => line.to_string().split_off("- ".len()),
+            None => self.subject.clone(),
+        }
+    }
+
+    /// The word for what prompted the recorder to write it.
+    pub fn trigger(&self) -> Option<&'static str> {
+        let words = [
+            ("turn ended", "turn"),
+            ("before compaction", "compaction"),
+            ("turn stopped by an API failure", "failure"),
+            ("turn under way", "command"),
+            (LAST_WORDS[0], "exit"),
+            (LAST_WORDS[1], "recovery"),
+            (LAST_WORDS[2], "import"),
+        ];
+        words.into_iter().find(|(subject, _)| *subject == self.subject).map(|(_, word)| word)
     }
 
     /// The body without its mark.
@@ -111,6 +154,14 @@ pub fn entries(file: &str) -> Vec<Entry> {
         entry.body = entry.body.trim().to_owned();
     }
     entries
+}
+
+/// A page that holds these entries, each once and in their order.
+pub fn page_of(mut entries: Vec<Entry>) -> String {
+    let mut seen = HashSet::new();
+    entries.retain(|entry| seen.insert(entry.id()));
+    entries.sort_by_cached_key(Entry::order);
+    entries.iter().map(Entry::render).collect()
 }
 
 #[cfg(test)]

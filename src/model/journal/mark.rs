@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::text;
+use crate::model::{ZonePath, text};
 
 /// Starts a line that atwz keeps for itself.
 pub const OWN_LINE: &str = "<!-- atwz";
@@ -17,6 +17,9 @@ pub struct Mark {
     pub session: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub client: String,
+    /// The workstation of the agent that it was working as, for an entry of the record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<ZonePath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     /// The code commit, which is known only of an entry that was recorded as it happened.

@@ -9,13 +9,11 @@ mod forgotten;
 mod line;
 mod mark;
 mod owner;
-mod recent;
 
-pub use self::card::Card;
+pub use self::card::{Card, Ending, Sharing};
 pub use self::edit::{MOST_ADDITIONS, fingerprint};
-pub use self::entry::{Entry, LAST_WORDS, UNDELIVERED, entries, heading};
+pub use self::entry::{Entry, LAST_WORDS, UNDELIVERED, entries, heading, page_of};
 pub use self::forgotten::Forgotten;
 pub use self::line::{Line, Outcome, TaskState, Verb};
 pub use self::mark::{Cursor, Mark, OWN_LINE};
 pub use self::owner::Owner;
-pub use self::recent::Recent;

@@ -17,7 +17,7 @@ pub use roster::rename_members;
 
 use self::lines::Additions;
 use self::sides::{Clash, Sides};
-use super::journal::{Card, Forgotten, Recent};
+use super::journal::{Card, Forgotten};
 use super::{Place, SessionFile, Stamp, WorkFile, ZonePath, text};
 
 /// The result of a merge.
@@ -69,7 +69,7 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
         Place::Session(_, SessionFile::Journal) => Some(appended::entries(sides, clash)),
         Place::Session(_, SessionFile::Card) => Some(later_card(sides).to_owned()),
         Place::Session(_, SessionFile::Other) => Some(lines::merge(sides, Additions::KeepBoth, clash)),
-        Place::RecentSessions => Some(Recent::parse(&[sides.winner, sides.other].concat()).render()),
+        Place::RecentSessions => Some(sides.winner.to_owned()),
         Place::Forgotten => Some(Forgotten::parse(&[sides.winner, sides.other].concat()).render()),
         Place::Recipe(_) | Place::Conflict | Place::Ignored | Place::Other => None,
     };

@@ -23,6 +23,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::own::OwnRules;
+use super::TextHash;
 
 /// Letters only, so that it is valid wherever the secret was: in JSON, YAML, a URL or a shell line.
 const MARKER: &[u8] = b"REDACTED";
@@ -118,6 +119,8 @@ impl Redactor {
         };
         secrets.extend(random.into_iter().filter(is_new));
         self.own.find(text, |span| secrets.push(Secret { span, rule: "your-pattern" }));
+        let forgotten = TextHash::find_all(&self.own.forgotten, text);
+        secrets.extend(forgotten.into_iter().map(|span| Secret { span, rule: "forgotten-text" }));
         secrets.retain(|secret| !self.allows(&text[secret.span.clone()]));
         if secrets.is_empty() {
             return None;

@@ -6,12 +6,14 @@ use anyhow::Result;
 use regex_lite::Regex;
 
 use crate::error::ErrorKind;
+use crate::model::TextHash;
 
 #[derive(Debug, Clone, Default)]
 pub struct OwnRules {
     patterns: Vec<Regex>,
     allowed_values: Vec<String>,
     allowed_patterns: Vec<Regex>,
+    pub(super) forgotten: Vec<TextHash>,
 }
 
 impl OwnRules {
@@ -19,6 +21,14 @@ impl OwnRules {
     pub const PATTERNS: &str = "secret-patterns";
     /// A value on each line, or a regular expression between slashes that matches whole values.
     pub const EXCEPTIONS: &str = "allowed-secrets";
+
+    /// The hash of a text that `forget` removed, on each line.
+    pub const FORGOTTEN: &str = "forgotten-texts";
+
+    /// Adds the third file.
+    pub fn keeping_out(self, forgotten: &str) -> Self {
+        Self { forgotten: forgotten.lines().filter_map(TextHash::parse).collect(), ..self }
+    }
 
     /// Reads the two files. Blank lines and `# comments` are skipped.
     pub fn parse(patterns: &str, exceptions: &str) -> Result<Self> {

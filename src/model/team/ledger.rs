@@ -16,6 +16,9 @@ pub struct Rule {
     pub issued: String,
     pub amends: Option<String>,
     pub text: String,
+    /// The name of the other person who wrote it. The ledger does not say, so a reader fills it in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
     #[serde(skip)]
     rows: Vec<Row>,
     /// The last line of its table, or of the rule if it has no table.

@@ -12,6 +12,7 @@ use crate::model::time::{self, Time};
 
 pub const ACTIVE: &str = "active_teammates";
 pub const OFFBOARDED: &str = "offboarded_teammates";
+const DISBANDED: &str = "disbanded_at";
 const NEWEST_SCHEMA: u64 = 2;
 pub const MOST_MEMBERS: usize = 500;
 const MOST_BYTES: usize = 1024 * 1024;
@@ -212,6 +213,18 @@ impl Roster {
         field(&self.top, "lead_name")?.as_str()
     }
 
+    /// A team that has gained a member since is at work again.
+    pub fn is_disbanded(&self) -> bool {
+        self.members.is_empty() && field(&self.top, DISBANDED).is_some_and(|at| !at.is_null())
+    }
+
+    pub fn set_disbanded(&mut self, at: Option<Time>) {
+        match at {
+            Some(at) => set_field(&mut self.top, DISBANDED, time::stamp(at).into()),
+            None => self.top.retain(|key, _| !same_key(key, DISBANDED)),
+        }
+    }
+
     pub fn rename(&mut self, team_name: &str, lead_name: &str) {
         set_field(&mut self.top, "team_name", team_name.into());
         set_field(&mut self.top, "lead_name", lead_name.into());
@@ -228,6 +241,7 @@ impl Roster {
 
     /// Adds newcomers. Each takes the place of an entry that its name has already.
     pub fn admit<'a>(&mut self, newcomers: impl Iterator<Item = &'a Entry>) {
+        self.set_disbanded(None);
         let places: HashMap<String, usize> =
             self.members.iter().enumerate().rev().map(|(place, entry)| (entry.key(), place)).collect();
         for entry in newcomers {

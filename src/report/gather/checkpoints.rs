@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Source, first_words};
 use crate::audit::compare::{self, Change};
-use crate::audit::{Filter, Subject};
+use crate::audit::{Filter, Logged, Subject};
 use crate::model::checkpoint::Topic;
 use crate::model::{Agent, Checkpoint, Time, When, WorkFile};
 use crate::report::CheckpointDay;
@@ -60,7 +60,7 @@ impl Source<'_> {
 
     fn dated(&self, filter: &Filter) -> Result<Vec<(Oid, Time)>> {
         let date = |commit| Ok((commit, (self.local)(self.zone.store().commit(commit)?.time)));
-        self.history.log(filter)?.into_iter().map(date).collect()
+        self.history.log(filter)?.iter().filter_map(Logged::commit).map(date).collect()
     }
 }
 

@@ -6,16 +6,17 @@ mod now;
 mod parties;
 mod threads;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
 use self::names::Names;
 use super::{Decided, Event, Lane, Period, Report, Situation};
-use crate::audit::{Entry, Filter, History};
+use crate::audit::{Entry, Filter, History, Logged};
 use crate::error::refuse;
 use crate::model::{Actor, Agent, Kind, Time, When, markdown, text, time};
 use crate::store::Snapshot;
+use crate::work::Work;
 use crate::zone::lists::promises;
 use crate::zone::mail::Mail;
 use crate::zone::{Workstation, Zone, staff};
@@ -28,7 +29,8 @@ struct Source<'a> {
     zone: &'a Zone,
     history: &'a History<'a>,
     /// The zone as it stood at the period's end.
-    tree: Snapshot<'a>,
+    tree: &'a Snapshot<'a>,
+    work: Work<'a, 'a>,
     filter: Filter,
     names: Names<'a>,
     local: fn(Time) -> Time,
@@ -51,11 +53,13 @@ pub fn gather<'a>(
         return Err(refuse(what, "give an earlier --since"));
     }
     let tree = until.as_ref().map_or_else(|| zone.snapshot(), |until| history.at(until))?;
+    let work = Work::open(&tree)?.until(until.is_some().then_some(end));
     let filter = Filter { since: Some(since), until, ..Filter::default() };
     let mut source = Source {
         zone,
         history,
-        tree,
+        tree: &tree,
+        work,
         filter,
         names: Names::new(zone, history)?,
         local,
@@ -111,19 +115,31 @@ impl Source<'_> {
     /// Moves the period's start up if it holds too much, and returns the new start.
     fn shorten(&mut self) -> Result<Option<Time>> {
         let newest = self.history.log(&Filter { limit: Some(MOST_EVENTS + 1), ..self.filter.clone() })?;
-        let Some(&left_out) = newest.get(MOST_EVENTS) else { return Ok(None) };
+        let Some(left_out) = newest.get(MOST_EVENTS) else { return Ok(None) };
         let store = self.zone.store();
-        let (before, after) = (store.commit(left_out)?.time, store.commit(newest[MOST_EVENTS - 1])?.time);
+        let (before, after) = (left_out.time(store)?, newest[MOST_EVENTS - 1].time(store)?);
         // To bound a query by a commit costs as much as all history, so a time is used where it can part the two.
-        self.filter.since =
-            Some(if before < after { When::Time(after) } else { When::Commit(left_out.to_string()) });
+        self.filter.since = Some(match left_out {
+            Logged::Commit(commit) if before >= after => When::Commit(commit.to_string()),
+            _ => When::Time(after),
+        });
         Ok(Some((self.local)(before)))
     }
 
     fn events(&self) -> Result<Vec<Event>> {
-        let mut events = Vec::new();
-        for commit in self.history.log(&Filter { routine: true, ..self.filter.clone() })?.into_iter().rev() {
-            let Entry { time, action, author, .. } = Entry::read(self.zone.store(), commit)?;
+        let (mut events, mut firsts) = (Vec::new(), HashMap::<String, String>::new());
+        let mut first_of_line = |session: String| {
+            if !firsts.contains_key(&session) {
+                let outline = self.work.outline(&self.work.line(&session)?)?;
+                firsts.insert(
+                    session.clone(),
+                    outline.map_or(session.clone(), |outline| outline.first.card.id),
+                );
+            }
+            anyhow::Ok(firsts[&session].clone())
+        };
+        for logged in self.history.log(&Filter { routine: true, ..self.filter.clone() })?.into_iter().rev() {
+            let Entry { commit, time, action, author, .. } = logged.outline(self.zone.store())?;
             if action.kind == Kind::Code {
                 continue;
             }
@@ -133,7 +149,11 @@ impl Source<'_> {
                 time: (self.local)(time),
                 agent: action.actor.agent().map_or(Ok(author), |agent| self.names.of(agent))?,
                 is_person,
-                session: action.session.filter(|_| is_person && action.kind == Kind::Journal),
+                session: action
+                    .session
+                    .filter(|_| is_person && action.kind == Kind::Journal)
+                    .map(&mut first_of_line)
+                    .transpose()?,
                 kind: action.kind,
                 summary: if action.kind == Kind::Journal { String::new() } else { action.summary },
                 decisions: action.decisions,

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Source;
+use crate::model::Actor;
 use crate::model::journal::Card;
-use crate::model::{Actor, SessionDir};
 use crate::report::{Event, Now, Session, Situation, Worker, person};
+use crate::work::Outline;
 use crate::zone::mail::Letter;
 use crate::zone::staff::AddressBook;
-use crate::zone::{digest, sessions};
 
 impl Source<'_> {
     pub(super) fn now(&self, book: &AddressBook, situation: Situation) -> Result<Now> {
@@ -27,8 +27,8 @@ impl Source<'_> {
         }
         let mut underway = Vec::new();
         for session in live {
-            if let Some(dir) = sessions::find(&self.tree, &session.card.id)? {
-                underway.push((self.session(&dir, session.card)?, session.next));
+            if let Some(outline) = self.work.outline(&self.work.line(&session.card.id)?)? {
+                underway.push((self.session(&outline)?, session.next));
             }
         }
         if let Some(unsynced) = &mut unsynced {
@@ -51,24 +51,24 @@ impl Source<'_> {
 
     /// A session that an agent took over is left out: its journal is that agent's.
     pub(super) fn sessions(&self, events: &[Event]) -> Result<Vec<Session>> {
-        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        let (mut found, mut seen, mut lines) = (Vec::new(), HashSet::new(), HashSet::new());
         for id in events.iter().rev().filter_map(|event| event.session.as_ref()).filter(|id| seen.insert(*id))
         {
-            if let Some(dir) = sessions::find(&self.tree, id)?
-                && let Some(card) = sessions::card(&self.tree, &dir)?.filter(|card| card.agent.is_none())
-            {
-                found.push(self.session(&dir, card)?);
+            let line = self.work.line(id)?;
+            if !line.is_an_agents() && lines.insert(line.id().to_owned()) {
+                found.extend(self.work.outline(&line)?.map(|outline| self.session(&outline)).transpose()?);
             }
         }
         Ok(found)
     }
 
-    fn session(&self, dir: &SessionDir, card: Card) -> Result<Session> {
+    fn session(&self, outline: &Outline) -> Result<Session> {
+        let card = Card { id: outline.first.card.id.clone(), ..outline.card() };
         let identity = card.person.as_deref().unwrap_or(Actor::User.name());
         Ok(Session {
-            name: dir.short_id().to_owned(),
+            name: outline.name(),
             person: person(identity).to_owned(),
-            requests: digest::of(&self.tree, &dir.into())?.requests,
+            requests: self.work.digest(&outline.line)?.requests,
             card: Card { started: (self.local)(card.started), last: (self.local)(card.last), ..card },
         })
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::Source;
-use crate::audit::{Entry, Filter, Subject};
+use crate::audit::{Entry, Filter, Logged, Subject};
 use crate::model::Actor;
 use crate::report::{Message, Pledge};
 use crate::zone::lists::promises::Owed;
@@ -52,7 +52,7 @@ impl Source<'_> {
     fn sender(&self, letter: &Letter) -> Result<String> {
         if letter.sender == Party::User {
             let its_own = Filter { subject: Some(Subject::Path(letter.path.clone())), ..Filter::default() };
-            if let Some(&first) = self.history.log(&its_own)?.last() {
+            if let Some(first) = self.history.log(&its_own)?.iter().rev().find_map(Logged::commit) {
                 let entry = Entry::read(self.zone.store(), first)?;
                 if entry.action.actor == Actor::User {
                     return Ok(entry.author);

@@ -2,34 +2,53 @@
 
 use anyhow::Result;
 
-use crate::model::journal::Owner;
-use crate::model::{Agent, text, time};
+use crate::model::{Agent, SessionDir, text, time};
 use crate::session::client::Limit;
 use crate::session::comeback;
-use crate::session::state::Sessions;
+use crate::session::state::{Session, Sessions};
+use crate::work::{Among, LineOfWork, Outline, RecordedSession, Work};
 use crate::zone::staff::{Lineup, Member};
-use crate::zone::{Directory, Zone, digest, sessions};
+use crate::zone::{self, Directory, Zone, lists};
 
 const STILL_OF_INTEREST: chrono::TimeDelta = chrono::TimeDelta::days(14);
 
 const LONGEST_ROSTER: usize = 2_000;
 const LONGEST_LIST: usize = 300;
 
+/// In characters: all pins together, and the least that one is cut to.
+const LONGEST_PINS: usize = 3_000;
+const SHORTEST_PIN: usize = 200;
+/// How many lines that are still running are passed over in search of one that has stopped.
+const MOST_RUNNING: usize = 8;
+
 pub const NEUTRAL: &str =
     "atwz: if you have a workstation in this project, `atwz brief YOUR-NAME` prints your saved state.";
 
 /// A brief and, for a lead, its roster.
-pub fn brief(zone: &Zone, owner: &Owner, limit: Limit) -> Result<String> {
+pub fn brief(zone: &Zone, line: &LineOfWork, limit: Limit) -> Result<String> {
     let heading = "Your saved state, from atwz:\n";
-    let roster = roster(zone, owner)?;
+    let roster = roster(zone, line)?;
     let brief =
-        comeback::brief_within(zone, owner, limit.after(&format!("{heading}{roster}")).unwrap_or(limit))?;
+        comeback::brief_within(zone, line, limit.after(&format!("{heading}{roster}")).unwrap_or(limit))?;
     Ok(format!("{heading}{brief}{roster}"))
 }
 
+/// What a conversation that the client has resumed does not know yet.
+pub fn changes(zone: &Zone, line: &LineOfWork) -> Result<String> {
+    let brief = zone.brief(line, zone::brief::BUDGET)?;
+    let news = [brief.code, brief.changed].concat();
+    Ok(match news.is_empty() {
+        true => "atwz: nothing that you worked on has changed since you stopped.".into(),
+        false => text::untagged(&text::cut(
+            &format!("atwz: since you stopped:\n{}", news.join("\n")),
+            LONGEST_ROSTER,
+        )),
+    })
+}
+
 /// The brief says what each member is for, if it has room. This names them all, and says who is alive.
-fn roster(zone: &Zone, owner: &Owner) -> Result<String> {
-    let Owner::Agent(agent @ Agent::Lead(team)) = owner else {
+fn roster(zone: &Zone, line: &LineOfWork) -> Result<String> {
+    let Some(agent @ Agent::Lead(team)) = &line.agent else {
         return Ok(String::new());
     };
     let running = comeback::running(zone, agent, None).1;
@@ -46,35 +65,62 @@ fn roster(zone: &Zone, owner: &Owner) -> Result<String> {
     Ok(format!("\nRoster (`atwz status`): {}\n", text::cut(&members, LONGEST_ROSTER)))
 }
 
-/// At most three lines for a new session: on the work that was left unfinished on its branch, and on who works here.
-pub fn welcome(zone: &Zone) -> Result<Option<String>> {
-    let lines: Vec<String> = unfinished(zone)?.into_iter().chain(teams(zone)?).collect();
-    Ok((!lines.is_empty()).then(|| lines.join("\n")))
+/// For a new session: two lines on the work before it, one on who works here, and the pins.
+pub fn welcome(zone: &Zone, work: &Work, session: &Session) -> Result<String> {
+    let before = match &session.cleared {
+        Some(line) => cleared_away(work, line)?,
+        None => unfinished(zone, work)?,
+    };
+    Ok(Vec::from_iter(before.into_iter().chain(teams(zone)?)).join("\n") + &pins(work, None)?)
 }
 
-fn unfinished(zone: &Zone) -> Result<Option<String>> {
-    let (tree, branch, local) =
-        (zone.snapshot()?, zone.store().code_branch(), Sessions::of(zone.store().location()));
-    let mut recent =
-        sessions::recent(&tree)?.take_while(|(_, card)| zone.now() - card.last < STILL_OF_INTEREST);
-    let is_over = |id: &str| !local.get(id).is_some_and(|session| session.is_running());
-    let Some((dir, card)) =
-        recent.find(|(dir, card)| card.branch == branch && card.agent.is_none() && is_over(dir.id()))
-    else {
+/// What is pinned, for a session that gets no brief. It starts with a line break, unless it is empty.
+pub fn pins(work: &Work, agent: Option<&Agent>) -> Result<String> {
+    let pinned = lists::pinned(work, agent)?;
+    if pinned.is_empty() {
+        return Ok(String::new());
+    }
+    let share = (LONGEST_PINS / pinned.len()).max(SHORTEST_PIN);
+    let lines: String = pinned.iter().map(|pin| format!("\n- {}", text::cut(pin, share))).collect();
+    Ok(text::untagged(&text::printable(&format!("\nPinned, from atwz:{}", text::cut(&lines, LONGEST_PINS)))))
+}
+
+fn cleared_away(work: &Work, line: &str) -> Result<Option<String>> {
+    Ok(work
+        .outline(&work.line(line)?)?
+        .map(|outline| pointer("the session before /clear was asked", &outline)))
+}
+
+fn pointer(lead_in: &str, outline: &Outline) -> String {
+    let (title, name) = (&outline.title, outline.name());
+    text::untagged(&format!(
+        "atwz: {lead_in}: {title:?}\nIf the user wants that carried on, run `atwz reactivate {name}`."
+    ))
+}
+
+/// The user's last line of work on this branch, if it was left unfinished.
+fn unfinished(zone: &Zone, work: &Work) -> Result<Option<String>> {
+    let (branch, local) = (zone.store().code_branch(), Sessions::of(zone.store().location()));
+    let among = branch.as_deref().map_or(Among::Since(zone.now() - STILL_OF_INTEREST), Among::Branch);
+    let is_mine = |session: &RecordedSession| session.is_plain() && work.is_mine(session);
+    let is_over = |outline: &Outline| {
+        !local
+            .get(SessionDir::conversation(&outline.last.card.id))
+            .is_some_and(|session| session.is_running())
+    };
+    let latest = work.recent(among, MOST_RUNNING, is_mine)?.into_iter().find(is_over);
+    let Some(outline) = latest.filter(|it| zone.now() - it.last.card.last < STILL_OF_INTEREST) else {
         return Ok(None);
     };
-    let how = match card.mid_turn {
+    let how = match outline.last.card.mid_turn {
         true => "in the middle of a turn".to_owned(),
-        false => match digest::of(&tree, &Owner::from(&dir))?.tasks.len() {
+        false => match work.digest(&outline.line)?.tasks.len() {
             0 => return Ok(None),
             open => format!("with {}", text::count(open, "open task")),
         },
     };
-    let (age, id) = (time::age(card.last, zone.now()), dir.short_id());
-    Ok(Some(text::untagged(&format!(
-        "atwz: a session on this branch stopped {age} ago, {how}. It was asked: {:?}\nIf the user wants that carried on, run `atwz reactivate {id}`.",
-        card.title
-    ))))
+    let age = time::age(outline.last.card.last, zone.now());
+    Ok(Some(pointer(&format!("a session on this branch stopped {age} ago, {how}. It was asked"), &outline)))
 }
 
 fn teams(zone: &Zone) -> Result<Option<String>> {

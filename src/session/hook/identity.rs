@@ -19,7 +19,7 @@ impl Hook<'_> {
             self.inherit_binding()?;
         }
         if let Some(moved) = self.event.predecessor.as_ref().and_then(|id| self.sessions.get(id)) {
-            self.succeed(&moved)?;
+            self.succeed(&moved, false)?;
             self.sessions.update(&moved.key, |moved| moved.life = Life::Ended)?;
         }
         let (event, starting) = (self.event, matches!(moment, Moment::Started(_)));

@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 
 use super::{Hook, context};
-use crate::model::journal::Owner;
 use crate::model::time;
 use crate::session::answer::Answer;
 use crate::session::event::Start;
@@ -12,8 +11,9 @@ use crate::session::recovery;
 use crate::session::state::{Displaced, Life, Session};
 use crate::session::summons::Summons;
 use crate::sync::background::{self, Job};
-use crate::sync::code;
-use crate::zone::{Zone, sessions};
+use crate::sync::{self, code};
+use crate::work::Work;
+use crate::zone::Zone;
 
 impl Hook<'_> {
     pub(super) fn start(&self, session: Session, start: Start) -> Result<Answer> {
@@ -46,46 +46,75 @@ impl Hook<'_> {
                 session.displaced = Displaced::Told;
             }
             session.branch = zone.store().code_branch();
+            session.worktree = Some(self.location.worktree().to_owned());
             session.ungreeted = (!self.client.listens_at_start()).then_some(start);
         })?;
         self.log_failure(background::request_sync(zone.store()));
         self.mention_unsent(zone);
+        self.mention_recorder_off(zone)?;
+        self.remarks
+            .borrow_mut()
+            .extend(sync::upgrade::untold_advice(self.location).map(|advice| format!("atwz: {advice}")));
         if session.ungreeted.is_some() { Ok(Answer::Nothing) } else { self.greet(&session, start) }
     }
 
     /// What a session is told when its context is new.
     pub(super) fn greet(&self, session: &Session, start: Start) -> Result<Answer> {
         let in_doubt = session.teammate.is_some() && !(session.confirmed && session.active_agent().is_some());
-        Ok(Answer::Context(match (session.agent(), session.owner(), start) {
-            _ if in_doubt => context::NEUTRAL.into(),
-            (_, None, Start::Compacted) | (None, Some(_), Start::Resumed) => return Ok(Answer::Nothing),
-            (None, None, _) => {
-                return Ok(context::welcome(self.zone()?)?.map_or(Answer::Nothing, Answer::Context));
-            }
+        if in_doubt {
+            return Ok(Answer::Context(context::NEUTRAL.into()));
+        }
+        let zone = self.zone()?;
+        let tree = zone.snapshot()?;
+        let work = Work::open(&tree)?;
+        let told = match (session.agent(), session.line(&work)?, start) {
             (Some(agent), None, _) => context::displaced(&agent),
-            (Some(agent), _, Start::Resumed) => context::resumed(&agent, self.has_twin(session)),
-            (_, Some(owner), _) => context::brief(self.zone()?, &owner, self.client.context_limit())?,
-        }))
+            (Some(agent), _, Start::Resumed) => {
+                context::resumed(&agent, self.has_twin(session)) + &context::pins(&work, Some(&agent))?
+            }
+            (None, None, Start::Compacted) | (None, Some(_), Start::Resumed) => context::pins(&work, None)?,
+            (None, None, _) => context::welcome(zone, &work, session)?,
+            (_, Some(line), _) => context::brief(zone, &line, self.client.context_limit())?,
+        };
+        Ok(if told.trim().is_empty() {
+            Answer::Nothing
+        } else {
+            Answer::Context(told.trim_start().to_owned())
+        })
     }
 
     /// Takes up the work that the prompt of `reactivate --launch` names, and answers with its brief.
     pub(super) fn heed(&self, session: &Session, summons: Summons<'_>) -> Result<Answer> {
         let zone = self.zone()?;
-        let owner = match summons {
-            Summons::Agent(name) => Owner::Agent(zone.find(name)?),
-            Summons::Session(id) => Owner::Session(
-                sessions::named(&zone.snapshot()?, id)?
-                    .with_context(|| format!("there is no session {id}"))?,
-            ),
+        let tree = zone.snapshot()?;
+        let work = Work::open(&tree)?;
+        let of_session =
+            |id| work.line_of(&work.session_named(id)?.with_context(|| format!("there is no session {id}"))?);
+        let line = match summons {
+            Summons::Agent(name) => work.line_of_agent(&zone.find(name)?)?,
+            Summons::Session(id) => of_session(id)?,
+            Summons::Resumed(name) => {
+                zone.find(name).map_or_else(|_| of_session(name), |agent| work.line_of_agent(&agent))?
+            }
         };
         self.sessions.update(&session.key, |session| {
             session.ungreeted = None;
-            match &owner {
-                Owner::Agent(agent) => session.bind(agent, self.now, self.client),
-                Owner::Session(dir) => session.continues = Some(dir.path().clone()),
+            match &line.agent {
+                Some(agent) => session.bind(agent, self.now, self.client),
+                None => session.joins = Some(line.id().to_owned()),
             }
         })?;
-        context::brief(zone, &owner, self.client.context_limit()).map(Answer::Context)
+        match summons {
+            Summons::Resumed(_) => context::changes(zone, &line).map(Answer::Context),
+            _ => context::brief(zone, &line, self.client.context_limit()).map(Answer::Context),
+        }
+    }
+
+    /// `atwz.yaml` arrives from other machines, so the user may not know what it says.
+    fn mention_recorder_off(&self, zone: &Zone) -> Result<()> {
+        let why = recorder::why_off(zone)?;
+        self.remarks.borrow_mut().extend(why.map(|why| format!("atwz: {why}")));
+        Ok(())
     }
 
     /// A sync that works takes seconds, so younger work is no news.
@@ -106,6 +135,12 @@ impl Hook<'_> {
         }
         if self.event.voice.guest().is_some() {
             return Ok(());
+        }
+        // A pull may have turned it off in the middle of the session.
+        if let Some(zone) = self.zone.get().filter(|zone| !zone.is_recording_on())
+            && Work::open(&zone.snapshot()?)?.other_author_of_recorder_off()?.is_some()
+        {
+            self.mention_recorder_off(zone)?;
         }
         for (job, what) in [(Job::Sending, "syncing has failed, and is tried again: "), (Job::Snapshots, "")]
         {
@@ -135,7 +170,8 @@ impl Hook<'_> {
             }
             return Ok(Answer::Nothing);
         }
-        for session in &ending {
+        for session in &mut ending {
+            session.hung_up = self.event.hung_up;
             self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
         }
         if is_followed {

@@ -35,9 +35,7 @@ impl Hook<'_> {
 
     pub(super) fn before_command(&self, session: &Session, line: &str) -> Answer {
         // The command may run in a sandbox, from which it cannot see who has died.
-        if shell::runs(line, ASK_WHO_RUNS)
-            && self.sessions.all().iter().any(|it| recovery::is_dead(it, self.now))
-        {
+        if shell::runs(line, ASK_WHO_RUNS) && self.sessions.all().iter().any(|it| it.is_dead(self.now)) {
             self.log_failure(self.zone().map(|zone| recovery::recover(zone, self.clients)));
         }
         let is_shared = || self.sessions.shells(session.id()).is_ok_and(|shells| shells.has_guests());

@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::Hook;
-use crate::model::journal::Owner;
 use crate::session::state::{Life, Session};
 
 impl Hook<'_> {
@@ -19,7 +18,7 @@ impl Hook<'_> {
         });
         before.retain(|it| it.life == Life::Cleared || (it.life == Life::Open && process.is_some()));
         if let Some(last) = before.iter().max_by_key(|it| (it.life == Life::Cleared, it.since)) {
-            self.succeed(last)?;
+            self.succeed(last, true)?;
         }
         // Ending them last lets a hook that runs beside this one inherit the same.
         for session in &before {
@@ -28,7 +27,8 @@ impl Hook<'_> {
         Ok(())
     }
 
-    pub(super) fn succeed(&self, last: &Session) -> Result<()> {
+    /// An agent goes on in its successor. Other work does too, unless it was `cleared` away.
+    pub(super) fn succeed(&self, last: &Session, cleared: bool) -> Result<()> {
         let heir = Session {
             key: self.event.session.into(),
             transcript: self.event.transcript.map(Into::into),
@@ -36,6 +36,7 @@ impl Hook<'_> {
             progress: 0.into(),
             life: Life::Open,
             confirmed: true,
+            joins: None,
             ..last.clone()
         };
         if heir.home.is_some() {
@@ -44,9 +45,10 @@ impl Hook<'_> {
                     *session = heir;
                 }
             })?;
-        } else if let Some(Owner::Session(dir)) = last.owner() {
+        } else if let Some(line) = last.plain_line().map(str::to_owned) {
             self.sessions.update(self.event.session, |session| {
-                (session.continues, session.process) = (Some(dir.path().clone()), self.process())
+                *(if cleared { &mut session.cleared } else { &mut session.joins }) = Some(line);
+                session.process = self.process();
             })?;
         }
         Ok(())

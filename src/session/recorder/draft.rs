@@ -64,7 +64,12 @@ impl<'a> Draft<'a> {
 
     pub fn take(&mut self, step: Step) {
         self.at = step.at.unwrap_or(self.at);
-        self.branch = step.branch.or(self.branch.take());
+        if let Some(branch) = step.branch.filter(|branch| Some(branch) != self.branch.as_ref()) {
+            self.branch = Some(self.redactor.text(&branch).into_owned());
+        }
+        if self.worktree.1.is_none() {
+            self.enter(step.cwd.clone());
+        }
         match step.deed {
             Deed::Line(line) | Deed::Waiting(line) => self.push(line, step.cwd),
             Deed::Call { call, line, purpose } => {
@@ -144,11 +149,15 @@ impl<'a> Draft<'a> {
     }
 
     /// The session may work in a linked worktree, whose top is then the nearest folder with a `.git`.
-    fn relative(&mut self, path: &str, cwd: Option<PathBuf>) -> String {
+    fn enter(&mut self, cwd: Option<PathBuf>) {
         if let Some(cwd) = cwd.filter(|cwd| *cwd != self.worktree.0) {
             let top = cwd.ancestors().find(|dir| dir.is_absolute() && dir.join(".git").exists());
             self.worktree = (cwd.clone(), top.map(Path::to_owned));
         }
+    }
+
+    fn relative(&mut self, path: &str, cwd: Option<PathBuf>) -> String {
+        self.enter(cwd);
         let path = self.worktree.0.join(path);
         let mut tops = self.worktree.1.as_deref().into_iter().chain([self.root]);
         tops.find_map(|top| path.strip_prefix(top).ok())
@@ -157,7 +166,7 @@ impl<'a> Draft<'a> {
             .replace(std::path::MAIN_SEPARATOR, "/")
     }
 
-    /// The top of the worktree that the last edit was made in.
+    /// The top of the worktree that the last edit was made in or, with no edit, the first step.
     pub fn worktree(&self) -> Option<&Path> {
         self.worktree.1.as_deref()
     }
@@ -192,6 +201,7 @@ fn describe(call: &Line) -> String {
 
 /// Redacts first: a credential that was cut in half would no longer be recognised.
 pub fn clean(mut line: Line, redactor: &Redactor) -> Line {
+    line.names.retain(|name| redactor.redact(name.as_bytes()).is_none());
     let redacted = redactor.text(line.text.trim());
     line.text = match line.verb {
         Verb::User | Verb::Reply | Verb::Objection => text::ends(&redacted, 50_000),

@@ -1,18 +1,23 @@
-//! Commits batches of a conversation to the journal that it belongs in, and keeps a plain session's card.
+//! Commits batches of a conversation to its folder in the record, and keeps its card.
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::draft::{Draft, Row};
 use super::entries;
+use super::membership::{Membership, Placement};
 use super::occasion::Occasion;
 use super::seen::Seen;
 use super::source::{Batch, Source};
-use crate::model::journal::{Card, Cursor, Forgotten, Mark, Owner, Verb};
-use crate::model::{Action, Actor, Agent, Kind, SessionDir, ZonePath, text};
+use crate::model::journal::{Card, Cursor, Ending, Forgotten, Mark, Owner, Sharing, Verb};
+use crate::model::{Agent, SessionDir, text};
+use crate::record::journal::{self, Journal};
+use crate::record::sessions;
 use crate::session::cursor::Progress;
 use crate::store::{Snapshot, Store, Transaction};
-use crate::zone::journal::{self, Journal};
-use crate::zone::sessions;
+use crate::sync;
+use crate::work::{LineOfWork, Work};
 
 /// How many of a journal's newest pages are searched for a session's cursor.
 const SEARCHED: usize = 2;
@@ -20,11 +25,15 @@ const LONGEST_TITLE: usize = 120;
 
 pub struct Keeper<'a> {
     pub source: Source<'a>,
-    pub agent: Option<Agent>,
-    /// The folder of the plain session that it carries on from.
-    pub continues: Option<ZonePath>,
-    /// The branch on which it started, for a first entry that is written only after its end.
-    pub branch: Option<String>,
+    /// The zone's files, which have the start of a session that format 2 recorded.
+    pub branch: &'a Snapshot<'a>,
+    pub membership: Membership,
+    /// The branch of the code on which it started, for a first entry that is written only after its end.
+    pub code_branch: Option<String>,
+    /// The top of the worktree in which its hooks last ran.
+    pub worktree: Option<PathBuf>,
+    /// How it ended, if it has.
+    pub end: Option<Ending>,
     pub progress: Progress,
 }
 
@@ -44,25 +53,50 @@ impl<'a> Keeper<'a> {
         seen.add(batch.keys.iter().copied());
     }
 
-    /// Whether the session has been bound since it was last recorded as a plain one.
-    pub fn owes_journal(&self) -> bool {
-        self.agent.is_some() && self.progress.folder.is_some()
+    /// Whether its card has something to learn, even if there are no new steps.
+    pub fn owes_card(&self) -> bool {
+        let Membership { agent, joins, .. } = &self.membership;
+        match self.progress.folder {
+            Some(_) => self.is_changing_line() || (self.end.is_some() && self.progress.end.is_none()),
+            None => joins.is_some() && agent.is_some(),
+        }
     }
 
-    /// Finds the session's journal, and takes the cursor from there if a crash, another hook or another
+    fn is_changing_line(&self) -> bool {
+        let agents_line = self.membership.agent.as_ref().map(LineOfWork::id);
+        self.membership.joins.is_some()
+            || (agents_line.is_some() && agents_line != self.progress.agents_line.as_deref())
+    }
+
+    /// Finds the session's folder, and takes the cursor from there if a crash, another hook or another
     /// machine has left the session's file behind. Returns whether it had.
-    pub fn catch_up(&mut self, tree: &Snapshot) -> Result<bool> {
-        let cached = self.folder().filter(|dir| tree.is_dir(dir.path()).unwrap_or(false));
-        let folder = match cached {
-            None if self.agent.is_none() || self.progress.entry.is_none() => {
-                sessions::find(tree, self.source.session)?
-            }
-            cached => cached,
+    pub fn catch_up(&mut self, record: &Snapshot) -> Result<bool> {
+        let key = self.source.session;
+        let mut folder = match self.folder().filter(|dir| record.is_dir(dir.path()).unwrap_or(false)) {
+            Some(known) => Some(known),
+            None => sessions::find(record, key)?,
         };
-        self.progress.folder = folder.as_ref().map(|dir| dir.path().clone());
-        let owners = self.agent.iter().map(Owner::from).chain(folder.iter().map(Owner::from));
-        for owner in owners.collect::<Vec<_>>() {
-            if let Some((order, cursor)) = self.last_cursor(&Journal::new(tree, owner))? {
+        while let Some(next) = folder
+            .as_ref()
+            .and_then(SessionDir::next)
+            .filter(|next| record.is_dir(next.path()).unwrap_or(false))
+        {
+            folder = Some(next);
+        }
+        let mut journals = Vec::new();
+        match &folder {
+            Some(dir) => journals.push(Journal::new(record, dir)?),
+            None => {
+                let agent =
+                    self.membership.agent.as_ref().and_then(|line| line.agent.as_ref()).map(Owner::from);
+                for owner in agent.into_iter().chain(sessions::find(self.branch, key)?.map(Owner::Session)) {
+                    journals.push(Journal::new(self.branch, owner)?);
+                }
+            }
+        }
+        self.progress.folder = folder.map(|dir| dir.path().clone());
+        for journal in journals {
+            if let Some((order, cursor)) = self.last_cursor(&journal)? {
                 let offset = self.progress.next.as_ref().map_or(0, |next| next.offset);
                 let is_news = self.progress.entry.replace(order) != Some(order) && cursor.offset >= offset;
                 self.progress.next = is_news.then_some(cursor).or(self.progress.next.take());
@@ -86,98 +120,119 @@ impl<'a> Keeper<'a> {
         SessionDir::of(self.progress.folder.as_ref()?)
     }
 
-    /// Gives the agent what the session recorded before it was bound.
-    pub fn hand_over(&mut self, tx: &mut Transaction<'_>) -> Result<()> {
-        let (Some(agent), Some(dir)) = (&self.agent, self.folder()) else { return Ok(()) };
-        if tx.is_dir(&Owner::from(&dir).journal())? {
-            sessions::hand_over(tx, &dir, agent)?;
-            let action = self.action(format!("take session {} along", dir.id()), "binding");
-            self.source.zone.commit(tx, action)?;
-        }
-        self.progress.folder = None;
-        Ok(())
-    }
-
     /// Whether the batch has anything to commit. Slash commands alone do not make a session.
     pub fn has_news(&self, batch: &Batch<'_>) -> bool {
-        let is_known = self.agent.is_some() || self.progress.folder.is_some();
+        let is_known = self.membership.agent.is_some() || self.progress.entry.is_some();
         batch.draft.rows.iter().any(|row| is_known || !is_slash_command(row))
     }
 
     pub fn commit(&mut self, tx: &mut Transaction<'_>, batch: &Batch<'_>) -> Result<()> {
-        let Source { zone, client, session, occasion, .. } = self.source;
-        let rows = &batch.draft.rows;
-        let (Some(first), Some(last)) = (rows.first().filter(|_| self.has_news(batch)), rows.last()) else {
+        let Source { zone, occasion, .. } = self.source;
+        let rows = if self.has_news(batch) { &batch.draft.rows[..] } else { &[] };
+        if rows.is_empty() && !self.owes_card() {
             return Ok(());
+        }
+        let Some((dir, mut card, floor)) = self.place(tx, rows)? else { return Ok(()) };
+        let (mark, worktree) = self.mark(batch);
+        if let Some(last) = rows.last() {
+            let entries = entries::of(rows, occasion.subject(), &mark);
+            let order = journal::append(tx, &Owner::from(&dir), entries, floor)?;
+            card = Card { last: last.at, order, end: None, ..updated(card, &batch.draft, &mark) };
+            card.worktree = worktree.or(card.worktree);
+            if sync::share::is_always_on(zone.store()) {
+                card.sharing = card.sharing.or(Some(Sharing::Always));
+            }
+            self.progress.entry = Some(order);
+        }
+        if let Some(agent) = self.membership.agent.as_ref().and_then(|line| line.agent.as_ref()) {
+            card.agent = Some(agent.address());
+        }
+        card.end = card.end.or(self.end.filter(|_| !batch.more));
+        (card.client, card.person) = (mark.client, mark.person);
+        card.place = mark.place.filter(|_| card.place.is_none() || !rows.is_empty()).or(card.place);
+        sessions::save_card(tx, &dir, &card)?;
+        zone.commit_to_record(tx, &format!("{} in {}", occasion.subject(), dir.id()))?;
+        self.membership.joins = None;
+        self.progress.agents_line = self.membership.agent.as_ref().map(|line| line.id().to_owned());
+        (self.progress.folder, self.progress.end) = (Some(dir.path().clone()), card.end);
+        Ok(())
+    }
+
+    /// The folder for these rows, its card, and the order that they must come after.
+    /// `None` if the session is to move to a new folder, and has nothing to put there yet.
+    fn place(&mut self, record: &Snapshot, rows: &[Row]) -> Result<Option<(SessionDir, Card, i64)>> {
+        let (key, now) = (self.source.session, rows.first().map_or(self.source.at, |row| row.at));
+        let known = match self.folder() {
+            Some(dir) => sessions::card(record, &dir)?,
+            None => sessions::find(self.branch, key)?
+                .map(|dir| sessions::card(self.branch, &dir))
+                .transpose()?
+                .flatten(),
         };
+        let is_new = known.is_none();
+        if is_new && rows.first().is_some_and(|row| row.line.verb == Verb::Plan) {
+            self.membership.joins = self.membership.joins.take().or(self.membership.cleared.take());
+        }
+        let card =
+            known.unwrap_or_else(|| Card { id: key.into(), started: now, last: now, ..Card::default() });
+        let dir = self.folder().map_or_else(|| sessions::place(record, key, card.started), Ok)?;
+        if !self.is_changing_line() {
+            let floor = card.order;
+            return Ok(Some((dir, card, floor)));
+        }
+        let work = Work::open(self.branch)?;
+        let floor = self.membership.floor(&work)?.max(card.order);
+        Ok(match (self.membership.place(&work, card, is_new)?, dir.next()) {
+            (Placement::Stays(card), _) => Some((dir, card, floor)),
+            (Placement::Moves(card), Some(next)) if !rows.is_empty() => {
+                let card = Card { id: next.id().into(), started: now, ..card };
+                Some((next, card, floor))
+            }
+            (Placement::Moves(_), _) => None,
+        })
+    }
+
+    /// What the batch's entries say of where they came from, and the top of that worktree.
+    fn mark(&self, batch: &Batch<'_>) -> (Mark, Option<String>) {
+        let Source { zone, client, session, occasion, .. } = self.source;
         // A session that is recovered may have worked in another worktree than the one that atwz runs in.
-        let there = batch
-            .draft
-            .worktree()
+        let top = batch.draft.worktree().or(self.worktree.as_deref());
+        let there = top
             .filter(|top| *top != zone.store().location().worktree())
             .and_then(|top| Store::open(top).ok()?);
         let there = there.filter(|there| there.location().state_dir() == zone.store().location().state_dir());
-        let (store, (subject, trigger)) = (there.as_ref().unwrap_or(zone.store()), occasion.words());
+        let store = there.as_ref().unwrap_or(zone.store());
+        let is_placed = !matches!(occasion, Occasion::Import);
+        let branch = match occasion.is_live() {
+            true => store.code_branch(),
+            false => self.code_branch.clone().filter(|_| self.progress.entry.is_none()),
+        };
         let mark = Mark {
             session: session.into(),
             client: client.name().into(),
-            branch: match occasion.is_live() {
-                true => store.code_branch(),
-                false => self.branch.clone().filter(|_| self.progress.entry.is_none()),
-            },
+            agent: self.membership.agent.as_ref().and_then(|line| line.agent.as_ref()).map(Agent::dir),
+            branch: branch.map(|branch| store.redactor().text(&branch).into_owned()),
             code: occasion.is_live().then(|| store.code_head()).flatten().map(|commit| commit.to_string()),
-            place: (!matches!(occasion, Occasion::Import)).then(|| store.place()),
+            place: is_placed.then(|| store.place()),
             person: Some(store.person()),
             cursor: Some(batch.end.clone()),
             ..Mark::default()
         };
-        let owner = match (&self.agent, self.folder()) {
-            (Some(agent), _) => Owner::from(agent),
-            (None, Some(dir)) => Owner::Session(dir),
-            (None, None) => Owner::Session(sessions::place(tx, session, first.at)?),
-        };
-        let order = journal::append(tx, &owner, entries::of(rows, subject, &mark))?;
-        if let Owner::Session(dir) = &owner {
-            let card = sessions::card(tx, dir)?.unwrap_or(Card { started: first.at, ..Card::default() });
-            let mut card =
-                Card { id: dir.id().into(), last: last.at, order, ..updated(card, &batch.draft, mark) };
-            if let Some(earlier) =
-                self.continues.as_ref().and_then(SessionDir::of).filter(|earlier| earlier != dir)
-            {
-                card.continues = Some(earlier.path().to_string());
-                if card.title.is_empty() {
-                    card.title = sessions::card(tx, &earlier)?.unwrap_or_default().title;
-                }
-            }
-            sessions::save_card(tx, dir, &card)?;
-            self.progress.folder = Some(dir.path().clone());
-        }
-        let summary = match last.line.verb {
-            Verb::Answer => last.line.text.clone(),
-            _ => last.line.to_string().split_off("- ".len()),
-        };
-        zone.commit(tx, self.action(summary, trigger))?;
-        self.progress.entry = Some(order);
-        Ok(())
-    }
-
-    fn action(&self, summary: String, trigger: &str) -> Action {
-        let actor = self.agent.as_ref().map_or(Actor::User, Actor::from);
-        let session = self.folder().map(|dir| dir.id().to_owned());
-        Action { trigger: Some(trigger.into()), session, ..Action::new(actor, Kind::Journal, summary) }
+        (
+            mark,
+            top.or(is_placed.then(|| store.location().worktree()))
+                .map(|top| top.to_string_lossy().into_owned()),
+        )
     }
 }
 
-fn updated(card: Card, draft: &Draft<'_>, mark: Mark) -> Card {
+fn updated(card: Card, draft: &Draft<'_>, mark: &Mark) -> Card {
     Card {
-        client: mark.client,
         title: if card.title.is_empty() { title(&draft.rows) } else { card.title },
-        branch: draft.rows.last().and_then(|row| row.branch.clone()).or(mark.branch).or(card.branch),
-        code: mark.code.or(card.code),
-        person: mark.person,
+        branch: draft.rows.last().and_then(|row| row.branch.clone()).or(mark.branch.clone()).or(card.branch),
+        code: mark.code.clone().or(card.code),
         tokens: card.tokens.saturating_add(draft.tokens()),
         mid_turn: draft.mid_turn.unwrap_or(card.mid_turn),
-        agent: None,
         ..card
     }
 }

@@ -4,6 +4,7 @@ mod draft;
 mod entries;
 pub mod import;
 mod keeper;
+mod membership;
 mod occasion;
 mod off_record;
 mod seen;
@@ -16,18 +17,21 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use chrono::TimeDelta;
 
-pub use self::occasion::Occasion;
-pub use self::off_record::{is_off, keep_off};
-
 use self::keeper::Keeper;
+use self::membership::Membership;
+pub use self::occasion::Occasion;
+pub use self::off_record::{is_off, keep_off, keep_off_in_every_clone};
 use self::seen::Seen;
 use self::source::Source;
 use super::client::Client;
 use super::errors;
 use super::state::{Session, Sessions};
 use crate::model::Time;
+use crate::model::journal::Ending;
+use crate::record;
 use crate::store::Location;
-use crate::zone::{Directory, Scope, Zone, journal};
+use crate::work::{LineOfWork, Work};
+use crate::zone::Zone;
 
 /// A live client writes its transcript a moment after the fact, so a missing result gets this long.
 const LAG: [Duration; 3] = [Duration::from_millis(60), Duration::from_millis(90), Duration::from_millis(150)];
@@ -40,10 +44,23 @@ pub fn follows(location: &Location, session: &Session) -> bool {
     session.active_agent().is_some()
         || (session.teammate.is_none()
             && session.home.is_none()
-            && (session.continues.is_some() || Zone::records_every_session(location)))
+            && ((session.plain_line().is_some()) || Zone::records_every_session(location)))
 }
 
-/// Records the session's new steps, for its agent or else as a plain session, and returns it as it then is.
+/// What to tell a user whose sessions a setting keeps from being recorded.
+pub fn why_off(zone: &Zone) -> Result<Option<String>> {
+    if zone.is_recording_on() {
+        return Ok(None);
+    }
+    let cause = match Work::open(&zone.snapshot()?)?.other_author_of_recorder_off()? {
+        _ if zone.settings().recorder => "git config has atwz.recorder off".to_owned(),
+        Some(name) => format!("{name} set `recorder: false` in atwz.yaml"),
+        None => "atwz.yaml says `recorder: false`".to_owned(),
+    };
+    Ok(Some(format!("nothing is recorded, because {cause}; `git config atwz.recorder true` records here")))
+}
+
+/// Records the session's new steps in its line of work, and returns the session as it then is.
 ///
 /// A failure leaves the session's place in its transcript as it was, so the next call writes those steps.
 pub fn record(
@@ -52,21 +69,41 @@ pub fn record(
     session: &Session,
     occasion: Occasion<'_>,
 ) -> Result<Session> {
-    let location = zone.store().location();
-    let (agent, sessions) = (session.active_agent(), Sessions::of(location));
+    let (store, location) = (zone.store(), zone.store().location());
     let Some(transcript) = session.transcript.as_deref().filter(|_| follows(location, session)) else {
         return Ok(session.clone());
     };
-    let forgotten = journal::forgotten(&zone.snapshot()?)?;
+    zone.upgrade()?;
+    let (sessions, branch) = (Sessions::of(location), zone.snapshot()?);
+    let forgotten = record::forgotten(&record::snapshot(store)?)?;
     let writes =
-        zone.settings().recorder && !is_off(location, session.id()) && !forgotten.has_session(session.id());
-    let source =
-        Source { zone, client, session: &session.key, transcript, occasion, at: zone.now(), repeats: false };
+        zone.is_recording_on() && !is_off(location, session.id()) && !forgotten.has_session(session.id());
+    let mut agent = session.active_agent();
+    // A pull may have brought a rename or a promotion from another machine.
+    if let Some(agent) = agent.as_mut().filter(|agent| !branch.is_dir(&agent.dir()).unwrap_or(true)) {
+        let moved = zone.find(&agent.address())?;
+        sessions.follow(agent, &moved)?;
+        *agent = moved;
+    }
     let mut keeper = Keeper {
-        source,
-        agent,
-        continues: session.continues.clone(),
-        branch: session.branch.clone(),
+        source: Source {
+            zone,
+            client,
+            session: &session.key,
+            transcript,
+            occasion,
+            at: zone.now(),
+            repeats: false,
+        },
+        branch: &branch,
+        membership: Membership {
+            agent: agent.map(|agent| LineOfWork::of_agent(&branch, &agent)).transpose()?,
+            joins: session.joins.clone(),
+            cleared: session.cleared.clone(),
+        },
+        code_branch: session.branch.clone(),
+        worktree: session.worktree.clone(),
+        end: ending(session, occasion, zone.now()),
         progress: session.progress.clone(),
     };
     let mut seen = Seen::open(location);
@@ -83,22 +120,13 @@ pub fn record(
                 batch = keeper.read(&seen, &forgotten)?;
             }
         }
-        if writes && (keeper.has_news(&batch) || keeper.owes_journal()) {
-            zone.transact(&Scope::Paths(keeper.agent.iter().map(|agent| agent.dir()).collect()), |tx| {
-                // A pull may have brought a rename or a promotion from another machine.
-                if let Some(agent) = &mut keeper.agent
-                    && !tx.is_dir(&agent.dir())?
-                {
-                    let moved = Directory::read(tx)?.find(&agent.address(), None)?;
-                    sessions.follow(agent, &moved)?;
-                    *agent = moved;
-                }
+        if writes && (keeper.has_news(&batch) || keeper.owes_card()) {
+            record::transact(store, |tx| {
                 if keeper.catch_up(tx)? {
                     batch = keeper.read(&seen, &forgotten)?;
                 }
-                keeper.hand_over(tx)?;
                 keeper.commit(tx, &batch)?;
-                // The next hook to take the lock finds these steps both on the branch and seen.
+                // The next hook to take the lock finds these steps both in the record and seen.
                 tx.publish()?;
                 keeper.pass(&batch, &mut seen);
                 seen.save();
@@ -113,13 +141,26 @@ pub fn record(
             seen.save();
         }
         keeper.progress.awaited = await_transcript(zone, session, transcript, occasion);
-        let recorded = sessions.update(&session.key, |session| {
-            session.progress = keeper.progress.clone();
-            session.gate.note_recorded_work(batch.draft.worked_at.filter(|_| writes));
+        let recorded = sessions.update(&session.key, |now| {
+            now.progress = keeper.progress.clone();
+            if now.joins == session.joins {
+                now.joins.clone_from(&keeper.membership.joins);
+            }
+            now.gate.note_recorded_work(batch.draft.worked_at.filter(|_| writes));
         })?;
         if !batch.more {
             return Ok(recorded);
         }
+    }
+}
+
+/// How the session ended, if this is the last that will be recorded of it.
+fn ending(session: &Session, occasion: Occasion<'_>, now: Time) -> Option<Ending> {
+    match occasion {
+        Occasion::Exit if session.hung_up => Some(Ending::Killed),
+        Occasion::Exit => Some(Ending::Closed),
+        Occasion::Recovery if session.is_dead(now) => Some(Ending::Killed),
+        _ => None,
     }
 }
 

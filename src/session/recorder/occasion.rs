@@ -16,16 +16,16 @@ pub enum Occasion<'a> {
 }
 
 impl Occasion<'_> {
-    /// The entry's subject, and the commit's trigger.
-    pub(super) fn words(self) -> (&'static str, &'static str) {
+    /// The subject of the last entry.
+    pub(super) fn subject(self) -> &'static str {
         match self {
-            Self::TurnEnd(_) => ("turn ended", "turn"),
-            Self::Compaction => ("before compaction", "compaction"),
-            Self::ApiFailure => ("turn stopped by an API failure", "failure"),
-            Self::Meanwhile => ("turn under way", "command"),
-            Self::Exit => (LAST_WORDS[0], "exit"),
-            Self::Recovery => (LAST_WORDS[1], "recovery"),
-            Self::Import => (LAST_WORDS[2], "import"),
+            Self::TurnEnd(_) => "turn ended",
+            Self::Compaction => "before compaction",
+            Self::ApiFailure => "turn stopped by an API failure",
+            Self::Meanwhile => "turn under way",
+            Self::Exit => LAST_WORDS[0],
+            Self::Recovery => LAST_WORDS[1],
+            Self::Import => LAST_WORDS[2],
         }
     }
 

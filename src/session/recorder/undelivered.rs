@@ -8,12 +8,15 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::draft::clean;
-use crate::model::journal::{Entry, Line, Outcome, UNDELIVERED, Verb};
-use crate::model::{Action, Agent, Kind, text};
+use crate::model::journal::{Card, Ending, Entry, Line, Mark, Outcome, Owner, Sharing, UNDELIVERED, Verb};
+use crate::model::{Agent, text};
+use crate::record::{self, journal, sessions};
 use crate::session::client::Client;
 use crate::session::state::{Session, Sessions};
-use crate::zone::journal::{self, Journal};
-use crate::zone::{Directory, Scope, Zone};
+use crate::store::Transaction;
+use crate::sync;
+use crate::work::Work;
+use crate::zone::{Directory, Zone};
 
 /// How many characters of two messages must agree for them to be one.
 const OPENING: usize = 50;
@@ -32,18 +35,20 @@ pub fn note(zone: &Zone, client: &dyn Client, session: &Session, ending: &[Sessi
         run.iter().filter(goes_on).any(|it| it.agent().as_ref() == Some(agent))
     };
 
-    zone.transact(&Scope::Paths(Vec::new()), |tx| {
-        let mut journals = Vec::new();
-        for agent in Directory::read(tx)?.agents().iter().filter(|agent| agent.team() == Some(&team)) {
-            let entries = Journal::new(tx, agent).since(began, usize::MAX)?;
-            journals.push((agent.clone(), entries));
+    let branch = zone.snapshot()?;
+    record::transact(zone.store(), |tx| {
+        let (work, mut journals) = (Work::open(&branch)?, Vec::new());
+        for agent in Directory::read(&branch)?.agents().iter().filter(|agent| agent.team() == Some(&team)) {
+            journals
+                .push((agent.clone(), work.entries_since(&work.line_of_agent(agent)?, began, usize::MAX)?));
         }
         for (agent, entries) in journals.iter().filter(|(agent, _)| !listens(agent)) {
             let mut mail = Mail::default();
             for (sender, entries) in &journals {
                 let of_this_run = |entry: &&Entry| run.iter().any(|it| entry.mark().is_of(&it.key));
                 for line in entries.iter().filter(of_this_run).flat_map(Entry::lines) {
-                    if matches!(&line.verb, Verb::To(name) if name.eq_ignore_ascii_case(&client.name_of(agent))) {
+                    if matches!(&line.verb, Verb::To(name) if name.eq_ignore_ascii_case(&client.name_of(agent)))
+                    {
                         mail.sent(&client.name_of(sender), line);
                     }
                 }
@@ -56,13 +61,48 @@ pub fn note(zone: &Zone, client: &dyn Client, session: &Session, ending: &[Sessi
 
             let lost = mail.lost();
             if !lost.is_empty() {
-                let action = Action::new(agent, Kind::Journal, text::count(lost.len(), "undelivered message"));
-                journal::append(tx, &agent.into(), vec![Entry::of_lines(zone.now(), UNDELIVERED, &lost)])?;
-                zone.commit(tx, action)?;
+                keep(zone, tx, &work, session, agent, &lost)?;
             }
         }
         Ok(())
     })
+}
+
+/// The recipient may have had no session in the run, so the messages get a folder beside the run's.
+fn keep(
+    zone: &Zone,
+    tx: &mut Transaction,
+    work: &Work,
+    session: &Session,
+    agent: &Agent,
+    lost: &[Line],
+) -> Result<()> {
+    let (id, now) = (format!("{}.to-{}", session.run_id(), text::short_id(&[&agent.address()])), zone.now());
+    let line = work.line_of_agent(agent)?;
+    let dir = sessions::find(tx, &id)?.map_or_else(|| sessions::place(tx, &id, now), Ok)?;
+    let (client, person) = (session.client.clone(), Some(zone.store().person()));
+    let mark = Mark {
+        session: id.clone(),
+        client: client.clone(),
+        agent: Some(agent.dir()),
+        person: person.clone(),
+        ..Mark::default()
+    };
+    let entry = Entry::of_lines(now, UNDELIVERED, lost).marked(&mark);
+    let order = journal::append(tx, &Owner::from(&dir), vec![entry], work.last_order(&line)?)?;
+    let card = sessions::card(tx, &dir)?.unwrap_or(Card {
+        id,
+        client,
+        person,
+        started: now,
+        line: Some(line.id().into()),
+        agent: Some(agent.address()),
+        end: Some(Ending::Closed),
+        sharing: sync::share::is_always_on(zone.store()).then_some(Sharing::Always),
+        ..Card::default()
+    });
+    sessions::save_card(tx, &dir, &Card { last: now, order, ..card })?;
+    zone.commit_to_record(tx, UNDELIVERED)
 }
 
 /// One recipient's messages, counted by sender and opening words.

@@ -23,7 +23,7 @@ pub struct Sessions(PathBuf);
 
 impl Sessions {
     pub fn of(location: &Location) -> Self {
-        Self(location.state_dir().join("sessions"))
+        Self(location.own_dir("sessions"))
     }
 
     pub fn get(&self, key: &str) -> Option<Session> {
@@ -106,7 +106,7 @@ impl Sessions {
     }
 
     fn lock(&self) -> Result<File> {
-        fs::create_dir_all(&self.0)?;
+        os::create_private_dir(&self.0)?;
         lock::wait_for(os::handle_of(&self.0)?, PATIENCE)?.ok_or_else(|| {
             ErrorKind::Busy.refuse(
                 "another atwz holds the lock on the sessions",

@@ -6,6 +6,7 @@ mod shells;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::folder::Sessions;
@@ -14,8 +15,11 @@ use super::event::{Post, Start};
 use super::gate::Gate;
 use super::process::Process;
 use super::transcript::Transcripts;
-use crate::model::journal::Owner;
-use crate::model::{Agent, SessionDir, Time, ZonePath};
+use crate::model::{Agent, Time, ZonePath};
+use crate::work::{LineOfWork, Work};
+
+/// A session with no process to watch is taken for dead after this long without a hook.
+const SILENCE: chrono::TimeDelta = chrono::TimeDelta::minutes(15);
 
 /// One conversation, with one transcript. An in-process teammate has its own, beside its lead's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,10 +31,14 @@ pub struct Session {
     pub client: String,
     /// The workstation of the agent that it is bound to.
     pub home: Option<ZonePath>,
-    /// The folder of the plain session that it carries on from.
-    pub continues: Option<ZonePath>,
+    /// The line of work that it has joined, until its card says so.
+    pub joins: Option<String>,
+    /// The line of work that `/clear` left behind to start this session.
+    pub cleared: Option<String>,
     /// The branch of the code when it started. Not every client's transcript says.
     pub branch: Option<String>,
+    /// The top of the worktree in which it started.
+    pub worktree: Option<PathBuf>,
     /// The last files that it edited, each with the time.
     pub edited: Vec<(String, Time)>,
     /// When it was bound.
@@ -54,6 +62,9 @@ pub struct Session {
     pub spawned: Vec<(String, String)>,
     /// The names that the client gave to this lead's replacements, each with the member's own.
     pub aliases: Vec<(String, String)>,
+    /// Whether it is ending because its terminal went away. It is never stored.
+    #[serde(skip)]
+    pub hung_up: bool,
     /// Whether its last turn was stopped by a failure of the API.
     pub failed: bool,
     /// What its roster has yet to be told, because the store was busy.
@@ -160,14 +171,18 @@ impl Session {
         self.agent().filter(|_| self.displaced == Displaced::No)
     }
 
-    /// Whose journal its brief is made of, unless it is a teammate that has yet to be seated.
-    pub fn owner(&self) -> Option<Owner> {
-        let folder = self
-            .progress
-            .folder()
-            .or(self.continues.as_ref())
-            .filter(|_| self.teammate.is_none() && self.home.is_none());
-        self.active_agent().map(Owner::Agent).or_else(|| SessionDir::of(folder?).map(Owner::Session))
+    /// The line of work that its brief is made of. A teammate that has yet to be seated has none.
+    pub fn line(&self, work: &Work) -> Result<Option<LineOfWork>> {
+        match self.active_agent() {
+            Some(agent) => work.line_of_agent(&agent).map(Some),
+            None => self.plain_line().map(|id| work.line(id)).transpose(),
+        }
+    }
+
+    /// An id that leads to its line of work, if it has one and is no agent.
+    pub fn plain_line(&self) -> Option<&str> {
+        let id = self.joins.as_deref().or(self.progress.recorded_as());
+        id.filter(|_| self.teammate.is_none() && self.home.is_none())
     }
 
     pub fn has_hooks(&self) -> bool {
@@ -193,6 +208,16 @@ impl Session {
         self.life == Life::Open && self.displaced == Displaced::No && alive
     }
 
+    /// Whether it will take no more steps, and has yet to be closed.
+    pub fn is_dead(&self, now: Time) -> bool {
+        match (self.life, &self.process) {
+            (Life::Closed, _) => false,
+            (Life::Ended, _) if self.home.is_none() => true,
+            (_, Some(process)) => !process.is_running(),
+            (life, None) => life != Life::Open || self.heard.is_none_or(|at| (now - at).abs() > SILENCE),
+        }
+    }
+
     /// Says whether it is a teammate. That undoes a wrong presumption, binding and all.
     pub fn set_post(&mut self, post: Option<Post>, confirmed: bool) {
         let (name, crew) = post.map(|post| (post.name, post.crew)).unzip();
@@ -214,7 +239,7 @@ impl Session {
         if self.active_agent().as_ref() == Some(agent) {
             return;
         }
-        if self.active_agent().is_none() && !self.progress.is_plain() {
+        if self.active_agent().is_none() && self.progress.recorded_as().is_none() {
             self.progress = Progress::default();
         }
         self.home = Some(agent.dir());

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::model::text;
-use crate::os::disk;
+use crate::os::{self, disk};
 use crate::session::files;
 
 const LINGERING: &str = "lingers";
@@ -19,7 +19,10 @@ pub struct Shells(pub(super) PathBuf);
 impl Shells {
     /// From now on, the main conversation's commands are signed too.
     pub fn expect_guests(&self) -> Result<()> {
-        fs::create_dir_all(&self.0).with_context(|| format!("cannot make {}", self.0.display()))
+        // Two levels up are the sessions' files, which quote commands.
+        let made = self.0.ancestors().nth(2).map_or(Ok(()), os::create_private_dir);
+        made.and_then(|()| fs::create_dir_all(&self.0))
+            .with_context(|| format!("cannot make {}", self.0.display()))
     }
 
     pub fn has_guests(&self) -> bool {

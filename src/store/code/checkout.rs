@@ -27,6 +27,24 @@ impl Repository {
         .map(drop)
     }
 
+    /// Whether this clone has a branch of that name, or tracks one on a remote.
+    pub fn can_check_out(&self, branch: &str) -> bool {
+        let remotes = self.repo.remote_names();
+        let mut folders =
+            remotes.iter().map(|remote| format!("remotes/{remote}")).chain(["heads".to_owned()]);
+        !branch.starts_with('-')
+            && folders.any(|folder| {
+                self.code_revision(&format!("refs/{folder}/{branch}")).is_ok_and(|tip| tip.is_some())
+            })
+    }
+
+    /// Makes a worktree on such a branch. git may still have a record of one that was deleted there.
+    pub fn add_worktree_on(&self, dir: &Path, branch: &str) -> Result<()> {
+        self.checkout_git(&["worktree", "add", "--quiet", "--force", "--", &dir.to_string_lossy(), branch])
+            .run()
+            .map(drop)
+    }
+
     /// Git LFS may never have been sent what an unpushed commit points to. It then leaves the pointer.
     fn checkout_git(&self, args: &[&str]) -> Git {
         self.code_git(args).env("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1")

@@ -1,5 +1,6 @@
 //! Other repositories that hold the branch, and what this one remembers of them.
 
+mod courier;
 mod transfer;
 mod vet;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use gix::bstr::BString;
 
+pub use self::courier::Courier;
 pub use self::transfer::{Attendance, Parcel, Pushed};
 use super::keep::BACKUPS;
 use super::location::PRIVATE_DIR;
@@ -47,6 +49,11 @@ impl Remote {
 
     pub fn is_same(&self, other: &Self) -> bool {
         self.key == other.key
+    }
+
+    /// A word that is the same for every spelling of this repository, and fit for a file's name.
+    pub fn key(&self) -> &str {
+        &self.key
     }
 
     fn seen_ref(&self) -> String {

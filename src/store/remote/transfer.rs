@@ -10,13 +10,13 @@ use anyhow::Result;
 
 use super::Remote;
 use crate::error::refuse;
-use crate::store::repository::git::NO_HOOKS;
+use crate::store::repository::git::{Git, NO_HOOKS};
 use crate::store::{Oid, Store};
 
 /// Deep enough for any history. git takes the next number to mean every branch, the code's included.
 const WHOLE_BRANCH: &str = "--depth=2147483646";
 
-const FETCH: [&str; 7] = [
+pub(super) const FETCH: [&str; 7] = [
     "fetch",
     "--no-tags",
     "--no-prune",
@@ -33,6 +33,23 @@ pub struct Attendance {
     pub sees_progress: bool,
     /// How long the remote may take to answer, and then to transfer, where nobody could interrupt it.
     pub patience: Option<(Duration, Duration)>,
+}
+
+impl Attendance {
+    /// Whether somebody asked for the transfer, and waits for it.
+    pub fn is_asked_for(self) -> bool {
+        self.patience.is_none()
+    }
+
+    pub(super) fn run(self, mut git: Git) -> Result<Output> {
+        if !self.answers_prompts {
+            git = git.without_terminal(self.patience.map(|(_, transfer)| transfer));
+        }
+        if self.sees_progress {
+            git = git.show_progress();
+        }
+        git.output()
+    }
 }
 
 /// What one push sends.
@@ -152,12 +169,17 @@ impl Store {
             .collect();
         let output =
             self.connect(&args, remote, &Vec::from_iter(refspecs.iter().map(String::as_str)), attendance)?;
+        Ok(self.verdict(remote, &output))
+    }
+
+    /// What the output of `git push --porcelain` means.
+    pub(super) fn verdict(&self, remote: &Remote, output: &Output) -> Pushed {
         if output.status.success() {
-            return Ok(Pushed::Accepted);
+            return Pushed::Accepted;
         }
-        let error = self.failure("push to", remote, &output);
+        let error = self.failure("push to", remote, output);
         let declined = output.stdout.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"!\t"));
-        Ok(if declined { Pushed::Declined(error) } else { Pushed::Failed(error) })
+        if declined { Pushed::Declined(error) } else { Pushed::Failed(error) }
     }
 
     fn connect(
@@ -167,20 +189,24 @@ impl Store {
         refspecs: &[&str],
         attendance: Attendance,
     ) -> Result<Output> {
-        // Left alone, git waits for ever on an HTTP connection that has gone silent.
-        let patience = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120"];
-        let patience = patience.iter().filter(|_| self.config("http.lowSpeedTime").is_none());
-        let mut git = self.git(patience.chain(args).chain(&["--", &remote.name]).chain(refspecs));
-        if !attendance.answers_prompts {
-            git = git.without_terminal(attendance.patience.map(|(_, transfer)| transfer));
-        }
-        if attendance.sees_progress {
-            git = git.show_progress();
-        }
-        git.output()
+        attendance.run(self.git(self.transfer_words(args, remote, refspecs)))
     }
 
-    fn failure(&self, verb: &str, remote: &Remote, output: &Output) -> anyhow::Error {
+    pub(super) fn transfer_words<'a>(
+        &self,
+        args: &[&'a str],
+        remote: &'a Remote,
+        refspecs: &[&'a str],
+    ) -> Vec<&'a str> {
+        // Left alone, git waits for ever on an HTTP connection that has gone silent.
+        let patience: &[&str] = match self.config("http.lowSpeedTime") {
+            Some(_) => &[],
+            None => &["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120"],
+        };
+        [patience, args, &["--", &remote.name], refspecs].concat()
+    }
+
+    pub(super) fn failure(&self, verb: &str, remote: &Remote, output: &Output) -> anyhow::Error {
         let (stderr, stdout) =
             (String::from_utf8_lossy(&output.stderr), String::from_utf8_lossy(&output.stdout));
         // `push --porcelain` gives its verdict on the line of the ref, and hooks may print anywhere.

@@ -48,7 +48,9 @@ impl Repository {
     /// `git ARGS`, run from the top of the current worktree.
     pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
         let repository = [OsStr::new("--git-dir"), self.location.git_dir().as_os_str()];
-        Git::new(self.location.worktree(), &repository, args)
+        let git = Git::new(self.location.worktree(), &repository, args);
+        // The user's hooks and settings are for their own repositories.
+        if self.location.is_bare() { git.env("GIT_CONFIG_GLOBAL", "/dev/null") } else { git }
     }
 
     /// Runs a `rev-parse --quiet --verify`, which exits with 1 when there is no such thing.
@@ -68,7 +70,11 @@ pub fn plain_git(dir: &Path, args: &[String], env: &[(&str, String)]) -> Result<
 }
 
 impl Git {
-    fn new(dir: &Path, options: &[&OsStr], args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+    pub(in crate::store) fn new(
+        dir: &Path,
+        options: &[&OsStr],
+        args: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Self {
         let mut command = Command::new("git");
         command.current_dir(dir).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for variable in INHERITED {

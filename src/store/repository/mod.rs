@@ -7,7 +7,7 @@ pub(super) mod git;
 pub(super) mod lock;
 pub(super) mod loose;
 pub(super) mod objects;
-mod open;
+pub(super) mod open;
 pub(super) mod own_packs;
 pub(super) mod pack;
 mod packer;

@@ -32,6 +32,7 @@ pub struct Commit {
     pub tree: Oid,
     /// The author's name.
     pub author: String,
+    pub author_email: String,
     /// The committer, as `Name <email>`. In the zone, that is whom the author was working for.
     pub person: String,
     /// The author's date.
@@ -88,6 +89,7 @@ impl Repository {
             parents: commit.parents().map(Oid).collect(),
             tree: Oid(commit.tree()),
             author: author.name.to_string(),
+            author_email: author.email.to_string(),
             committed: committer.time().map_or(time.seconds, |time| time.seconds).min(u32::MAX.into()),
             person: format!("{} <{}>", committer.name, committer.email),
             time: DateTime::from_timestamp(time.seconds, 0).unwrap_or_default().with_timezone(&offset),

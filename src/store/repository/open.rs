@@ -29,10 +29,10 @@ const KNOWN_EXTENSIONS: [&str; 8] = [
 
 impl Repository {
     pub fn at(location: Location) -> Result<Self> {
-        let options = gix::open::Options::default()
-            .open_path_as_is(true)
-            .lossy_config(true)
-            .config_overrides(["core.useReplaceRefs=false"]);
+        let options =
+            if location.is_bare() { gix::open::Options::isolated() } else { gix::open::Options::default() };
+        let options =
+            options.open_path_as_is(true).lossy_config(true).config_overrides(["core.useReplaceRefs=false"]);
         let repo = gix::open_opts(location.git_dir(), options)
             .with_context(|| format!("cannot open the repository {}", location.git_dir().display()))?;
         check_owner(&repo, &location)?;
@@ -66,24 +66,34 @@ impl Repository {
     /// Makes `.atwz/` in `dir`: a bare repository that ignores itself.
     pub(in crate::store) fn lay_out_private(dir: &Path, branch: &str) -> Result<Location> {
         let git_dir = dir.join(PRIVATE_DIR);
-        lay_out(&git_dir, branch).with_context(|| format!("cannot create {}", git_dir.display()))?;
+        let own_files = [(".gitignore", "*\n"), (PRIVATE_MARK, "")];
+        lay_out(&git_dir, branch, gix::hash::Kind::Sha1, &own_files)
+            .with_context(|| format!("cannot create {}", git_dir.display()))?;
         Location::find(dir).with_context(|| format!("cannot find {}", git_dir.display()))
     }
 }
 
-fn lay_out(git_dir: &Path, branch: &str) -> std::io::Result<()> {
+/// Makes a bare repository whose HEAD is `branch`, with `own_files` beside git's.
+pub(in crate::store) fn lay_out(
+    git_dir: &Path,
+    branch: &str,
+    hash: gix::hash::Kind,
+    own_files: &[(&str, &str)],
+) -> std::io::Result<()> {
     let mut dirs = vec![git_dir.join(".."), git_dir.to_owned()];
     for dir in ["info", "objects", "objects/pack", "refs", "refs/heads"] {
         fs::create_dir_all(git_dir.join(dir))?;
         dirs.push(git_dir.join(dir));
     }
+    let config = match hash {
+        gix::hash::Kind::Sha1 => "[core]\n\trepositoryformatversion = 0\n\tbare = true\n".to_owned(),
+        other => format!(
+            "[core]\n\trepositoryformatversion = 1\n\tbare = true\n[extensions]\n\tobjectformat = {other}\n"
+        ),
+    };
     // HEAD comes last: the folder is not taken for a repository until it is whole.
-    for (name, content) in [
-        (".gitignore", "*\n"),
-        (PRIVATE_MARK, ""),
-        ("config", "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"),
-        ("HEAD", &format!("ref: refs/heads/{branch}\n")),
-    ] {
+    let head = format!("ref: refs/heads/{branch}\n");
+    for (name, content) in own_files.iter().chain(&[("config", config.as_str()), ("HEAD", &head)]) {
         if !git_dir.join(name).exists() {
             disk::replace(&git_dir.join(name), content.as_bytes())?;
         }

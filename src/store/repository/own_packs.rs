@@ -66,7 +66,7 @@ impl Repository {
     }
 
     pub(in crate::store) fn is_own_pack(&self, name: &str) -> bool {
-        name.starts_with(OLD_PREFIX) || self.marks().join(name).exists()
+        self.location.is_bare() || name.starts_with(OLD_PREFIX) || self.marks().join(name).exists()
     }
 
     pub(super) fn mark_pack(&self, name: &str) -> io::Result<()> {

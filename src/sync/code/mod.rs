@@ -12,7 +12,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::restore::{is_here, restore, restore_to};
-pub use self::state::record_state;
+pub use self::state::record_worktrees;
 pub use self::take::take;
 use crate::model::Time;
 use crate::store::{LATEST, Location, Oid, PAST, Remote, Store};

@@ -1,18 +1,28 @@
-//! Noting in the zone which files a worktree has not committed, so that a brief elsewhere can miss them.
+//! Noting in the record which files a worktree has not committed, so that a brief elsewhere can miss them.
 
 use anyhow::Result;
 
 use super::take::read;
 use crate::model::worktree::Worktree;
-use crate::model::{Action, Actor, Kind, text};
+use crate::record;
 use crate::store::{Dirty, Store};
-use crate::zone::{Scope, Zone};
+use crate::zone::Zone;
 
 /// A larger file is taken to be a product of the work, and not the work.
 const LARGEST: u64 = 1_000_000;
 
+/// Notes what each worktree has not committed. The record leaves with that or without it.
+pub fn record_worktrees(zone: &Zone) {
+    for worktree in super::worktrees(zone.store().location()) {
+        if let Err(error) = record_state(zone, &worktree) {
+            let top = worktree.location().worktree();
+            zone.notice(format!("the uncommitted files of {} are not noted: {error:#}", top.display()));
+        }
+    }
+}
+
 /// `worktree` is the store as that worktree has it. One that has never had anything to miss leaves no note.
-pub fn record_state(zone: &Zone, worktree: &Store) -> Result<()> {
+fn record_state(zone: &Zone, worktree: &Store) -> Result<()> {
     if worktree.location().is_private() || worktree.code_tracks_zone() {
         return Ok(());
     }
@@ -30,20 +40,26 @@ pub fn record_state(zone: &Zone, worktree: &Store) -> Result<()> {
     };
     let state = Worktree {
         place: worktree.place(),
+        revision: 0,
         branch: status.branch.clone(),
         head: status.head.map(|head| head.to_string()),
         snapshots: super::remote(worktree)?.is_some(),
         uncommitted: status.files.iter().filter(matters).take(Worktree::MOST_FILES).map(digest).collect(),
     };
-    let (path, file) = (Worktree::path(&state.place)?, state.render()?);
-    let known = zone.snapshot()?.text(&path)?;
-    if known.as_ref().map_or(state.uncommitted.is_empty() && !state.snapshots, |known| *known == file) {
+    let path = Worktree::path(&state.place)?;
+    let known = record::snapshot(zone.store())?.text(&path)?.and_then(|file| Worktree::parse(&file));
+    let revision = known.as_ref().map_or(0, |known| known.revision);
+    let file = |revision| {
+        anyhow::Ok(
+            zone.store().redactor().text(&Worktree { revision, ..state.clone() }.render()?).into_owned(),
+        )
+    };
+    let is_as_known = match known {
+        Some(known) => known.render()? == file(revision)?,
+        None => state.uncommitted.is_empty() && !state.snapshots,
+    };
+    if is_as_known {
         return Ok(());
     }
-    let action = Action::new(
-        Actor::User,
-        Kind::Code,
-        format!("{} in {}", text::count(state.uncommitted.len(), "uncommitted file"), state.place),
-    );
-    zone.write(&Scope::Paths(Vec::new()), |tree| Ok((action, tree.put(&path, file).map(drop)?))).map(drop)
+    zone.write_record("the state of a worktree", |record| record.put_clean(&path, file(revision + 1)?))
 }

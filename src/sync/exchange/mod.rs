@@ -12,10 +12,11 @@ use serde::Serialize;
 use self::rewritten::Forgetful;
 use super::forget::Left;
 use super::outgoing::{self, Preview};
-use super::{adopt, choice, lineage, merge};
+use super::{adopt, choice, lineage, merge, sealed};
 use crate::error::ErrorKind;
 use crate::model::{Action, Actor, Kind, text};
 use crate::store::{Attendance, Graph, Oid, Parcel, Pushed, Remote, Store, Transaction};
+use crate::work::Work;
 use crate::zone::conflicts::{self, Unsettled};
 use crate::zone::{Scope, Zone};
 
@@ -45,6 +46,8 @@ pub struct Outcome {
     /// Whether the snapshots that it was given went along.
     #[serde(skip)]
     pub took_snapshots: bool,
+    /// What became of the record, which travels apart from the branch.
+    pub record: sealed::Travel,
 }
 
 pub struct Exchange<'z> {
@@ -75,6 +78,7 @@ impl<'z> Exchange<'z> {
             replayed: None,
             left: None,
             took_snapshots: false,
+            record: sealed::Travel::default(),
         };
         let (graph, snapshots) = (Graph::new(store), Vec::new());
         Self {
@@ -161,7 +165,14 @@ impl<'z> Exchange<'z> {
         let ours = self.store.tip()?.ok_or_else(|| self.nothing_there())?;
         let (commits, files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
         let unsaved = self.zone.unsaved(&Scope::All)?.into_iter().collect();
-        Ok(Preview { remote: self.outcome.remote, commits, files, unsaved })
+        Ok(Preview {
+            remote: self.outcome.remote,
+            commits,
+            files,
+            unsaved,
+            to_share: Vec::new(),
+            sealed: sealed::Unsent::default(),
+        })
     }
 
     fn send(mut self, always_take: bool) -> Result<Outcome> {
@@ -217,12 +228,6 @@ impl<'z> Exchange<'z> {
             self.zone.notice(notice);
         }
 
-        // Under the write lock, no commit can fall between the look and the note.
-        let tx = self.store.begin()?;
-        if self.store.seen(&self.remote)?.is_some_and(|seen| tx.head() == Some(seen)) {
-            self.store.note_all_sent()?;
-        }
-        drop(tx);
         self.outcome()
     }
 
@@ -313,7 +318,11 @@ impl<'z> Exchange<'z> {
     }
 
     fn outcome(self) -> Result<Outcome> {
-        Ok(Outcome { conflicts: conflicts::unsettled(&self.zone.snapshot()?)?, ..self.outcome })
+        let tree = self.zone.snapshot()?;
+        if self.outcome.pulled > 0 {
+            Work::open(&tree)?.note_authors()?;
+        }
+        Ok(Outcome { conflicts: conflicts::unsettled(&tree)?, ..self.outcome })
     }
 
     fn nothing_there(&self) -> anyhow::Error {

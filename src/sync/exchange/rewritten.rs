@@ -6,7 +6,7 @@ use super::{Exchange, Outcome};
 use crate::error::refuse;
 use crate::store::{Graph, Oid, Parcel, Pushed};
 use crate::sync::forget::rewrites::Rewrites;
-use crate::sync::forget::{lease, replay};
+use crate::sync::forget::{self, lease, replay};
 use crate::sync::{adopt, lineage, outgoing};
 use crate::zone::Scope;
 
@@ -39,6 +39,8 @@ impl Exchange<'_> {
                 lease::release(self.store, theirs)?;
                 return self.push();
             }
+            // What was forgotten may have been in the record alone, whose sealed copy any push replaces.
+            _ if forget::was_run(self.store) => return self.push(),
             _ => {
                 let what = format!(
                     "--force publishes what `atwz forget` did, and {} has nothing that was forgotten here",

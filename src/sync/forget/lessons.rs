@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::text::scrub;
-use crate::model::needle::{self, Needle, STAND_IN};
+use crate::model::needle::{self, Needle, STAND_IN, scrub};
 use crate::model::{Place, ZonePath, text};
 use crate::store::{Ancestor, Oid, Snapshot, Store};
 

@@ -6,6 +6,7 @@
 
 mod entries;
 mod files;
+mod in_record;
 pub mod lease;
 mod lessons;
 mod period;
@@ -15,20 +16,25 @@ mod sieve;
 mod text;
 mod traces;
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use self::entries::Entries;
 use self::files::Files;
+pub use self::in_record::finish_in_record;
 use self::period::Period;
 use self::rewrites::{Reach, Rewrites};
 use self::text::Text;
 pub use self::traces::{Left, finish};
 use crate::error::refuse;
+use crate::model::journal::Forgotten;
 use crate::model::needle::Needle;
 use crate::model::{Action, Actor, Kind, Time, ZonePath, time};
+use crate::record;
 use crate::store::{Oid, Rewrite, Rewritten, Sieve, Store, Transaction};
-use crate::zone::journal::{self, Forget};
 use crate::zone::{Scope, Zone};
 
 /// What is to be forgotten.
@@ -43,6 +49,11 @@ pub enum Target {
         time: Time,
         journals: bool,
     },
+    /// The branch's copies of these sessions, which the record keeps. `worktrees` takes format 2's `.code/` too.
+    Shared {
+        sessions: BTreeSet<String>,
+        worktrees: bool,
+    },
 }
 
 /// What goes, or went.
@@ -55,6 +66,10 @@ pub struct Loss {
     pub dropped: usize,
     /// Whether a remote has seen some of it.
     pub published: bool,
+    /// The files of the record that lose something.
+    pub record: BTreeSet<ZonePath>,
+    /// Whether a remote has a sealed copy of the record from before.
+    pub sealed: bool,
 }
 
 #[derive(Serialize)]
@@ -78,13 +93,16 @@ impl Target {
 /// What [`forget`] would do. It changes nothing.
 pub fn preview(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss, Left)> {
     let tip = zone.store().tip()?.ok_or_else(|| Zone::absent(zone.store().location().worktree()))?;
-    let (loss, _) = rewrite(zone.store(), tip, target, false, progress)?;
+    let (mut loss, _) = rewrite(zone.store(), tip, target, false, progress)?;
+    loss.record = in_record::preview(zone, &in_record::note_for(zone, target)?, target.needles())?.files;
     Ok((loss, Left { files: traces::working_files_with(zone.store(), target.needles()), ..Left::default() }))
 }
 
 pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss, Left)> {
     let store = zone.store();
     let _locks = (store.lock_exchange()?, store.lock_packs()?);
+    let of_record = in_record::forget(zone, &in_record::note_for(zone, target)?, target.needles())?;
+    store.replace_file(&was_run_file(store), b"")?;
     let loss = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let old = tx.head().ok_or_else(|| Zone::absent(store.location().worktree()))?;
@@ -92,13 +110,16 @@ pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss,
         let new = rewritten.counterpart(old).unwrap_or(old);
         let is_shared = retire(tx, old, &rewritten)?;
         tx.reset_to(new)?;
-        match target {
-            Target::Session(id) => journal::forget(tx, Forget::Session(id))?,
-            Target::Before { time, .. } => journal::forget(tx, Forget::Before(*time))?,
-            // Saying which steps of which transcripts hold it would be a trace of it.
-            _ => journal::forget(tx, Forget::Before(zone.now()))?,
+        // The branch says nothing of what only the record held.
+        if new == old {
+            return Ok(loss);
         }
-        if new != old && is_shared {
+        if let Target::Session(id) = target {
+            let mut forgotten = record::forgotten(tx)?;
+            forgotten.add_session(id);
+            tx.put(&Forgotten::path(), forgotten.render())?;
+        }
+        if is_shared {
             let reach = match target {
                 Target::Text(_) => Reach::Text,
                 Target::Before { journals: false, .. } => Reach::Past,
@@ -110,6 +131,7 @@ pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss,
             Target::Text(_) => "a text".to_owned(),
             Target::Path(_) => "a path".to_owned(),
             Target::Session(_) => "a session".to_owned(),
+            Target::Shared { .. } => "sessions that were shared".to_owned(),
             Target::Before { time, .. } => format!("all before {}", time::stamp(*time)),
         };
         zone.commit(tx, Action::new(zone.actor()?, Kind::Forget, what))?;
@@ -117,7 +139,17 @@ pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss,
         Ok(loss)
     })?;
     traces::refuse_if_behind(store)?;
+    let loss = Loss { record: of_record.files, sealed: of_record.is_on_a_remote, ..loss };
     Ok((loss, traces::remove(store, target.needles())?))
+}
+
+/// Whether anything has ever been forgotten in this clone.
+pub fn was_run(store: &Store) -> bool {
+    was_run_file(store).exists()
+}
+
+fn was_run_file(store: &Store) -> PathBuf {
+    store.location().state_dir().join("has-forgotten")
 }
 
 fn rewrite(
@@ -144,7 +176,8 @@ fn rewrite(
     let sieve: &dyn Sieve = match (target, &period) {
         (Target::Text(_), _) => &Text { store, needles: target.needles() },
         (Target::Path(path), _) => &Files::new(store, &history, path)?,
-        (Target::Session(id), _) => &Entries::of_session(store, id),
+        (Target::Session(id), _) => &Entries::of_sessions(store, [id], false),
+        (Target::Shared { sessions, worktrees }, _) => &Entries::of_sessions(store, sessions, *worktrees),
         (_, period) => period.as_ref().expect("a period was made for this target"),
     };
     let (mut rewrite, mut skipped) = (Rewrite::new(store, sieve, for_real), 0);
@@ -174,6 +207,7 @@ fn rewrite(
         published: side_refs
             .iter()
             .any(|(name, tip)| !Store::is_backup(name) && rewritten.counterpart(*tip) != Some(*tip)),
+        ..Loss::default()
     };
     Ok((loss, rewritten))
 }

@@ -3,20 +3,12 @@
 use anyhow::Result;
 
 use crate::model::Place;
-use crate::model::needle::Needle;
+use crate::model::needle::{Needle, scrub};
 use crate::store::{Oid, Sieve, Store, Verdict};
 
 pub struct Text<'a> {
     pub store: &'a Store,
     pub needles: &'a [Needle],
-}
-
-/// `content` without any of the texts, and how often it held them. `None` if it held none.
-pub fn scrub(needles: &[Needle], content: &[u8]) -> Option<(Vec<u8>, usize)> {
-    needles.iter().fold(None, |so_far, needle| {
-        let (before, count) = so_far.as_ref().map_or((content, 0), |(clean, count)| (clean, *count));
-        needle.scrub(before).map(|(clean, more)| (clean, count + more)).or(so_far)
-    })
 }
 
 impl Sieve for Text<'_> {

@@ -6,16 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::text::scrub;
 use crate::error::refuse;
-use crate::model::needle::Needle;
+use crate::model::Place;
+use crate::model::needle::{Needle, scrub};
 use crate::os::disk;
 use crate::store::{Remains, Store};
 use crate::workdir;
-use crate::zone::{Scope, Zone, digest};
-
-/// Where `atwz report` writes unless it is told otherwise.
-const REPORT: &str = "atwz-report.html";
+use crate::zone::{Scope, Zone};
 
 /// Where what was forgotten is still to be found on this machine.
 #[derive(Default, Serialize)]
@@ -30,7 +27,10 @@ pub struct Left {
 /// Completes a forgetting that was cut short, if there is one. It changes no history.
 pub fn finish(zone: &Zone) -> Result<Option<Left>> {
     let store = zone.store();
-    if !store.owes_purge() {
+    if let Some(record) = store.record()?.filter(|record| record.owes_purge()) {
+        let _lock = record.lock_exchange()?;
+        super::finish_in_record(zone)?;
+    } else if !store.owes_purge() {
         return Ok(None);
     }
     let _locks = (store.lock_exchange()?, store.lock_packs()?);
@@ -55,7 +55,7 @@ pub fn refuse_if_behind(store: &Store) -> Result<()> {
 /// The caller holds the locks on exchanges and on packs.
 pub fn remove(store: &Store, needles: &[Needle]) -> Result<Left> {
     let state = store.location().state_dir();
-    let cleared = remove_caches(store, &state).and_then(|()| scrub_files(store, needles));
+    let cleared = remove_caches(store).and_then(|()| scrub_files(store, needles));
     cleared.with_context(|| format!("cannot clear {}", state.display()))?;
     let tx = store.begin()?;
     // A checkout that was killed leaves a file's old version beside it.
@@ -65,14 +65,20 @@ pub fn remove(store: &Store, needles: &[Needle]) -> Result<Left> {
     Ok(Left { remains: tx.purge()?, files: working_files_with(store, needles) })
 }
 
-fn remove_caches(store: &Store, state: &Path) -> Result<()> {
+/// Deletes all that was derived from the branch or the record, and may quote either.
+pub fn remove_caches(store: &Store) -> Result<()> {
     let indexing = store.open_index_lock()?;
     indexing.lock()?;
-    let digests = digest::folder(store.location());
-    disk::names(&digests)?.iter().try_for_each(|name| disk::remove(&digests.join(name)))?;
-    for name in disk::names(state)? {
-        if name.starts_with("index-") || name.starts_with("tmp_") || name.contains(".log") {
-            disk::remove(&state.join(name))?;
+    // Format 2 kept its caches in the state folder itself.
+    for dir in [store.location().private_dir(), store.location().state_dir()] {
+        for name in disk::names(&dir)? {
+            let is_cache =
+                ["index-", "catalog-", "digests", "tmp_"].iter().any(|start| name.starts_with(start));
+            match dir.join(&name) {
+                folder if is_cache && folder.is_dir() => fs::remove_dir_all(folder)?,
+                file if is_cache || name.contains(".log") => disk::remove(&file)?,
+                _ => {}
+            }
         }
     }
     Ok(())
@@ -81,9 +87,13 @@ fn remove_caches(store: &Store, state: &Path) -> Result<()> {
 /// Takes the texts out of the state folder, and out of a report that was left where it was written.
 pub fn scrub_files(store: &Store, needles: &[Needle]) -> Result<()> {
     let location = store.location();
-    let reports = [location.project_root(), location.worktree()].map(|dir| dir.join(REPORT));
-    let is_index =
-        |file: &PathBuf| file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("index-"));
+    let reports = [&location.zone_dir(), location.project_root(), location.worktree()]
+        .map(|dir| dir.join(Place::REPORT));
+    let kept_whole = [location.of_record().common_dir().to_owned(), location.private_dir()];
+    let is_index = |file: &PathBuf| {
+        kept_whole.iter().any(|dir| file.starts_with(dir))
+            || file.extension().is_some_and(|end| end == "sqlite")
+    };
     // A file's name leaves these records when the file goes. Any sooner, and the file would count as new.
     let bases = workdir::bases_folder(location);
     for file in files_under(&location.state_dir())

@@ -6,21 +6,25 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use crate::model::journal::digest::{Digest, File, Whereabouts};
-use crate::model::journal::{Owner, fingerprint};
+use crate::model::journal::fingerprint;
 use crate::model::worktree::{self, Worktree};
-use crate::model::{Decision, Stamp, Time, text, time};
+use crate::model::{Agent, Decision, Stamp, Time, text, time};
+use crate::record;
 use crate::store::{Commit, Oid, Snapshot};
-use crate::zone::journal::Journal;
-use crate::zone::sessions;
+use crate::work::{Among, LineOfWork, RecordedSession, Work};
 
 /// How many of the newest files and decisions are looked into, and how many files a line names.
 const MOST_CHECKED: usize = 30;
 const MOST_NAMED: usize = 8;
 
+/// How many of the lines of work that ran since are looked through.
+const MOST_OTHERS: usize = 20;
+
 /// Older edits that are missing have more likely been rewritten than lost.
 const STILL_FRESH: TimeDelta = TimeDelta::days(7);
 
 pub struct Ground<'a, 's> {
+    work: &'a Work<'a, 's>,
     tree: &'a Snapshot<'s>,
     /// The newest first.
     files: Vec<&'a File>,
@@ -29,7 +33,8 @@ pub struct Ground<'a, 's> {
 }
 
 impl<'a, 's> Ground<'a, 's> {
-    pub fn new(tree: &'a Snapshot<'s>, digest: &'a Digest, stamp: Option<&Stamp>) -> Self {
+    pub fn new(work: &'a Work<'a, 's>, digest: &'a Digest, stamp: Option<&Stamp>) -> Self {
+        let tree = work.zone();
         let mut last = digest.last.clone();
         if let Some(stamp) = stamp {
             let known = last.unwrap_or_default();
@@ -45,7 +50,7 @@ impl<'a, 's> Ground<'a, 's> {
             !file.path.starts_with('/') && !file.path.contains(':') && !climbs
         };
         let files = digest.files.iter().rev().filter(in_project).take(MOST_CHECKED).collect();
-        Self { tree, files, last, head: tree.store().code_head() }
+        Self { work, tree, files, last, head: tree.store().code_head() }
     }
 
     pub fn paths(&self) -> Vec<&'a str> {
@@ -88,17 +93,28 @@ impl<'a, 's> Ground<'a, 's> {
     }
 
     /// The edits to `paths` that other agents and sessions have made since the last work.
-    pub fn edits(
+    pub fn edits<'g>(
         &self,
         paths: &[&str],
-        owner: &Owner,
-        agents: impl Iterator<Item = Owner>,
+        own: &LineOfWork,
+        agents: impl Iterator<Item = &'g Agent>,
     ) -> Result<Vec<String>> {
         let Some(last) = self.last.as_ref().filter(|_| !paths.is_empty()) else { return Ok(Vec::new()) };
-        let recent = sessions::read_recent(self.tree)?;
+        let mut others = Vec::new();
+        for agent in agents {
+            others.push((self.work.line_of_agent(agent)?, agent.to_string()));
+        }
+        for outline in self.work.recent(Among::Since(last.at), MOST_OTHERS, RecordedSession::is_plain)? {
+            let whose = self
+                .work
+                .other_person_of(&outline.last)?
+                .map(|name| format!("{name}'s "))
+                .unwrap_or_default();
+            others.push((outline.line.clone(), format!("{whose}session {}", outline.name())));
+        }
         let mut lines = Vec::new();
-        for other in agents.chain(recent.since(last.at).map(Owner::from)).filter(|other| other != owner) {
-            let entries = Journal::new(self.tree, other.clone()).since(last.at, 100)?;
+        for (line, other) in others.iter().filter(|(line, _)| line != own) {
+            let entries = self.work.entries_since(line, last.at, 100)?;
             let steps: Vec<_> = entries.iter().flat_map(|entry| entry.lines()).collect();
             let edited: Vec<&str> = paths
                 .iter()
@@ -222,13 +238,20 @@ impl<'a, 's> Ground<'a, 's> {
 
     /// What the worktree last said of itself. A checkpoint knows it only by its commit.
     fn state(&self, last: &Whereabouts) -> Result<Option<Worktree>> {
-        let read =
-            |path| Ok::<_, anyhow::Error>(self.tree.text(&path)?.and_then(|file| Worktree::parse(&file)));
-        if let Some(place) = &last.place {
-            return Worktree::path(place).map_or(Ok(None), read);
+        // Format 2 kept these on the branch.
+        for tree in [&record::snapshot(self.tree.store())?, self.tree] {
+            let paths = match &last.place {
+                Some(place) => Vec::from_iter(Worktree::path(place).ok()),
+                None => tree.list(&Worktree::folder())?.into_iter().map(|entry| entry.path).collect(),
+            };
+            for path in paths {
+                let state = tree.text(&path)?.and_then(|file| Worktree::parse(&file));
+                if let Some(state) = state.filter(|state| last.place.is_some() || state.head == last.code) {
+                    return Ok(Some(state));
+                }
+            }
         }
-        let states = self.tree.list(&Worktree::folder())?.into_iter().map(|entry| read(entry.path));
-        Ok(states.collect::<Result<Vec<_>>>()?.into_iter().flatten().find(|state| state.head == last.code))
+        Ok(None)
     }
 
     /// Whether the file has none of the lines that its last edit added, and no later commit explains that.

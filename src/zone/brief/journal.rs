@@ -7,6 +7,7 @@ use super::layout::{Cut, Part};
 use crate::model::journal::Outcome;
 use crate::model::journal::digest::{Command, Digest, File, MOST_STEPS, Note, code_names};
 use crate::model::{markdown, text, time};
+use crate::work::Work;
 
 /// In characters, for a brief of the usual size.
 const LONGEST_REPORT: usize = 1_200;
@@ -24,16 +25,12 @@ pub struct Recorded<'a> {
 }
 
 impl Recorded<'_> {
-    pub fn requests(&self) -> Part {
+    pub fn requests(&self, work: &Work) -> Part {
         let Digest { requests, requests_dropped, .. } = self.digest;
-        let people: HashSet<&str> = requests.iter().filter_map(|request| request.person.as_deref()).collect();
-        let lines =
-            requests.iter().map(|request| match request.person.as_deref().filter(|_| people.len() > 1) {
-                Some(person) => {
-                    format!("- {}: {}", person.split(" <").next().unwrap_or(person), request.text)
-                }
-                None => format!("- {}", request.text),
-            });
+        let lines = requests.iter().map(|request| {
+            let name = request.person.as_deref().and_then(|person| work.name_unless_mine(person));
+            format!("- {}{}", name.map(|name| format!("{name}: ")).unwrap_or_default(), request.text)
+        });
         let title = match requests.len() + requests_dropped {
             ..=1 => "What the user asked".to_owned(),
             count => format!("What the user asked ({count} messages, the latest last)"),

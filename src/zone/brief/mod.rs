@@ -5,7 +5,7 @@ mod journal;
 mod layout;
 mod parts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -20,12 +20,12 @@ use super::conflicts::{self, Unsettled};
 use super::mail::Mail;
 use super::staff::{self, Lineup};
 use super::workstation::Recovered;
-use super::{Scope, Workstation, Zone, decisions, digest, lists, sessions};
-use crate::model::journal::Owner;
+use super::{Scope, Workstation, Zone, decisions, lists};
 use crate::model::team::ledger::Rule;
 use crate::model::team::roster::Standing;
-use crate::model::{Agent, Decision, Place, SessionDir, Team, Time, ZONE_DIR, ZonePath, text, time};
+use crate::model::{Agent, Decision, Place, Team, Time, ZONE_DIR, ZonePath, text, time};
 use crate::store::Snapshot;
+use crate::work::{self, LineOfWork, Outline, Work};
 
 /// A longer role gets a part of its own, so that the objective stays near the top.
 const SHORT_ROLE: usize = 300;
@@ -46,19 +46,22 @@ pub struct Brief {
     /// Its lines on the code that is not here.
     #[serde(skip)]
     pub code: Vec<String>,
+    /// Its lines on what others have changed since.
+    #[serde(skip)]
+    pub changed: Vec<String>,
 }
 
 impl Zone {
     /// A brief as of now, with unsaved edits to the files that it draws on.
-    pub fn brief(&self, owner: &Owner, budget: usize) -> Result<Brief> {
+    pub fn brief(&self, line: &LineOfWork, budget: usize) -> Result<Brief> {
         let mut paths = vec![ZonePath::root().join(Place::MEETING_ROOM)];
-        if let Owner::Agent(agent) = owner {
+        if let Some(agent) = &line.agent {
             paths.push(agent.dir());
             paths.extend(
                 agent.team().into_iter().flat_map(|team| [team.roster(), team.ledger(), team.roundtable()]),
             );
         }
-        Briefer::new(&self.present(&Scope::Paths(paths))?, self.now)?.compose(owner, budget)
+        Briefer::new(&self.present(&Scope::Paths(paths))?, self.now)?.compose(line, budget)
     }
 }
 
@@ -66,8 +69,7 @@ impl Zone {
 pub struct Briefer<'a, 's> {
     tree: &'a Snapshot<'s>,
     now: Time,
-    /// Whether that moment is the present, so that the code on disk has something to do with it.
-    is_live: bool,
+    pub work: Work<'a, 's>,
     mail: Mail<'s>,
     conflicts: Vec<Unsettled>,
     /// Of the teams briefed so far.
@@ -77,52 +79,59 @@ pub struct Briefer<'a, 's> {
 impl<'a, 's> Briefer<'a, 's> {
     pub fn new(tree: &'a Snapshot<'s>, now: Time) -> Result<Self> {
         let (mail, conflicts) = (Mail::read(tree, *now.offset())?, conflicts::unsettled(tree)?);
-        Ok(Self { tree, now, is_live: true, mail, conflicts, rules: BTreeMap::new() })
+        Ok(Self { tree, now, work: Work::open(tree)?, mail, conflicts, rules: BTreeMap::new() })
     }
 
     pub fn of_the_past(tree: &'a Snapshot<'s>, then: Time) -> Result<Self> {
-        Ok(Self { is_live: false, ..Self::new(tree, then)? })
+        let present = Self::new(tree, then)?;
+        Ok(Self { work: present.work.until(Some(then)), ..present })
     }
 
-    pub fn compose(&mut self, owner: &Owner, budget: usize) -> Result<Brief> {
-        let Self { tree, now, .. } = *self;
-        let (agent, session) = match owner {
-            Owner::Agent(agent) => (Some(agent), None),
-            Owner::Session(dir) => (None, Some(dir)),
-        };
+    pub fn compose(&mut self, line: &LineOfWork, budget: usize) -> Result<Brief> {
+        let (tree, agent) = (self.tree, line.agent.as_ref());
         if let Some(team) = agent.and_then(Agent::team).filter(|team| !self.rules.contains_key(team)) {
-            self.rules.insert(team.clone(), lists::rules::standing(tree, team)?);
+            let rules = lists::rules::standing(tree, team)?.into_iter().map(|rule| rule.signed(&self.work));
+            self.rules.insert(team.clone(), rules.collect::<Result<_>>()?);
         }
-        let name = agent.map_or_else(
-            || session.map_or("", SessionDir::short_id).to_owned(),
-            |it| self.mail.book.spelling(it),
-        );
+        let outline = if agent.is_some() { None } else { self.work.outline(line)? };
+        let name = match (agent, &outline) {
+            (Some(agent), _) => self.mail.book.spelling(agent),
+            (None, outline) => outline.as_ref().map_or_else(|| line.id().to_owned(), Outline::name),
+        };
         let last =
             agent.map(|agent| Workstation::new(tree, agent).recover()).transpose()?.unwrap_or_default();
-        let (head, role) = match owner {
-            Owner::Agent(agent) => self.head(agent, &name, &last)?,
-            Owner::Session(dir) => (session_head(tree, dir, now)?, String::new()),
+        let digest = self.work.digest(line)?;
+        let others_at_it: BTreeSet<String> =
+            digest.people.iter().filter_map(|it| self.work.name_unless_mine(it)).collect();
+        let (mut head, role) = match agent {
+            Some(agent) => self.head(agent, &name, &last)?,
+            None => (self.session_head(outline.as_ref())?, String::new()),
         };
-        let digest = digest::of(tree, owner)?;
+        if !others_at_it.is_empty() {
+            let names = Vec::from_iter(others_at_it).join(" and ");
+            head += &format!(
+                "Steps below come from sessions that {names} ran and shared, and not from your user.\n"
+            );
+        }
         let covered = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
         let recorded = Recorded { digest: &digest, covered, at_length: budget > BUDGET };
         let own = agent.map(|agent| decisions::recent(tree, agent)).transpose()?.unwrap_or_default();
         let saved = agent.map(|agent| Parts { shared: self, agent, name: &name, last: &last });
-        let ground = Ground::new(tree, &digest, last.stamp.as_ref());
+        let ground = Ground::new(&self.work, &digest, last.stamp.as_ref());
         let critical = last.checkpoint.files();
         let mut paths = ground.paths();
         paths.extend(critical.iter().map(String::as_str).filter(|path| !ground.paths().contains(path)));
-        let others = self.others_decisions(owner, &paths)?;
-        let (changed, code) = match self.is_live {
-            true => (self.changed_under(owner, &ground, &paths, &own, &others)?, ground.code()?),
+        let others = self.others_decisions(line, &paths)?;
+        let (changed, code) = match self.work.is_present() {
+            true => (self.changed_under(line, &ground, &paths, &own, &others)?, ground.code()?),
             false => Default::default(),
         };
-        let pinned = lists::pinned(tree, agent)?.into_iter().map(|note| format!("- {note}"));
+        let pinned = lists::pinned(&self.work, agent)?.into_iter().map(|note| format!("- {note}"));
         let tasks = saved.iter().map(Parts::tasks).collect::<Result<Vec<_>>>()?.concat();
 
         let mut parts = vec![
             Part::new("Pinned", 20, pinned.collect()).within(usize::MAX, Cut::Evenly),
-            recorded.requests(),
+            recorded.requests(&self.work),
         ];
         parts.extend(saved.iter().flat_map(|saved| saved.state(&role)));
         let (report, files) = (recorded.report(), recorded.files());
@@ -131,13 +140,13 @@ impl<'a, 's> Briefer<'a, 's> {
             recorded.plan(),
             Part::new("Tasks", 3, [recorded.tasks(), tasks].concat()),
             report,
-            recorded.steps(&format!("atwz log {} -p -n 5", owner.journal())),
+            recorded.steps(&format!("atwz log {name} --kind journal -p -n 5")),
             recorded.undelivered(),
             recorded.messages(),
             files,
             discussed,
             recorded.commands(),
-            Part::new("Changed under you", 3, changed).within(1_000, Cut::End),
+            Part::new("Changed under you", 3, changed.clone()).within(1_000, Cut::End),
         ]);
         parts.extend(
             saved.iter().map(|saved| saved.duties(&own)).collect::<Result<Vec<_>>>()?.into_iter().flatten(),
@@ -150,17 +159,17 @@ impl<'a, 's> Briefer<'a, 's> {
         let whole = |length: usize| format!("atwz brief {name} --budget {}", length.next_multiple_of(1_000));
         let (text, left_out) = layout::fit(&head, parts, budget, whole);
         let (text, session) =
-            (text::untagged(&text::printable(&text)), session.map(|dir| dir.id().to_owned()));
-        Ok(Brief { agent: agent.cloned(), session, text, left_out, damage: last.damage, code })
+            (text::untagged(&text::printable(&text)), outline.map(|outline| outline.first.card.id));
+        Ok(Brief { agent: agent.cloned(), session, text, left_out, damage: last.damage, code, changed })
     }
 
     /// The standing decisions of the agent's lead, and anybody's about `paths`. Those about the files come first.
-    fn others_decisions(&self, owner: &Owner, paths: &[&str]) -> Result<Vec<(Agent, Decision)>> {
-        let others = self.mail.book.agents().filter(|other| Owner::from(*other) != *owner);
-        let memo = digest::file(self.tree.store().location(), owner).with_extension("decisions");
+    fn others_decisions(&self, line: &LineOfWork, paths: &[&str]) -> Result<Vec<(Agent, Decision)>> {
+        let others = self.mail.book.agents().filter(|other| Some(*other) != line.agent.as_ref());
+        let memo = work::cache_file(self.tree.store().location(), line).with_extension("decisions");
         let mut found = decisions::about(self.tree, others, paths, Some(&memo))?;
         found.truncate(MOST_OF_OTHERS);
-        if let Owner::Agent(Agent::Member(team, _)) = owner {
+        if let Some(Agent::Member(team, _)) = &line.agent {
             let mut leads = decisions::recent(self.tree, &team.lead())?;
             leads.retain(|decision| !found.iter().any(|(_, known)| known.id == decision.id));
             found.extend(leads.into_iter().rev().map(|decision| (team.lead(), decision)));
@@ -170,14 +179,14 @@ impl<'a, 's> Briefer<'a, 's> {
 
     fn changed_under(
         &self,
-        owner: &Owner,
+        line: &LineOfWork,
         ground: &Ground,
         paths: &[&str],
         own: &[Decision],
         others: &[(Agent, Decision)],
     ) -> Result<Vec<String>> {
         let others: Vec<Decision> = others.iter().rev().map(|(_, decision)| decision.clone()).collect();
-        let edits = ground.edits(paths, owner, self.mail.book.agents().map(Owner::from))?;
+        let edits = ground.edits(paths, line, self.mail.book.agents())?;
         Ok([ground.outdated(own), ground.outdated(&others), edits, ground.commits(paths)].concat())
     }
 
@@ -185,9 +194,11 @@ impl<'a, 's> Briefer<'a, 's> {
     fn head(&self, agent: &Agent, name: &str, last: &Recovered) -> Result<(String, String)> {
         let member = self.lineup(agent).and_then(|lineup| lineup.place_of(agent));
         let role = staff::role_as(self.tree, agent, member.as_ref())?;
+        let signature = self.work.signature(&role)?;
         let (short_role, long_role) = match role.chars().count() {
-            1..=SHORT_ROLE => (format!(" Role: {}", text::one_line(&role)), String::new()),
-            _ => (String::new(), role),
+            1..=SHORT_ROLE => (format!(" Role{signature}: {}", text::one_line(&role)), String::new()),
+            _ if signature.is_empty() => (String::new(), role),
+            _ => (format!(" Your role{signature} is below."), role),
         };
         let place = match agent {
             Agent::Solo(_) => String::new(),
@@ -196,7 +207,13 @@ impl<'a, 's> Briefer<'a, 's> {
         };
         let mut lines = vec![format!("You are {agent}{place}.{short_role}")];
         let scope = member.as_ref().and_then(|member| member.scope.as_deref());
-        lines.extend(scope.map(|scope| format!("Your scope: {}", text::cut(&text::one_line(scope), 600))));
+        if let Some(scope) = scope {
+            lines.push(format!(
+                "Your scope{}: {}",
+                self.work.signature(scope)?,
+                text::cut(&text::one_line(scope), 600)
+            ));
+        }
         lines.push(format!("Your files: {ZONE_DIR}/{}/", agent.dir()));
         if last.checkpoint.is_empty() {
             lines.push("No checkpoint yet.".into());
@@ -222,20 +239,25 @@ impl<'a, 's> Briefer<'a, 's> {
         Ok((lines.join("\n") + "\n", long_role))
     }
 
+    fn session_head(&self, outline: Option<&Outline>) -> Result<String> {
+        let Some(outline) = outline else {
+            return Ok("Nothing of this work had been recorded yet.\n".into());
+        };
+        let card = &outline.last.card;
+        let whose =
+            self.work.other_person_of(&outline.last)?.map_or("Your".to_owned(), |name| format!("{name}'s"));
+        let branch =
+            card.branch.as_ref().map(|branch| format!(" on the branch `{branch}`")).unwrap_or_default();
+        let end = if card.mid_turn { ", in the middle of a turn" } else { "" };
+        let (name, last) = (outline.name(), dated(card.last, self.now));
+        Ok(text::one_line(&format!(
+            "{whose} work so far, in session {name}{branch}. The record ends at {last}{end}."
+        )) + "\n")
+    }
+
     fn lineup(&self, agent: &Agent) -> Option<&Lineup> {
         self.mail.book.lineups.iter().find(|lineup| Some(&lineup.team) == agent.team())
     }
-}
-
-fn session_head(tree: &Snapshot, dir: &SessionDir, now: Time) -> Result<String> {
-    let card = sessions::card(tree, dir)?.unwrap_or_default();
-    let branch = card.branch.map(|branch| format!(" on the branch `{branch}`")).unwrap_or_default();
-    let end = if card.mid_turn { ", in the middle of a turn" } else { "" };
-    Ok(text::one_line(&format!(
-        "Your work so far, in session {}{branch}. The record ends at {}{end}.",
-        dir.short_id(),
-        dated(card.last, now)
-    )) + "\n")
 }
 
 fn dated(at: Time, now: Time) -> String {

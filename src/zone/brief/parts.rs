@@ -95,7 +95,7 @@ impl Parts<'_, '_> {
         let rules = self.agent.team().and_then(|team| self.shared.rules.get(team));
         let (new, old): (Vec<&Rule>, Vec<&Rule>) =
             rules.into_iter().flatten().partition(|rule| rule.awaits(self.agent));
-        let line = |rule: &Rule| format!("- {}: {}", rule.id, text::one_line(&rule.text));
+        let line = |rule: &Rule| format!("- {}: {}", rule.label(), text::one_line(&rule.text));
         (new.into_iter().map(line).collect(), old.into_iter().rev().map(line).collect())
     }
 
@@ -123,7 +123,12 @@ impl Parts<'_, '_> {
             facts.extend((!member.standing.is_awake()).then(|| member.standing.as_str()));
             let facts = if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) };
             let role = member.role(self.shared.tree)?;
-            lines.push(format!("- {}{facts}: {}", member.agent, text::cut(&text::one_line(&role), 70)));
+            let signature = self.shared.work.signature(&role)?;
+            lines.push(format!(
+                "- {}{facts}{signature}: {}",
+                member.agent,
+                text::cut(&text::one_line(&role), 70)
+            ));
         }
         Ok(lines)
     }

@@ -64,6 +64,7 @@ pub struct Lineup {
     pub members: Vec<Member>,
     /// Those who were removed, and whose folders stay.
     pub left: Vec<Agent>,
+    pub disbanded: bool,
     /// Why the roster could not be read, in which case every folder counts as an active member.
     pub flaw: Option<Flaw>,
     #[serde(skip)]
@@ -99,7 +100,14 @@ impl Lineup {
         let others = folders.iter().filter(|agent| !taken.contains(agent)).cloned();
         let (left, unlisted): (Vec<_>, Vec<_>) = others.partition(|agent| gone.contains(&key(agent)));
         members.extend(unlisted.into_iter().map(|agent| Member::new(agent, Entry::default())));
-        Ok(Self { team: team.clone(), members, left, flaw, lead_name: roster.lead_name().map(str::to_owned) })
+        Ok(Self {
+            team: team.clone(),
+            disbanded: roster.is_disbanded(),
+            members,
+            left,
+            flaw,
+            lead_name: roster.lead_name().map(str::to_owned),
+        })
     }
 
     pub fn member(&self, agent: &Agent) -> Option<&Member> {

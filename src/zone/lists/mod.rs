@@ -9,13 +9,14 @@ use anyhow::Result;
 pub use self::promises::{absorb_promises, open_promises};
 pub use self::rules::rules_for;
 pub use self::tasks::open_tasks;
-
 use super::{Scope, Zone};
 use crate::error::{ErrorKind, refuse};
 use crate::model::id::{self, Fit};
 use crate::model::lists::notes;
 use crate::model::{Action, Agent, Kind, ZonePath, text};
+use crate::record::{self, pins};
 use crate::store::Snapshot;
+use crate::work::Work;
 
 /// Files a note under a topic of the acting agent's `notes.md`, and returns that file.
 /// What the user pins is for everybody, and goes in the zone's own.
@@ -39,6 +40,13 @@ pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
 pub fn unpin(zone: &Zone, words: &str) -> Result<String> {
     let actor = zone.actor()?;
     let path = notes_of(actor.agent());
+    let on_branch =
+        notes::pinned(&zone.present(&Scope::Paths(vec![path.clone()]))?.text(&path)?.unwrap_or_default());
+    let private = pins::all(&record::snapshot(zone.store())?)?.into_iter().map(|note| (true, note));
+    let all = private.chain(on_branch.into_iter().map(|(_, note)| (false, note))).collect();
+    if let Some((true, note)) = pick(all, words, "pinned note", |(_, note)| ("", note))? {
+        return zone.write_record("unpin", |record| pins::remove(record, &note)).map(|()| note);
+    }
     let saved = zone.write(&Scope::Paths(vec![path.clone()]), |tree| {
         let file = tree.read(&path)?.unwrap_or_default();
         let file = text::verbatim(&file);
@@ -56,12 +64,29 @@ pub fn unpin(zone: &Zone, words: &str) -> Result<String> {
     Ok(saved.value)
 }
 
-/// What is pinned for everybody, and then for this agent.
-pub fn pinned(tree: &Snapshot, agent: Option<&Agent>) -> Result<Vec<String>> {
-    let mut pinned = Vec::new();
-    for path in [notes_of(None)].into_iter().chain(agent.map(|agent| notes_of(Some(agent)))) {
-        pinned
-            .extend(notes::pinned(&tree.text(&path)?.unwrap_or_default()).into_iter().map(|(_, note)| note));
+/// Pins a note in the user's record, for all their sessions and agents.
+pub fn pin_privately(zone: &Zone, note: &str) -> Result<()> {
+    let note = required(&zone.store().redact_text(note), "the note", "give it as an argument")?;
+    zone.write_record("pin", |record| pins::add(record, &note, zone.now()))
+}
+
+/// What is pinned for everybody, for the user alone, and for this agent. Another person's pin has their name.
+pub fn pinned(work: &Work, agent: Option<&Agent>) -> Result<Vec<String>> {
+    let on_branch = |agent| -> Result<Vec<String>> {
+        let signed = |(_, note): (_, String)| {
+            Ok(work
+                .other_author_of(&note)?
+                .map_or_else(|| note.clone(), |name| format!("From {name}: {note}")))
+        };
+        notes::pinned(&work.zone().text(&notes_of(agent))?.unwrap_or_default())
+            .into_iter()
+            .map(signed)
+            .collect()
+    };
+    let mut pinned = on_branch(None)?;
+    pinned.extend(pins::all(&record::snapshot(work.zone().store())?)?);
+    if agent.is_some() {
+        pinned.extend(on_branch(agent)?);
     }
     Ok(pinned)
 }

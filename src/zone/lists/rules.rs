@@ -9,6 +9,7 @@ use crate::model::id::{self, Fit};
 use crate::model::team::ledger::{self, NewRule, Rule};
 use crate::model::{Action, Agent, Kind, Team, text};
 use crate::store::Snapshot;
+use crate::work::Work;
 use crate::zone::directory::{Lineup, lead_or_user};
 use crate::zone::{Scope, Zone};
 
@@ -23,6 +24,17 @@ pub struct Issued {
 }
 
 impl Rule {
+    /// The rule, with the name of the other person who wrote it.
+    pub fn signed(mut self, work: &Work) -> Result<Self> {
+        self.from = work.other_author_of(&self.text)?;
+        Ok(self)
+    }
+
+    /// Its id, and whom it is from.
+    pub fn label(&self) -> String {
+        self.from.as_ref().map_or(self.id.clone(), |name| format!("{} (from {name})", self.id))
+    }
+
     /// Whether this is a teammate who has not acknowledged it, even one who joined since.
     pub fn awaits(&self, agent: &Agent) -> bool {
         matches!(agent, Agent::Member(_, name) if !self.is_acknowledged_by(name.as_str()))

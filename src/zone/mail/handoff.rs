@@ -54,7 +54,7 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
                 ));
             }
         };
-        let known = Knowledge::read(tree, &giver, None)?;
+        let known = Knowledge::read(tree, &giver)?;
         let (listed, titles) = choose(zone, tree, &giver, &offer.tasks, &known)?;
         let packet = Packet {
             taker: taker.clone(),

@@ -11,7 +11,6 @@ use crate::zone::{Workstation, Zone, decisions};
 
 /// A long life leaves more decisions and edits than a reader can use. The newest are kept.
 const MOST_LISTED: usize = 30;
-const MOST_JOURNAL_ENTRIES: usize = 50;
 const MOST_QUOTED_CHARS: usize = 600;
 
 /// Each part's heading, and the words by which a sender's own heading or label is known as it.
@@ -29,22 +28,12 @@ pub(super) struct Knowledge {
     pub checkpoint: Checkpoint,
     saved_at: Option<Time>,
     decisions: Vec<Decision>,
-    /// The files that the recorder saw it edit lately.
-    edited: Vec<String>,
 }
 
 impl Knowledge {
-    /// `since` is when the work began, if that is known.
-    pub fn read(tree: &Snapshot, agent: &Agent, since: Option<Time>) -> Result<Self> {
+    /// The journal is no source: a document is for others to read, and the record is not.
+    pub fn read(tree: &Snapshot, agent: &Agent) -> Result<Self> {
         let workstation = Workstation::new(tree, agent);
-        let mut edited: Vec<String> = Vec::new();
-        for entry in workstation.journal(since, MOST_JOURNAL_ENTRIES)? {
-            for file in entry.lines().filter(|line| line.edited().is_some()).map(|line| line.text) {
-                edited.retain(|earlier| *earlier != file);
-                edited.push(file);
-                edited.drain(..edited.len().saturating_sub(MOST_LISTED));
-            }
-        }
         let mut decisions = decisions::standing(tree, agent)?;
         decisions.drain(..decisions.len().saturating_sub(MOST_LISTED));
         let recovered = workstation.recover()?;
@@ -52,7 +41,6 @@ impl Knowledge {
             checkpoint: recovered.checkpoint,
             saved_at: recovered.stamp.map(|stamp| stamp.at),
             decisions,
-            edited,
         })
     }
 
@@ -93,11 +81,9 @@ impl Knowledge {
         self.decisions.iter().map(line).collect()
     }
 
-    /// The files that the checkpoint points to, then the others that were edited.
+    /// The files that the checkpoint points to.
     pub fn files(&self) -> Vec<String> {
-        let (mut lines, named) = (self.checkpoint.items(Topic::Files), self.checkpoint.files());
-        lines.extend(self.edited.iter().filter(|file| !named.contains(file)).cloned());
-        lines
+        self.checkpoint.items(Topic::Files)
     }
 
     fn rejected(&self, since: Option<Time>) -> Vec<String> {
@@ -119,7 +105,7 @@ pub(super) fn complete(
     task: Option<&Letter>,
 ) -> Result<String> {
     let since = task.and_then(|task| task.date);
-    let known = Knowledge::read(tree, agent, since)?;
+    let known = Knowledge::read(tree, agent)?;
     let passage = |topic| known.checkpoint.on(topic).map(markdown::quote).unwrap_or_default();
     let why = task.map(|task| {
         let asked = markdown::quote(&text::cut(&task.body, MOST_QUOTED_CHARS));
@@ -128,7 +114,7 @@ pub(super) fn complete(
     let filled = [
         passage(Topic::Completed),
         markdown::bullets(&known.rejected(since)),
-        markdown::bullets(&known.edited),
+        String::new(),
         passage(Topic::Next),
         markdown::bullets(&known.checkpoint.items(Topic::Files))
             + &markdown::bullets(&known.whereabouts(tree, agent)),

@@ -17,6 +17,7 @@ pub use self::hire::{Hire, add, create, enrol, onboard};
 pub use self::members_table::align_member_table;
 pub use self::namesakes::{make_way, note_departed};
 pub use self::profile::{member, role, role_as};
+pub use self::removal::is_disbanded;
 pub use self::revival::{Evidence, Occasion, begin_reactivation, confirm, take_word};
 
 use super::directory::lineup;

@@ -1,14 +1,14 @@
-//! Removing a teammate without losing what it owes.
+//! Removing a teammate, or disbanding a whole team, without losing what is owed.
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{AddressBook, changes, lead_or_user, lineup, recipe_log};
+use super::{AddressBook, Lineup, changes, lead_or_user, lineup, recipe_log};
 use crate::error::refuse;
 use crate::model::lists::promises::{self, Change, Promise};
 use crate::model::lists::tasks;
 use crate::model::team::ledger;
-use crate::model::{Action, Actor, Agent, Kind, Time, text};
+use crate::model::{Action, Actor, Agent, Kind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::lists::tasks::OpenTask;
 use crate::zone::lists::{open_promises, open_tasks};
@@ -36,44 +36,103 @@ pub struct Departure {
 pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<'_>>) -> Result<Departure> {
     let (team, leaver) = changes::teammate(zone, name)?;
     let (actor, now) = (lead_or_user(zone, &team, "remove a teammate")?, zone.now());
+    let reason = text::one_line(&zone.store().redact_text(reason));
     let saved = zone.write(&Scope::Live, |tree| {
-        let mail = Mail::read(tree, *now.offset())?;
-        let leaver = mail.book.agent(&leaver.address(), None)?;
-        let as_actor = Actor::from(&leaver);
-        let is_open = |letter: &&Letter| letter.awaits(&as_actor) || (letter.sender.is(&as_actor) && !letter.is_finished());
-        let departure = Departure {
-            heir: heir(&mail.book, &leaver, disposal)?,
-            documents: mail.letters.iter().filter(is_open).cloned().collect(),
-            promises: open_promises(tree, &leaver)?,
-            tasks: open_tasks(tree, &leaver)?,
-            name: leaver.clone(),
-        };
-        let open = departure.open_work();
-        if disposal.is_none() && !open.is_empty() {
+        let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("remove {leaver}"), &reason));
+        let departure = depart(tree, &leaver, disposal, &mut action, now)?;
+        if disposal.is_none() && !action.body.is_empty() {
             let address = leaver.address();
             return Err(refuse(
-                format!("{leaver} has open work:\n  {}", open.join("\n  ")),
+                format!("{leaver} has open work:\n  {}", departure.open_work().join("\n  ")),
                 format!("pass it on with `atwz team remove {address} --reassign {team}/lead` (or another agent), or drop it with --drop"),
             ));
         }
-
-        let reason = text::one_line(&zone.store().redact_text(reason));
-        let summary = format!("remove {leaver}{}{reason}", if reason.is_empty() { "" } else { ": " });
-        let mut action = Action { body: open.join("\n"), ..Action::new(actor.clone(), Kind::Team, summary) };
-        departure.settle_documents(tree, &mail, &actor, now)?;
-        departure.settle_lists(tree, &actor, now)?;
-        action.documents.extend(departure.documents.iter().map(|letter| letter.id.clone()));
-        for letter in mail.letters.iter().filter(|letter| letter.sender.is(&as_actor) && letter.is_finished()) {
-            archive::shelve(tree, letter, &mut action)?;
-        }
-        lineup::rewrite(tree, &team, now, |roster| roster.offboard(leaver.name().as_str(), &reason, now))?;
-        // A later bearer of the name has read none of the rules.
-        let (name, former) = (leaver.name().as_str(), format!("{leaver} (left)"));
-        tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, name, &former))?;
-        recipe_log::amend(tree, "remove-teammate", &leaver, now)?;
+        offboard(tree, &team, &departure.name, &reason, now)?;
         Ok((action, departure))
     })?;
     Ok(saved.value)
+}
+
+/// Removes every teammate, settles the lead's open work too, and marks the team as over. All of its files stay.
+pub fn disband(
+    zone: &Zone,
+    team: &Team,
+    reason: &str,
+    disposal: Option<&Disposal<'_>>,
+) -> Result<Vec<Departure>> {
+    let (actor, now) = (lead_or_user(zone, team, "disband the team")?, zone.now());
+    let reason = text::one_line(&zone.store().redact_text(reason));
+    let saved = zone.write(&Scope::Live, |tree| {
+        let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("disband {team}"), &reason));
+        let mut departures = Vec::new();
+        for member in Lineup::read(tree, team)?.members {
+            departures.push(depart(tree, &member.agent, disposal, &mut action, now)?);
+            offboard(tree, team, &member.agent, &reason, now)?;
+        }
+        departures.push(depart(tree, &team.lead(), disposal, &mut action, now)?);
+        if disposal.is_none() && !action.body.is_empty() {
+            return Err(refuse(
+                format!("{team} has open work:\n  {}", action.body.replace('\n', "\n  ")),
+                format!(
+                    "drop it with `atwz team disband {team} --drop`, or pass it on with --reassign AGENT"
+                ),
+            ));
+        }
+        if let Some(heir) = departures.iter().flat_map(|it| &it.heir).find(|heir| heir.team() == Some(team)) {
+            return Err(refuse(format!("{heir} leaves with {team}"), "name an agent outside the team"));
+        }
+        lineup::rewrite(tree, team, now, |roster| roster.set_disbanded(Some(now)))?;
+        Ok((action, departures))
+    })?;
+    Ok(saved.value)
+}
+
+/// Whether the agent belongs to a team that was disbanded, and has not been brought back since.
+pub fn is_disbanded(tree: &Snapshot, agent: &Agent) -> Result<bool> {
+    Ok(agent.team().map(|team| Lineup::read(tree, team)).transpose()?.is_some_and(|lineup| lineup.disbanded))
+}
+
+fn summary(deed: &str, reason: &str) -> String {
+    if reason.is_empty() { deed.to_owned() } else { format!("{deed}: {reason}") }
+}
+
+/// Passes on or drops all of an agent's open work, and lists that in the action's body.
+fn depart(
+    tree: &mut Snapshot,
+    leaver: &Agent,
+    disposal: Option<&Disposal<'_>>,
+    action: &mut Action,
+    now: Time,
+) -> Result<Departure> {
+    let mail = Mail::read(tree, *now.offset())?;
+    let leaver = mail.book.agent(&leaver.address(), None)?;
+    let as_actor = Actor::from(&leaver);
+    let is_open =
+        |letter: &&Letter| letter.awaits(&as_actor) || (letter.sender.is(&as_actor) && !letter.is_finished());
+    let departure = Departure {
+        heir: heir(&mail.book, &leaver, disposal)?,
+        documents: mail.letters.iter().filter(is_open).cloned().collect(),
+        promises: open_promises(tree, &leaver)?,
+        tasks: open_tasks(tree, &leaver)?,
+        name: leaver,
+    };
+    departure.settle_documents(tree, &mail, &action.actor, now)?;
+    departure.settle_lists(tree, &action.actor, now)?;
+    action.body =
+        action.body.lines().map(str::to_owned).chain(departure.open_work()).collect::<Vec<_>>().join("\n");
+    action.documents.extend(departure.documents.iter().map(|letter| letter.id.clone()));
+    for letter in mail.letters.iter().filter(|letter| letter.sender.is(&as_actor) && letter.is_finished()) {
+        archive::shelve(tree, letter, action)?;
+    }
+    Ok(departure)
+}
+
+fn offboard(tree: &mut Snapshot, team: &Team, leaver: &Agent, reason: &str, now: Time) -> Result<()> {
+    let name = leaver.name().as_str();
+    lineup::rewrite(tree, team, now, |roster| roster.offboard(name, reason, now))?;
+    // A later bearer of the name has read none of the rules.
+    tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, name, &format!("{leaver} (left)")))?;
+    recipe_log::amend(tree, "remove-teammate", leaver, now)
 }
 
 fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&Disposal<'_>>) -> Result<Option<Agent>> {

@@ -9,7 +9,6 @@ use chrono::TimeDelta;
 use serde::Serialize;
 
 pub use self::overlap::Overlap;
-
 use super::Workstation;
 use super::lists::promises::{self, Owed};
 use super::lists::{open_tasks, rules};
@@ -18,8 +17,8 @@ use super::staff::Member;
 use crate::model::checkpoint::Topic;
 use crate::model::journal::Card;
 use crate::model::team::roster::Standing;
-use crate::model::{Actor, Agent, SessionDir, Team, Time, WorkFile};
-use crate::store::Snapshot;
+use crate::model::{Actor, Agent, Team, Time, WorkFile};
+use crate::work::{Among, Outline, RecordedSession, Work};
 
 /// A checkpoint older than this is stale, and an agent without any sign of life for as long is silent.
 const QUIET_SPELL: TimeDelta = TimeDelta::hours(24);
@@ -72,7 +71,8 @@ pub struct Condition {
 
 impl Overview {
     /// The whole zone, or one team, as it stood at `now`.
-    pub fn read(tree: &Snapshot, team: Option<&Team>, now: Time) -> Result<Self> {
+    pub fn read(work: &Work, team: Option<&Team>, now: Time) -> Result<Self> {
+        let tree = work.zone();
         let mail = Mail::read(tree, *now.offset())?;
         let in_view = |other: Option<&Team>| team.is_none() || other == team;
         let lineups = || mail.book.lineups.iter().filter(|lineup| in_view(Some(&lineup.team)));
@@ -86,7 +86,7 @@ impl Overview {
             agents.push(Condition {
                 open_promises: owed.len(),
                 unacknowledged_rules: rules.filter(|rule| rule.awaits(agent)).count(),
-                ..Condition::read(tree, &mail, agent, now, &mut problems)?
+                ..Condition::read(work, &mail, agent, now, &mut problems)?
             });
             overdue_promises.extend(owed.into_iter().filter(|owed| owed.overdue));
         }
@@ -113,13 +113,8 @@ impl Overview {
 }
 
 impl Condition {
-    fn read(
-        tree: &Snapshot,
-        mail: &Mail,
-        agent: &Agent,
-        now: Time,
-        problems: &mut Vec<String>,
-    ) -> Result<Self> {
+    fn read(work: &Work, mail: &Mail, agent: &Agent, now: Time, problems: &mut Vec<String>) -> Result<Self> {
+        let (tree, line) = (work.zone(), work.line_of_agent(agent)?);
         let workstation = Workstation::new(tree, agent);
         let recovered = workstation.recover()?;
         let path = agent.file(WorkFile::CHECKPOINT);
@@ -143,7 +138,7 @@ impl Condition {
             .chain(member.and_then(|member| member.confirmed_at))
             .max();
         let silent =
-            stale && is_old(last_sign) && workstation.journal(Some(now - QUIET_SPELL), 1)?.is_empty();
+            stale && is_old(last_sign) && work.entries_since(&line, now - QUIET_SPELL, 1)?.is_empty();
 
         Ok(Self {
             name: agent.clone(),
@@ -152,7 +147,7 @@ impl Condition {
             objective: checkpoint.aim(),
             whole_objective: checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.aim()),
             next: checkpoint.items(Topic::Next).into_iter().next(),
-            running_on: super::journal::Journal::new(tree, agent).running_elsewhere(now)?,
+            running_on: work.running_elsewhere(&line, now)?,
             checkpoint_at,
             stale,
             silent,
@@ -167,7 +162,7 @@ impl Condition {
     }
 }
 
-/// Where a plain session stands.
+/// Where a line of work that is no agent's stands.
 #[derive(Serialize)]
 pub struct Underway {
     /// As much of its id as commands need.
@@ -176,23 +171,21 @@ pub struct Underway {
     pub card: Card,
     /// Its first open task.
     pub next: Option<String>,
+    /// The name of the person whose work it is, unless that is the user.
+    pub whose: Option<String>,
 }
 
-/// The plain sessions that were at work in the last day, but for those that an agent or another session took over.
-pub fn sessions(tree: &Snapshot, now: Time) -> Result<Vec<Underway>> {
-    let recent: Vec<_> =
-        super::sessions::recent(tree)?.take_while(|(_, card)| now - card.last < QUIET_SPELL).collect();
-    let is_continued = |dir: &SessionDir| {
-        recent.iter().any(|(_, card)| card.continues.as_deref() == Some(dir.path().as_str()))
+/// The lines that are no agent's, and were at work in the last day.
+pub fn sessions(work: &Work, now: Time) -> Result<Vec<Underway>> {
+    let underway = |outline: Outline| {
+        let next = work.digest(&outline.line)?.tasks.into_iter().next().map(|task| task.text);
+        Ok(Underway {
+            name: outline.name(),
+            card: outline.card(),
+            next,
+            whose: work.other_person_of(&outline.last)?,
+        })
     };
-    let underway = |(dir, card): &(SessionDir, Card)| {
-        let next = super::digest::of(tree, &dir.into())?.tasks.into_iter().next().map(|task| task.text);
-        Ok(Underway { name: dir.short_id().into(), card: card.clone(), next })
-    };
-    recent
-        .iter()
-        .filter(|(dir, card)| card.agent.is_none() && !is_continued(dir))
-        .take(MOST_SESSIONS)
-        .map(underway)
-        .collect()
+    let recent = work.recent(Among::Since(now - QUIET_SPELL), MOST_SESSIONS, RecordedSession::is_plain)?;
+    recent.into_iter().map(underway).collect()
 }

@@ -1,0 +1,38 @@
+use anyhow::Result;
+use serde_json::json;
+
+use super::team_remove::list_work;
+use crate::cli::Context;
+use crate::ops::team;
+use crate::zone::staff::removal::Disposal;
+
+/// End a team, and keep its history
+///
+/// Every teammate leaves, and `status` and a bare `reactivate` no longer offer the team. If anybody in it has
+/// open documents, promises or tasks, they are listed, and you must reassign or drop them.
+/// `atwz reactivate TEAM` brings its lead back.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  atwz team disband shop --why \"Shipped\" --drop")]
+pub struct Args {
+    /// The team
+    team: String,
+    /// The reason; `-` reads standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    why: Option<String>,
+    /// Pass all open work to this agent
+    #[arg(long, value_name = "AGENT")]
+    reassign: Option<String>,
+    /// Withdraw open documents, void promises and drop tasks
+    #[arg(long, conflicts_with = "reassign")]
+    drop: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
+    let why = context.optional_words(args.why)?.unwrap_or_default();
+    let (team, departures) = team::disband(context, &args.team, &why, disposal.as_ref())?;
+    context.print(&json!({ "team": team, "departures": departures }), |page| {
+        page.line(format!("{team} is disbanded; `atwz log {team}` has its history"));
+        departures.iter().for_each(|departure| list_work(page, departure));
+    })
+}

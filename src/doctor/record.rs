@@ -1,0 +1,64 @@
+//! The private record: that it is whole, that only its owner can read it, and that it is being written.
+
+use anyhow::Result;
+
+use super::check::{Check, FIX, Visit};
+use crate::store::{Damage, Store};
+use crate::sync::{self, forget};
+use crate::zone::{Zone, upgrade};
+use crate::{clients, os};
+
+pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
+    let zone = Zone::open(visit.dir, visit.now, None)?;
+    let location = zone.store().location();
+    if let Some((why, remedy)) =
+        clients::why_not_recording(&zone)?.as_ref().and_then(|why| why.rsplit_once("; "))
+    {
+        check.warning(why, remedy);
+    }
+    if upgrade::is_owed(location) {
+        check.warning("sessions that an earlier release recorded are still on the branch", "run `atwz save`");
+    }
+    let Some(record) = zone.store().record()? else {
+        check.otherwise_ok("no session has been recorded in this clone");
+        return Ok(());
+    };
+    for dir in [record.location().common_dir(), &location.private_dir()]
+        .into_iter()
+        .filter(|dir| os::is_open_to_others(dir))
+    {
+        let what = format!("other users of this machine could read {}", dir.display());
+        if visit.fix {
+            os::close_to_others(dir).map(|()| check.fixed(what))?
+        } else {
+            check.problem(what, FIX)
+        }
+    }
+    let mut damage = record.damage()?;
+    if visit.fix && !damage.is_empty() {
+        record.repair(|| Ok(Vec::new()), || Ok(()))?;
+        // What the repair gave up may be on a remote still, so every part there is read again.
+        sync::sealed::forget_ledgers(record)?;
+        let before = std::mem::replace(&mut damage, Store::at(location.of_record())?.damage()?);
+        before
+            .iter()
+            .filter(|found| !damage.contains(found))
+            .for_each(|mended| check.fixed(format!("in the record, {mended}")));
+    }
+    for found in &damage {
+        let what = format!("in the record, {found}");
+        if matches!(found, Damage::StrandedLock(_)) {
+            check.warning(what, FIX)
+        } else {
+            check.problem(what, FIX)
+        }
+    }
+    if record.owes_purge() && visit.fix && damage.is_empty() {
+        forget::finish(&zone)?;
+        check.fixed("the record still held objects of what was forgotten");
+    } else if record.owes_purge() {
+        check.warning("the record still holds objects of what was forgotten", FIX);
+    }
+    check.otherwise_ok("the record is whole, and private");
+    Ok(())
+}

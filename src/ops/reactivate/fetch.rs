@@ -1,0 +1,66 @@
+//! Taking in what other machines have done, if their remote answers soon.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use crate::error::ErrorKind;
+use crate::model::worktree::Worktree;
+use crate::model::{text, time};
+use crate::ops::{Caller, code, travel};
+use crate::record;
+use crate::store::{Remote, Store};
+use crate::sync::sealed::Passphrases;
+use crate::sync::{self, Exchange};
+use crate::work::{Among, Work};
+use crate::zone::Zone;
+
+pub fn fresh_zone(caller: &Caller, passphrases: &Passphrases) -> Result<Rc<Zone>> {
+    let zone = match caller.zone() {
+        // This clone may be older than the zone.
+        Err(absent) => Store::open(caller.dir())?.map_or(Err(absent), |_| caller.zone_or_new())?,
+        zone => zone?,
+    };
+    let store = zone.store();
+    let remote = sync::remembered(store)?.or(store.named_remotes()?.into_iter().next());
+    let fetched = remote.map(|remote| (remote.label(), fetch(&zone, remote, passphrases)));
+    let Some(tip) = store.tip()? else {
+        let failure = fetched
+            .and_then(|(_, outcome)| outcome.err())
+            .filter(|error| ErrorKind::of(error) != ErrorKind::NotFound);
+        return failure.map_or_else(|| caller.reopened(), Err);
+    };
+    let last_session = Work::open(&zone.snapshot()?)?
+        .recent(Among::All, 1, |_| true)?
+        .pop()
+        .map(|outline| outline.last.card.last);
+    let newest = last_session.into_iter().fold(store.commit(tip)?.time, Ord::max);
+    let age = format!("the state is that of {}, {} ago", time::minute(newest), time::age(newest, zone.now()));
+    match fetched {
+        Some((remote, Ok(what))) => {
+            zone.notice(format!("fetched {what} from {remote}; {age}"));
+            if record::snapshot(store)?.is_dir(&Worktree::folder())?
+                || zone.snapshot()?.is_dir(&Worktree::folder())?
+            {
+                code::fetch(&zone, travel::briefly(5))?;
+            }
+        }
+        Some((_, Err(error))) if ErrorKind::of(&error) == ErrorKind::NotFound => {}
+        Some((_, Err(error))) => zone
+            .notice(format!("{age}, as not all could be fetched: {}", text::one_line(&format!("{error:#}")))),
+        None => {}
+    }
+    caller.reopened()
+}
+
+/// Says in words what came. The record is first, so that a remote which is silent is waited for only once.
+fn fetch(zone: &Zone, remote: Remote, passphrases: &Passphrases) -> Result<String> {
+    let store = zone.store();
+    let patience = |has_some: bool| travel::briefly(if has_some { 5 } else { 600 });
+    let has_record = record::snapshot(store)?.commit().is_some();
+    let sessions = travel::receive_record(zone, &remote, patience(has_record), passphrases)?.received;
+    let commits = Exchange::new(zone, remote, patience(store.tip()?.is_some())).pull()?.pulled;
+    let sessions =
+        if sessions > 0 { format!(" and {}", text::count(sessions, "session")) } else { String::new() };
+    Ok(text::count(commits, "new commit") + &sessions)
+}

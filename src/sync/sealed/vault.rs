@@ -1,0 +1,228 @@
+//! The sealed refs of one remote.
+//!
+//! Each is `refs/atwz/sealed/OWNER/NAME`, or the branch `atwz-sealed/OWNER/NAME` on a host that takes
+//! nothing else. It holds one commit with no parent, whose files are one `age` file cut into pieces.
+//! A ref is only ever replaced or deleted on condition that it is still where it was listed.
+
+use std::cell::OnceCell;
+use std::fs::{self, File};
+use std::io::{BufWriter, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Key;
+use crate::model::Time;
+use crate::os::disk;
+use crate::store::{Attendance, Courier, Oid, Pushed, Remote, Store};
+
+const HIDDEN: &str = "refs/atwz/sealed/";
+const BRANCHES: &str = "refs/heads/atwz-sealed/";
+/// Hosts refuse a file of 100 MB.
+const PIECE_BYTES: u64 = 32 << 20;
+/// A remote that took only a branch is not offered a hidden ref again for this long.
+const REFUSAL_STANDS: Duration = Duration::from_secs(3_600);
+
+pub struct Vault<'s> {
+    pub store: &'s Store,
+    pub remote: &'s Remote,
+    attendance: Attendance,
+    now: Time,
+    /// As they were last listed, with this vault's own changes since.
+    pub refs: Vec<SealedRef>,
+    courier: OnceCell<Courier<'s>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SealedRef {
+    pub owner: String,
+    pub name: String,
+    pub commit: Oid,
+    pub full_name: String,
+}
+
+/// Another machine changed a ref after it was listed. List the refs again, and start over.
+#[derive(Debug)]
+pub struct Overtaken;
+
+impl std::fmt::Display for Overtaken {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("another machine kept changing the sealed refs")
+    }
+}
+
+impl std::error::Error for Overtaken {}
+
+impl<'s> Vault<'s> {
+    pub fn open(store: &'s Store, remote: &'s Remote, attendance: Attendance, now: Time) -> Result<Self> {
+        let mut vault = Self { store, remote, attendance, now, refs: Vec::new(), courier: OnceCell::new() };
+        vault.list_again().map(|()| vault)
+    }
+
+    pub fn list_again(&mut self) -> Result<()> {
+        let patterns = [HIDDEN, BRANCHES].map(|prefix| format!("{prefix}*"));
+        let listed =
+            self.store.remote_refs(self.remote, &patterns.each_ref().map(String::as_str), self.attendance)?;
+        let parse = |(commit, full_name): (Oid, String)| {
+            let (owner, name) =
+                full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES))?.split_once('/')?;
+            Some(SealedRef { owner: owner.into(), name: name.into(), commit, full_name: full_name.clone() })
+        };
+        self.refs = listed.into_iter().filter_map(parse).collect();
+        Ok(())
+    }
+
+    /// Runs `job` until no other machine overtakes it.
+    pub fn retrying<T>(&mut self, mut job: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        for attempt in 1..20 {
+            match job(self) {
+                Err(error) if error.is::<Overtaken>() => {
+                    std::thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt)));
+                    self.list_again()?;
+                }
+                done => return done,
+            }
+        }
+        job(self)
+    }
+
+    /// The refs of one owner whose names start so.
+    pub fn named(&self, owner: &str, start: &str) -> Vec<SealedRef> {
+        self.refs.iter().filter(|it| it.owner == owner && it.name.starts_with(start)).cloned().collect()
+    }
+
+    /// Fetches these refs in one transfer, so that they can be read.
+    pub fn fetch(&mut self, refs: &[SealedRef]) -> Result<()> {
+        if refs.is_empty() {
+            return Ok(());
+        }
+        let courier = self.courier()?;
+        let absent = || refs.iter().filter(|it| !courier.has(it.commit));
+        let names: Vec<&str> = absent().map(|it| it.full_name.as_str()).collect();
+        let fetched = if names.is_empty() { Ok(()) } else { courier.fetch(&names) };
+        if fetched.is_ok() && absent().next().is_none() {
+            return Ok(());
+        }
+        self.list_again()?;
+        if refs.iter().all(|it| self.refs.contains(it)) { fetched } else { Err(Overtaken.into()) }
+    }
+
+    /// The files of a fetched ref by name, or `None` if it holds something else.
+    pub fn files(&self, sealed: &SealedRef) -> Option<Vec<(String, Vec<u8>)>> {
+        let courier = self.courier().ok()?;
+        let files = courier.files(sealed.commit).ok()?.into_iter();
+        files.map(|(name, blob)| Some((name, courier.read(blob).ok()?))).collect()
+    }
+
+    /// Opens a fetched ref into a scratch file. `None` if it is damaged, or another key sealed it.
+    pub fn unseal(&self, key: &Key, sealed: &SealedRef) -> Result<Option<PathBuf>> {
+        let courier = self.courier()?;
+        let mut whole = tempfile::tempfile_in(courier.dir())?;
+        for (_, piece) in courier.files(sealed.commit).unwrap_or_default() {
+            whole.write_all(&courier.read(piece).unwrap_or_default())?;
+        }
+        whole.rewind()?;
+        let file = self.scratch_file(&sealed.commit.to_string())?;
+        let mut plain = BufWriter::new(File::create(&file)?);
+        let is_whole = key.open(std::io::BufReader::new(whole), &mut plain)?;
+        plain.flush()?;
+        Ok(is_whole.then_some(file))
+    }
+
+    /// A path for a file that goes when the vault does.
+    pub fn scratch_file(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.courier()?.dir().join(name))
+    }
+
+    /// Seals a file, and puts it on the remote under `name`, in place of what was listed there.
+    pub fn seal(&mut self, key: &Key, name: &str, plain: &Path) -> Result<SealedRef> {
+        let courier = self.courier()?;
+        let mut sealed = tempfile::tempfile_in(courier.dir())?;
+        key.seal(File::open(plain)?, BufWriter::new(&sealed))?;
+        sealed.rewind()?;
+        let mut pieces = Vec::new();
+        loop {
+            let mut piece = Vec::new();
+            if (&sealed).take(PIECE_BYTES).read_to_end(&mut piece)? == 0 {
+                break;
+            }
+            pieces.push((format!("{:04}.age", pieces.len()), courier.add(&piece)?));
+        }
+        let commit = courier.commit(&pieces, self.now)?;
+        self.put(&key.owner, name, commit)
+    }
+
+    /// The same for files that are sealed already. They must be sorted by name.
+    pub fn put_files(&mut self, owner: &str, name: &str, files: &[(&str, &[u8])]) -> Result<SealedRef> {
+        let courier = self.courier()?;
+        let blobs = files.iter().map(|(name, content)| Ok(((*name).to_owned(), courier.add(content)?)));
+        let commit = courier.commit(&blobs.collect::<Result<Vec<_>>>()?, self.now)?;
+        self.put(owner, name, commit)
+    }
+
+    /// Puts a commit that was made or fetched through this vault under `name`.
+    /// A ref of that name in the other form stays, for the caller to [delete](Self::delete).
+    pub fn put(&mut self, owner: &str, name: &str, commit: Oid) -> Result<SealedRef> {
+        let refusal =
+            self.store.location().private_dir().join(format!("branches-only-{}", self.remote.key()));
+        let takes_only_branches =
+            disk::age(&refusal).is_some_and(|age| age < REFUSAL_STANDS) && !self.attendance.is_asked_for();
+        let mut declined = None;
+        for prefix in [HIDDEN, BRANCHES].into_iter().skip(takes_only_branches.into()) {
+            let full_name = format!("{prefix}{owner}/{name}");
+            let new =
+                SealedRef { owner: owner.into(), name: name.into(), commit, full_name: full_name.clone() };
+            let listed =
+                |refs: &[SealedRef]| refs.iter().find(|it| it.full_name == full_name).map(|it| it.commit);
+            let before = listed(&self.refs);
+            match self.courier()?.push(&[(full_name.clone(), before, Some(commit))])? {
+                Pushed::Accepted => {}
+                // Whatever git said, a ref that has moved means a lost race or a lost answer.
+                refused => match (self.list_again().map(|()| listed(&self.refs)), refused) {
+                    (Ok(now), _) if now == Some(commit) => {}
+                    (Ok(now), _) if now != before => return Err(Overtaken.into()),
+                    (Ok(_), Pushed::Declined(error)) => {
+                        declined = Some(error);
+                        continue;
+                    }
+                    (_, Pushed::Declined(error) | Pushed::Failed(error)) => return Err(error),
+                    (_, Pushed::Accepted) => {}
+                },
+            }
+            if declined.is_some() {
+                fs::write(&refusal, "")?;
+            } else if prefix == HIDDEN {
+                disk::remove(&refusal)?;
+            }
+            self.refs.retain(|it| it.full_name != full_name);
+            self.refs.push(new.clone());
+            return Ok(new);
+        }
+        Err(declined.unwrap_or_else(|| Overtaken.into()))
+    }
+
+    /// Deletes refs whose content another ref now holds. One that has moved meanwhile stays.
+    pub fn delete(&mut self, refs: &[SealedRef]) -> Result<()> {
+        if refs.is_empty() {
+            return Ok(());
+        }
+        let moves: Vec<_> = refs.iter().map(|it| (it.full_name.clone(), Some(it.commit), None)).collect();
+        if let Pushed::Declined(error) | Pushed::Failed(error) = self.courier()?.push(&moves)? {
+            self.list_again()?;
+            if refs.iter().any(|it| self.refs.contains(it)) {
+                return Err(error);
+            }
+        }
+        self.refs.retain(|it| !refs.contains(it));
+        Ok(())
+    }
+
+    fn courier(&self) -> Result<&Courier<'s>> {
+        if let Some(courier) = self.courier.get() {
+            return Ok(courier);
+        }
+        let courier = Courier::new(self.store, self.remote, self.attendance)?;
+        Ok(self.courier.get_or_init(|| courier))
+    }
+}
