@@ -8,11 +8,15 @@ use super::index::Index;
 use super::ledger;
 use super::steps::{JournalStep, StepKind};
 use crate::model::Time;
+use crate::work::Work;
 
-pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.place, steps.time, steps.person, text, detail FROM steps";
+pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.place, steps.time, steps.person, text, detail, began FROM steps";
 /// The session `?1` of the agent `?2`, with what it did before it was bound to that agent.
 const SAME: &str = "session = ?1 AND (agent IS ?2 OR agent IS NULL)";
 const SPOKEN: &str = "kind NOT IN ('edit', 'check', 'commit')";
+/// The prompts that bring a team back ask for no work of their own.
+const NO_RELAUNCH: &str = "text NOT LIKE '/reactivate-team%' AND text NOT LIKE 'Run `atwz reactivate %'";
+
 /// "Yes", "go ahead" and their like have fewer bytes, and mean nothing without what came before.
 const SELF_CONTAINED: usize = 20;
 const MOST_REQUESTS: usize = 6;
@@ -47,6 +51,7 @@ pub fn read(row: &Row) -> rusqlite::Result<JournalStep> {
         person: row.get(5)?,
         text: row.get(6)?,
         detail: row.get(7)?,
+        began: row.get(8)?,
     })
 }
 
@@ -57,12 +62,22 @@ impl Index {
     }
 
     /// What the agent had been told when it took this step, from the last request that stands alone.
-    pub fn requests_behind(&self, step: &JournalStep) -> Result<Vec<Request>> {
-        let rest = format!("{SAME} AND place < ?3 AND {SPOKEN} ORDER BY place DESC LIMIT {MOST_REQUESTS}");
-        let mut said = self.steps(&rest, (&step.session, &step.agent, step.place))?;
+    /// That may have been made in an earlier session of its line of work.
+    pub fn requests_behind(&self, work: &Work, step: &JournalStep) -> Result<Vec<Request>> {
         let stands_alone = |said: &JournalStep| {
             matches!(said.kind, StepKind::Request | StepKind::Message) && said.text.len() >= SELF_CONTAINED
         };
+        let latest =
+            format!("place < ?3 AND {SPOKEN} AND {NO_RELAUNCH} ORDER BY place DESC LIMIT {MOST_REQUESTS}");
+        let mut said =
+            self.steps(&format!("{SAME} AND {latest}"), (&step.session, &step.agent, step.place))?;
+        if !said.iter().any(stands_alone) && said.len() < MOST_REQUESTS {
+            let earlier =
+                work.sessions(&work.line(&step.session)?)?.into_iter().map(|session| session.card.id);
+            let earlier = serde_json::to_string(&Vec::from_iter(earlier))?;
+            let rest = format!("session IN (SELECT value FROM json_each(?1)) AND session != ?2 AND {latest}");
+            said.extend(self.steps(&rest, (earlier, &step.session, said.last().unwrap_or(step).place))?);
+        }
         said.truncate(said.iter().position(stands_alone).map_or(MOST_REQUESTS, |at| at + 1));
         Ok(said.into_iter().rev().map(Request::from).collect())
     }

@@ -152,7 +152,8 @@ impl Findings {
         if !(unrecorded.is_empty() && from.action.decisions.is_empty()) {
             self.add(FactKind::Listed, agent, new.files().join("\n"));
         }
-        let decision = |choice| (agent.clone(), Decision::new(agent.name(), choice, from.commit.time));
+        let decision =
+            |choice| (agent.keeper_of_decisions(), Decision::new(agent.name(), choice, from.commit.time));
         self.decisions.extend(unrecorded.into_iter().map(decision));
         Ok(())
     }

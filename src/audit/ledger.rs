@@ -33,6 +33,9 @@ pub struct Ruling {
     pub commit: Oid,
     /// The code commit that the agent was on.
     pub code: Option<String>,
+    /// The plain line of work that made it.
+    #[serde(skip)]
+    pub(in crate::audit) session: Option<String>,
     /// The commit's place in the story.
     #[serde(skip)]
     pub(in crate::audit) position: i64,
@@ -66,8 +69,7 @@ pub(super) fn rulings(selection: &Selection, limit: &str) -> Result<Vec<Ruling>>
             position, (
                 SELECT group_concat(DISTINCT later.id) FROM decisions AS later
                 WHERE later.supersedes BETWEEN substr(decisions.id, 1, 4) AND decisions.id
-                    AND instr(decisions.id, later.supersedes) = 1), person
-        FROM decisions CROSS JOIN commits USING (seq)";
+                    AND instr(decisions.id, later.supersedes) = 1), person, commits.session FROM decisions CROSS JOIN commits USING (seq)";
     let order =
         format!("ORDER BY decisions.time DESC, position DESC, commits.id DESC, decisions.rowid DESC {limit}");
     selection.rows(select, &order, ruling)
@@ -96,6 +98,7 @@ fn ruling(row: &Row) -> rusqlite::Result<Ruling> {
         commit: row.get(7)?,
         code: row.get(8)?,
         position: row.get(9)?,
+        session: row.get(12)?,
     })
 }
 

@@ -40,6 +40,7 @@ pub use self::search::{Hit, Search};
 pub use self::steps::StepKind;
 pub use self::why::{Cause, Check, CodeCommit, Confidence, Evidence, Link, Origin, Review, TracedLine, Why};
 use crate::store::Store;
+use crate::work::Work;
 use crate::zone::Zone;
 
 /// The branch's whole history, up to date when it was opened.
@@ -62,6 +63,11 @@ impl<'s> History<'s> {
             None => Index::updated(store, Existing::Keep, &progress)?,
         };
         Ok(Self { store, index: RefCell::new(index.into()), progress: Box::new(progress) })
+    }
+
+    /// [`Self::ask`], for a question that also needs the lines of work.
+    fn ask_with_work<T>(&self, question: impl Fn(&Index, &Work) -> Result<T>) -> Result<T> {
+        self.with_work(|work| self.ask(|index| question(index, work)))
     }
 
     /// Damage shows only when a query meets it. The index is then built again, and asked again.

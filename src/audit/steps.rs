@@ -58,6 +58,8 @@ pub struct JournalStep {
     pub place: i64,
     /// The time of its entry, which is that of the entry's last step.
     pub time: i64,
+    /// The time of that entry's first step, which formats 1 and 2 did not keep.
+    pub began: Option<i64>,
 
     pub person: Option<String>,
     pub text: String,
@@ -85,6 +87,7 @@ pub fn of_entry(at: &IndexedEntry, entry: &Entry) -> Vec<JournalStep> {
             session: session.to_owned(),
             place: mark.order.saturating_mul(1 << LINE_BITS).saturating_add(number),
             time: entry.at.timestamp(),
+            began: mark.lasted.map(|lasted| entry.at.timestamp().saturating_sub(lasted)),
             person: Some(at.person.clone()),
             text: text::cut(&said, LONGEST),
             detail,

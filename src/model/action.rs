@@ -93,7 +93,7 @@ pub struct Action {
     pub documents: Vec<String>,
     /// Files and workstations that moved, as `(from, to)`.
     pub moved: Vec<(ZonePath, ZonePath)>,
-    /// The plain session whose journal it concerns.
+    /// The plain line of work that did it or, in format 2, the session whose journal it concerns.
     pub session: Option<String>,
     pub machine: Option<String>,
     /// The code commit that the actor was on.
@@ -105,8 +105,13 @@ impl Action {
     pub const SUMMARY_LENGTH: usize = 72;
 
     pub fn new(actor: impl Into<Actor>, kind: Kind, summary: impl Into<String>) -> Self {
+        let (actor, session) = match actor.into() {
+            Actor::Agent(Agent::Person(_, line)) => (Actor::User, line),
+            actor => (actor, None),
+        };
         Self {
-            actor: actor.into(),
+            actor,
+            session,
             kind,
             summary: summary.into(),
             body: String::new(),
@@ -114,7 +119,6 @@ impl Action {
             decisions: Vec::new(),
             documents: Vec::new(),
             moved: Vec::new(),
-            session: None,
             machine: None,
             code: None,
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{Name, ZonePath};
+use super::{Name, ZonePath, text};
 
 const TEAM_SUFFIX: &str = "_team";
 
@@ -74,22 +74,29 @@ pub enum Agent {
     Solo(Name),
     Lead(Team),
     Member(Team, Name),
+    /// A person, or with an id one of their plain lines of work. Neither is onboarded, listed or
+    /// written to, but each has a folder for what it writes down: `@ada`, and `@ada/lines/XX/ID`.
+    Person(Name, Option<String>),
 }
 
 impl Agent {
     /// Ends the name of an agent that has left, once another has taken its name.
     pub const RETIRED: &str = ".left";
+    /// Starts the name of a person's folder. No agent's name can.
+    pub const PERSON: char = '@';
+    /// The folder in a person's that holds those of their lines of work.
+    pub const LINES: &str = "lines";
 
     pub fn name(&self) -> &Name {
         match self {
-            Self::Solo(name) | Self::Member(_, name) => name,
+            Self::Solo(name) | Self::Member(_, name) | Self::Person(name, _) => name,
             Self::Lead(team) => team.slug(),
         }
     }
 
     pub fn team(&self) -> Option<&Team> {
         match self {
-            Self::Solo(_) => None,
+            Self::Solo(_) | Self::Person(..) => None,
             Self::Lead(team) | Self::Member(team, _) => Some(team),
         }
     }
@@ -98,11 +105,37 @@ impl Agent {
         matches!(self, Self::Lead(_))
     }
 
+    pub fn is_person(&self) -> bool {
+        matches!(self, Self::Person(..))
+    }
+
+    /// The id of the plain line of work that this is, if it is one.
+    pub fn plain_line(&self) -> Option<&str> {
+        match self {
+            Self::Person(_, line) => line.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whose `decisions.md` has its decisions. A person has one for all their lines, so that reading
+    /// everybody's decisions costs the same however many lines there have been.
+    pub fn keeper_of_decisions(&self) -> Self {
+        match self {
+            Self::Person(name, _) => Self::Person(name.clone(), None),
+            agent => agent.clone(),
+        }
+    }
+
     pub fn dir(&self) -> ZonePath {
         match self {
             Self::Solo(name) => ZonePath::root().join(name.as_str()),
             Self::Lead(team) => team.dir(),
             Self::Member(team, name) => team.teammates().join(name.as_str()),
+            Self::Person(name, None) => ZonePath::root().join(&format!("{}{name}", Self::PERSON)),
+            // Every commit rewrites the folders above its files, so the lines are spread by a digest.
+            Self::Person(_, Some(line)) => {
+                self.keeper_of_decisions().file(Self::LINES).join(&text::short_id(&[line])[..2]).join(line)
+            }
         }
     }
 
@@ -115,7 +148,7 @@ impl Agent {
         let number = if nth > 1 { nth.to_string() } else { String::new() };
         let name = self.name().with_ending(&format!("{}{number}", Self::RETIRED));
         match self {
-            Self::Solo(_) => Self::Solo(name),
+            Self::Solo(_) | Self::Person(..) => Self::Solo(name),
             Self::Lead(_) => Team(name).lead(),
             Self::Member(team, _) => team.member(name),
         }
@@ -127,6 +160,7 @@ impl Agent {
             Self::Solo(name) => name.to_string(),
             Self::Lead(team) => format!("{team}/lead"),
             Self::Member(team, name) => format!("{team}/{name}"),
+            Self::Person(..) => Actor::User.name().to_owned(),
         }
     }
 }

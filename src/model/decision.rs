@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use super::journal::{self, Entry};
 use super::markdown::{self, Part};
-use super::{Name, Time, text};
+use super::{Agent, Name, Time, text};
 
+/// Starts the last line of an entry that a plain line of work made.
+const IN_LINE: &str = "- Session: ";
 const RETRACTED: &str = "Retracted: ";
 
 /// What was decided, and why.
@@ -28,6 +30,9 @@ pub struct Decision {
     pub at: Time,
     #[serde(flatten)]
     pub choice: Choice,
+    /// The id of the plain line of work in which it was made.
+    #[serde(skip)]
+    pub line: Option<String>,
 }
 
 impl std::ops::Deref for Decision {
@@ -117,7 +122,11 @@ impl Decision {
             &choice.key(),
             choice.supersedes.as_deref().unwrap_or_default(),
         ]);
-        Self { id, at, choice }
+        Self { id, at, choice, line: None }
+    }
+
+    pub fn by(agent: &Agent, choice: Choice, at: Time) -> Self {
+        Self { line: agent.plain_line().map(str::to_owned), ..Self::new(agent.name(), choice, at) }
     }
 
     /// The decisions in an agent's `decisions.md`, or in any run of its entries.
@@ -160,13 +169,17 @@ impl Decision {
     /// An entry written by hand may give the decision as its subject, and has an id all the same.
     fn from_entry(entry: Entry, agent: &Name) -> Option<Self> {
         let has_id = entry.subject.len() == 12 && entry.subject.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let mut choice = Choice::of_lines(&format!("Decision:\n{}", entry.body));
+        let (body, line) = match entry.body.rsplit_once(&format!("\n{IN_LINE}")) {
+            Some((body, line)) => (body, Some(line.trim().to_owned())),
+            None => (entry.body.as_str(), None),
+        };
+        let mut choice = Choice::of_lines(&format!("Decision:\n{body}"));
         if choice.text.trim().is_empty() && !has_id {
             choice.text.clone_from(&entry.subject);
         }
         let choice = Some(choice.tidied()).filter(|choice| !choice.text.is_empty())?;
         Some(if has_id {
-            Self { id: entry.subject, at: entry.at, choice }
+            Self { id: entry.subject, at: entry.at, choice, line }
         } else {
             Self::new(agent, choice, entry.at)
         })
@@ -183,10 +196,11 @@ impl Decision {
         fields.extend(self.reason.iter().map(|reason| ("Reason", reason)));
         fields.extend(self.alternatives.iter().map(|alternative| ("Alternative", alternative)));
         fields.extend(self.supersedes.iter().map(|id| ("Supersedes", id)));
-        let body = fields
+        let mut body: String = fields
             .into_iter()
             .map(|(label, value)| format!("- {label}: {}\n", text::one_line(value)))
             .collect();
+        body.extend(self.line.iter().map(|line| format!("{IN_LINE}{line}\n")));
         Entry { at: self.at, subject: self.id.clone(), body }
     }
 }

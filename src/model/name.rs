@@ -33,6 +33,17 @@ impl Name {
         fault(folder).is_none().then(|| Self(folder.to_owned()))
     }
 
+    /// The name of a person's folder: the words of their git name, or else of their email, joined by `-`.
+    pub fn of_person(identity: &str) -> Self {
+        let (name, email) = identity.split_once('<').unwrap_or((identity, ""));
+        let slug = |words: &str| {
+            let words: Vec<&str> =
+                words.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+            Self::of_folder(&text::fold(&words.join("-")).chars().take(LONGEST).collect::<String>())
+        };
+        slug(name).or_else(|| slug(email)).unwrap_or_else(|| Self("user".into()))
+    }
+
     /// This name with an ending that the program made, shortened if need be.
     pub(super) fn with_ending(&self, ending: &str) -> Self {
         let start: String = self.0.chars().take(LONGEST - ending.len()).collect();

@@ -100,7 +100,7 @@ impl Place {
             [folder, ref rest @ ..] => match (Team::of_folder(folder), Name::of_folder(folder)) {
                 (Some(team), _) => Self::in_team(team, rest),
                 (None, Some(name)) => Self::Workstation(Agent::Solo(name), WorkFile::of(rest)),
-                (None, None) => Self::Other,
+                (None, None) => Self::of_person(folder, rest).unwrap_or(Self::Other),
             },
         }
     }
@@ -160,6 +160,15 @@ impl Place {
             _ => SessionFile::Other,
         };
         Self::Session(dir, file)
+    }
+
+    fn of_person(folder: &str, rest: &[&str]) -> Option<Self> {
+        let name = Name::of_folder(folder.strip_prefix(Agent::PERSON)?)?;
+        let (line, file) = match rest {
+            [Agent::LINES, _, line, file @ ..] if !file.is_empty() => (Some((*line).to_owned()), file),
+            file => (None, file),
+        };
+        Some(Self::Workstation(Agent::Person(name, line), WorkFile::of(file)))
     }
 
     fn in_team(team: Team, rest: &[&str]) -> Self {

@@ -196,7 +196,12 @@ impl Caller {
         let session = self.agent.is_none().then(|| self.session(store.location())).flatten();
         let own = session.as_ref().and_then(Session::author);
         let suspects = if own.is_some() { self.suspects(store.location()) } else { Vec::new() };
-        let zone = Rc::new(Zone::new(store, self.now, self.agent.clone().or(own))?.suspecting(suspects));
+        let plain = session
+            .as_ref()
+            .filter(|_| own.is_none())
+            .map(|it| it.plain_line().unwrap_or(&it.key).to_owned());
+        let zone = Zone::new(store, self.now, self.agent.clone().or(own))?;
+        let zone = Rc::new(zone.suspecting(suspects).in_plain_session(plain));
         self.take_notices().into_iter().for_each(|notice| zone.notice(notice));
         let location = zone.store().location();
         if let Some(client) = session.filter(|session| !session.has_hooks()).map(|it| clients::ALL.of(&it))

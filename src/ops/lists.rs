@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Caller;
 use crate::model::team::ledger::Rule;
-use crate::model::{Team, ZonePath};
+use crate::model::{Agent, Team, ZonePath};
 use crate::work::Work;
 use crate::zone::Scope;
 use crate::zone::lists;
@@ -40,9 +40,13 @@ pub fn open_tasks(caller: &Caller, whose: Option<&str>) -> Result<Vec<OpenTask>>
     let tree = zone.present(&Scope::Live)?;
     let agents = match whose {
         Some(name) => vec![zone.find(name)?],
-        None => AddressBook::read(&tree)?.under(&zone.actor()?),
+        None => {
+            let own_line = zone.writer().ok().filter(Agent::is_person);
+            own_line.into_iter().chain(AddressBook::read(&tree)?.under(&zone.actor()?)).collect()
+        }
     };
-    let lists = agents.iter().map(|agent| tasks::open_tasks(&tree, agent));
+    let work = Work::open(&tree)?;
+    let lists = agents.iter().map(|agent| tasks::tasks_of_line(&work, agent));
     Ok(lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 

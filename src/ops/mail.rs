@@ -4,15 +4,18 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Caller;
+use crate::clients;
 use crate::model::Actor;
 use crate::model::document::Status;
 use crate::model::team::ledger::Rule;
+use crate::session::comeback;
 use crate::work::Work;
 use crate::zone::Scope;
 use crate::zone::lists::rules_for;
 use crate::zone::mail::handoff::{self, Handed, Offer};
 use crate::zone::mail::send::Outgoing;
 use crate::zone::mail::{self, Letter, Mail};
+use crate::zone::staff::Party;
 
 /// What is open for one reader, the oldest first.
 #[derive(Serialize)]
@@ -79,8 +82,20 @@ pub fn archive(caller: &Caller, ids: &[String]) -> Result<Vec<Letter>> {
     mail::archive::archive(&*caller.zone()?, ids)
 }
 
+/// No hook runs for a taker that is idle, so a giver that can message it is asked to.
 pub fn give(caller: &Caller, offer: &Offer) -> Result<Handed> {
-    handoff::give(&*caller.zone()?, offer)
+    let zone = caller.zone()?;
+    let handed = handoff::give(&zone, offer)?;
+    if let Some(own) = caller.session(zone.store().location()) {
+        for taker in handed.letter.recipients.iter().filter_map(Party::agent) {
+            let within_reach = comeback::running(&zone, taker, Some(&own)).0;
+            if within_reach.iter().any(|session| session.agent().as_ref() == Some(taker)) {
+                let (name, id) = (clients::ALL.of(&own).name_of(taker), handed.letter.short_id());
+                zone.notice(format!("now wake {name} with a message: \"Run atwz handoff take {id}\""));
+            }
+        }
+    }
+    Ok(handed)
 }
 
 pub fn take(caller: &Caller, id: &str) -> Result<Handed> {

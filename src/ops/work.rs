@@ -24,13 +24,13 @@ pub struct Checkpoint {
 /// Applies Markdown sections to the caller's checkpoint or, with `replace`, to an empty one.
 pub fn checkpoint(caller: &Caller, text: &str, trigger: &Trigger, replace: bool) -> Result<Checkpoint> {
     let zone = caller.zone()?;
-    let saved = zone.checkpoint(&zone.acting_agent()?, text, trigger, replace)?;
+    let saved = zone.checkpoint(&zone.writer()?, text, trigger, replace)?;
     Ok(Checkpoint { id: saved.commit, saved })
 }
 
 pub fn decide(caller: &Caller, choice: Choice) -> Result<Saved<Decided>> {
     let zone = caller.zone()?;
-    zone.decide(&zone.acting_agent()?, choice)
+    zone.decide(&zone.decider()?, choice)
 }
 
 /// Commits the edits under `paths`, or all of them. One file that cannot be saved stops the rest.

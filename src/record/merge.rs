@@ -3,8 +3,11 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
+
 use crate::model::journal::{self, Card, Entry, Forgotten};
 use crate::model::{Place, SessionFile, ZonePath, text};
+use crate::store::Snapshot;
 
 pub fn file(path: &ZonePath, one: &[u8], other: &[u8]) -> Vec<u8> {
     let (first, second) = (text::decode(one.min(other)), text::decode(one.max(other)));
@@ -20,6 +23,15 @@ pub fn file(path: &ZonePath, one: &[u8], other: &[u8]) -> Vec<u8> {
         _ => second.into_owned(),
     };
     merged.into_bytes()
+}
+
+/// Merges another copy's version of a file into the record.
+pub fn take_in(record: &mut Snapshot, path: &ZonePath, theirs: Vec<u8>) -> Result<()> {
+    let merged = match record.read(path)? {
+        Some(ours) => file(path, &ours, &theirs),
+        None => theirs,
+    };
+    record.put_clean(path, merged)
 }
 
 fn page(first: &str, second: &str) -> String {

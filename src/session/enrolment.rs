@@ -137,7 +137,7 @@ fn team_of(zone: &Zone, client: &dyn Client, tx: &mut Transaction, lead: &Sessio
             zone.commit(tx, action)?;
             return Ok(Team::new(solo.name().clone()));
         }
-        None => {}
+        Some(Agent::Person(..)) | None => {}
     }
     let project = zone.store().location().project_root().file_name().unwrap_or_default().to_string_lossy();
     let words: Vec<&str> =

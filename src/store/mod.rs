@@ -10,6 +10,7 @@ mod ignores;
 mod keep;
 mod local;
 mod location;
+mod newest_first;
 mod oid;
 mod packing;
 mod people;

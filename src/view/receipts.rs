@@ -51,7 +51,7 @@ pub fn acting(standing: &Standing) -> String {
         Some(agent @ Agent::Solo(_)) => format!("You are {agent}."),
         Some(agent @ Agent::Lead(team)) => format!("You are {agent}, the lead of {team}."),
         Some(agent @ Agent::Member(team, _)) => format!("You are {agent}, a teammate in {team}."),
-        None => "You act as the user: no agent is bound.".into(),
+        Some(Agent::Person(..)) | None => "You act as the user: no agent is bound.".into(),
     }
 }
 

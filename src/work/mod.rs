@@ -9,6 +9,7 @@ mod catalog;
 mod digest;
 mod entries;
 mod paths;
+mod plain_folder;
 
 use std::cell::OnceCell;
 
@@ -138,7 +139,7 @@ impl<'a, 's> Work<'a, 's> {
     }
 
     pub fn line_of_agent(&self, agent: &Agent) -> Result<LineOfWork> {
-        LineOfWork::of_agent(self.zone, agent)
+        agent.plain_line().map_or_else(|| LineOfWork::of_agent(self.zone, agent), |id| self.line(id))
     }
 
     pub fn line_of(&self, session: &RecordedSession) -> Result<LineOfWork> {

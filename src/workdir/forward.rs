@@ -39,15 +39,21 @@ impl Snapshot<'_> {
         Homes::read(self.workstations()?, |path| Ok(self.text(path)?.unwrap_or_default()))
     }
 
+    /// The people who have a folder.
+    pub fn people(&self) -> Result<Vec<Agent>> {
+        Ok(self.owners_in(&ZonePath::root())?.into_iter().filter(Agent::is_person).collect())
+    }
+
+    /// Everybody who may have a `decisions.md`.
+    pub fn deciders(&self) -> Result<Vec<Agent>> {
+        Ok([self.workstations()?, self.people()?].concat())
+    }
+
     /// The agents that have a folder: each lead before its teammates.
     pub fn workstations(&self) -> Result<Vec<Agent>> {
-        let agents_in = |dir: &ZonePath| -> Result<Vec<Agent>> {
-            let folders = self.list(dir)?.into_iter().filter(|entry| entry.is_dir);
-            Ok(folders.filter_map(|entry| Agent::of_dir(&entry.path)).collect())
-        };
         let mut agents = Vec::new();
-        for agent in agents_in(&ZonePath::root())? {
-            let teammates = agent.team().map(|team| agents_in(&team.teammates())).transpose()?;
+        for agent in self.owners_in(&ZonePath::root())?.into_iter().filter(|owner| !owner.is_person()) {
+            let teammates = agent.team().map(|team| self.owners_in(&team.teammates())).transpose()?;
             agents.push(agent);
             agents.extend(teammates.unwrap_or_default());
         }
@@ -56,5 +62,10 @@ impl Snapshot<'_> {
             agents.retain(|agent| agent.dir() != SessionDir::root());
         }
         Ok(agents)
+    }
+
+    fn owners_in(&self, dir: &ZonePath) -> Result<Vec<Agent>> {
+        let folders = self.list(dir)?.into_iter().filter(|entry| entry.is_dir);
+        Ok(folders.filter_map(|entry| Agent::of_dir(&entry.path)).collect())
     }
 }

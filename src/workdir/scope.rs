@@ -5,7 +5,7 @@ use crate::model::{Agent, Place, SessionDir, WorkFile, ZonePath};
 #[derive(Clone, Debug)]
 pub enum Scope {
     All,
-    /// All but archives, journals and sessions, which grow without end.
+    /// All but archives, journals, sessions and people's lines of work, which grow without end.
     Live,
     /// These files and folders, but for archives and journals below them.
     /// A lead's folder means only what the lead owns.
@@ -35,10 +35,12 @@ impl Scope {
         if matches!(self, Self::All | Self::Trees(_)) {
             return true;
         }
-        let is_journal = [WorkFile::JOURNAL, WorkFile::OLDER_DECISIONS].contains(&path.file_name())
-            && Agent::of_dir(&path.parent()).is_some();
+        let keeps_growing = Agent::of_dir(&path.parent()).is_some_and(|owner| match path.file_name() {
+            WorkFile::JOURNAL | WorkFile::OLDER_DECISIONS => true,
+            name => name == Agent::LINES && owner.is_person(),
+        });
         let is_month = path.parent() == SessionDir::root() && SessionDir::is_month(path.file_name());
-        if is_dir && (is_journal || is_month || (Place::is_archived(path) && !Place::is_archived(start))) {
+        if is_dir && (keeps_growing || is_month || (Place::is_archived(path) && !Place::is_archived(start))) {
             return false;
         }
         match Agent::of_dir(start).filter(Agent::is_lead) {

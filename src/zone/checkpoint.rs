@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::workstation::{Recovered, Workstation};
+use super::workstation::{self, Recovered};
 use super::{Saved, Scope, Zone, decide, lists};
 use crate::error::refuse;
 use crate::model::checkpoint::Topic;
@@ -15,7 +15,7 @@ use crate::model::lists::tasks;
 use crate::model::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, text};
 use crate::record::journal::Journal;
 use crate::store::Snapshot;
-use crate::work::{LineOfWork, Work};
+use crate::work::Work;
 
 const TASK_COMPLETED: &str = "task_completed";
 
@@ -78,12 +78,12 @@ impl Zone {
         let mut stamp = self.stamp(trigger);
         self.write(&Scope::of(agent), |tree| {
             super::decisions::make_room(tree, agent)?;
-            let last = Workstation::new(tree, agent).recover()?;
+            let (saver, last) = workstation::last_checkpoint(&Work::open(tree)?, agent)?;
             if !replace {
                 stamp.blank = left_blank(&update, &last);
             }
             let mut checkpoint = last.checkpoint;
-            outlive(tree, agent, &checkpoint, last.stamp.map_or(stamp.at, |last| last.at))?;
+            outlive(tree, &saver, &checkpoint, last.stamp.map_or(stamp.at, |last| last.at))?;
             if replace {
                 checkpoint = Checkpoint { part_b: checkpoint.part_b, ..Checkpoint::default() };
             }
@@ -117,7 +117,7 @@ impl Zone {
         said: &Checkpoint,
         stamp: &Stamp,
     ) -> Result<Action> {
-        let after = Some(Work::open(tree)?.last_order(&LineOfWork::of_agent(tree, agent)?)?);
+        let after = Some(last_order(tree, agent)?);
         tree.put(&agent.file(WorkFile::STAMP), Stamp { after, ..stamp.clone() }.render()?)?;
         let mut action = Action::new(agent, Kind::Checkpoint, said.headline().unwrap_or_default());
         action.trigger = Some(stamp.trigger.clone());
@@ -161,7 +161,7 @@ impl Zone {
         entries = entries.iter().map(unmarked).collect();
         entries.retain(|entry| kept.insert(self.store.redactor().text(&entry.render()).into_owned()));
         entries.sort_by_key(|entry| entry.at);
-        let floor = Work::open(tree)?.last_order(&LineOfWork::of_agent(tree, agent)?)?;
+        let floor = last_order(tree, agent)?;
         crate::record::journal::append(tree, &agent.into(), entries, floor).map(drop)
     }
 }
@@ -196,6 +196,11 @@ pub(super) fn outlive(
         lists::absorb_promises(tree, agent, commitments, at)?;
     }
     decide::record(tree, agent, decide::dated(checkpoint, at))
+}
+
+fn last_order(tree: &Snapshot, agent: &Agent) -> Result<i64> {
+    let work = Work::open(tree)?;
+    work.last_order(&work.line_of_agent(agent)?)
 }
 
 fn empty() -> anyhow::Error {

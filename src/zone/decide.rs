@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::{Saved, Scope, Zone, decisions, workstation};
 use crate::error::{ErrorKind, refuse};
 use crate::model::decision::Choice;
-use crate::model::{Action, Agent, Checkpoint, Decision, Kind, Time, WorkFile, id, text};
+use crate::model::id::{self, Fit};
+use crate::model::{Action, Agent, Checkpoint, Decision, Kind, Time, text};
 use crate::store::Snapshot;
 
 #[derive(Debug, Serialize)]
@@ -28,10 +29,10 @@ impl Zone {
                 "run `atwz decide TEXT --why TEXT`",
             ));
         }
-        self.write(&Scope::of(agent), |tree| {
+        self.write(&Scope::of(&agent.keeper_of_decisions()), |tree| {
             choice.supersedes =
-                choice.supersedes.map(|prefix| full_id(&every_id(tree)?, &prefix)).transpose()?;
-            let mut decision = Decision::new(agent.name(), choice, self.now);
+                choice.supersedes.map(|prefix| full_id(tree, &every_id(tree)?, &prefix)).transpose()?;
+            let mut decision = Decision::by(&agent, choice, self.now);
             decisions::make_room(tree, agent)?;
             let known = decisions::like(tree, agent, [decision.key()])?;
             let repeats = |old: &&Decision| {
@@ -55,7 +56,7 @@ impl Zone {
                     } else {
                         // The log is append-only, so a new reason is a new entry in the old one's place.
                         let restated = Choice { supersedes: Some(old.id.clone()), ..decision.choice };
-                        decision = Decision::new(agent.name(), restated, self.now);
+                        decision = Decision::by(&agent, restated, self.now);
                         append(tree, agent, std::slice::from_ref(&decision))?;
                     }
                 }
@@ -73,7 +74,7 @@ impl Zone {
         let hint = "say why, as in --why \"No longer needed\"";
         let reason = super::lists::required(&self.store.redact_text(reason), "the reason", hint)?;
         self.write(&Scope::Live, |tree| {
-            let id = full_id(&every_id(tree)?, id)?;
+            let id = full_id(tree, &every_id(tree)?, id)?;
             let (owner, old) = find_standing(tree, &id)?.ok_or_else(|| {
                 ErrorKind::Refused.refuse(
                     format!("the decision {} no longer stands", text::abbreviate(&id)),
@@ -81,8 +82,7 @@ impl Zone {
                 )
             })?;
             let agent = actor.agent().cloned().unwrap_or(owner);
-            let decision =
-                Decision::new(agent.name(), redacted(tree, Choice::retraction(&old, reason)), self.now);
+            let decision = Decision::by(&agent, redacted(tree, Choice::retraction(&old, reason)), self.now);
             append(tree, &agent, std::slice::from_ref(&decision))?;
             let mut action = Action::new(actor, Kind::Decision, &decision.text);
             (action.body, action.decisions) =
@@ -118,8 +118,8 @@ pub(super) fn record(
     let mut new = Vec::new();
     for (mut choice, at) in choices {
         // A checkpoint is never refused over an id: one that names nothing is kept as written.
-        choice.supersedes = choice.supersedes.map(|prefix| full_id(&ids, &prefix).unwrap_or(prefix));
-        ids.insert(new.push_mut(Decision::new(agent.name(), choice, at)).id.clone());
+        choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &ids, &prefix).unwrap_or(prefix));
+        ids.insert(new.push_mut(Decision::by(&agent, choice, at)).id.clone());
     }
     if !new.is_empty() {
         append(tree, agent, &new)?;
@@ -136,7 +136,7 @@ pub(super) fn reverse(tree: &mut Snapshot, id: &str, at: Time) -> Result<Option<
             let has_it = |agent: &Agent| {
                 decisions::like(tree, agent, [undone.key()]).is_ok_and(|own| own.contains(undone))
             };
-            Some((tree.workstations().ok()?.into_iter().find(has_it)?, undone))
+            Some((tree.deciders().ok()?.into_iter().find(has_it)?, undone))
         })
     else {
         return Ok(None);
@@ -148,13 +148,13 @@ pub(super) fn reverse(tree: &mut Snapshot, id: &str, at: Time) -> Result<Option<
         Some(old) => Choice { supersedes: Some(id.into()), ..old.choice.clone() },
         None => Choice::retraction(undone, "Undone".into()),
     };
-    let decision = Decision::new(agent.name(), choice, at);
+    let decision = Decision::by(&agent, choice, at);
     append(tree, &agent, std::slice::from_ref(&decision))?;
     Ok(Some(decision.id))
 }
 
 fn find_standing(tree: &Snapshot, id: &str) -> Result<Option<(Agent, Decision)>> {
-    for agent in tree.workstations()? {
+    for agent in tree.deciders()? {
         if let Some(decision) =
             decisions::standing(tree, &agent)?.into_iter().find(|decision| decision.id == id)
         {
@@ -177,7 +177,7 @@ fn redacted(tree: &Snapshot, choice: Choice) -> Choice {
 fn append(tree: &mut Snapshot, agent: &Agent, new: &[Decision]) -> Result<()> {
     let mut entries = vec![(agent.clone(), new.iter().map(Decision::entry).collect::<Vec<_>>())];
     if new.iter().any(|decision| decision.supersedes.is_some()) {
-        for other in tree.workstations()?.into_iter().filter(|other| other != agent) {
+        for other in tree.deciders()?.into_iter().filter(|other| *other != agent.keeper_of_decisions()) {
             let theirs: HashSet<String> =
                 decisions::all(tree, &other)?.into_iter().map(|old| old.id).collect();
             let concerns =
@@ -186,14 +186,14 @@ fn append(tree: &mut Snapshot, agent: &Agent, new: &[Decision]) -> Result<()> {
         }
     }
     for (owner, entries) in entries.iter().filter(|(_, entries)| !entries.is_empty()) {
-        workstation::append_entries(tree, &owner.file(WorkFile::DECISIONS), entries)?;
+        workstation::append_entries(tree, &decisions::path(owner), entries)?;
     }
     Ok(())
 }
 
 fn everyones(tree: &Snapshot) -> Result<Vec<Decision>> {
     let mut all = Vec::new();
-    for agent in tree.workstations()? {
+    for agent in tree.deciders()? {
         all.extend(decisions::all(tree, &agent)?);
     }
     Ok(all)
@@ -203,9 +203,17 @@ fn every_id(tree: &Snapshot) -> Result<BTreeSet<String>> {
     Ok(everyones(tree)?.into_iter().map(|decision| decision.id).collect())
 }
 
-fn full_id(known: &BTreeSet<String>, prefix: &str) -> Result<String> {
-    let found = id::pick(known, ("decision", prefix), |id| id::fit(id, prefix), |id| id.to_string())?;
-    found.cloned().ok_or_else(|| {
+/// `prefix` starts the id of a decision or, since that is what `log` shows, of the commit that recorded it.
+fn full_id(tree: &Snapshot, known: &BTreeSet<String>, prefix: &str) -> Result<String> {
+    let mut found =
+        id::pick(known, ("decision", prefix), |id| id::fit(id, prefix), |id| id.to_string())?.cloned();
+    if let (None, Some(digits)) = (&found, id::digits(prefix))
+        && let Some(commit) = tree.store().find_commit(&digits)?
+    {
+        let recorded = Action::parse(&commit.message).decisions;
+        found = id::pick(recorded, ("decision", prefix), |_| Some(Fit::Part), String::clone)?;
+    }
+    found.ok_or_else(|| {
         refuse(format!("there is no decision {prefix:?}"), "list them with `atwz log --decisions`")
     })
 }

@@ -60,7 +60,7 @@ pub fn about<'a>(
     };
     let (mut answers, mut found) = (BTreeMap::new(), Vec::new());
     for agent in agents.filter(|_| !paths.is_empty()) {
-        let Some(blob) = tree.blob_id(&agent.file(WorkFile::DECISIONS))? else { continue };
+        let Some(blob) = tree.blob_id(&path(agent))? else { continue };
         let key = format!("{question} {blob}");
         let entries = match known.get(&key) {
             Some(entries) => entries.clone(),
@@ -128,7 +128,7 @@ pub fn make_room(tree: &mut Snapshot, agent: &Agent) -> Result<()> {
     }
     let title = file.split_inclusive('\n').take_while(|line| journal::heading(line).is_none());
     let file: String = title.map(String::from).chain(kept.iter().map(Entry::render)).collect();
-    tree.put(&agent.file(WorkFile::DECISIONS), file).map(drop)
+    tree.put(&path(agent), file).map(drop)
 }
 
 fn everything(
@@ -136,22 +136,31 @@ fn everything(
     agent: &Agent,
     read: fn(&str, &Name) -> Vec<Decision>,
 ) -> Result<Vec<Decision>> {
-    let mut older = String::new();
-    for part in tree.list(&agent.file(WorkFile::OLDER_DECISIONS))? {
-        older.extend(tree.text(&part.path)?);
+    let mut spread = String::new();
+    for part in tree.list(&older(agent))? {
+        spread.extend(tree.text(&part.path)?);
     }
-    let is_spread = !older.is_empty();
-    let mut decisions = read(&(older + &newest(tree, agent)?), agent.name());
+    let is_spread = !spread.is_empty();
+    let mut decisions = read(&(spread + &newest(tree, agent)?), agent.name());
     if is_spread {
         decisions.sort_by_key(|decision| decision.at);
     }
     Ok(decisions)
 }
 
+/// The file that takes the agent's next decision.
+pub fn path(agent: &Agent) -> ZonePath {
+    agent.keeper_of_decisions().file(WorkFile::DECISIONS)
+}
+
+fn older(agent: &Agent) -> ZonePath {
+    agent.keeper_of_decisions().file(WorkFile::OLDER_DECISIONS)
+}
+
 fn newest(tree: &Snapshot, agent: &Agent) -> Result<String> {
-    Ok(tree.text(&agent.file(WorkFile::DECISIONS))?.unwrap_or_default())
+    Ok(tree.text(&path(agent))?.unwrap_or_default())
 }
 
 fn part_for(agent: &Agent, key: &str) -> ZonePath {
-    agent.file(WorkFile::OLDER_DECISIONS).join(&format!("{}.md", &text::short_id(&[key])[..2]))
+    older(agent).join(&format!("{}.md", &text::short_id(&[key])[..2]))
 }

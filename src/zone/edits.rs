@@ -136,10 +136,10 @@ impl Zone {
         edits: &[Edit],
         outcome: &mut Outcome,
     ) -> Result<Action> {
-        let mut action = Action::new(author.actor, Kind::Edit, "");
+        let mut action = Action::new(author.actor.clone(), Kind::Edit, "");
         let mut names = Vec::new();
-        let own_dir = action.actor.agent().map(|agent| agent.dir());
-        if let Some(agent) = action.actor.agent().filter(|_| author.of_checkpoint) {
+        let own_dir = author.actor.agent().map(|agent| agent.dir());
+        if let Some(agent) = author.actor.agent().filter(|_| author.of_checkpoint) {
             let last = Workstation::new(tree, agent).recover()?;
             outlive(tree, agent, &last.checkpoint, last.stamp.map_or(self.now, |stamp| stamp.at))?;
         }
@@ -164,7 +164,7 @@ impl Zone {
             }
         }
         action.summary = if names.len() > 3 { text::count(names.len(), "file") } else { names.join(", ") };
-        if let Some(agent) = action.actor.agent().filter(|_| author.of_checkpoint && !names.is_empty()) {
+        if let Some(agent) = author.actor.agent().filter(|_| author.of_checkpoint && !names.is_empty()) {
             let file = tree.read(&agent.file(WorkFile::CHECKPOINT))?.unwrap_or_default();
             if let Some(checkpoint) = Checkpoint::read(&file).ok().filter(|checkpoint| !checkpoint.is_empty())
             {

@@ -38,8 +38,9 @@ pub use self::undo::Undone;
 pub use self::workstation::Workstation;
 pub use self::write::Saved;
 use crate::error::{self, refuse};
-use crate::model::{Actor, Agent, Settings, Team, Time};
+use crate::model::{Actor, Agent, Name, Settings, Team, Time, ZonePath};
 use crate::store::{Snapshot, Store};
+use crate::work::Work;
 pub use crate::workdir::Scope;
 
 /// A project's zone, as one caller sees it at one moment.
@@ -50,6 +51,8 @@ pub struct Zone {
     caller: Option<String>,
     /// Others who may have typed the caller's command.
     suspects: Vec<String>,
+    /// An id that leads to the caller's line of work, if the caller is a session that is no agent.
+    plain_session: Option<String>,
     settings: Settings,
     notices: RefCell<Vec<String>>,
     has_written: Cell<bool>,
@@ -79,6 +82,7 @@ impl Zone {
             now,
             caller,
             suspects: Vec::new(),
+            plain_session: None,
             settings: Settings::default(),
             notices: RefCell::default(),
             has_written: false.into(),
@@ -126,6 +130,11 @@ impl Zone {
         Self { suspects, ..self }
     }
 
+    /// The same zone, for a caller that is a plain session if there is an `id`.
+    pub fn in_plain_session(self, id: Option<String>) -> Self {
+        Self { plain_session: id.filter(|id| ZonePath::root().child(id).is_ok()), ..self }
+    }
+
     /// Who is acting. It is never guessed: with no caller, it is the user.
     pub fn actor(&self) -> Result<Actor> {
         if !self.suspects.is_empty() {
@@ -150,6 +159,22 @@ impl Zone {
                 "no agent given",
                 format!("add `--as AGENT`; {}", Directory::read(&self.snapshot()?)?.choices()),
             )),
+        }
+    }
+
+    /// Whose checkpoint, tasks and notes the caller writes: the acting agent's, or its plain line of work's.
+    pub fn writer(&self) -> Result<Agent> {
+        match (self.actor()?, &self.plain_session) {
+            (Actor::User, Some(session)) => Work::open(&self.snapshot()?)?.folder_for(session),
+            _ => self.acting_agent(),
+        }
+    }
+
+    /// The same for a decision, which a person at a terminal can make too.
+    pub fn decider(&self) -> Result<Agent> {
+        match (self.actor()?, &self.plain_session) {
+            (Actor::User, None) => Ok(Agent::Person(Name::of_person(&self.store.person()), None)),
+            _ => self.writer(),
         }
     }
 

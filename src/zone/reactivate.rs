@@ -55,6 +55,7 @@ impl Zone {
             ));
         }
         self.save(&Scope::All)?;
+        heads.iter().filter_map(Agent::team).try_for_each(|team| staff::removal::revive(self, team))?;
         self.enable()?;
         let tree = self.snapshot()?;
 

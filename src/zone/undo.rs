@@ -10,9 +10,13 @@ use super::{Saved, Scope, Zone, decide};
 use crate::error::{ErrorKind, refuse};
 use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, merge};
 use crate::store::{Change, Commit, Oid, Snapshot};
+use crate::work::Work;
 
 /// How far back the caller's last action is looked for, in commits.
 const REACH: usize = 10_000;
+
+/// How many actions of one second are compared.
+const MOST_TIED: usize = 20;
 
 #[derive(Serialize)]
 pub struct Undone {
@@ -28,12 +32,12 @@ impl Zone {
     /// Reverses `commit`, or else the caller's last action that has not been undone.
     pub fn undo(&self, commit: Option<Oid>) -> Result<Saved<Undone>> {
         let actor = self.actor()?;
-        self.write(&Scope::All, |tree| {
-            let commit = match commit {
-                Some(commit) => self.store.commit(commit)?,
-                None => self.last_action(tree, &actor)?,
-            };
-            let done = Action::parse(&commit.message);
+        let commit = match commit {
+            Some(commit) => self.store.commit(commit)?,
+            None => self.last_action(&actor)?,
+        };
+        let done = Action::parse(&commit.message);
+        self.write(&self.scope_of(&commit, &done)?, |tree| {
             refuse_impossible(tree, &actor, &commit, &done)?;
             let before = self.store.snapshot(tree.commit())?;
             let subject = commit.message.lines().next().unwrap_or_default().to_owned();
@@ -68,24 +72,63 @@ impl Zone {
         })
     }
 
-    fn last_action(&self, tree: &Snapshot, actor: &Actor) -> Result<Commit> {
-        let (mut next, mut undone) = (tree.commit(), HashSet::new());
-        for _ in 0..REACH {
-            let Some(commit) = next.map(|id| self.store.commit(id)).transpose()? else { break };
+    /// The unsaved edits that undoing a commit must save first. Any others stay unsaved, or the next
+    /// `undo` would take their saving for the caller's last action.
+    fn scope_of(&self, commit: &Commit, done: &Action) -> Result<Scope> {
+        let changes = self.store.changes_in(commit, commit.parents.first().copied())?;
+        let opens_workstation = |change: &Change| {
+            change.old.is_none() && matches!(Place::of(&change.path), Place::Workstation(_, WorkFile::Readme))
+        };
+        if !done.moved.is_empty() || changes.iter().any(opens_workstation) {
+            return Ok(Scope::All);
+        }
+        Ok(Scope::Paths(changes.into_iter().map(|change| change.path).collect()))
+    }
+
+    /// The newest action that this person took as this actor, on any machine, and has not undone.
+    /// A plain session passes over those of the person's other lines of work.
+    fn last_action(&self, actor: &Actor) -> Result<Commit> {
+        let tree = self.snapshot()?;
+        let work = Work::open(&tree)?;
+        let own_line = self.plain_session.as_deref().map(|id| work.line(id)).transpose()?;
+        let is_of_another_line = |action: &Action| {
+            action
+                .session
+                .as_deref()
+                .zip(own_line.as_ref())
+                .is_some_and(|(id, own)| work.line(id).ok().as_ref() != Some(own))
+        };
+        let (mut own, mut undone) = (Vec::<Commit>::new(), HashSet::new());
+        for commit in self.store.newest_first(tree.commit()).take(REACH) {
+            let commit = commit?;
+            own.retain(|found| !undone.contains(&found.id.to_string()));
+            if own.len() == MOST_TIED || own.iter().any(|found| found.committed > commit.committed) {
+                break;
+            }
             let action = Action::parse(&commit.message);
-            next = commit.parents.first().copied();
             match action.kind {
                 _ if undone.contains(&commit.id.to_string()) => {}
                 Kind::Undo => undone.extend(action.trigger),
                 Kind::Journal | Kind::Code | Kind::Merge | Kind::Init => {}
-                _ if action.actor == *actor => return Ok(commit),
-                _ => {}
+                Kind::Share if action.trigger.is_some() => {}
+                _ if action.actor != *actor
+                    || is_of_another_line(&action)
+                    || !work.people().is_me(&commit.person) => {}
+                _ => own.push(commit),
             }
         }
-        Err(ErrorKind::NotFound.refuse(
-            format!("{actor} has no recent action to undo"),
-            "name a commit from `atwz log`, as in `atwz undo 3f2a9c1`",
-        ))
+        own.retain(|commit| !undone.contains(&commit.id.to_string()));
+        // A date has only whole seconds, so of two with the same one, the later may be known only as a descendant.
+        let later = |found: Commit, other: Commit| {
+            let descends = self.store.fork_point(found.id, other.id).is_ok_and(|fork| fork == Some(found.id));
+            if descends { other } else { found }
+        };
+        own.into_iter().reduce(later).ok_or_else(|| {
+            ErrorKind::NotFound.refuse(
+                format!("{actor} has no recent action to undo"),
+                "name a commit from `atwz log`, as in `atwz undo 3f2a9c1`",
+            )
+        })
     }
 }
 
@@ -100,6 +143,7 @@ fn refuse_impossible(tree: &Snapshot, actor: &Actor, commit: &Commit, done: &Act
         Kind::Journal | Kind::Code => {
             ("records what happened", "remove it from all history with `atwz forget --text`")
         }
+        Kind::Share => ("shares sessions", "take them back with `atwz share --revoke SESSION`"),
         Kind::Forget => {
             ("removed something for good", "only a clone that has not run `atwz pull --reset` still has it")
         }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use crate::model::journal::Entry;
 use crate::model::{Agent, Checkpoint, SessionDir, Stamp, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
+use crate::work::Work;
 
 pub struct Workstation<'a, 's> {
     tree: &'a Snapshot<'s>,
@@ -83,6 +84,19 @@ impl<'a, 's> Workstation<'a, 's> {
         anyhow::ensure!(!checkpoint.is_empty() || stamp.is_none(), "it is empty");
         Ok(Recovered { checkpoint, stamp, ..Recovered::default() })
     }
+}
+
+/// The agent's last checkpoint, and who saved it. An agent that has saved none carries on from the one
+/// that its line of work saved as a plain session.
+pub fn last_checkpoint(work: &Work, agent: &Agent) -> Result<(Agent, Recovered)> {
+    let own = Workstation::new(work.zone(), agent).recover()?;
+    if own.checkpoint.is_empty()
+        && own.damage.is_none()
+        && let Some(earlier) = work.plain_folder(&work.line_of_agent(agent)?)?
+    {
+        return Workstation::new(work.zone(), &earlier).recover().map(|last| (earlier.clone(), last));
+    }
+    Ok((agent.clone(), own))
 }
 
 /// Moves a workstation, and a lead's whole team with it. Returns the move, for `Action::moved`.

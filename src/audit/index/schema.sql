@@ -91,5 +91,6 @@ CREATE TABLE steps (
     time INTEGER NOT NULL,
     person TEXT,
     text TEXT NOT NULL,
-    detail TEXT NOT NULL
+    detail TEXT NOT NULL,
+    began INTEGER
 );

@@ -65,10 +65,10 @@ impl<'a> Writer<'a> {
                 ON CONFLICT DO UPDATE SET entry = ?2, time = ?3, place = ?4 WHERE ?4 < place";
             self.run(sql, (&at.session, entry, time, order))?;
         }
-        for JournalStep { kind, agent, session, place, time, person, text, detail } in steps {
+        for JournalStep { kind, agent, session, place, time, began, person, text, detail } in steps {
             self.run(
-                "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (kind, agent, session, place, time, person, text, detail),
+                "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (kind, agent, session, place, time, person, text, detail, began),
             )?;
         }
         Ok(())

@@ -15,6 +15,7 @@ use crate::audit::steps::JournalStep;
 use crate::audit::{Entry, History, Ruling, ledger};
 use crate::model::{Actor, Agent, Time, document, markdown, text};
 use crate::store::Oid;
+use crate::work::Work;
 
 /// No stretch of work reaches further than this from an edit, in seconds.
 const REACH: i64 = 2 * 3_600;
@@ -84,8 +85,30 @@ struct Found {
     commit: Oid,
 }
 
-/// The stretches of work in which each agent edited the file: after the first instant, up to the second.
-pub struct Stretches(BTreeMap<Agent, Vec<(Instant, Instant)>>);
+/// Who did something: an agent, or a plain line of work by its id.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Doer {
+    Agent(Agent),
+    Line(String),
+}
+
+impl Doer {
+    fn of(work: &Work, agent: Option<&Agent>, session: Option<&str>) -> Option<Self> {
+        match agent.filter(|agent| !agent.is_person()) {
+            Some(agent) => Some(Self::Agent(agent.clone())),
+            None => {
+                let line = work.line(agent.and_then(Agent::plain_line).or(session)?).ok()?;
+                Some(Self::Line(line.id().to_owned()))
+            }
+        }
+    }
+}
+
+/// The stretches of work in which each doer edited the file: after the first instant, up to the second.
+pub struct Stretches<'a> {
+    work: &'a Work<'a, 'a>,
+    by_doer: BTreeMap<Doer, Vec<(Instant, Instant)>>,
+}
 
 impl History<'_> {
     pub(super) fn causes(&self, index: &Index, file: &str, stretches: &Stretches) -> Result<Vec<Cause>> {
@@ -110,28 +133,31 @@ impl History<'_> {
     pub(super) fn decided_during(
         &self,
         index: &Index,
+        work: &Work,
         origins: &[Origin],
         files: &[String],
         period: Option<RangeInclusive<i64>>,
     ) -> Result<Vec<Cause>> {
         let mut spans = Vec::new();
         for origin in origins.iter().filter(|origin| origin.confidence > Confidence::Possible) {
-            let Some(agent) = &origin.agent else { continue };
+            let (agent, session) = (origin.agent.as_ref(), origin.session.as_deref());
+            let Some(doer) = Doer::of(work, agent, session) else { continue };
             let asked = origin.requests.first().map(|request| request.time.timestamp());
             let start = origin.steps.iter().map(|step| step.time).chain(asked).min().unwrap_or_default();
             let end = origin.time.timestamp();
             let sql = "
                 SELECT max(time) FROM steps WHERE kind IN ('request', 'message', 'edit', 'check')
-                    AND time >= ?2 - ?3 AND time < ?2 AND agent = ?1";
+                    AND time >= ?2 - ?3 AND time < ?2 AND agent IS ?1 AND (agent IS NOT NULL OR session = ?4)";
             let turn_before: Option<i64> =
-                index.row(sql, (agent, start, ENTRY_SPAN), |row| row.get(0))?.flatten();
+                index.row(sql, (agent, start, ENTRY_SPAN, session), |row| row.get(0))?.flatten();
             let sql = "
                 SELECT min(time) FROM steps
-                WHERE kind IN ('request', 'message') AND time > ?2 AND time <= ?2 + ?3 AND agent = ?1";
-            let next_request: Option<i64> = index.row(sql, (agent, end, REACH), |row| row.get(0))?.flatten();
+                WHERE kind IN ('request', 'message') AND time > ?2 AND time <= ?2 + ?3 AND agent IS ?1 AND (agent IS NOT NULL OR session = ?4)";
+            let next_request: Option<i64> =
+                index.row(sql, (agent, end, REACH, session), |row| row.get(0))?.flatten();
             // The next request is dated by the end of its entry, and may have come well before that.
             let end = next_request.map_or(end + REACH, |next| (next - ENTRY_SPAN).max(end));
-            spans.push((agent, turn_before.map_or(start - ENTRY_SPAN, |before| before + 1)..=end));
+            spans.push((doer, turn_before.map_or(start - ENTRY_SPAN, |before| before + 1)..=end));
         }
         let all = || spans.iter().map(|(_, span)| span).chain(&period);
         let Some((start, end)) = all().map(|span| span.start()).min().zip(all().map(|span| span.end()).max())
@@ -142,10 +168,14 @@ impl History<'_> {
         selection.require(format!("decisions.time BETWEEN {start} AND {end}"));
         let cause = |ruling: Ruling| {
             let time = ruling.time.timestamp();
+            let decider = Doer::of(work, Some(&ruling.agent), ruling.session.as_deref());
             let is_timely = period.as_ref().is_some_and(|period| period.contains(&time));
             let link = match () {
                 () if is_timely && files.iter().any(|file| is_about(&ruling, file)) => Link::Named,
-                () if spans.iter().any(|(agent, span)| **agent == ruling.agent && span.contains(&time)) => {
+                () if spans
+                    .iter()
+                    .any(|(doer, span)| Some(doer) == decider.as_ref() && span.contains(&time)) =>
+                {
                     Link::Edited
                 }
                 () => return None,
@@ -157,16 +187,23 @@ impl History<'_> {
 
     fn decided(&self, index: &Index, file: &str, stretches: &Stretches) -> Result<Vec<Cause>> {
         let listings = self.naming(index, FactKind::Listed, file)?;
-        let listed: HashSet<_> =
-            listings.iter().map(|listing| (listing.commit, listing.agent.as_ref())).collect();
+        let listed: HashSet<_> = listings
+            .iter()
+            .map(|listing| (listing.commit, listing.agent.as_ref().map(Agent::keeper_of_decisions)))
+            .collect();
         let mut causes = Vec::new();
         for ruling in ledger::rulings(&Selection::new(self.store, index), "")? {
             let link = match () {
                 () if is_about(&ruling, file) => Link::Named,
-                () if stretches.hold(&ruling.agent, (ruling.time.timestamp(), ruling.position)) => {
+                () if stretches.hold(
+                    &ruling.agent,
+                    ruling.session.as_deref(),
+                    (ruling.time.timestamp(), ruling.position),
+                ) =>
+                {
                     Link::Edited
                 }
-                () if listed.contains(&(ruling.commit, Some(&ruling.agent))) => Link::Listed,
+                () if listed.contains(&(ruling.commit, Some(ruling.agent.clone()))) => Link::Listed,
                 () => continue,
             };
             causes.push(Cause::of_ruling(ruling, link));
@@ -185,7 +222,7 @@ impl History<'_> {
         self.each_fact(index, kind, "", |fact| {
             let link = match &fact.agent {
                 _ if names(&fact.text, file) || names(&fact.detail, file) => Link::Named,
-                Some(agent) if stretches.hold(agent, fact.at) => Link::Edited,
+                Some(agent) if stretches.hold(agent, None, fact.at) => Link::Edited,
                 _ => return,
             };
             let document = fact.detail.split_once('\n');
@@ -243,15 +280,21 @@ impl History<'_> {
     }
 }
 
-impl Stretches {
-    /// An entry covers the steps since the one before it. Work on a file begins after the last
-    /// checkpoint before those steps, and its outcome is written down by the next.
-    pub fn around(index: &Index, edits: &[JournalStep]) -> Result<Self> {
+impl<'a> Stretches<'a> {
+    /// An entry covers the steps since the one before it. An agent's work on a file begins after the last
+    /// checkpoint before those steps, and its outcome is written down by the next. A plain session need
+    /// never save one, so its work on a file is just the entries that edit it.
+    pub fn around(index: &Index, work: &'a Work<'a, 'a>, edits: &[JournalStep]) -> Result<Self> {
         let mut by_agent: BTreeMap<&Agent, Vec<Instant>> = BTreeMap::new();
-        for (agent, edit) in edits.iter().filter_map(|edit| Some((edit.agent.as_ref()?, edit))) {
-            by_agent.entry(agent).or_default().push(end_of_second(edit.time));
+        let mut by_doer: BTreeMap<Doer, Vec<(Instant, Instant)>> = BTreeMap::new();
+        for edit in edits {
+            if let Some(agent) = &edit.agent {
+                by_agent.entry(agent).or_default().push(end_of_second(edit.time));
+            } else if let Some(line) = Doer::of(work, None, Some(&edit.session)) {
+                let start = end_of_second(edit.began.unwrap_or(edit.time - ENTRY_SPAN) - 1);
+                by_doer.entry(line).or_default().push((start, end_of_second(edit.time)));
+            }
         }
-        let mut stretches = BTreeMap::new();
         for (agent, edits) in by_agent {
             let sql =
                 "SELECT time, position FROM commits WHERE actor = ? AND kind = 'checkpoint' ORDER BY 1, 2";
@@ -266,14 +309,15 @@ impl Stretches {
                 let start = before(&entries).min(before(&checkpoints)).unwrap_or(earliest);
                 (start.max(earliest), after.map_or(latest, |&end| end.min(latest)))
             };
-            stretches.insert(agent.clone(), edits.into_iter().map(stretch).collect());
+            by_doer.insert(Doer::Agent(agent.clone()), edits.into_iter().map(stretch).collect());
         }
-        Ok(Self(stretches))
+        Ok(Self { work, by_doer })
     }
 
-    /// An agent's stretches are in the order of their starts, and so of their ends.
-    fn hold(&self, agent: &Agent, at: Instant) -> bool {
-        let stretches = self.0.get(agent).map_or(&[][..], Vec::as_slice);
+    /// A doer's stretches are in the order of their starts, and so of their ends.
+    fn hold(&self, agent: &Agent, session: Option<&str>, at: Instant) -> bool {
+        let doer = Doer::of(self.work, Some(agent), session);
+        let stretches = doer.and_then(|doer| self.by_doer.get(&doer)).map_or(&[][..], Vec::as_slice);
         stretches.get(stretches.partition_point(|&(_, end)| end < at)).is_some_and(|&(start, _)| start < at)
     }
 }

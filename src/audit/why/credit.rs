@@ -12,7 +12,7 @@ use crate::audit::index::Index;
 use crate::audit::steps::JournalStep;
 use crate::model::journal::fingerprint;
 use crate::model::{diff, text};
-use crate::store::{CodeFile, Commit, Oid, Store};
+use crate::store::{CodeFile, Commit, Oid, People, Store};
 
 /// An entry is dated by its last step, which is at most this many seconds after any other.
 pub const ENTRY_SPAN: i64 = 15 * 60;
@@ -68,6 +68,8 @@ pub struct CodeChange<'a> {
     /// The author's date, and the latest time at which it can have gained a line.
     written: i64,
     finished: i64,
+    /// The git identity of its author. What is not committed yet is the user's.
+    author: String,
     /// The steps that made the commit, in this form or an earlier one.
     makers: Vec<JournalStep>,
 }
@@ -82,11 +84,20 @@ impl<'a> CodeChange<'a> {
         )?;
         makers.retain(|step| made(store, step, commit));
         let parent = commit.parents.first().copied().filter(|&parent| store.has_commit(parent));
-        Ok(Self { store, index, parent, written, finished, makers })
+        let author = format!("{} <{}>", commit.author, commit.author_email);
+        Ok(Self { store, index, parent, written, finished, author, makers })
     }
 
     pub fn uncommitted(store: &'a Store, index: &'a Index, now: i64) -> Self {
-        Self { store, index, parent: store.code_head(), written: now, finished: now, makers: Vec::new() }
+        Self {
+            store,
+            index,
+            parent: store.code_head(),
+            written: now,
+            finished: now,
+            author: store.person(),
+            makers: Vec::new(),
+        }
     }
 
     /// The credits for a whole commit, and the files that it changed.
@@ -120,7 +131,8 @@ impl<'a> CodeChange<'a> {
     /// The credits for one file, the latest edit first. `content` is the file after the change.
     pub fn in_file(&self, path: &str, content: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<Credit>> {
         let rest = "kind = 'edit' AND text = ? AND time <= ? ORDER BY time DESC, place DESC";
-        let edits = self.index.steps(rest, (path, self.finished + ENTRY_SPAN))?;
+        let mut edits = self.index.steps(rest, (path, self.finished + ENTRY_SPAN))?;
+        edits.retain(|edit| !self.came_before(edit));
         if edits.is_empty() {
             return Ok(Vec::new());
         }
@@ -135,16 +147,22 @@ impl<'a> CodeChange<'a> {
         let all_added: HashSet<u16> = added.keys().copied().collect();
 
         let (mut credits, mut unmatched) = (Vec::new(), Vec::new());
+        let people = People::of(self.store);
         for edit in edits {
             let own = edit.prints();
             let count = |prints: &HashSet<u16>| own.iter().filter(|print| prints.contains(print)).count();
             let matched = count(&all_added);
-            let is_pending = since_previous.contains(&edit.time) && count(&old) * 2 <= own.len();
+            let is_authors =
+                edit.person.as_ref().is_none_or(|person| people.email(person) == people.email(&self.author));
+            let is_pending = (is_authors || self.was_made_in(&edit))
+                && since_previous.contains(&edit.time)
+                && count(&old) * 2 <= own.len();
             // A fingerprint has 16 bits, so one that matches proves little without other evidence.
             let confidence = match (matched, matched * 2 >= own.len(), edit.time >= recent) {
                 (2.., true, _) => Some(Confidence::Certain),
                 (1.., ..) if self.was_made_in(&edit) => Some(Confidence::Certain),
-                (1, true, true) | (2.., _, true) => Some(Confidence::Likely),
+                (2.., _, true) => Some(Confidence::Likely),
+                (1, true, true) if is_authors => Some(Confidence::Likely),
                 (1, ..) if is_pending => Some(Confidence::Likely),
                 _ => None,
             };
@@ -156,7 +174,10 @@ impl<'a> CodeChange<'a> {
                     let credit = Credit { step: edit, confidence, evidence: Evidence::Lines, lines };
                     credits.extend((!credit.lines.is_empty()).then_some(credit));
                 }
-                None if is_pending => unmatched.push((own.is_empty(), edit)),
+                // With only its timing to go by, an edit must be known to have come first.
+                None if is_pending && (edit.time <= self.finished || self.was_made_in(&edit)) => {
+                    unmatched.push((own.is_empty(), edit))
+                }
                 None => {}
             }
         }
@@ -171,6 +192,16 @@ impl<'a> CodeChange<'a> {
 
     fn was_made_in(&self, step: &JournalStep) -> bool {
         self.makers.iter().any(|maker| maker.session == step.session && maker.agent == step.agent)
+    }
+
+    /// Whether the change was complete before this edit was made: before its entry began, or by a step
+    /// that its own conversation took earlier.
+    fn came_before(&self, edit: &JournalStep) -> bool {
+        let own_maker =
+            self.makers.iter().rfind(|maker| maker.session == edit.session && maker.agent == edit.agent);
+        let is_last_maker = |maker: &&JournalStep| maker.time >= self.finished;
+        edit.began.is_some_and(|began| began > self.finished)
+            || own_maker.filter(is_last_maker).is_some_and(|maker| maker.place < edit.place)
     }
 }
 

@@ -41,17 +41,17 @@ pub struct Editor {
 impl History<'_> {
     /// `file` is a file or a folder, from the project's root.
     pub fn why(&self, file: &str, limit: usize) -> Result<Why> {
-        let (mut causes, editors, mut origins) = self.ask(|index| {
+        let (mut causes, editors, mut origins) = self.ask_with_work(|index, work| {
             let name = file.rsplit('/').next().unwrap_or(file);
             let mut edits = index.steps("kind = 'edit' AND instr(text, ?) ORDER BY time, place", [name])?;
             edits.retain(|edit| names(&edit.text, file));
-            let causes = self.causes(index, file, &Stretches::around(index, &edits)?)?;
+            let causes = self.causes(index, file, &Stretches::around(index, work, &edits)?)?;
             let editors = editors(&edits);
             let credits = edits
                 .into_iter()
                 .rev()
                 .map(|edit| Credit::new(edit, Confidence::Certain, Evidence::Recorded));
-            Ok((causes, editors, origin::gather(index, credits, limit.saturating_add(1))?))
+            Ok((causes, editors, origin::gather(index, work, credits, limit.saturating_add(1))?))
         })?;
         causes
             .sort_by_key(|cause| (cause.link != Link::Named, cause.kind != "decision", Reverse(cause.time)));

@@ -41,7 +41,7 @@ impl History<'_> {
         let is_tracked = store.code_head().and_then(|head| store.code_file(head, file)).is_some();
         let source = if is_tracked { store.code_blame(file, number)? } else { None };
         let commit = source.as_ref().map(|source| store.commit(source.commit)).transpose()?;
-        let (origins, mut decisions) = self.ask(|index| {
+        let (origins, mut decisions) = self.ask_with_work(|index, work| {
             let credits = match source.as_ref().zip(commit.as_ref()) {
                 Some((source, commit)) => {
                     let change = CodeChange::of(store, index, commit)?;
@@ -58,8 +58,8 @@ impl History<'_> {
                     narrow(change.in_file(file, || Ok(content.to_vec()))?, number, text)
                 }
             };
-            let origins = origin::gather(index, credits, MOST_GUESSES)?;
-            let decisions = self.decided_during(index, &origins, &[], None)?;
+            let origins = origin::gather(index, work, credits, MOST_GUESSES)?;
+            let decisions = self.decided_during(index, work, &origins, &[], None)?;
             Ok((origins, decisions))
         })?;
         self.complete(&mut decisions)?;

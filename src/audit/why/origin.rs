@@ -11,6 +11,7 @@ use crate::audit::index::Index;
 use crate::audit::ledger;
 use crate::audit::steps::{JournalStep, StepKind};
 use crate::model::{Agent, Time};
+use crate::work::Work;
 
 /// One request, and the work that was done for it.
 #[derive(Debug, Serialize)]
@@ -33,10 +34,15 @@ pub struct Origin {
 }
 
 /// The first `most` origins, in the order of the credits.
-pub fn gather(index: &Index, credits: impl IntoIterator<Item = Credit>, most: usize) -> Result<Vec<Origin>> {
+pub fn gather(
+    index: &Index,
+    work: &Work,
+    credits: impl IntoIterator<Item = Credit>,
+    most: usize,
+) -> Result<Vec<Origin>> {
     let (mut origins, mut places) = (Vec::<Origin>::new(), HashMap::new());
     for Credit { step, confidence, evidence, .. } in credits {
-        let requests = index.requests_behind(&step)?;
+        let requests = index.requests_behind(work, &step)?;
         let key = (step.session.clone(), step.agent.clone(), requests.first().map(|request| request.place));
         let (place, time) = (*places.entry(key).or_insert(origins.len()), ledger::instant(step.time));
         if place == most {

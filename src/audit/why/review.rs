@@ -62,7 +62,7 @@ impl History<'_> {
     /// `commits` are of the code, newest first.
     pub fn review(&self, commits: &[Oid]) -> Result<Review> {
         let omitted = commits.len().saturating_sub(MOST_COMMITS);
-        let mut review = self.ask(|index| {
+        let mut review = self.ask_with_work(|index, work| {
             let (mut told, mut credits, mut files) = (Vec::new(), Vec::new(), BTreeSet::new());
             for &id in commits.iter().take(MOST_COMMITS).rev() {
                 let commit = self.store.commit(id)?;
@@ -72,15 +72,15 @@ impl History<'_> {
                 files.extend(changed);
             }
             credits.sort_by_key(|credit| (credit.step.time, credit.step.place));
-            let origins = origin::gather(index, credits, usize::MAX)?;
+            let origins = origin::gather(index, work, credits, usize::MAX)?;
 
             let requests = origins.iter().flat_map(|origin| &origin.requests).map(|request| request.time);
-            let work = origins.iter().map(|origin| origin.time).chain(told.iter().map(|commit| commit.time));
-            let times: Vec<i64> = requests.chain(work).map(|time| time.timestamp()).collect();
+            let done = origins.iter().map(|origin| origin.time).chain(told.iter().map(|commit| commit.time));
+            let times: Vec<i64> = requests.chain(done).map(|time| time.timestamp()).collect();
             let period = times.iter().min().zip(times.iter().max());
             let period = period.map(|(start, end)| start - ENTRY_SPAN..=end + ENTRY_SPAN);
             let checks = checks(index, &origins, period.as_ref().map_or(0, |period| *period.end()))?;
-            let decisions = self.decided_during(index, &origins, &Vec::from_iter(files), period)?;
+            let decisions = self.decided_during(index, work, &origins, &Vec::from_iter(files), period)?;
             Ok(Review { commits: told, omitted, origins, decisions, checks })
         })?;
         self.complete(&mut review.decisions)?;

@@ -235,7 +235,7 @@ pub fn code_names(text: &str) -> impl Iterator<Item = &str> {
 
 /// The client's own commands, such as `/compact`, ask nothing of the agent.
 fn is_clients_command(line: &Line) -> bool {
-    line.verb == Verb::User && line.text.starts_with('/') && !line.text.contains(' ')
+    line.is_slash_command() && !line.text.contains(' ')
 }
 
 fn shown(line: &Line) -> String {

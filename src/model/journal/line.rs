@@ -181,6 +181,15 @@ pub struct Line {
 }
 
 impl Line {
+    /// Whether the user typed something like `/compact`. A request that starts with a path is no command.
+    pub fn is_slash_command(&self) -> bool {
+        let name =
+            self.text.split_whitespace().next().and_then(|word| word.strip_prefix('/')).unwrap_or_default();
+        self.verb == Verb::User
+            && !name.is_empty()
+            && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+    }
+
     pub fn new(verb: Verb, text: impl Into<String>) -> Self {
         Self { verb, text: text.into(), outcome: Outcome::Done, names: Vec::new(), added: Vec::new() }
     }

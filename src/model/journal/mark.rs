@@ -12,6 +12,9 @@ pub const OWN_LINE: &str = "<!-- atwz";
 pub struct Mark {
     /// The entry's time in seconds, or one more than the entry before it has if that is higher.
     pub order: i64,
+    /// The seconds from its first step to its last, which dates it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lasted: Option<i64>,
     /// The client's id of the conversation. Format 1 kept only a digest of it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub session: String,

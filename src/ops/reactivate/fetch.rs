@@ -1,15 +1,16 @@
 //! Taking in what other machines have done, if their remote answers soon.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::Result;
 
 use crate::error::ErrorKind;
 use crate::model::worktree::Worktree;
-use crate::model::{text, time};
+use crate::model::{SessionDir, text, time};
 use crate::ops::{Caller, code, travel};
 use crate::record;
-use crate::store::{Remote, Store};
+use crate::store::{People, Remote, Store};
 use crate::sync::sealed::Passphrases;
 use crate::sync::{self, Exchange};
 use crate::work::{Among, Work};
@@ -63,4 +64,42 @@ fn fetch(zone: &Zone, remote: Remote, passphrases: &Passphrases) -> Result<Strin
     let sessions =
         if sessions > 0 { format!(" and {}", text::count(sessions, "session")) } else { String::new() };
     Ok(text::count(commits, "new commit") + &sessions)
+}
+
+/// A clone of one of the user's own clones is asked for a session that only that one has. Nothing was
+/// ever pushed there, so the session's line of work is copied straight from its record.
+pub fn line_from_source_clone(zone: &Zone, typed: &str) -> Result<()> {
+    let store = zone.store();
+    if zone.find(typed).is_ok() || Work::open(&zone.snapshot()?)?.session_named(typed)?.is_some() {
+        return Ok(());
+    }
+    for remote in store.named_remotes()? {
+        let dir = Path::new(remote.key());
+        let Some(source) = dir.is_absolute().then(|| Store::open(dir).ok()).flatten().flatten() else {
+            continue;
+        };
+        let (Ok(branch), Ok(theirs)) = (source.snapshot(source.tip()?), record::snapshot(&source)) else {
+            continue;
+        };
+        if theirs.commit().is_none() || !People::of(store).is_me(&source.person()) {
+            continue;
+        }
+        let work = Work::open(&branch)?;
+        let Some(named) = work.session_named(typed)? else { continue };
+        let forgotten = record::forgotten(&record::snapshot(store)?)?;
+        let mut sessions = work.sessions(&work.line_of(&named)?)?;
+        sessions.retain(|session| !forgotten.has_session(SessionDir::client_id(&session.card.id)));
+        zone.write_record("take in a line of work", |record| {
+            for folder in sessions.iter().filter_map(|session| session.private.as_ref()) {
+                for (path, blob) in theirs.files(folder.dir.path())? {
+                    let content = store.redact_text(&text::decode(&theirs.store().blob(blob)?));
+                    record::merge::take_in(record, &path, content.into_bytes())?;
+                }
+            }
+            Ok(())
+        })?;
+        zone.notice(format!("copied that line of work from your clone in {}", dir.display()));
+        break;
+    }
+    Ok(())
 }

@@ -110,6 +110,7 @@ pub fn reactivate(caller: &Caller, request: &Request<'_>) -> Result<Outcome> {
         ));
     }
     binding::recover(&zone);
+    request.name.map(|name| fetch::line_from_source_clone(&zone, name)).transpose()?;
     let tree = zone.present(&Scope::Live)?;
     let work = Work::open(&tree)?;
     let (taken, others) = choose(&zone, &work, request, own.as_ref())?;

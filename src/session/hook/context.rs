@@ -7,7 +7,7 @@ use crate::session::client::Limit;
 use crate::session::comeback;
 use crate::session::state::{Session, Sessions};
 use crate::work::{Among, LineOfWork, Outline, RecordedSession, Work};
-use crate::zone::staff::{Lineup, Member};
+use crate::zone::staff::{self, Lineup, Member};
 use crate::zone::{self, Directory, Zone, lists};
 
 const STILL_OF_INTEREST: chrono::TimeDelta = chrono::TimeDelta::days(14);
@@ -128,8 +128,8 @@ fn teams(zone: &Zone) -> Result<Option<String>> {
     let directory = Directory::read(&tree)?;
     let head = |agent: &Agent| match agent {
         Agent::Solo(name) => Some(name.to_string()),
-        Agent::Lead(team) => Some(team.to_string()),
-        Agent::Member(..) => None,
+        Agent::Lead(team) if !staff::is_disbanded(&tree, agent).unwrap_or(false) => Some(team.to_string()),
+        _ => None,
     };
     let heads: Vec<String> = directory.agents().iter().filter_map(head).collect();
     Ok((!heads.is_empty()).then(|| {

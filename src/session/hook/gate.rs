@@ -44,7 +44,7 @@ impl Hook<'_> {
             return Ok(Answer::Nothing);
         }
         let Some(request) = self.request_checkpoint(session)? else {
-            return Ok(Answer::Nothing);
+            return Ok(self.new_handoff(session)?.map_or(Answer::Nothing, Answer::Block));
         };
         Ok(Answer::Block(format!(
             "{request} Make only tool calls: any text would replace the answer that you have just given. \
@@ -54,7 +54,9 @@ impl Hook<'_> {
 
     /// A lead or a solo agent answers to the user, who has seen its answer already.
     pub(super) fn gate_session(&self, session: &Session) -> Result<Answer> {
-        Ok(self.request_checkpoint(session)?.map_or(Answer::Nothing, Answer::Continue))
+        let requests = [self.request_checkpoint(session)?, self.new_handoff(session)?];
+        let requests = Vec::from_iter(requests.into_iter().flatten());
+        Ok(if requests.is_empty() { Answer::Nothing } else { Answer::Continue(requests.join("\n")) })
     }
 
     /// The lead is sent a teammate's last text, so the turn ends as soon as the checkpoint is saved.

@@ -7,13 +7,26 @@ use anyhow::Result;
 use super::Hook;
 use crate::model::{Actor, Place, Team, ZonePath, text};
 use crate::session::state::{Mentioned, Session};
-use crate::zone::mail::Mail;
+use crate::zone::mail::{Letter, Mail};
 
 const MOST_NAMED: usize = 5;
 const LONGEST_SUBJECT: usize = 80;
 
 impl Hook<'_> {
     pub(super) fn new_mail(&self, session: &Session) -> Result<Option<String>> {
+        self.mention(session, |_| true)
+    }
+
+    /// The same at the end of a turn, which only a handoff is reason enough to prolong.
+    pub(super) fn new_handoff(&self, session: &Session) -> Result<Option<String>> {
+        let mail = self.mention(session, |letter| letter.kind.eq_ignore_ascii_case("handoff"))?;
+        Ok(mail.map(|mail| {
+            mail + "\nTasks were handed to you. Take them with `atwz handoff take ID`, or reply why not."
+        }))
+    }
+
+    /// Names the documents that are new to the session, if any of them is `urgent`.
+    fn mention(&self, session: &Session, urgent: impl Fn(&Letter) -> bool) -> Result<Option<String>> {
         let Some(agent) = session.active_agent() else {
             return Ok(None);
         };
@@ -27,6 +40,11 @@ impl Hook<'_> {
 
         let mail = Mail::read(&self.zone()?.snapshot()?, *self.now.offset())?;
         let mut inbox = mail.inbox(&Actor::Agent(agent));
+        let mut untold =
+            inbox.iter().filter(|letter| !session.mail.documents.contains(&letter.id)).peekable();
+        if untold.peek().is_some() && !untold.any(|letter| urgent(letter)) {
+            return Ok(None);
+        }
         self.sessions.update(&session.key, |session| {
             let documents = inbox.iter().map(|letter| letter.id.clone()).collect();
             inbox.retain(|letter| !session.mail.documents.contains(&letter.id));

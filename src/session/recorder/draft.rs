@@ -117,7 +117,7 @@ impl<'a> Draft<'a> {
             Verb::Answer => (self.said, self.mid_turn) = (None, Some(false)),
             Verb::Said => (self.said, self.mid_turn) = (Some(self.rows.len()), Some(true)),
             // The client handles many slash commands by itself, and no turn follows.
-            Verb::User if line.text.starts_with('/') => {}
+            Verb::User if line.is_slash_command() => {}
             Verb::User | Verb::From(_) | Verb::Plan => self.mid_turn = Some(true),
             _ => {}
         }

@@ -38,7 +38,9 @@ pub fn of(rows: &[Row], subject: &str, mark: &Mark) -> Vec<Entry> {
             Verb::Answer => ("turn ended", None),
             _ => ("turn under way", None),
         };
-        let mark = Mark { cursor, branch: last.branch.clone().or(mark.branch.clone()), ..mark.clone() };
+        let lasted = Some((last.at - rows[0].at).num_seconds().max(0));
+        let mark =
+            Mark { cursor, lasted, branch: last.branch.clone().or(mark.branch.clone()), ..mark.clone() };
         Entry::of_lines(last.at, subject, rows.iter().map(|row| &row.line)).marked(&mark)
     };
     groups.into_iter().enumerate().map(entry).collect()

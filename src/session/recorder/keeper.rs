@@ -123,7 +123,7 @@ impl<'a> Keeper<'a> {
     /// Whether the batch has anything to commit. Slash commands alone do not make a session.
     pub fn has_news(&self, batch: &Batch<'_>) -> bool {
         let is_known = self.membership.agent.is_some() || self.progress.entry.is_some();
-        batch.draft.rows.iter().any(|row| is_known || !is_slash_command(row))
+        batch.draft.rows.iter().any(|row| is_known || !row.line.is_slash_command())
     }
 
     pub fn commit(&mut self, tx: &mut Transaction<'_>, batch: &Batch<'_>) -> Result<()> {
@@ -240,8 +240,9 @@ fn updated(card: Card, draft: &Draft<'_>, mark: &Mark) -> Card {
 /// The first request, unless that is a slash command which the agent did nothing about.
 pub fn title(rows: &[Row]) -> String {
     let asks = |row: &Row| matches!(row.line.verb, Verb::User | Verb::Plan | Verb::From(_));
-    let is_heeded =
-        |index: usize| !is_slash_command(&rows[index]) || rows.get(index + 1).is_some_and(|it| !asks(it));
+    let is_heeded = |index: usize| {
+        !rows[index].line.is_slash_command() || rows.get(index + 1).is_some_and(|it| !asks(it))
+    };
     let first =
         (0..rows.len()).find(|&index| asks(&rows[index]) && is_heeded(index)).map(|index| &rows[index].line);
     let words = first.map_or("", |line| match line.verb {
@@ -249,8 +250,4 @@ pub fn title(rows: &[Row]) -> String {
         _ => &line.text,
     });
     text::cut(&text::one_line(words), LONGEST_TITLE)
-}
-
-fn is_slash_command(row: &Row) -> bool {
-    row.line.verb == Verb::User && row.line.text.starts_with('/')
 }

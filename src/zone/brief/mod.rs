@@ -19,11 +19,11 @@ pub use self::parts::decision_line;
 use super::conflicts::{self, Unsettled};
 use super::mail::Mail;
 use super::staff::{self, Lineup};
-use super::workstation::Recovered;
-use super::{Scope, Workstation, Zone, decisions, lists};
+use super::workstation::{self, Recovered};
+use super::{Scope, Zone, decisions, lists};
 use crate::model::team::ledger::Rule;
 use crate::model::team::roster::Standing;
-use crate::model::{Agent, Decision, Place, Team, Time, ZONE_DIR, ZonePath, text, time};
+use crate::model::{Agent, Decision, Place, Team, Time, WorkFile, ZONE_DIR, ZonePath, text, time};
 use crate::store::Snapshot;
 use crate::work::{self, LineOfWork, Outline, Work};
 
@@ -98,15 +98,28 @@ impl<'a, 's> Briefer<'a, 's> {
             (Some(agent), _) => self.mail.book.spelling(agent),
             (None, outline) => outline.as_ref().map_or_else(|| line.id().to_owned(), Outline::name),
         };
-        let last =
-            agent.map(|agent| Workstation::new(tree, agent).recover()).transpose()?.unwrap_or_default();
+        let writer = match agent {
+            Some(agent) => Some(agent.clone()),
+            None => self.work.plain_folder(line)?,
+        };
+        let (saver, last) =
+            writer.as_ref().map(|it| workstation::last_checkpoint(&self.work, it)).transpose()?.unzip();
+        let last = last.unwrap_or_default();
+        let saved_as = match saver.filter(Agent::is_person) {
+            Some(folder) => folder.file(WorkFile::CHECKPOINT).to_string(),
+            None => name.clone(),
+        };
+        let show_checkpoint = last.show_command(&saved_as);
         let digest = self.work.digest(line)?;
         let others_at_it: BTreeSet<String> =
             digest.people.iter().filter_map(|it| self.work.name_unless_mine(it)).collect();
         let (mut head, role) = match agent {
-            Some(agent) => self.head(agent, &name, &last)?,
+            Some(agent) => self.head(agent)?,
             None => (self.session_head(outline.as_ref())?, String::new()),
         };
+        if agent.is_some() || !last.checkpoint.is_empty() {
+            head += &self.about_checkpoint(&last, &show_checkpoint);
+        }
         if !others_at_it.is_empty() {
             let names = Vec::from_iter(others_at_it).join(" and ");
             head += &format!(
@@ -115,8 +128,14 @@ impl<'a, 's> Briefer<'a, 's> {
         }
         let covered = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
         let recorded = Recorded { digest: &digest, covered, at_length: budget > BUDGET };
-        let own = agent.map(|agent| decisions::recent(tree, agent)).transpose()?.unwrap_or_default();
-        let saved = agent.map(|agent| Parts { shared: self, agent, name: &name, last: &last });
+        let own = self.own_decisions(line)?;
+        let saved = writer.as_ref().map(|agent| Parts {
+            shared: self,
+            agent,
+            name: &name,
+            last: &last,
+            show_checkpoint,
+        });
         let ground = Ground::new(&self.work, &digest, last.stamp.as_ref());
         let critical = last.checkpoint.files();
         let mut paths = ground.paths();
@@ -148,9 +167,10 @@ impl<'a, 's> Briefer<'a, 's> {
             recorded.commands(),
             Part::new("Changed under you", 3, changed.clone()).within(1_000, Cut::End),
         ]);
-        parts.extend(
-            saved.iter().map(|saved| saved.duties(&own)).collect::<Result<Vec<_>>>()?.into_iter().flatten(),
-        );
+        parts.extend(match &saved {
+            Some(saved) => saved.duties(&own)?,
+            None => vec![parts::standing_decisions(&own, &name)],
+        });
         let others = others.iter().map(|(agent, decision)| format!("- {agent}: {}", decision_line(decision)));
         parts.push(Part::new("Others' decisions that bind you", 2, others.collect()).within(1_500, Cut::End));
 
@@ -163,11 +183,30 @@ impl<'a, 's> Briefer<'a, 's> {
         Ok(Brief { agent: agent.cloned(), session, text, left_out, damage: last.damage, code, changed })
     }
 
+    /// Those that stand, of the line's agent and of its plain sessions, oldest first.
+    fn own_decisions(&self, line: &LineOfWork) -> Result<Vec<Decision>> {
+        let mut own = Vec::new();
+        for person in self.tree.people()? {
+            own.extend(
+                decisions::recent(self.tree, &person)?
+                    .into_iter()
+                    .filter(|it| self.work.is_decision_of(it, line)),
+            );
+        }
+        if let Some(agent) = &line.agent {
+            own.extend(decisions::recent(self.tree, agent)?);
+        }
+        Ok(own)
+    }
+
     /// The standing decisions of the agent's lead, and anybody's about `paths`. Those about the files come first.
     fn others_decisions(&self, line: &LineOfWork, paths: &[&str]) -> Result<Vec<(Agent, Decision)>> {
-        let others = self.mail.book.agents().filter(|other| Some(*other) != line.agent.as_ref());
+        let people = self.tree.people()?;
+        let others =
+            self.mail.book.agents().chain(&people).filter(|other| Some(*other) != line.agent.as_ref());
         let memo = work::cache_file(self.tree.store().location(), line).with_extension("decisions");
         let mut found = decisions::about(self.tree, others, paths, Some(&memo))?;
+        found.retain(|(_, decision)| !self.work.is_decision_of(decision, line));
         found.truncate(MOST_OF_OTHERS);
         if let Some(Agent::Member(team, _)) = &line.agent {
             let mut leads = decisions::recent(self.tree, &team.lead())?;
@@ -190,8 +229,8 @@ impl<'a, 's> Briefer<'a, 's> {
         Ok([ground.outdated(own), ground.outdated(&others), edits, ground.commits(paths)].concat())
     }
 
-    /// Who the agent is, where the rest is, and what it must not take on trust. Then its role, if that is long.
-    fn head(&self, agent: &Agent, name: &str, last: &Recovered) -> Result<(String, String)> {
+    /// Who the agent is, and where its files are. Then its role, if that is long.
+    fn head(&self, agent: &Agent) -> Result<(String, String)> {
         let member = self.lineup(agent).and_then(|lineup| lineup.place_of(agent));
         let role = staff::role_as(self.tree, agent, member.as_ref())?;
         let signature = self.work.signature(&role)?;
@@ -201,7 +240,7 @@ impl<'a, 's> Briefer<'a, 's> {
             _ => (format!(" Your role{signature} is below."), role),
         };
         let place = match agent {
-            Agent::Solo(_) => String::new(),
+            Agent::Solo(_) | Agent::Person(..) => String::new(),
             Agent::Lead(team) => format!(", the lead of {team}"),
             Agent::Member(team, _) => format!(", a teammate in {team}"),
         };
@@ -215,28 +254,27 @@ impl<'a, 's> Briefer<'a, 's> {
             ));
         }
         lines.push(format!("Your files: {ZONE_DIR}/{}/", agent.dir()));
-        if last.checkpoint.is_empty() {
-            lines.push("No checkpoint yet.".into());
-        } else {
-            let date = last
-                .stamp
-                .as_ref()
-                .map(|stamp| format!(" of {}", dated(stamp.at, self.now)))
-                .unwrap_or_default();
-            lines.push(format!("Checkpoint{date}; in full: `{}`", last.show_command(name)));
-        }
-        if let Some(damage) = &last.damage {
-            let instead = if last.checkpoint.is_empty() {
-                "there is no earlier one"
-            } else {
-                "this is your last readable one"
-            };
-            lines.push(format!("Warning: your newest checkpoint is unreadable ({damage}), and {instead}. Check it, then save a new one."));
-        }
         if member.is_some_and(|member| member.standing == Standing::Offboarded) {
             lines.push("Warning: you were removed from this team.".into());
         }
         Ok((lines.join("\n") + "\n", long_role))
+    }
+
+    /// When the checkpoint was saved, where all of it is, and whether it can be trusted.
+    fn about_checkpoint(&self, last: &Recovered, show_command: &str) -> String {
+        let date =
+            last.stamp.as_ref().map(|stamp| format!(" of {}", dated(stamp.at, self.now))).unwrap_or_default();
+        let (mut lines, instead) = if last.checkpoint.is_empty() {
+            ("No checkpoint yet.\n".to_owned(), "there is no earlier one")
+        } else {
+            (format!("Checkpoint{date}; in full: `{show_command}`\n"), "this is your last readable one")
+        };
+        if let Some(damage) = &last.damage {
+            lines += &format!(
+                "Warning: your newest checkpoint is unreadable ({damage}), and {instead}. Check it, then save a new one.\n"
+            );
+        }
+        lines
     }
 
     fn session_head(&self, outline: Option<&Outline>) -> Result<String> {

@@ -23,6 +23,8 @@ pub struct Parts<'a, 's> {
     /// The agent as commands spell it.
     pub name: &'a str,
     pub last: &'a Recovered,
+    /// The command that prints that checkpoint in full.
+    pub show_checkpoint: String,
 }
 
 impl Parts<'_, '_> {
@@ -41,29 +43,28 @@ impl Parts<'_, '_> {
     pub fn duties(&self, decisions: &[Decision]) -> Result<Vec<Part>> {
         let name = self.name;
         let (rules, (new_rules, old_rules)) = (format!("atwz rule list --as {name}"), self.rules());
-        let decisions = decisions.iter().rev().map(|decision| format!("- {}", decision_line(decision)));
+
         Ok(vec![
             Part::new("Open promises", 3, self.promises()?)
                 .shown_by(&format!("atwz show {}", self.agent.file(promises::FILE))),
             Part::new("New rules (acknowledge with `atwz rule ack`)", 3, new_rules).shown_by(&rules),
             Part::new("Unsettled conflicts", 1, self.conflicts()).shown_by("atwz status"),
             Part::new("Team", 3, self.team()?).shown_by("atwz team list"),
-            Part::new("Standing decisions", 3, decisions.collect())
-                .shown_by(&format!("atwz log {name} --decisions")),
+            standing_decisions(decisions, name),
             Part::new("Open documents", 2, self.documents()).shown_by(&format!("atwz inbox --as {name}")),
             self.on(Topic::Blockers, "Blockers", 2),
             Part::new("Team rules", 1, old_rules).shown_by(&rules),
             // Nobody knows which of an agent's own headings holds the next step, so each gets its share.
             Part::new("Rest of the checkpoint", 3, self.rest()?)
                 .within(usize::MAX, Cut::Evenly)
-                .shown_by(&self.last.show_command(name)),
+                .shown_by(&self.show_checkpoint),
         ])
     }
 
     fn on(&self, topic: Topic, title: &str, weight: usize) -> Part {
         let sections = self.last.checkpoint.sections().filter(|section| section.topic == Some(topic));
         let lines = sections.flat_map(|section| lines(&section.body)).collect();
-        Part::new(self.title(title, Some(topic)), weight, lines).shown_by(&self.last.show_command(self.name))
+        Part::new(self.title(title, Some(topic)), weight, lines).shown_by(&self.show_checkpoint)
     }
 
     fn title(&self, title: &str, topic: Option<Topic>) -> String {
@@ -77,7 +78,7 @@ impl Parts<'_, '_> {
     }
 
     pub fn tasks(&self) -> Result<Vec<String>> {
-        let tasks = lists::open_tasks(self.shared.tree, self.agent)?;
+        let tasks = lists::tasks::tasks_of_line(&self.shared.work, self.agent)?;
         Ok(tasks.iter().map(|open| format!("- {}", open.task.text)).collect())
     }
 
@@ -134,6 +135,9 @@ impl Parts<'_, '_> {
     }
 
     fn documents(&self) -> Vec<String> {
+        if self.agent.is_person() {
+            return Vec::new();
+        }
         let (&Briefer { ref mail, now, .. }, actor) = (self.shared, self.agent.into());
         let near = self.agent.team();
         let line = |letter: &Letter, route: String| {
@@ -209,6 +213,11 @@ impl Parts<'_, '_> {
         rest.retain(|passage| !passage.is_empty());
         Ok(rest)
     }
+}
+
+pub fn standing_decisions(decisions: &[Decision], name: &str) -> Part {
+    let lines = decisions.iter().rev().map(|decision| format!("- {}", decision_line(decision)));
+    Part::new("Standing decisions", 3, lines.collect()).shown_by(&format!("atwz log {name} --decisions"))
 }
 
 fn lines(text: &str) -> Vec<String> {

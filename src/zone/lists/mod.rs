@@ -21,7 +21,7 @@ use crate::work::Work;
 /// Files a note under a topic of the acting agent's `notes.md`, and returns that file.
 /// What the user pins is for everybody, and goes in the zone's own.
 pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
-    let actor = if topic == notes::PINNED { zone.actor()? } else { zone.acting_agent()?.into() };
+    let actor = if topic == notes::PINNED { zone.actor()? } else { zone.writer()?.into() };
     let topic = required(&zone.store().redact_text(topic), "the topic", "name it, as in --topic Testing")?;
     let summary = required(
         &zone.store().redact_text(note),

@@ -8,6 +8,7 @@ use crate::error::refuse;
 use crate::model::lists::tasks;
 use crate::model::{Action, Agent, Kind, ZonePath, text};
 use crate::store::Snapshot;
+use crate::work::Work;
 use crate::zone::{Scope, Zone};
 
 /// A task, and the file that holds it.
@@ -41,6 +42,15 @@ pub fn open_tasks(tree: &Snapshot, agent: &Agent) -> Result<Vec<OpenTask>> {
     Ok(open)
 }
 
+/// The same, with those that the agent's line of work had before it became that agent.
+pub fn tasks_of_line(work: &Work, agent: &Agent) -> Result<Vec<OpenTask>> {
+    let mut open = open_tasks(work.zone(), agent)?;
+    if let Some(earlier) = work.plain_folder(&work.line_of_agent(agent)?)?.filter(|folder| folder != agent) {
+        open.extend(open_tasks(work.zone(), &earlier)?);
+    }
+    Ok(open)
+}
+
 /// The agent's open task that `word` names, if any does.
 pub fn find(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<OpenTask>> {
     pick(open_tasks(tree, agent)?, word, "task", |task| (&task.id, &task.text))
@@ -48,7 +58,7 @@ pub fn find(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<OpenTas
 
 /// Adds a task for the acting agent, unless it has that one already.
 pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
-    let agent = zone.acting_agent()?;
+    let agent = zone.writer()?;
     let hint = "say what to do, as in `atwz task add \"Cache tax rates\"`";
     let task = required(&zone.store().redact_text(task), "the task", hint)?;
     let saved = zone.write(&scope(&agent), |tree| {
@@ -74,9 +84,10 @@ pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
 
 /// Ticks a task of the acting agent, and logs it as finished along with the files it changed.
 pub fn finish(zone: &Zone, word: &str, files: &[String]) -> Result<OpenTask> {
-    let agent = zone.acting_agent()?;
+    let agent = zone.writer()?;
     let saved = zone.write(&scope(&agent), |tree| {
-        let task = find(tree, &agent, word)?.ok_or_else(|| {
+        let listed = tasks_of_line(&Work::open(tree)?, &agent)?;
+        let task = pick(listed, word, "task", |task| (&task.id, &task.text))?.ok_or_else(|| {
             refuse(format!("{agent} has no open task like {word:?}"), "see them with `atwz task list`")
         })?;
         let mut line =

@@ -50,7 +50,7 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
     let (actor, new) = match &old {
         Agent::Member(team, _) => (lead_or_user(zone, team, "rename a teammate")?, team.member(name)),
         Agent::Lead(_) => (zone.actor()?, Team::of_folder(new).unwrap_or_else(|| Team::new(name)).lead()),
-        Agent::Solo(_) => (zone.actor()?, Agent::Solo(name)),
+        Agent::Solo(_) | Agent::Person(..) => (zone.actor()?, Agent::Solo(name)),
     };
     if !matches!(old, Agent::Member(..)) {
         itself_or_user(&actor, &old, "rename")?;
@@ -106,7 +106,7 @@ fn rename_in_records(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -
         Agent::Lead(team) => {
             lineup::rewrite(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?
         }
-        Agent::Solo(_) => {}
+        Agent::Solo(_) | Agent::Person(..) => {}
     }
     members_table::set_row(tree, old, new)
 }

@@ -87,6 +87,17 @@ pub fn disband(
     Ok(saved.value)
 }
 
+/// Puts a team that was disbanded back to work, with only its lead.
+pub fn revive(zone: &Zone, team: &Team) -> Result<()> {
+    if is_disbanded(&zone.snapshot()?, &team.lead())? {
+        zone.write(&Scope::Paths(vec![team.roster()]), |tree| {
+            lineup::rewrite(tree, team, zone.now(), |roster| roster.set_disbanded(None))?;
+            Ok((Action::new(team.lead(), Kind::Team, format!("bring back {team}")), ()))
+        })?;
+    }
+    Ok(())
+}
+
 /// Whether the agent belongs to a team that was disbanded, and has not been brought back since.
 pub fn is_disbanded(tree: &Snapshot, agent: &Agent) -> Result<bool> {
     Ok(agent.team().map(|team| Lineup::read(tree, team)).transpose()?.is_some_and(|lineup| lineup.disbanded))

@@ -80,7 +80,10 @@ impl Overview {
         let ledgers = lineups().map(|lineup| Ok((&lineup.team, rules::standing(tree, &lineup.team)?)));
         let ledgers: BTreeMap<_, _> = ledgers.collect::<Result<_>>()?;
         let (mut agents, mut overdue_promises) = (Vec::new(), Vec::new());
-        for agent in mail.book.agents().filter(|agent| in_view(agent.team())) {
+        let is_over = |agent: &Agent| {
+            team.is_none() && lineups().any(|it| it.disbanded && Some(&it.team) == agent.team())
+        };
+        for agent in mail.book.agents().filter(|agent| in_view(agent.team()) && !is_over(agent)) {
             let owed = promises::owed(tree, [agent], now)?;
             let rules = agent.team().and_then(|team| ledgers.get(team)).into_iter().flatten();
             agents.push(Condition {
