@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::{RecordedSession, Work};
-use crate::model::journal::Owner;
+use crate::model::journal::{Entry, Owner};
 use crate::model::{Agent, SessionDir, WorkFile, ZonePath};
 use crate::record::{journal, sessions};
 use crate::store::Snapshot;
@@ -46,7 +46,7 @@ impl<'s> Work<'_, 's> {
         if !Self::names_a_journal(path) {
             return Ok(None);
         }
-        let mut tree = self.zone.clone();
+        let (mut tree, mut journals) = (self.zone.clone(), Vec::<(Owner, Vec<Entry>)>::new());
         for (session, owner) in
             self.sessions_at(path)?.iter().filter(|(session, _)| session.private.is_some())
         {
@@ -55,8 +55,14 @@ impl<'s> Work<'_, 's> {
             }
             // A listing of sessions needs none of their entries.
             if path.is_within(&owner.dir()) {
-                journal::insert(&mut tree, owner, self.entries_of(session)?)?;
+                match journals.last_mut().filter(|(last, _)| last == owner) {
+                    Some((_, entries)) => entries.extend(self.entries_of(session)?),
+                    None => journals.push((owner.clone(), self.entries_of(session)?)),
+                }
             }
+        }
+        for (owner, entries) in journals {
+            journal::insert(&mut tree, &owner, entries)?;
         }
         Ok(tree.content_id(path)?.map(|_| tree))
     }

@@ -354,11 +354,9 @@ pub fn hook_errors(sandbox: &Sandbox) -> String {
     fs::read_to_string(sandbox.dir.join(".git/atwz/hook-errors.log")).unwrap_or_default()
 }
 
-/// All of a workstation's journal, from the branch.
+/// All of an agent's journal, by the path that names it.
 pub fn journal(sandbox: &Sandbox, home: &str) -> String {
-    let mut days = sandbox.stored_paths();
-    days.retain(|path| path.starts_with(&format!("{home}/journal/")));
-    days.iter().map(|day| sandbox.stored(day)).collect()
+    sandbox.shown_below(&format!("{home}/journal"))
 }
 
 /// The journal's steps, without headings and cursors.

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::client::{Client, journal};
-use crate::sandbox::{Sandbox, assert_says, feed};
+use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed};
 
 fn installed() -> Sandbox {
     let sandbox = Sandbox::repository();
@@ -22,7 +22,7 @@ fn worked<'a>(sandbox: &'a Sandbox, request: &str) -> Client<'a> {
 }
 
 #[test]
-fn each_session_gets_its_own_brief_after_a_compaction_and_a_clear() {
+fn each_session_gets_its_own_brief_after_a_compaction_and_a_clear_starts_afresh() {
     let sandbox = installed();
     let (one, other) = (worked(&sandbox, "Port the ledger"), worked(&sandbox, "Restyle the cart"));
     let brief = one.compact();
@@ -34,14 +34,16 @@ fn each_session_gets_its_own_brief_after_a_compaction_and_a_clear() {
     assert!(brief.contains("Restyle the cart") && !brief.contains("ledger"), "{brief}");
     cleared.user("Now the footer");
     cleared.end_turn("Done");
-    assert_says(&sandbox.ok("brief 0badcafe"), &["Restyle the cart", "Now the footer"]);
+    let brief = sandbox.ok("brief 0badcafe");
+    assert!(brief.contains("Now the footer") && !brief.contains("Restyle the cart"), "{brief}");
     assert_eq!(sandbox.json("sessions").as_array().unwrap().len(), 3);
     assert_eq!(sandbox.json("status")["agents"], json!([]));
 }
 
 #[test]
 fn a_killed_session_is_offered_and_carried_on_in_a_fresh_clone() {
-    let sandbox = installed();
+    let mut sandbox = installed();
+    sandbox.passphrase = Some(PASSPHRASE);
     let killed = worked(&sandbox, "Port the ledger, and never touch its table");
     killed.user("Go on");
     killed.begin("Bash", json!({ "command": "make migrate" }));
@@ -51,8 +53,11 @@ fn a_killed_session_is_offered_and_carried_on_in_a_fresh_clone() {
     assert_says(&told, &["in the middle of a turn", "Port the ledger", &format!("atwz reactivate {id}")]);
     assert!(told.lines().count() <= 3);
 
-    sandbox.git("clone -q . ../clone");
+    sandbox.git("clone -q --bare . ../hub.git");
+    sandbox.ok("push ../hub.git");
+    sandbox.git("clone -q ../hub.git ../clone");
     let clone = sandbox.beside("clone");
+    clone.ok("pull");
     assert_says(&clone.ok("sessions"), &[id, "claude", "main", "mid-turn", "Port the ledger"]);
     assert_says(&clone.ok("reactivate"), &["Port the ledger", &format!("atwz reactivate {id} --launch")]);
     let bin = sandbox.beside("bin");
@@ -103,6 +108,7 @@ fn a_session_that_carries_on_is_the_latest_though_its_clock_is_behind() {
     heir.ok(&format!("atwz reactivate {}", first.session));
     heir.user("Go on");
     heir.end_turn("Migrated");
+    heir.kill();
     assert_eq!(sandbox.json("reactivate")["session"]["id"], heir.session);
 }
 
@@ -133,7 +139,7 @@ fn nothing_is_recorded_before_install_after_uninstall_or_off_the_record() {
     sandbox.ok("import --sessions");
     sandbox.ok("uninstall");
     worked(&sandbox, "AFTER");
-    let history = sandbox.git("log -p atwz");
+    let history = sandbox.git("log -p atwz") + &sandbox.record_git("log -p");
     let kept: Vec<_> =
         ["BEFORE", "PRIVATE", "DURING", "AFTER"].into_iter().filter(|it| history.contains(it)).collect();
     assert_eq!(kept, ["DURING"]);
@@ -155,11 +161,11 @@ fn past_transcripts_of_all_worktrees_are_imported_once_dated_and_redacted() {
     assert_says(&sandbox.notes("install", ""), &["2 past sessions", "atwz import --sessions"]);
     assert_says(&sandbox.ok("import --sessions --dry-run"), &["Would import 2 sessions"]);
     assert_says(&sandbox.ok("import --sessions"), &["Imported 2 sessions"]);
-    let tip = sandbox.tip();
+    let tip = sandbox.record_tip();
     assert_says(&sandbox.ok("import --sessions"), &["Nothing new"]);
-    assert_eq!(sandbox.tip(), tip);
+    assert_eq!(sandbox.record_tip(), tip);
     assert_says(
-        &sandbox.stored("sessions/2027-01/bbbb2222/journal/2027-01/10.md"),
+        &sandbox.ok("show sessions/2027-01/bbbb2222/journal/2027-01/10.md"),
         &["2027-01-10T08:00:00Z", "mysql -pREDACTED"],
     );
 }
@@ -168,11 +174,12 @@ fn past_transcripts_of_all_worktrees_are_imported_once_dated_and_redacted() {
 fn a_hook_gives_up_on_a_held_lock_and_the_next_one_writes_its_turn() {
     let sandbox = installed();
     let client = worked(&sandbox, "First");
-    let lock = fs::File::open(sandbox.dir.join(".git/atwz/lock")).unwrap();
+    let lock = fs::File::open(sandbox.record_dir().join("lock")).unwrap();
     lock.lock().unwrap();
     client.user("Held up");
     assert!(client.raw_hook("Stop.lead", json!({ "last_assistant_message": "Late" })).status.success());
     client.say("Late");
+    assert!(!sandbox.recorded().contains("Held up"));
     drop(lock);
     client.user("Next");
     client.raw_hook("Stop.lead", json!({ "last_assistant_message": "Done" }));

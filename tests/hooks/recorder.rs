@@ -32,7 +32,8 @@ fn a_turn_is_recorded_without_output_or_thinking() {
             "Answer: All done",
         ];
         assert_eq!(steps(&sandbox, API), expected);
-        assert_eq!(sandbox.git("log -1 --format=%an/%s atwz"), "shop-api/shop-api: journal: All done");
+        assert_says(&sandbox.ok("log -n 1 --kind journal"), &["shop-api", "All done"]);
+        assert!(!sandbox.git("log -p atwz").contains("All done"));
     }
 }
 

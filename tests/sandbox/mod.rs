@@ -13,6 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const ZONE: &str = "_agent_team_work_zone";
+pub const PASSPHRASE: &str = "six words that nobody would guess";
 pub const BINARY: &str = env!("CARGO_BIN_EXE_atwz");
 
 /// A folder with its own clock. Those made from it share its temporary home.
@@ -21,13 +22,16 @@ pub struct Sandbox {
     temp: Rc<TempDir>,
     pub dir: PathBuf,
     now: RefCell<String>,
+    /// What its commands find in `ATWZ_PASSPHRASE`.
+    pub passphrase: Option<&'static str>,
 }
 
 impl Sandbox {
     /// An empty folder outside any git repository.
     pub fn folder() -> Self {
         let temp = Rc::new(TempDir::new().unwrap());
-        let sandbox = Self { dir: PathBuf::new(), temp, now: RefCell::new("2027-02-03T09:00:00Z".into()) };
+        let now = RefCell::new("2027-02-03T09:00:00Z".into());
+        let sandbox = Self { dir: PathBuf::new(), temp, now, passphrase: None };
         let config = "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n";
         fs::create_dir(sandbox.home()).unwrap();
         fs::write(sandbox.home().join(".gitconfig"), config).unwrap();
@@ -90,6 +94,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(&self.dir).env_clear().stdin(Stdio::null());
         command.env("PATH", path).env("HOME", self.home()).env("TZ", "UTC").env("GIT_CONFIG_NOSYSTEM", "1");
+        command.envs(self.passphrase.map(|passphrase| ("ATWZ_PASSPHRASE", passphrase)));
         command.env("ATWZ_NOW", &*now).env("GIT_AUTHOR_DATE", &*now).env("GIT_COMMITTER_DATE", &*now);
         command
     }
@@ -179,6 +184,50 @@ impl Sandbox {
     /// The branch's files.
     pub fn stored_paths(&self) -> Vec<String> {
         self.git("ls-tree -r -z --name-only atwz").split_terminator('\0').map(String::from).collect()
+    }
+
+    /// A git command in the private record.
+    #[track_caller]
+    pub fn record_git(&self, line: &str) -> String {
+        self.git(&format!("--git-dir '{}' {line}", self.record_dir().display()))
+    }
+
+    pub fn record_dir(&self) -> PathBuf {
+        self.dir.join(self.git("rev-parse --git-common-dir")).join("atwz/record.git")
+    }
+
+    /// The record's files, as git reads them.
+    pub fn recorded_paths(&self) -> Vec<String> {
+        if self.record_tip().is_empty() {
+            return Vec::new();
+        }
+        self.record_git("ls-tree -r -z --name-only HEAD").split_terminator('\0').map(String::from).collect()
+    }
+
+    /// The record's commit, or nothing.
+    pub fn record_tip(&self) -> String {
+        let mut git = self.command("git");
+        let output =
+            git.arg("--git-dir").arg(self.record_dir()).args(["rev-parse", "-q", "--verify", "HEAD"]);
+        String::from_utf8(output.output().unwrap().stdout).unwrap().trim().to_owned()
+    }
+
+    /// Every page of the record's journals, as git reads them.
+    pub fn recorded(&self) -> String {
+        let pages = self.recorded_paths().into_iter().filter(|path| path.contains("/journal/"));
+        pages.map(|page| self.record_git(&format!("show HEAD:{page}")) + "\n").collect()
+    }
+
+    /// The text of every file that `atwz show` finds at or below a path.
+    pub fn shown_below(&self, path: &str) -> String {
+        let shown: Value =
+            serde_json::from_slice(&self.run(&format!("--json show {path}"), "").stdout).unwrap_or_default();
+        let mut names =
+            Vec::from_iter(shown["entries"].as_array().into_iter().flatten().filter_map(Value::as_str));
+        names.sort();
+        let below =
+            names.iter().map(|name| self.shown_below(&format!("{path}/{}", name.trim_end_matches('/'))));
+        shown["text"].as_str().map_or_else(|| below.collect(), str::to_owned)
     }
 
     /// Changes one file on the branch with plain git, as a person or a later release might.

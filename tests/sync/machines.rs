@@ -10,6 +10,7 @@ pub fn pair() -> (Sandbox, Sandbox, Sandbox) {
     laptop.ok("push ../remote.git");
     let server = machine(&laptop, "server");
     server.ok("pull ../remote.git");
+    server.ok("push ../remote.git");
     (laptop, server, remote)
 }
 

@@ -103,7 +103,12 @@ fn a_terminal_sees_the_progress_of_a_transfer_and_a_pipe_does_not() {
     let on_terminal = |machine: &Sandbox, line: &str| {
         crate::sandbox::stdout(
             line,
-            machine.command("script").args(["-qec", line, "/dev/null"]).output().unwrap(),
+            machine
+                .command("script")
+                .env("ATWZ_PASSPHRASE", crate::sandbox::PASSPHRASE)
+                .args(["-qec", line, "/dev/null"])
+                .output()
+                .unwrap(),
         )
     };
     laptop.edit("billing/noise.txt", noise(1));

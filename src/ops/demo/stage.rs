@@ -102,6 +102,7 @@ impl Stage {
             ("GIT_AUTHOR_NAME", "user"),
             ("GIT_COMMITTER_NAME", "user"),
             ("EMAIL", "demo@localhost"),
+            ("ATWZ_PASSPHRASE", "the demo has no secrets"),
         ];
         fixed.into_iter().map(|(name, value)| (name, value.to_owned())).chain(clock).collect()
     }

@@ -106,7 +106,8 @@ impl<'a> Chooser<'a> {
             );
             ranked.push((claim, candidate.clone()));
         }
-        ranked.sort_by_key(|(claim, it)| (*claim, Reverse(it.last)));
+        let is_team = |it: &Candidate| it.line.agent.as_ref().is_some_and(Agent::is_lead);
+        ranked.sort_by_key(|(claim, it)| (*claim, Reverse((it.last, is_team(it)))));
         let is_unclear = match &ranked[..] {
             [(first, _), (second, _), ..] if first == second => true,
             // Finished work is at hand, and interrupted work further off.

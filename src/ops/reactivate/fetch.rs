@@ -1,6 +1,5 @@
 //! Taking in what other machines have done, if their remote answers soon.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -74,10 +73,8 @@ pub fn line_from_source_clone(zone: &Zone, typed: &str) -> Result<()> {
         return Ok(());
     }
     for remote in store.named_remotes()? {
-        let dir = Path::new(remote.key());
-        let Some(source) = dir.is_absolute().then(|| Store::open(dir).ok()).flatten().flatten() else {
-            continue;
-        };
+        let Some(dir) = store.folder_of(&remote) else { continue };
+        let Ok(Some(source)) = Store::open(&dir) else { continue };
         let (Ok(branch), Ok(theirs)) = (source.snapshot(source.tip()?), record::snapshot(&source)) else {
             continue;
         };

@@ -5,7 +5,7 @@ mod transfer;
 mod vet;
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gix::bstr::BString;
@@ -94,6 +94,12 @@ impl Store {
         let mut names: Vec<String> = self.repo.remote_names().iter().map(ToString::to_string).collect();
         names.sort_by_key(|name| name != "origin");
         names.iter().map(|name| self.remote(name, self.location.worktree())).collect()
+    }
+
+    /// The folder of a named remote that is on this machine.
+    pub fn folder_of(&self, remote: &Remote) -> Option<PathBuf> {
+        let url = self.config(&format!("remote.{}.url", remote.name))?;
+        local_path(self.location.worktree(), &url).map(PathBuf::from)
     }
 
     /// Whether cloning left out branches of this remote, as `--depth` and `--single-branch` do.
