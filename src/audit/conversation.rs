@@ -5,9 +5,8 @@ use rusqlite::{Params, Row};
 use serde::Serialize;
 
 use super::index::Index;
-use super::ledger;
 use super::steps::{JournalStep, StepKind};
-use crate::model::Time;
+use crate::model::{Time, time};
 use crate::work::Work;
 
 pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.place, steps.time, steps.person, text, detail, began FROM steps";
@@ -15,7 +14,8 @@ pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.p
 const SAME: &str = "session = ?1 AND (agent IS ?2 OR agent IS NULL)";
 const SPOKEN: &str = "kind NOT IN ('edit', 'check', 'commit')";
 /// The prompts that bring a team back ask for no work of their own.
-const NO_RELAUNCH: &str = "text NOT LIKE '/reactivate-team%' AND text NOT LIKE 'Run `atwz reactivate %'";
+const NO_RELAUNCH: &str =
+    "text NOT LIKE '/reactivate-team%' AND text NOT LIKE 'Run % and do what it prints.'";
 
 /// "Yes", "go ahead" and their like have fewer bytes, and mean nothing without what came before.
 const SELF_CONTAINED: usize = 20;
@@ -37,7 +37,7 @@ pub struct Request {
 impl From<JournalStep> for Request {
     fn from(JournalStep { kind, time, person, text, detail, place, .. }: JournalStep) -> Self {
         let (person, from) = if kind == StepKind::Message { (None, Some(detail)) } else { (person, None) };
-        Self { kind, time: ledger::instant(time), person, from, text, place }
+        Self { kind, time: time::of_seconds(time), person, from, text, place }
     }
 }
 

@@ -10,9 +10,9 @@ use super::conversation::{self, Request};
 use super::facts::FactKind;
 use super::filter::Selection;
 use super::index::Index;
-use super::ledger::{self, Ruling};
+use super::ledger::Ruling;
 use super::{Filter, History};
-use crate::model::{Agent, Team, Time, When};
+use crate::model::{Agent, Team, Time, When, time};
 use crate::store::Oid;
 
 /// An agent may clear a question this long after it was answered.
@@ -210,7 +210,7 @@ fn item(row: &Row) -> rusqlite::Result<Item> {
     Ok(Item {
         team: agent.team().cloned(),
         agent,
-        time: ledger::instant(row.get(1)?),
+        time: time::of_seconds(row.get(1)?),
         text: row.get(2)?,
         to: row.get(3)?,
         commit: row.get(4)?,

@@ -1,14 +1,13 @@
 //! Every decision ever recorded, with what stands and what superseded what.
 
 use anyhow::Result;
-use chrono::DateTime;
 use rusqlite::Row;
 use serde::Serialize;
 
 use super::filter::Selection;
 use super::{Filter, History};
 use crate::model::decision::Choice;
-use crate::model::{Agent, Team, Time};
+use crate::model::{Agent, Team, Time, time};
 use crate::store::Oid;
 
 /// A decision, and who made it where.
@@ -86,7 +85,7 @@ fn ruling(row: &Row) -> rusqlite::Result<Ruling> {
         id: row.get(0)?,
         team: agent.team().cloned(),
         agent,
-        time: instant(row.get(2)?),
+        time: time::of_seconds(row.get(2)?),
         person: row.get(11)?,
         text: choice.text,
         reason: row.get(4)?,
@@ -100,9 +99,4 @@ fn ruling(row: &Row) -> rusqlite::Result<Ruling> {
         position: row.get(9)?,
         session: row.get(12)?,
     })
-}
-
-/// A time as the index keeps it.
-pub(super) fn instant(seconds: i64) -> Time {
-    DateTime::from_timestamp(seconds, 0).unwrap_or_default().fixed_offset()
 }

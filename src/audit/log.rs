@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::contribution::{Contribution, legible};
-use super::entries::IndexedEntry;
 use super::filter::Selection;
 use super::index::Index;
+use super::index::entries::IndexedEntry;
 use super::{Filter, History, Subject};
 use crate::model::journal::Owner;
-use crate::model::{Action, Actor, Kind, Team, Time, ZonePath, diff, text};
+use crate::model::{Action, Actor, Agent, Kind, SessionDir, Team, Time, ZonePath, diff, text};
 use crate::store::{Oid, Store};
 
 /// Unchanged lines shown on each side of a change.
@@ -90,7 +90,7 @@ impl History<'_> {
             selection.during(filter, "commits.time")?;
             selection.of_kinds(&filter.kinds);
             // Formats 1 and 2 made a commit of each entry, which stands for it.
-            selection.require("commits.kind != 'journal'");
+            selection.require("NOT is_entry");
             if filter.kinds.is_empty() && !filter.routine {
                 selection.require("NOT routine");
             }
@@ -282,4 +282,31 @@ fn unified(old: &[u8], new: &[u8]) -> String {
         mark(" ", &old[done..done + trail]);
     }
     patch
+}
+
+impl IndexedEntry {
+    /// As `log` tells it, without its words.
+    pub fn outline(&self) -> Entry {
+        let actor = self.agent.clone().map_or(Actor::User, Actor::Agent);
+        let author = self
+            .agent
+            .as_ref()
+            .map_or_else(|| self.person.split(" <").next().unwrap_or_default().to_owned(), Agent::to_string);
+        let session = self.agent.is_none().then(|| SessionDir::conversation(&self.session).to_owned());
+        let action = Action { session, ..Action::new(actor, Kind::Journal, "") };
+        Entry { commit: self.id, time: self.time, author, person: self.person.clone(), action }
+    }
+
+    /// The same with its words, and with all its steps as a patch.
+    pub fn told(&self, zone: &Store) -> Result<(Entry, Patch)> {
+        let (entry, mut told) = (self.load(zone)?, self.outline());
+        let mark = entry.mark();
+        told.action.summary = text::cut(&text::one_line(&entry.summary()), Action::SUMMARY_LENGTH);
+        told.action.trigger = entry.trigger().map(str::to_owned);
+        told.action.machine =
+            mark.place.as_deref().map(|place| crate::model::worktree::machine_of(place).to_owned());
+        told.action.code = mark.code;
+        let hunks = legible(entry.render().trim_end()).lines().map(|line| format!("+{line}\n")).collect();
+        Ok((told, Patch { path: self.path(), change: "changed", hunks }))
+    }
 }

@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::contribution::{Contribution, Revision, is_prose, legible};
-use super::entries::{self, IndexedEntry};
 use super::filter::Selection;
+use super::index::entries::{self, IndexedEntry};
 use super::log::Entry;
 use super::terms::Query;
 use super::{Filter, History, Subject};

@@ -1,6 +1,5 @@
 //! The steps of a journal that explain code: what was asked, edited, checked and committed.
 
-use super::entries::IndexedEntry;
 use crate::model::journal::{Entry, Line, Outcome, Verb, chore};
 use crate::model::{Agent, text};
 
@@ -73,8 +72,8 @@ impl JournalStep {
     }
 }
 
-pub fn of_entry(at: &IndexedEntry, entry: &Entry) -> Vec<JournalStep> {
-    let (mark, agent, session) = (entry.mark(), at.agent.as_ref(), &at.session);
+pub fn of_entry(entry: &Entry, agent: Option<&Agent>, session: &str, person: &str) -> Vec<JournalStep> {
+    let mark = entry.mark();
     let (mut steps, mut question) = (Vec::new(), None);
     for (line, number) in entry.lines().zip(0..) {
         if line.verb == Verb::Asked {
@@ -88,7 +87,7 @@ pub fn of_entry(at: &IndexedEntry, entry: &Entry) -> Vec<JournalStep> {
             place: mark.order.saturating_mul(1 << LINE_BITS).saturating_add(number),
             time: entry.at.timestamp(),
             began: mark.lasted.map(|lasted| entry.at.timestamp().saturating_sub(lasted)),
-            person: Some(at.person.clone()),
+            person: Some(person.to_owned()),
             text: text::cut(&said, LONGEST),
             detail,
         }));

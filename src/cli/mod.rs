@@ -1,5 +1,6 @@
 //! The command line: parse, call one op, print. Beside `commands/` is what several commands share.
 
+mod comeback;
 mod commands;
 mod comparison;
 mod context;

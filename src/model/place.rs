@@ -213,7 +213,7 @@ impl WorkFile {
     pub const README: &str = "README.md";
     pub const CHECKPOINT: &str = "working-context.md";
     pub const STAMP: &str = "stamp.yaml";
-    pub const JOURNAL: &str = "journal";
+    pub const JOURNAL: &str = SessionDir::JOURNAL;
     pub const DECISIONS: &str = "decisions.md";
     pub const OLDER_DECISIONS: &str = "older-decisions";
     pub const FORMER_HOMES: &str = "former-homes.txt";

@@ -21,6 +21,7 @@ impl SessionDir {
     pub const ROOT: &str = "sessions";
     pub const RECENT: &str = "recent.txt";
     pub const CARD: &str = "session.yaml";
+    pub const JOURNAL: &str = "journal";
     pub const MORE: &str = "more";
 
     pub fn root() -> ZonePath {
@@ -85,7 +86,7 @@ impl SessionDir {
     }
 
     pub fn journal(&self) -> ZonePath {
-        self.0.join(crate::model::WorkFile::JOURNAL)
+        self.0.join(Self::JOURNAL)
     }
 
     pub fn path(&self) -> &ZonePath {

@@ -186,6 +186,11 @@ fn span(text: &str) -> Option<TimeDelta> {
     unit.checked_mul(number.parse().ok()?)
 }
 
+/// The time in UTC that is so many seconds after 1970.
+pub fn of_seconds(seconds: i64) -> Time {
+    chrono::DateTime::from_timestamp(seconds, 0).unwrap_or_default().fixed_offset()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

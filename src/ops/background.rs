@@ -150,8 +150,9 @@ fn send(location: &Location) -> Result<Option<anyhow::Error>> {
         synced = exchange.sync().map(|outcome| outcome.took_snapshots);
         sync::note_if_all_sent(&zone, &remote)?;
         let carried = carried?;
-        locked =
-            carried.locked.filter(|_| !carried.stayed.is_empty()).map(|why| why.refusal(&remote.label()));
+        if !sync::only_here(&zone, &remote)?.is_empty() {
+            locked = carried.locked.map(|why| why.refusal(&remote.label()));
+        }
         pack_if_due(location);
     }
     let sent = outbox.map(|outbox| outbox.send(matches!(synced, Ok(true)), UNATTENDED)).transpose();

@@ -43,6 +43,9 @@ impl Push {
         let mut outcome = send(self.exchange(zone, &remote))?;
         outcome.record =
             sealed::carry(zone, &remote, self.attendance, &self.passphrases, Direction::InAndOut)?;
+        if outcome.record.locked.is_some() {
+            outcome.record.stayed = sync::only_here(zone, &remote)?;
+        }
         sync::note_if_all_sent(zone, &remote)?;
         // Once a push has worked, the failure of an automatic one is no news.
         background::clear_failure(zone.store().location(), background::Job::Sending);

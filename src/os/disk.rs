@@ -75,7 +75,12 @@ pub fn scratch_dir(dir: &Path) -> io::Result<tempfile::TempDir> {
     if let Some(permissions) = platform::permissions(0o700) {
         builder.permissions(permissions);
     }
-    builder.prefix("tmp_").tempdir_in(dir)
+    builder.prefix(&own_scratch_prefix()).tempdir_in(dir)
+}
+
+/// How the names of this process's scratch folders start.
+pub fn own_scratch_prefix() -> String {
+    format!("tmp_{}_", std::process::id())
 }
 
 /// Replaces a small file, so that a crash leaves the old content or the new.

@@ -11,7 +11,7 @@ use crate::store::{Snapshot, Transaction};
 use crate::zone::staff::{self, Evidence, Hire, Lineup, Member, Occasion};
 use crate::zone::{Directory, Scope, Zone};
 
-/// How many numbered names a project's new team tries.
+/// How many of the numbered names that no team has a project's new team tries.
 const NAMESAKES: usize = 100;
 
 /// What a teammate was spawned as.
@@ -23,7 +23,8 @@ pub struct Role {
 
 /// The member that `lead` means by spawning `name`.
 ///
-/// An unbound session means the only member of that name whose team is not running elsewhere.
+/// An unbound session means the only member of that name whose team is not running elsewhere. Names such
+/// as `reviewer` recur by chance, so a session with work of its own means no member that a spawn enrolled.
 pub fn member_meant(
     zone: &Zone,
     client: &dyn Client,
@@ -47,9 +48,9 @@ pub fn member_meant(
                 .iter()
                 .find(|it| it.enrolled_by_spawn && it.agent.name().matches(&with_prefix(&team, name)))
         };
-        if let Some(member) =
-            exact.or_else(prefixed).filter(|_| lead.home.is_some() || !is_running(zone, &team))
-        {
+        let Some(member) = exact.or_else(prefixed) else { continue };
+        let is_by_chance = member.enrolled_by_spawn && lead.plain_line().is_some();
+        if lead.home.is_some() || !(is_by_chance || is_running(zone, &team)) {
             found.push(member.clone());
         }
     }
@@ -128,7 +129,8 @@ fn enrol(zone: &Zone, client: &dyn Client, lead: &str, name: &str, role: Role) -
     })
 }
 
-/// The team that a session leads. A solo agent is promoted, and an unbound session gets the project's.
+/// The team that a session leads. A solo agent is promoted, and an unbound session gets a new one,
+/// named after the project: an earlier team is another line of work.
 fn team_of(zone: &Zone, client: &dyn Client, tx: &mut Transaction, lead: &Session) -> Result<Team> {
     match lead.agent() {
         Some(Agent::Lead(team) | Agent::Member(team, _)) => return Ok(team),
@@ -145,14 +147,11 @@ fn team_of(zone: &Zone, client: &dyn Client, tx: &mut Transaction, lead: &Sessio
     let slug: String = text::fold(&words.join("_")).chars().take(40).collect();
     let slug = Some(slug.trim_end_matches("_team")).filter(|slug| !slug.is_empty()).unwrap_or("project");
     let existing = Directory::read(tx)?.teams();
-    for number in 1..=NAMESAKES {
+    for number in 1..=existing.len() + NAMESAKES {
         let team =
             Team::new(Name::parse(&if number == 1 { slug.into() } else { format!("{slug}{number}") })?);
-        if existing.contains(&team) {
-            if !is_running(zone, &team) {
-                return Ok(team);
-            }
-        } else if staff::create(tx, &team.lead(), &format!("Leads the work on {project}"), zone.now()).is_ok()
+        if !existing.contains(&team)
+            && staff::create(tx, &team.lead(), &format!("Leads the work on {project}"), zone.now()).is_ok()
         {
             zone.commit(
                 tx,

@@ -7,6 +7,7 @@ pub mod code;
 mod exchange;
 pub mod forget;
 mod lineage;
+mod local_copies;
 mod merge;
 mod outgoing;
 pub mod sealed;

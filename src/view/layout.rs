@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Page, Style};
 use crate::model::{ZonePath, text};
 use crate::zone::lists::tasks::OpenTask;
+use crate::zone::staff::removal::Departure;
 
 /// Prints `label` and then `text`, which a terminal gets wrapped and aligned after the label.
 pub fn hanging(page: &mut Page, (style, label): (Style, &str), text: &str) {
@@ -41,4 +42,13 @@ pub fn tasks(page: &mut Page, open: &[OpenTask]) {
     if open.is_empty() {
         page.line("no open tasks");
     }
+}
+
+/// The work that a leaver had open, and what became of it.
+pub fn departure(page: &mut Page, departure: &Departure) {
+    let work = departure.open_work();
+    if !work.is_empty() {
+        page.line(departure.heir.as_ref().map_or("dropped:".to_owned(), |heir| format!("passed to {heir}:")));
+    }
+    work.iter().for_each(|line| page.line(format!("  {line}")));
 }

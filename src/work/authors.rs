@@ -11,8 +11,11 @@ use rusqlite::OptionalExtension;
 use super::{RecordedSession, Work};
 use crate::model::journal::{self, Card};
 use crate::model::lists::notes;
-use crate::model::team::{ledger, member_table, readme, roster::Roster};
-use crate::model::{Action, Agent, Place, SessionDir, SessionFile, Settings, Time, WorkFile, ZonePath, text};
+use crate::model::team::roster::Roster;
+use crate::model::team::{ledger, member_table, readme};
+use crate::model::{
+    Action, Agent, Place, SessionDir, SessionFile, Settings, Time, WorkFile, ZonePath, text, time,
+};
 use crate::store::{Commit, Graph, Oid, People};
 
 impl Work<'_, '_> {
@@ -84,12 +87,7 @@ impl Work<'_, '_> {
         self.note_authors()?;
         let sql = "SELECT identity, time FROM actors WHERE agent = ? ORDER BY time DESC";
         let mut query = self.catalog.db.prepare_cached(sql)?;
-        let actor = |row: &rusqlite::Row| {
-            Ok((
-                row.get(0)?,
-                chrono::DateTime::from_timestamp(row.get(1)?, 0).unwrap_or_default().fixed_offset(),
-            ))
-        };
+        let actor = |row: &rusqlite::Row| Ok((row.get(0)?, time::of_seconds(row.get(1)?)));
         Ok(query.query_map([agent.dir().as_str()], actor)?.collect::<Result<_, _>>()?)
     }
 

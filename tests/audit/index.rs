@@ -24,8 +24,10 @@ fn state(sandbox: &Sandbox, file: &str) -> PathBuf {
 }
 
 fn index(sandbox: &Sandbox) -> Option<PathBuf> {
-    let files = fs::read_dir(state(sandbox, "")).unwrap().map(|entry| entry.unwrap().path());
-    files.into_iter().find(|path| path.extension().is_some_and(|extension| extension == "sqlite"))
+    let files =
+        fs::read_dir(state(sandbox, "private")).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut indexes = files.filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with("index-"));
+    indexes.find(|path| path.extension().is_some_and(|extension| extension == "sqlite"))
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn the_answer_survives_an_amend_a_rebase_a_squash_and_a_rename_in_a_clone_withou
     sandbox.git("branch -qD refunds");
     sandbox.git("mv src/refund.rs src/money.rs");
     commit_by_hand(&sandbox, "Rename");
+    sandbox.ok("share --yes main~2..main");
     let clone = sandbox.beside("clone");
     clone.git(&format!("clone -q --no-local {} .", sandbox.dir.display()));
     clone.ok("pull origin");
@@ -231,4 +232,40 @@ fn what_names_nothing_is_refused_and_a_file_comes_before_a_branch() {
     assert_eq!(sandbox.json("-C src why ../gone.rs")["file"], "gone.rs");
     fs::create_dir(sandbox.dir.join("refunds")).unwrap();
     assert_eq!(sandbox.json("why refunds")["file"], "refunds");
+}
+
+#[test]
+fn a_request_from_earlier_in_the_line_of_work_explains_the_code() {
+    let sandbox = recording();
+    let first = Client::start(&sandbox);
+    first.user(FIRST);
+    first.kill();
+    let heir = Client::start(sandbox.at("2027-02-04T10:00:00Z"));
+    heir.ok(&format!("atwz reactivate {}", first.session));
+    heir.user("Go on");
+    heir.ok("atwz decide 'Credit the whole total' --why 'Parts come later'");
+    append(&sandbox, &heir, FILE, REFUND);
+    heir.end_turn("Done");
+    assert_eq!(of_line(&sandbox, "src/refund.rs:2"), [[FIRST, "certain", "lines"]]);
+    for question in ["why src/refund.rs:2", "why src/refund.rs"] {
+        assert_says(&sandbox.ok(question), &["Credit the whole total"]);
+    }
+}
+
+#[test]
+fn neither_a_later_turn_nor_timing_alone_gets_the_credit_for_anothers_commit() {
+    let sandbox = recording();
+    let client = Client::start(sandbox.at("2027-02-04T10:00:00Z"));
+    client.user(FIRST);
+    append(&sandbox, &client, FILE, REFUND);
+    client.end_turn("Done");
+
+    sandbox.write(FILE, RETRY);
+    sandbox.at("2027-02-04T11:00:00Z").git("add -A");
+    sandbox.git("commit -qm Retry --author 'Bob <bob@example.com>'");
+    sandbox.at("2027-02-04T11:02:00Z");
+    client.user(SECOND);
+    append(&sandbox, &client, FILE, RETRY);
+    client.end_turn("Done");
+    assert_eq!(sandbox.json("why HEAD")["origins"], json!([]));
 }

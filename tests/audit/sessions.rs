@@ -47,7 +47,7 @@ fn search_and_diff_find_what_a_session_was_asked_once_and_by_whom() {
     client.ok("atwz use billing");
     append(&sandbox, &client, "shed.css", "body { opacity: 0.9; }\n");
     client.end_turn("Bound");
-    assert!(sandbox.stored_paths().iter().any(|path| path.starts_with("billing/journal/")));
+    assert_says(&sandbox.shown_below("billing/journal"), &["Paint the bikeshed", "Bound"]);
     assert_eq!(sandbox.json("search bikeshed").as_array().unwrap().len(), 1);
     assert_says(&sandbox.ok("why shed.css:2"), &["billing", "Paint the bikeshed", "Now varnish it"]);
 }
@@ -56,8 +56,7 @@ fn search_and_diff_find_what_a_session_was_asked_once_and_by_whom() {
 fn marks_and_fingerprints_are_neither_searched_nor_shown() {
     let sandbox = recording();
     let id = two_turns(&sandbox).session;
-    let page = sandbox.stored_paths().into_iter().find(|path| path.contains("/journal/")).unwrap();
-    let page = sandbox.stored(&page);
+    let page = sandbox.recorded();
     let print = &page.split_once("shed.css <!-- ").unwrap().1[..4];
     for words in ["cursor", "offset", "mid_turn", &format!("'\"css {print}\"'")] {
         assert_eq!(sandbox.ok(&format!("search {words}")), "Nothing found.\n");

@@ -30,14 +30,14 @@ fn cursor_and_copilot_are_never_recorded_gated_or_blocked() {
         events.iter().map(|event| project.ok_with("hook", with(event.clone(), &common))).collect()
     };
 
-    let tip = project.at("2027-02-03T12:00:00Z").tip();
+    let tip = project.at("2027-02-03T12:00:00Z").record_tip();
     assert_eq!(answers("one", json!({ "cursor_version": "2.0" })), "");
     assert_eq!(answers("two", json!({ "timestamp": "2027-02-03T12:00:00Z" })), "");
-    assert_eq!(project.tip(), tip);
+    assert_eq!(project.record_tip(), tip);
     assert!(!project.dir.join(".git/atwz/hook-errors.log").exists());
 
     assert!(answers("one", json!({})).contains("deny"), "the same from Claude Code is answered");
-    assert_ne!(project.tip(), tip);
+    assert_ne!(project.record_tip(), tip);
 }
 
 #[test]

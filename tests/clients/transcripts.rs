@@ -55,7 +55,7 @@ fn leave_transcript(project: &Sandbox, client: &str, records: usize) {
 }
 
 fn journal_with_each_step_once(project: &Sandbox) -> String {
-    let journal = project.git("grep -h '' atwz -- '*/journal/*'");
+    let journal = project.recorded();
 
     assert_says(&journal, &STEPS);
     for step in STEPS {
@@ -70,15 +70,15 @@ fn a_transcript_gives_each_step_once_and_no_secret() {
         let project = Sandbox::new();
         leave_transcript(&project, client, usize::MAX);
         project.ok("import --sessions");
-        let (journal, tip) = (journal_with_each_step_once(&project), project.tip());
+        let (journal, tip) = (journal_with_each_step_once(&project), project.record_tip());
         assert_says(&journal, &["deploy", "(failed)", "cargo test (outcome unknown)"]);
         assert!(!journal.contains("A brief"), "what a hook said passed for the user's words");
-        assert!(!project.git("log -p atwz").contains(TOKEN));
+        assert!(!project.record_git("log -p").contains(TOKEN));
         assert_eq!(project.json("sessions")[0]["client"], client);
-        assert_says(&project.ok("reactivate"), &["The latest session", "Make refunds idempotent"]);
+        assert_says(&project.ok("reactivate"), &["Your work so far", "Make refunds idempotent"]);
 
         project.ok("import --sessions");
-        assert_eq!(project.tip(), tip);
+        assert_eq!(project.record_tip(), tip);
     }
 }
 

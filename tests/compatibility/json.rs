@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use crate::client::Client;
+use crate::sandbox::{PASSPHRASE, Sandbox};
 
 const CHECKPOINT: &str = "\
 ## Current Objective
@@ -37,6 +38,7 @@ team remove blog-api --why Done
 team list
 promote billing
 rename blog-ui blog-web
+team disband blog --drop
 checkpoint --as shop-api
 decide 'Key src/main.rs by order' --why Stable --alternative Random --as shop-api
 decide 'Key by payment' --why Splits --supersedes {id} --as shop-api
@@ -88,10 +90,17 @@ push ../hub.git
 pull
 sync
 sync --auto off
+unlock
+share --all
+share --revoke --all
+share --always off
 doctor
 archetype
 archetype test-engineer
 sessions
+brief 5e551011 --budget 600
+reactivate 5e551011
+reactivate --all
 import --sessions --dry-run
 note 'Answer in French' --pin
 undo
@@ -111,7 +120,8 @@ const SHAPE_ONLY: [&str; 5] = ["code", "demo", "completions", "doctor", "archety
 
 #[test]
 fn every_commands_json_keeps_its_fields() {
-    let sandbox = Sandbox::repository();
+    let mut sandbox = Sandbox::repository();
+    sandbox.passphrase = Some(PASSPHRASE);
     sandbox.beside("hub.git").git("init -q --bare");
     let import = concat!("import ", env!("CARGO_MANIFEST_DIR"), "/fixtures/simple");
     let last = [import, "settle search/README.md --keep other", "completions bash", "demo ../demo"];
@@ -139,6 +149,14 @@ fn every_commands_json_keeps_its_fields() {
 fn prepare(sandbox: &Sandbox, line: &str) {
     if line == "save" {
         sandbox.edit("billing_team/notes.md", "By hand.\n");
+    } else if line == "status" {
+        sandbox.ok("install --local");
+        let client = Client::unseen(sandbox).moved_to("5e551011-0000-4000-8000-00000000000a");
+        client.hook("SessionStart.startup.lead", serde_json::json!({}));
+        client.user("Is the gateway flaky?");
+        client.end_turn("It is.");
+        client.hook("SessionEnd.clear.lead", serde_json::json!({ "reason": "prompt_input_exit" }));
+        sandbox.ok("uninstall");
     } else if line == "code on" {
         sandbox.write("src/draft.rs", "fn draft() {}\n");
     } else if line.starts_with("code restore") {
@@ -159,7 +177,7 @@ fn steady(value: &mut Value, shape_only: bool, folder: &str) {
         }
         Value::Object(fields) => {
             for (key, field) in fields {
-                steady(field, shape_only || ["machine", "score"].contains(&key.as_str()), folder);
+                steady(field, shape_only || ["machine", "place", "score"].contains(&key.as_str()), folder);
             }
         }
         Value::String(_) if shape_only => *value = "…".into(),

@@ -47,11 +47,11 @@ fn a_name_cannot_leave_its_folder_or_mimic_another() {
 #[test]
 fn a_newer_format_is_refused_on_disk_and_on_the_branch() {
     let sandbox = Sandbox::with_team();
-    sandbox.edit("atwz.yaml", "format: 3\n");
-    assert_says(&sandbox.fails_with("checkpoint --as billing", GOAL), &["format 3", "upgrade atwz"]);
-    sandbox.commit_with_git("atwz.yaml", "format: 3\n");
+    sandbox.edit("atwz.yaml", "format: 99\n");
+    assert_says(&sandbox.fails_with("checkpoint --as billing", GOAL), &["format 99", "upgrade atwz"]);
+    sandbox.commit_with_git("atwz.yaml", "format: 99\n");
     for line in ["status", "log", "init", "reactivate", "checkpoint --as billing"] {
-        assert_says(&sandbox.fails_with(line, GOAL), &["format 3", "upgrade atwz"]);
+        assert_says(&sandbox.fails_with(line, GOAL), &["format 99", "upgrade atwz"]);
     }
 }
 

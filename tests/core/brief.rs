@@ -55,7 +55,7 @@ fn no_long_part_crowds_out_the_others_and_each_cut_names_its_command() {
         &[
             "idempotent",
             "migration",
-            "atwz log shop_team/teammates/shop-api/journal -p",
+            "atwz log shop-api --kind journal -p",
             "step 2000",
             "schema",
             "force",

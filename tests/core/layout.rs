@@ -11,6 +11,8 @@ const LAYERS: &[&[&str]] = &[
     &["model"],
     &["store"],
     &["workdir"],
+    &["record"],
+    &["work"],
     &["zone"],
     &["sync"],
     &["audit"],

@@ -55,7 +55,7 @@ fn a_brief_holds_what_a_long_session_goes_on_to_need() {
 
     // The journal has several pages by now, so there is a cache, which must change nothing.
     assert_eq!(sandbox.ok("brief shop"), brief);
-    std::fs::remove_dir_all(sandbox.dir.join(".git/atwz/private/digests")).unwrap();
+    std::fs::remove_dir_all(sandbox.dir.join(".git/atwz/private")).unwrap();
     assert_eq!(sandbox.ok("brief shop"), brief);
     sandbox.commit_with_git(
         "shop_team/journal/2027-01/05.md",

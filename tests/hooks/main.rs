@@ -12,6 +12,8 @@ mod forgetting;
 mod gate;
 mod harmless;
 mod identity;
+mod lines;
+mod lines_at_random;
 mod plain;
 mod reactivate;
 mod recorder;

@@ -174,7 +174,7 @@ fn past_transcripts_of_all_worktrees_are_imported_once_dated_and_redacted() {
 fn a_hook_gives_up_on_a_held_lock_and_the_next_one_writes_its_turn() {
     let sandbox = installed();
     let client = worked(&sandbox, "First");
-    let lock = fs::File::open(sandbox.record_dir().join("lock")).unwrap();
+    let lock = fs::File::open(sandbox.record_dir().join("atwz/lock")).unwrap();
     lock.lock().unwrap();
     client.user("Held up");
     assert!(client.raw_hook("Stop.lead", json!({ "last_assistant_message": "Late" })).status.success());

@@ -34,6 +34,23 @@ fn two_sessions_never_share_a_team() {
 }
 
 #[test]
+fn new_work_that_spawns_does_not_inherit_an_idle_teams_goal() {
+    let sandbox = Sandbox::repository();
+    sandbox.ok("install --local");
+    for (request, teammate) in
+        [("Port the ledger", "reviewer"), ("Restyle the cart", "reviewer"), ("Mend CI", "bob")]
+    {
+        let lead = Client::start(&sandbox);
+        lead.user(request);
+        lead.end_turn("Under way");
+        lead.spawn(Mode::InProcess, teammate);
+        let brief = lead.compact();
+        assert!(brief.contains(&format!("## What the user asked\n- {request}\n\n")), "{brief}");
+        lead.kill();
+    }
+}
+
+#[test]
 fn a_solo_agent_that_spawns_becomes_a_lead() {
     let sandbox = Sandbox::with_team();
     let solo = Client::bound(&sandbox, "billing");

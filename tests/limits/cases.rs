@@ -95,4 +95,4 @@ pub const CASES: [Case; 11] = [
 ];
 
 /// Prints what a hook left behind.
-pub const AFTERMATH: &str = "cat .git/atwz/hook-errors.log; git log -1 atwz";
+pub const AFTERMATH: &str = "cat .git/atwz/hook-errors.log; git log -1 atwz; atwz log -n 1 --all";

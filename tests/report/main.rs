@@ -91,7 +91,7 @@ fn diff_shows_a_changed_link_target_and_a_changed_indentation() {
 fn an_empty_zone_makes_a_page_and_no_commit() {
     let project = Sandbox::new();
     let tip = project.tip();
-    assert_eq!(project.ok("report"), "Wrote atwz-report.html\n");
+    assert_eq!(project.ok("report"), "Wrote _agent_team_work_zone/atwz-report.html\n");
     assert_says(&page(&project, ""), &["20 January – 3 February 2027", "No decision", "No promise"]);
     assert_eq!(project.tip(), tip);
 }
@@ -133,7 +133,7 @@ fn days_end_at_local_midnight() {
     project.at("2027-02-03T16:00:00Z").checkpoint("billing", "## Next\nSleep\n");
     let output = project.atwz("report").env("TZ", "KST-9").output().unwrap();
     assert!(output.status.success());
-    let page = fs::read_to_string(project.dir.join("atwz-report.html")).unwrap();
+    let page = fs::read_to_string(project.zone_path("atwz-report.html")).unwrap();
     assert_says(section(&page, "checkpoints"), &["Thu 4 Feb", "4 Feb, 01:00"]);
 }
 

@@ -161,8 +161,9 @@ fn saves_edits_and_checks_out_what_is_missing() {
 fn rebuilds_a_damaged_index() {
     let project = worked();
     project.ok("search Earlier");
-    let mut state = fs::read_dir(project.git_path("atwz")).unwrap().flatten().map(|file| file.path());
-    let index = state.find(|file| file.extension().is_some_and(|extension| extension == "sqlite")).unwrap();
+    let mut state = fs::read_dir(project.git_path("atwz/private")).unwrap().flatten().map(|file| file.path());
+    let is_index = |name: &str| name.starts_with("index-") && name.ends_with(".sqlite");
+    let index = state.find(|file| is_index(file.file_name().unwrap().to_str().unwrap())).unwrap();
     overwrite(&index, &"garbage ".repeat(1_000));
     assert!(findings(&doctor(&project, ""), "index").starts_with("warning"));
     assert!(findings(&doctor(&project, "--fix"), "index").starts_with("fixed"));

@@ -44,18 +44,20 @@ fn reactivate_is_the_first_command_in_any_kind_of_clone() {
             (code, String::new()),
             "{kind}"
         );
-        assert_says(&clone.ok("sync"), &["Already up to date with origin"]);
+        assert_says(&clone.ok("sync origin"), &["Already up to date with origin"]);
     }
 }
 
 #[test]
-fn a_fresh_clone_knows_its_remote_from_the_first_command() {
+fn a_fresh_clone_knows_where_to_pull_from_and_must_name_where_to_push() {
     let (laptop, url) = published();
-    for (command, answer) in [("status", "pushed to origin"), ("push", "Nothing to push to origin")] {
-        let clone = laptop.beside(command);
-        clone.git(&format!("clone -q {url} ."));
-        assert_says(&clone.ok(command), &[answer]);
-    }
+    let clone = laptop.beside("clone");
+    clone.git(&format!("clone -q {url} ."));
+    assert_says(&clone.ok("status"), &["pushed to origin"]);
+    assert_says(&clone.ok("pull"), &["origin"]);
+    assert_says(&clone.fails("push"), &["must name its remote", "atwz push origin"]);
+    assert_says(&clone.ok("push origin"), &["Nothing to push to origin"]);
+    assert_says(&clone.ok("push"), &["Nothing to push to origin"]);
 }
 
 #[test]

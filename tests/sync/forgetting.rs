@@ -302,7 +302,11 @@ fn a_forced_push_needs_a_forgetting_and_never_overwrites_what_others_pushed() {
     assert_gone(&server, SECRET);
     assert_eq!(server.tip(), laptop.tip());
     assert_eq!(server.stored("billing/notes.md").matches("Pushed meanwhile").count(), 1);
-    assert_says(&laptop.fails("push --force"), &["atwz forget"]);
+
+    server.ok("note 'Pushed afterwards' --as billing");
+    server.ok("push");
+    laptop.run("push --force", "");
+    assert_says(&remote.stored("billing/notes.md"), &["Pushed afterwards"]);
 }
 
 #[test]

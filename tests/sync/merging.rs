@@ -156,7 +156,7 @@ fn a_promise_made_while_another_machine_removed_its_maker_stays_before_the_lead(
     assert_says(&server.ok("promise list --as shop"), &["shop-ui", "Send the mock-ups"]);
     assert_eq!(server.at("2027-03-01T09:00:00Z").json("status")["overdue_promises"][0]["agent"], "shop-ui");
     server.ok("report");
-    let page = std::fs::read_to_string(server.dir.join("atwz-report.html")).unwrap();
+    let page = std::fs::read_to_string(server.zone_path("atwz-report.html")).unwrap();
     assert_says(&page, &["1 promise open"]);
     server.ok("promise void mock-ups --as shop");
     assert_says(&server.ok("promise list"), &["no open promises"]);

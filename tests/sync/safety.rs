@@ -103,7 +103,7 @@ fn an_unsafe_tree_is_refused_by_path_before_anything_is_written() {
         (nested(format!("160000 commit {good}\tmodule")), "new/module is a submodule"),
         (format!("040000 tree {inner}\tBilling"), "Billing and billing"),
         (nested(format!("100644 blob {}\tbig", blob(&"x".repeat(10_000_001)))), "new/big is 10000001 bytes"),
-        (format!("100644 blob {}\tatwz.yaml", blob("format: 3\n")), "format 3"),
+        (format!("100644 blob {}\tatwz.yaml", blob("format: 99\n")), "format 99"),
     ];
     let fresh = machine(&laptop, "fresh");
     for (lines, named) in cases {
@@ -162,7 +162,7 @@ fn eight_machines_pushing_at_once_all_get_through() {
         machine.ok("pull ../remote.git");
         machine.ok(&format!("decide 'Choice {number}' --why Testing --as billing"));
     }
-    let pushes: Vec<_> = machines.iter().map(|machine| machine.atwz("push")).collect();
+    let pushes: Vec<_> = machines.iter().map(|machine| machine.atwz("push ../remote.git")).collect();
     let pushes: Vec<_> =
         pushes.into_iter().map(|mut push| std::thread::spawn(move || push.output().unwrap())).collect();
     for push in pushes {
@@ -193,7 +193,10 @@ fn a_session_syncs_only_after_opting_in_and_does_not_wait_for_it() {
         ".git/hooks/pre-push",
         "for _ in $(seq 600); do [ -e gate ] && exit; sleep 0.1; done; exit 1",
     );
-    laptop.ok("sync --auto on");
+    sandbox::stdout(
+        "sync",
+        laptop.atwz("sync --auto on").env("ATWZ_PASSPHRASE", sandbox::PASSPHRASE).output().unwrap(),
+    );
     session_starts(&laptop);
     assert_eq!(remote.tip(), before);
     laptop.write("gate", "");

@@ -23,6 +23,7 @@ fn survives_cuts(protocol: Protocol) {
     laptop.git(&format!("config --global credential.helper {helper}"));
     laptop.git(&format!("config --global atwz.remote {url}"));
     laptop.git("config --unset atwz.remote");
+    server.git("config --unset atwz.remote");
     for (seed, machine) in [(1, &laptop), (2, &server)] {
         machine.edit(&format!("billing/noise-{seed}.txt"), noise(seed));
         machine.ok("save");
@@ -130,6 +131,6 @@ fn url_rewrites_and_the_ssh_command_apply() {
     other.git(&format!("config url.{root}.insteadOf work:"));
     other.ok("pull work:remote.git");
     other.checkpoint("billing", "## Goal\nMore\n");
-    other.ok("push");
+    other.ok("push work:remote.git");
     assert_eq!(remote.tip(), other.tip());
 }

@@ -136,8 +136,10 @@ fn what_cannot_be_undone_is_refused_with_the_reason() {
     refuses("0000000", "no commit");
     refuses(&laptop.git("rev-parse main"), "not in the zone's history");
     refuses(&laptop.git("rev-list --max-parents=0 atwz"), "starts the zone");
-    Client::bound(&laptop, "billing").end_turn("Done");
-    refuses(&laptop.tip(), "records what happened");
+    let client = Client::bound(&laptop, "billing");
+    client.end_turn("Done");
+    laptop.ok(&format!("share {} --yes", client.session));
+    refuses(&laptop.tip(), "shares sessions");
     server.ok("note Elsewhere --as shop");
     converge(&server, &laptop);
     refuses(&laptop.tip(), "joins two machines");
@@ -157,4 +159,21 @@ fn what_cannot_be_undone_is_refused_with_the_reason() {
 
     laptop.ok_with("forget --text --yes", "Working");
     refuses(&laptop.tip(), "for good");
+}
+
+#[test]
+fn a_bare_undo_finds_my_last_action_behind_a_merge_a_colleague_and_an_unsaved_edit() {
+    let (laptop, server, _) = pair();
+    laptop.ok("task add OLDER --as billing");
+    laptop.at("2027-02-03T09:01:00Z").ok("task add LATEST --as billing");
+    server.git("config user.email bob@example.com");
+    server.at("2027-02-03T09:02:00Z").ok("note BOBS-NOTE --as billing");
+    server.ok("push");
+    laptop.at("2027-02-03T09:03:00Z").ok("sync");
+    laptop.edit("billing/draft.md", "UNSAVED");
+
+    assert_says(&laptop.ok("undo --as billing"), &["LATEST"]);
+    assert_says(&laptop.ok("undo --as billing"), &["OLDER"]);
+    assert_says(&laptop.stored("billing/notes.md"), &["BOBS-NOTE"]);
+    assert_eq!(laptop.working("billing/draft.md"), "UNSAVED");
 }

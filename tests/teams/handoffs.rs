@@ -117,13 +117,13 @@ fn a_done_report_is_filled_in_from_the_zone() {
         "## What was done\n\nNo more doubles.",
         "Next: Tell finance.",
         "## What was tried\n\n- A nonce",
-        "## Files changed\n\n- src/pay.rs",
         "## Where things are\n\n- src/refund.rs",
         "## Why the task exists",
         "Customers are paid twice.",
     ];
     assert_says(&text, &parts);
-    assert!(!text.contains("What comes next") && !text.contains("Not recorded"), "{text}");
+    assert!(!text.contains("What comes next"), "{text}");
+    assert!(!text.contains("src/pay.rs"), "a journal's files stay off the branch: {text}");
     assert!(zone.inbox("shop-api").is_empty(), "the report resolves the task");
 }
 

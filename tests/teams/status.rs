@@ -55,6 +55,7 @@ Needs attention
 
 Unsaved: billing/notes.md; run `atwz save`
 Never pushed: the work since 2027-02-03 09:00 is only on this machine. `atwz push REMOTE` makes a copy elsewhere.
+Recording: nothing is recorded, because no client has atwz's hooks here; run `atwz install`
 ";
     assert_eq!(zone.ok("status"), screen);
 }

@@ -2,6 +2,7 @@
 //!
 //! It describes exactly the commits that lead to one tip, and the record's entries. Only readers update it, one at a time.
 
+pub mod entries;
 mod graph;
 mod record;
 mod update;

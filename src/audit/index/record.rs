@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use crate::audit::contribution::Contribution;
-use crate::audit::entries::{self, NewEntry};
 use crate::audit::facts::Findings;
+use crate::audit::index::entries::{self, NewEntry};
 use crate::audit::terms;
 use crate::audit::walk::Step;
 use crate::model::journal::Owner;

@@ -3,6 +3,7 @@ CREATE TABLE coverage (tip TEXT NOT NULL, shallow TEXT NOT NULL, record TEXT);
 
 -- `seq` counts from 1, parents first. `parents` is a JSON list, or null for just `seq - 1`.
 -- `time`, `until`, `position` and `covered` are explained in walk.rs. `actor` is a workstation's folder.
+-- `is_entry` is true of a commit in which formats 1 and 2 recorded an entry, which is listed in its place.
 CREATE TABLE commits (
     seq INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
@@ -14,7 +15,8 @@ CREATE TABLE commits (
     kind TEXT NOT NULL,
     actor TEXT,
     routine INTEGER NOT NULL,
-    session TEXT
+    session TEXT,
+    is_entry INTEGER NOT NULL
 );
 
 -- `owner` is a workstation's folder, and `document` a document's id.

@@ -11,7 +11,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use super::record::Record;
 use super::writer::Writer;
 use crate::audit::contribution::Revision;
-use crate::audit::entries;
+use crate::audit::index::entries;
 use crate::audit::walk::{Step, Walk};
 use crate::model::journal::Owner;
 use crate::model::{SessionDir, text};

@@ -5,10 +5,10 @@ use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::graph;
 use super::record::{File, Record};
-use crate::audit::entries::NewEntry;
+use crate::audit::index::entries::NewEntry;
 use crate::audit::steps::JournalStep;
 use crate::audit::walk::Step;
-use crate::model::{Place, ZonePath, document};
+use crate::model::{Kind, Place, ZonePath, document};
 
 pub struct Writer<'a> {
     db: &'a Connection,
@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
         let Step { id, seq, covered, time, until, position } = **step;
         let parents = (*parents != [seq - 1]).then(|| serde_json::to_string(parents)).transpose()?;
         self.run(
-            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 seq,
                 id,
@@ -91,6 +91,7 @@ impl<'a> Writer<'a> {
                 action.actor.agent(),
                 record.is_routine(),
                 &action.session,
+                action.kind == Kind::Journal && !record.entries.is_empty(),
             ),
         )?;
         Ok(seq)

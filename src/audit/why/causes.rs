@@ -13,7 +13,7 @@ use crate::audit::filter::Selection;
 use crate::audit::index::Index;
 use crate::audit::steps::JournalStep;
 use crate::audit::{Entry, History, Ruling, ledger};
-use crate::model::{Actor, Agent, Time, document, markdown, text};
+use crate::model::{Actor, Agent, Time, document, markdown, text, time};
 use crate::store::Oid;
 use crate::work::Work;
 
@@ -231,7 +231,7 @@ impl History<'_> {
                 link,
                 id: document.and_then(|(path, _)| path.rsplit('/').next()).map(document::id),
                 agent: fact.agent.map_or(Actor::User, Actor::Agent),
-                time: ledger::instant(fact.at.0),
+                time: time::of_seconds(fact.at.0),
                 text: fact.text,
                 reason: document.and_then(|(_, text)| handoff_reason(text)),
                 superseded_by: Vec::new(),

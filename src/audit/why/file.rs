@@ -10,9 +10,9 @@ use super::causes::{Cause, Link, Stretches, names};
 use super::credit::{Confidence, Credit, Evidence};
 use super::line::TracedLine;
 use super::origin::{self, Origin};
+use crate::audit::History;
 use crate::audit::steps::JournalStep;
-use crate::audit::{History, ledger};
-use crate::model::{Agent, Time};
+use crate::model::{Agent, Time, time};
 
 #[derive(Debug, Serialize)]
 pub struct Why {
@@ -72,7 +72,7 @@ fn editors(edits: &[JournalStep]) -> Vec<Editor> {
     let editor = |(agent, (edits, last)): (&Agent, _)| Editor {
         agent: agent.clone(),
         edits,
-        last: ledger::instant(last),
+        last: time::of_seconds(last),
     };
     let mut editors: Vec<Editor> = tally.into_iter().map(editor).collect();
     editors.sort_by_key(|editor| Reverse(editor.last));

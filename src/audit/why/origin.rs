@@ -8,9 +8,8 @@ use serde::Serialize;
 use super::credit::{Confidence, Credit, Evidence};
 use crate::audit::conversation::Request;
 use crate::audit::index::Index;
-use crate::audit::ledger;
 use crate::audit::steps::{JournalStep, StepKind};
-use crate::model::{Agent, Time};
+use crate::model::{Agent, Time, time};
 use crate::work::Work;
 
 /// One request, and the work that was done for it.
@@ -44,7 +43,7 @@ pub fn gather(
     for Credit { step, confidence, evidence, .. } in credits {
         let requests = index.requests_behind(work, &step)?;
         let key = (step.session.clone(), step.agent.clone(), requests.first().map(|request| request.place));
-        let (place, time) = (*places.entry(key).or_insert(origins.len()), ledger::instant(step.time));
+        let (place, time) = (*places.entry(key).or_insert(origins.len()), time::of_seconds(step.time));
         if place == most {
             break;
         }

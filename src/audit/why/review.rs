@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::causes::Cause;
 use super::credit::{CodeChange, Confidence, ENTRY_SPAN, subject_of};
 use super::origin::{self, Origin};
+use crate::audit::History;
 use crate::audit::index::Index;
 use crate::audit::steps::{JournalStep, StepKind};
-use crate::audit::{History, ledger};
-use crate::model::Time;
 use crate::model::journal::Outcome;
+use crate::model::{Time, time};
 use crate::store::{Commit, Oid};
 
 /// Each commit costs a run or two of git.
@@ -116,7 +116,7 @@ fn checks(index: &Index, origins: &[Origin], until: i64) -> Result<Vec<Check>> {
         checks.push(Check {
             runs,
             outcome: serde_json::from_str(&run.detail).unwrap_or(Outcome::Unknown),
-            time: ledger::instant(run.time),
+            time: time::of_seconds(run.time),
             stale: Some((run.time, run.place)) < last_edit,
             command: run.text,
         });

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -30,5 +30,8 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let written =
         report::write(context, args.out.as_deref(), args.since.as_deref(), args.until.as_deref(), args.open)?;
-    context.print(&written, |page| page.line(format!("Wrote {}", written.path)))
+    let path = Path::new(&written.path);
+    context.print(&written, |page| {
+        page.line(format!("Wrote {}", path.strip_prefix(context.dir()).unwrap_or(path).display()))
+    })
 }

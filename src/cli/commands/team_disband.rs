@@ -1,9 +1,9 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::team_remove::list_work;
 use crate::cli::Context;
 use crate::ops::team;
+use crate::view::layout;
 use crate::zone::staff::removal::Disposal;
 
 /// End a team, and keep its history
@@ -33,6 +33,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let (team, departures) = team::disband(context, &args.team, &why, disposal.as_ref())?;
     context.print(&json!({ "team": team, "departures": departures }), |page| {
         page.line(format!("{team} is disbanded; `atwz log {team}` has its history"));
-        departures.iter().for_each(|departure| list_work(page, departure));
+        departures.iter().for_each(|departure| layout::departure(page, departure));
     })
 }

@@ -1,8 +1,9 @@
 use anyhow::Result;
 
-use crate::cli::{Context, Page};
+use crate::cli::Context;
 use crate::ops::team;
-use crate::zone::staff::removal::{Departure, Disposal};
+use crate::view::layout;
+use crate::zone::staff::removal::Disposal;
 
 /// Take a teammate off the team
 ///
@@ -32,14 +33,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let departure = team::remove(context, &args.name, &why, disposal.as_ref())?;
     context.print(&departure, |page| {
         page.line(format!("{} has left", departure.name));
-        list_work(page, &departure);
+        layout::departure(page, &departure);
     })
-}
-
-pub fn list_work(page: &mut Page, departure: &Departure) {
-    let work = departure.open_work();
-    if !work.is_empty() {
-        page.line(departure.heir.as_ref().map_or("dropped:".to_owned(), |heir| format!("passed to {heir}:")));
-    }
-    work.iter().for_each(|line| page.line(format!("  {line}")));
 }

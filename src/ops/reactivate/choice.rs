@@ -80,14 +80,17 @@ impl<'a> Chooser<'a> {
             candidates.sort_by_key(|it| (it.whose.is_some(), Reverse(it.last)));
             return Ok(Ranking { candidates, is_unclear: false });
         };
-        let distance = |it: &Candidate| match it.session.as_ref().map(|session| &session.card) {
-            _ if latest - it.last > STALE => 2,
-            // An agent that has only ever run commands belongs to no worktree more than to another.
-            None => 0,
-            Some(card) if card.place.as_ref() == Some(&place) => 0,
-            Some(card) if card.branch.is_some() && card.branch == branch => 1,
-            Some(_) => 2,
+        let known_distance = |it: &Candidate| match it.session.as_ref().map(|session| &session.card) {
+            _ if latest - it.last > STALE => Some(2),
+            None => None,
+            Some(card) if card.place.as_ref() == Some(&place) => Some(0),
+            Some(card) if card.branch.is_some() && card.branch == branch => Some(1),
+            Some(_) => Some(2),
         };
+        // An agent that has only ever run commands belongs to no worktree, so it competes with the nearest work.
+        let nearest =
+            candidates.iter().filter(|it| is_free(it)).filter_map(known_distance).min().unwrap_or(0);
+        let distance = |it: &Candidate| known_distance(it).unwrap_or(nearest);
         let mut ranked = Vec::new();
         for candidate in &candidates {
             let rivals = candidates.iter().filter(|it| is_free(it) && distance(it) == distance(candidate));
@@ -107,7 +110,7 @@ impl<'a> Chooser<'a> {
             ranked.push((claim, candidate.clone()));
         }
         let is_team = |it: &Candidate| it.line.agent.as_ref().is_some_and(Agent::is_lead);
-        ranked.sort_by_key(|(claim, it)| (*claim, Reverse((it.last, is_team(it)))));
+        ranked.sort_by_key(|(claim, it)| (*claim, Reverse((it.last, it.session.is_some(), is_team(it)))));
         let is_unclear = match &ranked[..] {
             [(first, _), (second, _), ..] if first == second => true,
             // Finished work is at hand, and interrupted work further off.

@@ -3,26 +3,16 @@
 //! What was forgotten is noted in the record itself. That note travels sealed, and each of the person's
 //! other machines then does the same to its own copy.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
-use super::{Target, traces};
+use super::Target;
 use crate::model::journal::{self, Forgotten, Owner};
 use crate::model::needle::Needle;
 use crate::model::{SessionDir, ZonePath};
 use crate::record::{self, sieve};
-use crate::sync::sealed;
+use crate::sync::sealed::{RecordLoss, clean};
 use crate::work::Work;
 use crate::zone::Zone;
-
-/// What went from the record.
-#[derive(Default)]
-pub struct RecordLoss {
-    pub files: BTreeSet<ZonePath>,
-    /// Whether a remote has a sealed copy from before.
-    pub is_on_a_remote: bool,
-}
 
 /// What the record must note, so that `target` stays out of it.
 pub fn note_for(zone: &Zone, target: &Target) -> Result<Forgotten> {
@@ -80,35 +70,4 @@ pub fn forget(zone: &Zone, note: &Forgotten, needles: &[Needle]) -> Result<Recor
     let _lock = zone.store().created_record()?.lock_exchange()?;
     zone.store().keep_out(&note.texts)?;
     clean(zone, note, needles)
-}
-
-/// Completes a forgetting that was cut short, or that a merge has brought. The caller holds the record's
-/// lock on exchanges.
-pub fn finish_in_record(zone: &Zone) -> Result<()> {
-    match zone.store().record()? {
-        Some(record) if record.owes_purge() => clean(zone, &Forgotten::default(), &[]).map(drop),
-        _ => Ok(()),
-    }
-}
-
-fn clean(zone: &Zone, note: &Forgotten, needles: &[Needle]) -> Result<RecordLoss> {
-    let store = zone.store().created_record()?;
-    let packing = store.lock_packs()?;
-    record::transact(zone.store(), |tx| {
-        let forgotten = record::forgotten(tx)?.with(note);
-        let mut files = sieve::apply(tx, &forgotten, needles)?;
-        let found = sieve::texts_in(tx, &forgotten)?;
-        files.extend(sieve::apply(tx, &Forgotten::default(), &found)?);
-        tx.put_clean(&Forgotten::path(), forgotten.render())?;
-        store.owe_purge([])?;
-        tx.drop_history();
-        zone.commit_to_record(tx, "forget")?;
-        tx.publish()?;
-        let is_on_a_remote = sealed::forget_contents(tx, zone.now())?;
-        tx.move_side_ref(sealed::OUTGOING, None)?;
-        traces::remove_caches(zone.store())?;
-        traces::scrub_files(zone.store(), &found)?;
-        tx.prune(&packing)?;
-        Ok(RecordLoss { files, is_on_a_remote })
-    })
 }

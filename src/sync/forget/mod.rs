@@ -24,11 +24,11 @@ use serde::Serialize;
 
 use self::entries::Entries;
 use self::files::Files;
-pub use self::in_record::finish_in_record;
 use self::period::Period;
 use self::rewrites::{Reach, Rewrites};
 use self::text::Text;
 pub use self::traces::{Left, finish};
+use super::local_copies;
 use crate::error::refuse;
 use crate::model::journal::Forgotten;
 use crate::model::needle::Needle;
@@ -95,7 +95,10 @@ pub fn preview(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss
     let tip = zone.store().tip()?.ok_or_else(|| Zone::absent(zone.store().location().worktree()))?;
     let (mut loss, _) = rewrite(zone.store(), tip, target, false, progress)?;
     loss.record = in_record::preview(zone, &in_record::note_for(zone, target)?, target.needles())?.files;
-    Ok((loss, Left { files: traces::working_files_with(zone.store(), target.needles()), ..Left::default() }))
+    Ok((
+        loss,
+        Left { files: local_copies::working_files_with(zone.store(), target.needles()), ..Left::default() },
+    ))
 }
 
 pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss, Left)> {

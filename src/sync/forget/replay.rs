@@ -12,6 +12,7 @@ use super::traces::{self, Left};
 use crate::model::needle::Needle;
 use crate::model::{Action, ZonePath, merge};
 use crate::store::{Ancestor, Change, Commit, Graph, Oid, Remote, Store, Transaction};
+use crate::sync::local_copies;
 use crate::workdir::forward;
 use crate::zone::{Scope, Zone};
 
@@ -49,7 +50,7 @@ pub fn adopt(
             }
         }
         store.owe_purge(old.iter().map(|(_, tip)| *tip).chain([ours]))?;
-        traces::scrub_files(store, &lessons.needles)?;
+        local_copies::scrub_files(store, &lessons.needles)?;
         // This clone's record may hold the text too, and must not bring it back onto the branch.
         store.keep_out(&Vec::from_iter(lessons.needles.iter().map(Needle::hash)))?;
         // Other remotes may now be brought up to date from here.

@@ -99,7 +99,7 @@ pub fn forget_contents(record: &Transaction, now: Time) -> Result<bool> {
 /// Makes this clone read every part of every remote again.
 pub fn forget_ledgers(record: &Store) -> Result<()> {
     let names = record.refs(LEDGERS)?.into_iter().map(|(name, _)| name);
-    names.chain([super::OUTGOING.to_owned()]).try_for_each(|name| record.delete_ref(&name))
+    names.chain([OUTGOING.to_owned()]).try_for_each(|name| record.delete_ref(&name))
 }
 
 impl<'s> Ledger<'s> {
@@ -164,3 +164,6 @@ impl<'s> Ledger<'s> {
 fn confirmed() -> ZonePath {
     ZonePath::root().join("confirmed")
 }
+
+/// Names the last part that was written, for git to bundle.
+pub const OUTGOING: &str = "refs/atwz/outgoing";

@@ -11,15 +11,18 @@
 //! | `unlock.rs` | Getting the key for a remote, and changing it. |
 //! | `ledger.rs` | What this clone knows a remote to have of the record. |
 //! | `record.rs` | Taking the record in from a remote, and sending it there. |
+//! | `clean.rs` | Taking what was forgotten out of the record. |
 
+mod clean;
 mod key;
 mod ledger;
 mod record;
 mod unlock;
 mod vault;
 
+pub use self::clean::{RecordLoss, clean, finish_in_record};
 pub use self::key::Key;
-pub use self::ledger::{Unsent, forget_contents, forget_ledgers, unsent};
-pub use self::record::{Direction, OUTGOING, Travel, carry, reset};
+pub use self::ledger::{Unsent, forget_ledgers, unsent};
+pub use self::record::{Direction, Travel, carry, reset};
 pub use self::unlock::{Locked, Passphrases, change_passphrase};
 pub use self::vault::Vault;

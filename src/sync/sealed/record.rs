@@ -11,23 +11,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Ledger, Unsent};
+use super::ledger::{Ledger, OUTGOING, Unsent};
 use super::unlock::{self, Locked, Passphrases};
 use super::vault::SealedRef;
-use super::{Key, Vault};
+use super::{Key, Vault, clean};
 use crate::error::refuse;
 use crate::model::journal::Forgotten;
 use crate::model::{SessionDir, Settings, ZonePath};
 use crate::record::{self, merge};
 use crate::store::{Attendance, Oid, Remote, Snapshot, Store};
-use crate::sync::{code, forget, outgoing};
+use crate::sync::code;
 use crate::zone::Zone;
 
 const PART: &str = "record-";
 /// The room in part 0, in bytes before compression.
 const SMALLEST_PART: u64 = 256_000;
-/// Names the last part that was written, for git to bundle.
-pub const OUTGOING: &str = "refs/atwz/outgoing";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -86,7 +84,7 @@ pub fn carry(
                     send(zone, vault, &key, &mut travel)?;
                 }
             }
-            Err(why) => (travel.locked, travel.stayed) = (Some(why), outgoing::only_here(zone, remote)?),
+            Err(why) => travel.locked = Some(why),
         }
         Ok(())
     });
@@ -144,7 +142,7 @@ fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
     let mut new = listed.clone();
     new.retain(|part| !ledger.notes.parts.contains_key(&part.commit.to_string()));
     if new.is_empty() && vanished.is_empty() {
-        return forget::finish_in_record(zone).map(|()| 0);
+        return clean::finish_in_record(zone).map(|()| 0);
     }
     vault.fetch(&new)?;
     let (mut parts, mut troubles) = (Vec::new(), Vec::new());
@@ -194,7 +192,7 @@ fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
         Ok((gained, is_forgetful))
     })?;
     if is_forgetful {
-        forget::finish_in_record(zone)?;
+        clean::finish_in_record(zone)?;
     }
     for trouble in troubles {
         let remote = vault.remote.label();

@@ -64,6 +64,11 @@ pub fn disband(
     let reason = text::one_line(&zone.store().redact_text(reason));
     let saved = zone.write(&Scope::Live, |tree| {
         let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("disband {team}"), &reason));
+        if let Some(Disposal::Reassign(heir)) = disposal
+            && AddressBook::read(tree)?.agent(heir, Some(team))?.team() == Some(team)
+        {
+            return Err(refuse(format!("{heir} leaves with {team}"), "name an agent outside the team"));
+        }
         let mut departures = Vec::new();
         for member in Lineup::read(tree, team)?.members {
             departures.push(depart(tree, &member.agent, disposal, &mut action, now)?);
@@ -78,9 +83,7 @@ pub fn disband(
                 ),
             ));
         }
-        if let Some(heir) = departures.iter().flat_map(|it| &it.heir).find(|heir| heir.team() == Some(team)) {
-            return Err(refuse(format!("{heir} leaves with {team}"), "name an agent outside the team"));
-        }
+
         lineup::rewrite(tree, team, now, |roster| roster.set_disbanded(Some(now)))?;
         Ok((action, departures))
     })?;
