@@ -79,6 +79,7 @@ impl Bench {
     pub fn beside_atwz(&self, program: &Path, dir: &Path, arguments: &[&str]) -> Command {
         let mut command = sealed(program, dir, arguments);
         command.env("ATWZ_NOW", crate::zone::NOW).env("PATH", self.search_path());
+        command.env("ATWZ_PASSPHRASE", "six words that nobody would guess");
         command
     }
 

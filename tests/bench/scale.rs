@@ -13,6 +13,7 @@ mod history;
 mod limits;
 mod measure;
 mod reads;
+mod record;
 mod sessions;
 mod upkeep;
 mod writes;
@@ -29,6 +30,7 @@ const GROUPS: &[Group] = &[
     ("reads", reads::rows),
     ("growth", growth::rows),
     ("sessions", sessions::rows),
+    ("record", record::rows),
     ("code", code::rows),
     ("history", history::rows),
     ("million", reads::at_the_largest),

@@ -26,7 +26,7 @@ const ROWS: [(&str, Work); 3] = [
 
 pub fn rows(bench: &Bench) {
     let many = bench.scaled(5_000);
-    for (what, sessions, turns) in [("sessions on the branch", many, FEW), ("turns in this one", FEW, many)] {
+    for (what, sessions, turns) in [("sessions in the record", many, FEW), ("turns in this one", FEW, many)] {
         let mut sides = LazyCell::new(|| [at_work(bench, sessions, turns), at_work(bench, FEW, FEW)]);
         for (name, work) in ROWS {
             let name = &format!("{name}, with {many} {what}");
@@ -54,7 +54,7 @@ fn at_work(bench: &Bench, sessions: usize, turns: usize) -> (TempDir, Session) {
 }
 
 /// The sessions are spread over the last 30 days, which is how long the client keeps them.
-fn with_transcripts(bench: &Bench, sessions: usize, turns: usize) -> TempDir {
+pub fn with_transcripts(bench: &Bench, sessions: usize, turns: usize) -> TempDir {
     let dir = zone::installed(bench);
     let now = DateTime::parse_from_rfc3339(NOW).unwrap();
     for number in 1..=sessions {
@@ -68,7 +68,9 @@ fn with_transcripts(bench: &Bench, sessions: usize, turns: usize) -> TempDir {
 }
 
 fn requests(dir: &Path) -> usize {
-    output(git(dir, &["grep", "-h", "^- User: ", "atwz", "--", "sessions"])).lines().count()
+    output(git(&dir.join(".git/atwz/record.git"), &["grep", "-h", "^- User: ", "HEAD", "--", "sessions"]))
+        .lines()
+        .count()
 }
 
 fn importing(bench: &Bench) {

@@ -11,6 +11,7 @@ from rig import ENDLESS, Rig
 from teams import NEARLY_FULL, bash
 
 GOAL = "Make refunds idempotent, and never touch the ledger table"
+RECORD = "git --git-dir .git/atwz/record.git"
 
 
 @dataclass
@@ -63,7 +64,7 @@ OTHERS = {client.name: client for client in (CODEX, GEMINI, OPENCODE)}
 
 
 def journals(rig: Rig) -> str:
-    return rig.sh("git grep -h '' atwz -- '*/journal/*' || true")
+    return rig.sh(f"{RECORD} grep -h '' HEAD -- '*/journal/*' || true")
 
 
 def assert_once(text: str, *steps: str) -> None:
@@ -137,10 +138,10 @@ def earlier_sessions_are_imported(rig: Rig) -> None:
     rig.sh(client.ask(GOAL))
     assert "atwz import --sessions" in rig.sh(f"atwz install --client {client.name}")
     rig.sh("atwz import --sessions")
-    tip = rig.sh("git rev-parse atwz")
+    tip = rig.sh(f"{RECORD} rev-parse HEAD")
     rig.sh("atwz import --sessions")
 
-    assert rig.sh("git rev-parse atwz") == tip
+    assert rig.sh(f"{RECORD} rev-parse HEAD") == tip
     assert_once(journals(rig), f"User: {GOAL}", "echo old-step", "old-answer")
     assert token not in journals(rig)
     assert client.name in rig.sh("atwz sessions --json")

@@ -75,6 +75,7 @@ class Rig:
             "SHELL": "/bin/bash",
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
+            "ATWZ_PASSPHRASE": "six words that nobody would guess",
             "ANTHROPIC_API_KEY": KEY,
             "ANTHROPIC_BASE_URL": self._url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -126,6 +127,13 @@ class Rig:
         self.until("the typed text", lambda: text in self._screen(self._pane))
         time.sleep(0.5)  # An Enter that follows at once counts as pasted.
         self.press("Enter")
+
+    def trust(self, folder: Path) -> None:
+        """Answers the question that Claude Code asks in a folder that is new to it."""
+        file = Path(self._env["CLAUDE_CONFIG_DIR"]) / ".claude.json"
+        answers = json.loads(file.read_text())
+        answers["projects"][str(folder)] = {"hasTrustDialogAccepted": True}
+        file.write_text(json.dumps(answers))
 
     def press(self, *keys: str) -> None:
         self._tmux("send-keys", "-t", self._pane, *keys)

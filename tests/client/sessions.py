@@ -1,12 +1,13 @@
 """What atwz promises a plain session of Claude Code, and the ways of installing there."""
 
 import shlex
+import time
 from pathlib import Path
 
 from clients import assert_once, journals
 from dialects import Turn
 from rig import ENDLESS, Rig
-from teams import NEARLY_FULL, bash
+from teams import NEARLY_FULL, bash, spawn
 
 GOAL, CONSTRAINT = "Make refunds idempotent", "Never touch the ledger table"
 REPOSITORY = shlex.quote(str(Path(__file__).resolve().parents[2]))
@@ -38,6 +39,61 @@ def a_plain_session_goes_on_in_a_fresh_clone(rig: Rig) -> None:
     assert all(text in first for text in (GOAL, CONSTRAINT, "echo last-step", f"{ENDLESS} (outcome unknown)"))
 
 
+def three_killed_sessions_each_come_back_in_their_own_worktree(rig: Rig) -> None:
+    branches = ("refunds", "search", "footer")
+    for branch in branches:
+        rig.sh(f"git worktree add -q -b {branch} ../{branch}")
+        rig.trust(rig.folder / branch)
+        rig.model.script("lead", f"Build the {branch}", bash(f"echo {branch}-step"), Turn(f"{branch}-answer"))
+        rig.start(f"cd ../{branch} && claude")
+        rig.type(f"Build the {branch}")
+        rig.until_written(f"{branch}-answer")
+    rig.kill()
+    assert rig.sh("atwz reactivate --all").count("--launch") == 3
+
+    ways = ("cd ../refunds && atwz reactivate --launch", "atwz reactivate search --launch --fresh")
+    for branch, command in zip(branches, (*ways, "atwz reactivate footer --launch")):
+        rig.model.script("lead", "atwz: ", bash("pwd"), Turn("Back."))
+        rig.start(command)
+        first = rig.request("lead").whole
+        assert [it for it in branches if f"Build the {it}" in first] == [branch], first[-3000:]
+        assert ("Your saved state" in first) == ("--fresh" in command), first[-3000:]
+        rig.request("lead", f"{rig.folder}/{branch}")
+        rig.kill()
+
+
+def only_the_passphrase_opens_what_was_said(rig: Rig) -> None:
+    """A plain session and a team work, with a remote on loopback. Then the clone and the home are lost."""
+    hub = "git://127.0.0.1/hub"
+    rig.sh("git init -q --bare -b main ../hub")
+    rig.sh("git -C .. daemon --detach --listen=127.0.0.1 --export-all --enable=receive-pack --base-path=.")
+    rig.sh(f"git remote add origin {hub} && until git push -qu origin main; do sleep 0.2; done")
+    rig.sh("atwz push origin && atwz sync --auto on")
+    rig.model.script("lead", "WHISPER-alone", Turn("WHISPER-answer"))
+    rig.sh("claude -p 'WHISPER-alone'")
+    rig.model.script("lead", "WHISPER-team", spawn("alice", "ROLE-alice: own the refunds"), Turn("WHISPER-spawned"))
+    decide = bash("atwz decide 'Key by order' --why 'Retries reuse it'")
+    save = bash("atwz checkpoint <<'EOF'\n## Next action\nalice-next-step\nEOF")
+    rig.model.script("alice", "", decide, save, Turn("WHISPER-report"))
+    rig.start()
+    rig.type("WHISPER-team")
+    rig.request("lead", "WHISPER-report")
+    time.sleep(15)  # As long as a finished turn may take to leave.
+    rig.kill()
+    rig.sh("rm -rf ../shop ../shop-home")
+
+    rig.move_to("stranger")
+    rig.sh(f"git clone -q {hub} . && git fetch -q origin '+refs/*:refs/all/*'")
+    brief = rig.sh("ATWZ_PASSPHRASE= atwz reactivate shop && atwz brief alice")
+    assert "alice-next-step" in brief and "Key by order" in brief and "WHISPER" not in brief, brief
+    rig.sh("git cat-file --batch-all-objects --batch | grep -a WHISPER", status=1)
+
+    rig.move_to("own")
+    rig.sh(f"git clone -q {hub} .")
+    assert "WHISPER-team" in rig.sh("atwz reactivate shop")
+    assert_once(journals(rig), "User: WHISPER-alone", "Answer: WHISPER-answer", "Answer: WHISPER-report")
+
+
 def a_session_in_a_new_worktree_is_recorded(rig: Rig) -> None:
     rig.model.script("lead", GOAL, bash("echo in-worktree"), Turn("worktree-answer"))
     rig.sh(f"claude -w refunds -p '{GOAL}'")
@@ -58,6 +114,8 @@ def the_plugin_installs_from_the_marketplace(rig: Rig) -> None:
 
 SCENARIOS = {
     a_plain_session_goes_on_in_a_fresh_clone: ("interactive",),
+    three_killed_sessions_each_come_back_in_their_own_worktree: ("interactive",),
+    only_the_passphrase_opens_what_was_said: ("in-process",),
     a_session_in_a_new_worktree_is_recorded: ("headless",),
     the_plugin_installs_from_the_marketplace: ("headless",),
 }

@@ -53,7 +53,7 @@ def hire(rig: Rig, *names: str) -> None:
 
 def script_reactivation(rig: Rig, members: int) -> None:
     spawns = map(spawn_as_told, range(members))
-    rig.model.script("lead", "atwz reactivate shop", run_as_the_skill_says, *spawns, Turn("Asked."))
+    rig.model.script("lead", "atwz reactivate --agents shop", run_as_the_skill_says, *spawns, Turn("Asked."))
 
 
 def revivals(rig: Rig) -> dict[str, int]:
@@ -103,9 +103,9 @@ def come_back_whole(rig: Rig) -> None:
     assert re.search("Never delivered.*bob-unread-mail", bob.whole)
     assert not re.search("ROLE-alice|alice-step|alice-job|lead-step", bob.whole)
 
-    journal = rig.sh(f"cat {TEAM}/teammates/alice/journal/*/*")
+    journal = rig.sh("atwz log alice --kind journal -p")
     for step in ("echo alice-step-1", "alice-answer-1", "alice-job-2", "echo alice-step-2"):
-        assert journal.count(step) == 1, journal
+        assert len(re.findall(f"\\+- .*{step}", journal)) == 1, journal
 
 
 def a_killed_team_comes_back(rig: Rig) -> None:
@@ -170,8 +170,8 @@ def a_team_and_its_code_outlive_their_machine(rig: Rig) -> None:
     rig.sh(f"atwz code restore {latest['invoices']} --to ../invoices")
     assert (rig.sh(code), rig.sh(f"cd ../invoices && {code}")) == before
     assert "lead-answer" in rig.sh("atwz brief shop")
-    assert "Edited: refunds.txt" in rig.sh(f"cat {TEAM}/teammates/alice/journal/*/*")
-    assert "Edited" not in rig.sh(f"cat {TEAM}/journal/*/*")
+    assert "Edited: refunds.txt" in rig.sh("atwz log alice --kind journal -p")
+    assert "Edited" not in rig.sh("atwz log shop --kind journal -p")
     script_reactivation(rig, 2)
     rig.start("atwz reactivate --launch")
     for name in ("alice", "bob"):
@@ -303,8 +303,8 @@ def a_team_outlives_install_clear_and_shutdown(rig: Rig) -> None:
     rig.until("the exit", lambda: not rig.screens())
 
     assert re.search("Benched.*alice", rig.sh("atwz reactivate"))
-    journal = rig.sh(f"cat {TEAM}/teammates/alice/journal/*/*")
-    assert journal.count("echo before-install") == journal.count("echo after-clear") == 1, journal
+    journal = rig.sh("atwz log alice --kind journal -p")
+    assert journal.count("+- Ran: echo before-install") == journal.count("+- Ran: echo after-clear") == 1, journal
 
 
 def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:

@@ -68,7 +68,7 @@ impl Session {
 
     /// Records a turn, and checks that: a session that recorded nothing would make every row look good.
     pub fn first_turn(&mut self) {
-        let reference = self.dir.join(".git/refs/heads/atwz");
+        let reference = self.dir.join(".git/atwz/record.git/refs/heads/main");
         let before = fs::read(&reference).ok();
         self.turn().seconds();
         assert_ne!(fs::read(&reference).ok(), before, "the turn was not recorded");

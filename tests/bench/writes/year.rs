@@ -13,7 +13,7 @@ use crate::measure::{Bench, Run, git, output, run};
 use crate::zone::{self, NOW};
 
 const TEAMMATES: [&str; 4] = ["shop-api", "shop-ui", "shop-db", "shop-test"];
-const WORKING_DAYS: usize = 250;
+pub const WORKING_DAYS: usize = 250;
 const SESSIONS_A_DAY: usize = 3;
 const TURNS_A_SESSION: usize = 8;
 
