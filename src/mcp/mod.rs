@@ -55,7 +55,11 @@ impl Server {
         let zone = caller.zone()?;
         let is_known = match tool.access {
             Access::Read => true,
-            Access::ReadSession | Access::Bind if caller.session(zone.store().location()).is_some() => true,
+            Access::ReadSession | Access::WriteOwn | Access::Bind
+                if caller.session(zone.store().location()).is_some() =>
+            {
+                true
+            }
             _ => zone.actor()?.agent().is_some(),
         };
         // At a terminal, nobody in particular is the user. A model never is.

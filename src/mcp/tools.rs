@@ -38,6 +38,8 @@ pub enum Access {
     ReadOwn,
     /// Changes which agent a session is.
     Bind,
+    /// Adds a commit in the name of an agent, or of a session's line of work.
+    WriteOwn,
     /// Adds a commit in an agent's name.
     Write,
 }
@@ -45,7 +47,9 @@ pub enum Access {
 impl Tool {
     pub fn listing(&self) -> rmcp::model::Tool {
         let annotations = match self.access {
-            Access::Bind | Access::Write => ToolAnnotations::new().read_only(false).destructive(false),
+            Access::Bind | Access::WriteOwn | Access::Write => {
+                ToolAnnotations::new().read_only(false).destructive(false)
+            }
             _ => ToolAnnotations::new().read_only(true),
         };
         rmcp::model::Tool::new(self.name, self.about, arguments::schema(self.parameters))
@@ -67,7 +71,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "checkpoint",
         about: "Save where your work stands, after each task. A section replaces its namesake; others carry over.",
-        access: Access::Write,
+        access: Access::WriteOwn,
         parameters: &[Parameter(
             "text",
             Required,
@@ -82,7 +86,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "decide",
         about: "Record a decision. It stands until it is superseded.",
-        access: Access::Write,
+        access: Access::WriteOwn,
         parameters: &[
             Parameter("text", Required, ""),
             Parameter("why", Required, ""),
@@ -103,7 +107,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "task",
         about: "Add a task or tick one. With neither, list your open tasks.",
-        access: Access::Write,
+        access: Access::WriteOwn,
         parameters: &[
             Parameter("text", Optional, "A task to add"),
             Parameter("done", Optional, "The id or some words of a task that is done"),

@@ -161,7 +161,9 @@ fn the_caller_is_never_guessed() {
 fn a_signed_session_becomes_an_agent() {
     let project = Sandbox::with_team();
     let mut client = Client::of(&project);
-    client.fails("task", json!({ "agent": "session:abc", "text": "Bill" }));
+    client.ok("task", json!({ "agent": "session:abc", "text": "Its own" }));
+    client
+        .fails("send", json!({ "agent": "session:abc", "to": "shop", "subject": "Hello", "text": "Hello" }));
     assert_says(
         &client.ok("use", json!({ "agent": "session:abc", "name": "billing" })),
         &["You are billing"],
