@@ -62,6 +62,11 @@ pub fn hint(error: &anyhow::Error) -> Option<&str> {
     Some(&refusal(error)?.hint)
 }
 
+/// An error and its remedy, for a line of their own.
+pub fn described(error: &anyhow::Error) -> String {
+    format!("{error:#}{}", hint(error).map(|hint| format!("; {hint}")).unwrap_or_default())
+}
+
 fn refusal(error: &anyhow::Error) -> Option<&Refusal> {
     error.chain().find_map(|cause| cause.downcast_ref())
 }

@@ -29,6 +29,7 @@ mod api;
 mod audit;
 mod cli;
 mod clients;
+mod code;
 mod doctor;
 mod error;
 #[cfg(any(test, fuzzing))]

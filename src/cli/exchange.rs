@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::{Context, Page, Style};
+use super::{Context, Page, Style, snapshot};
 use crate::model::text;
 use crate::ops::caller::variable;
-use crate::ops::travel::Push;
+use crate::ops::travel::{Exchanged, Push};
 use crate::store::Attendance;
 use crate::sync::Outcome;
 use crate::sync::sealed::{Locked, Passphrases, Travel};
@@ -53,8 +53,9 @@ pub enum Switch {
     Off,
 }
 
-pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
-    context.print(outcome, |page| {
+pub fn print(context: &Context, exchanged: &Exchanged, idle: &str) -> Result<()> {
+    let outcome = &exchanged.outcome;
+    context.print(exchanged, |page| {
         let Outcome { remote, pulled, pushed, .. } = outcome;
         if *pulled > 0 {
             let verb = if outcome.merged { "Merged" } else { "Pulled" };
@@ -63,7 +64,7 @@ pub fn print(context: &Context, outcome: &Outcome, idle: &str) -> Result<()> {
         if *pushed > 0 {
             page.line(format!("Pushed {} to {remote}", text::count(*pushed, "commit")));
         }
-        let has_moved = record(page, remote, &outcome.record);
+        let has_moved = record(page, remote, &outcome.record) | snapshot::sent(page, exchanged.code.as_ref());
         match &outcome.backup {
             Some(backup) => page.line(format!("Reset to {remote}; the old history is kept as {backup}")),
             None if pulled + pushed == 0 && !has_moved => page.line(format!("{idle} {remote}")),

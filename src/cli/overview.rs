@@ -151,13 +151,14 @@ pub fn machine(page: &mut Page, machine: &Machine) {
     }
     let since =
         |time: Option<Time>| time.map(|time| format!(" since {}", when::minute(time))).unwrap_or_default();
+    let everything = if super::snapshot::status(page, machine) { "Everything else" } else { "Everything" };
     match &machine.unpushed {
         None if machine.unsent_since.is_some() => {
             page.line(format!("Never pushed: the work{} is only on this machine. `atwz push REMOTE` makes a copy elsewhere.", since(machine.unsent_since)));
         }
         None => page.line("Never pushed; `atwz push REMOTE` makes a copy elsewhere."),
         Some(Unpushed { remote, commits: 0, record, .. }) if record.is_empty() => {
-            page.line(format!("Everything is pushed to {remote}."))
+            page.line(format!("{everything} is pushed to {remote}."))
         }
         Some(Unpushed { remote, commits, since: oldest, record }) => {
             let mut parts = Vec::from_iter((*commits > 0).then(|| text::count(*commits, "commit")));
@@ -174,8 +175,8 @@ pub fn machine(page: &mut Page, machine: &Machine) {
     if let Some(why) = &machine.not_recording {
         page.styled(Style::Warning, "Recording: ").line(why);
     }
-    if let Some(trouble) = &machine.snapshot_trouble {
-        page.styled(Style::Warning, "Code: ").line(trouble);
+    if let Some(slow) = &machine.slow_push {
+        page.styled(Style::Warning, "Slow: ").line(slow);
     }
     if let Some(failure) = &machine.sync_failure {
         page.styled(Style::Warning, "The last automatic sync failed: ").line(failure);

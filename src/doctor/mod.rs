@@ -2,6 +2,7 @@
 
 mod check;
 mod client;
+mod code;
 mod hooks;
 mod index;
 mod record;
@@ -22,6 +23,7 @@ pub fn examine(visit: &Visit) -> Result<Vec<Finding>> {
     let readable = findings.iter().all(|finding| finding.status != Status::Problem);
     if readable {
         findings.extend(Check::run("record", |check| record::check(check, visit)));
+        findings.extend(Check::run("code", |check| code::check(check, &Store::at(location.clone())?, visit)));
         findings.extend(Check::run("files", |check| working_copy::check(check, visit)));
         findings
             .extend(Check::run("index", |check| index::check(check, &Store::at(location.clone())?, visit)));

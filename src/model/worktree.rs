@@ -16,8 +16,6 @@ pub struct Worktree {
     pub revision: u64,
     pub branch: Option<String>,
     pub head: Option<String>,
-    /// Whether snapshots of it are pushed.
-    pub snapshots: bool,
     /// Each file with the start of its blob's id, or with nothing if it was deleted.
     pub uncommitted: BTreeMap<String, String>,
 }

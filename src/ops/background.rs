@@ -8,14 +8,14 @@ use anyhow::{Context, Result};
 use super::caller::clock;
 use super::travel;
 use super::upkeep::pack_if_due;
-use crate::error;
-use crate::model::text;
-use crate::os::disk;
+use crate::code;
+use crate::code::transfer::{self, Transfer};
+use crate::error::{self, ErrorKind};
+use crate::os::{disk, process};
 use crate::store::{Attendance, Location, Store};
 use crate::sync::background::{self, Job};
-use crate::sync::code::transfer::Outbox;
 use crate::sync::sealed::{self, Direction, Passphrases};
-use crate::sync::{self, Exchange, code};
+use crate::sync::{self, Exchange};
 use crate::zone::Zone;
 
 /// The least time between two pushes, unless `atwz.syncSeconds` says otherwise. It allows six a minute.
@@ -50,45 +50,21 @@ pub fn work(location: &Location, job: Job) -> Result<()> {
 
 fn take_snapshots(location: &Location) -> Result<()> {
     Job::Snapshots.take(location)?;
-    background::note_trouble(location, Job::Snapshots, &snapshot_all(location).join("; "));
+    let store = Store::at(location.clone())?;
+    if code::is_on(&store) {
+        let lacks = code::take(&store, clock()?);
+        let lacks = lacks.unwrap_or_else(|error| vec![format!("no snapshots: {}", error::described(&error))]);
+        background::note_trouble(location, Job::Snapshots, &lacks.join("; "));
+    }
+    // The request is gone if `uninstall` has run meanwhile.
+    if let Some(remote) = code::remote(&store)?.filter(|_| Job::Snapshots.is_due(location))
+        && transfer::is_due(&store, &remote).unwrap_or(false)
+    {
+        Job::Sending.request(location)?;
+    }
     Job::Snapshots.done(location)?;
     background::start_workers(location);
     Ok(())
-}
-
-/// Takes a snapshot of each worktree, since an agent can edit in any, and returns what they lack.
-pub(super) fn snapshot_all(location: &Location) -> Vec<String> {
-    let lack = |store: Store| {
-        let top = store.location().worktree().display();
-        snapshot(&store).unwrap_or_else(|error| Some(format!("no snapshot of {top}: {error:#}")))
-    };
-    code::worktrees(location)
-        .into_iter()
-        .filter(|store| code::setting(store).is_some())
-        .filter_map(lack)
-        .collect()
-}
-
-/// Takes a snapshot of the store's worktree, and asks for it to be sent. Returns what it lacks.
-fn snapshot(store: &Store) -> Result<Option<String>> {
-    if store.is_rebasing() {
-        return Ok(Some(format!(
-            "no snapshot of {} while a rebase is in progress",
-            store.location().worktree().display()
-        )));
-    }
-    let taken = code::take(store, &store.code_status()?, clock()?)?;
-    if taken.is_some() && code::remote(store)?.is_some() {
-        Job::Sending.request(store.location())?;
-    }
-    let place = store.place();
-    let latest = code::all(store)?.into_iter().find(|it| it.latest && it.label.place == place);
-    let left_out: Vec<String> = latest
-        .into_iter()
-        .flat_map(|it| it.label.left_out)
-        .map(|it| format!("{} ({})", it.path, it.why))
-        .collect();
-    Ok((!left_out.is_empty()).then(|| format!("snapshots leave out {}", text::some_of(&left_out, 5))))
 }
 
 /// Returns false if it gave up.
@@ -100,68 +76,85 @@ fn send_until_done(location: &Location) -> Result<bool> {
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .unwrap_or(SPACING)
         .max(SHORTEST_SPACING);
-    let last = Job::Sending.file(location, "last");
+    let (last, mark) = (Job::Sending.file(location, "last"), background::sending_mark(location));
+    let watched = [location.clone(), location.of_record()];
+    process::stop_when(move || {
+        !Job::Sending.is_due(&watched[0]) || watched.iter().any(Location::is_exchange_wanted)
+    });
     while began.elapsed() < LONGEST_STRUGGLE {
-        let pause = pause(spacing, failures);
-        std::thread::sleep(disk::age(&last).map_or(Duration::ZERO, |age| pause.saturating_sub(age)));
-        // A turn's snapshot is under way as its entry is written, and should share its push.
-        for _ in (0..40).take_while(|_| Job::Snapshots.is_due(location)) {
-            std::thread::sleep(Duration::from_millis(50));
+        let rest =
+            disk::age(&last).map_or(Duration::ZERO, |age| pause(spacing, failures).saturating_sub(age));
+        wait_while(rest, || Job::Sending.is_due(location));
+        // A turn's snapshot is under way as its entry is written, and should leave in the same round.
+        wait_while(Duration::from_secs(2), || Job::Snapshots.is_due(location));
+        if !Job::Sending.is_due(location) {
+            return Ok(true);
         }
         Job::Sending.take(location)?;
-        fs::write(&last, "").with_context(|| format!("cannot write {}", last.display()))?;
-        match send(location) {
+        for file in [&last, &mark] {
+            fs::write(file, "").with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        let sent = send(location);
+        disk::remove(&mark)?;
+        match sent {
             Ok(held) => {
-                background::note_trouble(
-                    location,
-                    Job::Sending,
-                    &held.as_ref().map(described).unwrap_or_default(),
-                );
+                let trouble = held.as_ref().map(error::described).unwrap_or_default();
+                background::note_trouble(location, Job::Sending, &trouble);
                 return Job::Sending.done(location).map(|()| true);
             }
-            Err(error) => background::note_failure(location, Job::Sending, &described(&error)),
+            // Another command is at the remote, or the request was withdrawn.
+            Err(error) if ErrorKind::of(&error) == ErrorKind::Busy || !Job::Sending.is_due(location) => {}
+            Err(error) => background::note_failure(location, Job::Sending, &error::described(&error)),
         }
         failures += 1;
     }
     Ok(false)
 }
 
+fn wait_while(longest: Duration, holds: impl Fn() -> bool) {
+    let began = Instant::now();
+    while began.elapsed() < longest && holds() {
+        std::thread::sleep(process::GLANCE.min(longest.saturating_sub(began.elapsed())));
+    }
+}
+
 fn pause(spacing: Duration, failures: u32) -> Duration {
     spacing.saturating_mul(2_u32.saturating_pow(failures).min(LONGEST_BACK_OFF))
 }
 
-/// One round, with one push if the zone and the code share a remote. Returns why something was held back.
+/// One round. Returns why something was held back.
+///
+/// The branch goes last, so that no pre-push hook and no quarrel over it holds up the record or the code.
 fn send(location: &Location) -> Result<Option<anyhow::Error>> {
     let zone = Zone::open(location.project_root(), clock()?, None)?;
-    let store = zone.store();
-    let outbox =
-        code::remote(store)?.map(|remote| Outbox::open(store, store.push_target(remote)?)).transpose()?;
-    let (mut synced, mut locked) = (Ok(false), None);
-    if background::is_automatic(store) {
-        let remote = sync::remote_to_push(store, None, location.project_root())?;
-        // The record goes first: no hook of the user's holds it up, and no quarrel over the branch.
-        let carried = sealed::carry(&zone, &remote, UNATTENDED, &Passphrases::default(), Direction::InAndOut);
-        travel::prepare_branch(&zone)?;
-        // No hook of the user's runs for a snapshot, and theirs before a push still runs for the zone.
-        let along =
-            outbox.as_ref().filter(|outbox| outbox.remote.is_same(&remote) && !store.has_pre_push_hook());
-        let exchange = Exchange::new(&zone, remote.clone(), UNATTENDED)
-            .carrying(along.map(Outbox::refs).unwrap_or_default());
-        synced = exchange.sync().map(|outcome| outcome.took_snapshots);
-        sync::note_if_all_sent(&zone, &remote)?;
-        let carried = carried?;
-        if !sync::only_here(&zone, &remote)?.is_empty() {
-            locked = carried.locked.map(|why| why.refusal(&remote.label()));
-        }
-        pack_if_due(location);
+    let (store, passphrases) = (zone.store(), &Passphrases::default());
+    if !background::is_automatic(store) {
+        return send_code(&zone);
     }
-    let sent = outbox.map(|outbox| outbox.send(matches!(synced, Ok(true)), UNATTENDED)).transpose();
-    synced.and(sent).map(|held| held.flatten().or(locked))
+    let remote = sync::remote_to_push(store, None, location.project_root())?;
+    let carried = sealed::carry(&zone, &remote, UNATTENDED, passphrases, Direction::InAndOut);
+    let code = send_code(&zone);
+    travel::prepare_branch(&zone)?;
+    let synced = Exchange::new(&zone, remote.clone(), UNATTENDED).sync();
+    sync::note_if_all_sent(&zone, &remote)?;
+    pack_if_due(location);
+    let locked = carried?.locked.map(|why| why.refusal(&remote.label()));
+    let locked = if sync::only_here(&zone, &remote)?.is_empty() { None } else { locked };
+    synced.and(code).map(|code| locked.or(code))
 }
 
-fn described(error: &anyhow::Error) -> String {
-    let hint = error::hint(error).map(|hint| format!("; {hint}")).unwrap_or_default();
-    format!("{error:#}{hint}")
+fn send_code(zone: &Zone) -> Result<Option<anyhow::Error>> {
+    let transfer = Transfer { zone, attendance: UNATTENDED, passphrases: &Passphrases::default() };
+    let mut locked = None;
+    if let Some(remote) = code::remote(zone.store())?
+        && transfer::is_due(zone.store(), &remote)?
+    {
+        locked = transfer.send(&remote)?.locked.map(|why| why.refusal(&remote.label()));
+    }
+    if locked.is_none() {
+        transfer.send_removals()?;
+    }
+    Ok(locked)
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use super::Caller;
 use super::target::Finder;
 use crate::audit::{self, Subject};
 use crate::clients;
+use crate::code::remove::Scrubbed;
 use crate::error::ErrorKind;
 use crate::model::needle::Needle;
 use crate::model::time::Edge;
@@ -27,7 +28,7 @@ pub const OUT_OF_REACH: [&str; 4] = [
     "your agent client's own transcripts",
     "other clones until they run `atwz pull --reset`, and forks",
     "a host's caches and backups",
-    "your code, its history and snapshots, and reports that you saved",
+    "your code and its history, and reports that you saved",
 ];
 
 pub enum What {
@@ -47,6 +48,8 @@ pub struct Forgotten {
     #[serde(flatten)]
     pub loss: Loss,
     pub left: Left,
+    /// Where snapshots of code held the text.
+    pub code: Scrubbed,
     pub out_of_reach: &'static [&'static str],
 }
 
@@ -59,7 +62,13 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
             "tell your lead or the user what has to go",
         ));
     }
-    let outcome = |done, (loss, left)| Forgotten { done, loss, left, out_of_reach: &OUT_OF_REACH };
+    let outcome = |done, (loss, left)| Forgotten {
+        done,
+        loss,
+        left,
+        code: Scrubbed::default(),
+        out_of_reach: &OUT_OF_REACH,
+    };
     if confirmed {
         record_pending(&zone)?;
         sync::upgrade::finish(&zone)?;
@@ -71,14 +80,18 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
         }
         target => target?,
     };
+    let code = match &target {
+        Target::Text(needle) => super::code::forget_text(&zone, needle, confirmed)?,
+        _ => Scrubbed::default(),
+    };
     if !confirmed {
-        return Ok(outcome(false, forget::preview(&zone, &target, progress)?));
+        return Ok(Forgotten { code, ..outcome(false, forget::preview(&zone, &target, progress)?) });
     }
     recorder::drop_cached_text(zone.store().location())?;
     if let Target::Session(id) = &target {
         recorder::keep_off_in_every_clone(id);
     }
-    Ok(outcome(true, forget::forget(&zone, &target, progress)?))
+    Ok(Forgotten { code, ..outcome(true, forget::forget(&zone, &target, progress)?) })
 }
 
 /// The steps that only transcripts hold are taken first, so that they are cleaned with the rest.

@@ -9,13 +9,14 @@ use serde::Serialize;
 use super::caller::{Caller, variable};
 use crate::clients::install::{Change, Installer, OnPath, Options, Project};
 use crate::clients::{self, INSTALLERS};
+use crate::code;
 use crate::error::refuse;
 use crate::model::text;
 use crate::os::{self, process};
 use crate::session::Client;
 use crate::session::recorder::import;
 use crate::store::{Location, Store};
-use crate::sync::{background, code};
+use crate::sync::background::{self, Job};
 use crate::zone::Zone;
 
 #[derive(Default, Serialize)]
@@ -185,7 +186,10 @@ fn switch_off(store: &Store) -> Result<()> {
     if background::is_automatic(store) {
         background::set_automatic(store, false)?;
     }
-    if code::setting(store).is_some() { code::turn_off(store) } else { Ok(()) }
+    if code::is_on(store) {
+        code::turn_off(store)?;
+    }
+    Job::ALL.into_iter().try_for_each(|job| job.cancel(store.location()))
 }
 
 /// Removes the branch, the refs, the objects and the folders. Returns what is out of reach.

@@ -13,7 +13,7 @@ use crate::zone::conflicts::{self, Unsettled};
 use crate::zone::staff::Occasion;
 use crate::zone::status::{self, Condition, Overview, Underway};
 use crate::zone::{Directory, Scope, Zone};
-use crate::{audit, clients};
+use crate::{audit, clients, code};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -37,6 +37,11 @@ pub struct Machine {
     pub sync_failure: Option<String>,
     /// What the last snapshot of the code lacks, or why there is none.
     pub snapshot_trouble: Option<String>,
+    /// What of the code its remote has not confirmed, if snapshots are on.
+    pub code: Option<code::Standing>,
+    /// What to do about the plain snapshots that release 0.2 pushed.
+    pub plain_snapshots: Option<String>,
+    pub slow_push: Option<String>,
     /// Since when there has been work that no remote has.
     pub unsent_since: Option<Time>,
     /// Why the sessions that start here are not recorded, and what to do about it.
@@ -74,6 +79,9 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
             unpushed: sync::unpushed(&zone)?,
             sync_failure: background::failure(store.location(), Job::Sending),
             snapshot_trouble: background::failure(store.location(), Job::Snapshots),
+            code: code::standing(store)?,
+            plain_snapshots: code::plain::removal_advice(store),
+            slow_push: background::slow_push(store.location(), std::time::Duration::ZERO),
             unsent_since: store.unsent_since(),
             not_recording: clients::why_not_recording(&zone)?,
             shares_always: sync::share::is_always_on(store),

@@ -1,12 +1,13 @@
 //! Carrying the zone and the record between machines.
 
 use std::fs;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Caller, binding};
+use super::{Caller, binding, code};
+use crate::code::transfer::{Sent, Transfer};
+use crate::code::{Standing, standing};
 use crate::store::{Attendance, Location, Remote, Store};
 use crate::sync::sealed::{self, Direction, Key, Locked, Passphrases, Travel, Vault};
 use crate::sync::{self, Exchange, Outcome, Preview, background};
@@ -34,8 +35,33 @@ impl Push {
         Exchange::new(zone, remote.clone(), self.attendance).verify(self.verify).republish(self.republish)
     }
 
-    /// Sends the branch in the way that `send` says, and then the record.
-    fn send(&self, caller: &Caller, zone: &Zone, send: fn(Exchange) -> Result<Outcome>) -> Result<Outcome> {
+    /// Sends the branch in the way that `send` says, and then the record and the code.
+    fn send(&self, caller: &Caller, zone: &Zone, send: fn(Exchange) -> Result<Outcome>) -> Result<Exchanged> {
+        let sent = self.send_zone(caller, zone, send);
+        // The code goes whatever became of the rest, but nobody is asked for a passphrase twice.
+        let may_ask = sent.as_ref().is_ok_and(|outcome| outcome.record.locked.is_none());
+        let passphrases =
+            Passphrases { ask: self.passphrases.ask.filter(|_| may_ask), ..self.passphrases.clone() };
+        let code =
+            code::take_and_send(Transfer { zone, attendance: self.attendance, passphrases: &passphrases });
+        let (outcome, code) = (sent?, code.context("the branch was sent, but your code was not")?);
+        if let Some(Sent {
+            remote, locked: Some(why @ (Locked::WrongPassphrase | Locked::DamagedKey)), ..
+        }) = &code
+        {
+            return Err(why.refusal(remote).context("the branch was sent, but your code was not"));
+        }
+        // Once a push has worked, the failure of an automatic one is no news.
+        background::clear_failure(zone.store().location(), background::Job::Sending);
+        Ok(Exchanged { outcome, code })
+    }
+
+    fn send_zone(
+        &self,
+        caller: &Caller,
+        zone: &Zone,
+        send: fn(Exchange) -> Result<Outcome>,
+    ) -> Result<Outcome> {
         let remote = self.remote(caller, zone)?;
         // After a kill, the last steps are only in transcripts, which stay on this machine.
         binding::recover(zone);
@@ -47,8 +73,6 @@ impl Push {
             outcome.record.stayed = sync::only_here(zone, &remote)?;
         }
         sync::note_if_all_sent(zone, &remote)?;
-        // Once a push has worked, the failure of an automatic one is no news.
-        background::clear_failure(zone.store().location(), background::Job::Sending);
         match outcome.record.locked {
             Some(why @ (Locked::WrongPassphrase | Locked::DamagedKey)) => {
                 Err(why.refusal(&remote.label()).context("the branch was sent, but your sessions were not"))
@@ -56,6 +80,26 @@ impl Push {
             _ => Ok(outcome),
         }
     }
+}
+
+/// What a push, a pull or a sync did.
+#[derive(Serialize)]
+pub struct Exchanged {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// What became of the snapshots of code, if they have a remote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Sent>,
+}
+
+/// What a push would send.
+#[derive(Serialize)]
+pub struct DryRun {
+    #[serde(flatten)]
+    pub preview: Preview,
+    /// What of the code would leave, sealed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Standing>,
 }
 
 /// Leaves on the branch just the sessions that the user wants there, before it is sent.
@@ -84,39 +128,32 @@ pub(super) fn receive_record(
     Ok(travel)
 }
 
-/// For a command that fetches on its own account: a remote gets three seconds to answer, and this many to send.
-pub(super) fn briefly(transfer: u64) -> Attendance {
-    Attendance {
-        patience: Some((Duration::from_secs(3), Duration::from_secs(transfer))),
-        ..Attendance::default()
-    }
-}
-
 /// Replaces the remote's history with the one that `forget` made here.
-pub fn force(caller: &Caller, push: &Push) -> Result<Outcome> {
+pub fn force(caller: &Caller, push: &Push) -> Result<Exchanged> {
     push.send(caller, &*caller.zone()?, |exchange| exchange.force())
 }
 
-pub fn preview(caller: &Caller, push: &Push) -> Result<Preview> {
+pub fn preview(caller: &Caller, push: &Push) -> Result<DryRun> {
     let zone = caller.zone()?;
     let remote = push.remote(caller, &zone)?;
     binding::recover(&zone);
     if !Key::all(zone.store())?.is_empty() {
-        sync::code::record_worktrees(&zone);
+        sync::record_worktrees(&zone);
     }
     let to_share = sync::share::due(&zone)?.into_iter().map(|session| session.card).collect();
-    Ok(Preview {
+    let preview = Preview {
         to_share,
         sealed: sync::only_here(&zone, &remote)?,
         ..push.exchange(&zone, &remote).preview()?
-    })
+    };
+    Ok(DryRun { preview, code: standing(zone.store())? })
 }
 
-pub fn push(caller: &Caller, push: &Push) -> Result<Outcome> {
+pub fn push(caller: &Caller, push: &Push) -> Result<Exchanged> {
     push.send(caller, &*caller.zone()?, |exchange| exchange.push())
 }
 
-pub fn sync(caller: &Caller, push: &Push) -> Result<Outcome> {
+pub fn sync(caller: &Caller, push: &Push) -> Result<Exchanged> {
     receive(caller, |zone| push.send(caller, zone, |exchange| exchange.sync()))
 }
 
@@ -126,18 +163,19 @@ pub fn pull(
     reset: bool,
     attendance: Attendance,
     passphrases: &Passphrases,
-) -> Result<Outcome> {
+) -> Result<Exchanged> {
     receive(caller, |zone| {
         let remote = sync::remote_to_pull(zone.store(), remote, caller.dir())?;
         let exchange = Exchange::new(zone, remote.clone(), attendance);
         let outcome = if reset { exchange.reset() } else { exchange.pull() }?;
-        Ok(Outcome { record: receive_record(zone, &remote, attendance, passphrases)?, ..outcome })
+        let record = receive_record(zone, &remote, attendance, passphrases)?;
+        Ok(Exchanged { outcome: Outcome { record, ..outcome }, code: None })
     })
 }
 
 /// Runs an exchange that may be what sets this machine up.
 /// Outside git, a failure takes the new private repository away again.
-fn receive(caller: &Caller, exchange: impl FnOnce(&Zone) -> Result<Outcome>) -> Result<Outcome> {
+fn receive(caller: &Caller, exchange: impl FnOnce(&Zone) -> Result<Exchanged>) -> Result<Exchanged> {
     let is_new = Location::find(caller.dir()).is_none();
     let zone = caller.zone_or_new()?;
     let outcome = exchange(&zone);
@@ -204,12 +242,16 @@ pub fn unlock(
     let store = zone.store();
     let remote = store.push_target(sync::remote_to_pull(store, remote, caller.dir())?)?;
     let (vault, mut notices) = (|| Vault::open(store, &remote, attendance, zone.now()), Vec::new());
+    let code = Transfer { zone: &zone, attendance, passphrases };
     let record = match how {
         Unlocking::Open => sealed::carry(&zone, &remote, attendance, passphrases, Direction::In)?,
         Unlocking::Change => {
-            sealed::change_passphrase(&mut vault()?, passphrases, &mut notices).map(|()| Travel::default())?
+            sealed::change_passphrase(&mut vault()?, passphrases, &mut notices)?;
+            code.follow_new_passphrase(&remote).map(|()| Travel::default())?
         }
-        Unlocking::Reset => sealed::reset(&zone, &mut vault()?, passphrases)?,
+        Unlocking::Reset => {
+            code.around_new_key(&remote, || sealed::reset(&zone, &mut vault()?, passphrases))?
+        }
     };
     notices.into_iter().for_each(|notice| zone.notice(notice));
     match record.locked {

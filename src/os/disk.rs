@@ -132,6 +132,17 @@ pub fn names(dir: &Path) -> io::Result<Vec<String>> {
     }
 }
 
+/// A file's bytes or a link's target, as git would store them with no filter.
+pub fn read_unfollowed(path: &Path) -> io::Result<Vec<u8>> {
+    if path.is_symlink() {
+        Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes())
+    } else if path.is_file() {
+        fs::read(path)
+    } else {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
 /// How long ago a file was written, if it exists.
 pub fn age(path: &Path) -> Option<Duration> {
     let modified = fs::symlink_metadata(path).ok()?.modified().ok()?;

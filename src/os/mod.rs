@@ -10,8 +10,8 @@ pub mod process;
 
 pub use self::platform::{
     Rename, change_stamp, close_to_others, create_private_dir, handle_of, has_writer, host_name,
-    is_executable, is_open_to_others, lacks_hard_links, make_link, make_private, open_unfollowed,
-    path_from_bytes, prepare, rename, same_file, share, terminal_width, user_unless_owner,
+    is_executable, is_open_to_others, is_owners_alone, lacks_hard_links, make_link, make_private,
+    open_unfollowed, path_from_bytes, prepare, rename, same_file, share, terminal_width, user_unless_owner,
 };
 
 /// A path with its links followed, as git and the agent clients spell it: on Windows, without `\\?\`.

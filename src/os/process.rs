@@ -3,12 +3,28 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+use std::time::Duration;
 use std::{env, fs, io, iter};
 
 pub use super::platform::{
     OPENER, detach, end_group, exec, give_way, is_alive, run_in_front, shell, start_time,
 };
 use super::platform::{PROGRAM_SUFFIXES, is_program};
+
+/// How often a long wait asks [`should_stop`].
+pub const GLANCE: Duration = Duration::from_millis(50);
+
+static STOP: OnceLock<Box<dyn Fn() -> bool + Send + Sync>> = OnceLock::new();
+
+/// Has this process give up what it is waiting for whenever `condition` holds. It is for background workers.
+pub fn stop_when(condition: impl Fn() -> bool + Send + Sync + 'static) {
+    let _ = STOP.set(Box::new(condition));
+}
+
+pub fn should_stop() -> bool {
+    STOP.get().is_some_and(|condition| condition())
+}
 
 /// Starts a command that nobody waits for.
 ///

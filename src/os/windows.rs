@@ -125,6 +125,10 @@ pub fn is_executable(_path: &Path) -> bool {
     false
 }
 
+pub fn is_owners_alone(_path: &Path) -> bool {
+    false
+}
+
 /// A file takes its folder's access list.
 pub fn make_private(_file: &File) -> io::Result<()> {
     Ok(())

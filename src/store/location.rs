@@ -114,6 +114,11 @@ impl Location {
         Self::bare(&self.own_dir("record.git"))
     }
 
+    /// Where the snapshots of code are, or will be.
+    pub fn of_code(&self) -> Self {
+        Self::bare(&self.own_dir("code.git"))
+    }
+
     /// The main worktree, which holds the working copy.
     pub fn project_root(&self) -> &Path {
         &self.project_root

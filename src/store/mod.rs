@@ -22,6 +22,7 @@ mod repair;
 mod repository;
 mod rewrite;
 mod snapshot;
+mod snapshots;
 mod transaction;
 mod tree;
 
@@ -33,7 +34,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 
 pub use self::changes::Change;
-pub use self::code::{CodeFile, Dirty, Edits, LATEST, PAST, Status};
+pub use self::code::{CodeFile, Dirty, Edits, Status};
 pub use self::graph::Graph;
 pub use self::ignores::Ignores;
 use self::keep::Standing;
@@ -46,6 +47,10 @@ pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, plain_git};
 pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
 pub use self::snapshot::{Entry, Snapshot};
+pub use self::snapshots::{
+    CodeRefs, CodeSnapshot, CodeStore, Contents, End, Inventory, InventoryEntry, Label, LeftOut,
+    UnpushedCommits, WorkKind,
+};
 pub use self::transaction::Transaction;
 use crate::error::refuse;
 use crate::model::redact::{OwnRules, Redactor};

@@ -1,7 +1,7 @@
 //! The bare repositories that only their owner can read, and what only they allow.
 //!
 //! They lie in the state folder, where `git push --all`, `git log --all` and `git filter-repo` never
-//! look. Every object in them is atwz's own, so git may repack and prune them whole.
+//! look. Every object in the record is atwz's own, so git may repack and prune it whole.
 
 use std::fs::File;
 
@@ -32,15 +32,20 @@ impl Store {
             return Ok(record);
         }
         // The record's ids are SHA-1 in every project, so that it can follow one that changes its own.
-        let record = self.open_private(self.location.of_record(), gix::hash::Kind::Sha1)?;
+        let record = self.open_private(self.location.of_record(), gix::hash::Kind::Sha1, &[])?;
         Ok(self.record.get_or_init(|| record.into()))
     }
 
-    pub(super) fn open_private(&self, location: Location, hash: gix::hash::Kind) -> Result<Store> {
+    pub(super) fn open_private(
+        &self,
+        location: Location,
+        hash: gix::hash::Kind,
+        own_files: &[(&str, &str)],
+    ) -> Result<Store> {
         let dir = location.git_dir();
         if !dir.join("HEAD").is_file() {
             let made = self.create_dir(&self.location.state_dir()).and_then(|_| os::create_private_dir(dir));
-            let made = made.and_then(|()| open::lay_out(dir, BRANCH, hash, &[]));
+            let made = made.and_then(|()| open::lay_out(dir, BRANCH, hash, own_files));
             made.with_context(|| format!("cannot create {}", dir.display()))?;
         }
         Store::at(location)

@@ -122,7 +122,7 @@ impl Transaction<'_> {
     /// Durably saves `files` as a commit with no parent, under a ref outside the branch.
     pub fn set_aside(&self, name: &str, files: &Snapshot, message: &str, time: Time) -> Result<Oid> {
         let store = self.store();
-        let commit = store.commit_code(files.root.id(store)?, &[], message, time)?;
+        let commit = store.plain_commit(files.root.id(store)?, &[], message, store.user(time))?;
         store.keep_commit_locked(&self.lock, name, commit).map(|()| commit)
     }
 
@@ -209,6 +209,25 @@ impl Store {
     pub fn person(&self) -> String {
         let user = self.user(Time::default());
         format!("{} <{}>", user.name, user.email)
+    }
+
+    /// A commit in memory that is no action.
+    pub(super) fn plain_commit(
+        &self,
+        tree: Oid,
+        parents: &[Oid],
+        message: &str,
+        by: Signature,
+    ) -> Result<Oid> {
+        self.add_encoded(&gix::objs::Commit {
+            tree: tree.0,
+            parents: parents.iter().map(|parent| parent.0).collect(),
+            author: by.clone(),
+            committer: by,
+            encoding: None,
+            message: message.into(),
+            extra_headers: Vec::new(),
+        })
     }
 
     /// The user as git knows them, with stand-ins for what was never configured.

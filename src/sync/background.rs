@@ -6,13 +6,14 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::choice;
 use crate::model::text;
 use crate::os::process::spawn_detached;
-use crate::os::{disk, machine};
+use crate::os::{self, disk, machine};
 use crate::store::{Location, Store};
 
 const AUTOMATIC: &str = "atwz.autoSync";
@@ -20,6 +21,9 @@ const AUTOMATIC: &str = "atwz.autoSync";
 const ASKED: &str = "asked";
 /// A request that a worker is dealing with. It stands until that has worked.
 const TAKEN: &str = "taken";
+
+/// No command waits longer for a worker, and a push that takes longer is shown.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
 /// Each has its own worker, so that a silent remote holds up no snapshot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +70,16 @@ impl Job {
         Ok(disk::remove(&self.file(location, "due").join(TAKEN))?)
     }
 
+    /// Withdraws every request, and waits a moment for a worker to notice that and end.
+    pub fn cancel(self, location: &Location) -> Result<()> {
+        let folder = self.file(location, "due");
+        [ASKED, TAKEN].iter().try_for_each(|request| disk::remove(&folder.join(request)))?;
+        if let Ok(lock) = File::options().write(true).open(self.file(location, "lock")) {
+            os::lock::wait_for(lock, LONGEST_WAIT)?;
+        }
+        Ok(())
+    }
+
     /// The job's lock, unless a worker has it.
     pub fn claim(self, location: &Location) -> Option<File> {
         File::options()
@@ -104,6 +118,22 @@ pub fn is_automatic(store: &Store) -> bool {
 /// Asks for a sync, on a machine whose user wants those.
 pub fn request_sync(store: &Store) -> Result<()> {
     if is_automatic(store) { Job::Sending.request(store.location()) } else { Ok(()) }
+}
+
+/// Exists while a worker is talking to a remote.
+pub fn sending_mark(location: &Location) -> PathBuf {
+    Job::Sending.file(location, "began")
+}
+
+/// What to say of an automatic push that has been under way for unusually long, and for at least this long.
+pub fn slow_push(location: &Location, least: Duration) -> Option<String> {
+    let age = disk::age(&sending_mark(location)).filter(|age| *age >= least.max(LONGEST_WAIT))?;
+    Job::Sending.claim(location).is_none().then(|| {
+        format!(
+            "an automatic push has been waiting for the remote, or your pre-push hook, for {} seconds",
+            age.as_secs()
+        )
+    })
 }
 
 /// Why the job last failed, unless it has worked since.

@@ -1,9 +1,8 @@
-//! Sharing between machines: what to fetch, merge and push; snapshots of code; forgetting.
+//! Sharing between machines: what to fetch, merge and push; forgetting.
 
 mod adopt;
 pub mod background;
 mod choice;
-pub mod code;
 mod exchange;
 pub mod forget;
 mod lineage;
@@ -13,8 +12,10 @@ mod outgoing;
 pub mod sealed;
 pub mod share;
 pub mod upgrade;
+mod worktrees;
 
 pub use self::adopt::adopt_from_clone;
 pub use self::choice::{remembered, remote_to_pull, remote_to_push};
 pub use self::exchange::{Exchange, Outcome};
 pub use self::outgoing::{Preview, Unpushed, note_if_all_sent, only_here, unpushed};
+pub use self::worktrees::record_worktrees;

@@ -15,6 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["work"],
     &["zone"],
     &["sync"],
+    &["code"],
     &["audit"],
     &["report"],
     &["session"],

@@ -1,4 +1,4 @@
-use super::{code_diff, code_list, code_off, code_on, code_restore};
+use super::{code_diff, code_drop, code_list, code_off, code_on, code_restore};
 
 commands! {
     /// Keep snapshots of code that is not committed or pushed, and bring one back
@@ -9,5 +9,6 @@ commands! {
         List(code_list),
         Diff(code_diff),
         Restore(code_restore),
+        Drop(code_drop),
     }
 }

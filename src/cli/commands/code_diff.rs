@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::cli::{Context, snapshot};
+use crate::cli::{Context, exchange, snapshot};
 use crate::ops::code;
 
 /// Show what a snapshot holds that was never pushed
@@ -9,14 +9,20 @@ use crate::ops::code;
 pub struct Args {
     /// Which snapshot (default: the one that `code restore` would take, else the newest)
     id: Option<String>,
+    /// Also show the new files that only their owner could read, such as keys
+    #[arg(long)]
+    private: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let diff = code::diff(context, args.id.as_deref())?;
+    let diff = code::diff(context, args.id.as_deref(), args.private, &exchange::passphrases())?;
     context.page(&diff, |page| {
         snapshot::heading(page, &diff.listed, context.now());
         diff.commits.iter().for_each(|commit| page.line(format!("  commit {commit}")));
         snapshot::files(page, &diff.listed);
+        for path in &diff.not_shown {
+            page.line(format!("  not shown: {path}, as only its owner could read it; --private shows it"));
+        }
         page.end_line();
         page.file(diff.patch.as_bytes());
     })

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::cli::{Context, snapshot};
+use crate::cli::{Context, exchange, snapshot};
 use crate::ops::code;
 
 /// List the snapshots of this machine and of others, newest first
@@ -9,11 +9,11 @@ use crate::ops::code;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    let all = code::list(context)?;
+    let all = code::list(context, &exchange::passphrases())?;
     context.page(&all, |page| {
         for listed in &all {
             snapshot::heading(page, listed, context.now());
-            if listed.snapshot.latest {
+            if listed.latest {
                 snapshot::files(page, listed);
             }
         }

@@ -1,13 +1,13 @@
 use anyhow::Result;
 
-use crate::cli::Context;
+use crate::cli::{Context, exchange};
 use crate::ops::code;
 
-/// Take a snapshot of each worktree at the end of every turn
+/// Take snapshots of all unpushed work at the end of every turn
 ///
-/// It holds unpushed commits, and staged, modified and untracked files. Ignored files stay out, and
-/// so does a file that holds a secret or is over 10 MB. Your HEAD, index, stash and branches never
-/// change. Everyone who can read REMOTE can read the snapshots, though its web pages may not list them.
+/// They hold each branch's unpushed commits, the stash, and each worktree's staged, modified and
+/// untracked files. Ignored files stay out, and so does a file over 10 MB. Your HEAD, index, stash and
+/// branches never change. They leave only sealed, with the passphrase of your record.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz code on origin")]
 pub struct Args {
@@ -16,12 +16,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let setting = code::turn_on(context, args.remote.as_deref())?;
+    let setting =
+        code::turn_on(context, args.remote.as_deref(), exchange::attendance(), &exchange::passphrases())?;
     context.print(&setting, |page| match &setting.remote {
-        Some(remote) => page.line(format!(
-            "Each turn's code now goes to {remote}, under refs/atwz/code/.\n\
-             Everyone who can read {remote} can read your unpushed commits and uncommitted files."
+        Some(remote) if setting.sent => page.line(format!(
+            "Your unpushed code is on {remote}, sealed, and each turn's follows. Only your passphrase opens it."
         )),
+        Some(remote) => page.line(format!("Each turn's code is now kept on this machine, but has not reached {remote}.")),
         None => page.line("Each turn's code is now kept on this machine. To survive it, name a remote: `atwz code on origin`."),
     })
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::cli::{Context, Page, Style, progress, remains};
+use crate::cli::{Context, Page, Style, progress, remains, snapshot};
 use crate::model::text::count;
 use crate::ops::forget::{self, Forgotten, What};
 
@@ -54,20 +54,25 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.print(&forgotten, |page| render(page, &forgotten, keeps_journals))
 }
 
-fn render(page: &mut Page, Forgotten { done, loss, left, out_of_reach }: &Forgotten, keeps_journals: bool) {
+fn render(
+    page: &mut Page,
+    Forgotten { done, loss, left, code, out_of_reach }: &Forgotten,
+    keeps_journals: bool,
+) {
     let is_found = loss.commits > 0 || !loss.files.is_empty();
     if !loss.record.is_empty() {
         let verb = if *done { "Removed" } else { "Would remove" };
         page.line(format!("{verb} it from {} of your private record", count(loss.record.len(), "file")));
         loss.record.iter().take(MOST_LISTED).for_each(|path| page.line(format!("  {path}")));
     }
+    snapshot::scrubbed(page, code, *done);
     if is_found {
         let (verb, go) = if *done { ("Removed", "went") } else { ("Would remove", "would go") };
         let whole =
             if loss.dropped > 0 { format!(", of which {} {go} whole", loss.dropped) } else { String::new() };
         page.line(format!("{verb} it from {}{whole}", count(loss.commits, "commit")));
     } else {
-        page.line(if loss.record.is_empty() {
+        page.line(if loss.record.is_empty() && code.snapshots == 0 {
             "The history holds nothing of it."
         } else {
             "The branch holds nothing of it."

@@ -25,6 +25,7 @@ mod brief;
 mod checkpoint;
 mod code;
 mod code_diff;
+mod code_drop;
 mod code_list;
 mod code_off;
 mod code_on;

@@ -1,16 +1,16 @@
 use anyhow::Result;
 
 use crate::cli::exchange::{self, Sending};
-use crate::cli::{Context, Page, Style};
+use crate::cli::{Context, Page, Style, snapshot};
 use crate::model::journal::Card;
 use crate::model::{SessionDir, text};
-use crate::ops::travel;
+use crate::ops::travel::{self, DryRun};
 use crate::sync::Preview;
 
 /// More than this many commits or files are counted, and listed only as JSON.
 const MOST_LISTED: usize = 30;
 
-/// Send the zone's branch to a remote, and your sessions sealed
+/// Send the zone's branch to a remote, and your sessions and snapshots of code sealed
 ///
 /// The first push names its remote, which is remembered. All who can read that remote can read the
 /// branch. Your sessions are sealed with a passphrase, which is offered at a terminal or read from
@@ -40,9 +40,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     exchange::print(context, &outcome, "Nothing to push to")
 }
 
-fn render(page: &mut Page, preview: &Preview) {
+fn render(page: &mut Page, DryRun { preview, code }: &DryRun) {
+    let code = code.as_ref().filter(|code| !code.unsent.is_empty());
     let Preview { remote, commits, files, unsaved, to_share, sealed } = preview;
-    if commits.is_empty() && unsaved.is_empty() && to_share.is_empty() && sealed.is_empty() {
+    if commits.is_empty() && unsaved.is_empty() && to_share.is_empty() && sealed.is_empty() && code.is_none()
+    {
         return page.line(format!("Nothing to push to {remote}"));
     }
     page.line(format!("Would push {} to {remote}, in plain", text::count(commits.len(), "commit")));
@@ -70,6 +72,7 @@ fn render(page: &mut Page, preview: &Preview) {
         .end_line();
         sessions(page, &sealed.sessions);
     }
+    code.iter().for_each(|code| snapshot::would_send(page, code));
 }
 
 fn sessions(page: &mut Page, cards: &[Card]) {

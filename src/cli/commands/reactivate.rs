@@ -36,6 +36,9 @@ pub struct Args {
     /// Make the work's worktree if it is missing, without asking
     #[arg(long, requires = "starts")]
     worktree: bool,
+    /// Restore the code that another machine had not pushed, without asking
+    #[arg(long, requires = "starts")]
+    restore: bool,
     /// Go on even if an agent is still running; its old sessions are told to stop
     #[arg(long)]
     take_over: bool,
@@ -62,6 +65,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             arguments,
             fresh: args.fresh,
             makes_worktree: args.worktree,
+            restores: args.restore,
         }),
         passphrases: exchange::passphrases(),
         asker: terminal.as_ref().map(|terminal| terminal as &dyn Asker),
@@ -86,8 +90,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 fn run_all(args: Args, context: &Context) -> Result<()> {
-    let switches =
-        [("--fresh", args.fresh), ("--worktree", args.worktree)].into_iter().filter(|(_, is_on)| *is_on);
+    let switches = [("--fresh", args.fresh), ("--worktree", args.worktree), ("--restore", args.restore)]
+        .into_iter()
+        .filter(|(_, is_on)| *is_on);
     let mut flags: Vec<OsString> = switches.map(|(flag, _)| flag.into()).collect();
     flags.extend(args.client.map(|client| format!("--client={client}").into()));
     flags.extend((!args.arguments.is_empty()).then(|| "--".into()).into_iter().chain(args.arguments));

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use crate::code::transfer::Transfer;
 use crate::error::ErrorKind;
-use crate::model::worktree::Worktree;
 use crate::model::{SessionDir, text, time};
 use crate::ops::{Caller, code, travel};
 use crate::record;
-use crate::store::{People, Remote, Store};
+use crate::store::{Attendance, People, Remote, Store};
 use crate::sync::sealed::Passphrases;
 use crate::sync::{self, Exchange};
 use crate::work::{Among, Work};
@@ -39,10 +39,11 @@ pub fn fresh_zone(caller: &Caller, passphrases: &Passphrases) -> Result<Rc<Zone>
     match fetched {
         Some((remote, Ok(what))) => {
             zone.notice(format!("fetched {what} from {remote}; {age}"));
-            if record::snapshot(store)?.is_dir(&Worktree::folder())?
-                || zone.snapshot()?.is_dir(&Worktree::folder())?
-            {
-                code::fetch(&zone, travel::briefly(5))?;
+            // Whoever had a passphrase to type has been asked for it.
+            let passphrases = &Passphrases { ask: None, ..passphrases.clone() };
+            let transfer = Transfer { zone: &zone, attendance: Attendance::brief(600), passphrases };
+            if let Err(error) = code::fetch(transfer, None) {
+                zone.notice(format!("no snapshots were fetched: {}", text::one_line(&format!("{error:#}"))));
             }
         }
         Some((_, Err(error))) if ErrorKind::of(&error) == ErrorKind::NotFound => {}
@@ -56,7 +57,7 @@ pub fn fresh_zone(caller: &Caller, passphrases: &Passphrases) -> Result<Rc<Zone>
 /// Says in words what came. The record is first, so that a remote which is silent is waited for only once.
 fn fetch(zone: &Zone, remote: Remote, passphrases: &Passphrases) -> Result<String> {
     let store = zone.store();
-    let patience = |has_some: bool| travel::briefly(if has_some { 5 } else { 600 });
+    let patience = |has_some: bool| Attendance::brief(if has_some { 5 } else { 600 });
     let has_record = record::snapshot(store)?.commit().is_some();
     let sessions = travel::receive_record(zone, &remote, patience(has_record), passphrases)?.received;
     let commits = Exchange::new(zone, remote, patience(store.tip()?.is_some())).pull()?.pulled;

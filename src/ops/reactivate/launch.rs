@@ -17,7 +17,6 @@ use crate::ops::install;
 use crate::os::process;
 use crate::session::{Client, Life, Sessions, Summons};
 use crate::store::{Location, Store};
-use crate::sync::code;
 use crate::work::Work;
 use crate::zone::Zone;
 
@@ -31,6 +30,8 @@ pub struct Launch<'a> {
     pub fresh: bool,
     /// Whether to make a missing worktree without asking.
     pub makes_worktree: bool,
+    /// Whether to restore another machine's snapshot of the work's code without asking.
+    pub restores: bool,
 }
 
 /// A client, ready to start.
@@ -56,7 +57,11 @@ impl Start {
             Some(client) => client,
             None => clients::ALL.named(launch.client)?,
         };
-        let top = worktree_for(zone, taken, launch.makes_worktree, asker)?;
+        let card = taken.session.as_ref().map(|session| &session.card);
+        let top = match super::snapshot::offer(zone, card, launch.restores, asker) {
+            Some(restored) => restored,
+            None => worktree_for(zone, taken, launch.makes_worktree, asker)?,
+        };
         if let Err(error) = install::hook_up(zone, client, &top) {
             zone.notice(format!("the hooks are not set up, so this session is not recorded: {error:#}"));
         }
@@ -166,7 +171,7 @@ fn worktree_for(
         .as_deref()
         .is_none_or(|place| worktree::clone_of(place) == worktree::clone_of(&store.place()));
     let former = card.worktree.as_deref().filter(|_| is_of_this_clone).map(PathBuf::from);
-    let worktrees = code::worktrees(store.location());
+    let worktrees = store.code_worktrees();
     let top = |worktree: &Store| worktree.location().worktree().to_owned();
     let is_same = |worktree: &&Store| Some(top(worktree)) == former || card.place == Some(worktree.place());
     let has_branch = |worktree: &&Store| card.branch.is_some() && worktree.code_branch() == card.branch;

@@ -3,6 +3,7 @@
 mod choice;
 mod fetch;
 mod launch;
+mod snapshot;
 
 use std::ffi::OsString;
 

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{Hook, context};
+use crate::code;
 use crate::model::time;
 use crate::session::answer::Answer;
 use crate::session::event::Start;
@@ -10,8 +11,8 @@ use crate::session::recorder::{self, Occasion};
 use crate::session::recovery;
 use crate::session::state::{Displaced, Life, Session};
 use crate::session::summons::Summons;
+use crate::sync;
 use crate::sync::background::{self, Job};
-use crate::sync::{self, code};
 use crate::work::Work;
 use crate::zone::Zone;
 
@@ -52,6 +53,8 @@ impl Hook<'_> {
         self.log_failure(background::request_sync(zone.store()));
         self.mention_unsent(zone);
         self.mention_recorder_off(zone)?;
+        let advice = code::plain::passphrase_advice(zone.store()).unwrap_or_default();
+        self.remarks.borrow_mut().extend(advice.map(|advice| format!("atwz: {advice}")));
         self.remarks
             .borrow_mut()
             .extend(sync::upgrade::untold_advice(self.location).map(|advice| format!("atwz: {advice}")));
@@ -130,7 +133,7 @@ impl Hook<'_> {
 
     /// Asks for a snapshot of the code, and tells the user once of what failed in the background.
     pub(super) fn after_turn(&self) -> Result<()> {
-        if let Some(zone) = self.zone.get().filter(|zone| code::setting(zone.store()).is_some()) {
+        if let Some(zone) = self.zone.get().filter(|zone| code::is_on(zone.store())) {
             Job::Snapshots.request(zone.store().location())?;
         }
         if self.event.voice.guest().is_some() {
@@ -147,6 +150,8 @@ impl Hook<'_> {
             let failure = background::untold_failure(self.location, job);
             self.remarks.borrow_mut().extend(failure.map(|failure| format!("atwz: {what}{failure}")));
         }
+        let slow = background::slow_push(self.location, std::time::Duration::from_secs(15));
+        self.remarks.borrow_mut().extend(slow.map(|slow| format!("atwz: {slow}")));
         Ok(())
     }
 

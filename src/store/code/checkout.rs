@@ -73,6 +73,27 @@ impl Repository {
             .map(drop)
     }
 
+    /// Writes these files as the index has them, over what is on disk.
+    pub fn check_out_files(&self, paths: &[&str]) -> Result<()> {
+        let checkout = self.checkout_git(&["checkout-index", "--force", "--index", "-z", "--stdin"]);
+        checkout.input(paths.join("\0")).run().map(drop)
+    }
+
+    /// Moves a branch that no worktree has checked out, on condition that it is at `from`.
+    pub fn move_code_branch(&self, branch: &str, from: Option<Oid>, to: Oid) -> Result<()> {
+        let (name, from) =
+            (format!("refs/heads/{branch}"), from.map(|id| id.to_string()).unwrap_or_default());
+        self.code_git(&["update-ref", "-m", "atwz code restore", &name, &to.to_string(), &from])
+            .run()
+            .map(drop)
+    }
+
+    pub fn add_to_stash(&self, commit: Oid, message: &str) -> Result<()> {
+        self.code_git(&["stash", "store", "--quiet", "--message", message, &commit.to_string()])
+            .run()
+            .map(drop)
+    }
+
     /// Whether a path that came from another machine stays inside a worktree, and out of git's own folder.
     pub fn is_safe_code_path(path: &str) -> bool {
         let options =

@@ -1,18 +1,18 @@
-//! The user's code: reading its commits, and what snapshots of a worktree are made of and put back with.
+//! The user's code: reading its commits and its worktrees, and putting work back into them.
 //!
 //! Nothing here runs a git hook, and only `checkout` changes the user's HEAD, index or files.
 
 mod checkout;
 mod history;
-mod snapshots;
 mod status;
 
+use std::collections::BTreeMap;
 use std::iter;
 
 use anyhow::Result;
-use gix::objs::tree::EntryKind;
+use gix::objs::tree::{EntryKind, EntryRef};
+use gix::objs::{Kind, TreeRef};
 
-pub use self::snapshots::{LATEST, PAST};
 pub use self::status::{Dirty, Status};
 use super::repository::git::Git;
 use super::{Commit, Oid, Repository};
@@ -41,7 +41,7 @@ impl CodeFile {
         })
     }
 
-    fn kind(self) -> EntryKind {
+    pub(super) fn kind(self) -> EntryKind {
         match self.mode {
             Self::EXECUTABLE => EntryKind::BlobExecutable,
             Self::LINK => EntryKind::Link,
@@ -52,13 +52,20 @@ impl CodeFile {
 }
 
 /// Paths, each with what it holds, or with nothing if it is removed.
-pub type Edits = std::collections::BTreeMap<String, Option<CodeFile>>;
+pub type Edits = BTreeMap<String, Option<CodeFile>>;
 
 impl super::Store {
     /// HEAD and its first parents, as far back as is recent.
     pub fn code_line(&self) -> impl Iterator<Item = Commit> {
         let head = self.code_head().and_then(|head| self.commit(head).ok());
         iter::successors(head, |commit| self.commit(*commit.parents.first()?).ok()).take(RECENT_COMMITS)
+    }
+
+    /// The store as each worktree of the code has it.
+    pub fn code_worktrees(&self) -> Vec<Self> {
+        let tops = self.location.worktrees().into_iter().filter(|top| top.join(".git").exists());
+        let is_code = |store: &Self| store.code_branch().is_none_or(|branch| branch != store.branch());
+        tops.filter_map(|top| Self::open(&top).ok()?).filter(is_code).collect()
     }
 }
 
@@ -75,75 +82,53 @@ impl Repository {
 
     /// What turns the commit `from`, or else nothing, into `to`.
     pub fn code_edits(&self, from: Option<Oid>, to: Oid) -> Result<Edits> {
-        let listing = self
-            .code_git(&["diff-tree", "-r", "-z", "--no-renames", &self.or_empty(from), &to.to_string()])
-            .run()?;
-        let fields: Vec<&str> = listing.split('\0').collect();
-        let edit = |[record, path]: &[&str; 2]| match record.split(' ').collect::<Vec<_>>()[..] {
-            [_, mode, _, id, _] => Some(((*path).to_owned(), CodeFile::parse(mode, id))),
-            _ => None,
-        };
-        Ok(fields.as_chunks().0.iter().filter_map(edit).collect())
+        self.code_edits_among(from, to, &|_| true)
     }
 
-    /// The same as a patch.
-    pub fn code_patch(&self, from: Option<Oid>, to: Oid) -> Result<String> {
-        self.code_git(&["diff-tree", "-p", "-M", "--ignore-cr-at-eol", &self.or_empty(from), &to.to_string()])
-            .run()
+    /// The same, as if there were no files and folders but those that are `wanted`.
+    pub(super) fn code_edits_among(
+        &self,
+        from: Option<Oid>,
+        to: Oid,
+        wanted: &dyn Fn(Oid) -> bool,
+    ) -> Result<Edits> {
+        let from = from.map(|from| self.commit(from)).transpose()?.map(|commit| commit.tree);
+        let mut edits = Edits::new();
+        let mut folders = vec![(String::new(), [from, Some(self.commit(to)?.tree).filter(|&it| wanted(it))])];
+        while let Some((folder, trees)) = folders.pop() {
+            if trees[0] == trees[1] {
+                continue;
+            }
+            let data = trees.map(|tree| tree.map_or(Ok(Vec::new()), |tree| self.object(tree, Kind::Tree)));
+            let [old, new] = data;
+            let (data, mut names) = ([old?, new?], BTreeMap::<_, [Option<EntryRef>; 2]>::new());
+            for (side, data) in data.iter().enumerate() {
+                let entries = TreeRef::from_bytes(data, to.0.kind())?.entries.into_iter();
+                for entry in entries.filter(|entry| wanted(Oid(entry.oid.to_owned()))) {
+                    names.entry(entry.filename).or_default()[side] = Some(entry);
+                }
+            }
+            for (name, sides) in names.into_iter().filter(|(_, [old, new])| old != new) {
+                let file =
+                    |it: EntryRef| CodeFile { mode: it.mode.value().into(), blob: Oid(it.oid.to_owned()) };
+                let [old, new] = sides.map(|entry| entry.filter(|it| !it.mode.is_tree()).map(file));
+                if old != new {
+                    edits.insert(format!("{folder}{name}"), new);
+                }
+                let trees = sides.map(|entry| entry.filter(|it| it.mode.is_tree()).map(|it| file(it).blob));
+                folders.push((format!("{folder}{name}/"), trees));
+            }
+        }
+        Ok(edits)
     }
 
-    /// The commits behind `head` that no remote is known to have, newest first.
-    pub fn unpushed_code(&self, head: Oid) -> Result<Vec<Oid>> {
-        self.code_git(&["rev-list", &head.to_string(), "--not", "--exclude=*/atwz-code/*", "--remotes"])
-            .run()?
-            .lines()
-            .map(str::parse)
-            .collect()
-    }
-
-    /// What the oldest of these commits, which come newest first, was made on. `None` if there are none.
-    pub fn before_code(&self, commits: &[Oid]) -> Result<Option<Option<Oid>>> {
-        commits.last().map(|&oldest| Ok(self.commit(oldest)?.parents.first().copied())).transpose()
-    }
-
-    /// The message and the added lines of each commit behind `head` that neither `known` nor `remote` has.
-    /// Where git tracks no branch of that remote, any remote stands in for it.
-    pub fn code_additions(&self, head: Oid, known: Option<Oid>, remote: &str) -> Result<Vec<(Oid, String)>> {
-        let is_tracked = self
-            .refs(&format!("refs/remotes/{remote}/"))
-            .is_ok_and(|refs| refs.iter().any(|(name, _)| !name.contains("/atwz")));
-        let (head, known) = (head.to_string(), known.map(|commit| commit.to_string()));
-        let remotes = if is_tracked { format!("--remotes={remote}") } else { "--remotes".into() };
-        let mut args = vec![
-            "log",
-            "--format=%ncommit %H%n%w(0,1,1)%B",
-            "--root",
-            "--cc",
-            "-U0",
-            "--no-color",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-show-signature",
-        ];
-        args.extend(
-            [&head, "--not", "--exclude=*/atwz-code/*", &remotes].into_iter().chain(known.as_deref()),
-        );
-        let log = self.code_git(&args).run()?;
-        // No line of a message or of a change starts so, since each is indented or has its sign.
-        let commit = |text: &str| {
-            let (id, rest) = text.split_once('\n').unwrap_or((text, ""));
-            let added = rest.lines().filter_map(|line| line.strip_prefix([' ', '+']));
-            Ok((id.parse()?, added.flat_map(|line| [line, "\n"]).collect()))
-        };
-        log.split("\ncommit ").skip(1).map(commit).collect()
+    /// Whether `commit` is `tip` or is behind it.
+    pub fn code_contains(&self, tip: Oid, commit: Oid) -> bool {
+        tip == commit || self.fork_point(tip, commit).is_ok_and(|fork| fork == Some(commit))
     }
 
     /// `git ARGS`, with none of the user's hooks, and without refreshing their index.
-    fn code_git(&self, args: &[&str]) -> Git {
+    pub(super) fn code_git(&self, args: &[&str]) -> Git {
         self.git(super::repository::git::NO_HOOKS.iter().chain(args)).env("GIT_OPTIONAL_LOCKS", "0")
-    }
-
-    fn or_empty(&self, commit: Option<Oid>) -> String {
-        commit.unwrap_or(Oid(self.repo.object_hash().empty_tree())).to_string()
     }
 }

@@ -4,8 +4,9 @@ mod courier;
 mod transfer;
 mod vet;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use gix::bstr::BString;
@@ -14,13 +15,18 @@ pub use self::courier::Courier;
 pub use self::transfer::{Attendance, Parcel, Pushed};
 use super::keep::BACKUPS;
 use super::location::PRIVATE_DIR;
-use super::{Oid, Store, Transaction};
+use super::{Location, Oid, Store, Transaction};
 use crate::error::refuse;
 use crate::model::text;
-use crate::os;
+use crate::os::{self, disk};
 
 /// Under this, a ref for each remote holds its tip as of the last exchange.
 pub(super) const SEEN: &str = "refs/atwz/seen/";
+
+const EXCHANGE_LOCK: &str = "sync.lock";
+const EXCHANGE_WANTED: &str = "sync.wanted";
+const ASK_AFTER: Duration = Duration::from_secs(1);
+const GIVE_UP_AFTER: Duration = Duration::from_millis(1_700);
 
 /// A repository to fetch from and push to.
 #[derive(Clone, Debug)]
@@ -135,14 +141,27 @@ impl Store {
         [remote.seen_ref()].into_iter().chain(self.tracking_ref(remote)).collect()
     }
 
-    /// Whether git would run a hook of the user's before a push.
-    pub fn has_pre_push_hook(&self) -> bool {
-        self.config("core.hooksPath").is_some() || self.location.common_dir().join("hooks/pre-push").exists()
-    }
-
     /// Keeps other exchanges out until dropped. Writers do not wait for it, so no agent waits for a network.
+    ///
+    /// Its holder may be waiting for a remote or a pre-push hook that hangs. So after a second it is
+    /// [asked to give way](Location::is_exchange_wanted), which a background worker does, and before three
+    /// have passed this fails.
     pub fn lock_exchange(&self) -> Result<File> {
-        self.lock_file("sync.lock")
+        self.lock_file_within(EXCHANGE_LOCK, ASK_AFTER).or_else(|_| {
+            let request = self.location.state_dir().join(EXCHANGE_WANTED);
+            let _ = fs::write(&request, "\n");
+            let locked = self.lock_file_within(EXCHANGE_LOCK, GIVE_UP_AFTER);
+            let _ = fs::remove_file(request);
+            locked
+        })
+    }
+}
+
+impl Location {
+    /// Whether a process is waiting for the lock on exchanges, and has been for a while.
+    pub fn is_exchange_wanted(&self) -> bool {
+        // An older request was left by a kill.
+        disk::age(&self.state_dir().join(EXCHANGE_WANTED)).is_some_and(|age| age < GIVE_UP_AFTER)
     }
 }
 

@@ -36,6 +36,11 @@ pub struct Attendance {
 }
 
 impl Attendance {
+    /// For a command that fetches on its own account: a remote gets three seconds to answer, and this many to send.
+    pub fn brief(transfer: u64) -> Self {
+        Self { patience: Some((Duration::from_secs(3), Duration::from_secs(transfer))), ..Self::default() }
+    }
+
     /// Whether somebody asked for the transfer, and waits for it.
     pub fn is_asked_for(self) -> bool {
         self.patience.is_none()
@@ -53,14 +58,11 @@ impl Attendance {
 }
 
 /// What one push sends.
-#[derive(Default)]
-pub struct Parcel<'a> {
+pub struct Parcel {
     /// The branch's new tip.
-    pub tip: Option<Oid>,
+    pub tip: Oid,
     /// The tip that it may replace, though it does not descend from that.
     pub lease: Option<Oid>,
-    /// Snapshots of code, each with the ref that it takes there.
-    pub snapshots: &'a [(Oid, String)],
     /// Whether git runs the pre-push hook.
     pub verify: bool,
 }
@@ -113,7 +115,7 @@ impl Store {
             .collect()
     }
 
-    /// Fetches what these refs of the remote need, and sets none here.
+    /// Fetches what these refs or commits of the remote need, and sets none here.
     pub fn fetch_refs(&self, remote: &Remote, names: &[&str], attendance: Attendance) -> Result<()> {
         let output = self.connect(&[&NO_HOOKS[..], &FETCH].concat(), remote, names, attendance)?;
         if output.status.success() { Ok(()) } else { Err(self.failure("fetch from", remote, &output)) }
@@ -153,22 +155,16 @@ impl Store {
         Ok(!self.is_history_cut()? && (self.promisor().is_none() || self.missing_objects(tip)?.is_empty()))
     }
 
-    /// Sends a parcel, and no other ref. A snapshot replaces what is there; the branch, only under a lease.
+    /// Sends a parcel, and no other ref. It replaces what is there only under a lease.
     pub fn push(&self, remote: &Remote, parcel: &Parcel, attendance: Attendance) -> Result<Pushed> {
         let no_mirror = format!("remote.{}.mirror=false", remote.name);
         let mut args = if self.is_named(remote) { vec!["-c", &no_mirror] } else { Vec::new() };
-        args.extend(NO_HOOKS.iter().filter(|_| !parcel.snapshots.is_empty()));
         args.extend(["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"]);
         args.extend((!parcel.verify).then_some("--no-verify"));
         let lease = parcel.lease.map(|tip| format!("--force-with-lease={}:{tip}", self.branch_ref()));
         args.extend(lease.as_deref());
-        let branch = parcel.tip.map(|tip| format!("{tip}:{}", self.branch_ref()));
-        let refspecs: Vec<String> = branch
-            .into_iter()
-            .chain(parcel.snapshots.iter().map(|(id, name)| format!("+{id}:{name}")))
-            .collect();
-        let output =
-            self.connect(&args, remote, &Vec::from_iter(refspecs.iter().map(String::as_str)), attendance)?;
+        let refspec = format!("{}:{}", parcel.tip, self.branch_ref());
+        let output = self.connect(&args, remote, &[&refspec], attendance)?;
         Ok(self.verdict(remote, &output))
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
@@ -109,7 +109,7 @@ impl Git {
     }
 
     /// Makes a login fail where it would wait for someone to type.
-    /// After `patience`, git is ended with all that it has started.
+    /// After `patience`, or once this process [is to stop](process::should_stop), git is ended with all that it has started.
     pub fn without_terminal(mut self, patience: Option<Duration>) -> Self {
         self.patience = patience;
         // ssh asks through /dev/tty whatever its input is, and only a new session has none.
@@ -120,6 +120,12 @@ impl Git {
     /// What the command reads on standard input. By default, nothing.
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();
+        self
+    }
+
+    /// Sends standard output to a file, from where that stands.
+    pub fn output_to(mut self, file: std::fs::File) -> Self {
+        self.command.stdout(file);
         self
     }
 
@@ -147,8 +153,14 @@ impl Git {
             let (done, ended) = mpsc::channel::<()>();
             let id = child.id();
             let watch = move |patience| {
-                let is_late = ended.recv_timeout(patience) == Err(mpsc::RecvTimeoutError::Timeout);
-                is_late.then(|| process::end_group(id)).map(|()| patience)
+                let began = Instant::now();
+                while ended.recv_timeout(process::GLANCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    if began.elapsed() >= patience || process::should_stop() {
+                        process::end_group(id);
+                        return Some(began.elapsed());
+                    }
+                }
+                None
             };
             let watcher = self
                 .patience
@@ -156,8 +168,8 @@ impl Git {
                 .transpose()?;
             let mut output = child.wait_with_output()?;
             drop(done);
-            if let Some(patience) = watcher.and_then(|watcher| watcher.join().ok()?) {
-                output.stderr.extend(format!("no answer in {} seconds\n", patience.as_secs()).bytes());
+            if let Some(waited) = watcher.and_then(|watcher| watcher.join().ok()?) {
+                output.stderr.extend(format!("no answer in {} seconds\n", waited.as_secs()).bytes());
             }
             Ok(output)
         })

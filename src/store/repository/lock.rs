@@ -26,9 +26,13 @@ impl Repository {
 
     /// Waits for a file in the state folder to be free. It stays locked until it is dropped.
     pub fn lock_file(&self, name: &str) -> Result<File> {
+        self.lock_file_within(name, PATIENCE)
+    }
+
+    pub(in crate::store) fn lock_file_within(&self, name: &str, patience: Duration) -> Result<File> {
         let path = self.location.state_dir().join(name);
         let file = self.open_state_file(&path, File::options().write(true));
-        let locked = file.and_then(|file| os::lock::wait_and_sign(file, &path, PATIENCE));
+        let locked = file.and_then(|file| os::lock::wait_and_sign(file, &path, patience));
         locked.with_context(|| format!("cannot lock {}", path.display()))?.ok_or_else(|| {
             ErrorKind::Busy.refuse(
                 format!("{} still holds {}", os::lock::holder(&path), path.display()),

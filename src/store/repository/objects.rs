@@ -169,6 +169,13 @@ impl Repository {
         Ok(id)
     }
 
+    /// The same for a tree or a commit.
+    pub(in crate::store) fn add_encoded(&self, object: &impl gix::objs::WriteTo) -> Result<Oid> {
+        let mut data = Vec::new();
+        object.write_to(&mut data)?;
+        self.add_object(object.kind(), data)
+    }
+
     pub(in crate::store) fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
         Ok(Oid(gix::objs::compute_hash(self.repo.object_hash(), kind, data)?))
     }

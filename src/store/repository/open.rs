@@ -81,7 +81,7 @@ pub(in crate::store) fn lay_out(
     own_files: &[(&str, &str)],
 ) -> std::io::Result<()> {
     let mut dirs = vec![git_dir.join(".."), git_dir.to_owned()];
-    for dir in ["info", "objects", "objects/pack", "refs", "refs/heads"] {
+    for dir in ["info", "objects", "objects/info", "objects/pack", "refs", "refs/heads"] {
         fs::create_dir_all(git_dir.join(dir))?;
         dirs.push(git_dir.join(dir));
     }

@@ -13,10 +13,10 @@ impl Repository {
         if self.promisor().is_none() {
             return Ok(());
         }
-        let list =
-            ["rev-list", "--objects", "--quiet", "--missing=print", "--ignore-missing", "--glob=refs/atwz/*"];
+        let list = ["rev-list", "--objects", "--quiet", "--missing=print", "--ignore-missing"];
+        let list = list.into_iter().chain(["--exclude=refs/atwz/bases/*", "--glob=refs/atwz/*"]);
         let revisions = self.fetched_together.iter().map(String::as_str);
-        let listing = self.git(list.into_iter().chain(revisions).chain(["--"]));
+        let listing = self.git(list.chain(revisions).chain(["--"]));
         let listing = listing.run()?;
         let missing = listing.lines().filter_map(|line| line.strip_prefix('?')?.parse().ok());
         self.fetch_objects(missing.chain([wanted]))

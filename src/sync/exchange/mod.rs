@@ -43,9 +43,6 @@ pub struct Outcome {
     /// Where what was forgotten is still to be found on this machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left: Option<Left>,
-    /// Whether the snapshots that it was given went along.
-    #[serde(skip)]
-    pub took_snapshots: bool,
     /// What became of the record, which travels apart from the branch.
     pub record: sealed::Travel,
 }
@@ -60,7 +57,6 @@ pub struct Exchange<'z> {
     republish: bool,
     /// Where unsaved edits are looked for.
     scope: Scope,
-    snapshots: Vec<(Oid, String)>,
     outcome: Outcome,
     lock: Option<File>,
 }
@@ -77,28 +73,20 @@ impl<'z> Exchange<'z> {
             backup: None,
             replayed: None,
             left: None,
-            took_snapshots: false,
             record: sealed::Travel::default(),
         };
-        let (graph, snapshots) = (Graph::new(store), Vec::new());
         Self {
             zone,
             store,
-            graph,
+            graph: Graph::new(store),
             remote,
             attendance,
             verify: true,
             republish: false,
             scope: Scope::All,
-            snapshots,
             outcome,
             lock: None,
         }
-    }
-
-    /// Snapshots of code that go in the same push, if there is one.
-    pub fn carrying(self, snapshots: Vec<(Oid, String)>) -> Self {
-        Self { snapshots, ..self }
     }
 
     /// Whether git runs the pre-push hook.
@@ -194,12 +182,9 @@ impl<'z> Exchange<'z> {
             }
             let (commits, _files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
             self.warn_if_first(theirs)?;
-            // A remote may decline the whole push for the snapshots' sake, so they get one try.
-            let snapshots = std::mem::take(&mut self.snapshots);
-            let parcel = Parcel { tip: Some(ours), lease: None, snapshots: &snapshots, verify: self.verify };
+            let parcel = Parcel { tip: ours, lease: None, verify: self.verify };
             let (error, declined) = match self.store.push(&self.remote, &parcel, self.attendance)? {
                 Pushed::Accepted => {
-                    self.outcome.took_snapshots = !snapshots.is_empty();
                     self.outcome.pushed = commits.len();
                     self.store.set_seen(&self.remote, ours)?;
                     break;

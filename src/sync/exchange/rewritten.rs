@@ -54,8 +54,7 @@ impl Exchange<'_> {
             .seen(&self.remote)?
             .filter(|&seen| self.graph.contains(&[ours], seen).unwrap_or(false));
         self.outcome.pushed = outgoing::inspect(&mut self.graph, ours, known)?.0.len();
-        let parcel =
-            Parcel { tip: Some(ours), lease: Some(theirs), verify: self.verify, ..Parcel::default() };
+        let parcel = Parcel { tip: ours, lease: Some(theirs), verify: self.verify };
         if let Pushed::Declined(error) | Pushed::Failed(error) =
             self.store.push(&self.remote, &parcel, self.attendance)?
         {

@@ -25,4 +25,4 @@ pub use self::key::Key;
 pub use self::ledger::{Unsent, forget_ledgers, unsent};
 pub use self::record::{Direction, Travel, carry, reset};
 pub use self::unlock::{Locked, Passphrases, change_passphrase};
-pub use self::vault::Vault;
+pub use self::vault::{Overtaken, SealedRef, Vault};

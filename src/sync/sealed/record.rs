@@ -20,7 +20,7 @@ use crate::model::journal::Forgotten;
 use crate::model::{SessionDir, Settings, ZonePath};
 use crate::record::{self, merge};
 use crate::store::{Attendance, Oid, Remote, Snapshot, Store};
-use crate::sync::code;
+use crate::sync::worktrees;
 use crate::zone::Zone;
 
 const PART: &str = "record-";
@@ -80,8 +80,9 @@ pub fn carry(
                 let _lock = store.created_record()?.lock_exchange()?;
                 travel.received += receive(zone, vault, &key)?;
                 if direction == Direction::InAndOut {
-                    code::record_worktrees(zone);
+                    worktrees::record_worktrees(zone);
                     send(zone, vault, &key, &mut travel)?;
+                    vault.leave_branches(&key.owner);
                 }
             }
             Err(why) => travel.locked = Some(why),
@@ -105,14 +106,7 @@ pub fn reset(zone: &Zone, vault: &mut Vault, passphrases: &Passphrases) -> Resul
     match &old {
         Some(old) => travel.received = vault.retrying(|vault| receive(zone, vault, old))?,
         None => {
-            let unread = vault.named(&key.owner, "");
-            let aside =
-                format!("{}-{}", key.owner, unread.first().map(|it| it.commit.short()).unwrap_or_default());
-            vault.fetch(&unread)?;
-            for sealed in &unread {
-                vault.put(&aside, &sealed.name, sealed.commit)?;
-            }
-            if !unread.is_empty() {
+            if vault.set_aside(&key.owner)? {
                 zone.notice(
                     "what this clone could not open stays on the remote, for the old passphrase".into(),
                 );

@@ -246,6 +246,20 @@ impl Vault<'_> {
         Ok(refs.iter().map(read).collect())
     }
 
+    /// Puts the key that a reset on another remote has made in place of the one here.
+    pub fn take_newest_key(&mut self) -> Result<()> {
+        let mut keys = Key::all(self.store)?.into_iter();
+        let new = keys.next().context("this clone has no key")?;
+        let mut can_open = false;
+        for old in keys {
+            can_open |= self.confirm(old, false, &mut Vec::new())?.is_some();
+        }
+        if !can_open {
+            self.set_aside(&new.owner)?;
+        }
+        self.publish(new).map(drop)
+    }
+
     /// Puts the key on the remote, and then keeps it in this clone.
     pub(super) fn publish(&mut self, mut key: Key) -> Result<Key> {
         let (wrapped, mut proof) = (key.wrapped(), Vec::new());

@@ -31,6 +31,10 @@ pub struct Vault<'s> {
     now: Time,
     /// As they were last listed, with this vault's own changes since.
     pub refs: Vec<SealedRef>,
+    /// Its other branches, and what release 0.2 put under `refs/atwz/`.
+    pub other_refs: Vec<(Oid, String)>,
+    /// Whether the remote has taken a hidden ref from this vault.
+    takes_hidden: bool,
     courier: OnceCell<Courier<'s>>,
 }
 
@@ -56,21 +60,41 @@ impl std::error::Error for Overtaken {}
 
 impl<'s> Vault<'s> {
     pub fn open(store: &'s Store, remote: &'s Remote, attendance: Attendance, now: Time) -> Result<Self> {
-        let mut vault = Self { store, remote, attendance, now, refs: Vec::new(), courier: OnceCell::new() };
+        let mut vault = Self {
+            store,
+            remote,
+            attendance,
+            now,
+            refs: Vec::new(),
+            other_refs: Vec::new(),
+            takes_hidden: false,
+            courier: OnceCell::new(),
+        };
         vault.list_again().map(|()| vault)
     }
 
     pub fn list_again(&mut self) -> Result<()> {
-        let patterns = [HIDDEN, BRANCHES].map(|prefix| format!("{prefix}*"));
-        let listed =
-            self.store.remote_refs(self.remote, &patterns.each_ref().map(String::as_str), self.attendance)?;
-        let parse = |(commit, full_name): (Oid, String)| {
-            let (owner, name) =
-                full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES))?.split_once('/')?;
-            Some(SealedRef { owner: owner.into(), name: name.into(), commit, full_name: full_name.clone() })
-        };
-        self.refs = listed.into_iter().filter_map(parse).collect();
+        (self.refs, self.other_refs) = self.listed()?;
         Ok(())
+    }
+
+    fn listed(&self) -> Result<(Vec<SealedRef>, Vec<(Oid, String)>)> {
+        let (mut sealed, mut others) = (Vec::new(), Vec::new());
+        for (commit, full_name) in
+            self.store.remote_refs(self.remote, &["refs/atwz/*", "refs/heads/*"], self.attendance)?
+        {
+            let rest = full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES));
+            match rest.and_then(|rest| rest.split_once('/')) {
+                Some((owner, name)) => sealed.push(SealedRef {
+                    owner: owner.into(),
+                    name: name.into(),
+                    commit,
+                    full_name: full_name.clone(),
+                }),
+                None => others.push((commit, full_name)),
+            }
+        }
+        Ok((sealed, others))
     }
 
     /// Runs `job` until no other machine overtakes it.
@@ -166,10 +190,14 @@ impl<'s> Vault<'s> {
     pub fn put(&mut self, owner: &str, name: &str, commit: Oid) -> Result<SealedRef> {
         let refusal =
             self.store.location().private_dir().join(format!("branches-only-{}", self.remote.key()));
-        let takes_only_branches =
-            disk::age(&refusal).is_some_and(|age| age < REFUSAL_STANDS) && !self.attendance.is_asked_for();
+        let prefixes: &[&str] = match disk::age(&refusal) {
+            // A host may turn one push down for reasons of its own, and everybody would see a branch.
+            None => &[HIDDEN, HIDDEN, BRANCHES],
+            Some(age) if age < REFUSAL_STANDS && !self.attendance.is_asked_for() => &[BRANCHES],
+            Some(_) => &[HIDDEN, BRANCHES],
+        };
         let mut declined = None;
-        for prefix in [HIDDEN, BRANCHES].into_iter().skip(takes_only_branches.into()) {
+        for &prefix in prefixes {
             let full_name = format!("{prefix}{owner}/{name}");
             let new =
                 SealedRef { owner: owner.into(), name: name.into(), commit, full_name: full_name.clone() };
@@ -179,7 +207,7 @@ impl<'s> Vault<'s> {
             match self.courier()?.push(&[(full_name.clone(), before, Some(commit))])? {
                 Pushed::Accepted => {}
                 // Whatever git said, a ref that has moved means a lost race or a lost answer.
-                refused => match (self.list_again().map(|()| listed(&self.refs)), refused) {
+                refused => match (self.listed().map(|(refs, _)| listed(&refs)), refused) {
                     (Ok(now), _) if now == Some(commit) => {}
                     (Ok(now), _) if now != before => return Err(Overtaken.into()),
                     (Ok(_), Pushed::Declined(error)) => {
@@ -190,10 +218,11 @@ impl<'s> Vault<'s> {
                     (_, Pushed::Accepted) => {}
                 },
             }
-            if declined.is_some() {
-                fs::write(&refusal, "")?;
-            } else if prefix == HIDDEN {
+            if prefix == HIDDEN {
+                self.takes_hidden = true;
                 disk::remove(&refusal)?;
+            } else if declined.is_some() {
+                fs::write(&refusal, "")?;
             }
             self.refs.retain(|it| it.full_name != full_name);
             self.refs.push(new.clone());
@@ -216,6 +245,43 @@ impl<'s> Vault<'s> {
         }
         self.refs.retain(|it| !refs.contains(it));
         Ok(())
+    }
+
+    /// Deletes some of [`Self::other_refs`], on the same condition.
+    pub fn delete_others(&mut self, refs: &[(Oid, String)]) -> Result<()> {
+        let moves: Vec<_> = refs.iter().map(|(commit, name)| (name.clone(), Some(*commit), None)).collect();
+        if !moves.is_empty()
+            && let Pushed::Declined(error) | Pushed::Failed(error) = self.courier()?.push(&moves)?
+        {
+            return Err(error);
+        }
+        self.other_refs.retain(|it| !refs.contains(it));
+        Ok(())
+    }
+
+    /// Turns an owner's branches into hidden refs, if the remote has just taken one. They are as good
+    /// where they are, so a failure is left for the next time.
+    pub fn leave_branches(&mut self, owner: &str) {
+        let all = if self.takes_hidden { self.named(owner, "") } else { Vec::new() };
+        let is_alone = |it: &&SealedRef| all.iter().filter(|other| other.name == it.name).count() == 1;
+        for branch in all.iter().filter(|it| it.full_name.starts_with(BRANCHES)).filter(is_alone) {
+            let branches = std::slice::from_ref(branch);
+            let moved = self.fetch(branches).and_then(|()| self.put(owner, &branch.name, branch.commit));
+            if !moved.is_ok_and(|moved| moved != *branch) || self.delete(branches).is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Copies an owner's refs to another folder, where their passphrase still opens them. Returns whether there were any.
+    pub(super) fn set_aside(&mut self, owner: &str) -> Result<bool> {
+        let refs = self.named(owner, "");
+        let Some(first) = refs.first() else { return Ok(false) };
+        let aside = format!("{owner}-{}", first.commit.short());
+        self.fetch(&refs)?;
+        refs.iter()
+            .try_for_each(|sealed| self.put(&aside, &sealed.name, sealed.commit).map(drop))
+            .map(|()| true)
     }
 
     fn courier(&self) -> Result<&Courier<'s>> {

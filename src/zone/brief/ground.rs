@@ -5,6 +5,7 @@ use std::fs;
 use anyhow::Result;
 use chrono::TimeDelta;
 
+use super::lost::Lost;
 use crate::model::journal::digest::{Digest, File, Whereabouts};
 use crate::model::journal::fingerprint;
 use crate::model::worktree::{self, Worktree};
@@ -201,12 +202,10 @@ impl<'a, 's> Ground<'a, 's> {
                 text::one_line(&text::some_of(&missing, MOST_NAMED))
             ));
         }
-        if !lines.is_empty() {
-            let is_kept = state.as_ref().is_some_and(|state| state.snapshots)
-                || place.is_some_and(|place| store.code_snapshot(place).is_some());
-            lines.extend(
-                is_kept.then(|| "A snapshot has that work: `atwz code restore` brings it back.".to_owned()),
-            );
+        if let Some(place) = place.filter(|_| !lines.is_empty()) {
+            let commit = last.code.as_deref().and_then(|code| code.parse().ok());
+            let lost = Lost { place, commit, paths: &missing, edited: &self.files, state: state.as_ref() };
+            lines.extend(lost.in_a_snapshot(store));
         }
         if let Some(branch) = branch.filter(|branch| !lines.is_empty() || here.as_deref() != Some(branch)) {
             let machine = machine.map(|machine| format!(" on {machine}")).unwrap_or_default();

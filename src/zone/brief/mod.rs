@@ -3,6 +3,7 @@
 mod ground;
 mod journal;
 mod layout;
+mod lost;
 mod parts;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::take::read;
 use crate::model::worktree::Worktree;
+use crate::os::disk;
 use crate::record;
 use crate::store::{Dirty, Store};
 use crate::zone::Zone;
@@ -13,7 +13,7 @@ const LARGEST: u64 = 1_000_000;
 
 /// Notes what each worktree has not committed. The record leaves with that or without it.
 pub fn record_worktrees(zone: &Zone) {
-    for worktree in super::worktrees(zone.store().location()) {
+    for worktree in zone.store().code_worktrees() {
         if let Err(error) = record_state(zone, &worktree) {
             let top = worktree.location().worktree();
             zone.notice(format!("the uncommitted files of {} are not noted: {error:#}", top.display()));
@@ -34,8 +34,8 @@ fn record_state(zone: &Zone, worktree: &Store) -> Result<()> {
         !is_large && (file.is_tracked || !file.path.starts_with('.'))
     };
     let digest = |file: &Dirty| {
-        let blob =
-            read(&top.join(&file.path)).map(|content| worktree.hash(&content).to_string()[..4].to_owned());
+        let blob = disk::read_unfollowed(&top.join(&file.path))
+            .map(|content| worktree.hash(&content).to_string()[..4].to_owned());
         (file.path.clone(), blob.unwrap_or_default())
     };
     let state = Worktree {
@@ -43,7 +43,6 @@ fn record_state(zone: &Zone, worktree: &Store) -> Result<()> {
         revision: 0,
         branch: status.branch.clone(),
         head: status.head.map(|head| head.to_string()),
-        snapshots: super::remote(worktree)?.is_some(),
         uncommitted: status.files.iter().filter(matters).take(Worktree::MOST_FILES).map(digest).collect(),
     };
     let path = Worktree::path(&state.place)?;
@@ -56,7 +55,7 @@ fn record_state(zone: &Zone, worktree: &Store) -> Result<()> {
     };
     let is_as_known = match known {
         Some(known) => known.render()? == file(revision)?,
-        None => state.uncommitted.is_empty() && !state.snapshots,
+        None => state.uncommitted.is_empty(),
     };
     if is_as_known {
         return Ok(());
