@@ -91,7 +91,7 @@ pub fn sent(page: &mut Page, sent: Option<&Sent>) -> bool {
 }
 
 pub fn would_send(page: &mut Page, Standing { remote, unsent, .. }: &Standing) {
-    let remote = remote.as_deref().unwrap_or_default();
+    let Some(remote) = remote.as_ref().filter(|_| !unsent.is_empty()) else { return };
     page.styled(Style::Heading, format!("Sealed snapshots of code, to {remote}")).end_line();
     unsent.iter().take(MOST_FILES).for_each(|work| page.line(format!("  {work}")));
     if unsent.len() > MOST_FILES {
@@ -99,34 +99,41 @@ pub fn would_send(page: &mut Page, Standing { remote, unsent, .. }: &Standing) {
     }
 }
 
-/// The lines of `status`. Returns whether snapshots are on, and there is code that no remote has.
+/// The lines of `status`. Returns whether there were any, and so not everything is as it should be.
 pub fn status(page: &mut Page, machine: &Machine) -> bool {
-    machine.plain_snapshots.iter().for_each(|advice| page.styled(Style::Warning, "Code: ").line(advice));
-    let Some(Standing { remote, unsent, troubles }) = &machine.code else { return false };
-    let troubles = if troubles.is_empty() { machine.snapshot_trouble.as_slice() } else { troubles };
+    let Standing { on, remote, unsent, troubles } = &machine.code;
+    // With a remote, the worktrees have just been looked at, and the last round is news only if it failed.
+    let last_round = machine
+        .snapshot_trouble
+        .iter()
+        .filter(|_| *on && (remote.is_none() || (troubles.is_empty() && !unsent.is_empty())));
+    let troubles = Vec::from_iter(troubles.iter().chain(last_round));
     troubles.iter().for_each(|trouble| page.styled(Style::Warning, "Code: ").line(trouble));
-    match remote {
-        None => {
-            page.line("Snapshots of code stay on this machine; `atwz code on REMOTE` sends them, sealed.")
-        }
-        Some(remote) if !unsent.is_empty() => {
-            let work = text::some_of(unsent, 3);
-            page.styled(Style::Warning, "Unpushed code: ")
-                .line(format!("{work}, for {remote}; run `atwz sync`"));
-        }
-        Some(_) => return !troubles.is_empty(),
+    let stays_here = *on && remote.is_none();
+    if stays_here {
+        page.line("Snapshots of code stay on this machine; `atwz code on REMOTE` sends them, sealed.");
+    } else if let Some(remote) = remote.as_ref().filter(|_| !unsent.is_empty()) {
+        let work = text::some_of(unsent, 3);
+        page.styled(Style::Warning, "Unpushed code: ").line(format!("{work}, for {remote}; run `atwz sync`"));
     }
-    true
+    stays_here || !unsent.is_empty() || !troubles.is_empty()
 }
 
 /// After `forget --text`, which has either `done` it or only looked.
-pub fn scrubbed(page: &mut Page, Scrubbed { snapshots, files, in_latest }: &Scrubbed, done: bool) {
+pub fn scrubbed(
+    page: &mut Page,
+    Scrubbed { snapshots, files, in_latest, on_a_remote }: &Scrubbed,
+    done: bool,
+) {
     if *snapshots == 0 {
         return;
     }
     let verb = if done { "Removed" } else { "Would remove" };
     page.line(format!("{verb} it from {} of code", count(*snapshots, "snapshot")));
     files.iter().take(MOST_FILES).for_each(|path| page.line(format!("  {path}")));
+    if *on_a_remote {
+        page.line("Their remote's copy is being replaced; `atwz push` returns once it has been.");
+    }
     if *in_latest {
         page.styled(Style::Warning, "Take it out of your files, unpushed commits and stash too, ");
         page.line("or the next snapshot has it again.");

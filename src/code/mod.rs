@@ -6,6 +6,7 @@
 //! | `take.rs` | A round: what has changed since the last snapshots, and taking the new ones. |
 //! | `keep.rs` | Which earlier snapshots stay, for how long, and in how many bytes. |
 //! | `transfer.rs`, `ledger.rs` | Sealed travel, and what a remote is known to have. |
+//! | `standing.rs` | What `status` may claim. |
 //! | `plain.rs` | The snapshots of release 0.2, which were not sealed. |
 //! | `shelf.rs` | Holding snapshots against this clone: what is here, and which one is wanted. |
 //! | `restore.rs` | Putting one back. |
@@ -19,10 +20,12 @@ pub mod remove;
 pub mod restore;
 mod setting;
 mod shelf;
+mod standing;
 mod take;
 pub mod transfer;
 
 pub use self::keep::repair;
 pub use self::setting::{is_on, remote, turn_off, turn_on};
 pub use self::shelf::{Checkout, Shelf};
-pub use self::take::{Standing, standing, take};
+pub use self::standing::{Standing, standing};
+pub use self::take::take;

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::keep;
 use super::ledger::Ledger;
+use super::{keep, plain};
 use crate::model::needle::Needle;
 use crate::model::{Time, worktree};
-use crate::store::{CodeStore, Oid, Store};
+use crate::store::{CodeStore, Oid, Remote, Store};
 
 /// Where a text is, or was, in snapshots.
 #[derive(Default, Serialize)]
@@ -18,6 +18,15 @@ pub struct Scrubbed {
     pub files: BTreeSet<String>,
     /// Whether the latest snapshot of some worktree, branch or stash of this clone is among them.
     pub in_latest: bool,
+    /// Whether a remote has snapshots from before.
+    pub on_a_remote: bool,
+}
+
+/// The remotes that may still have something that was dropped here. It uses no network.
+pub fn remotes_behind(project: &Store) -> Result<Vec<Remote>> {
+    let Some(code) = CodeStore::open(project)? else { return Ok(Vec::new()) };
+    let behind = Ledger::all(project)?.into_iter().filter(|(_, ledger)| ledger.owes_removal(&code));
+    Ok(behind.map(|(remote, _)| remote).collect())
 }
 
 pub fn drop_snapshots(project: &Store, ids: &[Oid], now: Time) -> Result<()> {
@@ -29,13 +38,14 @@ pub fn drop_snapshots(project: &Store, ids: &[Oid], now: Time) -> Result<()> {
 
 /// Finds the text and, if that is `confirmed`, replaces each snapshot that holds it with one that does not.
 pub fn scrub(project: &Store, needle: &Needle, confirmed: bool, now: Time) -> Result<Scrubbed> {
+    plain::take_over_local(project, now)?;
     if CodeStore::open(project)?.is_none() {
         return Ok(Scrubbed::default());
     }
     let (mut code, place) = (CodeStore::lock(project)?, project.place());
     let (mut clean, files) = code.scrubbed(needle)?;
     let in_latest = clean.values().any(|it| it.is_latest() && it.clone_name() == worktree::clone_of(&place));
-    let found = Scrubbed { snapshots: clean.len(), files, in_latest };
+    let found = Scrubbed { snapshots: clean.len(), files, in_latest, on_a_remote: false };
     if !confirmed {
         return Ok(found);
     }
@@ -51,5 +61,6 @@ pub fn scrub(project: &Store, needle: &Needle, confirmed: bool, now: Time) -> Re
     for (_, ledger) in Ledger::all(project)? {
         code.dropped.extend(ledger.sealed().chain(ledger.own_plain()).filter(|id| !kept.contains_key(id)));
     }
-    keep::repack(&mut code, now).map(|()| found)
+    keep::repack(&mut code, now)?;
+    Ok(Scrubbed { on_a_remote: !remotes_behind(project)?.is_empty(), ..found })
 }

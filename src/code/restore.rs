@@ -146,7 +146,9 @@ impl<'a> Restore<'a> {
         let objects = self.code.objects();
         let (mut replaced, mut in_the_way) = (Vec::new(), BTreeSet::new());
         let mut settled = BTreeSet::new();
-        for file in &status.files {
+        let known = || self.earlier.iter().chain([&self.snapshot]);
+        let is_known = |path: &str| known().any(|it| objects.code_file(it.id, path).is_some());
+        for file in status.files.iter().filter(|file| file.is_tracked || is_known(&file.path)) {
             let (path, found) = (file.path.as_str(), on_disk(worktree, &file.path));
             // A restore that was cut short has the snapshot's index, and some of its files.
             let is_in = |it: &CodeSnapshot| {
@@ -155,10 +157,9 @@ impl<'a> Restore<'a> {
                     || (is_staged && is_same(found, file.committed)))
                     && (!is_staged || objects.code_file(it.index, path) == file.staged)
             };
-            let is_readable = found.is_some() || file.is_tracked;
-            if is_readable && is_in(self.snapshot) && status.head == self.snapshot.head {
+            if is_in(self.snapshot) && status.head == self.snapshot.head {
                 settled.insert(path);
-            } else if is_readable && self.earlier.iter().chain([&self.snapshot]).any(|it| is_in(it)) {
+            } else if known().any(|it| is_in(it)) {
                 settled.insert(path);
                 replaced.push(file);
             } else if file.is_tracked {

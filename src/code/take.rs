@@ -4,11 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::capture::capture;
-use super::ledger::{self, Ledger};
-use super::{keep, plain, restore, setting};
+use super::{keep, ledger, plain, restore, setting};
 use crate::model::{Time, text, worktree};
 use crate::store::{
     CodeFile, CodeRefs, CodeSnapshot, CodeStore, Edits, End, InventoryEntry, Label, LeftOut, Oid, Status,
@@ -41,77 +39,21 @@ pub fn take(project: &Store, now: Time) -> Result<Vec<String>> {
     Ok(survey.troubles)
 }
 
-/// How this clone's code stands with the remote of its snapshots.
-#[derive(Default, Serialize)]
-pub struct Standing {
-    /// `None` while snapshots stay on this machine.
-    pub remote: Option<String>,
-    /// The work that the remote has not confirmed, as it is on disk now.
-    pub unsent: Vec<String>,
-    /// What snapshots lack.
-    pub troubles: Vec<String>,
-}
-
-/// `None` while no snapshots are taken. It writes nothing, and uses no network.
-pub fn standing(project: &Store) -> Result<Option<Standing>> {
-    if !setting::is_on(project) {
-        return Ok(None);
-    }
-    let Some(remote) = setting::remote(project)? else { return Ok(Some(Standing::default())) };
-    let mut standing = Standing { remote: Some(remote.label()), ..Standing::default() };
-    let survey = |code: CodeStore| -> Result<_> {
-        let (survey, ledger) = (Survey::of(&code)?, Ledger::read(project, &remote));
-        let mut unsent = Vec::new();
-        for draft in &survey.changed {
-            if survey.has_work(&code, draft.head, draft.trees)? {
-                unsent.push(described(&draft.label));
-            }
-        }
-        let own = |it: &&CodeSnapshot| it.clone_name() == survey.clone_name && !ledger.has(it.id);
-        for snapshot in code.snapshots.iter().filter(own) {
-            if snapshot.loss().is_some() {
-                unsent.push(format!("earlier work of {}", described(snapshot)));
-            } else if snapshot.is_latest() && survey.has_work(&code, snapshot.head, code.trees(snapshot)?)? {
-                unsent.push(described(snapshot));
-            }
-        }
-        unsent.extend(ledger.owes_removal(&code).then(|| "the removal of what was dropped".into()));
-        Ok((unsent, survey.troubles))
-    };
-    match CodeStore::open(project).and_then(|code| code.map(survey).transpose()) {
-        Ok(Some(found)) => (standing.unsent, standing.troubles) = found,
-        Ok(None) => standing.unsent.push("every worktree".into()),
-        Err(error) => standing.unsent.push(format!("snapshots that cannot be read ({error:#})")),
-    }
-    standing.unsent.sort();
-    standing.unsent.dedup();
-    Ok(Some(standing))
-}
-
-fn described(label: &Label) -> String {
-    match (label.kind(), &label.branch) {
-        (WorkKind::Stash, _) => "the stash".into(),
-        (WorkKind::Branch, Some(branch)) => format!("the branch `{branch}`"),
-        (_, Some(branch)) => format!("the worktree on `{branch}`"),
-        (_, None) => "a detached worktree".into(),
-    }
-}
-
 /// A snapshot that is yet to be taken.
-struct Draft {
-    label: Label,
-    head: Option<Oid>,
+pub struct Draft {
+    pub label: Label,
+    pub head: Option<Oid>,
     /// Those of the index and of the disk.
-    trees: [Oid; 2],
+    pub trees: [Oid; 2],
 }
 
 /// How the clone differs from its latest snapshots.
-struct Survey {
-    clone_name: String,
-    changed: Vec<Draft>,
+pub struct Survey {
+    pub clone_name: String,
+    pub changed: Vec<Draft>,
     /// The latest snapshots whose source has changed or is gone.
     outdated: HashSet<Oid>,
-    troubles: Vec<String>,
+    pub troubles: Vec<String>,
     refs: CodeRefs,
     unpushed: UnpushedCommits,
     /// The unpushed commits that a branch, a worktree or the stash still leads to.
@@ -119,7 +61,7 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(code: &CodeStore) -> Result<Self> {
+    pub fn of(code: &CodeStore) -> Result<Self> {
         let project = code.project;
         let clone_name = worktree::clone_of(&project.place()).to_owned();
         let latest = code.snapshots.iter().filter(|it| it.is_latest() && it.clone_name() == clone_name);
@@ -153,7 +95,7 @@ impl Survey {
                 Err(error) => {
                     let top = worktree.location().worktree().display();
                     survey.troubles.push(format!("no snapshot of {top}: {error:#}"));
-                    last.map(|last| survey.outdated.remove(&last.id));
+                    survey.outdated.retain(|&id| last.is_none_or(|last| last.id != id));
                 }
             }
         }
@@ -163,7 +105,7 @@ impl Survey {
             left_out.extend(draft.label.left_out.iter().map(|it| format!("{} ({})", it.path, it.why)));
             match latest.get(&draft.label.source(draft.head)) {
                 Some(last) if survey.still_holds(code, last, &draft)? => {
-                    drop(survey.outdated.remove(&last.id))
+                    survey.outdated.remove(&last.id);
                 }
                 _ => survey.changed.push(draft),
             }
@@ -201,7 +143,7 @@ impl Survey {
             && !last.entry.bases.iter().any(|&base| self.unpushed.contains(base)))
     }
 
-    fn has_work(&self, code: &CodeStore, head: Option<Oid>, trees: [Oid; 2]) -> Result<bool> {
+    pub fn has_work(&self, code: &CodeStore, head: Option<Oid>, trees: [Oid; 2]) -> Result<bool> {
         let committed = code.edited_tree(head, &Edits::new())?;
         Ok(trees != [committed; 2] || head.is_some_and(|head| self.unpushed.contains(head)))
     }

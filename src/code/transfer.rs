@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::ledger::{self, Index, Ledger, Part};
-use super::{keep, plain, setting, take};
+use super::{keep, plain, remove, setting, take};
 use crate::error::refuse;
 use crate::model::{Settings, Time, text, worktree};
 use crate::os::disk;
@@ -96,12 +96,9 @@ impl Transfer<'_> {
     /// Takes what was dropped off every remote that still has it, and sends those remotes nothing new.
     pub fn send_removals(&self) -> Result<()> {
         let project = self.zone.store();
-        let Some(code) = CodeStore::open(project)? else { return Ok(()) };
-        for (remote, _) in Ledger::all(project)?.iter().filter(|(_, ledger)| ledger.owes_removal(&code)) {
+        for remote in remove::remotes_behind(project)? {
             let failure = || format!("{} still has snapshots that were removed here", remote.label());
-            if let Some(locked) = self.exchange(remote, false).with_context(failure)?.locked
-                && Ledger::read(project, remote).owes_removal(&code)
-            {
+            if let Some(locked) = self.exchange(&remote, false).with_context(failure)?.locked {
                 return Err(locked.refusal(&remote.label()).context(failure()));
             }
         }
@@ -113,8 +110,9 @@ impl Transfer<'_> {
     pub fn around_new_key<T>(&self, remote: &Remote, reset: impl FnOnce() -> Result<T>) -> Result<T> {
         let (project, other) = (self.zone.store(), self.other_remote(remote)?);
         let with_old_key = Transfer { passphrases: &Passphrases::default(), ..*self };
+        let mut locked = Vec::new();
         for remote in other.iter().chain([remote]) {
-            with_old_key.fetch_from(remote)?;
+            locked.extend(with_old_key.fetch_from(remote)?.map(|_| remote));
             // The ledger says so first, so that the next push completes a reset that is cut short.
             let mut ledger = Ledger::read(project, remote);
             if !ledger.refs.is_empty() {
@@ -125,6 +123,12 @@ impl Transfer<'_> {
         let done = reset()?;
         if let Some(other) = &other {
             self.vault(other)?.take_newest_key()?;
+        }
+        // What this clone could not open has been copied aside, for the old passphrase.
+        let owner = Key::all(project)?.into_iter().next().map(|key| key.owner).unwrap_or_default();
+        for remote in locked {
+            let mut vault = self.vault(remote)?;
+            vault.delete(&vault.named(&owner, HEAD))?;
         }
         let chosen = setting::remote(project)?;
         if chosen.as_ref().is_none_or(|chosen| !chosen.is_same(remote)) {

@@ -151,10 +151,8 @@ fn send_code(zone: &Zone) -> Result<Option<anyhow::Error>> {
     {
         locked = transfer.send(&remote)?.locked.map(|why| why.refusal(&remote.label()));
     }
-    if locked.is_none() {
-        transfer.send_removals()?;
-    }
-    Ok(locked)
+    // A remote that is no longer in use may be gone for good, and must not slow the others down.
+    Ok(locked.or_else(|| transfer.send_removals().err()))
 }
 
 #[cfg(test)]

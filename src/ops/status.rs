@@ -37,10 +37,8 @@ pub struct Machine {
     pub sync_failure: Option<String>,
     /// What the last snapshot of the code lacks, or why there is none.
     pub snapshot_trouble: Option<String>,
-    /// What of the code its remote has not confirmed, if snapshots are on.
-    pub code: Option<code::Standing>,
-    /// What to do about the plain snapshots that release 0.2 pushed.
-    pub plain_snapshots: Option<String>,
+    pub code: code::Standing,
+    /// What to say of an automatic push that is taking long.
     pub slow_push: Option<String>,
     /// Since when there has been work that no remote has.
     pub unsent_since: Option<Time>,
@@ -80,7 +78,6 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
             sync_failure: background::failure(store.location(), Job::Sending),
             snapshot_trouble: background::failure(store.location(), Job::Snapshots),
             code: code::standing(store)?,
-            plain_snapshots: code::plain::removal_advice(store),
             slow_push: background::slow_push(store.location(), std::time::Duration::ZERO),
             unsent_since: store.unsent_since(),
             not_recording: clients::why_not_recording(&zone)?,

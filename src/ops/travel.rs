@@ -98,8 +98,7 @@ pub struct DryRun {
     #[serde(flatten)]
     pub preview: Preview,
     /// What of the code would leave, sealed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<Standing>,
+    pub code: Standing,
 }
 
 /// Leaves on the branch just the sessions that the user wants there, before it is sent.

@@ -41,9 +41,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 fn render(page: &mut Page, DryRun { preview, code }: &DryRun) {
-    let code = code.as_ref().filter(|code| !code.unsent.is_empty());
     let Preview { remote, commits, files, unsaved, to_share, sealed } = preview;
-    if commits.is_empty() && unsaved.is_empty() && to_share.is_empty() && sealed.is_empty() && code.is_none()
+    if commits.is_empty()
+        && unsaved.is_empty()
+        && to_share.is_empty()
+        && sealed.is_empty()
+        && code.unsent.is_empty()
     {
         return page.line(format!("Nothing to push to {remote}"));
     }
@@ -72,7 +75,7 @@ fn render(page: &mut Page, DryRun { preview, code }: &DryRun) {
         .end_line();
         sessions(page, &sealed.sessions);
     }
-    code.iter().for_each(|code| snapshot::would_send(page, code));
+    snapshot::would_send(page, code);
 }
 
 fn sessions(page: &mut Page, cards: &[Card]) {

@@ -15,7 +15,7 @@ pub use self::show::{Listed, diff, list};
 use super::Caller;
 use crate::code::transfer::{Sent, Transfer};
 use crate::code::{self, Checkout, Shelf, plain};
-use crate::error::{ErrorKind, refuse};
+use crate::error::{self, ErrorKind, refuse};
 use crate::model::id::{self, Fit};
 use crate::model::text;
 use crate::store::{Attendance, CodeSnapshot, CodeStore, Store};
@@ -102,7 +102,10 @@ pub(super) fn take(zone: &Zone) -> Result<Vec<String>> {
 pub(super) fn take_and_send(transfer: Transfer) -> Result<Option<Sent>> {
     take(transfer.zone)?.into_iter().for_each(|lack| transfer.zone.notice(lack));
     let sent = code::remote(transfer.zone.store())?.map(|remote| transfer.send(&remote)).transpose()?;
-    transfer.send_removals().map(|()| sent)
+    if let Err(failure) = transfer.send_removals() {
+        transfer.zone.notice(text::one_line(&error::described(&failure)));
+    }
+    Ok(sent)
 }
 
 /// Takes in the snapshots of other machines, and the pushed commits that they were made on.

@@ -8,10 +8,10 @@ use crate::code::remove::{self, Scrubbed};
 use crate::code::transfer::Transfer;
 use crate::code::{self, Shelf, plain};
 use crate::model::needle::Needle;
-use crate::model::text;
 use crate::ops::Caller;
 use crate::store::{Attendance, CodeSnapshot, Oid};
-use crate::sync::sealed::Passphrases;
+use crate::sync::background::Job;
+use crate::sync::sealed::{Key, Passphrases};
 use crate::zone::Zone;
 
 #[derive(Serialize)]
@@ -64,21 +64,19 @@ pub fn drop_snapshots(
     Ok(dropped)
 }
 
-/// Finds a text in the snapshots and, if that is `confirmed`, takes it out of them, here and on their remotes.
+/// Finds a text in the snapshots and, if that is `confirmed`, takes it out of them. Their remotes follow in
+/// the background, or at the next push.
 pub fn forget_text(zone: &Zone, needle: &Needle, confirmed: bool) -> Result<Scrubbed> {
-    let transfer =
-        Transfer { zone, attendance: Attendance::brief(600), passphrases: &Passphrases::default() };
-    if zone.store().location().is_private() {
-        return Ok(Scrubbed::default());
-    }
-    if confirmed {
+    let store = zone.store();
+    if confirmed && (code::is_on(store) || !Key::all(store)?.is_empty()) {
         // Other machines' snapshots may hold it too, and this clone's latest should be of what is here now.
-        transfer.fetch()?;
+        Transfer { zone, attendance: Attendance::brief(600), passphrases: &Passphrases::default() }
+            .fetch()?;
         super::take(zone)?;
     }
-    let scrubbed = remove::scrub(zone.store(), needle, confirmed, zone.now())?;
-    if confirmed && let Err(error) = transfer.send_removals() {
-        zone.notice(format!("{}; `atwz push` tries again", text::one_line(&format!("{error:#}"))));
+    let scrubbed = remove::scrub(store, needle, confirmed, zone.now())?;
+    if scrubbed.on_a_remote {
+        Job::Sending.request(store.location())?;
     }
     Ok(scrubbed)
 }

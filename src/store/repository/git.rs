@@ -154,13 +154,20 @@ impl Git {
             let id = child.id();
             let watch = move |patience| {
                 let began = Instant::now();
-                while ended.recv_timeout(process::GLANCE) == Err(mpsc::RecvTimeoutError::Timeout) {
-                    if began.elapsed() >= patience || process::should_stop() {
-                        process::end_group(id);
-                        return Some(began.elapsed());
-                    }
+                loop {
+                    let seconds = began.elapsed().as_secs();
+                    let why = if process::should_stop() {
+                        format!("stopped after {seconds} seconds, to let another atwz command through")
+                    } else if began.elapsed() >= patience {
+                        format!("no answer in {seconds} seconds")
+                    } else if ended.recv_timeout(process::GLANCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+                        continue;
+                    } else {
+                        return None;
+                    };
+                    process::end_group(id);
+                    return Some(why);
                 }
-                None
             };
             let watcher = self
                 .patience
@@ -168,8 +175,8 @@ impl Git {
                 .transpose()?;
             let mut output = child.wait_with_output()?;
             drop(done);
-            if let Some(waited) = watcher.and_then(|watcher| watcher.join().ok()?) {
-                output.stderr.extend(format!("no answer in {} seconds\n", waited.as_secs()).bytes());
+            if let Some(why) = watcher.and_then(|watcher| watcher.join().ok()?) {
+                output.stderr.extend(format!("{why}\n").bytes());
             }
             Ok(output)
         })

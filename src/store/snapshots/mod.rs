@@ -52,7 +52,9 @@ impl<'p> CodeStore<'p> {
     /// `None` if this clone has never had a snapshot.
     pub fn open(project: &'p Store) -> Result<Option<Self>> {
         let exists = project.location.of_code().git_dir().join("HEAD").is_file();
-        exists.then(|| Self::at(project, None)?.loaded()).transpose()
+        // A writer may repack between the reading of the inventory and that of a snapshot.
+        let open = || Self::at(project, None)?.loaded();
+        exists.then(|| open().or_else(|_| open())).transpose()
     }
 
     /// Makes the store if need be, and keeps other writers out until it is dropped.

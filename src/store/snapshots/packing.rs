@@ -89,6 +89,7 @@ impl CodeStore<'_> {
             disk::remove(&file).with_context(|| format!("cannot remove {}", file.display()))?;
         }
         self.own_objects.take();
+        // Writes leave a tally of loose objects and a mark for each pack, which this store has no use for.
         self.store.location.claim_packing();
         let _ = fs::remove_dir_all(self.store.location.state_dir().join("packs"));
 
