@@ -102,14 +102,11 @@ pub fn would_send(page: &mut Page, Standing { remote, unsent, .. }: &Standing) {
 /// The lines of `status`. Returns whether there were any, and so not everything is as it should be.
 pub fn status(page: &mut Page, machine: &Machine) -> bool {
     let Standing { on, remote, unsent, troubles } = &machine.code;
-    // With a remote, the worktrees have just been looked at, and the last round is news only if it failed.
-    let last_round = machine
-        .snapshot_trouble
-        .iter()
-        .filter(|_| *on && (remote.is_none() || (troubles.is_empty() && !unsent.is_empty())));
-    let troubles = Vec::from_iter(troubles.iter().chain(last_round));
-    troubles.iter().for_each(|trouble| page.styled(Style::Warning, "Code: ").line(trouble));
     let stays_here = *on && remote.is_none();
+    // With a remote, the worktrees have just been looked at. Without, there is only the last round to go by.
+    let troubles =
+        Vec::from_iter(troubles.iter().chain(machine.snapshot_trouble.iter().filter(|_| stays_here)));
+    troubles.iter().for_each(|trouble| page.styled(Style::Warning, "Code: ").line(trouble));
     if stays_here {
         page.line("Snapshots of code stay on this machine; `atwz code on REMOTE` sends them, sealed.");
     } else if let Some(remote) = remote.as_ref().filter(|_| !unsent.is_empty()) {

@@ -7,8 +7,10 @@ use serde_json::json;
 
 use crate::client::{Client, journal};
 use crate::machines::{bare, script};
-use crate::sandbox::{Sandbox, assert_says};
-use crate::workers::{edit, finish, latest, project, rest, sync_by_itself, turn, wait_until, while_down};
+use crate::sandbox::{PASSPHRASE, Sandbox, assert_says};
+use crate::workers::{
+    edit, finish, hold_up, latest, project, rest, sync_by_itself, turn, wait_until, while_down,
+};
 
 fn has_failed(machine: &Sandbox) -> bool {
     machine.ok("status").contains("The last automatic sync failed")
@@ -16,12 +18,13 @@ fn has_failed(machine: &Sandbox) -> bool {
 
 #[test]
 fn a_turn_a_checkpoint_and_a_decision_each_reach_the_remote_by_themselves() {
-    let (laptop, _, remote) = project();
+    let (laptop, older, remote) = project();
     let billing = Client::bound(&laptop, "billing");
     sync_by_itself(&laptop);
     turn(&billing, "The ledger adds up");
     rest(&laptop);
-    assert_says(&journal(&remote, "billing"), &["The ledger adds up"]);
+    older.ok("pull");
+    assert_says(&journal(&older, "billing"), &["The ledger adds up"]);
     laptop.checkpoint("shop-api", "## Goal\nRefund orders\n");
     rest(&laptop);
     assert_eq!(remote.tip(), laptop.tip());
@@ -30,16 +33,16 @@ fn a_turn_a_checkpoint_and_a_decision_each_reach_the_remote_by_themselves() {
     assert_says(&remote.stored("billing/decisions.md"), &["Round down"]);
     assert_says(&laptop.ok("status"), &["Everything is pushed"]);
 
-    let before = remote.tip();
+    let before = remote.git("for-each-ref");
     laptop.ok("sync --auto off");
     turn(&billing, "This stays here");
     rest(&laptop);
-    assert_eq!(remote.tip(), before);
+    assert_eq!(remote.git("for-each-ref"), before);
 }
 
 #[test]
-fn writes_during_a_push_go_in_one_more_with_the_snapshot() {
-    let (laptop, _, remote) = project();
+fn writes_during_a_push_go_in_one_more_round_with_the_snapshot() {
+    let (laptop, older, remote) = project();
     let billing = Client::bound(&laptop, "billing");
     sync_by_itself(&laptop);
     laptop.ok("code on origin");
@@ -47,7 +50,7 @@ fn writes_during_a_push_go_in_one_more_with_the_snapshot() {
     script(
         &remote,
         "hooks/pre-receive",
-        "echo >>pushes; for _ in $(seq 900); do [ -e gate ] && exit; sleep 0.1; done",
+        "grep -o '[a-z0-9-]*$' >>pushes; for _ in $(seq 900); do [ -e gate ] && exit; sleep 0.1; done",
     );
     laptop.ok("note First --as billing");
     wait_until("the first push", || remote.dir.join("pushes").exists());
@@ -59,9 +62,9 @@ fn writes_during_a_push_go_in_one_more_with_the_snapshot() {
     finish(&laptop, "snapshots");
     remote.write("gate", "");
     rest(&laptop);
-    assert_eq!(fs::read_to_string(remote.dir.join("pushes")).unwrap(), "\n\n");
+    assert_eq!(fs::read_to_string(remote.dir.join("pushes")).unwrap(), "atwz\nrecord-0\ncode\natwz\n");
     assert_eq!(remote.tip(), laptop.tip());
-    assert_eq!(remote.git("for-each-ref --format=%(objectname) refs/atwz/"), latest(&laptop, "/main")["id"]);
+    assert_eq!(latest(&older, "/main")["id"], latest(&laptop, "/main")["id"]);
 }
 
 #[test]
@@ -109,8 +112,9 @@ fn a_silent_remote_holds_up_no_turn_no_snapshot_and_no_other_remote() {
     edit(&billing, &laptop, "src/tax.rs", "const RATE: u8 = 19;\n");
     turn(&billing, "Taxed");
     finish(&laptop, "snapshots");
-    let snapshot = laptop.git("for-each-ref --format=%(objectname) refs/atwz/code/");
-    assert_says(&laptop.git(&format!("show {snapshot}:src/tax.rs")), &["19"]);
+    let snapshot =
+        laptop.git("--git-dir .git/atwz/code.git log -p --diff-merges=first-parent --no-walk HEAD^@");
+    assert_says(&snapshot, &["src/tax.rs", "19"]);
     let spare = bare(&laptop, "spare.git");
     laptop.ok("push ../spare.git");
     assert_eq!(spare.tip(), laptop.tip());
@@ -119,6 +123,78 @@ fn a_silent_remote_holds_up_no_turn_no_snapshot_and_no_other_remote() {
     laptop.ok("sync --auto off");
     drop((call, silent));
     rest(&laptop);
+}
+
+/// A laptop whose worker is in a push that hangs in `hook`, which is the remote's or else its own.
+fn with_a_hanging_push(hook: &str) -> Sandbox {
+    let (laptop, _, remote) = project();
+    sync_by_itself(&laptop);
+    laptop.ok("code on origin");
+    hold_up(if hook.starts_with(".git") { &laptop } else { &remote }, hook);
+    laptop.write("work.txt", "Unpushed\n");
+    turn(&Client::bound(&laptop, "billing"), "Worked");
+    laptop.ok("note Waiting --as billing");
+    wait_until("the push", || laptop.home().join("reached").exists());
+    laptop
+}
+
+#[test]
+fn a_push_that_hangs_is_reported_and_gives_way_to_other_commands() {
+    for hook in ["hooks/pre-receive", ".git/hooks/pre-push"] {
+        let laptop = with_a_hanging_push(hook);
+        wait_until("the report", || laptop.ok("status").contains("an automatic push has been waiting"));
+        // None of these could end while it waited for the push, which hangs until the gate goes.
+        assert_says(&laptop.notes("reactivate shop", ""), &["fetched 0 new commits"]);
+        if hook.ends_with("pre-push") {
+            wait_until("the failure", || laptop.ok("status").contains("to let another atwz command through"));
+        }
+        assert_says(&laptop.ok("code list"), &["work.txt"]);
+        laptop.ok("pull");
+        laptop.ok_with("forget --text --yes", "Nowhere to be found");
+        fs::remove_file(laptop.home().join("gate")).unwrap();
+        rest(&laptop);
+        assert_says(&laptop.ok("status"), &["Everything is pushed"]);
+    }
+}
+
+#[test]
+fn a_push_that_hangs_at_a_terminal_is_named_and_not_waited_for() {
+    let (laptop, _, _) = project();
+    laptop.ok("push origin");
+    laptop.ok("note Waiting --as billing");
+    hold_up(&laptop, ".git/hooks/pre-push");
+    let mut push = laptop.atwz("push").stdout(std::process::Stdio::null()).spawn().unwrap();
+    wait_until("the push", || laptop.home().join("reached").exists());
+    assert_says(&laptop.fails("pull"), &["`atwz push` (process", "still holds"]);
+    assert_says(&laptop.ok("reactivate shop"), &["Runs the storefront"]);
+    fs::remove_file(laptop.home().join("gate")).unwrap();
+    assert!(push.wait().unwrap().success());
+}
+
+#[test]
+fn uninstall_ends_a_worker_whose_push_hangs_or_keeps_failing() {
+    let laptop = with_a_hanging_push("hooks/pre-receive");
+    laptop.ok("uninstall");
+    rest(&laptop);
+    let hook = fs::read_to_string(laptop.home().join("reached")).unwrap();
+    wait_until("the end of git", || {
+        !laptop
+            .command("sh")
+            .args(["-c", &format!("ps -o stat= -p {} | grep -qv Z", hook.trim())])
+            .status()
+            .unwrap()
+            .success()
+    });
+
+    let (laptop, _, remote) = project();
+    sync_by_itself(&laptop);
+    laptop.git("config atwz.syncSeconds 600");
+    while_down(&remote, || {
+        laptop.ok("note Waiting --as billing");
+        laptop.ok("uninstall --purge --yes");
+        rest(&laptop);
+        assert!(!laptop.dir.join(".git/atwz").exists());
+    });
 }
 
 #[test]
@@ -138,7 +214,7 @@ fn reactivate_fetches_says_how_old_the_state_is_and_works_offline() {
     older.at("2027-02-03T12:00:00Z");
     while_down(&remote, || {
         let notes = older.notes("reactivate billing", "");
-        assert_says(&notes, &["3h ago", "nothing could be fetched"]);
+        assert_says(&notes, &["3h ago", "not all could be fetched"]);
         assert!(!notes.contains("running"), "{notes}");
         assert_says(&older.ok("reactivate billing"), &["The ledger adds up"]);
     });
@@ -156,7 +232,8 @@ fn install_says_that_nothing_leaves_yet_and_a_first_push_warns_of_an_empty_remot
 
 #[test]
 fn after_uninstall_nothing_is_recorded_or_sent_and_a_purge_leaves_no_trace() {
-    let laptop = Sandbox::repository();
+    let mut laptop = Sandbox::repository();
+    laptop.passphrase = Some(PASSPHRASE);
     let remote = bare(&laptop, "remote.git");
     laptop.git(&format!("remote add origin {}", remote.dir.display()));
     laptop.git("push -q origin main");

@@ -10,6 +10,8 @@ mod client;
 mod background;
 mod clones;
 mod code;
+mod code_keeping;
+mod code_travel;
 mod convergence;
 mod dead_laptop;
 mod forgetting;

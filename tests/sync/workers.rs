@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::machines::bare;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{PASSPHRASE, Sandbox};
 
 /// A laptop with a team, the remote that has its code, and a clone from before there was a zone.
 pub fn project() -> (Sandbox, Sandbox, Sandbox) {
-    let laptop = Sandbox::with_team();
+    let mut laptop = Sandbox::with_team();
+    laptop.passphrase = Some(PASSPHRASE);
     laptop.write(".gitignore", "*.log\n");
     laptop.write("README.md", "A shop\n");
     laptop.git("add .");
@@ -98,6 +99,60 @@ pub fn code_of(machine: &Sandbox) -> Vec<String> {
         code.push(format!("{name} {is_executable} {:?} {content:?}", fs::read_link(&path).ok()));
     }
     code
+}
+
+/// Each branch but the zone's with its commit, and each entry of the stash.
+pub fn branches_and_stash(machine: &Sandbox) -> Vec<String> {
+    let branches = machine.git("for-each-ref '--format=%(refname:short) %(objectname)' refs/heads");
+    let stash = machine.git("stash list '--format=%H %gs'");
+    branches
+        .lines()
+        .filter(|line| !line.starts_with("atwz "))
+        .chain(stash.lines())
+        .map(String::from)
+        .collect()
+}
+
+/// A new clone of `remote.git`.
+pub fn new_clone(other: &Sandbox, name: &str) -> Sandbox {
+    let clone = other.beside(name);
+    clone.git("clone -q --template= --no-local ../remote.git .");
+    clone
+}
+
+/// A copy of a folder, as a backup makes one.
+pub fn copy(machine: &Sandbox, name: &str) -> Sandbox {
+    let copy = machine.beside(name);
+    crate::sandbox::stdout("cp", machine.command("cp").args(["-a", "."]).arg(&copy.dir).output().unwrap());
+    copy
+}
+
+pub fn snapshots(machine: &Sandbox) -> Vec<Value> {
+    machine.json("code list").as_array().unwrap().clone()
+}
+
+/// The patches of all the snapshots that a clone has, or can fetch.
+pub fn restorable(machine: &Sandbox) -> String {
+    snapshots(machine).iter().map(|it| machine.ok(&format!("code diff --private {}", it["id"]))).collect()
+}
+
+/// Every object of a repository, whether or not a ref leads to it.
+pub fn objects(machine: &Sandbox, git_dir: &str) -> String {
+    machine.git(&format!("--git-dir {git_dir} cat-file --batch-all-objects --batch"))
+}
+
+/// Bytes that do not compress.
+pub fn noise(seed: u64, length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    fastrand::Rng::with_seed(seed).fill(&mut bytes);
+    bytes
+}
+
+/// Makes a hook wait for as long as the file `gate` is in the home folder. It leaves `reached` there.
+pub fn hold_up(machine: &Sandbox, hook: &str) {
+    fs::write(machine.home().join("gate"), "").unwrap();
+    let wait = "for _ in $(seq 900); do [ -e ~/gate ] || exit 0; sleep 0.1; done";
+    crate::machines::script(machine, hook, &format!("echo $$ >>~/reached; {wait}"));
 }
 
 /// Makes a remote decline each push that has a ref which is no branch.

@@ -13,7 +13,6 @@ use crate::error::{self, refuse};
 use crate::model::text;
 use crate::ops::Caller;
 use crate::store::{CodeSnapshot, WorkKind};
-use crate::sync::background::Job;
 use crate::sync::sealed::Passphrases;
 use crate::zone::Zone;
 
@@ -116,9 +115,6 @@ pub fn put_back(
         }
     }
     restore::note_restored(&checkout.store, &beside)?;
-    if code::is_on(zone.store()) {
-        Job::Snapshots.request(zone.store().location())?;
-    }
     Ok(restored)
 }
 
