@@ -1,7 +1,9 @@
-//! Snapshots of a large worktree: what they add to a hook, and what they cost behind it.
+//! Snapshots: what they add to a hook, what they cost behind it, and how that grows with the worktrees.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -12,8 +14,58 @@ use crate::writes::session::Session;
 use crate::zone::{self, NOW};
 
 const FILES_A_FOLDER: usize = 100;
+const SNAPSHOTS: usize = 50;
 
 pub fn rows(bench: &Bench) {
+    of_a_large_worktree(bench);
+    of_many_worktrees(bench);
+}
+
+fn of_many_worktrees(bench: &Bench) {
+    let (list, round) = ("`code list`, ten worktrees of 50 snapshots", "a round of snapshots, ten worktrees");
+    if !bench.wants(list) && !bench.wants(round) {
+        return;
+    }
+    let [many, one] = [10, 1].map(|count| Worktrees::new(bench, count));
+    let row = |name| Row { name, against: "one worktree", at_most: 10.0 };
+    let listing = |of: &Worktrees| bench.atwz(&of.tops[0], &["code", "list"]);
+    bench.compare(row(list), || listing(&many), || listing(&one));
+    bench.compare(row(round), || many.next_round(bench), || one.next_round(bench));
+    let listed = output(listing(&many));
+    assert!(listed.lines().filter(|line| line.contains(" ago ")).count() >= 10 * SNAPSHOTS, "{listed}");
+}
+
+/// A project whose worktrees each have a branch, an unpushed commit, and a full set of snapshots.
+struct Worktrees {
+    tops: Vec<PathBuf>,
+    _dirs: [TempDir; 2],
+}
+
+impl Worktrees {
+    fn new(bench: &Bench, count: usize) -> Self {
+        let (main, linked) = (project(bench, 1_000).0, TempDir::new_in(&bench.cache).unwrap());
+        let mut tops = vec![main.path().to_owned()];
+        tops.extend((1..count).map(|number| linked.path().join(format!("topic-{number}"))));
+        for top in &tops[1..] {
+            run(git(main.path(), &["worktree", "add", "--quiet", top.to_str().unwrap()]));
+        }
+        tops.iter().for_each(|top| run(git(top, &["commit", "--quiet", "--allow-empty", "--message=Begin"])));
+        let worktrees = Self { tops, _dirs: [main, linked] };
+        (0..SNAPSHOTS).for_each(|_| run(worktrees.next_round(bench)));
+        worktrees
+    }
+
+    /// Adds a line in each worktree, and returns the command that takes their snapshots.
+    fn next_round(&self, bench: &Bench) -> Command {
+        for top in &self.tops {
+            let mut file = File::options().append(true).open(top.join("src/0/0/0.rs")).unwrap();
+            writeln!(file, "// {}", fastrand::u32(..)).unwrap();
+        }
+        bench.atwz(&self.tops[0], &["code", "on"])
+    }
+}
+
+fn of_a_large_worktree(bench: &Bench) {
     let files = bench.scaled(100_000);
     let (hook, behind) =
         (format!("a turn with `code on`, {files} files"), format!("its snapshot, {files} files"));
