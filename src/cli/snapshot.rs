@@ -61,7 +61,7 @@ pub fn restored(page: &mut Page, restored: &Restored, now: Time) {
         heading(page, &restored.listed, now);
         files(page, &restored.listed);
     }
-    for it in &restored.refs {
+    for it in restored.refs.iter().take(MOST_FILES) {
         page.line(match (&it.stash, &it.branch) {
             (Some(message), _) => format!("Restored to the stash: {message}"),
             (None, branch) => {
@@ -69,6 +69,9 @@ pub fn restored(page: &mut Page, restored: &Restored, now: Time) {
                 format!("Restored the branch `{}`, with {commits}", branch.as_deref().unwrap_or_default())
             }
         });
+    }
+    if restored.refs.len() > MOST_FILES {
+        page.line(format!("and {} more, which --json lists", restored.refs.len() - MOST_FILES));
     }
     if !restored.has_files && restored.refs.is_empty() {
         page.line("Nothing was restored.");

@@ -104,26 +104,29 @@ impl<'a> Restore<'a> {
         Ok(branch)
     }
 
-    /// Restores the snapshot of a branch or of an entry of the stash: this one, or one of its clone's.
-    pub fn as_ref(&self, snapshot: &CodeSnapshot) -> Result<()> {
+    /// Restores snapshots of branches and of entries of the stash: this one, or those of its clone.
+    /// Each can fail on its own.
+    pub fn as_refs(&self, snapshots: &[&CodeSnapshot]) -> Result<Vec<Result<()>>> {
+        let mut whole = snapshots.to_vec();
+        whole.retain(|snapshot| self.code.missing_bases(snapshot).is_empty());
+        self.code.copy_out(&whole)?;
+        let busy = if snapshots.is_empty() { Vec::new() } else { self.code.project.busy_branches()? };
+        Ok(snapshots.iter().map(|snapshot| self.set_ref(snapshot, &busy)).collect())
+    }
+
+    fn set_ref(&self, snapshot: &CodeSnapshot, busy: &[String]) -> Result<()> {
         self.refuse_without_base(snapshot)?;
         let (project, head) = (self.code.project, snapshot.head.context("the snapshot has no commit")?);
-        let Some(branch) = snapshot.branch.as_deref().filter(|_| snapshot.kind() == WorkKind::Branch) else {
-            self.code.copy_out(&[snapshot])?;
+        let Some(branch) = snapshot.branch.as_ref().filter(|_| snapshot.kind() == WorkKind::Branch) else {
             return project.add_to_stash(head, snapshot.stash.as_deref().unwrap_or_default());
         };
-        let tip = self.refs.branches.get(branch).copied();
         if !self.can_move(branch, head) {
-            return Err(refuse(
-                format!("the branch `{branch}` has commits here that the snapshot lacks"),
-                elsewhere(snapshot),
-            ));
+            return Err(refuse(format!("the branch `{branch}` has commits here that the snapshot lacks"), elsewhere(snapshot)));
         }
-        if tip.is_some() && project.busy_branches()?.iter().any(|busy| busy == branch) {
+        if busy.contains(branch) {
             return Err(refuse(format!("the branch `{branch}` is checked out"), elsewhere(snapshot)));
         }
-        self.code.copy_out(&[snapshot])?;
-        project.move_code_branch(branch, tip, head)
+        project.move_code_branch(branch, self.refs.branches.get(branch).copied(), head)
     }
 
     fn refuse_without_base(&self, snapshot: &CodeSnapshot) -> Result<()> {

@@ -234,7 +234,9 @@ impl Transfer<'_> {
         let dropped_before = code.dropped.len();
         let has_own_news = merge(&mut code, &ledger.index.inventory, &theirs, &mut damage);
         keep::save_and_tidy(&mut code, self.zone.now())?;
-        if code.dropped.len() > dropped_before {
+        let in_parts = indexes.iter().flat_map(|index| &index.parts).flat_map(|part| &part.snapshots);
+        let has_read_dropped = in_parts.chain(theirs.snapshots.keys()).any(|id| code.dropped.contains(id));
+        if has_read_dropped || code.dropped.len() > dropped_before {
             keep::repack(&mut code, self.zone.now())?;
         }
         // There are two heads when one machine wrote a hidden ref, and another a branch.

@@ -78,6 +78,8 @@ pub fn turn_on(
         }
     }
     if setting.sent {
+        // The key may be new, and the record have been waiting for one.
+        background::request_sync(zone.store())?;
         plain::removal_advice(zone.store()).into_iter().for_each(|advice| zone.notice(advice));
     }
     Ok(setting)

@@ -101,13 +101,13 @@ pub fn put_back(
         }
         _ => {
             if !shelf.is_here(snapshot)? {
-                restore.as_ref(snapshot)?;
+                restore.as_refs(&[snapshot])?.into_iter().collect::<Result<()>>()?;
             }
             restored.refs.push(Listed { here: true, ..lister.listed(snapshot)? });
         }
     }
-    for other in &beside {
-        match restore.as_ref(other) {
+    for (other, outcome) in beside.iter().zip(restore.as_refs(&beside)?) {
+        match outcome {
             Ok(()) => restored.refs.push(Listed { here: true, ..lister.listed(other)? }),
             Err(error) => {
                 zone.notice(format!("{} is not restored: {}", other.id.short(), error::described(&error)))

@@ -41,7 +41,9 @@ pub fn fresh_zone(caller: &Caller, passphrases: &Passphrases) -> Result<Rc<Zone>
             zone.notice(format!("fetched {what} from {remote}; {age}"));
             // Whoever had a passphrase to type has been asked for it.
             let passphrases = &Passphrases { ask: None, ..passphrases.clone() };
-            let transfer = Transfer { zone: &zone, attendance: Attendance::brief(600), passphrases };
+            let has_some = store.location().of_code().common_dir().is_dir();
+            let attendance = Attendance::brief(if has_some { 5 } else { 600 });
+            let transfer = Transfer { zone: &zone, attendance, passphrases };
             if let Err(error) = code::fetch(transfer, None) {
                 zone.notice(format!("no snapshots were fetched: {}", text::one_line(&format!("{error:#}"))));
             }

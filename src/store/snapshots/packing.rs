@@ -36,7 +36,8 @@ impl CodeStore<'_> {
     /// Gives the project the commits of these snapshots, and what they had staged.
     pub fn copy_out(&self, snapshots: &[&CodeSnapshot]) -> Result<()> {
         let index_of = |snapshot: &&CodeSnapshot| CodeSnapshot { id: snapshot.index, ..(*snapshot).clone() };
-        let objects = Contents::new(self).add(&Vec::from_iter(snapshots.iter().map(index_of)))?;
+        let mut objects = Contents::new(self).add(&Vec::from_iter(snapshots.iter().map(index_of)))?;
+        objects.retain(|(id, ..)| !self.project.is_stored(*id));
         self.pack_into(&self.project.pack_dir(), &objects).map(drop)
     }
 
