@@ -121,7 +121,10 @@ impl<'a> Restore<'a> {
             return project.add_to_stash(head, snapshot.stash.as_deref().unwrap_or_default());
         };
         if !self.can_move(branch, head) {
-            return Err(refuse(format!("the branch `{branch}` has commits here that the snapshot lacks"), elsewhere(snapshot)));
+            return Err(refuse(
+                format!("the branch `{branch}` has commits here that the snapshot lacks"),
+                elsewhere(snapshot),
+            ));
         }
         if busy.contains(branch) {
             return Err(refuse(format!("the branch `{branch}` is checked out"), elsewhere(snapshot)));

@@ -38,7 +38,11 @@ pub fn scrub_files(store: &Store, needles: &[Needle]) -> Result<()> {
     let location = store.location();
     let reports = [&location.zone_dir(), location.project_root(), location.worktree()]
         .map(|dir| dir.join(Place::REPORT));
-    let kept_whole = [location.of_record().common_dir().to_owned(), location.of_code().common_dir().to_owned(), location.private_dir()];
+    let kept_whole = [
+        location.of_record().common_dir().to_owned(),
+        location.of_code().common_dir().to_owned(),
+        location.private_dir(),
+    ];
     let is_index = |file: &PathBuf| {
         kept_whole.iter().any(|dir| file.starts_with(dir))
             || file.extension().is_some_and(|end| end == "sqlite")
