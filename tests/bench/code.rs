@@ -49,9 +49,13 @@ impl Worktrees {
         for top in &tops[1..] {
             run(git(main.path(), &["worktree", "add", "--quiet", top.to_str().unwrap()]));
         }
-        tops.iter().for_each(|top| run(git(top, &["commit", "--quiet", "--allow-empty", "--message=Begin"])));
+        for top in &tops {
+            run(git(top, &["commit", "--quiet", "--allow-empty", "--message=Begin"]));
+        }
         let worktrees = Self { tops, _dirs: [main, linked] };
-        (0..SNAPSHOTS).for_each(|_| run(worktrees.next_round(bench)));
+        for _ in 0..SNAPSHOTS {
+            run(worktrees.next_round(bench));
+        }
         worktrees
     }
 
