@@ -30,7 +30,7 @@ use super::{Edits, Oid, Repository, Store};
 use crate::error::refuse;
 use crate::model::Time;
 
-pub(super) const PINS: &str = "refs/atwz/bases/";
+const PINS: &str = "refs/atwz/bases/";
 
 /// The snapshots of one clone: its own, and those that it has taken in from its owner's other machines.
 ///
@@ -162,10 +162,15 @@ impl<'p> CodeStore<'p> {
         self.snapshots.iter().flat_map(|snapshot| &snapshot.entry.bases).copied().collect()
     }
 
+    /// The folder of this store's pins. Where users share a clone, each has a store.
+    fn pins(&self) -> String {
+        format!("{PINS}{}/", self.store.location.git_dir().file_stem().unwrap_or_default().display())
+    }
+
     /// Keeps the user's `git gc` off the bases that the project has.
     pub fn pin_bases(&self) -> Result<()> {
         for base in self.bases().into_iter().filter(|&base| self.project.has_commit(base)) {
-            let name = format!("{PINS}{base}");
+            let name = format!("{}{base}", self.pins());
             if self.project.read_ref(&name).ok().flatten() != Some(base) {
                 self.project.set_ref(&name, base)?;
             }

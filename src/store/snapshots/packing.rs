@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use gix::objs::Kind;
 
-use super::{CodeSnapshot, CodeStore, Contents, PINS};
+use super::{CodeSnapshot, CodeStore, Contents};
 use crate::os::disk;
 use crate::store::Oid;
 use crate::store::repository::git::Git;
@@ -94,8 +94,9 @@ impl CodeStore<'_> {
         self.store.location.claim_packing();
         let _ = fs::remove_dir_all(self.store.location.state_dir().join("packs"));
 
-        let needed = Vec::from_iter(self.bases().iter().map(|base| format!("{PINS}{base}")));
-        let mut spent = self.project.refs(PINS)?.into_iter().filter(|(name, _)| !needed.contains(name));
+        let needed = Vec::from_iter(self.bases().iter().map(|base| format!("{}{base}", self.pins())));
+        let mut spent =
+            self.project.refs(&self.pins())?.into_iter().filter(|(name, _)| !needed.contains(name));
         spent.try_for_each(|(name, _)| self.project.delete_ref(&name))
     }
 

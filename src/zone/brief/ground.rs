@@ -204,7 +204,9 @@ impl<'a, 's> Ground<'a, 's> {
         }
         if let Some(place) = place.filter(|_| !lines.is_empty()) {
             let commit = last.code.as_deref().and_then(|code| code.parse().ok());
-            let lost = Lost { place, commit, paths: &missing, edited: &self.files, state: state.as_ref() };
+            // Here, the worktree may have changed since it last said anything.
+            let state = state.as_ref().filter(|state| state.place != own_place);
+            let lost = Lost { place, commit, paths: &missing, edited: &self.files, state };
             lines.extend(lost.in_a_snapshot(store));
         }
         if let Some(branch) = branch.filter(|branch| !lines.is_empty() || here.as_deref() != Some(branch)) {
