@@ -59,7 +59,7 @@ impl<'a> Restore<'a> {
 
     /// Restores into a worktree, and moves that to the snapshot's branch.
     /// `keep` is called before any uncommitted change there is replaced.
-    pub fn into_worktree(&self, worktree: &Store, keep: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn in_worktree(&self, worktree: &Store, keep: impl FnOnce() -> Result<()>) -> Result<()> {
         self.refuse_without_base(self.snapshot)?;
         let (status, branch) = (worktree.code_status()?, self.snapshot.branch.as_deref());
         let replaced = self.changes_to_replace(worktree, &status)?;
@@ -83,7 +83,7 @@ impl<'a> Restore<'a> {
 
     /// Restores into a new worktree, and returns its branch. That is the snapshot's if it is free, and else none.
     /// Where a base is missing, the folder gets only the files that the snapshot holds itself.
-    pub fn into_folder(&self, dir: &Path) -> Result<Option<String>> {
+    pub fn in_folder(&self, dir: &Path) -> Result<Option<String>> {
         if dir.symlink_metadata().is_ok()
             && !fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_none())
         {

@@ -91,12 +91,12 @@ pub fn put_back(
     };
     match (snapshot.kind(), target) {
         (WorkKind::Worktree, Target::Worktree) => {
-            restore.into_worktree(&checkout.store, || code::take(zone.store(), zone.now()).map(drop))?;
+            restore.in_worktree(&checkout.store, || code::take(zone.store(), zone.now()).map(drop))?;
             (restored.checked_out, restored.has_files) = (snapshot.branch.clone(), true);
         }
         (WorkKind::Worktree, Target::RefsOnly) => {}
         (kind, Target::Folder(dir)) if kind != WorkKind::Stash || !restored.listed.needs.is_empty() => {
-            (restored.checked_out, restored.has_files) = (restore.into_folder(&dir)?, true);
+            (restored.checked_out, restored.has_files) = (restore.in_folder(&dir)?, true);
             restored.dir = dir;
         }
         _ => {

@@ -32,7 +32,7 @@ pub struct Vault<'s> {
     /// As they were last listed, with this vault's own changes since.
     pub refs: Vec<SealedRef>,
     /// Its other branches, and what release 0.2 put under `refs/atwz/`.
-    pub other_refs: Vec<(Oid, String)>,
+    pub other_refs: Vec<OtherRef>,
     /// Whether the remote has taken a hidden ref from this vault.
     takes_hidden: bool,
     courier: OnceCell<Courier<'s>>,
@@ -45,6 +45,9 @@ pub struct SealedRef {
     pub commit: Oid,
     pub full_name: String,
 }
+
+/// The commit and the full name of a ref that is not sealed.
+type OtherRef = (Oid, String);
 
 /// Another machine changed a ref after it was listed. List the refs again, and start over.
 #[derive(Debug)]
@@ -78,7 +81,7 @@ impl<'s> Vault<'s> {
         Ok(())
     }
 
-    fn listed(&self) -> Result<(Vec<SealedRef>, Vec<(Oid, String)>)> {
+    fn listed(&self) -> Result<(Vec<SealedRef>, Vec<OtherRef>)> {
         let (mut sealed, mut others) = (Vec::new(), Vec::new());
         for (commit, full_name) in
             self.store.remote_refs(self.remote, &["refs/atwz/*", "refs/heads/*"], self.attendance)?
@@ -248,7 +251,7 @@ impl<'s> Vault<'s> {
     }
 
     /// Deletes some of [`Self::other_refs`], on the same condition.
-    pub fn delete_others(&mut self, refs: &[(Oid, String)]) -> Result<()> {
+    pub fn delete_others(&mut self, refs: &[OtherRef]) -> Result<()> {
         let moves: Vec<_> = refs.iter().map(|(commit, name)| (name.clone(), Some(*commit), None)).collect();
         if !moves.is_empty()
             && let Pushed::Declined(error) | Pushed::Failed(error) = self.courier()?.push(&moves)?
