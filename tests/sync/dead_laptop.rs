@@ -101,9 +101,13 @@ impl Team<'_> {
                 laptop.git("worktree remove --force ../spike");
             }
             Upheaval::RestoredBackup => {
+                // Packing goes on by itself, and this waits for it.
+                laptop.ok("pack");
                 let backup = copy(laptop, "backup");
                 self.doom(laptop);
-                fs::remove_dir_all(&laptop.dir).unwrap();
+                laptop.ok("pack");
+                fs::rename(&laptop.dir, laptop.dir.with_file_name(format!("broken-{}", self.lost.len())))
+                    .unwrap();
                 fs::rename(backup.dir, &laptop.dir).unwrap();
             }
             Upheaval::Trip => {
