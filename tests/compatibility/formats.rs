@@ -53,7 +53,7 @@ fn a_zone_of_every_format_opens_whole_and_takes_new_work() {
         let (recorded, decisions) = (steps(&sandbox), sandbox.ok("log --decisions"));
         assert!(!recorded.is_empty());
 
-        let back = sandbox.json("reactivate");
+        let back = sandbox.json("reactivate --agents");
         assert!(back["agents"].as_array().unwrap().iter().all(|agent| agent["damage"].is_null()));
         for path in sandbox.stored_paths() {
             assert_eq!(sandbox.working(&path), sandbox.stored(&path));

@@ -116,7 +116,7 @@ uninstall
 ";
 
 /// Their output depends on the machine, so only its fields are kept. `hook` and `mcp` speak protocols.
-const SHAPE_ONLY: [&str; 5] = ["code", "demo", "completions", "doctor", "archetype"];
+const SHAPE_ONLY: [&str; 6] = ["share --all", "code", "demo", "completions", "doctor", "archetype"];
 
 #[test]
 fn every_commands_json_keeps_its_fields() {
