@@ -43,7 +43,7 @@ fn describe(when: &When) -> String {
 
 /// A [`When`] that has been looked up. A commit of the code stands for its date.
 pub enum Point {
-    Commit(Commit),
+    Commit(Box<Commit>),
     Time(i64),
 }
 
@@ -60,7 +60,7 @@ impl Point {
         match when {
             When::Time(time) => Ok(Self::Time(time.timestamp())),
             When::Commit(digits) => match store.find_commit(digits)? {
-                Some(commit) if store.is_zone(commit.id)? => Ok(Self::Commit(commit)),
+                Some(commit) if store.is_zone(commit.id)? => Ok(Self::Commit(commit.into())),
                 Some(commit) => Ok(Self::Time(commit.time.timestamp())),
                 None => Err(refuse(format!("there is no commit {digits}"), "`atwz log` lists the commits")),
             },

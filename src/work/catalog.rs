@@ -214,7 +214,7 @@ impl Catalog {
             SELECT id, joins, becomes, line, depth FROM sessions
             WHERE joins IS NOT NULL OR becomes IS NOT NULL OR line != id OR id IN (SELECT joins FROM sessions)
             ORDER BY started DESC, id";
-        let rows: Vec<(String, Option<String>, Option<String>, String, u32)> =
+        let rows: Vec<Joining> =
             self.db.prepare(sql)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
         let joins: HashMap<&str, &str> =
             rows.iter().filter_map(|(id, joins, ..)| Some((&**id, joins.as_deref()?))).collect();
@@ -270,6 +270,9 @@ impl Catalog {
         Ok(query.query_row(parameters, |row| row.get::<_, u32>(0))? as usize)
     }
 }
+
+/// A session's id, what its card says that it joined and became, and its line and depth so far.
+type Joining = (String, Option<String>, Option<String>, String, u32);
 
 fn session(row: &Row) -> Result<RecordedSession> {
     let folder = |column: usize| {

@@ -32,7 +32,7 @@ impl Zone {
         self.write(&Scope::of(&agent.keeper_of_decisions()), |tree| {
             choice.supersedes =
                 choice.supersedes.map(|prefix| full_id(tree, &every_id(tree)?, &prefix)).transpose()?;
-            let mut decision = Decision::by(&agent, choice, self.now);
+            let mut decision = Decision::by(agent, choice, self.now);
             decisions::make_room(tree, agent)?;
             let known = decisions::like(tree, agent, [decision.key()])?;
             let repeats = |old: &&Decision| {
@@ -56,7 +56,7 @@ impl Zone {
                     } else {
                         // The log is append-only, so a new reason is a new entry in the old one's place.
                         let restated = Choice { supersedes: Some(old.id.clone()), ..decision.choice };
-                        decision = Decision::by(&agent, restated, self.now);
+                        decision = Decision::by(agent, restated, self.now);
                         append(tree, agent, std::slice::from_ref(&decision))?;
                     }
                 }
@@ -119,7 +119,7 @@ pub(super) fn record(
     for (mut choice, at) in choices {
         // A checkpoint is never refused over an id: one that names nothing is kept as written.
         choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &ids, &prefix).unwrap_or(prefix));
-        ids.insert(new.push_mut(Decision::by(&agent, choice, at)).id.clone());
+        ids.insert(new.push_mut(Decision::by(agent, choice, at)).id.clone());
     }
     if !new.is_empty() {
         append(tree, agent, &new)?;

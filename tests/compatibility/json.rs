@@ -109,6 +109,7 @@ code on
 code list
 code diff
 code restore --to ../restored
+code drop --plain
 code off
 install --dry-run
 install

@@ -14,7 +14,7 @@ use crate::zone::Directory;
 impl Source<'_> {
     pub(super) fn checkpoints(&self) -> Result<Vec<CheckpointDay>> {
         let mut days = Vec::new();
-        for agent in Directory::read(&self.tree)?.agents() {
+        for agent in Directory::read(self.tree)?.agents() {
             days.extend(self.days_of(&self.names.today(agent)?)?.into_iter().rev());
         }
         Ok(days)

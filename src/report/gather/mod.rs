@@ -71,10 +71,10 @@ pub fn gather<'a>(
     let shortened_to = source.shorten()?;
     let events = source.events()?;
     source.people = events.iter().filter(|event| event.is_person).map(|event| event.agent.clone()).collect();
-    let mail = Mail::read(&source.tree, *end.offset())?;
+    let mail = Mail::read(source.tree, *end.offset())?;
     let present: Vec<Agent> = mail.book.agents().cloned().collect();
     let mut promises = Vec::new();
-    for owed in promises::owed(&source.tree, &mail.book.ever_under(&Actor::User), end)? {
+    for owed in promises::owed(source.tree, &mail.book.ever_under(&Actor::User), end)? {
         promises.push(source.pledge(&mail.book, owed)?);
     }
     promises.sort_by_key(|pledge| (!pledge.owed.overdue, pledge.owed.promise.made));
@@ -193,10 +193,10 @@ impl Source<'_> {
     fn lanes(&self, present: &[Agent], events: &[Event], decisions: &[Decided]) -> Result<Vec<Lane>> {
         let mut lanes = Vec::new();
         for agent in present {
-            let checkpoint = Workstation::new(&self.tree, agent).checkpoint()?;
+            let checkpoint = Workstation::new(self.tree, agent).checkpoint()?;
             let remark = match checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.headline()) {
                 Some(objective) => objective,
-                None => staff::role(&self.tree, agent)?,
+                None => staff::role(self.tree, agent)?,
             };
             lanes.push(Lane {
                 name: self.names.of(agent)?,

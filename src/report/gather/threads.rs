@@ -28,7 +28,7 @@ impl Source<'_> {
         let is_current = |letter: &Letter| !letter.is_finished() || letter.date >= Some(start);
         let open: Vec<_> =
             mail.letters.iter().map(|letter| (root_of(&letter.path, is_current(letter)), letter)).collect();
-        let archived = mail::archived(&self.tree, &mail.book)?;
+        let archived = mail::archived(self.tree, &mail.book)?;
         let archived: Vec<_> = archived.into_iter().map(|path| (root_of(&path, false), path)).collect();
 
         let mut letters: Vec<Letter> = open
@@ -37,7 +37,7 @@ impl Source<'_> {
             .map(|(_, letter)| letter.clone())
             .collect();
         for (_, path) in archived.into_iter().filter(|(root, _)| shown.contains(root)) {
-            letters.push(mail.load(&self.tree, path)?);
+            letters.push(mail.load(self.tree, path)?);
         }
         let mut threads = Vec::new();
         for letters in conversations(letters) {
