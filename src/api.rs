@@ -3,11 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::error;
-use crate::model::decision::Choice;
-use crate::ops::{self, Caller, brief, staff, work};
+use crate::brief::request;
+use crate::caller::Caller;
+use crate::format::decision::Choice;
 use crate::store::Oid;
-use crate::zone::Trigger;
+use crate::teams::{requests, work};
+use crate::zone::workstation::checkpoint::Trigger;
+use crate::{clients, error, setup};
 
 /// A project's zone.
 ///
@@ -35,7 +37,7 @@ impl Zone {
     /// Starts a zone in the git repository around `dir`, or in a private one if there is none.
     /// A zone that exists is opened, and so is one that came with a clone.
     pub fn init(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        Self { dir: dir.as_ref().to_owned() }.ask(None, ops::setup::init)?;
+        Self { dir: dir.as_ref().to_owned() }.ask(None, setup::init)?;
         Self::open(dir)
     }
 
@@ -48,13 +50,13 @@ impl Zone {
 
     /// Everyone who has a workstation, each by a name that the other methods accept.
     pub fn agents(&self) -> Result<Vec<String>, Error> {
-        Ok(self.ask(None, staff::names)?.0)
+        Ok(self.ask(None, requests::names)?.0)
     }
 
     /// Gives a new agent a workstation of its own, outside any team.
     pub fn onboard(&self, name: &str, role: &str) -> Result<Receipt, Error> {
         self.write(None, |caller| {
-            staff::onboard(caller, name, false, role)?;
+            requests::onboard(caller, name, false, role)?;
             caller.zone()?.store().tip()
         })
     }
@@ -79,7 +81,7 @@ impl Zone {
 
     /// What the agent needs to carry on, in at most 8,000 characters.
     pub fn brief(&self, agent: &str) -> Result<String, Error> {
-        self.ask(None, |caller| Ok(brief::brief(caller, Some(agent), None, brief::BUDGET)?.text))
+        self.ask(None, |caller| Ok(request::brief(caller, Some(agent), None, crate::brief::BUDGET)?.text))
     }
 
     fn write(
@@ -93,7 +95,9 @@ impl Zone {
     }
 
     fn ask<T>(&self, agent: Option<&str>, op: impl FnOnce(&Caller) -> anyhow::Result<T>) -> Result<T, Error> {
-        Caller::new(&self.dir, agent.map(str::to_owned)).and_then(|caller| op(&caller)).map_err(Error)
+        Caller::new(&self.dir, agent.map(str::to_owned), clients::ALL)
+            .and_then(|caller| op(&caller))
+            .map_err(Error)
     }
 }
 

@@ -2,12 +2,12 @@
 //! that it found are kept in `fixtures/fuzz/`.
 
 use crate::clients;
-use crate::model::document::{Document, Status, edit};
-use crate::model::lists::{promises, tasks};
-use crate::model::redact::Redactor;
-use crate::model::team::roster::Roster;
-use crate::model::time::Edge;
-use crate::model::{Checkpoint, Decision, Name, Stamp, Time, When, ZonePath, merge, text};
+use crate::format::document::{Document, Status, edit};
+use crate::format::lists::{promises, tasks};
+use crate::format::redact::Redactor;
+use crate::format::team::roster::Roster;
+use crate::format::time::Edge;
+use crate::format::{Checkpoint, Decision, Name, Stamp, Time, When, ZonePath, merge, text};
 
 /// Checks one parser, by its name, on one input.
 pub fn check(parser: &str, input: &[u8]) {

@@ -27,29 +27,44 @@
 
 mod api;
 mod audit;
+mod brief;
+mod caller;
 mod cli;
 mod clients;
 mod code;
+mod demo;
 mod doctor;
+mod documents;
 mod error;
+mod forget;
+mod format;
+
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
+mod hooks;
 mod mcp;
-mod model;
-mod ops;
+mod merge;
 mod os;
+mod page;
+mod reactivate;
 mod record;
+mod recorder;
+mod recovery;
 mod report;
-mod session;
+mod sealed;
+mod setup;
+mod share;
+mod state;
+mod status;
 mod store;
 mod sync;
-mod view;
+mod teams;
+mod undo;
 mod work;
-mod workdir;
 mod zone;
 
-pub use api::{Error, Receipt, Zone};
+pub use crate::api::{Error, Receipt, Zone};
 #[doc(hidden)]
-pub use cli::main;
-pub use error::ErrorKind;
+pub use crate::cli::main;
+pub use crate::error::ErrorKind;

@@ -9,7 +9,7 @@ use super::contribution::Contribution;
 use super::index::{Graph, Index};
 use super::{History, Sighting};
 use crate::error::refuse;
-use crate::model::{Time, ZonePath, diff, moves, text};
+use crate::format::{Time, ZonePath, diff, moves, text};
 use crate::store::{Oid, Store};
 
 /// Among lines that repeat, a change slides down as git's does, by up to this many.

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use crate::model::journal::{Line, Owner};
-use crate::model::moves::{self, Sign};
-use crate::model::worktree::Worktree;
-use crate::model::{Action, Kind, Place, SessionFile, WorkFile, ZonePath, journal, text};
+use crate::format::journal::{self, Line, Owner};
+use crate::format::moves::{self, Sign};
+use crate::format::worktree::Worktree;
+use crate::format::{Action, Kind, Place, SessionFile, WorkFile, ZonePath, text};
 use crate::store::{Change, Commit, Oid, Store};
 
 /// Bookkeeping that atwz writes into files, which nobody means to read or search.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::index::Index;
 use super::steps::{JournalStep, StepKind};
-use crate::model::{Time, time};
+use crate::format::{Time, time};
 use crate::work::Work;
 
 pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.place, steps.time, steps.person, text, detail, began FROM steps";

@@ -7,7 +7,7 @@ use super::index::Index;
 use super::index::entries::{COLUMNS, IndexedEntry, read};
 use super::moment::Point;
 use super::{Filter, History, Subject};
-use crate::model::{Kind, When, ZonePath, journal, text, time};
+use crate::format::{Kind, When, ZonePath, journal, text, time};
 use crate::store::Snapshot;
 use crate::work::Work;
 
@@ -68,7 +68,7 @@ impl<'s> History<'s> {
         match subject {
             // The path names some of a journal's pages.
             Subject::Path(path)
-                if path.parent().segments().any(|name| name == crate::model::WorkFile::JOURNAL) =>
+                if path.parent().segments().any(|name| name == crate::format::WorkFile::JOURNAL) =>
             {
                 let (tree, mut ids) = (self.with_journal(path, None)?, Vec::new());
                 for (page, blob) in

@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::answers::Answers;
 use super::contribution::{Contribution, Revision, head};
-use crate::model::checkpoint::Topic;
-use crate::model::document::Document;
-use crate::model::lists::{promises, tasks};
-use crate::model::{Agent, Checkpoint, Decision, Kind, Place, WorkFile, ZonePath, markdown, time};
+use crate::format::checkpoint::Topic;
+use crate::format::document::Document;
+use crate::format::lists::{promises, tasks};
+use crate::format::{Agent, Checkpoint, Decision, Kind, Place, WorkFile, ZonePath, markdown, time};
 use crate::store::Store;
-use crate::zone::decisions;
+use crate::zone::workstation::decisions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FactKind {

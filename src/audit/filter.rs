@@ -9,8 +9,8 @@ use super::index::{Ancestry, Index};
 use super::lineage::Home;
 use super::moment::Point;
 use super::walk;
-use crate::model::time::When;
-use crate::model::{Agent, Kind, ZonePath};
+use crate::format::time::When;
+use crate::format::{Agent, Kind, ZonePath};
 use crate::store::Store;
 use crate::work::{LineOfWork, Work};
 

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::filter::Selection;
 use super::{Filter, History};
-use crate::model::decision::Choice;
-use crate::model::{Agent, Team, Time, time};
+use crate::format::decision::Choice;
+use crate::format::{Agent, Team, Time, time};
 use crate::store::Oid;
 
 /// A decision, and who made it where.
@@ -34,10 +34,10 @@ pub struct Ruling {
     pub code: Option<String>,
     /// The plain line of work that made it.
     #[serde(skip)]
-    pub(in crate::audit) session: Option<String>,
+    pub session: Option<String>,
     /// The commit's place in the story.
     #[serde(skip)]
-    pub(in crate::audit) position: i64,
+    pub position: i64,
 }
 
 impl History<'_> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::index::Index;
-use crate::model::{Agent, WorkFile, ZonePath};
+use crate::format::{Agent, WorkFile, ZonePath};
 
 const BORN: &str = "old IS NULL AND kind IN ('onboard', 'team', 'recipe')";
 const REMOVED: &str = "new IS NULL AND kind = 'remove'";

@@ -7,7 +7,7 @@ use super::index::Index;
 use super::moment::{self, Point};
 use super::walk::Moment;
 use super::{Filter, History, Subject};
-use crate::model::{Agent, When, WorkFile, ZonePath};
+use crate::format::{Agent, When, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
 use crate::zone::Directory;
 

@@ -2,24 +2,27 @@
 
 mod answers;
 mod blame;
-pub mod compare;
 mod contribution;
 mod conversation;
-mod digest;
+pub mod diff;
 mod entries;
 mod facts;
 mod filter;
 mod index;
 mod ledger;
 mod lineage;
-mod log;
+pub mod log;
 mod lookup;
 mod moment;
-mod search;
+pub mod restore;
+pub mod search;
+pub mod sessions;
+pub mod show;
 mod steps;
+pub mod target;
 mod terms;
 mod walk;
-mod why;
+pub mod why;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -28,10 +31,9 @@ use anyhow::Result;
 
 pub use self::blame::BlamedLine;
 pub use self::conversation::Request;
-pub use self::digest::{Asked, Digest, Item};
 pub use self::filter::{Filter, Subject};
 use self::index::{Existing, Index};
-pub use self::index::{Progress, check_index, rebuild_index};
+pub use self::index::{check_index, rebuild_index};
 pub use self::ledger::Ruling;
 pub use self::log::{Entry, Logged, Patch};
 pub use self::lookup::Sighting;
@@ -39,6 +41,7 @@ pub use self::moment::snapshot_at;
 pub use self::search::{Hit, Search};
 pub use self::steps::StepKind;
 pub use self::why::{Cause, Check, CodeCommit, Confidence, Evidence, Link, Origin, Review, TracedLine, Why};
+use crate::caller::{Caller, Progress};
 use crate::store::Store;
 use crate::work::Work;
 use crate::zone::Zone;
@@ -51,6 +54,12 @@ pub struct History<'s> {
 }
 
 impl<'s> History<'s> {
+    /// The zone's history, with word to the caller if getting it ready takes long.
+    pub fn of(caller: &Caller, zone: &'s Zone) -> Result<Self> {
+        let progress = caller.progress();
+        Self::open(zone, move |step| progress(step))
+    }
+
     /// Catches the index up, or builds it, which takes a while on a long history.
     pub fn open(zone: &'s Zone, progress: impl Fn(Progress) + 's) -> Result<Self> {
         let store = zone.store();

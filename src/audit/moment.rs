@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::index::Index;
 use super::walk::Moment;
 use crate::error::refuse;
-use crate::model::time::{self, When};
-use crate::model::{Action, Place, Stamp, WorkFile, merge};
+use crate::format::time::{self, When};
+use crate::format::{Action, Place, Stamp, WorkFile, merge};
 use crate::store::{Change, Commit, Oid, Snapshot, Store};
 use crate::zone::Zone;
 

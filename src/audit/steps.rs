@@ -1,7 +1,7 @@
 //! The steps of a journal that explain code: what was asked, edited, checked and committed.
 
-use crate::model::journal::{Entry, Line, Outcome, Verb, chore};
-use crate::model::{Agent, text};
+use crate::format::journal::{Entry, Line, Outcome, Verb, chore};
+use crate::format::{Agent, text};
 
 /// In characters. The journal has the rest.
 const LONGEST: usize = 1_000;

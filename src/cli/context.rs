@@ -10,10 +10,12 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::output::{self, Paging};
-use crate::error::{self, ErrorKind::Invalid};
-use crate::model::text;
-use crate::ops::Caller;
-use crate::view::Page;
+use crate::caller::Caller;
+use crate::error;
+use crate::error::ErrorKind::Invalid;
+use crate::format::text;
+use crate::page::Page;
+use crate::sync::upkeep;
 
 /// A [`Caller`] at a command line.
 pub struct Context {
@@ -37,7 +39,7 @@ impl Context {
 
     /// Prints what the zone noticed on the way, and leaves the store to pack itself.
     pub(super) fn finish(&self) {
-        self.caller.finish().iter().for_each(|notice| output::note(notice));
+        upkeep::finish(&self.caller).iter().for_each(|notice| output::note(notice));
     }
 
     pub fn is_json(&self) -> bool {

@@ -4,13 +4,14 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::{Context, Page, Style, snapshot};
-use crate::model::text;
-use crate::ops::caller::variable;
-use crate::ops::travel::{Exchanged, Push};
+use super::Context;
+use crate::caller::variable;
+use crate::format::text;
+use crate::page::{Page, Style};
+use crate::sealed::{Locked, Passphrases, Travel};
 use crate::store::Attendance;
 use crate::sync::Outcome;
-use crate::sync::sealed::{Locked, Passphrases, Travel};
+use crate::sync::requests::{Exchanged, Push};
 
 // The options of every command that pushes.
 #[derive(clap::Args)]
@@ -64,7 +65,8 @@ pub fn print(context: &Context, exchanged: &Exchanged, idle: &str) -> Result<()>
         if *pushed > 0 {
             page.line(format!("Pushed {} to {remote}", text::count(*pushed, "commit")));
         }
-        let has_moved = record(page, remote, &outcome.record) | snapshot::sent(page, exchanged.code.as_ref());
+        let has_moved =
+            record(page, remote, &outcome.record) | crate::code::text::sent(page, exchanged.code.as_ref());
         match &outcome.backup {
             Some(backup) => page.line(format!("Reset to {remote}; the old history is kept as {backup}")),
             None if pulled + pushed == 0 && !has_moved => page.line(format!("{idle} {remote}")),
@@ -76,7 +78,7 @@ pub fn print(context: &Context, exchanged: &Exchanged, idle: &str) -> Result<()>
                 text::count(replayed, "unpushed commit")
             ));
         }
-        outcome.left.iter().for_each(|left| super::remains::render(page, left));
+        outcome.left.iter().for_each(|left| crate::forget::text_of_remains::render(page, left));
         conflicts(page, outcome);
     })
 }

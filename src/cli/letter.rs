@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Context;
-use crate::model::document::{Priority, Status};
+use crate::format::document::{Priority, Status};
 
 // Where a document's text comes from.
 #[derive(clap::Args)]

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use crate::cli::{Context, Style, output};
+use super::{Context, output};
 use crate::clients::install::Change;
-use crate::model::text;
-use crate::ops::install::Changed;
+use crate::format::text;
+use crate::page::Style;
+use crate::setup::install::Changed;
 
 /// The folders whose files are counted, not listed, and what each file is.
 const COUNTED: [(&str, &str); 2] = [(".claude/skills/", "skill"), (".claude/agents/", "subagent")];

@@ -1,24 +1,18 @@
 //! The command line: parse, call one op, print. Beside `commands/` is what several commands share.
 
-mod comeback;
 mod commands;
-mod comparison;
 mod context;
-mod digest;
 mod exchange;
 mod help;
 mod letter;
 mod listing;
 mod narrowing;
 mod output;
-mod overview;
 mod progress;
 #[cfg(test)]
 mod quoted_commands;
 #[cfg(test)]
 mod reference;
-mod remains;
-mod snapshot;
 mod terminal;
 mod welcome;
 
@@ -30,9 +24,8 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
 pub use self::context::Context;
-use crate::ops::Caller;
-use crate::os;
-pub use crate::view::{Page, Style, fit, layout, ledger, told};
+use crate::caller::Caller;
+use crate::{clients, os};
 
 /// Durable, auditable memory for coding agents, kept on a git branch
 #[derive(Parser)]
@@ -95,13 +88,14 @@ pub fn main() -> ExitCode {
     let Cli { globals, command } = parse();
     output::introduce(globals.agent.as_deref(), <Command as clap::Subcommand>::has_subcommand);
     let json = globals.json;
-    let outcome = Caller::new(&globals.dir.unwrap_or_else(|| ".".into()), globals.agent).and_then(|caller| {
-        let context = Context::new(caller.in_environment().with_progress(progress::reporter()), json);
-        let outcome =
-            command.map_or_else(|| welcome::run(&context), |command| commands::run(command, &context));
-        context.finish();
-        outcome
-    });
+    let outcome = Caller::new(&globals.dir.unwrap_or_else(|| ".".into()), globals.agent, clients::ALL)
+        .and_then(|caller| {
+            let context = Context::new(caller.in_environment().with_progress(progress::reporter()), json);
+            let outcome =
+                command.map_or_else(|| welcome::run(&context), |command| commands::run(command, &context));
+            context.finish();
+            outcome
+        });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

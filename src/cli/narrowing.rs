@@ -2,8 +2,8 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::model::Kind;
-use crate::ops::log;
+use crate::audit::log::request;
+use crate::format::Kind;
 
 #[derive(clap::Args)]
 pub struct Narrowing {
@@ -23,7 +23,7 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
     words.map(|word| Kind::parse(&word).unwrap_or(Kind::Other))
 }
 
-impl From<Narrowing> for log::Narrowing {
+impl From<Narrowing> for request::Narrowing {
     fn from(Narrowing { kind, since, until }: Narrowing) -> Self {
         Self { kinds: kind, since, until }
     }

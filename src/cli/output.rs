@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::error::{self, ErrorKind};
 use crate::os;
-use crate::view::{Page, Screen, Style};
+use crate::page::{Page, Screen, Style};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Paging {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 
 use super::output;
-use crate::audit::Progress;
+use crate::caller::Progress;
 
 /// Fewer commits than this are dealt with before anyone wonders.
 pub const MANY_COMMITS: usize = 3_000;

@@ -4,10 +4,11 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::{Context, Style, fit, output};
+use super::{Context, output};
 use crate::error::refuse;
-use crate::model::{Time, time};
-use crate::ops::reactivate::{Asker, Candidate};
+use crate::format::{Time, time};
+use crate::page::{Style, fit};
+use crate::reactivate::{Asker, Candidate};
 
 pub struct Terminal {
     now: Time,

@@ -2,17 +2,19 @@
 
 use anyhow::Result;
 
-use super::{Context, Style, overview};
-use crate::ops::status::{self, Stage};
+use super::Context;
+use crate::page::Style;
+use crate::status::request::{self, Stage};
+use crate::status::text;
 
 pub fn run(context: &Context) -> Result<()> {
-    let standing = status::standing(context)?;
+    let standing = request::standing(context)?;
     context.print(&standing, |page| {
         match &standing.status {
             Some(status) => {
-                overview::agents(page, status);
-                overview::concerns(page, status);
-                overview::machine(page, &status.machine);
+                text::agents(page, status);
+                text::concerns(page, status);
+                text::machine(page, &status.machine);
             }
             None => {
                 page.line("atwz keeps what your coding agents know on a git branch. It is not set up here.")

@@ -7,8 +7,13 @@ use std::path::Path;
 use rusqlite::Connection;
 
 use super::ALL;
-use crate::model::journal::Line;
-use crate::session::{Answer, Call, Client, Deed, Position, hook, shell};
+use crate::format::journal::Line;
+use crate::hooks;
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::call::Call;
+use crate::recorder::client::step::Deed;
+use crate::recorder::client::transcript::Position;
+use crate::recorder::client::{Client, shell};
 
 pub fn transcript(client: &str, bytes: &[u8]) {
     let client = ALL.named(Some(client)).expect("a client");
@@ -55,7 +60,7 @@ fn read(client: &dyn Client, transcript: &Path) -> Position {
 pub fn hook_input(bytes: &[u8]) {
     for payload in ALL.0.iter().filter_map(|client| client.hear(&mut &*bytes, |_| None).ok()) {
         let Ok(Some(event)) = payload.event() else { continue };
-        hook::is_irrelevant(&event);
+        hooks::is_irrelevant(&event);
         drop(payload.word(Answer::Sign("al".into())));
         for call in &event.calls {
             call.purpose();

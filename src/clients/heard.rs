@@ -6,9 +6,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::jsonl;
 use crate::os::process;
-use crate::session::jsonl;
-use crate::session::{Answer, Event, Reply, Start};
+use crate::recorder::client::Reply;
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::event::{Event, Start};
 
 /// No payload is read beyond this many bytes.
 pub const LONGEST: u64 = 32 << 20;

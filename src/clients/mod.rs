@@ -7,14 +7,15 @@ pub mod fuzz;
 mod gemini;
 mod heard;
 pub mod install;
+pub mod jsonl;
 mod opencode;
 pub mod plugin;
 
 use anyhow::Result;
 
-use self::install::{Installer, Project};
-use crate::session::{Client, Clients, recorder};
-use crate::store::Location;
+use self::install::Installer;
+use crate::recorder;
+use crate::recorder::client::{Client, Clients};
 use crate::zone::Zone;
 
 pub const ALL: Clients = Clients(&[&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::OpenCode]);
@@ -25,16 +26,6 @@ pub const INSTALLERS: [&dyn Installer; 4] =
 
 pub fn installer(client: &dyn Client) -> &'static dyn Installer {
     INSTALLERS.into_iter().find(|installer| installer.name() == client.name()).unwrap_or(INSTALLERS[0])
-}
-
-/// What to do about a session that runs no hooks, in a project that is meant to have them.
-pub fn why_unhooked(client: &dyn Client, location: &Location) -> Option<String> {
-    if client.has_hooks_in(location.worktree()) {
-        return Some(format!("start {} in the project's root", client.title()));
-    }
-    installer(client)
-        .is_wanted(&Project::find(location.worktree()).ok()?)
-        .then(|| "run `atwz install`, and start the client again".into())
 }
 
 /// Why a plain session that starts in this worktree would not be recorded, and what mends that.

@@ -11,7 +11,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::ledger::Ledger;
-use crate::model::{Time, text};
+use crate::format::{Time, text};
 use crate::store::{CodeFile, CodeSnapshot, CodeStore, Contents, End, Oid, Store, WorkKind};
 
 pub const KEPT_FOR: TimeDelta = TimeDelta::days(14);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::model::Time;
+use crate::format::Time;
 use crate::os::disk;
 use crate::store::{CodeRefs, CodeStore, Inventory, Oid, Remote, Store};
 

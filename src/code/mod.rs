@@ -13,15 +13,20 @@
 //! | `remove.rs` | Dropping snapshots, and taking a text out of them. |
 
 mod capture;
+pub mod drop;
 mod keep;
 mod ledger;
 pub mod plain;
 pub mod remove;
-pub mod restore;
+pub mod requests;
+mod restore;
+pub mod restore_request;
 mod setting;
 mod shelf;
-mod standing;
-mod take;
+pub mod show;
+pub mod standing;
+pub mod take;
+pub mod text;
 pub mod transfer;
 
 pub use self::keep::repair;

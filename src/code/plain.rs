@@ -9,10 +9,10 @@ use anyhow::Result;
 
 use super::ledger::{self, Ledger};
 use super::{keep, setting};
-use crate::model::{Time, worktree};
+use crate::format::{Time, worktree};
 use crate::os::disk;
+use crate::sealed::{Key, Vault};
 use crate::store::{Attendance, CodeSnapshot, CodeStore, End, InventoryEntry, Oid, People, Remote, Store};
-use crate::sync::sealed::{Key, Vault};
 
 /// Below these, `CLONE/WORKTREE` named a worktree's latest snapshot. A host that takes only branches got the second.
 const LATEST: [&str; 2] = ["refs/atwz/code/", "refs/heads/atwz-code/"];

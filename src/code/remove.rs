@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::ledger::Ledger;
 use super::{keep, plain};
-use crate::model::needle::Needle;
-use crate::model::{Time, worktree};
+use crate::format::needle::Needle;
+use crate::format::{Time, worktree};
 use crate::store::{CodeStore, Oid, Remote, Store};
 
 /// Where a text is, or was, in snapshots.

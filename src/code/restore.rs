@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::capture::with_folders;
 use crate::error::{ErrorKind, refuse};
-use crate::model::text;
+use crate::format::text;
 use crate::os::{self, disk};
 use crate::store::{
     CodeFile, CodeRefs, CodeSnapshot, CodeStore, Dirty, Edits, Oid, Repository, Status, Store,

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::capture::with_folders;
 use super::{ledger, restore, setting};
-use crate::model::worktree;
+use crate::format::worktree;
 use crate::store::{
     CodeFile, CodeRefs, CodeSnapshot, CodeStore, Edits, Oid, Store, UnpushedCommits, WorkKind,
 };

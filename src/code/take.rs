@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::capture::capture;
 use super::{keep, ledger, plain, restore, setting};
-use crate::model::{Time, text, worktree};
+use crate::format::{Time, text, worktree};
 use crate::store::{
     CodeFile, CodeRefs, CodeSnapshot, CodeStore, Edits, End, InventoryEntry, Label, LeftOut, Oid, Status,
     Store, UnpushedCommits, WorkKind,

@@ -14,12 +14,11 @@ use serde::Serialize;
 use super::ledger::{self, Index, Ledger, Part};
 use super::{keep, plain, remove, setting, take};
 use crate::error::refuse;
-use crate::model::{Settings, Time, text, worktree};
+use crate::format::{Settings, Time, text, worktree};
 use crate::os::disk;
+use crate::sealed::{Key, Locked, Overtaken, Passphrases, SealedRef, Vault};
 use crate::store::{Attendance, CodeSnapshot, CodeStore, Inventory, Oid, Remote, Store};
-use crate::sync;
-use crate::sync::sealed::{Key, Locked, Overtaken, Passphrases, SealedRef, Vault};
-use crate::zone::Zone;
+use crate::zone::{Zone, remote};
 
 const HEAD: &str = "code";
 
@@ -50,7 +49,7 @@ impl Transfer<'_> {
     /// The remotes that may have snapshots.
     pub fn remotes(&self) -> Result<Vec<Remote>> {
         let (project, mut seen) = (self.zone.store(), HashSet::new());
-        let chosen = setting::remote(project)?.into_iter().chain(sync::remembered(project)?);
+        let chosen = setting::remote(project)?.into_iter().chain(remote::remembered(project)?);
         let known = Ledger::all(project)?.into_iter().map(|(remote, _)| remote);
         let all = chosen.chain(project.named_remotes()?).chain(known);
         Ok(all.filter(|remote| seen.insert(remote.key().to_owned())).collect())

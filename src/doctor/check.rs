@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::error;
-use crate::model::Time;
-use crate::session::Env;
+use crate::format::Time;
+use crate::recorder::client::transcript::Env;
 
 pub const FIX: &str = "run `atwz doctor --fix`";
 

@@ -8,9 +8,9 @@ use chrono::TimeDelta;
 use super::check::{Check, Status, Visit};
 use crate::clients::INSTALLERS;
 use crate::clients::install::{Installer, OnPath, Options, Project};
-use crate::model::{text, time};
+use crate::format::{text, time};
 use crate::os::{self, disk};
-use crate::session::errors;
+use crate::state::hook_errors;
 use crate::store::Location;
 use crate::zone::Zone;
 
@@ -59,14 +59,14 @@ pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<Ve
 }
 
 fn check_log(check: &mut Check, location: &Location, visit: &Visit) -> Result<()> {
-    let mut failures = errors::read(location);
+    let mut failures = hook_errors::read(location);
     failures.retain(|failure| visit.now - failure.at < RECENT);
     let Some(last) = failures.last() else {
         return Ok(());
     };
     let (count, age) = (text::count(failures.len(), "failure"), time::age(last.at, visit.now));
     let message = format!("{count} this week, the last {age} ago: {}", last.message);
-    let log = errors::path(location);
+    let log = hook_errors::path(location);
     if visit.fix {
         let old = log.with_extension("log.seen");
         disk::rename(&log, &old).with_context(|| format!("cannot move {}", log.display()))?;

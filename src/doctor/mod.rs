@@ -6,6 +6,7 @@ mod code;
 mod hooks;
 mod index;
 mod record;
+pub mod request;
 mod store;
 mod working_copy;
 

@@ -4,9 +4,8 @@ use anyhow::Result;
 
 use super::check::{Check, FIX, Visit};
 use crate::store::{Damage, Store};
-use crate::sync::{self, forget};
 use crate::zone::{Zone, upgrade};
-use crate::{clients, os};
+use crate::{clients, forget, os, sealed};
 
 pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
     let zone = Zone::open(visit.dir, visit.now, None)?;
@@ -38,7 +37,7 @@ pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
     if visit.fix && !damage.is_empty() {
         record.repair(|| Ok(Vec::new()), || Ok(()))?;
         // What the repair gave up may be on a remote still, so every part there is read again.
-        sync::sealed::forget_ledgers(record)?;
+        sealed::forget_ledgers(record)?;
         let before = std::mem::replace(&mut damage, Store::at(location.of_record())?.damage()?);
         before
             .iter()

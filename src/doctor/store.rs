@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::check::{Check, FIX, Visit};
-use crate::model::Settings;
+use crate::format::Settings;
+use crate::state::jobs;
 use crate::store::{Damage, Location, Store};
-use crate::workdir::Source;
 use crate::zone::Zone;
-use crate::{sync, workdir};
+use crate::zone::workdir::{self, Source};
 
 pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<()> {
     let mut store = Store::at(location.clone())?;
@@ -43,7 +43,7 @@ pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<()
     if store.owes_purge() {
         check.warning("`atwz forget` or `atwz pull --reset` was cut short", "run the same command again");
     }
-    if let Some(failure) = sync::background::failure(location, sync::background::Job::Sending) {
+    if let Some(failure) = jobs::failure(location, jobs::Job::Sending) {
         check.warning(format!("the last automatic sync failed: {failure}"), "run `atwz sync`");
     }
     check.otherwise_ok(format!("the branch `{}` is whole, at {}", store.branch(), tip.short()));

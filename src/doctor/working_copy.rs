@@ -5,8 +5,9 @@ use std::fs;
 use anyhow::Result;
 
 use super::check::{Check, FIX, Status, Visit};
-use crate::model::{Place, ZONE_DIR, ZonePath, text};
-use crate::zone::{Scope, Zone};
+use crate::format::{Place, ZONE_DIR, ZonePath, text};
+use crate::zone::Zone;
+use crate::zone::workdir::Scope;
 
 pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
     let zone = Zone::open(visit.dir, visit.now, None)?;

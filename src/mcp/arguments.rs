@@ -7,7 +7,7 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use crate::error::ErrorKind;
-use crate::model::text;
+use crate::format::text;
 
 /// A name, its shape, and what a model needs to be told of it, if anything.
 pub struct Parameter(pub &'static str, pub Shape, pub &'static str);

@@ -16,9 +16,12 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::arguments::Arguments;
 use self::tools::{Access, TOOLS, Tool};
+use crate::caller::Caller;
+use crate::clients;
 use crate::error::{self, ErrorKind};
-use crate::ops::{Caller, staff};
-use crate::view::Page;
+use crate::page::Page;
+use crate::sync::upkeep;
+use crate::teams::requests;
 
 const INSTRUCTIONS: &str = "atwz keeps your working state in git, so that it outlives this session. \
     `agent` is your own agent name; leave it out if this session acts as one. \
@@ -51,7 +54,7 @@ impl Server {
     fn run(&self, tool: &Tool, arguments: JsonObject, meta: &JsonObject) -> Result<String> {
         let arguments = Arguments::check(tool.name, tool.parameters, arguments)?;
         let agent = arguments.owned("agent").or_else(|| self.agent.clone());
-        let caller = Caller::new(&self.dir, agent)?.in_tool_call(meta);
+        let caller = Caller::new(&self.dir, agent, clients::ALL)?.in_tool_call(meta);
         let zone = caller.zone()?;
         let is_known = match tool.access {
             Access::Read => true,
@@ -64,7 +67,7 @@ impl Server {
         };
         // At a terminal, nobody in particular is the user. A model never is.
         if !is_known {
-            let names = staff::names(&caller)?.0;
+            let names = requests::names(&caller)?.0;
             let hint = match &names[..] {
                 [] => "there are no agents yet; ask the user to run `atwz onboard NAME --role TEXT`".into(),
                 _ => format!("give your own name as `agent`, if it is one of: {}", names.join(", ")),
@@ -74,7 +77,7 @@ impl Server {
         let mut text = Vec::new();
         let mut page = Page::new(Box::new(&mut text), None);
         (tool.run)(&caller, &arguments, &mut page)?;
-        caller.finish().iter().for_each(|notice| page.text("note: ").line(notice));
+        upkeep::finish(&caller).iter().for_each(|notice| page.text("note: ").line(notice));
         page.finish()?;
         Ok(String::from_utf8_lossy(&text).trim_end().to_owned())
     }

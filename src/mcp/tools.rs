@@ -6,15 +6,20 @@ use rmcp::model::ToolAnnotations;
 
 use super::arguments::Shape::{List, Optional, Required};
 use super::arguments::{self, Arguments, Parameter};
+use crate::audit::log::request::Narrowing;
+use crate::audit::show::{self, text};
+use crate::brief::request;
+use crate::caller::Caller;
+use crate::documents::handoff::Offer;
+use crate::documents::send::Outgoing;
+use crate::documents::{inbox, requests};
 use crate::error::ErrorKind;
-use crate::model::decision::Choice;
-use crate::model::document::{Priority, Status};
-use crate::ops::log::Narrowing;
-use crate::ops::{self, Caller, binding, brief, lists, mail, work};
-use crate::view::{self, Page, layout, receipts};
-use crate::zone::Trigger;
-use crate::zone::mail::handoff::Offer;
-use crate::zone::mail::send::Outgoing;
+use crate::format::decision::Choice;
+use crate::format::document::{Priority, Status};
+use crate::page::Page;
+use crate::recovery::rivals;
+use crate::teams::{lists, work};
+use crate::zone::workstation::checkpoint::Trigger;
 
 const MOST_RESULTS: usize = 10;
 const PRIORITIES: &str = "high, medium or low";
@@ -64,7 +69,7 @@ pub const TOOLS: &[Tool] = &[
         access: Access::ReadSession,
         parameters: &[],
         run: |caller, _, page| {
-            page.line(brief::brief(caller, None, None, brief::BUDGET)?.text);
+            page.line(request::brief(caller, None, None, crate::brief::BUDGET)?.text);
             Ok(())
         },
     },
@@ -79,7 +84,7 @@ pub const TOOLS: &[Tool] = &[
         )],
         run: |caller, given, page| {
             let saved = work::checkpoint(caller, given.text("text"), &Trigger::default(), false)?;
-            page.line(receipts::checkpoint(&saved));
+            page.line(crate::teams::text::checkpoint(&saved));
             Ok(())
         },
     },
@@ -100,7 +105,7 @@ pub const TOOLS: &[Tool] = &[
                 alternatives: given.list("alternatives"),
                 supersedes: given.owned("supersedes"),
             };
-            page.line(receipts::decision(&work::decide(caller, choice)?));
+            page.line(crate::teams::text::decision(&work::decide(caller, choice)?));
             Ok(())
         },
     },
@@ -126,7 +131,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("priority", Optional, PRIORITIES),
         ],
         run: |caller, given, page| {
-            page.line(receipts::sent(&mail::send(caller, &outgoing(given)?)?));
+            page.line(crate::teams::text::sent(&requests::send(caller, &outgoing(given)?)?));
             Ok(())
         },
     },
@@ -136,7 +141,7 @@ pub const TOOLS: &[Tool] = &[
         access: Access::ReadOwn,
         parameters: &[],
         run: |caller, _, page| {
-            view::inbox::print(page, &mail::inbox(caller, None)?, caller.now());
+            inbox::print(page, &requests::inbox(caller, None)?, caller.now());
             Ok(())
         },
     },
@@ -146,7 +151,7 @@ pub const TOOLS: &[Tool] = &[
         access: Access::Read,
         parameters: &[Parameter("id", Required, "An id, an agent or a path in the zone")],
         run: |caller, given, page| {
-            view::show::print(page, &ops::show::show(caller, given.text("id"), None)?);
+            text::print(page, &show::show(caller, given.text("id"), None)?);
             Ok(())
         },
     },
@@ -162,8 +167,8 @@ pub const TOOLS: &[Tool] = &[
         ],
         run: |caller, given, page| {
             let status = given.word("status", Status::parse, STATUSES)?;
-            let (reply, answered) = mail::reply(caller, given.text("id"), &outgoing(given)?, status)?;
-            page.line(receipts::replied(&reply, &answered));
+            let (reply, answered) = requests::reply(caller, given.text("id"), &outgoing(given)?, status)?;
+            page.line(crate::teams::text::replied(&reply, &answered));
             Ok(())
         },
     },
@@ -185,7 +190,7 @@ pub const TOOLS: &[Tool] = &[
         access: Access::Bind,
         parameters: &[Parameter("name", Required, "")],
         run: |caller, given, page| {
-            page.line(receipts::acting(&binding::act_as(caller, given.get("name"), false)?));
+            page.line(crate::teams::text::acting(&rivals::act_as(caller, given.get("name"), false)?));
             Ok(())
         },
     },
@@ -196,8 +201,12 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[Parameter("text", Required, "")],
         run: |caller, given, page| {
             let (words, narrowing) = (given.text("text").into(), Narrowing::default());
-            let request = ops::search::Request { words, agent: None, narrowing, limit: MOST_RESULTS };
-            view::search::print(page, &ops::search::search(caller, request)?);
+            let request =
+                crate::audit::search::request::Request { words, agent: None, narrowing, limit: MOST_RESULTS };
+            crate::audit::search::hits_text::print(
+                page,
+                &crate::audit::search::request::search(caller, request)?,
+            );
             Ok(())
         },
     },
@@ -207,7 +216,10 @@ pub const TOOLS: &[Tool] = &[
         access: Access::Read,
         parameters: &[Parameter("text", Required, "FILE, FILE:LINE, COMMIT or A..B")],
         run: |caller, given, page| {
-            view::why::print(page, &ops::why::why(caller, given.text("text"), MOST_RESULTS)?);
+            crate::audit::why::text::print(
+                page,
+                &crate::audit::why::request::why(caller, given.text("text"), MOST_RESULTS)?,
+            );
             Ok(())
         },
     },
@@ -215,9 +227,11 @@ pub const TOOLS: &[Tool] = &[
 
 fn task(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
     match (given.get("text"), given.get("done")) {
-        (None, None) => layout::tasks(page, &lists::open_tasks(caller, None)?),
-        (Some(text), None) => page.line(receipts::task(&lists::add_task(caller, text)?, "open")),
-        (None, Some(task)) => page.line(receipts::task(&lists::finish_task(caller, task, &[])?, "done")),
+        (None, None) => crate::teams::text::tasks(page, &lists::open_tasks(caller, None)?),
+        (Some(text), None) => page.line(crate::teams::text::task(&lists::add_task(caller, text)?, "open")),
+        (None, Some(task)) => {
+            page.line(crate::teams::text::task(&lists::finish_task(caller, task, &[])?, "done"))
+        }
         _ => {
             return Err(ErrorKind::Invalid.refuse("a call adds a task or ticks one", "give `text` or `done`"));
         }
@@ -227,10 +241,13 @@ fn task(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
 
 fn handoff(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
     match (given.get("id"), given.owned("to"), given.owned("text")) {
-        (Some(id), None, None) => page.line(receipts::taken(&mail::take(caller, id)?)),
+        (Some(id), None, None) => page.line(crate::teams::text::taken(&requests::take(caller, id)?)),
         (None, Some(to), Some(why)) => {
             let (tasks, reason, priority) = (given.list("tasks"), "other".into(), Priority::default());
-            page.line(receipts::given(&mail::give(caller, &Offer { to, why, tasks, reason, priority })?));
+            page.line(crate::teams::text::given(&requests::give(
+                caller,
+                &Offer { to, why, tasks, reason, priority },
+            )?));
         }
         _ => {
             let hint = "give `id` alone to take one, or `to` and `text` to give one";

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use crate::model::journal::{self, Entry, Mark, Owner};
-use crate::model::{Time, ZonePath};
+use crate::format::journal::{self, Entry, Mark, Owner};
+use crate::format::{Time, ZonePath};
 use crate::store::{Oid, Snapshot, Store};
 
 /// A page of this many bytes takes no more entries. Adding one rewrites the page, so this bounds the cost.

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use crate::model::journal::{self, Card, Entry, Forgotten};
-use crate::model::{Place, SessionFile, ZonePath, text};
+use crate::format::journal::{self, Card, Entry, Forgotten};
+use crate::format::{Place, SessionFile, ZonePath, text};
 use crate::store::Snapshot;
 
 pub fn file(path: &ZonePath, one: &[u8], other: &[u8]) -> Vec<u8> {

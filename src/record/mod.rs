@@ -15,8 +15,8 @@ pub mod sieve;
 
 use anyhow::Result;
 
-use crate::model::journal::Forgotten;
-use crate::model::{Action, Actor, Kind, Settings, Time};
+use crate::format::journal::Forgotten;
+use crate::format::{Action, Actor, Kind, Settings, Time};
 use crate::store::{Snapshot, Store, Transaction};
 
 /// The files of the record that belongs to `zone`. There are none before the first write.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Time, ZonePath, text};
+use crate::format::{Time, ZonePath, text};
 use crate::store::Snapshot;
 
 #[derive(Default, Serialize, Deserialize)]

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use crate::model::journal::Card;
-use crate::model::{SessionDir, Time, ZonePath};
+use crate::format::journal::Card;
+use crate::format::{SessionDir, Time, ZonePath};
 use crate::store::Snapshot;
 
 /// Every commit rewrites the month's folder, so sessions beyond this many are spread over folders below it.

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::sessions;
-use crate::model::journal::{self, Card, Forgotten};
-use crate::model::needle::{self, Needle};
-use crate::model::{Settings, TextHash, ZonePath, text};
+use crate::format::journal::{self, Card, Forgotten};
+use crate::format::needle::{self, Needle};
+use crate::format::{Settings, TextHash, ZonePath, text};
 use crate::store::Snapshot;
 
 /// Removes all that `forgotten` names, and returns the files that lost something.

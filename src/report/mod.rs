@@ -4,21 +4,22 @@
 
 mod gather;
 mod page;
+pub mod write;
 
 use chrono::NaiveDate;
 
 pub use self::gather::{end, gather};
 pub use self::page::render;
 use crate::audit::Ruling;
-use crate::audit::compare::SectionDiff;
-use crate::model::journal::Card;
-use crate::model::journal::digest::Request;
-use crate::model::{Agent, Kind, Time, When, ZonePath};
+use crate::audit::diff::compare::SectionDiff;
+use crate::documents::Letter;
+use crate::format::journal::Card;
+use crate::format::journal::digest::Request;
+use crate::format::{Agent, Kind, Time, When, ZonePath};
+use crate::status::{Condition, Overview, Underway};
 use crate::store::Oid;
 use crate::sync::Unpushed;
-use crate::zone::lists::promises::Owed;
-use crate::zone::mail::Letter;
-use crate::zone::status::{Condition, Overview, Underway};
+use crate::zone::workstation::promises::Owed;
 
 /// What a report is to cover.
 pub struct Period {

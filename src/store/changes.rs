@@ -10,7 +10,7 @@ use gix::objs::{Kind, TreeRefIter};
 use super::snapshot::Snapshot;
 use super::tree::child_path;
 use super::{Commit, Oid, Store};
-use crate::model::ZonePath;
+use crate::format::ZonePath;
 
 /// A file that was added, changed or removed, with its blobs.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::{Oid, Store};
-use crate::model::Time;
+use crate::format::Time;
 
 const FIRST: u8 = 1;
 const SECOND: u8 = 2;
@@ -131,7 +131,7 @@ fn marked(marks: HashMap<Oid, u8>, wanted: u8) -> Vec<Oid> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Action, Actor, Kind, ZonePath, time};
+    use crate::format::{Action, Actor, Kind, ZonePath, time};
 
     #[test]
     fn commits_dated_years_back_do_not_send_a_walk_through_all_history() {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::repository::has_git;
 use super::{Change, Oid, Store};
 use crate::error::refuse;
-use crate::model::{Time, ZONE_DIR};
+use crate::format::{Time, ZONE_DIR};
 
 /// A code commit that changed the zone, while the code branch tracked it.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use gix::glob::pattern::Case;
 
-use crate::model::text;
+use crate::format::text;
 
 pub struct Ignores(Vec<gix::glob::Pattern>);
 

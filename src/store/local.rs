@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Repository;
-use crate::model::{Time, text, time};
+use crate::format::{Time, text, time};
 use crate::os::{disk, machine};
 
 impl Repository {

@@ -1,13 +1,11 @@
 //! Finding the repository that holds a folder's zone, in a handful of `stat` calls.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use crate::model::ZONE_DIR;
-use crate::os;
-use crate::os::disk;
+use crate::format::ZONE_DIR;
+use crate::os::{self, disk};
 
 /// The bare repository that stands in where there is no git repository.
 pub(super) const PRIVATE_DIR: &str = ".atwz";

@@ -53,8 +53,8 @@ pub use self::snapshots::{
 };
 pub use self::transaction::Transaction;
 use crate::error::refuse;
-use crate::model::redact::{OwnRules, Redactor};
-use crate::model::{Settings, TextHash, ZonePath, text};
+use crate::format::redact::{OwnRules, Redactor};
+use crate::format::{Settings, TextHash, ZonePath, text};
 
 const DEFAULT_BRANCH: &str = "atwz";
 

@@ -15,7 +15,7 @@ use gix::objs::{Kind, TreeRefIter};
 use super::repository::loose::DRAFT_PREFIX;
 use super::repository::own_packs::{NEW_PREFIX, STALE_AFTER};
 use super::{Location, Oid, Store};
-use crate::model::{self, Action};
+use crate::format::{self, Action};
 use crate::os::disk;
 
 /// Grows by a byte for each object written, so that one `stat` tells when to pack.
@@ -104,7 +104,7 @@ impl Store {
         let commits = objects.iter().filter(is_commit).filter_map(|&id| self.commit(id).ok());
         let mut commits: Vec<_> = commits
             .filter(|commit| {
-                let by_atwz = Action::parse(&commit.message).kind != model::Kind::Other;
+                let by_atwz = Action::parse(&commit.message).kind != format::Kind::Other;
                 all || Some(commit.id) == tip || (by_atwz && self.is_zone(commit.id).unwrap_or(false))
             })
             .map(|commit| (commit.time, commit.id))

@@ -14,7 +14,7 @@ use super::repository::objects::{Object, links};
 use super::repository::{loose, own_packs};
 use super::{KEEP, Oid, Store};
 use crate::error::ErrorKind;
-use crate::model::{self, Action};
+use crate::format::{self, Action};
 use crate::os::disk;
 
 /// Exists while a purge is owed, and lists objects that are known to have been the zone's.
@@ -135,7 +135,7 @@ impl Store {
     fn is_own_commit(&self, id: Oid) -> bool {
         self.kind_of(id) == Some(Kind::Commit)
             && self.commit(id).is_ok_and(|commit| {
-                Action::parse(&commit.message).kind != model::Kind::Other
+                Action::parse(&commit.message).kind != format::Kind::Other
                     && (self.kind_of(commit.tree).is_none() || self.is_zone(id).unwrap_or(false))
             })
     }

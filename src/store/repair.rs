@@ -1,9 +1,8 @@
 //! Finding and mending what a power cut or a failing disk leaves in the repository.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
-use std::fs;
 use std::path::PathBuf;
+use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use gix::objs::Kind;
@@ -14,7 +13,7 @@ use super::repository::lock::WriteLock;
 use super::repository::objects::links;
 use super::{Commit, KEEP, Oid, Store};
 use crate::error::refuse;
-use crate::model::{self, Action, ZonePath};
+use crate::format::{self, Action, ZonePath};
 use crate::os::disk;
 
 /// Something wrong with the store.
@@ -44,7 +43,7 @@ impl fmt::Display for Damage {
         match self {
             Self::StrandedLock(path) => write!(f, "{} was left by a crash", path.display()),
             Self::EmptyObjects(count) => {
-                write!(f, "the repository has {}", model::text::count(*count, "empty object file"))
+                write!(f, "the repository has {}", format::text::count(*count, "empty object file"))
             }
             Self::UnreadableRef(name) => write!(f, "{name} is empty or garbled"),
             Self::DeletedBranch(branch) => write!(f, "the branch `{branch}` was deleted"),
@@ -283,7 +282,7 @@ impl Store {
         let is_commit = |id: &gix::ObjectId| self.kind_of(Oid(*id)) == Some(Kind::Commit);
         let commits = objects.iter()?.flatten().filter(is_commit).filter_map(|id| self.commit(Oid(id)).ok());
         let ours = commits.filter(|commit| {
-            Action::parse(&commit.message).kind != model::Kind::Other
+            Action::parse(&commit.message).kind != format::Kind::Other
                 || self.is_zone(commit.id).unwrap_or(false)
         });
         Ok(ours.map(|commit| (commit.id, commit)).collect())

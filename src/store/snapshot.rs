@@ -7,7 +7,7 @@ use gix::objs::Kind;
 use super::tree::{Node, Tree, child_path};
 use super::{Oid, Store};
 use crate::error::{self, refuse};
-use crate::model::{ZonePath, text};
+use crate::format::{ZonePath, text};
 
 /// A file or a folder in a listing.
 #[derive(Clone, Debug)]

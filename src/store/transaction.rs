@@ -10,7 +10,7 @@ use gix::objs::{Kind, WriteTo};
 use super::repository::lock::WriteLock;
 use super::{Change, Oid, Snapshot, Store};
 use crate::error::ErrorKind;
-use crate::model::{self, Action, Actor, Time};
+use crate::format::{self, Action, Actor, Time};
 
 /// Holds the write lock until dropped. Whatever was not published by then never happened.
 pub struct Transaction<'s> {
@@ -160,7 +160,7 @@ impl Transaction<'_> {
             }
         }
         self.snapshot.root = merged.root;
-        let action = Action::new(Actor::User, model::Kind::Merge, "a commit made with git");
+        let action = Action::new(Actor::User, format::Kind::Merge, "a commit made with git");
         self.record(Some(other), &action, store.commit(head)?.time)?;
         self.published = Some(other);
         Ok(())

@@ -9,7 +9,7 @@ use gix::objs::tree::{EntryKind, EntryMode, EntryRef};
 use gix::objs::{Kind, TreeRef, TreeRefIter, WriteTo};
 
 use super::{Oid, Store};
-use crate::model::{ZonePath, portable};
+use crate::format::{ZonePath, portable};
 
 /// Names are bytes, so that entries we cannot name survive an edit of their neighbours.
 pub(super) type Children = BTreeMap<BString, Node>;

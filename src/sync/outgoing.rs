@@ -5,13 +5,15 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{adopt, choice, lineage, sealed, share};
+use super::lineage;
 use crate::error::refuse;
-use crate::model::journal::{Card, Owner, Sharing};
-use crate::model::redact::OwnRules;
-use crate::model::{Time, ZonePath};
+use crate::format::journal::{Card, Owner, Sharing};
+use crate::format::redact::OwnRules;
+use crate::format::{Time, ZonePath};
+use crate::sealed;
+use crate::share::copy;
 use crate::store::{Change, Commit, Graph, Oid, Remote, Store};
-use crate::zone::Zone;
+use crate::zone::{Zone, adopt, remote, sharing};
 
 /// How far this machine is ahead of its remote, as of their last exchange.
 #[derive(Serialize)]
@@ -50,7 +52,7 @@ pub struct Outgoing {
 /// `None` until a remote has been chosen. Uses no network.
 pub fn unpushed(zone: &Zone) -> Result<Option<Unpushed>> {
     let store = zone.store();
-    let (Some(remote), Some(ours)) = (choice::remembered(store)?, store.tip()?) else { return Ok(None) };
+    let (Some(remote), Some(ours)) = (remote::remembered(store)?, store.tip()?) else { return Ok(None) };
     let mut graph = Graph::new(store);
     let seen = lineage::last_seen(&mut graph, &remote, ours)?;
     let commits = graph.only_in(&[ours], seen.as_slice())?;
@@ -80,8 +82,8 @@ pub fn note_if_all_sent(zone: &Zone, remote: &Remote) -> Result<()> {
 /// a session counts as sent once the branch has it.
 pub fn only_here(zone: &Zone, remote: &Remote) -> Result<sealed::Unsent> {
     let mut unsent = sealed::unsent(zone.store(), remote)?;
-    if share::is_always_on(zone.store()) && sealed::Key::all(zone.store())?.is_empty() {
-        let due = share::due(zone)?;
+    if sharing::is_always_on(zone.store()) && sealed::Key::all(zone.store())?.is_empty() {
+        let due = copy::due(zone)?;
         let is_due = |card: &Card| due.iter().any(|session| session.card.id == card.id);
         unsent.sessions.retain(|card| card.sharing != Some(Sharing::Always) || is_due(card));
     }

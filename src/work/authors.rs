@@ -9,11 +9,11 @@ use anyhow::Result;
 use rusqlite::OptionalExtension;
 
 use super::{RecordedSession, Work};
-use crate::model::journal::{self, Card};
-use crate::model::lists::notes;
-use crate::model::team::roster::Roster;
-use crate::model::team::{ledger, member_table, readme};
-use crate::model::{
+use crate::format::journal::{self, Card};
+use crate::format::lists::notes;
+use crate::format::team::roster::Roster;
+use crate::format::team::{ledger, member_table, readme};
+use crate::format::{
     Action, Agent, Place, SessionDir, SessionFile, Settings, Time, WorkFile, ZonePath, text, time,
 };
 use crate::store::{Commit, Graph, Oid, People};

@@ -10,8 +10,8 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior, params};
 
 use super::LineOfWork;
-use crate::model::journal::{Card, Sharing};
-use crate::model::{Agent, SessionDir, ZonePath};
+use crate::format::journal::{Card, Sharing};
+use crate::format::{Agent, SessionDir, ZonePath};
 use crate::os::disk;
 use crate::record::{self, sessions};
 use crate::store::{Oid, Snapshot, Store};

@@ -10,8 +10,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{LineOfWork, Work};
-use crate::model::journal::digest::Digest;
-use crate::model::text;
+use crate::format::journal::digest::Digest;
+use crate::format::text;
 use crate::store::Location;
 
 /// Reading so many entries costs less than writing the cache.

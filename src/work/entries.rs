@@ -7,8 +7,8 @@ use chrono::TimeDelta;
 
 use super::catalog::SessionFolder;
 use super::{LineOfWork, RecordedSession, Work};
-use crate::model::journal::{Entry, LAST_WORDS, Mark, Owner};
-use crate::model::{SessionDir, Time, ZonePath, worktree};
+use crate::format::journal::{Entry, LAST_WORDS, Mark, Owner};
+use crate::format::{SessionDir, Time, ZonePath, worktree};
 use crate::record::journal::Journal;
 
 const STILL_AT_WORK: TimeDelta = TimeDelta::minutes(15);

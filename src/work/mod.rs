@@ -18,9 +18,9 @@ use anyhow::Result;
 use self::catalog::Catalog;
 pub use self::catalog::RecordedSession;
 pub use self::digest::cache_file;
-use crate::model::id::{self, Fit};
-use crate::model::journal::Card;
-use crate::model::{Agent, SessionDir, Time, WorkFile};
+use crate::format::id::{self, Fit};
+use crate::format::journal::Card;
+use crate::format::{Agent, SessionDir, Time, WorkFile};
 use crate::store::{People, Snapshot};
 
 /// Starts the id of an agent's line. No client starts a session's id so.

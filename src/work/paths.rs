@@ -4,8 +4,8 @@
 use anyhow::Result;
 
 use super::{RecordedSession, Work};
-use crate::model::journal::{Entry, Owner};
-use crate::model::{Agent, SessionDir, WorkFile, ZonePath};
+use crate::format::journal::{Entry, Owner};
+use crate::format::{Agent, SessionDir, WorkFile, ZonePath};
 use crate::record::{journal, sessions};
 use crate::store::Snapshot;
 

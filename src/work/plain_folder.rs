@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{LineOfWork, Work};
-use crate::model::{Agent, Decision, Name, Stamp, WorkFile};
+use crate::format::{Agent, Decision, Name, Stamp, WorkFile};
 
 impl Work<'_, '_> {
     /// Of several, as two machines or two joined lines may leave, the one that saved a checkpoint last.

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::checkpoint::outlive;
-use super::{Directory, Scope, Trigger, Workstation, Zone};
-use crate::model::document;
-use crate::model::document::Document;
-use crate::model::lists::{promises, tasks};
-use crate::model::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, journal, text};
+use super::workdir::{Edit, Scope, Surprise, Workdir};
+use super::workstation::checkpoint::{Trigger, outlive};
+use super::{Directory, Workstation, Zone};
+use crate::format::document::{self, Document};
+use crate::format::lists::{promises, tasks};
+use crate::format::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, journal, text};
 use crate::store::{Oid, Snapshot, Transaction};
-use crate::workdir::{Edit, Surprise, Workdir};
 
 /// What became of the pending edits.
 #[derive(Default)]

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Saved, Scope, Zone};
+use super::directory::departed::note_departed;
+use super::workdir::{LeftOut, Scope};
+use super::{Saved, Zone};
 use crate::error::refuse;
-use crate::model::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, text};
+use crate::format::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, text};
 use crate::store::{Oid, Snapshot};
-use crate::workdir::LeftOut;
 
 /// The files that a command changed.
 #[derive(Debug, Serialize)]
@@ -74,7 +75,7 @@ impl Zone {
             check_ownership(&actor, &files)?;
             let homes = tree.homes()?;
             paths.iter().try_for_each(|path| tree.remove(path))?;
-            super::staff::note_departed(tree, &homes)?;
+            note_departed(tree, &homes)?;
             let names: Vec<&str> = paths.iter().map(ZonePath::as_str).collect();
             Ok((Action::new(actor, Kind::Remove, names.join(", ")), Files { files }))
         })

@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Scope, Zone};
-use crate::model::{Action, Actor, Kind, Place, Settings, ZONE_DIR, ZonePath, text};
-use crate::store::{Oid, Transaction};
-use crate::workdir::Source;
+use super::workdir::{Scope, Source};
+use super::workstation::decide;
+use super::{Workstation, Zone};
+use crate::format::{
+    Action, Actor, Checkpoint, Decision, Kind, Place, Settings, Stamp, Time, WorkFile, ZONE_DIR, ZonePath,
+    journal, text,
+};
+use crate::store::{Oid, Snapshot, Transaction};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Started {
@@ -71,7 +75,7 @@ impl Zone {
             _ => format!("adopt {ZONE_DIR} ({})", text::count(adopted, "file")),
         };
         let mut action = Action::new(Actor::User, Kind::Init, summary);
-        action.decisions = self.book_adopted(tx, &dates)?;
+        action.decisions = book_adopted(self, tx, &dates)?;
         self.commit(tx, action)?;
         Ok(Started { created: true, adopted, past_commits, ..Started::default() })
     }
@@ -105,10 +109,49 @@ impl Zone {
                 let mut action = Action::new(owner, Kind::Import, &past.subject);
                 action.body = format!("Committed on the code branch by {}.", past.author);
                 action.code = Some(past.code.to_string());
-                action.decisions = self.book_adopted(tx, &dates)?;
+                action.decisions = book_adopted(self, tx, &dates)?;
                 tx.commit(&action, past.time)?;
             }
         }
         Ok(replayed)
     }
+}
+
+/// Stamps the checkpoints among files that came from outside, and records their decisions.
+/// A checkpoint's date is the one it states, else its file's.
+pub fn book_adopted(
+    zone: &Zone,
+    tree: &mut Snapshot,
+    dates: &BTreeMap<ZonePath, Option<Time>>,
+) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for (path, modified) in dates {
+        let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path) else { continue };
+        let file = tree.read(path)?.unwrap_or_default();
+        let Some(checkpoint) = Checkpoint::read(&file).ok().filter(|checkpoint| !checkpoint.is_empty())
+        else {
+            continue;
+        };
+        let at = Checkpoint::last_updated(&text::decode(&file))
+            .or(*modified)
+            .map_or(zone.now(), |at| at.min(zone.now()));
+        if !dates.contains_key(&agent.file(WorkFile::STAMP)) {
+            tree.put(
+                &agent.file(WorkFile::STAMP),
+                Stamp { at, trigger: "import".into(), ..Stamp::default() }.render()?,
+            )?;
+        }
+        // A decisions.md of the user's own stays byte for byte until the agent next writes.
+        let decisions = Workstation::new(tree, &agent).text(WorkFile::DECISIONS)?;
+        if !decisions.is_empty() && Decision::all_in(&decisions, agent.name()).is_empty() {
+            continue;
+        }
+        // The original keeps outgoing snapshots in Part B, with decisions that later ones left out.
+        let earlier =
+            journal::entries(&checkpoint.part_b).into_iter().filter(|entry| entry.subject.contains("Part A"));
+        let earlier = earlier.flat_map(|entry| decide::dated(&Checkpoint::parse(&entry.body), entry.at));
+        let choices = earlier.chain(decide::dated(&checkpoint, at)).collect();
+        ids.extend(decide::record(tree, &agent, choices)?);
+    }
+    Ok(ids)
 }

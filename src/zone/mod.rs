@@ -1,26 +1,16 @@
 //! What agents do: onboard, checkpoint, send, hand off, reactivate.
 
-pub mod brief;
-mod checkpoint;
-pub mod conflicts;
-pub mod decide;
-pub mod decisions;
-
-mod directory;
+pub mod adopt;
+pub mod directory;
 mod edits;
 mod files;
-mod import;
-mod init;
-
-pub mod lists;
-pub mod mail;
-mod reactivate;
-
-pub mod staff;
-pub mod status;
-mod undo;
+pub mod init;
+pub mod remote;
+pub mod sharing;
 pub mod upgrade;
+pub mod workdir;
 pub mod workstation;
+pub mod worktrees;
 mod write;
 
 use std::cell::{Cell, RefCell};
@@ -28,20 +18,16 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use self::checkpoint::{Checkpointed, Trigger};
 pub use self::directory::Directory;
 pub use self::files::{Files, Target};
-pub use self::import::{Import, Imported};
 pub use self::init::Started;
-pub use self::reactivate::{Reactivation, Returning};
-pub use self::undo::Undone;
+use self::workdir::Scope;
 pub use self::workstation::Workstation;
 pub use self::write::Saved;
 use crate::error::{self, refuse};
-use crate::model::{Actor, Agent, Name, Settings, Team, Time, ZonePath};
+use crate::format::{Actor, Agent, Name, Settings, Team, Time, ZonePath};
 use crate::store::{Snapshot, Store};
 use crate::work::Work;
-pub use crate::workdir::Scope;
 
 /// A project's zone, as one caller sees it at one moment.
 pub struct Zone {
@@ -135,6 +121,10 @@ impl Zone {
         Self { plain_session: id.filter(|id| ZonePath::root().child(id).is_ok()), ..self }
     }
 
+    pub fn plain_session(&self) -> Option<&str> {
+        self.plain_session.as_deref()
+    }
+
     /// Who is acting. It is never guessed: with no caller, it is the user.
     pub fn actor(&self) -> Result<Actor> {
         if !self.suspects.is_empty() {
@@ -197,7 +187,7 @@ impl Zone {
         }
     }
 
-    fn notice_fault(&self, outcome: &str, fault: &anyhow::Error) {
+    pub fn notice_fault(&self, outcome: &str, fault: &anyhow::Error) {
         let hint = error::hint(fault).map(|hint| format!("; {hint}")).unwrap_or_default();
         self.notice(format!("{outcome}: {fault:#}{hint}"));
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::model::{SessionDir, Settings};
+use crate::format::{SessionDir, Settings};
 use crate::store::{Location, Snapshot, Store};
 
 type Migration = fn(&mut Snapshot) -> Result<()>;
@@ -65,7 +65,7 @@ fn migrate(tree: &mut Snapshot, migrations: &[Migration]) -> Result<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::ZonePath;
+    use crate::format::ZonePath;
     use crate::store::Store;
 
     #[test]

@@ -5,12 +5,12 @@ use std::fs;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Scope, Zone, upgrade};
-use crate::model::{Action, Actor, Kind, Settings, ZONE_DIR};
+use super::workdir::{Scope, Workdir};
+use super::{Zone, upgrade};
+use crate::format::{Action, Actor, Kind, Settings, ZONE_DIR};
 use crate::os::disk;
 use crate::record;
 use crate::store::{Location, Oid, Snapshot, Transaction};
-use crate::workdir::Workdir;
 
 /// The file, in the state folder, without which hooks do nothing.
 const ENABLED: &str = "enabled";

@@ -1,5 +1,5 @@
+use super::{column, git_blame};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{column, git_blame};
 
 #[test]
 fn blame_names_the_agent_and_date_of_each_line_as_git_does() {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Stdio;
 
-use crate::column;
+use super::column;
 use crate::sandbox::{Sandbox, stdout};
 
 const QUESTIONS: [&str; 5] = ["log", "search refunds", "log --decisions", "blame shop-api", "diff"];
@@ -119,7 +119,7 @@ fn a_shallow_clone_answers_for_what_it_has_and_for_more_once_deepened() {
     assert_eq!(column(&clone.json("log -p"), "commit").len(), 2);
     assert_eq!(
         column(&clone.json("blame shop_team/README.md"), "commit"),
-        crate::git_blame(&clone, "shop_team/README.md")
+        crate::audit::git_blame(&clone, "shop_team/README.md")
     );
     clone.git("fetch -q --unshallow");
     assert_eq!(answers(&clone), answers(&origin));

@@ -1,6 +1,6 @@
 //! `--at`, across merges and wrong clocks, and `show`.
 
-use crate::column;
+use super::column;
 use crate::sandbox::{Sandbox, assert_says};
 
 #[test]

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::client::Client;
 use crate::sandbox::Sandbox;
+use crate::sandbox::claude::Client;
 
 /// A project in which every session is recorded.
 pub fn recording() -> Sandbox {

@@ -8,9 +8,9 @@ use std::fs;
 use chrono::DateTime;
 use fastrand::Rng;
 
-use crate::random::{AGENTS, Commit, FILES, History, RECURRING, START, WORDS};
+use super::random::{AGENTS, Commit, FILES, History, RECURRING, START, WORDS};
+use super::{column, git_blame};
 use crate::sandbox::Sandbox;
-use crate::{column, git_blame};
 
 const COMMITS: usize = 60;
 

@@ -4,9 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, Mode};
-use crate::column;
-use crate::play::{append, become_person, commit, commit_by_hand, recording};
+use super::column;
+use super::play::{append, become_person, commit, commit_by_hand, recording};
+use crate::sandbox::claude::{Client, Mode};
 use crate::sandbox::{Sandbox, assert_says};
 
 const FILE: &str = "src/refund.rs";

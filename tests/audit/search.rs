@@ -1,4 +1,4 @@
-use crate::column;
+use super::column;
 use crate::sandbox::{Sandbox, assert_says};
 
 #[test]

@@ -1,8 +1,8 @@
 //! Plain sessions, people and old decisions, as the questions about the past see them.
 
-use crate::client::Client;
-use crate::column;
-use crate::play::{append, become_person, recording};
+use super::column;
+use super::play::{append, become_person, recording};
+use crate::sandbox::claude::Client;
 use crate::sandbox::{Sandbox, assert_says};
 
 fn two_turns(sandbox: &Sandbox) -> Client<'_> {

@@ -1,4 +1,4 @@
-use crate::column;
+use super::column;
 use crate::sandbox::{Sandbox, assert_says, feed, stdout};
 
 /// Commits an entry as the recorder would.

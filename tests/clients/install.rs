@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::CLIENTS;
+use super::CLIENTS;
 use crate::sandbox::{Sandbox, assert_says};
 
 const USERS_FILES: [(&str, &str); 4] = [

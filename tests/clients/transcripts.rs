@@ -4,7 +4,7 @@ use std::fs;
 
 use rusqlite::Connection;
 
-use crate::CLIENTS;
+use super::CLIENTS;
 use crate::sandbox::{Sandbox, assert_says};
 
 const TOKEN: &str = concat!("ghp", "_a1B2c3D4e5F6a1B2c3D4e5F6a1B2c3D4e5F6");

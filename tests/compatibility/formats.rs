@@ -167,7 +167,7 @@ fn a_clone_that_pushed_goes_on_sharing_and_is_told_once() {
     assert_eq!(sandbox.notes("note Again --as shop-api", ""), "");
 
     sandbox.ok("init");
-    let client = crate::client::Client::bound(&sandbox, "shop");
+    let client = crate::sandbox::claude::Client::bound(&sandbox, "shop");
     client.end_turn("STILL-SHARED");
     sandbox.ok("push");
     assert_says(&sandbox.beside("hub.git").git("log -p atwz"), &["STILL-SHARED"]);

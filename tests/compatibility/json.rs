@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::client::Client;
+use crate::sandbox::claude::Client;
 use crate::sandbox::{PASSPHRASE, Sandbox};
 
 const CHECKPOINT: &str = "\

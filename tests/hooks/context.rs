@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::client::{Client, Mode, TEAMMATE_MODES};
 use crate::sandbox::Sandbox;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES};
 
 #[test]
 fn compaction_gives_each_agent_its_own_brief() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::client::{Client, Mode};
+use crate::sandbox::claude::{Client, Mode};
 use crate::sandbox::{Sandbox, assert_says};
 
 fn edit(client: &Client<'_>, sandbox: &Sandbox, file: &str, content: &str) {

@@ -1,6 +1,6 @@
-use crate::API;
-use crate::client::{Client, Mode, TEAMMATE_MODES};
+use super::API;
 use crate::sandbox::Sandbox;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES};
 
 #[test]
 fn an_edit_in_the_zone_is_committed_in_the_agents_name() {

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::client::{Client, journal};
 use crate::sandbox::Sandbox;
+use crate::sandbox::claude::{Client, journal};
 
 const SECRET: &str = "zanzibar-quokka";
 

@@ -2,8 +2,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::API;
-use crate::client::{Client, Mode, TEAMMATE_MODES};
+use super::API;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES};
 use crate::sandbox::{Sandbox, assert_says};
 
 const SAVE: &str = "echo '## Next action\nRest' | atwz checkpoint";

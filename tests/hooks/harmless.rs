@@ -2,8 +2,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::API;
-use crate::client::{Client, Mode, TEAMMATE_MODES, hook_errors, steps};
+use super::API;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES, hook_errors, steps};
 use crate::sandbox::{Sandbox, assert_says, stdout};
 
 fn every_fixture() -> Vec<String> {
@@ -135,5 +135,5 @@ fn what_a_hook_gave_up_waiting_to_write_is_written_later() {
     // Alice's process lives on, and she will run no more hooks.
     Client::unseen(&sandbox).raw_hook("SessionStart.startup.lead", json!({}));
     assert!(steps(&sandbox, "shop_team/teammates/alice").contains(&"Ran: held up".into()));
-    assert_eq!(crate::client::roster_entry(&sandbox, "shop_team", "alice")["status"], "benched");
+    assert_eq!(crate::sandbox::claude::roster_entry(&sandbox, "shop_team", "alice")["status"], "benched");
 }

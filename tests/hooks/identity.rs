@@ -5,8 +5,8 @@ use std::process::Output;
 
 use serde_json::{Value, json};
 
-use crate::API;
-use crate::client::{Client, Mode, steps};
+use super::API;
+use crate::sandbox::claude::{Client, Mode, steps};
 use crate::sandbox::{Sandbox, assert_says, feed, stdout};
 
 const SUBAGENT: &str = "a0123456789abcdef";
@@ -111,7 +111,7 @@ fn a_subagent_that_is_named_after_a_member_acts_as_that_member() {
 
 #[test]
 fn a_failed_teammate_that_comes_back_with_a_number_is_the_same_member() {
-    for mode in crate::client::TEAMMATE_MODES {
+    for mode in crate::sandbox::claude::TEAMMATE_MODES {
         let sandbox = Sandbox::with_team();
         sandbox.checkpoint("shop-api", "## Next action\nAdd the index");
         let lead = Client::bound(&sandbox, "shop");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::client::{Client, Mode, TEAMMATE_MODES};
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES};
 use crate::sandbox::{Sandbox, assert_says, stdout};
 
 fn installed() -> Sandbox {

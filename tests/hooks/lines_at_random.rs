@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::client::{Client, Mode};
+use crate::sandbox::claude::{Client, Mode};
 use crate::sandbox::{PASSPHRASE, Sandbox, assert_says};
 
 const BRANCHES: [&str; 3] = ["refunds", "search", "footer"];

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::client::{Client, journal};
+use crate::sandbox::claude::{Client, journal};
 use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed};
 
 fn installed() -> Sandbox {

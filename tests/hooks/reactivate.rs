@@ -2,8 +2,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::API;
-use crate::client::{Client, Mode, TEAMMATE_MODES, roster_entry, steps};
+use super::API;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES, roster_entry, steps};
 use crate::sandbox::{Sandbox, assert_says, stdout};
 
 fn calls(output: &str) -> Vec<Value> {

@@ -2,8 +2,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::API;
-use crate::client::{Client, Mode, TEAMMATE_MODES, journal, steps};
+use super::API;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES, journal, steps};
 use crate::sandbox::{Sandbox, assert_says, feed};
 
 #[test]

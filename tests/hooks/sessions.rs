@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::API;
-use crate::client::{Client, Mode, TEAMMATE_MODES, steps};
+use super::API;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES, steps};
 use crate::sandbox::{Sandbox, feed, stdout};
 
 fn author(sandbox: &Sandbox) -> String {

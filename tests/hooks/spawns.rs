@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::client::{Client, Mode, TEAMMATE_MODES, roster_entry, steps};
 use crate::sandbox::Sandbox;
+use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES, roster_entry, steps};
 
 #[test]
 fn a_native_spawn_makes_a_team_named_after_the_project() {

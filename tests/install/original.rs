@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::{SETTINGS, files, read, settings};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{SETTINGS, files, read, settings};
 
 const RESOURCES: &str = "_agent_team_work_zone/resources";
 const REVIEWER: &str = "---\nname: reviewer\n---\nGrade the findings.\n";

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::{LOCAL, SETTINGS, THEIR_SETTINGS, files, json_in, lived_in, read, settings};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{LOCAL, SETTINGS, THEIR_SETTINGS, files, json_in, lived_in, read, settings};
 
 #[test]
 fn their_hooks_keys_order_and_spelling_survive() {

@@ -1,7 +1,7 @@
 //! Skills, subagents and archetypes.
 
+use super::{lived_in, read};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{lived_in, read};
 
 const CHECKPOINT: &str = ".claude/skills/checkpoint/SKILL.md";
 
@@ -52,7 +52,8 @@ fn a_checkpoint_costs_at_most_1500_bytes_of_reading() {
     let example = skill.split("```").nth(1).unwrap().strip_prefix("sh\n").unwrap();
     let output = project.command("sh").args(["-c", example]).env("ATWZ_AGENT", "shop-api").output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    let bytes = skill.len() + read(&project, crate::RULE).len() + output.stdout.len() + output.stderr.len();
+    let bytes =
+        skill.len() + read(&project, crate::install::RULE).len() + output.stdout.len() + output.stderr.len();
     assert!(bytes <= 1500, "{bytes}");
     assert!(project.stored("shop_team/teammates/shop-api/decisions.md").contains("what else"));
 }

@@ -1,6 +1,8 @@
 //! A sealed temporary project in which tests run the real binary and real git.
 
-#![allow(dead_code, reason = "each test binary uses its own part of this module")]
+#![allow(dead_code, reason = "each test program uses its own part of this module")]
+
+pub mod claude;
 
 use std::cell::RefCell;
 use std::io::Write;

@@ -5,8 +5,8 @@ use std::os::unix::fs::symlink;
 
 use serde_json::Value;
 
+use super::{CHECKPOINT, backdate, overwrite};
 use crate::sandbox::{BINARY, Sandbox, ZONE, assert_says, stdout};
-use crate::{CHECKPOINT, backdate, overwrite};
 
 fn worked() -> Sandbox {
     let project = Sandbox::with_agent();

@@ -3,8 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use super::{CHECKPOINT, objective};
 use crate::sandbox::{Sandbox, ZONE, feed, stdout};
-use crate::{CHECKPOINT, objective};
 
 /// Works, loses the folder and the branch, and gets both back, with the user's git untouched.
 #[track_caller]

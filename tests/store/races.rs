@@ -6,8 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
+use super::{CHECKPOINT, objective};
 use crate::sandbox::{Sandbox, assert_says, feed, stdout};
-use crate::{CHECKPOINT, objective};
 
 #[test]
 fn sixteen_writers_lose_no_checkpoint_while_git_gc_loops() {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::time::Duration;
 
+use super::{CHECKPOINT, backdate, objective, overwrite};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{CHECKPOINT, backdate, objective, overwrite};
 
 #[test]
 fn a_deleted_branch_comes_back_with_its_history_even_after_gc() {

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::chown;
 
-use crate::objective;
+use super::objective;
 use crate::sandbox::{Sandbox, assert_says};
 
 /// Runs the command that an error's hint quotes.

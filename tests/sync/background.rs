@@ -5,12 +5,12 @@ use std::net::TcpListener;
 
 use serde_json::json;
 
-use crate::client::{Client, journal};
-use crate::machines::{bare, script};
-use crate::sandbox::{PASSPHRASE, Sandbox, assert_says};
-use crate::workers::{
+use super::machines::{bare, script};
+use super::workers::{
     edit, finish, hold_up, latest, project, rest, sync_by_itself, turn, wait_until, while_down,
 };
+use crate::sandbox::claude::{Client, journal};
+use crate::sandbox::{PASSPHRASE, Sandbox, assert_says};
 
 fn has_failed(machine: &Sandbox) -> bool {
     machine.ok("status").contains("The last automatic sync failed")
@@ -237,7 +237,7 @@ fn after_uninstall_nothing_is_recorded_or_sent_and_a_purge_leaves_no_trace() {
     let remote = bare(&laptop, "remote.git");
     laptop.git(&format!("remote add origin {}", remote.dir.display()));
     laptop.git("push -q origin main");
-    crate::workers::take_only_branches(&remote);
+    crate::sync::workers::take_only_branches(&remote);
     laptop.write("draft.txt", "Mine\n");
     let look = || {
         let files = "find . -type f ! -path './.git/objects/*' -size +0 | sort | xargs cksum";

@@ -1,6 +1,6 @@
 //! A new machine's first command.
 
-use crate::machines::{bare, machine, pair};
+use super::machines::{bare, machine, pair};
 use crate::sandbox::{Sandbox, ZONE, assert_says};
 
 /// A project whose `origin` has two commits of code and the zone.
@@ -124,7 +124,7 @@ fn sync_works_in_sha256_and_reftable_repositories() {
 #[test]
 fn a_git_that_does_not_know_core_fsync_is_told_to_sync_what_it_fetches() {
     for (release, is_old) in [("2.34.1", true), ("2.39.5 (Apple Git-154)", false), ("3.0.0", false)] {
-        let (laptop, server, _) = crate::machines::pair();
+        let (laptop, server, _) = crate::sync::machines::pair();
         laptop.ok("note Onwards --as billing");
         laptop.ok("push");
         let log = server.home().join("git.log");
@@ -132,7 +132,7 @@ fn a_git_that_does_not_know_core_fsync_is_told_to_sync_what_it_fetches() {
             "[ $1 = version ] && exec echo 'git version {release}'\necho \"$*\" >>{}\nPATH=${{PATH#*:}} exec git \"$@\"",
             log.display()
         );
-        crate::machines::script(&server, "bin/git", &wrapper);
+        crate::sync::machines::script(&server, "bin/git", &wrapper);
         let pull = server.command("sh").args(["-c", "PATH=$PWD/bin:$PATH atwz pull"]).output().unwrap();
         crate::sandbox::stdout("pull", pull);
         let log = std::fs::read_to_string(log).unwrap();

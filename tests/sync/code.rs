@@ -5,13 +5,13 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::client::Client;
-use crate::machines::{bare, script};
-use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed, stdout};
-use crate::workers::{
+use super::machines::{bare, script};
+use super::workers::{
     branches_and_stash, code_of, edit, latest, new_clone, objects, project, rest, restorable, snapshots,
     sync_by_itself, take_only_branches, turn,
 };
+use crate::sandbox::claude::Client;
+use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed, stdout};
 
 fn token() -> String {
     format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6")
@@ -403,10 +403,12 @@ fn a_detached_head_comes_back_detached() {
 
 #[test]
 fn work_from_before_the_first_commit_comes_back() {
-    let mut laptop = crate::machines::machine(&Sandbox::folder(), "laptop");
+    let mut laptop = crate::sync::machines::machine(&Sandbox::folder(), "laptop");
     laptop.passphrase = Some(PASSPHRASE);
-    let (other, remote) =
-        (crate::machines::machine(&laptop, "other"), crate::machines::bare(&laptop, "remote.git"));
+    let (other, remote) = (
+        crate::sync::machines::machine(&laptop, "other"),
+        crate::sync::machines::bare(&laptop, "remote.git"),
+    );
     for machine in [&laptop, &other] {
         machine.git(&format!("remote add origin {}", remote.dir.display()));
     }
@@ -542,7 +544,7 @@ fn a_brief_and_reactivate_say_what_code_is_not_here() {
         laptop.git("switch -qc taxes");
         laptop.git("commit -q --allow-empty -m Begin");
         let lead = Client::bound(&laptop, "shop");
-        let api = lead.spawn(crate::client::Mode::InProcess, "shop-api");
+        let api = lead.spawn(crate::sandbox::claude::Mode::InProcess, "shop-api");
         edit(&api, &laptop, "src/tax.rs", "const RATE: u8 = 19;\n");
         laptop.write("by-shell.txt", "Generated\n");
         turn(&api, "Taxed");

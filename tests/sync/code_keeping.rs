@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use crate::code::work;
+use super::code::work;
+use super::workers::{code_of, copy, latest, new_clone, noise, objects, project, restorable, snapshots};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::workers::{code_of, copy, latest, new_clone, noise, objects, project, restorable, snapshots};
 
 const STORE: &str = ".git/atwz/code.git";
 

@@ -4,14 +4,14 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::client::Client;
-use crate::code::work;
-use crate::machines::{bare, machine, script};
-use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed, stdout};
-use crate::workers::{
+use super::code::work;
+use super::machines::{bare, machine, script};
+use super::workers::{
     code_of, latest, new_clone, noise, objects, project, rest, restorable, snapshots, take_only_branches,
     while_down,
 };
+use crate::sandbox::claude::Client;
+use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed, stdout};
 
 const STORE: &str = ".git/atwz/code.git";
 const ANOTHER: &str = "quite another set of six words";

@@ -8,7 +8,7 @@ use std::fs;
 use chrono::{DateTime, Duration, Utc};
 use fastrand::Rng;
 
-use crate::machines::{bare, machine};
+use super::machines::{bare, machine};
 use crate::sandbox::Sandbox;
 
 const STEPS: usize = 36;

@@ -8,12 +8,12 @@ use std::fs;
 
 use fastrand::Rng;
 
-use crate::client::{Client, Mode, journal};
-use crate::sandbox::Sandbox;
-use crate::workers::{
+use super::workers::{
     branches_and_stash, code_of, copy, edit, finish, project, rest, snapshots, sync_by_itself,
     take_only_branches, turn, while_down,
 };
+use crate::sandbox::Sandbox;
+use crate::sandbox::claude::{Client, Mode, journal};
 
 const HOMES: [&str; 3] = ["shop_team", "shop_team/teammates/shop-api", "billing"];
 
@@ -194,7 +194,7 @@ fn sweep(kind: Remote, seed: u64) {
                 .output()
         };
         // A push may delete a ref between its listing and its fetching.
-        crate::workers::wait_until("the copy", || mirror().unwrap().status.success());
+        crate::sync::workers::wait_until("the copy", || mirror().unwrap().status.success());
         let survivor = copy(&older, "scene/survivor");
         survivor.git("remote set-url origin ../remote.git");
         survivor.ok("reactivate");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::machines::{bare, converge, machine, pair};
+use super::machines::{bare, converge, machine, pair};
 use crate::sandbox::{Sandbox, assert_says};
 
 const SECRET: &str = "zanzibar-quokka";

@@ -1,6 +1,6 @@
 //! The machines and remotes that these tests share.
 
-use crate::client::Client;
+use crate::sandbox::claude::Client;
 use crate::sandbox::{PASSPHRASE, Sandbox};
 
 /// A laptop and a server that have the same team, and the remote between them.

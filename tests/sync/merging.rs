@@ -1,6 +1,6 @@
 //! What two machines end up with after both wrote.
 
-use crate::machines::{bare, conflicts, converge, machine, pair};
+use super::machines::{bare, conflicts, converge, machine, pair};
 use crate::sandbox::{Sandbox, assert_says};
 
 const CHECKPOINT: &str = "billing/working-context.md";

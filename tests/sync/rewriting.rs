@@ -1,6 +1,6 @@
 //! Histories that someone rewrote, rewound or deleted.
 
-use crate::machines::{converge, pair};
+use super::machines::{converge, pair};
 use crate::sandbox::{Sandbox, assert_says};
 
 /// Both machines have a commit that is then scrubbed from the remote.

@@ -1,8 +1,8 @@
 //! What may leave a machine, and what may arrive.
 
-use crate::machines::{bare, machine, pair, script};
+use super::machines::{bare, machine, pair, script};
+use super::workers::{rest, wait_until};
 use crate::sandbox::{self, Sandbox, assert_says};
-use crate::workers::{rest, wait_until};
 
 #[test]
 fn the_first_push_names_its_remote_and_sends_only_the_branch() {

@@ -2,8 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::client::Client;
-use crate::machines::{all_objects, asked, clone_of, recording, script};
+use super::machines::{all_objects, asked, clone_of, recording, script};
+use crate::sandbox::claude::Client;
 use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed, stdout};
 
 const OTHER_PASSPHRASE: &str = "some other words altogether";
@@ -33,7 +33,7 @@ fn nothing_that_git_publishes_or_stages_holds_a_prompt() {
     laptop.git("add -A");
     assert_eq!(laptop.git("status --porcelain"), "");
     laptop.ok("push origin");
-    let mirror = crate::machines::bare(&laptop, "mirror.git");
+    let mirror = crate::sync::machines::bare(&laptop, "mirror.git");
     laptop.git("push -q --mirror ../mirror.git");
     for objects in [&laptop, &remote, &mirror].map(all_objects) {
         assert!(!["PROMPT", "ANSWER"].iter().any(|word| objects.contains(word)));

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::client::Client;
-use crate::machines::{all_objects, asked, clone_of, recording};
+use super::machines::{all_objects, asked, clone_of, recording};
+use crate::sandbox::claude::Client;
 use crate::sandbox::{Sandbox, assert_says};
 
 fn bob_at(remote: &Sandbox) -> Sandbox {

@@ -1,8 +1,8 @@
 //! Real transports on loopback, whole and cut midway.
 
-use crate::machines::{bare, converge, machine, pair, script};
+use super::machines::{bare, converge, machine, pair, script};
+use super::server::{Protocol, Server};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::server::{Protocol, Server};
 
 fn serve(protocol: Protocol, remote: &Sandbox) -> (Server, String) {
     let server = Server::start(protocol, remote.dir.parent().unwrap());

@@ -1,7 +1,7 @@
 //! Taking one action back, with the history kept.
 
-use crate::client::Client;
-use crate::machines::{converge, pair};
+use super::machines::{converge, pair};
+use crate::sandbox::claude::Client;
 use crate::sandbox::{Sandbox, assert_says};
 
 /// Runs a command, and returns its commit.

@@ -1,6 +1,6 @@
 //! Clones that do not upgrade on the same day.
 
-use crate::machines::{bare, conflicts, converge, machine};
+use super::machines::{bare, conflicts, converge, machine};
 use crate::sandbox::{Sandbox, assert_says, feed, stdout};
 
 fn format_of(machine: &Sandbox) -> String {
@@ -34,7 +34,7 @@ fn unpushed_work_of_format_1_merges_with_a_zone_that_has_moved_on() {
 
 #[test]
 fn a_remote_of_a_newer_format_is_refused_and_neither_side_changes() {
-    let (laptop, server, remote) = crate::machines::pair();
+    let (laptop, server, remote) = crate::sync::machines::pair();
     server.commit_with_git("atwz.yaml", "format: 99\n");
     server.git("push -q ../remote.git atwz");
     laptop.ok("note Unpushed --as billing");

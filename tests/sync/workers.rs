@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
-use crate::machines::bare;
+use super::machines::bare;
+use crate::sandbox::claude::Client;
 use crate::sandbox::{PASSPHRASE, Sandbox};
 
 /// A laptop with a team, the remote that has its code, and a clone from before there was a zone.
@@ -152,12 +152,12 @@ pub fn noise(seed: u64, length: usize) -> Vec<u8> {
 pub fn hold_up(machine: &Sandbox, hook: &str) {
     fs::write(machine.home().join("gate"), "").unwrap();
     let wait = "for _ in $(seq 900); do [ -e ~/gate ] || exit 0; sleep 0.1; done";
-    crate::machines::script(machine, hook, &format!("echo $$ >>~/reached; {wait}"));
+    crate::sync::machines::script(machine, hook, &format!("echo $$ >>~/reached; {wait}"));
 }
 
 /// Makes a remote decline each push that has a ref which is no branch.
 pub fn take_only_branches(remote: &Sandbox) {
-    crate::machines::script(remote, "hooks/pre-receive", "! grep -qv ' refs/heads/'");
+    crate::sync::machines::script(remote, "hooks/pre-receive", "! grep -qv ' refs/heads/'");
 }
 
 /// Takes a remote away for as long as `meanwhile` runs.

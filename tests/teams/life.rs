@@ -4,8 +4,8 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use super::{ROSTER, each};
 use crate::sandbox::{Sandbox, assert_says, stdout};
-use crate::{ROSTER, each};
 
 #[test]
 fn two_teams_and_a_solo_agent_live_a_whole_life_one_commit_at_a_time() {

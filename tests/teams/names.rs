@@ -1,4 +1,4 @@
-use crate::each;
+use super::each;
 use crate::sandbox::{Sandbox, assert_says};
 
 /// Gives the agent a past in which every text holds `OLD`, and returns the id of its archived question.

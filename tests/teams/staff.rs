@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::{ROSTER, each};
 use crate::sandbox::{Sandbox, assert_says};
-use crate::{ROSTER, each};
 
 const OLD_ROSTER: &str = include_str!("../../fixtures/teams/roster-v1.json");
 

@@ -8,8 +8,8 @@ use rusqlite::Row;
 use crate::audit::contribution::{Revision, head, legible};
 use crate::audit::steps::{self, JournalStep};
 use crate::audit::terms;
-use crate::model::journal::{self, Owner};
-use crate::model::{Agent, Time, ZonePath, text, time};
+use crate::format::journal::{self, Owner};
+use crate::format::{Agent, Time, ZonePath, text, time};
 use crate::store::{Oid, Store};
 
 /// The columns that [`read`] takes.

@@ -20,8 +20,8 @@ use tempfile::TempDir;
 
 pub use self::graph::{Ancestry, Graph};
 use self::update::PATIENCE;
-pub use self::update::Progress;
-use crate::model::text;
+use crate::caller::Progress;
+use crate::format::text;
 use crate::os::disk;
 use crate::store::{Oid, Store};
 

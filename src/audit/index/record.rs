@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
+use super::entries::{self, NewEntry};
 use crate::audit::contribution::Contribution;
 use crate::audit::facts::Findings;
-use crate::audit::index::entries::{self, NewEntry};
 use crate::audit::terms;
 use crate::audit::walk::Step;
-use crate::model::journal::Owner;
-use crate::model::{Action, Kind, ZonePath};
+use crate::format::journal::Owner;
+use crate::format::{Action, Kind, ZonePath};
 use crate::store::{Change, Store};
 
 pub struct Record<'a> {

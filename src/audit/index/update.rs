@@ -8,13 +8,14 @@ use std::{mem, thread};
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
+use super::entries;
 use super::record::Record;
 use super::writer::Writer;
 use crate::audit::contribution::Revision;
-use crate::audit::index::entries;
 use crate::audit::walk::{Step, Walk};
-use crate::model::journal::Owner;
-use crate::model::{SessionDir, text};
+use crate::caller::Progress;
+use crate::format::journal::Owner;
+use crate::format::{SessionDir, text};
 use crate::store::{Location, Oid, Store};
 
 /// Room for the pages that a long update keeps returning to, in KiB. Sorting takes as much again.
@@ -29,17 +30,6 @@ const SMALLEST_SHARE: usize = 100;
 
 /// How long a query waits for another process to finish adding commits.
 pub const PATIENCE: Duration = Duration::from_secs(600);
-
-/// What is keeping a reader waiting.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress {
-    /// Another process is updating the index.
-    Waiting,
-    Indexing {
-        done: usize,
-        total: usize,
-    },
-}
 
 /// Makes a new index at `path`, where nothing else will look until it is whole.
 pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) -> Result<()> {

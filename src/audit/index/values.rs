@@ -3,7 +3,7 @@
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 
 use crate::audit::steps::StepKind;
-use crate::model::{Agent, Kind, ZonePath};
+use crate::format::{Agent, Kind, ZonePath};
 use crate::store::Oid;
 
 /// A value that cannot be read back means that the index is damaged.

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
+use super::entries::NewEntry;
 use super::graph;
 use super::record::{File, Record};
-use crate::audit::index::entries::NewEntry;
 use crate::audit::steps::JournalStep;
 use crate::audit::walk::Step;
-use crate::model::{Kind, Place, ZonePath, document};
+use crate::format::{Kind, Place, ZonePath, document};
 
 pub struct Writer<'a> {
     db: &'a Connection,

@@ -13,7 +13,7 @@ use crate::audit::filter::Selection;
 use crate::audit::index::Index;
 use crate::audit::steps::JournalStep;
 use crate::audit::{Entry, History, Ruling, ledger};
-use crate::model::{Actor, Agent, Time, document, markdown, text, time};
+use crate::format::{Actor, Agent, Time, document, markdown, text, time};
 use crate::store::Oid;
 use crate::work::Work;
 

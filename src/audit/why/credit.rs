@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use crate::audit::index::Index;
 use crate::audit::steps::JournalStep;
-use crate::model::journal::fingerprint;
-use crate::model::{diff, text};
+use crate::format::journal::fingerprint;
+use crate::format::{diff, text};
 use crate::store::{CodeFile, Commit, Oid, People, Store};
 
 /// An entry is dated by its last step, which is at most this many seconds after any other.

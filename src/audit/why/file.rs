@@ -12,7 +12,7 @@ use super::line::TracedLine;
 use super::origin::{self, Origin};
 use crate::audit::History;
 use crate::audit::steps::JournalStep;
-use crate::model::{Agent, Time, time};
+use crate::format::{Agent, Time, time};
 
 #[derive(Debug, Serialize)]
 pub struct Why {

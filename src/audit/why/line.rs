@@ -8,8 +8,8 @@ use super::credit::{CodeChange, Confidence, Credit, Evidence};
 use super::origin::{self, Origin};
 use super::review::CodeCommit;
 use crate::audit::History;
-use crate::model::journal::{MOST_ADDITIONS, fingerprint};
-use crate::model::{Time, text};
+use crate::format::journal::{MOST_ADDITIONS, fingerprint};
+use crate::format::{Time, text};
 
 /// So many guesses are offered where no line gives its writer away.
 const MOST_GUESSES: usize = 3;

@@ -5,7 +5,11 @@ mod credit;
 mod file;
 mod line;
 mod origin;
+mod origin_text;
+pub mod request;
 mod review;
+mod review_text;
+pub mod text;
 
 pub use self::causes::{Cause, Link};
 pub use self::credit::{Confidence, Evidence};

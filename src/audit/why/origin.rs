@@ -9,7 +9,7 @@ use super::credit::{Confidence, Credit, Evidence};
 use crate::audit::conversation::Request;
 use crate::audit::index::Index;
 use crate::audit::steps::{JournalStep, StepKind};
-use crate::model::{Agent, Time, time};
+use crate::format::{Agent, Time, time};
 use crate::work::Work;
 
 /// One request, and the work that was done for it.

@@ -11,8 +11,8 @@ use super::origin::{self, Origin};
 use crate::audit::History;
 use crate::audit::index::Index;
 use crate::audit::steps::{JournalStep, StepKind};
-use crate::model::journal::Outcome;
-use crate::model::{Time, time};
+use crate::format::journal::Outcome;
+use crate::format::{Time, time};
 use crate::store::{Commit, Oid};
 
 /// Each commit costs a run or two of git.

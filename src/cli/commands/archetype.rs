@@ -1,7 +1,8 @@
 use anyhow::Result;
 
-use crate::cli::{Context, Style};
-use crate::ops::archetype::{archetype, archetypes};
+use crate::cli::Context;
+use crate::clients::plugin::archetype::{archetype, archetypes};
+use crate::page::Style;
 
 /// List the templates for a teammate's role, or print one
 #[derive(clap::Args)]

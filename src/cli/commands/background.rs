@@ -1,9 +1,9 @@
 use anyhow::{Context as _, Result};
 
 use crate::cli::Context;
-use crate::ops::background;
+use crate::state::jobs::Job;
 use crate::store::Location;
-use crate::sync::background::Job;
+use crate::sync::worker;
 
 /// Take the snapshots or make the sync that is due; atwz starts this by itself
 #[derive(clap::Args)]
@@ -16,8 +16,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let location = Location::find(context.dir()).context("there is no repository here")?;
-    Job::ALL
-        .into_iter()
-        .filter(|job| job.name() == args.job)
-        .try_for_each(|job| background::work(&location, job))
+    Job::ALL.into_iter().filter(|job| job.name() == args.job).try_for_each(|job| worker::work(&location, job))
 }

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::{Context, Style};
-use crate::ops::show;
-use crate::ops::when::minute;
+use crate::audit::show;
+use crate::cli::Context;
+use crate::page::Style;
+use crate::page::when::minute;
 
 /// Show who wrote each line of a checkpoint or a file, and when
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
+use crate::brief::request;
 use crate::cli::Context;
-use crate::ops::brief;
 
 /// Print what an agent or a session needs to carry on
 ///
@@ -17,11 +17,11 @@ pub struct Args {
     #[arg(long, value_name = "WHEN")]
     at: Option<String>,
     /// The most characters to print
-    #[arg(long, value_name = "N", default_value_t = brief::BUDGET)]
+    #[arg(long, value_name = "N", default_value_t = crate::brief::BUDGET)]
     budget: usize,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let brief = brief::brief(context, args.agent.as_deref(), args.at.as_deref(), args.budget)?;
+    let brief = request::brief(context, args.agent.as_deref(), args.at.as_deref(), args.budget)?;
     context.print(&brief, |page| brief.text.lines().for_each(|line| page.line(line)))
 }

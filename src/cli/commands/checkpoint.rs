@@ -3,9 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::work;
-use crate::view::receipts;
-use crate::zone::Trigger;
+use crate::teams::{text, work};
+use crate::zone::workstation::checkpoint::Trigger;
 
 /// Save where your work stands
 ///
@@ -36,5 +35,5 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let text = context.text(args.file.as_deref())?;
     let checkpoint = work::checkpoint(context, &text, &args.trigger.unwrap_or_default(), args.replace)?;
-    context.print(&checkpoint, |page| page.line(receipts::checkpoint(&checkpoint)))
+    context.print(&checkpoint, |page| page.line(text::checkpoint(&checkpoint)))
 }

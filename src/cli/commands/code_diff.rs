@@ -1,7 +1,7 @@
 use anyhow::Result;
 
-use crate::cli::{Context, exchange, snapshot};
-use crate::ops::code;
+use crate::cli::{Context, exchange};
+use crate::code::{show, text};
 
 /// Show what a snapshot holds that was never pushed
 #[derive(clap::Args)]
@@ -15,11 +15,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let diff = code::diff(context, args.id.as_deref(), args.private, &exchange::passphrases())?;
+    let diff = show::diff(context, args.id.as_deref(), args.private, &exchange::passphrases())?;
     context.page(&diff, |page| {
-        snapshot::heading(page, &diff.listed, context.now());
+        text::heading(page, &diff.listed, context.now());
         diff.commits.iter().for_each(|commit| page.line(format!("  commit {commit}")));
-        snapshot::files(page, &diff.listed);
+        text::files(page, &diff.listed);
         for path in &diff.not_shown {
             page.line(format!("  not shown: {path}, as only its owner could read it; --private shows it"));
         }

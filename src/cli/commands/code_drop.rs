@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::{Context, exchange};
-use crate::model::text::count;
-use crate::ops::code;
+use crate::code::drop;
+use crate::format::text::count;
 
 /// Delete snapshots for good, here and on the remote
 ///
@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let (attendance, passphrases) = (exchange::attendance(), exchange::passphrases());
-    let dropped = code::drop_snapshots(context, &args.names, args.plain, attendance, &passphrases)?;
+    let dropped = drop::drop_snapshots(context, &args.names, args.plain, attendance, &passphrases)?;
     context.print(&dropped, |page| {
         if !args.names.is_empty() {
             page.line(format!("Dropped {}", count(dropped.snapshots.len(), "snapshot")));

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
-use crate::cli::{Context, exchange, snapshot};
-use crate::ops::code;
+use crate::cli::{Context, exchange};
+use crate::code::{show, text};
 
 /// List the snapshots of this machine and of others, newest first
 #[derive(clap::Args)]
@@ -9,12 +9,12 @@ use crate::ops::code;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    let all = code::list(context, &exchange::passphrases())?;
+    let all = show::list(context, &exchange::passphrases())?;
     context.page(&all, |page| {
         for listed in &all {
-            snapshot::heading(page, listed, context.now());
+            text::heading(page, listed, context.now());
             if listed.latest {
-                snapshot::files(page, listed);
+                text::files(page, listed);
             }
         }
         if all.is_empty() {

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::code;
+use crate::code::requests;
 
 /// Take and push no more snapshots, and keep those that there are
 #[derive(clap::Args)]
@@ -9,7 +9,7 @@ use crate::ops::code;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    let setting = code::turn_off(context)?;
+    let setting = requests::turn_off(context)?;
     context.print(&setting, |page| {
         page.line("No more snapshots are taken. Those that there are stay, here and on the remote.")
     })

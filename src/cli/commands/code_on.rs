@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::{Context, exchange};
-use crate::ops::code;
+use crate::code::requests;
 
 /// Take snapshots of all unpushed work at the end of every turn
 ///
@@ -17,7 +17,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let setting =
-        code::turn_on(context, args.remote.as_deref(), exchange::attendance(), &exchange::passphrases())?;
+        requests::turn_on(context, args.remote.as_deref(), exchange::attendance(), &exchange::passphrases())?;
     context.print(&setting, |page| match &setting.remote {
         Some(remote) if setting.sent => page.line(format!(
             "Your unpushed code is on {remote}, sealed, and each turn's follows. Only your passphrase opens it."

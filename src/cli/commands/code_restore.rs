@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::{Context, exchange, snapshot};
-use crate::ops::code;
+use crate::cli::{Context, exchange};
+use crate::code::{restore_request, text};
 
 /// Bring a snapshot back: commits as commits, and uncommitted changes uncommitted
 ///
@@ -20,6 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let restored = code::restore(context, args.id.as_deref(), args.to.as_deref(), &exchange::passphrases())?;
-    context.print(&restored, |page| snapshot::restored(page, &restored, context.now()))
+    let restored =
+        restore_request::restore(context, args.id.as_deref(), args.to.as_deref(), &exchange::passphrases())?;
+    context.print(&restored, |page| text::restored(page, &restored, context.now()))
 }

@@ -1,9 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::decision::Choice;
-use crate::ops::work;
-use crate::view::receipts;
+use crate::format::decision::Choice;
+use crate::teams::{text, work};
 
 /// Record a decision and its reason
 ///
@@ -49,5 +48,5 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             )?
         }
     };
-    context.print(&saved, |page| page.line(receipts::decision(&saved)))
+    context.print(&saved, |page| page.line(text::decision(&saved)))
 }

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::{Context, Page, Style};
-use crate::ops::demo::{self, Step};
+use crate::cli::Context;
+use crate::demo::{self, Step};
+use crate::page::{Page, Style};
 
 /// Play three days of a small team in a new folder, and leave it to explore
 ///

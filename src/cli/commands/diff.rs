@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use crate::cli::{Context, Style, comparison, digest};
-use crate::ops::diff::{Difference, Request, diff};
+use crate::audit::diff::{Difference, Request, comparison_text, diff, period_text};
+use crate::cli::Context;
+use crate::page::Style;
 
 /// Compare an agent's checkpoints across days or, with no agent, sum up a period
 #[derive(clap::Args)]
@@ -33,14 +34,14 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.page(&difference, |page| match &difference {
         Difference::Period { ends: [start, end], digest } => {
             page.styled(Style::Heading, format!("{start} → {end}")).end_line();
-            digest::print(page, digest);
+            period_text::print(page, digest);
         }
         Difference::Checkpoints { ends: [old, new], agent, sections, decided, .. } => {
             page.styled(Style::Agent, agent).text("  ");
             page.styled(Style::Heading, format!("{old} → {new}")).end_line();
-            comparison::print(page, sections);
-            let rows: Vec<_> = decided.iter().take(limit).map(digest::decision).collect();
-            digest::section(page, "Decided in between", &rows, decided.len() > limit);
+            comparison_text::print(page, sections);
+            let rows: Vec<_> = decided.iter().take(limit).map(period_text::decision).collect();
+            period_text::section(page, "Decided in between", &rows, decided.len() > limit);
         }
     })
 }

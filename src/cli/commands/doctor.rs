@@ -1,9 +1,10 @@
 use anyhow::{Result, bail};
 
-use crate::cli::{Context, Page, Style};
+use crate::cli::Context;
+use crate::doctor::request::doctor;
 use crate::doctor::{Finding, Status};
-use crate::model::text;
-use crate::ops::doctor::doctor;
+use crate::format::text;
+use crate::page::{Page, Style};
 
 /// Check the store, the working files, the index, the hooks, the client and PATH
 ///

@@ -1,8 +1,11 @@
 use anyhow::Result;
 
-use crate::cli::{Context, Page, Style, progress, remains, snapshot};
-use crate::model::text::count;
-use crate::ops::forget::{self, Forgotten, What};
+use crate::cli::{Context, progress};
+use crate::code::text;
+use crate::forget::request::{self, Forgotten, What};
+use crate::forget::text_of_remains;
+use crate::format::text::count;
+use crate::page::{Page, Style};
 
 /// More files than this are counted, and listed only as JSON.
 const MOST_LISTED: usize = 20;
@@ -45,7 +48,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         (_, Some(when)) => What::Before { when, journals: args.journals },
         _ => What::Text(context.text(None)?),
     };
-    let forgotten = forget::forget(
+    let forgotten = request::forget(
         context,
         what,
         args.yes && !args.dry_run,
@@ -65,7 +68,7 @@ fn render(
         page.line(format!("{verb} it from {} of your private record", count(loss.record.len(), "file")));
         loss.record.iter().take(MOST_LISTED).for_each(|path| page.line(format!("  {path}")));
     }
-    snapshot::scrubbed(page, code, *done);
+    text::scrubbed(page, code, *done);
     if is_found {
         let (verb, go) = if *done { ("Removed", "went") } else { ("Would remove", "would go") };
         let whole =
@@ -91,7 +94,7 @@ fn render(
         );
     }
     if *done {
-        remains::render(page, left);
+        text_of_remains::render(page, left);
     } else {
         left.files.iter().for_each(|file| page.line(format!("  in the working file {}", file.display())));
     }

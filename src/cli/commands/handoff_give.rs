@@ -2,10 +2,10 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::letter::parse_priority;
-use crate::model::document::Priority;
-use crate::ops::mail;
-use crate::view::receipts;
-use crate::zone::mail::handoff::Offer;
+use crate::documents::handoff::Offer;
+use crate::documents::requests;
+use crate::format::document::Priority;
+use crate::teams::text;
 
 /// Send tasks, with your checkpoint, decisions and files, in one document
 ///
@@ -34,6 +34,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, why, tasks, reason, priority } = args;
-    let handed = mail::give(context, &Offer { to, why: context.words(why)?, tasks, reason, priority })?;
-    context.print(&handed, |page| page.line(receipts::given(&handed)))
+    let handed = requests::give(context, &Offer { to, why: context.words(why)?, tasks, reason, priority })?;
+    context.print(&handed, |page| page.line(text::given(&handed)))
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::mail;
-use crate::view::receipts;
+use crate::documents::requests;
+use crate::teams::text;
 
 /// Put a handoff's tasks on your list, and read it
 #[derive(clap::Args)]
@@ -13,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let handed = mail::take(context, &args.id)?;
-    context.print(&handed, |page| page.line(receipts::taken(&handed)))
+    let handed = requests::take(context, &args.id)?;
+    context.print(&handed, |page| page.line(text::taken(&handed)))
 }

@@ -1,11 +1,11 @@
+use std::env;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
-use std::{env, process};
+use std::process::{self, ExitCode};
 
 use anyhow::Result;
 
 use crate::cli::{Context, output};
-use crate::ops::hook::{self, Request};
+use crate::hooks::run::{self, Request};
 
 /// Answer an agent client's hook, whose event is on standard input
 ///
@@ -59,7 +59,7 @@ fn respond(request: &Request<'_>) -> u8 {
 }
 
 fn answer(request: &Request<'_>, input: &mut dyn io::Read) -> u8 {
-    let reply = hook::answer(request, input);
+    let reply = run::answer(request, crate::clients::ALL, input);
     // If the client has stopped listening, nobody is left to tell.
     let _ = io::stdout().write_all(reply.stdout.as_bytes());
     let _ = io::stderr().write_all(reply.stderr.as_bytes());

@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::{Context, Page, Style, fit, progress};
-use crate::model::text;
-use crate::ops::sessions::{self, Imported};
-use crate::ops::{setup, when};
+use crate::audit::sessions::{self, Imported};
+use crate::cli::{Context, progress};
+use crate::format::text;
+use crate::page::{Page, Style, fit, when};
+use crate::setup;
 
 /// Bring in this project's past sessions, or the workstations of another folder
 ///

@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::mail;
-use crate::view;
+use crate::documents::{inbox, requests};
 
 /// List an agent's open documents, the oldest first, and how those that it sent stand
 ///
@@ -16,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let open = mail::inbox(context, args.whose.as_deref())?;
-    context.page(&open, |page| view::inbox::print(page, &open, context.now()))
+    let open = requests::inbox(context, args.whose.as_deref())?;
+    context.page(&open, |page| inbox::print(page, &open, context.now()))
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::{ZONE_DIR, text};
-use crate::ops::setup::{self, Ready};
+use crate::format::{ZONE_DIR, text};
+use crate::setup::{self, Ready};
 use crate::zone::Started;
 
 /// Start a zone here, or adopt an existing _agent_team_work_zone

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::{Context, listing};
 use crate::clients::install::Options;
-use crate::ops::install::install;
+use crate::setup::install::install;
 
 /// Set an agent client up, so that every session here is recorded and briefed
 ///

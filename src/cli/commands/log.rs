@@ -3,9 +3,10 @@
 use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
+use crate::audit::log::request::{self, Request};
+use crate::audit::log::{decisions_text, text};
 use crate::cli::narrowing::Narrowing;
-use crate::cli::{Context, ledger, output, told};
-use crate::ops::log::{self, Request};
+use crate::cli::{Context, output};
 
 /// Show what the team did, newest first, or what it decided
 #[derive(clap::Args)]
@@ -39,24 +40,24 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { subject, limit, patch, all, .. } = args;
     let request = Request { subject, narrowing: args.narrowing.into(), limit, patch, all };
     if args.decisions {
-        let rulings = log::decisions(context, request)?;
-        let print = if args.markdown { ledger::markdown } else { ledger::list };
+        let rulings = request::decisions(context, request)?;
+        let print = if args.markdown { decisions_text::markdown } else { decisions_text::list };
         return context.page(&rulings, |page| print(page, &rulings));
     }
-    let story = log::log(context, request)?;
+    let story = request::log(context, request)?;
     context.try_page(&story, |page| {
         if story.len() == 0 && limit != Some(0) {
             output::note("no commit matches");
         }
         // Entries are aligned a batch at a time, so that a long log starts printing at once.
-        let (batch_size, mut width) = (if patch { 1 } else { log::BATCH }, 0);
+        let (batch_size, mut width) = (if patch { 1 } else { request::BATCH }, 0);
         for start in (0..story.len()).step_by(batch_size) {
             if page.is_closed() {
                 break;
             }
             let batch = story.read(start..start + batch_size)?;
             width = batch.iter().map(|told| told.entry.author.width()).fold(width, usize::max);
-            batch.iter().for_each(|commit| told::print(page, commit, width));
+            batch.iter().for_each(|commit| text::print(page, commit, width));
         }
         Ok(())
     })

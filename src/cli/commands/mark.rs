@@ -2,9 +2,9 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::letter::parse_status;
-use crate::model::document::Status;
-use crate::ops::mail;
-use crate::view::receipts::standing;
+use crate::documents::requests;
+use crate::format::document::Status;
+use crate::teams::text::standing;
 
 /// Change a document's status
 ///
@@ -24,6 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let letter = mail::mark(context, &args.id, args.status, context.optional_words(args.note)?.as_deref())?;
+    let letter =
+        requests::mark(context, &args.id, args.status, context.optional_words(args.note)?.as_deref())?;
     context.print(&letter, |page| page.line(standing(&letter)))
 }

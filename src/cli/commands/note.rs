@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::model::lists::notes;
-use crate::ops::lists;
+use crate::format::lists::notes;
+use crate::teams::lists;
 
 /// Add something worth keeping to your notes.md
 #[derive(clap::Args)]

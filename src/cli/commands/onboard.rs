@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::ZONE_DIR;
-use crate::ops::staff;
+use crate::format::ZONE_DIR;
+use crate::teams::requests;
 
 /// Make a workstation for a solo agent, or for a lead and its team
 ///
@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let placed = staff::onboard(context, &args.name, args.team, &context.words(args.role)?)?;
+    let placed = requests::onboard(context, &args.name, args.team, &context.words(args.role)?)?;
     context.print(&placed, |page| {
         let agent = &placed.name;
         let leads = agent.team().map(|team| format!(" leads {team} and")).unwrap_or_default();

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops;
+use crate::sync::pack;
 
 /// Pack the zone's objects now, as atwz does by itself in the background
 #[derive(clap::Args)]
@@ -11,6 +11,6 @@ use crate::ops;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    ops::pack::pack(context)?;
+    pack::pack(context)?;
     context.print(&serde_json::json!({}), |_| {})
 }

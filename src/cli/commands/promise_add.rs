@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::receipts;
+use crate::teams::{lists, text};
 
 /// Record a promise
 ///
@@ -20,5 +19,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let owed = lists::promise(context, args.to.as_deref(), context.words_or_text(args.text, None)?.trim())?;
-    context.print(&owed, |page| page.line(format!("{} is open", receipts::promise(&owed))))
+    context.print(&owed, |page| page.line(format!("{} is open", text::promise(&owed))))
 }

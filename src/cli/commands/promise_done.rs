@@ -1,9 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::receipts;
-use crate::zone::lists::promises::Verdict;
+use crate::teams::{lists, text};
+use crate::zone::workstation::promises::Verdict;
 
 /// Record that a promise is fulfilled
 #[derive(clap::Args)]
@@ -15,5 +14,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let owed = lists::judge_promise(context, &args.promise, &Verdict::Done)?;
-    context.print(&owed, |page| page.line(format!("{} is done", receipts::promise(&owed))))
+    context.print(&owed, |page| page.line(format!("{} is done", text::promise(&owed))))
 }

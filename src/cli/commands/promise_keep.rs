@@ -1,9 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::receipts;
-use crate::zone::lists::promises::Verdict;
+use crate::teams::{lists, text};
+use crate::zone::workstation::promises::Verdict;
 
 /// Keep a promise open for 14 more days (the lead or the user)
 #[derive(clap::Args)]
@@ -15,5 +14,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let owed = lists::judge_promise(context, &args.promise, &Verdict::Keep)?;
-    context.print(&owed, |page| page.line(format!("{} is kept open", receipts::promise(&owed))))
+    context.print(&owed, |page| page.line(format!("{} is kept open", text::promise(&owed))))
 }

@@ -1,10 +1,11 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::{Context, Style};
-use crate::model::text;
-use crate::ops::lists;
-use crate::zone::lists::promises::Owed;
+use crate::cli::Context;
+use crate::format::text;
+use crate::page::Style;
+use crate::teams::lists;
+use crate::zone::workstation::promises::Owed;
 
 /// List open promises: yours, for a lead the team's, for the user everybody's
 #[derive(clap::Args)]

@@ -1,9 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::receipts;
-use crate::zone::lists::promises::Verdict;
+use crate::teams::{lists, text};
+use crate::zone::workstation::promises::Verdict;
 
 /// Release an agent from a promise (the lead or the user)
 #[derive(clap::Args)]
@@ -25,5 +24,5 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let owed =
         lists::judge_promise(context, &args.promise, &Verdict::Void { why: &context.words(args.why)? })?;
-    context.print(&owed, |page| page.line(format!("{} is void", receipts::promise(&owed))))
+    context.print(&owed, |page| page.line(format!("{} is void", text::promise(&owed))))
 }

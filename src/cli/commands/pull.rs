@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::{Context, exchange};
-use crate::ops::travel;
+use crate::sync::requests;
 
 /// Take in the work of other machines
 ///
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let outcome = travel::pull(
+    let outcome = requests::pull(
         context,
         args.remote.as_deref(),
         args.reset,

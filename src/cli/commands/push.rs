@@ -1,11 +1,12 @@
 use anyhow::Result;
 
+use crate::cli::Context;
 use crate::cli::exchange::{self, Sending};
-use crate::cli::{Context, Page, Style, snapshot};
-use crate::model::journal::Card;
-use crate::model::{SessionDir, text};
-use crate::ops::travel::{self, DryRun};
+use crate::format::journal::Card;
+use crate::format::{SessionDir, text};
+use crate::page::{Page, Style};
 use crate::sync::Preview;
+use crate::sync::requests::{self, DryRun};
 
 /// More than this many commits or files are counted, and listed only as JSON.
 const MOST_LISTED: usize = 30;
@@ -33,10 +34,10 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let push = args.sending.to(args.remote);
     if args.dry_run {
-        let preview = travel::preview(context, &push)?;
+        let preview = requests::preview(context, &push)?;
         return context.print(&preview, |page| render(page, &preview));
     }
-    let outcome = if args.force { travel::force(context, &push)? } else { travel::push(context, &push)? };
+    let outcome = if args.force { requests::force(context, &push)? } else { requests::push(context, &push)? };
     exchange::print(context, &outcome, "Nothing to push to")
 }
 
@@ -75,7 +76,7 @@ fn render(page: &mut Page, DryRun { preview, code }: &DryRun) {
         .end_line();
         sessions(page, &sealed.sessions);
     }
-    snapshot::would_send(page, code);
+    crate::code::text::would_send(page, code);
 }
 
 fn sessions(page: &mut Page, cards: &[Card]) {

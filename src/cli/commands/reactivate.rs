@@ -2,10 +2,11 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::cli::comeback::{others, render};
 use crate::cli::terminal::Terminal;
-use crate::cli::{Context, Style, exchange, output};
-use crate::ops::reactivate::{self, Asker, Launch, Outcome, Request};
+use crate::cli::{Context, exchange, output};
+use crate::page::Style;
+use crate::reactivate::text::{others, render};
+use crate::reactivate::{self, Asker, Launch, Outcome, Request};
 
 /// Carry on with a session, an agent or a team
 ///

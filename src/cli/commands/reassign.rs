@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::mail;
-use crate::view::receipts::standing;
+use crate::documents::requests;
+use crate::teams::text::standing;
 
 /// Give an open document other recipients
 ///
@@ -18,6 +18,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let letter = mail::reassign(context, &args.id, &args.to)?;
+    let letter = requests::reassign(context, &args.id, &args.to)?;
     context.print(&letter, |page| page.line(standing(&letter)))
 }

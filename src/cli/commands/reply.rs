@@ -2,10 +2,10 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::letter::{Body, parse_priority, parse_status};
-use crate::model::document::{Priority, Status};
-use crate::ops::mail;
-use crate::view::receipts;
-use crate::zone::mail::send::Outgoing;
+use crate::documents::requests;
+use crate::documents::send::Outgoing;
+use crate::format::document::{Priority, Status};
+use crate::teams::text;
 
 /// Answer a document
 ///
@@ -44,6 +44,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { id, kind, status, to, cc, subject, priority, body } = args;
     let outgoing =
         Outgoing { kind, to, cc, priority, subject: subject.unwrap_or_default(), body: body.read(context)? };
-    let (letter, answered) = mail::reply(context, &id, &outgoing, status)?;
-    context.print(&letter, |page| page.line(receipts::replied(&letter, &answered)))
+    let (letter, answered) = requests::reply(context, &id, &outgoing, status)?;
+    context.print(&letter, |page| page.line(text::replied(&letter, &answered)))
 }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::report;
+use crate::report::write;
 
 /// Write one HTML page about a period: timeline, decisions, checkpoints, documents and promises
 ///
@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let written =
-        report::write(context, args.out.as_deref(), args.since.as_deref(), args.until.as_deref(), args.open)?;
+        write::write(context, args.out.as_deref(), args.since.as_deref(), args.until.as_deref(), args.open)?;
     let path = Path::new(&written.path);
     context.print(&written, |page| {
         page.line(format!("Wrote {}", path.strip_prefix(context.dir()).unwrap_or(path).display()))

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
+use crate::audit::restore;
 use crate::cli::Context;
-use crate::ops::work;
-use crate::view::layout;
+use crate::page::layout;
 
 /// Put an agent's files, or one path, back as they were
 ///
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let saved = work::restore(context, &args.target, &args.at)?;
+    let saved = restore::restore(context, &args.target, &args.at)?;
     context.print(&saved, |page| {
         layout::changed(page, "Restored", &saved.value.files, "Nothing to restore: it is as it was then.")
     })

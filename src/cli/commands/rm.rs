@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::work;
-use crate::view::layout;
+use crate::page::layout;
+use crate::teams::work;
 
 /// Delete files or folders from the zone
 ///

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::ops::lists;
+use crate::teams::lists;
 
 /// Acknowledge rules that you have read
 #[derive(clap::Args)]

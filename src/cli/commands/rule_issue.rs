@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::receipts;
+use crate::teams::{lists, text};
 
 /// Issue a rule to a team (the lead or the user)
 ///
@@ -33,6 +32,5 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { text, title, amends, team, file } = args;
     let text = context.words_or_text(text, file.as_deref())?;
     let issued = lists::issue_rule(context, team.as_deref(), &text, title.as_deref(), amends.as_deref())?;
-    context
-        .print(&issued, |page| page.line(format!("issued {}{}", issued.rule.id, receipts::awaiting(&issued))))
+    context.print(&issued, |page| page.line(format!("issued {}{}", issued.rule.id, text::awaiting(&issued))))
 }

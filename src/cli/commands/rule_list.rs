@@ -1,9 +1,9 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::{Context, Style};
-use crate::ops::lists;
-use crate::view::receipts;
+use crate::cli::Context;
+use crate::page::Style;
+use crate::teams::{lists, text};
 
 /// List a team's rules, and who has yet to acknowledge each
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         for issued in &all {
             let amends = issued.rule.amends.as_ref().map(|id| format!(" amends {id}")).unwrap_or_default();
             page.styled(Style::Id, issued.rule.label()).text(amends);
-            page.styled(Style::Warning, receipts::awaiting(issued)).end_line();
+            page.styled(Style::Warning, text::awaiting(issued)).end_line();
             issued.rule.text.lines().for_each(|line| page.line(format!("  {line}")));
         }
         if all.is_empty() {

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::work;
-use crate::view::layout;
+use crate::page::layout;
+use crate::teams::work;
 
 /// Commit files edited by hand, each in its owner's name
 ///

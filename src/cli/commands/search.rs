@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
+use crate::audit::search::hits_text;
+use crate::audit::search::request::{Request, search};
 use crate::cli::Context;
 use crate::cli::narrowing::Narrowing;
-use crate::ops::search::{Request, search};
-use crate::view;
 
 /// Find words in all history, including overwritten checkpoints and archives
 #[derive(clap::Args)]
@@ -30,5 +30,5 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { words, agent, narrowing, limit } = args;
     let found =
         search(context, Request { words: words.join(" "), agent, narrowing: narrowing.into(), limit })?;
-    context.page(&found, |page| view::search::print(page, &found))
+    context.page(&found, |page| hits_text::print(page, &found))
 }

@@ -2,10 +2,10 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::letter::{Body, parse_priority};
-use crate::model::document::Priority;
-use crate::ops::mail;
-use crate::view::receipts::sent;
-use crate::zone::mail::send::Outgoing;
+use crate::documents::requests;
+use crate::documents::send::Outgoing;
+use crate::format::document::Priority;
+use crate::teams::text::sent;
 
 /// Send a document
 ///
@@ -39,6 +39,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, subject, kind, cc, priority, body } = args;
     let subject = context.words(subject)?;
     let letter =
-        mail::send(context, &Outgoing { kind, to, cc, priority, subject, body: body.read(context)? })?;
+        requests::send(context, &Outgoing { kind, to, cc, priority, subject, body: body.read(context)? })?;
     context.print(&letter, |page| page.line(sent(&letter)))
 }

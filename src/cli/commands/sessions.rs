@@ -1,8 +1,9 @@
 use anyhow::Result;
 
-use crate::cli::{Context, Style, fit};
-use crate::model::{SessionDir, time};
-use crate::ops::sessions::{self, Listed, Listing};
+use crate::audit::sessions::{self, Listed, Listing};
+use crate::cli::Context;
+use crate::format::{SessionDir, time};
+use crate::page::{Style, fit};
 
 const SHOWN: usize = 20;
 const SHORTEST_ID: usize = 8;

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::travel;
-use crate::zone::conflicts::Side;
+use crate::merge::conflicts::Side;
+use crate::sync::requests;
 
 /// Close a conflict that a merge left
 ///
@@ -30,6 +30,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         Keep::Current => Side::Current,
         Keep::Other => Side::Other,
     };
-    let saved = travel::settle(context, &args.path, side)?;
+    let saved = requests::settle(context, &args.path, side)?;
     context.print(&saved, |page| page.line(format!("Settled {}", saved.value.path)))
 }

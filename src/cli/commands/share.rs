@@ -2,9 +2,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::exchange::Switch;
-use crate::cli::{Context, Page, Style, progress, remains};
-use crate::model::{text, time};
-use crate::ops::share::{self, Choice, Shared};
+use crate::cli::{Context, progress};
+use crate::forget::text_of_remains;
+use crate::format::{text, time};
+use crate::page::{Page, Style};
+use crate::share::{self, Choice, Shared};
 
 /// Let others read a session, or take one back
 ///
@@ -59,7 +61,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     )?;
     context.print(&revoked, |page| {
         page.line(format!("Took {} back into your record", text::count(revoked.sessions.len(), "session")));
-        remains::render(page, &revoked.left);
+        text_of_remains::render(page, &revoked.left);
         if revoked.published {
             page.line(
                 "A remote still has them: run `atwz push --force`, then `atwz pull --reset` in other clones.",

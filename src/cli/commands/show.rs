@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 
+use crate::audit::show::{show, text};
 use crate::cli::Context;
-use crate::ops::show::show;
-use crate::view;
 
 /// Print a checkpoint, a file, a document, a decision or a commit, now or as it was
 #[derive(clap::Args)]
@@ -22,5 +21,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let shown = show(context, &args.subject, args.at.as_deref())?;
-    context.page(&shown, |page| view::show::print(page, &shown))
+    context.page(&shown, |page| text::print(page, &shown))
 }

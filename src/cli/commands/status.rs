@@ -1,7 +1,7 @@
 use anyhow::Result;
 
-use crate::cli::{Context, overview};
-use crate::ops::status;
+use crate::cli::Context;
+use crate::status::{request, text};
 
 /// Show how each agent is doing, and what needs attention
 ///
@@ -19,12 +19,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let status = status::read(context, args.team.as_deref(), args.at.as_deref())?;
+    let status = request::read(context, args.team.as_deref(), args.at.as_deref())?;
     context.page(&status, |page| {
-        overview::agents(page, &status);
-        overview::concerns(page, &status);
+        text::agents(page, &status);
+        text::concerns(page, &status);
         if args.at.is_none() {
-            overview::machine(page, &status.machine);
+            text::machine(page, &status.machine);
         }
     })
 }

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::cli::Context;
 use crate::cli::exchange::{self, Sending, Switch};
-use crate::ops::travel;
+use crate::sync::requests;
 
 /// Pull, merge and push, so that this machine and the remote agree
 #[derive(clap::Args)]
@@ -20,10 +20,10 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Some(switch) = args.auto else {
-        let outcome = travel::sync(context, &args.sending.to(args.remote))?;
+        let outcome = requests::sync(context, &args.sending.to(args.remote))?;
         return exchange::print(context, &outcome, "Already up to date with");
     };
-    let remote = travel::set_automatic(
+    let remote = requests::set_automatic(
         context,
         switch == Switch::On,
         exchange::attendance(),

@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::receipts;
+use crate::teams::{lists, text};
 
 /// Add a task to your TODO.md
 #[derive(clap::Args)]
@@ -15,5 +14,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let task = lists::add_task(context, context.words_or_text(args.text, None)?.trim())?;
-    context.print(&task, |page| page.line(receipts::task(&task, "open")))
+    context.print(&task, |page| page.line(text::task(&task, "open")))
 }

@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::receipts;
+use crate::teams::{lists, text};
 
 /// Tick a task, and log it as finished
 #[derive(clap::Args)]
@@ -17,5 +16,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let task = lists::finish_task(context, &args.task, &args.files)?;
-    context.print(&task, |page| page.line(receipts::task(&task, "done")))
+    context.print(&task, |page| page.line(text::task(&task, "done")))
 }

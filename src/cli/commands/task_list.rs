@@ -2,8 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::ops::lists;
-use crate::view::layout;
+use crate::teams::lists;
 
 /// List open tasks: yours, for a lead the team's, for the user everybody's
 #[derive(clap::Args)]
@@ -16,5 +15,5 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let open = lists::open_tasks(context, args.whose.as_deref())?;
-    context.page(&json!({ "tasks": open }), |page| layout::tasks(page, &open))
+    context.page(&json!({ "tasks": open }), |page| crate::teams::text::tasks(page, &open))
 }

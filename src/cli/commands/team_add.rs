@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::team;
-use crate::zone::staff::Hire;
+use crate::teams::{Hire, members};
 
 /// Add a teammate
 ///
@@ -37,6 +36,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { team, name, role, model, scope, subagent, plan_approval } = args;
     let (role, scope) = (context.words(role)?, context.optional_words(scope)?);
     let hire = Hire { role, model, scope, subagent, plan_approval, ..Hire::default() };
-    let (team, member) = team::add(context, &team, &name, hire)?;
+    let (team, member) = members::add(context, &team, &name, hire)?;
     context.print(&member, |page| page.line(format!("{} joined {team}", member.name)))
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::team;
+use crate::teams::members;
 
 /// Put a teammate to sleep
 ///
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let member = team::bench(context, &args.name, context.optional_words(args.why)?.as_deref())?;
+    let member = members::bench(context, &args.name, context.optional_words(args.why)?.as_deref())?;
     context.print(&member, |page| {
         page.line(format!(
             "{} is benched; wake it with `atwz reactivate {}`",

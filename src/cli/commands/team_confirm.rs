@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::text;
-use crate::ops::team;
+use crate::format::text;
+use crate::teams::members;
 
 /// Give your word that a teammate is back
 ///
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let member = team::confirm(context, &args.name, !args.failed)?;
+    let member = members::confirm(context, &args.name, !args.failed)?;
     context.print(&member, |page| {
         let agent = &member.agent;
         page.line(if args.failed {

@@ -2,9 +2,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::ops::team;
-use crate::view::layout;
-use crate::zone::staff::removal::Disposal;
+use crate::teams::members;
+use crate::teams::removal::Disposal;
 
 /// End a team, and keep its history
 ///
@@ -30,9 +29,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
-    let (team, departures) = team::disband(context, &args.team, &why, disposal.as_ref())?;
+    let (team, departures) = members::disband(context, &args.team, &why, disposal.as_ref())?;
     context.print(&json!({ "team": team, "departures": departures }), |page| {
         page.line(format!("{team} is disbanded; `atwz log {team}` has its history"));
-        departures.iter().for_each(|departure| layout::departure(page, departure));
+        departures.iter().for_each(|departure| crate::teams::text::departure(page, departure));
     })
 }

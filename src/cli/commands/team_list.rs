@@ -1,9 +1,10 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::{Context, Page, Style};
-use crate::ops::team::{self, Listed};
-use crate::zone::staff::Member;
+use crate::cli::Context;
+use crate::page::{Page, Style};
+use crate::teams::members::{self, Listed};
+use crate::zone::directory::lineup::Member;
 
 /// List the teams and their members
 #[derive(clap::Args)]
@@ -14,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let teams = team::list(context, args.team.as_deref())?;
+    let teams = members::list(context, args.team.as_deref())?;
     context.page(&json!({ "teams": teams }), |page| {
         if teams.is_empty() {
             page.line("no teams yet; start one with `atwz onboard NAME --team --role TEXT`");

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::ops::team;
+use crate::teams::members;
 
 /// Give a team a recipe's members, starting the team if need be
 ///
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let lineup = team::apply_recipe(context, &args.recipe, &args.team)?;
+    let lineup = members::apply_recipe(context, &args.recipe, &args.team)?;
     context.print(&json!({ "id": lineup.team, "members": lineup.members }), |page| {
         let names: Vec<String> = lineup.members.iter().map(|member| member.agent.to_string()).collect();
         page.line(format!("{}, led by {}: {}", lineup.team, lineup.team.lead(), names.join(", ")));

@@ -1,10 +1,11 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::{Context, Style};
-use crate::model::text;
-use crate::ops::team;
-use crate::zone::staff::recipes::Kept;
+use crate::cli::Context;
+use crate::format::text;
+use crate::page::Style;
+use crate::teams::members;
+use crate::teams::recipes::Kept;
 
 /// List the saved recipes
 #[derive(clap::Args)]
@@ -12,7 +13,7 @@ use crate::zone::staff::recipes::Kept;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    let all = team::list_recipes(context)?;
+    let all = members::list_recipes(context)?;
     context.print(&json!({ "recipes": all }), |page| {
         let row = |kept: &Kept| {
             let members = text::count(kept.recipe.seats.len(), "member");

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::model::text;
-use crate::ops::team;
+use crate::format::text;
+use crate::teams::members;
 
 /// Save a team's members, with their roles, models and scopes
 #[derive(clap::Args)]
@@ -19,7 +19,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let kept = team::save_recipe(context, args.name.as_deref(), args.team.as_deref(), args.task.as_deref())?;
+    let kept =
+        members::save_recipe(context, args.name.as_deref(), args.team.as_deref(), args.task.as_deref())?;
     context.print(&kept, |page| {
         let members = text::count(kept.recipe.seats.len(), "member");
         page.line(format!("saved {members}; use them with `atwz team recipe apply {} TEAM`", kept.id));

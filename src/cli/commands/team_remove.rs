@@ -1,9 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::team;
-use crate::view::layout;
-use crate::zone::staff::removal::Disposal;
+use crate::teams::members;
+use crate::teams::removal::Disposal;
 
 /// Take a teammate off the team
 ///
@@ -30,9 +29,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
-    let departure = team::remove(context, &args.name, &why, disposal.as_ref())?;
+    let departure = members::remove(context, &args.name, &why, disposal.as_ref())?;
     context.print(&departure, |page| {
         page.line(format!("{} has left", departure.name));
-        layout::departure(page, &departure);
+        crate::teams::text::departure(page, &departure);
     })
 }

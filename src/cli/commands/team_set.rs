@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::team;
-use crate::zone::staff::changes::Terms;
+use crate::teams::changes::Terms;
+use crate::teams::members;
 
 /// Change a teammate's role, model or scope
 ///
@@ -27,6 +27,6 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { name, role, model, scope } = args;
     let (role, scope) = (context.optional_words(role)?, context.optional_words(scope)?);
-    let member = team::set(context, &name, &Terms { role, model, scope })?;
+    let member = members::set(context, &name, &Terms { role, model, scope })?;
     context.print(&member, |page| page.line(format!("{} is updated", member.agent)))
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::work;
+use crate::undo;
 
 /// Reverse one action as a new commit, and keep what came later
 ///
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let saved = work::undo(context, args.commit.as_deref())?;
+    let saved = undo::undo(context, args.commit.as_deref())?;
     context.print(&saved, |page| {
         page.line(format!("undid {} {}", saved.value.undone.short(), saved.value.subject))
     })

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::{Context, listing};
-use crate::ops::install::{Removal, uninstall};
+use crate::setup::install::{Removal, uninstall};
 
 /// Take atwz out of the clients' files, and stop recording and syncing
 ///

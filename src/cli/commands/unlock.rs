@@ -1,9 +1,9 @@
 use anyhow::Result;
 
 use crate::cli::{Context, exchange};
-use crate::model::text;
-use crate::ops::travel::{self, Unlocking};
-use crate::sync::sealed::Passphrases;
+use crate::format::text;
+use crate::sealed::Passphrases;
+use crate::sync::requests::{self, Unlocking};
 
 /// Open your sealed sessions in this clone, or change their passphrase
 ///
@@ -30,7 +30,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
     let passphrases = Passphrases { is_sought: true, ..exchange::passphrases() };
     let unlocked =
-        travel::unlock(context, args.remote.as_deref(), how, exchange::attendance(), &passphrases)?;
+        requests::unlock(context, args.remote.as_deref(), how, exchange::attendance(), &passphrases)?;
     let (remote, received) = (&unlocked.remote, text::count(unlocked.record.received, "session"));
     context.print(&unlocked, |page| {
         page.line(match how {

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::ops::binding;
-use crate::view::receipts;
+use crate::recovery::rivals;
+use crate::teams::text;
 
 /// Make this session act as an agent
 ///
@@ -21,9 +21,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let standing = binding::act_as(context, args.name.as_deref(), args.take_over)?;
+    let standing = rivals::act_as(context, args.name.as_deref(), args.take_over)?;
     context.print(&standing, |page| {
-        page.line(receipts::acting(&standing));
+        page.line(text::acting(&standing));
         page.line(if standing.hooks {
             "The hooks are active."
         } else {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use crate::audit::why::{request, text};
 use crate::cli::Context;
-use crate::{ops, view};
 
 /// Show the requests and decisions behind a file, a line, a commit or a pull request
 #[derive(clap::Args)]
@@ -22,6 +22,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let why = ops::why::why(context, &args.subject, args.limit)?;
-    context.page(&why, |page| view::why::print(page, &why))
+    let why = request::why(context, &args.subject, args.limit)?;
+    context.page(&why, |page| text::print(page, &why))
 }

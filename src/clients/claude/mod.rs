@@ -17,7 +17,8 @@ use anyhow::Result;
 
 use super::install::Project;
 use crate::os::{self, process};
-use crate::session::{Client, Env, Limit, Payload, Shell};
+use crate::recorder::client::transcript::Env;
+use crate::recorder::client::{Client, Limit, Payload, Shell};
 
 pub struct Claude;
 
@@ -56,6 +57,10 @@ impl Client for Claude {
 
     fn hook_files(&self) -> &'static [&'static str] {
         &[install::SHARED_SETTINGS, install::LOCAL_SETTINGS]
+    }
+
+    fn is_wanted_in(&self, worktree: &Path) -> bool {
+        worktree.join(install::SHARED_RULE).exists()
     }
 
     fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command {

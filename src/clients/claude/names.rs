@@ -1,6 +1,6 @@
 //! What Claude Code calls teammates and models.
 
-use crate::model::{Agent, text};
+use crate::format::{Agent, text};
 
 /// What teammates call their lead.
 pub const LEAD: &str = "team-lead";

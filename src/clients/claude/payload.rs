@@ -8,14 +8,18 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::lenient::Field;
+use super::lenient::{self, Field};
+use super::names;
 use super::tool::{self, Input, Response};
 use super::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
-use super::{lenient, names};
 use crate::clients::heard::LONGEST;
-use crate::session::{
-    self, Answer, Call, Effect, Env, Event, Moment, Post, Reply, Start, Voice, files, jsonl,
-};
+use crate::clients::jsonl;
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::call::Call;
+use crate::recorder::client::event::{Effect, Event, Moment, Post, Start, Voice};
+use crate::recorder::client::transcript::Env;
+use crate::recorder::client::{self, Reply};
+use crate::recorder::files;
 
 /// The status with which a hook blocks on purpose.
 const BLOCK: u8 = 2;
@@ -182,7 +186,7 @@ impl Payload {
     }
 }
 
-impl session::Payload for Payload {
+impl client::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let variable = |name| self.env?(name);
         // Under `claude -p` there are no teams either.

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::transcript::Opening;
 use super::{Claude, names};
-use crate::model::Agent;
-use crate::session::files::{children, json};
-use crate::session::{Beginning, Crew, Event, Mate, Post, Process, Session, Teams};
-use crate::zone::Returning;
+use crate::format::Agent;
+use crate::recorder::client::event::{Event, Post};
+use crate::recorder::client::teams::{Beginning, Crew, Mate, Teams};
+use crate::recorder::files::{children, json};
+use crate::recorder::session::Session;
+use crate::recorder::session::process::Process;
 
 /// What the client notes beside an in-process agent's transcript.
 #[derive(Default, Deserialize)]
@@ -182,10 +184,15 @@ impl Teams for Claude {
             .collect()
     }
 
-    fn spawn_call(&self, member: &Returning, prompt: Option<String>) -> String {
-        let name = &self.name_of(&member.agent);
-        let model = member.model.as_deref().and_then(names::model_family);
-        let (subagent_type, description) = (member.subagent.as_deref(), format!("Resume {name}"));
+    fn spawn_call(
+        &self,
+        agent: &Agent,
+        model: Option<&str>,
+        subagent_type: Option<&str>,
+        prompt: Option<String>,
+    ) -> String {
+        let name = &self.name_of(agent);
+        let (model, description) = (model.and_then(names::model_family), format!("Resume {name}"));
         serde_json::to_string(&SpawnCall { name, model, subagent_type, description, prompt })
             .unwrap_or_default()
     }

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::Codex;
 use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
 use crate::error::ErrorKind;
-use crate::model::text;
-use crate::session::Env;
+use crate::format::text;
+use crate::recorder::client::transcript::Env;
 
 pub const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";

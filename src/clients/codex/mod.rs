@@ -13,7 +13,12 @@ use serde_json::{Map, Value};
 
 use super::heard::{self, Heard, text};
 use crate::os::{self, process};
-use crate::session::{self, Answer, Call, Client, Effect, Env, Event, Moment, Reply, Shell, Teams, Voice};
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::call::Call;
+use crate::recorder::client::event::{Effect, Event, Moment, Voice};
+use crate::recorder::client::teams::Teams;
+use crate::recorder::client::transcript::Env;
+use crate::recorder::client::{self, Client, Reply, Shell};
 
 pub struct Codex;
 
@@ -28,7 +33,7 @@ impl Client for Codex {
         "Codex"
     }
 
-    fn hear(&self, input: &mut dyn Read, _env: Env) -> Result<Box<dyn session::Payload>> {
+    fn hear(&self, input: &mut dyn Read, _env: Env) -> Result<Box<dyn client::Payload>> {
         Ok(Box::new(Payload(Heard::read(input)?)))
     }
 
@@ -82,7 +87,7 @@ impl Payload {
     }
 }
 
-impl session::Payload for Payload {
+impl client::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let Self(heard) = self;
         let moment = match heard.text("hook_event_name") {

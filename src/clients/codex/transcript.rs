@@ -10,10 +10,13 @@ use serde_json::Value;
 
 use super::Codex;
 use crate::clients::heard::{items, text};
-use crate::model::journal::{Line, TaskState, Verb};
-use crate::model::{Time, time};
-use crate::session::jsonl::Records;
-use crate::session::{Call, Deed, Env, Excerpt, Position, Step, Transcript, Transcripts, files};
+use crate::clients::jsonl::Records;
+use crate::format::journal::{Line, TaskState, Verb};
+use crate::format::{Time, time};
+use crate::recorder::client::call::Call;
+use crate::recorder::client::step::{Deed, Step};
+use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::files;
 
 impl Transcripts for Codex {
     fn read(&self, session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::Gemini;
 use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
-use crate::session::{Env, files};
+use crate::recorder::client::transcript::Env;
+use crate::recorder::files;
 
 pub const SETTINGS: &str = ".gemini/settings.json";
 const HIDDEN: Block =

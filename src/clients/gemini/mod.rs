@@ -13,7 +13,12 @@ use serde_json::{Value, json};
 
 use super::heard::{self, Heard, text};
 use crate::os::{self, process};
-use crate::session::{self, Answer, Call, Client, Effect, Env, Event, Moment, Reply, Start, Teams};
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::call::Call;
+use crate::recorder::client::event::{Effect, Event, Moment, Start};
+use crate::recorder::client::teams::Teams;
+use crate::recorder::client::transcript::Env;
+use crate::recorder::client::{self, Client, Reply};
 
 pub struct Gemini;
 
@@ -28,7 +33,7 @@ impl Client for Gemini {
         "Gemini CLI"
     }
 
-    fn hear(&self, input: &mut dyn Read, _env: Env) -> Result<Box<dyn session::Payload>> {
+    fn hear(&self, input: &mut dyn Read, _env: Env) -> Result<Box<dyn client::Payload>> {
         Ok(Box::new(Payload(Heard::read(input)?)))
     }
 
@@ -83,7 +88,7 @@ fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
 
 struct Payload(Heard);
 
-impl session::Payload for Payload {
+impl client::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let Self(heard) = self;
         let moment = match heard.text("hook_event_name") {

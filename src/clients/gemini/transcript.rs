@@ -10,10 +10,12 @@ use serde_json::Value;
 
 use super::Gemini;
 use crate::clients::heard::{items, text};
-use crate::model::journal::{Line, TaskState, Verb};
-use crate::model::time;
-use crate::session::jsonl::Records;
-use crate::session::{Deed, Env, Excerpt, Position, Step, Transcript, Transcripts, files};
+use crate::clients::jsonl::Records;
+use crate::format::journal::{Line, TaskState, Verb};
+use crate::format::time;
+use crate::recorder::client::step::{Deed, Step};
+use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::files;
 
 const SUMMARY: &str = "<state_snapshot>";
 

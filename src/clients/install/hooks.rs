@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::json::{Settings, items, remove_if_empty};
+use super::json::{Settings, remove_if_empty};
+use crate::clients::heard::items;
 
 /// Tells whose a hook is.
 pub type Test = fn(&Value) -> bool;

@@ -4,7 +4,6 @@ use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
 
-pub use crate::clients::heard::items;
 use crate::error::ErrorKind;
 
 pub type Settings = Map<String, Value>;

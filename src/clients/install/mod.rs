@@ -18,7 +18,8 @@ pub use self::plan::{Change, Plan};
 pub use self::program::OnPath;
 pub use self::project::Project;
 pub use self::settings::SettingsFile;
-use crate::session::{Client, Env};
+use crate::recorder::client::Client;
+use crate::recorder::client::transcript::Env;
 
 pub trait Installer: Client {
     /// The version that the tests run. Its program has the client's name.
@@ -29,11 +30,6 @@ pub trait Installer: Client {
     /// Only what a session needs to be recorded and briefed.
     fn hook_up(&self, project: &Project) -> Result<Plan> {
         self.install(project, Options::default())
-    }
-
-    /// Whether the project's committed files ask for atwz in this client, though a fresh clone has no hooks yet.
-    fn is_wanted(&self, _project: &Project) -> bool {
-        false
     }
 
     /// With `local_only`, an installation for everyone stays.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::error::refuse;
-use crate::model::text;
+use crate::format::text;
 use crate::os;
 use crate::store::Location;
 

@@ -4,9 +4,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::hooks;
-use super::json::{self, Settings, items, remove_if_empty};
+use super::json::{self, Settings, remove_if_empty};
 use super::plan::Plan;
 use super::project::Project;
+use crate::clients::heard::items;
 use crate::error::ErrorKind;
 
 #[derive(Clone, Copy)]

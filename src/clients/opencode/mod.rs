@@ -13,9 +13,12 @@ use serde_json::{Value, json};
 use super::heard::{Heard, text};
 use super::install::{Block, Installer, Options, Plan, Project, Survey};
 use crate::os::{self, process};
-use crate::session::{
-    self, Answer, Call, Client, Effect, Env, Event, Moment, Reply, Shell, Start, Teams, Voice,
-};
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::call::{self, Call};
+use crate::recorder::client::event::{Effect, Event, Moment, Start, Voice};
+use crate::recorder::client::teams::Teams;
+use crate::recorder::client::transcript::Env;
+use crate::recorder::client::{self, Client, Reply, Shell};
 
 const PLUGIN: &str = ".opencode/plugins/atwz.js";
 const SOURCE: &str = include_str!("plugin.js");
@@ -35,7 +38,7 @@ impl Client for OpenCode {
         "OpenCode"
     }
 
-    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn session::Payload>> {
+    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn client::Payload>> {
         Ok(Box::new(Payload { heard: Heard::read(input)?, database: database(env) }))
     }
 
@@ -108,9 +111,7 @@ fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
         "bash" => Call::Shell(text(&input["command"])),
         "write" | "edit" => Call::Edit(text(&input["filePath"])),
         "read" => Call::Read(text(&input["filePath"])),
-        "task" => {
-            Call::Spawn(session::Spawn { description: text(&input["description"]), ..Default::default() })
-        }
+        "task" => Call::Spawn(call::Spawn { description: text(&input["description"]), ..Default::default() }),
         "todowrite" | "todoread" | "skill" => Call::Coordination,
         _ => tool.strip_prefix("atwz_").map_or(Call::Other(tool), Call::Atwz),
     }
@@ -121,7 +122,7 @@ struct Payload {
     database: Option<PathBuf>,
 }
 
-impl session::Payload for Payload {
+impl client::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let heard = &self.heard;
         let moment = match heard.text("hook_event_name") {

@@ -11,8 +11,10 @@ use serde_json::Value;
 
 use super::OpenCode;
 use crate::clients::heard::{items, text};
-use crate::model::journal::{Line, TaskState, Verb};
-use crate::session::{Deed, Env, Excerpt, Position, Step, Transcript, Transcripts, files};
+use crate::format::journal::{Line, TaskState, Verb};
+use crate::recorder::client::step::{Deed, Step};
+use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::files;
 
 impl Transcripts for OpenCode {
     fn read(&self, session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {

@@ -2,6 +2,8 @@
 //!
 //! This folder is a Claude Code plugin as it stands, and `atwz install` copies from the same files.
 
+pub mod archetype;
+
 use anyhow::Result;
 use serde_json::Value;
 

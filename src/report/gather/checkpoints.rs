@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::{Source, first_words};
-use crate::audit::compare::{self, Change};
+use crate::audit::diff::compare::{self, Change};
 use crate::audit::{Filter, Logged, Subject};
-use crate::model::checkpoint::Topic;
-use crate::model::{Agent, Checkpoint, Time, When, WorkFile};
+use crate::format::checkpoint::Topic;
+use crate::format::{Agent, Checkpoint, Time, When, WorkFile};
 use crate::report::CheckpointDay;
 use crate::store::Oid;
 use crate::zone::Directory;

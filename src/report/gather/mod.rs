@@ -13,13 +13,14 @@ use anyhow::Result;
 use self::names::Names;
 use super::{Decided, Event, Lane, Period, Report, Situation};
 use crate::audit::{Entry, Filter, History, Logged};
+use crate::documents::Mail;
 use crate::error::refuse;
-use crate::model::{Actor, Agent, Kind, Time, When, markdown, text, time};
+use crate::format::{Actor, Agent, Kind, Time, When, markdown, text, time};
 use crate::store::Snapshot;
+use crate::teams;
 use crate::work::Work;
-use crate::zone::lists::promises;
-use crate::zone::mail::Mail;
-use crate::zone::{Workstation, Zone, staff};
+use crate::zone::workstation::promises;
+use crate::zone::{Workstation, Zone};
 
 /// A page with more than this, besides the recorder's entries, makes a browser sluggish.
 const MOST_EVENTS: usize = 5_000;
@@ -196,7 +197,7 @@ impl Source<'_> {
             let checkpoint = Workstation::new(self.tree, agent).checkpoint()?;
             let remark = match checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.headline()) {
                 Some(objective) => objective,
-                None => staff::role(self.tree, agent)?,
+                None => teams::role(self.tree, agent)?,
             };
             lanes.push(Lane {
                 name: self.names.of(agent)?,

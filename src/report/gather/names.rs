@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::audit::History;
-use crate::model::{Agent, text};
-use crate::zone::staff::Party;
+use crate::format::{Agent, text};
+use crate::zone::directory::Party;
 use crate::zone::{Directory, Zone};
 
 pub struct Names<'a> {

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Source;
-use crate::model::Actor;
-use crate::model::journal::Card;
+use crate::documents::Letter;
+use crate::format::Actor;
+use crate::format::journal::Card;
 use crate::report::{Event, Now, Session, Situation, Worker, person};
 use crate::work::Outline;
-use crate::zone::mail::Letter;
-use crate::zone::staff::AddressBook;
+use crate::zone::directory::AddressBook;
 
 impl Source<'_> {
     pub(super) fn now(&self, book: &AddressBook, situation: Situation) -> Result<Now> {

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::Source;
 use crate::audit::{Entry, Filter, Logged, Subject};
-use crate::model::Actor;
+use crate::documents::Letter;
+use crate::format::Actor;
 use crate::report::{Message, Pledge};
-use crate::zone::lists::promises::Owed;
-use crate::zone::mail::Letter;
-use crate::zone::staff::{AddressBook, Party};
+use crate::zone::directory::{AddressBook, Party};
+use crate::zone::workstation::promises::Owed;
 
 impl Source<'_> {
     pub(super) fn message(&self, book: &AddressBook, letter: Letter) -> Result<Message> {

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 
 use super::Source;
-use crate::model::document::file_name::{self, FileName};
-use crate::model::{Time, ZonePath};
+use crate::documents::{self, Letter, Mail};
+use crate::format::document::file_name::{self, FileName};
+use crate::format::{Time, ZonePath};
 use crate::report::{Event, Thread};
-use crate::zone::mail::{self, Letter, Mail};
 
 impl Source<'_> {
     pub(super) fn threads(&self, mail: &Mail, events: &[Event], start: Time) -> Result<Vec<Thread>> {
@@ -28,7 +28,7 @@ impl Source<'_> {
         let is_current = |letter: &Letter| !letter.is_finished() || letter.date >= Some(start);
         let open: Vec<_> =
             mail.letters.iter().map(|letter| (root_of(&letter.path, is_current(letter)), letter)).collect();
-        let archived = mail::archived(self.tree, &mail.book)?;
+        let archived = documents::archived(self.tree, &mail.book)?;
         let archived: Vec<_> = archived.into_iter().map(|path| (root_of(&path, false), path)).collect();
 
         let mut letters: Vec<Letter> = open

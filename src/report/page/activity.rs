@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::links::{self, Links};
 use super::markdown::{inline, label};
 use super::{Section, permalink};
-use crate::model::{Kind, time};
+use crate::format::{Kind, time};
 use crate::report::{Event, Report};
 
 pub fn section(report: &Report, links: &Links) -> Section {

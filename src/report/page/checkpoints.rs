@@ -7,9 +7,9 @@ use maud::{Markup, html};
 
 use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
-use crate::audit::compare::{self, Block, Change, SectionDiff};
-use crate::model::markdown::{Part, after_bullet, scan};
-use crate::model::text;
+use crate::audit::diff::compare::{self, Block, Change, SectionDiff};
+use crate::format::markdown::{Part, after_bullet, scan};
+use crate::format::text;
 use crate::report::{CheckpointDay, Report};
 
 pub fn section(report: &Report) -> Section {

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::links::{self, Links};
 use super::markdown::{inline, label};
 use super::{Section, moment, permalink};
-use crate::model::text;
+use crate::format::text;
 use crate::report::{Decided, Report};
 
 pub fn section(report: &Report, links: &Links) -> Section {
@@ -24,7 +24,7 @@ fn entry(Decided { agent, ruling, replaces, replaced_by }: &Decided, links: &Lin
     html! {
         article.decision-entry.superseded[superseded] id=(anchor) data-agents=(agent) {
             p.meta {
-                b { (agent) } " " bdi title=(ruling.person) { (super::person(&ruling.person)) } " " (moment(ruling.time)) " " (permalink(&anchor, &ruling.id)) " "
+                b { (agent) } " " bdi title=(ruling.person) { (crate::report::person(&ruling.person)) } " " (moment(ruling.time)) " " (permalink(&anchor, &ruling.id)) " "
                 @if let Some(code) = &ruling.code { span { "code " span.id { (text::abbreviate(code)) } " " } }
             }
             div {

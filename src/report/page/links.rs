@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::NaiveDate;
 
-use crate::model::{Kind, text};
+use crate::format::{Kind, text};
 use crate::report::{CheckpointDay, Event, Pledge, Report, Session};
 use crate::store::Oid;
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
-use crate::model::text;
+use crate::format::text;
 
 /// Deeper lists and quotes are flattened: browsers stop nesting at some depth, and then misplace what follows.
 const DEEPEST: usize = 24;

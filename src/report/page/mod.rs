@@ -20,8 +20,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use self::links::Links;
-use super::{Report, person};
-use crate::model::{Time, text, time};
+use super::Report;
+use crate::format::{Time, text, time};
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("script.js");

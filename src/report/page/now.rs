@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::links::Links;
 use super::markdown::{self, inline, label};
 use super::{Section, moment, sessions, threads};
-use crate::model::team::roster::Standing;
-use crate::model::text;
+use crate::format::team::roster::Standing;
+use crate::format::text;
 use crate::report::{Message, Now, Pledge, Report, Session, Unsynced, Worker};
 use crate::sync::Unpushed;
 

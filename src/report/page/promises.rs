@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::markdown::inline;
 use super::{Section, links, permalink};
 use crate::report::{Pledge, Report};
-use crate::zone::lists::promises::Owed;
+use crate::zone::workstation::promises::Owed;
 
 pub fn section(report: &Report) -> Section {
     Section {

@@ -32,7 +32,7 @@ fn entry(session: &Session) -> Markup {
                 ol.requests {
                     @for request in &session.requests {
                         li dir="auto" {
-                            @if let Some(person) = &request.person { b { (super::person(person)) } " " }
+                            @if let Some(person) = &request.person { b { (crate::report::person(person)) } " " }
                             (inline(&request.text)) " "
                         }
                     }

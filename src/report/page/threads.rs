@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
-use crate::model::document::Priority;
-use crate::model::text;
+use crate::format::document::Priority;
+use crate::format::text;
 use crate::report::{Message, Report, Thread};
 
 pub fn section(report: &Report) -> Section {

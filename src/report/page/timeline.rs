@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::links::{self, Deed, Links, Mark};
 use super::markdown;
-use crate::model::{Kind, Time, text};
+use crate::format::{Kind, Time, text};
 use crate::report::{Event, Report};
 
 /// More marks than this in a cell are counted, not drawn.

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::transfer::FETCH;
 use super::{Attendance, Pushed, Remote};
-use crate::model::Time;
+use crate::format::Time;
 use crate::os::disk;
 use crate::store::repository::git::{Git, NO_HOOKS};
 use crate::store::repository::open;

@@ -17,7 +17,7 @@ use super::keep::BACKUPS;
 use super::location::PRIVATE_DIR;
 use super::{Location, Oid, Store, Transaction};
 use crate::error::refuse;
-use crate::model::text;
+use crate::format::text;
 use crate::os::{self, disk};
 
 /// Under this, a ref for each remote holds its tip as of the last exchange.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use gix::objs::tree::{EntryKind, EntryRef};
 use gix::objs::{Kind, TreeRef};
 
-use crate::model::{ZonePath, text};
+use crate::format::{ZonePath, text};
 use crate::store::{Oid, Store};
 
 /// A few trees that name each other can spell out billions of paths.

@@ -7,9 +7,10 @@ use std::io;
 use anyhow::Result;
 use gix::objs::Kind;
 
+use super::Repository;
 use super::objects::Commit;
-use super::{Oid, Repository};
 use crate::error::refuse;
+use crate::store::oid::Oid;
 
 impl Repository {
     /// The commit, of the zone or of the code, whose id starts with these hex digits.

@@ -13,14 +13,14 @@ use crate::os::disk;
 const PLACE_ATTEMPTS: u32 = 10;
 
 /// A file written under a temporary name, and where it belongs once it is durable.
-pub(in crate::store) struct Draft {
+pub struct Draft {
     pub file: NamedTempFile,
     pub target: PathBuf,
 }
 
 impl Repository {
     /// Gives synced drafts their real names, durably.
-    pub(in crate::store) fn put_in_place(&self, drafts: Vec<Draft>) -> io::Result<()> {
+    pub fn put_in_place(&self, drafts: Vec<Draft>) -> io::Result<()> {
         let mut dirs = BTreeSet::new();
         for Draft { mut file, target } in drafts {
             self.share(file.path())?;

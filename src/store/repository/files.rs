@@ -18,7 +18,7 @@ impl Repository {
     }
 
     /// Creates a folder and its missing parents. Returns the folders that gained an entry.
-    pub(in crate::store) fn create_dir(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
+    pub fn create_dir(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
         let Some(parent) = dir.parent() else {
             return Ok(Vec::new());
         };
@@ -36,7 +36,7 @@ impl Repository {
     }
 
     /// Opens a new file or folder to the users that `core.sharedRepository` names.
-    pub(in crate::store) fn share(&self, path: &Path) -> io::Result<()> {
+    pub fn share(&self, path: &Path) -> io::Result<()> {
         self.shared_mode.map_or(Ok(()), |granted| os::share(path, granted))
     }
 }

@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
-use super::{Oid, Repository};
+use super::Repository;
 use crate::error::refuse;
 use crate::os::process;
+use crate::store::oid::Oid;
 
 /// A git hook or a wrapper sets these for its own repository and index, which need not be ours.
 const INHERITED: [&str; 8] = [
@@ -31,7 +32,7 @@ const SETTINGS: [&str; 3] =
     ["core.fsync=committed,derived-metadata,reference", "gc.auto=0", "maintenance.auto=false"];
 
 /// Keeps git from running any program that the user has hooked into it.
-pub(in crate::store) const NO_HOOKS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
+pub const NO_HOOKS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
 
 /// The first release of git that knows `core.fsync`.
 const HAS_CORE_FSYNC: (u32, u32) = (2, 36);
@@ -70,11 +71,7 @@ pub fn plain_git(dir: &Path, args: &[String], env: &[(&str, String)]) -> Result<
 }
 
 impl Git {
-    pub(in crate::store) fn new(
-        dir: &Path,
-        options: &[&OsStr],
-        args: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    ) -> Self {
+    pub fn new(dir: &Path, options: &[&OsStr], args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         let mut command = Command::new("git");
         command.current_dir(dir).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for variable in INHERITED {

@@ -15,12 +15,12 @@ use crate::os;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Proof that no other atwz on this host is writing.
-pub(in crate::store) struct WriteLock {
+pub struct WriteLock {
     _file: File,
 }
 
 impl Repository {
-    pub(in crate::store) fn lock(&self) -> Result<WriteLock> {
+    pub fn lock(&self) -> Result<WriteLock> {
         Ok(WriteLock { _file: self.lock_file("lock")? })
     }
 
@@ -29,7 +29,7 @@ impl Repository {
         self.lock_file_within(name, PATIENCE)
     }
 
-    pub(in crate::store) fn lock_file_within(&self, name: &str, patience: Duration) -> Result<File> {
+    pub fn lock_file_within(&self, name: &str, patience: Duration) -> Result<File> {
         let path = self.location.state_dir().join(name);
         let file = self.open_state_file(&path, File::options().write(true));
         let locked = file.and_then(|file| os::lock::wait_and_sign(file, &path, patience));
@@ -42,7 +42,7 @@ impl Repository {
     }
 
     /// Opens a file in the state folder as `options` say, creating both as needed.
-    pub(in crate::store) fn open_state_file(&self, path: &Path, options: &OpenOptions) -> io::Result<File> {
+    pub fn open_state_file(&self, path: &Path, options: &OpenOptions) -> io::Result<File> {
         match options.open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 self.create_dir(&self.location.state_dir())?;

@@ -6,20 +6,21 @@ use anyhow::{Result, ensure};
 use gix::zlib::stream::deflate::{Compress, FlushCompress};
 use gix::zlib::{Compression, Status};
 
+use super::Repository;
 use super::draft::Draft;
 use super::objects::Object;
-use super::{Oid, Repository};
 use crate::os::disk;
+use crate::store::oid::Oid;
 
 /// `git prune` clears away files with this prefix, should a kill leave one behind.
-pub(in crate::store) const DRAFT_PREFIX: &str = "tmp_obj_atwz_";
+pub const DRAFT_PREFIX: &str = "tmp_obj_atwz_";
 
 impl Repository {
     /// Writes each object under a temporary name.
     ///
     /// An object that seems to exist is written all the same. That file may be one that a power cut
     /// emptied, one that nobody synced, or one so old that `git gc` is about to prune it.
-    pub(in crate::store) fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
+    pub fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
         let dir = self.location.objects_dir();
         let (mut drafts, mut compressor) = (Vec::new(), Compressor::new());
         for (id, object) in objects {
@@ -32,14 +33,14 @@ impl Repository {
         Ok(drafts)
     }
 
-    pub(in crate::store) fn loose_objects(&self) -> impl Iterator<Item = Oid> + use<> {
+    pub fn loose_objects(&self) -> impl Iterator<Item = Oid> + use<> {
         gix::odb::loose::Store::at(self.location.objects_dir(), self.repo.object_hash())
             .iter()
             .flatten()
             .map(Oid)
     }
 
-    pub(in crate::store) fn loose_path(&self, id: Oid) -> PathBuf {
+    pub fn loose_path(&self, id: Oid) -> PathBuf {
         let hex = id.to_string();
         self.location.objects_dir().join(&hex[..2]).join(&hex[2..])
     }

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, FixedOffset, Offset, Utc};
 use gix::objs::{CommitRef, Exists, Find, FindHeader, Kind, TreeRefIter};
 
-use super::{Oid, Repository};
+use super::Repository;
 use crate::error::refuse;
-use crate::model::time::Time;
+use crate::format::time::Time;
+use crate::store::oid::Oid;
 
 /// `git gc` moves objects between files while we look for them, so one miss proves nothing.
 const READ_ATTEMPTS: u32 = 6;
@@ -19,7 +20,7 @@ const READ_AHEAD_BYTES: u64 = 2 << 20;
 
 /// An object's kind and content.
 #[derive(Clone)]
-pub(in crate::store) struct Object {
+pub struct Object {
     pub kind: Kind,
     pub data: Vec<u8>,
 }
@@ -108,16 +109,12 @@ impl Repository {
     }
 
     /// The kind of an object on disk, without reading or fetching it.
-    pub(in crate::store) fn kind_of(&self, id: Oid) -> Option<Kind> {
+    pub fn kind_of(&self, id: Oid) -> Option<Kind> {
         Some(self.repo.objects.try_header(&id.0).ok()??.kind)
     }
 
     /// What `tree` holds under `name`.
-    pub(in crate::store) fn tree_entry(
-        &self,
-        tree: Oid,
-        name: &str,
-    ) -> Result<Option<gix::objs::tree::Entry>> {
+    pub fn tree_entry(&self, tree: Oid, name: &str) -> Result<Option<gix::objs::tree::Entry>> {
         let data = self.object(tree, Kind::Tree)?;
         for entry in TreeRefIter::from_bytes(&data, tree.0.kind()) {
             let entry = entry.with_context(|| format!("tree {tree} is malformed"))?;
@@ -129,7 +126,7 @@ impl Repository {
     }
 
     /// An object's content. Rides out `git gc`, and fetches what a partial clone lacks.
-    pub(in crate::store) fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
+    pub fn object(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
         let pending = self.pending.borrow().get(&id).cloned();
         let object = match pending {
             Some(object) => object,
@@ -139,7 +136,7 @@ impl Repository {
         Ok(object.data)
     }
 
-    pub(in crate::store) fn stored_object(&self, id: Oid) -> Result<Object> {
+    pub fn stored_object(&self, id: Oid) -> Result<Object> {
         ensure!(
             id.0.kind() == self.repo.object_hash(),
             "{id} belongs to a repository with another hash function"
@@ -163,26 +160,26 @@ impl Repository {
     }
 
     /// Keeps a new object in memory until a transaction publishes a commit that needs it.
-    pub(in crate::store) fn add_object(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
+    pub fn add_object(&self, kind: Kind, data: Vec<u8>) -> Result<Oid> {
         let id = self.object_id(kind, &data)?;
         self.pending.borrow_mut().insert(id, Object { kind, data });
         Ok(id)
     }
 
     /// The same for a tree or a commit.
-    pub(in crate::store) fn add_encoded(&self, object: &impl gix::objs::WriteTo) -> Result<Oid> {
+    pub fn add_encoded(&self, object: &impl gix::objs::WriteTo) -> Result<Oid> {
         let mut data = Vec::new();
         object.write_to(&mut data)?;
         self.add_object(object.kind(), data)
     }
 
-    pub(in crate::store) fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
+    pub fn object_id(&self, kind: Kind, data: &[u8]) -> Result<Oid> {
         Ok(Oid(gix::objs::compute_hash(self.repo.object_hash(), kind, data)?))
     }
 }
 
 /// The objects that an object names. A submodule's commit lives in another repository.
-pub(in crate::store) fn links(id: Oid, object: &Object) -> Result<Vec<Oid>> {
+pub fn links(id: Oid, object: &Object) -> Result<Vec<Oid>> {
     match object.kind {
         Kind::Commit => {
             let commit = CommitRef::from_bytes(&object.data, id.0.kind())?;

@@ -6,11 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
-use super::{Location, Repository};
+use super::Repository;
 use crate::error::refuse;
-use crate::os;
-use crate::os::disk;
-use crate::store::location::{PRIVATE_DIR, PRIVATE_MARK};
+use crate::os::{self, disk};
+use crate::store::location::{Location, PRIVATE_DIR, PRIVATE_MARK};
 
 /// Commands read the same few trees again and again. Two such caches leave most of the heap's budget free.
 const CACHE_BYTES: usize = 1 << 20;
@@ -58,13 +57,13 @@ impl Repository {
     }
 
     /// Without delta bases at hand, each old version of a file is rebuilt through a long chain.
-    pub(in crate::store) fn size_caches(&mut self, object_bytes: usize, delta_bytes: usize) {
+    pub fn size_caches(&mut self, object_bytes: usize, delta_bytes: usize) {
         self.repo.object_cache_size(object_bytes);
         self.repo.objects.set_pack_cache(move || Box::new(MemoryCappedHashmap::new(delta_bytes)));
     }
 
     /// Makes `.atwz/` in `dir`: a bare repository that ignores itself.
-    pub(in crate::store) fn lay_out_private(dir: &Path, branch: &str) -> Result<Location> {
+    pub fn lay_out_private(dir: &Path, branch: &str) -> Result<Location> {
         let git_dir = dir.join(PRIVATE_DIR);
         let own_files = [(".gitignore", "*\n"), (PRIVATE_MARK, "")];
         lay_out(&git_dir, branch, gix::hash::Kind::Sha1, &own_files)
@@ -74,7 +73,7 @@ impl Repository {
 }
 
 /// Makes a bare repository whose HEAD is `branch`, with `own_files` beside git's.
-pub(in crate::store) fn lay_out(
+pub fn lay_out(
     git_dir: &Path,
     branch: &str,
     hash: gix::hash::Kind,

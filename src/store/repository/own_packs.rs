@@ -6,18 +6,19 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Oid, Repository};
+use super::Repository;
 use crate::os::{self, disk};
+use crate::store::oid::Oid;
 
 /// What release 0.1 named its packs with.
 const OLD_PREFIX: &str = "atwz-";
 
 /// `git pack-objects` names a pack with this, until it is marked. It lies beside the folder of packs,
 /// where git does not look: `git gc` fails if a pack that it has seen goes away.
-pub(in crate::store) const NEW_PREFIX: &str = ".tmp-atwz-";
+pub const NEW_PREFIX: &str = ".tmp-atwz-";
 
 /// Our own drafts of packs. `git prune` clears away any file here that starts with `tmp_`.
-pub(in crate::store) const DRAFT_PREFIX: &str = "tmp_pack_atwz_";
+pub const DRAFT_PREFIX: &str = "tmp_pack_atwz_";
 
 /// A pack's files. git sees it once it has an index, so that comes last and goes first.
 const EXTENSIONS: [&str; 7] = ["keep", "promisor", "mtimes", "rev", "bitmap", "pack", "idx"];
@@ -26,13 +27,13 @@ const EXTENSIONS: [&str; 7] = ["keep", "promisor", "mtimes", "rev", "bitmap", "p
 const SHIELD: &str = "atwz is writing\n";
 
 /// No write takes this long, so an older draft, shield or `gc.pid` was left by a kill.
-pub(in crate::store) const STALE_AFTER: Duration = Duration::from_secs(12 * 3600);
+pub const STALE_AFTER: Duration = Duration::from_secs(12 * 3600);
 
 /// A younger `gc.pid` is believed even if its process cannot be seen, as from inside a sandbox.
 const SURELY_COLLECTING: Duration = Duration::from_secs(600);
 
 /// Keeps `git gc` off a pack that no ref leads to yet, as `git fetch` does, until it is dropped.
-pub(in crate::store) struct Shield(PathBuf);
+pub struct Shield(PathBuf);
 
 impl Drop for Shield {
     fn drop(&mut self) {
@@ -46,26 +47,26 @@ pub(super) fn remove_pack_files(pack: &Path) -> io::Result<()> {
 }
 
 impl Repository {
-    pub(in crate::store) fn pack_dir(&self) -> PathBuf {
+    pub fn pack_dir(&self) -> PathBuf {
         self.location.objects_dir().join("pack")
     }
 
-    pub(in crate::store) fn pack_file(&self, name: &str, extension: &str) -> PathBuf {
+    pub fn pack_file(&self, name: &str, extension: &str) -> PathBuf {
         self.pack_dir().join(format!("{name}.{extension}"))
     }
 
     /// The name of every pack, without an extension.
-    pub(in crate::store) fn packs(&self) -> io::Result<Vec<String>> {
+    pub fn packs(&self) -> io::Result<Vec<String>> {
         let files = disk::names(&self.pack_dir())?;
         Ok(files.iter().filter_map(|file| file.strip_suffix(".idx")).map(String::from).collect())
     }
 
-    pub(in crate::store) fn packed_objects(&self, name: &str) -> anyhow::Result<Vec<Oid>> {
+    pub fn packed_objects(&self, name: &str) -> anyhow::Result<Vec<Oid>> {
         let index = gix::odb::pack::index::File::at(self.pack_file(name, "idx"), self.repo.object_hash())?;
         Ok(index.iter().map(|entry| Oid(entry.oid)).collect())
     }
 
-    pub(in crate::store) fn is_own_pack(&self, name: &str) -> bool {
+    pub fn is_own_pack(&self, name: &str) -> bool {
         self.location.is_bare() || name.starts_with(OLD_PREFIX) || self.marks().join(name).exists()
     }
 
@@ -79,31 +80,31 @@ impl Repository {
         fs::write(&shield.0, SHIELD).map(|()| shield)
     }
 
-    pub(in crate::store) fn remove_pack(&self, name: &str) -> io::Result<()> {
+    pub fn remove_pack(&self, name: &str) -> io::Result<()> {
         self.mark_pack(name)?;
         remove_pack_files(&self.pack_file(name, "pack"))?;
         disk::remove(&self.marks().join(name))
     }
 
     /// Removes a pack whose objects another holds, unless `git gc` may have seen it. That removes it itself.
-    pub(in crate::store) fn retire_pack(&self, name: &str) -> io::Result<()> {
+    pub fn retire_pack(&self, name: &str) -> io::Result<()> {
         if self.git_is_collecting() { Ok(()) } else { self.remove_pack(name) }
     }
 
     /// Removes what a kill left of packs that were being written or removed. Nobody may be at either.
-    pub(in crate::store) fn remove_unindexed_packs(&self) -> io::Result<()> {
+    pub fn remove_unindexed_packs(&self) -> io::Result<()> {
         let mut marks = disk::names(&self.marks())?;
         marks.retain(|name| !self.pack_file(name, "idx").exists());
         marks.iter().try_for_each(|name| self.remove_pack(name))
     }
 
     /// Whether git keeps one index of all packs. It names them, so none may go while it is there.
-    pub(in crate::store) fn has_multi_pack_index(&self) -> bool {
+    pub fn has_multi_pack_index(&self) -> bool {
         ["multi-pack-index", "multi-pack-index.d"].iter().any(|name| self.pack_dir().join(name).exists())
     }
 
     /// A chain of such indexes, or one that gix cannot read, is taken to name every pack.
-    pub(in crate::store) fn packs_outside_multi_pack_index(&self) -> io::Result<Vec<String>> {
+    pub fn packs_outside_multi_pack_index(&self) -> io::Result<Vec<String>> {
         let mut packs = self.packs()?;
         if self.has_multi_pack_index() {
             match gix::odb::pack::multi_index::File::at(self.pack_dir().join("multi-pack-index"), None) {
@@ -116,14 +117,14 @@ impl Repository {
         Ok(packs)
     }
 
-    pub(in crate::store) fn has_misnamed_packs(&self) -> io::Result<bool> {
+    pub fn has_misnamed_packs(&self) -> io::Result<bool> {
         let packs = self.packs()?;
         let mut checksums = packs.iter().filter_map(|name| name.strip_prefix(OLD_PREFIX));
         Ok(checksums.any(|checksum| !packs.contains(&format!("pack-{checksum}"))))
     }
 
     /// Gives git's name to each pack that an earlier release wrote.
-    pub(in crate::store) fn rename_old_packs(&self) -> io::Result<()> {
+    pub fn rename_old_packs(&self) -> io::Result<()> {
         for old in self.packs()? {
             if let Some(checksum) = old.strip_prefix(OLD_PREFIX) {
                 self.name_pack(&self.pack_file(&old, "pack"), checksum)?;
@@ -136,7 +137,7 @@ impl Repository {
     }
 
     /// Durably makes a pack of ours visible under git's name too, and returns that name.
-    pub(in crate::store) fn name_pack(&self, pack: &Path, checksum: &str) -> io::Result<String> {
+    pub fn name_pack(&self, pack: &Path, checksum: &str) -> io::Result<String> {
         let name = format!("pack-{checksum}");
         if self.pack_file(&name, "idx").exists() {
             return Ok(name);
@@ -167,7 +168,7 @@ impl Repository {
     }
 
     /// Clears away the marks of packs that `git gc` has replaced, and the shields that kills left.
-    pub(in crate::store) fn tidy_marks(&self) -> io::Result<()> {
+    pub fn tidy_marks(&self) -> io::Result<()> {
         for name in disk::names(&self.marks())? {
             if disk::age(&self.marks().join(&name)).is_none_or(|age| age < STALE_AFTER) {
                 continue;
@@ -182,12 +183,12 @@ impl Repository {
         Ok(())
     }
 
-    pub(in crate::store) fn is_kept_by_user(&self, name: &str) -> bool {
+    pub fn is_kept_by_user(&self, name: &str) -> bool {
         fs::read(self.pack_file(name, "keep")).is_ok_and(|reason| reason != SHIELD.as_bytes())
     }
 
     /// Whether `git gc` is running, and so may delete any object that no ref led to when it looked.
-    pub(in crate::store) fn git_is_collecting(&self) -> bool {
+    pub fn git_is_collecting(&self) -> bool {
         let file = self.location.common_dir().join("gc.pid");
         let has_ended = || {
             let owner = fs::read_to_string(&file).unwrap_or_default();

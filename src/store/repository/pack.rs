@@ -5,15 +5,17 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 use gix::objs::Kind;
-use gix::odb::pack::data::{Version, entry::Header, header};
+use gix::odb::pack::data::entry::Header;
+use gix::odb::pack::data::{Version, header};
 use tempfile::NamedTempFile;
 
+use super::Repository;
 use super::draft::Draft;
 use super::loose::Compressor;
 use super::objects::Object;
 use super::own_packs::{DRAFT_PREFIX, Shield};
-use super::{Oid, Repository};
 use crate::os::disk;
+use crate::store::oid::Oid;
 
 const INDEX_SIGNATURE: &[u8] = b"\xfftOc\0\0\0\x02";
 
@@ -25,7 +27,7 @@ struct Slot {
 }
 
 /// A pack under a temporary name, which disappears unless it is finished and placed.
-pub(in crate::store) struct PackWriter<'r> {
+pub struct PackWriter<'r> {
     repository: &'r Repository,
     file: BufWriter<NamedTempFile>,
     length: u64,
@@ -34,7 +36,7 @@ pub(in crate::store) struct PackWriter<'r> {
 }
 
 impl Repository {
-    pub(in crate::store) fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<(Vec<Draft>, Shield)> {
+    pub fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<(Vec<Draft>, Shield)> {
         let mut pack = PackWriter::new(self)?;
         for &(id, object) in objects {
             pack.add(id, object.kind, &object.data)?;

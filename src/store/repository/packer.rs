@@ -9,7 +9,7 @@ use super::own_packs::{NEW_PREFIX, remove_pack_files};
 
 impl Repository {
     /// Runs `git pack-objects`, and returns the names of the packs once they are durable.
-    pub(in crate::store) fn pack_objects(&self, selection: &[&str], input: String) -> Result<Vec<String>> {
+    pub fn pack_objects(&self, selection: &[&str], input: String) -> Result<Vec<String>> {
         self.create_dir(&self.pack_dir())?;
         let prefix = format!("{NEW_PREFIX}{}", std::process::id());
         let base = self.location.objects_dir().join(&prefix);

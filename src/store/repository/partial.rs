@@ -3,13 +3,14 @@
 use anyhow::Result;
 use gix::objs::Exists;
 
-use super::{Oid, Repository};
+use super::Repository;
 use crate::error::refuse;
+use crate::store::oid::Oid;
 
 impl Repository {
     /// Fetches `wanted`, and with it all that [`Repository::fetched_together`] lacks: asking for one object
     /// at a time would cost a connection each. Does nothing in a complete clone.
-    pub(in crate::store) fn fetch_missing(&self, wanted: Oid) -> Result<()> {
+    pub fn fetch_missing(&self, wanted: Oid) -> Result<()> {
         if self.promisor().is_none() {
             return Ok(());
         }
@@ -23,7 +24,7 @@ impl Repository {
     }
 
     /// Fetches those of `ids` that are absent, in one batch. Does nothing in a complete clone.
-    pub(in crate::store) fn fetch_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
+    pub fn fetch_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
         let Some(remote) = self.promisor() else {
             return Ok(());
         };
@@ -58,7 +59,7 @@ impl Repository {
     }
 
     /// The remote that has promised the objects that this clone lacks.
-    pub(in crate::store) fn promisor(&self) -> Option<String> {
+    pub fn promisor(&self) -> Option<String> {
         let config = self.repo.config_snapshot();
         let remotes = self.repo.remote_names();
         let mut remotes = remotes.iter().map(ToString::to_string);

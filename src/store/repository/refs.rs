@@ -11,11 +11,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::Repository;
 use super::lock::WriteLock;
-use super::{Oid, Repository};
 use crate::error::{self, refuse};
 use crate::os::lock::Wait;
 use crate::os::{disk, lacks_hard_links, same_file};
+use crate::store::oid::Oid;
 
 /// How long to wait for a ref lock that git holds.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -98,7 +99,7 @@ impl Repository {
     }
 
     /// A branch that git could not keep beside `name`, as `a` beside `a/b`.
-    pub(in crate::store) fn branch_in_the_way(&self, name: &str) -> Result<Option<String>> {
+    pub fn branch_in_the_way(&self, name: &str) -> Result<Option<String>> {
         let branches = self.refs("refs/heads/")?;
         let is_below =
             |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('/'));
@@ -115,18 +116,12 @@ impl Repository {
         self.set_ref_locked(&self.lock()?, name, to)
     }
 
-    pub(in crate::store) fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
+    pub fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
         self.move_ref(lock, name, to, Expect::Anything).map(drop)
     }
 
     /// Durably moves a ref. Returns false if it has a value that was not expected.
-    pub(in crate::store) fn move_ref(
-        &self,
-        lock: &WriteLock,
-        name: &str,
-        to: Oid,
-        expect: Expect,
-    ) -> Result<bool> {
+    pub fn move_ref(&self, lock: &WriteLock, name: &str, to: Oid, expect: Expect) -> Result<bool> {
         let update = RefUpdate::prepare(self, lock, name, to)?;
         disk::sync(update.file()).with_context(|| format!("cannot write {name}"))?;
         let moved = update.apply(expect)?.is_none();
@@ -134,7 +129,7 @@ impl Repository {
     }
 
     /// The ref's lock, if whoever took it is gone. Only the write lock's holder can tell.
-    pub(in crate::store) fn stranded_lock(&self, _lock: &WriteLock, name: &str) -> Option<PathBuf> {
+    pub fn stranded_lock(&self, _lock: &WriteLock, name: &str) -> Option<PathBuf> {
         let lock = self.lock_path(name);
         (same_file(&self.next_path(name), &lock) || is_abandoned(&lock)).then_some(lock)
     }
@@ -148,7 +143,7 @@ impl Repository {
         self.ref_path(&format!("{name}.lock"))
     }
 
-    pub(in crate::store) fn ref_path(&self, name: &str) -> PathBuf {
+    pub fn ref_path(&self, name: &str) -> PathBuf {
         self.location.common_dir().join(name)
     }
 }
@@ -160,7 +155,7 @@ fn is_absent(error: &io::Error) -> bool {
 
 /// What a ref must hold for an update to go ahead.
 #[derive(Clone, Copy)]
-pub(in crate::store) enum Expect {
+pub enum Expect {
     /// For refs that only we move, under the write lock.
     Anything,
     AbsentOr(Option<Oid>),
@@ -170,7 +165,7 @@ pub(in crate::store) enum Expect {
 ///
 /// The value waits in a file named after this host, and the ref's lock is a hard link to that file.
 /// Whoever holds the write lock and finds such a link knows that its maker is dead.
-pub(in crate::store) struct RefUpdate<'a> {
+pub struct RefUpdate<'a> {
     repository: &'a Repository,
     name: &'a str,
     to: Oid,

@@ -15,7 +15,7 @@ use self::output::Output;
 pub use self::sieve::{Sieve, Verdict};
 use super::repository::own_packs::Shield;
 use super::{Oid, Store};
-use crate::model::{Action, Time};
+use crate::format::{Action, Time};
 
 /// A commit's place in the history.
 pub struct Ancestor {

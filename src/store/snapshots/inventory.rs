@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Time, worktree};
+use crate::format::{Time, worktree};
 use crate::store::{Commit, Oid};
 
 /// One piece of unpushed work at one moment: a worktree, a branch that none has checked out, or an entry

@@ -28,7 +28,7 @@ pub use self::unpushed::{CodeRefs, UnpushedCommits};
 use super::repository::git::Git;
 use super::{Edits, Oid, Repository, Store};
 use crate::error::refuse;
-use crate::model::Time;
+use crate::format::Time;
 
 const PINS: &str = "refs/atwz/bases/";
 

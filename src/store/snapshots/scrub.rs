@@ -6,7 +6,7 @@ use anyhow::Result;
 use gix::objs::{CommitRef, Kind, TreeRef};
 
 use super::{CodeSnapshot, CodeStore, Contents};
-use crate::model::needle::Needle;
+use crate::format::needle::Needle;
 use crate::store::Oid;
 
 /// Rewrites the snapshots that have one list of bases. The new objects are in memory.

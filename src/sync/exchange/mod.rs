@@ -10,15 +10,18 @@ use anyhow::Result;
 use serde::Serialize;
 
 use self::rewritten::Forgetful;
-use super::forget::Left;
+use super::lineage;
 use super::outgoing::{self, Preview};
-use super::{adopt, choice, lineage, merge, sealed};
 use crate::error::ErrorKind;
-use crate::model::{Action, Actor, Kind, text};
+use crate::forget::Left;
+use crate::format::{Action, Actor, Kind, text};
+use crate::merge;
+use crate::merge::conflicts::{self, Unsettled};
+use crate::sealed;
 use crate::store::{Attendance, Graph, Oid, Parcel, Pushed, Remote, Store, Transaction};
 use crate::work::Work;
-use crate::zone::conflicts::{self, Unsettled};
-use crate::zone::{Scope, Zone};
+use crate::zone::workdir::Scope;
+use crate::zone::{Zone, adopt, remote};
 
 /// Every lost race means that another machine got through, so this is ample for any real team.
 const PUSH_ATTEMPTS: u64 = 20;
@@ -209,7 +212,7 @@ impl<'z> Exchange<'z> {
     }
 
     fn sent(self) -> Result<Outcome> {
-        if let Some(notice) = choice::remember_push(self.store, &self.remote)? {
+        if let Some(notice) = remote::remember_push(self.store, &self.remote)? {
             self.zone.notice(notice);
         }
 
@@ -298,7 +301,7 @@ impl<'z> Exchange<'z> {
     }
 
     fn finish(self) -> Result<Outcome> {
-        choice::remember_source(self.store, &self.remote)?;
+        remote::remember_source(self.store, &self.remote)?;
         self.outcome()
     }
 

@@ -4,11 +4,12 @@ use anyhow::Result;
 
 use super::{Exchange, Outcome};
 use crate::error::refuse;
+use crate::forget::rewrites::Rewrites;
+use crate::forget::{self, lease, replay};
 use crate::store::{Graph, Oid, Parcel, Pushed};
-use crate::sync::forget::rewrites::Rewrites;
-use crate::sync::forget::{self, lease, replay};
-use crate::sync::{adopt, lineage, outgoing};
-use crate::zone::Scope;
+use crate::sync::{lineage, outgoing};
+use crate::zone::adopt;
+use crate::zone::workdir::Scope;
 
 /// Which side has forgotten something that the other has not.
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::lineup::Lineup;
 use super::names::{Directory, bare, key};
 use crate::error::refuse;
-use crate::model::{Actor, Agent, Team};
+use crate::format::{Actor, Agent, Team};
 use crate::store::Snapshot;
 
 /// Someone that a document can name.

@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::error::refuse;
-use crate::model::document::Flaw;
-use crate::model::team::roster::{Entry, Roster, Standing};
-use crate::model::{Agent, Name, Team, Time, text};
+use crate::format::document::Flaw;
+use crate::format::team::roster::{Entry, Roster, Standing};
+use crate::format::{Agent, Name, Team, Time, text};
 use crate::store::Snapshot;
 
 /// What the roster says of a teammate. One that it does not list is active, and the rest is unknown.
@@ -33,11 +33,11 @@ pub struct Member {
     #[serde(skip)]
     pub enrolled_by_spawn: bool,
     #[serde(skip)]
-    pub(in crate::zone) entry: Entry,
+    pub entry: Entry,
 }
 
 impl Member {
-    pub(in crate::zone) fn new(agent: Agent, entry: Entry) -> Self {
+    pub fn new(agent: Agent, entry: Entry) -> Self {
         let text = |key| entry.text(key).map(str::to_owned);
         Self {
             agent,
@@ -68,7 +68,7 @@ pub struct Lineup {
     /// Why the roster could not be read, in which case every folder counts as an active member.
     pub flaw: Option<Flaw>,
     #[serde(skip)]
-    pub(in crate::zone) lead_name: Option<String>,
+    pub lead_name: Option<String>,
 }
 
 impl Lineup {
@@ -141,7 +141,7 @@ pub fn update<T>(
 }
 
 /// Changes a roster. One that cannot be read is never overwritten, and one that stays the same is not written.
-pub(in crate::zone) fn rewrite<T>(
+pub fn rewrite<T>(
     tree: &mut Snapshot,
     team: &Team,
     now: Time,

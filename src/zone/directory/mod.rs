@@ -1,7 +1,8 @@
 //! Who is who: the agents, their teams' rosters, and the names and addresses that reach them.
 
 mod address;
-pub(super) mod lineup;
+pub mod departed;
+pub mod lineup;
 mod names;
 mod teams;
 

@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use super::lineup::Lineup;
 use crate::error::ErrorKind;
-use crate::model::team::member_table;
-use crate::model::{Agent, Name, Team, WorkFile, ZonePath, text};
+use crate::format::team::member_table;
+use crate::format::{Agent, Name, Team, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
 
 /// How many names an error lists.
@@ -197,7 +197,7 @@ impl<'s> Directory<'s> {
     }
 
     /// The end of a hint that asks for an agent.
-    pub(in crate::zone) fn choices(&self) -> String {
+    pub fn choices(&self) -> String {
         if self.agents.is_empty() {
             return "there are no agents yet: make one with `atwz onboard NAME --role TEXT`".into();
         }

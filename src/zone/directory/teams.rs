@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::names::Directory;
 use crate::error::ErrorKind;
-use crate::model::{Actor, Team};
+use crate::format::{Actor, Team};
 use crate::zone::Zone;
 
 /// The actor, if it may manage this team. `deed` completes "only its lead or the user can".

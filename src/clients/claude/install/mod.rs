@@ -15,13 +15,14 @@ pub use self::skills::installed_name as skill;
 use super::Claude;
 use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
 use crate::clients::plugin;
-use crate::session::{Env, files};
+use crate::recorder::client::transcript::Env;
+use crate::recorder::files;
 
 pub const SHARED_SETTINGS: &str = ".claude/settings.json";
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 /// Unlike a CLAUDE.md, a rule does not keep the client from reading the project's AGENTS.md.
-const SHARED_RULE: &str = ".claude/rules/atwz.md";
+pub const SHARED_RULE: &str = ".claude/rules/atwz.md";
 const LOCAL_RULE: &str = ".claude/rules/atwz.local.md";
 
 /// Where release 0.1 put its block of instructions. The original put its section in the first.
@@ -104,10 +105,6 @@ impl Installer for Claude {
         plan.exclude(project, &HIDDEN, &[LOCAL_SETTINGS, LOCAL_RULE])?;
         own(project).add(&settings::hooks()?, false, "hooks", &mut plan)?;
         Ok(plan)
-    }
-
-    fn is_wanted(&self, project: &Project) -> bool {
-        project.has(SHARED_RULE)
     }
 
     fn uninstall(&self, project: &Project, local_only: bool) -> Result<Plan> {

@@ -6,9 +6,10 @@ use super::incoming;
 use super::records::{Block, Record};
 use crate::clients::claude::tool::{self, Input};
 use crate::clients::heard::text;
-use crate::model::journal::{Line, Outcome, TaskState, Verb};
-use crate::model::text::short_id;
-use crate::session::{Call, Deed};
+use crate::format::journal::{Line, Outcome, TaskState, Verb};
+use crate::format::text::short_id;
+use crate::recorder::client::call::Call;
+use crate::recorder::client::step::Deed;
 
 /// How the result of a call that never ran begins, in clients that do not mark it.
 const REFUSALS: [&str; 9] = [

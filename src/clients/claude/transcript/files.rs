@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::records::Record;
-use crate::model::Time;
-use crate::session::jsonl::Records;
-use crate::session::{Position, Transcript, files};
+use crate::clients::jsonl::Records;
+use crate::format::Time;
+use crate::recorder::client::transcript::{Position, Transcript};
+use crate::recorder::files;
 
 /// The client shortens a longer name, and adds a hash.
 const LONGEST_NAME: usize = 200;

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::records::Record;
 use crate::clients::claude::names;
-use crate::model::journal::{Outcome, Verb};
-use crate::session::Deed;
+use crate::format::journal::{Outcome, Verb};
+use crate::recorder::client::step::Deed;
 
 /// The hook puts these, each on a line of its own, around the brief that it adds to a spawn prompt.
 pub const BRIEF_OPEN: &str = "<atwz-brief>";

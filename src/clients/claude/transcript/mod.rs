@@ -10,12 +10,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use self::incoming::{BRIEF_CLOSE, BRIEF_OPEN, addressee, without_brief};
-
 use self::records::{Kind, Record};
 use super::Claude;
-use crate::model::journal::{Line, Verb};
-use crate::session::jsonl::Records;
-use crate::session::{Deed, Env, Excerpt, Position, Transcript, Transcripts};
+use crate::clients::jsonl::Records;
+use crate::format::journal::{Line, Verb};
+use crate::recorder::client::step::Deed;
+use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
 
 /// How far from the end to look for the start of a turn, in bytes, at each try.
 const LOOKBACK: [u64; 3] = [1 << 17, 1 << 21, 1 << 25];

@@ -8,10 +8,11 @@ use super::calls::{self, Pending};
 use super::records::{Block, Kind, Record};
 use super::{files, incoming};
 use crate::clients::claude::names;
-use crate::model::journal::{Outcome, Verb};
-use crate::model::time;
-use crate::session::jsonl::Records;
-use crate::session::{Deed, Excerpt, Position, Step};
+use crate::clients::jsonl::Records;
+use crate::format::journal::{Outcome, Verb};
+use crate::format::time;
+use crate::recorder::client::step::{Deed, Step};
+use crate::recorder::client::transcript::{Excerpt, Position};
 
 pub fn read(session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {
     Reader::new(session, path).read(from)

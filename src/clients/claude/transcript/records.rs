@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::clients::claude::lenient::{self, Field};
-use crate::session::jsonl;
+use crate::clients::jsonl;
 
 const MOST_BLOCKS: usize = 1_000;
 

@@ -1,0 +1,72 @@
+//! Printing the digest of a period.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::period::{Asked, Digest, Item};
+use crate::audit::Ruling;
+use crate::audit::log::decisions_text::superseded;
+use crate::format::Agent;
+use crate::format::text::{abbreviate, cut};
+use crate::page::layout::hanging;
+use crate::page::{Page, Style, who};
+
+const LONGEST_REQUEST: usize = 200;
+
+pub fn print(page: &mut Page, digest: &Digest) {
+    let Digest { decided, finished, promised, blocked, unanswered, asked, truncated } = digest;
+    let sections = [
+        ("decided", "Decided", decided.iter().map(decision).collect()),
+        ("finished", "Finished", items(finished)),
+        ("promised", "Promised", items(promised)),
+        ("blocked", "Blocked or asking", items(blocked)),
+        ("unanswered", "Questions that disappeared unanswered", items(unanswered)),
+    ];
+    if truncated.is_empty() && asked.is_empty() && sections.iter().all(|(.., rows)| rows.is_empty()) {
+        page.line("Nothing was decided, finished or promised, and nobody is blocked.");
+    }
+    for (name, title, rows) in sections {
+        section(page, title, &rows, truncated.contains(&name));
+    }
+    let row = |Asked { session, request }: &Asked| {
+        let person = request.person.as_deref().map_or("", who::name);
+        (who::session(session), format!("{person}: {}", cut(&request.text, LONGEST_REQUEST)))
+    };
+    section(
+        page,
+        "Asked of sessions",
+        &asked.iter().map(row).collect::<Vec<_>>(),
+        truncated.contains(&"asked"),
+    );
+}
+
+/// A titled list with a column of names. Prints nothing if it is empty.
+pub fn section(page: &mut Page, title: &str, rows: &[(impl ToString, String)], has_more: bool) {
+    if rows.is_empty() && !has_more {
+        return;
+    }
+    page.end_line();
+    page.styled(Style::Heading, title).end_line();
+    let width = rows.iter().map(|(agent, _)| agent.to_string().width()).max().unwrap_or(0);
+    for (agent, text) in rows {
+        let agent = agent.to_string();
+        let gap = " ".repeat(width - agent.width());
+        hanging(page, (Style::Agent, &format!("  {agent}{gap}  ")), text);
+    }
+    if has_more {
+        page.styled(Style::Dim, "  and earlier ones: raise -n").end_line();
+    }
+}
+
+pub fn decision(ruling: &Ruling) -> (&Agent, String) {
+    let mut notes = vec![abbreviate(&ruling.id).to_owned()];
+    notes.extend(ruling.supersedes.iter().map(|id| format!("supersedes {}", abbreviate(id))));
+    notes.extend((!ruling.superseded_by.is_empty()).then(|| superseded(&ruling.superseded_by)));
+    let reason = ruling.reason.as_ref().map(|reason| format!(" — {reason}")).unwrap_or_default();
+    (&ruling.agent, format!("{}{reason} ({})", ruling.text, notes.join(", ")))
+}
+
+fn items(items: &[Item]) -> Vec<(&Agent, String)> {
+    let text =
+        |item: &Item| item.to.as_ref().map_or(item.text.clone(), |to| format!("to {to}: {}", item.text));
+    items.iter().map(|item| (&item.agent, text(item))).collect()
+}

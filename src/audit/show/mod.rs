@@ -1,0 +1,150 @@
+//! A checkpoint, a file, a document, a decision or a commit, now or as it was, and who wrote it.
+
+pub mod text;
+
+use anyhow::Result;
+use chrono::FixedOffset;
+use serde::{Serialize, Serializer};
+
+use super::log::request::Told;
+use super::target::{self, Finder};
+use super::{BlamedLine, Logged, Ruling, Sighting, Subject};
+use crate::caller::Caller;
+use crate::documents::{self, Letter, Mail};
+use crate::error::ErrorKind;
+use crate::format::id::{self, Fit};
+use crate::format::time::Edge;
+use crate::format::{When, ZonePath};
+use crate::store::{Entry, Oid, Snapshot};
+use crate::zone::workdir::Scope;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Shown {
+    Decision(Box<Ruling>),
+    Commit(Box<Told>),
+    File(Box<File>),
+}
+
+#[derive(Serialize)]
+pub struct File {
+    /// Its name at the time.
+    pub path: ZonePath,
+    /// For a document asked for by id, the other fields of its header.
+    #[serde(flatten)]
+    header: serde_json::Map<String, serde_json::Value>,
+    commit: Option<Oid>,
+    #[serde(flatten)]
+    pub content: Content,
+    /// For such a document: its conversation, itself included, the oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thread: Vec<Letter>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Content {
+    Text(#[serde(serialize_with = "decoded")] Vec<u8>),
+    /// Names; a folder's ends in a slash.
+    Entries(Vec<String>),
+}
+
+/// What an id may belong to.
+enum Bearer {
+    Decision(Box<Ruling>),
+    Document(ZonePath),
+    Commit(Logged),
+}
+
+/// `typed` is an agent, a path or an id, and `at` a WHEN.
+pub fn show(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
+    let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
+    let (zone, local) = (caller.zone()?, *caller.now().offset());
+    let finder = Finder::open(caller, &zone)?;
+    let unknown = match target::digits(typed).filter(|_| finder.agent(typed).is_err()) {
+        Some(digits) => match by_id(&finder, &digits, when.as_ref())? {
+            Some(shown) => return Ok(shown),
+            None => ErrorKind::NotFound.refuse(
+                format!("no document, decision or commit of the zone has the id {typed}"),
+                format!("look for it with `atwz search {digits}`"),
+            ),
+        },
+        None => match finder.subject(typed) {
+            Ok(subject) => {
+                if let Subject::Path(path) = &subject
+                    && let Some(tree) = finder.history.with_journal(path, when.as_ref())?
+                {
+                    return file(&tree, path.clone(), Vec::new());
+                }
+                let Sighting { snapshot, path, .. } = finder.sighting(&subject, when.as_ref())?;
+                return file(&snapshot, path, Vec::new());
+            }
+            Err(unknown) => unknown,
+        },
+    };
+    // `inbox` lists documents that are not saved yet, and people know others by their file's name.
+    let tree = match &when {
+        Some(when) => finder.history.at(when)?,
+        None => zone.present(&Scope::Paths(documents::rooms(&zone)?))?,
+    };
+    document(&tree, documents::find(&tree, typed, local)?.ok_or(unknown)?.path, local)
+}
+
+/// Who wrote each line of a file, or of an agent's checkpoint.
+pub fn blame(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Vec<BlamedLine>> {
+    let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
+    let zone = caller.zone()?;
+    let finder = Finder::open(caller, &zone)?;
+    let sighting = finder.sighting(&finder.subject(typed)?, when.as_ref())?;
+    if sighting.snapshot.is_dir(&sighting.path)? {
+        return Err(ErrorKind::Invalid.refuse(format!("{typed} is a folder"), "name an agent or a file"));
+    }
+    finder.history.blame(&sighting)
+}
+
+fn by_id(finder: &Finder, digits: &str, when: Option<&When>) -> Result<Option<Shown>> {
+    let (store, history) = (finder.zone.store(), &finder.history);
+    let decisions = history.decisions_with_id(digits)?.into_iter();
+    let documents = history.documents_with_id(digits)?.into_iter();
+    let commit = store.find_commit(digits)?.filter(|commit| store.is_zone(commit.id).unwrap_or(false));
+    let bearers = (decisions.map(|ruling| (ruling.id.clone(), Bearer::Decision(ruling.into()))))
+        .chain(documents.map(|(id, path)| (id, Bearer::Document(path))))
+        .chain(commit.map(|commit| (commit.id.to_string(), Bearer::Commit(Logged::Commit(commit.id)))))
+        .chain(
+            history
+                .entries_with_id(digits)?
+                .into_iter()
+                .map(|entry| (entry.id.to_string(), Bearer::Commit(Logged::Entry(entry.into())))),
+        );
+    let found = id::pick(bearers, ("id", digits), |_| Some(Fit::Part), |(id, _)| id.clone())?;
+    let shown = found.map(|(_, bearer)| match bearer {
+        Bearer::Decision(ruling) => Ok(Shown::Decision(ruling)),
+        Bearer::Commit(commit) => Ok(Shown::Commit(Told::read(store, &commit, true)?.into())),
+        Bearer::Document(path) => {
+            let Sighting { snapshot, path, .. } = finder.sighting(&Subject::Path(path), when)?;
+            document(&snapshot, path, *finder.caller.now().offset())
+        }
+    });
+    shown.transpose()
+}
+
+fn document(tree: &Snapshot, path: ZonePath, local: FixedOffset) -> Result<Shown> {
+    let letter = Mail::read(tree, local)?.load(tree, path.clone())?;
+    file(tree, path, documents::thread(tree, &letter, local)?)
+}
+
+fn file(tree: &Snapshot, path: ZonePath, thread: Vec<Letter>) -> Result<Shown> {
+    let name = |entry: Entry| format!("{}{}", entry.path.file_name(), if entry.is_dir { "/" } else { "" });
+    let content = match tree.read(&path)? {
+        Some(bytes) => Content::Text(bytes),
+        None => Content::Entries(tree.list(&path)?.into_iter().map(name).collect()),
+    };
+    let letter = serde_json::to_value(thread.iter().find(|letter| letter.path == path))?;
+    let mut header = letter.as_object().cloned().unwrap_or_default();
+    header.shift_remove("path");
+    Ok(Shown::File(File { path, header, commit: tree.commit(), content, thread }.into()))
+}
+
+fn decoded<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&crate::format::text::decode(bytes))
+}

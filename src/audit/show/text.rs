@@ -1,0 +1,39 @@
+//! A file, a document with its thread, a decision or a commit.
+
+use super::{Content, Shown};
+use crate::audit::log::decisions_text;
+use crate::documents::Letter;
+use crate::format::{ZonePath, text};
+use crate::page::{Page, Style};
+
+pub fn print(page: &mut Page, shown: &Shown) {
+    match shown {
+        Shown::Decision(ruling) => decisions_text::list(page, std::slice::from_ref(ruling)),
+        Shown::Commit(commit) => crate::audit::log::text::print(page, commit, 0),
+        Shown::File(file) => match &file.content {
+            Content::Entries(names) => names.iter().for_each(|name| page.line(name)),
+            Content::Text(bytes) => {
+                page.file(bytes);
+                print_thread(page, &file.path, &file.thread);
+            }
+        },
+    }
+}
+
+/// A line for each document of the conversation, and the text of those that came after `shown`.
+fn print_thread(page: &mut Page, shown: &ZonePath, thread: &[Letter]) {
+    if thread.len() < 2 {
+        return;
+    }
+    page.text("\n").styled(Style::Heading, "Thread").end_line();
+    let mut is_later = false;
+    for letter in thread {
+        page.styled(Style::Id, text::abbreviate(&letter.id)).text(" ").styled(Style::Agent, &letter.from);
+        page.styled(Style::Dim, format!("  {} {}: ", letter.kind, letter.status));
+        page.text(text::one_line(&letter.subject)).line(if letter.path == *shown { " (above)" } else { "" });
+        if is_later {
+            letter.body.trim().lines().for_each(|line| page.line(format!("  {line}").trim_end()));
+        }
+        is_later |= letter.path == *shown;
+    }
+}

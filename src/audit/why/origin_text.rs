@@ -1,0 +1,71 @@
+//! The words for who asked for some code, who wrote it, and how that is known.
+
+use crate::audit::{Check, Confidence, Evidence, Origin, Request, StepKind};
+use crate::format::journal::Outcome;
+use crate::format::text;
+use crate::page::layout::hanging;
+use crate::page::when::minute;
+use crate::page::{Page, Style, who};
+
+/// In characters.
+const LONGEST_REQUEST: usize = 400;
+
+pub fn print(page: &mut Page, origin: &Origin) {
+    page.styled(Style::Dim, minute(origin.time)).text(" ").styled(Style::Agent, worker(origin));
+    if origin.evidence != Evidence::Recorded {
+        page.styled(Style::Dim, format!("  {}", assurance(origin)));
+    }
+    page.end_line();
+    for request in &origin.requests {
+        hanging(
+            page,
+            (Style::Dim, &format!("  {}: ", label(request))),
+            &text::cut(&request.text, LONGEST_REQUEST),
+        );
+    }
+    if origin.requests.is_empty() {
+        page.styled(Style::Dim, "  The request was not recorded.").end_line();
+    }
+}
+
+pub fn worker(origin: &Origin) -> String {
+    let session = || who::session(origin.session.as_deref().unwrap_or_default());
+    origin.agent.as_ref().map_or_else(session, ToString::to_string)
+}
+
+pub fn label(request: &Request) -> String {
+    let name = request.from.as_deref().or(request.person.as_deref().map(who::name)).unwrap_or("user");
+    match request.kind {
+        StepKind::Plan => format!("Plan, approved by {name}"),
+        StepKind::Answer => format!("{name}, answering"),
+        StepKind::Objection => format!("{name}, refusing a step"),
+        _ => name.to_owned(),
+    }
+}
+
+pub fn assurance(origin: &Origin) -> String {
+    let confidence = match origin.confidence {
+        Confidence::Certain => "certain",
+        Confidence::Likely => "likely",
+        Confidence::Possible => "possible",
+    };
+    let evidence = match origin.evidence {
+        Evidence::Recorded => "its edit was recorded",
+        Evidence::Lines => "its edit added this code",
+        Evidence::Nearby => "its edit added a line nearby",
+        Evidence::Commit => "it made the commit",
+        Evidence::Timing => "it edited the file about then",
+    };
+    format!("{confidence}: {evidence}")
+}
+
+pub fn outcome(check: &Check) -> String {
+    let outcome = match check.outcome {
+        // Clients report the status of the whole command, which a pipe may have hidden.
+        Outcome::Done => "ended without an error",
+        Outcome::Failed => "failed",
+        Outcome::Unknown | Outcome::Background => "outcome unknown",
+    };
+    let runs = if check.runs > 1 { format!(" (the last of {} runs)", check.runs) } else { String::new() };
+    format!("{outcome}{runs}{}", if check.stale { ", before the last edit" } else { "" })
+}

@@ -1,0 +1,70 @@
+//! Which agent a client's session acts as.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Caller;
+use crate::format::{Agent, Team};
+use crate::recorder::session::{Session, Sessions};
+use crate::recorder::{self, Occasion};
+use crate::zone::Zone;
+
+/// The caller's session, unless the caller is a teammate: an in-process one runs in its lead's session.
+pub fn own(caller: &Caller, zone: &Zone) -> Option<Session> {
+    let by_teammate = caller.explicit_agent().is_some()
+        && zone.actor().is_ok_and(|actor| matches!(actor.agent(), Some(Agent::Member(..))));
+    caller.session(zone.store().location()).filter(|session| {
+        session.teammate.is_none() && !by_teammate && caller.suspects(zone.store().location()).is_empty()
+    })
+}
+
+/// What tells one run of a team from the next: the session in which its lead was bound.
+pub fn id(caller: &Caller, zone: &Zone) -> Option<String> {
+    Some(caller.session(zone.store().location())?.run_id().to_owned())
+}
+
+/// Makes this session the agent's. Outside a client, and for a teammate, it does nothing.
+pub fn bind(caller: &Caller, zone: &Zone, agent: &Agent) {
+    if let Some(session) = own(caller, zone)
+        && let Err(error) = bind_session(caller, zone, &session, agent)
+    {
+        zone.notice(format!("this session is not bound to {agent}: {error:#}"));
+    }
+}
+
+pub fn bind_session(caller: &Caller, zone: &Zone, session: &Session, agent: &Agent) -> Result<Session> {
+    let client = caller.clients().of(session);
+    let session = Sessions::of(zone.store().location()).update(&session.key, |session| {
+        session.client = client.name().into();
+        session.bind(agent, zone.now(), client);
+        session.open(caller.process().or(session.process.clone()));
+    })?;
+    // The line of work that it was in is the agent's from now on.
+    if session.progress.recorded_as().is_some() || session.joins.is_some() {
+        recorder::record(zone, client, &session, Occasion::Meanwhile)
+    } else {
+        Ok(session)
+    }
+}
+
+/// Keeps running sessions with an agent that was renamed or promoted.
+pub fn follow(zone: &Zone, old: &Agent, new: &Agent) {
+    let sessions = Sessions::of(zone.store().location());
+    if let Err(error) = sessions.follow(old, new).and_then(|()| sessions.rebind(sessions.closed(), old, new))
+    {
+        zone.notice(format!("running sessions still know {new} as {old}: {error:#}"));
+    }
+}
+
+#[derive(Serialize)]
+pub struct Standing {
+    pub agent: Option<Agent>,
+    pub team: Option<Team>,
+    pub hooks: bool,
+}
+
+/// The running sessions of `agent` or its team: those that belong with `own`, and their rivals.
+pub fn running(zone: &Zone, agent: &Agent, own: Option<&Session>) -> (Vec<Session>, Vec<Session>) {
+    let ours = |session: &Session| own.is_some_and(|own| own.key == session.key || own.runs_with(session));
+    Sessions::of(zone.store().location()).running_with(agent).into_iter().partition(ours)
+}

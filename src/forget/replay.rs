@@ -1,0 +1,232 @@
+//! Carrying work that was done on a history over to the one that replaced it.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::lease;
+use super::lessons::Lessons;
+use super::rewrites::Rewrites;
+use super::text::Text;
+use super::traces::{self, Left};
+use crate::format::needle::Needle;
+use crate::format::{Action, ZonePath, merge};
+use crate::state::local_copies;
+use crate::store::{Ancestor, Change, Commit, Graph, Oid, Remote, Store, Transaction};
+use crate::zone::Zone;
+use crate::zone::workdir::{Scope, forward};
+
+#[derive(Default)]
+pub struct Replayed {
+    /// The commits that were carried over.
+    pub commits: usize,
+    pub left: Left,
+}
+
+/// Takes the remote's rewritten history, puts this clone's unpushed work on it, and purges the old.
+/// `seen` is the remote's tip as this clone last knew it. The caller holds the lock on exchanges.
+pub fn adopt(
+    zone: &Zone,
+    graph: &mut Graph,
+    remote: &Remote,
+    seen: Option<Oid>,
+    theirs: Oid,
+) -> Result<Replayed> {
+    let store = zone.store();
+    let _lock = store.lock_packs()?;
+    let (commits, lessons) = zone.transact(&Scope::All, |tx| {
+        tx.publish()?;
+        let ours = tx.head().unwrap_or(theirs);
+        let (commits, lessons) = replay(tx, graph, ours, seen, theirs)?;
+        let given_up = graph.only_in(&[ours], &[theirs])?;
+        let starts = graph.earliest(&given_up)?;
+        let mut old = Vec::new();
+        for (name, tip) in store.side_refs()? {
+            for &start in &starts {
+                if graph.contains(&[tip], start)? {
+                    old.push((name, tip));
+                    break;
+                }
+            }
+        }
+        store.owe_purge(old.iter().map(|(_, tip)| *tip).chain([ours]))?;
+        local_copies::scrub_files(store, &lessons.needles)?;
+        // This clone's record may hold the text too, and must not bring it back onto the branch.
+        store.keep_out(&Vec::from_iter(lessons.needles.iter().map(Needle::hash)))?;
+        // Other remotes may now be brought up to date from here.
+        let own = store.refs_of(remote);
+        lease::add(
+            store,
+            old.iter().filter(|(name, _)| !own.contains(name) && !Store::is_backup(name)).cloned().collect(),
+        )?;
+        for (name, _) in old.iter().filter(|(name, _)| !own.contains(name)) {
+            tx.move_side_ref(name, None)?;
+            if Store::is_backup(name) {
+                zone.notice(format!("deleted {name}, which held the old history"));
+            }
+        }
+        tx.publish()?;
+        Ok((commits, lessons))
+    })?;
+    Ok(Replayed { commits, left: settle(store, remote, theirs, &lessons)? })
+}
+
+/// Points this clone's records of a remote at its new history, and purges the old. It follows the
+/// branch's move, since until then those records tell unpushed work from the rest.
+fn settle(store: &Store, remote: &Remote, theirs: Oid, lessons: &Lessons) -> Result<Left> {
+    let tx = store.begin()?;
+    for name in store.refs_of(remote) {
+        if store.read_ref(&name)?.is_some() {
+            tx.move_side_ref(&name, Some(theirs))?;
+        }
+    }
+    drop(tx);
+    store.set_seen(remote, theirs)?;
+    lease::release(store, theirs)?;
+    traces::remove(store, &lessons.needles)
+}
+
+/// Completes an [`adopt`] that was cut short after the branch had moved.
+pub fn resume(zone: &Zone, remote: &Remote, theirs: Oid) -> Result<Replayed> {
+    let _lock = zone.store().lock_packs()?;
+    zone.transact(&Scope::All, |_| Ok(()))?;
+    Ok(Replayed { commits: 0, left: settle(zone.store(), remote, theirs, &Lessons::default())? })
+}
+
+/// Takes in what others pushed, after `leased`, to the history that this clone has since rewritten.
+pub fn catch_up(
+    zone: &Zone,
+    graph: &mut Graph,
+    remote: &Remote,
+    leased: Oid,
+    theirs: Oid,
+) -> Result<Replayed> {
+    let store = zone.store();
+    let _lock = store.lock_packs()?;
+    store.owe_purge([theirs])?;
+    let (commits, lessons) = zone.transact(&Scope::All, |tx| {
+        tx.publish()?;
+        let ours = tx.head().unwrap_or(theirs);
+        replay(tx, graph, theirs, Some(leased), ours)
+    })?;
+    lease::add(store, store.refs_of(remote).into_iter().take(1).map(|name| (name, theirs)).collect())?;
+    Ok(Replayed { commits, left: traces::remove(store, &lessons.needles)? })
+}
+
+/// Deletes what was fetched of a history that still holds what was forgotten here.
+pub fn discard(store: &Store, fetched: Oid) -> Result<()> {
+    let _lock = store.lock_packs()?;
+    store.owe_purge([fetched])?;
+    store.begin()?.purge().map(drop)
+}
+
+/// Moves `tx` to `onto`, and repeats on it what `stale` did after `known`, which `onto` accounts for.
+fn replay(
+    tx: &mut Transaction,
+    graph: &mut Graph,
+    stale: Oid,
+    known: Option<Oid>,
+    onto: Oid,
+) -> Result<(usize, Lessons)> {
+    let store = &tx.store().for_long_walk()?;
+    let mut only = |tip: Oid, other: Oid| {
+        let commits: HashSet<Oid> = graph.only_in(&[tip], &[other])?.into_iter().collect();
+        store.ancestry(&[tip], |commit| commits.contains(&commit))
+    };
+    let (old, new) = (only(stale, onto)?, only(onto, stale)?);
+    let rewritten = accounted_for(store, &old, known, &new)?;
+    let (old, unpushed): (Vec<_>, Vec<_>) =
+        old.into_iter().partition(|commit| rewritten.contains(&commit.id));
+    let took_files = Rewrites::of(store, onto)?.took_files_from(&Rewrites::of(store, stale)?);
+    let mut lessons = Lessons::learn(store, &old, &new, &store.snapshot(Some(onto))?, took_files)?;
+    tx.reset_to(onto)?;
+    let mut replayed = 0;
+    // A merge brought nothing of its own, and its sides are each repeated or accounted for.
+    for commit in unpushed.iter().filter(|commit| commit.parents.len() < 2) {
+        repeat(tx, &store.commit(commit.id)?, &mut lessons)?;
+        replayed += usize::from(tx.commit_like(commit.id, &Text { store, needles: &lessons.needles })?);
+    }
+    Ok((replayed, lessons))
+}
+
+/// The commits of `old` that the new history was made from. With no record of the remote, they are
+/// those whose like is among the `new`, or that are older than its start, and all their ancestors.
+fn accounted_for(
+    store: &Store,
+    old: &[Ancestor],
+    known: Option<Oid>,
+    new: &[Ancestor],
+) -> Result<HashSet<Oid>> {
+    let mut found: HashSet<Oid> = known.into_iter().collect();
+    if known.is_none() {
+        let likeness = |commit: &Ancestor| {
+            store.commit(commit.id).map(|commit| (commit.time, commit.author, commit.message))
+        };
+        let likes = new.iter().map(likeness).collect::<Result<HashSet<_>>>()?;
+        let start = new.iter().filter(|commit| commit.parents.is_empty()).map(|commit| commit.time).min();
+        for commit in old {
+            if start.is_some_and(|start| commit.time < start) || likes.contains(&likeness(commit)?) {
+                found.insert(commit.id);
+            }
+        }
+    }
+    for commit in old.iter().rev() {
+        if found.contains(&commit.id) {
+            found.extend(&commit.parents);
+        }
+    }
+    Ok(found)
+}
+
+/// Makes a commit's changes again, each by a three-way merge with the file as it now is.
+fn repeat(tx: &mut Transaction, commit: &Commit, lessons: &mut Lessons) -> Result<()> {
+    let (store, parent) = (tx.store(), commit.parents.first().copied());
+    let moves = Action::parse(&commit.message).moved;
+    for (from, to) in
+        moves.iter().map(|(from, to)| (lessons.path(from), lessons.path(to))).collect::<Vec<_>>()
+    {
+        lessons.follow(&from, &to);
+        let exists =
+            |path: &ZonePath| Ok::<_, anyhow::Error>(tx.is_dir(path)? || tx.blob_id(path)?.is_some());
+        if exists(&from)? && !exists(&to)? {
+            tx.rename(&from, &to)?;
+        }
+    }
+    let (before, mut changes) = (store.snapshot(parent)?, store.changes_in(commit, parent)?);
+    changes.retain(|change| change.path != Rewrites::path());
+    // Removals come first, as they may make room for what is added.
+    changes.sort_by_key(|change| change.new.is_some());
+    for Change { path, old, new } in changes {
+        let source = moves.iter().find_map(|(from, to)| path.moved(to, from));
+        let old = if let (None, Some(source)) = (old, &source) { before.blob_id(source)? } else { old };
+        let path = lessons.path(&path);
+        let read = |blob: Option<Oid>| {
+            Ok::<_, anyhow::Error>(
+                blob.map(|blob| store.blob(blob))
+                    .transpose()?
+                    .and_then(|content| lessons.clean(&path, content)),
+            )
+        };
+        let (is_removal, base, ours) = (new.is_none(), read(old)?, read(new)?);
+        let is_here = is_removal || tx.blob_id(&path)?.is_some();
+        let path = if is_here { path.clone() } else { forward::target(tx, &path)?.unwrap_or(path.clone()) };
+        match (tx.read(&path)?, ours) {
+            (theirs, None) if is_removal && theirs == base => tx.remove(&path)?,
+            // An edit beats a deletion.
+            (_, None) => {}
+            (None, ours) if ours == base => {}
+            (None, Some(ours)) => drop(tx.put(&path, ours)?),
+            (Some(theirs), Some(ours)) => {
+                let merged = merge::file(&path, base.as_deref(), &ours, &theirs);
+                if merged.conflicted {
+                    let lost = merge::file(&path, base.as_deref(), &theirs, &ours).content;
+                    let conflict = merge::Conflict::new(&path, &merged.content, &lost);
+                    tx.put(&conflict.won(), merged.content.clone())?;
+                    tx.put(&conflict.lost(), lost)?;
+                }
+                tx.put(&path, merged.content)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! The copies outside the branch: objects, the index, logs, and what hooks keep between calls.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::error::refuse;
+use crate::format::needle::Needle;
+use crate::os::disk;
+use crate::sealed;
+use crate::state::local_copies::{files_under, remove_caches, scrub_files, working_files_with};
+use crate::store::{Remains, Store};
+use crate::zone::Zone;
+use crate::zone::workdir::{self, Scope};
+
+/// Where what was forgotten is still to be found on this machine.
+#[derive(Default, Serialize)]
+pub struct Left {
+    #[serde(flatten)]
+    pub remains: Remains,
+    /// Files in the zone's folder that hold the text.
+    #[serde(rename = "working_files")]
+    pub files: Vec<PathBuf>,
+}
+
+/// Completes a forgetting that was cut short, if there is one. It changes no history.
+pub fn finish(zone: &Zone) -> Result<Option<Left>> {
+    let store = zone.store();
+    if let Some(record) = store.record()?.filter(|record| record.owes_purge()) {
+        let _lock = record.lock_exchange()?;
+        sealed::finish_in_record(zone)?;
+    } else if !store.owes_purge() {
+        return Ok(None);
+    }
+    let _locks = (store.lock_exchange()?, store.lock_packs()?);
+    // Bringing the working files up to date takes the old commit.
+    zone.transact(&Scope::All, |_| Ok(()))?;
+    refuse_if_behind(store)?;
+    remove(store, &[]).map(Some)
+}
+
+/// A working file that could not be replaced still has what was to go.
+pub fn refuse_if_behind(store: &Store) -> Result<()> {
+    let tx = store.begin()?;
+    if store.code_tracks_zone() || workdir::checked_out(store.location()) == tx.head() {
+        return Ok(());
+    }
+    Err(refuse(
+        "the history is rewritten, but some working files could not follow it",
+        "mend or delete the files that are named here, then run the command again",
+    ))
+}
+
+/// The caller holds the locks on exchanges and on packs.
+pub fn remove(store: &Store, needles: &[Needle]) -> Result<Left> {
+    let state = store.location().state_dir();
+    let cleared = remove_caches(store).and_then(|()| scrub_files(store, needles));
+    cleared.with_context(|| format!("cannot clear {}", state.display()))?;
+    let tx = store.begin()?;
+    // A checkout that was killed leaves a file's old version beside it.
+    for spare in files_under(&store.location().zone_dir()).filter(|file| file.ends_with(workdir::SPARE)) {
+        disk::remove(&spare).with_context(|| format!("cannot remove {}", spare.display()))?;
+    }
+    Ok(Left { remains: tx.purge()?, files: working_files_with(store, needles) })
+}

@@ -1,0 +1,202 @@
+//! Works out which conversation an event comes from, and whose it is.
+
+use anyhow::Result;
+use chrono::TimeDelta;
+
+use super::Hook;
+use crate::recorder::client::event::{Moment, Post, Start, Voice};
+use crate::recorder::client::teams::Crew;
+use crate::recorder::session::{Errand, Life, Session};
+use crate::teams::enrolment::{self, Role};
+
+/// With no process to watch, the time of the last hook is kept this fresh.
+const GRAIN: TimeDelta = TimeDelta::minutes(1);
+
+impl Hook<'_> {
+    /// A lead, a solo agent, a plain session, or a teammate that has a session of its own.
+    pub fn main_conversation(&self, moment: Moment<'_>) -> Result<Session> {
+        if moment == Moment::Started(Start::Cleared) {
+            self.inherit_binding()?;
+        }
+        if let Some(moved) = self.event.predecessor.as_ref().and_then(|id| self.sessions.get(id)) {
+            self.succeed(&moved, false)?;
+            self.sessions.update(&moved.key, |moved| moved.life = Life::Ended)?;
+        }
+        let (event, starting) = (self.event, matches!(moment, Moment::Started(_)));
+        let known = self.sessions.get(event.session);
+        let named = match &event.voice {
+            Voice::Named(post) => Some(post.clone()),
+            _ => None,
+        };
+        if let Some(known) = &known
+            && known.confirmed
+            && (known.life == Life::Open || starting)
+            && (known.home.is_some() || (known.teammate.is_none() && named.is_none()))
+            && (event.transcript.is_none() || event.transcript == known.transcript.as_deref())
+            && (event.pid.is_some() || known.heard.is_some_and(|at| (self.now - at).abs() < GRAIN))
+        {
+            return Ok(known.clone());
+        }
+
+        let beginning = event.transcript.and_then(|transcript| self.client.beginning(transcript));
+        let confirmed = named.is_some() || beginning.is_some() || event.transcript.is_none();
+        let post = if confirmed { named.or_else(|| beginning?.post) } else { self.client.presume(event) };
+        let session = self.sessions.update(event.session, |session| {
+            if (confirmed || post.is_some()) && (!session.confirmed || post.is_some()) {
+                session.set_post(post, confirmed);
+            }
+            session.client = self.client.name().into();
+            session.transcript = event.transcript.map(Into::into).or(session.transcript.take());
+            session.heard = event.pid.is_none().then_some(self.now);
+            // A start has to see how the session's last process ended.
+            if !starting || known.is_none() {
+                session.open(self.process().or(session.process.clone()));
+            }
+            session.fix_start(self.client);
+        })?;
+
+        if session.teammate.is_some() && session.home.is_none() {
+            return match self.lead_of(&session)? {
+                Some(lead) => Ok(self.try_to_seat(&lead, session, moment)),
+                None => Ok(session),
+            };
+        }
+        if known.is_none_or(|known| known.transcript.is_none()) && !starting {
+            return self.adopt_team(session);
+        }
+        Ok(session)
+    }
+
+    /// A teammate that shares its lead's session.
+    pub fn within_session(&self, id: &str, name: &str) -> Result<Session> {
+        let key = Session::key_of_teammate(self.event.session, id);
+        let known = self.sessions.get(&key).filter(|session| session.home.is_some());
+        let woken = self.event.moment == Moment::Woken;
+        match known {
+            Some(session) if session.life == Life::Open || (session.life == Life::Ended && !woken) => {
+                Ok(session)
+            }
+            Some(_) => {
+                let run = self.sessions.get(self.event.session).and_then(|lead| lead.run);
+                let session = self.sessions.update(&key, |session| {
+                    session.open(self.process());
+                    (session.run, session.spoke) = (run, false);
+                })?;
+                self.log_failure(enrolment::report(self.zone()?, &session, Errand::Wake));
+                Ok(session)
+            }
+            None => {
+                // A busy teammate's first hook after `/clear` may come before its lead's.
+                if self.event.pid.is_some() && self.sessions.get(self.event.session).is_none() {
+                    self.inherit_binding()?;
+                }
+                let lead = self.main_conversation(Moment::Woken)?;
+                let session = self.open_within(id, name, lead.client_team.as_deref())?;
+                match session.home {
+                    Some(_) => Ok(session),
+                    None => Ok(self.try_to_seat(&lead, session, self.event.moment)),
+                }
+            }
+        }
+    }
+
+    pub fn open_within(&self, id: &str, name: &str, crew: Option<&str>) -> Result<Session> {
+        let transcript = match &self.event.voice {
+            Voice::Teammate { transcript: Some(given), .. } => Some(given.clone()),
+            _ => self.event.transcript.and_then(|lead| self.client.transcript_within(id, lead)),
+        };
+        self.sessions.update(&Session::key_of_teammate(self.event.session, id), |session| {
+            (session.teammate, session.client_team) = (Some(name.into()), crew.map(str::to_owned));
+            (session.client, session.transcript, session.confirmed) =
+                (self.client.name().into(), transcript, true);
+            session.open(self.process());
+        })
+    }
+
+    /// If the store is busy, its next hook tries again. Meanwhile its commands are signed with its bare name.
+    fn try_to_seat(&self, lead: &Session, teammate: Session, moment: Moment<'_>) -> Session {
+        self.seat(lead, teammate.clone(), moment).unwrap_or_else(|error| {
+            self.log_failure(Err(error));
+            teammate
+        })
+    }
+
+    fn seat(&self, lead: &Session, teammate: Session, moment: Moment<'_>) -> Result<Session> {
+        let (zone, name) = (self.zone()?, teammate.teammate.as_deref().unwrap_or_default());
+        match enrolment::admit(zone, self.client, lead, name, self.role_of(&teammate, moment))? {
+            Some(agent) => enrolment::bind(zone, self.client, &lead.key, &teammate, &agent),
+            None => Ok(teammate),
+        }
+    }
+
+    /// The session of a teammate's lead, which may never have run a hook.
+    fn lead_of(&self, teammate: &Session) -> Result<Option<Session>> {
+        let mut leads = self.sessions.all();
+        leads.retain(|session| {
+            session.teammate.is_none() && self.client.crew_of(session) == teammate.client_team
+        });
+        if let Some(lead) = leads.into_iter().min_by_key(|lead| lead.life != Life::Open) {
+            return Ok(Some(lead));
+        }
+        let Some(crew) = self.crew(|crew| Some(&crew.name) == teammate.client_team.as_ref()) else {
+            return Ok(None);
+        };
+        let lead = self.sessions.update(&crew.lead, |lead| {
+            lead.client = self.client.name().into();
+            lead.transcript.get_or_insert(crew.lead_transcript);
+            lead.process.get_or_insert(crew.lead_process);
+        })?;
+        self.adopt_team(lead).map(Some)
+    }
+
+    fn crew(&self, wanted: impl Fn(&Crew) -> bool) -> Option<Crew> {
+        self.client.crews(self.event.transcript?).into_iter().find(wanted)
+    }
+
+    pub fn crew_of(&self, lead: &Session) -> Option<Crew> {
+        self.crew(|crew| crew.lead == lead.id() || lead.process.as_ref() == Some(&crew.lead_process))
+    }
+
+    /// Takes in a team that was already running when the hooks first saw its lead.
+    fn adopt_team(&self, lead: Session) -> Result<Session> {
+        let (Some(crew), Some(transcript)) = (self.crew_of(&lead), &lead.transcript) else {
+            return Ok(lead);
+        };
+        for mate in crew.mates {
+            let post = Post { name: mate.name, crew: crew.name.clone() };
+            let Some((key, transcript)) = self.client.conversation(&post, transcript) else {
+                continue;
+            };
+            let session = self.sessions.update(&key, |session| {
+                // The process of one with a session of its own is learnt at its next hook.
+                session.set_post(Some(post), session.key != session.id());
+                (session.client, session.transcript) = (self.client.name().into(), Some(transcript));
+                session.process = session.process.take().or(lead.process.clone());
+            })?;
+            if session.home.is_none() {
+                self.seat(&lead, session, Moment::Idle)?;
+            }
+        }
+        self.sessions.update(&lead.key, |now| {
+            now.client_team = Some(crew.name);
+            // The teammates' transcripts are read whole, so the other side of their messages must be too.
+            if lead.home.is_none() && now.home.is_some() {
+                now.progress = 0.into();
+            }
+        })
+    }
+
+    /// What a teammate was spawned as, if it is certain to be one and its spawn was not seen.
+    fn role_of(&self, session: &Session, moment: Moment<'_>) -> Option<Role> {
+        // A teammate that is only starting is enrolled by its lead's hook, which sees the whole call.
+        let starting = matches!(moment, Moment::Woken | Moment::Started(_));
+        let beginning = self.client.beginning(session.transcript.as_ref().filter(|_| !starting)?)?;
+        let listed = || {
+            let crew = self.crew(|crew| Some(&crew.name) == session.client_team.as_ref())?;
+            crew.mates.into_iter().find(|mate| Some(&mate.name) == session.teammate.as_ref())
+        };
+        let certain = moment == Moment::Idle || session.key == session.id();
+        let mate = beginning.mate.or_else(listed).or_else(|| certain.then(Default::default))?;
+        Some(Role { prompt: beginning.prompt, model: mate.model, subagent_type: mate.kind })
+    }
+}

@@ -1,0 +1,188 @@
+//! The start and the end of a session.
+
+use anyhow::{Context, Result};
+
+use super::{Hook, context};
+use crate::format::time;
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::event::Start;
+use crate::recorder::session::{Displaced, Life, Session};
+use crate::recorder::summons::Summons;
+use crate::recorder::{self, Occasion};
+use crate::share::upgrade;
+use crate::state::jobs::{self, Job};
+use crate::work::Work;
+use crate::zone::Zone;
+use crate::{code, recovery};
+
+impl Hook<'_> {
+    pub fn start(&self, session: Session, start: Start) -> Result<Answer> {
+        if start == Start::Compacted {
+            return self.greet(&session, start);
+        }
+        let process = self.process();
+        if session.teammate.is_some() {
+            self.sessions.update(&session.key, |it| it.open(process))?;
+            return Ok(Answer::Nothing);
+        }
+
+        let elsewhere = self.has_twin(&session) && session.is_running();
+        if !elsewhere && start != Start::Cleared {
+            self.sessions.shells(session.id())?.clear();
+        }
+        let zone = self.zone()?;
+        recovery::recover(zone, self.clients);
+        let rival =
+            |other: &Session| other.key != session.key && other.home == session.home && other.is_running();
+        let taken = session.home.is_some() && self.sessions.all().iter().any(rival);
+        let session = self.sessions.update(&session.key, |session| {
+            if !elsewhere {
+                session.open(process);
+            }
+            if start == Start::Resumed && !elsewhere && session.home.is_some() {
+                session.start_run(self.now);
+            }
+            if taken {
+                session.displaced = Displaced::Told;
+            }
+            session.branch = zone.store().code_branch();
+            session.worktree = Some(self.location.worktree().to_owned());
+            session.ungreeted = (!self.client.listens_at_start()).then_some(start);
+        })?;
+        self.log_failure(jobs::request_sync(zone.store()));
+        self.mention_unsent(zone);
+        self.mention_recorder_off(zone)?;
+        let advice = code::plain::passphrase_advice(zone.store()).unwrap_or_default();
+        self.remarks.borrow_mut().extend(advice.map(|advice| format!("atwz: {advice}")));
+        self.remarks
+            .borrow_mut()
+            .extend(upgrade::untold_advice(self.location).map(|advice| format!("atwz: {advice}")));
+        if session.ungreeted.is_some() { Ok(Answer::Nothing) } else { self.greet(&session, start) }
+    }
+
+    /// What a session is told when its context is new.
+    pub fn greet(&self, session: &Session, start: Start) -> Result<Answer> {
+        let in_doubt = session.teammate.is_some() && !(session.confirmed && session.active_agent().is_some());
+        if in_doubt {
+            return Ok(Answer::Context(context::NEUTRAL.into()));
+        }
+        let zone = self.zone()?;
+        let tree = zone.snapshot()?;
+        let work = Work::open(&tree)?;
+        let told = match (session.agent(), session.line(&work)?, start) {
+            (Some(agent), None, _) => context::displaced(&agent),
+            (Some(agent), _, Start::Resumed) => {
+                context::resumed(&agent, self.has_twin(session)) + &context::pins(&work, Some(&agent))?
+            }
+            (None, None, Start::Compacted) | (None, Some(_), Start::Resumed) => context::pins(&work, None)?,
+            (None, None, _) => context::welcome(zone, &work, session)?,
+            (_, Some(line), _) => context::brief(zone, &line, self.client.context_limit())?,
+        };
+        Ok(if told.trim().is_empty() {
+            Answer::Nothing
+        } else {
+            Answer::Context(told.trim_start().to_owned())
+        })
+    }
+
+    /// Takes up the work that the prompt of `reactivate --launch` names, and answers with its brief.
+    pub fn heed(&self, session: &Session, summons: Summons<'_>) -> Result<Answer> {
+        let zone = self.zone()?;
+        let tree = zone.snapshot()?;
+        let work = Work::open(&tree)?;
+        let of_session =
+            |id| work.line_of(&work.session_named(id)?.with_context(|| format!("there is no session {id}"))?);
+        let line = match summons {
+            Summons::Agent(name) => work.line_of_agent(&zone.find(name)?)?,
+            Summons::Session(id) => of_session(id)?,
+            Summons::Resumed(name) => {
+                zone.find(name).map_or_else(|_| of_session(name), |agent| work.line_of_agent(&agent))?
+            }
+        };
+        self.sessions.update(&session.key, |session| {
+            session.ungreeted = None;
+            match &line.agent {
+                Some(agent) => session.bind(agent, self.now, self.client),
+                None => session.joins = Some(line.id().to_owned()),
+            }
+        })?;
+        match summons {
+            Summons::Resumed(_) => context::changes(zone, &line).map(Answer::Context),
+            _ => context::brief(zone, &line, self.client.context_limit()).map(Answer::Context),
+        }
+    }
+
+    /// `atwz.yaml` arrives from other machines, so the user may not know what it says.
+    fn mention_recorder_off(&self, zone: &Zone) -> Result<()> {
+        let why = recorder::why_off(zone)?;
+        self.remarks.borrow_mut().extend(why.map(|why| format!("atwz: {why}")));
+        Ok(())
+    }
+
+    /// A sync that works takes seconds, so younger work is no news.
+    fn mention_unsent(&self, zone: &Zone) {
+        if let Some(since) = zone.store().unsent_since().filter(|since| (self.now - *since).num_minutes() > 0)
+        {
+            let (since, age) = (time::minute(since), time::age(since, self.now));
+            self.remarks.borrow_mut().push(format!(
+                "atwz: the work since {since} ({age} ago) has not left this machine; see `atwz status`."
+            ));
+        }
+    }
+
+    /// Asks for a snapshot of the code, and tells the user once of what failed in the background.
+    pub fn after_turn(&self) -> Result<()> {
+        if let Some(zone) = self.zone.get().filter(|zone| code::is_on(zone.store())) {
+            Job::Snapshots.request(zone.store().location())?;
+        }
+        if self.event.voice.guest().is_some() {
+            return Ok(());
+        }
+        // A pull may have turned it off in the middle of the session.
+        if let Some(zone) = self.zone.get().filter(|zone| !zone.is_recording_on())
+            && Work::open(&zone.snapshot()?)?.other_author_of_recorder_off()?.is_some()
+        {
+            self.mention_recorder_off(zone)?;
+        }
+        for (job, what) in [(Job::Sending, "syncing has failed, and is tried again: "), (Job::Snapshots, "")]
+        {
+            let failure = jobs::untold_failure(self.location, job);
+            self.remarks.borrow_mut().extend(failure.map(|failure| format!("atwz: {what}{failure}")));
+        }
+        let slow = jobs::slow_push(self.location, std::time::Duration::from_secs(15));
+        self.remarks.borrow_mut().extend(slow.map(|slow| format!("atwz: {slow}")));
+        Ok(())
+    }
+
+    /// Resuming a live session opens a second client, and the team stays with the first.
+    fn has_twin(&self, session: &Session) -> bool {
+        session.process != self.process() && session.has_process()
+    }
+
+    pub fn end(&self, session: &Session, cleared: bool) -> Result<Answer> {
+        let (process, twin) = (self.process(), self.has_twin(session));
+        let mut ending = self.sessions.all();
+        ending.retain(|it| it.id() == session.id() || (process.is_some() && it.process == process));
+        ending.retain(|it| it.life != Life::Closed && !twin);
+        let is_followed = ending.iter().any(|session| recorder::follows(self.location, session));
+
+        if cleared {
+            // Teammates live on, in new transcripts.
+            self.sessions.update(&session.key, |session| session.life = Life::Cleared)?;
+            for session in ending {
+                self.record(session, Occasion::Exit)?;
+            }
+            return Ok(Answer::Nothing);
+        }
+        for session in &mut ending {
+            session.hung_up = self.event.hung_up;
+            self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
+        }
+        if is_followed {
+            recovery::conclude(self.zone()?, self.clients, &ending, Occasion::Exit)?;
+            jobs::request_sync(self.zone()?.store())?;
+            self.after_turn()?;
+        }
+        Ok(Answer::Nothing)
+    }
+}

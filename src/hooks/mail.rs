@@ -1,0 +1,60 @@
+//! Tells an agent, once, of each document that arrives for it.
+
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::Hook;
+use crate::documents::{Letter, Mail};
+use crate::format::{Actor, Place, Team, ZonePath, text};
+use crate::recorder::session::{Mentioned, Session};
+
+const MOST_NAMED: usize = 5;
+const LONGEST_SUBJECT: usize = 80;
+
+impl Hook<'_> {
+    pub fn new_mail(&self, session: &Session) -> Result<Option<String>> {
+        self.mention(session, |_| true)
+    }
+
+    /// The same at the end of a turn, which only a handoff is reason enough to prolong.
+    pub fn new_handoff(&self, session: &Session) -> Result<Option<String>> {
+        let mail = self.mention(session, |letter| letter.kind.eq_ignore_ascii_case("handoff"))?;
+        Ok(mail.map(|mail| {
+            mail + "\nTasks were handed to you. Take them with `atwz handoff take ID`, or reply why not."
+        }))
+    }
+
+    /// Names the documents that are new to the session, if any of them is `urgent`.
+    fn mention(&self, session: &Session, urgent: impl Fn(&Letter) -> bool) -> Result<Option<String>> {
+        let Some(agent) = session.active_agent() else {
+            return Ok(None);
+        };
+        let rooms = [Some(ZonePath::root().join(Place::MEETING_ROOM)), agent.team().map(Team::roundtable)];
+        let changed =
+            |room: ZonePath| self.location.zone_dir().join(room.as_str()).metadata().ok()?.modified().ok();
+        let rooms: Vec<SystemTime> = rooms.into_iter().flatten().filter_map(changed).collect();
+        if rooms == session.mail.rooms {
+            return Ok(None);
+        }
+
+        let mail = Mail::read(&self.zone()?.snapshot()?, *self.now.offset())?;
+        let mut inbox = mail.inbox(&Actor::Agent(agent));
+        let mut untold =
+            inbox.iter().filter(|letter| !session.mail.documents.contains(&letter.id)).peekable();
+        if untold.peek().is_some() && !untold.any(|letter| urgent(letter)) {
+            return Ok(None);
+        }
+        self.sessions.update(&session.key, |session| {
+            let documents = inbox.iter().map(|letter| letter.id.clone()).collect();
+            inbox.retain(|letter| !session.mail.documents.contains(&letter.id));
+            session.mail = Mentioned { rooms, documents };
+        })?;
+        let named = inbox.iter().take(MOST_NAMED).map(|letter| {
+            let gist = text::one_line(&format!("from {}: {}", letter.from, letter.subject));
+            format!("\n- {} {}", text::abbreviate(&letter.id), text::cut(&gist, LONGEST_SUBJECT))
+        });
+        let heading = format!("atwz: {} for you (`atwz inbox`):", text::count(inbox.len(), "new document"));
+        Ok((!inbox.is_empty()).then(|| named.fold(heading, |all, line| all + &line)))
+    }
+}

@@ -1,0 +1,122 @@
+//! A team's life as the tool calls show it: spawns, receipts and shutdowns.
+
+use anyhow::Result;
+
+use super::Hook;
+use crate::brief::spawn;
+use crate::recorder::client::answer::Answer;
+use crate::recorder::client::call::Spawn;
+use crate::recorder::client::event::Effect;
+use crate::recorder::session::{Errand, Life, Session};
+use crate::recovery::{self, rivals};
+use crate::teams::enrolment::{self, Role};
+
+impl Hook<'_> {
+    /// Adds a known member's role and brief to its spawn, so that the lead never reads them.
+    pub fn before_spawn(&self, lead: &Session, spawn: Spawn<'_>) -> Result<Answer> {
+        // Only an interactive lead can start teammates: anyone else gets a subagent.
+        let (Some(name), None, true) = (spawn.name, &lead.teammate, self.event.attended) else {
+            return Ok(Answer::Nothing);
+        };
+        let zone = self.zone()?;
+        recovery::recover(zone, self.clients);
+        let forget = |lead: &mut Session| lead.aliases.retain(|(given, _)| given != name);
+        let crew = self.crew_of(lead);
+        let listed =
+            crew.as_ref().map(|crew| crew.mates.iter().any(|mate| mate.name.eq_ignore_ascii_case(name)));
+        let lead =
+            &if listed == Some(false) { self.sessions.update(&lead.key, forget)? } else { lead.clone() };
+        let tree = zone.snapshot()?;
+        let Some(member) = enrolment::member_meant(zone, self.client, &tree, lead, name)? else {
+            return Ok(Answer::Nothing);
+        };
+        // A second bearer of a name is another agent, unless the first has failed or gone.
+        let bearers: Vec<Session> = self
+            .teammates_of(lead)
+            .filter(|it| it.is_running() && it.agent().as_ref() == Some(&member.agent))
+            .collect();
+        if listed != Some(false) && bearers.iter().any(|bearer| !bearer.failed) {
+            return Ok(Answer::Nothing);
+        }
+        if listed == Some(true) {
+            rivals::displace(zone, self.clients, &bearers)?;
+            let alias = crew
+                .and_then(|crew| self.client.second_name(name, &crew))
+                .map(|given| (given, lead.asked_for(name).into()));
+            self.sessions.update(&lead.key, |lead| lead.aliases.extend(alias))?;
+        }
+        Ok(Answer::Spawn { briefing: spawn::briefing(zone, &tree, &member)?, model: member.model })
+    }
+
+    pub fn after_spawn(&self, lead: &Session, spawn: Spawn<'_>, effect: Effect<'_>) -> Result<()> {
+        let Effect::Spawned { name, id, crew, model, role } = effect else {
+            return Ok(());
+        };
+        let lead = self.sessions.update(&lead.key, |lead| {
+            lead.client_team = crew.map(str::to_owned);
+            lead.spawned.retain(|(earlier, _)| earlier != name);
+            lead.spawned.push((name.into(), spawn.description.into()));
+        })?;
+        let role = Role {
+            prompt: role.into(),
+            model: model.map(str::to_owned),
+            subagent_type: spawn.subagent_type.map(str::to_owned),
+        };
+        let zone = self.zone()?;
+        let Some(agent) = enrolment::admit(zone, self.client, &lead, name, Some(role))? else {
+            return Ok(());
+        };
+        // One with a session of its own shows itself when it starts.
+        let Some(id) = id else { return enrolment::wake(zone, &agent) };
+        let teammate =
+            enrolment::bind(zone, self.client, &lead.key, &self.open_within(id, name, crew)?, &agent)?;
+        enrolment::report(zone, &teammate, Errand::Wake)
+    }
+
+    pub fn receipt(&self, session: &Session) -> Result<()> {
+        if session.active_agent().is_some() && session.teammate.is_some() && !session.spoke {
+            let session = self.sessions.update(&session.key, |session| session.spoke = true)?;
+            enrolment::report(self.zone()?, &session, Errand::Receipt)?;
+        }
+        Ok(())
+    }
+
+    /// The teammate has agreed to shut down.
+    pub fn leaves(&self, session: &Session) -> Result<()> {
+        match &session.teammate {
+            Some(name) if session.life == Life::Open => self.shut_down(session, name),
+            _ => Ok(()),
+        }
+    }
+
+    /// The lead has stopped a task. Given a task's id, the client reports only its description.
+    pub fn stopped(&self, lead: &Session, name: &str, description: Option<&str>) -> Result<()> {
+        if self.teammates_of(lead).any(|session| session.teammate.as_deref() == Some(name)) {
+            return self.shut_down(lead, name);
+        }
+        let mut described = lead.spawned.iter().filter(|(_, spawned_as)| description == Some(spawned_as));
+        match (described.next(), described.next()) {
+            (Some((name, _)), None) => self.shut_down(lead, name),
+            _ => Ok(()),
+        }
+    }
+
+    /// `/clear` leaves an in-process teammate with several sessions, which all end.
+    fn shut_down(&self, colleague: &Session, name: &str) -> Result<()> {
+        let mut bound = None;
+        for session in self.teammates_of(colleague).filter(|it| it.teammate.as_deref() == Some(name)) {
+            if session.life == Life::Open {
+                self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
+            }
+            bound = bound.or(session.active_agent().map(|_| session));
+        }
+        bound.map_or(Ok(()), |session| enrolment::report(self.zone()?, &session, Errand::Bench))
+    }
+
+    fn teammates_of<'s>(&self, colleague: &'s Session) -> impl Iterator<Item = Session> + 's {
+        self.sessions
+            .all()
+            .into_iter()
+            .filter(|session| session.teammate.is_some() && session.runs_with(colleague))
+    }
+}

@@ -1,0 +1,182 @@
+//! What the rules of a session need from an agent client. The defaults suit one that lacks the feature.
+
+pub mod answer;
+pub mod call;
+pub mod event;
+pub mod shell;
+pub mod step;
+pub mod teams;
+pub mod transcript;
+
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use self::answer::Answer;
+use self::event::Event;
+use self::teams::Teams;
+use self::transcript::{Env, Transcripts};
+use super::session::Session;
+use crate::error::ErrorKind;
+
+pub trait Client: Transcripts + Teams {
+    /// As `--client` spells it.
+    fn name(&self) -> &'static str;
+
+    /// As people spell it.
+    fn title(&self) -> &'static str;
+
+    /// Reads a hook's standard input.
+    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn Payload>>;
+
+    /// The project of the session that runs a hook, if the client names one.
+    fn project(&self, _env: Env) -> Option<PathBuf> {
+        None
+    }
+
+    /// The session whose shell runs a command.
+    fn shell(&self, _env: Env) -> Option<Shell> {
+        None
+    }
+
+    /// The session that calls an MCP tool, given the call's `_meta`.
+    fn mcp_session(&self, _meta: &Map<String, Value>) -> Option<String> {
+        None
+    }
+
+    /// Whether its shell may be barred from the repository, so that an agent saves with the MCP tools.
+    fn writes_through_mcp(&self) -> bool {
+        false
+    }
+
+    /// If [`Client::shell`] can never tell, the hook names the session in each `atwz` command.
+    fn has_anonymous_shell(&self) -> bool {
+        false
+    }
+
+    /// The most that the model takes from one hook.
+    fn context_limit(&self) -> Limit {
+        Limit::Bytes(9_800)
+    }
+
+    /// If not, what a session is told at its start waits for its first prompt.
+    fn listens_at_start(&self) -> bool {
+        true
+    }
+
+    /// If not, what an agent is told about a call waits until the call has run.
+    fn listens_before_tool(&self) -> bool {
+        false
+    }
+
+    /// For a client with no event after a compaction: whether there was one past `watched`, which it advances.
+    fn has_compacted(&self, _transcript: &Path, _watched: &mut u64) -> bool {
+        false
+    }
+
+    /// The settings files of a worktree that may hold our hooks.
+    fn hook_files(&self) -> &'static [&'static str];
+
+    /// Whether this worktree's settings run our hooks.
+    fn has_hooks_in(&self, worktree: &Path) -> bool {
+        let mut files =
+            self.hook_files().iter().flat_map(|file| std::fs::read_to_string(worktree.join(file)));
+        // The command is one string, or a program and a list of arguments. Naming our MCP server is not enough.
+        files.any(|text| text.contains("atwz hook") || text.contains("\"atwz\"") && text.contains("\"hook\""))
+    }
+
+    /// Whether this worktree has committed files that say that the project uses atwz with this client.
+    fn is_wanted_in(&self, _worktree: &Path) -> bool {
+        false
+    }
+
+    /// What to do about a session that runs no hooks, in a project that is meant to have them.
+    fn why_unhooked(&self, worktree: &Path) -> Option<String> {
+        if self.has_hooks_in(worktree) {
+            return Some(format!("start {} in the project's root", self.title()));
+        }
+        self.is_wanted_in(worktree).then(|| "run `atwz install`, and start the client again".into())
+    }
+
+    /// Starts an interactive session on `prompt`, with the user's `arguments`: a new one, or the one that it `resumes`.
+    fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command;
+
+    /// The prompt that runs one of our skills, if it is installed in this worktree.
+    fn skill(&self, _worktree: &Path, _skill: &str) -> Option<String> {
+        None
+    }
+}
+
+/// One run of a hook.
+pub trait Payload {
+    /// `None` for an event that is of no use, or that another client sent.
+    fn event(&self) -> Result<Option<Event<'_>>>;
+
+    fn word(&self, answer: Answer) -> Result<Reply>;
+
+    /// Adds a line for the user to a reply.
+    fn remark(&self, reply: Reply, text: &str) -> Reply {
+        let mut json: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
+        json["systemMessage"] = text.into();
+        Reply { stdout: format!("{json}\n"), ..reply }
+    }
+}
+
+/// An answer as the client reads it.
+#[derive(Default)]
+pub struct Reply {
+    pub stdout: String,
+    pub stderr: String,
+    pub status: u8,
+}
+
+#[derive(Clone)]
+pub struct Shell {
+    pub session: String,
+    pub pid: Option<i32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Bytes(usize),
+    Utf16(usize),
+}
+
+impl Limit {
+    /// The room that `text` leaves, if it fits.
+    pub fn after(self, text: &str) -> Option<Self> {
+        match self {
+            Self::Bytes(most) => most.checked_sub(text.len()).map(Self::Bytes),
+            Self::Utf16(most) => most.checked_sub(text.encode_utf16().count()).map(Self::Utf16),
+        }
+    }
+
+    /// No longer text can fit.
+    pub fn characters(self) -> usize {
+        let (Self::Bytes(most) | Self::Utf16(most)) = self;
+        most
+    }
+}
+
+/// Every client that atwz knows. The first is the default, and owns the session files that name none.
+#[derive(Clone, Copy)]
+pub struct Clients(pub &'static [&'static dyn Client]);
+
+impl Clients {
+    pub fn of(self, session: &Session) -> &'static dyn Client {
+        *self.0.iter().find(|client| client.name() == session.client).unwrap_or(&self.0[0])
+    }
+
+    pub fn named(self, name: Option<&str>) -> Result<&'static dyn Client> {
+        let Some(name) = name else { return Ok(self.0[0]) };
+        self.0.iter().copied().find(|client| client.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<&str> = self.0.iter().map(|client| client.name()).collect();
+            ErrorKind::NotFound
+                .refuse(format!("there is no client {name:?}"), format!("name one of {}", names.join(", ")))
+        })
+    }
+}

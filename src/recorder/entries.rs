@@ -1,0 +1,62 @@
+//! Divides lines into entries: one for each turn, and more where a turn is long.
+
+use chrono::TimeDelta;
+
+use super::draft::Row;
+use crate::format::journal::{Entry, Mark, Verb};
+
+/// An entry has one time, so this bounds how far that is from the time of any of its steps.
+const LONGEST_SPAN: TimeDelta = TimeDelta::minutes(15);
+/// In bytes of text.
+const LONGEST_ENTRY: usize = 12_000;
+
+/// The last entry gets `subject`, and the cursor of `mark`.
+pub fn of(rows: &[Row], subject: &str, mark: &Mark) -> Vec<Entry> {
+    let (mut groups, mut size) = (Vec::<Vec<Row>>::new(), 0);
+    for row in rows.iter().cloned() {
+        let belongs = |group: &&mut Vec<Row>| {
+            let (first, last) = (&group[0], &group[group.len() - 1]);
+            last.line.verb != Verb::Answer
+                && (last.line.verb == Verb::Asked || size < LONGEST_ENTRY)
+                && (row.at - first.at).abs() <= LONGEST_SPAN
+                && row.branch == last.branch
+        };
+        let length = row.line.text.len() + 20;
+        if let Some(group) = groups.last_mut().filter(belongs) {
+            size += length;
+            add(group, row);
+        } else {
+            size = length;
+            groups.push(vec![row]);
+        }
+    }
+    let count = groups.len();
+    let entry = |(index, rows): (usize, Vec<Row>)| {
+        let last = &rows[rows.len() - 1];
+        let (subject, cursor) = match last.line.verb {
+            _ if index + 1 == count => (subject, mark.cursor.clone()),
+            Verb::Answer => ("turn ended", None),
+            _ => ("turn under way", None),
+        };
+        let lasted = Some((last.at - rows[0].at).num_seconds().max(0));
+        let mark =
+            Mark { cursor, lasted, branch: last.branch.clone().or(mark.branch.clone()), ..mark.clone() };
+        Entry::of_lines(last.at, subject, rows.iter().map(|row| &row.line)).marked(&mark)
+    };
+    groups.into_iter().enumerate().map(entry).collect()
+}
+
+/// Edits of one file that follow each other become one line.
+fn add(group: &mut Vec<Row>, row: Row) {
+    let is_same = |last: &&mut Row| {
+        let (one, other) = (&last.line, &row.line);
+        one.edited().is_some() && one.edited() == other.edited() && one.outcome == other.outcome
+    };
+    match group.last_mut().filter(is_same) {
+        Some(last) => {
+            last.at = row.at;
+            last.line.absorb(row.line);
+        }
+        None => group.push(row),
+    }
+}

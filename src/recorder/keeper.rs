@@ -1,0 +1,253 @@
+//! Commits batches of a conversation to its folder in the record, and keeps its card.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::draft::{Draft, Row};
+use super::entries;
+use super::membership::{Membership, Placement};
+use super::occasion::Occasion;
+use super::seen::Seen;
+use super::session::progress::Progress;
+use super::source::{Batch, Source};
+use crate::format::journal::{Card, Cursor, Ending, Forgotten, Mark, Owner, Sharing, Verb};
+use crate::format::{Agent, SessionDir, text};
+use crate::record::journal::{self, Journal};
+use crate::record::sessions;
+use crate::store::{Snapshot, Store, Transaction};
+use crate::work::{LineOfWork, Work};
+use crate::zone::sharing;
+
+/// How many of a journal's newest pages are searched for a session's cursor.
+const SEARCHED: usize = 2;
+const LONGEST_TITLE: usize = 120;
+
+pub struct Keeper<'a> {
+    pub source: Source<'a>,
+    /// The zone's files, which have the start of a session that format 2 recorded.
+    pub branch: &'a Snapshot<'a>,
+    pub membership: Membership,
+    /// The branch of the code on which it started, for a first entry that is written only after its end.
+    pub code_branch: Option<String>,
+    /// The top of the worktree in which its hooks last ran.
+    pub worktree: Option<PathBuf>,
+    /// How it ended, if it has.
+    pub end: Option<Ending>,
+    pub progress: Progress,
+}
+
+impl<'a> Keeper<'a> {
+    pub fn read(&self, seen: &Seen, forgotten: &Forgotten) -> Result<Batch<'a>> {
+        self.source.read(
+            &self.progress.next.clone().unwrap_or_default(),
+            &self.progress.open,
+            seen,
+            forgotten,
+        )
+    }
+
+    /// Moves on past a batch, whether it was committed or not.
+    pub fn pass(&mut self, batch: &Batch<'_>, seen: &mut Seen) {
+        (self.progress.next, self.progress.open) = (Some(batch.end.clone()), batch.draft.open());
+        seen.add(batch.keys.iter().copied());
+    }
+
+    /// Whether its card has something to learn, even if there are no new steps.
+    pub fn owes_card(&self) -> bool {
+        let Membership { agent, joins, .. } = &self.membership;
+        match self.progress.folder {
+            Some(_) => self.is_changing_line() || (self.end.is_some() && self.progress.end.is_none()),
+            None => joins.is_some() && agent.is_some(),
+        }
+    }
+
+    fn is_changing_line(&self) -> bool {
+        let agents_line = self.membership.agent.as_ref().map(LineOfWork::id);
+        self.membership.joins.is_some()
+            || (agents_line.is_some() && agents_line != self.progress.agents_line.as_deref())
+    }
+
+    /// Finds the session's folder, and takes the cursor from there if a crash, another hook or another
+    /// machine has left the session's file behind. Returns whether it had.
+    pub fn catch_up(&mut self, record: &Snapshot) -> Result<bool> {
+        let key = self.source.session;
+        let mut folder = match self.folder().filter(|dir| record.is_dir(dir.path()).unwrap_or(false)) {
+            Some(known) => Some(known),
+            None => sessions::find(record, key)?,
+        };
+        while let Some(next) = folder
+            .as_ref()
+            .and_then(SessionDir::next)
+            .filter(|next| record.is_dir(next.path()).unwrap_or(false))
+        {
+            folder = Some(next);
+        }
+        let mut journals = Vec::new();
+        match &folder {
+            Some(dir) => journals.push(Journal::new(record, dir)?),
+            None => {
+                let agent =
+                    self.membership.agent.as_ref().and_then(|line| line.agent.as_ref()).map(Owner::from);
+                for owner in agent.into_iter().chain(sessions::find(self.branch, key)?.map(Owner::Session)) {
+                    journals.push(Journal::new(self.branch, owner)?);
+                }
+            }
+        }
+        self.progress.folder = folder.map(|dir| dir.path().clone());
+        for journal in journals {
+            if let Some((order, cursor)) = self.last_cursor(&journal)? {
+                let offset = self.progress.next.as_ref().map_or(0, |next| next.offset);
+                let is_news = self.progress.entry.replace(order) != Some(order) && cursor.offset >= offset;
+                self.progress.next = is_news.then_some(cursor).or(self.progress.next.take());
+                return Ok(is_news);
+            }
+        }
+        Ok(false)
+    }
+
+    fn last_cursor(&self, journal: &Journal) -> Result<Option<(i64, Cursor)>> {
+        for page in journal.pages().take(SEARCHED) {
+            let mut marks = journal.read(&page?)?.into_iter().rev().map(|entry| entry.mark());
+            if let Some(mark) = marks.find(|mark| mark.cursor.is_some() && mark.is_of(self.source.session)) {
+                return Ok(mark.cursor.map(|cursor| (mark.order, cursor)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn folder(&self) -> Option<SessionDir> {
+        SessionDir::of(self.progress.folder.as_ref()?)
+    }
+
+    /// Whether the batch has anything to commit. Slash commands alone do not make a session.
+    pub fn has_news(&self, batch: &Batch<'_>) -> bool {
+        let is_known = self.membership.agent.is_some() || self.progress.entry.is_some();
+        batch.draft.rows.iter().any(|row| is_known || !row.line.is_slash_command())
+    }
+
+    pub fn commit(&mut self, tx: &mut Transaction<'_>, batch: &Batch<'_>) -> Result<()> {
+        let Source { zone, occasion, .. } = self.source;
+        let rows = if self.has_news(batch) { &batch.draft.rows[..] } else { &[] };
+        if rows.is_empty() && !self.owes_card() {
+            return Ok(());
+        }
+        let Some((dir, mut card, floor)) = self.place(tx, rows)? else { return Ok(()) };
+        let (mark, worktree) = self.mark(batch);
+        if let Some(last) = rows.last() {
+            let entries = entries::of(rows, occasion.subject(), &mark);
+            let order = journal::append(tx, &Owner::from(&dir), entries, floor)?;
+            card = Card { last: last.at, order, end: None, ..updated(card, &batch.draft, &mark) };
+            card.worktree = worktree.or(card.worktree);
+            if sharing::is_always_on(zone.store()) {
+                card.sharing = card.sharing.or(Some(Sharing::Always));
+            }
+            self.progress.entry = Some(order);
+        }
+        if let Some(agent) = self.membership.agent.as_ref().and_then(|line| line.agent.as_ref()) {
+            card.agent = Some(agent.address());
+        }
+        card.end = card.end.or(self.end.filter(|_| !batch.more));
+        (card.client, card.person) = (mark.client, mark.person);
+        card.place = mark.place.filter(|_| card.place.is_none() || !rows.is_empty()).or(card.place);
+        sessions::save_card(tx, &dir, &card)?;
+        zone.commit_to_record(tx, &format!("{} in {}", occasion.subject(), dir.id()))?;
+        self.membership.joins = None;
+        self.progress.agents_line = self.membership.agent.as_ref().map(|line| line.id().to_owned());
+        (self.progress.folder, self.progress.end) = (Some(dir.path().clone()), card.end);
+        Ok(())
+    }
+
+    /// The folder for these rows, its card, and the order that they must come after.
+    /// `None` if the session is to move to a new folder, and has nothing to put there yet.
+    fn place(&mut self, record: &Snapshot, rows: &[Row]) -> Result<Option<(SessionDir, Card, i64)>> {
+        let (key, now) = (self.source.session, rows.first().map_or(self.source.at, |row| row.at));
+        let known = match self.folder() {
+            Some(dir) => sessions::card(record, &dir)?,
+            None => sessions::find(self.branch, key)?
+                .map(|dir| sessions::card(self.branch, &dir))
+                .transpose()?
+                .flatten(),
+        };
+        let is_new = known.is_none();
+        if is_new && rows.first().is_some_and(|row| row.line.verb == Verb::Plan) {
+            self.membership.joins = self.membership.joins.take().or(self.membership.cleared.take());
+        }
+        let card =
+            known.unwrap_or_else(|| Card { id: key.into(), started: now, last: now, ..Card::default() });
+        let dir = self.folder().map_or_else(|| sessions::place(record, key, card.started), Ok)?;
+        if !self.is_changing_line() {
+            let floor = card.order;
+            return Ok(Some((dir, card, floor)));
+        }
+        let work = Work::open(self.branch)?;
+        let floor = self.membership.floor(&work)?.max(card.order);
+        Ok(match (self.membership.place(&work, card, is_new)?, dir.next()) {
+            (Placement::Stays(card), _) => Some((dir, card, floor)),
+            (Placement::Moves(card), Some(next)) if !rows.is_empty() => {
+                let card = Card { id: next.id().into(), started: now, ..card };
+                Some((next, card, floor))
+            }
+            (Placement::Moves(_), _) => None,
+        })
+    }
+
+    /// What the batch's entries say of where they came from, and the top of that worktree.
+    fn mark(&self, batch: &Batch<'_>) -> (Mark, Option<String>) {
+        let Source { zone, client, session, occasion, .. } = self.source;
+        // A session that is recovered may have worked in another worktree than the one that atwz runs in.
+        let top = batch.draft.worktree().or(self.worktree.as_deref());
+        let there = top
+            .filter(|top| *top != zone.store().location().worktree())
+            .and_then(|top| Store::open(top).ok()?);
+        let there = there.filter(|there| there.location().state_dir() == zone.store().location().state_dir());
+        let store = there.as_ref().unwrap_or(zone.store());
+        let is_placed = !matches!(occasion, Occasion::Import);
+        let branch = match occasion.is_live() {
+            true => store.code_branch(),
+            false => self.code_branch.clone().filter(|_| self.progress.entry.is_none()),
+        };
+        let mark = Mark {
+            session: session.into(),
+            client: client.name().into(),
+            agent: self.membership.agent.as_ref().and_then(|line| line.agent.as_ref()).map(Agent::dir),
+            branch: branch.map(|branch| store.redactor().text(&branch).into_owned()),
+            code: occasion.is_live().then(|| store.code_head()).flatten().map(|commit| commit.to_string()),
+            place: is_placed.then(|| store.place()),
+            person: Some(store.person()),
+            cursor: Some(batch.end.clone()),
+            ..Mark::default()
+        };
+        (
+            mark,
+            top.or(is_placed.then(|| store.location().worktree()))
+                .map(|top| top.to_string_lossy().into_owned()),
+        )
+    }
+}
+
+fn updated(card: Card, draft: &Draft<'_>, mark: &Mark) -> Card {
+    Card {
+        title: if card.title.is_empty() { title(&draft.rows) } else { card.title },
+        branch: draft.rows.last().and_then(|row| row.branch.clone()).or(mark.branch.clone()).or(card.branch),
+        code: mark.code.clone().or(card.code),
+        tokens: card.tokens.saturating_add(draft.tokens()),
+        mid_turn: draft.mid_turn.unwrap_or(card.mid_turn),
+        ..card
+    }
+}
+
+/// The first request, unless that is a slash command which the agent did nothing about.
+pub fn title(rows: &[Row]) -> String {
+    let asks = |row: &Row| matches!(row.line.verb, Verb::User | Verb::Plan | Verb::From(_));
+    let is_heeded = |index: usize| {
+        !rows[index].line.is_slash_command() || rows.get(index + 1).is_some_and(|it| !asks(it))
+    };
+    let first =
+        (0..rows.len()).find(|&index| asks(&rows[index]) && is_heeded(index)).map(|index| &rows[index].line);
+    let words = first.map_or("", |line| match line.verb {
+        Verb::Plan => line.text.lines().next().unwrap_or_default().trim_start_matches('#'),
+        _ => &line.text,
+    });
+    text::cut(&text::one_line(words), LONGEST_TITLE)
+}

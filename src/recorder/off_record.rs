@@ -1,0 +1,41 @@
+//! Sessions that are kept off the record: started with `ATWZ_RECORD=0`, or forgotten.
+//!
+//! A client's transcript outlives the clone, so there is a note in the user's home as well as in the clone.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::format::text;
+use crate::os;
+use crate::store::Location;
+
+/// Keeps a session from being recorded, recovered or imported, for good.
+pub fn keep_off(location: &Location, session: &str) -> Result<()> {
+    keep_off_in_every_clone(session);
+    let note = note(&location.state_dir(), session);
+    write(&note).with_context(|| format!("cannot write {}", note.display()))
+}
+
+/// The same, for a session whose steps this clone has yet to withhold from copies of its transcript.
+pub fn keep_off_in_every_clone(session: &str) {
+    // A home that cannot be written holds no transcript either.
+    let _ = os::user_state_dir().map(|home| write(&note(&home, session)));
+}
+
+pub fn is_off(location: &Location, session: &str) -> bool {
+    is_noted_here(location, session) || os::user_state_dir().is_some_and(|home| note(&home, session).exists())
+}
+
+pub fn is_noted_here(location: &Location, session: &str) -> bool {
+    note(&location.state_dir(), session).exists()
+}
+
+fn note(state: &Path, session: &str) -> PathBuf {
+    state.join("off-record").join(text::short_id(&[session]))
+}
+
+fn write(note: &Path) -> std::io::Result<()> {
+    note.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(note, ""))
+}

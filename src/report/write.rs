@@ -1,0 +1,113 @@
+//! Writing the HTML page.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use chrono::{Local, TimeDelta};
+use serde::Serialize;
+
+use super::{Period, Situation, Unsynced};
+use crate::audit::History;
+use crate::caller::Caller;
+use crate::error::refuse;
+use crate::format::time::Edge;
+use crate::format::{Place, Time, When};
+use crate::os::process::{OPENER, spawn_detached};
+use crate::status::request::{self, Status};
+use crate::zone::{Zone, workdir};
+use crate::{os, report};
+
+const DEFAULT_PERIOD: TimeDelta = TimeDelta::days(14);
+
+#[derive(Serialize)]
+pub struct Written {
+    pub path: String,
+    since: Time,
+    until: Time,
+}
+
+/// Writes the page to `out` or else into the working copy, and with `show` opens it in a browser.
+pub fn write(
+    caller: &Caller,
+    out: Option<&Path>,
+    since: Option<&str>,
+    until: Option<&str>,
+    show: bool,
+) -> Result<Written> {
+    let zone = caller.zone()?;
+    let situation = situation(request::read(caller, None, until)?, until.is_none());
+    let until = until.map(|when| caller.when(when, Edge::End)).transpose()?;
+    let since = match since {
+        Some(when) => caller.when(when, Edge::Start)?,
+        None => When::Time(report::end(&zone, until.as_ref())? - DEFAULT_PERIOD),
+    };
+    let history = History::of(caller, &zone)?;
+    let local = |time: Time| time.with_timezone(&Local).fixed_offset();
+    let report = report::gather(&zone, &history, Period { since, until, local }, situation)?;
+
+    let path = out
+        .map_or_else(|| zone.store().location().zone_dir().join(Place::REPORT), |out| caller.dir().join(out));
+    save(&zone, &path, &report::render(&report)).map_err(|error| {
+        refuse(format!("cannot write {}: {error:#}", path.display()), "name another file with --out")
+    })?;
+    if let Some(start) = report.shortened_to {
+        let day = start.date_naive();
+        zone.notice(format!(
+            "too much for one page: all but the decisions begin on {day}; add --until {day} for more"
+        ));
+    }
+    if show && let Err(error) = open(&path) {
+        zone.notice(format!("{error:#}; open the file yourself, or set BROWSER"));
+    }
+    Ok(Written { path: path.display().to_string(), since: report.start, until: report.end })
+}
+
+/// The page quotes the record, so only its owner may read it, and git is told to pass it over.
+fn save(zone: &Zone, path: &Path, page: &str) -> Result<()> {
+    let (store, zone_dir) = (zone.store(), zone.store().location().zone_dir());
+    if path.starts_with(&zone_dir) && !store.code_tracks_zone() {
+        workdir::hide(store)?;
+    }
+    let mut file = fs::File::create(path)?;
+    if file.metadata()?.is_file() {
+        os::make_private(&file)?;
+        let real = os::real_path(path)?;
+        let is_in_git =
+            !store.location().is_private() && (!real.starts_with(&zone_dir) || store.code_tracks_zone());
+        let inside = store
+            .location()
+            .worktrees()
+            .into_iter()
+            .rev()
+            .find_map(|top| Some(real.strip_prefix(top).ok()?.to_owned()));
+        if let Some(inside) = inside.filter(|_| is_in_git)
+            && store.exclude(&inside)?
+        {
+            zone.notice("the page quotes your sessions; git passes it over, but a tool that reads only .gitignore may not".into());
+        }
+    }
+    Ok(file.write_all(page.as_bytes())?)
+}
+
+fn situation(Status { overview, sessions, machine, .. }: Status, is_present: bool) -> Situation {
+    let unsynced = is_present.then_some(Unsynced {
+        unsaved: machine.unsaved,
+        unpushed: machine.unpushed,
+        since: machine.unsent_since,
+        sync_failure: machine.sync_failure,
+        snapshot_trouble: machine.snapshot_trouble,
+    });
+    Situation { overview, sessions, unconfirmed: machine.unconfirmed, unsynced }
+}
+
+/// Does not wait: a browser that was not yet running stays until its user closes it.
+fn open(path: &Path) -> Result<()> {
+    let chosen = env::var("BROWSER").ok().and_then(|browser| shlex::split(&browser)).unwrap_or_default();
+    let program = chosen.first().map_or(OPENER, String::as_str);
+    let mut command = Command::new(program);
+    command.args(chosen.iter().skip(1)).arg(path);
+    spawn_detached(&mut command).with_context(|| format!("cannot start {program}"))
+}

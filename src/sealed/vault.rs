@@ -1,0 +1,297 @@
+//! The sealed refs of one remote.
+//!
+//! Each is `refs/atwz/sealed/OWNER/NAME`, or the branch `atwz-sealed/OWNER/NAME` on a host that takes
+//! nothing else. It holds one commit with no parent, whose files are one `age` file cut into pieces.
+//! A ref is only ever replaced or deleted on condition that it is still where it was listed.
+
+use std::cell::OnceCell;
+use std::fs::{self, File};
+use std::io::{BufWriter, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Key;
+use crate::format::Time;
+use crate::os::disk;
+use crate::store::{Attendance, Courier, Oid, Pushed, Remote, Store};
+
+const HIDDEN: &str = "refs/atwz/sealed/";
+const BRANCHES: &str = "refs/heads/atwz-sealed/";
+/// Hosts refuse a file of 100 MB.
+const PIECE_BYTES: u64 = 32 << 20;
+/// A remote that took only a branch is not offered a hidden ref again for this long.
+const REFUSAL_STANDS: Duration = Duration::from_secs(3_600);
+
+pub struct Vault<'s> {
+    pub store: &'s Store,
+    pub remote: &'s Remote,
+    attendance: Attendance,
+    now: Time,
+    /// As they were last listed, with this vault's own changes since.
+    pub refs: Vec<SealedRef>,
+    /// Its other branches, and what release 0.2 put under `refs/atwz/`.
+    pub other_refs: Vec<OtherRef>,
+    /// Whether the remote has taken a hidden ref from this vault.
+    takes_hidden: bool,
+    courier: OnceCell<Courier<'s>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SealedRef {
+    pub owner: String,
+    pub name: String,
+    pub commit: Oid,
+    pub full_name: String,
+}
+
+/// The commit and the full name of a ref that is not sealed.
+type OtherRef = (Oid, String);
+
+/// Another machine changed a ref after it was listed. List the refs again, and start over.
+#[derive(Debug)]
+pub struct Overtaken;
+
+impl std::fmt::Display for Overtaken {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("another machine kept changing the sealed refs")
+    }
+}
+
+impl std::error::Error for Overtaken {}
+
+impl<'s> Vault<'s> {
+    pub fn open(store: &'s Store, remote: &'s Remote, attendance: Attendance, now: Time) -> Result<Self> {
+        let mut vault = Self {
+            store,
+            remote,
+            attendance,
+            now,
+            refs: Vec::new(),
+            other_refs: Vec::new(),
+            takes_hidden: false,
+            courier: OnceCell::new(),
+        };
+        vault.list_again().map(|()| vault)
+    }
+
+    pub fn list_again(&mut self) -> Result<()> {
+        (self.refs, self.other_refs) = self.listed()?;
+        Ok(())
+    }
+
+    fn listed(&self) -> Result<(Vec<SealedRef>, Vec<OtherRef>)> {
+        let (mut sealed, mut others) = (Vec::new(), Vec::new());
+        for (commit, full_name) in
+            self.store.remote_refs(self.remote, &["refs/atwz/*", "refs/heads/*"], self.attendance)?
+        {
+            let rest = full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES));
+            match rest.and_then(|rest| rest.split_once('/')) {
+                Some((owner, name)) => sealed.push(SealedRef {
+                    owner: owner.into(),
+                    name: name.into(),
+                    commit,
+                    full_name: full_name.clone(),
+                }),
+                None => others.push((commit, full_name)),
+            }
+        }
+        Ok((sealed, others))
+    }
+
+    /// Runs `job` until no other machine overtakes it.
+    pub fn retrying<T>(&mut self, mut job: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        for attempt in 1..20 {
+            match job(self) {
+                Err(error) if error.is::<Overtaken>() => {
+                    std::thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt)));
+                    self.list_again()?;
+                }
+                done => return done,
+            }
+        }
+        job(self)
+    }
+
+    /// The refs of one owner whose names start so.
+    pub fn named(&self, owner: &str, start: &str) -> Vec<SealedRef> {
+        self.refs.iter().filter(|it| it.owner == owner && it.name.starts_with(start)).cloned().collect()
+    }
+
+    /// Fetches these refs in one transfer, so that they can be read.
+    pub fn fetch(&mut self, refs: &[SealedRef]) -> Result<()> {
+        if refs.is_empty() {
+            return Ok(());
+        }
+        let courier = self.courier()?;
+        let absent = || refs.iter().filter(|it| !courier.has(it.commit));
+        let names: Vec<&str> = absent().map(|it| it.full_name.as_str()).collect();
+        let fetched = if names.is_empty() { Ok(()) } else { courier.fetch(&names) };
+        if fetched.is_ok() && absent().next().is_none() {
+            return Ok(());
+        }
+        self.list_again()?;
+        if refs.iter().all(|it| self.refs.contains(it)) { fetched } else { Err(Overtaken.into()) }
+    }
+
+    /// The files of a fetched ref by name, or `None` if it holds something else.
+    pub fn files(&self, sealed: &SealedRef) -> Option<Vec<(String, Vec<u8>)>> {
+        let courier = self.courier().ok()?;
+        let files = courier.files(sealed.commit).ok()?.into_iter();
+        files.map(|(name, blob)| Some((name, courier.read(blob).ok()?))).collect()
+    }
+
+    /// Opens a fetched ref into a scratch file. `None` if it is damaged, or another key sealed it.
+    pub fn unseal(&self, key: &Key, sealed: &SealedRef) -> Result<Option<PathBuf>> {
+        let courier = self.courier()?;
+        let mut whole = tempfile::tempfile_in(courier.dir())?;
+        for (_, piece) in courier.files(sealed.commit).unwrap_or_default() {
+            whole.write_all(&courier.read(piece).unwrap_or_default())?;
+        }
+        whole.rewind()?;
+        let file = self.scratch_file(&sealed.commit.to_string())?;
+        let mut plain = BufWriter::new(File::create(&file)?);
+        let is_whole = key.open(std::io::BufReader::new(whole), &mut plain)?;
+        plain.flush()?;
+        Ok(is_whole.then_some(file))
+    }
+
+    /// A path for a file that goes when the vault does.
+    pub fn scratch_file(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.courier()?.dir().join(name))
+    }
+
+    /// Seals a file, and puts it on the remote under `name`, in place of what was listed there.
+    pub fn seal(&mut self, key: &Key, name: &str, plain: &Path) -> Result<SealedRef> {
+        let courier = self.courier()?;
+        let mut sealed = tempfile::tempfile_in(courier.dir())?;
+        key.seal(File::open(plain)?, BufWriter::new(&sealed))?;
+        sealed.rewind()?;
+        let mut pieces = Vec::new();
+        loop {
+            let mut piece = Vec::new();
+            if (&sealed).take(PIECE_BYTES).read_to_end(&mut piece)? == 0 {
+                break;
+            }
+            pieces.push((format!("{:04}.age", pieces.len()), courier.add(&piece)?));
+        }
+        let commit = courier.commit(&pieces, self.now)?;
+        self.put(&key.owner, name, commit)
+    }
+
+    /// The same for files that are sealed already. They must be sorted by name.
+    pub fn put_files(&mut self, owner: &str, name: &str, files: &[(&str, &[u8])]) -> Result<SealedRef> {
+        let courier = self.courier()?;
+        let blobs = files.iter().map(|(name, content)| Ok(((*name).to_owned(), courier.add(content)?)));
+        let commit = courier.commit(&blobs.collect::<Result<Vec<_>>>()?, self.now)?;
+        self.put(owner, name, commit)
+    }
+
+    /// Puts a commit that was made or fetched through this vault under `name`.
+    /// A ref of that name in the other form stays, for the caller to [delete](Self::delete).
+    pub fn put(&mut self, owner: &str, name: &str, commit: Oid) -> Result<SealedRef> {
+        let refusal =
+            self.store.location().private_dir().join(format!("branches-only-{}", self.remote.key()));
+        let prefixes: &[&str] = match disk::age(&refusal) {
+            // A host may turn one push down for reasons of its own, and everybody would see a branch.
+            None => &[HIDDEN, HIDDEN, BRANCHES],
+            Some(age) if age < REFUSAL_STANDS && !self.attendance.is_asked_for() => &[BRANCHES],
+            Some(_) => &[HIDDEN, BRANCHES],
+        };
+        let mut declined = None;
+        for &prefix in prefixes {
+            let full_name = format!("{prefix}{owner}/{name}");
+            let new =
+                SealedRef { owner: owner.into(), name: name.into(), commit, full_name: full_name.clone() };
+            let listed =
+                |refs: &[SealedRef]| refs.iter().find(|it| it.full_name == full_name).map(|it| it.commit);
+            let before = listed(&self.refs);
+            match self.courier()?.push(&[(full_name.clone(), before, Some(commit))])? {
+                Pushed::Accepted => {}
+                // Whatever git said, a ref that has moved means a lost race or a lost answer.
+                refused => match (self.listed().map(|(refs, _)| listed(&refs)), refused) {
+                    (Ok(now), _) if now == Some(commit) => {}
+                    (Ok(now), _) if now != before => return Err(Overtaken.into()),
+                    (Ok(_), Pushed::Declined(error)) => {
+                        declined = Some(error);
+                        continue;
+                    }
+                    (_, Pushed::Declined(error) | Pushed::Failed(error)) => return Err(error),
+                    (_, Pushed::Accepted) => {}
+                },
+            }
+            if prefix == HIDDEN {
+                self.takes_hidden = true;
+                disk::remove(&refusal)?;
+            } else if declined.is_some() {
+                fs::write(&refusal, "")?;
+            }
+            self.refs.retain(|it| it.full_name != full_name);
+            self.refs.push(new.clone());
+            return Ok(new);
+        }
+        Err(declined.unwrap_or_else(|| Overtaken.into()))
+    }
+
+    /// Deletes refs whose content another ref now holds. One that has moved meanwhile stays.
+    pub fn delete(&mut self, refs: &[SealedRef]) -> Result<()> {
+        if refs.is_empty() {
+            return Ok(());
+        }
+        let moves: Vec<_> = refs.iter().map(|it| (it.full_name.clone(), Some(it.commit), None)).collect();
+        if let Pushed::Declined(error) | Pushed::Failed(error) = self.courier()?.push(&moves)? {
+            self.list_again()?;
+            if refs.iter().any(|it| self.refs.contains(it)) {
+                return Err(error);
+            }
+        }
+        self.refs.retain(|it| !refs.contains(it));
+        Ok(())
+    }
+
+    /// Deletes some of [`Self::other_refs`], on the same condition.
+    pub fn delete_others(&mut self, refs: &[OtherRef]) -> Result<()> {
+        let moves: Vec<_> = refs.iter().map(|(commit, name)| (name.clone(), Some(*commit), None)).collect();
+        if !moves.is_empty()
+            && let Pushed::Declined(error) | Pushed::Failed(error) = self.courier()?.push(&moves)?
+        {
+            return Err(error);
+        }
+        self.other_refs.retain(|it| !refs.contains(it));
+        Ok(())
+    }
+
+    /// Turns an owner's branches into hidden refs, if the remote has just taken one. They are as good
+    /// where they are, so a failure is left for the next time.
+    pub fn leave_branches(&mut self, owner: &str) {
+        let all = if self.takes_hidden { self.named(owner, "") } else { Vec::new() };
+        let is_alone = |it: &&SealedRef| all.iter().filter(|other| other.name == it.name).count() == 1;
+        for branch in all.iter().filter(|it| it.full_name.starts_with(BRANCHES)).filter(is_alone) {
+            let branches = std::slice::from_ref(branch);
+            let moved = self.fetch(branches).and_then(|()| self.put(owner, &branch.name, branch.commit));
+            if !moved.is_ok_and(|moved| moved != *branch) || self.delete(branches).is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Copies an owner's refs to another folder, where their passphrase still opens them. Returns whether there were any.
+    pub fn set_aside(&mut self, owner: &str) -> Result<bool> {
+        let refs = self.named(owner, "");
+        let Some(first) = refs.first() else { return Ok(false) };
+        let aside = format!("{owner}-{}", first.commit.short());
+        self.fetch(&refs)?;
+        refs.iter()
+            .try_for_each(|sealed| self.put(&aside, &sealed.name, sealed.commit).map(drop))
+            .map(|()| true)
+    }
+
+    fn courier(&self) -> Result<&Courier<'s>> {
+        if let Some(courier) = self.courier.get() {
+            return Ok(courier);
+        }
+        let courier = Courier::new(self.store, self.remote, self.attendance)?;
+        Ok(self.courier.get_or_init(|| courier))
+    }
+}

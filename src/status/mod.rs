@@ -1,0 +1,196 @@
+//! How the agents are doing: the facts that a lead or the user acts on.
+
+mod overlap;
+pub mod request;
+pub mod text;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use serde::Serialize;
+
+pub use self::overlap::Overlap;
+use crate::documents::{Letter, Mail, rules};
+use crate::format::checkpoint::Topic;
+use crate::format::journal::Card;
+use crate::format::team::roster::Standing;
+use crate::format::{Actor, Agent, Team, Time, WorkFile};
+use crate::work::{Among, Outline, RecordedSession, Work};
+use crate::zone::Workstation;
+use crate::zone::directory::lineup::Member;
+use crate::zone::workstation::promises::{self, Owed};
+use crate::zone::workstation::tasks::open_tasks;
+
+/// A checkpoint older than this is stale, and an agent without any sign of life for as long is silent.
+const QUIET_SPELL: TimeDelta = TimeDelta::hours(24);
+
+const MOST_SESSIONS: usize = 5;
+
+#[derive(Serialize)]
+pub struct Overview {
+    /// Each lead before its teammates.
+    pub agents: Vec<Condition>,
+    pub overlaps: Vec<Overlap>,
+    pub overdue_promises: Vec<Owed>,
+    pub overdue_documents: Vec<Letter>,
+    /// Documents that wait for the user, or for a taker to be named.
+    pub for_user: Vec<Letter>,
+    /// Files that could not be understood, each with its line and the cause.
+    pub problems: Vec<String>,
+}
+
+/// How one agent is doing.
+#[derive(Serialize)]
+pub struct Condition {
+    pub name: Agent,
+    pub team: Option<Team>,
+    pub status: Standing,
+    pub objective: Option<String>,
+    /// All that its checkpoint says under that heading.
+    #[serde(skip)]
+    pub whole_objective: Option<String>,
+    /// The first thing that its checkpoint has in flight.
+    pub next: Option<String>,
+    /// The other machine on which it seems to be at work.
+    pub running_on: Option<String>,
+    pub checkpoint_at: Option<Time>,
+    pub stale: bool,
+    /// No checkpoint, journal entry, document or receipt has come from it for a day.
+    pub silent: bool,
+    pub blockers: Vec<String>,
+    /// Those that wait for it, the oldest first.
+    pub documents: Vec<Letter>,
+    pub open_tasks: usize,
+    pub open_promises: usize,
+    pub unacknowledged_rules: usize,
+    /// Its place on the roster, if it is a teammate.
+    #[serde(skip)]
+    pub member: Option<Member>,
+    #[serde(skip)]
+    files: Vec<String>,
+}
+
+impl Overview {
+    /// The whole zone, or one team, as it stood at `now`.
+    pub fn read(work: &Work, team: Option<&Team>, now: Time) -> Result<Self> {
+        let tree = work.zone();
+        let mail = Mail::read(tree, *now.offset())?;
+        let in_view = |other: Option<&Team>| team.is_none() || other == team;
+        let lineups = || mail.book.lineups.iter().filter(|lineup| in_view(Some(&lineup.team)));
+        let mut problems: Vec<String> = lineups().filter_map(|lineup| lineup.problem()).collect();
+        let ledgers = lineups().map(|lineup| Ok((&lineup.team, rules::standing(tree, &lineup.team)?)));
+        let ledgers: BTreeMap<_, _> = ledgers.collect::<Result<_>>()?;
+        let (mut agents, mut overdue_promises) = (Vec::new(), Vec::new());
+        let is_over = |agent: &Agent| {
+            team.is_none() && lineups().any(|it| it.disbanded && Some(&it.team) == agent.team())
+        };
+        for agent in mail.book.agents().filter(|agent| in_view(agent.team()) && !is_over(agent)) {
+            let owed = promises::owed(tree, [agent], now)?;
+            let rules = agent.team().and_then(|team| ledgers.get(team)).into_iter().flatten();
+            agents.push(Condition {
+                open_promises: owed.len(),
+                unacknowledged_rules: rules.filter(|rule| rule.awaits(agent)).count(),
+                ..Condition::read(work, &mail, agent, now, &mut problems)?
+            });
+            overdue_promises.extend(owed.into_iter().filter(|owed| owed.overdue));
+        }
+        let left = lineups().flat_map(|lineup| &lineup.left);
+        overdue_promises.extend(promises::owed(tree, left, now)?.into_iter().filter(|owed| owed.overdue));
+        let concerns_view = |letter: &&Letter| {
+            let mut parties = letter.recipients.iter().chain([&letter.sender]);
+            in_view(letter.team.as_ref()) || parties.any(|party| in_view(party.agent().and_then(Agent::team)))
+        };
+        let letters = || mail.letters.iter().filter(concerns_view);
+        problems.extend(letters().filter_map(Letter::problem));
+        Ok(Self {
+            overlaps: overlap::among(&agents),
+            agents,
+            overdue_promises,
+            overdue_documents: letters().filter(|letter| letter.is_overdue(now)).cloned().collect(),
+            for_user: letters()
+                .filter(|letter| letter.awaits(&Actor::User) || letter.lacks_taker())
+                .cloned()
+                .collect(),
+            problems,
+        })
+    }
+}
+
+impl Condition {
+    fn read(work: &Work, mail: &Mail, agent: &Agent, now: Time, problems: &mut Vec<String>) -> Result<Self> {
+        let (tree, line) = (work.zone(), work.line_of_agent(agent)?);
+        let workstation = Workstation::new(tree, agent);
+        let recovered = workstation.recover()?;
+        let path = agent.file(WorkFile::CHECKPOINT);
+        problems.extend(
+            recovered.damage.map(|damage| format!("{path}: {damage}; its last readable version is used")),
+        );
+        let (checkpoint, checkpoint_at) = (recovered.checkpoint, recovered.stamp.map(|stamp| stamp.at));
+        let member = mail.book.lineups.iter().find_map(|lineup| lineup.member(agent));
+        let status = member.map(|member| member.standing).unwrap_or_default();
+        let actor = Actor::from(agent);
+
+        // A teammate that never saved is judged from its spawn. Nothing says when others began.
+        let is_old = |time: Option<Time>| time.is_some_and(|time| now - time > QUIET_SPELL);
+        let spawned_at = member.and_then(|member| member.spawned_at);
+        let stale = status.is_awake() && is_old(checkpoint_at.or(spawned_at));
+        let sent =
+            mail.letters.iter().filter(|letter| letter.sender.is(&actor)).filter_map(|letter| letter.date);
+        let last_sign = sent
+            .chain(checkpoint_at)
+            .chain(spawned_at)
+            .chain(member.and_then(|member| member.confirmed_at))
+            .max();
+        let silent =
+            stale && is_old(last_sign) && work.entries_since(&line, now - QUIET_SPELL, 1)?.is_empty();
+
+        Ok(Self {
+            name: agent.clone(),
+            team: agent.team().cloned(),
+            status,
+            objective: checkpoint.aim(),
+            whole_objective: checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.aim()),
+            next: checkpoint.items(Topic::Next).into_iter().next(),
+            running_on: work.running_elsewhere(&line, now)?,
+            checkpoint_at,
+            stale,
+            silent,
+            blockers: checkpoint.blockers(),
+            documents: mail.letters.iter().filter(|letter| letter.awaits(&actor)).cloned().collect(),
+            open_tasks: open_tasks(tree, agent)?.len(),
+            open_promises: 0,
+            unacknowledged_rules: 0,
+            member: member.cloned(),
+            files: checkpoint.files(),
+        })
+    }
+}
+
+/// Where a line of work that is no agent's stands.
+#[derive(Serialize)]
+pub struct Underway {
+    /// As much of its id as commands need.
+    pub name: String,
+    #[serde(flatten)]
+    pub card: Card,
+    /// Its first open task.
+    pub next: Option<String>,
+    /// The name of the person whose work it is, unless that is the user.
+    pub whose: Option<String>,
+}
+
+/// The lines that are no agent's, and were at work in the last day.
+pub fn sessions(work: &Work, now: Time) -> Result<Vec<Underway>> {
+    let underway = |outline: Outline| {
+        let next = work.digest(&outline.line)?.tasks.into_iter().next().map(|task| task.text);
+        Ok(Underway {
+            name: outline.name(),
+            card: outline.card(),
+            next,
+            whose: work.other_person_of(&outline.last)?,
+        })
+    };
+    let recent = work.recent(Among::Since(now - QUIET_SPELL), MOST_SESSIONS, RecordedSession::is_plain)?;
+    recent.into_iter().map(underway).collect()
+}

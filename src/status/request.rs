@@ -1,0 +1,117 @@
+//! How the agents are doing, and what this machine has yet to save or send.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Condition, Overview, Underway};
+use crate::caller::Caller;
+use crate::format::time::Edge;
+use crate::format::{Agent, Time, When, ZonePath};
+use crate::merge::conflicts::{self, Unsettled};
+use crate::state::jobs::{self, Job};
+use crate::sync::{self, Unpushed};
+use crate::teams::Occasion;
+use crate::work::Work;
+use crate::zone::workdir::Scope;
+use crate::zone::{Directory, Zone, sharing};
+use crate::{audit, clients, code, status};
+
+#[derive(Serialize)]
+pub struct Status {
+    pub at: Time,
+    #[serde(flatten)]
+    pub overview: Overview,
+    /// The plain sessions of the last day, newest first.
+    pub sessions: Vec<Underway>,
+    pub conflicts: Vec<Unsettled>,
+    #[serde(flatten)]
+    pub machine: Machine,
+}
+
+/// What holds on this machine now, and is unknown of the past.
+#[derive(Default, Serialize)]
+pub struct Machine {
+    /// Teammates who were reactivated here, and have not been heard from since.
+    pub unconfirmed: Vec<Agent>,
+    pub unsaved: Vec<ZonePath>,
+    pub unpushed: Option<Unpushed>,
+    pub sync_failure: Option<String>,
+    /// What the last snapshot of the code lacks, or why there is none.
+    pub snapshot_trouble: Option<String>,
+    pub code: code::Standing,
+    /// What to say of an automatic push that is taking long.
+    pub slow_push: Option<String>,
+    /// Since when there has been work that no remote has.
+    pub unsent_since: Option<Time>,
+    /// Why the sessions that start here are not recorded, and what to do about it.
+    pub not_recording: Option<String>,
+    /// Whether each push copies new sessions to the branch.
+    pub shares_always: bool,
+}
+
+/// The whole zone or one team, now or as it stood `at` a commit or a time.
+pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Status> {
+    let zone = caller.zone()?;
+    let store = zone.store();
+    let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
+    let (tree, unsaved) = match &when {
+        Some(when) => (audit::snapshot_at(&zone, when)?, Vec::new()),
+        None => zone.present_and_unsaved(&Scope::Live)?,
+    };
+    let at = match (&when, tree.commit()) {
+        (Some(When::Time(time)), _) => zone.now().min(*time),
+        (Some(When::Commit(_)), Some(commit)) => store.commit(commit)?.time,
+        _ => zone.now(),
+    };
+    let team = team.map(|name| Directory::read(&tree)?.team(name)).transpose()?;
+    let work = Work::open(&tree)?.until(when.is_some().then_some(at));
+    let overview = Overview::read(&work, team.as_ref(), at)?;
+    let is_awaited = |agent: &&Condition| {
+        let on_roster = agent.team.as_ref().zip(agent.member.as_ref());
+        on_roster.is_some_and(|(team, member)| Occasion::now(store, team, None).awaits(member))
+    };
+    let machine = match when {
+        Some(_) => Machine::default(),
+        None => Machine {
+            unconfirmed: overview.agents.iter().filter(is_awaited).map(|agent| agent.name.clone()).collect(),
+            unsaved,
+            unpushed: sync::unpushed(&zone)?,
+            sync_failure: jobs::failure(store.location(), Job::Sending),
+            snapshot_trouble: jobs::failure(store.location(), Job::Snapshots),
+            code: code::standing(store)?,
+            slow_push: jobs::slow_push(store.location(), std::time::Duration::ZERO),
+            unsent_since: store.unsent_since(),
+            not_recording: clients::why_not_recording(&zone)?,
+            shares_always: sharing::is_always_on(store),
+        },
+    };
+    let sessions = if team.is_none() { status::sessions(&work, at)? } else { Vec::new() };
+    Ok(Status { at, overview, sessions, conflicts: conflicts::unsettled(&tree)?, machine })
+}
+
+/// How far a project has come with atwz.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    NotInstalled,
+    Empty,
+    Recorded,
+}
+
+#[derive(Serialize)]
+pub struct Standing {
+    pub stage: Stage,
+    pub status: Option<Status>,
+}
+
+/// The status, for a caller who may have no zone yet.
+pub fn standing(caller: &Caller) -> Result<Standing> {
+    let Ok(zone) = caller.zone() else { return Ok(Standing { stage: Stage::NotInstalled, status: None }) };
+    let status = read(caller, None, None)?;
+    let stage = match !status.overview.agents.is_empty() || Work::open(&zone.snapshot()?)?.has_sessions()? {
+        true => Stage::Recorded,
+        false if Zone::records_every_session(zone.store().location()) => Stage::Empty,
+        false => Stage::NotInstalled,
+    };
+    Ok(Standing { stage, status: Some(status) })
+}

@@ -1,0 +1,233 @@
+//! Removing a teammate, or disbanding a whole team, without losing what is owed.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{changes, recipe_log};
+use crate::documents::{Letter, Mail, archive, mark, readdress};
+use crate::error::refuse;
+use crate::format::lists::promises::{self, Change, Promise};
+use crate::format::lists::tasks;
+use crate::format::team::ledger;
+use crate::format::{Action, Actor, Agent, Kind, Team, Time, text};
+use crate::store::Snapshot;
+use crate::zone::Zone;
+use crate::zone::directory::lineup::{self, Lineup};
+use crate::zone::directory::{AddressBook, lead_or_user};
+use crate::zone::workdir::Scope;
+use crate::zone::workstation::promises::open_promises;
+use crate::zone::workstation::tasks::{OpenTask, open_tasks};
+
+/// What becomes of a departing teammate's open work.
+pub enum Disposal<'a> {
+    Reassign(&'a str),
+    Drop,
+}
+
+/// A removed teammate, and the work that was open.
+#[derive(Debug, Serialize)]
+pub struct Departure {
+    pub name: Agent,
+    /// Who took the work on. With nobody, it was dropped.
+    pub heir: Option<Agent>,
+    pub documents: Vec<Letter>,
+    pub promises: Vec<Promise>,
+    pub tasks: Vec<OpenTask>,
+}
+
+/// Takes a teammate off the roster. Its folder and its history stay.
+pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<'_>>) -> Result<Departure> {
+    let (team, leaver) = changes::teammate(zone, name)?;
+    let (actor, now) = (lead_or_user(zone, &team, "remove a teammate")?, zone.now());
+    let reason = text::one_line(&zone.store().redact_text(reason));
+    let saved = zone.write(&Scope::Live, |tree| {
+        let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("remove {leaver}"), &reason));
+        let departure = depart(tree, &leaver, disposal, &mut action, now)?;
+        if disposal.is_none() && !action.body.is_empty() {
+            let address = leaver.address();
+            return Err(refuse(
+                format!("{leaver} has open work:\n  {}", departure.open_work().join("\n  ")),
+                format!("pass it on with `atwz team remove {address} --reassign {team}/lead` (or another agent), or drop it with --drop"),
+            ));
+        }
+        offboard(tree, &team, &departure.name, &reason, now)?;
+        Ok((action, departure))
+    })?;
+    Ok(saved.value)
+}
+
+/// Removes every teammate, settles the lead's open work too, and marks the team as over. All of its files stay.
+pub fn disband(
+    zone: &Zone,
+    team: &Team,
+    reason: &str,
+    disposal: Option<&Disposal<'_>>,
+) -> Result<Vec<Departure>> {
+    let (actor, now) = (lead_or_user(zone, team, "disband the team")?, zone.now());
+    let reason = text::one_line(&zone.store().redact_text(reason));
+    let saved = zone.write(&Scope::Live, |tree| {
+        let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("disband {team}"), &reason));
+        if let Some(Disposal::Reassign(heir)) = disposal
+            && AddressBook::read(tree)?.agent(heir, Some(team))?.team() == Some(team)
+        {
+            return Err(refuse(format!("{heir} leaves with {team}"), "name an agent outside the team"));
+        }
+        let mut departures = Vec::new();
+        for member in Lineup::read(tree, team)?.members {
+            departures.push(depart(tree, &member.agent, disposal, &mut action, now)?);
+            offboard(tree, team, &member.agent, &reason, now)?;
+        }
+        departures.push(depart(tree, &team.lead(), disposal, &mut action, now)?);
+        if disposal.is_none() && !action.body.is_empty() {
+            return Err(refuse(
+                format!("{team} has open work:\n  {}", action.body.replace('\n', "\n  ")),
+                format!(
+                    "drop it with `atwz team disband {team} --drop`, or pass it on with --reassign AGENT"
+                ),
+            ));
+        }
+
+        lineup::rewrite(tree, team, now, |roster| roster.set_disbanded(Some(now)))?;
+        Ok((action, departures))
+    })?;
+    Ok(saved.value)
+}
+
+/// Puts a team that was disbanded back to work, with only its lead.
+pub fn revive(zone: &Zone, team: &Team) -> Result<()> {
+    if is_disbanded(&zone.snapshot()?, &team.lead())? {
+        zone.write(&Scope::Paths(vec![team.roster()]), |tree| {
+            lineup::rewrite(tree, team, zone.now(), |roster| roster.set_disbanded(None))?;
+            Ok((Action::new(team.lead(), Kind::Team, format!("bring back {team}")), ()))
+        })?;
+    }
+    Ok(())
+}
+
+/// Whether the agent belongs to a team that was disbanded, and has not been brought back since.
+pub fn is_disbanded(tree: &Snapshot, agent: &Agent) -> Result<bool> {
+    Ok(agent.team().map(|team| Lineup::read(tree, team)).transpose()?.is_some_and(|lineup| lineup.disbanded))
+}
+
+fn summary(deed: &str, reason: &str) -> String {
+    if reason.is_empty() { deed.to_owned() } else { format!("{deed}: {reason}") }
+}
+
+/// Passes on or drops all of an agent's open work, and lists that in the action's body.
+fn depart(
+    tree: &mut Snapshot,
+    leaver: &Agent,
+    disposal: Option<&Disposal<'_>>,
+    action: &mut Action,
+    now: Time,
+) -> Result<Departure> {
+    let mail = Mail::read(tree, *now.offset())?;
+    let leaver = mail.book.agent(&leaver.address(), None)?;
+    let as_actor = Actor::from(&leaver);
+    let is_open =
+        |letter: &&Letter| letter.awaits(&as_actor) || (letter.sender.is(&as_actor) && !letter.is_finished());
+    let departure = Departure {
+        heir: heir(&mail.book, &leaver, disposal)?,
+        documents: mail.letters.iter().filter(is_open).cloned().collect(),
+        promises: open_promises(tree, &leaver)?,
+        tasks: open_tasks(tree, &leaver)?,
+        name: leaver,
+    };
+    departure.settle_documents(tree, &mail, &action.actor, now)?;
+    departure.settle_lists(tree, &action.actor, now)?;
+    action.body =
+        action.body.lines().map(str::to_owned).chain(departure.open_work()).collect::<Vec<_>>().join("\n");
+    action.documents.extend(departure.documents.iter().map(|letter| letter.id.clone()));
+    for letter in mail.letters.iter().filter(|letter| letter.sender.is(&as_actor) && letter.is_finished()) {
+        archive::shelve(tree, letter, action)?;
+    }
+    Ok(departure)
+}
+
+fn offboard(tree: &mut Snapshot, team: &Team, leaver: &Agent, reason: &str, now: Time) -> Result<()> {
+    let name = leaver.name().as_str();
+    lineup::rewrite(tree, team, now, |roster| roster.offboard(name, reason, now))?;
+    // A later bearer of the name has read none of the rules.
+    tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, name, &format!("{leaver} (left)")))?;
+    recipe_log::amend(tree, "remove-teammate", leaver, now)
+}
+
+fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&Disposal<'_>>) -> Result<Option<Agent>> {
+    let Some(Disposal::Reassign(word)) = disposal else { return Ok(None) };
+    match book.agent(word, leaver.team())? {
+        heir if heir == *leaver => {
+            Err(refuse(format!("{leaver} cannot inherit its own work"), "name another agent"))
+        }
+        heir => Ok(Some(heir)),
+    }
+}
+
+impl Departure {
+    /// A line for each piece of work that was open.
+    pub fn open_work(&self) -> Vec<String> {
+        let line = |noun: &str, id: &str, text: &str| {
+            format!("{noun} {}  {}", text::abbreviate(id), text::cut(text, 60))
+        };
+        let documents = self.documents.iter().map(|letter| match letter.sender.agent() {
+            Some(sender) if *sender == self.name => line("sent    ", &letter.id, &letter.subject),
+            _ => line("document", &letter.id, &letter.subject),
+        });
+        let promises = self.promises.iter().map(|promise| line("promise ", &promise.id, &promise.text));
+        documents
+            .chain(promises)
+            .chain(self.tasks.iter().map(|task| line("task    ", &task.id, &task.text)))
+            .collect()
+    }
+
+    fn outcome(&self) -> String {
+        match &self.heir {
+            Some(heir) => format!("{} left, and {heir} took this over", self.name),
+            None => format!("{} left, and this was dropped", self.name),
+        }
+    }
+
+    fn settle_lists(&self, tree: &mut Snapshot, actor: &Actor, now: Time) -> Result<()> {
+        let (why, at) = (self.outcome(), now.format("%Y-%m-%d %H:%M").to_string());
+        let void = Change::Void { by: if *actor == Actor::User { "user" } else { "lead" }, why: &why };
+        tree.edit(&self.name.file(promises::FILE), |bytes| {
+            promises::change(bytes, &self.promises, &void, now.date_naive())
+        })?;
+        let mut open = Vec::new();
+        for path in tasks::FILES.map(|file| self.name.file(file)) {
+            // Read afresh: a withdrawn handoff gives its tasks back, and a list shows only so many.
+            let listed: Vec<_> = tasks::all_open(&tree.text(&path)?.unwrap_or_default()).collect();
+            tree.edit(&path, |bytes| match &self.heir {
+                Some(heir) => tasks::hand_off(
+                    bytes,
+                    &listed,
+                    heir.name().as_str(),
+                    &at,
+                    heir.file(tasks::TODO).as_str(),
+                ),
+                None => tasks::cancel(bytes, &listed, &format!("{} left", self.name)),
+            })?;
+            open.extend(listed);
+        }
+        let Some(heir) = &self.heir else { return Ok(()) };
+        tree.edit(&heir.file(promises::FILE), |bytes| {
+            tasks::append(bytes, self.promises.iter().map(Promise::render))
+        })?;
+        let inherited = open.iter().map(|task| format!("{} (from {})", task.text, self.name));
+        tree.edit(&heir.file(tasks::TODO), |bytes| tasks::add(bytes, inherited))
+    }
+
+    /// What it sent stays open unless the work is dropped: the lead stands in as its sender.
+    fn settle_documents(&self, tree: &mut Snapshot, mail: &Mail, actor: &Actor, now: Time) -> Result<()> {
+        for letter in &self.documents {
+            if letter.awaits(&Actor::from(&self.name)) {
+                readdress::release(tree, mail, letter, &self.name, self.heir.as_ref())?;
+            } else if self.heir.is_none() {
+                readdress::withdraw(tree, letter)?;
+            } else {
+                continue;
+            }
+            mark::add_note(tree, letter, actor, &self.outcome(), now)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,23 @@
+//! Whether each push shares this clone's sessions.
+
+use anyhow::Result;
+
+use super::upgrade;
+use crate::store::Store;
+
+const ALWAYS: &str = "atwz.shareAlways";
+
+pub fn is_always_on(store: &Store) -> bool {
+    // Until the upgrade has set it, a clone that pushed under format 2 counts as sharing.
+    let has_pushed =
+        || std::fs::read(upgrade::owed_file(store.location())).is_ok_and(|remote| !remote.is_empty());
+    store.flag(ALWAYS).unwrap_or_else(has_pushed)
+}
+
+pub fn is_always_chosen(store: &Store) -> bool {
+    store.flag(ALWAYS).is_some()
+}
+
+pub fn set_always(store: &Store, on: bool) -> Result<()> {
+    store.set_config(ALWAYS, &on.to_string())
+}

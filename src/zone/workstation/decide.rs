@@ -1,0 +1,217 @@
+//! Recording decisions, and withdrawing them.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::decisions;
+use crate::error::{ErrorKind, refuse};
+use crate::format::decision::Choice;
+use crate::format::id::{self, Fit};
+use crate::format::{Action, Agent, Checkpoint, Decision, Kind, Time, text};
+use crate::store::Snapshot;
+use crate::zone::workdir::Scope;
+use crate::zone::{Saved, Zone, workstation};
+
+#[derive(Debug, Serialize)]
+pub struct Decided {
+    pub agent: Agent,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+impl Zone {
+    /// Records a decision. One that is on record and stands is returned as it is.
+    pub fn decide(&self, agent: &Agent, choice: Choice) -> Result<Saved<Decided>> {
+        let mut choice = redacted(&self.snapshot()?, choice);
+        if choice.text.is_empty() || choice.reason.is_none() {
+            return Err(refuse(
+                "a decision needs its text and its reason",
+                "run `atwz decide TEXT --why TEXT`",
+            ));
+        }
+        self.write(&Scope::of(&agent.keeper_of_decisions()), |tree| {
+            choice.supersedes =
+                choice.supersedes.map(|prefix| full_id(tree, &every_id(tree)?, &prefix)).transpose()?;
+            let mut decision = Decision::by(agent, choice, self.now);
+            decisions::make_room(tree, agent)?;
+            let known = decisions::like(tree, agent, [decision.key()])?;
+            let repeats = |old: &&Decision| {
+                old.key() == decision.key()
+                    && (decision.supersedes.is_none() || old.supersedes == decision.supersedes)
+            };
+            match known.iter().rfind(repeats) {
+                None => append(tree, agent, std::slice::from_ref(&decision))?,
+                Some(old) => {
+                    if let Some(later) =
+                        everyones(tree)?.iter().find(|later| later.supersedes.as_ref() == Some(&old.id))
+                    {
+                        let later = text::abbreviate(&later.id);
+                        return Err(refuse(
+                            format!("{agent} decided this before, and {later} superseded it"),
+                            format!("to reinstate it, add `--supersedes {later}`"),
+                        ));
+                    }
+                    if old.reason == decision.reason {
+                        decision = old.clone();
+                    } else {
+                        // The log is append-only, so a new reason is a new entry in the old one's place.
+                        let restated = Choice { supersedes: Some(old.id.clone()), ..decision.choice };
+                        decision = Decision::by(agent, restated, self.now);
+                        append(tree, agent, std::slice::from_ref(&decision))?;
+                    }
+                }
+            }
+            let mut action = Action::new(agent, Kind::Decision, &decision.text);
+            action.body = decision.reason.clone().unwrap_or_default();
+            action.decisions = vec![decision.id.clone()];
+            Ok((action, Decided { agent: agent.clone(), decision }))
+        })
+    }
+
+    /// Withdraws a decision that stands. The user's retraction is filed with whoever had decided.
+    pub fn retract(&self, id: &str, reason: &str) -> Result<Saved<Decided>> {
+        let actor = self.actor()?;
+        let hint = "say why, as in --why \"No longer needed\"";
+        let reason = super::notes::required(&self.store.redact_text(reason), "the reason", hint)?;
+        self.write(&Scope::Live, |tree| {
+            let id = full_id(tree, &every_id(tree)?, id)?;
+            let (owner, old) = find_standing(tree, &id)?.ok_or_else(|| {
+                ErrorKind::Refused.refuse(
+                    format!("the decision {} no longer stands", text::abbreviate(&id)),
+                    "see what replaced it with `atwz log --decisions`",
+                )
+            })?;
+            let agent = actor.agent().cloned().unwrap_or(owner);
+            let decision = Decision::by(&agent, redacted(tree, Choice::retraction(&old, reason)), self.now);
+            append(tree, &agent, std::slice::from_ref(&decision))?;
+            let mut action = Action::new(actor, Kind::Decision, &decision.text);
+            (action.body, action.decisions) =
+                (decision.reason.clone().unwrap_or_default(), vec![decision.id.clone()]);
+            Ok((action, Decided { agent, decision }))
+        })
+    }
+}
+
+/// A checkpoint's choices, each with its time.
+pub fn dated(checkpoint: &Checkpoint, at: Time) -> Vec<(Choice, Time)> {
+    checkpoint.decisions().into_iter().map(|choice| (choice, at)).collect()
+}
+
+/// Appends the choices that the agent has not recorded before, and returns their ids.
+pub fn record(tree: &mut Snapshot, agent: &Agent, choices: Vec<(Choice, Time)>) -> Result<Vec<String>> {
+    if choices.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut choices: Vec<_> = choices.into_iter().map(|(choice, at)| (redacted(tree, choice), at)).collect();
+    let mut known: HashSet<String> =
+        decisions::like(tree, agent, choices.iter().map(|(choice, _)| choice.key()))?
+            .iter()
+            .map(|old| old.key())
+            .collect();
+    choices.retain(|(choice, _)| known.insert(choice.key()));
+    let supersedes = choices.iter().any(|(choice, _)| choice.supersedes.is_some());
+    let mut ids = if supersedes { every_id(tree)? } else { BTreeSet::new() };
+    let mut new = Vec::new();
+    for (mut choice, at) in choices {
+        // A checkpoint is never refused over an id: one that names nothing is kept as written.
+        choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &ids, &prefix).unwrap_or(prefix));
+        ids.insert(new.push_mut(Decision::by(agent, choice, at)).id.clone());
+    }
+    if !new.is_empty() {
+        append(tree, agent, &new)?;
+    }
+    Ok(new.into_iter().map(|decision| decision.id).collect())
+}
+
+/// Takes a decision back: what it superseded stands again, or else it is retracted. Returns the new entry's id.
+pub fn reverse(tree: &mut Snapshot, id: &str, at: Time) -> Result<Option<String>> {
+    let everyones = everyones(tree)?;
+    let is_replaced = everyones.iter().any(|later| later.supersedes.as_deref() == Some(id));
+    let Some((agent, undone)) =
+        everyones.iter().find(|it| it.id == id).filter(|_| !is_replaced).and_then(|undone| {
+            let has_it = |agent: &Agent| {
+                decisions::like(tree, agent, [undone.key()]).is_ok_and(|own| own.contains(undone))
+            };
+            Some((tree.deciders().ok()?.into_iter().find(has_it)?, undone))
+        })
+    else {
+        return Ok(None);
+    };
+    let choice = match everyones
+        .iter()
+        .find(|old| Some(&old.id) == undone.supersedes.as_ref() && !old.is_retraction())
+    {
+        Some(old) => Choice { supersedes: Some(id.into()), ..old.choice.clone() },
+        None => Choice::retraction(undone, "Undone".into()),
+    };
+    let decision = Decision::by(&agent, choice, at);
+    append(tree, &agent, std::slice::from_ref(&decision))?;
+    Ok(Some(decision.id))
+}
+
+fn find_standing(tree: &Snapshot, id: &str) -> Result<Option<(Agent, Decision)>> {
+    for agent in tree.deciders()? {
+        if let Some(decision) =
+            decisions::standing(tree, &agent)?.into_iter().find(|decision| decision.id == id)
+        {
+            return Ok(Some((agent, decision)));
+        }
+    }
+    Ok(None)
+}
+
+/// A secret must be gone before lines are joined, and before an id is derived from the text.
+fn redacted(tree: &Snapshot, choice: Choice) -> Choice {
+    let redact = |text: &String| tree.store().redact_text(text);
+    let (reason, alternatives) =
+        (choice.reason.as_ref().map(redact), choice.alternatives.iter().map(redact).collect());
+    Choice { text: redact(&choice.text), reason, alternatives, ..choice }.tidied()
+}
+
+/// A decision that supersedes another agent's leaves a note in that agent's file, so that a brief
+/// need read no one else's.
+fn append(tree: &mut Snapshot, agent: &Agent, new: &[Decision]) -> Result<()> {
+    let mut entries = vec![(agent.clone(), new.iter().map(Decision::entry).collect::<Vec<_>>())];
+    if new.iter().any(|decision| decision.supersedes.is_some()) {
+        for other in tree.deciders()?.into_iter().filter(|other| *other != agent.keeper_of_decisions()) {
+            let theirs: HashSet<String> =
+                decisions::all(tree, &other)?.into_iter().map(|old| old.id).collect();
+            let concerns =
+                |decision: &&Decision| decision.supersedes.as_ref().is_some_and(|old| theirs.contains(old));
+            entries.push((other, new.iter().filter(concerns).map(Decision::note).collect()));
+        }
+    }
+    for (owner, entries) in entries.iter().filter(|(_, entries)| !entries.is_empty()) {
+        workstation::append_entries(tree, &decisions::path(owner), entries)?;
+    }
+    Ok(())
+}
+
+fn everyones(tree: &Snapshot) -> Result<Vec<Decision>> {
+    let mut all = Vec::new();
+    for agent in tree.deciders()? {
+        all.extend(decisions::all(tree, &agent)?);
+    }
+    Ok(all)
+}
+
+fn every_id(tree: &Snapshot) -> Result<BTreeSet<String>> {
+    Ok(everyones(tree)?.into_iter().map(|decision| decision.id).collect())
+}
+
+/// `prefix` starts the id of a decision or, since that is what `log` shows, of the commit that recorded it.
+fn full_id(tree: &Snapshot, known: &BTreeSet<String>, prefix: &str) -> Result<String> {
+    let mut found =
+        id::pick(known, ("decision", prefix), |id| id::fit(id, prefix), |id| id.to_string())?.cloned();
+    if let (None, Some(digits)) = (&found, id::digits(prefix))
+        && let Some(commit) = tree.store().find_commit(&digits)?
+    {
+        let recorded = Action::parse(&commit.message).decisions;
+        found = id::pick(recorded, ("decision", prefix), |_| Some(Fit::Part), String::clone)?;
+    }
+    found.ok_or_else(|| {
+        refuse(format!("there is no decision {prefix:?}"), "list them with `atwz log --decisions`")
+    })
+}
