@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::brief::request;
 use crate::caller::Caller;
-use crate::format::decision::Choice;
+use crate::format::decision::DecisionContent;
 use crate::store::Oid;
 use crate::teams::{requests, work};
 use crate::zone::workstation::checkpoint::Trigger;
@@ -70,7 +70,11 @@ impl Zone {
 
     /// Records a decision, which outlives later checkpoints.
     pub fn decide(&self, agent: &str, decision: &str, reason: &str) -> Result<Receipt, Error> {
-        let choice = Choice { text: decision.into(), reason: Some(reason.into()), ..Choice::default() };
+        let choice = DecisionContent {
+            text: decision.into(),
+            reason: Some(reason.into()),
+            ..DecisionContent::default()
+        };
         self.write(Some(agent), |caller| Ok(work::decide(caller, choice)?.commit))
     }
 

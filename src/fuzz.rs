@@ -2,10 +2,10 @@
 //! that it found are kept in `fixtures/fuzz/`.
 
 use crate::clients;
-use crate::format::document::{Document, Status, edit};
+use crate::format::document::{DocumentFile, DocumentStatus, edit};
 use crate::format::lists::{promises, tasks};
 use crate::format::redact::Redactor;
-use crate::format::team::roster::Roster;
+use crate::format::team::roster::RosterFile;
 use crate::format::time::Edge;
 use crate::format::{Checkpoint, Decision, Name, Stamp, Time, When, ZonePath, merge, text};
 
@@ -55,11 +55,12 @@ fn checkpoint(input: &[u8]) {
 }
 
 fn document(input: &[u8]) {
-    let parse = |bytes: &[u8]| Document::parse("Shop_TASK_20270203_0915_rates.md", bytes, *now().offset());
+    let parse =
+        |bytes: &[u8]| DocumentFile::parse("Shop_TASK_20270203_0915_rates.md", bytes, *now().offset());
     let before = parse(input);
     if before.flaw.is_none() {
-        let after = parse(&edit::set_status(input, Status::Resolved));
-        assert_eq!(after.status, Status::Resolved, "the status was not set");
+        let after = parse(&edit::set_status(input, DocumentStatus::Resolved));
+        assert_eq!(after.status, DocumentStatus::Resolved, "the status was not set");
         assert_eq!(
             (&after.from, after.to, after.subject),
             (&before.from, before.to, before.subject),
@@ -76,14 +77,15 @@ fn document(input: &[u8]) {
 }
 
 fn roster(input: &[u8]) {
-    let Ok(read) = Roster::parse(input) else { return };
+    let Ok(read) = RosterFile::parse(input) else { return };
     let file = read.render(now());
-    let reread = Roster::parse(file.as_bytes()).expect("a roster that we wrote");
-    let names =
-        |roster: &Roster| roster.members.iter().map(|member| member.name().to_owned()).collect::<Vec<_>>();
+    let reread = RosterFile::parse(file.as_bytes()).expect("a roster that we wrote");
+    let names = |roster: &RosterFile| {
+        roster.members.iter().map(|member| member.name().to_owned()).collect::<Vec<_>>()
+    };
     assert_eq!(names(&reread), names(&read), "a member was lost");
     let path = ZonePath::root().join("shop_team/TEAMMATE_INFO.json");
-    merge::file(&path, None, input, Roster::new("shop_team", "shop").render(now()).as_bytes());
+    merge::file(&path, None, input, RosterFile::new("shop_team", "shop").render(now()).as_bytes());
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::caller::Caller;
 use crate::error::{ErrorKind, refuse};
-use crate::format::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, merge};
+use crate::format::{Action, Actor, Agent, Kind, PathKind, WorkFile, ZonePath, merge};
 use crate::store::{Change, Commit, Oid, Snapshot};
 use crate::teams::moves;
 use crate::work::Work;
@@ -91,7 +91,8 @@ pub fn reverse(zone: &Zone, commit: Option<Oid>) -> Result<Saved<Undone>> {
 fn scope_of(zone: &Zone, commit: &Commit, done: &Action) -> Result<Scope> {
     let changes = zone.store().changes_in(commit, commit.parents.first().copied())?;
     let opens_workstation = |change: &Change| {
-        change.old.is_none() && matches!(Place::of(&change.path), Place::Workstation(_, WorkFile::Readme))
+        change.old.is_none()
+            && matches!(PathKind::of(&change.path), PathKind::Workstation(_, WorkFile::Readme))
     };
     if !done.moved.is_empty() || changes.iter().any(opens_workstation) {
         return Ok(Scope::All);
@@ -197,13 +198,14 @@ fn reverse_files(tree: &mut Snapshot, commit: &Commit) -> Result<()> {
     // Removals come first, as they may make room for what comes back.
     changes.sort_by_key(|change| change.old.is_some());
     let is_gone = |change: &&Change| {
-        change.old.is_none() && matches!(Place::of(&change.path), Place::Workstation(_, WorkFile::Readme))
+        change.old.is_none()
+            && matches!(PathKind::of(&change.path), PathKind::Workstation(_, WorkFile::Readme))
     };
     let closed: Vec<ZonePath> = changes.iter().filter(is_gone).map(|change| change.path.parent()).collect();
     let moves_home = changes.iter().any(|change| change.new.is_none()) || !closed.is_empty();
     for Change { path, old, new } in changes {
-        let role = match Place::of(&path) {
-            Place::Workstation(_, role) => role,
+        let role = match PathKind::of(&path) {
+            PathKind::Workstation(_, role) => role,
             _ => WorkFile::Other,
         };
         let current = tree.blob_id(&path)?;

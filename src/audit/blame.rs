@@ -173,7 +173,7 @@ impl Blame<'_> {
             if diff::is_too_long(&earlier) || diff::is_too_long(&content) {
                 continue;
             }
-            let places = earlier_places(&earlier, &content);
+            let places = earlier_indexes(&earlier, &content);
             let inherited = lines.iter().filter_map(|&(last, here)| Some((last, places[here]?))).collect();
             lines.retain(|&(_, here)| places[here].is_none());
             self.last_read = Some((origin.blob, earlier));
@@ -224,14 +224,14 @@ impl Blame<'_> {
 }
 
 /// For each line of `new`, its index in `old`. Only what lies between the first and the last change is hashed.
-fn earlier_places(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
+fn earlier_indexes(old: &[u8], new: &[u8]) -> Vec<Option<usize>> {
     let (old, new) = (diff::lines(old), diff::lines(new));
     let lead = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
     let trail =
         old[lead..].iter().rev().zip(new[lead..].iter().rev()).take_while(|(old, new)| old == new).count();
     let trail = trail.saturating_sub(SLIDE);
     let (old_end, new_end) = (old.len() - trail, new.len() - trail);
-    let between = diff::earlier_places(&old[lead..old_end], &new[lead..new_end]);
+    let between = diff::earlier_indexes(&old[lead..old_end], &new[lead..new_end]);
     let between = between.into_iter().map(|place| Some(lead + place?));
     (0..lead).map(Some).chain(between).chain((old_end..old.len()).map(Some)).collect()
 }

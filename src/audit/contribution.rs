@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::format::journal::{self, Line, Owner};
 use crate::format::moves::{self, Sign};
 use crate::format::worktree::Worktree;
-use crate::format::{Action, Kind, Place, SessionFile, WorkFile, ZonePath, text};
+use crate::format::{Action, Kind, PathKind, SessionFile, WorkFile, ZonePath, text};
 use crate::store::{Change, Commit, Oid, Store};
 
 /// Bookkeeping that atwz writes into files, which nobody means to read or search.
@@ -76,7 +76,7 @@ impl Contribution {
                 others.iter().map(|other| other.blob_id(&change.path)).collect::<Result<_>>()?;
             let own = !elsewhere.contains(&change.new);
             let sources = [change.old.or_else(moved_here)].into_iter().chain(elsewhere).flatten().collect();
-            let is_copy = !heirs.is_empty() && heirs.contains(&Place::of(&change.path));
+            let is_copy = !heirs.is_empty() && heirs.contains(&PathKind::of(&change.path));
             files.push(ChangedFile { change, own, sources, is_copy });
         }
         Ok(Self { commit, action, files, moves })
@@ -145,16 +145,16 @@ fn joined<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 
 /// The files that take in old entries: `older-decisions/` those of a `decisions.md` that was full,
 /// and an agent's journal those of a session that was bound to it.
-fn heirs(action: &Action, changes: &[Change]) -> Vec<Place> {
-    let heir = |change: &Change| match Place::of(&change.path) {
-        Place::Workstation(agent, WorkFile::Decisions) => {
-            Some(Place::Workstation(agent, WorkFile::OlderDecisions))
+fn heirs(action: &Action, changes: &[Change]) -> Vec<PathKind> {
+    let heir = |change: &Change| match PathKind::of(&change.path) {
+        PathKind::Workstation(agent, WorkFile::Decisions) => {
+            Some(PathKind::Workstation(agent, WorkFile::OlderDecisions))
         }
         _ if action.kind == Kind::Journal
             && change.new.is_none()
             && Owner::of_page(&change.path).is_some() =>
         {
-            Some(Place::Workstation(action.actor.agent()?.clone(), WorkFile::Journal))
+            Some(PathKind::Workstation(action.actor.agent()?.clone(), WorkFile::Journal))
         }
         _ => None,
     };
@@ -168,13 +168,13 @@ fn is_bookkeeping(line: &str) -> bool {
 /// Whether the file holds somebody's words, and not just what atwz derives or sets aside.
 pub fn is_prose(path: &ZonePath) -> bool {
     !matches!(
-        Place::of(path),
-        Place::Workstation(_, WorkFile::Stamp | WorkFile::FormerHomes | WorkFile::Id)
-            | Place::Session(_, SessionFile::Card)
-            | Place::RecentSessions
-            | Place::Forgotten
-            | Place::Conflict
-    ) && path.segments().next() != Some(Place::DEPARTED)
+        PathKind::of(path),
+        PathKind::Workstation(_, WorkFile::Stamp | WorkFile::FormerHomes | WorkFile::Id)
+            | PathKind::Session(_, SessionFile::Card)
+            | PathKind::RecentSessions
+            | PathKind::Forgotten
+            | PathKind::Conflict
+    ) && path.segments().next() != Some(PathKind::DEPARTED)
         && !path.is_within(&Worktree::folder())
 }
 
@@ -191,8 +191,10 @@ fn moves(action: &Action, changes: &[Change]) -> Vec<(ZonePath, ZonePath)> {
     for (from, to) in moves::find(&gone, &new, &[Sign::DocumentName, Sign::NameAndContent, Sign::Content]) {
         let (source, path) = (gone[from].0, new[to].0);
         moves.push((source.clone(), path.clone()));
-        if let (Place::Workstation(before, WorkFile::Readme), Place::Workstation(after, WorkFile::Readme)) =
-            (Place::of(source), Place::of(path))
+        if let (
+            PathKind::Workstation(before, WorkFile::Readme),
+            PathKind::Workstation(after, WorkFile::Readme),
+        ) = (PathKind::of(source), PathKind::of(path))
         {
             moves.push((before.dir(), after.dir()));
         }

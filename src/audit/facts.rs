@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::answers::Answers;
 use super::contribution::{Contribution, Revision, head};
 use crate::format::checkpoint::Topic;
-use crate::format::document::Document;
+use crate::format::document::DocumentFile;
 use crate::format::lists::{promises, tasks};
-use crate::format::{Agent, Checkpoint, Decision, Kind, Place, WorkFile, ZonePath, markdown, time};
+use crate::format::{Agent, Checkpoint, Decision, Kind, PathKind, WorkFile, ZonePath, markdown, time};
 use crate::store::Store;
 use crate::zone::workstation::decisions;
 
@@ -69,8 +69,8 @@ impl Findings {
         revision: &Revision,
     ) -> Result<()> {
         let is_merge = from.commit.parents.len() > 1;
-        match Place::of(path) {
-            Place::Workstation(agent, WorkFile::Checkpoint) => {
+        match PathKind::of(path) {
+            PathKind::Workstation(agent, WorkFile::Checkpoint) => {
                 let (old, new) =
                     (Checkpoint::parse(head(&revision.old)), Checkpoint::parse(head(&revision.new)));
                 if old.blockers() != new.blockers() || is_merge {
@@ -83,23 +83,23 @@ impl Findings {
             }
             // A merge says nothing new: its sides did.
             _ if is_merge => {}
-            Place::Workstation(agent, WorkFile::Decisions | WorkFile::OlderDecisions) => {
+            PathKind::Workstation(agent, WorkFile::Decisions | WorkFile::OlderDecisions) => {
                 // Lines repeat between entries, so only whole appended text can be read alone.
                 let entries = revision.new.strip_prefix(&revision.old).unwrap_or(&revision.new);
                 let decisions = Decision::all_in(entries, agent.name());
                 self.decisions.extend(decisions.into_iter().map(|decision| (agent.clone(), decision)));
             }
 
-            Place::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
-            Place::Workstation(agent, WorkFile::Completed) => {
+            PathKind::Workstation(agent, WorkFile::Tasks) => self.tasks(&agent, revision),
+            PathKind::Workstation(agent, WorkFile::Completed) => {
                 for item in
                     markdown::prose(head(&revision.added)).filter_map(|(_, line)| markdown::item(line))
                 {
                     self.finished(&agent, without_labels(item.text));
                 }
             }
-            Place::Workstation(agent, WorkFile::Commitments) => self.promises(&agent, revision),
-            Place::Room { .. } if revision.old.is_empty() => self.document(from, path, revision),
+            PathKind::Workstation(agent, WorkFile::Commitments) => self.promises(&agent, revision),
+            PathKind::Room { .. } if revision.old.is_empty() => self.document(from, path, revision),
             _ => {}
         }
         Ok(())
@@ -188,7 +188,7 @@ impl Findings {
 
     fn document(&mut self, from: &Contribution, path: &ZonePath, revision: &Revision) {
         let document =
-            Document::parse(path.file_name(), head(&revision.new).as_bytes(), *from.commit.time.offset());
+            DocumentFile::parse(path.file_name(), head(&revision.new).as_bytes(), *from.commit.time.offset());
         let (kind, text, detail) = match document.reply_to {
             Some(_) => (FactKind::Reply, format!("{}\n{}", document.subject, document.body), None),
             None if document.kind.eq_ignore_ascii_case("handoff") => {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::filter::Selection;
 use super::{Filter, History};
-use crate::format::decision::Choice;
+use crate::format::decision::DecisionContent;
 use crate::format::{Agent, Team, Time, time};
 use crate::store::Oid;
 
@@ -79,7 +79,7 @@ fn ruling(row: &Row) -> rusqlite::Result<Ruling> {
     let successors = row.get_ref(10)?.as_str_or_null()?.into_iter().flat_map(|ids| ids.split(','));
     let mut superseded_by: Vec<String> = successors.map(str::to_owned).collect();
     superseded_by.sort();
-    let choice = Choice { text: row.get(3)?, supersedes: row.get(6)?, ..Choice::default() };
+    let choice = DecisionContent { text: row.get(3)?, supersedes: row.get(6)?, ..DecisionContent::default() };
     let retraction = choice.is_retraction();
     Ok(Ruling {
         id: row.get(0)?,

@@ -6,7 +6,7 @@ use super::index::Index;
 use super::walk::Moment;
 use crate::error::refuse;
 use crate::format::time::{self, When};
-use crate::format::{Action, Place, Stamp, WorkFile, merge};
+use crate::format::{Action, PathKind, Stamp, WorkFile, merge};
 use crate::store::{Change, Commit, Oid, Snapshot, Store};
 use crate::zone::Zone;
 
@@ -91,9 +91,9 @@ fn absorb(snapshot: &mut Snapshot, change: &Change, (newest, other): (Oid, Oid))
     match (present, change.new) {
         (_, None) if present == change.old => snapshot.remove(path),
         (_, None) => Ok(()),
-        (Some(ours), Some(theirs)) if ours != theirs && present != change.old => match Place::of(path) {
+        (Some(ours), Some(theirs)) if ours != theirs && present != change.old => match PathKind::of(path) {
             // A blend of two checkpoints is one that the agent never had: the later is what it knew.
-            Place::Workstation(agent, WorkFile::Checkpoint | WorkFile::Stamp) => {
+            PathKind::Workstation(agent, WorkFile::Checkpoint | WorkFile::Stamp) => {
                 let saved = |commit: Oid| -> Result<_> {
                     let stamp = store.snapshot(Some(commit))?.text(&agent.file(WorkFile::STAMP))?;
                     Ok(stamp.and_then(|stamp| Stamp::parse(&stamp)).map(|stamp| stamp.at))
@@ -120,7 +120,7 @@ fn undo(snapshot: &mut Snapshot, commit: &Commit) -> Result<()> {
         return Ok(());
     }
     for change in snapshot.store().changes_in(commit, Some(parent))? {
-        let Place::Workstation(_, file) = Place::of(&change.path) else { continue };
+        let PathKind::Workstation(_, file) = PathKind::of(&change.path) else { continue };
         let written_later =
             matches!(file, WorkFile::Checkpoint | WorkFile::Stamp | WorkFile::Decisions | WorkFile::Journal);
         match change.old {

@@ -19,16 +19,16 @@ pub use self::layout::BUDGET;
 use self::layout::{Cut, Omission, Part};
 use self::parts::Parts;
 pub use self::parts::decision_line;
-use crate::documents::{Mail, rules};
+use crate::documents::{Rooms, rules};
 use crate::format::team::ledger::Rule;
-use crate::format::team::roster::Standing;
-use crate::format::{Agent, Decision, Place, Team, Time, WorkFile, ZONE_DIR, ZonePath, text, time};
+use crate::format::team::roster::MemberStatus;
+use crate::format::{Agent, Decision, PathKind, Team, Time, WorkFile, ZONE_DIR, ZonePath, text, time};
 use crate::merge::conflicts::{self, Unsettled};
 use crate::store::Snapshot;
 use crate::teams;
 use crate::work::{self, LineOfWork, Outline, Work};
 use crate::zone::Zone;
-use crate::zone::directory::lineup::Lineup;
+use crate::zone::directory::roster::Roster;
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::{self, Recovered, decisions, notes};
 
@@ -58,7 +58,7 @@ pub struct Brief {
 
 /// A brief as of now, with unsaved edits to the files that it draws on.
 pub fn brief(zone: &Zone, line: &LineOfWork, budget: usize) -> Result<Brief> {
-    let mut paths = vec![ZonePath::root().join(Place::MEETING_ROOM)];
+    let mut paths = vec![ZonePath::root().join(PathKind::MEETING_ROOM)];
     if let Some(agent) = &line.agent {
         paths.push(agent.dir());
         paths.extend(
@@ -73,7 +73,7 @@ pub struct Briefer<'a, 's> {
     tree: &'a Snapshot<'s>,
     now: Time,
     pub work: Work<'a, 's>,
-    mail: Mail<'s>,
+    mail: Rooms<'s>,
     conflicts: Vec<Unsettled>,
     /// Of the teams briefed so far.
     rules: BTreeMap<Team, Vec<Rule>>,
@@ -81,7 +81,7 @@ pub struct Briefer<'a, 's> {
 
 impl<'a, 's> Briefer<'a, 's> {
     pub fn new(tree: &'a Snapshot<'s>, now: Time) -> Result<Self> {
-        let (mail, conflicts) = (Mail::read(tree, *now.offset())?, conflicts::unsettled(tree)?);
+        let (mail, conflicts) = (Rooms::read(tree, *now.offset())?, conflicts::unsettled(tree)?);
         Ok(Self { tree, now, work: Work::open(tree)?, mail, conflicts, rules: BTreeMap::new() })
     }
 
@@ -234,7 +234,7 @@ impl<'a, 's> Briefer<'a, 's> {
 
     /// Who the agent is, and where its files are. Then its role, if that is long.
     fn head(&self, agent: &Agent) -> Result<(String, String)> {
-        let member = self.lineup(agent).and_then(|lineup| lineup.place_of(agent));
+        let member = self.roster(agent).and_then(|roster| roster.place_of(agent));
         let role = teams::role_as(self.tree, agent, member.as_ref())?;
         let signature = self.work.signature(&role)?;
         let (short_role, long_role) = match role.chars().count() {
@@ -257,7 +257,7 @@ impl<'a, 's> Briefer<'a, 's> {
             ));
         }
         lines.push(format!("Your files: {ZONE_DIR}/{}/", agent.dir()));
-        if member.is_some_and(|member| member.standing == Standing::Offboarded) {
+        if member.is_some_and(|member| member.status == MemberStatus::Offboarded) {
             lines.push("Warning: you were removed from this team.".into());
         }
         Ok((lines.join("\n") + "\n", long_role))
@@ -296,8 +296,8 @@ impl<'a, 's> Briefer<'a, 's> {
         )) + "\n")
     }
 
-    fn lineup(&self, agent: &Agent) -> Option<&Lineup> {
-        self.mail.book.lineups.iter().find(|lineup| Some(&lineup.team) == agent.team())
+    fn roster(&self, agent: &Agent) -> Option<&Roster> {
+        self.mail.book.rosters.iter().find(|roster| Some(&roster.team) == agent.team())
     }
 }
 

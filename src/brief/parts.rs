@@ -7,12 +7,12 @@ use anyhow::Result;
 use super::Briefer;
 use super::journal::quoted;
 use super::layout::{Cut, Part};
-use crate::documents::Letter;
+use crate::documents::Document;
 use crate::format::checkpoint::{Section, Topic};
 use crate::format::journal::{self, Entry};
 use crate::format::lists::promises;
 use crate::format::team::ledger::Rule;
-use crate::format::{Agent, Decision, Place, Time, WorkFile, ZonePath, text, time};
+use crate::format::{Agent, Decision, PathKind, Time, WorkFile, ZonePath, text, time};
 use crate::merge::conflicts::Unsettled;
 use crate::zone::Workstation;
 use crate::zone::workstation::{Recovered, decisions, tasks};
@@ -105,7 +105,7 @@ impl Parts<'_, '_> {
 
     /// Those in the agent's own files; and in files that nobody owns, for whoever has no lead to ask.
     fn conflicts(&self) -> Vec<String> {
-        let concerns = |conflict: &&Unsettled| match Place::owner(&conflict.path) {
+        let concerns = |conflict: &&Unsettled| match PathKind::owner(&conflict.path) {
             Some(owner) => owner == *self.agent,
             None => !matches!(self.agent, Agent::Member(..)),
         };
@@ -118,13 +118,13 @@ impl Parts<'_, '_> {
     }
 
     fn team(&self) -> Result<Vec<String>> {
-        let Some(lineup) = self.shared.lineup(self.agent).filter(|_| self.agent.is_lead()) else {
+        let Some(roster) = self.shared.roster(self.agent).filter(|_| self.agent.is_lead()) else {
             return Ok(Vec::new());
         };
-        let mut lines: Vec<String> = lineup.problem().into_iter().collect();
-        for member in &lineup.members {
+        let mut lines: Vec<String> = roster.problem().into_iter().collect();
+        for member in &roster.members {
             let mut facts: Vec<&str> = member.model.as_deref().into_iter().collect();
-            facts.extend((!member.standing.is_awake()).then(|| member.standing.as_str()));
+            facts.extend((!member.status.is_awake()).then(|| member.status.as_str()));
             let facts = if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) };
             let role = member.role(self.shared.tree)?;
             let signature = self.shared.work.signature(&role)?;
@@ -143,28 +143,28 @@ impl Parts<'_, '_> {
         }
         let (&Briefer { ref mail, now, .. }, actor) = (self.shared, self.agent.into());
         let near = self.agent.team();
-        let line = |letter: &Letter, route: String| {
+        let line = |document: &Document, route: String| {
             let age = |date: Time| {
                 if (now - date).num_hours() < 1 { "new".into() } else { time::age(date, now) }
             };
-            let age = letter.date.map(|date| format!(", {}", age(date))).unwrap_or_default();
+            let age = document.date.map(|date| format!(", {}", age(date))).unwrap_or_default();
             let subject =
-                letter.problem().unwrap_or_else(|| text::cut(&text::one_line(&letter.subject), 100));
+                document.problem().unwrap_or_else(|| text::cut(&text::one_line(&document.subject), 100));
             format!(
                 "- {} {} {route}, {}{age}: {subject}",
-                letter.short_id(),
-                letter.kind,
-                letter.status.as_str()
+                document.short_id(),
+                document.kind,
+                document.status.as_str()
             )
         };
         let received = mail
             .inbox(&actor)
             .into_iter()
-            .map(|letter| line(letter, format!("from {}", letter.sender.short(near))));
+            .map(|document| line(document, format!("from {}", document.sender.short(near))));
         let sent = mail
             .sent(&actor)
             .into_iter()
-            .map(|letter| line(letter, format!("to {}", letter.recipient_names())));
+            .map(|document| line(document, format!("to {}", document.recipient_names())));
         received.chain(sent).collect()
     }
 

@@ -9,13 +9,13 @@ use crate::recorder::client::Limit;
 use crate::store::Snapshot;
 use crate::work::LineOfWork;
 use crate::zone::Zone;
-use crate::zone::directory::lineup;
+use crate::zone::directory::roster;
 
 /// Five such briefs, their prompts and the lead's share stay within 45,000 characters.
 const SPAWN_BUDGET: usize = 7_500;
 
 /// What the hook adds to a member's spawn.
-pub fn briefing(zone: &Zone, tree: &Snapshot, member: &lineup::Member) -> Result<String> {
+pub fn briefing(zone: &Zone, tree: &Snapshot, member: &roster::Member) -> Result<String> {
     let (mut briefer, role) = (Briefer::new(tree, zone.now())?, member.role(tree)?);
     let brief = briefer.compose(&LineOfWork::of_agent(tree, &member.agent)?, SPAWN_BUDGET)?;
     Ok(complete(brief.text, &role, &briefer.work.signature(&role)?, member.plan_approval))

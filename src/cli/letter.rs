@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Context;
-use crate::format::document::{Priority, Status};
+use crate::format::document::{DocumentStatus, Priority};
 
 // Where a document's text comes from.
 #[derive(clap::Args)]
@@ -33,6 +33,6 @@ pub fn parse_priority(word: &str) -> Result<Priority, &'static str> {
     Priority::parse(word).ok_or("use high, medium or low")
 }
 
-pub fn parse_status(word: &str) -> Result<Status, &'static str> {
-    Status::parse(word).ok_or("use open, in-progress, resolved or withdrawn")
+pub fn parse_status(word: &str) -> Result<DocumentStatus, &'static str> {
+    DocumentStatus::parse(word).ok_or("use open, in-progress, resolved or withdrawn")
 }

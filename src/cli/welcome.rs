@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Context;
 use crate::page::Style;
-use crate::status::request::{self, Stage};
+use crate::status::request::{self, SetupStage};
 use crate::status::text;
 
 pub fn run(context: &Context) -> Result<()> {
@@ -22,11 +22,11 @@ pub fn run(context: &Context) -> Result<()> {
         }
         page.end_line();
         page.styled(Style::Heading, "Next: ").line(match standing.stage {
-            Stage::NotInstalled => {
+            SetupStage::NotInstalled => {
                 "`atwz install` has every session here recorded; `atwz demo` shows what that gives."
             }
-            Stage::Empty => "start your agent client here, and work as usual. Each turn is recorded.",
-            Stage::Recorded => "`atwz reactivate` carries on with the latest work.",
+            SetupStage::Empty => "start your agent client here, and work as usual. Each turn is recorded.",
+            SetupStage::Recorded => "`atwz reactivate` carries on with the latest work.",
         });
         page.styled(Style::Dim, "`atwz --help` lists the commands.").end_line();
     })

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 
 use super::check::{Check, FIX, Status, Visit};
-use crate::format::{Place, ZONE_DIR, ZonePath, text};
+use crate::format::{PathKind, ZONE_DIR, ZonePath, text};
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
 
@@ -61,7 +61,7 @@ fn survey(zone: &Zone) -> Result<Vec<String>> {
             Ok(_) => false,
             Err(_) => true,
         };
-        if is_lost && !Place::is_ignored(&path) && !unsaved.contains(&path) {
+        if is_lost && !PathKind::is_ignored(&path) && !unsaved.contains(&path) {
             lost.push(path);
         }
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::{Letter, places, room};
+use super::{Document, places, room};
 use crate::error::refuse;
 use crate::format::document::{Draft, MOST_ADDRESSES, Priority, file_name};
 use crate::format::{Actor, Agent, Team, Time, text};
@@ -22,7 +22,7 @@ pub struct Envelope<'a> {
     pub cc: Vec<Party>,
     pub priority: Priority,
     pub subject: &'a str,
-    pub answers: Option<&'a Letter>,
+    pub answers: Option<&'a Document>,
     pub extra: Vec<(&'static str, String)>,
 }
 
@@ -45,7 +45,7 @@ impl Envelope<'_> {
         book: &AddressBook,
         body: String,
         now: Time,
-    ) -> Result<Letter> {
+    ) -> Result<Document> {
         self.cc.retain(|party| !self.to.contains(party));
         let room = room(self.team());
         let subject = text::one_line(&tree.store().redact_text(self.subject));
@@ -69,7 +69,7 @@ impl Envelope<'_> {
         let path = room.child(&file_name::compose(self.sender.name(), self.kind, now, &description))?;
         tree.put(&path, draft.render())?;
         let stored = tree.read(&path)?.unwrap_or_default();
-        Ok(Letter::parse(path, &stored, book, *now.offset()))
+        Ok(Document::parse(path, &stored, book, *now.offset()))
     }
 
     /// The clock gives whole seconds. A millisecond for each document that was sent in this

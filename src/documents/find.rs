@@ -5,47 +5,47 @@ use std::collections::HashSet;
 use anyhow::Result;
 use chrono::FixedOffset;
 
-use super::{Letter, Mail, archive_of, places};
+use super::{Document, Rooms, archive_of, places};
 use crate::format::document::file_name::{self, FileName};
 use crate::format::id::{self, Fit};
-use crate::format::{Place, ZonePath};
+use crate::format::{PathKind, ZonePath};
 use crate::store::Snapshot;
 use crate::zone::directory::AddressBook;
 
 /// The document, open or archived, that `word` names: a prefix of its id, its file name or its path.
-pub fn find(tree: &Snapshot, word: &str, local: FixedOffset) -> Result<Option<Letter>> {
-    let mail = Mail::read(tree, local)?;
-    let open = mail.letters.iter().map(|letter| letter.path.clone());
-    named(open.chain(archived(tree, &mail.book)?), word)?.map(|path| mail.load(tree, path)).transpose()
+pub fn find(tree: &Snapshot, word: &str, local: FixedOffset) -> Result<Option<Document>> {
+    let rooms = Rooms::read(tree, local)?;
+    let open = rooms.documents.iter().map(|document| document.path.clone());
+    named(open.chain(archived(tree, &rooms.book)?), word)?.map(|path| rooms.load(tree, path)).transpose()
 }
 
 /// The whole conversation that a document is part of, itself included, the oldest first.
-pub fn thread(tree: &Snapshot, letter: &Letter, local: FixedOffset) -> Result<Vec<Letter>> {
-    let mail = Mail::read(tree, local)?;
-    let archived = archived(tree, &mail.book)?;
-    let mut thread = vec![letter.clone()];
-    let mut seen = HashSet::from([letter.path.clone()]);
-    while let Some(parent) = thread.last().and_then(|letter| letter.reply_to.clone()) {
-        let mut paths = mail.letters.iter().map(|letter| &letter.path).chain(&archived);
+pub fn thread(tree: &Snapshot, document: &Document, local: FixedOffset) -> Result<Vec<Document>> {
+    let rooms = Rooms::read(tree, local)?;
+    let archived = archived(tree, &rooms.book)?;
+    let mut thread = vec![document.clone()];
+    let mut seen = HashSet::from([document.path.clone()]);
+    while let Some(parent) = thread.last().and_then(|document| document.reply_to.clone()) {
+        let mut paths = rooms.documents.iter().map(|document| &document.path).chain(&archived);
         match paths.find(|path| is_named(path, &parent)) {
-            Some(path) if seen.insert(path.clone()) => thread.push(mail.load(tree, path.clone())?),
+            Some(path) if seen.insert(path.clone()) => thread.push(rooms.load(tree, path.clone())?),
             _ => break,
         }
     }
     let roots: HashSet<String> =
-        thread.iter().map(|letter| file_name::root(letter.path.file_name())).collect();
+        thread.iter().map(|document| file_name::root(document.path.file_name())).collect();
     let in_thread = |path: &ZonePath| {
         let mentioned = roots.iter().any(|root| path.file_name().contains(root));
         mentioned && FileName::parse(path.file_name()).thread().is_some()
     };
     for path in archived.into_iter().filter(in_thread) {
         if seen.insert(path.clone()) {
-            thread.push(mail.load(tree, path)?);
+            thread.push(rooms.load(tree, path)?);
         }
     }
     // A reply written by hand names only its parent, which is older and so has been met already.
-    for open in &mail.letters {
-        let answers = |parent: &String| thread.iter().any(|letter| is_named(&letter.path, parent));
+    for open in &rooms.documents {
+        let answers = |parent: &String| thread.iter().any(|document| is_named(&document.path, parent));
         if (in_thread(&open.path) || open.reply_to.as_ref().is_some_and(answers))
             && seen.insert(open.path.clone())
         {
@@ -60,7 +60,7 @@ pub fn thread(tree: &Snapshot, letter: &Letter, local: FixedOffset) -> Result<Ve
 pub fn archived(tree: &Snapshot, book: &AddressBook) -> Result<Vec<ZonePath>> {
     let mut paths = Vec::new();
     for archive in places(book).map(archive_of) {
-        paths.extend(tree.files(&archive)?.into_iter().map(|(path, _)| path).filter(Place::is_document));
+        paths.extend(tree.files(&archive)?.into_iter().map(|(path, _)| path).filter(PathKind::is_document));
     }
     Ok(paths)
 }

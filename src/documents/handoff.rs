@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::envelope::{Envelope, HANDOFF, parties};
 use super::report::Knowledge;
-use super::{Letter, Mail, action};
+use super::{Document, Rooms, action};
 use crate::error::refuse;
 use crate::format::checkpoint::Topic;
 use crate::format::document::handoff::{self, Packet};
-use crate::format::document::{Priority, Status, edit};
+use crate::format::document::{DocumentStatus, Priority, edit};
 use crate::format::lists::tasks;
 use crate::format::{Actor, Agent, Kind, markdown, text};
 use crate::store::Snapshot;
@@ -35,7 +35,7 @@ pub struct Offer {
 #[derive(Debug, Serialize)]
 pub struct Handed {
     #[serde(flatten)]
-    pub letter: Letter,
+    pub document: Document,
     pub tasks: Vec<String>,
 }
 
@@ -78,22 +78,22 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
             answers: None,
             extra: vec![("handoff_reason", offer.reason.clone()), ("task_count", titles.len().to_string())],
         };
-        let letter = envelope.post(tree, &book, packet.render(), now)?;
+        let document = envelope.post(tree, &book, packet.render(), now)?;
         let missing = packet.missing().join(", ");
         if !missing.is_empty() {
             zone.notice(format!(
                 "the handoff lacks {missing}; add that with `atwz reply {} --text TEXT`",
-                letter.short_id()
+                document.short_id()
             ));
         }
         let at = now.format("%Y-%m-%d %H:%M").to_string();
         for path in tasks::FILES.map(|file| giver.file(file)) {
             let given = listed.iter().filter(|open| open.path == path).map(|open| &open.task);
-            tree.edit(&path, |bytes| tasks::hand_off(bytes, given, &taker, &at, letter.path.as_str()))?;
+            tree.edit(&path, |bytes| tasks::hand_off(bytes, given, &taker, &at, document.path.as_str()))?;
         }
-        let mut action = action(&actor, Kind::Handoff, &format!("give to {taker}"), &letter);
+        let mut action = action(&actor, Kind::Handoff, &format!("give to {taker}"), &document);
         action.body.clone_from(&why);
-        Ok((action, Handed { letter, tasks: titles }))
+        Ok((action, Handed { document, tasks: titles }))
     })?;
     Ok(saved.value)
 }
@@ -103,49 +103,53 @@ pub fn take(zone: &Zone, word: &str) -> Result<Handed> {
     let taker = zone.acting_agent()?;
     let actor = Actor::from(&taker);
     let saved = zone.write(&super::scope(zone, true)?, |tree| {
-        let mail = Mail::read(tree, *zone.now().offset())?;
-        let letter = mail.get_open(tree, word)?;
-        check_taker(tree, &letter, &taker)?;
-        let mut handed = handoff::tasks(&letter.body);
+        let rooms = Rooms::read(tree, *zone.now().offset())?;
+        let document = rooms.get_open(tree, word)?;
+        check_taker(tree, &document, &taker)?;
+        let mut handed = handoff::tasks(&document.body);
         if handed.is_empty() {
-            handed.push(handoff::Task { title: letter.subject.clone(), why: None });
+            handed.push(handoff::HandedTask { title: document.subject.clone(), why: None });
         }
-        let origin = format!("[from HANDOFF, from {}, date: {}]", letter.sender, zone.now().date_naive());
-        let line = |task: &handoff::Task| {
+        let origin = format!("[from HANDOFF, from {}, date: {}]", document.sender, zone.now().date_naive());
+        let line = |task: &handoff::HandedTask| {
             let why = task.why.as_ref().map(|why| format!(" — why: {why}")).unwrap_or_default();
-            format!("- [ ] {origin} {}{why} — see {}", task.title, letter.path)
+            format!("- [ ] {origin} {}{why} — see {}", task.title, document.path)
         };
         tree.edit(&taker.file(tasks::TODO), |bytes| tasks::append(bytes, handed.iter().map(line)))?;
-        tree.edit(&letter.path, |bytes| edit::set_status(bytes, Status::Resolved))?;
-        let action = action(&actor, Kind::Handoff, &format!("take from {}", letter.sender), &letter);
+        tree.edit(&document.path, |bytes| edit::set_status(bytes, DocumentStatus::Resolved))?;
+        let action = action(&actor, Kind::Handoff, &format!("take from {}", document.sender), &document);
         let tasks = handed.into_iter().map(|task| task.title).collect();
-        Ok((action, Handed { letter: mail.load(tree, letter.path)?, tasks }))
+        Ok((action, Handed { document: rooms.load(tree, document.path)?, tasks }))
     })?;
     Ok(saved.value)
 }
 
 /// Keeps a handoff's tasks on somebody's list whatever becomes of the document.
-pub fn before_mark(tree: &mut Snapshot, letter: &Letter, status: Status) -> Result<()> {
-    let id = letter.short_id();
-    let Some(giver) = letter.sender.agent() else { return Ok(()) };
-    for taker in letter.recipients.iter().filter_map(Party::agent) {
-        if mentions(tree, taker, letter)? {
+pub fn before_mark(tree: &mut Snapshot, document: &Document, status: DocumentStatus) -> Result<()> {
+    let id = document.short_id();
+    let Some(giver) = document.sender.agent() else { return Ok(()) };
+    for taker in document.recipients.iter().filter_map(Party::agent) {
+        if mentions(tree, taker, document)? {
             return Ok(());
         }
     }
     match status {
-        _ if letter.status == Status::Withdrawn && status != letter.status => Err(refuse(
+        _ if document.status == DocumentStatus::Withdrawn && status != document.status => Err(refuse(
             format!("{id} was withdrawn, and its tasks went back to {giver}"),
             "hand them over afresh with `atwz handoff give --to AGENT --why TEXT`",
         )),
-        Status::Withdrawn => {
-            let take_back = |bytes: &[u8]| tasks::take_back(bytes, letter.path.file_name());
+        DocumentStatus::Withdrawn => {
+            let take_back = |bytes: &[u8]| tasks::take_back(bytes, document.path.file_name());
             tasks::FILES.iter().try_for_each(|file| tree.edit(&giver.file(file), take_back))
         }
-        Status::Resolved if !letter.status.is_closed() && mentions(tree, giver, letter)? => Err(refuse(
-            format!("{id} is a handoff that nobody has taken, so its tasks would be on no list"),
-            format!("its recipient runs `atwz handoff take {id}`, or its sender `atwz mark {id} withdrawn`"),
-        )),
+        DocumentStatus::Resolved if !document.status.is_closed() && mentions(tree, giver, document)? => {
+            Err(refuse(
+                format!("{id} is a handoff that nobody has taken, so its tasks would be on no list"),
+                format!(
+                    "its recipient runs `atwz handoff take {id}`, or its sender `atwz mark {id} withdrawn`"
+                ),
+            ))
+        }
         _ => Ok(()),
     }
 }
@@ -203,27 +207,27 @@ fn choose(
     Ok((listed, titles))
 }
 
-fn check_taker(tree: &Snapshot, letter: &Letter, taker: &Agent) -> Result<()> {
-    let id = letter.short_id();
-    let (what, hint) = if letter.kind != HANDOFF {
+fn check_taker(tree: &Snapshot, document: &Document, taker: &Agent) -> Result<()> {
+    let id = document.short_id();
+    let (what, hint) = if document.kind != HANDOFF {
         (
-            format!("{id} is a {} document, not a handoff", letter.kind),
+            format!("{id} is a {} document, not a handoff", document.kind),
             format!("start on it with `atwz mark {id} in-progress`"),
         )
-    } else if letter.recipients.contains(&Party::Unassigned) {
+    } else if document.recipients.contains(&Party::Unassigned) {
         (
             format!("{id} has no taker yet, and nobody may take such a handoff"),
-            format!("its sender, {}, runs `atwz reassign {id} --to {}`", letter.sender, taker.address()),
+            format!("its sender, {}, runs `atwz reassign {id} --to {}`", document.sender, taker.address()),
         )
-    } else if !letter.is_addressed_to(&taker.into()) {
+    } else if !document.is_addressed_to(&taker.into()) {
         (
-            format!("{taker} cannot take this handoff: it is addressed to {}", letter.recipient_names()),
+            format!("{taker} cannot take this handoff: it is addressed to {}", document.recipient_names()),
             format!("ask for it with `atwz reply {id} --text TEXT`"),
         )
-    } else if letter.sender.agent() != Some(taker) && mentions(tree, taker, letter)? {
+    } else if document.sender.agent() != Some(taker) && mentions(tree, taker, document)? {
         (format!("{taker} has taken {id} already"), "see its tasks with `atwz task list`".to_owned())
-    } else if letter.status.is_closed() {
-        (format!("{id} is {}", letter.status), format!("ask about it with `atwz reply {id} --text TEXT`"))
+    } else if document.status.is_closed() {
+        (format!("{id} is {}", document.status), format!("ask about it with `atwz reply {id} --text TEXT`"))
     } else {
         return Ok(());
     };
@@ -231,13 +235,13 @@ fn check_taker(tree: &Snapshot, letter: &Letter, taker: &Agent) -> Result<()> {
 }
 
 /// Whether the agent's lists refer to the handoff, as they do once it has given or taken it.
-fn mentions(tree: &Snapshot, agent: &Agent, letter: &Letter) -> Result<bool> {
+fn mentions(tree: &Snapshot, agent: &Agent, document: &Document) -> Result<bool> {
     for path in tasks::FILES
         .map(|file| agent.file(file))
         .into_iter()
         .chain([crate::zone::workstation::tasks::completed(agent)])
     {
-        if tree.text(&path)?.is_some_and(|list| list.contains(letter.path.file_name())) {
+        if tree.text(&path)?.is_some_and(|list| list.contains(document.path.file_name())) {
             return Ok(true);
         }
     }

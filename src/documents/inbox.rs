@@ -1,8 +1,8 @@
 //! The documents and rules that are open for one reader.
 
-use super::Letter;
+use super::Document;
 use super::requests::Inbox;
-use crate::format::document::{Priority, Status};
+use crate::format::document::{DocumentStatus, Priority};
 use crate::format::{Actor, Time, time};
 use crate::page::{Page, Style};
 
@@ -31,49 +31,54 @@ struct List<'a> {
 }
 
 impl List<'_> {
-    fn show(&self, page: &mut Page, title: &str, letters: &[Letter]) {
-        if letters.is_empty() {
+    fn show(&self, page: &mut Page, title: &str, documents: &[Document]) {
+        if documents.is_empty() {
             return;
         }
         page.styled(Style::Heading, title).end_line();
-        let rows: Vec<Vec<String>> = letters.iter().map(|letter| self.row(letter)).collect();
+        let rows: Vec<Vec<String>> = documents.iter().map(|document| self.row(document)).collect();
         page.table(&[Style::Id, Style::Dim, Style::Plain, Style::Warning, Style::Agent], &rows);
-        for letter in letters {
-            if let Some(problem) = letter.problem() {
-                page.styled(Style::Warning, format!("{} is not understood: {problem}", letter.short_id()))
+        for document in documents {
+            if let Some(problem) = document.problem() {
+                page.styled(Style::Warning, format!("{} is not understood: {problem}", document.short_id()))
                     .end_line();
             }
         }
     }
 
-    fn row(&self, letter: &Letter) -> Vec<String> {
-        let is_incoming = letter.awaits(self.reader) || letter.informs(self.reader);
-        let waiting: Vec<String> = letter.waiting_on().map(ToString::to_string).collect();
-        let to = if waiting.is_empty() { letter.recipient_names() } else { waiting.join(", ") };
+    fn row(&self, document: &Document) -> Vec<String> {
+        let is_incoming = document.awaits(self.reader) || document.informs(self.reader);
+        let waiting: Vec<String> = document.waiting_on().map(ToString::to_string).collect();
+        let to = if waiting.is_empty() { document.recipient_names() } else { waiting.join(", ") };
         let parties = match is_incoming {
-            true => format!("from {}", letter.sender),
-            false if letter.sender.is(self.reader) => format!("to {to}"),
-            false => format!("{} → {to}", letter.sender),
+            true => format!("from {}", document.sender),
+            false if document.sender.is(self.reader) => format!("to {to}"),
+            false => format!("{} → {to}", document.sender),
         };
-        let recipients = letter.named_recipients().count();
-        let state = match letter.status {
-            _ if letter.flaw.is_some() => "?".to_owned(),
-            _ if letter.informs(self.reader) => "FYI".to_owned(),
-            Status::Open | Status::InProgress if letter.is_finished() => Status::Resolved.to_string(),
-            Status::InProgress if waiting.len() < recipients => {
+        let recipients = document.named_recipients().count();
+        let state = match document.status {
+            _ if document.flaw.is_some() => "?".to_owned(),
+            _ if document.informs(self.reader) => "FYI".to_owned(),
+            DocumentStatus::Open | DocumentStatus::InProgress if document.is_finished() => {
+                DocumentStatus::Resolved.to_string()
+            }
+            DocumentStatus::InProgress if waiting.len() < recipients => {
                 format!("{}/{recipients} done", recipients - waiting.len())
             }
             status => status.to_string(),
         };
-        let priority =
-            if letter.priority == Priority::Medium { String::new() } else { format!(" {}", letter.priority) };
+        let priority = if document.priority == Priority::Medium {
+            String::new()
+        } else {
+            format!(" {}", document.priority)
+        };
         vec![
-            letter.short_id().to_owned(),
-            letter.date.map_or("-".to_owned(), |date| time::age(date, self.now)),
-            format!("{}{priority}", letter.kind),
+            document.short_id().to_owned(),
+            document.date.map_or("-".to_owned(), |date| time::age(date, self.now)),
+            format!("{}{priority}", document.kind),
             state,
             parties,
-            letter.subject.clone(),
+            document.subject.clone(),
         ]
     }
 }

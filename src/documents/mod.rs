@@ -4,11 +4,11 @@
 //! cost the same however much has been archived.
 
 pub mod archive;
+mod document;
 mod envelope;
 pub mod find;
 pub mod handoff;
 pub mod inbox;
-mod letter;
 pub mod mark;
 pub mod readdress;
 mod report;
@@ -19,50 +19,51 @@ pub mod send;
 use anyhow::Result;
 use chrono::FixedOffset;
 
+pub use self::document::Document;
 pub use self::find::{archived, find, thread};
-pub use self::letter::Letter;
 use crate::error::refuse;
-use crate::format::{Action, Actor, Agent, Kind, Place, Team, ZonePath};
+use crate::format::{Action, Actor, Agent, Kind, PathKind, Team, ZonePath};
 use crate::store::Snapshot;
 use crate::zone::directory::AddressBook;
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone};
 
 /// The documents that lie in the rooms.
-pub struct Mail<'s> {
+pub struct Rooms<'s> {
     pub book: AddressBook<'s>,
     /// The oldest first.
-    pub letters: Vec<Letter>,
+    pub documents: Vec<Document>,
     local: FixedOffset,
 }
 
-impl<'s> Mail<'s> {
+impl<'s> Rooms<'s> {
     /// Dates that name no zone are read as `local`.
     pub fn read(tree: &Snapshot<'s>, local: FixedOffset) -> Result<Self> {
         let book = AddressBook::read(tree)?;
-        let mut letters = Vec::new();
+        let mut documents = Vec::new();
         for room in places(&book).map(room) {
-            for (path, blob) in tree.files(&room)?.into_iter().filter(|(path, _)| Place::is_document(path)) {
-                letters.push(Letter::parse(path, &tree.store().blob(blob)?, &book, local));
+            for (path, blob) in tree.files(&room)?.into_iter().filter(|(path, _)| PathKind::is_document(path))
+            {
+                documents.push(Document::parse(path, &tree.store().blob(blob)?, &book, local));
             }
         }
-        letters.sort_by(|a, b| a.order().cmp(&b.order()));
-        Ok(Self { book, letters, local })
+        documents.sort_by(|a, b| a.order().cmp(&b.order()));
+        Ok(Self { book, documents, local })
     }
 
     /// What the actor has to act on or to read, the oldest first.
-    pub fn inbox(&self, actor: &Actor) -> Vec<&Letter> {
-        self.letters.iter().filter(|letter| letter.awaits(actor) || letter.informs(actor)).collect()
+    pub fn inbox(&self, actor: &Actor) -> Vec<&Document> {
+        self.documents.iter().filter(|document| document.awaits(actor) || document.informs(actor)).collect()
     }
 
     /// What the actor sent, or answers for in place of a teammate who has left, and has yet to archive.
-    pub fn sent(&self, actor: &Actor) -> Vec<&Letter> {
-        self.letters.iter().filter(|letter| letter.is_kept_by(actor)).collect()
+    pub fn sent(&self, actor: &Actor) -> Vec<&Document> {
+        self.documents.iter().filter(|document| document.is_kept_by(actor)).collect()
     }
 
     /// The document that `word` names, in a room or else in an archive.
-    pub fn get(&self, tree: &Snapshot, word: &str) -> Result<Letter> {
-        let in_rooms = find::named(self.letters.iter().map(|letter| letter.path.clone()), word)?;
+    pub fn get(&self, tree: &Snapshot, word: &str) -> Result<Document> {
+        let in_rooms = find::named(self.documents.iter().map(|document| document.path.clone()), word)?;
         let path =
             if in_rooms.is_some() { in_rooms } else { find::named(find::archived(tree, &self.book)?, word)? };
         let path = path.ok_or_else(|| {
@@ -72,49 +73,49 @@ impl<'s> Mail<'s> {
     }
 
     /// Like [`Self::get`], for a document that is about to change.
-    fn get_open(&self, tree: &Snapshot, word: &str) -> Result<Letter> {
-        let letter = self.get(tree, word)?;
-        if letter.archived {
+    fn get_open(&self, tree: &Snapshot, word: &str) -> Result<Document> {
+        let document = self.get(tree, word)?;
+        if document.archived {
             return Err(refuse(
-                format!("{} is archived, and archives are permanent", letter.short_id()),
-                format!("follow it up with `atwz reply {} --text TEXT`", letter.short_id()),
+                format!("{} is archived, and archives are permanent", document.short_id()),
+                format!("follow it up with `atwz reply {} --text TEXT`", document.short_id()),
             ));
         }
-        Ok(letter)
+        Ok(document)
     }
 
-    pub fn load(&self, tree: &Snapshot, path: ZonePath) -> Result<Letter> {
+    pub fn load(&self, tree: &Snapshot, path: ZonePath) -> Result<Document> {
         let bytes = tree.read(&path)?.unwrap_or_default();
-        Ok(Letter::parse(path, &bytes, &self.book, self.local))
+        Ok(Document::parse(path, &bytes, &self.book, self.local))
     }
 }
 
 /// The meeting room and each roundtable.
-pub fn rooms(zone: &Zone) -> Result<Vec<ZonePath>> {
+pub fn room_paths(zone: &Zone) -> Result<Vec<ZonePath>> {
     Ok(Directory::read(&zone.snapshot()?)?.teams().iter().map(Team::roundtable).chain([room(None)]).collect())
 }
 
 /// The rooms and, if a document may draw on them or change them, the actor's own files.
 fn scope(zone: &Zone, with_own_files: bool) -> Result<Scope> {
     let own = zone.actor()?.agent().filter(|_| with_own_files).map(Agent::dir);
-    Ok(Scope::Paths(rooms(zone)?.into_iter().chain(own).collect()))
+    Ok(Scope::Paths(room_paths(zone)?.into_iter().chain(own).collect()))
 }
 
 /// The action that concerns one document.
-fn action(actor: &Actor, kind: Kind, verb: &str, letter: &Letter) -> Action {
-    let summary = format!("{verb}: {}", letter.subject);
-    Action { documents: vec![letter.id.clone()], ..Action::new(actor.clone(), kind, summary) }
+fn action(actor: &Actor, kind: Kind, verb: &str, document: &Document) -> Action {
+    let summary = format!("{verb}: {}", document.subject);
+    Action { documents: vec![document.id.clone()], ..Action::new(actor.clone(), kind, summary) }
 }
 
 /// Each team, and `None` for the zone as a whole.
 fn places<'a>(book: &'a AddressBook) -> impl Iterator<Item = Option<&'a Team>> + use<'a> {
-    std::iter::once(None).chain(book.lineups.iter().map(|lineup| Some(&lineup.team)))
+    std::iter::once(None).chain(book.rosters.iter().map(|roster| Some(&roster.team)))
 }
 
 fn room(team: Option<&Team>) -> ZonePath {
-    team.map_or_else(|| ZonePath::root().join(Place::MEETING_ROOM), Team::roundtable)
+    team.map_or_else(|| ZonePath::root().join(PathKind::MEETING_ROOM), Team::roundtable)
 }
 
 fn archive_of(team: Option<&Team>) -> ZonePath {
-    team.map_or_else(|| ZonePath::root().join(Place::ARCHIVE), Team::archive)
+    team.map_or_else(|| ZonePath::root().join(PathKind::ARCHIVE), Team::archive)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Letter;
+use super::Document;
 use crate::format::checkpoint::Topic;
 use crate::format::document::handoff::NOT_RECORDED;
 use crate::format::{Agent, Checkpoint, Decision, Time, ZONE_DIR, markdown, text, time};
@@ -103,7 +103,7 @@ pub fn complete(
     tree: &Snapshot,
     agent: &Agent,
     given: &str,
-    task: Option<&Letter>,
+    task: Option<&Document>,
 ) -> Result<String> {
     let since = task.and_then(|task| task.date);
     let known = Knowledge::read(tree, agent)?;

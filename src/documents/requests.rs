@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::handoff::{self, Handed, Offer};
 use super::rules::rules_for;
-use super::send::Outgoing;
-use super::{Letter, Mail};
+use super::send::NewDocument;
+use super::{Document, Rooms};
 use crate::caller::{Caller, binding};
 use crate::documents;
 use crate::format::Actor;
-use crate::format::document::Status;
+use crate::format::document::DocumentStatus;
 use crate::format::team::ledger::Rule;
 use crate::work::Work;
 use crate::zone::directory::Party;
@@ -21,10 +21,10 @@ use crate::zone::workdir::Scope;
 pub struct Inbox {
     #[serde(skip)]
     pub reader: Actor,
-    pub inbox: Vec<Letter>,
-    pub sent: Vec<Letter>,
+    pub inbox: Vec<Document>,
+    pub sent: Vec<Document>,
     /// For the user: what passes between agents.
-    pub others: Vec<Letter>,
+    pub others: Vec<Document>,
     /// Those that the reader has yet to acknowledge.
     pub rules: Vec<Rule>,
 }
@@ -33,28 +33,28 @@ pub struct Inbox {
 pub fn inbox(caller: &Caller, whose: Option<&str>) -> Result<Inbox> {
     let zone = caller.zone()?;
     let reader = whose.map_or_else(|| zone.actor(), |name| zone.find(name).map(Actor::Agent))?;
-    let mut paths = documents::rooms(&zone)?;
+    let mut paths = documents::room_paths(&zone)?;
     paths.extend(reader.team().map(|team| team.ledger()));
     let tree = zone.present(&Scope::Paths(paths))?;
-    let mail = Mail::read(&tree, *zone.now().offset())?;
-    let is_other = |letter: &&Letter| {
+    let rooms = Rooms::read(&tree, *zone.now().offset())?;
+    let is_other = |document: &&Document| {
         reader == Actor::User
-            && !letter.awaits(&reader)
-            && !letter.informs(&reader)
-            && !letter.is_kept_by(&reader)
+            && !document.awaits(&reader)
+            && !document.informs(&reader)
+            && !document.is_kept_by(&reader)
     };
     let (work, rules) =
         (Work::open(&tree)?, reader.agent().map(|agent| rules_for(&tree, agent)).transpose()?);
     Ok(Inbox {
-        inbox: mail.inbox(&reader).into_iter().cloned().collect(),
-        sent: mail.sent(&reader).into_iter().cloned().collect(),
-        others: mail.letters.iter().filter(is_other).cloned().collect(),
+        inbox: rooms.inbox(&reader).into_iter().cloned().collect(),
+        sent: rooms.sent(&reader).into_iter().cloned().collect(),
+        others: rooms.documents.iter().filter(is_other).cloned().collect(),
         rules: rules.into_iter().flatten().map(|rule| rule.signed(&work)).collect::<Result<_>>()?,
         reader,
     })
 }
 
-pub fn send(caller: &Caller, outgoing: &Outgoing) -> Result<Letter> {
+pub fn send(caller: &Caller, outgoing: &NewDocument) -> Result<Document> {
     documents::send::send(&*caller.zone()?, outgoing)
 }
 
@@ -62,22 +62,22 @@ pub fn send(caller: &Caller, outgoing: &Outgoing) -> Result<Letter> {
 pub fn reply(
     caller: &Caller,
     id: &str,
-    outgoing: &Outgoing,
-    status: Option<Status>,
-) -> Result<(Letter, Letter)> {
+    outgoing: &NewDocument,
+    status: Option<DocumentStatus>,
+) -> Result<(Document, Document)> {
     documents::send::reply(&*caller.zone()?, id, outgoing, status)
 }
 
-pub fn mark(caller: &Caller, id: &str, status: Status, note: Option<&str>) -> Result<Letter> {
+pub fn mark(caller: &Caller, id: &str, status: DocumentStatus, note: Option<&str>) -> Result<Document> {
     documents::mark::mark(&*caller.zone()?, id, status, note)
 }
 
-pub fn reassign(caller: &Caller, id: &str, to: &[String]) -> Result<Letter> {
+pub fn reassign(caller: &Caller, id: &str, to: &[String]) -> Result<Document> {
     documents::readdress::reassign(&*caller.zone()?, id, to)
 }
 
 /// With no ids, all of the caller's that are finished.
-pub fn archive(caller: &Caller, ids: &[String]) -> Result<Vec<Letter>> {
+pub fn archive(caller: &Caller, ids: &[String]) -> Result<Vec<Document>> {
     documents::archive::archive(&*caller.zone()?, ids)
 }
 
@@ -86,10 +86,10 @@ pub fn give(caller: &Caller, offer: &Offer) -> Result<Handed> {
     let zone = caller.zone()?;
     let handed = handoff::give(&zone, offer)?;
     if let Some(own) = caller.session(zone.store().location()) {
-        for taker in handed.letter.recipients.iter().filter_map(Party::agent) {
+        for taker in handed.document.recipients.iter().filter_map(Party::agent) {
             let within_reach = binding::running(&zone, taker, Some(&own)).0;
             if within_reach.iter().any(|session| session.agent().as_ref() == Some(taker)) {
-                let (name, id) = (caller.clients().of(&own).name_of(taker), handed.letter.short_id());
+                let (name, id) = (caller.clients().of(&own).name_of(taker), handed.document.short_id());
                 zone.notice(format!("now wake {name} with a message: \"Run atwz handoff take {id}\""));
             }
         }

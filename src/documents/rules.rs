@@ -10,7 +10,7 @@ use crate::format::{Action, Agent, Kind, Team, text};
 use crate::store::Snapshot;
 use crate::work::Work;
 use crate::zone::Zone;
-use crate::zone::directory::{Lineup, lead_or_user};
+use crate::zone::directory::{Roster, lead_or_user};
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::notes::{required, swallowed};
 
@@ -66,7 +66,7 @@ pub fn all(tree: &Snapshot, team: &Team) -> Result<Vec<Rule>> {
 }
 
 pub fn issued(tree: &Snapshot, team: &Team) -> Result<Vec<Issued>> {
-    let members = Lineup::read(tree, team)?.members;
+    let members = Roster::read(tree, team)?.members;
     let with_awaiting = |rule: Rule| {
         let awaiting = members.iter().filter(|member| rule.awaits(&member.agent));
         Issued { awaiting: awaiting.map(|member| member.agent.clone()).collect(), rule }
@@ -89,14 +89,14 @@ pub fn issue(
         title.filter(|title| !title.is_empty()).unwrap_or_else(|| text::cut(&summary, MOST_TITLE_CHARS));
     let saved = zone.write(&Scope::Paths(vec![team.ledger(), team.roster()]), |tree| {
         let amends = amends.map(|word| find(all(tree, team)?, word)).transpose()?;
-        let members = Lineup::read(tree, team)?.members;
+        let members = Roster::read(tree, team)?.members;
         let new = NewRule {
             title: &title,
             text: &rule,
             amends: amends.as_ref().map(|amended| amended.id.as_str()),
             members: members
                 .iter()
-                .map(|member| (member.agent.name().as_str(), member.standing.as_str()))
+                .map(|member| (member.agent.name().as_str(), member.status.as_str()))
                 .collect(),
         };
         let (content, id) = ledger::issue(&tree.read(&team.ledger())?.unwrap_or_default(), &new, zone.now());

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::envelope::{Envelope, HANDOFF, parties};
-use super::{Letter, Mail, action, mark, report};
+use super::{Document, Rooms, action, mark, report};
 use crate::error::refuse;
-use crate::format::document::{self, Priority, Status};
+use crate::format::document::{self, DocumentStatus, Priority};
 use crate::format::{Action, Actor, Agent, Kind};
 use crate::store::Snapshot;
 use crate::zone::Zone;
@@ -20,7 +20,7 @@ const KINDS: [&str; 6] = [TASK, DONE, "ERR", STATUS, "PROJECT_STATUS", "TRACKER_
 
 /// A document to be sent, as its sender gave it.
 #[derive(Clone, Debug, Default)]
-pub struct Outgoing {
+pub struct NewDocument {
     pub kind: Option<String>,
     pub to: Vec<String>,
     pub cc: Vec<String>,
@@ -29,7 +29,7 @@ pub struct Outgoing {
     pub body: String,
 }
 
-pub fn send(zone: &Zone, outgoing: &Outgoing) -> Result<Letter> {
+pub fn send(zone: &Zone, outgoing: &NewDocument) -> Result<Document> {
     let actor = zone.actor()?;
     let kind = kind(outgoing.kind.as_deref().unwrap_or(TASK))?;
     let own_files = actor.agent().filter(|_| kind == DONE).map(Agent::dir);
@@ -47,8 +47,8 @@ pub fn send(zone: &Zone, outgoing: &Outgoing) -> Result<Letter> {
         };
         envelope.check()?;
         let body = body(zone, tree, &envelope, &outgoing.body)?;
-        let letter = envelope.post(tree, &book, body, zone.now())?;
-        Ok((action(&actor, Kind::Send, &format!("to {}", letter.recipient_names()), &letter), letter))
+        let document = envelope.post(tree, &book, body, zone.now())?;
+        Ok((action(&actor, Kind::Send, &format!("to {}", document.recipient_names()), &document), document))
     })?;
     Ok(saved.value)
 }
@@ -60,14 +60,14 @@ pub fn send(zone: &Zone, outgoing: &Outgoing) -> Result<Letter> {
 pub fn reply(
     zone: &Zone,
     word: &str,
-    outgoing: &Outgoing,
-    status: Option<Status>,
-) -> Result<(Letter, Letter)> {
+    outgoing: &NewDocument,
+    status: Option<DocumentStatus>,
+) -> Result<(Document, Document)> {
     let actor = zone.actor()?;
     let kind = kind(outgoing.kind.as_deref().unwrap_or(STATUS))?;
     let saved = zone.write(&super::scope(zone, kind == DONE || status.is_some())?, |tree| {
-        let mail = Mail::read(tree, *zone.now().offset())?;
-        let parent = if status.is_some() { mail.get_open(tree, word)? } else { mail.get(tree, word)? };
+        let rooms = Rooms::read(tree, *zone.now().offset())?;
+        let parent = if status.is_some() { rooms.get_open(tree, word)? } else { rooms.get(tree, word)? };
         if kind != DONE {
             required(
                 &outgoing.body,
@@ -83,10 +83,10 @@ pub fn reply(
             sender: &actor,
             kind,
             to: match &outgoing.to[..] {
-                [] => correspondents(&mail.book, &actor, &parent),
-                named => parties(&mail.book, &actor, named)?,
+                [] => correspondents(&rooms.book, &actor, &parent),
+                named => parties(&rooms.book, &actor, named)?,
             },
-            cc: parties(&mail.book, &actor, &outgoing.cc)?,
+            cc: parties(&rooms.book, &actor, &outgoing.cc)?,
             priority: outgoing.priority.unwrap_or(parent.priority),
             subject: &subject,
             answers: Some(&parent),
@@ -94,30 +94,32 @@ pub fn reply(
         };
         envelope.check()?;
         let body = body(zone, tree, &envelope, &outgoing.body)?;
-        let letter = envelope.post(tree, &mail.book, body, zone.now())?;
+        let document = envelope.post(tree, &rooms.book, body, zone.now())?;
 
         // A plain reply asks for nothing more than an answer, so a conversation leaves no trail to tidy.
         let settles =
             parent.kind != HANDOFF && (kind == DONE || (parent.reply_to.is_some() && parent.kind == STATUS));
-        if let Some(status) = status.or((settles && parent.awaits(&actor)).then_some(Status::Resolved)) {
-            let summary = format!("see {}", letter.short_id());
+        if let Some(status) =
+            status.or((settles && parent.awaits(&actor)).then_some(DocumentStatus::Resolved))
+        {
+            let summary = format!("see {}", document.short_id());
             mark::apply(
                 tree,
-                &mail,
+                &rooms,
                 &parent,
                 &actor,
                 &mark::Mark { status, note: None, summary: Some(&summary) },
                 zone.now(),
             )?;
         }
-        let action = action(&actor, Kind::Reply, &format!("to {}", letter.recipient_names()), &letter);
-        let documents = vec![letter.id.clone(), parent.id.clone()];
-        Ok((Action { documents, ..action }, (letter, mail.load(tree, parent.path.clone())?)))
+        let action = action(&actor, Kind::Reply, &format!("to {}", document.recipient_names()), &document);
+        let documents = vec![document.id.clone(), parent.id.clone()];
+        Ok((Action { documents, ..action }, (document, rooms.load(tree, parent.path.clone())?)))
     })?;
     Ok(saved.value)
 }
 
-fn correspondents(book: &AddressBook, actor: &Actor, parent: &Letter) -> Vec<Party> {
+fn correspondents(book: &AddressBook, actor: &Actor, parent: &Document) -> Vec<Party> {
     let others =
         if parent.sender.is(actor) { &parent.recipients[..] } else { std::slice::from_ref(&parent.sender) };
     let mut parties = Vec::new();

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::sieve::{blank, original};
 use crate::format::journal::{self, Card, Entry, Owner};
 use crate::format::worktree::Worktree;
-use crate::format::{Place, SessionDir, Time, ZonePath, text, time};
+use crate::format::{PathKind, SessionDir, Time, ZonePath, text, time};
 use crate::store::{Oid, Sieve, Store, Verdict};
 
 pub struct Entries<'a> {
@@ -117,7 +117,7 @@ impl Sieve for Entries<'_> {
     fn file(&self, path: &str, blob: Oid) -> Result<Verdict> {
         let read = || self.store.blob(blob).map(|content| text::decode(&content).into_owned());
         Ok(match ZonePath::parse(original(path)) {
-            Ok(path) if Place::of(&path) == Place::RecentSessions => self.recent(&read()?),
+            Ok(path) if PathKind::of(&path) == PathKind::RecentSessions => self.recent(&read()?),
             Ok(path) if Owner::of_page(&path).is_some() => self.page(&read()?),
             Ok(path) if SessionDir::around(&path).is_some_and(|dir| dir.card() == path) => {
                 // A title is a first request: the session's own or, in format 2, that of one before it.

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 
 use super::sieve::{blank, original};
-use crate::format::{Action, Place, ZonePath};
+use crate::format::{Action, PathKind, ZonePath};
 use crate::store::{Ancestor, Oid, Sieve, Store, Verdict};
 
 pub struct Files {
@@ -26,7 +26,7 @@ struct Home {
 impl Files {
     pub fn new(store: &Store, history: &[Ancestor], path: &ZonePath) -> Result<Self> {
         let mut homes = vec![Home { path: path.clone(), left_in: HashSet::new() }];
-        let is_document = |path: &ZonePath| matches!(Place::of(path), Place::Room { .. });
+        let is_document = |path: &ZonePath| matches!(PathKind::of(path), PathKind::Room { .. });
         let mut documents: HashSet<String> =
             is_document(path).then(|| path.file_name().into()).into_iter().collect();
         for (index, commit) in history.iter().enumerate().rev() {
@@ -82,7 +82,7 @@ impl Sieve for Files {
                 if self.has_some_in(path)
                     || !self.documents.is_empty()
                     || original(path) != path
-                    || path == Place::CONFLICTS =>
+                    || path == PathKind::CONFLICTS =>
             {
                 Verdict::Enter
             }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use anyhow::Result;
 
 use crate::format::needle::{self, Needle, STAND_IN, scrub};
-use crate::format::{Place, ZonePath, text};
+use crate::format::{PathKind, ZonePath, text};
 use crate::store::{Ancestor, Oid, Snapshot, Store};
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Lessons {
                 continue;
             }
             let now = present.read(&path)?;
-            if now.is_none() && matches!(Place::of(&path), Place::Room { .. }) {
+            if now.is_none() && matches!(PathKind::of(&path), PathKind::Room { .. }) {
                 lessons.documents.insert(path.file_name().into());
             }
             let now = now.unwrap_or_default();

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::entries::Entries;
-use crate::format::{Place, Time, ZonePath};
+use crate::format::{PathKind, Time, ZonePath};
 use crate::store::{Ancestor, Oid, Sieve, Store, Verdict};
 
 pub struct Period<'a> {
@@ -78,8 +78,8 @@ impl Sieve for Period<'_> {
         // A commit is no zone without the settings, nor a team without its roster.
         let is_needed = || {
             matches!(
-                ZonePath::parse(path).map(|path| Place::of(&path)),
-                Ok(Place::Settings | Place::Roster(_))
+                ZonePath::parse(path).map(|path| PathKind::of(&path)),
+                Ok(PathKind::Settings | PathKind::Roster(_))
             )
         };
         if self.superseded.contains(&blob) && !is_needed() && !self.lives_on(path, blob)? {

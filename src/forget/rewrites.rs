@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::format::{Place, Time, ZonePath, text, time};
+use crate::format::{PathKind, Time, ZonePath, text, time};
 use crate::store::{Oid, Snapshot, Store};
 
 /// What sort of thing a rewrite took.
@@ -34,7 +34,7 @@ pub struct Rewrites(BTreeSet<String>);
 
 impl Rewrites {
     pub fn path() -> ZonePath {
-        ZonePath::root().join(Place::REWRITES)
+        ZonePath::root().join(PathKind::REWRITES)
     }
 
     pub fn of(store: &Store, commit: Oid) -> Result<Self> {

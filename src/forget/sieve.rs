@@ -1,11 +1,11 @@
 //! What the sieves have in common.
 
 use crate::format::needle::STAND_IN;
-use crate::format::{Action, Kind, Place, ZonePath};
+use crate::format::{Action, Kind, PathKind, ZonePath};
 
 /// The path that a file stands for: a side of a conflict is a copy of the file in dispute.
 pub fn original(path: &str) -> &str {
-    match path.strip_prefix(Place::CONFLICTS).and_then(|rest| rest.strip_prefix('/')) {
+    match path.strip_prefix(PathKind::CONFLICTS).and_then(|rest| rest.strip_prefix('/')) {
         Some(rest) => rest.splitn(3, '/').nth(2).unwrap_or_default(),
         None => path,
     }

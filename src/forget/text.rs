@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::format::Place;
+use crate::format::PathKind;
 use crate::format::needle::{Needle, scrub};
 use crate::store::{Oid, Sieve, Store, Verdict};
 
@@ -13,7 +13,7 @@ pub struct Text<'a> {
 
 impl Sieve for Text<'_> {
     fn file(&self, path: &str, blob: Oid) -> Result<Verdict> {
-        if [Place::FORGOTTEN, Place::REWRITES].contains(&path) {
+        if [PathKind::FORGOTTEN, PathKind::REWRITES].contains(&path) {
             return Ok(Verdict::Keep);
         }
         Ok(match scrub(self.needles, &self.store.blob(blob)?) {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::journal::{self, Entry};
-use super::markdown::{self, Part};
+use super::markdown::{self, LineKind};
 use super::{Agent, Name, Time, text};
 
 /// Starts the last line of an entry that a plain line of work made.
@@ -14,7 +14,7 @@ const RETRACTED: &str = "Retracted: ";
 
 /// What was decided, and why.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Choice {
+pub struct DecisionContent {
     pub text: String,
     pub reason: Option<String>,
     pub alternatives: Vec<String>,
@@ -22,28 +22,28 @@ pub struct Choice {
     pub supersedes: Option<String>,
 }
 
-/// A choice on record. It reads like its [`Choice`].
+/// A choice on record. It reads like its [`DecisionContent`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Decision {
     pub id: String,
     #[serde(rename = "time")]
     pub at: Time,
     #[serde(flatten)]
-    pub choice: Choice,
+    pub content: DecisionContent,
     /// The id of the plain line of work in which it was made.
     #[serde(skip)]
     pub line: Option<String>,
 }
 
 impl std::ops::Deref for Decision {
-    type Target = Choice;
+    type Target = DecisionContent;
 
-    fn deref(&self) -> &Choice {
-        &self.choice
+    fn deref(&self) -> &DecisionContent {
+        &self.content
     }
 }
 
-impl Choice {
+impl DecisionContent {
     /// Equal for two statements of one decision, however they are wrapped or capitalised.
     pub fn key(&self) -> String {
         text::fold(text::one_line(&self.text).trim_end_matches(['.', '。']))
@@ -51,13 +51,13 @@ impl Choice {
 
     /// A line says what its label does. With none, the first is the decision and the others are its reason.
     pub fn of_lines(text: &str) -> Self {
-        let mut choice = Self::default();
+        let mut content = Self::default();
         for (index, line) in text.trim().lines().map(str::trim).enumerate() {
             let (label, value) =
                 labelled(line).unwrap_or((if index == 0 { Label::Decision } else { Label::Reason }, line));
-            choice.field(label).extend([" ", value]);
+            content.field(label).extend([" ", value]);
         }
-        choice
+        content
     }
 
     /// What withdraws `old`, and puts nothing in its place.
@@ -116,17 +116,17 @@ impl Choice {
 }
 
 impl Decision {
-    pub fn new(agent: &Name, choice: Choice, at: Time) -> Self {
+    pub fn new(agent: &Name, content: DecisionContent, at: Time) -> Self {
         let id = text::short_id(&[
             agent.as_str(),
-            &choice.key(),
-            choice.supersedes.as_deref().unwrap_or_default(),
+            &content.key(),
+            content.supersedes.as_deref().unwrap_or_default(),
         ]);
-        Self { id, at, choice, line: None }
+        Self { id, at, content, line: None }
     }
 
-    pub fn by(agent: &Agent, choice: Choice, at: Time) -> Self {
-        Self { line: agent.plain_line().map(str::to_owned), ..Self::new(agent.name(), choice, at) }
+    pub fn by(agent: &Agent, content: DecisionContent, at: Time) -> Self {
+        Self { line: agent.plain_line().map(str::to_owned), ..Self::new(agent.name(), content, at) }
     }
 
     /// The decisions in an agent's `decisions.md`, or in any run of its entries.
@@ -173,15 +173,15 @@ impl Decision {
             Some((body, line)) => (body, Some(line.trim().to_owned())),
             None => (entry.body.as_str(), None),
         };
-        let mut choice = Choice::of_lines(&format!("Decision:\n{body}"));
-        if choice.text.trim().is_empty() && !has_id {
-            choice.text.clone_from(&entry.subject);
+        let mut content = DecisionContent::of_lines(&format!("Decision:\n{body}"));
+        if content.text.trim().is_empty() && !has_id {
+            content.text.clone_from(&entry.subject);
         }
-        let choice = Some(choice.tidied()).filter(|choice| !choice.text.is_empty())?;
+        let content = Some(content.tidied()).filter(|content| !content.text.is_empty())?;
         Some(if has_id {
-            Self { id: entry.subject, at: entry.at, choice, line }
+            Self { id: entry.subject, at: entry.at, content, line }
         } else {
-            Self::new(agent, choice, entry.at)
+            Self::new(agent, content, entry.at)
         })
     }
 
@@ -232,15 +232,15 @@ fn labelled(field: &str) -> Option<(Label, &str)> {
 }
 
 /// The choices in a checkpoint's section: one per list item, paragraph or `Decision:` label.
-pub fn choices(section: &str) -> Vec<Choice> {
+pub fn in_section(section: &str) -> Vec<DecisionContent> {
     let mut statements: Vec<Vec<(Label, String)>> = Vec::new();
     let mut after_blank = true;
-    for markdown::Line { text: line, part, .. } in markdown::scan(section) {
+    for markdown::ScannedLine { text: line, part, .. } in markdown::scan(section) {
         let bare = line.trim();
-        if part != Part::Prose {
+        if part != LineKind::Prose {
             // Code is part of the statement that it follows.
             let open = statements.last_mut().and_then(|statement| statement.last_mut());
-            if let Some((_, open)) = open.filter(|_| part == Part::Code) {
+            if let Some((_, open)) = open.filter(|_| part == LineKind::Code) {
                 open.extend([" ", bare]);
             }
             continue;
@@ -269,14 +269,14 @@ pub fn choices(section: &str) -> Vec<Choice> {
             }
         }
     }
-    let choice = |statement: Vec<(Label, String)>| {
-        let mut choice = Choice::default();
+    let content = |statement: Vec<(Label, String)>| {
+        let mut content = DecisionContent::default();
         for (label, value) in statement {
-            choice.field(label).extend([" ", &value]);
+            content.field(label).extend([" ", &value]);
         }
-        choice.tidied()
+        content.tidied()
     };
-    statements.into_iter().map(choice).filter(Choice::is_one).collect()
+    statements.into_iter().map(content).filter(DecisionContent::is_one).collect()
 }
 
 /// A table's columns are the decision, its reason and its alternatives. Its head says nothing.
@@ -317,7 +317,7 @@ mod tests {
 
     #[test]
     fn every_way_of_stating_a_decision_reads_alike() {
-        let expected = Choice {
+        let expected = DecisionContent {
             text: "pipe a | b".into(),
             reason: Some("it streams".into()),
             alternatives: vec!["a temp file".into()],
@@ -331,16 +331,19 @@ mod tests {
             "| Decision | Why | Rejected |\n|---|---|---|\n| pipe a \\| b | it streams | a temp file |",
             "Made today:\n\n* pipe a | b |\n  Reason: it streams\n  | Alternative: a temp file",
         ] {
-            assert_eq!(choices(section), std::slice::from_ref(&expected), "{section}");
+            assert_eq!(in_section(section), std::slice::from_ref(&expected), "{section}");
         }
     }
 
     #[test]
     fn a_decision_reads_back_from_its_entry() {
         let agent = Name::parse("billing").unwrap();
-        let choice =
-            Choice { text: "Reason: none | Why: x".into(), reason: Some("so".into()), ..Choice::default() };
-        let decision = Decision::new(&agent, choice, crate::format::time::parse_utc("2027-02-03").unwrap());
+        let content = DecisionContent {
+            text: "Reason: none | Why: x".into(),
+            reason: Some("so".into()),
+            ..DecisionContent::default()
+        };
+        let decision = Decision::new(&agent, content, crate::format::time::parse_utc("2027-02-03").unwrap());
         assert_eq!(Decision::all_in(&decision.entry().render(), &agent), [decision]);
     }
 }

@@ -21,7 +21,7 @@ pub fn hunks<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<(Range<usize>, 
 }
 
 /// For each line of `new`, its index in `old`, if it was there.
-pub fn earlier_places<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
+pub fn earlier_indexes<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
     let mut places = Vec::with_capacity(new.len());
     let mut done = 0;
     for (before, after) in hunks(old, new) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::{Place, ZonePath, diff};
+use super::{PathKind, ZonePath, diff};
 
 /// A file that shares less than this with a vanished one did not move: it is new.
 const ALIKE: f64 = 0.5;
@@ -48,7 +48,7 @@ pub fn find<H: Copy + Eq + Hash>(
 impl Sign {
     fn of<H>(self, (path, hash): (&ZonePath, H)) -> Option<(&str, Option<H>)> {
         match self {
-            Self::DocumentName => Place::is_document(path).then(|| (path.file_name(), None)),
+            Self::DocumentName => PathKind::is_document(path).then(|| (path.file_name(), None)),
             Self::NameAndContent => Some((path.file_name(), Some(hash))),
             Self::Content => Some(("", Some(hash))),
         }
@@ -61,7 +61,7 @@ pub fn likeness(old: &[u8], new: &[u8]) -> Option<f64> {
         return None;
     }
     let lines = diff::lines(new);
-    let kept = lines.iter().zip(diff::earlier_places(&diff::lines(old), &lines));
+    let kept = lines.iter().zip(diff::earlier_indexes(&diff::lines(old), &lines));
     let shared: usize = kept.filter(|(_, place)| place.is_some()).map(|(line, _)| line.len()).sum();
     Some(shared as f64 / old.len().max(new.len()).max(1) as f64).filter(|&share| share >= ALIKE)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
-use super::{Place, ZonePath};
+use super::{PathKind, ZonePath};
 use crate::error::refuse;
 
 const MEGABYTE: u64 = 1_000_000;
@@ -29,7 +29,7 @@ impl Settings {
     pub const FORMAT: u32 = 3;
 
     pub fn path() -> ZonePath {
-        ZonePath::root().join(Place::SETTINGS)
+        ZonePath::root().join(PathKind::SETTINGS)
     }
 
     /// Reads the top-level `key: value` lines that it knows.

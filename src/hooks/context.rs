@@ -9,7 +9,7 @@ use crate::recorder::client::Limit;
 use crate::recorder::session::{Session, Sessions};
 use crate::teams;
 use crate::work::{Among, LineOfWork, Outline, RecordedSession, Work};
-use crate::zone::directory::lineup::{Lineup, Member};
+use crate::zone::directory::roster::{Member, Roster};
 use crate::zone::workstation::notes;
 use crate::zone::{Directory, Zone};
 
@@ -57,12 +57,12 @@ fn roster(zone: &Zone, line: &LineOfWork) -> Result<String> {
     let describe = |member: &Member| {
         let state = match running.iter().any(|session| session.agent().as_ref() == Some(&member.agent)) {
             true => "running",
-            false if member.standing.is_awake() => "not running",
-            false => member.standing.as_str(),
+            false if member.status.is_awake() => "not running",
+            false => member.status.as_str(),
         };
         format!("{} ({state})", member.agent)
     };
-    let members: Vec<String> = Lineup::read(&zone.snapshot()?, team)?.members.iter().map(describe).collect();
+    let members: Vec<String> = Roster::read(&zone.snapshot()?, team)?.members.iter().map(describe).collect();
     let members = if members.is_empty() { "nobody yet".into() } else { members.join(", ") };
     Ok(format!("\nRoster (`atwz status`): {}\n", text::cut(&members, LONGEST_ROSTER)))
 }

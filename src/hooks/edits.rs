@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use super::Hook;
-use crate::format::{Agent, Place, ZONE_DIR, ZonePath};
+use crate::format::{Agent, PathKind, ZONE_DIR, ZonePath};
 use crate::os;
 use crate::recorder::client::answer::Answer;
 use crate::recorder::session::Session;
@@ -33,7 +33,7 @@ impl Hook<'_> {
     }
 
     fn deny_unless(&self, path: &str, allowed: impl Fn(&Agent) -> bool) -> Answer {
-        let owned = self.in_zone(path).and_then(|path| Some((Place::owner(&path)?, path)));
+        let owned = self.in_zone(path).and_then(|path| Some((PathKind::owner(&path)?, path)));
         match owned {
             Some((owner, path)) if !allowed(&owner) => Answer::Deny(format!(
                 "atwz: {path} belongs to {owner}, and only its owner edits a workstation. Ask {owner} for the \

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::Hook;
-use crate::documents::{Letter, Mail};
-use crate::format::{Actor, Place, Team, ZonePath, text};
+use crate::documents::{Document, Rooms};
+use crate::format::{Actor, PathKind, Team, ZonePath, text};
 use crate::recorder::session::{Mentioned, Session};
 
 const MOST_NAMED: usize = 5;
@@ -19,18 +19,18 @@ impl Hook<'_> {
 
     /// The same at the end of a turn, which only a handoff is reason enough to prolong.
     pub fn new_handoff(&self, session: &Session) -> Result<Option<String>> {
-        let mail = self.mention(session, |letter| letter.kind.eq_ignore_ascii_case("handoff"))?;
+        let mail = self.mention(session, |document| document.kind.eq_ignore_ascii_case("handoff"))?;
         Ok(mail.map(|mail| {
             mail + "\nTasks were handed to you. Take them with `atwz handoff take ID`, or reply why not."
         }))
     }
 
     /// Names the documents that are new to the session, if any of them is `urgent`.
-    fn mention(&self, session: &Session, urgent: impl Fn(&Letter) -> bool) -> Result<Option<String>> {
+    fn mention(&self, session: &Session, urgent: impl Fn(&Document) -> bool) -> Result<Option<String>> {
         let Some(agent) = session.active_agent() else {
             return Ok(None);
         };
-        let rooms = [Some(ZonePath::root().join(Place::MEETING_ROOM)), agent.team().map(Team::roundtable)];
+        let rooms = [Some(ZonePath::root().join(PathKind::MEETING_ROOM)), agent.team().map(Team::roundtable)];
         let changed =
             |room: ZonePath| self.location.zone_dir().join(room.as_str()).metadata().ok()?.modified().ok();
         let rooms: Vec<SystemTime> = rooms.into_iter().flatten().filter_map(changed).collect();
@@ -38,21 +38,21 @@ impl Hook<'_> {
             return Ok(None);
         }
 
-        let mail = Mail::read(&self.zone()?.snapshot()?, *self.now.offset())?;
+        let mail = Rooms::read(&self.zone()?.snapshot()?, *self.now.offset())?;
         let mut inbox = mail.inbox(&Actor::Agent(agent));
         let mut untold =
-            inbox.iter().filter(|letter| !session.mail.documents.contains(&letter.id)).peekable();
-        if untold.peek().is_some() && !untold.any(|letter| urgent(letter)) {
+            inbox.iter().filter(|document| !session.mail.documents.contains(&document.id)).peekable();
+        if untold.peek().is_some() && !untold.any(|document| urgent(document)) {
             return Ok(None);
         }
         self.sessions.update(&session.key, |session| {
-            let documents = inbox.iter().map(|letter| letter.id.clone()).collect();
-            inbox.retain(|letter| !session.mail.documents.contains(&letter.id));
+            let documents = inbox.iter().map(|document| document.id.clone()).collect();
+            inbox.retain(|document| !session.mail.documents.contains(&document.id));
             session.mail = Mentioned { rooms, documents };
         })?;
-        let named = inbox.iter().take(MOST_NAMED).map(|letter| {
-            let gist = text::one_line(&format!("from {}: {}", letter.from, letter.subject));
-            format!("\n- {} {}", text::abbreviate(&letter.id), text::cut(&gist, LONGEST_SUBJECT))
+        let named = inbox.iter().take(MOST_NAMED).map(|document| {
+            let gist = text::one_line(&format!("from {}: {}", document.from, document.subject));
+            format!("\n- {} {}", text::abbreviate(&document.id), text::cut(&gist, LONGEST_SUBJECT))
         });
         let heading = format!("atwz: {} for you (`atwz inbox`):", text::count(inbox.len(), "new document"));
         Ok((!inbox.is_empty()).then(|| named.fold(heading, |all, line| all + &line)))

@@ -11,11 +11,11 @@ use crate::audit::show::{self, text};
 use crate::brief::request;
 use crate::caller::Caller;
 use crate::documents::handoff::Offer;
-use crate::documents::send::Outgoing;
+use crate::documents::send::NewDocument;
 use crate::documents::{inbox, requests};
 use crate::error::ErrorKind;
-use crate::format::decision::Choice;
-use crate::format::document::{Priority, Status};
+use crate::format::decision::DecisionContent;
+use crate::format::document::{DocumentStatus, Priority};
 use crate::page::Page;
 use crate::recovery::rivals;
 use crate::teams::{lists, work};
@@ -99,7 +99,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("supersedes", Optional, "A decision's id"),
         ],
         run: |caller, given, page| {
-            let choice = Choice {
+            let choice = DecisionContent {
                 text: given.text("text").into(),
                 reason: given.owned("why"),
                 alternatives: given.list("alternatives"),
@@ -166,7 +166,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("status", Optional, STATUSES),
         ],
         run: |caller, given, page| {
-            let status = given.word("status", Status::parse, STATUSES)?;
+            let status = given.word("status", DocumentStatus::parse, STATUSES)?;
             let (reply, answered) = requests::reply(caller, given.text("id"), &outgoing(given)?, status)?;
             page.line(crate::teams::text::replied(&reply, &answered));
             Ok(())
@@ -257,8 +257,8 @@ fn handoff(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
     Ok(())
 }
 
-fn outgoing(given: &Arguments) -> Result<Outgoing> {
-    Ok(Outgoing {
+fn outgoing(given: &Arguments) -> Result<NewDocument> {
+    Ok(NewDocument {
         kind: given.owned("type"),
         to: given.text("to").split_terminator(',').map(|name| name.trim().to_owned()).collect(),
         cc: Vec::new(),

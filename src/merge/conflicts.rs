@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::error::refuse;
 use crate::format::merge::{self, Conflict};
-use crate::format::{Action, Actor, Agent, Kind, Place, ZonePath, text};
+use crate::format::{Action, Actor, Agent, Kind, PathKind, ZonePath, text};
 use crate::store::Snapshot;
 use crate::zone::workdir::{self, Scope};
 use crate::zone::{Saved, Zone};
@@ -95,7 +95,7 @@ fn chosen(tree: &Snapshot, path: &ZonePath, keep: Side) -> Result<Vec<Unsettled>
 }
 
 fn check_right(actor: &Actor, file: &ZonePath) -> Result<()> {
-    match (actor.agent(), Place::owner(file)) {
+    match (actor.agent(), PathKind::owner(file)) {
         (Some(agent), Some(owner))
             if *agent != owner && !(agent.is_lead() && agent.team() == owner.team()) =>
         {
@@ -124,7 +124,7 @@ fn reverse(tree: &mut Snapshot, conflict: &Unsettled) -> Result<()> {
 
 /// An old version of a roster would bring a renamed teammate back under its old name.
 fn with_present_names(tree: &Snapshot, file: &ZonePath, content: Vec<u8>) -> Result<Vec<u8>> {
-    let Place::Roster(team) = Place::of(file) else { return Ok(content) };
+    let PathKind::Roster(team) = PathKind::of(file) else { return Ok(content) };
     let homes = tree.homes()?;
     let given_up = homes.former().filter(|(_, old)| !homes.contains(&team.member(old.name().clone())));
     let names = given_up.chain(homes.agents().map(|agent| (agent, agent)));

@@ -9,9 +9,9 @@ use crate::format::{ZonePath, text};
 use crate::store::{Oid, Snapshot, Store};
 
 #[derive(Clone, Default)]
-pub struct Files(BTreeMap<ZonePath, Oid>);
+pub struct FlatTree(BTreeMap<ZonePath, Oid>);
 
-impl Files {
+impl FlatTree {
     pub fn of(tree: &Snapshot) -> Result<Self> {
         Ok(Self(tree.files(&ZonePath::root())?.into_iter().collect()))
     }

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use super::files::Files;
-use crate::format::{Agent, Homes, Place, Team, WorkFile, ZonePath, merge, text};
+use super::files::FlatTree;
+use crate::format::{Agent, Homes, PathKind, Team, WorkFile, ZonePath, merge, text};
 use crate::store::Store;
 
 /// The merge base and the two sides. Nothing here depends on the order of the sides.
 pub struct Trees {
-    pub base: Files,
-    pub sides: [Files; 2],
+    pub base: FlatTree,
+    pub sides: [FlatTree; 2],
 }
 
 /// Folders, each with the folder that it becomes.
@@ -30,7 +30,7 @@ impl Trees {
         Ok(())
     }
 
-    fn all(&mut self) -> [&mut Files; 3] {
+    fn all(&mut self) -> [&mut FlatTree; 3] {
         let [first, second] = &mut self.sides;
         [&mut self.base, first, second]
     }
@@ -125,7 +125,7 @@ impl Trees {
             let old = before.get(document).map_or(&[][..], Vec::as_slice);
             // Where a side has two files of one name, there is no telling which is which.
             let ([one], [another], [] | [_]) = (&one[..], &another[..], old) else { continue };
-            let rank = |path: &ZonePath| (!old.contains(path), Place::is_archived(path), path.clone());
+            let rank = |path: &ZonePath| (!old.contains(path), PathKind::is_archived(path), path.clone());
             let home = if rank(one) > rank(another) { one } else { another };
             moves.extend(old.iter().chain([one, another]).map(|from| (from.clone(), home.clone())));
         }
@@ -137,7 +137,7 @@ impl Trees {
         for dir in workstations(&self.base).map(|agent| agent.dir()) {
             let deleted = self.sides.iter().any(|side| side.within(&dir).next().is_none());
             let edited =
-                |side: &Files| side.within(&dir).any(|(path, &blob)| self.base.get(path) != Some(blob));
+                |side: &FlatTree| side.within(&dir).any(|(path, &blob)| self.base.get(path) != Some(blob));
             if deleted && self.sides.iter().any(edited) {
                 self.base.remove_folder(&dir);
             }
@@ -145,7 +145,7 @@ impl Trees {
     }
 }
 
-fn workstations(files: &Files) -> impl Iterator<Item = Agent> + use<> {
+fn workstations(files: &FlatTree) -> impl Iterator<Item = Agent> + use<> {
     files
         .folders()
         .into_iter()
@@ -157,18 +157,18 @@ fn is_team(dir: &ZonePath) -> bool {
     Team::of_folder(dir.as_str()).is_some()
 }
 
-fn homes(store: &Store, files: &Files, parent: &ZonePath) -> Result<Homes> {
+fn homes(store: &Store, files: &FlatTree, parent: &ZonePath) -> Result<Homes> {
     let neighbours = workstations(files).filter(|agent| agent.dir().parent() == *parent);
     Homes::read(neighbours, |path| files.text(store, path))
 }
 
 /// Moves folders, and with them teammates' entries in their rosters.
-fn move_workstations(store: &Store, files: &mut Files, moves: &Moves) -> Result<()> {
+fn move_workstations(store: &Store, files: &mut FlatTree, moves: &Moves) -> Result<()> {
     rename_in_rosters(store, files, moves)?;
     files.relocate(store, |path| moves.iter().find_map(|(from, to)| path.moved(from, to)))
 }
 
-fn rename_in_rosters(store: &Store, files: &mut Files, moves: &Moves) -> Result<()> {
+fn rename_in_rosters(store: &Store, files: &mut FlatTree, moves: &Moves) -> Result<()> {
     let mut teams: BTreeMap<Team, Vec<(&str, &str)>> = BTreeMap::new();
     for (from, to) in moves {
         if let Some(Agent::Member(team, _)) = Agent::of_dir(from) {
@@ -184,10 +184,10 @@ fn rename_in_rosters(store: &Store, files: &mut Files, moves: &Moves) -> Result<
 }
 
 /// The paths of each document, which is known by its team and its file name.
-fn documents(files: &Files) -> HashMap<(Option<Team>, String), Vec<ZonePath>> {
+fn documents(files: &FlatTree) -> HashMap<(Option<Team>, String), Vec<ZonePath>> {
     let mut documents: HashMap<_, Vec<_>> = HashMap::new();
     for path in files.paths() {
-        if let Place::Room { team, .. } = Place::of(path) {
+        if let PathKind::Room { team, .. } = PathKind::of(path) {
             documents.entry((team, path.file_name().to_owned())).or_default().push(path.clone());
         }
     }

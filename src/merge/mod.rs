@@ -12,7 +12,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use self::files::Files;
+use self::files::FlatTree;
 use self::layout::Trees;
 use self::recency::Recency;
 use crate::store::{Graph, Oid, Snapshot};
@@ -26,7 +26,7 @@ pub fn commits(graph: &mut Graph, tree: &mut Snapshot, ours: Oid, theirs: Oid) -
 struct Merger<'g, 's> {
     graph: &'g mut Graph<'s>,
     /// The merges of several merge bases, which a tangled history asks for again and again.
-    ancestors: HashMap<Vec<Oid>, Files>,
+    ancestors: HashMap<Vec<Oid>, FlatTree>,
 }
 
 impl Merger<'_, '_> {
@@ -35,13 +35,13 @@ impl Merger<'_, '_> {
         let bases = self.graph.merge_bases(ours, &[theirs])?;
         let mut trees = Trees {
             base: self.ancestor(bases)?,
-            sides: [Files::of(tree)?, Files::of(&store.snapshot(Some(theirs))?)?],
+            sides: [FlatTree::of(tree)?, FlatTree::of(&store.snapshot(Some(theirs))?)?],
         };
         trees.align(store)?;
 
         let mut recency = Recency::new([ours.to_vec(), vec![theirs]]);
-        let mut merged = Files::default();
-        let paths: BTreeSet<_> = trees.sides.iter().flat_map(Files::paths).collect();
+        let mut merged = FlatTree::default();
+        let paths: BTreeSet<_> = trees.sides.iter().flat_map(FlatTree::paths).collect();
         for path in paths {
             let base = trees.base.get(path);
             match trees.sides.each_ref().map(|side| side.get(path)) {
@@ -62,7 +62,7 @@ impl Merger<'_, '_> {
     }
 
     /// What two histories started from. Several merge bases are merged first, as both sides once did.
-    fn ancestor(&mut self, bases: Vec<Oid>) -> Result<Files> {
+    fn ancestor(&mut self, bases: Vec<Oid>) -> Result<FlatTree> {
         if let Some(known) = self.ancestors.get(&bases) {
             return Ok(known.clone());
         }
@@ -70,7 +70,7 @@ impl Merger<'_, '_> {
         for next in 1..bases.len() {
             self.merge(&mut tree, &bases[..next], bases[next])?;
         }
-        let files = Files::of(&tree)?;
+        let files = FlatTree::of(&tree)?;
         if bases.len() > 1 {
             self.ancestors.insert(bases, files.clone());
         }

@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use crate::brief::{Brief, Briefer};
 use crate::error::refuse;
-use crate::format::team::roster::Standing;
+use crate::format::team::roster::MemberStatus;
 use crate::format::{Agent, Team};
 use crate::teams;
 use crate::work::{LineOfWork, Work};
 use crate::zone::Zone;
-use crate::zone::directory::lineup::{Lineup, Member};
+use crate::zone::directory::roster::{Member, Roster};
 use crate::zone::workdir::Scope;
 
 #[derive(Debug, Default, Serialize)]
@@ -47,7 +47,7 @@ pub struct Returning {
 pub fn reactivate(zone: &Zone, heads: &[Agent], budget: usize) -> Result<Reactivation> {
     if let [agent] = heads
         && teams::member(&zone.snapshot()?, agent)?
-            .is_some_and(|member| member.standing == Standing::Offboarded)
+            .is_some_and(|member| member.status == MemberStatus::Offboarded)
     {
         let team = agent.team().map(ToString::to_string).unwrap_or_default();
         return Err(refuse(
@@ -69,10 +69,10 @@ pub fn reactivate(zone: &Zone, heads: &[Agent], budget: usize) -> Result<Reactiv
     for agent in heads {
         reactivation.agents.push(returning(agent, teams::member(&tree, agent)?));
         if let Agent::Lead(team) = agent {
-            let lineup = Lineup::read(&tree, team)?;
-            lineup.problem().into_iter().for_each(|problem| zone.notice(problem));
+            let roster = Roster::read(&tree, team)?;
+            roster.problem().into_iter().for_each(|problem| zone.notice(problem));
             let (awake, asleep): (Vec<_>, Vec<_>) =
-                lineup.members.into_iter().partition(|member| member.standing.is_awake());
+                roster.members.into_iter().partition(|member| member.status.is_awake());
             reactivation
                 .agents
                 .extend(awake.into_iter().map(|member| returning(&member.agent.clone(), Some(member))));

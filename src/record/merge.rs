@@ -6,19 +6,19 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::format::journal::{self, Card, Entry, Forgotten};
-use crate::format::{Place, SessionFile, ZonePath, text};
+use crate::format::{PathKind, SessionFile, ZonePath, text};
 use crate::store::Snapshot;
 
 pub fn file(path: &ZonePath, one: &[u8], other: &[u8]) -> Vec<u8> {
     let (first, second) = (text::decode(one.min(other)), text::decode(one.max(other)));
-    let merged = match Place::of(path) {
-        Place::Session(_, SessionFile::Journal) => page(&first, &second),
-        Place::Session(_, SessionFile::Card) => {
+    let merged = match PathKind::of(path) {
+        PathKind::Session(_, SessionFile::Journal) => page(&first, &second),
+        PathKind::Session(_, SessionFile::Card) => {
             let card =
                 [&first, &second].into_iter().filter_map(|file| Card::parse(file)).reduce(Card::merged);
             card.and_then(|card| card.render().ok()).unwrap_or_else(|| second.into_owned())
         }
-        Place::Forgotten => Forgotten::parse(&first).with(&Forgotten::parse(&second)).render(),
+        PathKind::Forgotten => Forgotten::parse(&first).with(&Forgotten::parse(&second)).render(),
         _ if revision(&first) > revision(&second) => first.into_owned(),
         _ => second.into_owned(),
     };

@@ -12,11 +12,11 @@ pub use self::gather::{end, gather};
 pub use self::page::render;
 use crate::audit::Ruling;
 use crate::audit::diff::compare::SectionDiff;
-use crate::documents::Letter;
+use crate::documents::Document;
 use crate::format::journal::Card;
 use crate::format::journal::digest::Request;
 use crate::format::{Agent, Kind, Time, When, ZonePath};
-use crate::status::{Condition, Overview, Underway};
+use crate::status::{AgentStatus, LineStatus, Overview};
 use crate::store::Oid;
 use crate::sync::Unpushed;
 use crate::zone::workstation::promises::Owed;
@@ -32,7 +32,7 @@ pub struct Period {
 /// What `atwz status` says of the period's end.
 pub struct Situation {
     pub overview: Overview,
-    pub sessions: Vec<Underway>,
+    pub sessions: Vec<LineStatus>,
     pub unconfirmed: Vec<Agent>,
     /// Unknown of the past.
     pub unsynced: Option<Unsynced>,
@@ -84,7 +84,7 @@ struct Worker {
     name: String,
     key: String,
     is_awaited: bool,
-    condition: Condition,
+    condition: AgentStatus,
 }
 
 struct Session {
@@ -107,7 +107,7 @@ struct Pledge {
 
 /// A document, with its parties by name.
 struct Message {
-    letter: Letter,
+    document: Document,
     date: Option<Time>,
     from: String,
     to: Vec<String>,
@@ -120,7 +120,7 @@ struct Message {
 
 impl Message {
     fn is_open(&self) -> bool {
-        !self.letter.archived && !self.letter.is_finished()
+        !self.document.archived && !self.document.is_finished()
     }
 }
 

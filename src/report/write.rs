@@ -14,9 +14,9 @@ use crate::audit::History;
 use crate::caller::Caller;
 use crate::error::refuse;
 use crate::format::time::Edge;
-use crate::format::{Place, Time, When};
+use crate::format::{PathKind, Time, When};
 use crate::os::process::{OPENER, spawn_detached};
-use crate::status::request::{self, Status};
+use crate::status::request::{self, ZoneStatus};
 use crate::zone::{Zone, workdir};
 use crate::{os, report};
 
@@ -48,8 +48,10 @@ pub fn write(
     let local = |time: Time| time.with_timezone(&Local).fixed_offset();
     let report = report::gather(&zone, &history, Period { since, until, local }, situation)?;
 
-    let path = out
-        .map_or_else(|| zone.store().location().zone_dir().join(Place::REPORT), |out| caller.dir().join(out));
+    let path = out.map_or_else(
+        || zone.store().location().zone_dir().join(PathKind::REPORT),
+        |out| caller.dir().join(out),
+    );
     save(&zone, &path, &report::render(&report)).map_err(|error| {
         refuse(format!("cannot write {}: {error:#}", path.display()), "name another file with --out")
     })?;
@@ -92,7 +94,7 @@ fn save(zone: &Zone, path: &Path, page: &str) -> Result<()> {
     Ok(file.write_all(page.as_bytes())?)
 }
 
-fn situation(Status { overview, sessions, machine, .. }: Status, is_present: bool) -> Situation {
+fn situation(ZoneStatus { overview, sessions, machine, .. }: ZoneStatus, is_present: bool) -> Situation {
     let unsynced = is_present.then_some(Unsynced {
         unsaved: machine.unsaved,
         unpushed: machine.unpushed,

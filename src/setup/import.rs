@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::error::refuse;
 use crate::format::{
-    Action, Actor, Agent, Kind, Name, Place, Settings, Time, WorkFile, ZONE_DIR, ZonePath, merge, portable,
-    text,
+    Action, Actor, Agent, Kind, Name, PathKind, Settings, Time, WorkFile, ZONE_DIR, ZonePath, merge,
+    portable, text,
 };
 use crate::os;
 use crate::store::Snapshot;
@@ -56,9 +56,9 @@ impl Import {
         if let Some(settings) = files.remove(&Settings::path()) {
             Settings::refuse_newer(&text::decode(&settings.content))?;
         }
-        let shows_an_agent = |path: &ZonePath| match Place::of(path) {
-            Place::Workstation(_, WorkFile::Checkpoint | WorkFile::Tasks | WorkFile::Commitments) => true,
-            place => is_simple && matches!(place, Place::Workstation(..)),
+        let shows_an_agent = |path: &ZonePath| match PathKind::of(path) {
+            PathKind::Workstation(_, WorkFile::Checkpoint | WorkFile::Tasks | WorkFile::Commitments) => true,
+            place => is_simple && matches!(place, PathKind::Workstation(..)),
         };
         if !files.keys().any(shows_an_agent) {
             return Err(refuse(
@@ -75,7 +75,7 @@ pub fn import(zone: &Zone, Import { files, links }: &Import) -> Result<Saved<Imp
     let actor = zone.actor()?;
     let saved = zone.write(&Scope::All, |tree| {
         let known = Directory::read(tree)?;
-        let mut agents: Vec<Agent> = files.keys().filter_map(Place::owner).collect();
+        let mut agents: Vec<Agent> = files.keys().filter_map(PathKind::owner).collect();
         agents.sort();
         agents.dedup();
         for agent in agents.iter().filter(|agent| matches!(agent, Agent::Solo(_))) {
@@ -110,7 +110,7 @@ fn copy_in(
     for (path, file) in files {
         let before = tree.read(path)?.filter(|content| !content.is_empty());
         if let Some(before) = &before
-            && Place::of(path) == Place::MemberTable
+            && PathKind::of(path) == PathKind::MemberTable
         {
             // Both zones have members, and the table lists them all.
             tree.put(path, merge::file(path, None, before, &file.content).content)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::format::Place;
+use crate::format::PathKind;
 use crate::format::needle::{Needle, scrub};
 use crate::os::disk;
 use crate::store::Store;
@@ -37,7 +37,7 @@ pub fn remove_caches(store: &Store) -> Result<()> {
 pub fn scrub_files(store: &Store, needles: &[Needle]) -> Result<()> {
     let location = store.location();
     let reports = [&location.zone_dir(), location.project_root(), location.worktree()]
-        .map(|dir| dir.join(Place::REPORT));
+        .map(|dir| dir.join(PathKind::REPORT));
     let kept_whole = [
         location.of_record().common_dir().to_owned(),
         location.of_code().common_dir().to_owned(),

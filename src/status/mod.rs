@@ -11,14 +11,14 @@ use chrono::TimeDelta;
 use serde::Serialize;
 
 pub use self::overlap::Overlap;
-use crate::documents::{Letter, Mail, rules};
+use crate::documents::{Document, Rooms, rules};
 use crate::format::checkpoint::Topic;
 use crate::format::journal::Card;
-use crate::format::team::roster::Standing;
+use crate::format::team::roster::MemberStatus;
 use crate::format::{Actor, Agent, Team, Time, WorkFile};
 use crate::work::{Among, Outline, RecordedSession, Work};
 use crate::zone::Workstation;
-use crate::zone::directory::lineup::Member;
+use crate::zone::directory::roster::Member;
 use crate::zone::workstation::promises::{self, Owed};
 use crate::zone::workstation::tasks::open_tasks;
 
@@ -30,22 +30,22 @@ const MOST_SESSIONS: usize = 5;
 #[derive(Serialize)]
 pub struct Overview {
     /// Each lead before its teammates.
-    pub agents: Vec<Condition>,
+    pub agents: Vec<AgentStatus>,
     pub overlaps: Vec<Overlap>,
     pub overdue_promises: Vec<Owed>,
-    pub overdue_documents: Vec<Letter>,
+    pub overdue_documents: Vec<Document>,
     /// Documents that wait for the user, or for a taker to be named.
-    pub for_user: Vec<Letter>,
+    pub for_user: Vec<Document>,
     /// Files that could not be understood, each with its line and the cause.
     pub problems: Vec<String>,
 }
 
 /// How one agent is doing.
 #[derive(Serialize)]
-pub struct Condition {
+pub struct AgentStatus {
     pub name: Agent,
     pub team: Option<Team>,
-    pub status: Standing,
+    pub status: MemberStatus,
     pub objective: Option<String>,
     /// All that its checkpoint says under that heading.
     #[serde(skip)]
@@ -60,7 +60,7 @@ pub struct Condition {
     pub silent: bool,
     pub blockers: Vec<String>,
     /// Those that wait for it, the oldest first.
-    pub documents: Vec<Letter>,
+    pub documents: Vec<Document>,
     pub open_tasks: usize,
     pub open_promises: usize,
     pub unacknowledged_rules: usize,
@@ -75,41 +75,42 @@ impl Overview {
     /// The whole zone, or one team, as it stood at `now`.
     pub fn read(work: &Work, team: Option<&Team>, now: Time) -> Result<Self> {
         let tree = work.zone();
-        let mail = Mail::read(tree, *now.offset())?;
+        let rooms = Rooms::read(tree, *now.offset())?;
         let in_view = |other: Option<&Team>| team.is_none() || other == team;
-        let lineups = || mail.book.lineups.iter().filter(|lineup| in_view(Some(&lineup.team)));
-        let mut problems: Vec<String> = lineups().filter_map(|lineup| lineup.problem()).collect();
-        let ledgers = lineups().map(|lineup| Ok((&lineup.team, rules::standing(tree, &lineup.team)?)));
+        let rosters = || rooms.book.rosters.iter().filter(|roster| in_view(Some(&roster.team)));
+        let mut problems: Vec<String> = rosters().filter_map(|roster| roster.problem()).collect();
+        let ledgers = rosters().map(|roster| Ok((&roster.team, rules::standing(tree, &roster.team)?)));
         let ledgers: BTreeMap<_, _> = ledgers.collect::<Result<_>>()?;
         let (mut agents, mut overdue_promises) = (Vec::new(), Vec::new());
         let is_over = |agent: &Agent| {
-            team.is_none() && lineups().any(|it| it.disbanded && Some(&it.team) == agent.team())
+            team.is_none() && rosters().any(|it| it.disbanded && Some(&it.team) == agent.team())
         };
-        for agent in mail.book.agents().filter(|agent| in_view(agent.team()) && !is_over(agent)) {
+        for agent in rooms.book.agents().filter(|agent| in_view(agent.team()) && !is_over(agent)) {
             let owed = promises::owed(tree, [agent], now)?;
             let rules = agent.team().and_then(|team| ledgers.get(team)).into_iter().flatten();
-            agents.push(Condition {
+            agents.push(AgentStatus {
                 open_promises: owed.len(),
                 unacknowledged_rules: rules.filter(|rule| rule.awaits(agent)).count(),
-                ..Condition::read(work, &mail, agent, now, &mut problems)?
+                ..AgentStatus::read(work, &rooms, agent, now, &mut problems)?
             });
             overdue_promises.extend(owed.into_iter().filter(|owed| owed.overdue));
         }
-        let left = lineups().flat_map(|lineup| &lineup.left);
+        let left = rosters().flat_map(|roster| &roster.left);
         overdue_promises.extend(promises::owed(tree, left, now)?.into_iter().filter(|owed| owed.overdue));
-        let concerns_view = |letter: &&Letter| {
-            let mut parties = letter.recipients.iter().chain([&letter.sender]);
-            in_view(letter.team.as_ref()) || parties.any(|party| in_view(party.agent().and_then(Agent::team)))
+        let concerns_view = |document: &&Document| {
+            let mut parties = document.recipients.iter().chain([&document.sender]);
+            in_view(document.team.as_ref())
+                || parties.any(|party| in_view(party.agent().and_then(Agent::team)))
         };
-        let letters = || mail.letters.iter().filter(concerns_view);
-        problems.extend(letters().filter_map(Letter::problem));
+        let documents = || rooms.documents.iter().filter(concerns_view);
+        problems.extend(documents().filter_map(Document::problem));
         Ok(Self {
             overlaps: overlap::among(&agents),
             agents,
             overdue_promises,
-            overdue_documents: letters().filter(|letter| letter.is_overdue(now)).cloned().collect(),
-            for_user: letters()
-                .filter(|letter| letter.awaits(&Actor::User) || letter.lacks_taker())
+            overdue_documents: documents().filter(|document| document.is_overdue(now)).cloned().collect(),
+            for_user: documents()
+                .filter(|document| document.awaits(&Actor::User) || document.lacks_taker())
                 .cloned()
                 .collect(),
             problems,
@@ -117,8 +118,14 @@ impl Overview {
     }
 }
 
-impl Condition {
-    fn read(work: &Work, mail: &Mail, agent: &Agent, now: Time, problems: &mut Vec<String>) -> Result<Self> {
+impl AgentStatus {
+    fn read(
+        work: &Work,
+        rooms: &Rooms,
+        agent: &Agent,
+        now: Time,
+        problems: &mut Vec<String>,
+    ) -> Result<Self> {
         let (tree, line) = (work.zone(), work.line_of_agent(agent)?);
         let workstation = Workstation::new(tree, agent);
         let recovered = workstation.recover()?;
@@ -127,16 +134,19 @@ impl Condition {
             recovered.damage.map(|damage| format!("{path}: {damage}; its last readable version is used")),
         );
         let (checkpoint, checkpoint_at) = (recovered.checkpoint, recovered.stamp.map(|stamp| stamp.at));
-        let member = mail.book.lineups.iter().find_map(|lineup| lineup.member(agent));
-        let status = member.map(|member| member.standing).unwrap_or_default();
+        let member = rooms.book.rosters.iter().find_map(|roster| roster.member(agent));
+        let status = member.map(|member| member.status).unwrap_or_default();
         let actor = Actor::from(agent);
 
         // A teammate that never saved is judged from its spawn. Nothing says when others began.
         let is_old = |time: Option<Time>| time.is_some_and(|time| now - time > QUIET_SPELL);
         let spawned_at = member.and_then(|member| member.spawned_at);
         let stale = status.is_awake() && is_old(checkpoint_at.or(spawned_at));
-        let sent =
-            mail.letters.iter().filter(|letter| letter.sender.is(&actor)).filter_map(|letter| letter.date);
+        let sent = rooms
+            .documents
+            .iter()
+            .filter(|document| document.sender.is(&actor))
+            .filter_map(|document| document.date);
         let last_sign = sent
             .chain(checkpoint_at)
             .chain(spawned_at)
@@ -157,7 +167,7 @@ impl Condition {
             stale,
             silent,
             blockers: checkpoint.blockers(),
-            documents: mail.letters.iter().filter(|letter| letter.awaits(&actor)).cloned().collect(),
+            documents: rooms.documents.iter().filter(|document| document.awaits(&actor)).cloned().collect(),
             open_tasks: open_tasks(tree, agent)?.len(),
             open_promises: 0,
             unacknowledged_rules: 0,
@@ -169,7 +179,7 @@ impl Condition {
 
 /// Where a line of work that is no agent's stands.
 #[derive(Serialize)]
-pub struct Underway {
+pub struct LineStatus {
     /// As much of its id as commands need.
     pub name: String,
     #[serde(flatten)]
@@ -181,10 +191,10 @@ pub struct Underway {
 }
 
 /// The lines that are no agent's, and were at work in the last day.
-pub fn sessions(work: &Work, now: Time) -> Result<Vec<Underway>> {
+pub fn sessions(work: &Work, now: Time) -> Result<Vec<LineStatus>> {
     let underway = |outline: Outline| {
         let next = work.digest(&outline.line)?.tasks.into_iter().next().map(|task| task.text);
-        Ok(Underway {
+        Ok(LineStatus {
             name: outline.name(),
             card: outline.card(),
             next,

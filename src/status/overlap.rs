@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Condition;
+use super::AgentStatus;
 use crate::format::{Agent, ZONE_DIR, text};
 
 const MOST_PATHS: usize = 200;
@@ -21,13 +21,13 @@ pub struct Overlap {
 }
 
 /// Every overlap among the teammates of one team who are awake.
-pub fn among(agents: &[Condition]) -> Vec<Overlap> {
-    let awake: Vec<&Condition> =
+pub fn among(agents: &[AgentStatus]) -> Vec<Overlap> {
+    let awake: Vec<&AgentStatus> =
         agents.iter().filter(|agent| agent.member.is_some() && agent.status.is_awake()).collect();
-    let scope = |agent: &Condition| {
+    let scope = |agent: &AgentStatus| {
         agent.member.as_ref().and_then(|member| member.scope.as_deref()).map(claims).unwrap_or_default()
     };
-    let files = |agent: &Condition| {
+    let files = |agent: &AgentStatus| {
         agent
             .files
             .iter()

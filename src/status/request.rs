@@ -3,26 +3,26 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Condition, Overview, Underway};
+use super::{AgentStatus, LineStatus, Overview};
 use crate::caller::Caller;
 use crate::format::time::Edge;
 use crate::format::{Agent, Time, When, ZonePath};
 use crate::merge::conflicts::{self, Unsettled};
 use crate::state::jobs::{self, Job};
 use crate::sync::{self, Unpushed};
-use crate::teams::Occasion;
+use crate::teams::TeamRun;
 use crate::work::Work;
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone, sharing};
 use crate::{audit, clients, code, status};
 
 #[derive(Serialize)]
-pub struct Status {
+pub struct ZoneStatus {
     pub at: Time,
     #[serde(flatten)]
     pub overview: Overview,
     /// The plain sessions of the last day, newest first.
-    pub sessions: Vec<Underway>,
+    pub sessions: Vec<LineStatus>,
     pub conflicts: Vec<Unsettled>,
     #[serde(flatten)]
     pub machine: Machine,
@@ -50,7 +50,7 @@ pub struct Machine {
 }
 
 /// The whole zone or one team, now or as it stood `at` a commit or a time.
-pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Status> {
+pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<ZoneStatus> {
     let zone = caller.zone()?;
     let store = zone.store();
     let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
@@ -66,9 +66,9 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
     let team = team.map(|name| Directory::read(&tree)?.team(name)).transpose()?;
     let work = Work::open(&tree)?.until(when.is_some().then_some(at));
     let overview = Overview::read(&work, team.as_ref(), at)?;
-    let is_awaited = |agent: &&Condition| {
+    let is_awaited = |agent: &&AgentStatus| {
         let on_roster = agent.team.as_ref().zip(agent.member.as_ref());
-        on_roster.is_some_and(|(team, member)| Occasion::now(store, team, None).awaits(member))
+        on_roster.is_some_and(|(team, member)| TeamRun::now(store, team, None).awaits(member))
     };
     let machine = match when {
         Some(_) => Machine::default(),
@@ -86,32 +86,34 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Sta
         },
     };
     let sessions = if team.is_none() { status::sessions(&work, at)? } else { Vec::new() };
-    Ok(Status { at, overview, sessions, conflicts: conflicts::unsettled(&tree)?, machine })
+    Ok(ZoneStatus { at, overview, sessions, conflicts: conflicts::unsettled(&tree)?, machine })
 }
 
 /// How far a project has come with atwz.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stage {
+pub enum SetupStage {
     NotInstalled,
     Empty,
     Recorded,
 }
 
 #[derive(Serialize)]
-pub struct Standing {
-    pub stage: Stage,
-    pub status: Option<Status>,
+pub struct ProjectStatus {
+    pub stage: SetupStage,
+    pub status: Option<ZoneStatus>,
 }
 
 /// The status, for a caller who may have no zone yet.
-pub fn standing(caller: &Caller) -> Result<Standing> {
-    let Ok(zone) = caller.zone() else { return Ok(Standing { stage: Stage::NotInstalled, status: None }) };
+pub fn standing(caller: &Caller) -> Result<ProjectStatus> {
+    let Ok(zone) = caller.zone() else {
+        return Ok(ProjectStatus { stage: SetupStage::NotInstalled, status: None });
+    };
     let status = read(caller, None, None)?;
     let stage = match !status.overview.agents.is_empty() || Work::open(&zone.snapshot()?)?.has_sessions()? {
-        true => Stage::Recorded,
-        false if Zone::records_every_session(zone.store().location()) => Stage::Empty,
-        false => Stage::NotInstalled,
+        true => SetupStage::Recorded,
+        false if Zone::records_every_session(zone.store().location()) => SetupStage::Empty,
+        false => SetupStage::NotInstalled,
     };
-    Ok(Standing { stage, status: Some(status) })
+    Ok(ProjectStatus { stage, status: Some(status) })
 }

@@ -1,9 +1,9 @@
 //! The screen that says where things stand.
 
-use super::request::{Machine, Status};
-use super::{Condition, Overview};
-use crate::documents::Letter;
-use crate::format::team::roster::Standing;
+use super::request::{Machine, ZoneStatus};
+use super::{AgentStatus, Overview};
+use crate::documents::Document;
+use crate::format::team::roster::MemberStatus;
 use crate::format::{Time, text, time};
 use crate::page::{Page, Style, fit, when};
 use crate::sync::Unpushed;
@@ -13,7 +13,7 @@ const MOST_NAMED: usize = 3;
 /// Lines are cut to this in a pipe, where a model pays for each character.
 const PIPE_WIDTH: usize = 120;
 
-pub fn agents(page: &mut Page, status: &Status) {
+pub fn agents(page: &mut Page, status: &ZoneStatus) {
     for session in &status.sessions {
         let end = if session.card.mid_turn { ", mid-turn" } else { "" };
         let whose = session.whose.as_ref().map(|name| format!("{name}'s ")).unwrap_or_default();
@@ -30,7 +30,7 @@ pub fn agents(page: &mut Page, status: &Status) {
     } else if status.overview.agents.is_empty() {
         page.line("no agents yet; make one with `atwz onboard NAME --role TEXT`\n");
     }
-    let same_team = |one: &Condition, other: &Condition| one.team.is_some() && one.team == other.team;
+    let same_team = |one: &AgentStatus, other: &AgentStatus| one.team.is_some() && one.team == other.team;
     for group in status.overview.agents.chunk_by(same_team) {
         let team = group.first().and_then(|agent| agent.team.as_ref());
         if let Some(team) = team {
@@ -41,7 +41,7 @@ pub fn agents(page: &mut Page, status: &Status) {
     }
 }
 
-fn condition(page: &mut Page, status: &Status, agent: &Condition, indent: &str) {
+fn condition(page: &mut Page, status: &ZoneStatus, agent: &AgentStatus, indent: &str) {
     let age = agent.checkpoint_at.map(|at| format!("checkpoint {} ago", time::age(at, status.at)));
     let counts = [
         (agent.open_tasks, "task"),
@@ -54,8 +54,8 @@ fn condition(page: &mut Page, status: &Status, agent: &Condition, indent: &str) 
     let elsewhere = format!("seems to be running on {}", agent.running_on.as_deref().unwrap_or_default());
     let flags = [
         (agent.running_on.is_some(), elsewhere.as_str()),
-        (agent.status == Standing::Benched, "benched"),
-        (agent.status == Standing::FailedToReactivate, "failed to reactivate"),
+        (agent.status == MemberStatus::Benched, "benched"),
+        (agent.status == MemberStatus::FailedToReactivate, "failed to reactivate"),
         (status.machine.unconfirmed.contains(&agent.name), "not back yet"),
         (agent.stale, "stale"),
         (agent.silent, "silent"),
@@ -74,8 +74,8 @@ fn condition(page: &mut Page, status: &Status, agent: &Condition, indent: &str) 
     let indent = format!("{indent}  ");
     agent.objective.iter().for_each(|objective| entry(page, &indent, "", objective));
     agent.blockers.iter().take(MOST_NAMED).for_each(|blocker| entry(page, &indent, "blocked: ", blocker));
-    for letter in agent.documents.iter().take(MOST_NAMED) {
-        entry(page, &indent, &format!("{} ", letter.short_id()), &describe(letter, status.at));
+    for document in agent.documents.iter().take(MOST_NAMED) {
+        entry(page, &indent, &format!("{} ", document.short_id()), &describe(document, status.at));
     }
     for (count, noun, command) in
         [(agent.blockers.len(), "more blocker", "brief"), (agent.documents.len(), "more document", "inbox")]
@@ -88,26 +88,28 @@ fn condition(page: &mut Page, status: &Status, agent: &Condition, indent: &str) 
     }
 }
 
-fn describe(letter: &Letter, now: Time) -> String {
-    let age = letter.date.map(|date| format!(", {} ago", time::age(date, now))).unwrap_or_default();
-    format!("{} from {}{age}: {}", letter.kind, letter.sender, letter.subject)
+fn describe(document: &Document, now: Time) -> String {
+    let age = document.date.map(|date| format!(", {} ago", time::age(date, now))).unwrap_or_default();
+    format!("{} from {}{age}: {}", document.kind, document.sender, document.subject)
 }
 
-pub fn concerns(page: &mut Page, status: &Status) {
+pub fn concerns(page: &mut Page, status: &ZoneStatus) {
     let Overview { overlaps, overdue_promises, overdue_documents, for_user, problems, .. } = &status.overview;
     let mut concerns: Vec<(&str, String)> = Vec::new();
-    for letter in for_user {
-        let label = if letter.lacks_taker() { "needs a taker: " } else { "for the user: " };
-        concerns.push((label, format!("{} {}", letter.short_id(), describe(letter, status.at))));
+    for document in for_user {
+        let label = if document.lacks_taker() { "needs a taker: " } else { "for the user: " };
+        concerns.push((label, format!("{} {}", document.short_id(), describe(document, status.at))));
     }
     for owed in overdue_promises {
         let id = text::abbreviate(&owed.promise.id);
         concerns.push(("overdue promise: ", format!("{id} of {}: {}", owed.agent, owed.promise.text)));
     }
-    for letter in overdue_documents {
-        let waiting = letter.waiting_names();
-        concerns
-            .push(("overdue document: ", format!("{} for {waiting}: {}", letter.short_id(), letter.subject)));
+    for document in overdue_documents {
+        let waiting = document.waiting_names();
+        concerns.push((
+            "overdue document: ",
+            format!("{} for {waiting}: {}", document.short_id(), document.subject),
+        ));
     }
     for overlap in overlaps {
         let names: Vec<String> = overlap.agents.iter().map(ToString::to_string).collect();

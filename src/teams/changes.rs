@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use crate::error::refuse;
 use crate::format::team::readme;
-use crate::format::team::roster::Standing;
+use crate::format::team::roster::MemberStatus;
 use crate::format::{Action, Agent, Kind, Team, Time, WorkFile, text, time};
 use crate::store::Snapshot;
 use crate::zone::Zone;
-use crate::zone::directory::lineup::{Member, update};
+use crate::zone::directory::roster::{Member, update};
 use crate::zone::directory::{AddressBook, lead_or_user};
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::notes::required;
@@ -25,8 +25,8 @@ pub struct Terms {
 pub fn bench(tree: &mut Snapshot, agent: &Agent, reason: Option<&str>, now: Time) -> Result<()> {
     let reason = reason.map(|reason| tree.store().redact_text(reason));
     update(tree, agent, now, |entry| {
-        if entry.standing() != Standing::Benched {
-            entry.set_standing(Standing::Benched);
+        if entry.status() != MemberStatus::Benched {
+            entry.set_status(MemberStatus::Benched);
             entry.set("benched_at", time::stamp(now));
             entry.set("bench_reason", "");
         }
@@ -38,7 +38,7 @@ pub fn bench(tree: &mut Snapshot, agent: &Agent, reason: Option<&str>, now: Time
 
 /// Takes a teammate off the bench without counting a revival.
 pub fn wake(tree: &mut Snapshot, agent: &Agent, now: Time) -> Result<()> {
-    update(tree, agent, now, |entry| entry.set_standing(Standing::Active))
+    update(tree, agent, now, |entry| entry.set_status(MemberStatus::Active))
 }
 
 /// Benches a teammate on the word of the lead or the user.

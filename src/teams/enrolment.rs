@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
-use super::{Evidence, Hire, Occasion};
+use super::{Confirmation, Hire, TeamRun};
 use crate::error::ErrorKind;
-use crate::format::team::roster::Standing;
+use crate::format::team::roster::MemberStatus;
 use crate::format::{Action, Agent, Kind, Name, Team, Time, text};
 use crate::recorder::client::Client;
 use crate::recorder::session::{Displaced, Errand, Session, Sessions};
 use crate::store::{Snapshot, Transaction};
 use crate::teams;
-use crate::zone::directory::lineup::{Lineup, Member};
+use crate::zone::directory::roster::{Member, Roster};
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone};
 
@@ -44,7 +44,7 @@ pub fn member_meant(
     };
     let mut found = Vec::new();
     for team in teams {
-        let members = Lineup::read(tree, &team)?.members;
+        let members = Roster::read(tree, &team)?.members;
         let exact = members.iter().find(|member| client.name_of(&member.agent).eq_ignore_ascii_case(name));
         let prefixed = || {
             members
@@ -112,7 +112,7 @@ fn enrol(zone: &Zone, client: &dyn Client, lead: &str, name: &str, role: Role) -
             model: role.model,
             subagent: role.subagent_type.filter(|kind| kind != "general-purpose"),
             by_spawn: true,
-            occasion: Occasion::now(zone.store(), &team, Some(lead.run_id())),
+            occasion: TeamRun::now(zone.store(), &team, Some(lead.run_id())),
             ..Hire::default()
         };
         // The client allows names that the zone has given to someone else.
@@ -201,8 +201,8 @@ pub fn run_errands(zone: &Zone, session: &Session) -> Result<()> {
 /// Records the teammate's own message as the proof that it is up.
 fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
-        let occasion = Occasion::now(zone.store(), team, Some(run));
-        let revived = teams::confirm(tree, &member.agent, Evidence::Receipt, &occasion, zone.now())?;
+        let occasion = TeamRun::now(zone.store(), team, Some(run));
+        let revived = teams::confirm(tree, &member.agent, Confirmation::Receipt, &occasion, zone.now())?;
         let summary = format!("receipt: {} is {}", member.agent, if revived { "back" } else { "up" });
         Ok(Action::new(&member.agent, Kind::Team, summary))
     })
@@ -211,7 +211,7 @@ fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
 /// Benches a teammate that has shut down, if a spawn was all that put it on the roster.
 fn bench(zone: &Zone, teammate: &Agent) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
-        if member.enrolled_by_spawn && member.standing.is_awake() {
+        if member.enrolled_by_spawn && member.status.is_awake() {
             teams::bench(tree, &member.agent, Some("shut down by the lead"), zone.now())?;
         }
         Ok(Action::new(team.lead(), Kind::Team, format!("bench {}: shut down", member.agent)))
@@ -221,7 +221,7 @@ fn bench(zone: &Zone, teammate: &Agent) -> Result<()> {
 /// Takes a teammate that runs again off the bench.
 pub fn wake(zone: &Zone, teammate: &Agent) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
-        if member.standing == Standing::Benched {
+        if member.status == MemberStatus::Benched {
             teams::wake(tree, &member.agent, zone.now())?;
         }
         Ok(Action::new(team.lead(), Kind::Team, format!("wake {}", member.agent)))
@@ -238,7 +238,7 @@ fn change(
         return Ok(());
     };
     zone.transact(&Scope::Paths(vec![team.roster()]), |tx| {
-        if let Some(member) = Lineup::read(tx, team)?.member(teammate) {
+        if let Some(member) = Roster::read(tx, team)?.member(teammate) {
             let action = edit(tx, member, team)?;
             zone.commit(tx, action)?;
         }

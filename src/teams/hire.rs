@@ -4,17 +4,17 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::names::{Taken, check_free};
-use super::revival::Occasion;
+use super::revival::TeamRun;
 use super::{members_table, namesakes, recipe_log};
 use crate::error::refuse;
 use crate::format::lists::{notes, promises, tasks};
 use crate::format::team::readme;
-use crate::format::team::roster::{Entry, MOST_MEMBERS, Standing};
-use crate::format::{Action, Agent, Kind, Name, Place, Team, Time, WorkFile, ZonePath, text};
+use crate::format::team::roster::{MOST_MEMBERS, MemberStatus, RosterEntry};
+use crate::format::{Action, Agent, Kind, Name, PathKind, Team, Time, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
 use crate::zone::Zone;
 use crate::zone::directory::lead_or_user;
-use crate::zone::directory::lineup::{self, Lineup, Member};
+use crate::zone::directory::roster::{self, Member, Roster};
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::notes::required;
 
@@ -34,7 +34,7 @@ pub struct Hire {
     /// Whether it joins because the lead spawned it.
     pub by_spawn: bool,
     /// The session and reactivation in which it joins, whose first receipt is no revival.
-    pub occasion: Occasion,
+    pub occasion: TeamRun,
 }
 
 /// Makes a workstation for a solo agent, or for a lead and its team.
@@ -72,7 +72,7 @@ pub fn create(tree: &mut Snapshot, agent: &Agent, role: &str, now: Time) -> Resu
         furnish(tree, team, now)?;
     }
     // Git keeps no empty folder, and a document written by hand needs one to go in.
-    tree.put(&ZonePath::root().join(Place::MEETING_ROOM).join(".gitkeep"), "")?;
+    tree.put(&ZonePath::root().join(PathKind::MEETING_ROOM).join(".gitkeep"), "")?;
     members_table::set_row(tree, agent, agent)
 }
 
@@ -80,7 +80,7 @@ pub fn create(tree: &mut Snapshot, agent: &Agent, role: &str, now: Time) -> Resu
 pub fn furnish(tree: &mut Snapshot, team: &Team, now: Time) -> Result<()> {
     let about = format!("# Roundtable\n\nThe open documents of {team}. `atwz inbox` lists them.\n");
     tree.put(&team.roundtable().join(WorkFile::README), about)?;
-    lineup::rewrite(tree, team, now, |_| ())
+    roster::rewrite(tree, team, now, |_| ())
 }
 
 /// Adds a teammate on the word of the lead or the user.
@@ -111,24 +111,24 @@ pub fn enrol_all(
     hires: &[(Agent, Hire)],
     now: Time,
 ) -> Result<Vec<Member>> {
-    let lineup = Lineup::read(tree, team)?;
+    let roster = Roster::read(tree, team)?;
     let mut taken = Taken::read(tree, &team.teammates(), None)?;
     let newcomers: Vec<Agent> = hires.iter().map(|(agent, _)| agent.clone()).collect();
     newcomers.iter().try_for_each(|agent| taken.claim(agent))?;
     namesakes::leave_mail_behind(tree, &newcomers, None)?;
     let mut members = Vec::new();
     for (agent, hire) in hires {
-        if lineup.members.len() + members.len() >= MOST_MEMBERS {
+        if roster.members.len() + members.len() >= MOST_MEMBERS {
             return Err(refuse(format!("{team} is full, at {MOST_MEMBERS} members"), "start another team"));
         }
         members.push(Member::new(agent.clone(), settle(tree, team, agent, hire, now)?));
     }
-    lineup::rewrite(tree, team, now, |roster| roster.admit(members.iter().map(|member| &member.entry)))?;
+    roster::rewrite(tree, team, now, |roster| roster.admit(members.iter().map(|member| &member.entry)))?;
     Ok(members)
 }
 
 /// Writes a new teammate's files, and returns what the roster is to say of it.
-fn settle(tree: &mut Snapshot, team: &Team, agent: &Agent, hire: &Hire, now: Time) -> Result<Entry> {
+fn settle(tree: &mut Snapshot, team: &Team, agent: &Agent, hire: &Hire, now: Time) -> Result<RosterEntry> {
     let name = agent.name();
     let role = tree.store().redact_text(&hire.role);
     tree.put(&agent.file(WorkFile::README), readme::render(name, &role))?;
@@ -141,7 +141,7 @@ fn settle(tree: &mut Snapshot, team: &Team, agent: &Agent, hire: &Hire, now: Tim
     }
     namesakes::identify(tree, agent, now)?;
 
-    let mut entry = Entry::new(name.as_str(), now);
+    let mut entry = RosterEntry::new(name.as_str(), now);
     let source = match &hire.subagent {
         Some(subagent) => json!({ "type": "subagent", "subagent_name": subagent }),
         None => json!({ "type": "inline", "inline_description": readme::summary(&role) }),
@@ -163,8 +163,8 @@ fn settle(tree: &mut Snapshot, team: &Team, agent: &Agent, hire: &Hire, now: Tim
 pub fn warn_if_crowded(zone: &Zone, tree: &Snapshot, team: &Team) -> Result<()> {
     let advised =
         policy(tree, team, "max_members")?.and_then(|limit| limit.as_u64()).unwrap_or(ADVISED_MEMBERS);
-    let members = Lineup::read(tree, team)?.members;
-    let count = members.iter().filter(|member| member.standing != Standing::Benched).count();
+    let members = Roster::read(tree, team)?.members;
+    let count = members.iter().filter(|member| member.status != MemberStatus::Benched).count();
     if count as u64 > advised {
         zone.notice(format!(
             "{team} has {count} members, and more than {advised} are hard to lead; `atwz team bench NAME` frees a seat"

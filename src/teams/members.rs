@@ -5,22 +5,22 @@ use serde::Serialize;
 
 use super::changes::{self, Terms};
 use super::recipes::{self, Kept};
-use super::removal::{self, Departure, Disposal};
+use super::removal::{self, Departure, OpenWork};
 use super::requests::Placed;
-use super::{Hire, Occasion};
+use super::{Hire, TeamRun};
 use crate::caller::{Caller, binding};
 use crate::format::Team;
 use crate::format::team::readme;
 use crate::teams;
 use crate::work::Work;
-use crate::zone::directory::lineup::{Lineup, Member};
+use crate::zone::directory::roster::{Member, Roster};
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, directory};
 
 #[derive(Serialize)]
 pub struct Listed {
     #[serde(flatten)]
-    pub lineup: Lineup,
+    pub roster: Roster,
     /// Each member's, in a line.
     #[serde(skip)]
     pub roles: Vec<String>,
@@ -29,7 +29,7 @@ pub struct Listed {
 pub fn add(caller: &Caller, team: &str, name: &str, hire: Hire) -> Result<(Team, Placed)> {
     let zone = caller.zone()?;
     let team = directory::team_meant(&zone, Some(team))?;
-    let occasion = Occasion::now(zone.store(), &team, binding::id(caller, &zone).as_deref());
+    let occasion = TeamRun::now(zone.store(), &team, binding::id(caller, &zone).as_deref());
     let member = teams::add(&zone, &team, name, &Hire { occasion, ..hire })?;
     Ok((team, member.agent.into()))
 }
@@ -44,12 +44,12 @@ pub fn list(caller: &Caller, team: Option<&str>) -> Result<Vec<Listed>> {
         None => directory.teams(),
     };
     let listed = |team| {
-        let lineup = Lineup::read(&tree, team)?;
-        let roles = lineup.members.iter().map(|member| {
+        let roster = Roster::read(&tree, team)?;
+        let roles = roster.members.iter().map(|member| {
             let role = member.role(&tree)?;
             Ok(readme::summary(&role) + &work.signature(&role)?)
         });
-        Ok(Listed { roles: roles.collect::<Result<_>>()?, lineup })
+        Ok(Listed { roles: roles.collect::<Result<_>>()?, roster })
     };
     teams.iter().map(listed).collect()
 }
@@ -68,7 +68,7 @@ pub fn confirm(caller: &Caller, name: &str, is_back: bool) -> Result<Member> {
     teams::take_word(&zone, name, is_back, binding::id(caller, &zone).as_deref())
 }
 
-pub fn remove(caller: &Caller, name: &str, why: &str, work: Option<&Disposal>) -> Result<Departure> {
+pub fn remove(caller: &Caller, name: &str, why: &str, work: Option<&OpenWork>) -> Result<Departure> {
     removal::remove(&*caller.zone()?, name, why, work)
 }
 
@@ -76,7 +76,7 @@ pub fn disband(
     caller: &Caller,
     team: &str,
     why: &str,
-    work: Option<&Disposal>,
+    work: Option<&OpenWork>,
 ) -> Result<(Team, Vec<Departure>)> {
     let zone = caller.zone()?;
     let team = directory::team_meant(&zone, Some(team))?;
@@ -96,7 +96,7 @@ pub fn save_recipe(
     recipes::save(&zone, &namesake.map_or_else(|| directory::team_meant(&zone, team), Ok)?, name, task)
 }
 
-pub fn apply_recipe(caller: &Caller, recipe: &str, team: &str) -> Result<Lineup> {
+pub fn apply_recipe(caller: &Caller, recipe: &str, team: &str) -> Result<Roster> {
     let zone = caller.zone()?;
     recipes::apply(&zone, recipe, team, binding::id(caller, &zone).as_deref())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::format::team::member_table::{self, Row};
+use crate::format::team::member_table::{self, MemberRow};
 use crate::format::team::readme;
 use crate::format::{Agent, WorkFile, ZonePath, text};
 use crate::store::Snapshot;
@@ -39,15 +39,15 @@ pub fn set_row(tree: &mut Snapshot, former: &Agent, agent: &Agent) -> Result<()>
     let rows = member_table::rows(&tree.text(&path())?.unwrap_or_default());
     let new = new_row(tree, agent)?;
     let row = match rows.into_iter().find(|row| row.dir.eq_ignore_ascii_case(former.dir().as_str())) {
-        Some(old) if former.name() == agent.name() => Row { dir: new.dir, is_team: new.is_team, ..old },
-        Some(old) => Row { role_name: old.role_name, duties: old.duties, ..new },
+        Some(old) if former.name() == agent.name() => MemberRow { dir: new.dir, is_team: new.is_team, ..old },
+        Some(old) => MemberRow { role_name: old.role_name, duties: old.duties, ..new },
         None => new,
     };
     tree.edit(&path(), |bytes| member_table::set(bytes, former.dir().as_str(), &row))
 }
 
-fn new_row(tree: &Snapshot, agent: &Agent) -> Result<Row> {
-    Ok(Row {
+fn new_row(tree: &Snapshot, agent: &Agent) -> Result<MemberRow> {
+    Ok(MemberRow {
         role_name: String::new(),
         english_name: agent.name().to_string(),
         dir: agent.dir().to_string(),

@@ -24,4 +24,4 @@ pub use self::members_table::align_member_table;
 pub use self::namesakes::make_way;
 pub use self::profile::{member, role, role_as};
 pub use self::removal::is_disbanded;
-pub use self::revival::{Evidence, Occasion, begin_reactivation, confirm, take_word};
+pub use self::revival::{Confirmation, TeamRun, begin_reactivation, confirm, take_word};

@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::{hire, members_table, names, namesakes};
-use crate::documents::{Mail, readdress};
+use crate::documents::{Rooms, readdress};
 use crate::error::refuse;
 use crate::format::team::ledger;
 use crate::format::{Action, Actor, Agent, Kind, Name, Team, Time, WorkFile};
 use crate::store::Snapshot;
-use crate::zone::directory::lineup::{self, Lineup};
+use crate::zone::directory::roster::{self, Roster};
 use crate::zone::directory::{AddressBook, lead_or_user};
 use crate::zone::workdir::Scope;
 use crate::zone::{Zone, workstation};
@@ -79,12 +79,12 @@ pub fn rename_in(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -> Re
     namesakes::leave_mail_behind(tree, std::slice::from_ref(new), Some(old))?;
     let mut moves = vec![(old.clone(), new.clone())];
     if let (Agent::Lead(from), Agent::Lead(to)) = (old, new) {
-        let Lineup { members, left, .. } = Lineup::read(tree, from)?;
+        let Roster { members, left, .. } = Roster::read(tree, from)?;
         let everyone = members.into_iter().map(|member| member.agent).chain(left);
         moves.extend(everyone.map(|agent| (agent.clone(), to.member(agent.name().clone()))));
     }
-    let mail = Mail::read(tree, *now.offset())?;
-    readdress::follow(tree, &mail, &moves)?;
+    let rooms = Rooms::read(tree, *now.offset())?;
+    readdress::follow(tree, &rooms, &moves)?;
     workstation::relocate(tree, old, new)?;
     for (from, to) in &moves[1..] {
         workstation::note_former_home(tree, from, to)?;
@@ -103,11 +103,11 @@ fn rename_in_records(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -
     })?;
     match new {
         Agent::Member(team, _) => {
-            lineup::rewrite(tree, team, now, |roster| roster.entry(old_name, now).set("name", new_name))?;
+            roster::rewrite(tree, team, now, |roster| roster.entry(old_name, now).set("name", new_name))?;
             return tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, old_name, new_name));
         }
         Agent::Lead(team) => {
-            lineup::rewrite(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?
+            roster::rewrite(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?
         }
         Agent::Solo(_) | Agent::Person(..) => {}
     }

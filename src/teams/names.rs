@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::error::refuse;
-use crate::format::{Agent, Place, SessionDir, Team, WorkFile, ZonePath, portable};
+use crate::format::{Agent, PathKind, SessionDir, Team, WorkFile, ZonePath, portable};
 use crate::store::Snapshot;
 use crate::zone::directory::AddressBook;
 
@@ -21,7 +21,7 @@ impl Taken {
     /// `former` is an agent that is changing its name or place, and so does not stand in its own way.
     pub fn read(tree: &Snapshot, folder: &ZonePath, former: Option<&Agent>) -> Result<Self> {
         let siblings = tree.list(folder)?.into_iter().map(|entry| entry.path);
-        let reserved = [Place::MEETING_ROOM, Place::ARCHIVE, Place::FORGOTTEN, SessionDir::ROOT]
+        let reserved = [PathKind::MEETING_ROOM, PathKind::ARCHIVE, PathKind::FORGOTTEN, SessionDir::ROOT]
             .map(|folder| ZonePath::root().join(folder));
         let paths = siblings.chain(reserved).map(|path| (portable::key(path.as_str()), path)).collect();
         let mut taken = Self { agents: HashMap::new(), paths };
@@ -75,8 +75,8 @@ fn check_usable(agent: &Agent) -> Result<()> {
         ));
     }
     if Agent::of_dir(&agent.dir()).as_ref() != Some(agent)
-        || Place::is_framework(agent.dir().as_str())
-        || name.matches(Place::SETTINGS)
+        || PathKind::is_framework(agent.dir().as_str())
+        || name.matches(PathKind::SETTINGS)
         || name.matches(WorkFile::README)
     {
         return Err(refuse(

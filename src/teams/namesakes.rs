@@ -3,13 +3,13 @@
 use anyhow::Result;
 use chrono::{Offset, Utc};
 
-use crate::documents::{self, Mail, readdress};
+use crate::documents::{self, Rooms, readdress};
 use crate::format::lists::promises;
 use crate::format::{Action, Actor, Agent, Kind, Time, WorkFile, text};
 use crate::store::{Snapshot, Transaction};
 use crate::zone::directory::Party;
 use crate::zone::directory::departed::departed;
-use crate::zone::directory::lineup::{self, Lineup};
+use crate::zone::directory::roster::{self, Roster};
 use crate::zone::{Zone, workstation};
 
 /// Gives a new agent its id, which every machine would derive alike and no other agent has.
@@ -24,7 +24,7 @@ pub fn identify(tree: &mut Snapshot, agent: &Agent, now: Time) -> Result<()> {
 /// Each move is a commit of its own, so that history can tell the two bearers apart.
 pub fn make_way(zone: &Zone, tx: &mut Transaction, actor: &Actor, newcomers: &[Agent]) -> Result<()> {
     let Some(team) = newcomers.first().and_then(Agent::team) else { return Ok(()) };
-    for leaver in Lineup::read(tx, team)?.left.iter().filter(|leaver| newcomers.contains(leaver)) {
+    for leaver in Roster::read(tx, team)?.left.iter().filter(|leaver| newcomers.contains(leaver)) {
         let mut retired = leaver.retired(1);
         for nth in 2.. {
             if !tx.is_dir(&retired.dir())? {
@@ -33,7 +33,7 @@ pub fn make_way(zone: &Zone, tx: &mut Transaction, actor: &Actor, newcomers: &[A
             retired = leaver.retired(nth);
         }
         let moved = vec![workstation::relocate(tx, leaver, &retired)?];
-        lineup::rewrite(tx, team, zone.now(), |roster| {
+        roster::rewrite(tx, team, zone.now(), |roster| {
             roster.rename_leaver(leaver.name().as_str(), retired.name().as_str())
         })?;
         let summary = format!("{leaver}, who left, is now {retired}");
@@ -68,16 +68,16 @@ pub fn leave_mail_behind(tree: &mut Snapshot, newcomers: &[Agent], mover: Option
         let is_taken = bare.split('/').any(|part| names.contains(&text::fold(part)));
         (is_taken && address != word).then_some(address)
     };
-    let mail = Mail::read(tree, Utc.fix())?;
-    for letter in &mail.letters {
-        readdress::respell(tree, letter, respelt)?;
+    let rooms = Rooms::read(tree, Utc.fix())?;
+    for document in &rooms.documents {
+        readdress::respell(tree, document, respelt)?;
     }
-    for path in documents::archived(tree, &mail.book)? {
-        let letter = mail.load(tree, path)?;
-        readdress::respell(tree, &letter, respelt)?;
+    for path in documents::archived(tree, &rooms.book)? {
+        let document = rooms.load(tree, path)?;
+        readdress::respell(tree, &document, respelt)?;
     }
     for agent in homes.agents() {
-        let recipient = |word: &str| respelt(word, &mail.book.resolve(word, agent.team()));
+        let recipient = |word: &str| respelt(word, &rooms.book.resolve(word, agent.team()));
         tree.edit(&agent.file(promises::FILE), |bytes| promises::readdress(bytes, recipient))?;
     }
     Ok(())

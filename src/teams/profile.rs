@@ -5,12 +5,12 @@ use anyhow::Result;
 use crate::format::team::{member_table, readme};
 use crate::format::{Agent, WorkFile, ZonePath};
 use crate::store::Snapshot;
-use crate::zone::directory::lineup::{Lineup, Member};
+use crate::zone::directory::roster::{Member, Roster};
 
 /// A teammate's place on the roster, even if it has left. Leads and solo agents have none.
 pub fn member(tree: &Snapshot, agent: &Agent) -> Result<Option<Member>> {
     let Agent::Member(team, _) = agent else { return Ok(None) };
-    Ok(Lineup::read(tree, team)?.place_of(agent))
+    Ok(Roster::read(tree, team)?.place_of(agent))
 }
 
 /// The agent's role in full: from its README, else from the roster or the member table. It may be empty.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::format::team::recipe;
-use crate::format::{Agent, Place, Team, Time, ZonePath};
+use crate::format::{Agent, PathKind, Team, Time, ZonePath};
 use crate::store::Snapshot;
 
 /// Logs a change of the roster in the team's newest recipe, if it has one.
@@ -15,5 +15,5 @@ pub fn amend(tree: &mut Snapshot, change: &str, member: &Agent, now: Time) -> Re
 
 pub fn files(tree: &Snapshot, team: &Team) -> Result<Vec<ZonePath>> {
     let paths = tree.files(&team.recipes())?.into_iter().map(|(path, _)| path);
-    Ok(paths.filter(|path| matches!(Place::of(path), Place::Recipe(_))).collect())
+    Ok(paths.filter(|path| matches!(PathKind::of(path), PathKind::Recipe(_))).collect())
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::hire::{self, Hire};
 use super::recipe_log::files;
-use super::{Occasion, members_table, namesakes};
+use super::{TeamRun, members_table, namesakes};
 use crate::error::refuse;
 use crate::format::document::file_name;
 use crate::format::team::readme;
@@ -15,7 +15,7 @@ use crate::format::team::recipe::{Recipe, Seat};
 use crate::format::{Action, Agent, Kind, Name, Team, ZonePath};
 use crate::store::Snapshot;
 use crate::zone::directory::lead_or_user;
-use crate::zone::directory::lineup::{Lineup, Member};
+use crate::zone::directory::roster::{Member, Roster};
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone};
 
@@ -49,7 +49,7 @@ pub fn save(zone: &Zone, team: &Team, name: Option<&str>, task: Option<&str>) ->
     let path = team.recipes().child(&format!("{}_{name}.md", zone.now().format("%Y%m%d_%H%M")))?;
     let saved = zone.write(&Scope::Paths(vec![team.roster(), team.teammates(), team.recipes()]), |tree| {
         let mut seats = Vec::new();
-        for Member { agent, model, scope, subagent, plan_approval, .. } in Lineup::read(tree, team)?.members {
+        for Member { agent, model, scope, subagent, plan_approval, .. } in Roster::read(tree, team)?.members {
             let (name, role) = (agent.name().to_string(), super::role(tree, &agent)?);
             seats.push(Seat { name, role, model, scope, subagent, plan_approval });
         }
@@ -72,7 +72,7 @@ pub fn save(zone: &Zone, team: &Team, name: Option<&str>, task: Option<&str>) ->
 
 /// Gives a team the recipe's members that it lacks, starting the team if it does not exist.
 /// `shop-api` becomes `blog-api` in the team `blog`.
-pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Result<Lineup> {
+pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Result<Roster> {
     let name = Name::parse(team)?;
     let team = Team::of_folder(name.as_str()).unwrap_or_else(|| Team::new(name));
     let teams = Directory::read(&zone.snapshot()?)?.teams();
@@ -91,9 +91,9 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
             let role = if recipe.task.is_empty() { format!("Leads {team}.") } else { recipe.task };
             hire::create(tree, &team.lead(), &role, zone.now())?;
         }
-        let occasion = Occasion::now(zone.store(), &team, session);
+        let occasion = TeamRun::now(zone.store(), &team, session);
         let mut seated: BTreeSet<Agent> =
-            Lineup::read(tree, &team)?.members.into_iter().map(|member| member.agent).collect();
+            Roster::read(tree, &team)?.members.into_iter().map(|member| member.agent).collect();
         let mut hires = Vec::new();
         for Seat { name, role, model, scope, subagent, plan_approval } in recipe.seats {
             let name =
@@ -111,7 +111,7 @@ pub fn apply(zone: &Zone, word: &str, team: &str, session: Option<&str>) -> Resu
         hire::enrol_all(tree, &team, &hires, zone.now())?;
         hire::warn_if_crowded(zone, tree, &team)?;
         zone.commit(tree, Action::new(actor, Kind::Recipe, format!("apply {id} to {team}")))?;
-        Lineup::read(tree, &team)
+        Roster::read(tree, &team)
     })
 }
 

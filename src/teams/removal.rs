@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{changes, recipe_log};
-use crate::documents::{Letter, Mail, archive, mark, readdress};
+use crate::documents::{Document, Rooms, archive, mark, readdress};
 use crate::error::refuse;
 use crate::format::lists::promises::{self, Change, Promise};
 use crate::format::lists::tasks;
@@ -12,14 +12,14 @@ use crate::format::team::ledger;
 use crate::format::{Action, Actor, Agent, Kind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::Zone;
-use crate::zone::directory::lineup::{self, Lineup};
+use crate::zone::directory::roster::{self, Roster};
 use crate::zone::directory::{AddressBook, lead_or_user};
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::promises::open_promises;
 use crate::zone::workstation::tasks::{OpenTask, open_tasks};
 
 /// What becomes of a departing teammate's open work.
-pub enum Disposal<'a> {
+pub enum OpenWork<'a> {
     Reassign(&'a str),
     Drop,
 }
@@ -30,13 +30,13 @@ pub struct Departure {
     pub name: Agent,
     /// Who took the work on. With nobody, it was dropped.
     pub heir: Option<Agent>,
-    pub documents: Vec<Letter>,
+    pub documents: Vec<Document>,
     pub promises: Vec<Promise>,
     pub tasks: Vec<OpenTask>,
 }
 
 /// Takes a teammate off the roster. Its folder and its history stay.
-pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&Disposal<'_>>) -> Result<Departure> {
+pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&OpenWork<'_>>) -> Result<Departure> {
     let (team, leaver) = changes::teammate(zone, name)?;
     let (actor, now) = (lead_or_user(zone, &team, "remove a teammate")?, zone.now());
     let reason = text::one_line(&zone.store().redact_text(reason));
@@ -61,19 +61,19 @@ pub fn disband(
     zone: &Zone,
     team: &Team,
     reason: &str,
-    disposal: Option<&Disposal<'_>>,
+    disposal: Option<&OpenWork<'_>>,
 ) -> Result<Vec<Departure>> {
     let (actor, now) = (lead_or_user(zone, team, "disband the team")?, zone.now());
     let reason = text::one_line(&zone.store().redact_text(reason));
     let saved = zone.write(&Scope::Live, |tree| {
         let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("disband {team}"), &reason));
-        if let Some(Disposal::Reassign(heir)) = disposal
+        if let Some(OpenWork::Reassign(heir)) = disposal
             && AddressBook::read(tree)?.agent(heir, Some(team))?.team() == Some(team)
         {
             return Err(refuse(format!("{heir} leaves with {team}"), "name an agent outside the team"));
         }
         let mut departures = Vec::new();
-        for member in Lineup::read(tree, team)?.members {
+        for member in Roster::read(tree, team)?.members {
             departures.push(depart(tree, &member.agent, disposal, &mut action, now)?);
             offboard(tree, team, &member.agent, &reason, now)?;
         }
@@ -87,7 +87,7 @@ pub fn disband(
             ));
         }
 
-        lineup::rewrite(tree, team, now, |roster| roster.set_disbanded(Some(now)))?;
+        roster::rewrite(tree, team, now, |roster| roster.set_disbanded(Some(now)))?;
         Ok((action, departures))
     })?;
     Ok(saved.value)
@@ -97,7 +97,7 @@ pub fn disband(
 pub fn revive(zone: &Zone, team: &Team) -> Result<()> {
     if is_disbanded(&zone.snapshot()?, &team.lead())? {
         zone.write(&Scope::Paths(vec![team.roster()]), |tree| {
-            lineup::rewrite(tree, team, zone.now(), |roster| roster.set_disbanded(None))?;
+            roster::rewrite(tree, team, zone.now(), |roster| roster.set_disbanded(None))?;
             Ok((Action::new(team.lead(), Kind::Team, format!("bring back {team}")), ()))
         })?;
     }
@@ -106,7 +106,7 @@ pub fn revive(zone: &Zone, team: &Team) -> Result<()> {
 
 /// Whether the agent belongs to a team that was disbanded, and has not been brought back since.
 pub fn is_disbanded(tree: &Snapshot, agent: &Agent) -> Result<bool> {
-    Ok(agent.team().map(|team| Lineup::read(tree, team)).transpose()?.is_some_and(|lineup| lineup.disbanded))
+    Ok(agent.team().map(|team| Roster::read(tree, team)).transpose()?.is_some_and(|roster| roster.disbanded))
 }
 
 fn summary(deed: &str, reason: &str) -> String {
@@ -117,43 +117,46 @@ fn summary(deed: &str, reason: &str) -> String {
 fn depart(
     tree: &mut Snapshot,
     leaver: &Agent,
-    disposal: Option<&Disposal<'_>>,
+    disposal: Option<&OpenWork<'_>>,
     action: &mut Action,
     now: Time,
 ) -> Result<Departure> {
-    let mail = Mail::read(tree, *now.offset())?;
-    let leaver = mail.book.agent(&leaver.address(), None)?;
+    let rooms = Rooms::read(tree, *now.offset())?;
+    let leaver = rooms.book.agent(&leaver.address(), None)?;
     let as_actor = Actor::from(&leaver);
-    let is_open =
-        |letter: &&Letter| letter.awaits(&as_actor) || (letter.sender.is(&as_actor) && !letter.is_finished());
+    let is_open = |document: &&Document| {
+        document.awaits(&as_actor) || (document.sender.is(&as_actor) && !document.is_finished())
+    };
     let departure = Departure {
-        heir: heir(&mail.book, &leaver, disposal)?,
-        documents: mail.letters.iter().filter(is_open).cloned().collect(),
+        heir: heir(&rooms.book, &leaver, disposal)?,
+        documents: rooms.documents.iter().filter(is_open).cloned().collect(),
         promises: open_promises(tree, &leaver)?,
         tasks: open_tasks(tree, &leaver)?,
         name: leaver,
     };
-    departure.settle_documents(tree, &mail, &action.actor, now)?;
+    departure.settle_documents(tree, &rooms, &action.actor, now)?;
     departure.settle_lists(tree, &action.actor, now)?;
     action.body =
         action.body.lines().map(str::to_owned).chain(departure.open_work()).collect::<Vec<_>>().join("\n");
-    action.documents.extend(departure.documents.iter().map(|letter| letter.id.clone()));
-    for letter in mail.letters.iter().filter(|letter| letter.sender.is(&as_actor) && letter.is_finished()) {
-        archive::shelve(tree, letter, action)?;
+    action.documents.extend(departure.documents.iter().map(|document| document.id.clone()));
+    for document in
+        rooms.documents.iter().filter(|document| document.sender.is(&as_actor) && document.is_finished())
+    {
+        archive::shelve(tree, document, action)?;
     }
     Ok(departure)
 }
 
 fn offboard(tree: &mut Snapshot, team: &Team, leaver: &Agent, reason: &str, now: Time) -> Result<()> {
     let name = leaver.name().as_str();
-    lineup::rewrite(tree, team, now, |roster| roster.offboard(name, reason, now))?;
+    roster::rewrite(tree, team, now, |roster| roster.offboard(name, reason, now))?;
     // A later bearer of the name has read none of the rules.
     tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, name, &format!("{leaver} (left)")))?;
     recipe_log::amend(tree, "remove-teammate", leaver, now)
 }
 
-fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&Disposal<'_>>) -> Result<Option<Agent>> {
-    let Some(Disposal::Reassign(word)) = disposal else { return Ok(None) };
+fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&OpenWork<'_>>) -> Result<Option<Agent>> {
+    let Some(OpenWork::Reassign(word)) = disposal else { return Ok(None) };
     match book.agent(word, leaver.team())? {
         heir if heir == *leaver => {
             Err(refuse(format!("{leaver} cannot inherit its own work"), "name another agent"))
@@ -168,9 +171,9 @@ impl Departure {
         let line = |noun: &str, id: &str, text: &str| {
             format!("{noun} {}  {}", text::abbreviate(id), text::cut(text, 60))
         };
-        let documents = self.documents.iter().map(|letter| match letter.sender.agent() {
-            Some(sender) if *sender == self.name => line("sent    ", &letter.id, &letter.subject),
-            _ => line("document", &letter.id, &letter.subject),
+        let documents = self.documents.iter().map(|document| match document.sender.agent() {
+            Some(sender) if *sender == self.name => line("sent    ", &document.id, &document.subject),
+            _ => line("document", &document.id, &document.subject),
         });
         let promises = self.promises.iter().map(|promise| line("promise ", &promise.id, &promise.text));
         documents
@@ -217,16 +220,16 @@ impl Departure {
     }
 
     /// What it sent stays open unless the work is dropped: the lead stands in as its sender.
-    fn settle_documents(&self, tree: &mut Snapshot, mail: &Mail, actor: &Actor, now: Time) -> Result<()> {
-        for letter in &self.documents {
-            if letter.awaits(&Actor::from(&self.name)) {
-                readdress::release(tree, mail, letter, &self.name, self.heir.as_ref())?;
+    fn settle_documents(&self, tree: &mut Snapshot, rooms: &Rooms, actor: &Actor, now: Time) -> Result<()> {
+        for document in &self.documents {
+            if document.awaits(&Actor::from(&self.name)) {
+                readdress::release(tree, rooms, document, &self.name, self.heir.as_ref())?;
             } else if self.heir.is_none() {
-                readdress::withdraw(tree, letter)?;
+                readdress::withdraw(tree, document)?;
             } else {
                 continue;
             }
-            mark::add_note(tree, letter, actor, &self.outcome(), now)?;
+            mark::add_note(tree, document, actor, &self.outcome(), now)?;
         }
         Ok(())
     }

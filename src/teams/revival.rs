@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::changes;
-use crate::format::team::roster::{Entry, Standing};
+use crate::format::team::roster::{MemberStatus, RosterEntry};
 use crate::format::{Actor, Agent, Team, Time, time};
 use crate::store::{Snapshot, Store};
 use crate::zone::Zone;
-use crate::zone::directory::lineup::{Member, update};
+use crate::zone::directory::roster::{Member, update};
 
 /// How it is known that a teammate is back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Evidence {
+pub enum Confirmation {
     /// A message from it, seen in this session.
     Receipt,
     LeadsWord,
@@ -23,14 +23,14 @@ pub enum Evidence {
 
 /// One coming back of a team. A teammate is revived at most once in each.
 #[derive(Clone, Debug, Default)]
-pub struct Occasion {
+pub struct TeamRun {
     /// The lead's session, if the caller runs in an agent client.
     session: Option<String>,
     /// The random token of the team's last `reactivate` on this machine.
     reactivation: Option<String>,
 }
 
-impl Occasion {
+impl TeamRun {
     pub fn now(store: &Store, team: &Team, session: Option<&str>) -> Self {
         Self {
             session: session.map(str::to_owned),
@@ -40,27 +40,27 @@ impl Occasion {
 
     /// Whether the team was reactivated here, and nothing has shown this member to be back since.
     pub fn awaits(&self, member: &Member) -> bool {
-        member.standing.is_awake() && self.follows_reactivation(&member.entry)
+        member.status.is_awake() && self.follows_reactivation(&member.entry)
     }
 
-    fn follows_reactivation(&self, entry: &Entry) -> bool {
+    fn follows_reactivation(&self, entry: &RosterEntry) -> bool {
         self.reactivation.as_deref().is_some_and(|token| entry.text("reactivation") != Some(token))
     }
 
     /// Whether the member was last known to be up on some other occasion.
-    fn is_new_to(&self, entry: &Entry, evidence: Evidence) -> bool {
+    fn is_new_to(&self, entry: &RosterEntry, evidence: Confirmation) -> bool {
         match (self.session.as_deref(), entry.text("session")) {
             // `--resume` keeps the session, and a reactivation then tells the occasions apart.
             (Some(current), Some(last)) => current != last || self.follows_reactivation(entry),
             // A receipt with no reactivation before it follows the first spawn.
             _ => {
                 self.follows_reactivation(entry)
-                    || (evidence != Evidence::Receipt && entry.text("confirmed_by").is_none())
+                    || (evidence != Confirmation::Receipt && entry.text("confirmed_by").is_none())
             }
         }
     }
 
-    pub fn record(&self, entry: &mut Entry) {
+    pub fn record(&self, entry: &mut RosterEntry) {
         if self.session.is_none() && self.follows_reactivation(entry) {
             entry.unset("session");
         }
@@ -83,27 +83,27 @@ pub fn begin_reactivation(zone: &Zone, team: &Team) -> Result<()> {
 pub fn confirm(
     tree: &mut Snapshot,
     agent: &Agent,
-    evidence: Evidence,
-    occasion: &Occasion,
+    evidence: Confirmation,
+    occasion: &TeamRun,
     now: Time,
 ) -> Result<bool> {
     update(tree, agent, now, |entry| {
-        let revived = entry.standing() == Standing::Benched || occasion.is_new_to(entry, evidence);
+        let revived = entry.status() == MemberStatus::Benched || occasion.is_new_to(entry, evidence);
         if revived {
             entry.set("revived_count", entry.revived_count().saturating_add(1));
             entry.set("spawned_at", time::stamp(now));
         }
         let known = entry.text("confirmed_by");
-        if revived || known.is_none() || (evidence == Evidence::Receipt && known != Some("receipt")) {
+        if revived || known.is_none() || (evidence == Confirmation::Receipt && known != Some("receipt")) {
             let by = match evidence {
-                Evidence::Receipt => "receipt",
-                Evidence::LeadsWord => "lead",
-                Evidence::UsersWord => "user",
+                Confirmation::Receipt => "receipt",
+                Confirmation::LeadsWord => "lead",
+                Confirmation::UsersWord => "user",
             };
             entry.set("confirmed_by", by);
             entry.set("confirmed_at", time::stamp(now));
         }
-        entry.set_standing(Standing::Active);
+        entry.set_status(MemberStatus::Active);
         occasion.record(entry);
         revived
     })
@@ -112,17 +112,17 @@ pub fn confirm(
 /// Records the word of the lead or the user that a teammate is back, or that it failed to come back.
 pub fn take_word(zone: &Zone, name: &str, is_back: bool, session: Option<&str>) -> Result<Member> {
     let (team, _) = changes::teammate(zone, name)?;
-    let occasion = Occasion::now(zone.store(), &team, session);
+    let occasion = TeamRun::now(zone.store(), &team, session);
     let (evidence, whose) = match zone.actor()? {
-        Actor::User => (Evidence::UsersWord, "user"),
-        Actor::Agent(_) => (Evidence::LeadsWord, "lead"),
+        Actor::User => (Confirmation::UsersWord, "user"),
+        Actor::Agent(_) => (Confirmation::LeadsWord, "lead"),
     };
     changes::manage(zone, name, "confirm a teammate", |tree, agent| {
         if is_back {
             confirm(tree, agent, evidence, &occasion, zone.now())?;
             return Ok(format!("{agent} is back, on the {whose}'s word"));
         }
-        update(tree, agent, zone.now(), |entry| entry.set_standing(Standing::FailedToReactivate))?;
+        update(tree, agent, zone.now(), |entry| entry.set_status(MemberStatus::FailedToReactivate))?;
         Ok(format!("{agent} failed to come back, on the {whose}'s word"))
     })
 }

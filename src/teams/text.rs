@@ -3,7 +3,7 @@
 use super::removal::Departure;
 use super::work::Checkpoint;
 use crate::caller::binding::Standing;
-use crate::documents::Letter;
+use crate::documents::Document;
 use crate::documents::handoff::Handed;
 use crate::documents::rules::Issued;
 use crate::format::{Agent, text};
@@ -25,28 +25,28 @@ pub fn awaiting(issued: &Issued) -> String {
 }
 
 /// `3f2a9c1 is IN_PROGRESS, waiting on shop-ui`.
-pub fn standing(letter: &Letter) -> String {
-    let waiting = letter.waiting_names();
+pub fn standing(document: &Document) -> String {
+    let waiting = document.waiting_names();
     let waiting = if waiting.is_empty() { waiting } else { format!(", waiting on {waiting}") };
-    format!("{} is {}{waiting}", letter.short_id(), letter.status)
+    format!("{} is {}{waiting}", document.short_id(), document.status)
 }
 
 /// `sent 3f2a9c1 to shop-api`.
-pub fn sent(letter: &Letter) -> String {
-    format!("sent {} to {}", letter.short_id(), letter.recipient_names())
+pub fn sent(document: &Document) -> String {
+    format!("sent {} to {}", document.short_id(), document.recipient_names())
 }
 
-pub fn replied(reply: &Letter, answered: &Letter) -> String {
+pub fn replied(reply: &Document, answered: &Document) -> String {
     format!("{}; {}", sent(reply), standing(answered))
 }
 
-pub fn given(Handed { letter, tasks }: &Handed) -> String {
-    format!("{}, with {}", sent(letter), text::count(tasks.len(), "task"))
+pub fn given(Handed { document, tasks }: &Handed) -> String {
+    format!("{}, with {}", sent(document), text::count(tasks.len(), "task"))
 }
 
 /// With the handoff's text, which the taker reads next.
-pub fn taken(Handed { letter, tasks }: &Handed) -> String {
-    format!("took {} from {}\n\n{}", text::count(tasks.len(), "task"), letter.sender, letter.body)
+pub fn taken(Handed { document, tasks }: &Handed) -> String {
+    format!("took {} from {}\n\n{}", text::count(tasks.len(), "task"), document.sender, document.body)
 }
 
 pub fn acting(standing: &Standing) -> String {

@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use crate::caller::Caller;
 use crate::format::ZonePath;
-use crate::format::decision::Choice;
+use crate::format::decision::DecisionContent;
 use crate::store::Oid;
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::checkpoint::{Checkpointed, Trigger};
 use crate::zone::workstation::decide::Decided;
-use crate::zone::{Files, Saved};
+use crate::zone::{ChangedFiles, Saved};
 
 /// A checkpoint goes by its commit's id.
 #[derive(Serialize)]
@@ -27,23 +27,23 @@ pub fn checkpoint(caller: &Caller, text: &str, trigger: &Trigger, replace: bool)
     Ok(Checkpoint { id: saved.commit, saved })
 }
 
-pub fn decide(caller: &Caller, choice: Choice) -> Result<Saved<Decided>> {
+pub fn decide(caller: &Caller, choice: DecisionContent) -> Result<Saved<Decided>> {
     let zone = caller.zone()?;
     zone.decide(&zone.decider()?, choice)
 }
 
 /// Commits the edits under `paths`, or all of them. One file that cannot be saved stops the rest.
-pub fn save(caller: &Caller, paths: &[String]) -> Result<Saved<Files>> {
+pub fn save(caller: &Caller, paths: &[String]) -> Result<Saved<ChangedFiles>> {
     let scope = if paths.is_empty() { Scope::All } else { Scope::Trees(resolve(caller, paths)?) };
     caller.zone()?.save_all_or_none(&scope)
 }
 
 /// Commits every edit that can be saved, and leaves a notice for each of the others.
-pub fn save_leniently(caller: &Caller) -> Result<Saved<Files>> {
+pub fn save_leniently(caller: &Caller) -> Result<Saved<ChangedFiles>> {
     caller.zone()?.save(&Scope::All)
 }
 
-pub fn remove(caller: &Caller, paths: &[String]) -> Result<Saved<Files>> {
+pub fn remove(caller: &Caller, paths: &[String]) -> Result<Saved<ChangedFiles>> {
     caller.zone()?.remove(&resolve(caller, paths)?)
 }
 

@@ -11,10 +11,10 @@ use rusqlite::OptionalExtension;
 use super::{RecordedSession, Work};
 use crate::format::journal::{self, Card};
 use crate::format::lists::notes;
-use crate::format::team::roster::Roster;
+use crate::format::team::roster::RosterFile;
 use crate::format::team::{ledger, member_table, readme};
 use crate::format::{
-    Action, Agent, Place, SessionDir, SessionFile, Settings, Time, WorkFile, ZonePath, text, time,
+    Action, Agent, PathKind, SessionDir, SessionFile, Settings, Time, WorkFile, ZonePath, text, time,
 };
 use crate::store::{Commit, Graph, Oid, People};
 
@@ -208,8 +208,8 @@ enum Item {
 
 fn items_in(path: &ZonePath, read: impl Fn() -> Result<Vec<u8>>) -> Result<Vec<Item>> {
     let file = || anyhow::Ok(text::decode(&read()?).into_owned());
-    let instructions: Vec<String> = match Place::of(path) {
-        Place::Session(dir, SessionFile::Card) => {
+    let instructions: Vec<String> = match PathKind::of(path) {
+        PathKind::Session(dir, SessionFile::Card) => {
             let (session, content) = (SessionDir::conversation(dir.id()).to_owned(), file()?);
             return Ok(Vec::from_iter(Card::parse(&content).map(|card| Item::OfSession {
                 session,
@@ -217,7 +217,7 @@ fn items_in(path: &ZonePath, read: impl Fn() -> Result<Vec<u8>>) -> Result<Vec<I
                 content,
             })));
         }
-        Place::Session(_, SessionFile::Journal) | Place::Workstation(_, WorkFile::Journal) => {
+        PathKind::Session(_, SessionFile::Journal) | PathKind::Workstation(_, WorkFile::Journal) => {
             let item = |entry: journal::Entry| {
                 let mark = entry.mark();
                 Item::OfSession { session: mark.session, person: mark.person, content: entry.id() }
@@ -227,14 +227,14 @@ fn items_in(path: &ZonePath, read: impl Fn() -> Result<Vec<u8>>) -> Result<Vec<I
         _ if path.file_name() == notes::FILE => {
             notes::pinned(&file()?).into_iter().map(|(_, pin)| pin).collect()
         }
-        Place::Settings => Vec::from_iter(
+        PathKind::Settings => Vec::from_iter(
             Settings::parse(&file()?).is_ok_and(|it| !it.recorder).then(|| RECORDER_OFF.into()),
         ),
-        Place::Ledger(_) => ledger::rules(&file()?).into_iter().map(|rule| rule.text).collect(),
-        Place::Workstation(_, WorkFile::Readme) => vec![readme::role(&file()?)],
-        Place::MemberTable => member_table::rows(&file()?).into_iter().map(|row| row.duties).collect(),
-        Place::Roster(_) => {
-            let members = Roster::parse(&read()?).map(|roster| roster.members).unwrap_or_default();
+        PathKind::Ledger(_) => ledger::rules(&file()?).into_iter().map(|rule| rule.text).collect(),
+        PathKind::Workstation(_, WorkFile::Readme) => vec![readme::role(&file()?)],
+        PathKind::MemberTable => member_table::rows(&file()?).into_iter().map(|row| row.duties).collect(),
+        PathKind::Roster(_) => {
+            let members = RosterFile::parse(&read()?).map(|roster| roster.members).unwrap_or_default();
             let terms = members
                 .iter()
                 .flat_map(|it| [it.role_source("inline_description").map(str::to_owned), it.scope()]);

@@ -7,20 +7,20 @@ use anyhow::Result;
 use super::workdir::{Edit, Scope, Surprise, Workdir};
 use super::workstation::checkpoint::{Trigger, outlive};
 use super::{Directory, Workstation, Zone};
-use crate::format::document::{self, Document};
+use crate::format::document::{self, DocumentFile};
 use crate::format::lists::{promises, tasks};
-use crate::format::{Action, Actor, Checkpoint, Kind, Place, Settings, WorkFile, ZonePath, journal, text};
+use crate::format::{Action, Actor, Checkpoint, Kind, PathKind, Settings, WorkFile, ZonePath, journal, text};
 use crate::store::{Oid, Snapshot, Transaction};
 
 /// What became of the pending edits.
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct EditReport {
     pub saved: Vec<ZonePath>,
     pub skipped: Vec<anyhow::Error>,
     surprises: Vec<(ZonePath, Surprise)>,
 }
 
-impl Outcome {
+impl EditReport {
     pub fn report(&self, zone: &Zone) {
         for fault in &self.skipped {
             zone.notice_fault("not saved", fault);
@@ -52,7 +52,7 @@ impl Zone {
     /// [`Zone::present`] and [`Zone::unsaved`], for the price of one scan.
     pub fn present_and_unsaved(&self, scope: &Scope) -> Result<(Snapshot<'_>, Vec<ZonePath>)> {
         let mut tree = self.snapshot()?;
-        let mut outcome = Outcome::default();
+        let mut outcome = EditReport::default();
         if let Some(mut workdir) = self.workdir() {
             for (author, edits) in self.pending(&tree, &mut workdir, scope, &mut outcome)? {
                 self.stage(&mut tree, &mut workdir, author, &edits, &mut outcome)?;
@@ -72,8 +72,8 @@ impl Zone {
         tx: &mut Transaction,
         workdir: &mut Workdir,
         scope: &Scope,
-    ) -> Result<Outcome> {
-        let mut outcome = Outcome::default();
+    ) -> Result<EditReport> {
+        let mut outcome = EditReport::default();
         for (author, edits) in self.pending(tx, workdir, scope, &mut outcome)? {
             let action = self.stage(tx, workdir, author, &edits, &mut outcome)?;
             self.commit(tx, action)?;
@@ -87,7 +87,7 @@ impl Zone {
         tip: &Snapshot,
         workdir: &mut Workdir,
         scope: &Scope,
-        outcome: &mut Outcome,
+        outcome: &mut EditReport,
     ) -> Result<BTreeMap<Author, Vec<Edit>>> {
         let scan = workdir.scan(tip, scope)?;
         outcome.skipped.extend(scan.skipped);
@@ -98,18 +98,18 @@ impl Zone {
         let directory = Directory::read(tip)?;
         let caller = self.caller.as_deref().and_then(|name| directory.find(name, None).ok());
         for edit in scan.edits {
-            let (owner, of_checkpoint) = match Place::of(&edit.target) {
-                Place::Workstation(agent, file) => {
+            let (owner, of_checkpoint) = match PathKind::of(&edit.target) {
+                PathKind::Workstation(agent, file) => {
                     (Some(agent), file == WorkFile::Checkpoint && edit.moved_from.is_none())
                 }
-                Place::Room { team, .. }
+                PathKind::Room { team, .. }
                     if edit.moved_from.is_none() && tip.blob_id(&edit.target)?.is_none() =>
                 {
                     let document =
-                        Document::parse(edit.target.file_name(), &edit.content, *self.now.offset());
+                        DocumentFile::parse(edit.target.file_name(), &edit.content, *self.now.offset());
                     (directory.find(&document.from, team.as_ref()).ok(), false)
                 }
-                Place::Settings => {
+                PathKind::Settings => {
                     let file = text::decode(&edit.content);
                     Settings::refuse_newer(&file)?;
                     if let Err(fault) = Settings::parse(&file) {
@@ -133,7 +133,7 @@ impl Zone {
         workdir: &mut Workdir,
         author: Author,
         edits: &[Edit],
-        outcome: &mut Outcome,
+        outcome: &mut EditReport,
     ) -> Result<Action> {
         let mut action = Action::new(author.actor.clone(), Kind::Edit, "");
         let mut names = Vec::new();
@@ -156,7 +156,7 @@ impl Zone {
                     own_dir.as_ref().and_then(|dir| edit.target.below(dir)).unwrap_or(edit.target.as_str()),
                 );
                 action.moved.extend(edit.moved_from.clone().map(|from| (from, edit.target.clone())));
-                if let Place::Room { .. } = Place::of(&edit.target) {
+                if let PathKind::Room { .. } = PathKind::of(&edit.target) {
                     action.documents.push(document::id(edit.target.file_name()));
                 }
                 outcome.saved.push(edit.target.clone());
@@ -175,7 +175,8 @@ impl Zone {
 
     /// Puts back the decisions and open promises that an edit of their file left out.
     fn keep_on_record(&self, tree: &mut Snapshot, path: &ZonePath, before: Oid) -> Result<()> {
-        let Place::Workstation(_, role @ (WorkFile::Decisions | WorkFile::Commitments)) = Place::of(path)
+        let PathKind::Workstation(_, role @ (WorkFile::Decisions | WorkFile::Commitments)) =
+            PathKind::of(path)
         else {
             return Ok(());
         };

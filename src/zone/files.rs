@@ -9,33 +9,33 @@ use super::directory::departed::note_departed;
 use super::workdir::{LeftOut, Scope};
 use super::{Saved, Zone};
 use crate::error::refuse;
-use crate::format::{Action, Actor, Agent, Kind, Place, WorkFile, ZonePath, text};
+use crate::format::{Action, Actor, Agent, Kind, PathKind, WorkFile, ZonePath, text};
 use crate::store::{Oid, Snapshot};
 
 /// The files that a command changed.
 #[derive(Debug, Serialize)]
-pub struct Files {
+pub struct ChangedFiles {
     pub files: Vec<ZonePath>,
 }
 
 /// What to restore.
-pub enum Target {
+pub enum RestoreTarget {
     Agent(Agent),
     Path(ZonePath),
 }
 
 impl Zone {
     /// Commits the pending edits in `scope`. A file that cannot be saved is left with a notice.
-    pub fn save(&self, scope: &Scope) -> Result<Saved<Files>> {
+    pub fn save(&self, scope: &Scope) -> Result<Saved<ChangedFiles>> {
         self.save_unless(scope, |_| false)
     }
 
     /// Like [`Zone::save`], but a file that cannot be saved stops them all. A symlink is not a file.
-    pub fn save_all_or_none(&self, scope: &Scope) -> Result<Saved<Files>> {
+    pub fn save_all_or_none(&self, scope: &Scope) -> Result<Saved<ChangedFiles>> {
         self.save_unless(scope, |fault| !fault.is::<LeftOut>())
     }
 
-    fn save_unless(&self, scope: &Scope, stops: fn(&anyhow::Error) -> bool) -> Result<Saved<Files>> {
+    fn save_unless(&self, scope: &Scope, stops: fn(&anyhow::Error) -> bool) -> Result<Saved<ChangedFiles>> {
         self.in_transaction(|tx, workdir| {
             let before = tx.head();
             let mut outcome =
@@ -45,14 +45,14 @@ impl Zone {
             }
             outcome.report(self);
             Ok(Saved {
-                value: Files { files: outcome.saved },
+                value: ChangedFiles { files: outcome.saved },
                 commit: tx.head().filter(|&head| Some(head) != before),
             })
         })
     }
 
     /// Deletes files and folders. Their history stays.
-    pub fn remove(&self, paths: &[ZonePath]) -> Result<Saved<Files>> {
+    pub fn remove(&self, paths: &[ZonePath]) -> Result<Saved<ChangedFiles>> {
         let actor = self.actor()?;
         self.write(&Scope::Trees(paths.to_vec()), |tree| {
             let mut files = Vec::new();
@@ -66,7 +66,7 @@ impl Zone {
                 }
                 files.extend(found.into_keys());
             }
-            if files.iter().any(|file| Place::of(file) == Place::Settings) {
+            if files.iter().any(|file| PathKind::of(file) == PathKind::Settings) {
                 return Err(refuse(
                     "atwz.yaml cannot be removed: it marks the branch as a zone",
                     "edit it instead",
@@ -77,7 +77,7 @@ impl Zone {
             paths.iter().try_for_each(|path| tree.remove(path))?;
             note_departed(tree, &homes)?;
             let names: Vec<&str> = paths.iter().map(ZonePath::as_str).collect();
-            Ok((Action::new(actor, Kind::Remove, names.join(", ")), Files { files }))
+            Ok((Action::new(actor, Kind::Remove, names.join(", ")), ChangedFiles { files }))
         })
     }
 
@@ -94,11 +94,11 @@ impl Zone {
     /// Makes a workstation's files, or one path's, what they were in `past`, as a new commit.
     ///
     /// Nothing is deleted, and append-only files and promises are never rewound.
-    pub fn restore(&self, target: &Target, past: &Snapshot) -> Result<Saved<Files>> {
+    pub fn restore(&self, target: &RestoreTarget, past: &Snapshot) -> Result<Saved<ChangedFiles>> {
         let actor = self.actor()?;
         let (path, label) = match target {
-            Target::Agent(agent) => (agent.dir(), agent.to_string()),
-            Target::Path(path) => (path.clone(), path.to_string()),
+            RestoreTarget::Agent(agent) => (agent.dir(), agent.to_string()),
+            RestoreTarget::Path(path) => (path.clone(), path.to_string()),
         };
         let when = past.commit().map(|commit| commit.short().to_string()).unwrap_or_default();
         self.write(&Scope::Trees(vec![path.clone()]), |tree| {
@@ -110,14 +110,14 @@ impl Zone {
                 ));
             }
             if let Some(owner) = Agent::of_dir(&path) {
-                wanted.retain(|file, _| Place::owner(file).as_ref() == Some(&owner));
+                wanted.retain(|file, _| PathKind::owner(file).as_ref() == Some(&owner));
             }
             let mut files = Vec::new();
             for (file, blob) in wanted {
                 let current = tree.blob_id(&file)?;
-                match Place::of(&file) {
+                match PathKind::of(&file) {
                     _ if current == Some(blob) => continue,
-                    Place::Workstation(_, role) if current.is_some() && role.is_append_only() => {
+                    PathKind::Workstation(_, role) if current.is_some() && role.is_append_only() => {
                         if file == path {
                             return Err(refuse(
                                 format!("{path} is append-only, so it is never rewound"),
@@ -126,7 +126,7 @@ impl Zone {
                         }
                         continue;
                     }
-                    Place::Workstation(_, WorkFile::Commitments) if current.is_some() && file != path => {
+                    PathKind::Workstation(_, WorkFile::Commitments) if current.is_some() && file != path => {
                         continue;
                     }
                     // Old content passes the entrance again: plain git may have put a secret in it.
@@ -136,7 +136,7 @@ impl Zone {
             }
             check_ownership(&actor, &files)?;
             let summary = format!("{label} as of {when} ({})", text::count(files.len(), "file"));
-            Ok((Action::new(actor, Kind::Restore, summary), Files { files }))
+            Ok((Action::new(actor, Kind::Restore, summary), ChangedFiles { files }))
         })
     }
 }
@@ -152,7 +152,7 @@ fn as_they_were(tree: &Snapshot, past: &Snapshot, path: &ZonePath) -> Result<BTr
     let Some(then) = then else { return Ok(BTreeMap::new()) };
     let renamed = |(file, blob): (ZonePath, Oid)| Some((file.moved(&then, path)?, blob));
     let mut files: BTreeMap<_, _> = files_at(past, &then)?.into_iter().filter_map(renamed).collect();
-    if let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path)
+    if let PathKind::Workstation(agent, WorkFile::Checkpoint) = PathKind::of(path)
         && !files.is_empty()
     {
         let stamp = past.blob_id(&then.parent().join(WorkFile::STAMP))?;
@@ -167,10 +167,10 @@ fn files_at(tree: &Snapshot, path: &ZonePath) -> Result<BTreeMap<ZonePath, Oid>>
 
 fn check_ownership(actor: &Actor, files: &[ZonePath]) -> Result<()> {
     let Some(agent) = actor.agent() else { return Ok(()) };
-    let Some(file) = files.iter().find(|file| Place::owner(file).as_ref() != Some(agent)) else {
+    let Some(file) = files.iter().find(|file| PathKind::owner(file).as_ref() != Some(agent)) else {
         return Ok(());
     };
-    let owner = Place::owner(file).map(|owner| format!("{owner} or ")).unwrap_or_default();
+    let owner = PathKind::owner(file).map(|owner| format!("{owner} or ")).unwrap_or_default();
     Err(refuse(
         format!("{agent} cannot change {file}: an agent writes only in its own workstation"),
         format!("ask {owner}the user to do it"),

@@ -9,7 +9,7 @@ use super::workdir::{Scope, Source};
 use super::workstation::decide;
 use super::{Workstation, Zone};
 use crate::format::{
-    Action, Actor, Checkpoint, Decision, Kind, Place, Settings, Stamp, Time, WorkFile, ZONE_DIR, ZonePath,
+    Action, Actor, Checkpoint, Decision, Kind, PathKind, Settings, Stamp, Time, WorkFile, ZONE_DIR, ZonePath,
     journal, text,
 };
 use crate::store::{Oid, Snapshot, Transaction};
@@ -86,12 +86,10 @@ impl Zone {
         for past in self.store.tracked_past()? {
             // One commit per owner, so that `blame` and `log AGENT` name the agent.
             let mut by_owner: BTreeMap<Actor, BTreeMap<ZonePath, Option<Oid>>> = BTreeMap::new();
-            for change in past
-                .changes
-                .into_iter()
-                .filter(|change| !matches!(Place::of(&change.path), Place::Ignored | Place::Settings))
-            {
-                let owner = Place::owner(&change.path).map_or(Actor::User, Actor::Agent);
+            for change in past.changes.into_iter().filter(|change| {
+                !matches!(PathKind::of(&change.path), PathKind::Ignored | PathKind::Settings)
+            }) {
+                let owner = PathKind::owner(&change.path).map_or(Actor::User, Actor::Agent);
                 by_owner.entry(owner).or_default().insert(change.path, change.new);
             }
             replayed += usize::from(!by_owner.is_empty());
@@ -126,7 +124,7 @@ pub fn book_adopted(
 ) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for (path, modified) in dates {
-        let Place::Workstation(agent, WorkFile::Checkpoint) = Place::of(path) else { continue };
+        let PathKind::Workstation(agent, WorkFile::Checkpoint) = PathKind::of(path) else { continue };
         let file = tree.read(path)?.unwrap_or_default();
         let Some(checkpoint) = Checkpoint::read(&file).ok().filter(|checkpoint| !checkpoint.is_empty())
         else {
@@ -150,8 +148,8 @@ pub fn book_adopted(
         let earlier =
             journal::entries(&checkpoint.part_b).into_iter().filter(|entry| entry.subject.contains("Part A"));
         let earlier = earlier.flat_map(|entry| decide::dated(&Checkpoint::parse(&entry.body), entry.at));
-        let choices = earlier.chain(decide::dated(&checkpoint, at)).collect();
-        ids.extend(decide::record(tree, &agent, choices)?);
+        let contents = earlier.chain(decide::dated(&checkpoint, at)).collect();
+        ids.extend(decide::record(tree, &agent, contents)?);
     }
     Ok(ids)
 }

@@ -19,7 +19,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use self::directory::Directory;
-pub use self::files::{Files, Target};
+pub use self::files::{ChangedFiles, RestoreTarget};
 pub use self::init::Started;
 use self::workdir::Scope;
 pub use self::workstation::Workstation;

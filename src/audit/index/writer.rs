@@ -8,7 +8,7 @@ use super::graph;
 use super::record::{File, Record};
 use crate::audit::steps::JournalStep;
 use crate::audit::walk::Step;
-use crate::format::{Kind, Place, ZonePath, document};
+use crate::format::{Kind, PathKind, ZonePath, document};
 
 pub struct Writer<'a> {
     db: &'a Connection,
@@ -158,10 +158,11 @@ impl<'a> Writer<'a> {
         if let Some(number) = find.query_row([path], |row| row.get(0)).optional()? {
             return Ok(number);
         }
-        let document = matches!(Place::of(path), Place::Room { .. }).then(|| document::id(path.file_name()));
+        let document =
+            matches!(PathKind::of(path), PathKind::Room { .. }).then(|| document::id(path.file_name()));
         self.run(
             "INSERT INTO files (path, owner, document) VALUES (?, ?, ?)",
-            (path, Place::owner(path), document),
+            (path, PathKind::owner(path), document),
         )?;
         Ok(self.db.last_insert_rowid())
     }

@@ -2,7 +2,7 @@
 
 use super::request::Found;
 use crate::audit::Hit;
-use crate::format::{Place, document, text};
+use crate::format::{PathKind, document, text};
 use crate::page::when::minute;
 use crate::page::{Page, Style, who};
 
@@ -21,9 +21,9 @@ fn print_hit(page: &mut Page, hit: &Hit) {
     page.text(" ").styled(Style::Dim, minute(hit.time)).text(" ");
     page.styled(Style::Agent, person.unwrap_or(hit.agent.name()));
     // An agent's own file needs no folder, and a document is quicker to open by its id.
-    let place = hit.path.as_ref().map(|path| match Place::of(path) {
-        Place::Session(dir, _) => who::session(dir.id()),
-        Place::Room { .. } => format!("document {}", text::abbreviate(&document::id(path.file_name()))),
+    let place = hit.path.as_ref().map(|path| match PathKind::of(path) {
+        PathKind::Session(dir, _) => who::session(dir.id()),
+        PathKind::Room { .. } => format!("document {}", text::abbreviate(&document::id(path.file_name()))),
         _ => hit.agent.agent().and_then(|agent| path.below(&agent.dir())).unwrap_or(path.as_str()).to_owned(),
     });
     page.styled(Style::Dim, format!("  {}: ", hit.kind)).line(place.as_deref().unwrap_or("commit message"));

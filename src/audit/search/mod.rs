@@ -16,7 +16,7 @@ use super::log::Entry;
 use super::terms::Query;
 use super::{Filter, History, Subject};
 use crate::error::refuse;
-use crate::format::{Actor, Kind, Place, SessionDir, Time, When, ZonePath, markdown};
+use crate::format::{Actor, Kind, PathKind, SessionDir, Time, When, ZonePath, markdown};
 use crate::store::Oid;
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
@@ -69,7 +69,7 @@ impl Search {
             return Ok(hits);
         }
         for change in zone.present(&Scope::Live)?.changes_since(&zone.snapshot()?)? {
-            let owner = Place::owner(&change.path);
+            let owner = PathKind::owner(&change.path);
             let concerns = filter.subject.as_ref().is_none_or(|subject| match subject {
                 Subject::Agent(agent) => owner.as_ref() == Some(agent),
                 Subject::Path(path) => change.path.is_within(path),
@@ -137,7 +137,7 @@ impl Search {
 /// The workstation or the session that holds a file, or else the file itself.
 fn home(path: &ZonePath) -> ZonePath {
     let session = || SessionDir::around(path).map(|dir| dir.path().clone());
-    Place::owner(path).map(|agent| agent.dir()).or_else(session).unwrap_or_else(|| path.clone())
+    PathKind::owner(path).map(|agent| agent.dir()).or_else(session).unwrap_or_else(|| path.clone())
 }
 
 impl History<'_> {

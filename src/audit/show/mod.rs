@@ -10,7 +10,7 @@ use super::log::request::Told;
 use super::target::{self, Finder};
 use super::{BlamedLine, Logged, Ruling, Sighting, Subject};
 use crate::caller::Caller;
-use crate::documents::{self, Letter, Mail};
+use crate::documents::{self, Document, Rooms};
 use crate::error::ErrorKind;
 use crate::format::id::{self, Fit};
 use crate::format::time::Edge;
@@ -38,7 +38,7 @@ pub struct File {
     pub content: Content,
     /// For such a document: its conversation, itself included, the oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub thread: Vec<Letter>,
+    pub thread: Vec<Document>,
 }
 
 #[derive(Serialize)]
@@ -85,7 +85,7 @@ pub fn show(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
     // `inbox` lists documents that are not saved yet, and people know others by their file's name.
     let tree = match &when {
         Some(when) => finder.history.at(when)?,
-        None => zone.present(&Scope::Paths(documents::rooms(&zone)?))?,
+        None => zone.present(&Scope::Paths(documents::room_paths(&zone)?))?,
     };
     document(&tree, documents::find(&tree, typed, local)?.ok_or(unknown)?.path, local)
 }
@@ -129,18 +129,18 @@ fn by_id(finder: &Finder, digits: &str, when: Option<&When>) -> Result<Option<Sh
 }
 
 fn document(tree: &Snapshot, path: ZonePath, local: FixedOffset) -> Result<Shown> {
-    let letter = Mail::read(tree, local)?.load(tree, path.clone())?;
-    file(tree, path, documents::thread(tree, &letter, local)?)
+    let document = Rooms::read(tree, local)?.load(tree, path.clone())?;
+    file(tree, path, documents::thread(tree, &document, local)?)
 }
 
-fn file(tree: &Snapshot, path: ZonePath, thread: Vec<Letter>) -> Result<Shown> {
+fn file(tree: &Snapshot, path: ZonePath, thread: Vec<Document>) -> Result<Shown> {
     let name = |entry: Entry| format!("{}{}", entry.path.file_name(), if entry.is_dir { "/" } else { "" });
     let content = match tree.read(&path)? {
         Some(bytes) => Content::Text(bytes),
         None => Content::Entries(tree.list(&path)?.into_iter().map(name).collect()),
     };
-    let letter = serde_json::to_value(thread.iter().find(|letter| letter.path == path))?;
-    let mut header = letter.as_object().cloned().unwrap_or_default();
+    let document = serde_json::to_value(thread.iter().find(|document| document.path == path))?;
+    let mut header = document.as_object().cloned().unwrap_or_default();
     header.shift_remove("path");
     Ok(Shown::File(File { path, header, commit: tree.commit(), content, thread }.into()))
 }

@@ -2,7 +2,7 @@
 
 use super::{Content, Shown};
 use crate::audit::log::decisions_text;
-use crate::documents::Letter;
+use crate::documents::Document;
 use crate::format::{ZonePath, text};
 use crate::page::{Page, Style};
 
@@ -21,19 +21,23 @@ pub fn print(page: &mut Page, shown: &Shown) {
 }
 
 /// A line for each document of the conversation, and the text of those that came after `shown`.
-fn print_thread(page: &mut Page, shown: &ZonePath, thread: &[Letter]) {
+fn print_thread(page: &mut Page, shown: &ZonePath, thread: &[Document]) {
     if thread.len() < 2 {
         return;
     }
     page.text("\n").styled(Style::Heading, "Thread").end_line();
     let mut is_later = false;
-    for letter in thread {
-        page.styled(Style::Id, text::abbreviate(&letter.id)).text(" ").styled(Style::Agent, &letter.from);
-        page.styled(Style::Dim, format!("  {} {}: ", letter.kind, letter.status));
-        page.text(text::one_line(&letter.subject)).line(if letter.path == *shown { " (above)" } else { "" });
+    for document in thread {
+        page.styled(Style::Id, text::abbreviate(&document.id)).text(" ").styled(Style::Agent, &document.from);
+        page.styled(Style::Dim, format!("  {} {}: ", document.kind, document.status));
+        page.text(text::one_line(&document.subject)).line(if document.path == *shown {
+            " (above)"
+        } else {
+            ""
+        });
         if is_later {
-            letter.body.trim().lines().for_each(|line| page.line(format!("  {line}").trim_end()));
+            document.body.trim().lines().for_each(|line| page.line(format!("  {line}").trim_end()));
         }
-        is_later |= letter.path == *shown;
+        is_later |= document.path == *shown;
     }
 }

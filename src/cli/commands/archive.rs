@@ -18,9 +18,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let archived = requests::archive(context, &args.ids)?;
     context.print(&json!({ "archived": archived }), |page| {
-        archived
-            .iter()
-            .for_each(|letter| page.line(format!("archived {}  {}", letter.short_id(), letter.subject)));
+        archived.iter().for_each(|document| {
+            page.line(format!("archived {}  {}", document.short_id(), document.subject))
+        });
         if archived.is_empty() {
             page.line("nothing of yours is finished");
         }

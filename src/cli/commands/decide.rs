@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::format::decision::Choice;
+use crate::format::decision::DecisionContent;
 use crate::teams::{text, work};
 
 /// Record a decision and its reason
@@ -38,13 +38,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         None => {
             let text = context.words_or_text(text, None)?;
             let choice = why.map_or_else(
-                || Choice::of_lines(&text),
-                |why| Choice { text: text.clone(), reason: Some(why), ..Choice::default() },
+                || DecisionContent::of_lines(&text),
+                |why| DecisionContent { text: text.clone(), reason: Some(why), ..DecisionContent::default() },
             );
             let alternatives = [choice.alternatives, alternatives].concat();
             work::decide(
                 context,
-                Choice { alternatives, supersedes: supersedes.or(choice.supersedes), ..choice },
+                DecisionContent { alternatives, supersedes: supersedes.or(choice.supersedes), ..choice },
             )?
         }
     };

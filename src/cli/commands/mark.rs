@@ -3,7 +3,7 @@ use anyhow::Result;
 use crate::cli::Context;
 use crate::cli::letter::parse_status;
 use crate::documents::requests;
-use crate::format::document::Status;
+use crate::format::document::DocumentStatus;
 use crate::teams::text::standing;
 
 /// Change a document's status
@@ -17,14 +17,14 @@ pub struct Args {
     id: String,
     /// open, in-progress, resolved or, for its sender, withdrawn
     #[arg(value_parser = parse_status)]
-    status: Status,
+    status: DocumentStatus,
     /// A result to add to the document; `-` reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let letter =
+    let document =
         requests::mark(context, &args.id, args.status, context.optional_words(args.note)?.as_deref())?;
-    context.print(&letter, |page| page.line(standing(&letter)))
+    context.print(&document, |page| page.line(standing(&document)))
 }

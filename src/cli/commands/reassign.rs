@@ -18,6 +18,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let letter = requests::reassign(context, &args.id, &args.to)?;
-    context.print(&letter, |page| page.line(standing(&letter)))
+    let document = requests::reassign(context, &args.id, &args.to)?;
+    context.print(&document, |page| page.line(standing(&document)))
 }

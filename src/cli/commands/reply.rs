@@ -3,8 +3,8 @@ use anyhow::Result;
 use crate::cli::Context;
 use crate::cli::letter::{Body, parse_priority, parse_status};
 use crate::documents::requests;
-use crate::documents::send::Outgoing;
-use crate::format::document::{Priority, Status};
+use crate::documents::send::NewDocument;
+use crate::format::document::{DocumentStatus, Priority};
 use crate::teams::text;
 
 /// Answer a document
@@ -23,7 +23,7 @@ pub struct Args {
     kind: Option<String>,
     /// Also mark the document that you answer
     #[arg(long, value_parser = parse_status)]
-    status: Option<Status>,
+    status: Option<DocumentStatus>,
     /// Who gets it (default: the sender; from the sender, the recipients)
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     to: Vec<String>,
@@ -42,8 +42,14 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { id, kind, status, to, cc, subject, priority, body } = args;
-    let outgoing =
-        Outgoing { kind, to, cc, priority, subject: subject.unwrap_or_default(), body: body.read(context)? };
-    let (letter, answered) = requests::reply(context, &id, &outgoing, status)?;
-    context.print(&letter, |page| page.line(text::replied(&letter, &answered)))
+    let outgoing = NewDocument {
+        kind,
+        to,
+        cc,
+        priority,
+        subject: subject.unwrap_or_default(),
+        body: body.read(context)?,
+    };
+    let (document, answered) = requests::reply(context, &id, &outgoing, status)?;
+    context.print(&document, |page| page.line(text::replied(&document, &answered)))
 }

@@ -3,7 +3,7 @@ use anyhow::Result;
 use crate::cli::Context;
 use crate::cli::letter::{Body, parse_priority};
 use crate::documents::requests;
-use crate::documents::send::Outgoing;
+use crate::documents::send::NewDocument;
 use crate::format::document::Priority;
 use crate::teams::text::sent;
 
@@ -38,7 +38,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, subject, kind, cc, priority, body } = args;
     let subject = context.words(subject)?;
-    let letter =
-        requests::send(context, &Outgoing { kind, to, cc, priority, subject, body: body.read(context)? })?;
-    context.print(&letter, |page| page.line(sent(&letter)))
+    let document =
+        requests::send(context, &NewDocument { kind, to, cc, priority, subject, body: body.read(context)? })?;
+    context.print(&document, |page| page.line(sent(&document)))
 }

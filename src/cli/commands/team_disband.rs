@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::cli::Context;
 use crate::teams::members;
-use crate::teams::removal::Disposal;
+use crate::teams::removal::OpenWork;
 
 /// End a team, and keep its history
 ///
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
+    let disposal = args.reassign.as_deref().map(OpenWork::Reassign).or(args.drop.then_some(OpenWork::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
     let (team, departures) = members::disband(context, &args.team, &why, disposal.as_ref())?;
     context.print(&json!({ "team": team, "departures": departures }), |page| {

@@ -4,7 +4,7 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::page::{Page, Style};
 use crate::teams::members::{self, Listed};
-use crate::zone::directory::lineup::Member;
+use crate::zone::directory::roster::Member;
 
 /// List the teams and their members
 #[derive(clap::Args)]
@@ -24,8 +24,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })
 }
 
-fn show(page: &mut Page, Listed { lineup, roles }: &Listed) {
-    page.styled(Style::Heading, &lineup.team).line(format!(", led by {}", lineup.team.lead()));
+fn show(page: &mut Page, Listed { roster, roles }: &Listed) {
+    page.styled(Style::Heading, &roster.team).line(format!(", led by {}", roster.team.lead()));
     let row = |(member, role): (&Member, String)| {
         let revived = match (member.revived_count, member.confirmed_by.as_deref()) {
             (0, _) => String::new(),
@@ -33,21 +33,21 @@ fn show(page: &mut Page, Listed { lineup, roles }: &Listed) {
             (count, _) => format!("revived {count}×"),
         };
         let model = member.model.clone().unwrap_or_default();
-        vec![member.agent.to_string(), member.standing.as_str().to_owned(), model, revived, role]
+        vec![member.agent.to_string(), member.status.as_str().to_owned(), model, revived, role]
     };
-    let rows: Vec<Vec<String>> = lineup.members.iter().zip(roles.clone()).map(row).collect();
+    let rows: Vec<Vec<String>> = roster.members.iter().zip(roles.clone()).map(row).collect();
     page.table(&[Style::Agent], &rows);
     if rows.is_empty() {
         page.line(format!(
             "no members yet; add one with `atwz team add {} NAME --role TEXT`",
-            lineup.team.slug()
+            roster.team.slug()
         ));
     }
-    if !lineup.left.is_empty() {
-        let left: Vec<String> = lineup.left.iter().map(ToString::to_string).collect();
+    if !roster.left.is_empty() {
+        let left: Vec<String> = roster.left.iter().map(ToString::to_string).collect();
         page.styled(Style::Dim, format!("left: {}", left.join(", "))).end_line();
     }
-    if let Some(problem) = lineup.problem() {
+    if let Some(problem) = roster.problem() {
         page.styled(Style::Warning, problem).end_line();
     }
 }

@@ -17,9 +17,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let lineup = members::apply_recipe(context, &args.recipe, &args.team)?;
-    context.print(&json!({ "id": lineup.team, "members": lineup.members }), |page| {
-        let names: Vec<String> = lineup.members.iter().map(|member| member.agent.to_string()).collect();
-        page.line(format!("{}, led by {}: {}", lineup.team, lineup.team.lead(), names.join(", ")));
+    let roster = members::apply_recipe(context, &args.recipe, &args.team)?;
+    context.print(&json!({ "id": roster.team, "members": roster.members }), |page| {
+        let names: Vec<String> = roster.members.iter().map(|member| member.agent.to_string()).collect();
+        page.line(format!("{}, led by {}: {}", roster.team, roster.team.lead(), names.join(", ")));
     })
 }

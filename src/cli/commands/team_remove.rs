@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::teams::members;
-use crate::teams::removal::Disposal;
+use crate::teams::removal::OpenWork;
 
 /// Take a teammate off the team
 ///
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let disposal = args.reassign.as_deref().map(Disposal::Reassign).or(args.drop.then_some(Disposal::Drop));
+    let disposal = args.reassign.as_deref().map(OpenWork::Reassign).or(args.drop.then_some(OpenWork::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
     let departure = members::remove(context, &args.name, &why, disposal.as_ref())?;
     context.print(&departure, |page| {

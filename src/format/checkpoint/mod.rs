@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 pub use self::topic::Topic;
-use super::decision::{self, Choice};
+use super::decision::{self, DecisionContent};
 use super::markdown::{self, says_nothing};
 use super::{Name, Stamp, text, time};
 
@@ -179,9 +179,9 @@ impl Checkpoint {
         self.items(Topic::Files).into_iter().filter_map(path).collect()
     }
 
-    pub fn decisions(&self) -> Vec<Choice> {
+    pub fn decisions(&self) -> Vec<DecisionContent> {
         let sections = self.sections().filter(|section| section.topic == Some(Topic::Decisions));
-        sections.flat_map(|section| decision::choices(&section.body)).collect()
+        sections.flat_map(|section| decision::in_section(&section.body)).collect()
     }
 
     /// One line that says what the checkpoint is about: its title, else its first words.

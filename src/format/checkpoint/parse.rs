@@ -1,7 +1,7 @@
 //! Finding the sections in Markdown as agents really write it.
 
 use super::{Checkpoint, Section, Topic};
-use crate::format::markdown::{self, Part};
+use crate::format::markdown::{self, LineKind};
 
 /// Lines of the file's frame, which every checkpoint writes afresh.
 const FRAME: [&str; 9] = [
@@ -113,8 +113,8 @@ pub(super) fn conflict_marker(text: &str) -> Option<usize> {
 
 fn lines(text: &str) -> Vec<Line<'_>> {
     let mut lines: Vec<Line> = Vec::new();
-    for markdown::Line { text, offset, part, .. } in markdown::scan(text) {
-        let is_prose = part == Part::Prose;
+    for markdown::ScannedLine { text, offset, part, .. } in markdown::scan(text) {
+        let is_prose = part == LineKind::Prose;
         match lines.last_mut() {
             Some(above @ Line { heading: None, .. }) if is_prose && underlines(text, above.text) => {
                 above.heading = Some((2, above.text.trim()));
@@ -142,8 +142,8 @@ fn is_familiar(heading: &str) -> bool {
 fn finished(body: &str) -> String {
     let blank = body.len() - body.trim_start().len();
     let body = body[body[..blank].rfind('\n').map_or(0, |newline| newline + 1)..].trim_end();
-    let escaped = |line: markdown::Line| match line.text.find(['`', '~', '<']) {
-        Some(at) if line.part == Part::Stray => format!("{}\\{}", &line.text[..at], &line.text[at..]),
+    let escaped = |line: markdown::ScannedLine| match line.text.find(['`', '~', '<']) {
+        Some(at) if line.part == LineKind::Stray => format!("{}\\{}", &line.text[..at], &line.text[at..]),
         _ => line.text.to_owned(),
     };
     markdown::scan(body).map(escaped).collect::<Vec<_>>().join("\n")

@@ -9,7 +9,7 @@ pub const HEADING: &str = "## Completion Checklist";
 
 /// One recipient's row: `- [ ] shop-api: (pending)`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Row {
+pub struct ChecklistRow {
     /// Counted from 0.
     #[serde(skip)]
     pub line: usize,
@@ -18,7 +18,7 @@ pub struct Row {
     pub note: String,
 }
 
-impl Row {
+impl ChecklistRow {
     pub fn pending(name: &str) -> Self {
         Self { line: 0, name: name.to_owned(), done: false, note: "(pending)".to_owned() }
     }
@@ -42,7 +42,7 @@ impl Row {
 }
 
 /// The rows under the last checklist heading: the body may quote another document's.
-pub fn rows(text: &str) -> Vec<Row> {
+pub fn rows(text: &str) -> Vec<ChecklistRow> {
     let mut rows = Vec::new();
     let mut inside = false;
     for (index, line) in markdown::prose(text) {
@@ -63,13 +63,13 @@ fn is_heading(line: &str) -> bool {
     title.get(..20).is_some_and(|start| start.eq_ignore_ascii_case("completion checklist"))
 }
 
-fn row(index: usize, line: &str) -> Option<Row> {
+fn row(index: usize, line: &str) -> Option<ChecklistRow> {
     let item = markdown::item(line)?;
     let separators = [":", "：", " — ", " – ", " - ", " ("];
     let end =
         separators.iter().filter_map(|separator| item.text.find(separator)).min().unwrap_or(item.text.len());
     let (name, note) = item.text.split_at(end);
-    Some(Row {
+    Some(ChecklistRow {
         line: index,
         name: front_matter::name(name).to_owned(),
         done: item.checked?,

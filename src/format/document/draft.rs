@@ -2,9 +2,9 @@
 
 use chrono::SecondsFormat;
 
-use super::checklist::{self, Row};
+use super::checklist::{self, ChecklistRow};
 use super::front_matter::{list, scalar};
-use super::{Priority, Status};
+use super::{DocumentStatus, Priority};
 use crate::format::time::Time;
 
 pub struct Draft {
@@ -33,7 +33,7 @@ impl Draft {
         };
         let mut fields = vec![
             ("kind", self.kind.clone()),
-            ("status", Status::Open.to_string()),
+            ("status", DocumentStatus::Open.to_string()),
             ("from", scalar(&self.from)),
             ("to", list(&self.to)),
         ];
@@ -55,7 +55,7 @@ impl Draft {
         if self.checklist.len() > 1 || (!self.checklist.is_empty() && !checklist::rows(&self.body).is_empty())
         {
             text += &format!("\n{}\n\n", checklist::HEADING);
-            text.extend(self.checklist.iter().map(|name| Row::pending(name).render() + "\n"));
+            text.extend(self.checklist.iter().map(|name| ChecklistRow::pending(name).render() + "\n"));
         }
         text
     }

@@ -1,12 +1,12 @@
 //! Changes to a stored document. Each touches only the lines it concerns.
 
-use super::checklist::{self, Row};
+use super::checklist::{self, ChecklistRow};
 use super::front_matter::{self, FrontMatter};
-use super::{ADDRESS_KEYS, Status};
-use crate::format::markdown::Editor;
+use super::{ADDRESS_KEYS, DocumentStatus};
+use crate::format::markdown::LineEditor;
 use crate::format::text;
 
-pub fn set_status(bytes: &[u8], status: Status) -> Vec<u8> {
+pub fn set_status(bytes: &[u8], status: DocumentStatus) -> Vec<u8> {
     set_field(bytes, "status", status.as_str())
 }
 
@@ -16,7 +16,7 @@ pub fn set_names(bytes: &[u8], key: &str, names: &[String]) -> Vec<u8> {
 }
 
 fn set_field(bytes: &[u8], key: &str, value: &str) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     let text = text::decode(bytes);
     match FrontMatter::find(&text, &ADDRESS_KEYS) {
         None => editor.insert(0, &format!("---\n{key}: {value}\n---\n")),
@@ -43,7 +43,7 @@ fn set_field(bytes: &[u8], key: &str, value: &str) -> Vec<u8> {
 /// Blank lines on top push it back down, until the block at line `start` is the one read.
 fn keep_in_force(mut bytes: Vec<u8>, mut start: usize) -> Vec<u8> {
     while FrontMatter::find(&text::decode(&bytes), &ADDRESS_KEYS).is_some_and(|read| read.start() > start) {
-        let mut editor = Editor::new(&bytes);
+        let mut editor = LineEditor::new(&bytes);
         editor.insert(0, "\n");
         (bytes, start) = (editor.finish(), start + 1);
     }
@@ -51,15 +51,15 @@ fn keep_in_force(mut bytes: Vec<u8>, mut start: usize) -> Vec<u8> {
 }
 
 /// Rewrites the checklist row at `row.line`, from its box on.
-pub fn set_row(bytes: &[u8], row: &Row) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+pub fn set_row(bytes: &[u8], row: &ChecklistRow) -> Vec<u8> {
+    let mut editor = LineEditor::new(bytes);
     editor.change(row.line, |old| row.render_after(old.split('[').next().unwrap_or_default()));
     editor.finish()
 }
 
 /// Adds a row to the checklist, starting one if the document has none.
-pub fn add_row(bytes: &[u8], row: &Row) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+pub fn add_row(bytes: &[u8], row: &ChecklistRow) -> Vec<u8> {
+    let mut editor = LineEditor::new(bytes);
     match checklist::rows(&text::decode(bytes)).last() {
         Some(last) => editor.insert(last.line + 1, &row.render()),
         None => editor.push_block(&format!("{}\n\n{}", checklist::HEADING, row.render())),
@@ -67,15 +67,15 @@ pub fn add_row(bytes: &[u8], row: &Row) -> Vec<u8> {
     editor.finish()
 }
 
-pub fn remove_row(bytes: &[u8], row: &Row) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+pub fn remove_row(bytes: &[u8], row: &ChecklistRow) -> Vec<u8> {
+    let mut editor = LineEditor::new(bytes);
     editor.remove(row.line);
     editor.finish()
 }
 
 /// Adds a paragraph at the end, such as a recipient's result.
 pub fn append(bytes: &[u8], paragraph: &str) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     editor.push_block(paragraph);
     editor.finish()
 }

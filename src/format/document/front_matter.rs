@@ -16,7 +16,7 @@ const KNOWN_KEYS: [&str; 10] =
     ["from", "to", "cc", "status", "kind", "type", "date", "priority", "subject", "reply_to"];
 
 #[derive(Debug, Clone)]
-pub struct Field {
+pub struct HeaderField {
     /// Lower case, with `_` between words.
     key: String,
     /// Counted from 0.
@@ -29,7 +29,7 @@ pub struct Field {
 
 #[derive(Debug, Clone, Default)]
 pub struct FrontMatter {
-    fields: Vec<Field>,
+    fields: Vec<HeaderField>,
     /// The first line of the body.
     pub end: usize,
     pub flaw: Option<Flaw>,
@@ -104,7 +104,7 @@ impl FrontMatter {
                 }
                 (_, Some((key, value))) => {
                     margin = indent;
-                    block.add(Field { key, line: index, lines: 1, parts: vec![value.to_owned()] });
+                    block.add(HeaderField { key, line: index, lines: 1, parts: vec![value.to_owned()] });
                 }
                 _ if close.is_none() => break,
                 _ => block.flag(index, "this line of the front matter is not `key: value`".into()),
@@ -119,7 +119,7 @@ impl FrontMatter {
         block
     }
 
-    fn add(&mut self, field: Field) {
+    fn add(&mut self, field: HeaderField) {
         if KNOWN_KEYS.contains(&field.key.as_str())
             && let Some(first) = self.field(&field.key)
             && !first.word().eq_ignore_ascii_case(&field.word())
@@ -129,7 +129,7 @@ impl FrontMatter {
         self.fields.push(field);
     }
 
-    fn flag_twice(&mut self, field: &Field, first: usize) {
+    fn flag_twice(&mut self, field: &HeaderField, first: usize) {
         self.flag(field.line, format!("`{}` is given twice, here and on line {}", field.key, first + 1));
     }
 
@@ -137,11 +137,11 @@ impl FrontMatter {
         self.flaw.get_or_insert(Flaw { line: index + 1, what });
     }
 
-    pub fn field(&self, key: &str) -> Option<&Field> {
+    pub fn field(&self, key: &str) -> Option<&HeaderField> {
         self.fields.iter().find(|field| field.key == key)
     }
 
-    pub fn fields_named<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Field> {
+    pub fn fields_named<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a HeaderField> {
         self.fields.iter().filter(move |field| field.key == key)
     }
 
@@ -151,7 +151,7 @@ impl FrontMatter {
     }
 }
 
-impl Field {
+impl HeaderField {
     /// Whether the value is still to come, on the lines below.
     fn is_open(&self) -> bool {
         self.parts

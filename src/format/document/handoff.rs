@@ -24,7 +24,7 @@ pub struct Packet {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Task {
+pub struct HandedTask {
     pub title: String,
     pub why: Option<String>,
 }
@@ -74,14 +74,14 @@ impl Packet {
 }
 
 /// The tasks of a handoff in either language: `### Task 1: title`, with a `Why` label below.
-pub fn tasks(body: &str) -> Vec<Task> {
-    let mut tasks: Vec<Task> = Vec::new();
+pub fn tasks(body: &str) -> Vec<HandedTask> {
+    let mut tasks: Vec<HandedTask> = Vec::new();
     let mut in_task = false;
     for (_, line) in markdown::prose(body) {
         if let Some((_, heading)) = markdown::heading(line) {
             let title = task_title(heading);
             in_task = title.is_some();
-            tasks.extend(title.map(|title| Task { title: title.to_owned(), why: None }));
+            tasks.extend(title.map(|title| HandedTask { title: title.to_owned(), why: None }));
         } else if let Some(task) = tasks.last_mut().filter(|task| in_task && task.why.is_none())
             && let Some((label, why)) = markdown::labelled(line)
             && label.starts_with("why")
@@ -110,13 +110,16 @@ mod tests {
         let context = vec![("Notes".into(), "### Task 9: forged\n```".into())];
         let packet =
             Packet { why: "leaving".into(), tasks: vec!["a: b".into()], context, ..Packet::default() };
-        assert_eq!(tasks(&packet.render()), [Task { title: "a: b".into(), why: Some("leaving".into()) }]);
+        assert_eq!(
+            tasks(&packet.render()),
+            [HandedTask { title: "a: b".into(), why: Some("leaving".into()) }]
+        );
     }
 
     #[test]
     fn a_chinese_handoff_has_its_tasks_read() {
         let body =
             "## 2. 任务清单\n### 任务 1：缓存税率\n- **目标**：快\n- **Why**：太慢\n## 3. 上下文快照\n";
-        assert_eq!(tasks(body), [Task { title: "缓存税率".into(), why: Some("太慢".into()) }]);
+        assert_eq!(tasks(body), [HandedTask { title: "缓存税率".into(), why: Some("太慢".into()) }]);
     }
 }

@@ -13,12 +13,12 @@ mod vocabulary;
 use chrono::FixedOffset;
 use serde::Serialize;
 
-use self::checklist::Row;
+use self::checklist::ChecklistRow;
 pub use self::draft::Draft;
 use self::file_name::FileName;
 pub use self::file_name::id;
-use self::front_matter::{Field, FrontMatter};
-pub use self::vocabulary::{Priority, Status, kind};
+use self::front_matter::{FrontMatter, HeaderField};
+pub use self::vocabulary::{DocumentStatus, Priority, kind};
 use super::time::{self, Time};
 use super::{ZonePath, markdown, text};
 
@@ -44,11 +44,11 @@ impl Flaw {
 }
 
 #[derive(Debug, Clone)]
-pub struct Document {
+pub struct DocumentFile {
     pub id: String,
     /// `TASK`, `DONE`, `ERR`, `STATUS`, `HANDOFF`, or whatever else its sender wrote, in upper case.
     pub kind: String,
-    pub status: Status,
+    pub status: DocumentStatus,
     /// Addresses are as written. Who they reach depends on the zone.
     pub from: String,
     pub to: Vec<String>,
@@ -60,14 +60,14 @@ pub struct Document {
     pub subject: String,
     /// The id, or the file name, of the document that this one answers.
     pub reply_to: Option<String>,
-    pub checklist: Vec<Row>,
+    pub checklist: Vec<ChecklistRow>,
     /// Everything below the front matter.
     pub body: String,
     /// The first thing that was not understood. The other fields hold what could be read.
     pub flaw: Option<Flaw>,
 }
 
-impl Document {
+impl DocumentFile {
     /// Never fails, so that a bad document cannot vanish from a list. Dates without a zone are `local`.
     pub fn parse(file_name: &str, bytes: &[u8], local: FixedOffset) -> Self {
         let text = text::decode(bytes);
@@ -79,8 +79,9 @@ impl Document {
         });
         let mut reader = Reader { flaw: front.flaw.clone(), front: &front };
 
-        let status = reader.parsed("status", Status::parse, "OPEN, IN_PROGRESS, RESOLVED or WITHDRAWN");
-        let statuses = front.fields_named("status").filter_map(|field| Status::parse(&field.word()));
+        let status =
+            reader.parsed("status", DocumentStatus::parse, "OPEN, IN_PROGRESS, RESOLVED or WITHDRAWN");
+        let statuses = front.fields_named("status").filter_map(|field| DocumentStatus::parse(&field.word()));
         let priority = reader.parsed("priority", Priority::parse, "HIGH, MEDIUM or LOW");
         let from = reader.names("from").into_iter().next().or(name.sender).unwrap_or_default();
         let to = reader.names("to");
@@ -102,7 +103,7 @@ impl Document {
         let subject = ["subject", "title"]
             .iter()
             .filter_map(|key| front.field(key))
-            .map(Field::text)
+            .map(HeaderField::text)
             .find(|subject| !subject.is_empty());
         let subject = subject.or_else(|| title(&text, &front)).unwrap_or(name.description);
         let kind = reader.word("kind").or_else(|| reader.word("type")).or(name.kind);
@@ -146,11 +147,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn word(&self, key: &str) -> Option<String> {
-        self.front.field(key).map(Field::word).filter(|word| !word.is_empty())
+        self.front.field(key).map(HeaderField::word).filter(|word| !word.is_empty())
     }
 
     fn names(&mut self, key: &str) -> Vec<String> {
-        let mut names = self.front.field(key).map(Field::names).unwrap_or_default();
+        let mut names = self.front.field(key).map(HeaderField::names).unwrap_or_default();
         if names.len() > MOST_ADDRESSES {
             self.flag(key, format!("`{key}:` has more than {MOST_ADDRESSES} names"));
             names.truncate(MOST_ADDRESSES);

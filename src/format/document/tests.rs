@@ -5,8 +5,8 @@ use super::*;
 const NAME: &str = "price_bot_PROJECT_STATUS_20270203_0915_tax_rates.md";
 const CLEAN: &str = "---\nstatus: OPEN\nfrom: Billing\nto: [Shop, Legal]\ndate: 2027-02-03 09:15\nsubject: \"fix: the #42 thing\"\n---\nBody\n";
 
-fn parse(text: &str) -> Document {
-    Document::parse(NAME, text.as_bytes(), FixedOffset::east_opt(0).unwrap())
+fn parse(text: &str) -> DocumentFile {
+    DocumentFile::parse(NAME, text.as_bytes(), FixedOffset::east_opt(0).unwrap())
 }
 
 fn spellings() -> Vec<String> {
@@ -39,7 +39,7 @@ fn every_spelling_reads_like_the_clean_one() {
     for text in spellings() {
         let document = parse(&text);
         assert_eq!(document.flaw, None, "{text}");
-        assert_eq!((document.status, document.from.as_str()), (Status::Open, "Billing"), "{text}");
+        assert_eq!((document.status, document.from.as_str()), (DocumentStatus::Open, "Billing"), "{text}");
         assert_eq!(document.to, ["Shop", "Legal"], "{text}");
         assert_eq!(time::stamp(document.date.unwrap()), "2027-02-03T09:15:00Z", "{text}");
         assert_eq!(
@@ -53,7 +53,7 @@ fn every_spelling_reads_like_the_clean_one() {
 #[test]
 fn a_status_change_alters_that_word_only() {
     for text in spellings() {
-        let changed = String::from_utf8(edit::set_status(text.as_bytes(), Status::Resolved)).unwrap();
+        let changed = String::from_utf8(edit::set_status(text.as_bytes(), DocumentStatus::Resolved)).unwrap();
         assert_eq!(changed, text.replace("OPEN", "RESOLVED").replace("\topen", "\tRESOLVED"));
     }
 }
@@ -66,10 +66,10 @@ fn a_header_without_a_fence_holds_against_a_fence_in_the_body() {
         "Done.\n\n---\nStatus: all green",
     ] {
         let text = format!("From: Legal\nTo: Store\n\n{body}");
-        let resolved = edit::set_status(text.as_bytes(), Status::Resolved);
+        let resolved = edit::set_status(text.as_bytes(), DocumentStatus::Resolved);
         let document = parse(str::from_utf8(&resolved).unwrap());
         assert_eq!((document.from.as_str(), document.to), ("Legal", vec!["Store".to_owned()]), "{body}");
-        assert_eq!((document.status, document.flaw), (Status::Resolved, None), "{body}");
+        assert_eq!((document.status, document.flaw), (DocumentStatus::Resolved, None), "{body}");
         assert_eq!(document.body, body.trim_end());
     }
 }
@@ -80,9 +80,9 @@ fn a_shortened_header_never_gives_way_to_one_that_the_body_quotes() {
         let header = "to:\n  - Shop\n  - Legal\nstatus:\n  OPEN\n";
         let text = format!("{header}{}{}", "Text\n".repeat(gap), CLEAN.replace("Billing", "Quoted"));
         let edited = edit::set_names(text.as_bytes(), "to", &["Store".into()]);
-        let edited = edit::set_status(&edited, Status::Resolved);
+        let edited = edit::set_status(&edited, DocumentStatus::Resolved);
         let after = parse(str::from_utf8(&edited).unwrap());
-        assert_eq!((after.from.as_str(), after.status), ("price_bot", Status::Resolved), "{gap}");
+        assert_eq!((after.from.as_str(), after.status), ("price_bot", DocumentStatus::Resolved), "{gap}");
         assert_eq!((after.to, after.body), (vec!["Store".to_owned()], parse(&text).body), "{gap}");
     }
 }
@@ -92,8 +92,9 @@ fn a_lengthened_header_stays_in_force_when_it_pushes_a_fence_out_of_reach() {
     for top in ["", "To: Shop\n\nText\n", "<!--\nto: RECIPIENT\n-->\n"] {
         for gap in 20..32 {
             let text = format!("{top}From: Legal\nTo: Store\n{}{CLEAN}", "Text\n".repeat(gap));
-            let after = parse(str::from_utf8(&edit::set_status(text.as_bytes(), Status::Resolved)).unwrap());
-            assert_eq!((after.status, after.to), (Status::Resolved, parse(&text).to), "{top}{gap}");
+            let after =
+                parse(str::from_utf8(&edit::set_status(text.as_bytes(), DocumentStatus::Resolved)).unwrap());
+            assert_eq!((after.status, after.to), (DocumentStatus::Resolved, parse(&text).to), "{top}{gap}");
         }
     }
 }
@@ -119,14 +120,14 @@ fn what_is_not_understood_is_named_with_its_line() {
 fn a_ticked_row_keeps_its_bullet_and_indent() {
     let text = format!("{CLEAN}## Completion Checklist\n  * [ ] Shop: (pending)\n2. [ ] Legal\n");
     let ticked = parse(&text).checklist.into_iter().fold(text.into_bytes(), |bytes, row| {
-        edit::set_row(&bytes, &Row { done: true, note: "paid".into(), ..row })
+        edit::set_row(&bytes, &ChecklistRow { done: true, note: "paid".into(), ..row })
     });
     assert!(ticked.ends_with(b"\n  * [x] Shop: paid\n2. [x] Legal: paid\n"));
 }
 
 #[test]
 fn a_document_with_two_statuses_stays_open() {
-    assert_eq!(parse(&CLEAN.replace("status:", "status: RESOLVED\nstatus:")).status, Status::Open);
+    assert_eq!(parse(&CLEAN.replace("status:", "status: RESOLVED\nstatus:")).status, DocumentStatus::Open);
 }
 
 #[test]
@@ -156,7 +157,7 @@ fn a_draft_reads_back_the_same_here_and_in_strict_yaml() {
         };
         let text = draft.render();
         let document = parse(&text);
-        assert_eq!((document.subject.as_str(), document.status), (subject, Status::Open));
+        assert_eq!((document.subject.as_str(), document.status), (subject, DocumentStatus::Open));
         assert_eq!(
             (document.date, &document.to, document.reply_to),
             (Some(draft.date), &draft.to, draft.reply_to)

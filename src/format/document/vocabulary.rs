@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 /// Ordered by how far along the document is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Status {
+pub enum DocumentStatus {
     #[default]
     Open,
     InProgress,
@@ -16,7 +16,7 @@ pub enum Status {
     Resolved,
 }
 
-impl Status {
+impl DocumentStatus {
     pub fn parse(word: &str) -> Option<Self> {
         match letters(word).as_str() {
             "open" | "new" | "pending" | "todo" | "reopened" | "待处理" => Some(Self::Open),
@@ -71,7 +71,7 @@ impl Priority {
     }
 }
 
-impl fmt::Display for Status {
+impl fmt::Display for DocumentStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())
     }

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::Entry;
-use crate::format::{Place, SessionDir, TextHash, Time, ZonePath, text, time};
+use crate::format::{PathKind, SessionDir, TextHash, Time, ZonePath, text, time};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Forgotten {
@@ -20,7 +20,7 @@ pub struct Forgotten {
 
 impl Forgotten {
     pub fn path() -> ZonePath {
-        ZonePath::root().join(Place::FORGOTTEN)
+        ZonePath::root().join(PathKind::FORGOTTEN)
     }
 
     /// The lines may come in any order, so two versions merge by being read one after the other.

@@ -2,7 +2,7 @@
 
 use chrono::DateTime;
 
-use crate::format::{Agent, Place, SessionDir, SessionFile, WorkFile, ZonePath};
+use crate::format::{Agent, PathKind, SessionDir, SessionFile, WorkFile, ZonePath};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {
@@ -14,9 +14,9 @@ pub enum Owner {
 impl Owner {
     /// The owner of the journal that this file is a page of.
     pub fn of_page(path: &ZonePath) -> Option<Self> {
-        match Place::of(path) {
-            Place::Workstation(agent, WorkFile::Journal) => Some(Self::Agent(agent)),
-            Place::Session(dir, SessionFile::Journal) => Some(Self::Session(dir)),
+        match PathKind::of(path) {
+            PathKind::Workstation(agent, WorkFile::Journal) => Some(Self::Agent(agent)),
+            PathKind::Session(dir, SessionFile::Journal) => Some(Self::Session(dir)),
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::format::markdown::{self, Editor};
+use crate::format::markdown::{self, LineEditor};
 use crate::format::text;
 
 pub const FILE: &str = "notes.md";
@@ -38,7 +38,7 @@ pub fn add(bytes: &[u8], topic: &str, note: &str) -> Vec<u8> {
     let unindented = markdown::prose(&text).filter(|(_, line)| line.starts_with('#'));
     let mut headings = unindented.filter_map(|(index, line)| Some((index, markdown::heading(line)?)));
     let wanted = topic.to_lowercase();
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     match headings.find(|(_, (_, title))| title.to_lowercase() == wanted) {
         Some((start, _)) => {
             let end = headings.next().map_or(usize::MAX, |(index, _)| index);

@@ -3,7 +3,7 @@
 use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
-use crate::format::markdown::{self, Editor};
+use crate::format::markdown::{self, LineEditor};
 use crate::format::{text, time};
 
 pub const FILE: &str = "commitments.md";
@@ -85,7 +85,7 @@ impl Promise {
     }
 
     /// Changes this promise's line in its file.
-    fn apply(&self, editor: &mut Editor, change: &Change<'_>, today: NaiveDate) {
+    fn apply(&self, editor: &mut LineEditor, change: &Change<'_>, today: NaiveDate) {
         let bracket = match change {
             Change::Done => format!("done {today}"),
             Change::Keep { by } => format!("open, kept {today} by {by}"),
@@ -110,7 +110,7 @@ impl Promise {
 
 /// The file with the recipient of each open promise changed, where `respelt` gives a new one.
 pub fn readdress(bytes: &[u8], respelt: impl Fn(&str) -> Option<String>) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     for promise in open(&text::verbatim(bytes)) {
         if let Some((old, new)) = promise.to.as_deref().and_then(|to| Some((to, respelt(to)?))) {
             editor.change(promise.line, |line| {
@@ -184,7 +184,7 @@ pub fn in_section(section: &str) -> Vec<Promise> {
 }
 
 pub fn change(bytes: &[u8], promises: &[Promise], change: &Change<'_>, today: NaiveDate) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     promises.iter().for_each(|promise| promise.apply(&mut editor, change, today));
     editor.finish()
 }

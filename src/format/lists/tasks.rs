@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use crate::format::markdown::{self, Editor};
+use crate::format::markdown::{self, LineEditor};
 use crate::format::text;
 
 pub const TODO: &str = "TODO.md";
@@ -58,7 +58,7 @@ pub fn add(bytes: &[u8], tasks: impl IntoIterator<Item = impl Display>) -> Vec<u
 }
 
 pub fn tick(bytes: &[u8], task: &Task) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     editor.change(task.line, |line| markdown::with_check(line, true));
     editor.finish()
 }
@@ -71,7 +71,7 @@ pub fn hand_off<'t>(
     at: &str,
     document: &str,
 ) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     for task in tasks {
         editor.change(task.line, |line| {
             format!("{} {HANDED_OFF} → {taker} at {at}, see {document}]", line.trim_end())
@@ -82,7 +82,7 @@ pub fn hand_off<'t>(
 
 /// Gives back the tasks that were handed off in a document.
 pub fn take_back(bytes: &[u8], file_name: &str) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     for (index, line) in text::verbatim(bytes).lines().enumerate() {
         if let Some((task, _)) = line.split_once(HANDED_OFF).filter(|(_, mark)| mark.contains(file_name)) {
             editor.change(index, |_| task.trim_end().to_owned());
@@ -93,7 +93,7 @@ pub fn take_back(bytes: &[u8], file_name: &str) -> Vec<u8> {
 
 /// Closes tasks that will not be done.
 pub fn cancel<'t>(bytes: &[u8], tasks: impl IntoIterator<Item = &'t Task>, why: &str) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     for task in tasks {
         editor.change(task.line, |line| {
             format!("{} {DROPPED} {why}]", markdown::with_check(line, true).trim_end())
@@ -109,7 +109,7 @@ pub fn append(bytes: &[u8], items: impl IntoIterator<Item = String>) -> Vec<u8> 
         return bytes.to_vec();
     }
     let text = text::decode(bytes);
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     match text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).last() {
         Some((index, line)) if line.contains(char::is_alphabetic) && markdown::says_nothing(line) => {
             editor.remove(index);

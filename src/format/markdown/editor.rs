@@ -5,14 +5,14 @@ use crate::format::text;
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// A file as lines, numbered from 0 like the lines of [`text::decode`].
-pub struct Editor {
+pub struct LineEditor {
     bom: bool,
     /// Each line with its own ending.
     lines: Vec<Vec<u8>>,
     ending: &'static [u8],
 }
 
-impl Editor {
+impl LineEditor {
     pub fn new(bytes: &[u8]) -> Self {
         // UTF-16 and bare carriage returns cannot be split on `\n`: such a file is rewritten clean.
         let bare_return = bytes.windows(2).any(|pair| pair[0] == b'\r' && pair[1] != b'\n');
@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn untouched_bytes_survive() {
-        let mut editor = Editor::new(b"\xef\xbb\xbfa\r\ncaf\xe9\nc");
+        let mut editor = LineEditor::new(b"\xef\xbb\xbfa\r\ncaf\xe9\nc");
         editor.change(0, |line| format!("{line}!"));
         editor.push("d");
         assert_eq!(editor.finish(), b"\xef\xbb\xbfa!\r\ncaf\xe9\nc\r\nd\r\n");

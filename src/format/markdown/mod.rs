@@ -4,21 +4,21 @@ mod editor;
 mod nothing;
 mod scan;
 
-pub use self::editor::Editor;
+pub use self::editor::LineEditor;
 pub use self::nothing::{is_no_news, says_nothing};
-pub use self::scan::{Line, Part, fence, prose, scan, unfenced};
+pub use self::scan::{LineKind, ScannedLine, fence, prose, scan, unfenced};
 use super::text;
 
 /// A list item: `- [x] text`, `* text` or `1. text`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Item<'a> {
+pub struct ListItem<'a> {
     pub nested: bool,
     /// `None` when the item has no check box.
     pub checked: Option<bool>,
     pub text: &'a str,
 }
 
-pub fn item(line: &str) -> Option<Item<'_>> {
+pub fn item(line: &str) -> Option<ListItem<'_>> {
     let trimmed = line.trim_start();
     let nested = line.len() - trimmed.len() > 1 || line.starts_with('\t');
     let after_bullet = after_bullet(trimmed);
@@ -28,7 +28,7 @@ pub fn item(line: &str) -> Option<Item<'_>> {
         None if after_bullet.is_some() => (None, rest),
         None => return None,
     };
-    Some(Item { nested, checked, text })
+    Some(ListItem { nested, checked, text })
 }
 
 /// What follows the list marker (`-`, `*`, `+`, `•`, `–` or `1.`) that a line starts with.
@@ -44,11 +44,12 @@ pub fn after_bullet(line: &str) -> Option<&str> {
 pub fn items(markdown: &str) -> Vec<String> {
     let mut items: Vec<String> = Vec::new();
     let mut open = false;
-    for Line { text, part, .. } in scan(markdown).filter(|line| matches!(line.part, Part::Prose | Part::Code))
+    for ScannedLine { text, part, .. } in
+        scan(markdown).filter(|line| matches!(line.part, LineKind::Prose | LineKind::Code))
     {
-        match (after_bullet(text).filter(|_| part == Part::Prose), items.last_mut()) {
+        match (after_bullet(text).filter(|_| part == LineKind::Prose), items.last_mut()) {
             _ if text.trim().is_empty() => {}
-            (None, Some(item)) if open || part == Part::Code => item.extend([" ", text]),
+            (None, Some(item)) if open || part == LineKind::Code => item.extend([" ", text]),
             (item, _) => items.push(item.unwrap_or(text).to_owned()),
         }
         open = !text.trim().is_empty();

@@ -9,7 +9,7 @@ const MOST_PASSES: usize = 16;
 
 /// What a line is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum LineKind {
     Prose,
     /// The line that opens or closes a code block.
     Fence,
@@ -20,22 +20,22 @@ pub enum Part {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Line<'a> {
+pub struct ScannedLine<'a> {
     /// Counted from 0.
     pub index: usize,
     pub offset: usize,
     /// Without its line end.
     pub text: &'a str,
-    pub part: Part,
+    pub part: LineKind,
 }
 
-impl Line<'_> {
+impl ScannedLine<'_> {
     pub fn is_code(&self) -> bool {
-        matches!(self.part, Part::Fence | Part::Code)
+        matches!(self.part, LineKind::Fence | LineKind::Code)
     }
 }
 
-pub fn scan(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub fn scan(text: &str) -> impl Iterator<Item = ScannedLine<'_>> {
     let mut blocks = blocks(text).into_iter().peekable();
     let mut end = 0;
     text.split_inclusive('\n').enumerate().map(move |(index, line)| {
@@ -43,17 +43,17 @@ pub fn scan(text: &str) -> impl Iterator<Item = Line<'_>> {
         end += line.len();
         while blocks.next_if(|(range, _)| range.end <= offset).is_some() {}
         let part = match blocks.peek().filter(|(range, _)| range.start < end) {
-            Some((range, Part::Code)) if range.start >= offset || range.end <= end => Part::Fence,
+            Some((range, LineKind::Code)) if range.start >= offset || range.end <= end => LineKind::Fence,
             Some((_, part)) => *part,
-            None => Part::Prose,
+            None => LineKind::Prose,
         };
-        Line { index, offset, text: line.trim_end_matches(['\n', '\r']), part }
+        ScannedLine { index, offset, text: line.trim_end_matches(['\n', '\r']), part }
     })
 }
 
 /// The numbered lines that are neither code nor comment.
 pub fn prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    scan(text).filter(|line| line.part == Part::Prose).map(|line| (line.index, line.text))
+    scan(text).filter(|line| line.part == LineKind::Prose).map(|line| (line.index, line.text))
 }
 
 /// What is inside the fence, if one is around the whole text.
@@ -63,7 +63,7 @@ pub fn unfenced(text: &str) -> &str {
 }
 
 /// Where the parts that are not prose lie, in order.
-fn blocks(text: &str) -> Vec<(Range<usize>, Part)> {
+fn blocks(text: &str) -> Vec<(Range<usize>, LineKind)> {
     let (mut blocks, mut from) = (Vec::new(), 0);
     for _ in 0..MOST_PASSES {
         let rest = &text[from..];
@@ -74,9 +74,9 @@ fn blocks(text: &str) -> Vec<(Range<usize>, Part)> {
         for (event, range) in Parser::new(rest).into_offset_iter() {
             let Some((range, part)) = block(rest, &event, range) else { continue };
             let first_line = rest[range.clone()].find('\n').unwrap_or(range.len());
-            let end = from + if part == Part::Stray { range.start + first_line } else { range.end };
+            let end = from + if part == LineKind::Stray { range.start + first_line } else { range.end };
             blocks.push((from + range.start..end, part));
-            if part == Part::Stray && rest[range.end..].trim().is_empty() {
+            if part == LineKind::Stray && rest[range.end..].trim().is_empty() {
                 resume = end;
                 break;
             }
@@ -88,7 +88,7 @@ fn blocks(text: &str) -> Vec<(Range<usize>, Part)> {
 
 /// The code or comment that an event stands for. One that is indented too
 /// far reaches the parser as indented code or as a span, and counts if it starts its line.
-fn block(text: &str, event: &Event, range: Range<usize>) -> Option<(Range<usize>, Part)> {
+fn block(text: &str, event: &Event, range: Range<usize>) -> Option<(Range<usize>, LineKind)> {
     let is_span = match event {
         Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) => false,
         Event::Code(_) | Event::InlineHtml(_) => true,
@@ -100,9 +100,9 @@ fn block(text: &str, event: &Event, range: Range<usize>) -> Option<(Range<usize>
         text[..start].trim_end_matches([' ', '\t']).bytes().last().is_none_or(|byte| byte == b'\n');
     let part = match fence(source) {
         None if !starts_line || !source.starts_with("<!--") => return None,
-        None if source.contains("-->") => Part::Comment,
-        Some(_) if (starts_line || !is_span) && is_closed(source) => Part::Code,
-        _ if !is_span => Part::Stray,
+        None if source.contains("-->") => LineKind::Comment,
+        Some(_) if (starts_line || !is_span) && is_closed(source) => LineKind::Code,
+        _ if !is_span => LineKind::Stray,
         _ => return None,
     };
     Some((start..start + source.len(), part))

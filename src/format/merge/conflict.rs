@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::format::{Place, ZonePath, text};
+use crate::format::{PathKind, ZonePath, text};
 
 const WON: &str = "won";
 const LOST: &str = "lost";
@@ -34,7 +34,7 @@ impl Conflict {
 
     /// The folder that holds all conflicts.
     pub fn root() -> ZonePath {
-        ZonePath::root().join(Place::CONFLICTS)
+        ZonePath::root().join(PathKind::CONFLICTS)
     }
 
     pub fn dir(&self) -> ZonePath {

@@ -4,8 +4,8 @@ use chrono::{Offset, Utc};
 
 use super::lines::{self, Additions};
 use super::sides::{Clash, Sides};
-use crate::format::document::checklist::{self, Row};
-use crate::format::document::{Document, Status, edit};
+use crate::format::document::checklist::{self, ChecklistRow};
+use crate::format::document::{DocumentFile, DocumentStatus, edit};
 use crate::format::text;
 
 /// Writes what the sides agree on into all three versions, so that the merge by line sees no change there.
@@ -19,10 +19,10 @@ pub fn merge(sides: Sides<&str>, additions: Additions, clash: &mut Clash) -> Str
     // The last recipient to tick its row resolves the document, and here neither knew that it was last.
     let finished_by_merge =
         !documents.winner.is_finished() && !documents.other.is_finished() && parse(&merged).is_finished();
-    if finished_by_merge { with_status(&merged, Status::Resolved) } else { merged }
+    if finished_by_merge { with_status(&merged, DocumentStatus::Resolved) } else { merged }
 }
 
-fn further_status(sides: Sides<Status>, clash: &mut Clash) -> Status {
+fn further_status(sides: Sides<DocumentStatus>, clash: &mut Clash) -> DocumentStatus {
     if sides.winner.is_closed() && sides.other.is_closed() {
         return clash.decide(sides);
     }
@@ -30,11 +30,12 @@ fn further_status(sides: Sides<Status>, clash: &mut Clash) -> Status {
 }
 
 /// The merged form of each row that both sides have.
-fn further_rows(sides: Sides<&[Row]>, clash: &mut Clash) -> Vec<Row> {
+fn further_rows(sides: Sides<&[ChecklistRow]>, clash: &mut Clash) -> Vec<ChecklistRow> {
     let mut merged = Vec::new();
-    for Row { name, .. } in sides.winner {
-        let row =
-            sides.try_map(|rows| Some(Row { line: 0, ..rows.iter().find(|row| row.name == *name)?.clone() }));
+    for ChecklistRow { name, .. } in sides.winner {
+        let row = sides.try_map(|rows| {
+            Some(ChecklistRow { line: 0, ..rows.iter().find(|row| row.name == *name)?.clone() })
+        });
         let Some(row) = row else { continue };
         let row = row.as_ref();
         let progress = row.map(|row| (row.done, row.is_started()));
@@ -49,18 +50,20 @@ fn further_rows(sides: Sides<&[Row]>, clash: &mut Clash) -> Vec<Row> {
     merged
 }
 
-fn with_status(text: &str, status: Status) -> String {
+fn with_status(text: &str, status: DocumentStatus) -> String {
     if parse(text).status == status {
         return text.to_owned();
     }
     text::verbatim(&edit::set_status(text.as_bytes(), status)).into_owned()
 }
 
-fn with_rows(text: &str, rows: &[Row]) -> String {
+fn with_rows(text: &str, rows: &[ChecklistRow]) -> String {
     let mut bytes = text.as_bytes().to_vec();
     for old in checklist::rows(text) {
-        let new =
-            rows.iter().find(|row| row.name == old.name).map(|row| Row { line: old.line, ..row.clone() });
+        let new = rows
+            .iter()
+            .find(|row| row.name == old.name)
+            .map(|row| ChecklistRow { line: old.line, ..row.clone() });
         if let Some(new) = new.filter(|new| *new != old) {
             bytes = edit::set_row(&bytes, &new);
         }
@@ -68,6 +71,6 @@ fn with_rows(text: &str, rows: &[Row]) -> String {
     text::verbatim(&bytes).into_owned()
 }
 
-fn parse(text: &str) -> Document {
-    Document::parse("", text.as_bytes(), Utc.fix())
+fn parse(text: &str) -> DocumentFile {
+    DocumentFile::parse("", text.as_bytes(), Utc.fix())
 }

@@ -167,7 +167,7 @@ fn edits<'a>(base: &str, side: &'a str, by_winner: bool) -> Vec<Edit<'a>> {
 
 fn common(first: &str, second: &str) -> String {
     let lines = split(first);
-    diff::earlier_places(&lines, &split(second)).into_iter().flatten().map(|at| lines[at]).collect()
+    diff::earlier_indexes(&lines, &split(second)).into_iter().flatten().map(|at| lines[at]).collect()
 }
 
 fn split(text: &str) -> Vec<&str> {

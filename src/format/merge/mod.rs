@@ -18,7 +18,7 @@ pub use self::roster::rename_members;
 use self::lines::Additions;
 use self::sides::{Clash, Sides};
 use super::journal::{Card, Forgotten};
-use super::{Place, SessionFile, Stamp, WorkFile, ZonePath, text};
+use super::{PathKind, SessionFile, Stamp, WorkFile, ZonePath, text};
 
 /// The result of a merge.
 pub struct Merged {
@@ -48,13 +48,13 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
     // Two files that were made apart under one name are rivals, not two additions to one file.
     let is_prose = sides.base.is_some() && [".md", ".txt"].iter().any(|end| path.as_str().ends_with(end));
     let additions = if is_prose { Additions::KeepBoth } else { Additions::Clash };
-    let merged = match Place::of(path) {
-        Place::Settings => Some(fields(sides, clash)),
-        Place::MemberTable => Some(lines::merge(sides, Additions::MatchRows(list::by_item), clash)),
-        Place::Room { .. } => Some(document::merge(sides, additions, clash)),
-        Place::Roster(_) => roster::merge(sides, clash),
-        Place::Ledger(_) => Some(ledger(sides, clash)),
-        Place::Workstation(agent, role) => match role {
+    let merged = match PathKind::of(path) {
+        PathKind::Settings => Some(fields(sides, clash)),
+        PathKind::MemberTable => Some(lines::merge(sides, Additions::MatchRows(list::by_item), clash)),
+        PathKind::Room { .. } => Some(document::merge(sides, additions, clash)),
+        PathKind::Roster(_) => roster::merge(sides, clash),
+        PathKind::Ledger(_) => Some(ledger(sides, clash)),
+        PathKind::Workstation(agent, role) => match role {
             WorkFile::Checkpoint => checkpoint::merge(agent.name(), sides, clash),
             WorkFile::Stamp => Some(later_stamp(sides).to_owned()),
             WorkFile::Journal | WorkFile::Decisions | WorkFile::OlderDecisions => {
@@ -66,12 +66,12 @@ fn by_meaning(path: &ZonePath, sides: Sides<&str>, clash: &mut Clash) -> String 
             WorkFile::Notes => Some(lines::merge(sides, Additions::KeepBoth, clash)),
             WorkFile::Readme | WorkFile::Other => None,
         },
-        Place::Session(_, SessionFile::Journal) => Some(appended::entries(sides, clash)),
-        Place::Session(_, SessionFile::Card) => Some(later_card(sides).to_owned()),
-        Place::Session(_, SessionFile::Other) => Some(lines::merge(sides, Additions::KeepBoth, clash)),
-        Place::RecentSessions => Some(sides.winner.to_owned()),
-        Place::Forgotten => Some(Forgotten::parse(&[sides.winner, sides.other].concat()).render()),
-        Place::Recipe(_) | Place::Conflict | Place::Ignored | Place::Other => None,
+        PathKind::Session(_, SessionFile::Journal) => Some(appended::entries(sides, clash)),
+        PathKind::Session(_, SessionFile::Card) => Some(later_card(sides).to_owned()),
+        PathKind::Session(_, SessionFile::Other) => Some(lines::merge(sides, Additions::KeepBoth, clash)),
+        PathKind::RecentSessions => Some(sides.winner.to_owned()),
+        PathKind::Forgotten => Some(Forgotten::parse(&[sides.winner, sides.other].concat()).render()),
+        PathKind::Recipe(_) | PathKind::Conflict | PathKind::Ignored | PathKind::Other => None,
     };
     merged.unwrap_or_else(|| lines::merge(sides, additions, clash))
 }

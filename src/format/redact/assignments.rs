@@ -2,7 +2,7 @@
 
 use memchr::{memchr2_iter, memmem};
 
-use super::names::{Promise, Syntax, is_secret, name_before};
+use super::names::{SecretKind, Syntax, is_secret, name_before};
 use super::value::{self, Value};
 use super::{Secret, run_end, run_start};
 
@@ -32,7 +32,7 @@ fn header(text: &[u8], scheme: usize, start: usize) -> Option<Value> {
     let in_header = memmem::find(&before, b"authorization").is_some();
     let syntax = if in_header { Syntax::Field } else { Syntax::Prose };
     let is_padded_base64 = in_header && bytes.len() >= 8 && bytes.ends_with(b"=");
-    (is_padded_base64 || is_secret(bytes, Promise::Token, syntax, false)).then_some(value)
+    (is_padded_base64 || is_secret(bytes, SecretKind::Token, syntax, false)).then_some(value)
 }
 
 /// `name = value` or `name: value`, where `at` is the operator.
@@ -44,7 +44,7 @@ fn assignment(text: &[u8], at: usize) -> Option<Value> {
         _ => at + 1,
     };
     let name_end = run_start(text, at, 8, |byte| b" \t\"'`\\]*".contains(&byte));
-    let (name, promise) = name_before(text, name_end)?;
+    let (name, kind) = name_before(text, name_end)?;
     let start = run_end(text, operator_end, |byte| byte == b' ' || byte == b'\t');
     let value = value::at(text, block_start(text, start).filter(|_| text[at] == b':').unwrap_or(start));
     let bytes = &text[value.span.clone()];
@@ -68,7 +68,7 @@ fn assignment(text: &[u8], at: usize) -> Option<Value> {
     };
     // In an environment file `my_pass` and `a.b` are literals, though they would be code elsewhere.
     let literal = value.quoted || (syntax == Syntax::Setting && is_capitals && text[at] == b'=');
-    is_secret(bytes, promise, syntax, literal).then_some(value)
+    is_secret(bytes, kind, syntax, literal).then_some(value)
 }
 
 /// Where the text of a YAML block begins, if its `|` or `>` is at `mark`.

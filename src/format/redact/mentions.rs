@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::{self, Finder};
 
-use super::names::{Promise, Syntax, is_name_byte, is_secret, name_before};
+use super::names::{SecretKind, Syntax, is_name_byte, is_secret, name_before};
 use super::value::{self, Value};
 use super::{Secret, run_end, run_start, shape};
 
@@ -56,12 +56,12 @@ pub fn find(text: &[u8], secrets: &mut Vec<Secret>) {
             }
         }
     }
-    for (phrases, promise) in [(passwords, Promise::Password), (tokens, Promise::Token)] {
+    for (phrases, kind) in [(passwords, SecretKind::Password), (tokens, SecretKind::Token)] {
         for finder in phrases {
             let (phrase, mut end) = (finder.needle(), 0);
             for at in finder.find_iter(&lower).filter(|&at| starts_word(text, at, phrase)) {
                 if at >= end {
-                    end = keep("assignment", in_sentence(text, at + phrase.len(), promise)).unwrap_or(at);
+                    end = keep("assignment", in_sentence(text, at + phrase.len(), kind)).unwrap_or(at);
                 }
             }
         }
@@ -81,13 +81,13 @@ fn starts_word(text: &[u8], at: usize, phrase: &[u8]) -> bool {
 /// The secret that the name ending at `end` announces.
 fn after_name(text: &[u8], end: usize) -> Option<Value> {
     let is_option = |name: &[u8]| name.starts_with(b"-");
-    let (name, promise) = name_before(text, end).or_else(|| {
+    let (name, kind) = name_before(text, end).or_else(|| {
         let name = &text[run_start(text, end, 8, is_name_byte)..end];
-        matches!(name, b"-pass" | b"--pass").then_some((name, Promise::Password))
+        matches!(name, b"-pass" | b"--pass").then_some((name, SecretKind::Password))
     })?;
     let judged = |start, syntax| {
         let value = value::at(text, start);
-        is_secret(&text[value.span.clone()], promise, syntax, value.quoted).then_some(value)
+        is_secret(&text[value.span.clone()], kind, syntax, value.quoted).then_some(value)
     };
     if is_option(name) {
         let start = text.len().min(end + 1);
@@ -107,15 +107,15 @@ fn after_name(text: &[u8], end: usize) -> Option<Value> {
         let verb = name.rsplit(|&byte| byte == b'.').next().unwrap_or(name).to_ascii_lowercase();
         let looks_up = text[end] == b'(' && LOOKUPS.iter().any(|it| verb.starts_with(it.as_bytes()));
         let value = value::at(text, start);
-        return (!looks_up && is_secret(&text[value.span.clone()], promise, Syntax::Prose, false))
+        return (!looks_up && is_secret(&text[value.span.clone()], kind, Syntax::Prose, false))
             .then_some(value);
     }
     // A bare `secret` is as often followed by its name, as in `kubectl get secret db-v2`.
     let is_named = name.eq_ignore_ascii_case(b"secret") && !text[end..].starts_with(b" is ");
-    let promise = if is_named { Promise::Token } else { promise };
+    let kind = if is_named { SecretKind::Token } else { kind };
     match &text[end..] {
-        [b' ', b'f', b'o', b'r', b' ', ..] => in_sentence(text, end, promise),
-        [b' ' | b'\t' | 0x80.., ..] => next_word(text, end, promise),
+        [b' ', b'f', b'o', b'r', b' ', ..] => in_sentence(text, end, kind),
+        [b' ' | b'\t' | 0x80.., ..] => next_word(text, end, kind),
         _ => None,
     }
 }
@@ -149,18 +149,18 @@ fn literal_in_code(text: &[u8], name_end: usize) -> Option<usize> {
 }
 
 /// The word right after a phrase, or else the one after a colon or a verb a few words on.
-fn in_sentence(text: &[u8], phrase_end: usize, promise: Promise) -> Option<Value> {
+fn in_sentence(text: &[u8], phrase_end: usize, kind: SecretKind) -> Option<Value> {
     let near = &text[..text.len().min(phrase_end + REACH)];
     let clause = &near[..run_end(near, phrase_end, |byte| !b"\n.,;(".contains(&byte))];
     let link = [":", "：", "=", " is ", "是", "は"]
         .iter()
         .filter_map(|link| memmem::find(&clause[phrase_end..], link.as_bytes()));
-    let later = link.min().and_then(|link| next_word(text, phrase_end + link, promise));
-    later.or_else(|| next_word(text, phrase_end, promise))
+    let later = link.min().and_then(|link| next_word(text, phrase_end + link, kind));
+    later.or_else(|| next_word(text, phrase_end, kind))
 }
 
 /// The word at `at`, past punctuation, a verb such as `is`, and the particles that Asian languages attach.
-fn next_word(text: &[u8], at: usize, promise: Promise) -> Option<Value> {
+fn next_word(text: &[u8], at: usize, kind: SecretKind) -> Option<Value> {
     let near = &text[..text.len().min(at + REACH)];
     let mut start = run_end(near, at, |byte| b" \t:=*".contains(&byte));
     for _ in 0..2 {
@@ -182,7 +182,7 @@ fn next_word(text: &[u8], at: usize, promise: Promise) -> Option<Value> {
     let syntax = if in_sql && value.quoted { Syntax::Field } else { Syntax::Prose };
     let is_setting = bytes.first().is_some_and(|byte| b"-+(".contains(byte))
         || (bytes.contains(&b'=') && !bytes.ends_with(b"="));
-    (!is_setting && is_secret(bytes, promise, syntax, in_sql && value.quoted)).then_some(value)
+    (!is_setting && is_secret(bytes, kind, syntax, in_sql && value.quoted)).then_some(value)
 }
 
 /// Finds the values in `Cookie: a=…; b=…` that could log someone in. Returns where the header ends.

@@ -33,7 +33,7 @@ const HARMLESS: &[&str] = &[
 const REFERENCES: &[&str] = &["existing_", "pull_secret", "tls_secret"];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Promise {
+pub enum SecretKind {
     /// Chosen by a person, so it may be a plain word.
     Password,
     /// Made by a machine, so it is long.
@@ -57,7 +57,7 @@ pub fn is_name_byte(byte: u8) -> bool {
 }
 
 /// The telling name that ends at `end`, if there is one.
-pub fn name_before(text: &[u8], end: usize) -> Option<(&[u8], Promise)> {
+pub fn name_before(text: &[u8], end: usize) -> Option<(&[u8], SecretKind)> {
     let mut start = run_start(text, end, LONGEST_NAME, is_name_byte);
     if start > 0 && start < end && text[start - 1] == b'\\' {
         start += 1;
@@ -66,26 +66,26 @@ pub fn name_before(text: &[u8], end: usize) -> Option<(&[u8], Promise)> {
         start = run_start(text, start - 1, LONGEST_NAME, is_name_byte);
     }
     let name = &text[start..end];
-    Some((name, promise(name)?))
+    Some((name, kind_of(name)?))
 }
 
-pub fn promise(name: &[u8]) -> Option<Promise> {
+pub fn kind_of(name: &[u8]) -> Option<SecretKind> {
     let words = snake_case(name);
     let words = words.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
     let words = QUALIFIERS.iter().find_map(|last| words.strip_suffix(last)).unwrap_or(words);
     let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| words.ends_with(ending));
-    let promise = if words == "_pass" || REFERENCES.iter().any(|word| words.contains(word)) {
+    let kind = if words == "_pass" || REFERENCES.iter().any(|word| words.contains(word)) {
         return None;
     } else if ends_with_any(PASSWORDS) {
-        return Some(Promise::Password);
+        return Some(SecretKind::Password);
     } else if ends_with_any(TOKENS) {
-        Promise::Token
+        SecretKind::Token
     } else if name.ends_with(b"_KEY") {
-        Promise::Key
+        SecretKind::Key
     } else {
         return None;
     };
-    (!HARMLESS.iter().any(|word| words.contains(word))).then_some(promise)
+    (!HARMLESS.iter().any(|word| words.contains(word))).then_some(kind)
 }
 
 /// `apiKey`, `API-KEY` and `API key` all become `_api_key`.
@@ -106,12 +106,12 @@ fn snake_case(name: &[u8]) -> String {
 }
 
 /// The more a line looks like configuration, the less its value must look like a secret.
-pub fn is_secret(value: &[u8], promise: Promise, syntax: Syntax, literal: bool) -> bool {
+pub fn is_secret(value: &[u8], kind: SecretKind, syntax: Syntax, literal: bool) -> bool {
     if value.len() < 4 || shape::is_placeholder(value) || shape::is_location(value) {
         return false;
     }
     if value.contains(&b' ') {
-        return promise == Promise::Password && syntax == Syntax::Setting && literal;
+        return kind == SecretKind::Password && syntax == Syntax::Setting && literal;
     }
     if shape::is_code(value) && (!literal || value.ends_with(b"(") || value.ends_with(b"[")) {
         return false;
@@ -124,13 +124,15 @@ pub fn is_secret(value: &[u8], promise: Promise, syntax: Syntax, literal: bool) 
     let has_symbol = value[..value.len() - 1].iter().any(|byte| b"!@#$%^&".contains(byte));
     let is_mixed = shape::has_letter(value) && (shape::has_digit(value) || has_symbol) && !is_quantity;
     let is_random = shape::is_random(value) && !is_quantity;
-    match (promise, syntax) {
-        (Promise::Password, Syntax::Setting) => true,
-        (Promise::Password, Syntax::Field) if literal && is_ascii => value.len() >= 6,
-        (Promise::Password, _) => value.len() >= 6 && (is_mixed || is_random),
-        (Promise::Token, Syntax::Setting) if literal => value.len() >= 16 || (value.len() >= 8 && is_mixed),
-        (Promise::Token, Syntax::Prose) => value.len() >= 12 && is_random,
-        (Promise::Token, _) => (value.len() >= 12 && is_mixed) || (value.len() >= 8 && is_random),
-        (Promise::Key, _) => value.len() >= 20 && is_random && !shape::is_uuid(value),
+    match (kind, syntax) {
+        (SecretKind::Password, Syntax::Setting) => true,
+        (SecretKind::Password, Syntax::Field) if literal && is_ascii => value.len() >= 6,
+        (SecretKind::Password, _) => value.len() >= 6 && (is_mixed || is_random),
+        (SecretKind::Token, Syntax::Setting) if literal => {
+            value.len() >= 16 || (value.len() >= 8 && is_mixed)
+        }
+        (SecretKind::Token, Syntax::Prose) => value.len() >= 12 && is_random,
+        (SecretKind::Token, _) => (value.len() >= 12 && is_mixed) || (value.len() >= 8 && is_random),
+        (SecretKind::Key, _) => value.len() >= 20 && is_random && !shape::is_uuid(value),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::format::markdown::{self, Editor};
+use crate::format::markdown::{self, LineEditor};
 use crate::format::text;
 use crate::format::time::{self, Time};
 
@@ -129,7 +129,7 @@ pub fn issue(bytes: &[u8], rule: &NewRule<'_>, now: Time) -> (Vec<u8>, String) {
     };
     let at = time::stamp(now);
     let quoted: String = markdown::quote(rule.text).lines().map(|line| format!("  {line}\n")).collect();
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     if old.trim().is_empty() {
         editor.push("# Rules Ledger");
     }
@@ -149,7 +149,7 @@ pub fn issue(bytes: &[u8], rule: &NewRule<'_>, now: Time) -> (Vec<u8>, String) {
 pub fn acknowledge(bytes: &[u8], mut rules: Vec<&Rule>, member: &str, now: Time) -> Vec<u8> {
     rules.sort_by_key(|rule| rule.last_line);
     rules.dedup();
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     for rule in rules {
         let at = time::stamp(now);
         let cells = [member, "absent", "", &at, ""];
@@ -164,7 +164,7 @@ pub fn acknowledge(bytes: &[u8], mut rules: Vec<&Rule>, member: &str, now: Time)
 
 /// Carries a member's acknowledgements over to its new name.
 pub fn rename_member(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     for row in rules(&text::decode(bytes)).iter().filter_map(|rule| rule.row_of(old)) {
         editor.change(row.line, |line| with_cell(line, 0, new));
     }

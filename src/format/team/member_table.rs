@@ -1,10 +1,10 @@
 //! The table of leads and solo agents in the zone's README, in English or Chinese.
 
-use crate::format::markdown::{self, Editor};
+use crate::format::markdown::{self, LineEditor};
 use crate::format::text;
 
 const HEADINGS: [&str; 2] = ["Project Team Members", "项目组成员"];
-/// Each column's English and Chinese title, in the order of [`Row`]'s fields.
+/// Each column's English and Chinese title, in the order of [`MemberRow`]'s fields.
 const COLUMNS: [[&str; 2]; 5] = [
     ["Role Name", "角色名"],
     ["English Name", "英文名"],
@@ -14,7 +14,7 @@ const COLUMNS: [[&str; 2]; 5] = [
 ];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Row {
+pub struct MemberRow {
     /// A name in the user's language; may be blank.
     pub role_name: String,
     pub english_name: String,
@@ -57,10 +57,10 @@ impl Table {
         Some(table)
     }
 
-    fn read(&self, cells: &[String]) -> Row {
+    fn read(&self, cells: &[String]) -> MemberRow {
         let [role_name, english_name, dir, mode, duties] =
             self.places.map(|place| place.and_then(|place| cells.get(place)).map_or("", String::as_str));
-        Row {
+        MemberRow {
             role_name: markdown::bare(role_name).to_owned(),
             english_name: markdown::bare(english_name).to_owned(),
             dir: markdown::bare(dir).trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned(),
@@ -74,7 +74,7 @@ impl Table {
     }
 
     /// The row's line, keeping the cells of columns that are not ours.
-    fn render(&self, row: &Row, mut cells: Vec<String>) -> String {
+    fn render(&self, row: &MemberRow, mut cells: Vec<String>) -> String {
         cells.resize(self.width.max(cells.len()), String::new());
         let mode = if row.is_team { "team" } else { "flat" };
         let values = [&row.role_name, &row.english_name, &format!("`{}/`", row.dir), mode, &row.duties];
@@ -87,15 +87,15 @@ impl Table {
     }
 }
 
-pub fn rows(text: &str) -> Vec<Row> {
+pub fn rows(text: &str) -> Vec<MemberRow> {
     let Some(table) = Table::find(text) else { return Vec::new() };
     table.rows.iter().map(|(_, cells)| table.read(cells)).filter(|row| !row.dir.is_empty()).collect()
 }
 
 /// Puts `row` in place of the row for the folder `dir`, or adds it. A README without a table gets one.
-pub fn set(bytes: &[u8], dir: &str, row: &Row) -> Vec<u8> {
+pub fn set(bytes: &[u8], dir: &str, row: &MemberRow) -> Vec<u8> {
     let text = text::verbatim(bytes);
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     match Table::find(&text) {
         Some(table) => match table.row_of(dir) {
             Some((line, cells)) => editor.change(*line, |_| table.render(row, cells.clone())),
@@ -125,7 +125,7 @@ pub fn set(bytes: &[u8], dir: &str, row: &Row) -> Vec<u8> {
 
 /// Drops the last row for the folder `dir`.
 pub fn remove(bytes: &[u8], dir: &str) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     if let Some(table) = Table::find(&text::decode(bytes))
         && let Some((line, _)) = table.rows.iter().rfind(|(_, cells)| table.read(cells).dir == dir)
     {
@@ -142,14 +142,14 @@ mod tests {
     fn a_chinese_table_is_kept_current_in_place() {
         let readme = "## 项目组成员\n\n| 角色名 | 英文名 | 工位目录 | 模式 | 职责简述 | 备注 |\n|---|---|---|---|---|---|\n\
             | 店长 | Shop | `shop/` | flat | 看店 | 早班 |\n\nAfter\n";
-        let row = Row { dir: "shop_team".into(), is_team: true, ..rows(readme).remove(0) };
+        let row = MemberRow { dir: "shop_team".into(), is_team: true, ..rows(readme).remove(0) };
         let promoted = String::from_utf8(set(readme.as_bytes(), "shop", &row)).unwrap();
         assert_eq!(promoted, readme.replace("`shop/` | flat", "`shop_team/` | team"));
     }
 
     #[test]
     fn a_readme_without_a_table_gets_one() {
-        let row = |dir: &str| Row { dir: dir.into(), duties: "a | b".into(), ..Row::default() };
+        let row = |dir: &str| MemberRow { dir: dir.into(), duties: "a | b".into(), ..MemberRow::default() };
         let readme = set(&set(b"# Zone", "a", &row("a")), "b", &row("b"));
         assert_eq!(rows(&text::decode(&readme)), [row("a"), row("b")]);
     }

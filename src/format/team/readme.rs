@@ -15,10 +15,10 @@ pub fn render(name: &Name, role: &str) -> String {
 pub fn role(readme: &str) -> String {
     let mut kept = Vec::new();
     let (mut in_block, mut in_procedure) = (false, false);
-    for markdown::Line { index, text: line, part, .. } in markdown::scan(readme.trim_start()) {
+    for markdown::ScannedLine { index, text: line, part, .. } in markdown::scan(readme.trim_start()) {
         let marker =
             line.trim().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->")).map(str::trim);
-        match (marker, markdown::heading(line).filter(|_| part == markdown::Part::Prose)) {
+        match (marker, markdown::heading(line).filter(|_| part == markdown::LineKind::Prose)) {
             (Some("RULES:START" | "TEAMMATE_RULES:START"), _) => in_block = true,
             (Some("RULES:END" | "TEAMMATE_RULES:END"), _) => (in_block, in_procedure) = (false, false),
             _ if in_block => {}

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::format::document::front_matter::{self, FrontMatter};
-use crate::format::markdown::{self, Editor};
+use crate::format::markdown::{self, LineEditor};
 use crate::format::text;
 use crate::format::time::{self, Time};
 
@@ -115,7 +115,7 @@ fn table_seat(columns: &mut Vec<String>, cells: &[String]) -> Option<Seat> {
 
 /// Logs a change of the roster, `add-teammate` or `remove-teammate`, at the end of a recipe.
 pub fn amend(bytes: &[u8], change: &str, member: &str, now: Time) -> Vec<u8> {
-    let mut editor = Editor::new(bytes);
+    let mut editor = LineEditor::new(bytes);
     editor.push_block(&format!("## Amendment — {} — {change}\n\n- {member}", time::stamp(now)));
     editor.finish()
 }

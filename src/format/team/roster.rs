@@ -20,7 +20,7 @@ const MOST_BYTES: usize = 1024 * 1024;
 /// Where a member stands. It says nothing about whether a process is alive.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum MemberStatus {
     #[default]
     Active,
     Idle,
@@ -29,11 +29,11 @@ pub enum Standing {
     Offboarded,
 }
 
-impl Standing {
+impl MemberStatus {
     fn parse(word: &str) -> Option<Self> {
         let word = word.trim().to_lowercase().replace([' ', '-'], "_");
         let all = [Self::Active, Self::Idle, Self::Benched, Self::FailedToReactivate, Self::Offboarded];
-        all.into_iter().find(|standing| standing.as_str() == word)
+        all.into_iter().find(|status| status.as_str() == word)
     }
 
     pub fn as_str(self) -> &'static str {
@@ -54,9 +54,9 @@ impl Standing {
 
 /// One member's entry.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Entry(Map<String, Value>);
+pub struct RosterEntry(Map<String, Value>);
 
-impl Entry {
+impl RosterEntry {
     pub fn new(name: &str, now: Time) -> Self {
         let mut entry = Self::default();
         entry.set("name", name);
@@ -66,7 +66,7 @@ impl Entry {
         entry.set("scope", "");
         entry.set("spawned_at", time::stamp(now));
         entry.set("revived_count", 0);
-        entry.set_standing(Standing::Active);
+        entry.set_status(MemberStatus::Active);
         entry
     }
 
@@ -85,13 +85,13 @@ impl Entry {
     }
 
     /// A status that nobody defined counts as active, so that it cannot hide a member.
-    pub fn standing(&self) -> Standing {
-        self.text("status").and_then(Standing::parse).unwrap_or_default()
+    pub fn status(&self) -> MemberStatus {
+        self.text("status").and_then(MemberStatus::parse).unwrap_or_default()
     }
 
-    pub fn set_standing(&mut self, standing: Standing) {
-        self.set("status", standing.as_str());
-        if standing.is_awake() {
+    pub fn set_status(&mut self, status: MemberStatus) {
+        self.set("status", status.as_str());
+        if status.is_awake() {
             self.unset("benched_at");
             self.unset("bench_reason");
         }
@@ -155,14 +155,14 @@ impl Entry {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Roster {
+pub struct RosterFile {
     /// The top level. Its two lists keep their places, and are filled in when it is rendered.
     top: Map<String, Value>,
-    pub members: Vec<Entry>,
-    pub offboarded: Vec<Entry>,
+    pub members: Vec<RosterEntry>,
+    pub offboarded: Vec<RosterEntry>,
 }
 
-impl Roster {
+impl RosterFile {
     pub fn new(team_name: &str, lead_name: &str) -> Self {
         let fields = [
             ("schema_version", json!(NEWEST_SCHEMA)),
@@ -231,16 +231,16 @@ impl Roster {
     }
 
     /// The member's entry, which is made if it has none.
-    pub fn entry(&mut self, name: &str, now: Time) -> &mut Entry {
+    pub fn entry(&mut self, name: &str, now: Time) -> &mut RosterEntry {
         let index = self.members.iter().position(|entry| entry.is_named(name)).unwrap_or_else(|| {
-            self.members.push(Entry::new(name, now));
+            self.members.push(RosterEntry::new(name, now));
             self.members.len() - 1
         });
         &mut self.members[index]
     }
 
     /// Adds newcomers. Each takes the place of an entry that its name has already.
-    pub fn admit<'a>(&mut self, newcomers: impl Iterator<Item = &'a Entry>) {
+    pub fn admit<'a>(&mut self, newcomers: impl Iterator<Item = &'a RosterEntry>) {
         self.set_disbanded(None);
         let places: HashMap<String, usize> =
             self.members.iter().enumerate().rev().map(|(place, entry)| (entry.key(), place)).collect();
@@ -252,10 +252,11 @@ impl Roster {
         }
     }
 
-    /// The [keys](Entry::key) of the members who left, unless the name has been used again.
+    /// The [keys](RosterEntry::key) of the members who left, unless the name has been used again.
     pub fn keys_of_leavers(&self) -> HashSet<String> {
-        let mut keys: HashSet<String> = self.members.iter().chain(&self.offboarded).map(Entry::key).collect();
-        for present in self.members.iter().filter(|entry| entry.standing() != Standing::Offboarded) {
+        let mut keys: HashSet<String> =
+            self.members.iter().chain(&self.offboarded).map(RosterEntry::key).collect();
+        for present in self.members.iter().filter(|entry| entry.status() != MemberStatus::Offboarded) {
             keys.remove(&present.key());
         }
         keys
@@ -268,7 +269,7 @@ impl Roster {
 
     pub fn offboard(&mut self, name: &str, reason: &str, now: Time) {
         self.members.retain(|entry| !entry.is_named(name));
-        let mut entry = Entry::default();
+        let mut entry = RosterEntry::default();
         entry.set("name", name);
         entry.set("offboarded_at", time::stamp(now));
         entry.set("reason", reason);
@@ -329,12 +330,12 @@ fn set_field(object: &mut Map<String, Value>, key: &str, value: Value) {
     object.insert(spelling(object, key).to_owned(), value);
 }
 
-fn take_entries(top: &mut Map<String, Value>, key: &str) -> Option<Vec<Entry>> {
+fn take_entries(top: &mut Map<String, Value>, key: &str) -> Option<Vec<RosterEntry>> {
     let key = spelling(top, key).to_owned();
     let list = top.get_mut(&key).map(Value::take);
     let entry = |value| match value {
-        Value::Object(fields) => Some(Entry(fields)).filter(|entry| !entry.name().is_empty()),
-        name @ Value::String(_) => Some(Entry(Map::from_iter([("name".to_owned(), name)]))),
+        Value::Object(fields) => Some(RosterEntry(fields)).filter(|entry| !entry.name().is_empty()),
+        name @ Value::String(_) => Some(RosterEntry(Map::from_iter([("name".to_owned(), name)]))),
         _ => None,
     };
     let is_blank = |value: &Value| {
@@ -375,31 +376,31 @@ mod tests {
 
     #[test]
     fn a_write_keeps_the_schema_unknown_fields_and_key_order() {
-        let mut roster = Roster::parse(OLD.as_bytes()).unwrap();
-        roster.entry("mender", now()).set_standing(Standing::Benched);
+        let mut roster = RosterFile::parse(OLD.as_bytes()).unwrap();
+        roster.entry("mender", now()).set_status(MemberStatus::Benched);
         assert_eq!(roster.render(now()), OLD.replace("idle", "benched"));
     }
 
     #[test]
     fn stray_quotes_and_trailing_commas_are_mended() {
         let broken = OLD.replace("the cart", "the \"new\" cart").replace("\"idle\"", "\"idle\",");
-        let roster = Roster::parse(broken.as_bytes()).unwrap();
+        let roster = RosterFile::parse(broken.as_bytes()).unwrap();
         assert_eq!(roster.members[0].scope().unwrap(), "the \"new\" cart");
-        assert_eq!(roster.members[0].standing(), Standing::Idle);
+        assert_eq!(roster.members[0].status(), MemberStatus::Idle);
     }
 
     #[test]
     fn what_cannot_be_mended_is_named_with_its_line() {
-        assert_eq!(Roster::parse(OLD.replace("11,", "11 12,").as_bytes()).unwrap_err().line, 7);
+        assert_eq!(RosterFile::parse(OLD.replace("11,", "11 12,").as_bytes()).unwrap_err().line, 7);
         assert_eq!(
-            Roster::parse(OLD.replace("version\": 1", "version\": 3").as_bytes()).unwrap_err().line,
+            RosterFile::parse(OLD.replace("version\": 1", "version\": 3").as_bytes()).unwrap_err().line,
             3
         );
     }
 
     #[test]
     fn a_name_can_be_used_again() {
-        let mut roster = Roster::parse(OLD.as_bytes()).unwrap();
+        let mut roster = RosterFile::parse(OLD.as_bytes()).unwrap();
         roster.offboard("Mender", "done", now());
         assert!(roster.keys_of_leavers().contains("mender"));
         roster.entry("Mender", now());

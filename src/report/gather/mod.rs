@@ -13,7 +13,7 @@ use anyhow::Result;
 use self::names::Names;
 use super::{Decided, Event, Lane, Period, Report, Situation};
 use crate::audit::{Entry, Filter, History, Logged};
-use crate::documents::Mail;
+use crate::documents::Rooms;
 use crate::error::refuse;
 use crate::format::{Actor, Agent, Kind, Time, When, markdown, text, time};
 use crate::store::Snapshot;
@@ -72,7 +72,7 @@ pub fn gather<'a>(
     let shortened_to = source.shorten()?;
     let events = source.events()?;
     source.people = events.iter().filter(|event| event.is_person).map(|event| event.agent.clone()).collect();
-    let mail = Mail::read(source.tree, *end.offset())?;
+    let mail = Rooms::read(source.tree, *end.offset())?;
     let present: Vec<Agent> = mail.book.agents().cloned().collect();
     let mut promises = Vec::new();
     for owed in promises::owed(source.tree, &mail.book.ever_under(&Actor::User), end)? {

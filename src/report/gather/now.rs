@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Source;
-use crate::documents::Letter;
+use crate::documents::Document;
 use crate::format::Actor;
 use crate::format::journal::Card;
 use crate::report::{Event, Now, Session, Situation, Worker, person};
@@ -35,8 +35,8 @@ impl Source<'_> {
             let oldest = unsynced.unpushed.as_ref().and_then(|unpushed| unpushed.since);
             unsynced.since = oldest.or(unsynced.since).map(self.local);
         }
-        let messages = |letters: Vec<Letter>| -> Result<Vec<_>> {
-            letters.into_iter().map(|letter| self.message(book, letter)).collect()
+        let messages = |documents: Vec<Document>| -> Result<Vec<_>> {
+            documents.into_iter().map(|document| self.message(book, document)).collect()
         };
         let overdue = overview.overdue_promises.into_iter().map(|owed| self.pledge(book, owed));
         Ok(Now {

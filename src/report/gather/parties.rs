@@ -6,32 +6,32 @@ use anyhow::Result;
 
 use super::Source;
 use crate::audit::{Entry, Filter, Logged, Subject};
-use crate::documents::Letter;
+use crate::documents::Document;
 use crate::format::Actor;
 use crate::report::{Message, Pledge};
 use crate::zone::directory::{AddressBook, Party};
 use crate::zone::workstation::promises::Owed;
 
 impl Source<'_> {
-    pub(super) fn message(&self, book: &AddressBook, letter: Letter) -> Result<Message> {
+    pub(super) fn message(&self, book: &AddressBook, document: Document) -> Result<Message> {
         let names = |parties: &mut dyn Iterator<Item = &Party>| -> Result<Vec<String>> {
             parties.map(|party| self.names.of_party(party)).collect()
         };
-        let from = self.sender(&letter)?;
+        let from = self.sender(&document)?;
         let mut agents = BTreeSet::from([from.clone()]);
-        for party in letter.recipients.iter().chain(&letter.copied) {
+        for party in document.recipients.iter().chain(&document.copied) {
             agents.extend(self.reached_by(book, party)?);
         }
-        let waiting_on = names(&mut letter.waiting_on())?;
+        let waiting_on = names(&mut document.waiting_on())?;
         Ok(Message {
-            date: letter.date.map(self.local),
+            date: document.date.map(self.local),
             from,
-            to: names(&mut letter.recipients.iter())?,
-            copied: names(&mut letter.copied.iter())?,
+            to: names(&mut document.recipients.iter())?,
+            copied: names(&mut document.copied.iter())?,
             waiting_on,
             agents: agents.into_iter().collect(),
-            overdue: letter.is_overdue(self.end),
-            letter,
+            overdue: document.is_overdue(self.end),
+            document,
         })
     }
 
@@ -49,9 +49,9 @@ impl Source<'_> {
     }
 
     /// A document says only `user`. The commit that made it says which person.
-    fn sender(&self, letter: &Letter) -> Result<String> {
-        if letter.sender == Party::User {
-            let its_own = Filter { subject: Some(Subject::Path(letter.path.clone())), ..Filter::default() };
+    fn sender(&self, document: &Document) -> Result<String> {
+        if document.sender == Party::User {
+            let its_own = Filter { subject: Some(Subject::Path(document.path.clone())), ..Filter::default() };
             if let Some(first) = self.history.log(&its_own)?.iter().rev().find_map(Logged::commit) {
                 let entry = Entry::read(self.zone.store(), first)?;
                 if entry.action.actor == Actor::User {
@@ -59,7 +59,7 @@ impl Source<'_> {
                 }
             }
         }
-        self.names.of_party(&letter.sender)
+        self.names.of_party(&document.sender)
     }
 
     fn reached_by(&self, book: &AddressBook, party: &Party) -> Result<Vec<String>> {

@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 
 use super::Source;
-use crate::documents::{self, Letter, Mail};
+use crate::documents::{self, Document, Rooms};
 use crate::format::document::file_name::{self, FileName};
 use crate::format::{Time, ZonePath};
 use crate::report::{Event, Thread};
 
 impl Source<'_> {
-    pub(super) fn threads(&self, mail: &Mail, events: &[Event], start: Time) -> Result<Vec<Thread>> {
+    pub(super) fn threads(&self, mail: &Rooms, events: &[Event], start: Time) -> Result<Vec<Thread>> {
         let touched: HashSet<&String> = events.iter().flat_map(|event| &event.documents).collect();
         let mut shown = HashSet::new();
         // The archive is large, so each name is read once: for its thread, and for whether that moved.
@@ -25,23 +25,26 @@ impl Source<'_> {
             }
             root
         };
-        let is_current = |letter: &Letter| !letter.is_finished() || letter.date >= Some(start);
-        let open: Vec<_> =
-            mail.letters.iter().map(|letter| (root_of(&letter.path, is_current(letter)), letter)).collect();
+        let is_current = |document: &Document| !document.is_finished() || document.date >= Some(start);
+        let open: Vec<_> = mail
+            .documents
+            .iter()
+            .map(|document| (root_of(&document.path, is_current(document)), document))
+            .collect();
         let archived = documents::archived(self.tree, &mail.book)?;
         let archived: Vec<_> = archived.into_iter().map(|path| (root_of(&path, false), path)).collect();
 
-        let mut letters: Vec<Letter> = open
+        let mut documents: Vec<Document> = open
             .into_iter()
             .filter(|(root, _)| shown.contains(root))
-            .map(|(_, letter)| letter.clone())
+            .map(|(_, document)| document.clone())
             .collect();
         for (_, path) in archived.into_iter().filter(|(root, _)| shown.contains(root)) {
-            letters.push(mail.load(self.tree, path)?);
+            documents.push(mail.load(self.tree, path)?);
         }
         let mut threads = Vec::new();
-        for letters in conversations(letters) {
-            let messages = letters.into_iter().map(|letter| self.message(&mail.book, letter));
+        for documents in conversations(documents) {
+            let messages = documents.into_iter().map(|document| self.message(&mail.book, document));
             let mut replies = messages.collect::<Result<Vec<_>>>()?;
             threads.push(Thread { first: replies.remove(0), replies });
         }
@@ -52,17 +55,17 @@ impl Source<'_> {
 }
 
 /// Groups letters, oldest first. A reply written by hand names only its parent, by id or by file.
-fn conversations(mut letters: Vec<Letter>) -> impl Iterator<Item = Vec<Letter>> {
-    letters.sort_by_key(|letter| (letter.date, letter.reply_to.is_some()));
+fn conversations(mut documents: Vec<Document>) -> impl Iterator<Item = Vec<Document>> {
+    documents.sort_by_key(|document| (document.date, document.reply_to.is_some()));
     let mut roots: HashMap<String, String> = HashMap::new();
-    let mut groups: BTreeMap<String, Vec<Letter>> = BTreeMap::new();
-    for letter in letters {
-        let parent = letter.reply_to.as_deref().and_then(|parent| roots.get(parent.rsplit('/').next()?));
-        let root = parent.cloned().unwrap_or_else(|| file_name::root(letter.path.file_name()));
-        for name in [&letter.id, letter.short_id(), letter.path.file_name()] {
+    let mut groups: BTreeMap<String, Vec<Document>> = BTreeMap::new();
+    for document in documents {
+        let parent = document.reply_to.as_deref().and_then(|parent| roots.get(parent.rsplit('/').next()?));
+        let root = parent.cloned().unwrap_or_else(|| file_name::root(document.path.file_name()));
+        for name in [&document.id, document.short_id(), document.path.file_name()] {
             roots.insert(name.to_owned(), root.clone());
         }
-        groups.entry(root).or_default().push(letter);
+        groups.entry(root).or_default().push(document);
     }
     groups.into_values()
 }

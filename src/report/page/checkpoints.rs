@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
 use crate::audit::diff::compare::{self, Block, Change, SectionDiff};
-use crate::format::markdown::{Part, after_bullet, scan};
+use crate::format::markdown::{LineKind, after_bullet, scan};
 use crate::format::text;
 use crate::report::{CheckpointDay, Report};
 
@@ -129,7 +129,7 @@ struct Side {
     /// The kind of change that only this side shows.
     own: Change,
     /// What each of its blocks still to come is part of.
-    parts: std::vec::IntoIter<Part>,
+    parts: std::vec::IntoIter<LineKind>,
     /// The line that opened the code block that it is in.
     fence: String,
 }
@@ -141,7 +141,7 @@ impl Side {
             let spans = block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change));
             spans.map(|span| span.text.replace('\n', " ")).collect::<String>() + "\n"
         };
-        let parts: Vec<Part> = scan(&shown.map(line).collect::<String>()).map(|line| line.part).collect();
+        let parts: Vec<LineKind> = scan(&shown.map(line).collect::<String>()).map(|line| line.part).collect();
         Self { own, parts: parts.into_iter(), fence: String::new() }
     }
 
@@ -164,8 +164,8 @@ impl Side {
             }
             let line = source[start..].trim_start();
             match self.parts.next() {
-                Some(Part::Fence) if self.fence.is_empty() => self.fence = format!("{line}\n"),
-                Some(Part::Fence) => self.fence.clear(),
+                Some(LineKind::Fence) if self.fence.is_empty() => self.fence = format!("{line}\n"),
+                Some(LineKind::Fence) => self.fence.clear(),
                 _ => shown = true,
             }
             let is_tight = !self.fence.is_empty() || line.starts_with('|') || after_bullet(line).is_some();

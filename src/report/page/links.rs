@@ -100,7 +100,7 @@ impl<'a> Links<'a> {
                 .threads
                 .iter()
                 .flat_map(|thread| thread.messages())
-                .map(|message| message.letter.id.as_str())
+                .map(|message| message.document.id.as_str())
                 .collect(),
             checkpoints: days.flat_map(|day| day.commits.iter().map(move |&commit| (commit, day))).collect(),
         }
@@ -142,8 +142,8 @@ impl<'a> Links<'a> {
             Kind::Send | Kind::Reply | Kind::Handoff => Mark::Document,
             _ => Mark::Other,
         };
-        let letter = event.documents.iter().find_map(|id| self.to_document(id));
-        let item = letter.or_else(|| self.checkpoints.get(&event.commit).map(|day| checkpoint(day)));
+        let document = event.documents.iter().find_map(|id| self.to_document(id));
+        let item = document.or_else(|| self.checkpoints.get(&event.commit).map(|day| checkpoint(day)));
         let anchor = item.unwrap_or_else(|| commit(event.commit));
         deeds.insert(0, Deed { mark, kind: event.kind, summary: &event.summary, anchor });
         deeds

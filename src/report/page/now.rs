@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::links::Links;
 use super::markdown::{self, inline, label};
 use super::{Section, moment, sessions, threads};
-use crate::format::team::roster::Standing;
+use crate::format::team::roster::MemberStatus;
 use crate::format::text;
 use crate::report::{Message, Now, Pledge, Report, Session, Unsynced, Worker};
 use crate::sync::Unpushed;
@@ -22,7 +22,7 @@ pub fn section(report: &Report, links: &Links) -> Section {
         .collect();
     let is_stray = |one: &&Message| {
         !one.waiting_on.iter().any(is_here)
-            && !now.for_user.iter().any(|other| other.letter.path == one.letter.path)
+            && !now.for_user.iter().any(|other| other.document.path == one.document.path)
     };
     let documents: Vec<Markup> =
         now.overdue_documents.iter().filter(is_stray).map(|one| document(one, links)).collect();
@@ -54,7 +54,7 @@ fn agent(Worker { name, key, is_awaited, condition }: &Worker, now: &Now, links:
     let documents = now.overdue_documents.iter().filter(|one| one.waiting_on.contains(name));
     let alarms = [
         (!condition.blockers.is_empty(), "blocked"),
-        (condition.status == Standing::FailedToReactivate, "failed to reactivate"),
+        (condition.status == MemberStatus::FailedToReactivate, "failed to reactivate"),
         (*is_awaited, "not back yet"),
         (condition.stale, "stale"),
         (condition.silent, "silent"),
@@ -75,7 +75,7 @@ fn agent(Worker { name, key, is_awaited, condition }: &Worker, now: &Now, links:
                 h3 { a href={ "#agent-" (key) } { (name) } " " }
                 p.meta {
                     @for (_, alarm) in alarms.iter().filter(|(holds, _)| *holds) { span.tag.alarm { (alarm) } " " }
-                    @if condition.status == Standing::Benched { span.tag { "benched" } " " }
+                    @if condition.status == MemberStatus::Benched { span.tag { "benched" } " " }
                     @if let Some(machine) = &condition.running_on { span { "seems to run on " bdi { (machine) } } " " }
                     span { @if let Some(at) = condition.checkpoint_at { "checkpoint " (moment(at)) } @else { "no checkpoint" } } " "
                 }
@@ -128,7 +128,7 @@ fn promise(pledge: &Pledge, links: &Links) -> Markup {
 
 fn document(message: &Message, links: &Links) -> Markup {
     html! {
-        (linked(&message.letter.subject, links.to_document(&message.letter.id))) " "
+        (linked(&message.document.subject, links.to_document(&message.document.id))) " "
         span.soft { (threads::addresses(message)) }
         @if message.overdue { span.tag.alarm { "overdue" } }
     }

@@ -19,7 +19,7 @@ pub fn section(report: &Report) -> Section {
 }
 
 fn thread(thread: &Thread) -> Markup {
-    let first = &thread.first.letter;
+    let first = &thread.first.document;
     let status = match () {
         () if thread.is_open() && !thread.first.is_open() => "open reply".to_owned(),
         () if thread.is_open() || first.status.is_closed() => {
@@ -55,22 +55,22 @@ fn thread(thread: &Thread) -> Markup {
 }
 
 fn message(message: &Message) -> Markup {
-    let letter = &message.letter;
-    let anchor = links::document(&letter.id);
+    let document = &message.document;
+    let anchor = links::document(&document.id);
     // The subject is in the thread's heading already.
-    let (title, rest) = letter.body.split_once('\n').unwrap_or((&letter.body, ""));
+    let (title, rest) = document.body.split_once('\n').unwrap_or((&document.body, ""));
     let repeats_subject =
-        title.strip_prefix("# ").is_some_and(|title| text::one_line(title) == letter.subject);
+        title.strip_prefix("# ").is_some_and(|title| text::one_line(title) == document.subject);
     html! {
         article.message id=(anchor) {
-            p.meta { " " (addresses(message)) (permalink(&anchor, &letter.id)) " "
+            p.meta { " " (addresses(message)) (permalink(&anchor, &document.id)) " "
                 @if !message.waiting_on.is_empty() {
                     span.tag.alarm[message.overdue] { "waits for " bdi { (message.waiting_on.join(", ")) } } " "
                 } }
-            @if let Some(flaw) = &letter.flaw {
-                p.flaw { (letter.path) ":" (flaw.line) ": " (flaw.what) }
+            @if let Some(flaw) = &document.flaw {
+                p.flaw { (document.path) ":" (flaw.line) ": " (flaw.what) }
             }
-            div.prose dir="auto" { (markdown::render(if repeats_subject { rest } else { &letter.body })) }
+            div.prose dir="auto" { (markdown::render(if repeats_subject { rest } else { &document.body })) }
         }
     }
 }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::lineup::Lineup;
 use super::names::{Directory, bare, key};
+use super::roster::Roster;
 use crate::error::refuse;
 use crate::format::{Actor, Agent, Team};
 use crate::store::Snapshot;
@@ -84,7 +84,7 @@ impl fmt::Display for Party {
 /// The [`Directory`] with its rosters: who is here, who has left, and whom an address reaches.
 pub struct AddressBook<'s> {
     directory: Directory<'s>,
-    pub lineups: Rc<[Lineup]>,
+    pub rosters: Rc<[Roster]>,
     /// Each lead before its teammates, and whether the agent has left.
     everyone: Vec<(Agent, bool)>,
 }
@@ -92,15 +92,15 @@ pub struct AddressBook<'s> {
 impl<'s> AddressBook<'s> {
     pub fn read(tree: &Snapshot<'s>) -> Result<Self> {
         let directory = Directory::read(tree)?;
-        let (lineups, mut everyone) = (directory.lineups()?, Vec::new());
+        let (rosters, mut everyone) = (directory.rosters()?, Vec::new());
         for agent in directory.agents().iter().filter(|agent| !matches!(agent, Agent::Member(..))) {
             everyone.push((agent.clone(), false));
-            for lineup in lineups.iter().filter(|lineup| Some(&lineup.team) == agent.team()) {
-                everyone.extend(lineup.members.iter().map(|member| (member.agent.clone(), false)));
-                everyone.extend(lineup.left.iter().map(|agent| (agent.clone(), true)));
+            for roster in rosters.iter().filter(|roster| Some(&roster.team) == agent.team()) {
+                everyone.extend(roster.members.iter().map(|member| (member.agent.clone(), false)));
+                everyone.extend(roster.left.iter().map(|agent| (agent.clone(), true)));
             }
         }
-        Ok(Self { directory, lineups, everyone })
+        Ok(Self { directory, rosters, everyone })
     }
 
     /// Those who work here now, each lead before its teammates.
@@ -129,7 +129,7 @@ impl<'s> AddressBook<'s> {
     }
 
     pub fn has_left(&self, agent: &Agent) -> bool {
-        self.lineups.iter().any(|lineup| lineup.left.contains(agent))
+        self.rosters.iter().any(|roster| roster.left.contains(agent))
     }
 
     /// Who `word` means to a member of `near`.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::format::{Homes, Name, Place, ZonePath, text};
+use crate::format::{Homes, Name, PathKind, ZonePath, text};
 use crate::store::Snapshot;
 
 /// Keeps the names of the agents that `tree` no longer has, so that a later bearer is known to be one.
@@ -16,5 +16,5 @@ pub fn note_departed(tree: &mut Snapshot, before: &Homes) -> Result<()> {
 }
 
 pub fn departed(name: &Name) -> ZonePath {
-    ZonePath::root().join(Place::DEPARTED).join(&text::short_id(&[&text::fold(name.as_str())]))
+    ZonePath::root().join(PathKind::DEPARTED).join(&text::short_id(&[&text::fold(name.as_str())]))
 }

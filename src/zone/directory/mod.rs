@@ -2,11 +2,11 @@
 
 mod address;
 pub mod departed;
-pub mod lineup;
 mod names;
+pub mod roster;
 mod teams;
 
 pub use self::address::{AddressBook, Party};
-pub use self::lineup::Lineup;
 pub use self::names::Directory;
+pub use self::roster::Roster;
 pub use self::teams::{lead_or_user, team_meant};

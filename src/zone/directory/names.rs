@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::lineup::Lineup;
+use super::roster::Roster;
 use crate::error::ErrorKind;
 use crate::format::team::member_table;
 use crate::format::{Agent, Name, Team, WorkFile, ZonePath, text};
@@ -29,7 +29,7 @@ enum Claim {
 pub struct Directory<'s> {
     agents: Vec<Agent>,
     tree: Snapshot<'s>,
-    lineups: OnceCell<Rc<[Lineup]>>,
+    rosters: OnceCell<Rc<[Roster]>>,
     /// For each [`Claim`], who holds which name.
     claims: [OnceCell<HashMap<String, Vec<Agent>>>; 3],
 }
@@ -41,11 +41,11 @@ impl<'s> Directory<'s> {
 
     /// A directory of `agents`, who need not all be in `tree`.
     pub fn of(agents: Vec<Agent>, tree: &Snapshot<'s>) -> Self {
-        Self { agents, tree: tree.clone(), lineups: OnceCell::new(), claims: Default::default() }
+        Self { agents, tree: tree.clone(), rosters: OnceCell::new(), claims: Default::default() }
     }
 
-    pub(super) fn lineups(&self) -> Result<Rc<[Lineup]>> {
-        once(&self.lineups, || self.teams().iter().map(|team| Lineup::read(&self.tree, team)).collect())
+    pub(super) fn rosters(&self) -> Result<Rc<[Roster]>> {
+        once(&self.rosters, || self.teams().iter().map(|team| Roster::read(&self.tree, team)).collect())
             .cloned()
     }
 
@@ -118,8 +118,8 @@ impl<'s> Directory<'s> {
         };
         prefer(&mut found, |agent| near.is_some() && agent.team() == near);
         if found.len() > 1 {
-            let lineups = self.lineups()?;
-            prefer(&mut found, |agent| !lineups.iter().any(|lineup| lineup.left.contains(agent)));
+            let rosters = self.rosters()?;
+            prefer(&mut found, |agent| !rosters.iter().any(|roster| roster.left.contains(agent)));
             prefer(&mut found, |agent| agent.team().is_none());
         }
         Ok(found)
@@ -165,10 +165,10 @@ impl<'s> Directory<'s> {
                         .filter(owns)
                         .for_each(|agent| add(agent, &[&row.english_name, &row.role_name]));
                 }
-                for lineup in self.lineups()?.iter() {
-                    add(&lineup.team.lead(), lineup.lead_name.as_deref().as_slice());
+                for roster in self.rosters()?.iter() {
+                    add(&roster.team.lead(), roster.lead_name.as_deref().as_slice());
                     // The roster may list a member that has no folder yet.
-                    for agent in lineup.members.iter().map(|member| &member.agent).chain(&lineup.left) {
+                    for agent in roster.members.iter().map(|member| &member.agent).chain(&roster.left) {
                         add(agent, &[agent.name().as_str(), role(agent)]);
                     }
                 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Workdir;
 use super::edit::Edit;
 use super::stale::Origin;
-use crate::format::{Place, WorkFile, ZonePath, merge, text};
+use crate::format::{PathKind, WorkFile, ZonePath, merge, text};
 use crate::store::{Oid, Snapshot};
 
 /// What the author of an edit may not expect. It reads as a sentence about the file.
@@ -111,8 +111,10 @@ impl Workdir<'_> {
     /// An append to a path that has moved makes a file of just the new lines. They go at the end of
     /// the moved file, and must not replace it.
     fn appended_late(&self, edit: &Edit, stored: Oid) -> Result<Option<Vec<u8>>> {
-        let is_snapshot =
-            matches!(Place::of(&edit.target), Place::Workstation(_, WorkFile::Checkpoint | WorkFile::Stamp));
+        let is_snapshot = matches!(
+            PathKind::of(&edit.target),
+            PathKind::Workstation(_, WorkFile::Checkpoint | WorkFile::Stamp)
+        );
         if edit.path == edit.target || is_snapshot {
             return Ok(None);
         }
@@ -135,15 +137,15 @@ impl Workdir<'_> {
 
 /// Whether nobody would make this edit on purpose: it rewinds a file that only atwz writes.
 fn is_accident(edit: &Edit, origin: &Origin) -> bool {
-    match Place::of(&edit.target) {
+    match PathKind::of(&edit.target) {
         _ if origin.is_exact && edit.path != edit.target => true,
-        Place::Workstation(_, WorkFile::Decisions | WorkFile::Commitments) => origin.is_exact,
-        Place::Workstation(_, role) if role.is_append_only() || role == WorkFile::Stamp => true,
-        Place::Workstation(_, WorkFile::Notes | WorkFile::Tasks | WorkFile::Readme)
-        | Place::Settings
-        | Place::Room { .. }
-        | Place::Recipe(_) => false,
-        _ => origin.is_exact && !edit.informed && !Place::is_free(&edit.target),
+        PathKind::Workstation(_, WorkFile::Decisions | WorkFile::Commitments) => origin.is_exact,
+        PathKind::Workstation(_, role) if role.is_append_only() || role == WorkFile::Stamp => true,
+        PathKind::Workstation(_, WorkFile::Notes | WorkFile::Tasks | WorkFile::Readme)
+        | PathKind::Settings
+        | PathKind::Room { .. }
+        | PathKind::Recipe(_) => false,
+        _ => origin.is_exact && !edit.informed && !PathKind::is_free(&edit.target),
     }
 }
 

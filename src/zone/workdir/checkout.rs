@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Workdir;
 use super::base::Progress;
 use super::folder::{Found, Swap};
-use crate::format::{Place, Settings, ZonePath};
+use crate::format::{PathKind, Settings, ZonePath};
 use crate::store::Snapshot;
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Workdir<'_> {
         }
         // Removals go first: a new folder may take the name of an old file.
         let (mut kept, mut removed) = (Vec::new(), Vec::new());
-        for path in paths.into_iter().filter(|path| !Place::is_ignored(path)) {
+        for path in paths.into_iter().filter(|path| !PathKind::is_ignored(path)) {
             if tip.blob_id(&path)?.is_some() { kept.push(path) } else { removed.push(path) }
         }
         // The settings go last, so that a checkout cut short is taken up again.

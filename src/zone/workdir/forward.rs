@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::format::{Agent, Homes, Place, SessionDir, Team, WorkFile, ZonePath};
+use crate::format::{Agent, Homes, PathKind, SessionDir, Team, WorkFile, ZonePath};
 use crate::store::Snapshot;
 
 /// The present home of a path that is not on the branch, if it has moved.
@@ -21,8 +21,8 @@ pub fn target(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
 }
 
 fn archived(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
-    let Place::Room { team, archived: false } = Place::of(path) else { return Ok(None) };
-    let archive = team.as_ref().map_or_else(|| ZonePath::root().join(Place::ARCHIVE), Team::archive);
+    let PathKind::Room { team, archived: false } = PathKind::of(path) else { return Ok(None) };
+    let archive = team.as_ref().map_or_else(|| ZonePath::root().join(PathKind::ARCHIVE), Team::archive);
     let months = tip.list(&archive)?.into_iter().filter(|entry| entry.is_dir).map(|entry| entry.path);
     for dir in months.rev().chain([archive]) {
         let candidate = dir.child(path.file_name())?;

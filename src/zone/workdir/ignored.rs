@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::folder::Folder;
-use crate::format::{Agent, Place, Settings, ZonePath};
+use crate::format::{Agent, PathKind, Settings, ZonePath};
 use crate::store::Ignores;
 
 const GITIGNORE: &str = ".gitignore";
@@ -25,9 +25,9 @@ impl Ignored {
     pub fn reason(&mut self, folder: &Folder, path: &ZonePath, is_dir: bool) -> Option<String> {
         let is_free = match is_dir {
             true => {
-                Agent::of_dir(path).is_none() && path.child("file.md").is_ok_and(|it| Place::is_free(&it))
+                Agent::of_dir(path).is_none() && path.child("file.md").is_ok_and(|it| PathKind::is_free(&it))
             }
-            false => Place::is_free(path),
+            false => PathKind::is_free(path),
         };
         if !is_free {
             return None;

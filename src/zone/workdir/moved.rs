@@ -6,7 +6,7 @@ use super::Workdir;
 use super::base::Base;
 use super::edit::Edit;
 use crate::format::moves::{self, Sign};
-use crate::format::{Agent, Place, ZonePath};
+use crate::format::{Agent, PathKind, ZonePath};
 use crate::store::Snapshot;
 
 impl Workdir<'_> {
@@ -19,8 +19,8 @@ impl Workdir<'_> {
         for (from, to) in moves::find(&gone, &new, &[Sign::NameAndContent, Sign::Content]) {
             let ((from, base), edit) = (&missing[from], &mut *arrivals[to]);
             let keeps_name = from.file_name() == edit.path.file_name();
-            let is_draft = from.parent() == edit.path.parent() && Place::is_free(from);
-            if is_draft && (!Place::is_free(&edit.target) || tip.blob_id(&edit.target)?.is_some()) {
+            let is_draft = from.parent() == edit.path.parent() && PathKind::is_free(from);
+            if is_draft && (!PathKind::is_free(&edit.target) || tip.blob_id(&edit.target)?.is_some()) {
                 edit.draft = Some(from.clone());
             } else if tip.blob_id(&edit.target)?.is_none()
                 && (is_draft || (keeps_name && self.may_leave(from, &edit.target)))
@@ -37,8 +37,8 @@ impl Workdir<'_> {
             from.ancestors()
                 .any(|dir| Agent::of_dir(&dir).is_some() && self.folder.reach(&dir).is_ok_and(|there| !there))
         };
-        Place::is_free(from)
-            || matches!(Place::of(from), Place::Room { .. } | Place::Recipe(_))
-            || (!Place::is_free(to) && home_is_gone())
+        PathKind::is_free(from)
+            || matches!(PathKind::of(from), PathKind::Room { .. } | PathKind::Recipe(_))
+            || (!PathKind::is_free(to) && home_is_gone())
     }
 }

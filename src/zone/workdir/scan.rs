@@ -11,7 +11,7 @@ use super::folder::{Found, LeftOut};
 use super::stale::past_versions;
 use super::{Scope, Workdir, forward};
 use crate::error;
-use crate::format::{Place, Settings, ZonePath, portable};
+use crate::format::{PathKind, Settings, ZonePath, portable};
 use crate::store::{Oid, Snapshot};
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Workdir<'_> {
                 tip.to_mut().unload(&left);
                 self.bases.unload(&left);
             }
-            if Place::is_ignored(&path) {
+            if PathKind::is_ignored(&path) {
                 continue;
             }
             let found = match maybe_on_disk.then(|| self.folder.look(&path)).transpose() {

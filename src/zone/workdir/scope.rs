@@ -1,6 +1,6 @@
 //! Which part of the working copy a command looks at.
 
-use crate::format::{Agent, Place, SessionDir, WorkFile, ZonePath};
+use crate::format::{Agent, PathKind, SessionDir, WorkFile, ZonePath};
 
 #[derive(Clone, Debug)]
 pub enum Scope {
@@ -40,12 +40,14 @@ impl Scope {
             name => name == Agent::LINES && owner.is_person(),
         });
         let is_month = path.parent() == SessionDir::root() && SessionDir::is_month(path.file_name());
-        if is_dir && (keeps_growing || is_month || (Place::is_archived(path) && !Place::is_archived(start))) {
+        if is_dir
+            && (keeps_growing || is_month || (PathKind::is_archived(path) && !PathKind::is_archived(start)))
+        {
             return false;
         }
         match Agent::of_dir(start).filter(Agent::is_lead) {
-            Some(lead) if is_dir => path.child("file").is_ok_and(|file| Place::owner(&file) == Some(lead)),
-            Some(lead) => Place::owner(path) == Some(lead),
+            Some(lead) if is_dir => path.child("file").is_ok_and(|file| PathKind::owner(&file) == Some(lead)),
+            Some(lead) => PathKind::owner(path) == Some(lead),
             None => true,
         }
     }

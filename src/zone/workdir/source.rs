@@ -8,7 +8,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 
 use super::folder::{Folder, Found};
-use crate::format::{Place, Time, ZonePath};
+use crate::format::{PathKind, Time, ZonePath};
 
 /// The files below a folder, by the rules of a scan: no links, no framework, nothing too large.
 #[derive(Default)]
@@ -34,9 +34,9 @@ impl Source {
                     let children = folder.list(&path, &mut source.skipped)?;
                     let wanted = |child: &ZonePath| {
                         if only_agents {
-                            !Place::is_disposable(child.file_name())
+                            !PathKind::is_disposable(child.file_name())
                         } else {
-                            !Place::is_ignored(child)
+                            !PathKind::is_ignored(child)
                         }
                     };
                     queue.extend(children.into_iter().filter(wanted));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::decisions;
 use crate::error::{ErrorKind, refuse};
-use crate::format::decision::Choice;
+use crate::format::decision::DecisionContent;
 use crate::format::id::{self, Fit};
 use crate::format::{Action, Agent, Checkpoint, Decision, Kind, Time, text};
 use crate::store::Snapshot;
@@ -23,18 +23,18 @@ pub struct Decided {
 
 impl Zone {
     /// Records a decision. One that is on record and stands is returned as it is.
-    pub fn decide(&self, agent: &Agent, choice: Choice) -> Result<Saved<Decided>> {
-        let mut choice = redacted(&self.snapshot()?, choice);
-        if choice.text.is_empty() || choice.reason.is_none() {
+    pub fn decide(&self, agent: &Agent, content: DecisionContent) -> Result<Saved<Decided>> {
+        let mut content = redacted(&self.snapshot()?, content);
+        if content.text.is_empty() || content.reason.is_none() {
             return Err(refuse(
                 "a decision needs its text and its reason",
                 "run `atwz decide TEXT --why TEXT`",
             ));
         }
         self.write(&Scope::of(&agent.keeper_of_decisions()), |tree| {
-            choice.supersedes =
-                choice.supersedes.map(|prefix| full_id(tree, &every_id(tree)?, &prefix)).transpose()?;
-            let mut decision = Decision::by(agent, choice, self.now);
+            content.supersedes =
+                content.supersedes.map(|prefix| full_id(tree, &every_id(tree)?, &prefix)).transpose()?;
+            let mut decision = Decision::by(agent, content, self.now);
             decisions::make_room(tree, agent)?;
             let known = decisions::like(tree, agent, [decision.key()])?;
             let repeats = |old: &&Decision| {
@@ -57,7 +57,8 @@ impl Zone {
                         decision = old.clone();
                     } else {
                         // The log is append-only, so a new reason is a new entry in the old one's place.
-                        let restated = Choice { supersedes: Some(old.id.clone()), ..decision.choice };
+                        let restated =
+                            DecisionContent { supersedes: Some(old.id.clone()), ..decision.content };
                         decision = Decision::by(agent, restated, self.now);
                         append(tree, agent, std::slice::from_ref(&decision))?;
                     }
@@ -84,7 +85,8 @@ impl Zone {
                 )
             })?;
             let agent = actor.agent().cloned().unwrap_or(owner);
-            let decision = Decision::by(&agent, redacted(tree, Choice::retraction(&old, reason)), self.now);
+            let decision =
+                Decision::by(&agent, redacted(tree, DecisionContent::retraction(&old, reason)), self.now);
             append(tree, &agent, std::slice::from_ref(&decision))?;
             let mut action = Action::new(actor, Kind::Decision, &decision.text);
             (action.body, action.decisions) =
@@ -95,29 +97,34 @@ impl Zone {
 }
 
 /// A checkpoint's choices, each with its time.
-pub fn dated(checkpoint: &Checkpoint, at: Time) -> Vec<(Choice, Time)> {
-    checkpoint.decisions().into_iter().map(|choice| (choice, at)).collect()
+pub fn dated(checkpoint: &Checkpoint, at: Time) -> Vec<(DecisionContent, Time)> {
+    checkpoint.decisions().into_iter().map(|content| (content, at)).collect()
 }
 
 /// Appends the choices that the agent has not recorded before, and returns their ids.
-pub fn record(tree: &mut Snapshot, agent: &Agent, choices: Vec<(Choice, Time)>) -> Result<Vec<String>> {
-    if choices.is_empty() {
+pub fn record(
+    tree: &mut Snapshot,
+    agent: &Agent,
+    contents: Vec<(DecisionContent, Time)>,
+) -> Result<Vec<String>> {
+    if contents.is_empty() {
         return Ok(Vec::new());
     }
-    let mut choices: Vec<_> = choices.into_iter().map(|(choice, at)| (redacted(tree, choice), at)).collect();
+    let mut contents: Vec<_> =
+        contents.into_iter().map(|(content, at)| (redacted(tree, content), at)).collect();
     let mut known: HashSet<String> =
-        decisions::like(tree, agent, choices.iter().map(|(choice, _)| choice.key()))?
+        decisions::like(tree, agent, contents.iter().map(|(content, _)| content.key()))?
             .iter()
             .map(|old| old.key())
             .collect();
-    choices.retain(|(choice, _)| known.insert(choice.key()));
-    let supersedes = choices.iter().any(|(choice, _)| choice.supersedes.is_some());
+    contents.retain(|(content, _)| known.insert(content.key()));
+    let supersedes = contents.iter().any(|(content, _)| content.supersedes.is_some());
     let mut ids = if supersedes { every_id(tree)? } else { BTreeSet::new() };
     let mut new = Vec::new();
-    for (mut choice, at) in choices {
+    for (mut content, at) in contents {
         // A checkpoint is never refused over an id: one that names nothing is kept as written.
-        choice.supersedes = choice.supersedes.map(|prefix| full_id(tree, &ids, &prefix).unwrap_or(prefix));
-        ids.insert(new.push_mut(Decision::by(agent, choice, at)).id.clone());
+        content.supersedes = content.supersedes.map(|prefix| full_id(tree, &ids, &prefix).unwrap_or(prefix));
+        ids.insert(new.push_mut(Decision::by(agent, content, at)).id.clone());
     }
     if !new.is_empty() {
         append(tree, agent, &new)?;
@@ -139,14 +146,14 @@ pub fn reverse(tree: &mut Snapshot, id: &str, at: Time) -> Result<Option<String>
     else {
         return Ok(None);
     };
-    let choice = match everyones
+    let content = match everyones
         .iter()
         .find(|old| Some(&old.id) == undone.supersedes.as_ref() && !old.is_retraction())
     {
-        Some(old) => Choice { supersedes: Some(id.into()), ..old.choice.clone() },
-        None => Choice::retraction(undone, "Undone".into()),
+        Some(old) => DecisionContent { supersedes: Some(id.into()), ..old.content.clone() },
+        None => DecisionContent::retraction(undone, "Undone".into()),
     };
-    let decision = Decision::by(&agent, choice, at);
+    let decision = Decision::by(&agent, content, at);
     append(tree, &agent, std::slice::from_ref(&decision))?;
     Ok(Some(decision.id))
 }
@@ -163,11 +170,11 @@ fn find_standing(tree: &Snapshot, id: &str) -> Result<Option<(Agent, Decision)>>
 }
 
 /// A secret must be gone before lines are joined, and before an id is derived from the text.
-fn redacted(tree: &Snapshot, choice: Choice) -> Choice {
+fn redacted(tree: &Snapshot, content: DecisionContent) -> DecisionContent {
     let redact = |text: &String| tree.store().redact_text(text);
     let (reason, alternatives) =
-        (choice.reason.as_ref().map(redact), choice.alternatives.iter().map(redact).collect());
-    Choice { text: redact(&choice.text), reason, alternatives, ..choice }.tidied()
+        (content.reason.as_ref().map(redact), content.alternatives.iter().map(redact).collect());
+    DecisionContent { text: redact(&content.text), reason, alternatives, ..content }.tidied()
 }
 
 /// A decision that supersedes another agent's leaves a note in that agent's file, so that a brief

@@ -97,7 +97,7 @@ fn tail(file: &str, bytes: usize) -> &str {
     &file[file.floor_char_boundary(file.len().saturating_sub(bytes))..]
 }
 
-/// The decisions among which any with one of these [keys](crate::format::decision::Choice::key) would be.
+/// The decisions among which any with one of these [keys](crate::format::decision::DecisionContent::key) would be.
 pub fn like(tree: &Snapshot, agent: &Agent, keys: impl IntoIterator<Item = String>) -> Result<Vec<Decision>> {
     let mut file = String::new();
     for part in keys.into_iter().map(|key| part_for(agent, &key)).collect::<HashSet<_>>() {

@@ -4,14 +4,14 @@ use chrono::{FixedOffset, TimeDelta};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::format::document::checklist::Row;
-use crate::format::document::{Document, Flaw, Priority};
-use crate::format::{Actor, Agent, Place, Team, Time, ZonePath, text, time};
+use crate::format::document::checklist::ChecklistRow;
+use crate::format::document::{DocumentFile, Flaw, Priority};
+use crate::format::{Actor, Agent, PathKind, Team, Time, ZonePath, text, time};
 use crate::zone::directory::{AddressBook, Party};
 
-/// It reads like its [`Document`].
+/// It reads like its [`DocumentFile`].
 #[derive(Clone, Debug)]
-pub struct Letter {
+pub struct Document {
     pub path: ZonePath,
     /// The team whose roundtable or archive holds it.
     pub team: Option<Team>,
@@ -24,51 +24,51 @@ pub struct Letter {
     row_owners: Vec<Party>,
     /// Whether the sender no longer works here.
     orphaned: bool,
-    document: Document,
+    file: DocumentFile,
 }
 
-impl std::ops::Deref for Letter {
-    type Target = Document;
+impl std::ops::Deref for Document {
+    type Target = DocumentFile;
 
-    fn deref(&self) -> &Document {
-        &self.document
+    fn deref(&self) -> &DocumentFile {
+        &self.file
     }
 }
 
-impl Letter {
+impl Document {
     pub fn parse(path: ZonePath, bytes: &[u8], book: &AddressBook, local: FixedOffset) -> Self {
-        let document = Document::parse(path.file_name(), bytes, local);
-        let (team, archived) = match Place::of(&path) {
-            Place::Room { team, archived } => (team, archived),
+        let file = DocumentFile::parse(path.file_name(), bytes, local);
+        let (team, archived) = match PathKind::of(&path) {
+            PathKind::Room { team, archived } => (team, archived),
             _ => (None, false),
         };
-        let sender = book.resolve(&document.from, team.as_ref());
+        let sender = book.resolve(&file.from, team.as_ref());
         let near = team.as_ref().or(sender.agent().and_then(Agent::team));
         let resolve = |word: &String| match book.resolve(word, near) {
             Party::Everyone(None) => Party::Everyone(team.clone()),
             party => party,
         };
-        let mut letter = Self {
-            recipients: document.to.iter().map(resolve).collect(),
-            copied: document.cc.iter().map(resolve).collect(),
-            row_owners: document.checklist.iter().map(|row| resolve(&row.name)).collect(),
+        let mut document = Self {
+            recipients: file.to.iter().map(resolve).collect(),
+            copied: file.cc.iter().map(resolve).collect(),
+            row_owners: file.checklist.iter().map(|row| resolve(&row.name)).collect(),
             orphaned: matches!(sender, Party::Unknown(_))
                 || sender.agent().is_some_and(|agent| book.has_left(agent)),
-            document,
+            file,
             path,
             team,
             archived,
             sender,
         };
-        let stranded = letter.waiting_on().find_map(|party| match party {
+        let stranded = document.waiting_on().find_map(|party| match party {
             Party::Unknown(word) => Some(format!("{word:?} is not the name of one agent here")),
             Party::Agent(agent) if book.has_left(agent) => Some(format!("{agent} has left")),
             _ => None,
         });
         if let Some(what) = stranded {
-            letter.document.flaw.get_or_insert(Flaw { line: letter.document.to_line, what });
+            document.file.flaw.get_or_insert(Flaw { line: document.file.to_line, what });
         }
-        letter
+        document
     }
 
     pub fn short_id(&self) -> &str {
@@ -79,7 +79,7 @@ impl Letter {
         (self.date, self.reply_to.is_some(), &self.path)
     }
 
-    pub fn row_of(&self, party: &Party) -> Option<&Row> {
+    pub fn row_of(&self, party: &Party) -> Option<&ChecklistRow> {
         self.row_owners.iter().position(|owner| owner == party).map(|index| &self.checklist[index])
     }
 
@@ -171,7 +171,7 @@ impl Letter {
 }
 
 /// Everything but the body.
-impl Serialize for Letter {
+impl Serialize for Document {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let names =
             |parties: &mut dyn Iterator<Item = &Party>| parties.map(Party::to_string).collect::<Vec<_>>();

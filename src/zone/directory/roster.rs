@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::error::refuse;
 use crate::format::document::Flaw;
-use crate::format::team::roster::{Entry, Roster, Standing};
+use crate::format::team::roster::{MemberStatus, RosterEntry, RosterFile};
 use crate::format::{Agent, Name, Team, Time, text};
 use crate::store::Snapshot;
 
@@ -16,8 +16,7 @@ use crate::store::Snapshot;
 pub struct Member {
     #[serde(rename = "name")]
     pub agent: Agent,
-    #[serde(rename = "status")]
-    pub standing: Standing,
+    pub status: MemberStatus,
     pub model: Option<String>,
     pub scope: Option<String>,
     /// The subagent definition that it is spawned from.
@@ -33,15 +32,15 @@ pub struct Member {
     #[serde(skip)]
     pub enrolled_by_spawn: bool,
     #[serde(skip)]
-    pub entry: Entry,
+    pub entry: RosterEntry,
 }
 
 impl Member {
-    pub fn new(agent: Agent, entry: Entry) -> Self {
+    pub fn new(agent: Agent, entry: RosterEntry) -> Self {
         let text = |key| entry.text(key).map(str::to_owned);
         Self {
             agent,
-            standing: entry.standing(),
+            status: entry.status(),
             model: text("model"),
             scope: entry.scope(),
             subagent: entry.role_source("subagent_name").map(str::to_owned),
@@ -58,7 +57,7 @@ impl Member {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Lineup {
+pub struct Roster {
     pub team: Team,
     /// In the roster's order, then the folders that it does not list.
     pub members: Vec<Member>,
@@ -71,10 +70,10 @@ pub struct Lineup {
     pub lead_name: Option<String>,
 }
 
-impl Lineup {
+impl Roster {
     pub fn read(tree: &Snapshot, team: &Team) -> Result<Self> {
-        let (roster, mut flaw) = match parse(tree, team)? {
-            Ok(roster) => (roster, None),
+        let (file, mut flaw) = match parse(tree, team)? {
+            Ok(file) => (file, None),
             Err(flaw) => (empty(team), Some(flaw)),
         };
         let folders = tree.list(&team.teammates())?.into_iter().filter(|entry| entry.is_dir);
@@ -82,7 +81,7 @@ impl Lineup {
         let key = |agent: &Agent| text::fold(agent.name().as_str());
         let housed: HashMap<String, &Agent> = folders.iter().rev().map(|agent| (key(agent), agent)).collect();
         let (mut members, mut listed) = (Vec::new(), HashSet::new());
-        let present = roster.members.iter().filter(|entry| entry.standing() != Standing::Offboarded);
+        let present = file.members.iter().filter(|entry| entry.status() != MemberStatus::Offboarded);
         for entry in present.filter(|entry| listed.insert(entry.key())) {
             let unhoused = || Name::of_folder(&entry.name().replace(' ', "_")).map(|name| team.member(name));
             match housed.get(&entry.key()).map(|&agent| agent.clone()).or_else(unhoused) {
@@ -96,17 +95,17 @@ impl Lineup {
             }
         }
         let taken: BTreeSet<&Agent> = listed.iter().filter_map(|key| housed.get(key).copied()).collect();
-        let gone = roster.keys_of_leavers();
+        let gone = file.keys_of_leavers();
         let others = folders.iter().filter(|agent| !taken.contains(agent)).cloned();
         let (left, unlisted): (Vec<_>, Vec<_>) = others.partition(|agent| gone.contains(&key(agent)));
-        members.extend(unlisted.into_iter().map(|agent| Member::new(agent, Entry::default())));
+        members.extend(unlisted.into_iter().map(|agent| Member::new(agent, RosterEntry::default())));
         Ok(Self {
             team: team.clone(),
-            disbanded: roster.is_disbanded(),
+            disbanded: file.is_disbanded(),
             members,
             left,
             flaw,
-            lead_name: roster.lead_name().map(str::to_owned),
+            lead_name: file.lead_name().map(str::to_owned),
         })
     }
 
@@ -116,8 +115,10 @@ impl Lineup {
 
     /// Like [`Self::member`], but also for one who has left.
     pub fn place_of(&self, agent: &Agent) -> Option<Member> {
-        let gone =
-            || Member { standing: Standing::Offboarded, ..Member::new(agent.clone(), Entry::default()) };
+        let gone = || Member {
+            status: MemberStatus::Offboarded,
+            ..Member::new(agent.clone(), RosterEntry::default())
+        };
         self.member(agent).cloned().or_else(|| self.left.contains(agent).then(gone))
     }
 
@@ -132,12 +133,12 @@ pub fn update<T>(
     tree: &mut Snapshot,
     agent: &Agent,
     now: Time,
-    change: impl FnOnce(&mut Entry) -> T,
+    change: impl FnOnce(&mut RosterEntry) -> T,
 ) -> Result<T> {
     let Agent::Member(team, name) = agent else {
         return Err(refuse(format!("{agent} is not a teammate"), "see the teammates with `atwz team list`"));
     };
-    rewrite(tree, team, now, |roster| change(roster.entry(name.as_str(), now)))
+    rewrite(tree, team, now, |file| change(file.entry(name.as_str(), now)))
 }
 
 /// Changes a roster. One that cannot be read is never overwritten, and one that stays the same is not written.
@@ -145,7 +146,7 @@ pub fn rewrite<T>(
     tree: &mut Snapshot,
     team: &Team,
     now: Time,
-    change: impl FnOnce(&mut Roster) -> T,
+    change: impl FnOnce(&mut RosterFile) -> T,
 ) -> Result<T> {
     let path = team.roster();
     let old = parse(tree, team)?.map_err(|flaw| {
@@ -154,26 +155,26 @@ pub fn rewrite<T>(
             format!("mend that line, or go back with `atwz restore {path} --at yesterday`"),
         )
     })?;
-    let mut roster = old.clone();
-    let value = change(&mut roster);
-    if roster != old || tree.blob_id(&path)?.is_none() {
-        let file = roster.render(now);
-        if let Err(flaw) = Roster::parse(file.as_bytes()) {
+    let mut file = old.clone();
+    let value = change(&mut file);
+    if file != old || tree.blob_id(&path)?.is_none() {
+        let content = file.render(now);
+        if let Err(flaw) = RosterFile::parse(content.as_bytes()) {
             return Err(refuse(
                 format!("{path} would become unreadable: {}", flaw.what),
                 "shorten what you gave, or delete old entries from that file",
             ));
         }
-        tree.put(&path, text::restored(&file))?;
+        tree.put(&path, text::restored(&content))?;
     }
     Ok(value)
 }
 
-fn parse(tree: &Snapshot, team: &Team) -> Result<Result<Roster, Flaw>> {
+fn parse(tree: &Snapshot, team: &Team) -> Result<Result<RosterFile, Flaw>> {
     let bytes = tree.read(&team.roster())?.filter(|bytes| !bytes.trim_ascii().is_empty());
-    Ok(bytes.map_or_else(|| Ok(empty(team)), |bytes| Roster::parse(&bytes)))
+    Ok(bytes.map_or_else(|| Ok(empty(team)), |bytes| RosterFile::parse(&bytes)))
 }
 
-fn empty(team: &Team) -> Roster {
-    Roster::new(&team.to_string(), team.slug().as_str())
+fn empty(team: &Team) -> RosterFile {
+    RosterFile::new(&team.to_string(), team.slug().as_str())
 }

@@ -22,7 +22,7 @@ const RUNTIME_PREFIXES: [&str; 6] = [".info.", ".policy.", ".rc.", ".remote_coll
 
 /// The meaning of a file's path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum PathKind {
     /// `atwz.yaml`.
     Settings,
     /// The root README, which holds the table of members.
@@ -71,7 +71,7 @@ pub enum WorkFile {
     Other,
 }
 
-impl Place {
+impl PathKind {
     pub const SETTINGS: &str = "atwz.yaml";
     pub const MEETING_ROOM: &str = "meeting_room";
     pub const ARCHIVE: &str = "archive";
@@ -200,7 +200,7 @@ impl Place {
 impl Agent {
     /// The agent whose workstation is exactly this folder.
     pub fn of_dir(dir: &ZonePath) -> Option<Self> {
-        Place::owner(&dir.join("README.md")).filter(|agent| agent.dir() == *dir)
+        PathKind::owner(&dir.join("README.md")).filter(|agent| agent.dir() == *dir)
     }
 }
 
@@ -258,7 +258,7 @@ mod tests {
     use super::*;
 
     fn owner(path: &str) -> Option<String> {
-        Place::owner(&ZonePath::parse(path).unwrap()).map(|agent| agent.address())
+        PathKind::owner(&ZonePath::parse(path).unwrap()).map(|agent| agent.address())
     }
 
     #[test]
