@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::contribution::Contribution;
-use super::index::{Graph, Index};
-use super::{History, Sighting};
+use super::index::{Index, ParentTable};
+use super::{History, PastFile};
 use crate::error::refuse;
 use crate::format::{Time, ZonePath, diff, moves, text};
 use crate::store::{Oid, Store};
@@ -43,7 +43,7 @@ type Changes = BTreeMap<u32, (Option<Oid>, Option<Oid>)>;
 struct Blame<'a> {
     store: &'a Store,
     index: &'a Index,
-    graph: Graph,
+    graph: ParentTable,
     changes: HashMap<ZonePath, Changes>,
     /// Taken newest first, so every line that reaches a version is there before it is examined.
     suspects: BTreeMap<(u32, ZonePath), Vec<Line>>,
@@ -56,7 +56,7 @@ struct Blame<'a> {
 
 impl History<'_> {
     /// Where two machines held the file differently, it is the one sighted or else the newest.
-    pub fn blame(&self, Sighting { snapshot, path, heads }: &Sighting) -> Result<Vec<BlamedLine>> {
+    pub fn blame(&self, PastFile { snapshot, path, heads }: &PastFile) -> Result<Vec<BlamedLine>> {
         let store = &self.store.for_long_walk()?;
         let mut versions = Vec::new();
         for &head in heads {

@@ -5,7 +5,7 @@ use rusqlite::{Params, Row};
 use serde::Serialize;
 
 use super::index::Index;
-use super::steps::{JournalStep, StepKind};
+use super::index::steps::{JournalStep, StepKind};
 use crate::format::{Time, time};
 use crate::work::Work;
 
@@ -23,7 +23,7 @@ const MOST_REQUESTS: usize = 6;
 
 /// Something that an agent was told.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Request {
+pub struct RecordedRequest {
     pub kind: StepKind,
     pub time: Time,
     /// The git identity of whoever said it. A message has `from` instead.
@@ -34,7 +34,7 @@ pub struct Request {
     pub(super) place: i64,
 }
 
-impl From<JournalStep> for Request {
+impl From<JournalStep> for RecordedRequest {
     fn from(JournalStep { kind, time, person, text, detail, place, .. }: JournalStep) -> Self {
         let (person, from) = if kind == StepKind::Message { (None, Some(detail)) } else { (person, None) };
         Self { kind, time: time::of_seconds(time), person, from, text, place }
@@ -63,7 +63,7 @@ impl Index {
 
     /// What the agent had been told when it took this step, from the last request that stands alone.
     /// That may have been made in an earlier session of its line of work.
-    pub fn requests_behind(&self, work: &Work, step: &JournalStep) -> Result<Vec<Request>> {
+    pub fn requests_behind(&self, work: &Work, step: &JournalStep) -> Result<Vec<RecordedRequest>> {
         let stands_alone = |said: &JournalStep| {
             matches!(said.kind, StepKind::Request | StepKind::Message) && said.text.len() >= SELF_CONTAINED
         };
@@ -79,7 +79,7 @@ impl Index {
             said.extend(self.steps(&rest, (earlier, &step.session, said.last().unwrap_or(step).place))?);
         }
         said.truncate(said.iter().position(stands_alone).map_or(MOST_REQUESTS, |at| at + 1));
-        Ok(said.into_iter().rev().map(Request::from).collect())
+        Ok(said.into_iter().rev().map(RecordedRequest::from).collect())
     }
 
     /// The checks that the same conversation ran after this step and up to a time, in order.

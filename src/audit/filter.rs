@@ -4,11 +4,10 @@ use anyhow::Result;
 use rusqlite::types::Value;
 use rusqlite::{Row, params_from_iter};
 
-use super::facts::FactKind;
-use super::index::{Ancestry, Index};
+use super::index::facts::FactKind;
+use super::index::{Ancestry, Index, walk};
 use super::lineage::Home;
 use super::moment::Point;
-use super::walk;
 use crate::format::time::When;
 use crate::format::{Agent, Kind, ZonePath};
 use crate::store::Store;

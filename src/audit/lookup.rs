@@ -4,15 +4,15 @@ use anyhow::Result;
 
 use super::filter::Selection;
 use super::index::Index;
+use super::index::walk::PastMoment;
 use super::moment::{self, Point};
-use super::walk::Moment;
 use super::{Filter, History, Subject};
 use crate::format::{Agent, When, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
 use crate::zone::Directory;
 
 /// A file or a folder as it once was.
-pub struct Sighting<'s> {
+pub struct PastFile<'s> {
     pub snapshot: Snapshot<'s>,
     /// Its name at the time.
     pub path: ZonePath,
@@ -30,7 +30,7 @@ impl<'s> History<'s> {
     }
 
     /// What is at `path` now, or was last, as it was at `when` (by default, now).
-    pub fn sighting(&self, path: &ZonePath, when: Option<&When>) -> Result<Option<Sighting<'s>>> {
+    pub fn past_file(&self, path: &ZonePath, when: Option<&When>) -> Result<Option<PastFile<'s>>> {
         self.ask(|index| {
             let moment = self.moment(index, when)?;
             let snapshot = moment.snapshot(self.store)?;
@@ -38,7 +38,7 @@ impl<'s> History<'s> {
             let position = position.map_or(i64::MAX, |(_, position)| position);
             for home in index.homes(path)?.into_iter().filter(|home| home.after < position) {
                 if snapshot.blob_id(&home.path)?.is_some() || snapshot.is_dir(&home.path)? {
-                    return Ok(Some(Sighting { snapshot, path: home.path, heads: moment.heads }));
+                    return Ok(Some(PastFile { snapshot, path: home.path, heads: moment.heads }));
                 }
             }
             Ok(None)
@@ -47,8 +47,8 @@ impl<'s> History<'s> {
 
     /// An agent's `working-context.md` at `when` (by default, now), if it had one.
     pub fn checkpoint_at(&self, agent: &Agent, when: Option<&When>) -> Result<Option<String>> {
-        let sighting = self.sighting(&agent.file(WorkFile::CHECKPOINT), when)?;
-        sighting.map_or(Ok(None), |sighting| sighting.snapshot.text(&sighting.path))
+        let past_file = self.past_file(&agent.file(WorkFile::CHECKPOINT), when)?;
+        past_file.map_or(Ok(None), |past_file| past_file.snapshot.text(&past_file.path))
     }
 
     /// The last two versions of a file up to `when`, newest first. A move makes no version.
@@ -116,12 +116,12 @@ impl<'s> History<'s> {
         })
     }
 
-    fn moment(&self, index: &Index, when: Option<&When>) -> Result<Moment> {
+    fn moment(&self, index: &Index, when: Option<&When>) -> Result<PastMoment> {
         let head = match when.map(|when| Point::of(self.store, when)).transpose()? {
             Some(Point::Time(time)) => return index.moment(time),
             Some(Point::Commit(commit)) => commit.id,
             None => index.tip(),
         };
-        Ok(Moment { heads: vec![head], early: Vec::new() })
+        Ok(PastMoment { heads: vec![head], early: Vec::new() })
     }
 }

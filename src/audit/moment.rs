@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::index::Index;
-use super::walk::Moment;
+use super::index::walk::PastMoment;
 use crate::error::refuse;
 use crate::format::time::{self, When};
 use crate::format::{Action, PathKind, Stamp, WorkFile, merge};
@@ -22,7 +22,7 @@ pub fn snapshot_at<'z>(zone: &'z Zone, when: &When) -> Result<Snapshot<'z>> {
     };
     let moment = match Index::if_current(store, tip).and_then(|index| index.moment(time).ok()) {
         Some(moment) => moment,
-        None => Moment::by_walking(store, tip, time)?,
+        None => PastMoment::by_walking(store, tip, time)?,
     };
     if moment.heads.is_empty() {
         return Err(before_the_beginning(when));
@@ -68,7 +68,7 @@ impl Point {
     }
 }
 
-impl Moment {
+impl PastMoment {
     pub fn snapshot<'s>(&self, store: &'s Store) -> Result<Snapshot<'s>> {
         let mut snapshot = store.snapshot(self.heads.first().copied())?;
         for &head in self.heads.iter().skip(1) {

@@ -15,7 +15,7 @@ use crate::work::{Among, LineOfWork, Work};
 use crate::zone::Zone;
 
 #[derive(Serialize)]
-pub struct Listed {
+pub struct ListedSession {
     /// Its title is that of its line of work.
     #[serde(flatten)]
     pub card: Card,
@@ -30,14 +30,14 @@ pub struct Listed {
     pub line: (String, usize),
 }
 
-pub struct Listing {
-    pub sessions: Vec<Listed>,
+pub struct SessionList {
+    pub sessions: Vec<ListedSession>,
     /// Whether the limit left some out.
     pub has_more: bool,
 }
 
 /// The lines of work, the last at work first: each by its last session or, with `every_session`, by all.
-pub fn list(caller: &Caller, limit: usize, every_session: bool) -> Result<Listing> {
+pub fn list(caller: &Caller, limit: usize, every_session: bool) -> Result<SessionList> {
     let zone = caller.zone()?;
     recovery::recover(&zone, caller.clients());
     let (tree, local) = (zone.snapshot()?, Sessions::of(zone.store().location()).all());
@@ -47,7 +47,7 @@ pub fn list(caller: &Caller, limit: usize, every_session: bool) -> Result<Listin
         for session in members.into_iter().filter(|session| !every_session || !session.is_within_another()) {
             let is_it = |local: &&Session| local.key == SessionDir::conversation(&session.card.id);
             let agent = outline.line.agent.as_ref().map(Agent::address).or(session.card.agent.clone());
-            sessions.push(Listed {
+            sessions.push(ListedSession {
                 running: local.iter().find(is_it).is_some_and(Session::is_running),
                 shared: session.shared.is_some(),
                 whose: work.other_person_of(&session)?,
@@ -59,7 +59,7 @@ pub fn list(caller: &Caller, limit: usize, every_session: bool) -> Result<Listin
     sessions.sort_by_key(|listed| std::cmp::Reverse((listed.card.last, listed.card.order)));
     let has_more = sessions.len() > limit;
     sessions.truncate(limit);
-    Ok(Listing { sessions, has_more })
+    Ok(SessionList { sessions, has_more })
 }
 
 /// The line of work of the agent with this name, or else of the session whose id starts so.
@@ -81,7 +81,7 @@ pub fn line_named(zone: &Zone, work: &Work, typed: &str) -> Result<LineOfWork> {
 }
 
 #[derive(Serialize)]
-pub struct Imported {
+pub struct SessionImport {
     pub dry_run: bool,
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -93,7 +93,7 @@ pub fn import(
     since: Option<&str>,
     dry_run: bool,
     progress: &dyn Fn(usize, usize),
-) -> Result<Imported> {
+) -> Result<SessionImport> {
     let zone = if dry_run { caller.zone()? } else { caller.started_zone()?.0 };
     let since = match since.map(|since| caller.when(since, Edge::Start)).transpose()? {
         Some(When::Time(time)) => Some(time),
@@ -105,5 +105,5 @@ pub fn import(
     };
     let candidates = import::candidates(&zone, caller.clients(), variable, since)?;
     let outcome = import::run(&zone, &candidates, since, dry_run, &|done| progress(done, candidates.len()))?;
-    Ok(Imported { dry_run, outcome })
+    Ok(SessionImport { dry_run, outcome })
 }

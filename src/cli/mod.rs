@@ -2,11 +2,11 @@
 
 mod commands;
 mod context;
+mod documents;
 mod exchange;
+mod filter;
 mod help;
-mod letter;
 mod listing;
-mod narrowing;
 mod output;
 mod progress;
 #[cfg(test)]

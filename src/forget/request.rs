@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::rewrites::Rewrites;
 use super::{Left, Loss, Progress, Target};
-use crate::audit::target::Finder;
+use crate::audit::finder::Finder;
 use crate::audit::{self, Subject};
 use crate::caller::Caller;
 use crate::code::remove::Scrubbed;

@@ -6,7 +6,7 @@ use rmcp::model::ToolAnnotations;
 
 use super::arguments::Shape::{List, Optional, Required};
 use super::arguments::{self, Arguments, Parameter};
-use crate::audit::log::request::Narrowing;
+use crate::audit::log::request::FilterOptions;
 use crate::audit::show::{self, text};
 use crate::brief::request;
 use crate::caller::Caller;
@@ -200,13 +200,14 @@ pub const TOOLS: &[Tool] = &[
         access: Access::Read,
         parameters: &[Parameter("text", Required, "")],
         run: |caller, given, page| {
-            let (words, narrowing) = (given.text("text").into(), Narrowing::default());
-            let request =
-                crate::audit::search::request::Request { words, agent: None, narrowing, limit: MOST_RESULTS };
-            crate::audit::search::hits_text::print(
-                page,
-                &crate::audit::search::request::search(caller, request)?,
-            );
+            let (words, options) = (given.text("text").into(), FilterOptions::default());
+            let request = crate::audit::search::request::SearchRequest {
+                words,
+                agent: None,
+                options,
+                limit: MOST_RESULTS,
+            };
+            crate::audit::search::text::print(page, &crate::audit::search::request::search(caller, request)?);
             Ok(())
         },
     },

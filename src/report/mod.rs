@@ -3,14 +3,13 @@
 //! `gather` reads the history into a [`Report`], and `page` lays that out.
 
 mod gather;
-mod page;
+mod html;
 pub mod write;
 
 use chrono::NaiveDate;
 
 pub use self::gather::{end, gather};
-pub use self::page::render;
-use crate::audit::Ruling;
+use crate::audit::decisions::IndexedDecision;
 use crate::audit::diff::compare::SectionDiff;
 use crate::documents::Document;
 use crate::format::journal::Card;
@@ -58,36 +57,36 @@ pub struct Report {
     now: Now,
     lanes: Vec<Lane>,
     /// The plain sessions that were at work in the period, the latest first.
-    sessions: Vec<Session>,
+    sessions: Vec<SessionRow>,
     /// Oldest first.
     events: Vec<Event>,
     /// Newest first.
-    decisions: Vec<Decided>,
+    decisions: Vec<DecisionRow>,
     /// Each agent's days are together, newest first.
     checkpoints: Vec<CheckpointDay>,
     /// Unfinished ones first.
     threads: Vec<Thread>,
-    promises: Vec<Pledge>,
+    promises: Vec<PromiseRow>,
 }
 
 struct Now {
-    agents: Vec<Worker>,
+    agents: Vec<AgentRow>,
     /// Each with its next step.
-    sessions: Vec<(Session, Option<String>)>,
-    for_user: Vec<Message>,
-    overdue_documents: Vec<Message>,
-    overdue_promises: Vec<Pledge>,
+    sessions: Vec<(SessionRow, Option<String>)>,
+    for_user: Vec<DocumentRow>,
+    overdue_documents: Vec<DocumentRow>,
+    overdue_promises: Vec<PromiseRow>,
     unsynced: Option<Unsynced>,
 }
 
-struct Worker {
+struct AgentRow {
     name: String,
     key: String,
     is_awaited: bool,
     condition: AgentStatus,
 }
 
-struct Session {
+struct SessionRow {
     name: String,
     person: String,
     card: Card,
@@ -95,7 +94,7 @@ struct Session {
     requests: Vec<Request>,
 }
 
-struct Pledge {
+struct PromiseRow {
     agent: String,
     /// Stands for the agent in anchors, and outlasts its name.
     key: String,
@@ -106,7 +105,7 @@ struct Pledge {
 }
 
 /// A document, with its parties by name.
-struct Message {
+struct DocumentRow {
     document: Document,
     date: Option<Time>,
     from: String,
@@ -118,7 +117,7 @@ struct Message {
     overdue: bool,
 }
 
-impl Message {
+impl DocumentRow {
     fn is_open(&self) -> bool {
         !self.document.archived && !self.document.is_finished()
     }
@@ -145,9 +144,9 @@ struct Event {
     documents: Vec<String>,
 }
 
-struct Decided {
+struct DecisionRow {
     agent: String,
-    ruling: Ruling,
+    decision: IndexedDecision,
     /// The id and the text of the decision that this one replaced, and of those that replaced it.
     replaces: Vec<(String, String)>,
     replaced_by: Vec<(String, String)>,
@@ -171,17 +170,17 @@ struct CheckpointDay {
 
 /// A document and its replies, oldest first.
 struct Thread {
-    first: Message,
-    replies: Vec<Message>,
+    first: DocumentRow,
+    replies: Vec<DocumentRow>,
 }
 
 impl Thread {
-    fn messages(&self) -> impl Iterator<Item = &Message> {
+    fn documents(&self) -> impl Iterator<Item = &DocumentRow> {
         std::iter::once(&self.first).chain(&self.replies)
     }
 
     fn is_open(&self) -> bool {
-        self.messages().any(Message::is_open)
+        self.documents().any(DocumentRow::is_open)
     }
 }
 

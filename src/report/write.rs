@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use chrono::{Local, TimeDelta};
 use serde::Serialize;
 
-use super::{Period, Situation, Unsynced};
+use super::{Period, Situation, Unsynced, html};
 use crate::audit::History;
 use crate::caller::Caller;
 use crate::error::refuse;
@@ -52,7 +52,7 @@ pub fn write(
         || zone.store().location().zone_dir().join(PathKind::REPORT),
         |out| caller.dir().join(out),
     );
-    save(&zone, &path, &report::render(&report)).map_err(|error| {
+    save(&zone, &path, &html::render(&report)).map_err(|error| {
         refuse(format!("cannot write {}: {error:#}", path.display()), "name another file with --out")
     })?;
     if let Some(start) = report.shortened_to {

@@ -1,18 +1,18 @@
 //! How an agent's checkpoint changed, or the digest of what everyone did.
 
 pub mod compare;
-pub mod comparison_text;
-mod period;
-pub mod period_text;
+pub mod period;
+pub mod text;
 
 use anyhow::Result;
 use chrono::TimeDelta;
 use serde::Serialize;
 
 use self::compare::SectionDiff;
-use self::period::Digest;
-use super::target::Finder;
-use super::{Filter, Ruling, Subject};
+use self::period::PeriodSummary;
+use super::decisions::IndexedDecision;
+use super::finder::Finder;
+use super::{Filter, Subject};
 use crate::caller::Caller;
 use crate::error::ErrorKind;
 use crate::format::time::Edge;
@@ -25,7 +25,7 @@ use crate::zone::directory::AddressBook;
 const TICK: TimeDelta = TimeDelta::seconds(1);
 
 /// `since`, `from` and `to` are WHENs.
-pub struct Request {
+pub struct DiffRequest {
     pub agent: Option<String>,
     pub since: Option<String>,
     pub from: Option<String>,
@@ -42,7 +42,7 @@ pub enum Difference {
         #[serde(skip)]
         ends: [String; 2],
         #[serde(flatten)]
-        digest: Digest,
+        summary: PeriodSummary,
     },
     Checkpoints {
         #[serde(skip)]
@@ -52,12 +52,12 @@ pub enum Difference {
         from: Option<Time>,
         to: Option<Time>,
         sections: Vec<SectionDiff>,
-        decided: Vec<Ruling>,
+        decided: Vec<IndexedDecision>,
     },
 }
 
-pub fn diff(caller: &Caller, request: Request) -> Result<Difference> {
-    let Request { agent, since, limit, .. } = &request;
+pub fn diff(caller: &Caller, request: DiffRequest) -> Result<Difference> {
+    let DiffRequest { agent, since, limit, .. } = &request;
     let since = since.as_deref().or((agent.is_none() && request.from.is_none()).then_some("yesterday"));
     let from = match (since, &request.from) {
         (Some(since), _) => Some(shifted(caller.when(since, Edge::Start)?, -TICK)),
@@ -103,7 +103,7 @@ fn shifted(when: When, by: TimeDelta) -> When {
 fn sum_up(finder: &Finder, period: &Filter, limit: usize) -> Result<Difference> {
     // The last blockers of a removed teammate stay in its folder, and block nobody.
     let serving = AddressBook::read(&finder.zone.snapshot()?)?.under(&Actor::User);
-    Ok(Difference::Period { ends: ends(period), digest: finder.history.digest(period, limit, &serving)? })
+    Ok(Difference::Period { ends: ends(period), summary: finder.history.summary(period, limit, &serving)? })
 }
 
 /// A plain session has no checkpoints to compare, so this is what it was asked.
@@ -113,7 +113,10 @@ fn of_session(finder: &Finder, line: LineOfWork, period: Filter, limit: usize) -
     let mut asked = finder.history.asked(&period)?;
     let truncated = Vec::from_iter((asked.len() > limit).then_some("asked"));
     asked.truncate(limit);
-    Ok(Difference::Period { ends: ends(&period), digest: Digest { asked, truncated, ..Digest::default() } })
+    Ok(Difference::Period {
+        ends: ends(&period),
+        summary: PeriodSummary { asked, truncated, ..PeriodSummary::default() },
+    })
 }
 
 fn ends(period: &Filter) -> [String; 2] {

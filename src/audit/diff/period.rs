@@ -6,11 +6,11 @@ use rusqlite::Row;
 use serde::Serialize;
 
 use crate::audit::answers::Answers;
-use crate::audit::conversation::{self, Request};
-use crate::audit::facts::FactKind;
+use crate::audit::conversation::{self, RecordedRequest};
+use crate::audit::decisions::IndexedDecision;
 use crate::audit::filter::Selection;
 use crate::audit::index::Index;
-use crate::audit::ledger::Ruling;
+use crate::audit::index::facts::FactKind;
 use crate::audit::{Filter, History};
 use crate::format::{Agent, Team, Time, When, time};
 use crate::store::Oid;
@@ -19,14 +19,14 @@ use crate::store::Oid;
 const ANSWERS_LINGER: TimeDelta = TimeDelta::days(2);
 
 #[derive(Debug, Default, Serialize)]
-pub struct Digest {
-    pub decided: Vec<Ruling>,
-    pub finished: Vec<Item>,
-    pub promised: Vec<Item>,
+pub struct PeriodSummary {
+    pub decided: Vec<IndexedDecision>,
+    pub finished: Vec<SummaryItem>,
+    pub promised: Vec<SummaryItem>,
     /// The questions and blockers open at the period's end, however old.
-    pub blocked: Vec<Item>,
+    pub blocked: Vec<SummaryItem>,
     /// Questions that left a checkpoint, and to which no checkpoint, decision or reply speaks.
-    pub unanswered: Vec<Item>,
+    pub unanswered: Vec<SummaryItem>,
     /// What people asked of plain sessions.
     pub asked: Vec<Asked>,
     /// The names of the lists that the limit cut short.
@@ -34,7 +34,7 @@ pub struct Digest {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Item {
+pub struct SummaryItem {
     pub agent: Agent,
     pub team: Option<Team>,
     pub time: Time,
@@ -49,7 +49,7 @@ pub struct Item {
 pub struct Asked {
     pub session: String,
     #[serde(flatten)]
-    pub request: Request,
+    pub request: RecordedRequest,
 }
 
 impl History<'_> {
@@ -78,7 +78,7 @@ impl History<'_> {
     }
 
     /// Each list is newest first, and has at most `limit` items. `agents` are those who can be blocked.
-    pub fn digest(&self, period: &Filter, limit: usize, agents: &[Agent]) -> Result<Digest> {
+    pub fn summary(&self, period: &Filter, limit: usize, agents: &[Agent]) -> Result<PeriodSummary> {
         // One more than is kept tells whether there are more.
         let wanted = limit.saturating_add(1);
         let filter = &Filter { limit: Some(wanted), ..period.clone() };
@@ -103,7 +103,7 @@ impl History<'_> {
             truncated.extend((list.len() > limit).then_some(name));
             list.truncate(limit);
         }
-        Ok(Digest { decided, finished, promised, blocked, unanswered, asked, truncated })
+        Ok(PeriodSummary { decided, finished, promised, blocked, unanswered, asked, truncated })
     }
 
     fn facts<'a>(&'a self, index: &'a Index, kind: FactKind, filter: &Filter) -> Result<Selection<'a>> {
@@ -113,11 +113,11 @@ impl History<'_> {
         Ok(selection)
     }
 
-    fn items(&self, index: &Index, kind: FactKind, filter: &Filter) -> Result<Vec<Item>> {
+    fn items(&self, index: &Index, kind: FactKind, filter: &Filter) -> Result<Vec<SummaryItem>> {
         items(&self.facts(index, kind, filter)?, "", &filter.limit_clause())
     }
 
-    fn blockers(&self, index: &Index, filter: &Filter, agents: &[Agent]) -> Result<Vec<Item>> {
+    fn blockers(&self, index: &Index, filter: &Filter, agents: &[Agent]) -> Result<Vec<SummaryItem>> {
         let by_then = self.facts(
             index,
             FactKind::Blockers,
@@ -130,9 +130,10 @@ impl History<'_> {
                 let own = selection.at(&home, true, |home| home.agent("agent"));
                 selection.require(own);
                 if let Some(list) = items(&selection, "INDEXED BY blockers", "LIMIT 1")?.pop() {
-                    let list = Item { agent: agent.clone(), team: agent.team().cloned(), ..list };
-                    blocked
-                        .extend(list.text.lines().map(|line| Item { text: line.to_owned(), ..list.clone() }));
+                    let list = SummaryItem { agent: agent.clone(), team: agent.team().cloned(), ..list };
+                    blocked.extend(
+                        list.text.lines().map(|line| SummaryItem { text: line.to_owned(), ..list.clone() }),
+                    );
                     break;
                 }
             }
@@ -147,8 +148,8 @@ impl History<'_> {
         index: &Index,
         filter: &Filter,
         wanted: usize,
-        blocked: &[Item],
-    ) -> Result<Vec<Item>> {
+        blocked: &[SummaryItem],
+    ) -> Result<Vec<SummaryItem>> {
         let mut rows = wanted.saturating_mul(2);
         loop {
             let mut dropped =
@@ -156,7 +157,7 @@ impl History<'_> {
             let (exhausted, Some(oldest)) = (dropped.len() < rows, dropped.last()) else {
                 return Ok(dropped);
             };
-            let earliest = |question: &Item| question.time - ANSWERS_LINGER;
+            let earliest = |question: &SummaryItem| question.time - ANSWERS_LINGER;
             let period = Filter {
                 since: Some(When::Time(earliest(oldest))),
                 until: filter.until.clone(),
@@ -194,7 +195,7 @@ impl History<'_> {
     }
 }
 
-fn items(selection: &Selection, hint: &str, limit: &str) -> Result<Vec<Item>> {
+fn items(selection: &Selection, hint: &str, limit: &str) -> Result<Vec<SummaryItem>> {
     let select = format!(
         "SELECT agent, facts.time, text, detail, id FROM facts {hint} CROSS JOIN commits USING (seq)"
     );
@@ -205,9 +206,9 @@ fn items(selection: &Selection, hint: &str, limit: &str) -> Result<Vec<Item>> {
     )
 }
 
-fn item(row: &Row) -> rusqlite::Result<Item> {
+fn item(row: &Row) -> rusqlite::Result<SummaryItem> {
     let agent: Agent = row.get(0)?;
-    Ok(Item {
+    Ok(SummaryItem {
         team: agent.team().cloned(),
         agent,
         time: time::of_seconds(row.get(1)?),

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use anyhow::{Context, Result};
 use rusqlite::Row;
 
+use super::steps::{self, JournalStep};
 use crate::audit::contribution::{Revision, head, legible};
-use crate::audit::steps::{self, JournalStep};
 use crate::audit::terms;
 use crate::format::journal::{self, Owner};
 use crate::format::{Agent, Time, ZonePath, text, time};

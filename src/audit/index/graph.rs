@@ -6,14 +6,14 @@ use anyhow::Result;
 use rusqlite::Row;
 
 use super::Index;
-use crate::audit::walk::Moment;
+use super::walk::PastMoment;
 use crate::error::refuse;
 use crate::store::Oid;
 
 /// Every commit's parents, by `seq`. Only roots, merges and the starts of side lines take room.
-pub struct Graph(BTreeMap<u32, Vec<u32>>);
+pub struct ParentTable(BTreeMap<u32, Vec<u32>>);
 
-impl Graph {
+impl ParentTable {
     pub fn parents(&self, seq: u32) -> impl Iterator<Item = u32> {
         let listed = self.0.get(&seq);
         listed.into_iter().flatten().copied().chain(listed.is_none().then(|| seq - 1))
@@ -53,9 +53,9 @@ pub(super) fn parents_in(row: &Row) -> rusqlite::Result<Vec<u32>> {
 
 impl Index {
     /// The graph of the commits whose `seq` is in `after + 1..=last`.
-    pub fn graph(&self, after: u32, last: u32) -> Result<Graph> {
+    pub fn graph(&self, after: u32, last: u32) -> Result<ParentTable> {
         let sql = "SELECT seq, parents FROM commits INDEXED BY junctions WHERE parents IS NOT NULL AND seq > ? AND seq <= ?";
-        Ok(Graph(
+        Ok(ParentTable(
             self.rows(sql, (after, last), |row| Ok((row.get(0)?, parents_in(row)?)))?.into_iter().collect(),
         ))
     }
@@ -102,7 +102,7 @@ impl Index {
         Ok(id.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
     }
 
-    pub fn moment(&self, time: i64) -> Result<Moment> {
+    pub fn moment(&self, time: i64) -> Result<PastMoment> {
         let heads = "
             WITH reach (digits, seconds) AS (
                 VALUES (1, 10) UNION ALL SELECT digits + 1, seconds * 10 FROM reach WHERE digits < 12)
@@ -114,6 +114,6 @@ impl Index {
             SELECT id FROM commits INDEXED BY misdated WHERE until < time AND time > ?1 AND until <= ?1
             ORDER BY position DESC, id DESC";
         let commits = |sql| self.rows(sql, [time], |row| row.get(0));
-        Ok(Moment { heads: commits(heads)?, early: commits(early)? })
+        Ok(PastMoment { heads: commits(heads)?, early: commits(early)? })
     }
 }

@@ -2,11 +2,14 @@
 //!
 //! It describes exactly the commits that lead to one tip, and the record's entries. Only readers update it, one at a time.
 
+mod commit;
 pub mod entries;
+pub mod facts;
 mod graph;
-mod record;
+pub mod steps;
 mod update;
 mod values;
+pub mod walk;
 mod writer;
 
 use std::fs;
@@ -18,7 +21,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 use tempfile::TempDir;
 
-pub use self::graph::{Ancestry, Graph};
+pub use self::graph::{Ancestry, ParentTable};
 use self::update::PATIENCE;
 use crate::caller::Progress;
 use crate::format::text;

@@ -8,11 +8,11 @@ use std::{mem, thread};
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
+use super::commit::NewCommit;
 use super::entries;
-use super::record::Record;
+use super::walk::{PlacedCommit, Walk};
 use super::writer::Writer;
 use crate::audit::contribution::Revision;
-use crate::audit::walk::{Step, Walk};
 use crate::caller::Progress;
 use crate::format::journal::Owner;
 use crate::format::{SessionDir, text};
@@ -56,13 +56,20 @@ pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress
         let mut find =
             db.prepare_cached("SELECT seq, covered, time, until, position FROM commits WHERE id = ?")?;
         let row = find.query_row([id], |row| row.try_into()).optional()?;
-        Ok(row.map(|(seq, covered, time, until, position)| Step { id, seq, covered, time, until, position }))
+        Ok(row.map(|(seq, covered, time, until, position)| PlacedCommit {
+            id,
+            seq,
+            covered,
+            time,
+            until,
+            position,
+        }))
     };
     let last = db.query_row("SELECT coalesce(max(seq), 0) FROM commits", [], |row| row.get(0))?;
     let walk = Walk::to(store, tip, last, known)?;
-    let continues = walk.edge().any(|step| Some(step.id) == covered);
+    let continues = walk.edge().any(|placed| Some(placed.id) == covered);
     if continues {
-        walk.edge().try_for_each(|step| Writer::new(&db).succeed(step))?;
+        walk.edge().try_for_each(|placed| Writer::new(&db).succeed(placed))?;
         add(store, &db, walk, progress)?;
         finish(store, &db, tip, record)?;
     }
@@ -128,9 +135,9 @@ fn add(store: &Store, db: &Connection, walk: Walk, progress: &dyn Fn(Progress)) 
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::sync_channel(WAITING_BATCHES);
         for start in (0..total).step_by(share) {
-            let (steps, sender) = (walk.newest_first(start..total.min(start + share)), sender.clone());
+            let (commits, sender) = (walk.newest_first(start..total.min(start + share)), sender.clone());
             thread::Builder::new().spawn_scoped(scope, move || {
-                read(location, steps, &sender).or_else(|error| sender.send(Err(error)))
+                read(location, commits, &sender).or_else(|error| sender.send(Err(error)))
             })?;
         }
         drop(sender);
@@ -157,14 +164,14 @@ fn finish(store: &Store, db: &Connection, tip: Oid, record: Option<Oid>) -> Resu
 /// The steps come newest first, because packs store an old version as a change to a newer one.
 fn read<'a>(
     location: &Location,
-    steps: impl ExactSizeIterator<Item = (&'a Step, Vec<&'a Step>)>,
-    writer: &SyncSender<Result<Vec<Record<'a>>>>,
+    commits: impl ExactSizeIterator<Item = (&'a PlacedCommit, Vec<&'a PlacedCommit>)>,
+    writer: &SyncSender<Result<Vec<NewCommit<'a>>>>,
 ) -> Result<()> {
     let store = Store::at(location.clone())?.for_long_walk()?;
-    let (mut batch, mut bytes, total) = (Vec::new(), 0, steps.len());
-    for (done, (step, parents)) in steps.enumerate() {
-        let record = Record::read(&store, step, &parents)
-            .with_context(|| format!("cannot index commit {}", step.id.short()))?;
+    let (mut batch, mut bytes, total) = (Vec::new(), 0, commits.len());
+    for (done, (placed, parents)) in commits.enumerate() {
+        let record = NewCommit::read(&store, placed, &parents)
+            .with_context(|| format!("cannot index commit {}", placed.id.short()))?;
         bytes += record.weight();
         batch.push(record);
         if bytes >= BATCH_BYTES || done + 1 == total {

@@ -2,7 +2,7 @@
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 
-use crate::audit::steps::StepKind;
+use super::steps::StepKind;
 use crate::format::{Agent, Kind, ZonePath};
 use crate::store::Oid;
 

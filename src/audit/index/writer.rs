@@ -3,11 +3,11 @@
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
+use super::commit::{NewCommit, NewFile};
 use super::entries::NewEntry;
 use super::graph;
-use super::record::{File, Record};
-use crate::audit::steps::JournalStep;
-use crate::audit::walk::Step;
+use super::steps::JournalStep;
+use super::walk::PlacedCommit;
 use crate::format::{Kind, PathKind, ZonePath, document};
 
 pub struct Writer<'a> {
@@ -20,13 +20,13 @@ impl<'a> Writer<'a> {
     }
 
     /// Records may come in any order.
-    pub fn add(&self, record: &Record) -> Result<()> {
+    pub fn add(&self, record: &NewCommit) -> Result<()> {
         let seq = self.add_commit(record)?;
         for (source, target) in &record.moves {
             self.run("INSERT INTO moves VALUES (?, ?, ?)", (seq, source, target))?;
         }
         self.add_passage(seq, None, &record.message)?;
-        for File { change, own, terms } in &record.files {
+        for NewFile { change, own, terms } in &record.files {
             let file = self.file(&change.path)?;
             // A malformed tree may list a name twice.
             self.run(
@@ -74,8 +74,8 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn add_commit(&self, record @ Record { step, parents, action, .. }: &Record) -> Result<u32> {
-        let Step { id, seq, covered, time, until, position } = **step;
+    fn add_commit(&self, record @ NewCommit { placed, parents, action, .. }: &NewCommit) -> Result<u32> {
+        let PlacedCommit { id, seq, covered, time, until, position } = **placed;
         let parents = (*parents != [seq - 1]).then(|| serde_json::to_string(parents)).transpose()?;
         self.run(
             "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -98,7 +98,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Notes that an indexed commit, and so its ancestors, had a descendant by its `until`.
-    pub fn succeed(&self, &Step { seq, until: time, .. }: &Step) -> Result<()> {
+    pub fn succeed(&self, &PlacedCommit { seq, until: time, .. }: &PlacedCommit) -> Result<()> {
         let sql = "UPDATE commits SET until = ?2 WHERE seq = ?1 AND until > ?2 RETURNING seq, parents";
         let mut shorten = self.db.prepare_cached(sql)?;
         let mut waiting = vec![seq];
@@ -108,7 +108,11 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn add_findings(&self, seq: u32, Record { step, action, person, findings, .. }: &Record) -> Result<()> {
+    fn add_findings(
+        &self,
+        seq: u32,
+        NewCommit { placed, action, person, findings, .. }: &NewCommit,
+    ) -> Result<()> {
         // The earliest record of a decision stands, in whatever order the commits arrive.
         let decide = "
             INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -131,13 +135,13 @@ impl<'a> Writer<'a> {
                 supersedes,
                 action.code,
                 person,
-                step.position,
-                step.id
+                placed.position,
+                placed.id
             ];
             self.run(decide, row)?;
         }
         for fact in &findings.facts {
-            let row = (fact.kind.as_str(), step.time, seq, &fact.agent, &fact.text, &fact.detail);
+            let row = (fact.kind.as_str(), placed.time, seq, &fact.agent, &fact.text, &fact.detail);
             self.run("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", row)?;
         }
 

@@ -1,6 +1,5 @@
 //! The team's story: which commits belong to it, and what each one says.
 
-pub mod decisions_text;
 pub mod request;
 pub mod text;
 
@@ -26,7 +25,7 @@ const FIRST_REACH: u32 = 16;
 
 /// One commit of the branch.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct LogItem {
     pub commit: Oid,
     pub time: Time,
     /// The agent's name or, for a commit made with plain git, the person's.
@@ -38,7 +37,7 @@ pub struct Entry {
 
 /// What a commit did to one file.
 #[derive(Clone, Debug, Serialize)]
-pub struct Patch {
+pub struct FilePatch {
     pub path: ZonePath,
     /// `added`, `changed`, `moved` or `removed`.
     pub change: &'static str,
@@ -48,12 +47,12 @@ pub struct Patch {
 
 /// What a log lists.
 #[derive(Clone, Debug)]
-pub enum Logged {
+pub enum LogRef {
     Commit(Oid),
     Entry(Box<IndexedEntry>),
 }
 
-impl Logged {
+impl LogRef {
     pub fn commit(&self) -> Option<Oid> {
         match self {
             Self::Commit(commit) => Some(*commit),
@@ -66,18 +65,18 @@ impl Logged {
     }
 
     /// Who did what when. It reads no journal, so an entry has no summary.
-    pub fn outline(&self, store: &Store) -> Result<Entry> {
+    pub fn outline(&self, store: &Store) -> Result<LogItem> {
         match self {
-            Self::Commit(commit) => Entry::read(store, *commit),
+            Self::Commit(commit) => LogItem::read(store, *commit),
             Self::Entry(entry) => Ok(entry.outline()),
         }
     }
 
     /// All of that, and with `patch` what it changed.
-    pub fn read(&self, store: &Store, patch: bool) -> Result<(Entry, Option<Vec<Patch>>)> {
+    pub fn read(&self, store: &Store, patch: bool) -> Result<(LogItem, Option<Vec<FilePatch>>)> {
         match self {
             Self::Commit(commit) => {
-                let entry = Entry::read(store, *commit)?;
+                let entry = LogItem::read(store, *commit)?;
                 let patches = patch.then(|| entry.patches(store)).transpose()?;
                 Ok((entry, patches))
             }
@@ -88,7 +87,7 @@ impl Logged {
 
 impl History<'_> {
     /// The commits and the entries that pass the filter: newest first, and never a parent before its child.
-    pub fn log(&self, filter: &Filter) -> Result<Vec<Logged>> {
+    pub fn log(&self, filter: &Filter) -> Result<Vec<LogRef>> {
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
             selection.during(filter, "commits.time")?;
@@ -107,11 +106,11 @@ impl History<'_> {
             for (commit, time) in commits {
                 // A turn's entry is written after all that the turn did, though perhaps in the same second.
                 while let Some(entry) = entries.next_if(|entry| entry.time.timestamp() >= time) {
-                    log.push(Logged::Entry(entry.into()));
+                    log.push(LogRef::Entry(entry.into()));
                 }
-                log.push(Logged::Commit(commit));
+                log.push(LogRef::Commit(commit));
             }
-            log.extend(entries.map(|entry| Logged::Entry(entry.into())));
+            log.extend(entries.map(|entry| LogRef::Entry(entry.into())));
             log.truncate(filter.limit.unwrap_or(usize::MAX));
             Ok(log)
         })
@@ -163,7 +162,7 @@ fn about(
     }
 }
 
-impl Entry {
+impl LogItem {
     pub fn read(store: &Store, commit: Oid) -> Result<Self> {
         let commit = store.commit(commit)?;
         Ok(Self {
@@ -176,7 +175,7 @@ impl Entry {
     }
 
     /// What the commit itself changed: for a merge, only files that it took from neither side.
-    pub fn patches(&self, store: &Store) -> Result<Vec<Patch>> {
+    pub fn patches(&self, store: &Store) -> Result<Vec<FilePatch>> {
         let contribution = Contribution::read(store, self.commit)?;
         let moved: HashSet<Oid> = contribution
             .files
@@ -203,7 +202,7 @@ impl Entry {
                     content
                 })
             };
-            patches.push(Patch {
+            patches.push(FilePatch {
                 path: file.change.path.clone(),
                 change,
                 hunks: unified(&read(old)?, &read(new)?),
@@ -213,7 +212,7 @@ impl Entry {
     }
 }
 
-impl Serialize for Entry {
+impl Serialize for LogItem {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
         struct Fields<'a> {
@@ -294,7 +293,7 @@ fn unified(old: &[u8], new: &[u8]) -> String {
 
 impl IndexedEntry {
     /// As `log` tells it, without its words.
-    pub fn outline(&self) -> Entry {
+    pub fn outline(&self) -> LogItem {
         let actor = self.agent.clone().map_or(Actor::User, Actor::Agent);
         let author = self
             .agent
@@ -302,11 +301,11 @@ impl IndexedEntry {
             .map_or_else(|| self.person.split(" <").next().unwrap_or_default().to_owned(), Agent::to_string);
         let session = self.agent.is_none().then(|| SessionDir::conversation(&self.session).to_owned());
         let action = Action { session, ..Action::new(actor, Kind::Journal, "") };
-        Entry { commit: self.id, time: self.time, author, person: self.person.clone(), action }
+        LogItem { commit: self.id, time: self.time, author, person: self.person.clone(), action }
     }
 
     /// The same with its words, and with all its steps as a patch.
-    pub fn told(&self, zone: &Store) -> Result<(Entry, Patch)> {
+    pub fn told(&self, zone: &Store) -> Result<(LogItem, FilePatch)> {
         let (entry, mut told) = (self.load(zone)?, self.outline());
         let mark = entry.mark();
         told.action.summary = crate::format::text::cut(
@@ -318,6 +317,6 @@ impl IndexedEntry {
             mark.place.as_deref().map(|place| crate::format::worktree::machine_of(place).to_owned());
         told.action.code = mark.code;
         let hunks = legible(entry.render().trim_end()).lines().map(|line| format!("+{line}\n")).collect();
-        Ok((told, Patch { path: self.path(), change: "changed", hunks }))
+        Ok((told, FilePatch { path: self.path(), change: "changed", hunks }))
     }
 }

@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use crate::audit::target::Finder;
-use crate::audit::{Entry, Filter, Logged, Patch, Ruling, Subject};
+use crate::audit::decisions::IndexedDecision;
+use crate::audit::finder::Finder;
+use crate::audit::{FilePatch, Filter, LogItem, LogRef, Subject};
 use crate::caller::Caller;
 use crate::format::time::Edge;
 use crate::format::{Agent, Kind};
@@ -21,16 +22,16 @@ pub const BATCH: usize = 200;
 
 /// A part of history. `since` and `until` are WHENs.
 #[derive(Default)]
-pub struct Narrowing {
+pub struct FilterOptions {
     pub kinds: Vec<Kind>,
     pub since: Option<String>,
     pub until: Option<String>,
 }
 
-pub struct Request {
+pub struct LogRequest {
     /// An agent, a session, a team's folder, a path or a document's id.
     pub subject: Option<String>,
-    pub narrowing: Narrowing,
+    pub options: FilterOptions,
     pub limit: Option<usize>,
     pub patch: bool,
     /// Whether the recorder's entries are listed too.
@@ -38,9 +39,9 @@ pub struct Request {
 }
 
 /// Commits that are read only as they are wanted: there may be a hundred thousand.
-pub struct Story {
+pub struct Log {
     zone: Rc<Zone>,
-    events: Vec<Logged>,
+    events: Vec<LogRef>,
     patch: bool,
     /// Whether each plain session is there once, by its first entry.
     folded: bool,
@@ -50,16 +51,16 @@ pub struct Story {
 #[derive(Serialize)]
 pub struct Told {
     #[serde(flatten)]
-    pub entry: Entry,
+    pub entry: LogItem,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub patches: Option<Vec<Patch>>,
+    pub patches: Option<Vec<FilePatch>>,
     /// Of the plain session that this entry stands for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
 }
 
 impl Told {
-    pub fn read(store: &Store, logged: &Logged, patch: bool) -> Result<Self> {
+    pub fn read(store: &Store, logged: &LogRef, patch: bool) -> Result<Self> {
         let (entry, patches) = logged.read(store, patch)?;
         Ok(Self { entry, patches, title: None })
     }
@@ -74,23 +75,23 @@ impl Told {
     }
 }
 
-pub fn log(caller: &Caller, request: Request) -> Result<Story> {
+pub fn log(caller: &Caller, request: LogRequest) -> Result<Log> {
     let (zone, patch) = (caller.zone()?, request.patch);
     let (events, folded) = {
         let finder = Finder::open(caller, &zone)?;
         let filter = request.filter(&finder)?;
         (finder.history.log(&filter)?, filter.kinds.is_empty() && !filter.routine)
     };
-    Ok(Story { zone, events, patch, folded })
+    Ok(Log { zone, events, patch, folded })
 }
 
-pub fn decisions(caller: &Caller, request: Request) -> Result<Vec<Ruling>> {
+pub fn decisions(caller: &Caller, request: LogRequest) -> Result<Vec<IndexedDecision>> {
     let zone = caller.zone()?;
     let finder = Finder::open(caller, &zone)?;
     finder.history.decisions(&request.filter(&finder)?)
 }
 
-impl Narrowing {
+impl FilterOptions {
     pub fn filter(self, caller: &Caller) -> Result<Filter> {
         Ok(Filter {
             kinds: self.kinds,
@@ -101,9 +102,9 @@ impl Narrowing {
     }
 }
 
-impl Request {
+impl LogRequest {
     fn filter(self, finder: &Finder) -> Result<Filter> {
-        let filter = self.narrowing.filter(finder.caller)?;
+        let filter = self.options.filter(finder.caller)?;
         let subject = self.subject.map(|typed| {
             finder.or_session(&typed, finder.subject(&typed)).map(|subject| match subject {
                 Subject::Agent(Agent::Lead(team)) if team.to_string() == typed => Subject::Path(team.dir()),
@@ -121,7 +122,7 @@ impl Request {
     }
 }
 
-impl Story {
+impl Log {
     pub fn len(&self) -> usize {
         self.events.len()
     }
@@ -130,7 +131,7 @@ impl Story {
     pub fn read(&self, stretch: Range<usize>) -> Result<Vec<Told>> {
         let (store, tree) = (self.zone.store(), self.zone.snapshot()?);
         let events = &self.events[stretch.start..stretch.end.min(self.len())];
-        let has_titles = self.folded && events.iter().any(|logged| matches!(logged, Logged::Entry(_)));
+        let has_titles = self.folded && events.iter().any(|logged| matches!(logged, LogRef::Entry(_)));
         let work = has_titles.then(|| Work::open(&tree)).transpose()?;
         let read = |logged| {
             let told = Told::read(store, logged, self.patch)?;
@@ -143,7 +144,7 @@ impl Story {
     }
 }
 
-impl Serialize for Story {
+impl Serialize for Log {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(Some(self.len()))?;
         for start in (0..self.len()).step_by(BATCH) {

@@ -3,14 +3,14 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::request::Told;
-use crate::audit::{Entry, Patch};
+use crate::audit::{FilePatch, LogItem};
 use crate::format::{Kind, text};
 use crate::page::when::minute;
 use crate::page::{Page, Style, fit, who};
 
 /// The author's name is padded to `width`.
 pub fn print(page: &mut Page, told: &Told, width: usize) {
-    let Entry { commit, time, author, person, action } = &told.entry;
+    let LogItem { commit, time, author, person, action } = &told.entry;
     let (time, gap) = (minute(*time), " ".repeat(width.saturating_sub(author.width())));
     page.styled(Style::Id, commit.short()).text(" ").styled(Style::Dim, &time).text(" ");
     page.styled(Style::Agent, author).text(&gap).text("  ");
@@ -31,7 +31,7 @@ pub fn print(page: &mut Page, told: &Told, width: usize) {
     if let Some(code) = &action.code {
         page.styled(Style::Dim, format!("    on code {}", text::abbreviate(code))).end_line();
     }
-    for Patch { path, change, hunks } in patches {
+    for FilePatch { path, change, hunks } in patches {
         page.styled(Style::Heading, format!("{change} {path}")).end_line();
         for line in hunks.lines() {
             let style = match line.as_bytes().first() {

@@ -1,7 +1,7 @@
 //! Full-text search over every line that the branch ever gained, and over edits not yet saved.
 
-pub mod hits_text;
 pub mod request;
+pub mod text;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::contribution::{Contribution, Revision, is_prose, legible};
 use super::filter::Selection;
 use super::index::entries::{self, IndexedEntry};
-use super::log::Entry;
+use super::log::LogItem;
 use super::terms::Query;
 use super::{Filter, History, Subject};
 use crate::error::refuse;
@@ -169,7 +169,7 @@ impl History<'_> {
         let hit = |(rank, found): (f64, IndexedEntry)| {
             let (snippet, matches) =
                 search.snippet(&legible(found.load(self.store)?.text())).unwrap_or_default();
-            let (path, Entry { commit, time, person, action, .. }) = (Some(found.path()), found.outline());
+            let (path, LogItem { commit, time, person, action, .. }) = (Some(found.path()), found.outline());
             let (agent, session, kind) = (action.actor, action.session, action.kind);
             Ok((
                 rank,

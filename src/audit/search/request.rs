@@ -3,21 +3,21 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::audit::log::request::Narrowing;
-use crate::audit::target::Finder;
+use crate::audit::finder::Finder;
+use crate::audit::log::request::FilterOptions;
 use crate::audit::{Filter, Hit, Search, Subject};
 use crate::caller::Caller;
 
-pub struct Request {
+pub struct SearchRequest {
     pub words: String,
     pub agent: Option<String>,
-    pub narrowing: Narrowing,
+    pub options: FilterOptions,
     pub limit: usize,
 }
 
 #[derive(Serialize)]
 #[serde(transparent)]
-pub struct Found {
+pub struct SearchResults {
     /// The best first.
     pub hits: Vec<Hit>,
     /// Whether the limit left some out.
@@ -25,9 +25,9 @@ pub struct Found {
     pub more: bool,
 }
 
-pub fn search(caller: &Caller, request: Request) -> Result<Found> {
+pub fn search(caller: &Caller, request: SearchRequest) -> Result<SearchResults> {
     let search = Search::parse(&request.words)?;
-    let filter = request.narrowing.filter(caller)?;
+    let filter = request.options.filter(caller)?;
     let zone = caller.zone()?;
     let finder = Finder::open(caller, &zone)?;
     let subject = request
@@ -40,5 +40,5 @@ pub fn search(caller: &Caller, request: Request) -> Result<Found> {
     hits.extend(finder.history.search(&search, &filter)?);
     let more = hits.len() > request.limit;
     hits.truncate(request.limit);
-    Ok(Found { hits, more })
+    Ok(SearchResults { hits, more })
 }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use chrono::FixedOffset;
 use serde::{Serialize, Serializer};
 
+use super::decisions::IndexedDecision;
+use super::finder::{self, Finder};
 use super::log::request::Told;
-use super::target::{self, Finder};
-use super::{BlamedLine, Logged, Ruling, Sighting, Subject};
+use super::{BlamedLine, LogRef, PastFile, Subject};
 use crate::caller::Caller;
 use crate::documents::{self, Document, Rooms};
 use crate::error::ErrorKind;
@@ -21,13 +22,13 @@ use crate::zone::workdir::Scope;
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Shown {
-    Decision(Box<Ruling>),
+    Decision(Box<IndexedDecision>),
     Commit(Box<Told>),
-    File(Box<File>),
+    File(Box<ShownFile>),
 }
 
 #[derive(Serialize)]
-pub struct File {
+pub struct ShownFile {
     /// Its name at the time.
     pub path: ZonePath,
     /// For a document asked for by id, the other fields of its header.
@@ -50,10 +51,10 @@ pub enum Content {
 }
 
 /// What an id may belong to.
-enum Bearer {
-    Decision(Box<Ruling>),
+enum Identified {
+    Decision(Box<IndexedDecision>),
     Document(ZonePath),
-    Commit(Logged),
+    Commit(LogRef),
 }
 
 /// `typed` is an agent, a path or an id, and `at` a WHEN.
@@ -61,7 +62,7 @@ pub fn show(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
     let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
     let (zone, local) = (caller.zone()?, *caller.now().offset());
     let finder = Finder::open(caller, &zone)?;
-    let unknown = match target::digits(typed).filter(|_| finder.agent(typed).is_err()) {
+    let unknown = match finder::digits(typed).filter(|_| finder.agent(typed).is_err()) {
         Some(digits) => match by_id(&finder, &digits, when.as_ref())? {
             Some(shown) => return Ok(shown),
             None => ErrorKind::NotFound.refuse(
@@ -76,7 +77,7 @@ pub fn show(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
                 {
                     return file(&tree, path.clone(), Vec::new());
                 }
-                let Sighting { snapshot, path, .. } = finder.sighting(&subject, when.as_ref())?;
+                let PastFile { snapshot, path, .. } = finder.past_file(&subject, when.as_ref())?;
                 return file(&snapshot, path, Vec::new());
             }
             Err(unknown) => unknown,
@@ -95,11 +96,11 @@ pub fn blame(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Vec<Blame
     let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
     let zone = caller.zone()?;
     let finder = Finder::open(caller, &zone)?;
-    let sighting = finder.sighting(&finder.subject(typed)?, when.as_ref())?;
-    if sighting.snapshot.is_dir(&sighting.path)? {
+    let past_file = finder.past_file(&finder.subject(typed)?, when.as_ref())?;
+    if past_file.snapshot.is_dir(&past_file.path)? {
         return Err(ErrorKind::Invalid.refuse(format!("{typed} is a folder"), "name an agent or a file"));
     }
-    finder.history.blame(&sighting)
+    finder.history.blame(&past_file)
 }
 
 fn by_id(finder: &Finder, digits: &str, when: Option<&When>) -> Result<Option<Shown>> {
@@ -107,21 +108,21 @@ fn by_id(finder: &Finder, digits: &str, when: Option<&When>) -> Result<Option<Sh
     let decisions = history.decisions_with_id(digits)?.into_iter();
     let documents = history.documents_with_id(digits)?.into_iter();
     let commit = store.find_commit(digits)?.filter(|commit| store.is_zone(commit.id).unwrap_or(false));
-    let bearers = (decisions.map(|ruling| (ruling.id.clone(), Bearer::Decision(ruling.into()))))
-        .chain(documents.map(|(id, path)| (id, Bearer::Document(path))))
-        .chain(commit.map(|commit| (commit.id.to_string(), Bearer::Commit(Logged::Commit(commit.id)))))
+    let bearers = (decisions.map(|decision| (decision.id.clone(), Identified::Decision(decision.into()))))
+        .chain(documents.map(|(id, path)| (id, Identified::Document(path))))
+        .chain(commit.map(|commit| (commit.id.to_string(), Identified::Commit(LogRef::Commit(commit.id)))))
         .chain(
             history
                 .entries_with_id(digits)?
                 .into_iter()
-                .map(|entry| (entry.id.to_string(), Bearer::Commit(Logged::Entry(entry.into())))),
+                .map(|entry| (entry.id.to_string(), Identified::Commit(LogRef::Entry(entry.into())))),
         );
     let found = id::pick(bearers, ("id", digits), |_| Some(Fit::Part), |(id, _)| id.clone())?;
     let shown = found.map(|(_, bearer)| match bearer {
-        Bearer::Decision(ruling) => Ok(Shown::Decision(ruling)),
-        Bearer::Commit(commit) => Ok(Shown::Commit(Told::read(store, &commit, true)?.into())),
-        Bearer::Document(path) => {
-            let Sighting { snapshot, path, .. } = finder.sighting(&Subject::Path(path), when)?;
+        Identified::Decision(decision) => Ok(Shown::Decision(decision)),
+        Identified::Commit(commit) => Ok(Shown::Commit(Told::read(store, &commit, true)?.into())),
+        Identified::Document(path) => {
+            let PastFile { snapshot, path, .. } = finder.past_file(&Subject::Path(path), when)?;
             document(&snapshot, path, *finder.caller.now().offset())
         }
     });
@@ -142,7 +143,7 @@ fn file(tree: &Snapshot, path: ZonePath, thread: Vec<Document>) -> Result<Shown>
     let document = serde_json::to_value(thread.iter().find(|document| document.path == path))?;
     let mut header = document.as_object().cloned().unwrap_or_default();
     header.shift_remove("path");
-    Ok(Shown::File(File { path, header, commit: tree.commit(), content, thread }.into()))
+    Ok(Shown::File(ShownFile { path, header, commit: tree.commit(), content, thread }.into()))
 }
 
 fn decoded<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {

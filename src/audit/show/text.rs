@@ -1,14 +1,15 @@
 //! A file, a document with its thread, a decision or a commit.
 
 use super::{Content, Shown};
-use crate::audit::log::decisions_text;
 use crate::documents::Document;
 use crate::format::{ZonePath, text};
 use crate::page::{Page, Style};
 
 pub fn print(page: &mut Page, shown: &Shown) {
     match shown {
-        Shown::Decision(ruling) => decisions_text::list(page, std::slice::from_ref(ruling)),
+        Shown::Decision(decision) => {
+            crate::audit::decisions::text::list(page, std::slice::from_ref(decision))
+        }
         Shown::Commit(commit) => crate::audit::log::text::print(page, commit, 0),
         Shown::File(file) => match &file.content {
             Content::Entries(names) => names.iter().for_each(|name| page.line(name)),

@@ -7,12 +7,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::credit::{Confidence, ENTRY_SPAN};
-use super::origin::Origin;
-use crate::audit::facts::FactKind;
+use super::origin::CodeOrigin;
+use crate::audit::decisions::{self, IndexedDecision};
 use crate::audit::filter::Selection;
 use crate::audit::index::Index;
-use crate::audit::steps::JournalStep;
-use crate::audit::{Entry, History, Ruling, ledger};
+use crate::audit::index::facts::FactKind;
+use crate::audit::index::steps::JournalStep;
+use crate::audit::{History, LogItem};
 use crate::format::{Actor, Agent, Time, document, markdown, text, time};
 use crate::store::Oid;
 use crate::work::Work;
@@ -54,20 +55,20 @@ pub enum Link {
 }
 
 impl Cause {
-    fn of_ruling(ruling: Ruling, link: Link) -> Self {
+    fn of_decision(decision: IndexedDecision, link: Link) -> Self {
         Self {
             kind: "decision",
             link,
-            id: Some(ruling.id),
-            agent: ruling.agent.into(),
+            id: Some(decision.id),
+            agent: decision.agent.into(),
             person: None,
-            time: ruling.time,
-            text: ruling.text,
-            reason: ruling.reason,
-            alternatives: ruling.alternatives,
-            superseded_by: ruling.superseded_by,
-            stands: ruling.stands,
-            commit: ruling.commit,
+            time: decision.time,
+            text: decision.text,
+            reason: decision.reason,
+            alternatives: decision.alternatives,
+            superseded_by: decision.superseded_by,
+            stands: decision.stands,
+            commit: decision.commit,
             code: None,
         }
     }
@@ -87,12 +88,12 @@ struct Found {
 
 /// Who did something: an agent, or a plain line of work by its id.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Doer {
+enum Worker {
     Agent(Agent),
     Line(String),
 }
 
-impl Doer {
+impl Worker {
     fn of(work: &Work, agent: Option<&Agent>, session: Option<&str>) -> Option<Self> {
         match agent.filter(|agent| !agent.is_person()) {
             Some(agent) => Some(Self::Agent(agent.clone())),
@@ -105,13 +106,13 @@ impl Doer {
 }
 
 /// The stretches of work in which each doer edited the file: after the first instant, up to the second.
-pub struct Stretches<'a> {
+pub struct EditPeriods<'a> {
     work: &'a Work<'a, 'a>,
-    by_doer: BTreeMap<Doer, Vec<(Instant, Instant)>>,
+    by_worker: BTreeMap<Worker, Vec<(Instant, Instant)>>,
 }
 
 impl History<'_> {
-    pub(super) fn causes(&self, index: &Index, file: &str, stretches: &Stretches) -> Result<Vec<Cause>> {
+    pub(super) fn causes(&self, index: &Index, file: &str, stretches: &EditPeriods) -> Result<Vec<Cause>> {
         let mut causes = self.decided(index, file, stretches)?;
         for kind in [FactKind::Task, FactKind::Finished, FactKind::Handoff] {
             causes.extend(self.undertaken(index, kind, file, stretches)?);
@@ -122,7 +123,7 @@ impl History<'_> {
     /// Adds what only their commits say.
     pub(super) fn complete(&self, causes: &mut [Cause]) -> Result<()> {
         for cause in causes {
-            let entry = Entry::read(self.store, cause.commit)?;
+            let entry = LogItem::read(self.store, cause.commit)?;
             (cause.code, cause.person) = (entry.action.code, Some(entry.person));
         }
         Ok(())
@@ -134,14 +135,14 @@ impl History<'_> {
         &self,
         index: &Index,
         work: &Work,
-        origins: &[Origin],
+        origins: &[CodeOrigin],
         files: &[String],
         period: Option<RangeInclusive<i64>>,
     ) -> Result<Vec<Cause>> {
         let mut spans = Vec::new();
         for origin in origins.iter().filter(|origin| origin.confidence > Confidence::Possible) {
             let (agent, session) = (origin.agent.as_ref(), origin.session.as_deref());
-            let Some(doer) = Doer::of(work, agent, session) else { continue };
+            let Some(worker) = Worker::of(work, agent, session) else { continue };
             let asked = origin.requests.first().map(|request| request.time.timestamp());
             let start = origin.steps.iter().map(|step| step.time).chain(asked).min().unwrap_or_default();
             let end = origin.time.timestamp();
@@ -157,7 +158,7 @@ impl History<'_> {
                 index.row(sql, (agent, end, REACH, session), |row| row.get(0))?.flatten();
             // The next request is dated by the end of its entry, and may have come well before that.
             let end = next_request.map_or(end + REACH, |next| (next - ENTRY_SPAN).max(end));
-            spans.push((doer, turn_before.map_or(start - ENTRY_SPAN, |before| before + 1)..=end));
+            spans.push((worker, turn_before.map_or(start - ENTRY_SPAN, |before| before + 1)..=end));
         }
         let all = || spans.iter().map(|(_, span)| span).chain(&period);
         let Some((start, end)) = all().map(|span| span.start()).min().zip(all().map(|span| span.end()).max())
@@ -166,47 +167,47 @@ impl History<'_> {
         };
         let mut selection = Selection::new(self.store, index);
         selection.require(format!("decisions.time BETWEEN {start} AND {end}"));
-        let cause = |ruling: Ruling| {
-            let time = ruling.time.timestamp();
-            let decider = Doer::of(work, Some(&ruling.agent), ruling.session.as_deref());
+        let cause = |decision: IndexedDecision| {
+            let time = decision.time.timestamp();
+            let decider = Worker::of(work, Some(&decision.agent), decision.session.as_deref());
             let is_timely = period.as_ref().is_some_and(|period| period.contains(&time));
             let link = match () {
-                () if is_timely && files.iter().any(|file| is_about(&ruling, file)) => Link::Named,
+                () if is_timely && files.iter().any(|file| is_about(&decision, file)) => Link::Named,
                 () if spans
                     .iter()
-                    .any(|(doer, span)| Some(doer) == decider.as_ref() && span.contains(&time)) =>
+                    .any(|(worker, span)| Some(worker) == decider.as_ref() && span.contains(&time)) =>
                 {
                     Link::Edited
                 }
                 () => return None,
             };
-            Some(Cause::of_ruling(ruling, link))
+            Some(Cause::of_decision(decision, link))
         };
-        Ok(ledger::rulings(&selection, "")?.into_iter().rev().filter_map(cause).collect())
+        Ok(decisions::decisions(&selection, "")?.into_iter().rev().filter_map(cause).collect())
     }
 
-    fn decided(&self, index: &Index, file: &str, stretches: &Stretches) -> Result<Vec<Cause>> {
+    fn decided(&self, index: &Index, file: &str, stretches: &EditPeriods) -> Result<Vec<Cause>> {
         let listings = self.naming(index, FactKind::Listed, file)?;
         let listed: HashSet<_> = listings
             .iter()
             .map(|listing| (listing.commit, listing.agent.as_ref().map(Agent::keeper_of_decisions)))
             .collect();
         let mut causes = Vec::new();
-        for ruling in ledger::rulings(&Selection::new(self.store, index), "")? {
+        for decision in decisions::decisions(&Selection::new(self.store, index), "")? {
             let link = match () {
-                () if is_about(&ruling, file) => Link::Named,
+                () if is_about(&decision, file) => Link::Named,
                 () if stretches.hold(
-                    &ruling.agent,
-                    ruling.session.as_deref(),
-                    (ruling.time.timestamp(), ruling.position),
+                    &decision.agent,
+                    decision.session.as_deref(),
+                    (decision.time.timestamp(), decision.position),
                 ) =>
                 {
                     Link::Edited
                 }
-                () if listed.contains(&(ruling.commit, Some(ruling.agent.clone()))) => Link::Listed,
+                () if listed.contains(&(decision.commit, Some(decision.agent.clone()))) => Link::Listed,
                 () => continue,
             };
-            causes.push(Cause::of_ruling(ruling, link));
+            causes.push(Cause::of_decision(decision, link));
         }
         Ok(causes)
     }
@@ -216,7 +217,7 @@ impl History<'_> {
         index: &Index,
         kind: FactKind,
         file: &str,
-        stretches: &Stretches,
+        stretches: &EditPeriods,
     ) -> Result<Vec<Cause>> {
         let mut causes = Vec::new();
         self.each_fact(index, kind, "", |fact| {
@@ -280,19 +281,19 @@ impl History<'_> {
     }
 }
 
-impl<'a> Stretches<'a> {
+impl<'a> EditPeriods<'a> {
     /// An entry covers the steps since the one before it. An agent's work on a file begins after the last
     /// checkpoint before those steps, and its outcome is written down by the next. A plain session need
     /// never save one, so its work on a file is just the entries that edit it.
     pub fn around(index: &Index, work: &'a Work<'a, 'a>, edits: &[JournalStep]) -> Result<Self> {
         let mut by_agent: BTreeMap<&Agent, Vec<Instant>> = BTreeMap::new();
-        let mut by_doer: BTreeMap<Doer, Vec<(Instant, Instant)>> = BTreeMap::new();
+        let mut by_worker: BTreeMap<Worker, Vec<(Instant, Instant)>> = BTreeMap::new();
         for edit in edits {
             if let Some(agent) = &edit.agent {
                 by_agent.entry(agent).or_default().push(end_of_second(edit.time));
-            } else if let Some(line) = Doer::of(work, None, Some(&edit.session)) {
+            } else if let Some(line) = Worker::of(work, None, Some(&edit.session)) {
                 let start = end_of_second(edit.began.unwrap_or(edit.time - ENTRY_SPAN) - 1);
-                by_doer.entry(line).or_default().push((start, end_of_second(edit.time)));
+                by_worker.entry(line).or_default().push((start, end_of_second(edit.time)));
             }
         }
         for (agent, edits) in by_agent {
@@ -309,21 +310,25 @@ impl<'a> Stretches<'a> {
                 let start = before(&entries).min(before(&checkpoints)).unwrap_or(earliest);
                 (start.max(earliest), after.map_or(latest, |&end| end.min(latest)))
             };
-            by_doer.insert(Doer::Agent(agent.clone()), edits.into_iter().map(stretch).collect());
+            by_worker.insert(Worker::Agent(agent.clone()), edits.into_iter().map(stretch).collect());
         }
-        Ok(Self { work, by_doer })
+        Ok(Self { work, by_worker })
     }
 
     /// A doer's stretches are in the order of their starts, and so of their ends.
     fn hold(&self, agent: &Agent, session: Option<&str>, at: Instant) -> bool {
-        let doer = Doer::of(self.work, Some(agent), session);
-        let stretches = doer.and_then(|doer| self.by_doer.get(&doer)).map_or(&[][..], Vec::as_slice);
+        let worker = Worker::of(self.work, Some(agent), session);
+        let stretches = worker.and_then(|worker| self.by_worker.get(&worker)).map_or(&[][..], Vec::as_slice);
         stretches.get(stretches.partition_point(|&(_, end)| end < at)).is_some_and(|&(start, _)| start < at)
     }
 }
 
-fn is_about(ruling: &Ruling, file: &str) -> bool {
-    [&ruling.text].into_iter().chain(&ruling.reason).chain(&ruling.alternatives).any(|text| names(text, file))
+fn is_about(decision: &IndexedDecision, file: &str) -> bool {
+    [&decision.text]
+        .into_iter()
+        .chain(&decision.reason)
+        .chain(&decision.alternatives)
+        .any(|text| names(text, file))
 }
 
 /// An entry is written after all that its turn did in that second.

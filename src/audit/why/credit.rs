@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::audit::index::Index;
-use crate::audit::steps::JournalStep;
+use crate::audit::index::steps::JournalStep;
 use crate::format::journal::fingerprint;
 use crate::format::{diff, text};
 use crate::store::{CodeFile, Commit, Oid, People, Store};
@@ -32,7 +32,7 @@ pub enum Confidence {
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Evidence {
+pub enum CodeEvidence {
     /// It edited the file since the commit before, and no line is known to be from that edit.
     Timing,
     /// It made the commit.
@@ -49,13 +49,13 @@ pub enum Evidence {
 pub struct Credit {
     pub step: JournalStep,
     pub confidence: Confidence,
-    pub evidence: Evidence,
+    pub evidence: CodeEvidence,
     /// The numbers of the lines that are known to be its own, from 1.
     pub lines: Vec<usize>,
 }
 
 impl Credit {
-    pub fn new(step: JournalStep, confidence: Confidence, evidence: Evidence) -> Self {
+    pub fn new(step: JournalStep, confidence: Confidence, evidence: CodeEvidence) -> Self {
         Self { step, confidence, evidence, lines: Vec::new() }
     }
 }
@@ -108,11 +108,11 @@ impl<'a> CodeChange<'a> {
             files.push(path);
         }
         // Whoever is told to commit another's lines did not write them.
-        if credits.iter().all(|credit| credit.evidence == Evidence::Timing) {
+        if credits.iter().all(|credit| credit.evidence == CodeEvidence::Timing) {
             for credit in credits.iter_mut().filter(|credit| self.was_made_in(&credit.step)) {
-                (credit.confidence, credit.evidence) = (Confidence::Likely, Evidence::Commit);
+                (credit.confidence, credit.evidence) = (Confidence::Likely, CodeEvidence::Commit);
             }
-            if credits.iter().all(|credit| credit.evidence == Evidence::Timing) {
+            if credits.iter().all(|credit| credit.evidence == CodeEvidence::Timing) {
                 credits.extend(self.maker(Confidence::Likely));
             }
         }
@@ -120,7 +120,7 @@ impl<'a> CodeChange<'a> {
     }
 
     pub fn maker(&self, confidence: Confidence) -> Option<Credit> {
-        Some(Credit::new(self.makers.first()?.clone(), confidence, Evidence::Commit))
+        Some(Credit::new(self.makers.first()?.clone(), confidence, CodeEvidence::Commit))
     }
 
     pub fn content(&self, file: Option<CodeFile>) -> Result<Vec<u8>> {
@@ -171,7 +171,7 @@ impl<'a> CodeChange<'a> {
                     // Of two edits that wrote a line, the later one's is in the file.
                     let lines: Vec<usize> =
                         own.iter().filter_map(|print| added.remove(print)).flatten().collect();
-                    let credit = Credit { step: edit, confidence, evidence: Evidence::Lines, lines };
+                    let credit = Credit { step: edit, confidence, evidence: CodeEvidence::Lines, lines };
                     credits.extend((!credit.lines.is_empty()).then_some(credit));
                 }
                 // With only its timing to go by, an edit must be known to have come first.
@@ -185,7 +185,9 @@ impl<'a> CodeChange<'a> {
         let is_unexplained = credits.is_empty();
         unmatched.retain(|(is_blank, _)| *is_blank || is_unexplained);
         credits.extend(
-            unmatched.into_iter().map(|(_, edit)| Credit::new(edit, Confidence::Possible, Evidence::Timing)),
+            unmatched
+                .into_iter()
+                .map(|(_, edit)| Credit::new(edit, Confidence::Possible, CodeEvidence::Timing)),
         );
         Ok(credits)
     }

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::causes::Cause;
-use super::credit::{CodeChange, Confidence, Credit, Evidence};
-use super::origin::{self, Origin};
+use super::credit::{CodeChange, CodeEvidence, Confidence, Credit};
+use super::origin::{self, CodeOrigin};
 use super::review::CodeCommit;
 use crate::audit::History;
 use crate::format::journal::{MOST_ADDITIONS, fingerprint};
@@ -20,7 +20,7 @@ pub struct TracedLine {
     pub text: String,
     /// `None` while the line is not committed.
     pub commit: Option<CodeCommit>,
-    pub origins: Vec<Origin>,
+    pub origins: Vec<CodeOrigin>,
     /// Those made in the course of that work.
     pub decisions: Vec<Cause>,
 }
@@ -81,5 +81,5 @@ fn narrow(credits: Vec<Credit>, number: usize, text: &str) -> Vec<Credit> {
     // An edit keeps only its longest lines. If it would have kept this one, someone else has written or reshaped it.
     let could_be_its_own = fingerprint(text).is_none() || credit.step.prints().len() >= MOST_ADDITIONS;
     let confidence = if could_be_its_own { Confidence::Likely } else { Confidence::Possible };
-    vec![Credit::new(credit.step.clone(), confidence, Evidence::Nearby)]
+    vec![Credit::new(credit.step.clone(), confidence, CodeEvidence::Nearby)]
 }

@@ -5,16 +5,16 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::credit::{Confidence, Credit, Evidence};
-use crate::audit::conversation::Request;
+use super::credit::{CodeEvidence, Confidence, Credit};
+use crate::audit::conversation::RecordedRequest;
 use crate::audit::index::Index;
-use crate::audit::steps::{JournalStep, StepKind};
+use crate::audit::index::steps::{JournalStep, StepKind};
 use crate::format::{Agent, Time, time};
 use crate::work::Work;
 
 /// One request, and the work that was done for it.
 #[derive(Debug, Serialize)]
-pub struct Origin {
+pub struct CodeOrigin {
     /// `None` for a plain session.
     pub agent: Option<Agent>,
     pub session: Option<String>,
@@ -23,11 +23,11 @@ pub struct Origin {
     /// Of the last of that work.
     pub time: Time,
     /// The request and what refined it, oldest first. Empty if none was recorded.
-    pub requests: Vec<Request>,
+    pub requests: Vec<RecordedRequest>,
     pub files: BTreeSet<String>,
     /// Those of the surest of its steps.
     pub confidence: Confidence,
-    pub evidence: Evidence,
+    pub evidence: CodeEvidence,
     #[serde(skip)]
     pub(super) steps: Vec<JournalStep>,
 }
@@ -38,8 +38,8 @@ pub fn gather(
     work: &Work,
     credits: impl IntoIterator<Item = Credit>,
     most: usize,
-) -> Result<Vec<Origin>> {
-    let (mut origins, mut places) = (Vec::<Origin>::new(), HashMap::new());
+) -> Result<Vec<CodeOrigin>> {
+    let (mut origins, mut places) = (Vec::<CodeOrigin>::new(), HashMap::new());
     for Credit { step, confidence, evidence, .. } in credits {
         let requests = index.requests_behind(work, &step)?;
         let key = (step.session.clone(), step.agent.clone(), requests.first().map(|request| request.place));
@@ -48,7 +48,7 @@ pub fn gather(
             break;
         }
         if place == origins.len() {
-            origins.push(Origin {
+            origins.push(CodeOrigin {
                 agent: step.agent.clone(),
                 session: Some(step.session.clone()).filter(|session| !session.is_empty()),
                 person: step.person.clone(),

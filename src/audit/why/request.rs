@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::audit::{History, Review, Why};
+use crate::audit::{History, Review, TracedFile};
 use crate::caller::{Caller, joined};
 use crate::error::ErrorKind;
 use crate::os;
@@ -17,27 +17,27 @@ const SHORTEST_HASH: usize = 7;
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Answer {
-    File(Box<Why>),
+pub enum Explanation {
+    File(Box<TracedFile>),
     Commit(Review),
     Range(Review),
 }
 
 /// `subject` is `FILE`, `FILE:LINE`, `COMMIT` or `A..B`. A file that exists comes before a revision of that name.
-pub fn why(caller: &Caller, subject: &str, limit: usize) -> Result<Answer> {
+pub fn why(caller: &Caller, subject: &str, limit: usize) -> Result<Explanation> {
     let zone = caller.zone()?;
     let (store, root) = (zone.store(), zone.store().location().worktree());
     let (typed, line) = with_line(subject);
     let exists = [caller.dir(), root].iter().any(|dir| dir.join(typed).exists());
     if !exists && line.is_none() {
         if let Some(commits) = range(store, typed)? {
-            return History::of(caller, &zone)?.review(&commits).map(Answer::Range);
+            return History::of(caller, &zone)?.review(&commits).map(Explanation::Range);
         }
         if let Some(id) = revision(store, typed)? {
             let history = History::of(caller, &zone)?;
             return match store.commit(id)?.parents[..] {
-                [first, _, ..] => history.review(&store.code_between(first, id)?).map(Answer::Range),
-                _ => history.review(&[id]).map(Answer::Commit),
+                [first, _, ..] => history.review(&store.code_between(first, id)?).map(Explanation::Range),
+                _ => history.review(&[id]).map(Explanation::Commit),
             };
         }
         if typed.len() >= SHORTEST_HASH && typed.bytes().all(|byte| byte.is_ascii_hexdigit()) {
@@ -54,7 +54,7 @@ pub fn why(caller: &Caller, subject: &str, limit: usize) -> Result<Answer> {
             zone.notice(format!("{file} has no line {number}, so this is about the whole file"));
         }
     }
-    Ok(Answer::File(why.into()))
+    Ok(Explanation::File(why.into()))
 }
 
 /// Editors and compilers write `file:line` and `file:line:column`.

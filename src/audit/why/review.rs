@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::causes::Cause;
 use super::credit::{CodeChange, Confidence, ENTRY_SPAN, subject_of};
-use super::origin::{self, Origin};
+use super::origin::{self, CodeOrigin};
 use crate::audit::History;
 use crate::audit::index::Index;
-use crate::audit::steps::{JournalStep, StepKind};
+use crate::audit::index::steps::{JournalStep, StepKind};
 use crate::format::journal::Outcome;
 use crate::format::{Time, time};
 use crate::store::{Commit, Oid};
@@ -24,9 +24,9 @@ pub struct Review {
     pub commits: Vec<CodeCommit>,
     /// How many earlier commits were not looked at.
     pub omitted: usize,
-    pub origins: Vec<Origin>,
+    pub origins: Vec<CodeOrigin>,
     pub decisions: Vec<Cause>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<CheckRun>,
 }
 
 #[derive(Debug, Serialize)]
@@ -41,7 +41,7 @@ pub struct CodeCommit {
 
 /// A command that runs tests, a linter or a type checker.
 #[derive(Debug, Serialize)]
-pub struct Check {
+pub struct CheckRun {
     pub command: String,
     pub runs: usize,
     /// Of its last run.
@@ -89,7 +89,7 @@ impl History<'_> {
 }
 
 /// What the conversations behind the code ran, from their first step on it. A guess brings in nothing.
-fn checks(index: &Index, origins: &[Origin], until: i64) -> Result<Vec<Check>> {
+fn checks(index: &Index, origins: &[CodeOrigin], until: i64) -> Result<Vec<CheckRun>> {
     let steps = origins.iter().filter(|origin| origin.confidence > Confidence::Possible).flat_map(|origin| {
         let asked = origin.requests.first().map(|request| request.place);
         origin.steps.iter().map(move |step| (step, asked.unwrap_or(step.place)))
@@ -108,12 +108,12 @@ fn checks(index: &Index, origins: &[Origin], until: i64) -> Result<Vec<Check>> {
     }
     runs.sort_by_key(|run| (run.time, run.place));
 
-    let mut checks: Vec<Check> = Vec::new();
+    let mut checks: Vec<CheckRun> = Vec::new();
     for run in runs {
         let earlier = checks.iter().position(|check| check.command == run.text).map(|at| checks.remove(at));
         // A command in the background is recorded again when it ends.
         let runs = earlier.map_or(1, |check| check.runs + usize::from(check.outcome != Outcome::Background));
-        checks.push(Check {
+        checks.push(CheckRun {
             runs,
             outcome: serde_json::from_str(&run.detail).unwrap_or(Outcome::Unknown),
             time: time::of_seconds(run.time),

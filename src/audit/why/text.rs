@@ -1,9 +1,9 @@
 //! What lies behind some code.
 
-use super::request::Answer;
-use super::{origin_text, review_text};
-use crate::audit::log::decisions_text::superseded;
-use crate::audit::{Cause, CodeCommit, Link, Origin, Review, TracedLine, Why};
+use super::request::Explanation;
+use super::{markdown, wording};
+use crate::audit::decisions::text::superseded;
+use crate::audit::{Cause, CodeCommit, CodeOrigin, Link, Review, TracedFile, TracedLine};
 use crate::format::text::{self, abbreviate};
 use crate::page::layout::hanging;
 use crate::page::when::minute;
@@ -13,18 +13,18 @@ const MOST_EDITORS: usize = 5;
 /// In characters.
 const LONGEST_LINE: usize = 160;
 
-pub fn print(page: &mut Page, answer: &Answer) {
+pub fn print(page: &mut Page, answer: &Explanation) {
     match answer {
-        Answer::File(why) => match &why.line {
+        Explanation::File(why) => match &why.line {
             Some(line) => print_line(page, why, line),
             None => print_file(page, why),
         },
-        Answer::Commit(commit) => print_commit(page, commit),
-        Answer::Range(range) => review_text::markdown(page, range),
+        Explanation::Commit(commit) => print_commit(page, commit),
+        Explanation::Range(range) => markdown::markdown(page, range),
     }
 }
 
-fn print_file(page: &mut Page, why: &Why) {
+fn print_file(page: &mut Page, why: &TracedFile) {
     let mut is_first = true;
     let mut title = |page: &mut Page, words: &str| {
         page.text(if std::mem::take(&mut is_first) { "" } else { "\n" });
@@ -49,7 +49,7 @@ fn print_file(page: &mut Page, why: &Why) {
     }
     if !why.origins.is_empty() {
         title(page, "Requests that led to edits of");
-        why.origins.iter().for_each(|one| origin_text::print(page, one));
+        why.origins.iter().for_each(|one| wording::print(page, one));
     }
     if why.more_origins {
         page.styled(Style::Dim, "and earlier requests: raise -n").end_line();
@@ -65,7 +65,7 @@ fn print_file(page: &mut Page, why: &Why) {
     }
 }
 
-fn print_line(page: &mut Page, why: &Why, line: &TracedLine) {
+fn print_line(page: &mut Page, why: &TracedFile, line: &TracedLine) {
     page.styled(Style::Heading, format!("{}:{}", why.file, line.number));
     page.line(format!("  {}", text::cut(&line.text, LONGEST_LINE)).trim_end());
     match &line.commit {
@@ -87,7 +87,7 @@ fn print_commit(page: &mut Page, review: &Review) {
         heading(page, "Tests run");
     }
     for check in &review.checks {
-        page.text(&check.command).styled(Style::Dim, format!("  {}", origin_text::outcome(check))).end_line();
+        page.text(&check.command).styled(Style::Dim, format!("  {}", wording::outcome(check))).end_line();
     }
 }
 
@@ -96,12 +96,12 @@ fn print_code_commit(page: &mut Page, commit: &CodeCommit) {
     page.styled(Style::Agent, &commit.author).line(format!("  {}", commit.subject));
 }
 
-fn print_origins(page: &mut Page, origins: &[Origin], what: &str) {
+fn print_origins(page: &mut Page, origins: &[CodeOrigin], what: &str) {
     if origins.is_empty() {
         return page.line(format!("\nNo recorded session accounts for this {what}."));
     }
     heading(page, "Asked");
-    origins.iter().for_each(|one| origin_text::print(page, one));
+    origins.iter().for_each(|one| wording::print(page, one));
 }
 
 fn print_causes<'a>(page: &mut Page, title: &str, causes: impl IntoIterator<Item = &'a Cause>) {

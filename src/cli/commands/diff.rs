@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::audit::diff::{Difference, Request, comparison_text, diff, period_text};
+use crate::audit::diff::{DiffRequest, Difference, diff, text};
 use crate::cli::Context;
 use crate::page::Style;
 
@@ -30,18 +30,18 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { agent, since, from, to, limit } = args;
-    let difference = diff(context, Request { agent, since, from, to, limit })?;
+    let difference = diff(context, DiffRequest { agent, since, from, to, limit })?;
     context.page(&difference, |page| match &difference {
-        Difference::Period { ends: [start, end], digest } => {
+        Difference::Period { ends: [start, end], summary } => {
             page.styled(Style::Heading, format!("{start} → {end}")).end_line();
-            period_text::print(page, digest);
+            text::print(page, summary);
         }
         Difference::Checkpoints { ends: [old, new], agent, sections, decided, .. } => {
             page.styled(Style::Agent, agent).text("  ");
             page.styled(Style::Heading, format!("{old} → {new}")).end_line();
-            comparison_text::print(page, sections);
-            let rows: Vec<_> = decided.iter().take(limit).map(period_text::decision).collect();
-            period_text::section(page, "Decided in between", &rows, decided.len() > limit);
+            crate::audit::diff::compare::text::print(page, sections);
+            let rows: Vec<_> = decided.iter().take(limit).map(text::decision).collect();
+            text::section(page, "Decided in between", &rows, decided.len() > limit);
         }
     })
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::cli::letter::parse_priority;
+use crate::cli::documents::parse_priority;
 use crate::documents::handoff::Offer;
 use crate::documents::requests;
 use crate::format::document::Priority;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::audit::sessions::{self, Imported};
+use crate::audit::sessions::{self, SessionImport};
 use crate::cli::{Context, progress};
 use crate::format::text;
 use crate::page::{Page, Style, fit, when};
@@ -51,7 +51,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })
 }
 
-fn render(page: &mut Page, Imported { dry_run, outcome }: &Imported) {
+fn render(page: &mut Page, SessionImport { dry_run, outcome }: &SessionImport) {
     let rows = outcome
         .sessions
         .iter()

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
-use crate::audit::log::request::{self, Request};
-use crate::audit::log::{decisions_text, text};
-use crate::cli::narrowing::Narrowing;
+use crate::audit::log::request::{self, LogRequest};
+use crate::audit::log::text;
+use crate::cli::filter::FilterArgs;
 use crate::cli::{Context, output};
 
 /// Show what the team did, newest first, or what it decided
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, requires = "decisions")]
     markdown: bool,
     #[command(flatten)]
-    narrowing: Narrowing,
+    options: FilterArgs,
     /// At most N
     #[arg(short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -38,11 +38,15 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { subject, limit, patch, all, .. } = args;
-    let request = Request { subject, narrowing: args.narrowing.into(), limit, patch, all };
+    let request = LogRequest { subject, options: args.options.into(), limit, patch, all };
     if args.decisions {
-        let rulings = request::decisions(context, request)?;
-        let print = if args.markdown { decisions_text::markdown } else { decisions_text::list };
-        return context.page(&rulings, |page| print(page, &rulings));
+        let decisions = request::decisions(context, request)?;
+        let print = if args.markdown {
+            crate::audit::decisions::text::markdown
+        } else {
+            crate::audit::decisions::text::list
+        };
+        return context.page(&decisions, |page| print(page, &decisions));
     }
     let story = request::log(context, request)?;
     context.try_page(&story, |page| {

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::cli::letter::parse_status;
+use crate::cli::documents::parse_status;
 use crate::documents::requests;
 use crate::format::document::DocumentStatus;
 use crate::teams::text::standing;

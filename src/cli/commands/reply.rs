@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::cli::letter::{Body, parse_priority, parse_status};
+use crate::cli::documents::{Body, parse_priority, parse_status};
 use crate::documents::requests;
 use crate::documents::send::NewDocument;
 use crate::format::document::{DocumentStatus, Priority};

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use crate::audit::search::hits_text;
-use crate::audit::search::request::{Request, search};
+use crate::audit::search::request::{SearchRequest, search};
+use crate::audit::search::text;
 use crate::cli::Context;
-use crate::cli::narrowing::Narrowing;
+use crate::cli::filter::FilterArgs;
 
 /// Find words in all history, including overwritten checkpoints and archives
 #[derive(clap::Args)]
@@ -20,15 +20,15 @@ pub struct Args {
     #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     #[command(flatten)]
-    narrowing: Narrowing,
+    options: FilterArgs,
     /// At most N, the best first
     #[arg(short = 'n', value_name = "N", default_value_t = 20)]
     limit: usize,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let Args { words, agent, narrowing, limit } = args;
+    let Args { words, agent, options, limit } = args;
     let found =
-        search(context, Request { words: words.join(" "), agent, narrowing: narrowing.into(), limit })?;
-    context.page(&found, |page| hits_text::print(page, &found))
+        search(context, SearchRequest { words: words.join(" "), agent, options: options.into(), limit })?;
+    context.page(&found, |page| text::print(page, &found))
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::audit::sessions::{self, Listed, Listing};
+use crate::audit::sessions::{self, ListedSession, SessionList};
 use crate::cli::Context;
 use crate::format::{SessionDir, time};
 use crate::page::{Style, fit};
@@ -21,8 +21,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let limit = args.limit.unwrap_or(if context.is_json() { usize::MAX } else { SHOWN });
-    let Listing { sessions: shown, has_more } = sessions::list(context, limit, context.is_json())?;
-    let row = |Listed { card, running, shared, whose, line: (id, sessions) }: &Listed| {
+    let SessionList { sessions: shown, has_more } = sessions::list(context, limit, context.is_json())?;
+    let row = |ListedSession { card, running, shared, whose, line: (id, sessions) }: &ListedSession| {
         let id = SessionDir::client_id(id);
         let is_unique = |start: &&str| {
             shown

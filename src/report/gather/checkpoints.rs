@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Source, first_words};
-use crate::audit::diff::compare::{self, Change};
-use crate::audit::{Filter, Logged, Subject};
+use crate::audit::diff::compare::{self, DiffKind};
+use crate::audit::{Filter, LogRef, Subject};
 use crate::format::checkpoint::Topic;
 use crate::format::{Agent, Checkpoint, Time, When, WorkFile};
 use crate::report::CheckpointDay;
@@ -39,7 +39,7 @@ impl Source<'_> {
             let (last, saved) = day[day.len() - 1];
             let new = text_at(last)?;
             let sections = compare::checkpoints(&old, &new);
-            if sections.iter().any(|section| section.change != Change::Same) {
+            if sections.iter().any(|section| section.change != DiffKind::Same) {
                 days.push(CheckpointDay {
                     agent: self.names.of(agent)?,
                     key: key.clone(),
@@ -60,7 +60,7 @@ impl Source<'_> {
 
     fn dated(&self, filter: &Filter) -> Result<Vec<(Oid, Time)>> {
         let date = |commit| Ok((commit, (self.local)(self.zone.store().commit(commit)?.time)));
-        self.history.log(filter)?.iter().filter_map(Logged::commit).map(date).collect()
+        self.history.log(filter)?.iter().filter_map(LogRef::commit).map(date).collect()
     }
 }
 

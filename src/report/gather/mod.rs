@@ -11,8 +11,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::Result;
 
 use self::names::Names;
-use super::{Decided, Event, Lane, Period, Report, Situation};
-use crate::audit::{Entry, Filter, History, Logged};
+use super::{DecisionRow, Event, Lane, Period, Report, Situation};
+use crate::audit::{Filter, History, LogItem, LogRef};
 use crate::documents::Rooms;
 use crate::error::refuse;
 use crate::format::{Actor, Agent, Kind, Time, When, markdown, text, time};
@@ -72,13 +72,13 @@ pub fn gather<'a>(
     let shortened_to = source.shorten()?;
     let events = source.events()?;
     source.people = events.iter().filter(|event| event.is_person).map(|event| event.agent.clone()).collect();
-    let mail = Rooms::read(source.tree, *end.offset())?;
-    let present: Vec<Agent> = mail.book.agents().cloned().collect();
+    let rooms = Rooms::read(source.tree, *end.offset())?;
+    let present: Vec<Agent> = rooms.book.agents().cloned().collect();
     let mut promises = Vec::new();
-    for owed in promises::owed(source.tree, &mail.book.ever_under(&Actor::User), end)? {
-        promises.push(source.pledge(&mail.book, owed)?);
+    for owed in promises::owed(source.tree, &rooms.book.ever_under(&Actor::User), end)? {
+        promises.push(source.promise_row(&rooms.book, owed)?);
     }
-    promises.sort_by_key(|pledge| (!pledge.owed.overdue, pledge.owed.promise.made));
+    promises.sort_by_key(|promise_row| (!promise_row.owed.overdue, promise_row.owed.promise.made));
     let root = zone.store().location().project_root();
     Ok(Report {
         project: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -86,11 +86,11 @@ pub fn gather<'a>(
         end,
         shortened_to,
         commit: source.tree.commit(),
-        now: source.now(&mail.book, situation)?,
+        now: source.now(&rooms.book, situation)?,
         sessions: source.sessions(&events)?,
         lanes: source.lanes(&present, &events, &decisions)?,
         checkpoints: source.checkpoints()?,
-        threads: source.threads(&mail, &events, shortened_to.unwrap_or(start))?,
+        threads: source.threads(&rooms, &events, shortened_to.unwrap_or(start))?,
         events,
         decisions,
         promises,
@@ -121,7 +121,7 @@ impl Source<'_> {
         let (before, after) = (left_out.time(store)?, newest[MOST_EVENTS - 1].time(store)?);
         // To bound a query by a commit costs as much as all history, so a time is used where it can part the two.
         self.filter.since = Some(match left_out {
-            Logged::Commit(commit) if before >= after => When::Commit(commit.to_string()),
+            LogRef::Commit(commit) if before >= after => When::Commit(commit.to_string()),
             _ => When::Time(after),
         });
         Ok(Some((self.local)(before)))
@@ -140,7 +140,7 @@ impl Source<'_> {
             anyhow::Ok(firsts[&session].clone())
         };
         for logged in self.history.log(&Filter { routine: true, ..self.filter.clone() })?.into_iter().rev() {
-            let Entry { commit, time, action, author, .. } = logged.outline(self.zone.store())?;
+            let LogItem { commit, time, action, author, .. } = logged.outline(self.zone.store())?;
             if action.kind == Kind::Code {
                 continue;
             }
@@ -165,7 +165,7 @@ impl Source<'_> {
         Ok(events)
     }
 
-    fn decisions(&self) -> Result<Vec<Decided>> {
+    fn decisions(&self) -> Result<Vec<DecisionRow>> {
         let quote = |ids: &[String]| -> Result<Vec<(String, String)>> {
             let mut quoted = Vec::new();
             for id in ids {
@@ -176,14 +176,14 @@ impl Source<'_> {
             Ok(quoted)
         };
         let (mut decisions, mut seen) = (Vec::new(), HashSet::new());
-        for mut ruling in self.history.decisions(&self.filter)? {
-            if seen.insert(ruling.id.clone()) {
-                ruling.time = (self.local)(ruling.time);
-                decisions.push(Decided {
-                    agent: self.names.of(&ruling.agent)?,
-                    replaces: quote(ruling.supersedes.as_slice())?,
-                    replaced_by: quote(&ruling.superseded_by)?,
-                    ruling,
+        for mut decision in self.history.decisions(&self.filter)? {
+            if seen.insert(decision.id.clone()) {
+                decision.time = (self.local)(decision.time);
+                decisions.push(DecisionRow {
+                    agent: self.names.of(&decision.agent)?,
+                    replaces: quote(decision.supersedes.as_slice())?,
+                    replaced_by: quote(&decision.superseded_by)?,
+                    decision,
                 });
             }
         }
@@ -191,7 +191,7 @@ impl Source<'_> {
     }
 
     /// Those who work here, each lead before its teammates; then whoever else acted, such as a person.
-    fn lanes(&self, present: &[Agent], events: &[Event], decisions: &[Decided]) -> Result<Vec<Lane>> {
+    fn lanes(&self, present: &[Agent], events: &[Event], decisions: &[DecisionRow]) -> Result<Vec<Lane>> {
         let mut lanes = Vec::new();
         for agent in present {
             let checkpoint = Workstation::new(self.tree, agent).checkpoint()?;

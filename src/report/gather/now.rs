@@ -8,7 +8,7 @@ use super::Source;
 use crate::documents::Document;
 use crate::format::Actor;
 use crate::format::journal::Card;
-use crate::report::{Event, Now, Session, Situation, Worker, person};
+use crate::report::{AgentRow, Event, Now, SessionRow, Situation, person};
 use crate::work::Outline;
 use crate::zone::directory::AddressBook;
 
@@ -18,7 +18,7 @@ impl Source<'_> {
         let mut agents = Vec::new();
         for mut condition in overview.agents {
             condition.checkpoint_at = condition.checkpoint_at.map(self.local);
-            agents.push(Worker {
+            agents.push(AgentRow {
                 name: self.names.of(&condition.name)?,
                 key: self.names.key(&condition.name)?,
                 is_awaited: unconfirmed.contains(&condition.name),
@@ -35,22 +35,22 @@ impl Source<'_> {
             let oldest = unsynced.unpushed.as_ref().and_then(|unpushed| unpushed.since);
             unsynced.since = oldest.or(unsynced.since).map(self.local);
         }
-        let messages = |documents: Vec<Document>| -> Result<Vec<_>> {
-            documents.into_iter().map(|document| self.message(book, document)).collect()
+        let documents = |documents: Vec<Document>| -> Result<Vec<_>> {
+            documents.into_iter().map(|document| self.document_row(book, document)).collect()
         };
-        let overdue = overview.overdue_promises.into_iter().map(|owed| self.pledge(book, owed));
+        let overdue = overview.overdue_promises.into_iter().map(|owed| self.promise_row(book, owed));
         Ok(Now {
             agents,
             sessions: underway,
-            for_user: messages(overview.for_user)?,
-            overdue_documents: messages(overview.overdue_documents)?,
+            for_user: documents(overview.for_user)?,
+            overdue_documents: documents(overview.overdue_documents)?,
             overdue_promises: overdue.collect::<Result<_>>()?,
             unsynced,
         })
     }
 
     /// A session that an agent took over is left out: its journal is that agent's.
-    pub(super) fn sessions(&self, events: &[Event]) -> Result<Vec<Session>> {
+    pub(super) fn sessions(&self, events: &[Event]) -> Result<Vec<SessionRow>> {
         let (mut found, mut seen, mut lines) = (Vec::new(), HashSet::new(), HashSet::new());
         for id in events.iter().rev().filter_map(|event| event.session.as_ref()).filter(|id| seen.insert(*id))
         {
@@ -62,10 +62,10 @@ impl Source<'_> {
         Ok(found)
     }
 
-    fn session(&self, outline: &Outline) -> Result<Session> {
+    fn session(&self, outline: &Outline) -> Result<SessionRow> {
         let card = Card { id: outline.first.card.id.clone(), ..outline.card() };
         let identity = card.person.as_deref().unwrap_or(Actor::User.name());
-        Ok(Session {
+        Ok(SessionRow {
             name: outline.name(),
             person: person(identity).to_owned(),
             requests: self.work.digest(&outline.line)?.requests,

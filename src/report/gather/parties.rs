@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::Source;
-use crate::audit::{Entry, Filter, Logged, Subject};
+use crate::audit::{Filter, LogItem, LogRef, Subject};
 use crate::documents::Document;
 use crate::format::Actor;
-use crate::report::{Message, Pledge};
+use crate::report::{DocumentRow, PromiseRow};
 use crate::zone::directory::{AddressBook, Party};
 use crate::zone::workstation::promises::Owed;
 
 impl Source<'_> {
-    pub(super) fn message(&self, book: &AddressBook, document: Document) -> Result<Message> {
+    pub(super) fn document_row(&self, book: &AddressBook, document: Document) -> Result<DocumentRow> {
         let names = |parties: &mut dyn Iterator<Item = &Party>| -> Result<Vec<String>> {
             parties.map(|party| self.names.of_party(party)).collect()
         };
@@ -23,7 +23,7 @@ impl Source<'_> {
             agents.extend(self.reached_by(book, party)?);
         }
         let waiting_on = names(&mut document.waiting_on())?;
-        Ok(Message {
+        Ok(DocumentRow {
             date: document.date.map(self.local),
             from,
             to: names(&mut document.recipients.iter())?,
@@ -35,11 +35,11 @@ impl Source<'_> {
         })
     }
 
-    pub(super) fn pledge(&self, book: &AddressBook, owed: Owed) -> Result<Pledge> {
+    pub(super) fn promise_row(&self, book: &AddressBook, owed: Owed) -> Result<PromiseRow> {
         let agent = self.names.of(&owed.agent)?;
         let to = owed.promise.to.as_ref().map(|to| book.resolve(to, owed.agent.team()));
         let reached = to.as_ref().map_or(Ok(Vec::new()), |to| self.reached_by(book, to))?;
-        Ok(Pledge {
+        Ok(PromiseRow {
             key: self.names.key(&owed.agent)?,
             to: to.map(|to| self.names.of_party(&to)).transpose()?,
             agents: [agent.clone()].into_iter().chain(reached).collect(),
@@ -52,8 +52,8 @@ impl Source<'_> {
     fn sender(&self, document: &Document) -> Result<String> {
         if document.sender == Party::User {
             let its_own = Filter { subject: Some(Subject::Path(document.path.clone())), ..Filter::default() };
-            if let Some(first) = self.history.log(&its_own)?.iter().rev().find_map(Logged::commit) {
-                let entry = Entry::read(self.zone.store(), first)?;
+            if let Some(first) = self.history.log(&its_own)?.iter().rev().find_map(LogRef::commit) {
+                let entry = LogItem::read(self.zone.store(), first)?;
                 if entry.action.actor == Actor::User {
                     return Ok(entry.author);
                 }

@@ -12,7 +12,7 @@ use crate::format::{Time, ZonePath};
 use crate::report::{Event, Thread};
 
 impl Source<'_> {
-    pub(super) fn threads(&self, mail: &Rooms, events: &[Event], start: Time) -> Result<Vec<Thread>> {
+    pub(super) fn threads(&self, rooms: &Rooms, events: &[Event], start: Time) -> Result<Vec<Thread>> {
         let touched: HashSet<&String> = events.iter().flat_map(|event| &event.documents).collect();
         let mut shown = HashSet::new();
         // The archive is large, so each name is read once: for its thread, and for whether that moved.
@@ -26,12 +26,12 @@ impl Source<'_> {
             root
         };
         let is_current = |document: &Document| !document.is_finished() || document.date >= Some(start);
-        let open: Vec<_> = mail
+        let open: Vec<_> = rooms
             .documents
             .iter()
             .map(|document| (root_of(&document.path, is_current(document)), document))
             .collect();
-        let archived = documents::archived(self.tree, &mail.book)?;
+        let archived = documents::archived(self.tree, &rooms.book)?;
         let archived: Vec<_> = archived.into_iter().map(|path| (root_of(&path, false), path)).collect();
 
         let mut documents: Vec<Document> = open
@@ -40,16 +40,16 @@ impl Source<'_> {
             .map(|(_, document)| document.clone())
             .collect();
         for (_, path) in archived.into_iter().filter(|(root, _)| shown.contains(root)) {
-            documents.push(mail.load(self.tree, path)?);
+            documents.push(rooms.load(self.tree, path)?);
         }
         let mut threads = Vec::new();
         for documents in conversations(documents) {
-            let messages = documents.into_iter().map(|document| self.message(&mail.book, document));
-            let mut replies = messages.collect::<Result<Vec<_>>>()?;
+            let documents = documents.into_iter().map(|document| self.document_row(&rooms.book, document));
+            let mut replies = documents.collect::<Result<Vec<_>>>()?;
             threads.push(Thread { first: replies.remove(0), replies });
         }
         threads
-            .sort_by_key(|thread| Reverse((thread.is_open(), thread.messages().map(|one| one.date).max())));
+            .sort_by_key(|thread| Reverse((thread.is_open(), thread.documents().map(|one| one.date).max())));
         Ok(threads)
     }
 }

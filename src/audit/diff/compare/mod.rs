@@ -4,6 +4,7 @@
 //! text would leave a confetti of shared articles that nobody can read.
 
 mod blocks;
+pub mod text;
 mod words;
 
 use std::collections::{HashMap, VecDeque};
@@ -25,7 +26,7 @@ const CUT: &str = "The rest is too long to compare";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum DiffKind {
     Same,
     Added,
     Removed,
@@ -36,43 +37,43 @@ pub enum Change {
 #[derive(Clone, Debug, Serialize)]
 pub struct SectionDiff {
     pub heading: String,
-    pub change: Change,
-    pub blocks: Vec<Block>,
+    pub change: DiffKind,
+    pub blocks: Vec<BlockDiff>,
 }
 
 /// A bullet, a paragraph or a line of code.
 #[derive(Clone, Debug, Serialize)]
-pub struct Block {
-    pub change: Change,
+pub struct BlockDiff {
+    pub change: DiffKind,
     pub spans: Vec<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Span {
-    pub change: Change,
+    pub change: DiffKind,
     pub text: String,
 }
 
 impl Span {
     /// Indentation that was added or removed, in signs that a reader can count.
     pub fn as_indentation(&self) -> Option<String> {
-        let is_indentation = self.change != Change::Same && self.text.trim().is_empty();
+        let is_indentation = self.change != DiffKind::Same && self.text.trim().is_empty();
         is_indentation.then(|| self.text.replace('\t', "⇥").replace(char::is_whitespace, "␣"))
     }
 
-    fn new(change: Change, text: &str) -> Self {
+    fn new(change: DiffKind, text: &str) -> Self {
         Self { change, text: text.to_owned() }
     }
 }
 
-impl Block {
+impl BlockDiff {
     /// Equal for two blocks that a comparison takes to be unchanged.
     pub fn wording(&self) -> String {
-        let kept = self.spans.iter().filter(|span| span.change != Change::Removed);
+        let kept = self.spans.iter().filter(|span| span.change != DiffKind::Removed);
         blocks::wording(&kept.map(|span| span.text.as_str()).collect::<String>())
     }
 
-    fn whole(change: Change, text: &str) -> Self {
+    fn whole(change: DiffKind, text: &str) -> Self {
         Self { change, spans: vec![Span::new(change, text)] }
     }
 }
@@ -106,7 +107,7 @@ pub fn checkpoints(old: &str, new: &str) -> Vec<SectionDiff> {
     }
     sections.extend(earlier.into_iter().flatten().map(|(heading, body)| section(heading, body, "")));
     if old_is_cut || new_is_cut {
-        sections.push(SectionDiff { heading: CUT.to_owned(), change: Change::Edited, blocks: Vec::new() });
+        sections.push(SectionDiff { heading: CUT.to_owned(), change: DiffKind::Edited, blocks: Vec::new() });
     }
     sections
 }
@@ -126,29 +127,30 @@ fn section(heading: &str, old: &str, new: &str) -> SectionDiff {
     let mut blocks = Vec::new();
     let mut done = 0;
     for (before, after) in diff::hunks(&wordings(&old), &wordings(&new)) {
-        blocks.extend(new[done..after.start].iter().map(|text| Block::whole(Change::Same, text)));
+        blocks.extend(new[done..after.start].iter().map(|text| BlockDiff::whole(DiffKind::Same, text)));
         done = after.end;
         blocks.extend(replacement(&old[before], &new[after]));
     }
-    blocks.extend(new[done..].iter().map(|text| Block::whole(Change::Same, text)));
+    blocks.extend(new[done..].iter().map(|text| BlockDiff::whole(DiffKind::Same, text)));
     let change = match () {
-        () if old.is_empty() => Change::Added,
-        () if new.is_empty() => Change::Removed,
-        () if blocks.iter().all(|block| block.change == Change::Same) => Change::Same,
-        () => Change::Edited,
+        () if old.is_empty() => DiffKind::Added,
+        () if new.is_empty() => DiffKind::Removed,
+        () if blocks.iter().all(|block| block.change == DiffKind::Same) => DiffKind::Same,
+        () => DiffKind::Edited,
     };
     SectionDiff { heading: heading.to_owned(), change, blocks }
 }
 
-fn replacement(old: &[String], new: &[String]) -> Vec<Block> {
+fn replacement(old: &[String], new: &[String]) -> Vec<BlockDiff> {
     let mut blocks = Vec::new();
     let (mut old_done, mut new_done) = (0, 0);
     let end = (old.len(), new.len());
     for (before, after) in rewordings(old, new).into_iter().chain([end]) {
-        blocks.extend(old[old_done..before].iter().map(|text| Block::whole(Change::Removed, text)));
-        blocks.extend(new[new_done..after].iter().map(|text| Block::whole(Change::Added, text)));
+        blocks.extend(old[old_done..before].iter().map(|text| BlockDiff::whole(DiffKind::Removed, text)));
+        blocks.extend(new[new_done..after].iter().map(|text| BlockDiff::whole(DiffKind::Added, text)));
         if (before, after) != end {
-            blocks.push(Block { change: Change::Edited, spans: words::spans(&old[before], &new[after]) });
+            blocks
+                .push(BlockDiff { change: DiffKind::Edited, spans: words::spans(&old[before], &new[after]) });
         }
         (old_done, new_done) = (before + 1, after + 1);
     }
@@ -191,8 +193,8 @@ mod tests {
 
     fn outline(old: &str, new: &str) -> Vec<String> {
         let mark = |span: &Span| match span.change {
-            Change::Added => format!("<+{}>", span.text),
-            Change::Removed => format!("<-{}>", span.text),
+            DiffKind::Added => format!("<+{}>", span.text),
+            DiffKind::Removed => format!("<-{}>", span.text),
             _ => span.text.clone(),
         };
         let blocks = checkpoints(old, new).into_iter().flat_map(|section| section.blocks);
@@ -216,7 +218,7 @@ mod tests {
         let old = "## Next\n1. Ship the refund\n   endpoint\n";
         let new = "### 4. In-Flight Work\n- Ship the refund endpoint\n";
         let sections = checkpoints(old, new);
-        assert_eq!((sections.len(), sections[0].change), (1, Change::Same));
+        assert_eq!((sections.len(), sections[0].change), (1, DiffKind::Same));
     }
 
     #[test]

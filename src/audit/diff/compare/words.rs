@@ -3,7 +3,7 @@
 use similar::{Algorithm, DiffTag};
 
 use super::blocks::indentation;
-use super::{Change, Span};
+use super::{DiffKind, Span};
 use crate::audit::terms::is_unspaced;
 
 /// Comparing is quadratic at worst, so longer texts are shown whole.
@@ -21,13 +21,13 @@ struct Word<'a> {
 pub fn spans(old: &str, new: &str) -> Vec<Span> {
     if indentation(old) != indentation(new) {
         let mut indents = Vec::new();
-        push(&mut indents, Change::Removed, indentation(old));
-        push(&mut indents, Change::Added, indentation(new));
+        push(&mut indents, DiffKind::Removed, indentation(old));
+        push(&mut indents, DiffKind::Added, indentation(new));
         return [indents, spans(old.trim_start(), new.trim_start())].concat();
     }
     let (old_words, new_words) = (words(old), words(new));
     if old_words.len().max(new_words.len()) > MOST_WORDS {
-        return vec![Span::new(Change::Removed, old), Span::new(Change::Added, new)];
+        return vec![Span::new(DiffKind::Removed, old), Span::new(DiffKind::Added, new)];
     }
     let steps = similar::capture_diff_slices(Algorithm::Myers, &texts(&old_words), &texts(&new_words));
 
@@ -43,7 +43,7 @@ pub fn spans(old: &str, new: &str) -> Vec<Span> {
                 > COINCIDENCE
         {
             replace(&mut spans, &old_words[old_done..before.start], &new_words[new_done..after.start]);
-            push(&mut spans, Change::Same, &joined(same));
+            push(&mut spans, DiffKind::Same, &joined(same));
             (old_done, new_done) = (before.end, after.end);
         }
     }
@@ -56,14 +56,14 @@ fn replace(spans: &mut Vec<Span>, old: &[Word], new: &[Word]) {
     let (mut old, mut new) = (old.as_str(), new.as_str());
     if old.starts_with(char::is_whitespace) && new.starts_with(char::is_whitespace) {
         let (space, rest) = new.split_at(new.len() - new.trim_start().len());
-        push(spans, Change::Same, space);
+        push(spans, DiffKind::Same, space);
         (old, new) = (old.trim_start(), rest);
     }
-    push(spans, Change::Removed, old);
-    push(spans, Change::Added, new);
+    push(spans, DiffKind::Removed, old);
+    push(spans, DiffKind::Added, new);
 }
 
-fn push(spans: &mut Vec<Span>, change: Change, text: &str) {
+fn push(spans: &mut Vec<Span>, change: DiffKind, text: &str) {
     match spans.last_mut() {
         _ if text.is_empty() => {}
         Some(last) if last.change == change => last.text.push_str(text),

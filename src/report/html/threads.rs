@@ -6,7 +6,7 @@ use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
 use crate::format::document::Priority;
 use crate::format::text;
-use crate::report::{Message, Report, Thread};
+use crate::report::{DocumentRow, Report, Thread};
 
 pub fn section(report: &Report) -> Section {
     Section {
@@ -27,7 +27,7 @@ fn thread(thread: &Thread) -> Markup {
         }
         () => "finished".to_owned(),
     };
-    let mut agents: Vec<&str> = thread.messages().flat_map(|one| &one.agents).map(String::as_str).collect();
+    let mut agents: Vec<&str> = thread.documents().flat_map(|one| &one.agents).map(String::as_str).collect();
     agents.sort_unstable();
     agents.dedup();
     html! {
@@ -46,16 +46,16 @@ fn thread(thread: &Thread) -> Markup {
                 }
                 " "
                 @if first.priority == Priority::High && thread.is_open() { span.tag.alarm { "high" } " " }
-                @if thread.messages().any(|one| one.overdue) { span.tag.alarm { "overdue" } " " }
+                @if thread.documents().any(|one| one.overdue) { span.tag.alarm { "overdue" } " " }
                 span.tag.open[thread.is_open()] { (status) }
             }
-            @for one in thread.messages() { (message(one)) }
+            @for one in thread.documents() { (document(one)) }
         }
     }
 }
 
-fn message(message: &Message) -> Markup {
-    let document = &message.document;
+fn document(row: &DocumentRow) -> Markup {
+    let document = &row.document;
     let anchor = links::document(&document.id);
     // The subject is in the thread's heading already.
     let (title, rest) = document.body.split_once('\n').unwrap_or((&document.body, ""));
@@ -63,9 +63,9 @@ fn message(message: &Message) -> Markup {
         title.strip_prefix("# ").is_some_and(|title| text::one_line(title) == document.subject);
     html! {
         article.message id=(anchor) {
-            p.meta { " " (addresses(message)) (permalink(&anchor, &document.id)) " "
-                @if !message.waiting_on.is_empty() {
-                    span.tag.alarm[message.overdue] { "waits for " bdi { (message.waiting_on.join(", ")) } } " "
+            p.meta { " " (addresses(row)) (permalink(&anchor, &document.id)) " "
+                @if !row.waiting_on.is_empty() {
+                    span.tag.alarm[row.overdue] { "waits for " bdi { (row.waiting_on.join(", ")) } } " "
                 } }
             @if let Some(flaw) = &document.flaw {
                 p.flaw { (document.path) ":" (flaw.line) ": " (flaw.what) }
@@ -75,7 +75,7 @@ fn message(message: &Message) -> Markup {
     }
 }
 
-pub fn addresses(Message { from, to, copied, date, .. }: &Message) -> Markup {
+pub fn addresses(DocumentRow { from, to, copied, date, .. }: &DocumentRow) -> Markup {
     html! {
         span {
             bdi { (from) } " → " bdi { (to.join(", ")) }

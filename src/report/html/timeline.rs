@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use chrono::{Datelike, Days, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 use maud::{Markup, html};
 
-use super::links::{self, Deed, Links, Mark};
+use super::links::{self, Links, Marker, Shape};
 use super::markdown;
 use crate::format::{Kind, Time, text};
 use crate::report::{Event, Report};
@@ -101,7 +101,7 @@ pub fn render(report: &Report, links: &Links) -> Markup {
                 }
             }
             div.legend {
-                @for mark in Mark::ALL { span { i.mark.(mark.class()) {} (mark.class()) } }
+                @for mark in Shape::ALL { span { i.mark.(mark.class()) {} (mark.class()) } }
                 @if report.events.iter().any(|event| event.kind == Kind::Journal) {
                     span { i.mark.recorded {} "turns recorded" }
                 }
@@ -127,29 +127,29 @@ fn columns(events: &[Event], unit: Unit) -> Vec<Option<NaiveDateTime>> {
 fn cell(events: &[&Event], links: &Links, labelled: bool) -> Markup {
     let (recorded, told): (Vec<&Event>, Vec<&Event>) =
         events.iter().partition(|event| event.kind == Kind::Journal);
-    let deeds =
-        events.iter().flat_map(|&event| links.deeds(event).into_iter().map(move |deed| (event, deed)));
-    let mut deeds: Vec<(&Event, Deed)> = deeds.collect();
-    let total = deeds.len();
+    let markers =
+        events.iter().flat_map(|&event| links.markers(event).into_iter().map(move |marker| (event, marker)));
+    let mut markers: Vec<(&Event, Marker)> = markers.collect();
+    let total = markers.len();
     if total > MOST_MARKS {
-        deeds.sort_by_key(|(_, deed)| deed.mark);
-        deeds.truncate(MOST_MARKS - 2);
-        deeds.sort_by_key(|(event, _)| event.time);
+        markers.sort_by_key(|(_, marker)| marker.mark);
+        markers.truncate(MOST_MARKS - 2);
+        markers.sort_by_key(|(event, _)| event.time);
     }
     let shade = recorded.len().checked_ilog2().map(|log| format!("--busy:{}", (log + 2).min(5)));
     let turns = shade.as_ref().map(|_| format!("{} recorded", text::count(recorded.len(), "turn")));
     html! {
         td style=[shade] title=[turns] {
-            @for (event, deed) in &deeds {
+            @for (event, marker) in &markers {
                 @let when = event.time.format("%-d %b %H:%M");
-                @let kind = if deed.mark == Mark::Session { "session" } else { deed.kind.as_str() };
-                @let label = format!("{when} · {} · {kind}: {}", event.agent, text::cut(deed.summary, 100));
-                a.mark.(deed.mark.class()) href={ "#" (deed.anchor) } title=(label) {
-                    @if labelled && deed.mark != Mark::Other { span { (markdown::label(deed.summary)) } }
+                @let kind = if marker.mark == Shape::Session { "session" } else { marker.kind.as_str() };
+                @let label = format!("{when} · {} · {kind}: {}", event.agent, text::cut(marker.summary, 100));
+                a.mark.(marker.mark.class()) href={ "#" (marker.anchor) } title=(label) {
+                    @if labelled && marker.mark != Shape::Other { span { (markdown::label(marker.summary)) } }
                 }
             }
-            @if total > deeds.len() {
-                @let more = total - deeds.len();
+            @if total > markers.len() {
+                @let more = total - markers.len();
                 @let rest = told.first().map_or("sessions".to_owned(), |first| links::day(first.time.date_naive()));
                 a.mark.more href={ "#" (rest) } title={ (more) " more" } { "+" (more) }
             }

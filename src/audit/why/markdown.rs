@@ -1,8 +1,9 @@
 //! What lies behind a range of commits, as Markdown for a pull request.
 
-use super::origin_text::{assurance, label, outcome, worker};
-use crate::audit::log::decisions_text::{escaped, superseded};
-use crate::audit::{Cause, Check, CodeCommit, Confidence, Origin, Request, Review, StepKind};
+use super::wording::{assurance, label, outcome, worker};
+use crate::audit::decisions::text::{escaped, superseded};
+use crate::audit::index::steps::StepKind;
+use crate::audit::{Cause, CheckRun, CodeCommit, CodeOrigin, Confidence, RecordedRequest, Review};
 use crate::format::text::{self, abbreviate};
 use crate::page::{Page, who};
 
@@ -36,8 +37,9 @@ pub fn markdown(page: &mut Page, review: &Review) {
     }
 }
 
-fn asked(origin: &Origin) -> String {
-    let request = |request: &Request| format!("**{}:** {}", prose(&label(request)), prose(&request.text));
+fn asked(origin: &CodeOrigin) -> String {
+    let request =
+        |request: &RecordedRequest| format!("**{}:** {}", prose(&label(request)), prose(&request.text));
     let requests = origin.requests.iter().filter(|request| request.kind != StepKind::Objection);
     let mut lines: Vec<String> = requests.map(request).collect();
     if lines.is_empty() {
@@ -79,7 +81,7 @@ fn rejected(review: &Review) -> Vec<String> {
     items
 }
 
-fn checked(check: &Check) -> String {
+fn checked(check: &CheckRun) -> String {
     format!("{}: {}", code(&check.command), outcome(check))
 }
 

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::markdown::inline;
 use super::{Section, links, permalink};
-use crate::report::{Pledge, Report};
+use crate::report::{PromiseRow, Report};
 use crate::zone::workstation::promises::Owed;
 
 pub fn section(report: &Report) -> Section {
@@ -12,14 +12,14 @@ pub fn section(report: &Report) -> Section {
         id: "promises",
         title: "Open promises",
         count: report.promises.len(),
-        content: html! { div.card.rows { @for pledge in &report.promises { (entry(pledge)) } } },
+        content: html! { div.card.rows { @for row in &report.promises { (entry(row)) } } },
         empty: "No promise is open.",
     }
 }
 
-fn entry(pledge: &Pledge) -> Markup {
-    let Pledge { agent, to, agents, owed: Owed { promise, overdue, .. }, .. } = pledge;
-    let anchor = links::promise(pledge);
+fn entry(row: &PromiseRow) -> Markup {
+    let PromiseRow { agent, to, agents, owed: Owed { promise, overdue, .. }, .. } = row;
+    let anchor = links::promise(row);
     html! {
         article.line id=(anchor) data-agents=(agents.join("\n")) {
             div.grow {

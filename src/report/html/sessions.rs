@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::markdown::inline;
 use super::{Section, links, moment};
-use crate::report::{Report, Session};
+use crate::report::{Report, SessionRow};
 
 pub fn section(report: &Report) -> Section {
     Section {
@@ -16,7 +16,7 @@ pub fn section(report: &Report) -> Section {
     }
 }
 
-fn entry(session: &Session) -> Markup {
+fn entry(session: &SessionRow) -> Markup {
     let anchor = links::session(&session.card.id);
     html! {
         details id=(anchor) data-agents=(session.person) {
@@ -42,7 +42,7 @@ fn entry(session: &Session) -> Markup {
     }
 }
 
-pub fn facts(Session { person, card, .. }: &Session) -> Markup {
+pub fn facts(SessionRow { person, card, .. }: &SessionRow) -> Markup {
     html! {
         bdi title=[&card.person] { (person) } " "
         span { (card.client) @if let Some(branch) = &card.branch { " on " bdi { (branch) } } } " "

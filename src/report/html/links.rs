@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use chrono::NaiveDate;
 
 use crate::format::{Kind, text};
-use crate::report::{CheckpointDay, Event, Pledge, Report, Session};
+use crate::report::{CheckpointDay, Event, PromiseRow, Report, SessionRow};
 use crate::store::Oid;
 
 pub fn decision(id: &str) -> String {
@@ -35,14 +35,14 @@ pub fn session(id: &str) -> String {
 }
 
 /// A promise's own id changes with the names of its parties, so it is no part of this.
-pub fn promise(Pledge { key, owed, .. }: &Pledge) -> String {
+pub fn promise(PromiseRow { key, owed, .. }: &PromiseRow) -> String {
     let (line, text) = (owed.promise.line.to_string(), &owed.promise.text);
     format!("promise-{}", text::short_id(&[key, &line, text]))
 }
 
 /// An event's shape on the timeline. When room is short, the earlier ones here are shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mark {
+pub enum Shape {
     Decision,
     Document,
     Checkpoint,
@@ -50,7 +50,7 @@ pub enum Mark {
     Other,
 }
 
-impl Mark {
+impl Shape {
     pub const ALL: [Self; 5] = [Self::Decision, Self::Checkpoint, Self::Document, Self::Session, Self::Other];
 
     pub fn class(self) -> &'static str {
@@ -70,13 +70,13 @@ pub struct Links<'a> {
     documents: HashSet<&'a str>,
     checkpoints: HashMap<Oid, &'a CheckpointDay>,
     /// Each session by its first turn in the period.
-    sessions: HashMap<Oid, &'a Session>,
+    sessions: HashMap<Oid, &'a SessionRow>,
     promises: HashSet<String>,
 }
 
 /// One thing that an event did. A checkpoint that brings two decisions did three.
-pub struct Deed<'a> {
-    pub mark: Mark,
+pub struct Marker<'a> {
+    pub mark: Shape,
     pub kind: Kind,
     pub summary: &'a str,
     pub anchor: String,
@@ -85,7 +85,7 @@ pub struct Deed<'a> {
 impl<'a> Links<'a> {
     pub fn new(report: &'a Report) -> Self {
         let days = report.checkpoints.iter();
-        let mut unseen: HashMap<&String, &Session> =
+        let mut unseen: HashMap<&String, &SessionRow> =
             report.sessions.iter().map(|one| (&one.card.id, one)).collect();
         let opened = |event: &Event| Some((event.commit, unseen.remove(event.session.as_ref()?)?));
         Self {
@@ -94,13 +94,13 @@ impl<'a> Links<'a> {
             decisions: report
                 .decisions
                 .iter()
-                .map(|one| (one.ruling.id.as_str(), one.ruling.text.as_str()))
+                .map(|one| (one.decision.id.as_str(), one.decision.text.as_str()))
                 .collect(),
             documents: report
                 .threads
                 .iter()
-                .flat_map(|thread| thread.messages())
-                .map(|message| message.document.id.as_str())
+                .flat_map(|thread| thread.documents())
+                .map(|row| row.document.id.as_str())
                 .collect(),
             checkpoints: days.flat_map(|day| day.commits.iter().map(move |&commit| (commit, day))).collect(),
         }
@@ -114,38 +114,38 @@ impl<'a> Links<'a> {
         self.documents.contains(id).then(|| document(id))
     }
 
-    pub fn to_promise(&self, pledge: &Pledge) -> Option<String> {
-        Some(promise(pledge)).filter(|anchor| self.promises.contains(anchor))
+    pub fn to_promise(&self, row: &PromiseRow) -> Option<String> {
+        Some(promise(row)).filter(|anchor| self.promises.contains(anchor))
     }
 
     /// The event itself comes first. A recorded turn is a deed only where it opens a session.
-    pub fn deeds(&self, event: &'a Event) -> Vec<Deed<'a>> {
+    pub fn markers(&self, event: &'a Event) -> Vec<Marker<'a>> {
         if event.kind == Kind::Journal {
-            let deed = |&Session { card, .. }: &&'a Session| Deed {
-                mark: Mark::Session,
+            let marker = |&SessionRow { card, .. }: &&'a SessionRow| Marker {
+                mark: Shape::Session,
                 kind: event.kind,
                 summary: &card.title,
                 anchor: session(&card.id),
             };
-            return self.sessions.get(&event.commit).map(deed).into_iter().collect();
+            return self.sessions.get(&event.commit).map(marker).into_iter().collect();
         }
         let decided = event.decisions.iter().filter_map(|id| {
             let summary = self.decisions.get(id.as_str())?;
-            Some(Deed { mark: Mark::Decision, kind: Kind::Decision, summary, anchor: decision(id) })
+            Some(Marker { mark: Shape::Decision, kind: Kind::Decision, summary, anchor: decision(id) })
         });
-        let mut deeds: Vec<Deed> = decided.collect();
-        if event.kind == Kind::Decision && !deeds.is_empty() {
-            return deeds;
+        let mut markers: Vec<Marker> = decided.collect();
+        if event.kind == Kind::Decision && !markers.is_empty() {
+            return markers;
         }
         let mark = match event.kind {
-            Kind::Checkpoint => Mark::Checkpoint,
-            Kind::Send | Kind::Reply | Kind::Handoff => Mark::Document,
-            _ => Mark::Other,
+            Kind::Checkpoint => Shape::Checkpoint,
+            Kind::Send | Kind::Reply | Kind::Handoff => Shape::Document,
+            _ => Shape::Other,
         };
         let document = event.documents.iter().find_map(|id| self.to_document(id));
         let item = document.or_else(|| self.checkpoints.get(&event.commit).map(|day| checkpoint(day)));
         let anchor = item.unwrap_or_else(|| commit(event.commit));
-        deeds.insert(0, Deed { mark, kind: event.kind, summary: &event.summary, anchor });
-        deeds
+        markers.insert(0, Marker { mark, kind: event.kind, summary: &event.summary, anchor });
+        markers
     }
 }

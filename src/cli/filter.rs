@@ -6,7 +6,7 @@ use crate::audit::log::request;
 use crate::format::Kind;
 
 #[derive(clap::Args)]
-pub struct Narrowing {
+pub struct FilterArgs {
     /// Only these kinds of commit
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds(), ignore_case = true)]
     kind: Vec<Kind>,
@@ -23,8 +23,8 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
     words.map(|word| Kind::parse(&word).unwrap_or(Kind::Other))
 }
 
-impl From<Narrowing> for request::Narrowing {
-    fn from(Narrowing { kind, since, until }: Narrowing) -> Self {
+impl From<FilterArgs> for request::FilterOptions {
+    fn from(FilterArgs { kind, since, until }: FilterArgs) -> Self {
         Self { kinds: kind, since, until }
     }
 }

@@ -31,16 +31,16 @@ pub fn section(report: &Report, links: &Links) -> Section {
 
 fn row(event: &Event, links: &Links) -> Markup {
     let anchor = links::commit(event.commit);
-    let deed = links.deeds(event).swap_remove(0);
+    let marker = links.markers(event).swap_remove(0);
     html! {
         li id=(anchor) data-agents=(event.agent) {
             time datetime=(time::stamp(event.time)) { (event.time.format("%H:%M")) }
-            i.mark.(deed.mark.class()) {} " "
+            i.mark.(marker.mark.class()) {} " "
             b { (event.agent) } " "
             span.soft { (event.kind) } " "
             p dir="auto" {
-                @if deed.anchor == anchor { (inline(deed.summary)) }
-                @else { a href={ "#" (deed.anchor) } { (label(deed.summary)) } }
+                @if marker.anchor == anchor { (inline(marker.summary)) }
+                @else { a href={ "#" (marker.anchor) } { (label(marker.summary)) } }
             }
             " " (permalink(&anchor, &event.commit.to_string()))
         }

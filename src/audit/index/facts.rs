@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::answers::Answers;
-use super::contribution::{Contribution, Revision, head};
+use crate::audit::answers::Answers;
+use crate::audit::contribution::{Contribution, Revision, head};
 use crate::format::checkpoint::Topic;
 use crate::format::document::DocumentFile;
 use crate::format::lists::{promises, tasks};

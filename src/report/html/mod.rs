@@ -98,8 +98,8 @@ fn lay_out(section: &Section) -> Markup {
 
 fn header(report: &Report) -> Markup {
     let open = report.threads.iter().filter(|thread| thread.is_open()).count();
-    let overdue = report.promises.iter().filter(|pledge| pledge.owed.overdue).count()
-        + report.now.overdue_documents.len();
+    let overdue =
+        report.promises.iter().filter(|row| row.owed.overdue).count() + report.now.overdue_documents.len();
     let blocked = report.now.agents.iter().filter(|worker| !worker.condition.blockers.is_empty()).count();
     html! {
         header {

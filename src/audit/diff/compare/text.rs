@@ -1,6 +1,6 @@
 //! Printing how a checkpoint changed.
 
-use super::compare::{Block, Change, SectionDiff};
+use super::{BlockDiff, DiffKind, SectionDiff};
 use crate::page::layout::hanging;
 use crate::page::{Page, Style};
 
@@ -9,19 +9,19 @@ const MOST_UNCHANGED: usize = 2;
 
 pub fn print(page: &mut Page, sections: &[SectionDiff]) {
     let (same, changed): (Vec<_>, Vec<_>) =
-        sections.iter().partition(|section| section.change == Change::Same);
+        sections.iter().partition(|section| section.change == DiffKind::Same);
     if changed.is_empty() {
         return page.line("The checkpoint did not change.");
     }
     for section in changed {
         page.end_line();
         page.styled(Style::Heading, &section.heading).line(match section.change {
-            Change::Added => " (new)",
-            Change::Removed => " (removed)",
+            DiffKind::Added => " (new)",
+            DiffKind::Removed => " (removed)",
             _ => "",
         });
         for run in section.blocks.chunk_by(|one, next| one.change == next.change) {
-            if run[0].change == Change::Same && run.len() > MOST_UNCHANGED {
+            if run[0].change == DiffKind::Same && run.len() > MOST_UNCHANGED {
                 page.styled(Style::Dim, format!("  ({} unchanged)", run.len())).end_line();
             } else {
                 run.iter().for_each(|block| print_block(page, block));
@@ -36,19 +36,19 @@ pub fn print(page: &mut Page, sections: &[SectionDiff]) {
 }
 
 /// A sign in the margin tells what became of each line. Without colour, words are marked as by `wdiff`.
-fn print_block(page: &mut Page, block: &Block) {
+fn print_block(page: &mut Page, block: &BlockDiff) {
     let (sign, margin) = match block.change {
-        Change::Same => ("  ", Style::Dim),
-        Change::Added => ("+ ", Style::Added),
-        Change::Removed => ("- ", Style::Removed),
-        Change::Edited => ("~ ", Style::Warning),
+        DiffKind::Same => ("  ", Style::Dim),
+        DiffKind::Added => ("+ ", Style::Added),
+        DiffKind::Removed => ("- ", Style::Removed),
+        DiffKind::Edited => ("~ ", Style::Warning),
     };
     page.styled(margin, sign);
     for (index, span) in block.spans.iter().enumerate() {
         let (style, marks) = match (block.change, span.change) {
-            (Change::Edited, Change::Added) => (Style::AddedWord, ["{+", "+}"]),
-            (Change::Edited, Change::Removed) => (Style::RemovedWord, ["[-", "-]"]),
-            (Change::Edited, _) => (Style::Plain, ["", ""]),
+            (DiffKind::Edited, DiffKind::Added) => (Style::AddedWord, ["{+", "+}"]),
+            (DiffKind::Edited, DiffKind::Removed) => (Style::RemovedWord, ["[-", "-]"]),
+            (DiffKind::Edited, _) => (Style::Plain, ["", ""]),
             _ => (margin, ["", ""]),
         };
         let [open, close] = if page.has_colour() { ["", ""] } else { marks };

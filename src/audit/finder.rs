@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{History, Sighting, Subject};
+use super::{History, PastFile, Subject};
 use crate::caller::Caller;
 use crate::error::ErrorKind;
 use crate::format::id::{self, Fit};
@@ -88,7 +88,7 @@ impl<'a> Finder<'a> {
     }
 
     /// A path, or an agent's checkpoint, as it was at `when`.
-    pub fn sighting(&self, subject: &Subject, when: Option<&When>) -> Result<Sighting<'a>> {
+    pub fn past_file(&self, subject: &Subject, when: Option<&When>) -> Result<PastFile<'a>> {
         let path = match subject {
             Subject::Agent(agent) => agent.file(WorkFile::CHECKPOINT),
             Subject::Path(path) => path.clone(),
@@ -97,7 +97,7 @@ impl<'a> Finder<'a> {
         if when.is_none() {
             self.mention_unsaved(&path)?;
         }
-        self.history.sighting(&path, when)?.ok_or_else(|| {
+        self.history.past_file(&path, when)?.ok_or_else(|| {
             let (missing, name) = match subject {
                 Subject::Agent(agent) => (format!("{agent} has no checkpoint"), agent.address()),
                 _ => (format!("there is no {path}"), path.to_string()),

@@ -17,7 +17,7 @@ const TICK_BITS: u32 = 24;
 
 /// A commit, and where it stands among the others.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct PlacedCommit {
     pub id: Oid,
     /// Counts from 1, parents first and each line of history in one piece.
     pub seq: u32,
@@ -40,8 +40,8 @@ pub fn earliest_position(time: i64) -> i64 {
 #[derive(Default)]
 pub struct Walk {
     /// As they were met, with the known commits at which the walk stopped.
-    steps: Vec<Step>,
-    /// The places in `steps` of the new ones, by `seq`.
+    commits: Vec<PlacedCommit>,
+    /// The places in `commits` of the new ones, by `seq`.
     order: Vec<u32>,
     /// The places of a step's parents, unless it has just one and that is the next.
     junctions: HashMap<u32, Vec<u32>>,
@@ -61,13 +61,13 @@ impl Walk {
         store: &Store,
         tip: Oid,
         mut last: u32,
-        mut known: impl FnMut(Oid) -> Result<Option<Step>>,
+        mut known: impl FnMut(Oid) -> Result<Option<PlacedCommit>>,
     ) -> Result<Self> {
         let (shallow, mut walk, mut places) = (store.shallow_edge()?, Self::default(), HashMap::new());
         let (mut visits, mut ahead) = (Vec::<Visit>::new(), vec![tip]);
         while let Some(id) = ahead.pop() {
             let (key, met) = walk.look_up(&places, id);
-            let place = met.unwrap_or(walk.steps.len() as u32);
+            let place = met.unwrap_or(walk.commits.len() as u32);
             if let Some(child) = visits.last_mut() {
                 child.parents_left -= 1;
                 walk.link(child.place, place);
@@ -75,7 +75,7 @@ impl Walk {
             if met.is_none() {
                 places.insert(key, place);
                 match known(id)? {
-                    Some(step) => walk.push(step),
+                    Some(placed) => walk.push(placed),
                     None => {
                         let commit = store.commit(id)?;
                         let parents = if shallow.contains(&id) { &[][..] } else { &commit.parents };
@@ -85,7 +85,7 @@ impl Walk {
                         ahead.extend(parents.iter().rev());
                         visits.push(Visit { place, parents_left: parents.len() as u32, began: last });
                         let time = commit.time.timestamp().clamp(0, NEVER - 1);
-                        walk.push(Step {
+                        walk.push(PlacedCommit {
                             id,
                             seq: 0,
                             covered: 0,
@@ -101,7 +101,7 @@ impl Walk {
                 walk.finish(&visit, last);
             }
         }
-        walk.steps.shrink_to_fit();
+        walk.commits.shrink_to_fit();
         walk.date_ends();
         Ok(walk)
     }
@@ -111,34 +111,37 @@ impl Walk {
     }
 
     /// A stretch of the new steps, each with its parents, from the highest `seq` down.
-    pub fn newest_first(&self, stretch: Range<usize>) -> impl ExactSizeIterator<Item = (&Step, Vec<&Step>)> {
-        let step = |place: u32| &self.steps[place as usize];
+    pub fn newest_first(
+        &self,
+        stretch: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = (&PlacedCommit, Vec<&PlacedCommit>)> {
+        let placed = |place: u32| &self.commits[place as usize];
         self.order[stretch]
             .iter()
             .rev()
-            .map(move |&place| (step(place), self.parents(place).map(step).collect()))
+            .map(move |&place| (placed(place), self.parents(place).map(placed).collect()))
     }
 
     /// The known commits at which the walk stopped, with `until` brought up to date.
-    pub fn edge(&self) -> impl Iterator<Item = &Step> {
-        let first = self.order.first().map_or(u32::MAX, |&place| self.steps[place as usize].seq);
-        self.steps.iter().filter(move |step| step.seq < first)
+    pub fn edge(&self) -> impl Iterator<Item = &PlacedCommit> {
+        let first = self.order.first().map_or(u32::MAX, |&place| self.commits[place as usize].seq);
+        self.commits.iter().filter(move |placed| placed.seq < first)
     }
 
     /// The key of an id in `places`, and its place if it has one. Whole ids as keys would double the memory.
     fn look_up(&self, places: &HashMap<u32, u32>, id: Oid) -> (u32, Option<u32>) {
         let mut key = places.hasher().hash_one(id) as u32;
-        while places.get(&key).is_some_and(|&place| self.steps[place as usize].id != id) {
+        while places.get(&key).is_some_and(|&place| self.commits[place as usize].id != id) {
             key = key.wrapping_add(1);
         }
         (key, places.get(&key).copied())
     }
 
-    fn push(&mut self, step: Step) {
-        if self.steps.len() == self.steps.capacity() {
-            self.steps.reserve_exact(self.steps.len() / 4 + 16);
+    fn push(&mut self, placed: PlacedCommit) {
+        if self.commits.len() == self.commits.capacity() {
+            self.commits.reserve_exact(self.commits.len() / 4 + 16);
         }
-        self.steps.push(step);
+        self.commits.push(placed);
     }
 
     fn link(&mut self, child: u32, parent: u32) {
@@ -153,21 +156,21 @@ impl Walk {
     }
 
     fn finish(&mut self, visit: &Visit, seq: u32) {
-        let mut step = self.steps[visit.place as usize];
-        for parent in self.parents(visit.place).map(|place| &self.steps[place as usize]) {
-            step.position = step.position.max(parent.position + 1);
-            step.covered = step.covered.max(parent.covered);
+        let mut placed = self.commits[visit.place as usize];
+        for parent in self.parents(visit.place).map(|place| &self.commits[place as usize]) {
+            placed.position = placed.position.max(parent.position + 1);
+            placed.covered = placed.covered.max(parent.covered);
         }
-        let covered = if step.covered >= visit.began { seq } else { step.covered };
-        self.steps[visit.place as usize] = Step { seq, covered, ..step };
+        let covered = if placed.covered >= visit.began { seq } else { placed.covered };
+        self.commits[visit.place as usize] = PlacedCommit { seq, covered, ..placed };
         self.order.push(visit.place);
     }
 
     fn date_ends(&mut self) {
         for &place in self.order.iter().rev() {
-            let Step { time, until, .. } = self.steps[place as usize];
+            let PlacedCommit { time, until, .. } = self.commits[place as usize];
             for parent in self.parents(place).collect::<Vec<_>>() {
-                let parent = &mut self.steps[parent as usize];
+                let parent = &mut self.commits[parent as usize];
                 parent.until = parent.until.min(time).min(until);
             }
         }
@@ -175,20 +178,20 @@ impl Walk {
 }
 
 /// The commits that make up a moment. Both lists are newest first.
-pub struct Moment {
+pub struct PastMoment {
     /// The commits made by then that had no descendant yet: one for each machine at work.
     pub heads: Vec<Oid>,
     /// Their ancestors that are dated later, because some clock was wrong or was set back.
     pub early: Vec<Oid>,
 }
 
-impl Moment {
+impl PastMoment {
     pub fn by_walking(store: &Store, tip: Oid, time: i64) -> Result<Self> {
-        let mut steps = Walk::to(store, tip, 0, |_| Ok(None))?.steps;
-        steps.retain(|step| (step.time <= time) != (step.until <= time));
-        steps.sort_by_key(|step| std::cmp::Reverse((step.position, step.id)));
+        let mut commits = Walk::to(store, tip, 0, |_| Ok(None))?.commits;
+        commits.retain(|placed| (placed.time <= time) != (placed.until <= time));
+        commits.sort_by_key(|placed| std::cmp::Reverse((placed.position, placed.id)));
         let dated = |by_then: bool| {
-            steps.iter().filter(|step| (step.time <= time) == by_then).map(|step| step.id).collect()
+            commits.iter().filter(|placed| (placed.time <= time) == by_then).map(|placed| placed.id).collect()
         };
         Ok(Self { heads: dated(true), early: dated(false) })
     }

@@ -3,16 +3,16 @@
 use anyhow::Result;
 
 use super::entries::{self, NewEntry};
+use super::facts::Findings;
+use super::walk::PlacedCommit;
 use crate::audit::contribution::Contribution;
-use crate::audit::facts::Findings;
 use crate::audit::terms;
-use crate::audit::walk::Step;
 use crate::format::journal::Owner;
 use crate::format::{Action, Kind, ZonePath};
 use crate::store::{Change, Store};
 
-pub struct Record<'a> {
-    pub step: &'a Step,
+pub struct NewCommit<'a> {
+    pub placed: &'a PlacedCommit,
     /// By `seq`.
     pub parents: Vec<u32>,
     pub action: Action,
@@ -20,22 +20,22 @@ pub struct Record<'a> {
     /// The terms of the message.
     pub message: String,
     pub moves: Vec<(ZonePath, ZonePath)>,
-    pub files: Vec<File>,
+    pub files: Vec<NewFile>,
     pub findings: Findings,
     pub entries: Vec<NewEntry>,
 }
 
-pub struct File {
+pub struct NewFile {
     pub change: Change,
     pub own: bool,
     /// The terms of the lines added.
     pub terms: String,
 }
 
-impl<'a> Record<'a> {
-    pub fn read(store: &Store, step: &'a Step, parents: &[&Step]) -> Result<Self> {
+impl<'a> NewCommit<'a> {
+    pub fn read(store: &Store, placed: &'a PlacedCommit, parents: &[&PlacedCommit]) -> Result<Self> {
         let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, parent.seq)).unzip();
-        let mut contribution = Contribution::of(store, store.commit(step.id)?, &ids)?;
+        let mut contribution = Contribution::of(store, store.commit(placed.id)?, &ids)?;
         let mut findings = Findings::default();
         let (mut files, mut entries) = (Vec::new(), Vec::new());
         for file in std::mem::take(&mut contribution.files) {
@@ -55,14 +55,14 @@ impl<'a> Record<'a> {
                 terms = terms::spaced(&revision.added);
                 findings.read(store, &contribution, &file.change.path, &revision)?;
             }
-            files.push(File { change: file.change, own: file.own, terms });
+            files.push(NewFile { change: file.change, own: file.own, terms });
         }
         let message = match contribution.action.kind {
             Kind::Code | Kind::Journal | Kind::Share => String::new(),
             _ => terms::spaced(&contribution.message()),
         };
         let Contribution { commit, action, moves, .. } = contribution;
-        Ok(Self { step, parents, action, person: commit.person, message, moves, files, findings, entries })
+        Ok(Self { placed, parents, action, person: commit.person, message, moves, files, findings, entries })
     }
 
     /// Whether a log leaves it out.

@@ -1,12 +1,12 @@
 //! What a search found.
 
-use super::request::Found;
+use super::request::SearchResults;
 use crate::audit::Hit;
 use crate::format::{PathKind, document, text};
 use crate::page::when::minute;
 use crate::page::{Page, Style, who};
 
-pub fn print(page: &mut Page, found: &Found) {
+pub fn print(page: &mut Page, found: &SearchResults) {
     found.hits.iter().for_each(|hit| print_hit(page, hit));
     if found.more {
         page.styled(Style::Dim, "There are more: raise -n, or narrow the search.").end_line();

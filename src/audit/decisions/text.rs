@@ -2,37 +2,37 @@
 
 use std::collections::HashSet;
 
-use crate::audit::Ruling;
+use super::IndexedDecision;
 use crate::format::text::abbreviate;
 use crate::page::layout::hanging;
 use crate::page::when::minute;
 use crate::page::{Page, Style, who};
 
-pub fn list(page: &mut Page, rulings: &[Ruling]) {
-    if rulings.is_empty() {
+pub fn list(page: &mut Page, decisions: &[IndexedDecision]) {
+    if decisions.is_empty() {
         page.line("No decisions.");
     }
-    for (index, ruling) in rulings.iter().enumerate() {
+    for (index, decision) in decisions.iter().enumerate() {
         if index > 0 {
             page.end_line();
         }
-        page.styled(Style::Id, abbreviate(&ruling.id)).text(" ").styled(Style::Dim, minute(ruling.time));
-        page.text(" ").styled(Style::Agent, &ruling.agent).text("  ");
-        match &ruling.superseded_by[..] {
-            [] if ruling.retraction => page.styled(Style::Dim, "retraction"),
+        page.styled(Style::Id, abbreviate(&decision.id)).text(" ").styled(Style::Dim, minute(decision.time));
+        page.text(" ").styled(Style::Agent, &decision.agent).text("  ");
+        match &decision.superseded_by[..] {
+            [] if decision.retraction => page.styled(Style::Dim, "retraction"),
             [] => page.styled(Style::Added, "stands"),
             later => page.styled(Style::Removed, superseded(later)),
         };
-        if let Some(earlier) = &ruling.supersedes {
+        if let Some(earlier) = &decision.supersedes {
             page.text(format!(", supersedes {}", abbreviate(earlier)));
         }
-        if let Some(code) = &ruling.code {
+        if let Some(code) = &decision.code {
             page.styled(Style::Dim, format!("  code {}", abbreviate(code)));
         }
-        page.styled(Style::Dim, format!("  by {}", who::name(&ruling.person))).end_line();
-        hanging(page, (Style::Plain, "  "), &ruling.text);
-        ruling.reason.iter().for_each(|reason| hanging(page, (Style::Dim, "  why: "), reason));
-        ruling.alternatives.iter().for_each(|other| hanging(page, (Style::Dim, "  rejected: "), other));
+        page.styled(Style::Dim, format!("  by {}", who::name(&decision.person))).end_line();
+        hanging(page, (Style::Plain, "  "), &decision.text);
+        decision.reason.iter().for_each(|reason| hanging(page, (Style::Dim, "  why: "), reason));
+        decision.alternatives.iter().for_each(|other| hanging(page, (Style::Dim, "  rejected: "), other));
     }
 }
 
@@ -41,28 +41,31 @@ pub fn superseded(by: &[String]) -> String {
     format!("superseded by {}", by.iter().map(|id| abbreviate(id)).collect::<Vec<_>>().join(" and "))
 }
 
-pub fn markdown(page: &mut Page, rulings: &[Ruling]) {
-    let listed: HashSet<&str> = rulings.iter().map(|ruling| ruling.id.as_str()).collect();
+pub fn markdown(page: &mut Page, decisions: &[IndexedDecision]) {
+    let listed: HashSet<&str> = decisions.iter().map(|decision| decision.id.as_str()).collect();
     let link = |id: &String| match abbreviate(id) {
         short if listed.contains(id.as_str()) => format!("[{short}](#{short})"),
         short => escaped(short),
     };
     page.line("# Decisions");
     for (title, stands) in [("Standing", true), ("Superseded", false)] {
-        let mut group = rulings.iter().filter(|ruling| ruling.stands == stands).peekable();
+        let mut group = decisions.iter().filter(|decision| decision.stands == stands).peekable();
         if group.peek().is_some() {
             page.line(format!("\n## {title}"));
         }
-        for ruling in group {
-            page.line(format!("\n### {}\n\n{}\n", abbreviate(&ruling.id), escaped(&ruling.text)));
+        for decision in group {
+            page.line(format!("\n### {}\n\n{}\n", abbreviate(&decision.id), escaped(&decision.text)));
             let mut field = |name: &str, value: String| page.line(format!("- **{name}:** {value}"));
-            field("Decided", format!("{} by {}", minute(ruling.time), escaped(ruling.agent.name().as_str())));
-            field("Person", escaped(who::name(&ruling.person)));
-            ruling.reason.iter().for_each(|reason| field("Why", escaped(reason)));
-            ruling.alternatives.iter().for_each(|other| field("Rejected", escaped(other)));
-            ruling.supersedes.iter().for_each(|id| field("Supersedes", link(id)));
-            ruling.superseded_by.iter().for_each(|id| field("Superseded by", link(id)));
-            ruling.code.iter().for_each(|code| field("Code commit", escaped(abbreviate(code))));
+            field(
+                "Decided",
+                format!("{} by {}", minute(decision.time), escaped(decision.agent.name().as_str())),
+            );
+            field("Person", escaped(who::name(&decision.person)));
+            decision.reason.iter().for_each(|reason| field("Why", escaped(reason)));
+            decision.alternatives.iter().for_each(|other| field("Rejected", escaped(other)));
+            decision.supersedes.iter().for_each(|id| field("Supersedes", link(id)));
+            decision.superseded_by.iter().for_each(|id| field("Superseded by", link(id)));
+            decision.code.iter().for_each(|code| field("Code commit", escaped(abbreviate(code))));
         }
     }
 }

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::markdown::{self, inline};
 use super::{Section, links, moment, permalink};
-use crate::audit::diff::compare::{self, Block, Change, SectionDiff};
+use crate::audit::diff::compare::{self, BlockDiff, DiffKind, SectionDiff};
 use crate::format::markdown::{LineKind, after_bullet, scan};
 use crate::format::text;
 use crate::report::{CheckpointDay, Report};
@@ -43,7 +43,7 @@ fn chooser(days: &[CheckpointDay]) -> Markup {
     for (saved, file) in versions {
         let mut held = Vec::new();
         for section in compare::checkpoints("", file) {
-            let mut side = Side::new(Change::Added, &section.blocks);
+            let mut side = Side::new(DiffKind::Added, &section.blocks);
             for block in &section.blocks {
                 // Away from its list, a nested item would lose its depth, or pass for code.
                 let mut alone = block.clone();
@@ -76,16 +76,16 @@ fn chooser(days: &[CheckpointDay]) -> Markup {
 fn comparison(day: &CheckpointDay, open: bool) -> Markup {
     let anchor = links::checkpoint(day);
     let (same, changed): (Vec<&SectionDiff>, Vec<_>) =
-        day.sections.iter().partition(|section| section.change == Change::Same);
-    let count = |unless: Change| {
+        day.sections.iter().partition(|section| section.change == DiffKind::Same);
+    let count = |unless: DiffKind| {
         let blocks = changed.iter().flat_map(|section| &section.blocks);
-        blocks.filter(|block| ![Change::Same, unless].contains(&block.change)).count()
+        blocks.filter(|block| ![DiffKind::Same, unless].contains(&block.change)).count()
     };
     html! {
         details id=(anchor) data-agents=(day.agent) open[open] {
             summary {
                 span { b.day { (day.day.format("%a %-d %b")) } " " (inline(&day.headline)) " " }
-                span.tag { "+" (count(Change::Removed)) " −" (count(Change::Added)) }
+                span.tag { "+" (count(DiffKind::Removed)) " −" (count(DiffKind::Added)) }
             }
             div.comparison.first[day.previous.is_none()] {
                 div.pair.sides {
@@ -105,14 +105,14 @@ fn comparison(day: &CheckpointDay, open: bool) -> Markup {
 }
 
 /// A row for each run of blocks that stayed, that were reworded, or that were replaced.
-fn pairs(blocks: &[Block]) -> Markup {
-    let is_replaced = |block: &Block| matches!(block.change, Change::Added | Change::Removed);
-    let (mut old, mut new) = (Side::new(Change::Removed, blocks), Side::new(Change::Added, blocks));
+fn pairs(blocks: &[BlockDiff]) -> Markup {
+    let is_replaced = |block: &BlockDiff| matches!(block.change, DiffKind::Added | DiffKind::Removed);
+    let (mut old, mut new) = (Side::new(DiffKind::Removed, blocks), Side::new(DiffKind::Added, blocks));
     html! {
         @for run in blocks.chunk_by(|one, next| one.change == next.change || (is_replaced(one) && is_replaced(next))) {
             @let (before, after) = (old.render(run), new.render(run));
             @if before.is_none() && after.is_none() {
-            } @else if run[0].change == Change::Same {
+            } @else if run[0].change == DiffKind::Same {
                 div.pair.same { div.prose { (before.unwrap_or_default()) } div.prose { (after.unwrap_or_default()) } }
             } @else {
                 div.pair {
@@ -127,7 +127,7 @@ fn pairs(blocks: &[Block]) -> Markup {
 /// One column of a section. A code block may span several rows, so each row resumes it.
 struct Side {
     /// The kind of change that only this side shows.
-    own: Change,
+    own: DiffKind,
     /// What each of its blocks still to come is part of.
     parts: std::vec::IntoIter<LineKind>,
     /// The line that opened the code block that it is in.
@@ -135,30 +135,33 @@ struct Side {
 }
 
 impl Side {
-    fn new(own: Change, blocks: &[Block]) -> Self {
-        let shown = blocks.iter().filter(|block| [Change::Same, Change::Edited, own].contains(&block.change));
-        let line = |block: &Block| {
-            let spans = block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change));
+    fn new(own: DiffKind, blocks: &[BlockDiff]) -> Self {
+        let shown =
+            blocks.iter().filter(|block| [DiffKind::Same, DiffKind::Edited, own].contains(&block.change));
+        let line = |block: &BlockDiff| {
+            let spans = block.spans.iter().filter(|span| [DiffKind::Same, own].contains(&span.change));
             spans.map(|span| span.text.replace('\n', " ")).collect::<String>() + "\n"
         };
         let parts: Vec<LineKind> = scan(&shown.map(line).collect::<String>()).map(|line| line.part).collect();
         Self { own, parts: parts.into_iter(), fence: String::new() }
     }
 
-    fn render(&mut self, run: &[Block]) -> Option<Markup> {
+    fn render(&mut self, run: &[BlockDiff]) -> Option<Markup> {
         let (own, mut source) = (self.own, self.fence.clone());
         let mut changed: Vec<Range<usize>> = Vec::new();
         let mut shown = false;
-        for block in run.iter().filter(|block| [Change::Same, Change::Edited, own].contains(&block.change)) {
+        for block in
+            run.iter().filter(|block| [DiffKind::Same, DiffKind::Edited, own].contains(&block.change))
+        {
             let start = source.len();
-            for span in block.spans.iter().filter(|span| [Change::Same, own].contains(&span.change)) {
+            for span in block.spans.iter().filter(|span| [DiffKind::Same, own].contains(&span.change)) {
                 let indentation = span.as_indentation();
                 if indentation.is_some() && self.fence.is_empty() {
                     source.push('\n');
                 }
                 let from = source.len();
                 source.push_str(&text::printable(indentation.as_ref().unwrap_or(&span.text)));
-                if block.change == Change::Edited && span.change == own {
+                if block.change == DiffKind::Edited && span.change == own {
                     changed.push(from..source.len());
                 }
             }

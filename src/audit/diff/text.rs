@@ -2,9 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::period::{Asked, Digest, Item};
-use crate::audit::Ruling;
-use crate::audit::log::decisions_text::superseded;
+use super::period::{Asked, PeriodSummary, SummaryItem};
+use crate::audit::decisions::IndexedDecision;
+use crate::audit::decisions::text::superseded;
 use crate::format::Agent;
 use crate::format::text::{abbreviate, cut};
 use crate::page::layout::hanging;
@@ -12,8 +12,8 @@ use crate::page::{Page, Style, who};
 
 const LONGEST_REQUEST: usize = 200;
 
-pub fn print(page: &mut Page, digest: &Digest) {
-    let Digest { decided, finished, promised, blocked, unanswered, asked, truncated } = digest;
+pub fn print(page: &mut Page, summary: &PeriodSummary) {
+    let PeriodSummary { decided, finished, promised, blocked, unanswered, asked, truncated } = summary;
     let sections = [
         ("decided", "Decided", decided.iter().map(decision).collect()),
         ("finished", "Finished", items(finished)),
@@ -57,16 +57,17 @@ pub fn section(page: &mut Page, title: &str, rows: &[(impl ToString, String)], h
     }
 }
 
-pub fn decision(ruling: &Ruling) -> (&Agent, String) {
-    let mut notes = vec![abbreviate(&ruling.id).to_owned()];
-    notes.extend(ruling.supersedes.iter().map(|id| format!("supersedes {}", abbreviate(id))));
-    notes.extend((!ruling.superseded_by.is_empty()).then(|| superseded(&ruling.superseded_by)));
-    let reason = ruling.reason.as_ref().map(|reason| format!(" — {reason}")).unwrap_or_default();
-    (&ruling.agent, format!("{}{reason} ({})", ruling.text, notes.join(", ")))
+pub fn decision(decision: &IndexedDecision) -> (&Agent, String) {
+    let mut notes = vec![abbreviate(&decision.id).to_owned()];
+    notes.extend(decision.supersedes.iter().map(|id| format!("supersedes {}", abbreviate(id))));
+    notes.extend((!decision.superseded_by.is_empty()).then(|| superseded(&decision.superseded_by)));
+    let reason = decision.reason.as_ref().map(|reason| format!(" — {reason}")).unwrap_or_default();
+    (&decision.agent, format!("{}{reason} ({})", decision.text, notes.join(", ")))
 }
 
-fn items(items: &[Item]) -> Vec<(&Agent, String)> {
-    let text =
-        |item: &Item| item.to.as_ref().map_or(item.text.clone(), |to| format!("to {to}: {}", item.text));
+fn items(items: &[SummaryItem]) -> Vec<(&Agent, String)> {
+    let text = |item: &SummaryItem| {
+        item.to.as_ref().map_or(item.text.clone(), |to| format!("to {to}: {}", item.text))
+    };
     items.iter().map(|item| (&item.agent, text(item))).collect()
 }

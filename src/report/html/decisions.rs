@@ -6,7 +6,7 @@ use super::links::{self, Links};
 use super::markdown::{inline, label};
 use super::{Section, moment, permalink};
 use crate::format::text;
-use crate::report::{Decided, Report};
+use crate::report::{DecisionRow, Report};
 
 pub fn section(report: &Report, links: &Links) -> Section {
     Section {
@@ -18,23 +18,23 @@ pub fn section(report: &Report, links: &Links) -> Section {
     }
 }
 
-fn entry(Decided { agent, ruling, replaces, replaced_by }: &Decided, links: &Links) -> Markup {
-    let anchor = links::decision(&ruling.id);
+fn entry(DecisionRow { agent, decision, replaces, replaced_by }: &DecisionRow, links: &Links) -> Markup {
+    let anchor = links::decision(&decision.id);
     let superseded = !replaced_by.is_empty();
     html! {
         article.decision-entry.superseded[superseded] id=(anchor) data-agents=(agent) {
             p.meta {
-                b { (agent) } " " bdi title=(ruling.person) { (crate::report::person(&ruling.person)) } " " (moment(ruling.time)) " " (permalink(&anchor, &ruling.id)) " "
-                @if let Some(code) = &ruling.code { span { "code " span.id { (text::abbreviate(code)) } " " } }
+                b { (agent) } " " bdi title=(decision.person) { (crate::report::person(&decision.person)) } " " (moment(decision.time)) " " (permalink(&anchor, &decision.id)) " "
+                @if let Some(code) = &decision.code { span { "code " span.id { (text::abbreviate(code)) } " " } }
             }
             div {
                 div.line {
-                    h3.grow dir="auto" { (inline(&ruling.text)) } " "
+                    h3.grow dir="auto" { (inline(&decision.text)) } " "
                     @if superseded { span.tag { "superseded" } " " }
                 }
                 dl {
-                    (field("Why", ruling.reason.iter().map(|reason| inline(reason))))
-                    (field("Rejected", ruling.alternatives.iter().map(|other| inline(other))))
+                    (field("Why", decision.reason.iter().map(|reason| inline(reason))))
+                    (field("Rejected", decision.alternatives.iter().map(|other| inline(other))))
                     (field("Replaces", replaces.iter().map(|other| reference(other, links))))
                     (field("Replaced by", replaced_by.iter().map(|other| reference(other, links))))
                 }

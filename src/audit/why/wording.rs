@@ -1,6 +1,7 @@
 //! The words for who asked for some code, who wrote it, and how that is known.
 
-use crate::audit::{Check, Confidence, Evidence, Origin, Request, StepKind};
+use crate::audit::index::steps::StepKind;
+use crate::audit::{CheckRun, CodeEvidence, CodeOrigin, Confidence, RecordedRequest};
 use crate::format::journal::Outcome;
 use crate::format::text;
 use crate::page::layout::hanging;
@@ -10,9 +11,9 @@ use crate::page::{Page, Style, who};
 /// In characters.
 const LONGEST_REQUEST: usize = 400;
 
-pub fn print(page: &mut Page, origin: &Origin) {
+pub fn print(page: &mut Page, origin: &CodeOrigin) {
     page.styled(Style::Dim, minute(origin.time)).text(" ").styled(Style::Agent, worker(origin));
-    if origin.evidence != Evidence::Recorded {
+    if origin.evidence != CodeEvidence::Recorded {
         page.styled(Style::Dim, format!("  {}", assurance(origin)));
     }
     page.end_line();
@@ -28,12 +29,12 @@ pub fn print(page: &mut Page, origin: &Origin) {
     }
 }
 
-pub fn worker(origin: &Origin) -> String {
+pub fn worker(origin: &CodeOrigin) -> String {
     let session = || who::session(origin.session.as_deref().unwrap_or_default());
     origin.agent.as_ref().map_or_else(session, ToString::to_string)
 }
 
-pub fn label(request: &Request) -> String {
+pub fn label(request: &RecordedRequest) -> String {
     let name = request.from.as_deref().or(request.person.as_deref().map(who::name)).unwrap_or("user");
     match request.kind {
         StepKind::Plan => format!("Plan, approved by {name}"),
@@ -43,23 +44,23 @@ pub fn label(request: &Request) -> String {
     }
 }
 
-pub fn assurance(origin: &Origin) -> String {
+pub fn assurance(origin: &CodeOrigin) -> String {
     let confidence = match origin.confidence {
         Confidence::Certain => "certain",
         Confidence::Likely => "likely",
         Confidence::Possible => "possible",
     };
     let evidence = match origin.evidence {
-        Evidence::Recorded => "its edit was recorded",
-        Evidence::Lines => "its edit added this code",
-        Evidence::Nearby => "its edit added a line nearby",
-        Evidence::Commit => "it made the commit",
-        Evidence::Timing => "it edited the file about then",
+        CodeEvidence::Recorded => "its edit was recorded",
+        CodeEvidence::Lines => "its edit added this code",
+        CodeEvidence::Nearby => "its edit added a line nearby",
+        CodeEvidence::Commit => "it made the commit",
+        CodeEvidence::Timing => "it edited the file about then",
     };
     format!("{confidence}: {evidence}")
 }
 
-pub fn outcome(check: &Check) -> String {
+pub fn outcome(check: &CheckRun) -> String {
     let outcome = match check.outcome {
         // Clients report the status of the whole command, which a pipe may have hidden.
         Outcome::Done => "ended without an error",

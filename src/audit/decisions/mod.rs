@@ -1,5 +1,7 @@
 //! Every decision ever recorded, with what stands and what superseded what.
 
+pub mod text;
+
 use anyhow::Result;
 use rusqlite::Row;
 use serde::Serialize;
@@ -12,7 +14,7 @@ use crate::store::Oid;
 
 /// A decision, and who made it where.
 #[derive(Clone, Debug, Serialize)]
-pub struct Ruling {
+pub struct IndexedDecision {
     pub id: String,
     /// Under the name that it had then.
     pub agent: Agent,
@@ -42,26 +44,26 @@ pub struct Ruling {
 
 impl History<'_> {
     /// The decisions that pass the filter, newest first. `superseded_by` is as of today.
-    pub fn decisions(&self, filter: &Filter) -> Result<Vec<Ruling>> {
+    pub fn decisions(&self, filter: &Filter) -> Result<Vec<IndexedDecision>> {
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
             selection.about_agents(filter, "decisions")?;
             selection.of_kinds(&filter.kinds);
-            rulings(&selection, &filter.limit_clause())
+            decisions(&selection, &filter.limit_clause())
         })
     }
 
     /// The decisions whose id starts with these hex digits.
-    pub fn decisions_with_id(&self, digits: &str) -> Result<Vec<Ruling>> {
+    pub fn decisions_with_id(&self, digits: &str) -> Result<Vec<IndexedDecision>> {
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
             selection.starting_with("decisions.id", digits);
-            rulings(&selection, "")
+            decisions(&selection, "")
         })
     }
 }
 
-pub(super) fn rulings(selection: &Selection, limit: &str) -> Result<Vec<Ruling>> {
+pub(super) fn decisions(selection: &Selection, limit: &str) -> Result<Vec<IndexedDecision>> {
     // A decision typed into a file may name the one that it supersedes by a prefix of its id.
     let select = "
         SELECT decisions.id, agent, decisions.time, text, reason, alternatives, supersedes, commits.id, code,
@@ -71,17 +73,17 @@ pub(super) fn rulings(selection: &Selection, limit: &str) -> Result<Vec<Ruling>>
                     AND instr(decisions.id, later.supersedes) = 1), person, commits.session FROM decisions CROSS JOIN commits USING (seq)";
     let order =
         format!("ORDER BY decisions.time DESC, position DESC, commits.id DESC, decisions.rowid DESC {limit}");
-    selection.rows(select, &order, ruling)
+    selection.rows(select, &order, decision)
 }
 
-fn ruling(row: &Row) -> rusqlite::Result<Ruling> {
+fn decision(row: &Row) -> rusqlite::Result<IndexedDecision> {
     let agent: Agent = row.get(1)?;
     let successors = row.get_ref(10)?.as_str_or_null()?.into_iter().flat_map(|ids| ids.split(','));
     let mut superseded_by: Vec<String> = successors.map(str::to_owned).collect();
     superseded_by.sort();
     let choice = DecisionContent { text: row.get(3)?, supersedes: row.get(6)?, ..DecisionContent::default() };
     let retraction = choice.is_retraction();
-    Ok(Ruling {
+    Ok(IndexedDecision {
         id: row.get(0)?,
         team: agent.team().cloned(),
         agent,

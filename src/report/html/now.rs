@@ -7,7 +7,7 @@ use super::markdown::{self, inline, label};
 use super::{Section, moment, sessions, threads};
 use crate::format::team::roster::MemberStatus;
 use crate::format::text;
-use crate::report::{Message, Now, Pledge, Report, Session, Unsynced, Worker};
+use crate::report::{AgentRow, DocumentRow, Now, PromiseRow, Report, SessionRow, Unsynced};
 use crate::sync::Unpushed;
 
 pub fn section(report: &Report, links: &Links) -> Section {
@@ -20,7 +20,7 @@ pub fn section(report: &Report, links: &Links) -> Section {
         .filter(|one| !is_here(&one.agent))
         .map(|one| promise(one, links))
         .collect();
-    let is_stray = |one: &&Message| {
+    let is_stray = |one: &&DocumentRow| {
         !one.waiting_on.iter().any(is_here)
             && !now.for_user.iter().any(|other| other.document.path == one.document.path)
     };
@@ -48,7 +48,7 @@ pub fn section(report: &Report, links: &Links) -> Section {
     }
 }
 
-fn agent(Worker { name, key, is_awaited, condition }: &Worker, now: &Now, links: &Links) -> Markup {
+fn agent(AgentRow { name, key, is_awaited, condition }: &AgentRow, now: &Now, links: &Links) -> Markup {
     let promises =
         now.overdue_promises.iter().filter(|one| one.agent == *name).map(|one| promise(one, links));
     let documents = now.overdue_documents.iter().filter(|one| one.waiting_on.contains(name));
@@ -91,7 +91,7 @@ fn agent(Worker { name, key, is_awaited, condition }: &Worker, now: &Now, links:
     }
 }
 
-fn session(session: &Session, next: Option<&str>) -> Markup {
+fn session(session: &SessionRow, next: Option<&str>) -> Markup {
     let anchor = format!("now-{}", super::links::session(&session.card.id));
     let mut requests = session.requests.iter().map(|request| request.text.as_str());
     let objective = requests.next().unwrap_or(&session.card.title);
@@ -119,18 +119,18 @@ fn field(class: &str, name: &str, values: impl Iterator<Item = Markup>) -> Marku
     }
 }
 
-fn promise(pledge: &Pledge, links: &Links) -> Markup {
+fn promise(row: &PromiseRow, links: &Links) -> Markup {
     html! {
-        (linked(&pledge.owed.promise.text, links.to_promise(pledge))) " "
-        span.soft { "promised by " bdi { (pledge.agent) } @if let Some(to) = &pledge.to { " to " bdi { (to) } } }
+        (linked(&row.owed.promise.text, links.to_promise(row))) " "
+        span.soft { "promised by " bdi { (row.agent) } @if let Some(to) = &row.to { " to " bdi { (to) } } }
     }
 }
 
-fn document(message: &Message, links: &Links) -> Markup {
+fn document(row: &DocumentRow, links: &Links) -> Markup {
     html! {
-        (linked(&message.document.subject, links.to_document(&message.document.id))) " "
-        span.soft { (threads::addresses(message)) }
-        @if message.overdue { span.tag.alarm { "overdue" } }
+        (linked(&row.document.subject, links.to_document(&row.document.id))) " "
+        span.soft { (threads::addresses(row)) }
+        @if row.overdue { span.tag.alarm { "overdue" } }
     }
 }
 
