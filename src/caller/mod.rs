@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
 use chrono::{Local, SubsecRound};
+use log::debug;
 
 use crate::error::refuse;
 use crate::format::time::Edge;
@@ -38,6 +39,11 @@ pub struct Caller {
 /// An environment variable, unless it is empty.
 pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether an environment variable turns something on or off, if it is set.
+pub fn switch(name: &str) -> Option<bool> {
+    variable(name).map(|value| !["0", "false", "off", "no"].contains(&value.to_lowercase().as_str()))
 }
 
 /// The time, to the second: `ATWZ_NOW`, or the system's.
@@ -201,6 +207,14 @@ impl Caller {
         // A session that is not recorded has no line of work to write under.
         let plain = session.as_ref().filter(|it| own.is_none() && recorder::follows(store.location(), it));
         let plain = plain.map(|it| it.plain_line().unwrap_or(&it.key).to_owned());
+        match (&self.agent, &session, &own) {
+            (Some(agent), ..) => debug!("acting as {agent}, whom --as or ATWZ_AGENT names"),
+            (_, Some(session), Some(agent)) => {
+                debug!("acting as {agent}, the agent of session {}", session.key)
+            }
+            (_, Some(session), None) => debug!("acting as the user: session {} has no agent", session.key),
+            (_, None, _) => debug!("acting as the user: no agent is named, and no client's session asks"),
+        }
         let zone = Zone::new(store, self.now, self.agent.clone().or(own))?;
         let zone = Rc::new(zone.suspecting(suspects).in_plain_session(plain));
         self.take_notices().into_iter().for_each(|notice| zone.notice(notice));

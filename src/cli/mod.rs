@@ -7,6 +7,7 @@ mod exchange;
 mod filter;
 mod help;
 mod listing;
+mod logging;
 mod output;
 mod progress;
 #[cfg(test)]
@@ -86,6 +87,9 @@ pub fn main() -> ExitCode {
     }
     commands::completions::answer_shell();
     let Cli { globals, command } = parse();
+    if !matches!(command, Some(Command::Hook(_))) {
+        logging::to_stderr();
+    }
     output::introduce(globals.agent.as_deref(), <Command as clap::Subcommand>::has_subcommand);
     let json = globals.json;
     let outcome = Caller::new(&globals.dir.unwrap_or_else(|| ".".into()), globals.agent, clients::ALL)

@@ -30,6 +30,7 @@ The exit status is 0, 1 for a failure, and 2 for wrong usage. Nothing prompts, a
 | Variable | Meaning |
 |---|---|
 | `ATWZ_AGENT` | The default for `--as`. |
+| `ATWZ_LOG` | `debug` says on standard error why atwz does what it does. Hooks write to `~/.local/state/atwz/hooks.log`. |
 | `ATWZ_NOW` | Sets the clock, in RFC 3339. |
 | `ATWZ_PAGER`, `GIT_PAGER`, `PAGER` | The pager, in that order; else `less`. Empty turns paging off. |
 | `NO_COLOR` | Turns colour off. It is only ever on for a terminal. |

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use chrono::Utc;
+use log::debug;
 
 use super::Hook;
-use crate::caller::{clock, variable};
+use crate::caller::{clock, switch, variable};
 use crate::format::Time;
 use crate::os::lock;
 use crate::recorder::client::{Client, Clients, Reply};
@@ -53,17 +54,17 @@ fn reply(
 ) -> Result<Reply> {
     let payload = client.hear(input, variable)?;
     let Some(event) = payload.event()?.filter(|event| !hooks::is_irrelevant(event)) else {
+        debug!("an event of {} needs nothing", client.title());
         return Ok(Reply::default());
     };
+    debug!("{} from {} session {}", event.name, client.title(), event.session);
     let Some(location) = locate(request, Some(client), event.cwd) else {
+        debug!("ignored: neither `atwz init` nor `atwz install` has been run in this project");
         return Ok(Reply::default());
     };
     let now = now();
     lock::limit_waiting(PATIENCE);
-    if variable("ATWZ_RECORD")
-        .is_some_and(|it| ["0", "false", "off", "no"].contains(&it.to_lowercase().as_str()))
-        && !recorder::is_off(&location, event.session)
-    {
+    if switch("ATWZ_RECORD") == Some(false) && !recorder::is_off(&location, event.session) {
         recorder::keep_off(&location, event.session)?;
     }
     let hook = Hook::new(clients, client, &event, &location, now);

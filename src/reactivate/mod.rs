@@ -122,6 +122,7 @@ pub fn reactivate(caller: &Caller, request: &Request<'_>) -> Result<Outcome> {
     let tree = zone.present(&Scope::Live)?;
     let work = Work::open(&tree)?;
     let (taken, others) = choose(&zone, &work, request, own.as_ref())?;
+    log::debug!("chose {}", taken.as_ref().map_or("nothing", |taken| &taken.name));
     let revival = Revival {
         caller,
         zone: &zone,

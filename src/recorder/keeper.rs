@@ -152,6 +152,7 @@ impl<'a> Keeper<'a> {
         card.place = mark.place.filter(|_| card.place.is_none() || !rows.is_empty()).or(card.place);
         sessions::save_card(tx, &dir, &card)?;
         zone.commit_to_record(tx, &format!("{} in {}", occasion.subject(), dir.id()))?;
+        log::debug!("recorded {} in {}", text::count(rows.len(), "step"), dir.path());
         self.membership.joins = None;
         self.progress.agents_line = self.membership.agent.as_ref().map(|line| line.id().to_owned());
         (self.progress.folder, self.progress.end) = (Some(dir.path().clone()), card.end);

@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use chrono::TimeDelta;
+use log::debug;
 
 use self::client::Client;
 use self::keeper::Keeper;
@@ -75,13 +76,28 @@ pub fn record(
 ) -> Result<Session> {
     let (store, location) = (zone.store(), zone.store().location());
     let Some(transcript) = session.transcript.as_deref().filter(|_| follows(location, session)) else {
+        debug!(
+            "session {} is not recorded: it has no transcript, or this clone does not follow it",
+            session.key
+        );
         return Ok(session.clone());
     };
     zone.upgrade()?;
     let (sessions, branch) = (Sessions::of(location), zone.snapshot()?);
     let forgotten = record::forgotten(&record::snapshot(store)?)?;
-    let writes =
-        zone.is_recording_on() && !is_off(location, session.id()) && !forgotten.has_session(session.id());
+    let why_withheld = if !zone.is_recording_on() {
+        Some("recording is turned off")
+    } else if is_off(location, session.id()) {
+        Some("it is off the record")
+    } else if forgotten.has_session(session.id()) {
+        Some("it was forgotten")
+    } else {
+        None
+    };
+    if let Some(why) = why_withheld {
+        debug!("session {} is not recorded: {why}", session.key);
+    }
+    let writes = why_withheld.is_none();
     let mut agent = session.active_agent();
     // A pull may have brought a rename or a promotion from another machine.
     if let Some(agent) = agent.as_mut().filter(|agent| !branch.is_dir(&agent.dir()).unwrap_or(true)) {

@@ -9,6 +9,7 @@ mod harmless;
 mod identity;
 mod lines;
 mod lines_at_random;
+mod logging;
 mod plain;
 mod reactivate;
 mod recorder;

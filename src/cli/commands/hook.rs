@@ -4,7 +4,7 @@ use std::process::{self, ExitCode};
 
 use anyhow::Result;
 
-use crate::cli::{Context, output};
+use crate::cli::{Context, logging, output};
 use crate::hooks::run::{self, Request};
 
 /// Answer an agent client's hook, whose event is on standard input
@@ -59,6 +59,7 @@ fn respond(request: &Request<'_>) -> u8 {
 }
 
 fn answer(request: &Request<'_>, input: &mut dyn io::Read) -> u8 {
+    logging::to_file();
     let reply = run::answer(request, crate::clients::ALL, input);
     // If the client has stopped listening, nobody is left to tell.
     let _ = io::stdout().write_all(reply.stdout.as_bytes());
