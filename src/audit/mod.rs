@@ -38,7 +38,7 @@ pub use self::search::{Hit, Search};
 pub use self::why::{
     Cause, CheckRun, CodeCommit, CodeEvidence, CodeOrigin, Confidence, Link, Review, TracedFile, TracedLine,
 };
-use crate::caller::{Caller, Progress};
+use crate::caller::{Caller, IndexProgress};
 use crate::store::Store;
 use crate::work::Work;
 use crate::zone::Zone;
@@ -47,7 +47,7 @@ use crate::zone::Zone;
 pub struct History<'s> {
     store: &'s Store,
     index: RefCell<Rc<Index>>,
-    progress: Box<dyn Fn(Progress) + 's>,
+    progress: Box<dyn Fn(IndexProgress) + 's>,
 }
 
 impl<'s> History<'s> {
@@ -58,7 +58,7 @@ impl<'s> History<'s> {
     }
 
     /// Catches the index up, or builds it, which takes a while on a long history.
-    pub fn open(zone: &'s Zone, progress: impl Fn(Progress) + 's) -> Result<Self> {
+    pub fn open(zone: &'s Zone, progress: impl Fn(IndexProgress) + 's) -> Result<Self> {
         let store = zone.store();
         let index = match store
             .tip()?

@@ -8,7 +8,7 @@ use crate::error::ErrorKind;
 use crate::format::journal::Card;
 use crate::format::time::Edge;
 use crate::format::{Agent, SessionDir, When};
-use crate::recorder::import::{self, Outcome};
+use crate::recorder::import::{self, ImportReport};
 use crate::recorder::session::{Session, Sessions};
 use crate::recovery;
 use crate::work::{Among, LineOfWork, Work};
@@ -84,7 +84,7 @@ pub fn line_named(zone: &Zone, work: &Work, typed: &str) -> Result<LineOfWork> {
 pub struct SessionImport {
     pub dry_run: bool,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: ImportReport,
 }
 
 /// Records the transcripts that the clients have of this project. `progress` is told how many are done, and of how many.

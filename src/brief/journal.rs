@@ -3,9 +3,9 @@
 
 use std::collections::HashSet;
 
-use super::layout::{Cut, Part};
+use super::layout::{BriefPart, Cut};
 use crate::format::journal::Outcome;
-use crate::format::journal::digest::{Command, Digest, File, MOST_STEPS, Note, code_names};
+use crate::format::journal::digest::{Command, Digest, EditedFile, MOST_STEPS, Note, code_names};
 use crate::format::{markdown, text, time};
 use crate::work::Work;
 
@@ -16,7 +16,7 @@ const LONGEST_LAST_STEP: usize = 420;
 
 const MOST_NAMES: usize = 8;
 
-pub struct Recorded<'a> {
+pub struct JournalParts<'a> {
     pub digest: &'a Digest,
     /// The order of the last entry that the checkpoint covers. It outranks what was said until then.
     pub covered: Option<i64>,
@@ -24,8 +24,8 @@ pub struct Recorded<'a> {
     pub at_length: bool,
 }
 
-impl Recorded<'_> {
-    pub fn requests(&self, work: &Work) -> Part {
+impl JournalParts<'_> {
+    pub fn requests(&self, work: &Work) -> BriefPart {
         let Digest { requests, requests_dropped, .. } = self.digest;
         let lines = requests.iter().map(|request| {
             let name = request.person.as_deref().and_then(|person| work.name_unless_mine(person));
@@ -35,12 +35,12 @@ impl Recorded<'_> {
             ..=1 => "What the user asked".to_owned(),
             count => format!("What the user asked ({count} messages, the latest last)"),
         };
-        Part::new(title, 8, lines.collect()).within(2_600, Cut::Middle)
+        BriefPart::new(title, 8, lines.collect()).within(2_600, Cut::Middle)
     }
 
-    pub fn plan(&self) -> Part {
+    pub fn plan(&self) -> BriefPart {
         let plan = self.digest.plan.iter().flat_map(|plan| quoted(&plan.text));
-        Part::new("The plan that the user approved", 2, plan.collect()).within(2_000, Cut::End)
+        BriefPart::new("The plan that the user approved", 2, plan.collect()).within(2_000, Cut::End)
     }
 
     pub fn tasks(&self) -> Vec<String> {
@@ -50,7 +50,7 @@ impl Recorded<'_> {
 
     /// The last long thing said. Its end stays, as the user's next "yes" answers it. So do the code names
     /// of what is cut: they are what one searches for.
-    pub fn report(&self) -> Part {
+    pub fn report(&self) -> BriefPart {
         let report = self
             .digest
             .report
@@ -65,11 +65,11 @@ impl Recorded<'_> {
         lines.extend(
             (!lost.is_empty()).then(|| format!("It also spoke of {}.", text::some_of(&lost, 2 * MOST_NAMES))),
         );
-        Part::new("Your last report", 3, lines)
+        BriefPart::new("Your last report", 3, lines)
     }
 
     /// `journal` is the command that prints them all.
-    pub fn steps(&self, journal: &str) -> Part {
+    pub fn steps(&self, journal: &str) -> BriefPart {
         let steps: Vec<&Note> = self.digest.steps.iter().filter(|step| self.is_news(step)).collect();
         let is_report = |step: &Note| {
             self.digest.report.as_ref().is_some_and(|report| report.order == step.order)
@@ -89,27 +89,27 @@ impl Recorded<'_> {
             .unwrap_or_default();
         let earlier = (steps.len() == MOST_STEPS).then(|| format!("Earlier ones: `{journal}`"));
         let lines = earlier.into_iter().chain(steps.iter().enumerate().map(line));
-        Part::new(format!("Last steps{since}{until}"), 5, lines.collect())
+        BriefPart::new(format!("Last steps{since}{until}"), 5, lines.collect())
             .within(900, Cut::Start)
             .shown_by(journal)
     }
 
-    pub fn messages(&self) -> Part {
+    pub fn messages(&self) -> BriefPart {
         let news = self.digest.messages.iter().rev().filter(|message| self.is_news(message));
-        Part::new("From other agents, the latest first", 3, news.map(|it| it.text.clone()).collect())
+        BriefPart::new("From other agents, the latest first", 3, news.map(|it| it.text.clone()).collect())
             .within(1_600, Cut::Evenly)
     }
 
-    pub fn undelivered(&self) -> Part {
+    pub fn undelivered(&self) -> BriefPart {
         let news = self.digest.undelivered.iter().filter(|message| self.is_news(message));
-        Part::new("Messages that never reached you", 3, news.map(|it| it.text.clone()).collect())
+        BriefPart::new("Messages that never reached you", 3, news.map(|it| it.text.clone()).collect())
             .within(usize::MAX, Cut::Evenly)
     }
 
     /// Files of one folder share a line, since most of a path is its folder.
-    pub fn files(&self) -> Part {
+    pub fn files(&self) -> BriefPart {
         let mut folders: Vec<(&str, Vec<String>)> = Vec::new();
-        for (rank, File { path, names, .. }) in self.digest.files.iter().rev().enumerate() {
+        for (rank, EditedFile { path, names, .. }) in self.digest.files.iter().rev().enumerate() {
             let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
             let names =
                 &names[..names.len().min(if rank < MOST_NAMES || self.at_length { MOST_NAMES } else { 2 })];
@@ -125,11 +125,11 @@ impl Recorded<'_> {
             _ => format!("- {folder}{}", files.join(", ")),
         };
         let lines = folders.iter().map(line).map(|line| text::one_line(&line));
-        Part::new("Files you changed, the latest first", 3, lines.collect()).within(1_300, Cut::End)
+        BriefPart::new("Files you changed, the latest first", 3, lines.collect()).within(1_300, Cut::End)
     }
 
     /// Where in the code the talk was, but for what `told` already names.
-    pub fn discussed(&self, told: &[&Part]) -> Part {
+    pub fn discussed(&self, told: &[&BriefPart]) -> BriefPart {
         let is_new =
             |name: &&String| !told.iter().flat_map(|part| &part.lines).any(|line| line.contains(*name));
         let names: Vec<&str> = self
@@ -141,7 +141,7 @@ impl Recorded<'_> {
             .take(3 * MOST_NAMES)
             .map(String::as_str)
             .collect();
-        Part::new(
+        BriefPart::new(
             "Other code that came up, the latest first",
             1,
             Vec::from_iter((!names.is_empty()).then(|| names.join(", "))),
@@ -149,7 +149,7 @@ impl Recorded<'_> {
     }
 
     /// Those that were needed more than once come first, and then the latest.
-    pub fn commands(&self) -> Part {
+    pub fn commands(&self) -> BriefPart {
         let mut commands: Vec<&Command> = self.digest.commands.iter().rev().collect();
         commands.sort_by_key(|command| {
             (command.outcome != Outcome::Background, command.runs == 1, command.text.len() > 100)
@@ -161,7 +161,7 @@ impl Recorded<'_> {
                 if command.outcome == Outcome::Done { "" } else { command.outcome.mark() }
             )
         };
-        Part::new("Commands you ran, which worked unless marked", 2, commands.iter().map(line).collect())
+        BriefPart::new("Commands you ran, which worked unless marked", 2, commands.iter().map(line).collect())
             .within(700, Cut::End)
     }
 

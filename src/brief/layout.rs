@@ -14,7 +14,7 @@ const FAIR_SHARE: usize = 150;
 pub const BUDGET: usize = 8_000;
 
 /// One titled part of a brief.
-pub struct Part {
+pub struct BriefPart {
     pub title: String,
     pub lines: Vec<String>,
     /// Its share of the budget, relative to the others', when not all fit.
@@ -44,7 +44,7 @@ pub struct Omission {
     pub command: String,
 }
 
-impl Part {
+impl BriefPart {
     pub fn new(title: impl Into<String>, weight: usize, lines: Vec<String>) -> Self {
         Self { title: title.into(), lines, weight, cut: Cut::End, most: usize::MAX, command: None }
     }
@@ -120,12 +120,12 @@ fn leading<'a>(lines: impl Iterator<Item = &'a String>, mut room: usize) -> Vec<
 /// `whole` is the command that prints everything, for when there is no room to list each one.
 pub fn fit(
     head: &str,
-    mut parts: Vec<Part>,
+    mut parts: Vec<BriefPart>,
     budget: usize,
     whole: impl Fn(usize) -> String,
 ) -> (String, Vec<Omission>) {
     parts.retain(|part| !part.lines.is_empty());
-    let needs: Vec<usize> = parts.iter().map(Part::need).collect();
+    let needs: Vec<usize> = parts.iter().map(BriefPart::need).collect();
     let whole = whole((length(head) + needs.iter().sum::<usize>()).max(BUDGET + 1));
     let short_foot = format!("\nCut short; in full: `{whole}`\n");
     let wants = parts
@@ -172,7 +172,7 @@ fn listing(omissions: &[Omission]) -> String {
 
 /// Divides `room` by weight. What a short part does not need goes to the longer ones.
 /// When room is very tight, it goes to the first parts, since slivers of all would say nothing.
-fn shares(parts: &[Part], needs: &[usize], room: usize) -> Vec<usize> {
+fn shares(parts: &[BriefPart], needs: &[usize], room: usize) -> Vec<usize> {
     const USEFUL: usize = 150;
     let mut left = room;
     let affordable = |&index: &usize| {
@@ -214,11 +214,11 @@ mod tests {
                     .map(|line| format!("{index}.{line}:{}", "é".repeat(random.usize(..300))))
                     .collect();
                 let cut = [Cut::End, Cut::Start, Cut::Evenly, Cut::Middle][random.usize(..4)];
-                Part::new(format!("P{index}"), random.usize(1..5), lines)
+                BriefPart::new(format!("P{index}"), random.usize(1..5), lines)
                     .within(random.usize(200..5_000), cut)
                     .shown_by("more")
             };
-            let parts: Vec<Part> = (0..6).map(&mut part).collect();
+            let parts: Vec<BriefPart> = (0..6).map(&mut part).collect();
             let lines: Vec<String> = parts.iter().flat_map(|part| part.lines.clone()).collect();
             let budget = random.usize(100..9_000);
             let (brief, omissions) = fit("head\n", parts, budget, |_| "all".into());

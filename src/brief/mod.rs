@@ -1,9 +1,9 @@
 //! The brief: what a fresh agent needs to carry on, within a budget.
 
-mod ground;
+mod code;
 mod journal;
 mod layout;
-mod lost;
+mod missing;
 mod parts;
 pub mod request;
 pub mod spawn;
@@ -13,11 +13,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use self::ground::Ground;
-use self::journal::Recorded;
+use self::code::CodeState;
+use self::journal::JournalParts;
 pub use self::layout::BUDGET;
-use self::layout::{Cut, Omission, Part};
-use self::parts::Parts;
+use self::layout::{BriefPart, Cut, Omission};
+use self::parts::WorkstationParts;
 pub use self::parts::decision_line;
 use crate::documents::{Rooms, rules};
 use crate::format::team::ledger::Rule;
@@ -130,29 +130,29 @@ impl<'a, 's> Briefer<'a, 's> {
             );
         }
         let covered = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
-        let recorded = Recorded { digest: &digest, covered, at_length: budget > BUDGET };
+        let recorded = JournalParts { digest: &digest, covered, at_length: budget > BUDGET };
         let own = self.own_decisions(line)?;
-        let saved = writer.as_ref().map(|agent| Parts {
+        let saved = writer.as_ref().map(|agent| WorkstationParts {
             shared: self,
             agent,
             name: &name,
             last: &last,
             show_checkpoint,
         });
-        let ground = Ground::new(&self.work, &digest, last.stamp.as_ref());
+        let code_state = CodeState::new(&self.work, &digest, last.stamp.as_ref());
         let critical = last.checkpoint.files();
-        let mut paths = ground.paths();
-        paths.extend(critical.iter().map(String::as_str).filter(|path| !ground.paths().contains(path)));
+        let mut paths = code_state.paths();
+        paths.extend(critical.iter().map(String::as_str).filter(|path| !code_state.paths().contains(path)));
         let others = self.others_decisions(line, &paths)?;
         let (changed, code) = match self.work.is_present() {
-            true => (self.changed_under(line, &ground, &paths, &own, &others)?, ground.code()?),
+            true => (self.changed_under(line, &code_state, &paths, &own, &others)?, code_state.code()?),
             false => Default::default(),
         };
         let pinned = notes::pinned(&self.work, agent)?.into_iter().map(|note| format!("- {note}"));
-        let tasks = saved.iter().map(Parts::tasks).collect::<Result<Vec<_>>>()?.concat();
+        let tasks = saved.iter().map(WorkstationParts::tasks).collect::<Result<Vec<_>>>()?.concat();
 
         let mut parts = vec![
-            Part::new("Pinned", 20, pinned.collect()).within(usize::MAX, Cut::Evenly),
+            BriefPart::new("Pinned", 20, pinned.collect()).within(usize::MAX, Cut::Evenly),
             recorded.requests(&self.work),
         ];
         parts.extend(saved.iter().flat_map(|saved| saved.state(&role)));
@@ -160,7 +160,7 @@ impl<'a, 's> Briefer<'a, 's> {
         let discussed = recorded.discussed(&[&report, &files]);
         parts.extend([
             recorded.plan(),
-            Part::new("Tasks", 3, [recorded.tasks(), tasks].concat()),
+            BriefPart::new("Tasks", 3, [recorded.tasks(), tasks].concat()),
             report,
             recorded.steps(&format!("atwz log {name} --kind journal -p -n 5")),
             recorded.undelivered(),
@@ -168,14 +168,16 @@ impl<'a, 's> Briefer<'a, 's> {
             files,
             discussed,
             recorded.commands(),
-            Part::new("Changed under you", 3, changed.clone()).within(1_000, Cut::End),
+            BriefPart::new("Changed under you", 3, changed.clone()).within(1_000, Cut::End),
         ]);
         parts.extend(match &saved {
             Some(saved) => saved.duties(&own)?,
             None => vec![parts::standing_decisions(&own, &name)],
         });
         let others = others.iter().map(|(agent, decision)| format!("- {agent}: {}", decision_line(decision)));
-        parts.push(Part::new("Others' decisions that bind you", 2, others.collect()).within(1_500, Cut::End));
+        parts.push(
+            BriefPart::new("Others' decisions that bind you", 2, others.collect()).within(1_500, Cut::End),
+        );
 
         // What is not here comes before all else, and is never cut.
         let head = code.iter().fold(head, |head, line| head + line + "\n");
@@ -222,14 +224,15 @@ impl<'a, 's> Briefer<'a, 's> {
     fn changed_under(
         &self,
         line: &LineOfWork,
-        ground: &Ground,
+        code_state: &CodeState,
         paths: &[&str],
         own: &[Decision],
         others: &[(Agent, Decision)],
     ) -> Result<Vec<String>> {
         let others: Vec<Decision> = others.iter().rev().map(|(_, decision)| decision.clone()).collect();
-        let edits = ground.edits(paths, line, self.mail.book.agents())?;
-        Ok([ground.outdated(own), ground.outdated(&others), edits, ground.commits(paths)].concat())
+        let edits = code_state.edits(paths, line, self.mail.book.agents())?;
+        Ok([code_state.outdated(own), code_state.outdated(&others), edits, code_state.commits(paths)]
+            .concat())
     }
 
     /// Who the agent is, and where its files are. Then its role, if that is long.

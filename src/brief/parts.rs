@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Briefer;
 use super::journal::quoted;
-use super::layout::{Cut, Part};
+use super::layout::{BriefPart, Cut};
 use crate::documents::Document;
 use crate::format::checkpoint::{Section, Topic};
 use crate::format::journal::{self, Entry};
@@ -17,7 +17,7 @@ use crate::merge::conflicts::Unsettled;
 use crate::zone::Workstation;
 use crate::zone::workstation::{Recovered, decisions, tasks};
 
-pub struct Parts<'a, 's> {
+pub struct WorkstationParts<'a, 's> {
     pub shared: &'a Briefer<'a, 's>,
     pub agent: &'a Agent,
     /// The agent as commands spell it.
@@ -27,44 +27,45 @@ pub struct Parts<'a, 's> {
     pub show_checkpoint: String,
 }
 
-impl Parts<'_, '_> {
+impl WorkstationParts<'_, '_> {
     /// Where the work stands.
-    pub fn state(&self, long_role: &str) -> Vec<Part> {
+    pub fn state(&self, long_role: &str) -> Vec<BriefPart> {
         let readme = format!("atwz show {}", self.agent.file(WorkFile::README));
         vec![
             self.on(Topic::Objective, "Objective", 4),
             self.on(Topic::ActiveTask, "Active task", 2),
             self.on(Topic::Next, "Next", 4),
-            Part::new("Role", 4, quoted(long_role)).shown_by(&readme),
+            BriefPart::new("Role", 4, quoted(long_role)).shown_by(&readme),
         ]
     }
 
     /// What binds the agent, and what waits for it.
-    pub fn duties(&self, decisions: &[Decision]) -> Result<Vec<Part>> {
+    pub fn duties(&self, decisions: &[Decision]) -> Result<Vec<BriefPart>> {
         let name = self.name;
         let (rules, (new_rules, old_rules)) = (format!("atwz rule list --as {name}"), self.rules());
 
         Ok(vec![
-            Part::new("Open promises", 3, self.promises()?)
+            BriefPart::new("Open promises", 3, self.promises()?)
                 .shown_by(&format!("atwz show {}", self.agent.file(promises::FILE))),
-            Part::new("New rules (acknowledge with `atwz rule ack`)", 3, new_rules).shown_by(&rules),
-            Part::new("Unsettled conflicts", 1, self.conflicts()).shown_by("atwz status"),
-            Part::new("Team", 3, self.team()?).shown_by("atwz team list"),
+            BriefPart::new("New rules (acknowledge with `atwz rule ack`)", 3, new_rules).shown_by(&rules),
+            BriefPart::new("Unsettled conflicts", 1, self.conflicts()).shown_by("atwz status"),
+            BriefPart::new("Team", 3, self.team()?).shown_by("atwz team list"),
             standing_decisions(decisions, name),
-            Part::new("Open documents", 2, self.documents()).shown_by(&format!("atwz inbox --as {name}")),
+            BriefPart::new("Open documents", 2, self.documents())
+                .shown_by(&format!("atwz inbox --as {name}")),
             self.on(Topic::Blockers, "Blockers", 2),
-            Part::new("Team rules", 1, old_rules).shown_by(&rules),
+            BriefPart::new("Team rules", 1, old_rules).shown_by(&rules),
             // Nobody knows which of an agent's own headings holds the next step, so each gets its share.
-            Part::new("Rest of the checkpoint", 3, self.rest()?)
+            BriefPart::new("Rest of the checkpoint", 3, self.rest()?)
                 .within(usize::MAX, Cut::Evenly)
                 .shown_by(&self.show_checkpoint),
         ])
     }
 
-    fn on(&self, topic: Topic, title: &str, weight: usize) -> Part {
+    fn on(&self, topic: Topic, title: &str, weight: usize) -> BriefPart {
         let sections = self.last.checkpoint.sections().filter(|section| section.topic == Some(topic));
         let lines = sections.flat_map(|section| lines(&section.body)).collect();
-        Part::new(self.title(title, Some(topic)), weight, lines).shown_by(&self.show_checkpoint)
+        BriefPart::new(self.title(title, Some(topic)), weight, lines).shown_by(&self.show_checkpoint)
     }
 
     fn title(&self, title: &str, topic: Option<Topic>) -> String {
@@ -218,9 +219,9 @@ impl Parts<'_, '_> {
     }
 }
 
-pub fn standing_decisions(decisions: &[Decision], name: &str) -> Part {
+pub fn standing_decisions(decisions: &[Decision], name: &str) -> BriefPart {
     let lines = decisions.iter().rev().map(|decision| format!("- {}", decision_line(decision)));
-    Part::new("Standing decisions", 3, lines.collect()).shown_by(&format!("atwz log {name} --decisions"))
+    BriefPart::new("Standing decisions", 3, lines.collect()).shown_by(&format!("atwz log {name} --decisions"))
 }
 
 fn lines(text: &str) -> Vec<String> {

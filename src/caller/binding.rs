@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Caller;
 use crate::format::{Agent, Team};
 use crate::recorder::session::{Session, Sessions};
-use crate::recorder::{self, Occasion};
+use crate::recorder::{self, Trigger};
 use crate::zone::Zone;
 
 /// The caller's session, unless the caller is a teammate: an in-process one runs in its lead's session.
@@ -41,7 +41,7 @@ pub fn bind_session(caller: &Caller, zone: &Zone, session: &Session, agent: &Age
     })?;
     // The line of work that it was in is the agent's from now on.
     if session.progress.recorded_as().is_some() || session.joins.is_some() {
-        recorder::record(zone, client, &session, Occasion::Meanwhile)
+        recorder::record(zone, client, &session, Trigger::Meanwhile)
     } else {
         Ok(session)
     }
@@ -57,7 +57,7 @@ pub fn follow(zone: &Zone, old: &Agent, new: &Agent) {
 }
 
 #[derive(Serialize)]
-pub struct Standing {
+pub struct Acting {
     pub agent: Option<Agent>,
     pub team: Option<Team>,
     pub hooks: bool,

@@ -17,8 +17,7 @@ use crate::format::{Settings, Time, When, ZONE_DIR, ZonePath};
 use crate::os::{self, machine};
 use crate::recorder;
 use crate::recorder::client::{Client, Clients, Shell};
-use crate::recorder::session::process::Process;
-use crate::recorder::session::{Session, Sessions};
+use crate::recorder::session::{Process, Session, Sessions};
 use crate::store::{Location, Store};
 use crate::zone::{Started, Zone, adopt};
 
@@ -32,7 +31,7 @@ pub struct Caller {
     session: Option<(&'static dyn Client, Shell)>,
     /// Whether the client or its hook says so. A shell's environment is the same for the session's guests.
     vouched: bool,
-    progress: Rc<dyn Fn(Progress)>,
+    progress: Rc<dyn Fn(IndexProgress)>,
     zone: RefCell<Option<Rc<Zone>>>,
 }
 
@@ -100,7 +99,7 @@ impl Caller {
         Self { session: Some((client, Shell { session: id.into(), pid: None })), vouched: true, ..self }
     }
 
-    pub fn with_progress(self, progress: impl Fn(Progress) + 'static) -> Self {
+    pub fn with_progress(self, progress: impl Fn(IndexProgress) + 'static) -> Self {
         Self { progress: Rc::new(progress), ..self }
     }
 
@@ -122,7 +121,7 @@ impl Caller {
     }
 
     /// Where to report on long work.
-    pub fn progress(&self) -> Rc<dyn Fn(Progress)> {
+    pub fn progress(&self) -> Rc<dyn Fn(IndexProgress)> {
         self.progress.clone()
     }
 
@@ -273,7 +272,7 @@ pub fn joined(dir: &Path, typed: &str) -> PathBuf {
 
 /// What is keeping a reader waiting.
 #[derive(Clone, Copy, Debug)]
-pub enum Progress {
+pub enum IndexProgress {
     /// Another process is updating the index.
     Waiting,
     Indexing {

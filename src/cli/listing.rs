@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Context, output};
-use crate::clients::install::Change;
+use crate::clients::install::FileChange;
 use crate::format::text;
 use crate::page::Style;
 use crate::setup::install::Changed;
@@ -26,12 +26,12 @@ pub fn print(context: &Context, changed: &Changed, unchanged: &str, done: &str) 
 }
 
 /// A whole set of new or removed skills takes one row. A few, or any that is overwritten, are named.
-fn rows(changes: &[Change]) -> Vec<Vec<String>> {
+fn rows(changes: &[FileChange]) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     for change in changes {
         let counted = COUNTED.iter().find(|(folder, _)| change.path.starts_with(folder));
         let group = counted.filter(|_| change.change != "updated").map(|&(folder, noun)| {
-            let alike = |other: &&Change| other.change == change.change && other.path.starts_with(folder);
+            let alike = |other: &&FileChange| other.change == change.change && other.path.starts_with(folder);
             (folder, noun, changes.iter().filter(alike).count())
         });
         let row = match group {

@@ -4,16 +4,16 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 
 use super::output;
-use crate::caller::Progress;
+use crate::caller::IndexProgress;
 
 /// Fewer commits than this are dealt with before anyone wonders.
 pub const MANY_COMMITS: usize = 3_000;
 
-pub fn reporter() -> impl Fn(Progress) {
+pub fn reporter() -> impl Fn(IndexProgress) {
     let meter = meter("indexing", "commits", MANY_COMMITS);
     move |progress| match progress {
-        Progress::Waiting => output::note("waiting for another atwz to index the history"),
-        Progress::Indexing { done, total } => meter(done, total),
+        IndexProgress::Waiting => output::note("waiting for another atwz to index the history"),
+        IndexProgress::Indexing { done, total } => meter(done, total),
     }
 }
 

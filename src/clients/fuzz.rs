@@ -9,11 +9,7 @@ use rusqlite::Connection;
 use super::ALL;
 use crate::format::journal::Line;
 use crate::hooks;
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::Call;
-use crate::recorder::client::step::Deed;
-use crate::recorder::client::transcript::Position;
-use crate::recorder::client::{Client, shell};
+use crate::recorder::client::{Activity, Answer, Call, Client, Position, shell};
 
 pub fn transcript(client: &str, bytes: &[u8]) {
     let client = ALL.named(Some(client)).expect("a client");
@@ -21,7 +17,7 @@ pub fn transcript(client: &str, bytes: &[u8]) {
     file.write_all(bytes).expect("room for the transcript");
     assert!(read(client, file.path()).offset <= bytes.len() as u64);
     assert!(client.turn_start(file.path()).expect("an offset") <= bytes.len() as u64);
-    client.beginning(file.path());
+    client.first_message(file.path());
     client.has_compacted(file.path(), &mut 0);
 }
 
@@ -47,7 +43,7 @@ pub fn database(bytes: &[u8]) {
 fn read(client: &dyn Client, transcript: &Path) -> Position {
     let excerpt = client.read("one", transcript, Position::default()).expect("an excerpt");
     for step in excerpt.steps {
-        if let Deed::Line(line) | Deed::Call { line: Some(line), .. } = step.deed {
+        if let Activity::Line(line) | Activity::Call { line: Some(line), .. } = step.activity {
             let stored = format!("{line:#}");
             assert_eq!(stored.lines().count(), 1);
             let read = Line::parse(&stored).expect("a line");

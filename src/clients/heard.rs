@@ -8,9 +8,7 @@ use serde_json::{Value, json};
 
 use super::jsonl;
 use crate::os::process;
-use crate::recorder::client::Reply;
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::event::{Event, Start};
+use crate::recorder::client::{Answer, Event, Reply, StartKind};
 
 /// No payload is read beyond this many bytes.
 pub const LONGEST: u64 = 32 << 20;
@@ -28,12 +26,12 @@ impl Heard {
         text(&self.0[key])
     }
 
-    pub fn start(&self) -> Start {
+    pub fn start(&self) -> StartKind {
         match self.text("source") {
-            "resume" => Start::Resumed,
-            "clear" => Start::Cleared,
-            "compact" => Start::Compacted,
-            _ => Start::New,
+            "resume" => StartKind::Resumed,
+            "clear" => StartKind::Cleared,
+            "compact" => StartKind::Compacted,
+            _ => StartKind::New,
         }
     }
 

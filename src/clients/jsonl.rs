@@ -6,8 +6,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::recorder::client::step::Step;
-use crate::recorder::client::transcript::{Excerpt, Position};
+use crate::recorder::client::{Excerpt, Position, Step};
 
 /// Of a longer line, such as one with an image, only the start of each text is held.
 const LONGEST_HELD: usize = 1 << 20;

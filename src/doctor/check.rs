@@ -8,12 +8,12 @@ use serde::Serialize;
 
 use crate::error;
 use crate::format::Time;
-use crate::recorder::client::transcript::Env;
+use crate::recorder::client::Env;
 
 pub const FIX: &str = "run `atwz doctor --fix`";
 
 /// What the checks need from the outside.
-pub struct Visit<'a> {
+pub struct Inspection<'a> {
     pub dir: &'a Path,
     pub now: Time,
     /// The value of `PATH`.
@@ -25,7 +25,7 @@ pub struct Visit<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum Severity {
     Ok,
     Fixed,
     /// Worth knowing, though nothing is broken.
@@ -36,7 +36,7 @@ pub enum Status {
 #[derive(Debug, Serialize)]
 pub struct Finding {
     pub check: &'static str,
-    pub status: Status,
+    pub status: Severity,
     pub message: String,
     pub hint: Option<String>,
 }
@@ -52,7 +52,7 @@ impl Check {
     pub fn run(name: &'static str, check: impl FnOnce(&mut Self) -> Result<()>) -> Vec<Finding> {
         let mut this = Self { name, findings: Vec::new() };
         if let Err(fault) = check(&mut this) {
-            this.note(Status::Problem, format!("{fault:#}"), error::hint(&fault).map(String::from));
+            this.note(Severity::Problem, format!("{fault:#}"), error::hint(&fault).map(String::from));
         }
         this.findings
     }
@@ -60,23 +60,23 @@ impl Check {
     /// Says that all is well, unless something was found.
     pub fn otherwise_ok(&mut self, message: impl Into<String>) {
         if self.findings.is_empty() {
-            self.note(Status::Ok, message, None);
+            self.note(Severity::Ok, message, None);
         }
     }
 
     pub fn fixed(&mut self, message: impl Into<String>) {
-        self.note(Status::Fixed, message, None);
+        self.note(Severity::Fixed, message, None);
     }
 
     pub fn warning(&mut self, message: impl Into<String>, hint: impl Into<String>) {
-        self.note(Status::Warning, message, Some(hint.into()));
+        self.note(Severity::Warning, message, Some(hint.into()));
     }
 
     pub fn problem(&mut self, message: impl Into<String>, hint: impl Into<String>) {
-        self.note(Status::Problem, message, Some(hint.into()));
+        self.note(Severity::Problem, message, Some(hint.into()));
     }
 
-    pub fn note(&mut self, status: Status, message: impl Into<String>, hint: Option<String>) {
+    pub fn note(&mut self, status: Severity, message: impl Into<String>, hint: Option<String>) {
         self.findings.push(Finding { check: self.name, status, message: message.into(), hint });
     }
 }

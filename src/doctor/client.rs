@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::check::{Check, Visit};
+use super::check::{Check, Inspection};
 use crate::clients::install::Installer;
 use crate::os::process;
 
@@ -14,9 +14,9 @@ use crate::os::process;
 const PAUSES: u32 = 500;
 const PAUSE: Duration = Duration::from_millis(20);
 
-pub fn check(check: &mut Check, visit: &Visit, client: &dyn Installer) -> Result<()> {
+pub fn check(check: &mut Check, inspection: &Inspection, client: &dyn Installer) -> Result<()> {
     let (name, title, tested) = (client.name(), client.title(), client.tested_version());
-    let Some(version) = ask_version(visit, name)? else {
+    let Some(version) = ask_version(inspection, name)? else {
         check.warning(
             format!("`{name} --version` gave no version"),
             format!("if you use {title} here, put it on PATH"),
@@ -38,10 +38,10 @@ pub fn check(check: &mut Check, visit: &Visit, client: &dyn Installer) -> Result
     Ok(())
 }
 
-fn ask_version(visit: &Visit, program: &str) -> Result<Option<String>> {
-    let Some(program) = process::find(program, visit.search_path) else { return Ok(None) };
+fn ask_version(inspection: &Inspection, program: &str) -> Result<Option<String>> {
+    let Some(program) = process::find(program, inspection.search_path) else { return Ok(None) };
     let mut command = Command::new(program);
-    command.arg("--version").env("PATH", visit.search_path);
+    command.arg("--version").env("PATH", inspection.search_path);
     let Ok(mut client) = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
     else {
         return Ok(None);

@@ -5,7 +5,7 @@ use std::env;
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
-use super::check::{Check, Status, Visit};
+use super::check::{Check, Inspection, Severity};
 use crate::clients::INSTALLERS;
 use crate::clients::install::{Installer, OnPath, Options, Project};
 use crate::format::{text, time};
@@ -18,14 +18,18 @@ use crate::zone::Zone;
 const RECENT: TimeDelta = TimeDelta::days(7);
 
 /// Returns the clients that have the hooks. The user's settings are never changed from here.
-pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<Vec<&'static dyn Installer>> {
-    let (project, mut installed) = (Project::find(visit.dir)?, Vec::new());
+pub fn check(
+    check: &mut Check,
+    location: &Location,
+    inspection: &Inspection,
+) -> Result<Vec<&'static dyn Installer>> {
+    let (project, mut installed) = (Project::find(inspection.dir)?, Vec::new());
     for (index, client) in INSTALLERS
         .into_iter()
         .enumerate()
         .filter(|(index, it)| *index == 0 || it.has_hooks_in(project.root()))
     {
-        let survey = client.survey(&project, visit.env)?;
+        let survey = client.survey(&project, inspection.env)?;
         survey.caveats.into_iter().for_each(|(what, remedy)| check.warning(what, remedy));
         if !survey.installed {
             continue;
@@ -53,21 +57,21 @@ pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<Ve
     if !Zone::is_enabled(location) {
         check.warning("they do nothing in this clone yet", "run `atwz install`");
     }
-    check_log(check, location, visit)?;
+    check_log(check, location, inspection)?;
     check.otherwise_ok("installed, with no recent failure");
     Ok(installed)
 }
 
-fn check_log(check: &mut Check, location: &Location, visit: &Visit) -> Result<()> {
+fn check_log(check: &mut Check, location: &Location, inspection: &Inspection) -> Result<()> {
     let mut failures = hook_errors::read(location);
-    failures.retain(|failure| visit.now - failure.at < RECENT);
+    failures.retain(|failure| inspection.now - failure.at < RECENT);
     let Some(last) = failures.last() else {
         return Ok(());
     };
-    let (count, age) = (text::count(failures.len(), "failure"), time::age(last.at, visit.now));
+    let (count, age) = (text::count(failures.len(), "failure"), time::age(last.at, inspection.now));
     let message = format!("{count} this week, the last {age} ago: {}", last.message);
     let log = hook_errors::path(location);
-    if visit.fix {
+    if inspection.fix {
         let old = log.with_extension("log.seen");
         disk::rename(&log, &old).with_context(|| format!("cannot move {}", log.display()))?;
         check.warning(message, format!("the log starts afresh; this one is now {}", old.display()));
@@ -77,10 +81,10 @@ fn check_log(check: &mut Check, location: &Location, visit: &Visit) -> Result<()
     Ok(())
 }
 
-pub fn check_path(check: &mut Check, visit: &Visit, hooks_installed: bool) {
-    let on_path = OnPath::find(visit.search_path);
+pub fn check_path(check: &mut Check, inspection: &Inspection, hooks_installed: bool) {
+    let on_path = OnPath::find(inspection.search_path);
     if let Some(problem) = on_path.problem() {
-        check.note(if hooks_installed { Status::Problem } else { Status::Warning }, problem, None);
+        check.note(if hooks_installed { Severity::Problem } else { Severity::Warning }, problem, None);
     }
     if let OnPath::Ours(program) = on_path {
         let this = env::current_exe().and_then(|this| os::real_path(&this)).ok();

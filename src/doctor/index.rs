@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::check::{Check, FIX, Visit};
+use super::check::{Check, FIX, Inspection};
 use crate::audit;
 use crate::store::Store;
 
-pub fn check(check: &mut Check, store: &Store, visit: &Visit) -> Result<()> {
+pub fn check(check: &mut Check, store: &Store, inspection: &Inspection) -> Result<()> {
     match audit::check_index(store)? {
-        Some(fault) if visit.fix => {
+        Some(fault) if inspection.fix => {
             audit::rebuild_index(store, &|_| {})?;
             check.fixed(fault);
         }

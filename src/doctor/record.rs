@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::check::{Check, FIX, Visit};
+use super::check::{Check, FIX, Inspection};
 use crate::store::{Damage, Store};
 use crate::zone::{Zone, upgrade};
 use crate::{clients, forget, os, sealed};
 
-pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
-    let zone = Zone::open(visit.dir, visit.now, None)?;
+pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
+    let zone = Zone::open(inspection.dir, inspection.now, None)?;
     let location = zone.store().location();
     if let Some((why, remedy)) =
         clients::why_not_recording(&zone)?.as_ref().and_then(|why| why.rsplit_once("; "))
@@ -27,14 +27,14 @@ pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
         .filter(|dir| os::is_open_to_others(dir))
     {
         let what = format!("other users of this machine could read {}", dir.display());
-        if visit.fix {
+        if inspection.fix {
             os::close_to_others(dir).map(|()| check.fixed(what))?
         } else {
             check.problem(what, FIX)
         }
     }
     let mut damage = record.damage()?;
-    if visit.fix && !damage.is_empty() {
+    if inspection.fix && !damage.is_empty() {
         record.repair(|| Ok(Vec::new()), || Ok(()))?;
         // What the repair gave up may be on a remote still, so every part there is read again.
         sealed::forget_ledgers(record)?;
@@ -52,7 +52,7 @@ pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
             check.problem(what, FIX)
         }
     }
-    if record.owes_purge() && visit.fix && damage.is_empty() {
+    if record.owes_purge() && inspection.fix && damage.is_empty() {
         forget::finish(&zone)?;
         check.fixed("the record still held objects of what was forgotten");
     } else if record.owes_purge() {

@@ -5,7 +5,7 @@ use std::env;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Finding, Status, Visit};
+use super::{Finding, Inspection, Severity};
 use crate::caller::Caller;
 use crate::doctor;
 
@@ -17,12 +17,12 @@ pub struct Health {
 
 pub fn doctor(caller: &Caller, fix: bool) -> Result<Health> {
     let search_path = &env::var_os("PATH").unwrap_or_default();
-    let findings = doctor::examine(&Visit {
+    let findings = doctor::examine(&Inspection {
         dir: caller.dir(),
         now: caller.now(),
         search_path,
         env: crate::caller::variable,
         fix,
     })?;
-    Ok(Health { healthy: findings.iter().all(|finding| finding.status != Status::Problem), findings })
+    Ok(Health { healthy: findings.iter().all(|finding| finding.status != Severity::Problem), findings })
 }

@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 
-use super::check::{Check, FIX, Visit};
+use super::check::{Check, FIX, Inspection};
 use crate::format::Settings;
 use crate::state::jobs;
 use crate::store::{Damage, Location, Store};
 use crate::zone::Zone;
 use crate::zone::workdir::{self, Source};
 
-pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<()> {
+pub fn check(check: &mut Check, location: &Location, inspection: &Inspection) -> Result<()> {
     let mut store = Store::at(location.clone())?;
     let mut damage = store.damage()?;
-    if visit.fix && !damage.is_empty() {
+    if inspection.fix && !damage.is_empty() {
         let went_back = repair(&store)?;
         store = Store::at(location.clone())?;
         let before = std::mem::replace(&mut damage, store.damage()?);
@@ -38,7 +38,7 @@ pub fn check(check: &mut Check, location: &Location, visit: &Visit) -> Result<()
     if damage.iter().any(|found| matches!(found, Damage::UnreadableRef(_) | Damage::BrokenTip(_))) {
         return Ok(());
     }
-    let tip = store.tip()?.ok_or_else(|| Zone::absent(visit.dir))?;
+    let tip = store.tip()?.ok_or_else(|| Zone::absent(inspection.dir))?;
     store.check_not_checked_out()?;
     if store.owes_purge() {
         check.warning("`atwz forget` or `atwz pull --reset` was cut short", "run the same command again");

@@ -4,13 +4,13 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::check::{Check, FIX, Status, Visit};
+use super::check::{Check, FIX, Inspection, Severity};
 use crate::format::{PathKind, ZONE_DIR, ZonePath, text};
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
 
-pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
-    let zone = Zone::open(visit.dir, visit.now, None)?;
+pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
+    let zone = Zone::open(inspection.dir, inspection.now, None)?;
     let store = zone.store();
     if store.code_tracks_zone() {
         check.warning(
@@ -20,7 +20,7 @@ pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
         return Ok(());
     }
     let mut faults = survey(&zone)?;
-    if visit.fix && !faults.is_empty() {
+    if inspection.fix && !faults.is_empty() {
         store.exclude_zone()?;
         zone.transact(&Scope::All, |_| Ok(()))?;
         let before = std::mem::replace(&mut faults, survey(&zone)?);
@@ -31,7 +31,7 @@ pub fn check(check: &mut Check, visit: &Visit) -> Result<()> {
     }
     // These name a file that cannot be saved or checked out, and end in their own remedy.
     for notice in zone.take_notices() {
-        check.note(Status::Warning, notice, None);
+        check.note(Severity::Warning, notice, None);
     }
     check.otherwise_ok(format!("{ZONE_DIR}/ agrees with the branch"));
     Ok(())

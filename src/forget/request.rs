@@ -16,8 +16,8 @@ use crate::format::needle::Needle;
 use crate::format::time::Edge;
 use crate::format::{Action, Actor, Agent, Kind, SessionDir, Settings, When, id};
 use crate::record::journal::Journal;
-use crate::recorder::session::{Life, Sessions};
-use crate::recorder::{self, Occasion};
+use crate::recorder::session::{Lifecycle, Sessions};
+use crate::recorder::{self, Trigger};
 use crate::work::Work;
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
@@ -97,9 +97,9 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
 fn record_pending(caller: &Caller, zone: &Zone) -> Result<()> {
     recovery::recover(zone, caller.clients());
     for session in
-        Sessions::of(zone.store().location()).all().iter().filter(|session| session.life == Life::Open)
+        Sessions::of(zone.store().location()).all().iter().filter(|session| session.life == Lifecycle::Open)
     {
-        if let Err(error) = recorder::record(zone, caller.clients().of(session), session, Occasion::Meanwhile)
+        if let Err(error) = recorder::record(zone, caller.clients().of(session), session, Trigger::Meanwhile)
         {
             zone.notice(format!(
                 "the last steps of session {} are not recorded yet: {error:#}",

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Hook;
 use crate::format::{Agent, PathKind, ZONE_DIR, ZonePath};
 use crate::os;
-use crate::recorder::client::answer::Answer;
+use crate::recorder::client::Answer;
 use crate::recorder::session::Session;
 use crate::state::jobs;
 use crate::zone::Zone;

@@ -11,11 +11,9 @@ use chrono::TimeDelta;
 use super::Hook;
 use crate::format::checkpoint::Topic;
 use crate::format::{Agent, Settings, Stamp, Time, WorkFile, ZonePath, text, time};
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::shell::Purpose;
-use crate::recorder::client::transcript::Position;
+use crate::recorder::client::{Answer, Position, Purpose};
 use crate::recorder::session::Session;
-use crate::recorder::session::gate::{Facts, Nudge, Work};
+use crate::recorder::session::gate::{CheckpointFacts, LastWork, Reminder};
 use crate::teams::enrolment;
 
 /// Without a stamp to tell one checkpoint from the next, the time of the last work is kept this fresh.
@@ -26,7 +24,7 @@ impl Hook<'_> {
         let Some(agent) = session.active_agent().filter(|_| self.serves(Purpose::Work)) else {
             return Ok(session);
         };
-        let work = Work { at: self.now, stamp: self.checksum(&agent.file(WorkFile::STAMP)) };
+        let work = LastWork { at: self.now, stamp: self.checksum(&agent.file(WorkFile::STAMP)) };
         let last = session.gate.work.filter(|last| last.stamp == work.stamp);
         let began = session.gate.began.filter(|began| last.is_some() && *began <= self.now);
         if began.is_some()
@@ -96,7 +94,7 @@ impl Hook<'_> {
 
         let transcript = session.transcript.as_ref().and_then(|file| file.metadata().ok());
         let nudge =
-            Nudge { transcript_length: transcript.map_or(0, |file| file.len()), stamp: facts.files[0] };
+            Reminder { transcript_length: transcript.map_or(0, |file| file.len()), stamp: facts.files[0] };
         self.sessions.update(&session.key, |session| {
             (session.gate.work, session.gate.asked) = (None, Some(self.now));
             session.gate.nudge = session.teammate.is_some().then_some(nudge);
@@ -109,7 +107,7 @@ impl Hook<'_> {
         session.active_agent().map_or(Ok(()), |agent| self.facts(session, &agent).map(drop))
     }
 
-    fn facts(&self, session: &Session, agent: &Agent) -> Result<Facts> {
+    fn facts(&self, session: &Session, agent: &Agent) -> Result<CheckpointFacts> {
         let files = [agent.file(WorkFile::STAMP), Settings::path()].map(|file| self.checksum(&file));
         if let Some(facts) = session.gate.facts.filter(|facts| facts.files == files) {
             return Ok(facts);
@@ -125,7 +123,7 @@ impl Hook<'_> {
                 enrolment::joined(&tree, agent)?.into_iter().chain(session.since).min().unwrap_or(self.now)
             }
         };
-        let facts = Facts { saved, since, minutes: zone.settings().checkpoint_minutes, files };
+        let facts = CheckpointFacts { saved, since, minutes: zone.settings().checkpoint_minutes, files };
 
         // Files that differ from the branch, or that a code branch owns, would not show it changing.
         let settings = tree.read(&Settings::path())?.map(|file| crc32fast::hash(&file));

@@ -4,9 +4,8 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::Hook;
-use crate::recorder::client::event::{Moment, Post, Start, Voice};
-use crate::recorder::client::teams::Crew;
-use crate::recorder::session::{Errand, Life, Session};
+use crate::recorder::client::{ClientTeam, EventKind, Speaker, StartKind, TeamPlace};
+use crate::recorder::session::{Lifecycle, RosterUpdate, Session};
 use crate::teams::enrolment::{self, Role};
 
 /// With no process to watch, the time of the last hook is kept this fresh.
@@ -14,23 +13,23 @@ const GRAIN: TimeDelta = TimeDelta::minutes(1);
 
 impl Hook<'_> {
     /// A lead, a solo agent, a plain session, or a teammate that has a session of its own.
-    pub fn main_conversation(&self, moment: Moment<'_>) -> Result<Session> {
-        if moment == Moment::Started(Start::Cleared) {
+    pub fn main_conversation(&self, kind: EventKind<'_>) -> Result<Session> {
+        if kind == EventKind::Started(StartKind::Cleared) {
             self.inherit_binding()?;
         }
         if let Some(moved) = self.event.predecessor.as_ref().and_then(|id| self.sessions.get(id)) {
             self.succeed(&moved, false)?;
-            self.sessions.update(&moved.key, |moved| moved.life = Life::Ended)?;
+            self.sessions.update(&moved.key, |moved| moved.life = Lifecycle::Ended)?;
         }
-        let (event, starting) = (self.event, matches!(moment, Moment::Started(_)));
+        let (event, starting) = (self.event, matches!(kind, EventKind::Started(_)));
         let known = self.sessions.get(event.session);
-        let named = match &event.voice {
-            Voice::Named(post) => Some(post.clone()),
+        let named = match &event.speaker {
+            Speaker::Named(place) => Some(place.clone()),
             _ => None,
         };
         if let Some(known) = &known
             && known.confirmed
-            && (known.life == Life::Open || starting)
+            && (known.life == Lifecycle::Open || starting)
             && (known.home.is_some() || (known.teammate.is_none() && named.is_none()))
             && (event.transcript.is_none() || event.transcript == known.transcript.as_deref())
             && (event.pid.is_some() || known.heard.is_some_and(|at| (self.now - at).abs() < GRAIN))
@@ -38,12 +37,13 @@ impl Hook<'_> {
             return Ok(known.clone());
         }
 
-        let beginning = event.transcript.and_then(|transcript| self.client.beginning(transcript));
-        let confirmed = named.is_some() || beginning.is_some() || event.transcript.is_none();
-        let post = if confirmed { named.or_else(|| beginning?.post) } else { self.client.presume(event) };
+        let first_message = event.transcript.and_then(|transcript| self.client.first_message(transcript));
+        let confirmed = named.is_some() || first_message.is_some() || event.transcript.is_none();
+        let place =
+            if confirmed { named.or_else(|| first_message?.place) } else { self.client.presume(event) };
         let session = self.sessions.update(event.session, |session| {
-            if (confirmed || post.is_some()) && (!session.confirmed || post.is_some()) {
-                session.set_post(post, confirmed);
+            if (confirmed || place.is_some()) && (!session.confirmed || place.is_some()) {
+                session.set_post(place, confirmed);
             }
             session.client = self.client.name().into();
             session.transcript = event.transcript.map(Into::into).or(session.transcript.take());
@@ -57,7 +57,7 @@ impl Hook<'_> {
 
         if session.teammate.is_some() && session.home.is_none() {
             return match self.lead_of(&session)? {
-                Some(lead) => Ok(self.try_to_seat(&lead, session, moment)),
+                Some(lead) => Ok(self.try_to_seat(&lead, session, kind)),
                 None => Ok(session),
             };
         }
@@ -71,9 +71,11 @@ impl Hook<'_> {
     pub fn within_session(&self, id: &str, name: &str) -> Result<Session> {
         let key = Session::key_of_teammate(self.event.session, id);
         let known = self.sessions.get(&key).filter(|session| session.home.is_some());
-        let woken = self.event.moment == Moment::Woken;
+        let woken = self.event.kind == EventKind::Woken;
         match known {
-            Some(session) if session.life == Life::Open || (session.life == Life::Ended && !woken) => {
+            Some(session)
+                if session.life == Lifecycle::Open || (session.life == Lifecycle::Ended && !woken) =>
+            {
                 Ok(session)
             }
             Some(_) => {
@@ -82,7 +84,7 @@ impl Hook<'_> {
                     session.open(self.process());
                     (session.run, session.spoke) = (run, false);
                 })?;
-                self.log_failure(enrolment::report(self.zone()?, &session, Errand::Wake));
+                self.log_failure(enrolment::report(self.zone()?, &session, RosterUpdate::Wake));
                 Ok(session)
             }
             None => {
@@ -90,23 +92,23 @@ impl Hook<'_> {
                 if self.event.pid.is_some() && self.sessions.get(self.event.session).is_none() {
                     self.inherit_binding()?;
                 }
-                let lead = self.main_conversation(Moment::Woken)?;
+                let lead = self.main_conversation(EventKind::Woken)?;
                 let session = self.open_within(id, name, lead.client_team.as_deref())?;
                 match session.home {
                     Some(_) => Ok(session),
-                    None => Ok(self.try_to_seat(&lead, session, self.event.moment)),
+                    None => Ok(self.try_to_seat(&lead, session, self.event.kind)),
                 }
             }
         }
     }
 
-    pub fn open_within(&self, id: &str, name: &str, crew: Option<&str>) -> Result<Session> {
-        let transcript = match &self.event.voice {
-            Voice::Teammate { transcript: Some(given), .. } => Some(given.clone()),
+    pub fn open_within(&self, id: &str, name: &str, team: Option<&str>) -> Result<Session> {
+        let transcript = match &self.event.speaker {
+            Speaker::Teammate { transcript: Some(given), .. } => Some(given.clone()),
             _ => self.event.transcript.and_then(|lead| self.client.transcript_within(id, lead)),
         };
         self.sessions.update(&Session::key_of_teammate(self.event.session, id), |session| {
-            (session.teammate, session.client_team) = (Some(name.into()), crew.map(str::to_owned));
+            (session.teammate, session.client_team) = (Some(name.into()), team.map(str::to_owned));
             (session.client, session.transcript, session.confirmed) =
                 (self.client.name().into(), transcript, true);
             session.open(self.process());
@@ -114,16 +116,16 @@ impl Hook<'_> {
     }
 
     /// If the store is busy, its next hook tries again. Meanwhile its commands are signed with its bare name.
-    fn try_to_seat(&self, lead: &Session, teammate: Session, moment: Moment<'_>) -> Session {
-        self.seat(lead, teammate.clone(), moment).unwrap_or_else(|error| {
+    fn try_to_seat(&self, lead: &Session, teammate: Session, kind: EventKind<'_>) -> Session {
+        self.seat(lead, teammate.clone(), kind).unwrap_or_else(|error| {
             self.log_failure(Err(error));
             teammate
         })
     }
 
-    fn seat(&self, lead: &Session, teammate: Session, moment: Moment<'_>) -> Result<Session> {
+    fn seat(&self, lead: &Session, teammate: Session, kind: EventKind<'_>) -> Result<Session> {
         let (zone, name) = (self.zone()?, teammate.teammate.as_deref().unwrap_or_default());
-        match enrolment::admit(zone, self.client, lead, name, self.role_of(&teammate, moment))? {
+        match enrolment::admit(zone, self.client, lead, name, self.role_of(&teammate, kind))? {
             Some(agent) => enrolment::bind(zone, self.client, &lead.key, &teammate, &agent),
             None => Ok(teammate),
         }
@@ -133,52 +135,52 @@ impl Hook<'_> {
     fn lead_of(&self, teammate: &Session) -> Result<Option<Session>> {
         let mut leads = self.sessions.all();
         leads.retain(|session| {
-            session.teammate.is_none() && self.client.crew_of(session) == teammate.client_team
+            session.teammate.is_none() && self.client.team_of(session) == teammate.client_team
         });
-        if let Some(lead) = leads.into_iter().min_by_key(|lead| lead.life != Life::Open) {
+        if let Some(lead) = leads.into_iter().min_by_key(|lead| lead.life != Lifecycle::Open) {
             return Ok(Some(lead));
         }
-        let Some(crew) = self.crew(|crew| Some(&crew.name) == teammate.client_team.as_ref()) else {
+        let Some(team) = self.team(|team| Some(&team.name) == teammate.client_team.as_ref()) else {
             return Ok(None);
         };
-        let lead = self.sessions.update(&crew.lead, |lead| {
+        let lead = self.sessions.update(&team.lead, |lead| {
             lead.client = self.client.name().into();
-            lead.transcript.get_or_insert(crew.lead_transcript);
-            lead.process.get_or_insert(crew.lead_process);
+            lead.transcript.get_or_insert(team.lead_transcript);
+            lead.process.get_or_insert(team.lead_process);
         })?;
         self.adopt_team(lead).map(Some)
     }
 
-    fn crew(&self, wanted: impl Fn(&Crew) -> bool) -> Option<Crew> {
-        self.client.crews(self.event.transcript?).into_iter().find(wanted)
+    fn team(&self, wanted: impl Fn(&ClientTeam) -> bool) -> Option<ClientTeam> {
+        self.client.teams(self.event.transcript?).into_iter().find(wanted)
     }
 
-    pub fn crew_of(&self, lead: &Session) -> Option<Crew> {
-        self.crew(|crew| crew.lead == lead.id() || lead.process.as_ref() == Some(&crew.lead_process))
+    pub fn team_of(&self, lead: &Session) -> Option<ClientTeam> {
+        self.team(|team| team.lead == lead.id() || lead.process.as_ref() == Some(&team.lead_process))
     }
 
     /// Takes in a team that was already running when the hooks first saw its lead.
     fn adopt_team(&self, lead: Session) -> Result<Session> {
-        let (Some(crew), Some(transcript)) = (self.crew_of(&lead), &lead.transcript) else {
+        let (Some(team), Some(transcript)) = (self.team_of(&lead), &lead.transcript) else {
             return Ok(lead);
         };
-        for mate in crew.mates {
-            let post = Post { name: mate.name, crew: crew.name.clone() };
-            let Some((key, transcript)) = self.client.conversation(&post, transcript) else {
+        for teammate in team.teammates {
+            let place = TeamPlace { name: teammate.name, team: team.name.clone() };
+            let Some((key, transcript)) = self.client.conversation(&place, transcript) else {
                 continue;
             };
             let session = self.sessions.update(&key, |session| {
                 // The process of one with a session of its own is learnt at its next hook.
-                session.set_post(Some(post), session.key != session.id());
+                session.set_post(Some(place), session.key != session.id());
                 (session.client, session.transcript) = (self.client.name().into(), Some(transcript));
                 session.process = session.process.take().or(lead.process.clone());
             })?;
             if session.home.is_none() {
-                self.seat(&lead, session, Moment::Idle)?;
+                self.seat(&lead, session, EventKind::Idle)?;
             }
         }
         self.sessions.update(&lead.key, |now| {
-            now.client_team = Some(crew.name);
+            now.client_team = Some(team.name);
             // The teammates' transcripts are read whole, so the other side of their messages must be too.
             if lead.home.is_none() && now.home.is_some() {
                 now.progress = 0.into();
@@ -187,16 +189,16 @@ impl Hook<'_> {
     }
 
     /// What a teammate was spawned as, if it is certain to be one and its spawn was not seen.
-    fn role_of(&self, session: &Session, moment: Moment<'_>) -> Option<Role> {
+    fn role_of(&self, session: &Session, kind: EventKind<'_>) -> Option<Role> {
         // A teammate that is only starting is enrolled by its lead's hook, which sees the whole call.
-        let starting = matches!(moment, Moment::Woken | Moment::Started(_));
-        let beginning = self.client.beginning(session.transcript.as_ref().filter(|_| !starting)?)?;
+        let starting = matches!(kind, EventKind::Woken | EventKind::Started(_));
+        let first_message = self.client.first_message(session.transcript.as_ref().filter(|_| !starting)?)?;
         let listed = || {
-            let crew = self.crew(|crew| Some(&crew.name) == session.client_team.as_ref())?;
-            crew.mates.into_iter().find(|mate| Some(&mate.name) == session.teammate.as_ref())
+            let team = self.team(|team| Some(&team.name) == session.client_team.as_ref())?;
+            team.teammates.into_iter().find(|teammate| Some(&teammate.name) == session.teammate.as_ref())
         };
-        let certain = moment == Moment::Idle || session.key == session.id();
-        let mate = beginning.mate.or_else(listed).or_else(|| certain.then(Default::default))?;
-        Some(Role { prompt: beginning.prompt, model: mate.model, subagent_type: mate.kind })
+        let certain = kind == EventKind::Idle || session.key == session.id();
+        let teammate = first_message.teammate.or_else(listed).or_else(|| certain.then(Default::default))?;
+        Some(Role { prompt: first_message.prompt, model: teammate.model, subagent_type: teammate.kind })
     }
 }

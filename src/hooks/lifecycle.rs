@@ -2,13 +2,12 @@
 
 use anyhow::{Context, Result};
 
-use super::{Hook, context};
+use super::{Hook, greeting};
 use crate::format::time;
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::event::Start;
-use crate::recorder::session::{Displaced, Life, Session};
-use crate::recorder::summons::Summons;
-use crate::recorder::{self, Occasion};
+use crate::recorder::client::{Answer, StartKind};
+use crate::recorder::launch_prompt::LaunchPrompt;
+use crate::recorder::session::{Displaced, Lifecycle, Session};
+use crate::recorder::{self, Trigger};
 use crate::share::upgrade;
 use crate::state::jobs::{self, Job};
 use crate::work::Work;
@@ -16,8 +15,8 @@ use crate::zone::Zone;
 use crate::{code, recovery};
 
 impl Hook<'_> {
-    pub fn start(&self, session: Session, start: Start) -> Result<Answer> {
-        if start == Start::Compacted {
+    pub fn start(&self, session: Session, start: StartKind) -> Result<Answer> {
+        if start == StartKind::Compacted {
             return self.greet(&session, start);
         }
         let process = self.process();
@@ -27,7 +26,7 @@ impl Hook<'_> {
         }
 
         let elsewhere = self.has_twin(&session) && session.is_running();
-        if !elsewhere && start != Start::Cleared {
+        if !elsewhere && start != StartKind::Cleared {
             self.sessions.shells(session.id())?.clear();
         }
         let zone = self.zone()?;
@@ -39,7 +38,7 @@ impl Hook<'_> {
             if !elsewhere {
                 session.open(process);
             }
-            if start == Start::Resumed && !elsewhere && session.home.is_some() {
+            if start == StartKind::Resumed && !elsewhere && session.home.is_some() {
                 session.start_run(self.now);
             }
             if taken {
@@ -61,22 +60,24 @@ impl Hook<'_> {
     }
 
     /// What a session is told when its context is new.
-    pub fn greet(&self, session: &Session, start: Start) -> Result<Answer> {
+    pub fn greet(&self, session: &Session, start: StartKind) -> Result<Answer> {
         let in_doubt = session.teammate.is_some() && !(session.confirmed && session.active_agent().is_some());
         if in_doubt {
-            return Ok(Answer::Context(context::NEUTRAL.into()));
+            return Ok(Answer::Context(greeting::NEUTRAL.into()));
         }
         let zone = self.zone()?;
         let tree = zone.snapshot()?;
         let work = Work::open(&tree)?;
         let told = match (session.agent(), session.line(&work)?, start) {
-            (Some(agent), None, _) => context::displaced(&agent),
-            (Some(agent), _, Start::Resumed) => {
-                context::resumed(&agent, self.has_twin(session)) + &context::pins(&work, Some(&agent))?
+            (Some(agent), None, _) => greeting::displaced(&agent),
+            (Some(agent), _, StartKind::Resumed) => {
+                greeting::resumed(&agent, self.has_twin(session)) + &greeting::pins(&work, Some(&agent))?
             }
-            (None, None, Start::Compacted) | (None, Some(_), Start::Resumed) => context::pins(&work, None)?,
-            (None, None, _) => context::welcome(zone, &work, session)?,
-            (_, Some(line), _) => context::brief(zone, &line, self.client.context_limit())?,
+            (None, None, StartKind::Compacted) | (None, Some(_), StartKind::Resumed) => {
+                greeting::pins(&work, None)?
+            }
+            (None, None, _) => greeting::welcome(zone, &work, session)?,
+            (_, Some(line), _) => greeting::brief(zone, &line, self.client.context_limit())?,
         };
         Ok(if told.trim().is_empty() {
             Answer::Nothing
@@ -86,16 +87,16 @@ impl Hook<'_> {
     }
 
     /// Takes up the work that the prompt of `reactivate --launch` names, and answers with its brief.
-    pub fn heed(&self, session: &Session, summons: Summons<'_>) -> Result<Answer> {
+    pub fn handle_launch_prompt(&self, session: &Session, prompt: LaunchPrompt<'_>) -> Result<Answer> {
         let zone = self.zone()?;
         let tree = zone.snapshot()?;
         let work = Work::open(&tree)?;
         let of_session =
             |id| work.line_of(&work.session_named(id)?.with_context(|| format!("there is no session {id}"))?);
-        let line = match summons {
-            Summons::Agent(name) => work.line_of_agent(&zone.find(name)?)?,
-            Summons::Session(id) => of_session(id)?,
-            Summons::Resumed(name) => {
+        let line = match prompt {
+            LaunchPrompt::Agent(name) => work.line_of_agent(&zone.find(name)?)?,
+            LaunchPrompt::Session(id) => of_session(id)?,
+            LaunchPrompt::Resumed(name) => {
                 zone.find(name).map_or_else(|_| of_session(name), |agent| work.line_of_agent(&agent))?
             }
         };
@@ -106,9 +107,9 @@ impl Hook<'_> {
                 None => session.joins = Some(line.id().to_owned()),
             }
         })?;
-        match summons {
-            Summons::Resumed(_) => context::changes(zone, &line).map(Answer::Context),
-            _ => context::brief(zone, &line, self.client.context_limit()).map(Answer::Context),
+        match prompt {
+            LaunchPrompt::Resumed(_) => greeting::changes(zone, &line).map(Answer::Context),
+            _ => greeting::brief(zone, &line, self.client.context_limit()).map(Answer::Context),
         }
     }
 
@@ -135,7 +136,7 @@ impl Hook<'_> {
         if let Some(zone) = self.zone.get().filter(|zone| code::is_on(zone.store())) {
             Job::Snapshots.request(zone.store().location())?;
         }
-        if self.event.voice.guest().is_some() {
+        if self.event.speaker.guest().is_some() {
             return Ok(());
         }
         // A pull may have turned it off in the middle of the session.
@@ -163,23 +164,23 @@ impl Hook<'_> {
         let (process, twin) = (self.process(), self.has_twin(session));
         let mut ending = self.sessions.all();
         ending.retain(|it| it.id() == session.id() || (process.is_some() && it.process == process));
-        ending.retain(|it| it.life != Life::Closed && !twin);
+        ending.retain(|it| it.life != Lifecycle::Closed && !twin);
         let is_followed = ending.iter().any(|session| recorder::follows(self.location, session));
 
         if cleared {
             // Teammates live on, in new transcripts.
-            self.sessions.update(&session.key, |session| session.life = Life::Cleared)?;
+            self.sessions.update(&session.key, |session| session.life = Lifecycle::Cleared)?;
             for session in ending {
-                self.record(session, Occasion::Exit)?;
+                self.record(session, Trigger::Exit)?;
             }
             return Ok(Answer::Nothing);
         }
         for session in &mut ending {
             session.hung_up = self.event.hung_up;
-            self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
+            self.sessions.update(&session.key, |session| session.life = Lifecycle::Ended)?;
         }
         if is_followed {
-            recovery::conclude(self.zone()?, self.clients, &ending, Occasion::Exit)?;
+            recovery::conclude(self.zone()?, self.clients, &ending, Trigger::Exit)?;
             jobs::request_sync(self.zone()?.store())?;
             self.after_turn()?;
         }

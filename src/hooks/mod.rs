@@ -2,10 +2,10 @@
 //!
 //! Most events need nothing done. They are answered from one session file, and only the others open the store.
 
-mod context;
 mod edits;
-mod forewarning;
+mod first_edit;
 mod gate;
+mod greeting;
 mod identity;
 mod lifecycle;
 mod mail;
@@ -19,14 +19,12 @@ use std::cell::{OnceCell, RefCell};
 use anyhow::Result;
 
 use crate::format::{Time, ZONE_DIR};
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::Call;
-use crate::recorder::client::event::{Effect, Event, Moment, Start, Voice};
-use crate::recorder::client::{Client, Clients};
-use crate::recorder::session::process::Process;
-use crate::recorder::session::{Displaced, Session, Sessions};
-use crate::recorder::summons::Summons;
-use crate::recorder::{self, Occasion};
+use crate::recorder::client::{
+    Answer, Call, Client, Clients, Event, EventKind, Speaker, StartKind, ToolResult,
+};
+use crate::recorder::launch_prompt::LaunchPrompt;
+use crate::recorder::session::{Displaced, Process, Session, Sessions};
+use crate::recorder::{self, Trigger};
 use crate::recovery;
 use crate::state::hook_errors;
 use crate::store::Location;
@@ -34,9 +32,9 @@ use crate::zone::Zone;
 
 /// Whether the event alone shows that there is nothing to do, wherever it came from.
 pub fn is_irrelevant(event: &Event<'_>) -> bool {
-    event.moment == Moment::BeforeTool
+    event.kind == EventKind::BeforeTool
         && event.calls.iter().all(|call| match call {
-            Call::Shell(line) => !line.contains("atwz") && event.voice.guest().is_none(),
+            Call::Shell(line) => !line.contains("atwz") && event.speaker.guest().is_none(),
             Call::Spawn(spawn) => spawn.name.is_none(),
             call => !matches!(call, Call::Leave | Call::Edit(_) | Call::Atwz(_)),
         })
@@ -76,40 +74,40 @@ impl<'a> Hook<'a> {
 
     pub fn answer(&self) -> Result<Answer> {
         self.log_failure(self.track_shell());
-        let session = match &self.event.voice {
-            Voice::Main | Voice::Named(_) => self.main_conversation(self.event.moment)?,
-            Voice::Teammate { id, name, .. } => self.within_session(id, name)?,
-            Voice::Subagent { id } => return self.answer_subagent(id),
+        let session = match &self.event.speaker {
+            Speaker::Main | Speaker::Named(_) => self.main_conversation(self.event.kind)?,
+            Speaker::Teammate { id, name, .. } => self.within_session(id, name)?,
+            Speaker::Subagent { id } => return self.answer_subagent(id),
         };
-        let failed = self.event.moment == Moment::TurnFailed;
-        let session = match session.failed == failed || self.event.moment == Moment::Idle {
+        let failed = self.event.kind == EventKind::TurnFailed;
+        let session = match session.failed == failed || self.event.kind == EventKind::Idle {
             true => session,
             false => self.sessions.update(&session.key, |session| session.failed = failed)?,
         };
-        match self.event.moment {
-            Moment::Started(start) => self.start(session, start),
-            Moment::Ended { cleared } => self.end(&session, cleared),
-            Moment::BeforeTool => self.first_answer(|call| self.before_tool(&session, call)),
-            Moment::AfterTool(effect) => self.after_tool(session, effect),
-            Moment::ToolFailed => self.note_work(session).map(|_| Answer::Nothing),
-            Moment::Prompted => match self.event.prompt.and_then(Summons::read) {
-                Some(summons) => self.heed(&session, summons),
+        match self.event.kind {
+            EventKind::Started(start) => self.start(session, start),
+            EventKind::Ended { cleared } => self.end(&session, cleared),
+            EventKind::BeforeTool => self.first_answer(|call| self.before_tool(&session, call)),
+            EventKind::AfterTool(result) => self.after_tool(session, result),
+            EventKind::ToolFailed => self.note_work(session).map(|_| Answer::Nothing),
+            EventKind::Prompted => match self.event.prompt.and_then(LaunchPrompt::read) {
+                Some(prompt) => self.handle_launch_prompt(&session, prompt),
                 None => self.news(session, Vec::new()),
             },
-            Moment::Woken => Ok(Answer::Nothing),
-            Moment::Idle => self.gate_teammate(&session),
-            Moment::TurnEnded { answer, prolonged } => {
-                let session = self.record(session, Occasion::TurnEnd(answer));
+            EventKind::Woken => Ok(Answer::Nothing),
+            EventKind::Idle => self.gate_teammate(&session),
+            EventKind::TurnEnded { answer, continued } => {
+                let session = self.record(session, Trigger::TurnEnd(answer));
                 self.log_failure(self.after_turn());
                 let session = session?;
                 match session.teammate {
                     Some(_) => self.prepare_gate(&session).map(|()| Answer::Nothing),
-                    None if prolonged || !self.event.attended => Ok(Answer::Nothing),
+                    None if continued || !self.event.attended => Ok(Answer::Nothing),
                     None => self.gate_session(&session),
                 }
             }
-            Moment::TurnFailed => self.record(session, Occasion::ApiFailure).map(|_| Answer::Nothing),
-            Moment::Compacting => self.record(session, Occasion::Compaction).map(|_| Answer::Nothing),
+            EventKind::TurnFailed => self.record(session, Trigger::ApiFailure).map(|_| Answer::Nothing),
+            EventKind::Compacting => self.record(session, Trigger::Compaction).map(|_| Answer::Nothing),
         }
     }
 
@@ -119,7 +117,8 @@ impl<'a> Hook<'a> {
     }
 
     fn answer_subagent(&self, id: &str) -> Result<Answer> {
-        let parent = (self.event.moment == Moment::BeforeTool).then(|| self.sessions.get(self.event.session));
+        let parent =
+            (self.event.kind == EventKind::BeforeTool).then(|| self.sessions.get(self.event.session));
         let Some(parent) = parent.flatten() else { return Ok(Answer::Nothing) };
         self.first_answer(|call| match call {
             Call::Shell(line) if line.contains("atwz") => Ok(self
@@ -152,20 +151,22 @@ impl<'a> Hook<'a> {
         }
     }
 
-    fn after_tool(&self, session: Session, effect: Effect<'_>) -> Result<Answer> {
+    fn after_tool(&self, session: Session, result: ToolResult<'_>) -> Result<Answer> {
         let mut notices = Vec::new();
-        for call in self.event.calls.iter().filter(|_| effect != Effect::Failed) {
-            match (*call, effect) {
+        for call in self.event.calls.iter().filter(|_| result != ToolResult::Failed) {
+            match (*call, result) {
                 (Call::Edit(path), _) if path.contains(ZONE_DIR) => {
                     notices.extend(self.save_edit(&session, path)?)
                 }
                 (Call::Edit(path), _) if !self.client.listens_before_tool() => {
                     notices.extend(self.forewarn(&session, path)?)
                 }
-                (Call::Spawn(spawn), _) => self.after_spawn(&session, spawn, effect)?,
+                (Call::Spawn(spawn), _) => self.after_spawn(&session, spawn, result)?,
                 (Call::Message { .. }, _) => self.receipt(&session)?,
                 (Call::Leave, _) => self.leaves(&session)?,
-                (_, Effect::Stopped { name, description }) => self.stopped(&session, name, description)?,
+                (_, ToolResult::Stopped { name, description }) => {
+                    self.stopped(&session, name, description)?
+                }
                 _ => {}
             }
         }
@@ -184,7 +185,7 @@ impl<'a> Hook<'a> {
         match session.agent() {
             Some(agent) if session.displaced == Displaced::Untold => {
                 self.sessions.update(&session.key, |session| session.displaced = Displaced::Told)?;
-                notices.push(context::displaced(&agent));
+                notices.push(greeting::displaced(&agent));
             }
             _ => notices.extend(self.new_mail(&session)?),
         }
@@ -192,7 +193,7 @@ impl<'a> Hook<'a> {
     }
 
     /// A start or a compaction after which the session has not been greeted.
-    fn overlooked_start(&self, session: &Session) -> Result<Option<Start>> {
+    fn overlooked_start(&self, session: &Session) -> Result<Option<StartKind>> {
         let mut watched = session.watched;
         let compacted =
             session.transcript.as_ref().is_some_and(|file| self.client.has_compacted(file, &mut watched));
@@ -200,16 +201,16 @@ impl<'a> Hook<'a> {
             self.sessions.update(&session.key, |it| (it.watched, it.ungreeted) = (watched, None))?;
         }
         if compacted {
-            self.record(session.clone(), Occasion::Compaction)?;
+            self.record(session.clone(), Trigger::Compaction)?;
         }
-        Ok(compacted.then_some(Start::Compacted).or(session.ungreeted))
+        Ok(compacted.then_some(StartKind::Compacted).or(session.ungreeted))
     }
 
-    fn record(&self, session: Session, occasion: Occasion<'_>) -> Result<Session> {
+    fn record(&self, session: Session, trigger: Trigger<'_>) -> Result<Session> {
         if !recorder::follows(self.location, &session) {
             return Ok(session);
         }
-        recovery::catch_up(self.zone()?, self.client, &session, occasion)
+        recovery::catch_up(self.zone()?, self.client, &session, trigger)
     }
 
     fn zone(&self) -> Result<&Zone> {

@@ -24,14 +24,14 @@ const PATIENCE: std::time::Duration = std::time::Duration::from_millis(1_800);
 
 /// It takes no `Caller`, so that an event that needs nothing costs nothing.
 #[derive(Default)]
-pub struct Request<'a> {
+pub struct HookRequest<'a> {
     pub client: Option<&'a str>,
     pub dir: Option<&'a Path>,
     /// An argument that a later version's installer may have written.
     pub unknown: Option<&'a str>,
 }
 
-pub fn answer(request: &Request<'_>, clients: Clients, input: &mut dyn Read) -> Reply {
+pub fn answer(request: &HookRequest<'_>, clients: Clients, input: &mut dyn Read) -> Reply {
     let client = clients.named(request.client);
     let log = |error| {
         if let Some(location) = locate(request, client.as_ref().ok().copied(), None) {
@@ -47,7 +47,7 @@ pub fn answer(request: &Request<'_>, clients: Clients, input: &mut dyn Read) -> 
 }
 
 fn reply(
-    request: &Request<'_>,
+    request: &HookRequest<'_>,
     clients: Clients,
     client: &dyn Client,
     input: &mut dyn Read,
@@ -77,7 +77,7 @@ fn reply(
 }
 
 /// The session's project comes before its current folder, which may be in a submodule or outside.
-fn locate(request: &Request<'_>, client: Option<&dyn Client>, cwd: Option<&Path>) -> Option<Location> {
+fn locate(request: &HookRequest<'_>, client: Option<&dyn Client>, cwd: Option<&Path>) -> Option<Location> {
     let project = client.and_then(|client| client.project(variable));
     let dir = request.dir.or(project.as_deref()).or_else(|| cwd.filter(|cwd| cwd.is_dir()));
     let location = Location::find(dir.unwrap_or(Path::new("."))).filter(Zone::is_enabled)?;

@@ -7,10 +7,7 @@ use anyhow::Result;
 
 use super::Hook;
 use crate::format::Agent;
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::Call;
-use crate::recorder::client::event::Moment;
-use crate::recorder::client::shell;
+use crate::recorder::client::{Answer, Call, EventKind, shell};
 use crate::recorder::session::Session;
 use crate::recovery;
 use crate::teams::enrolment;
@@ -21,15 +18,15 @@ const ASK_WHO_RUNS: &[&str] = &["reactivate", "sessions", "use"];
 impl Hook<'_> {
     /// Comes before all else, so that no failure can leave a guest's command unnoted.
     pub fn track_shell(&self) -> Result<()> {
-        let Some((guest, name)) = self.event.voice.guest() else { return Ok(()) };
+        let Some((guest, name)) = self.event.speaker.guest() else { return Ok(()) };
         let (shells, call) = (self.sessions.shells(self.event.session)?, self.event.call_id);
-        match (self.event.moment, self.event.calls.first()) {
-            (Moment::Woken, _) => shells.expect_guests()?,
-            (Moment::BeforeTool, Some(Call::Shell(_))) => shells.begin(guest, call, name)?,
-            (Moment::AfterTool(_) | Moment::ToolFailed, Some(Call::Shell(line))) => {
+        match (self.event.kind, self.event.calls.first()) {
+            (EventKind::Woken, _) => shells.expect_guests()?,
+            (EventKind::BeforeTool, Some(Call::Shell(_))) => shells.begin(guest, call, name)?,
+            (EventKind::AfterTool(_) | EventKind::ToolFailed, Some(Call::Shell(line))) => {
                 shells.end(guest, call, self.event.detached || shell::lingers(line));
             }
-            (Moment::TurnEnded { .. } | Moment::TurnFailed, _) => shells.end_all(guest),
+            (EventKind::TurnEnded { .. } | EventKind::TurnFailed, _) => shells.end_all(guest),
             _ => {}
         }
         Ok(())

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Hook;
-use crate::recorder::session::{Life, Session};
+use crate::recorder::session::{Lifecycle, Session};
 
 impl Hook<'_> {
     /// Makes this session the successor of the one that `/clear` has just ended in the same process.
@@ -16,13 +16,14 @@ impl Hook<'_> {
                 && it.key == it.id()
                 && it.key != self.event.session
         });
-        before.retain(|it| it.life == Life::Cleared || (it.life == Life::Open && process.is_some()));
-        if let Some(last) = before.iter().max_by_key(|it| (it.life == Life::Cleared, it.since)) {
+        before
+            .retain(|it| it.life == Lifecycle::Cleared || (it.life == Lifecycle::Open && process.is_some()));
+        if let Some(last) = before.iter().max_by_key(|it| (it.life == Lifecycle::Cleared, it.since)) {
             self.succeed(last, true)?;
         }
         // Ending them last lets a hook that runs beside this one inherit the same.
         for session in &before {
-            self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
+            self.sessions.update(&session.key, |session| session.life = Lifecycle::Ended)?;
         }
         Ok(())
     }
@@ -34,7 +35,7 @@ impl Hook<'_> {
             transcript: self.event.transcript.map(Into::into),
             process: self.process(),
             progress: 0.into(),
-            life: Life::Open,
+            life: Lifecycle::Open,
             confirmed: true,
             joins: None,
             ..last.clone()

@@ -4,10 +4,8 @@ use anyhow::Result;
 
 use super::Hook;
 use crate::brief::spawn;
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::Spawn;
-use crate::recorder::client::event::Effect;
-use crate::recorder::session::{Errand, Life, Session};
+use crate::recorder::client::{Answer, Spawn, ToolResult};
+use crate::recorder::session::{Lifecycle, RosterUpdate, Session};
 use crate::recovery::{self, rivals};
 use crate::teams::enrolment::{self, Role};
 
@@ -21,9 +19,10 @@ impl Hook<'_> {
         let zone = self.zone()?;
         recovery::recover(zone, self.clients);
         let forget = |lead: &mut Session| lead.aliases.retain(|(given, _)| given != name);
-        let crew = self.crew_of(lead);
-        let listed =
-            crew.as_ref().map(|crew| crew.mates.iter().any(|mate| mate.name.eq_ignore_ascii_case(name)));
+        let team = self.team_of(lead);
+        let listed = team
+            .as_ref()
+            .map(|team| team.teammates.iter().any(|teammate| teammate.name.eq_ignore_ascii_case(name)));
         let lead =
             &if listed == Some(false) { self.sessions.update(&lead.key, forget)? } else { lead.clone() };
         let tree = zone.snapshot()?;
@@ -40,20 +39,20 @@ impl Hook<'_> {
         }
         if listed == Some(true) {
             rivals::displace(zone, self.clients, &bearers)?;
-            let alias = crew
-                .and_then(|crew| self.client.second_name(name, &crew))
+            let alias = team
+                .and_then(|team| self.client.second_name(name, &team))
                 .map(|given| (given, lead.asked_for(name).into()));
             self.sessions.update(&lead.key, |lead| lead.aliases.extend(alias))?;
         }
         Ok(Answer::Spawn { briefing: spawn::briefing(zone, &tree, &member)?, model: member.model })
     }
 
-    pub fn after_spawn(&self, lead: &Session, spawn: Spawn<'_>, effect: Effect<'_>) -> Result<()> {
-        let Effect::Spawned { name, id, crew, model, role } = effect else {
+    pub fn after_spawn(&self, lead: &Session, spawn: Spawn<'_>, result: ToolResult<'_>) -> Result<()> {
+        let ToolResult::Spawned { name, id, team, model, role } = result else {
             return Ok(());
         };
         let lead = self.sessions.update(&lead.key, |lead| {
-            lead.client_team = crew.map(str::to_owned);
+            lead.client_team = team.map(str::to_owned);
             lead.spawned.retain(|(earlier, _)| earlier != name);
             lead.spawned.push((name.into(), spawn.description.into()));
         })?;
@@ -69,14 +68,14 @@ impl Hook<'_> {
         // One with a session of its own shows itself when it starts.
         let Some(id) = id else { return enrolment::wake(zone, &agent) };
         let teammate =
-            enrolment::bind(zone, self.client, &lead.key, &self.open_within(id, name, crew)?, &agent)?;
-        enrolment::report(zone, &teammate, Errand::Wake)
+            enrolment::bind(zone, self.client, &lead.key, &self.open_within(id, name, team)?, &agent)?;
+        enrolment::report(zone, &teammate, RosterUpdate::Wake)
     }
 
     pub fn receipt(&self, session: &Session) -> Result<()> {
         if session.active_agent().is_some() && session.teammate.is_some() && !session.spoke {
             let session = self.sessions.update(&session.key, |session| session.spoke = true)?;
-            enrolment::report(self.zone()?, &session, Errand::Receipt)?;
+            enrolment::report(self.zone()?, &session, RosterUpdate::Receipt)?;
         }
         Ok(())
     }
@@ -84,7 +83,7 @@ impl Hook<'_> {
     /// The teammate has agreed to shut down.
     pub fn leaves(&self, session: &Session) -> Result<()> {
         match &session.teammate {
-            Some(name) if session.life == Life::Open => self.shut_down(session, name),
+            Some(name) if session.life == Lifecycle::Open => self.shut_down(session, name),
             _ => Ok(()),
         }
     }
@@ -105,12 +104,12 @@ impl Hook<'_> {
     fn shut_down(&self, colleague: &Session, name: &str) -> Result<()> {
         let mut bound = None;
         for session in self.teammates_of(colleague).filter(|it| it.teammate.as_deref() == Some(name)) {
-            if session.life == Life::Open {
-                self.sessions.update(&session.key, |session| session.life = Life::Ended)?;
+            if session.life == Lifecycle::Open {
+                self.sessions.update(&session.key, |session| session.life = Lifecycle::Ended)?;
             }
             bound = bound.or(session.active_agent().map(|_| session));
         }
-        bound.map_or(Ok(()), |session| enrolment::report(self.zone()?, &session, Errand::Bench))
+        bound.map_or(Ok(()), |session| enrolment::report(self.zone()?, &session, RosterUpdate::Bench))
     }
 
     fn teammates_of<'s>(&self, colleague: &'s Session) -> impl Iterator<Item = Session> + 's {

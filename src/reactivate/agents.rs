@@ -16,13 +16,13 @@ use crate::zone::workdir::Scope;
 #[derive(Debug, Default, Serialize)]
 pub struct Reactivation {
     /// Each lead comes before its teammates.
-    pub agents: Vec<Returning>,
+    pub agents: Vec<ReturningAgent>,
     /// Teammates that wake only when named.
     pub asleep: Vec<Member>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Returning {
+pub struct ReturningAgent {
     #[serde(rename = "name")]
     pub agent: Agent,
     pub team: Option<Team>,
@@ -63,7 +63,7 @@ pub fn reactivate(zone: &Zone, heads: &[Agent], budget: usize) -> Result<Reactiv
     let mut briefer = Briefer::new(&tree, zone.now())?;
     let mut returning = |agent: &Agent, member| {
         let brief = LineOfWork::of_agent(&tree, agent).and_then(|line| briefer.compose(&line, budget));
-        Returning::new(&briefer.work, agent, member, brief)
+        ReturningAgent::new(&briefer.work, agent, member, brief)
     };
     let mut reactivation = Reactivation::default();
     for agent in heads {
@@ -82,7 +82,7 @@ pub fn reactivate(zone: &Zone, heads: &[Agent], budget: usize) -> Result<Reactiv
     Ok(reactivation)
 }
 
-impl Returning {
+impl ReturningAgent {
     /// One agent's damaged files must not keep the others from coming back.
     fn new(work: &Work, agent: &Agent, member: Option<Member>, brief: Result<Brief>) -> Self {
         let (brief, damage, code) = match brief {

@@ -15,8 +15,8 @@ use crate::error::refuse;
 use crate::format::{SessionDir, worktree};
 use crate::os::process;
 use crate::recorder::client::Client;
-use crate::recorder::session::{Life, Sessions};
-use crate::recorder::summons::Summons;
+use crate::recorder::launch_prompt::LaunchPrompt;
+use crate::recorder::session::{Lifecycle, Sessions};
 use crate::setup::install;
 use crate::store::{Location, Store};
 use crate::work::Work;
@@ -37,7 +37,7 @@ pub struct Launch<'a> {
 }
 
 /// A client, ready to start.
-pub struct Start {
+pub struct PreparedLaunch {
     client: &'static dyn Client,
     location: Location,
     /// The command that resumes the client's own conversation, and the id of that.
@@ -45,7 +45,7 @@ pub struct Start {
     fresh: Command,
 }
 
-impl Start {
+impl PreparedLaunch {
     pub fn prepare(
         zone: &Zone,
         work: &Work,
@@ -70,7 +70,8 @@ impl Start {
         let name = &taken.name;
         let has_team = taken.line.agent.as_ref().is_some_and(|agent| agent.team().is_some());
         let first_id = work.outline(&taken.line)?.map(|outline| outline.first.card.id).unwrap_or_default();
-        let prompt = |summons: Summons| match client.skill(&top, "reactivate-team").filter(|_| has_team) {
+        let prompt = |summons: LaunchPrompt| match client.skill(&top, "reactivate-team").filter(|_| has_team)
+        {
             Some(skill) => format!("{skill} {name}"),
             None if has_team && client.has_teams() => {
                 format!("Run `atwz reactivate {name}` and do what it prints.")
@@ -78,8 +79,8 @@ impl Start {
             None => summons.to_string(),
         };
         let (from_brief, resumed) = match taken.line.agent {
-            Some(_) => (Summons::Agent(name), Summons::Resumed(name)),
-            None => (Summons::Session(&first_id), Summons::Resumed(&first_id)),
+            Some(_) => (LaunchPrompt::Agent(name), LaunchPrompt::Resumed(name)),
+            None => (LaunchPrompt::Session(&first_id), LaunchPrompt::Resumed(&first_id)),
         };
         // A client loads a project's hooks and permissions only when it starts at the top.
         let command = |summons, conversation: Option<&str>| {
@@ -103,8 +104,9 @@ impl Start {
         if let Some((mut resume, id)) = self.resume.take() {
             let began = Instant::now();
             if let Ok(status) = process::run_in_front(&mut resume) {
-                let has_come_up =
-                    Sessions::of(&self.location).get(&id).is_some_and(|session| session.life != Life::Closed);
+                let has_come_up = Sessions::of(&self.location)
+                    .get(&id)
+                    .is_some_and(|session| session.life != Lifecycle::Closed);
                 if status.success()
                     || status.code().is_none()
                     || has_come_up

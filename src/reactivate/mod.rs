@@ -15,7 +15,7 @@ use serde::Serialize;
 use self::agents::Reactivation;
 pub use self::choice::Candidate;
 use self::choice::Chooser;
-pub use self::launch::{Launch, Start};
+pub use self::launch::{Launch, PreparedLaunch};
 use crate::brief::{self, spawn};
 use crate::caller::{Caller, binding, variable};
 use crate::error::refuse;
@@ -37,7 +37,7 @@ const LEADS_BRIEF: Limit = Limit::Bytes(2_400);
 const MOST_LISTED: usize = 5;
 const MOST_WINDOWS: usize = 12;
 
-pub struct Request<'a> {
+pub struct ReactivateRequest<'a> {
     /// An agent, a team, a session or a branch.
     pub name: Option<&'a str>,
     /// Whether only agents and teams are to be chosen from.
@@ -56,13 +56,13 @@ pub trait Asker {
 }
 
 #[derive(Serialize)]
-pub struct Comeback {
+pub struct AgentsBack {
     #[serde(flatten)]
     pub reactivation: Reactivation,
     /// Whether a hook will add each brief to its spawn.
     pub hooks: bool,
     /// The teammates that this session has spawned already.
-    pub running: Vec<Running>,
+    pub running: Vec<SpawnedTeammate>,
     /// The lines of work that were not taken.
     pub others: Vec<Candidate>,
     /// The brief of a session that has just become the lead.
@@ -73,14 +73,14 @@ pub struct Comeback {
 }
 
 #[derive(Serialize)]
-pub struct Running {
+pub struct SpawnedTeammate {
     pub name: Agent,
     pub receipt: bool,
 }
 
 /// A line of work that is no agent's, to carry on with.
 #[derive(Serialize)]
-pub struct Resumption {
+pub struct SessionBack {
     pub session: Card,
     pub brief: String,
     /// Whether nobody has named it, and no session has joined it.
@@ -91,10 +91,10 @@ pub struct Resumption {
     pub name: String,
 }
 
-pub enum Outcome {
-    Here(Comeback),
-    Session(Box<Resumption>),
-    Launch(Box<Start>),
+pub enum Reactivated {
+    Here(AgentsBack),
+    Session(Box<SessionBack>),
+    Launch(Box<PreparedLaunch>),
 }
 
 /// An interrupted line of work, and how it comes back.
@@ -107,7 +107,7 @@ pub struct Interrupted {
     pub launched: bool,
 }
 
-pub fn reactivate(caller: &Caller, request: &Request<'_>) -> Result<Outcome> {
+pub fn reactivate(caller: &Caller, request: &ReactivateRequest<'_>) -> Result<Reactivated> {
     let zone = fetch::fresh_zone(caller, &request.passphrases)?;
     let own = binding::own(caller, &zone);
     let client = caller.session(zone.store().location()).map(|session| clients::ALL.of(&session));
@@ -123,7 +123,7 @@ pub fn reactivate(caller: &Caller, request: &Request<'_>) -> Result<Outcome> {
     let work = Work::open(&tree)?;
     let (taken, others) = choose(&zone, &work, request, own.as_ref())?;
     log::debug!("chose {}", taken.as_ref().map_or("nothing", |taken| &taken.name));
-    let revival = Revival {
+    let reactivator = Reactivator {
         caller,
         zone: &zone,
         work: &work,
@@ -133,8 +133,8 @@ pub fn reactivate(caller: &Caller, request: &Request<'_>) -> Result<Outcome> {
         others,
     };
     match taken {
-        Some(taken) if taken.line.agent.is_none() => revival.of_plain_line(&taken),
-        taken => revival.of_agents(taken.as_ref()),
+        Some(taken) if taken.line.agent.is_none() => reactivator.of_plain_line(&taken),
+        taken => reactivator.of_agents(taken.as_ref()),
     }
 }
 
@@ -165,7 +165,7 @@ pub fn all(caller: &Caller, passphrases: &Passphrases, flags: &[OsString]) -> Re
 fn choose(
     zone: &Zone,
     work: &Work,
-    request: &Request<'_>,
+    request: &ReactivateRequest<'_>,
     own: Option<&Session>,
 ) -> Result<(Option<Candidate>, Vec<Candidate>)> {
     let chooser = Chooser::new(zone, work, own);
@@ -205,20 +205,20 @@ fn choose(
 }
 
 /// One run of `reactivate`, once it has chosen.
-struct Revival<'a> {
+struct Reactivator<'a> {
     caller: &'a Caller,
     zone: &'a Zone,
     work: &'a Work<'a, 'a>,
-    request: &'a Request<'a>,
+    request: &'a ReactivateRequest<'a>,
     /// The session that asks.
     own: Option<Session>,
     client: &'static dyn Client,
     others: Vec<Candidate>,
 }
 
-impl Revival<'_> {
+impl Reactivator<'_> {
     /// Carries on with it: in a new client, in the caller's session, or by printing its brief.
-    fn of_plain_line(self, taken: &Candidate) -> Result<Outcome> {
+    fn of_plain_line(self, taken: &Candidate) -> Result<Reactivated> {
         let zone = self.zone;
         zone.save(&Scope::Live)?;
         zone.enable()?;
@@ -245,13 +245,19 @@ impl Revival<'_> {
         }
         let session = self.work.outline(&taken.line)?.map(|outline| outline.card()).unwrap_or_default();
         let offered = self.request.name.is_none() && self.own.is_none();
-        Ok(Outcome::Session(
-            Resumption { session, brief: brief.text, offered, others: self.others, name: taken.name.clone() }
-                .into(),
+        Ok(Reactivated::Session(
+            SessionBack {
+                session,
+                brief: brief.text,
+                offered,
+                others: self.others,
+                name: taken.name.clone(),
+            }
+            .into(),
         ))
     }
 
-    fn of_agents(mut self, taken: Option<&Candidate>) -> Result<Outcome> {
+    fn of_agents(mut self, taken: Option<&Candidate>) -> Result<Reactivated> {
         let (zone, request, location) = (self.zone, self.request, self.zone.store().location());
         let target = taken.and_then(|taken| taken.line.agent.clone());
         if request.launch.is_some() && target.is_none() {
@@ -308,21 +314,23 @@ impl Revival<'_> {
         }
         let running = reactivation.agents.iter().filter_map(|returning| {
             let sessions = ours.iter().filter(|session| session.agent().as_ref() == Some(&returning.agent));
-            Some(Running {
+            Some(SpawnedTeammate {
                 name: returning.agent.clone(),
                 receipt: sessions.map(|session| session.spoke).max()?,
             })
         });
         let (running, others, client) = (running.collect(), self.others, self.client);
-        Ok(Outcome::Here(Comeback { running, reactivation, hooks, others, own_brief, client }))
+        Ok(Reactivated::Here(AgentsBack { running, reactivation, hooks, others, own_brief, client }))
     }
 
-    fn launch(&self, taken: &Candidate, launch: &Launch<'_>) -> Result<Outcome> {
+    fn launch(&self, taken: &Candidate, launch: &Launch<'_>) -> Result<Reactivated> {
         self.zone.notice(format!("carrying on with {}", taken.described(self.zone.now())));
         for other in &self.others {
             self.zone.notice(format!("not taken: {}", other.described(self.zone.now())));
         }
-        Ok(Outcome::Launch(Start::prepare(self.zone, self.work, taken, launch, self.request.asker)?.into()))
+        Ok(Reactivated::Launch(
+            PreparedLaunch::prepare(self.zone, self.work, taken, launch, self.request.asker)?.into(),
+        ))
     }
 
     fn hook_up_if_wanted(&self) {

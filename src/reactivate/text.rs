@@ -1,7 +1,7 @@
 //! What `reactivate` prints: the briefs, how to spawn each teammate, and the work that was not taken.
 
-use super::agents::Returning;
-use super::{Candidate, Comeback};
+use super::agents::ReturningAgent;
+use super::{AgentsBack, Candidate};
 use crate::brief::spawn;
 use crate::format::{Agent, Time};
 use crate::page::{Page, Style};
@@ -14,9 +14,10 @@ pub fn others(page: &mut Page, others: &[Candidate], now: Time) {
     }
 }
 
-pub fn render(page: &mut Page, comeback: &Comeback) {
+pub fn render(page: &mut Page, comeback: &AgentsBack) {
     let (agents, own_brief) = (&comeback.reactivation.agents, comeback.own_brief.as_deref());
-    let is_running = |member: &Returning| comeback.running.iter().any(|running| running.name == member.agent);
+    let is_running =
+        |member: &ReturningAgent| comeback.running.iter().any(|running| running.name == member.agent);
     if let Some(brief) = own_brief {
         page.line(brief);
     }
@@ -61,7 +62,7 @@ pub fn render(page: &mut Page, comeback: &Comeback) {
     }
 }
 
-fn render_spawn(page: &mut Page, comeback: &Comeback, member: &Returning) {
+fn render_spawn(page: &mut Page, comeback: &AgentsBack, member: &ReturningAgent) {
     let (model, subagent) = (member.model.as_deref(), member.subagent.as_deref());
     let call = |prompt| comeback.client.spawn_call(&member.agent, model, subagent, prompt);
     if comeback.hooks {
@@ -81,12 +82,12 @@ fn list(page: &mut Page, label: &str, names: Vec<String>) {
 const RECEIPT: &str = "Message team-lead that you are back, with your next action. Then wait.";
 
 /// The prompt of a spawn that a hook will complete. Should none run, the teammate can still find its brief.
-pub fn short_prompt(member: &Returning) -> String {
+pub fn short_prompt(member: &ReturningAgent) -> String {
     format!("{RECEIPT} No brief below? Run `atwz brief {}`.", member.agent.address())
 }
 
 /// The prompt of a spawn that no hook will add to.
-pub fn whole_prompt(member: &Returning) -> String {
+pub fn whole_prompt(member: &ReturningAgent) -> String {
     let briefing =
         spawn::complete(member.brief.clone(), &member.role, &member.role_signature, member.plan_approval);
     format!("{briefing}Add `--as {}` to your atwz commands.\n{RECEIPT}", member.agent.address())

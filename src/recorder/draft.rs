@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::client::shell::Purpose;
-use super::client::step::{Deed, Step};
-use super::summons::Summons;
+use super::client::{Activity, Purpose, Step};
+use super::launch_prompt::LaunchPrompt;
 use crate::format::journal::{Line, Outcome, Verb};
 use crate::format::redact::Redactor;
 use crate::format::{Time, text};
@@ -14,14 +13,14 @@ use crate::format::{Time, text};
 const MOST_OPEN: usize = 30;
 
 #[derive(Clone)]
-pub struct Row {
+pub struct DatedLine {
     pub at: Time,
     pub branch: Option<String>,
     pub line: Line,
 }
 
-pub struct Draft<'a> {
-    pub rows: Vec<Row>,
+pub struct JournalDraft<'a> {
+    pub rows: Vec<DatedLine>,
     /// When the last work was done that no checkpoint followed.
     pub worked_at: Option<Time>,
     /// Whether a turn is under way at the end, if the steps say.
@@ -42,7 +41,7 @@ pub struct Draft<'a> {
     tokens: HashMap<String, u64>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> JournalDraft<'a> {
     /// Steps that have no time of their own are put at `at`.
     pub fn new(redactor: &'a Redactor, root: &'a Path, at: Time, open: Vec<(String, String)>) -> Self {
         let (rows, worked_at, mid_turn, branch, worktree, calls, said, tokens) = Default::default();
@@ -70,9 +69,9 @@ impl<'a> Draft<'a> {
         if self.worktree.1.is_none() {
             self.enter(step.cwd.clone());
         }
-        match step.deed {
-            Deed::Line(line) | Deed::Waiting(line) => self.push(line, step.cwd),
-            Deed::Call { call, line, purpose } => {
+        match step.activity {
+            Activity::Line(line) | Activity::Waiting(line) => self.push(line, step.cwd),
+            Activity::Call { call, line, purpose } => {
                 (self.said, self.mid_turn) = (None, Some(true));
                 match purpose {
                     Purpose::Work => self.worked_at = step.at,
@@ -84,12 +83,12 @@ impl<'a> Draft<'a> {
                     self.push(Line { outcome: Outcome::Unknown, ..line }, step.cwd);
                 }
             }
-            Deed::Result { call, outcome } => self.settle(&call, Some(outcome)),
-            Deed::Refused { call } => self.settle(&call, None),
-            Deed::Detached { call, task } => self.detach(&call, task),
-            Deed::TurnEnded => self.end_turn(),
-            Deed::Interrupted => self.said = None,
-            Deed::Tokens(tokens) => drop(self.tokens.insert(step.id, tokens)),
+            Activity::Result { call, outcome } => self.settle(&call, Some(outcome)),
+            Activity::Refused { call } => self.settle(&call, None),
+            Activity::Detached { call, task } => self.detach(&call, task),
+            Activity::TurnEnded => self.end_turn(),
+            Activity::Interrupted => self.said = None,
+            Activity::Tokens(tokens) => drop(self.tokens.insert(step.id, tokens)),
         }
     }
 
@@ -104,7 +103,7 @@ impl<'a> Draft<'a> {
         if line.text.trim().is_empty() && !matches!(line.verb, Verb::Task(..) | Verb::Tasks) {
             return;
         }
-        if line.verb == Verb::User && Summons::read(&line.text).is_some() {
+        if line.verb == Verb::User && LaunchPrompt::read(&line.text).is_some() {
             self.mid_turn = Some(true);
             return;
         }
@@ -121,7 +120,11 @@ impl<'a> Draft<'a> {
             Verb::User | Verb::From(_) | Verb::Plan => self.mid_turn = Some(true),
             _ => {}
         }
-        self.rows.push(Row { at: self.at, branch: self.branch.clone(), line: clean(line, self.redactor) });
+        self.rows.push(DatedLine {
+            at: self.at,
+            branch: self.branch.clone(),
+            line: clean(line, self.redactor),
+        });
     }
 
     /// Gives a call its outcome, or `None` if it was refused.

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use super::draft::Row;
+use super::draft::DatedLine;
 use crate::format::journal::{Entry, Mark, Verb};
 
 /// An entry has one time, so this bounds how far that is from the time of any of its steps.
@@ -11,10 +11,10 @@ const LONGEST_SPAN: TimeDelta = TimeDelta::minutes(15);
 const LONGEST_ENTRY: usize = 12_000;
 
 /// The last entry gets `subject`, and the cursor of `mark`.
-pub fn of(rows: &[Row], subject: &str, mark: &Mark) -> Vec<Entry> {
-    let (mut groups, mut size) = (Vec::<Vec<Row>>::new(), 0);
+pub fn of(rows: &[DatedLine], subject: &str, mark: &Mark) -> Vec<Entry> {
+    let (mut groups, mut size) = (Vec::<Vec<DatedLine>>::new(), 0);
     for row in rows.iter().cloned() {
-        let belongs = |group: &&mut Vec<Row>| {
+        let belongs = |group: &&mut Vec<DatedLine>| {
             let (first, last) = (&group[0], &group[group.len() - 1]);
             last.line.verb != Verb::Answer
                 && (last.line.verb == Verb::Asked || size < LONGEST_ENTRY)
@@ -31,7 +31,7 @@ pub fn of(rows: &[Row], subject: &str, mark: &Mark) -> Vec<Entry> {
         }
     }
     let count = groups.len();
-    let entry = |(index, rows): (usize, Vec<Row>)| {
+    let entry = |(index, rows): (usize, Vec<DatedLine>)| {
         let last = &rows[rows.len() - 1];
         let (subject, cursor) = match last.line.verb {
             _ if index + 1 == count => (subject, mark.cursor.clone()),
@@ -47,8 +47,8 @@ pub fn of(rows: &[Row], subject: &str, mark: &Mark) -> Vec<Entry> {
 }
 
 /// Edits of one file that follow each other become one line.
-fn add(group: &mut Vec<Row>, row: Row) {
-    let is_same = |last: &&mut Row| {
+fn add(group: &mut Vec<DatedLine>, row: DatedLine) {
+    let is_same = |last: &&mut DatedLine| {
         let (one, other) = (&last.line, &row.line);
         one.edited().is_some() && one.edited() == other.edited() && one.outcome == other.outcome
     };

@@ -6,17 +6,15 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::client::transcript::{Env, Transcript};
-use super::client::{Client, Clients};
+use super::client::{Client, Clients, Env, Transcript};
 use super::keep_off;
-use super::keeper::{self, Keeper};
 use super::membership::Membership;
-use super::occasion::Occasion;
 use super::off_record::{self, is_off};
-use super::seen::Seen;
-use super::session::Sessions;
-use super::session::progress::Progress;
-use super::source::Source;
+use super::reader::TranscriptReader;
+use super::seen::SeenSteps;
+use super::session::{RecordingProgress, Sessions};
+use super::trigger::Trigger;
+use super::writer::{self, SessionWriter};
 use crate::format::journal::{Forgotten, Mark};
 use crate::format::{Time, text};
 use crate::record;
@@ -30,7 +28,7 @@ const STINT: Duration = Duration::from_millis(400);
 const PAUSE: Duration = Duration::from_millis(25);
 
 /// A transcript of this project that no hook looks after.
-pub struct Candidate {
+pub struct PastTranscript {
     client: &'static dyn Client,
     transcript: Transcript,
     modified: Time,
@@ -41,7 +39,7 @@ pub struct Candidate {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Imported {
+pub struct ImportedSession {
     pub id: String,
     pub client: String,
     pub title: String,
@@ -50,8 +48,8 @@ pub struct Imported {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Outcome {
-    pub sessions: Vec<Imported>,
+pub struct ImportReport {
+    pub sessions: Vec<ImportedSession>,
     /// Why each transcript that could not be read was left.
     pub unreadable: Vec<String>,
     /// Steps before this were left out, because `forget` was run.
@@ -59,7 +57,12 @@ pub struct Outcome {
 }
 
 /// The transcripts that were written to from `since` on, oldest first: a fork comes after its origin.
-pub fn candidates(zone: &Zone, clients: Clients, env: Env, since: Option<Time>) -> Result<Vec<Candidate>> {
+pub fn candidates(
+    zone: &Zone,
+    clients: Clients,
+    env: Env,
+    since: Option<Time>,
+) -> Result<Vec<PastTranscript>> {
     let (tree, location) = (zone.snapshot()?, zone.store().location());
     let folders = location.worktrees();
     let mut found = Vec::new();
@@ -67,7 +70,7 @@ pub fn candidates(zone: &Zone, clients: Clients, env: Env, since: Option<Time>) 
         for transcript in client.transcripts(&folders, env) {
             let modified = transcript.path.metadata().and_then(|file| file.modified());
             let modified = modified.map_or(zone.now(), |at| chrono::DateTime::<chrono::Utc>::from(at).into());
-            found.push(Candidate { client, transcript, modified, is_known: false, is_withheld: false });
+            found.push(PastTranscript { client, transcript, modified, is_known: false, is_withheld: false });
         }
     }
     if found.is_empty() {
@@ -113,20 +116,20 @@ fn of_agents(tree: &Snapshot) -> Result<HashSet<String>> {
 /// Records each candidate as a plain session. `progress` is told how many are done.
 pub fn run(
     zone: &Zone,
-    candidates: &[Candidate],
+    candidates: &[PastTranscript],
     since: Option<Time>,
     dry_run: bool,
     progress: &dyn Fn(usize),
-) -> Result<Outcome> {
+) -> Result<ImportReport> {
     if !dry_run {
         zone.upgrade()?;
     }
     let (forgotten, branch) = (forgotten(zone)?, zone.snapshot()?);
-    let outcome = Outcome { forgotten_before: forgotten.before, ..Outcome::default() };
+    let outcome = ImportReport { forgotten_before: forgotten.before, ..ImportReport::default() };
     let mut import = Import {
         zone,
         branch: &branch,
-        seen: Seen::open(zone.store().location()),
+        seen: SeenSteps::open(zone.store().location()),
         forgotten,
         since,
         outcome,
@@ -147,7 +150,8 @@ pub fn run(
         } else {
             record::transact(zone.store(), |tx| stint(Target::Record(tx)))?;
             import.seen.save();
-            for Candidate { transcript, .. } in candidates[..done].iter().take_while(|it| it.is_withheld) {
+            for PastTranscript { transcript, .. } in candidates[..done].iter().take_while(|it| it.is_withheld)
+            {
                 if is_off(zone.store().location(), &transcript.session) {
                     keep_off(zone.store().location(), &transcript.session)?;
                 }
@@ -166,14 +170,14 @@ enum Target<'a, 's> {
 struct Import<'a> {
     zone: &'a Zone,
     branch: &'a Snapshot<'a>,
-    seen: Seen,
+    seen: SeenSteps,
     forgotten: Forgotten,
     since: Option<Time>,
-    outcome: Outcome,
+    outcome: ImportReport,
 }
 
 impl Import<'_> {
-    fn take(&mut self, candidate: &Candidate, target: &mut Target) -> Result<()> {
+    fn take(&mut self, candidate: &PastTranscript, target: &mut Target) -> Result<()> {
         let mut imported = self.record(candidate, false, target)?;
         // A session all of whose steps another has is still a session, and needs them for its own brief.
         if imported.is_none() && !candidate.is_known && !candidate.is_withheld {
@@ -185,39 +189,39 @@ impl Import<'_> {
 
     fn record(
         &mut self,
-        candidate: &Candidate,
+        candidate: &PastTranscript,
         repeats: bool,
         target: &mut Target,
-    ) -> Result<Option<Imported>> {
-        let Candidate { client, transcript: Transcript { session, path }, modified, .. } = candidate;
-        let (zone, occasion) = (self.zone, Occasion::Import);
-        let source = Source {
+    ) -> Result<Option<ImportedSession>> {
+        let PastTranscript { client, transcript: Transcript { session, path }, modified, .. } = candidate;
+        let (zone, trigger) = (self.zone, Trigger::Import);
+        let reader = TranscriptReader {
             zone,
             client: *client,
             session,
             transcript: path,
-            occasion,
+            trigger,
             at: *modified,
             repeats: repeats || candidate.is_withheld,
         };
-        let mut keeper = Keeper {
-            source,
+        let mut writer = SessionWriter {
+            reader,
             branch: self.branch,
             membership: Membership::default(),
             code_branch: None,
             worktree: None,
             end: None,
-            progress: Progress::default(),
+            progress: RecordingProgress::default(),
         };
         if !candidate.is_withheld {
-            keeper.catch_up(match target {
+            writer.catch_up(match target {
                 Target::Record(tx) => tx,
                 Target::Nowhere(tree) => tree,
             })?;
         }
-        let mut imported: Option<Imported> = None;
+        let mut imported: Option<ImportedSession> = None;
         loop {
-            let batch = match keeper.read(&self.seen, &self.forgotten) {
+            let batch = match writer.read(&self.seen, &self.forgotten) {
                 Ok(batch) => batch,
                 Err(error) => {
                     self.outcome.unreadable.push(format!("{error:#}"));
@@ -233,16 +237,16 @@ impl Import<'_> {
                 self.seen.withhold(&batch.keys);
             } else if is_old {
                 return Ok(None);
-            } else if keeper.has_news(&batch) {
+            } else if writer.has_news(&batch) {
                 if let Target::Record(tx) = target {
-                    keeper.commit(tx, &batch)?;
+                    writer.commit(tx, &batch)?;
                 }
-                let (id, client, title) = (session.clone(), client.name().into(), keeper::title(rows));
+                let (id, client, title) = (session.clone(), client.name().into(), writer::title(rows));
                 imported
-                    .get_or_insert(Imported { id, client, title, started: rows[0].at, steps: 0 })
+                    .get_or_insert(ImportedSession { id, client, title, started: rows[0].at, steps: 0 })
                     .steps += rows.len();
             }
-            keeper.pass(&batch, &mut self.seen);
+            writer.pass(&batch, &mut self.seen);
             if !batch.more {
                 return Ok(imported);
             }

@@ -5,15 +5,15 @@ mod draft;
 mod entries;
 pub mod files;
 pub mod import;
-mod keeper;
+pub mod launch_prompt;
 mod membership;
-mod occasion;
 mod off_record;
+mod reader;
 mod seen;
 pub mod session;
-mod source;
-pub mod summons;
+mod trigger;
 pub mod undelivered;
+mod writer;
 
 use std::path::Path;
 use std::time::Duration;
@@ -23,13 +23,13 @@ use chrono::TimeDelta;
 use log::debug;
 
 use self::client::Client;
-use self::keeper::Keeper;
 use self::membership::Membership;
-pub use self::occasion::Occasion;
 pub use self::off_record::{is_off, keep_off, keep_off_in_every_clone};
-use self::seen::Seen;
+use self::reader::TranscriptReader;
+use self::seen::SeenSteps;
 use self::session::{Session, Sessions};
-use self::source::Source;
+pub use self::trigger::Trigger;
+use self::writer::SessionWriter;
 use crate::format::Time;
 use crate::format::journal::Ending;
 use crate::record;
@@ -68,12 +68,7 @@ pub fn why_off(zone: &Zone) -> Result<Option<String>> {
 /// Records the session's new steps in its line of work, and returns the session as it then is.
 ///
 /// A failure leaves the session's place in its transcript as it was, so the next call writes those steps.
-pub fn record(
-    zone: &Zone,
-    client: &dyn Client,
-    session: &Session,
-    occasion: Occasion<'_>,
-) -> Result<Session> {
+pub fn record(zone: &Zone, client: &dyn Client, session: &Session, trigger: Trigger<'_>) -> Result<Session> {
     let (store, location) = (zone.store(), zone.store().location());
     let Some(transcript) = session.transcript.as_deref().filter(|_| follows(location, session)) else {
         debug!(
@@ -105,13 +100,13 @@ pub fn record(
         sessions.follow(agent, &moved)?;
         *agent = moved;
     }
-    let mut keeper = Keeper {
-        source: Source {
+    let mut writer = SessionWriter {
+        reader: TranscriptReader {
             zone,
             client,
             session: &session.key,
             transcript,
-            occasion,
+            trigger,
             at: zone.now(),
             repeats: false,
         },
@@ -123,48 +118,48 @@ pub fn record(
         },
         code_branch: session.branch.clone(),
         worktree: session.worktree.clone(),
-        end: ending(session, occasion, zone.now()),
+        end: ending(session, trigger, zone.now()),
         progress: session.progress.clone(),
     };
-    let mut seen = Seen::open(location);
+    let mut seen = SeenSteps::open(location);
     loop {
-        let mut batch = keeper.read(&seen, &forgotten)?;
+        let mut batch = writer.read(&seen, &forgotten)?;
         for pause in LAG {
             if writes
                 && !batch.more
                 && batch.draft.awaits_result()
-                && occasion.may_lag()
+                && trigger.may_lag()
                 && session.has_process()
             {
                 std::thread::sleep(pause);
-                batch = keeper.read(&seen, &forgotten)?;
+                batch = writer.read(&seen, &forgotten)?;
             }
         }
-        if writes && (keeper.has_news(&batch) || keeper.owes_card()) {
+        if writes && (writer.has_news(&batch) || writer.owes_card()) {
             record::transact(store, |tx| {
-                if keeper.catch_up(tx)? {
-                    batch = keeper.read(&seen, &forgotten)?;
+                if writer.catch_up(tx)? {
+                    batch = writer.read(&seen, &forgotten)?;
                 }
-                keeper.commit(tx, &batch)?;
+                writer.commit(tx, &batch)?;
                 // The next hook to take the lock finds these steps both in the record and seen.
                 tx.publish()?;
-                keeper.pass(&batch, &mut seen);
+                writer.pass(&batch, &mut seen);
                 seen.save();
                 Ok(())
             })?;
         } else {
-            keeper.pass(&batch, &mut seen);
+            writer.pass(&batch, &mut seen);
             if !writes {
                 seen.withhold(&batch.keys);
-                keeper.progress.open.clear();
+                writer.progress.open.clear();
             }
             seen.save();
         }
-        keeper.progress.awaited = await_transcript(zone, session, transcript, occasion);
+        writer.progress.awaited = await_transcript(zone, session, transcript, trigger);
         let recorded = sessions.update(&session.key, |now| {
-            now.progress = keeper.progress.clone();
+            now.progress = writer.progress.clone();
             if now.joins == session.joins {
-                now.joins.clone_from(&keeper.membership.joins);
+                now.joins.clone_from(&writer.membership.joins);
             }
             now.gate.note_recorded_work(batch.draft.worked_at.filter(|_| writes));
         })?;
@@ -175,28 +170,23 @@ pub fn record(
 }
 
 /// How the session ended, if this is the last that will be recorded of it.
-fn ending(session: &Session, occasion: Occasion<'_>, now: Time) -> Option<Ending> {
-    match occasion {
-        Occasion::Exit if session.hung_up => Some(Ending::Killed),
-        Occasion::Exit => Some(Ending::Closed),
-        Occasion::Recovery if session.is_dead(now) => Some(Ending::Killed),
+fn ending(session: &Session, trigger: Trigger<'_>, now: Time) -> Option<Ending> {
+    match trigger {
+        Trigger::Exit if session.hung_up => Some(Ending::Killed),
+        Trigger::Exit => Some(Ending::Closed),
+        Trigger::Recovery if session.is_dead(now) => Some(Ending::Killed),
         _ => None,
     }
 }
 
 /// Since when `transcript` has been due and absent. One that will not come any more is logged.
-fn await_transcript(
-    zone: &Zone,
-    session: &Session,
-    transcript: &Path,
-    occasion: Occasion<'_>,
-) -> Option<Time> {
+fn await_transcript(zone: &Zone, session: &Session, transcript: &Path, trigger: Trigger<'_>) -> Option<Time> {
     if transcript.exists() {
         return None;
     }
     let now = zone.now();
     // A session in which nothing was said has none, but then it has no turn to end either.
-    let since = session.progress.awaited.or(matches!(occasion, Occasion::TurnEnd(_)).then_some(now))?;
+    let since = session.progress.awaited.or(matches!(trigger, Trigger::TurnEnd(_)).then_some(now))?;
     let gone = session.process.as_ref().is_some_and(|process| !process.is_running());
     if gone || now - since > OVERDUE {
         let missing =

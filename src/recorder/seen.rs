@@ -16,19 +16,19 @@ const FILE: &str = "recorded.sqlite";
 const PATIENCE: Duration = Duration::from_millis(200);
 
 /// A digest of a step's id.
-pub type Key = i64;
+pub type StepKey = i64;
 
-pub fn key(id: &str) -> Key {
-    Sha256::digest(id).first_chunk().copied().map_or(0, Key::from_be_bytes)
+pub fn key(id: &str) -> StepKey {
+    Sha256::digest(id).first_chunk().copied().map_or(0, StepKey::from_be_bytes)
 }
 
-pub struct Seen {
+pub struct SeenSteps {
     file: PathBuf,
     db: Option<Connection>,
-    unsaved: HashSet<Key>,
+    unsaved: HashSet<StepKey>,
 }
 
-impl Seen {
+impl SeenSteps {
     pub fn open(location: &Location) -> Self {
         let file = location.state_dir().join(FILE);
         let db = connect(&file).inspect_err(|error| discard_if_damaged(&file, error)).ok();
@@ -36,8 +36,8 @@ impl Seen {
     }
 
     /// Those of `keys` that were seen.
-    pub fn among(&self, keys: &[Key]) -> HashSet<Key> {
-        let saved = |db: &Connection| -> rusqlite::Result<HashSet<Key>> {
+    pub fn among(&self, keys: &[StepKey]) -> HashSet<StepKey> {
+        let saved = |db: &Connection| -> rusqlite::Result<HashSet<StepKey>> {
             // One transaction takes the file's lock once.
             let reading = db.unchecked_transaction()?;
             let mut query = reading.prepare("SELECT 1 FROM steps WHERE id = ?")?;
@@ -50,17 +50,17 @@ impl Seen {
         found
     }
 
-    pub fn add(&mut self, keys: impl IntoIterator<Item = Key>) {
+    pub fn add(&mut self, keys: impl IntoIterator<Item = StepKey>) {
         self.unsaved.extend(keys);
     }
 
     /// Notes steps that are off the record, so that no copy of their transcript brings them in.
-    pub fn withhold(&mut self, keys: &[Key]) {
+    pub fn withhold(&mut self, keys: &[StepKey]) {
         self.add(keys.iter().flat_map(|key| [*key, !key]));
     }
 
-    pub fn withheld_among(&self, keys: &[Key]) -> HashSet<Key> {
-        let shadows: Vec<Key> = keys.iter().map(|key| !key).collect();
+    pub fn withheld_among(&self, keys: &[StepKey]) -> HashSet<StepKey> {
+        let shadows: Vec<StepKey> = keys.iter().map(|key| !key).collect();
         self.among(&shadows).into_iter().map(|shadow| !shadow).collect()
     }
 

@@ -6,8 +6,8 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use crate::recorder::client::{Client, Clients};
-use crate::recorder::session::{Life, Session, Sessions};
-use crate::recorder::{Occasion, record, undelivered};
+use crate::recorder::session::{Lifecycle, Session, Sessions};
+use crate::recorder::{Trigger, record, undelivered};
 use crate::state::hook_errors;
 use crate::teams::enrolment;
 use crate::zone::Zone;
@@ -30,30 +30,31 @@ pub fn recover(zone: &Zone, clients: Clients) {
 fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
     let sessions = Sessions::of(zone.store().location());
     let (dead, others): (Vec<_>, Vec<_>) = sessions.all().into_iter().partition(|it| it.is_dead(zone.now()));
-    for session in conclude(zone, clients, &dead, Occasion::Recovery)? {
+    for session in conclude(zone, clients, &dead, Trigger::Recovery)? {
         // A resumed session has a new process by now, and stays open.
         sessions.update(&session.key, |now| {
             if now.process == session.process {
-                now.life = Life::Closed;
+                now.life = Lifecycle::Closed;
             }
         })?;
     }
     for session in others.iter().filter(|it| it.behind || !it.errands.is_empty()) {
-        catch_up(zone, clients.of(session), session, Occasion::Recovery)?;
+        catch_up(zone, clients.of(session), session, Trigger::Recovery)?;
     }
     // With no process to watch, nothing shows that a session was killed a moment ago.
     let is_unwatched = |it: &&Session| {
-        it.life == Life::Open && it.process.is_none() && it.heard.is_some_and(|at| at < zone.now())
+        it.life == Lifecycle::Open && it.process.is_none() && it.heard.is_some_and(|at| at < zone.now())
     };
     for session in others.iter().filter(is_unwatched).filter(|it| !it.behind && it.errands.is_empty()) {
-        catch_up(zone, clients.of(session), session, Occasion::Meanwhile)?;
+        catch_up(zone, clients.of(session), session, Trigger::Meanwhile)?;
     }
     put_away(zone, &sessions)
 }
 
 /// A run's sessions stay at hand until all of it is closed, to tell which of its messages were delivered.
 fn put_away(zone: &Zone, sessions: &Sessions) -> Result<()> {
-    let (closed, open): (Vec<_>, Vec<_>) = sessions.all().into_iter().partition(|it| it.life == Life::Closed);
+    let (closed, open): (Vec<_>, Vec<_>) =
+        sessions.all().into_iter().partition(|it| it.life == Lifecycle::Closed);
     for session in closed.iter().filter(|session| !open.iter().any(|other| other.runs_with(session))) {
         sessions.put_away(session)?;
     }
@@ -67,9 +68,9 @@ pub fn catch_up(
     zone: &Zone,
     client: &dyn Client,
     session: &Session,
-    occasion: Occasion<'_>,
+    trigger: Trigger<'_>,
 ) -> Result<Session> {
-    let recorded = record(zone, client, session, occasion);
+    let recorded = record(zone, client, session, trigger);
     if session.behind != recorded.is_err() {
         Sessions::of(zone.store().location()).update(&session.key, |it| it.behind = recorded.is_err())?;
     }
@@ -90,7 +91,7 @@ pub fn conclude(
     zone: &Zone,
     clients: Clients,
     ending: &[Session],
-    occasion: Occasion<'_>,
+    trigger: Trigger<'_>,
 ) -> Result<Vec<Session>> {
     let mut concluded = Vec::new();
     for session in ending {
@@ -98,8 +99,8 @@ pub fn conclude(
         if !session.confirmed {
             session = confirm_posthumously(zone, clients, session)?;
         }
-        let occasion = if session.life == Life::Open { occasion } else { Occasion::Exit };
-        match catch_up(zone, clients.of(&session), &session, occasion) {
+        let trigger = if session.life == Lifecycle::Open { trigger } else { Trigger::Exit };
+        match catch_up(zone, clients.of(&session), &session, trigger) {
             Ok(session) => concluded.push(session),
             Err(error) => hook_errors::log(zone.store().location(), zone.now(), "recorder", &error),
         }
@@ -115,9 +116,9 @@ pub fn conclude(
 
 /// Checks the presumed identity of a session that died before its next hook could.
 fn confirm_posthumously(zone: &Zone, clients: Clients, session: Session) -> Result<Session> {
-    match session.transcript.as_deref().and_then(|file| clients.of(&session).beginning(file)) {
-        Some(beginning) if session.teammate.is_some() => Sessions::of(zone.store().location())
-            .update(&session.key, |session| session.set_post(beginning.post, true)),
+    match session.transcript.as_deref().and_then(|file| clients.of(&session).first_message(file)) {
+        Some(first_message) if session.teammate.is_some() => Sessions::of(zone.store().location())
+            .update(&session.key, |session| session.set_post(first_message.place, true)),
         _ => Ok(session),
     }
 }

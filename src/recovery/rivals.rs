@@ -3,16 +3,16 @@
 use anyhow::Result;
 
 use crate::caller::Caller;
-use crate::caller::binding::{self, Standing, own};
+use crate::caller::binding::{self, Acting, own};
 use crate::error::{ErrorKind, refuse};
 use crate::format::Agent;
-use crate::recorder::Occasion;
+use crate::recorder::Trigger;
 use crate::recorder::client::Clients;
 use crate::recorder::session::{Displaced, Session, Sessions};
 use crate::zone::Zone;
 
 /// Makes the caller's session act as `name`. With no name, only says who is acting.
-pub fn act_as(caller: &Caller, name: Option<&str>, take_over: bool) -> Result<Standing> {
+pub fn act_as(caller: &Caller, name: Option<&str>, take_over: bool) -> Result<Acting> {
     let zone = caller.zone()?;
     let agent = match name {
         None => zone.actor()?.agent().cloned(),
@@ -38,7 +38,7 @@ pub fn act_as(caller: &Caller, name: Option<&str>, take_over: bool) -> Result<St
         }
     };
     let hooks = caller.session(zone.store().location()).is_some_and(|session| session.has_hooks());
-    Ok(Standing { team: agent.as_ref().and_then(Agent::team).cloned(), agent, hooks })
+    Ok(Acting { team: agent.as_ref().and_then(Agent::team).cloned(), agent, hooks })
 }
 
 /// Refuses to duplicate running sessions, unless told to take over from them.
@@ -77,7 +77,7 @@ pub fn refuse_rivals(
 
 /// Records what the rivals have done so far, and then no more. Their processes are not touched.
 pub fn displace(zone: &Zone, clients: Clients, rivals: &[Session]) -> Result<()> {
-    super::conclude(zone, clients, rivals, Occasion::Recovery)?;
+    super::conclude(zone, clients, rivals, Trigger::Recovery)?;
     let sessions = Sessions::of(zone.store().location());
     for rival in rivals {
         sessions.update(&rival.key, |rival| rival.displaced = Displaced::Untold)?;

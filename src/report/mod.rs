@@ -13,7 +13,7 @@ use crate::audit::decisions::IndexedDecision;
 use crate::audit::diff::compare::SectionDiff;
 use crate::documents::Document;
 use crate::format::journal::Card;
-use crate::format::journal::digest::Request;
+use crate::format::journal::digest::UserRequest;
 use crate::format::{Agent, Kind, Time, When, ZonePath};
 use crate::status::{AgentStatus, LineStatus, Overview};
 use crate::store::Oid;
@@ -91,7 +91,7 @@ struct SessionRow {
     person: String,
     card: Card,
     /// What the user said, oldest first.
-    requests: Vec<Request>,
+    requests: Vec<UserRequest>,
 }
 
 struct PromiseRow {

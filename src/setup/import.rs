@@ -29,7 +29,7 @@ const SIMPLE_FILES: [(&str, &str); 4] = [
 ];
 
 #[derive(Debug, Serialize)]
-pub struct Imported {
+pub struct ImportedAgents {
     pub agents: Vec<Agent>,
     /// The files that were new.
     pub files: Vec<ZonePath>,
@@ -71,7 +71,7 @@ impl Import {
 }
 
 /// Copies workstations into the zone. It never overwrites a file that differs.
-pub fn import(zone: &Zone, Import { files, links }: &Import) -> Result<Saved<Imported>> {
+pub fn import(zone: &Zone, Import { files, links }: &Import) -> Result<Saved<ImportedAgents>> {
     let actor = zone.actor()?;
     let saved = zone.write(&Scope::All, |tree| {
         let known = Directory::read(tree)?;
@@ -94,7 +94,7 @@ pub fn import(zone: &Zone, Import { files, links }: &Import) -> Result<Saved<Imp
         let names: Vec<String> = agents.iter().map(Agent::to_string).collect();
         let mut action = Action::new(actor, Kind::Import, names.join(", "));
         action.decisions = book_adopted(zone, tree, &dates)?;
-        Ok((action, Imported { agents, files: dates.into_keys().collect() }))
+        Ok((action, ImportedAgents { agents, files: dates.into_keys().collect() }))
     })?;
     links.iter().for_each(|fault| zone.notice_fault("not imported", fault));
     Ok(saved)

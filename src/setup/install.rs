@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::caller::{Caller, variable};
-use crate::clients::install::{Change, Installer, OnPath, Options, Project};
+use crate::clients::install::{FileChange, Installer, OnPath, Options, Project};
 use crate::clients::{self, INSTALLERS};
 use crate::error::refuse;
 use crate::format::text;
@@ -22,7 +22,7 @@ use crate::{code, recovery};
 #[derive(Default, Serialize)]
 pub struct Changed {
     pub dry_run: bool,
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
     pub notes: Vec<String>,
     /// Whether this clone has only now begun to record every session.
     #[serde(skip)]

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use self::import::{Import, Imported};
+use self::import::{Import, ImportedAgents};
 use crate::caller::Caller;
 use crate::zone::{Saved, Started};
 
@@ -35,7 +35,7 @@ pub fn init(caller: &Caller) -> Result<Ready> {
 }
 
 /// Copies the workstations of another folder. No zone is started if they cannot be read.
-pub fn import(caller: &Caller, source: &Path) -> Result<Saved<Imported>> {
+pub fn import(caller: &Caller, source: &Path) -> Result<Saved<ImportedAgents>> {
     let import = Import::read(&caller.dir().join(source), caller.size_limit())?;
     import::import(&caller.started_zone()?.0, &import)
 }

@@ -7,7 +7,7 @@ use crate::error::ErrorKind;
 use crate::format::team::roster::MemberStatus;
 use crate::format::{Action, Agent, Kind, Name, Team, Time, text};
 use crate::recorder::client::Client;
-use crate::recorder::session::{Displaced, Errand, Session, Sessions};
+use crate::recorder::session::{Displaced, RosterUpdate, Session, Sessions};
 use crate::store::{Snapshot, Transaction};
 use crate::teams;
 use crate::zone::directory::roster::{Member, Roster};
@@ -175,7 +175,7 @@ fn with_prefix(team: &Team, name: &str) -> String {
 }
 
 /// Tells the roster of `errand`. If the store is busy, the session keeps it for later.
-pub fn report(zone: &Zone, teammate: &Session, errand: Errand) -> Result<()> {
+pub fn report(zone: &Zone, teammate: &Session, errand: RosterUpdate) -> Result<()> {
     run_errands(
         zone,
         &Sessions::of(zone.store().location()).update(&teammate.key, |it| it.errands.push(errand))?,
@@ -187,9 +187,9 @@ pub fn run_errands(zone: &Zone, session: &Session) -> Result<()> {
         return Ok(());
     };
     let done = session.errands.iter().try_for_each(|errand| match errand {
-        Errand::Receipt => receipt(zone, &agent, session.run_id()),
-        Errand::Bench => bench(zone, &agent),
-        Errand::Wake => wake(zone, &agent),
+        RosterUpdate::Receipt => receipt(zone, &agent, session.run_id()),
+        RosterUpdate::Bench => bench(zone, &agent),
+        RosterUpdate::Wake => wake(zone, &agent),
     });
     if done.as_ref().err().map(ErrorKind::of) != Some(ErrorKind::Busy) {
         Sessions::of(zone.store().location())

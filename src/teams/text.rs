@@ -2,7 +2,7 @@
 
 use super::removal::Departure;
 use super::work::Checkpoint;
-use crate::caller::binding::Standing;
+use crate::caller::binding::Acting;
 use crate::documents::Document;
 use crate::documents::handoff::Handed;
 use crate::documents::rules::Issued;
@@ -49,7 +49,7 @@ pub fn taken(Handed { document, tasks }: &Handed) -> String {
     format!("took {} from {}\n\n{}", text::count(tasks.len(), "task"), document.sender, document.body)
 }
 
-pub fn acting(standing: &Standing) -> String {
+pub fn acting(standing: &Acting) -> String {
     match &standing.agent {
         Some(agent @ Agent::Solo(_)) => format!("You are {agent}."),
         Some(agent @ Agent::Lead(team)) => format!("You are {agent}, the lead of {team}."),

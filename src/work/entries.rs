@@ -14,7 +14,7 @@ use crate::record::journal::Journal;
 const STILL_AT_WORK: TimeDelta = TimeDelta::minutes(15);
 
 /// One of the journals that a line is made of.
-pub(super) struct Source<'s> {
+pub(super) struct LineJournal<'s> {
     pub journal: Journal<'s>,
     /// Whether it is on the branch, where anybody may have written it.
     is_shared: bool,
@@ -22,7 +22,7 @@ pub(super) struct Source<'s> {
 
 /// Reads a stretch of one journal, a page at a time.
 struct Reader<'a, 's> {
-    source: &'a Source<'s>,
+    source: &'a LineJournal<'s>,
     /// Each with the orders that its entries must lie above, and at most at.
     pages: VecDeque<(ZonePath, i64, i64)>,
     entries: VecDeque<(i64, Entry)>,
@@ -30,23 +30,23 @@ struct Reader<'a, 's> {
 
 impl<'s> Work<'_, 's> {
     /// The journals that have an entry with a higher order than this.
-    pub(super) fn sources(&self, line: &LineOfWork, order: i64) -> Result<Vec<Source<'s>>> {
+    pub(super) fn sources(&self, line: &LineOfWork, order: i64) -> Result<Vec<LineJournal<'s>>> {
         let mut sources = Vec::new();
         for session in self.sessions_after(line, order)? {
             sources.extend(self.sources_of(&session)?);
         }
         if let Some(agent) = &line.agent {
-            sources.push(Source { journal: Journal::new(self.zone, agent)?, is_shared: true });
+            sources.push(LineJournal { journal: Journal::new(self.zone, agent)?, is_shared: true });
         }
         Ok(sources)
     }
 
-    fn sources_of(&self, session: &RecordedSession) -> Result<Vec<Source<'s>>> {
+    fn sources_of(&self, session: &RecordedSession) -> Result<Vec<LineJournal<'s>>> {
         let (zone, mut sources) = (self.zone.store(), Vec::new());
         for (folder, is_shared) in [(&session.private, false), (&session.shared, true)] {
             if let Some(SessionFolder { dir, pages: Some(pages) }) = folder {
                 let store = if is_shared { zone } else { zone.created_record()? };
-                sources.push(Source {
+                sources.push(LineJournal {
                     journal: Journal::stored(store, Some(*pages), Owner::from(dir))?,
                     is_shared,
                 });
@@ -125,7 +125,7 @@ impl<'s> Work<'_, 's> {
     /// page, so that stretches which follow one another visit every entry exactly once.
     pub(super) fn visit(
         &self,
-        sources: &[Source<'s>],
+        sources: &[LineJournal<'s>],
         from: i64,
         to: i64,
         mut visit: impl FnMut(&Entry),
@@ -164,7 +164,7 @@ impl<'s> Work<'_, 's> {
 }
 
 impl<'a, 's> Reader<'a, 's> {
-    fn new(source: &'a Source<'s>, from: i64, to: i64) -> Result<Self> {
+    fn new(source: &'a LineJournal<'s>, from: i64, to: i64) -> Result<Self> {
         let mut pages = source.journal.pages_after(from)?;
         let beyond = if to == i64::MAX { 0 } else { source.journal.pages_after(to)?.len().saturating_sub(1) };
         pages.truncate(pages.len().saturating_sub(beyond));

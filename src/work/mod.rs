@@ -6,7 +6,7 @@
 
 mod authors;
 mod catalog;
-mod digest;
+mod digest_cache;
 mod entries;
 mod paths;
 mod plain_folder;
@@ -17,7 +17,7 @@ use anyhow::Result;
 
 use self::catalog::Catalog;
 pub use self::catalog::RecordedSession;
-pub use self::digest::cache_file;
+pub use self::digest_cache::cache_file;
 use crate::format::id::{self, Fit};
 use crate::format::journal::Card;
 use crate::format::{Agent, SessionDir, Time, WorkFile};

@@ -23,7 +23,7 @@ use tempfile::TempDir;
 
 pub use self::graph::{Ancestry, ParentTable};
 use self::update::PATIENCE;
-use crate::caller::Progress;
+use crate::caller::IndexProgress;
 use crate::format::text;
 use crate::os::disk;
 use crate::store::{Oid, Store};
@@ -63,7 +63,7 @@ impl Index {
     }
 
     /// The index of the branch as it is now.
-    pub fn updated(store: &Store, existing: Existing, progress: &dyn Fn(Progress)) -> Result<Self> {
+    pub fn updated(store: &Store, existing: Existing, progress: &dyn Fn(IndexProgress)) -> Result<Self> {
         let shared = path(store);
         Self::update_shared(store, &shared, existing, progress).or_else(|error| {
             let unwritable =
@@ -85,7 +85,7 @@ impl Index {
         store: &Store,
         path: &Path,
         existing: Existing,
-        progress: &dyn Fn(Progress),
+        progress: &dyn Fn(IndexProgress),
     ) -> Result<Self> {
         let lock = store.open_index_lock()?;
         store.location().created_private_dir()?;
@@ -94,7 +94,7 @@ impl Index {
         // It is locked once only: on Windows a second time would wait for the first.
         while lock.try_lock().is_err() {
             if glances.next().is_none() {
-                progress(Progress::Waiting);
+                progress(IndexProgress::Waiting);
                 lock.lock()?;
                 break;
             }
@@ -103,7 +103,12 @@ impl Index {
         Self::update(store, path, existing, progress)
     }
 
-    fn update(store: &Store, path: &Path, existing: Existing, progress: &dyn Fn(Progress)) -> Result<Self> {
+    fn update(
+        store: &Store,
+        path: &Path,
+        existing: Existing,
+        progress: &dyn Fn(IndexProgress),
+    ) -> Result<Self> {
         // Read under the lock: with an older tip, a newer index would pass for a rewritten branch.
         let tip = store.tip()?.context("the zone has no history yet")?;
         let caught_up =
@@ -190,6 +195,6 @@ pub fn check_index(store: &Store) -> Result<Option<String>> {
 }
 
 /// Builds the index again from nothing.
-pub fn rebuild_index(store: &Store, progress: &dyn Fn(Progress)) -> Result<()> {
+pub fn rebuild_index(store: &Store, progress: &dyn Fn(IndexProgress)) -> Result<()> {
     Index::update_shared(store, &path(store), Existing::Discard, progress).map(drop)
 }

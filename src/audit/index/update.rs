@@ -13,7 +13,7 @@ use super::entries;
 use super::walk::{PlacedCommit, Walk};
 use super::writer::Writer;
 use crate::audit::contribution::Revision;
-use crate::caller::Progress;
+use crate::caller::IndexProgress;
 use crate::format::journal::Owner;
 use crate::format::{SessionDir, text};
 use crate::store::{Location, Oid, Store};
@@ -32,7 +32,7 @@ const SMALLEST_SHARE: usize = 100;
 pub const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Makes a new index at `path`, where nothing else will look until it is whole.
-pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) -> Result<()> {
+pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(IndexProgress)) -> Result<()> {
     let db = Connection::open(path)?;
     db.execute_batch(&format!("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {CACHE} BEGIN;"))?;
     db.execute_batch(include_str!("schema.sql"))?;
@@ -43,7 +43,7 @@ pub fn build(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) 
 }
 
 /// Adds the commits that the index lacks. False if the branch no longer holds all that it has.
-pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(Progress)) -> Result<bool> {
+pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(IndexProgress)) -> Result<bool> {
     let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(PATIENCE)?;
     db.execute_batch(&format!("PRAGMA synchronous = NORMAL; {CACHE} BEGIN IMMEDIATE;"))?;
@@ -100,7 +100,7 @@ fn add_record(
     store: &Store,
     db: &Connection,
     covered: Option<Oid>,
-    progress: &dyn Fn(Progress),
+    progress: &dyn Fn(IndexProgress),
 ) -> Result<Option<Oid>> {
     let (current, Some(record)) = (current_record(store)?, store.record()?) else {
         return covered.map_or(Ok(None), |_| Err(anyhow::anyhow!("the record is gone")));
@@ -119,7 +119,7 @@ fn add_record(
             .0
             .iter()
             .try_for_each(|entry| writer.add_entry(entry, None))?;
-        progress(Progress::Indexing { done: done + 1, total: changes.len() });
+        progress(IndexProgress::Indexing { done: done + 1, total: changes.len() });
     }
     Ok(current)
 }
@@ -129,7 +129,7 @@ fn shallow_edge(store: &Store) -> Result<String> {
 }
 
 /// Other threads read git, each its own stretch of the history, while this one writes.
-fn add(store: &Store, db: &Connection, walk: Walk, progress: &dyn Fn(Progress)) -> Result<()> {
+fn add(store: &Store, db: &Connection, walk: Walk, progress: &dyn Fn(IndexProgress)) -> Result<()> {
     let (total, location) = (walk.len(), store.location());
     let share = total.div_ceil(READERS).max(SMALLEST_SHARE);
     thread::scope(|scope| {
@@ -142,12 +142,12 @@ fn add(store: &Store, db: &Connection, walk: Walk, progress: &dyn Fn(Progress)) 
         }
         drop(sender);
         let (writer, mut done) = (Writer::new(db), 0);
-        progress(Progress::Indexing { done, total });
+        progress(IndexProgress::Indexing { done, total });
         for batch in receiver {
             for record in batch? {
                 writer.add(&record)?;
                 done += 1;
-                progress(Progress::Indexing { done, total });
+                progress(IndexProgress::Indexing { done, total });
             }
         }
         Ok(())

@@ -2,7 +2,7 @@ use anyhow::{Result, bail};
 
 use crate::cli::Context;
 use crate::doctor::request::doctor;
-use crate::doctor::{Finding, Status};
+use crate::doctor::{Finding, Severity};
 use crate::format::text;
 use crate::page::{Page, Style};
 
@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let health = doctor(context, args.fix)?;
     context.print(&health, |page| health.findings.iter().for_each(|finding| show(page, finding)))?;
-    let problems = health.findings.iter().filter(|finding| finding.status == Status::Problem).count();
+    let problems = health.findings.iter().filter(|finding| finding.status == Severity::Problem).count();
     if problems > 0 {
         bail!("found {}", text::count(problems, "problem"));
     }
@@ -29,10 +29,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
 fn show(page: &mut Page, finding: &Finding) {
     let (style, word) = match finding.status {
-        Status::Ok => (Style::Added, "ok"),
-        Status::Fixed => (Style::Added, "fixed"),
-        Status::Warning => (Style::Warning, "warning"),
-        Status::Problem => (Style::Error, "problem"),
+        Severity::Ok => (Style::Added, "ok"),
+        Severity::Fixed => (Style::Added, "fixed"),
+        Severity::Warning => (Style::Warning, "warning"),
+        Severity::Problem => (Style::Error, "problem"),
     };
     page.styled(style, format!("{word:<8}")).line(format!("{:<7}{}", finding.check, finding.message));
     if let Some(hint) = &finding.hint {

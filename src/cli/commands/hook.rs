@@ -5,7 +5,7 @@ use std::process::{self, ExitCode};
 use anyhow::Result;
 
 use crate::cli::{Context, logging, output};
-use crate::hooks::run::{self, Request};
+use crate::hooks::run::{self, HookRequest};
 
 /// Answer an agent client's hook, whose event is on standard input
 ///
@@ -22,7 +22,8 @@ pub struct Args {
 /// Reached only when a global option comes first.
 pub fn run(args: Args, context: &Context) -> Result<()> {
     process::exit(
-        respond(&Request { client: args.client.as_deref(), dir: Some(context.dir()), unknown: None }).into(),
+        respond(&HookRequest { client: args.client.as_deref(), dir: Some(context.dir()), unknown: None })
+            .into(),
     )
 }
 
@@ -30,7 +31,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 pub fn hook() -> ExitCode {
     let words: Vec<String> = env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
     let mut words = words.iter().flat_map(|word| word.splitn(2, '='));
-    let mut request = Request::default();
+    let mut request = HookRequest::default();
     while let Some(word) = words.next() {
         match word {
             "--json" => {}
@@ -47,10 +48,12 @@ pub fn unannounced() -> Option<ExitCode> {
     (!io::stdin().is_terminal())
         .then(|| std::thread::spawn(move || sender.send(io::read_to_string(io::stdin()))))?;
     let input = receiver.recv_timeout(std::time::Duration::from_millis(200)).ok()?.ok()?;
-    input.contains("\"hook_event_name\"").then(|| answer(&Request::default(), &mut input.as_bytes()).into())
+    input
+        .contains("\"hook_event_name\"")
+        .then(|| answer(&HookRequest::default(), &mut input.as_bytes()).into())
 }
 
-fn respond(request: &Request<'_>) -> u8 {
+fn respond(request: &HookRequest<'_>) -> u8 {
     if io::stdin().is_terminal() {
         output::note("`atwz hook` is for an agent client to call; `atwz install` sets that up");
         return 0;
@@ -58,7 +61,7 @@ fn respond(request: &Request<'_>) -> u8 {
     answer(request, &mut io::stdin().lock())
 }
 
-fn answer(request: &Request<'_>, input: &mut dyn io::Read) -> u8 {
+fn answer(request: &HookRequest<'_>, input: &mut dyn io::Read) -> u8 {
     logging::to_file();
     let reply = run::answer(request, crate::clients::ALL, input);
     // If the client has stopped listening, nobody is left to tell.

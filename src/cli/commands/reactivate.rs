@@ -6,7 +6,7 @@ use crate::cli::terminal::Terminal;
 use crate::cli::{Context, exchange, output};
 use crate::page::Style;
 use crate::reactivate::text::{others, render};
-use crate::reactivate::{self, Asker, Launch, Outcome, Request};
+use crate::reactivate::{self, Asker, Launch, ReactivateRequest, Reactivated};
 
 /// Carry on with a session, an agent or a team
 ///
@@ -57,7 +57,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     let (client, arguments) = (args.client.as_deref(), &args.arguments[..]);
     let terminal = Terminal::if_attended(context);
-    let request = Request {
+    let request = ReactivateRequest {
         name: args.name.as_deref(),
         only_agents: args.agents,
         take_over: args.take_over,
@@ -72,18 +72,18 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         asker: terminal.as_ref().map(|terminal| terminal as &dyn Asker),
     };
     match reactivate::reactivate(context, &request)? {
-        Outcome::Here(comeback) => context.print(&comeback, |page| {
+        Reactivated::Here(comeback) => context.print(&comeback, |page| {
             render(page, &comeback);
             others(page, &comeback.others, context.now());
         }),
-        Outcome::Session(it) => context.print(&it, |page| {
+        Reactivated::Session(it) => context.print(&it, |page| {
             page.line(it.brief.trim_end());
             if it.offered {
                 page.line(format!("\nCarry on with `atwz reactivate {} --launch`.", it.name));
             }
             others(page, &it.others, context.now());
         }),
-        Outcome::Launch(start) => {
+        Reactivated::Launch(start) => {
             context.finish();
             Err(start.run(output::note))
         }

@@ -17,8 +17,7 @@ use anyhow::Result;
 
 use super::install::Project;
 use crate::os::{self, process};
-use crate::recorder::client::transcript::Env;
-use crate::recorder::client::{Client, Limit, Payload, Shell};
+use crate::recorder::client::{Client, Env, Limit, Payload, Shell};
 
 pub struct Claude;
 

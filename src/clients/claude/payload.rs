@@ -14,11 +14,9 @@ use super::tool::{self, Input, Response};
 use super::transcript::{self, BRIEF_CLOSE, BRIEF_OPEN};
 use crate::clients::heard::LONGEST;
 use crate::clients::jsonl;
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::Call;
-use crate::recorder::client::event::{Effect, Event, Moment, Post, Start, Voice};
-use crate::recorder::client::transcript::Env;
-use crate::recorder::client::{self, Reply};
+use crate::recorder::client::{
+    self, Answer, Call, Env, Event, EventKind, Reply, Speaker, StartKind, TeamPlace, ToolResult,
+};
 use crate::recorder::files;
 
 /// The status with which a hook blocks on purpose.
@@ -91,29 +89,29 @@ impl Payload {
             || (self.timestamp.is_some() && !is_own_transcript)
     }
 
-    fn moment(&self) -> Result<Option<Moment<'_>>> {
+    fn kind(&self) -> Result<Option<EventKind<'_>>> {
         Ok(Some(match self.hook_event_name.as_str() {
             _ if self.is_foreign() => return Ok(None),
-            "SessionStart" => Moment::Started(match self.source.as_deref() {
-                Some("resume") => Start::Resumed,
-                Some("clear") => Start::Cleared,
-                Some("compact") => Start::Compacted,
-                Some("fork") if self.predecessor().is_some() => Start::Resumed,
-                _ => Start::New,
+            "SessionStart" => EventKind::Started(match self.source.as_deref() {
+                Some("resume") => StartKind::Resumed,
+                Some("clear") => StartKind::Cleared,
+                Some("compact") => StartKind::Compacted,
+                Some("fork") if self.predecessor().is_some() => StartKind::Resumed,
+                _ => StartKind::New,
             }),
-            "SessionEnd" => Moment::Ended { cleared: self.reason.as_deref() == Some("clear") },
-            "UserPromptSubmit" => Moment::Prompted,
-            "PreToolUse" => Moment::BeforeTool,
-            "PostToolUse" => Moment::AfterTool(self.effect()),
-            "PostToolUseFailure" => Moment::ToolFailed,
-            "SubagentStart" => Moment::Woken,
-            "Stop" | "SubagentStop" => Moment::TurnEnded {
+            "SessionEnd" => EventKind::Ended { cleared: self.reason.as_deref() == Some("clear") },
+            "UserPromptSubmit" => EventKind::Prompted,
+            "PreToolUse" => EventKind::BeforeTool,
+            "PostToolUse" => EventKind::AfterTool(self.effect()),
+            "PostToolUseFailure" => EventKind::ToolFailed,
+            "SubagentStart" => EventKind::Woken,
+            "Stop" | "SubagentStop" => EventKind::TurnEnded {
                 answer: self.last_assistant_message.as_deref(),
-                prolonged: self.stop_hook_active,
+                continued: self.stop_hook_active,
             },
-            "StopFailure" => Moment::TurnFailed,
-            "TeammateIdle" => Moment::Idle,
-            "PreCompact" => Moment::Compacting,
+            "StopFailure" => EventKind::TurnFailed,
+            "TeammateIdle" => EventKind::Idle,
+            "PreCompact" => EventKind::Compacting,
             "Notification" | "PermissionRequest" | "PostCompact" | "TaskCompleted" | "TaskCreated" => {
                 return Ok(None);
             }
@@ -125,33 +123,35 @@ impl Payload {
         tool::call(&self.tool_name, &self.tool_input)
     }
 
-    fn effect(&self) -> Effect<'_> {
+    fn effect(&self) -> ToolResult<'_> {
         let response = &self.tool_response;
         match (self.call(), response.name.as_str()) {
-            _ if response.failed() => Effect::Failed,
-            (Call::Spawn(spawn), Some(name)) if *response.status == "teammate_spawned" => Effect::Spawned {
-                name,
-                id: response.agent_id.as_str().filter(|id| names::teammate_in_id(id).is_some()),
-                crew: response.team_name.as_str(),
-                model: spawn.model.or(response.model.as_str()),
-                role: transcript::without_brief(spawn.prompt),
-            },
+            _ if response.failed() => ToolResult::Failed,
+            (Call::Spawn(spawn), Some(name)) if *response.status == "teammate_spawned" => {
+                ToolResult::Spawned {
+                    name,
+                    id: response.agent_id.as_str().filter(|id| names::teammate_in_id(id).is_some()),
+                    team: response.team_name.as_str(),
+                    model: spawn.model.or(response.model.as_str()),
+                    role: transcript::without_brief(spawn.prompt),
+                }
+            }
             (Call::Stop(task), _) => {
                 let of_teammate = response.task_type.as_str().is_some_and(|kind| kind.contains("teammate"));
                 let description = response.command.as_str().filter(|_| of_teammate);
-                Effect::Stopped { name: transcript::addressee(task), description }
+                ToolResult::Stopped { name: transcript::addressee(task), description }
             }
-            _ => Effect::Done,
+            _ => ToolResult::Done,
         }
     }
 
-    fn voice(&self) -> Voice<'_> {
+    fn speaker(&self) -> Speaker<'_> {
         match (self.agent_id.as_deref(), self.teammate_name.clone().zip(self.team_name.clone())) {
-            (Some(id), _) => names::teammate_in_id(id).map_or(Voice::Subagent { id }, |name| {
-                Voice::Teammate { id, name, transcript: self.agent_transcript_path.clone() }
+            (Some(id), _) => names::teammate_in_id(id).map_or(Speaker::Subagent { id }, |name| {
+                Speaker::Teammate { id, name, transcript: self.agent_transcript_path.clone() }
             }),
-            (None, Some((name, crew))) => Voice::Named(Post { name, crew }),
-            (None, None) => Voice::Main,
+            (None, Some((name, team))) => Speaker::Named(TeamPlace { name, team }),
+            (None, None) => Speaker::Main,
         }
     }
 
@@ -191,12 +191,12 @@ impl client::Payload for Payload {
         let variable = |name| self.env?(name);
         // Under `claude -p` there are no teams either.
         let attended = variable("CLAUDE_CODE_ENTRYPOINT").is_none_or(|entry| entry != "sdk-cli");
-        Ok(self.moment()?.map(|moment| Event {
+        Ok(self.kind()?.map(|kind| Event {
             name: &self.hook_event_name,
-            moment,
+            kind,
             session: &self.session_id,
             predecessor: self.predecessor(),
-            voice: self.voice(),
+            speaker: self.speaker(),
             transcript: self.transcript_path.as_deref(),
             cwd: self.cwd.as_deref(),
             prompt: self.prompt.as_str(),

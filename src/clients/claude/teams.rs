@@ -7,11 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::transcript::Opening;
 use super::{Claude, names};
 use crate::format::Agent;
-use crate::recorder::client::event::{Event, Post};
-use crate::recorder::client::teams::{Beginning, Crew, Mate, Teams};
+use crate::recorder::client::{ClientTeam, Event, FirstMessage, ListedTeammate, TeamPlace, Teams};
 use crate::recorder::files::{children, json};
-use crate::recorder::session::Session;
-use crate::recorder::session::process::Process;
+use crate::recorder::session::{Process, Session};
 
 /// What the client notes beside an in-process agent's transcript.
 #[derive(Default, Deserialize)]
@@ -95,63 +93,67 @@ impl Teams for Claude {
         names::name_of(agent)
     }
 
-    fn beginning(&self, transcript: &Path) -> Option<Beginning> {
+    fn first_message(&self, transcript: &Path) -> Option<FirstMessage> {
         let opening = Opening::read(transcript)?;
         let meta = json::<Meta>(&transcript.with_extension("meta.json"));
         let meta = meta.filter(|meta| meta.task_kind == "in_process_teammate");
-        Some(Beginning {
-            post: opening.teammate.map(|(name, crew)| Post { name, crew }),
+        Some(FirstMessage {
+            place: opening.teammate.map(|(name, team)| TeamPlace { name, team }),
             prompt: opening.prompt,
-            mate: meta.map(|meta| Mate { name: meta.name, model: meta.model, kind: meta.custom_agent_type }),
+            teammate: meta.map(|meta| ListedTeammate {
+                name: meta.name,
+                model: meta.model,
+                kind: meta.custom_agent_type,
+            }),
         })
     }
 
     /// A tmux teammate starts before its transcript exists. Until then its pane is the only sign.
-    fn presume(&self, event: &Event<'_>) -> Option<Post> {
+    fn presume(&self, event: &Event<'_>) -> Option<TeamPlace> {
         let pane = event.pane.as_ref()?;
         let mut found =
             Config::all(event.transcript?).filter(|team| team.lead().is_running()).filter_map(|team| {
                 let here = |cwd: &Path| event.cwd.is_none_or(|own| own.starts_with(cwd));
                 let member = team.teammates().find(|it| it.tmux_pane_id == *pane && here(&it.cwd))?;
-                Some(Post { name: member.name.clone(), crew: team.name.clone() })
+                Some(TeamPlace { name: member.name.clone(), team: team.name.clone() })
             });
         found.next().filter(|_| found.next().is_none())
     }
 
-    fn crews(&self, transcript: &Path) -> Vec<Crew> {
-        let mate = |it: &Member| Mate {
+    fn teams(&self, transcript: &Path) -> Vec<ClientTeam> {
+        let teammate = |it: &Member| ListedTeammate {
             name: it.name.clone(),
             model: it.model.clone(),
             kind: it.agent_type.clone(),
         };
-        let crew = |team: Config| Crew {
-            mates: team.teammates().map(mate).collect(),
+        let team = |team: Config| ClientTeam {
+            teammates: team.teammates().map(teammate).collect(),
             lead_process: team.lead(),
             lead_transcript: transcript.with_file_name(format!("{}.jsonl", team.lead_session_id)),
             lead: team.lead_session_id,
             name: team.name,
         };
-        Config::all(transcript).map(crew).collect()
+        Config::all(transcript).map(team).collect()
     }
 
     /// A team is named after the first session of its lead's process.
-    fn crew_of(&self, lead: &Session) -> Option<String> {
+    fn team_of(&self, lead: &Session) -> Option<String> {
         lead.client_team
             .clone()
             .or_else(|| Some(format!("session-{}", lead.id().get(..8).unwrap_or(lead.id()))))
     }
 
-    fn conversation(&self, post: &Post, lead: &Path) -> Option<(String, PathBuf)> {
+    fn conversation(&self, place: &TeamPlace, lead: &Path) -> Option<(String, PathBuf)> {
         let stem = |path: &Path| Some(path.file_stem()?.to_str()?.to_owned());
         let in_process = transcripts(&lead.with_extension("").join("subagents")).find_map(|path| {
             let id = stem(&path)?.strip_prefix("agent-")?.to_owned();
-            (names::teammate_in_id(&id) == Some(&post.name))
+            (names::teammate_in_id(&id) == Some(&place.name))
                 .then_some((Session::key_of_teammate(&stem(lead)?, &id), path))
         });
         in_process.or_else(|| {
             let mut sessions = transcripts(lead.parent()?);
             let path = sessions
-                .find(|path| self.beginning(path).is_some_and(|it| it.post.as_ref() == Some(post)))?;
+                .find(|path| self.first_message(path).is_some_and(|it| it.place.as_ref() == Some(place)))?;
             Some((stem(&path)?, path))
         })
     }
@@ -165,14 +167,15 @@ impl Teams for Claude {
         Some(meta.name).filter(|name| !name.is_empty())
     }
 
-    fn second_name(&self, name: &str, crew: &Crew) -> Option<String> {
-        let is_free = |name: &String| crew.mates.iter().all(|mate| !mate.name.eq_ignore_ascii_case(name));
+    fn second_name(&self, name: &str, team: &ClientTeam) -> Option<String> {
+        let is_free =
+            |name: &String| team.teammates.iter().all(|teammate| !teammate.name.eq_ignore_ascii_case(name));
         (2..).map(|number| format!("{name}-{number}")).find(is_free)
     }
 
     fn unread(&self, lead: &Session, recipient: &Agent) -> Vec<(String, String)> {
         let inbox = || {
-            let team = teams_folder(lead.transcript.as_ref()?)?.join(self.crew_of(lead)?);
+            let team = teams_folder(lead.transcript.as_ref()?)?.join(self.team_of(lead)?);
             json::<Vec<Queued>>(&team.join(format!("inboxes/{}.json", self.name_of(recipient))))
         };
         let is_notice = |message: &Queued| message.text.starts_with("{\"type\":");

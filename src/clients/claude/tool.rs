@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::lenient::Field;
-use crate::recorder::client::call::{Call, Spawn};
+use crate::recorder::client::{Call, Spawn};
 
 /// The arguments that we read. Any tool may use these names for any type, hence `Field`.
 #[derive(Default, Deserialize)]

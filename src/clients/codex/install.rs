@@ -6,16 +6,18 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Codex;
-use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
+use crate::clients::install::{
+    InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
+};
 use crate::error::ErrorKind;
 use crate::format::text;
-use crate::recorder::client::transcript::Env;
+use crate::recorder::client::Env;
 
 pub const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
 const SERVER: &str = "[mcp_servers.atwz]\ncommand = \"atwz\"\nargs = [\"mcp\"]";
-const HIDDEN: Block =
-    Block::between("# atwz install --client codex: start", "# atwz install --client codex: end");
+const HIDDEN: MarkedBlock =
+    MarkedBlock::between("# atwz install --client codex: start", "# atwz install --client codex: end");
 
 impl Installer for Codex {
     fn tested_version(&self) -> &'static str {
@@ -28,9 +30,9 @@ impl Installer for Codex {
         SettingsFile::strict(project, HOOKS).add(&ours(), false, "hooks", &mut plan)?;
         let current = project.read(CONFIG)?;
         let text = current.as_deref().unwrap_or_default();
-        let has_block = Block::COMMENT.find(text, CONFIG)?.is_some();
+        let has_block = MarkedBlock::COMMENT.find(text, CONFIG)?.is_some();
         if has_block || !has_server(text)? {
-            let content = Block::COMMENT.set(text, SERVER, CONFIG)?;
+            let content = MarkedBlock::COMMENT.set(text, SERVER, CONFIG)?;
             has_server(&content)?;
             if !has_block {
                 plan.back_up(project, CONFIG, current.as_deref())?;
@@ -44,19 +46,21 @@ impl Installer for Codex {
         let mut plan = Plan::default();
         SettingsFile::strict(project, HOOKS).take_out(&ours(), &mut plan)?;
         let existed = plan.take_backup(project, CONFIG)?.is_some();
-        if let Some(rest) = Block::COMMENT.remove(&project.read(CONFIG)?.unwrap_or_default(), CONFIG)? {
+        if let Some(rest) = MarkedBlock::COMMENT.remove(&project.read(CONFIG)?.unwrap_or_default(), CONFIG)? {
             plan.write(project, CONFIG, Some(rest).filter(|rest| existed || !rest.is_empty()), "")?;
         }
         plan.exclude(project, &HIDDEN, &[])?;
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, env: Env) -> Result<Survey> {
+    fn survey(&self, project: &Project, env: Env) -> Result<InstallState> {
         let config = super::profile(env)
             .and_then(|profile| fs::read_to_string(profile.join("config.toml")).ok())
             .unwrap_or_default();
-        let mut survey =
-            Survey { installed: SettingsFile::strict(project, HOOKS).is_installed()?, ..Survey::default() };
+        let mut survey = InstallState {
+            installed: SettingsFile::strict(project, HOOKS).is_installed()?,
+            ..InstallState::default()
+        };
         let approval = format!("{}:", project.root().join(HOOKS).display());
         if !config.contains(&approval) && !config.contains(&approval.replace('\\', "\\\\")) {
             survey.caveats.push((

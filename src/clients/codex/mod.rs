@@ -13,12 +13,9 @@ use serde_json::{Map, Value};
 
 use super::heard::{self, Heard, text};
 use crate::os::{self, process};
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::Call;
-use crate::recorder::client::event::{Effect, Event, Moment, Voice};
-use crate::recorder::client::teams::Teams;
-use crate::recorder::client::transcript::Env;
-use crate::recorder::client::{self, Client, Reply, Shell};
+use crate::recorder::client::{
+    self, Answer, Call, Client, Env, Event, EventKind, Reply, Shell, Speaker, Teams, ToolResult,
+};
 
 pub struct Codex;
 
@@ -90,29 +87,29 @@ impl Payload {
 impl client::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let Self(heard) = self;
-        let moment = match heard.text("hook_event_name") {
+        let kind = match heard.text("hook_event_name") {
             // A sub-agent's commands cannot pass for the session's, so only its edits are of interest.
             _ if heard.0["agent_id"].is_string() && heard.text("tool_name") != "apply_patch" => {
                 return Ok(None);
             }
-            "SessionStart" => Moment::Started(heard.start()),
-            "SessionEnd" => Moment::Ended { cleared: heard.text("reason") == "clear" },
-            "UserPromptSubmit" => Moment::Prompted,
-            "PreToolUse" => Moment::BeforeTool,
-            "PostToolUse" => Moment::AfterTool(Effect::Done),
-            "Stop" => Moment::TurnEnded {
+            "SessionStart" => EventKind::Started(heard.start()),
+            "SessionEnd" => EventKind::Ended { cleared: heard.text("reason") == "clear" },
+            "UserPromptSubmit" => EventKind::Prompted,
+            "PreToolUse" => EventKind::BeforeTool,
+            "PostToolUse" => EventKind::AfterTool(ToolResult::Done),
+            "Stop" => EventKind::TurnEnded {
                 answer: heard.0["last_assistant_message"].as_str(),
-                prolonged: heard.0["stop_hook_active"] == true,
+                continued: heard.0["stop_hook_active"] == true,
             },
-            "PreCompact" => Moment::Compacting,
+            "PreCompact" => EventKind::Compacting,
             _ => return Ok(None),
         };
         // The daemon that runs an interactive session's hooks serves others too, and outlives them all.
         let own_process =
             heard::runner("codex").filter(|(_, words)| !words.iter().any(|word| word == "app-server"));
         Ok(Some(Event {
-            moment,
-            voice: heard.0["agent_id"].as_str().map_or(Voice::Main, |id| Voice::Subagent { id }),
+            kind,
+            speaker: heard.0["agent_id"].as_str().map_or(Speaker::Main, |id| Speaker::Subagent { id }),
             calls: self.calls(),
             attended: !own_process.as_ref().is_some_and(|(_, words)| words.iter().any(|word| word == "exec")),
             pid: own_process.map(|(pid, _)| pid),

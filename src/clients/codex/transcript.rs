@@ -13,9 +13,7 @@ use crate::clients::heard::{items, text};
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Line, TaskState, Verb};
 use crate::format::{Time, time};
-use crate::recorder::client::call::Call;
-use crate::recorder::client::step::{Deed, Step};
-use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::client::{Activity, Call, Env, Excerpt, Position, Step, Transcript, Transcripts};
 use crate::recorder::files;
 
 impl Transcripts for Codex {
@@ -87,7 +85,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn take(&mut self, record: &Value, stand_in: &str) {
         let (payload, at) = (&record["payload"], time::parse_utc(text(&record["timestamp"])));
-        let deeds = match (text(&record["type"]), text(&payload["type"])) {
+        let activities = match (text(&record["type"]), text(&payload["type"])) {
             ("event_msg", "item_completed") => return self.item(&payload["item"], at, stand_in),
             _ if is_script(record) => {
                 self.close_script();
@@ -102,32 +100,32 @@ impl Reader<'_> {
                 ));
                 plan(payload).into_iter().collect()
             }
-            ("event_msg", "task_complete") => vec![Deed::TurnEnded],
-            ("event_msg", "turn_aborted") => vec![Deed::Interrupted],
+            ("event_msg", "task_complete") => vec![Activity::TurnEnded],
+            ("event_msg", "turn_aborted") => vec![Activity::Interrupted],
             ("event_msg", "token_count") => {
                 let used = |key: &str| payload["info"]["last_token_usage"][key].as_u64().unwrap_or(0);
-                vec![Deed::Tokens(
+                vec![Activity::Tokens(
                     used("input_tokens")
                         .saturating_sub(used("cached_input_tokens"))
                         .saturating_add(used("output_tokens")),
                 )]
             }
-            ("compacted", _) => vec![Deed::line(Verb::Summary, text(&payload["message"]))],
+            ("compacted", _) => vec![Activity::line(Verb::Summary, text(&payload["message"]))],
             _ => Vec::new(),
         };
-        if matches!(deeds[..], [Deed::TurnEnded | Deed::Interrupted]) {
+        if matches!(activities[..], [Activity::TurnEnded | Activity::Interrupted]) {
             self.close_script();
         }
-        self.push(stand_in, at, deeds);
+        self.push(stand_in, at, activities);
     }
 
     fn item(&mut self, item: &Value, at: Option<Time>, stand_in: &str) {
         let said = || items(&item["content"]).map(|part| text(&part["text"])).collect::<Vec<_>>().join("\n");
         let (mut id, failed) = (stand_in.to_owned(), item["status"] != "completed");
-        let deeds = match text(&item["type"]) {
+        let activities = match text(&item["type"]) {
             kind @ ("UserMessage" | "AgentMessage") => {
                 self.close_script();
-                vec![Deed::line(if kind == "UserMessage" { Verb::User } else { Verb::Said }, said())]
+                vec![Activity::line(if kind == "UserMessage" { Verb::User } else { Verb::Said }, said())]
             }
             "CommandExecution" => {
                 let command = items(&item["command"]).last().map_or("", text);
@@ -137,14 +135,14 @@ impl Reader<'_> {
                 {
                     id = commands.remove(index).0;
                 }
-                let result = Deed::result(&id, failed, text(&item["aggregated_output"]));
-                [Deed::call(&id, Call::Shell(command))].into_iter().chain(result).collect()
+                let result = Activity::result(&id, failed, text(&item["aggregated_output"]));
+                [Activity::call(&id, Call::Shell(command))].into_iter().chain(result).collect()
             }
             "FileChange" => {
                 let changes = item["changes"].as_object().into_iter().flatten();
                 changes
                     .flat_map(|(path, change)| {
-                        [edit(&id, path, change)].into_iter().chain(Deed::result(&id, failed, ""))
+                        [edit(&id, path, change)].into_iter().chain(Activity::result(&id, failed, ""))
                     })
                     .collect()
             }
@@ -152,27 +150,30 @@ impl Reader<'_> {
                 let (tool, name) =
                     (text(&item["tool"]), format!("mcp__{}__{}", text(&item["server"]), text(&item["tool"])));
                 let call = if item["server"] == "atwz" { Call::Atwz(tool) } else { Call::Other(&name) };
-                [Deed::call(&id, call)].into_iter().chain(Deed::result(&id, failed, "")).collect()
+                [Activity::call(&id, call)].into_iter().chain(Activity::result(&id, failed, "")).collect()
             }
             "SubAgentActivity" if item["kind"] == "started" => {
-                vec![Deed::line(Verb::Spawned, text(&item["agent_path"]))]
+                vec![Activity::line(Verb::Spawned, text(&item["agent_path"]))]
             }
             _ => Vec::new(),
         };
-        self.push(&id, at, deeds);
+        self.push(&id, at, activities);
     }
 
     /// What is left of a script was running at a kill, or was refused. Nothing tells which.
     fn close_script(&mut self) {
         let (at, commands) = self.script.take().unwrap_or_default();
         for (id, command) in commands {
-            self.push(&id, at, vec![Deed::call(&id, Call::Shell(&command))]);
+            self.push(&id, at, vec![Activity::call(&id, Call::Shell(&command))]);
         }
     }
 
-    fn push(&mut self, id: &str, at: Option<Time>, deeds: Vec<Deed>) {
+    fn push(&mut self, id: &str, at: Option<Time>, activities: Vec<Activity>) {
         self.steps.extend(
-            deeds.into_iter().enumerate().map(|(index, deed)| Step::new(format!("{id} {index}"), at, deed)),
+            activities
+                .into_iter()
+                .enumerate()
+                .map(|(index, activity)| Step::new(format!("{id} {index}"), at, activity)),
         );
     }
 }
@@ -186,7 +187,7 @@ fn commands_in(source: &str) -> impl Iterator<Item = String> {
 }
 
 /// The client's list of tasks, from the arguments of `update_plan`.
-fn plan(call: &Value) -> Option<Deed> {
+fn plan(call: &Value) -> Option<Activity> {
     let source = match text(&call["name"]) {
         "update_plan" => text(&call["arguments"]),
         _ => {
@@ -195,19 +196,19 @@ fn plan(call: &Value) -> Option<Deed> {
         }
     };
     let plan: Value = jsonc_parser::parse_to_serde_value(source, &Default::default()).ok()?;
-    Some(Deed::Line(Line::task_list(
+    Some(Activity::Line(Line::task_list(
         items(&plan["plan"]).map(|step| (TaskState::named(text(&step["status"])), text(&step["step"]))),
     )))
 }
 
-fn edit(id: &str, path: &str, change: &Value) -> Deed {
+fn edit(id: &str, path: &str, change: &Value) -> Activity {
     let side = |own: char| {
         let lines =
             text(&change["unified_diff"]).lines().filter_map(move |line| line.strip_prefix([own, ' ']));
         lines.flat_map(|line| [line, "\n"]).collect::<String>()
     };
     match text(&change["type"]) {
-        "add" => Deed::edit(id, path, "", text(&change["content"])),
-        _ => Deed::edit(id, path, &side('-'), &side('+')),
+        "add" => Activity::edit(id, path, "", text(&change["content"])),
+        _ => Activity::edit(id, path, &side('-'), &side('+')),
     }
 }

@@ -4,13 +4,15 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Gemini;
-use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
-use crate::recorder::client::transcript::Env;
+use crate::clients::install::{
+    InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
+};
+use crate::recorder::client::Env;
 use crate::recorder::files;
 
 pub const SETTINGS: &str = ".gemini/settings.json";
-const HIDDEN: Block =
-    Block::between("# atwz install --client gemini: start", "# atwz install --client gemini: end");
+const HIDDEN: MarkedBlock =
+    MarkedBlock::between("# atwz install --client gemini: start", "# atwz install --client gemini: end");
 
 impl Installer for Gemini {
     fn tested_version(&self) -> &'static str {
@@ -31,8 +33,9 @@ impl Installer for Gemini {
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, env: Env) -> Result<Survey> {
-        let mut survey = Survey { installed: settings(project).is_installed()?, ..Survey::default() };
+    fn survey(&self, project: &Project, env: Env) -> Result<InstallState> {
+        let mut survey =
+            InstallState { installed: settings(project).is_installed()?, ..InstallState::default() };
         let is_off =
             settings(project).read()?.get("hooksConfig").is_some_and(|config| config["enabled"] == false);
         survey.disabled = is_off.then(|| format!("{SETTINGS} sets `hooksConfig.enabled` to false"));

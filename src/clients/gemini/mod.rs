@@ -13,12 +13,9 @@ use serde_json::{Value, json};
 
 use super::heard::{self, Heard, text};
 use crate::os::{self, process};
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::Call;
-use crate::recorder::client::event::{Effect, Event, Moment, Start};
-use crate::recorder::client::teams::Teams;
-use crate::recorder::client::transcript::Env;
-use crate::recorder::client::{self, Client, Reply};
+use crate::recorder::client::{
+    self, Answer, Call, Client, Env, Event, EventKind, Reply, StartKind, Teams, ToolResult,
+};
 
 pub struct Gemini;
 
@@ -91,23 +88,23 @@ struct Payload(Heard);
 impl client::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let Self(heard) = self;
-        let moment = match heard.text("hook_event_name") {
-            "SessionStart" => Moment::Started(heard.start()),
-            "SessionEnd" => Moment::Ended { cleared: heard.text("reason") == "clear" },
-            "BeforeAgent" => Moment::Prompted,
-            "BeforeTool" => Moment::BeforeTool,
-            "AfterTool" => Moment::AfterTool(Effect::Done),
+        let kind = match heard.text("hook_event_name") {
+            "SessionStart" => EventKind::Started(heard.start()),
+            "SessionEnd" => EventKind::Ended { cleared: heard.text("reason") == "clear" },
+            "BeforeAgent" => EventKind::Prompted,
+            "BeforeTool" => EventKind::BeforeTool,
+            "AfterTool" => EventKind::AfterTool(ToolResult::Done),
             // Its `prompt_response` joins all that the turn said, and the transcript has the answer already.
             "AfterAgent" => {
-                Moment::TurnEnded { answer: None, prolonged: heard.0["stop_hook_active"] == true }
+                EventKind::TurnEnded { answer: None, continued: heard.0["stop_hook_active"] == true }
             }
             _ => return Ok(None),
         };
         let (event, runner) = (heard.event(), heard::runner("gemini"));
         Ok(Some(Event {
-            moment,
+            kind,
             // At a resume it names a transcript that it then deletes.
-            transcript: event.transcript.filter(|_| moment != Moment::Started(Start::Resumed)),
+            transcript: event.transcript.filter(|_| kind != EventKind::Started(StartKind::Resumed)),
             calls: vec![call(heard.text("tool_name"), &heard.0["tool_input"])],
             attended: !runner
                 .as_ref()

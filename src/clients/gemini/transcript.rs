@@ -13,8 +13,7 @@ use crate::clients::heard::{items, text};
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Line, TaskState, Verb};
 use crate::format::time;
-use crate::recorder::client::step::{Deed, Step};
-use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::client::{Activity, Env, Excerpt, Position, Step, Transcript, Transcripts};
 use crate::recorder::files;
 
 const SUMMARY: &str = "<state_snapshot>";
@@ -39,18 +38,20 @@ impl Transcripts for Gemini {
             {
                 repeated = None;
             }
-            let deeds = match text(&record["type"]) {
+            let activities = match text(&record["type"]) {
                 _ if repeated.is_some() => Vec::new(),
-                "user" => heard(&record).into_iter().map(|deed| (id.clone(), deed)).collect(),
+                "user" => heard(&record).into_iter().map(|activity| (id.clone(), activity)).collect(),
                 "gemini" => said_and_done(&record, &id),
                 _ => Vec::new(),
             };
-            if matches!(&deeds[..], [(_, Deed::Line(line))] if line.verb == Verb::Summary) {
+            if matches!(&activities[..], [(_, Activity::Line(line))] if line.verb == Verb::Summary) {
                 (repeated, summary) = (at.map(|at| at.timestamp()), start);
             }
             start = records.offset();
             steps.extend(
-                deeds.into_iter().map(|(id, deed)| Step { cwd: cwd.clone(), ..Step::new(id, at, deed) }),
+                activities
+                    .into_iter()
+                    .map(|(id, activity)| Step { cwd: cwd.clone(), ..Step::new(id, at, activity) }),
             );
         }
         // The next reader must know that the rest of the repeats is still to come.
@@ -86,7 +87,7 @@ pub fn has_summary(path: &Path, watched: &mut u64) -> io::Result<bool> {
         *watched += line.len() as u64;
         let is_summary = |record: Value| {
             record["type"] == "user"
-                && matches!(heard(&record), Some(Deed::Line(line)) if line.verb == Verb::Summary)
+                && matches!(heard(&record), Some(Activity::Line(line)) if line.verb == Verb::Summary)
         };
         found |= memchr::memmem::find(&line, SUMMARY.as_bytes()).is_some()
             && serde_json::from_slice(&line).is_ok_and(is_summary);
@@ -100,7 +101,7 @@ fn project_of(folder: &Path) -> Option<PathBuf> {
     Some(fs::read_to_string(folder.join(".project_root")).ok()?.trim_end().into())
 }
 
-fn heard(record: &Value) -> Option<Deed> {
+fn heard(record: &Value) -> Option<Activity> {
     let shown =
         Some(&record["displayContent"]).filter(|shown| !shown.is_null()).unwrap_or(&record["content"]);
     let own = |part: &'_ str| match part.strip_prefix("<hook_context>") {
@@ -112,37 +113,37 @@ fn heard(record: &Value) -> Option<Deed> {
         .split_once(SUMMARY)
         .filter(|(before, _)| before.trim().is_empty() || before.starts_with("<scratchpad>"))
     {
-        Some((_, summary)) => Some(Deed::line(Verb::Summary, summary.replace("</state_snapshot>", ""))),
+        Some((_, summary)) => Some(Activity::line(Verb::Summary, summary.replace("</state_snapshot>", ""))),
         None => (!said.is_empty() && !INJECTED.iter().any(|start| said.starts_with(start)))
-            .then(|| Deed::line(Verb::User, said)),
+            .then(|| Activity::line(Verb::User, said)),
     }
 }
 
-fn said_and_done(record: &Value, id: &str) -> Vec<(String, Deed)> {
+fn said_and_done(record: &Value, id: &str) -> Vec<(String, Activity)> {
     let said: String = parts(&record["content"]).collect();
-    let mut deeds =
-        Vec::from_iter((!said.trim().is_empty()).then(|| (id.to_owned(), Deed::line(Verb::Said, said))));
+    let mut activities =
+        Vec::from_iter((!said.trim().is_empty()).then(|| (id.to_owned(), Activity::line(Verb::Said, said))));
     let used = |key: &str| record["tokens"][key].as_u64().unwrap_or(0);
-    deeds.extend(
-        record["tokens"]
-            .is_object()
-            .then(|| (format!("{id} tokens"), Deed::Tokens(used("total").saturating_sub(used("cached"))))),
+    activities.extend(
+        record["tokens"].is_object().then(|| {
+            (format!("{id} tokens"), Activity::Tokens(used("total").saturating_sub(used("cached"))))
+        }),
     );
     for call in items(&record["toolCalls"]) {
         let (id, tool, input) = (format!("{id} {}", text(&call["id"])), text(&call["name"]), &call["args"]);
         let begun = match tool {
-            "write_file" => Deed::edit(&id, text(&input["file_path"]), "", text(&input["content"])),
-            "replace" => Deed::edit(
+            "write_file" => Activity::edit(&id, text(&input["file_path"]), "", text(&input["content"])),
+            "replace" => Activity::edit(
                 &id,
                 text(&input["file_path"]),
                 text(&input["old_string"]),
                 text(&input["new_string"]),
             ),
-            "write_todos" => Deed::Line(Line::task_list(
+            "write_todos" => Activity::Line(Line::task_list(
                 items(&input["todos"])
                     .map(|it| (TaskState::named(text(&it["status"])), text(&it["description"]))),
             )),
-            _ => Deed::call(&id, super::call(tool, input)),
+            _ => Activity::call(&id, super::call(tool, input)),
         };
         let output = if tool == "run_shell_command" {
             text(&call["result"][0]["functionResponse"]["response"]["output"])
@@ -154,17 +155,21 @@ fn said_and_done(record: &Value, id: &str) -> Vec<(String, Deed)> {
             .rev()
             .take(4)
             .any(|line| line.strip_prefix("Exit Code: ").is_some_and(|code| code != "0"));
-        let ended: Vec<Deed> = match text(&call["status"]) {
-            "success" => Deed::result(&id, failed, output).collect(),
-            "error" => Deed::result(&id, true, "").collect(),
-            "cancelled" => vec![Deed::Refused { call: id.clone() }],
+        let ended: Vec<Activity> = match text(&call["status"]) {
+            "success" => Activity::result(&id, failed, output).collect(),
+            "error" => Activity::result(&id, true, "").collect(),
+            "cancelled" => vec![Activity::Refused { call: id.clone() }],
             _ => Vec::new(),
         };
-        deeds.extend(
-            [begun].into_iter().chain(ended).enumerate().map(|(index, deed)| (format!("{id} {index}"), deed)),
+        activities.extend(
+            [begun]
+                .into_iter()
+                .chain(ended)
+                .enumerate()
+                .map(|(index, activity)| (format!("{id} {index}"), activity)),
         );
     }
-    deeds
+    activities
 }
 
 /// The texts of a message, which is one or a list of parts.

@@ -10,12 +10,12 @@ use memchr::memmem;
 
 use crate::error::ErrorKind;
 
-pub struct Block {
+pub struct MarkedBlock {
     start: &'static str,
     end: &'static str,
 }
 
-impl Block {
+impl MarkedBlock {
     pub const MARKDOWN: Self = Self::between("<!-- atwz:start -->", "<!-- atwz:end -->");
     pub const COMMENT: Self = Self::between("# atwz:start", "# atwz:end");
 
@@ -91,9 +91,13 @@ mod tests {
     #[test]
     fn removing_a_block_gives_back_the_same_bytes() {
         for text in ["", "a", "a\n", "a\n\n", "\n", "a\r\n", "a\r\nb", "a\r\nb\n", "\u{feff}a\n"] {
-            let with = Block::MARKDOWN.set(text.as_bytes(), "one\ntwo", "f").unwrap();
-            assert_eq!(Block::MARKDOWN.set(&with, "one\ntwo", "f").unwrap(), with, "{text:?}");
-            assert_eq!(Block::MARKDOWN.remove(&with, "f").unwrap().unwrap(), text.as_bytes(), "{text:?}");
+            let with = MarkedBlock::MARKDOWN.set(text.as_bytes(), "one\ntwo", "f").unwrap();
+            assert_eq!(MarkedBlock::MARKDOWN.set(&with, "one\ntwo", "f").unwrap(), with, "{text:?}");
+            assert_eq!(
+                MarkedBlock::MARKDOWN.remove(&with, "f").unwrap().unwrap(),
+                text.as_bytes(),
+                "{text:?}"
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::json::{Settings, remove_if_empty};
+use super::json::{JsonObject, remove_if_empty};
 use crate::clients::heard::items;
 
 /// Tells whose a hook is.
@@ -37,7 +37,7 @@ pub fn command(hook: &Value) -> &str {
     hook["command"].as_str().unwrap_or_default()
 }
 
-pub fn any(settings: &Settings, test: Test) -> bool {
+pub fn any(settings: &JsonObject, test: Test) -> bool {
     events(settings).any(|(_, groups)| holds(groups, test))
 }
 
@@ -52,7 +52,7 @@ pub fn add(groups: &mut Vec<Value>, ours: &Value) {
 }
 
 /// Also removes the groups and events that this empties, unless they were there `before`.
-pub fn remove(settings: &mut Settings, test: Test, before: &Settings) {
+pub fn remove(settings: &mut JsonObject, test: Test, before: &JsonObject) {
     let was = before.get("hooks").unwrap_or(&Value::Null);
     let hooked = events(settings).filter(|(_, groups)| holds(groups, test));
     let hooked: Vec<_> = hooked.map(|(event, _)| event.clone()).collect();
@@ -74,7 +74,7 @@ pub fn remove(settings: &mut Settings, test: Test, before: &Settings) {
     }
 }
 
-fn events(settings: &Settings) -> impl Iterator<Item = (&String, &Value)> {
+fn events(settings: &JsonObject) -> impl Iterator<Item = (&String, &Value)> {
     settings.get("hooks").and_then(Value::as_object).into_iter().flatten()
 }
 

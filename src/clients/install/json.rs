@@ -6,12 +6,12 @@ use serde_json::{Map, Value, json};
 
 use crate::error::ErrorKind;
 
-pub type Settings = Map<String, Value>;
+pub type JsonObject = Map<String, Value>;
 
 const BOM: &str = "\u{feff}";
 
 /// A missing or blank file is an empty object.
-pub fn parse(content: &[u8], file: &str, has_comments: bool) -> Result<Settings> {
+pub fn parse(content: &[u8], file: &str, has_comments: bool) -> Result<JsonObject> {
     let content = content.strip_prefix(BOM.as_bytes()).unwrap_or(content);
     if content.trim_ascii().is_empty() {
         return Ok(Map::new());
@@ -28,7 +28,7 @@ pub fn parse(content: &[u8], file: &str, has_comments: bool) -> Result<Settings>
 }
 
 /// `content`, which [`parse`] accepted, changed as little as possible so that it means `wanted`.
-pub fn rewrite(content: &[u8], wanted: &Settings) -> Result<Vec<u8>> {
+pub fn rewrite(content: &[u8], wanted: &JsonObject) -> Result<Vec<u8>> {
     let text = str::from_utf8(content)?;
     let (bom, text) = text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 });
     let text = if text.trim().is_empty() { "{}\n" } else { text };
@@ -38,13 +38,13 @@ pub fn rewrite(content: &[u8], wanted: &Settings) -> Result<Vec<u8>> {
 }
 
 /// Removes an empty list or object, unless it `was` just that before installation.
-pub fn remove_if_empty(parent: &mut Settings, key: &str, was: &Value) {
+pub fn remove_if_empty(parent: &mut JsonObject, key: &str, was: &Value) {
     if parent.get(key).is_some_and(|value| value != was && [json!([]), json!({})].contains(value)) {
         parent.shift_remove(key);
     }
 }
 
-fn rewrite_object(object: &CstObject, wanted: &Settings) -> Result<()> {
+fn rewrite_object(object: &CstObject, wanted: &JsonObject) -> Result<()> {
     let mut missing = wanted.clone();
     // Of two properties with one name the last counts, so that is the one to change.
     for property in object.properties().into_iter().rev() {

@@ -13,13 +13,13 @@ mod settings;
 
 use anyhow::Result;
 
-pub use self::block::Block;
-pub use self::plan::{Change, Plan};
+pub use self::block::MarkedBlock;
+pub use self::plan::{FileChange, Plan};
 pub use self::program::OnPath;
 pub use self::project::Project;
 pub use self::settings::SettingsFile;
 use crate::recorder::client::Client;
-use crate::recorder::client::transcript::Env;
+use crate::recorder::client::Env;
 
 pub trait Installer: Client {
     /// The version that the tests run. Its program has the client's name.
@@ -35,7 +35,7 @@ pub trait Installer: Client {
     /// With `local_only`, an installation for everyone stays.
     fn uninstall(&self, project: &Project, local_only: bool) -> Result<Plan>;
 
-    fn survey(&self, project: &Project, env: Env) -> Result<Survey>;
+    fn survey(&self, project: &Project, env: Env) -> Result<InstallState>;
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,7 +47,7 @@ pub struct Options {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct InstallState {
     /// Whether our hooks are registered.
     pub installed: bool,
     pub local: bool,

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::block::Block;
+use super::block::MarkedBlock;
 use super::project::{Project, read};
 use crate::os::{self, disk};
 
 #[derive(Default)]
 pub struct Plan {
     /// In the order of writing. None is a write of what a file already holds.
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
     /// What the user should know about things that were left as they are.
     pub notes: Vec<String>,
     /// Written before any change, and deleted after the last, so a kill never loses a former file.
@@ -23,7 +23,7 @@ pub struct Plan {
 }
 
 #[derive(Serialize)]
-pub struct Change {
+pub struct FileChange {
     /// Relative to the project's root.
     pub path: String,
     /// `created`, `updated` or `removed`.
@@ -54,12 +54,12 @@ impl Plan {
             Some(_) if target.exists() => "updated",
             Some(_) => "created",
         };
-        self.changes.push(Change { path: file.into(), change, summary: summary.into(), target, content });
+        self.changes.push(FileChange { path: file.into(), change, summary: summary.into(), target, content });
         Ok(())
     }
 
     /// Makes `block` in git's `info/exclude` hide these files, or removes it if there are none.
-    pub fn exclude(&mut self, project: &Project, block: &Block, files: &[&str]) -> Result<()> {
+    pub fn exclude(&mut self, project: &Project, block: &MarkedBlock, files: &[&str]) -> Result<()> {
         let patterns = (!files.is_empty()).then(|| format!("/{}", files.join("\n/")));
         let patterns = patterns.as_deref();
         let Some(target) = &project.exclude else { return Ok(()) };
@@ -71,7 +71,13 @@ impl Plan {
         };
         if content.as_ref().is_some_and(|content| *content != current) {
             let summary = patterns.map_or("", |_| "hides this clone's own files from git").into();
-            self.changes.push(Change { path, change: "updated", summary, target: target.clone(), content });
+            self.changes.push(FileChange {
+                path,
+                change: "updated",
+                summary,
+                target: target.clone(),
+                content,
+            });
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::hooks;
-use super::json::{self, Settings, remove_if_empty};
+use super::json::{self, JsonObject, remove_if_empty};
 use super::plan::Plan;
 use super::project::Project;
 use crate::clients::heard::items;
@@ -28,7 +28,7 @@ impl<'a> SettingsFile<'a> {
     }
 
     /// Fails, with the file and the line, if it is not valid JSON.
-    pub fn read(self) -> Result<Settings> {
+    pub fn read(self) -> Result<JsonObject> {
         json::parse(&self.project.read(self.path)?.unwrap_or_default(), self.path, self.has_comments)
     }
 
@@ -41,10 +41,10 @@ impl<'a> SettingsFile<'a> {
         let (content, current) = (self.project.read(self.path)?, self.read()?);
         let mut settings = current.clone();
         if retire_rivals {
-            hooks::remove(&mut settings, self.rivals, &Settings::new());
+            hooks::remove(&mut settings, self.rivals, &JsonObject::new());
         }
         if ours.as_object().is_some_and(|ours| !ours.is_empty()) {
-            hooks::remove(&mut settings, hooks::is_outdated, &Settings::new());
+            hooks::remove(&mut settings, hooks::is_outdated, &JsonObject::new());
         }
         self.graft(&mut settings, ours)?;
         if settings == current {
@@ -64,7 +64,7 @@ impl<'a> SettingsFile<'a> {
         let Some(content) = self.project.read(self.path)?.filter(|_| is_changed) else { return Ok(()) };
         let before = json::parse(backup.as_deref().unwrap_or_default(), self.path, self.has_comments)?;
         let mut without_rivals = before.clone();
-        hooks::remove(&mut without_rivals, self.rivals, &Settings::new());
+        hooks::remove(&mut without_rivals, self.rivals, &JsonObject::new());
 
         let mut settings = self.read()?;
         hooks::remove(&mut settings, hooks::is_ours, &before);
@@ -77,7 +77,7 @@ impl<'a> SettingsFile<'a> {
         plan.write(self.project, self.path, content, "")
     }
 
-    fn graft(self, settings: &mut Settings, ours: &Value) -> Result<()> {
+    fn graft(self, settings: &mut JsonObject, ours: &Value) -> Result<()> {
         for (key, ours) in ours.as_object().into_iter().flatten() {
             let wrong = |expected| {
                 let what = format!("{}: \"{key}\" is not {expected}", self.path);
@@ -104,7 +104,7 @@ impl<'a> SettingsFile<'a> {
 }
 
 /// Removes what is in `ours` and was not there `before`, and the containers that this empties.
-fn prune(settings: &mut Settings, ours: &Value, before: &Value) {
+fn prune(settings: &mut JsonObject, ours: &Value, before: &Value) {
     for (key, ours) in ours.as_object().into_iter().flatten() {
         let was = &before[key];
         match settings.get_mut(key) {

@@ -11,19 +11,17 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::heard::{Heard, text};
-use super::install::{Block, Installer, Options, Plan, Project, Survey};
+use super::install::{InstallState, Installer, MarkedBlock, Options, Plan, Project};
 use crate::os::{self, process};
-use crate::recorder::client::answer::Answer;
-use crate::recorder::client::call::{self, Call};
-use crate::recorder::client::event::{Effect, Event, Moment, Start, Voice};
-use crate::recorder::client::teams::Teams;
-use crate::recorder::client::transcript::Env;
-use crate::recorder::client::{self, Client, Reply, Shell};
+use crate::recorder::client::{
+    self, Answer, Call, Client, Env, Event, EventKind, Reply, Shell, Spawn, Speaker, StartKind, Teams,
+    ToolResult,
+};
 
 const PLUGIN: &str = ".opencode/plugins/atwz.js";
 const SOURCE: &str = include_str!("plugin.js");
-const HIDDEN: Block =
-    Block::between("# atwz install --client opencode: start", "# atwz install --client opencode: end");
+const HIDDEN: MarkedBlock =
+    MarkedBlock::between("# atwz install --client opencode: start", "# atwz install --client opencode: end");
 
 pub struct OpenCode;
 
@@ -88,8 +86,8 @@ impl Installer for OpenCode {
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, _env: Env) -> Result<Survey> {
-        Ok(Survey { installed: is_installed(project)?, ..Survey::default() })
+    fn survey(&self, project: &Project, _env: Env) -> Result<InstallState> {
+        Ok(InstallState { installed: is_installed(project)?, ..InstallState::default() })
     }
 }
 
@@ -111,7 +109,7 @@ fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
         "bash" => Call::Shell(text(&input["command"])),
         "write" | "edit" => Call::Edit(text(&input["filePath"])),
         "read" => Call::Read(text(&input["filePath"])),
-        "task" => Call::Spawn(call::Spawn { description: text(&input["description"]), ..Default::default() }),
+        "task" => Call::Spawn(Spawn { description: text(&input["description"]), ..Default::default() }),
         "todowrite" | "todoread" | "skill" => Call::Coordination,
         _ => tool.strip_prefix("atwz_").map_or(Call::Other(tool), Call::Atwz),
     }
@@ -125,20 +123,20 @@ struct Payload {
 impl client::Payload for Payload {
     fn event(&self) -> Result<Option<Event<'_>>> {
         let heard = &self.heard;
-        let moment = match heard.text("hook_event_name") {
+        let kind = match heard.text("hook_event_name") {
             _ if heard.0["agent_id"].is_string() && heard.text("tool_name") == "bash" => return Ok(None),
-            "start" if heard.text("source") == "reopen" => Moment::Started(Start::New),
-            "start" => Moment::Started(heard.start()),
-            "prompt" => Moment::Prompted,
-            "before" => Moment::BeforeTool,
-            "after" => Moment::AfterTool(Effect::Done),
-            "idle" => Moment::TurnEnded { answer: None, prolonged: false },
-            "compacting" => Moment::Compacting,
+            "start" if heard.text("source") == "reopen" => EventKind::Started(StartKind::New),
+            "start" => EventKind::Started(heard.start()),
+            "prompt" => EventKind::Prompted,
+            "before" => EventKind::BeforeTool,
+            "after" => EventKind::AfterTool(ToolResult::Done),
+            "idle" => EventKind::TurnEnded { answer: None, continued: false },
+            "compacting" => EventKind::Compacting,
             _ => return Ok(None),
         };
         Ok(Some(Event {
-            moment,
-            voice: heard.0["agent_id"].as_str().map_or(Voice::Main, |id| Voice::Subagent { id }),
+            kind,
+            speaker: heard.0["agent_id"].as_str().map_or(Speaker::Main, |id| Speaker::Subagent { id }),
             transcript: self.database.as_deref(),
             calls: vec![call(heard.text("tool_name"), &heard.0["tool_input"])],
             pid: heard.0["pid"].as_i64().and_then(|pid| pid.try_into().ok()),

@@ -12,8 +12,7 @@ use serde_json::Value;
 use super::OpenCode;
 use crate::clients::heard::{items, text};
 use crate::format::journal::{Line, TaskState, Verb};
-use crate::recorder::client::step::{Deed, Step};
-use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::client::{Activity, Env, Excerpt, Position, Step, Transcript, Transcripts};
 use crate::recorder::files;
 
 impl Transcripts for OpenCode {
@@ -63,69 +62,76 @@ fn read(session: &str, path: &Path, from: Position) -> rusqlite::Result<Excerpt>
         }
         is_open |= message["role"] == "assistant" && message["time"]["completed"].is_null();
         let at = chrono::DateTime::from_timestamp_millis(row.get(3)?).map(|at| at.fixed_offset());
-        let step = |(index, deed)| Step {
+        let step = |(index, activity)| Step {
             cwd: message["path"]["cwd"].as_str().map(PathBuf::from),
-            ..Step::new(format!("{id} {index}"), at, deed)
+            ..Step::new(format!("{id} {index}"), at, activity)
         };
-        excerpt.steps.extend(deeds(&message, &id, &part).into_iter().enumerate().map(step));
+        excerpt.steps.extend(activities(&message, &id, &part).into_iter().enumerate().map(step));
     }
     Ok(excerpt)
 }
 
-fn deeds(message: &Value, id: &str, part: &Value) -> Vec<Deed> {
+fn activities(message: &Value, id: &str, part: &Value) -> Vec<Activity> {
     let said = text(&part["text"]);
     match (text(&message["role"]), text(&part["type"])) {
         (_, "text") if part["synthetic"] == true || part["ignored"] == true => Vec::new(),
         // `opencode run` puts quotes around a prompt of several words.
-        ("user", "text") => vec![Deed::line(
+        ("user", "text") => vec![Activity::line(
             Verb::User,
             said.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(said),
         )],
         (_, "text") if part["time"]["end"].is_null() && message["time"]["completed"].is_null() => Vec::new(),
         (_, "text") => {
-            vec![Deed::line(if message["summary"] == true { Verb::Summary } else { Verb::Said }, said)]
+            vec![Activity::line(if message["summary"] == true { Verb::Summary } else { Verb::Said }, said)]
         }
         (_, "tool") if part["state"]["status"] != "pending" => tool(id, text(&part["tool"]), &part["state"]),
         (_, "step-finish") => {
             let used =
                 [&part["tokens"]["input"], &part["tokens"]["output"], &part["tokens"]["cache"]["write"]];
-            let tokens =
-                Deed::Tokens(used.iter().filter_map(|tokens| tokens.as_u64()).fold(0, u64::saturating_add));
+            let tokens = Activity::Tokens(
+                used.iter().filter_map(|tokens| tokens.as_u64()).fold(0, u64::saturating_add),
+            );
             [tokens]
                 .into_iter()
-                .chain((part["reason"] == "stop" && message["summary"] != true).then_some(Deed::TurnEnded))
+                .chain(
+                    (part["reason"] == "stop" && message["summary"] != true).then_some(Activity::TurnEnded),
+                )
                 .collect()
         }
         _ => Vec::new(),
     }
 }
 
-fn tool(id: &str, tool: &str, state: &Value) -> Vec<Deed> {
+fn tool(id: &str, tool: &str, state: &Value) -> Vec<Activity> {
     let input = &state["input"];
-    let mut deeds = vec![match tool {
-        "write" => Deed::edit(id, text(&input["filePath"]), "", text(&input["content"])),
+    let mut activities = vec![match tool {
+        "write" => Activity::edit(id, text(&input["filePath"]), "", text(&input["content"])),
         "edit" => {
-            Deed::edit(id, text(&input["filePath"]), text(&input["oldString"]), text(&input["newString"]))
+            Activity::edit(id, text(&input["filePath"]), text(&input["oldString"]), text(&input["newString"]))
         }
-        "todowrite" => Deed::Line(Line::task_list(
+        "todowrite" => Activity::Line(Line::task_list(
             items(&input["todos"]).map(|it| (TaskState::named(text(&it["status"])), text(&it["content"]))),
         )),
-        _ => Deed::call(id, super::call(tool, input)),
+        _ => Activity::call(id, super::call(tool, input)),
     }];
     match text(&state["status"]) {
         "completed" => {
             let failed = state["metadata"]["exit"].as_i64().is_some_and(|code| code != 0);
-            deeds.extend(Deed::result(id, failed, if tool == "bash" { text(&state["output"]) } else { "" }));
+            activities.extend(Activity::result(
+                id,
+                failed,
+                if tool == "bash" { text(&state["output"]) } else { "" },
+            ));
             // One patch may change several files.
             for file in items(&state["metadata"]["files"]).filter_map(|file| file["filePath"].as_str()) {
-                deeds.push(Deed::line(Verb::Edited, file));
+                activities.push(Activity::line(Verb::Edited, file));
             }
         }
         "error" if text(&state["error"]).contains("rejected permission") => {
-            deeds.push(Deed::Refused { call: id.into() })
+            activities.push(Activity::Refused { call: id.into() })
         }
-        "error" => deeds.extend(Deed::result(id, true, "")),
+        "error" => activities.extend(Activity::result(id, true, "")),
         _ => {}
     }
-    deeds
+    activities
 }

@@ -7,29 +7,29 @@ pub mod archetype;
 use anyhow::Result;
 use serde_json::Value;
 
-pub struct Text {
+pub struct Template {
     pub name: &'static str,
     pub content: &'static str,
 }
 
 macro_rules! texts {
     ($folder:literal, $suffix:literal: $($name:literal)*) => {
-        &[$(Text { name: $name, content: include_str!(concat!($folder, $name, $suffix)) }),*]
+        &[$(Template { name: $name, content: include_str!(concat!($folder, $name, $suffix)) }),*]
     };
 }
 
-pub const SKILLS: &[Text] = texts!("skills/", "/SKILL.md":
+pub const SKILLS: &[Template] = texts!("skills/", "/SKILL.md":
     "add-teammate" "archive-resolved" "bench-teammate" "broadcast-rule" "check-inbox" "checkpoint"
     "evaluate-team" "handoff" "onboard" "promote-to-team" "quickstart" "reactivate-team" "remote-collab"
     "remove-teammate" "spawn-team" "sync"
 );
 
-pub const SUBAGENTS: &[Text] = texts!("agents/", ".md":
+pub const SUBAGENTS: &[Template] = texts!("agents/", ".md":
     "devil-advocate" "git-repo-manager" "investigator" "reviewer" "tracker"
 );
 
 /// Starting points for a teammate's role. The first line of each is its summary.
-pub const ARCHETYPES: &[Text] = texts!("archetypes/", ".md":
+pub const ARCHETYPES: &[Template] = texts!("archetypes/", ".md":
     "backend-developer" "bash-scripter" "container-builder" "data-analyzer" "database-engineer"
     "dataset-specialist" "debugger" "devops-engineer" "env-configurator" "eval-config-author"
     "frontend-developer" "model-architect" "performance-engineer" "refactorer" "researcher"

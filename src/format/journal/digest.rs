@@ -27,16 +27,16 @@ const REMARK: usize = 400;
 /// Every list has its newest last.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Digest {
-    pub requests: Vec<Request>,
+    pub requests: Vec<UserRequest>,
     pub requests_dropped: usize,
     pub plan: Option<Note>,
-    pub tasks: Vec<Task>,
+    pub tasks: Vec<OpenTask>,
     pub report: Option<Note>,
     /// What other agents said.
     pub messages: Vec<Note>,
     pub undelivered: Vec<Note>,
     pub steps: Vec<Note>,
-    pub files: Vec<File>,
+    pub files: Vec<EditedFile>,
     pub commands: Vec<Command>,
     /// The names in the code that came up in what was said or run.
     pub discussed: Vec<String>,
@@ -48,7 +48,7 @@ pub struct Digest {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Request {
+pub struct UserRequest {
     pub text: String,
     pub person: Option<String>,
 }
@@ -62,14 +62,14 @@ pub struct Note {
 
 /// One of the client's tasks that is not done.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Task {
+pub struct OpenTask {
     id: String,
     pub text: String,
     pub started: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct File {
+pub struct EditedFile {
     pub path: String,
     /// The definitions touched, the latest first.
     pub names: Vec<String>,
@@ -163,7 +163,7 @@ impl Digest {
             Some(0) | None => {}
             Some(index) => drop(self.requests.remove(index)),
         }
-        self.requests.push(Request { text, person });
+        self.requests.push(UserRequest { text, person });
         if self.requests.len() > MOST_REQUESTS {
             self.requests.remove(FIRST_REQUESTS);
             self.requests_dropped += 1;
@@ -173,7 +173,7 @@ impl Digest {
     fn task(&mut self, line: &Line) {
         let open = |id: &str, state, text: &str| {
             let text = text::cut(&text::one_line(text), 300);
-            let task = Task { id: id.into(), text, started: state == TaskState::Started };
+            let task = OpenTask { id: id.into(), text, started: state == TaskState::Started };
             matches!(state, TaskState::Open | TaskState::Started)
                 .then_some(task)
                 .filter(|task| !task.text.is_empty())
@@ -205,7 +205,7 @@ impl Digest {
 
     fn edit(&mut self, line: &Line, here: &Whereabouts) {
         let Some(path) = line.edited() else { return };
-        let mut file = File {
+        let mut file = EditedFile {
             path: path.into(),
             names: line.names.clone(),
             added: line.added.clone(),

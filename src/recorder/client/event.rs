@@ -10,12 +10,12 @@ use super::call::Call;
 pub struct Event<'a> {
     /// The client's own word for it, for the log.
     pub name: &'a str,
-    pub moment: Moment<'a>,
+    pub kind: EventKind<'a>,
     /// The client's id of the session.
     pub session: &'a str,
     /// The session that this one starts as the continuation of, in another process.
     pub predecessor: Option<String>,
-    pub voice: Voice<'a>,
+    pub speaker: Speaker<'a>,
     /// Where the client keeps the session's main conversation. Only its own reader opens this.
     pub transcript: Option<&'a Path>,
     pub cwd: Option<&'a Path>,
@@ -38,12 +38,12 @@ pub struct Event<'a> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Moment<'a> {
-    Started(Start),
+pub enum EventKind<'a> {
+    Started(StartKind),
     #[default]
     Prompted,
     BeforeTool,
-    AfterTool(Effect<'a>),
+    AfterTool(ToolResult<'a>),
     /// A tool failed, and the model can be told nothing.
     ToolFailed,
     /// A teammate or a subagent starts, or wakes.
@@ -51,7 +51,7 @@ pub enum Moment<'a> {
     /// `prolonged` if a hook has already kept this turn going.
     TurnEnded {
         answer: Option<&'a str>,
-        prolonged: bool,
+        continued: bool,
     },
     TurnFailed,
     /// A teammate is about to wait for mail.
@@ -65,7 +65,7 @@ pub enum Moment<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Start {
+pub enum StartKind {
     New,
     Resumed,
     Cleared,
@@ -74,14 +74,14 @@ pub enum Start {
 
 /// What came of a tool call.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Effect<'a> {
+pub enum ToolResult<'a> {
     Done,
     Failed,
     /// A teammate runs under `name`. It has an `id` if it shares the session.
     Spawned {
         name: &'a str,
         id: Option<&'a str>,
-        crew: Option<&'a str>,
+        team: Option<&'a str>,
         model: Option<&'a str>,
         role: &'a str,
     },
@@ -94,11 +94,11 @@ pub enum Effect<'a> {
 
 /// Which of the session's conversations speaks.
 #[derive(Default)]
-pub enum Voice<'a> {
+pub enum Speaker<'a> {
     #[default]
     Main,
     /// The main one, which the client says is a teammate's.
-    Named(Post),
+    Named(TeamPlace),
     /// A teammate that shares the session, and so its shell, with its lead.
     Teammate {
         id: &'a str,
@@ -110,7 +110,7 @@ pub enum Voice<'a> {
     },
 }
 
-impl<'a> Voice<'a> {
+impl<'a> Speaker<'a> {
     /// The id and the name of one that shares the main conversation's shell. A subagent's name is empty.
     pub fn guest(&self) -> Option<(&'a str, &'a str)> {
         match *self {
@@ -123,7 +123,7 @@ impl<'a> Voice<'a> {
 
 /// A teammate's place in the client's own team.
 #[derive(Clone, PartialEq)]
-pub struct Post {
+pub struct TeamPlace {
     pub name: String,
-    pub crew: String,
+    pub team: String,
 }

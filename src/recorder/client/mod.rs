@@ -1,12 +1,12 @@
 //! What the rules of a session need from an agent client. The defaults suit one that lacks the feature.
 
-pub mod answer;
-pub mod call;
-pub mod event;
+mod answer;
+mod call;
+mod event;
 pub mod shell;
-pub mod step;
-pub mod teams;
-pub mod transcript;
+mod step;
+mod teams;
+mod transcript;
 
 use std::ffi::OsString;
 use std::io::Read;
@@ -16,10 +16,13 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use self::answer::Answer;
-use self::event::Event;
-use self::teams::Teams;
-use self::transcript::{Env, Transcripts};
+pub use self::answer::Answer;
+pub use self::call::{Call, Spawn};
+pub use self::event::{Event, EventKind, Speaker, StartKind, TeamPlace, ToolResult};
+pub use self::shell::Purpose;
+pub use self::step::{Activity, Step};
+pub use self::teams::{ClientTeam, FirstMessage, ListedTeammate, Teams};
+pub use self::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
 use super::session::Session;
 use crate::error::ErrorKind;
 

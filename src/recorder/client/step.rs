@@ -16,18 +16,18 @@ pub struct Step {
     /// The folder and the code branch that the session was in.
     pub cwd: Option<PathBuf>,
     pub branch: Option<String>,
-    pub deed: Deed,
+    pub activity: Activity,
 }
 
 impl Step {
-    pub fn new(id: impl Into<String>, at: Option<Time>, deed: Deed) -> Self {
-        Self { id: id.into(), at, cwd: None, branch: None, deed }
+    pub fn new(id: impl Into<String>, at: Option<Time>, activity: Activity) -> Self {
+        Self { id: id.into(), at, cwd: None, branch: None, activity }
     }
 }
 
 /// Texts are given whole and paths as they are: the recorder redacts, cuts and shortens them.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Deed {
+pub enum Activity {
     /// Words, a plan, tasks, a summary, or a call that is over. The last `Said` of a turn is its answer.
     Line(Line),
     /// What the user typed and the client has yet to pass on. It counts only if the session is over.
@@ -57,7 +57,7 @@ pub enum Deed {
     Tokens(u64),
 }
 
-impl Deed {
+impl Activity {
     pub fn line(verb: Verb, text: impl Into<String>) -> Self {
         Self::Line(Line::new(verb, text))
     }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::event::{Event, Post};
+use super::event::{Event, TeamPlace};
 use crate::format::Agent;
-use crate::recorder::session::Session;
-use crate::recorder::session::process::Process;
+use crate::recorder::session::{Process, Session};
 
 pub trait Teams {
     fn has_teams(&self) -> bool {
@@ -18,27 +17,27 @@ pub trait Teams {
     }
 
     /// How a conversation began. `None` until the client has written that down.
-    fn beginning(&self, _transcript: &Path) -> Option<Beginning> {
-        Some(Beginning::default())
+    fn first_message(&self, _transcript: &Path) -> Option<FirstMessage> {
+        Some(FirstMessage::default())
     }
 
     /// The teammate that a session seems to be, before its transcript can say.
-    fn presume(&self, _event: &Event<'_>) -> Option<Post> {
+    fn presume(&self, _event: &Event<'_>) -> Option<TeamPlace> {
         None
     }
 
     /// Every team of the profile that holds this transcript.
-    fn crews(&self, _transcript: &Path) -> Vec<Crew> {
+    fn teams(&self, _transcript: &Path) -> Vec<ClientTeam> {
         Vec::new()
     }
 
     /// The name that the lead's team has, or would have.
-    fn crew_of(&self, lead: &Session) -> Option<String> {
+    fn team_of(&self, lead: &Session) -> Option<String> {
         lead.client_team.clone()
     }
 
     /// The session key and the transcript of a teammate, given its lead's transcript.
-    fn conversation(&self, _post: &Post, _lead: &Path) -> Option<(String, PathBuf)> {
+    fn conversation(&self, _post: &TeamPlace, _lead: &Path) -> Option<(String, PathBuf)> {
         None
     }
 
@@ -53,7 +52,7 @@ pub trait Teams {
     }
 
     /// What the client will call a second bearer of `name`.
-    fn second_name(&self, _name: &str, _crew: &Crew) -> Option<String> {
+    fn second_name(&self, _name: &str, _crew: &ClientTeam) -> Option<String> {
         None
     }
 
@@ -75,25 +74,25 @@ pub trait Teams {
 }
 
 #[derive(Default)]
-pub struct Beginning {
+pub struct FirstMessage {
     /// Of a teammate that has a session of its own.
-    pub post: Option<Post>,
+    pub place: Option<TeamPlace>,
     pub prompt: String,
     /// Of one that the client has noted as a teammate, within its lead's session.
-    pub mate: Option<Mate>,
+    pub teammate: Option<ListedTeammate>,
 }
 
 /// The client's own team, which lasts as long as its lead's process.
-pub struct Crew {
+pub struct ClientTeam {
     pub name: String,
     pub lead: String,
     pub lead_transcript: PathBuf,
     pub lead_process: Process,
-    pub mates: Vec<Mate>,
+    pub teammates: Vec<ListedTeammate>,
 }
 
 #[derive(Clone, Default)]
-pub struct Mate {
+pub struct ListedTeammate {
     pub name: String,
     pub model: Option<String>,
     /// The client's definition of an agent that it was started from.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::step::{Deed, Step};
+use super::step::{Activity, Step};
 use crate::format::journal::Verb;
 
 /// Reads an environment variable.
@@ -53,6 +53,8 @@ pub struct Excerpt {
 impl Excerpt {
     /// Whether the agent said anything.
     pub fn has_speech(&self) -> bool {
-        self.steps.iter().any(|step| matches!(&step.deed, Deed::Line(line) if line.verb == Verb::Said))
+        self.steps
+            .iter()
+            .any(|step| matches!(&step.activity, Activity::Line(line) if line.verb == Verb::Said))
     }
 }

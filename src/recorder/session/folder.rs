@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::Session;
-use super::shells::Shells;
+use super::guests::GuestCommands;
 use crate::error::ErrorKind;
 use crate::format::Agent;
 use crate::os::{self, disk, lock};
@@ -100,9 +100,9 @@ impl Sessions {
         Ok(self.places(key)?.iter().try_for_each(|file| disk::remove(file))?)
     }
 
-    pub fn shells(&self, id: &str) -> Result<Shells> {
+    pub fn shells(&self, id: &str) -> Result<GuestCommands> {
         self.places(id)?;
-        Ok(Shells(self.0.join("shells").join(format!("{id}.d"))))
+        Ok(GuestCommands(self.0.join("shells").join(format!("{id}.d"))))
     }
 
     fn lock(&self) -> Result<File> {

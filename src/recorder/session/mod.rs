@@ -2,9 +2,9 @@
 
 mod folder;
 pub mod gate;
-pub mod process;
-pub mod progress;
-mod shells;
+mod guests;
+mod process;
+mod progress;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::folder::Sessions;
 use self::gate::Gate;
-use self::process::Process;
-use self::progress::Progress;
-use super::client::event::{Post, Start};
-use super::client::transcript::Transcripts;
+pub use self::process::Process;
+pub use self::progress::RecordingProgress;
+use super::client::Transcripts;
+use super::client::{StartKind, TeamPlace};
 use crate::format::{Agent, Time, ZonePath};
 use crate::work::{LineOfWork, Work};
 
@@ -46,13 +46,13 @@ pub struct Session {
     pub edited: Vec<(String, Time)>,
     /// When it was bound.
     pub since: Option<Time>,
-    pub run: Option<Run>,
+    pub run: Option<TeamRun>,
     /// Known once a hook has run for it.
     pub transcript: Option<PathBuf>,
     pub process: Option<Process>,
     /// When a hook last ran, roughly, if there is no process to watch.
     pub heard: Option<Time>,
-    pub life: Life,
+    pub life: Lifecycle,
     pub displaced: Displaced,
     /// The name that the client gave it, if it is a teammate.
     pub teammate: Option<String>,
@@ -71,21 +71,21 @@ pub struct Session {
     /// Whether its last turn was stopped by a failure of the API.
     pub failed: bool,
     /// What its roster has yet to be told, because the store was busy.
-    pub errands: Vec<Errand>,
+    pub errands: Vec<RosterUpdate>,
     /// Whether its last steps could not be recorded.
     pub behind: bool,
-    pub progress: Progress,
+    pub progress: RecordingProgress,
     pub gate: Gate,
-    pub mail: Mentioned,
+    pub mail: MentionedMail,
     /// A start at which the client would not listen.
-    pub ungreeted: Option<Start>,
+    pub ungreeted: Option<StartKind>,
     /// How far its transcript has been searched for a compaction that no event reports.
     pub watched: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Errand {
+pub enum RosterUpdate {
     /// Its own message shows that it is up.
     Receipt,
     /// It has shut down.
@@ -97,7 +97,7 @@ pub enum Errand {
 /// The mail that a session has been told of.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Mentioned {
+pub struct MentionedMail {
     /// When each room's folder last changed. Until one does, the store stays closed.
     pub rooms: Vec<SystemTime>,
     pub documents: Vec<String>,
@@ -105,14 +105,14 @@ pub struct Mentioned {
 
 /// The binding of a lead, which its teammates share and which outlasts `/clear`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Run {
+pub struct TeamRun {
     pub session: String,
     pub since: Time,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Life {
+pub enum Lifecycle {
     /// As far as any hook has said: a killed process says nothing.
     #[default]
     Open,
@@ -193,12 +193,12 @@ impl Session {
     }
 
     pub fn open(&mut self, process: Option<Process>) {
-        (self.life, self.process) = (Life::Open, process);
+        (self.life, self.process) = (Lifecycle::Open, process);
     }
 
     /// Teammates of an earlier run cannot be reached from this one, even if they are alive.
     pub fn start_run(&mut self, now: Time) {
-        self.run = Some(Run { session: self.id().into(), since: now });
+        self.run = Some(TeamRun { session: self.id().into(), since: now });
     }
 
     pub fn has_process(&self) -> bool {
@@ -208,27 +208,27 @@ impl Session {
     /// With no process to watch, it runs until recovery finds that it has long been silent.
     pub fn is_running(&self) -> bool {
         let alive = self.process.as_ref().map_or(self.heard.is_some(), Process::is_running);
-        self.life == Life::Open && self.displaced == Displaced::No && alive
+        self.life == Lifecycle::Open && self.displaced == Displaced::No && alive
     }
 
     /// Whether it will take no more steps, and has yet to be closed.
     pub fn is_dead(&self, now: Time) -> bool {
         match (self.life, &self.process) {
-            (Life::Closed, _) => false,
-            (Life::Ended, _) if self.home.is_none() => true,
+            (Lifecycle::Closed, _) => false,
+            (Lifecycle::Ended, _) if self.home.is_none() => true,
             (_, Some(process)) => !process.is_running(),
-            (life, None) => life != Life::Open || self.heard.is_none_or(|at| (now - at).abs() > SILENCE),
+            (life, None) => life != Lifecycle::Open || self.heard.is_none_or(|at| (now - at).abs() > SILENCE),
         }
     }
 
     /// Says whether it is a teammate. That undoes a wrong presumption, binding and all.
-    pub fn set_post(&mut self, post: Option<Post>, confirmed: bool) {
-        let (name, crew) = post.map(|post| (post.name, post.crew)).unzip();
+    pub fn set_post(&mut self, place: Option<TeamPlace>, confirmed: bool) {
+        let (name, team) = place.map(|place| (place.name, place.team)).unzip();
         if self.teammate.is_some() && self.teammate != name {
             let Self { key, client, process, .. } = std::mem::take(self);
             *self = Self { key, client, process, ..Self::default() };
         }
-        self.client_team = crew.or(self.client_team.take());
+        self.client_team = team.or(self.client_team.take());
         (self.teammate, self.confirmed) = (name, confirmed);
     }
 
@@ -243,7 +243,7 @@ impl Session {
             return;
         }
         if self.active_agent().is_none() && self.progress.recorded_as().is_none() {
-            self.progress = Progress::default();
+            self.progress = RecordingProgress::default();
         }
         self.home = Some(agent.dir());
         self.since = Some(now);
@@ -260,7 +260,7 @@ impl Session {
         {
             let whole = self.teammate.is_some();
             self.progress =
-                Progress::from(if whole { 0 } else { client.turn_start(transcript).unwrap_or(0) });
+                RecordingProgress::from(if whole { 0 } else { client.turn_start(transcript).unwrap_or(0) });
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::format::{Time, ZonePath};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Progress {
+pub struct RecordingProgress {
     /// Where to read next. It passes the committed cursor over records that hold no step.
     pub next: Option<Cursor>,
     /// The order of the last entry, as far as this file knows.
@@ -24,7 +24,7 @@ pub struct Progress {
     pub awaited: Option<Time>,
 }
 
-impl Progress {
+impl RecordingProgress {
     pub fn has_started(&self) -> bool {
         self.next.is_some()
     }
@@ -35,7 +35,7 @@ impl Progress {
     }
 }
 
-impl From<u64> for Progress {
+impl From<u64> for RecordingProgress {
     fn from(offset: u64) -> Self {
         Self { next: Some(Cursor { offset, ..Cursor::default() }), ..Self::default() }
     }

@@ -13,9 +13,11 @@ use serde_json::{Value, json};
 pub use self::settings::AGENT_TEAMS;
 pub use self::skills::installed_name as skill;
 use super::Claude;
-use crate::clients::install::{Block, Installer, Options, Plan, Project, SettingsFile, Survey, hooks};
+use crate::clients::install::{
+    InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
+};
 use crate::clients::plugin;
-use crate::recorder::client::transcript::Env;
+use crate::recorder::client::Env;
 use crate::recorder::files;
 
 pub const SHARED_SETTINGS: &str = ".claude/settings.json";
@@ -28,7 +30,8 @@ const LOCAL_RULE: &str = ".claude/rules/atwz.local.md";
 /// Where release 0.1 put its block of instructions. The original put its section in the first.
 const MEMORIES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
-const HIDDEN: Block = Block::between("# atwz install --local: start", "# atwz install --local: end");
+const HIDDEN: MarkedBlock =
+    MarkedBlock::between("# atwz install --local: start", "# atwz install --local: end");
 
 /// An organisation's settings, on Linux, macOS and Windows.
 const MANAGED: [&str; 3] =
@@ -126,13 +129,13 @@ impl Installer for Claude {
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, env: Env) -> Result<Survey> {
+    fn survey(&self, project: &Project, env: Env) -> Result<InstallState> {
         let both = [shared(project).read()?, own(project).read()?];
         let has = |test| both.iter().any(|settings| hooks::any(settings, test));
-        let mut survey = Survey {
+        let mut survey = InstallState {
             installed: has(hooks::is_ours) || has_plugin(project),
             local: !is_shared(project)? && has(hooks::is_ours),
-            ..Survey::default()
+            ..InstallState::default()
         };
         let said = levels(project, env)
             .find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
@@ -189,7 +192,7 @@ fn is_shared(project: &Project) -> Result<bool> {
 /// Takes our `block` of release 0.1 out of a file of instructions, and the `original`'s section.
 fn tidy_memory(project: &Project, file: &str, block: bool, original: bool, plan: &mut Plan) -> Result<()> {
     let Some(current) = project.read(file)? else { return Ok(()) };
-    let without_block = Block::MARKDOWN.remove(&current, file)?;
+    let without_block = MarkedBlock::MARKDOWN.remove(&current, file)?;
     let rest = without_block.clone().filter(|_| block).unwrap_or(current.clone());
     let rest = if original { original::without_instructions(&rest) } else { rest };
     if rest == current {
@@ -209,7 +212,7 @@ fn tidy_memory(project: &Project, file: &str, block: bool, original: bool, plan:
 
 fn restore_memory(project: &Project, file: &str, plan: &mut Plan) -> Result<()> {
     let (before, current) = (plan.take_backup(project, file)?, project.read(file)?.unwrap_or_default());
-    let content = match (before, Block::MARKDOWN.remove(&current, file)?) {
+    let content = match (before, MarkedBlock::MARKDOWN.remove(&current, file)?) {
         (Some(before), rest)
             if original::without_instructions(&before) == *rest.as_ref().unwrap_or(&current) =>
         {

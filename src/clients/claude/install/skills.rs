@@ -7,18 +7,18 @@ use anyhow::Result;
 
 use super::original;
 use crate::clients::install::{Plan, Project};
-use crate::clients::plugin::{self, Text};
+use crate::clients::plugin::{self, Template};
 
 const STAMP: &str = "# Installed by atwz, which leaves an edited copy alone: ";
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum FileKind {
     Skill,
     Subagent,
 }
 
 #[derive(PartialEq)]
-pub enum Owner {
+pub enum FileOwner {
     Nobody,
     Us,
     /// Ours, but edited since.
@@ -27,10 +27,10 @@ pub enum Owner {
     Other,
 }
 
-impl Kind {
+impl FileKind {
     pub const ALL: [Self; 2] = [Self::Skill, Self::Subagent];
 
-    pub fn texts(self) -> &'static [Text] {
+    pub fn texts(self) -> &'static [Template] {
         match self {
             Self::Skill => plugin::SKILLS,
             Self::Subagent => plugin::SUBAGENTS,
@@ -53,7 +53,7 @@ impl Kind {
         names.iter().map(stem).collect()
     }
 
-    pub fn owner(self, project: &Project, name: &str) -> Owner {
+    pub fn owner(self, project: &Project, name: &str) -> FileOwner {
         let file = self.file(name);
         let content = match project.read(&file) {
             Ok(Some(content)) => content,
@@ -61,17 +61,17 @@ impl Kind {
             Ok(None)
                 if matches!(self, Self::Skill) && project.has(&format!(".claude/commands/{name}.md")) =>
             {
-                return Owner::Other;
+                return FileOwner::Other;
             }
-            Ok(None) => return Owner::Nobody,
-            Err(_) => return Owner::Other,
+            Ok(None) => return FileOwner::Nobody,
+            Err(_) => return FileOwner::Other,
         };
         let text = String::from_utf8_lossy(&content).replace("\r\n", "\n");
         match text.lines().find(|line| line.starts_with(STAMP)) {
-            Some(stamp) if stamped(&text.replacen(&format!("{stamp}\n"), "", 1)) == text => Owner::Us,
-            Some(_) => Owner::Editor,
-            None if original::wrote(project, &file, &text) => Owner::Original,
-            None => Owner::Other,
+            Some(stamp) if stamped(&text.replacen(&format!("{stamp}\n"), "", 1)) == text => FileOwner::Us,
+            Some(_) => FileOwner::Editor,
+            None if original::wrote(project, &file, &text) => FileOwner::Original,
+            None => FileOwner::Other,
         }
     }
 }
@@ -83,7 +83,8 @@ fn second_name(name: &str) -> String {
 
 /// The name under which our skill `name` is installed: its own, or another if that was taken.
 pub fn installed_name(project: &Project, name: &str) -> Option<String> {
-    let is_ours = |name: &String| matches!(Kind::Skill.owner(project, name), Owner::Us | Owner::Editor);
+    let is_ours =
+        |name: &String| matches!(FileKind::Skill.owner(project, name), FileOwner::Us | FileOwner::Editor);
     [name.to_owned(), second_name(name)].into_iter().find(is_ours)
 }
 
@@ -91,19 +92,19 @@ pub fn installed_name(project: &Project, name: &str) -> Option<String> {
 pub fn install(project: &Project, switch: bool, plan: &mut Plan) -> Result<Vec<String>> {
     let mut files = Vec::new();
     let (mut taken, mut edited) = (Vec::new(), Vec::new());
-    for kind in Kind::ALL {
+    for kind in FileKind::ALL {
         for text in kind.texts() {
             let (mut name, mut owner) = (text.name.to_owned(), kind.owner(project, text.name));
-            if owner == Owner::Other || (owner == Owner::Original && !switch) {
+            if owner == FileOwner::Other || (owner == FileOwner::Original && !switch) {
                 taken.push(text.name);
                 name = second_name(text.name);
                 owner = kind.owner(project, &name);
             }
             let file = kind.file(&name);
             match owner {
-                Owner::Other => continue,
-                Owner::Editor => edited.push(name),
-                Owner::Nobody | Owner::Us | Owner::Original => {
+                FileOwner::Other => continue,
+                FileOwner::Editor => edited.push(name),
+                FileOwner::Nobody | FileOwner::Us | FileOwner::Original => {
                     put(project, &file, text, &name, &owner, plan)?
                 }
             }
@@ -111,7 +112,7 @@ pub fn install(project: &Project, switch: bool, plan: &mut Plan) -> Result<Vec<S
         }
         for name in kind.installed_names(project) {
             let file = kind.file(&name);
-            if !files.contains(&file) && kind.owner(project, &name) == Owner::Us {
+            if !files.contains(&file) && kind.owner(project, &name) == FileOwner::Us {
                 plan.write(project, &file, None, "")?;
             }
         }
@@ -126,9 +127,16 @@ pub fn install(project: &Project, switch: bool, plan: &mut Plan) -> Result<Vec<S
     Ok(files)
 }
 
-fn put(project: &Project, file: &str, text: &Text, name: &str, owner: &Owner, plan: &mut Plan) -> Result<()> {
+fn put(
+    project: &Project,
+    file: &str,
+    text: &Template,
+    name: &str,
+    owner: &FileOwner,
+    plan: &mut Plan,
+) -> Result<()> {
     let current = project.read(file)?;
-    if *owner != Owner::Us {
+    if *owner != FileOwner::Us {
         plan.back_up(project, file, current.as_deref())?;
     }
     let content =
@@ -141,16 +149,16 @@ fn put(project: &Project, file: &str, text: &Text, name: &str, owner: &Owner, pl
 }
 
 pub fn uninstall(project: &Project, plan: &mut Plan) -> Result<()> {
-    for kind in Kind::ALL {
+    for kind in FileKind::ALL {
         for name in kind.installed_names(project) {
             let file = kind.file(&name);
             match kind.owner(project, &name) {
-                Owner::Us => {
+                FileOwner::Us => {
                     let before = plan.take_backup(project, &file)?;
                     plan.write(project, &file, before, "")?;
                 }
-                Owner::Editor => plan.notes.push(format!("kept {file}, which has been edited")),
-                Owner::Nobody | Owner::Original | Owner::Other => {}
+                FileOwner::Editor => plan.notes.push(format!("kept {file}, which has been edited")),
+                FileOwner::Nobody | FileOwner::Original | FileOwner::Other => {}
             }
         }
     }

@@ -8,8 +8,7 @@ use crate::clients::claude::tool::{self, Input};
 use crate::clients::heard::text;
 use crate::format::journal::{Line, Outcome, TaskState, Verb};
 use crate::format::text::short_id;
-use crate::recorder::client::call::Call;
-use crate::recorder::client::step::Deed;
+use crate::recorder::client::{Activity, Call};
 
 /// How the result of a call that never ran begins, in clients that do not mark it.
 const REFUSALS: [&str; 9] = [
@@ -36,14 +35,14 @@ pub struct Pending {
     pub starts_subagent: bool,
 }
 
-pub fn begin(block: &Block, step: usize) -> (Deed, Pending) {
+pub fn begin(block: &Block, step: usize) -> (Activity, Pending) {
     let input: Input = block.input.read();
     let call = match tool::call(&block.name, &input) {
         Call::Message { to, text } => Call::Message { to: incoming::addressee(to), text },
         call => call,
     };
-    let mut deed = Deed::call(&block.id, call);
-    if let (Call::Edit(path), Deed::Call { line, .. }) = (call, &mut deed) {
+    let mut activity = Activity::call(&block.id, call);
+    if let (Call::Edit(path), Activity::Call { line, .. }) = (call, &mut activity) {
         *line = Some(edit(path, &block.input.read()));
     }
     let is_kept = matches!(block.name.as_str(), "ExitPlanMode" | "TaskCreate" | "TaskUpdate" | "TodoWrite");
@@ -54,7 +53,7 @@ pub fn begin(block: &Block, step: usize) -> (Deed, Pending) {
         commits: matches!(call, Call::Shell(line) if line.contains("git") && line.contains("commit")),
         starts_subagent: matches!(call, Call::Spawn(spawn) if spawn.name.is_none()),
     };
-    (deed, pending)
+    (activity, pending)
 }
 
 fn edit(path: &str, input: &Value) -> Line {
@@ -84,27 +83,28 @@ pub fn refine(line: &mut Line, details: &Value) {
     }
 }
 
-pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> Vec<Deed> {
+pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> Vec<Activity> {
     let id = block.id.clone();
     if block.is_error == Some(true) {
         return refusal(block, record, call)
-            .unwrap_or_else(|| vec![Deed::Result { call: id, outcome: Outcome::Failed }]);
+            .unwrap_or_else(|| vec![Activity::Result { call: id, outcome: Outcome::Failed }]);
     }
     if details["success"] == false {
-        return vec![Deed::Result { call: id, outcome: Outcome::Failed }];
+        return vec![Activity::Result { call: id, outcome: Outcome::Failed }];
     }
     if let Some(task) = details["backgroundTaskId"].as_str() {
-        return vec![Deed::Detached { call: id, task: task.into() }];
+        return vec![Activity::Detached { call: id, task: task.into() }];
     }
     let outcome = if details["interrupted"] == true { Outcome::Failed } else { Outcome::Done };
     let mut lines = answers(details);
     lines.extend(call.commits.then(|| Line::commit(&block.output())).flatten());
     lines.extend(planned(call, details));
-    let deeds = [Deed::Result { call: id, outcome }].into_iter().chain(lines.into_iter().map(Deed::Line));
-    deeds.chain(task_result(call, details)).collect()
+    let activities =
+        [Activity::Result { call: id, outcome }].into_iter().chain(lines.into_iter().map(Activity::Line));
+    activities.chain(task_result(call, details)).collect()
 }
 
-fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Deed>> {
+fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Activity>> {
     let output = block.output();
     let is_denied = record.tool_denial_kind.as_str().is_some_and(|kind| !kind.contains("interrupt"));
     if !is_denied && !REFUSALS.iter().any(|refusal| output.starts_with(refusal)) {
@@ -116,13 +116,13 @@ fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Deed>> 
         incoming::peel(words.split("\n\nNote: The user's next message").next().unwrap_or(words)).1
     });
     let words = words.filter(|words| !words.starts_with("The user wants to clarify these questions"));
-    let mut deeds = vec![Deed::Refused { call: block.id.clone() }];
+    let mut activities = vec![Activity::Refused { call: block.id.clone() }];
     // With no words, it may be that the plan was approved for a new session to carry out.
-    deeds.extend(
-        (call.tool == "ExitPlanMode" && words.is_some()).then(|| Deed::line(Verb::Refused, "the plan")),
+    activities.extend(
+        (call.tool == "ExitPlanMode" && words.is_some()).then(|| Activity::line(Verb::Refused, "the plan")),
     );
-    deeds.extend(words.map(|words| Deed::line(Verb::Objection, words)));
-    Some(deeds)
+    activities.extend(words.map(|words| Activity::line(Verb::Objection, words)));
+    Some(activities)
 }
 
 /// Each question that the user answered, and the answer with any note.
@@ -177,7 +177,7 @@ fn state(status: &Value) -> Option<TaskState> {
 }
 
 /// The end of a background task that the agent asked about, or stopped.
-fn task_result(call: &Pending, details: &Value) -> Option<Deed> {
+fn task_result(call: &Pending, details: &Value) -> Option<Activity> {
     let task = if details["task"].is_object() { &details["task"] } else { details };
     let id = ["task_id", "shellId", "shell_id"].iter().find_map(|key| task[key].as_str())?;
     let outcome = match task["status"].as_str() {
@@ -186,5 +186,5 @@ fn task_result(call: &Pending, details: &Value) -> Option<Deed> {
         _ if matches!(call.tool.as_str(), "TaskStop" | "KillShell") => Outcome::Failed,
         _ => return None,
     };
-    Some(Deed::Result { call: id.into(), outcome })
+    Some(Activity::Result { call: id.into(), outcome })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::records::Record;
 use crate::clients::jsonl::Records;
 use crate::format::Time;
-use crate::recorder::client::transcript::{Position, Transcript};
+use crate::recorder::client::{Position, Transcript};
 use crate::recorder::files;
 
 /// The client shortens a longer name, and adds a hash.

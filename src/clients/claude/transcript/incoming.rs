@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::records::Record;
 use crate::clients::claude::names;
 use crate::format::journal::{Outcome, Verb};
-use crate::recorder::client::step::Deed;
+use crate::recorder::client::Activity;
 
 /// The hook puts these, each on a line of its own, around the brief that it adds to a spawn prompt.
 pub const BRIEF_OPEN: &str = "<atwz-brief>";
@@ -41,39 +41,39 @@ const NOTICES: [&str; 6] = [
 const INTERRUPTION: &str = "[Request interrupted by user";
 
 /// What the text of a record says happened.
-pub fn parse(text: &str, record: &Record) -> Vec<Deed> {
+pub fn parse(text: &str, record: &Record) -> Vec<Activity> {
     let text = text.trim();
     let origin = record.origin.kind.as_str().or(record.attachment.origin.kind.as_str());
     let is_typed = origin == Some("human");
     if text.starts_with(INTERRUPTION) {
-        return vec![Deed::Interrupted];
+        return vec![Activity::Interrupted];
     }
     if let Some(plan) = record.plan_content.as_str() {
-        return vec![Deed::line(Verb::Plan, plan)];
+        return vec![Activity::line(Verb::Plan, plan)];
     }
     if !is_typed && is_relayed(text, record.prompt_id.is_some() || origin.is_some() || record.is_meta) {
         return messages(text);
     }
     if record.is_meta || (!is_typed && NOTICES.iter().any(|notice| text.starts_with(notice))) {
-        return vec![Deed::TurnEnded];
+        return vec![Activity::TurnEnded];
     }
     let (elements, rest) = peel(text);
     let part = |tag| elements.iter().find(|(name, _)| *name == tag).map(|(_, held)| held.trim());
-    let mut deeds = vec![Deed::TurnEnded];
+    let mut activities = vec![Activity::TurnEnded];
     if let Some(name) = part("command-name") {
-        deeds.push(Deed::line(
+        activities.push(Activity::line(
             Verb::User,
             format!("{name} {}", part("command-args").unwrap_or_default()).trim_end(),
         ));
     }
-    deeds.extend(part("bash-input").map(|command| Deed::line(Verb::UserRan, command)));
+    activities.extend(part("bash-input").map(|command| Activity::line(Verb::UserRan, command)));
     let notifications: Vec<_> = elements.iter().filter(|(name, _)| name.ends_with("-notification")).collect();
-    deeds.extend(notifications.iter().flat_map(|(_, held)| results(held)));
+    activities.extend(notifications.iter().flat_map(|(_, held)| results(held)));
     // The client follows a notification with advice of its own.
     if !rest.is_empty() && (is_typed || (origin.is_none() && notifications.is_empty())) {
-        deeds.push(Deed::line(Verb::User, rest));
+        activities.push(Activity::line(Verb::User, rest));
     }
-    deeds
+    activities
 }
 
 /// The client's elements at both ends of a text, as names and contents, and the rest.
@@ -103,7 +103,7 @@ pub fn peel(text: &str) -> (Vec<(&str, &str)>, &str) {
 }
 
 /// The end of a background task, under each id that it may be known by.
-fn results(notification: &str) -> Vec<Deed> {
+fn results(notification: &str) -> Vec<Activity> {
     let part = |tag: &str| between(notification, &format!("<{tag}>"), &format!("</{tag}>")).map(str::trim);
     let code = part("summary").and_then(|summary| summary.rsplit_once("exit code ")).map(|(_, code)| code);
     let outcome = match part("status") {
@@ -112,7 +112,7 @@ fn results(notification: &str) -> Vec<Deed> {
         Some(_) => Outcome::Failed,
     };
     let ids = ["task-id", "shell-id", "agent-id", "tool-use-id"].into_iter().filter_map(part);
-    ids.map(|id| Deed::Result { call: id.into(), outcome }).collect()
+    ids.map(|id| Activity::Result { call: id.into(), outcome }).collect()
 }
 
 /// Messages come first, or after one line of the client's. `is_untyped` says that the line is not the user's.
@@ -122,23 +122,23 @@ fn is_relayed(text: &str, is_untyped: bool) -> bool {
 }
 
 /// A message ends only where the next begins, or at the last closing tag.
-fn messages(text: &str) -> Vec<Deed> {
+fn messages(text: &str) -> Vec<Activity> {
     let starts = text.match_indices(MESSAGE_OPEN).map(|(at, _)| at).enumerate();
     let starts = starts.filter(|&(index, at)| index == 0 || text[..at].trim_end().ends_with(MESSAGE_CLOSE));
     let bounds: Vec<usize> = starts.map(|(_, at)| at).chain([text.len()]).collect();
     bounds.windows(2).filter_map(|span| message(&text[span[0]..span[1]])).collect()
 }
 
-fn message(tagged: &str) -> Option<Deed> {
+fn message(tagged: &str) -> Option<Activity> {
     let from = between(tagged, "teammate_id=\"", "\"")?;
     let (_, body) = tagged.split_once("\">")?;
     let text = body.rsplit_once(MESSAGE_CLOSE).map_or(body, |(text, _)| text).trim();
     match serde_json::from_str::<Value>(text) {
         Ok(notice) if notice["type"] == "idle_notification" => {
             let result = notice["failureReason"].as_str().or(notice["result"].as_str())?;
-            Some(Deed::line(Verb::Report(from.into()), result))
+            Some(Activity::line(Verb::Report(from.into()), result))
         }
-        _ => Some(Deed::line(Verb::From(from.into()), without_brief(text))),
+        _ => Some(Activity::line(Verb::From(from.into()), without_brief(text))),
     }
 }
 
@@ -178,7 +178,7 @@ mod tests {
     use super::*;
 
     fn lines(text: &str) -> Vec<String> {
-        let line = |deed| if let Deed::Line(line) = deed { Some(line.to_string()) } else { None };
+        let line = |activity| if let Activity::Line(line) = activity { Some(line.to_string()) } else { None };
         parse(text, &Record::default()).into_iter().filter_map(line).collect()
     }
 

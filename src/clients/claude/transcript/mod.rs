@@ -10,12 +10,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use self::incoming::{BRIEF_CLOSE, BRIEF_OPEN, addressee, without_brief};
-use self::records::{Kind, Record};
+use self::records::{Record, RecordKind};
 use super::Claude;
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Line, Verb};
-use crate::recorder::client::step::Deed;
-use crate::recorder::client::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::client::Activity;
+use crate::recorder::client::{Env, Excerpt, Position, Transcript, Transcripts};
 
 /// How far from the end to look for the start of a turn, in bytes, at each try.
 const LOOKBACK: [u64; 3] = [1 << 17, 1 << 21, 1 << 25];
@@ -59,17 +59,17 @@ pub struct Opening {
 impl Opening {
     /// `None` until the client has written one.
     pub fn read(path: &Path) -> Option<Self> {
-        let record =
-            files::opening(path).find(|record| matches!(record.kind, Kind::User | Kind::Assistant))?;
+        let record = files::opening(path)
+            .find(|record| matches!(record.kind, RecordKind::User | RecordKind::Assistant))?;
         let prompt = heard(&record).find(|line| matches!(line.verb, Verb::From(_))).map(|line| line.text);
         Some(Self { prompt: prompt.unwrap_or_default(), teammate: record.agent_name.zip(record.team_name) })
     }
 }
 
 fn heard(record: &Record) -> impl Iterator<Item = Line> {
-    let blocks = record.message.content.iter().filter(|_| record.kind == Kind::User);
-    blocks.flat_map(|block| incoming::parse(&block.text, record)).filter_map(|deed| match deed {
-        Deed::Line(line) => Some(line),
+    let blocks = record.message.content.iter().filter(|_| record.kind == RecordKind::User);
+    blocks.flat_map(|block| incoming::parse(&block.text, record)).filter_map(|activity| match activity {
+        Activity::Line(line) => Some(line),
         _ => None,
     })
 }

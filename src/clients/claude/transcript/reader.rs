@@ -5,14 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::calls::{self, Pending};
-use super::records::{Block, Kind, Record};
+use super::records::{Block, Record, RecordKind};
 use super::{files, incoming};
 use crate::clients::claude::names;
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Outcome, Verb};
 use crate::format::time;
-use crate::recorder::client::step::{Deed, Step};
-use crate::recorder::client::transcript::{Excerpt, Position};
+use crate::recorder::client::{Activity, Excerpt, Position, Step};
 
 pub fn read(session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {
     Reader::new(session, path).read(from)
@@ -39,7 +38,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(session: &'a str, path: &'a Path) -> Self {
         let (steps, given, calls, delegates, queue, absorbed) = Default::default();
-        let stamp = Step::new("", None, Deed::TurnEnded);
+        let stamp = Step::new("", None, Activity::TurnEnded);
         Self { session, path, is_delegate: false, steps, stamp, given, calls, delegates, queue, absorbed }
     }
 
@@ -51,11 +50,12 @@ impl<'a> Reader<'a> {
                 at: record.timestamp.as_deref().and_then(time::parse_utc),
                 cwd: record.cwd.take().map(PathBuf::from),
                 branch: record.git_branch.take().filter(|branch| !branch.is_empty() && branch != "HEAD"),
-                deed: Deed::TurnEnded,
+                activity: Activity::TurnEnded,
             };
             self.given = 0;
             self.take(&record);
-            if records.is_enough(record.kind == Kind::User && self.calls.is_empty() && self.queue.is_empty())
+            if records
+                .is_enough(record.kind == RecordKind::User && self.calls.is_empty() && self.queue.is_empty())
             {
                 break;
             }
@@ -67,53 +67,63 @@ impl<'a> Reader<'a> {
     fn take(&mut self, record: &Record) {
         let blocks = &record.message.content;
         let texts = |blocks: &[Block]| -> Vec<String> {
-            blocks.iter().filter(|block| block.kind == Kind::Text).map(|block| block.text.clone()).collect()
+            blocks
+                .iter()
+                .filter(|block| block.kind == RecordKind::Text)
+                .map(|block| block.text.clone())
+                .collect()
         };
         match record.kind {
-            Kind::User if record.is_compact_summary => {
-                self.push(Deed::line(Verb::Summary, incoming::summary(&texts(blocks).join("\n"))));
+            RecordKind::User if record.is_compact_summary => {
+                self.push(Activity::line(Verb::Summary, incoming::summary(&texts(blocks).join("\n"))));
             }
-            Kind::User => blocks.iter().for_each(|block| match block.kind {
-                Kind::ToolResult => self.result(block, record),
-                Kind::Text => self.hear(&block.text, record),
+            RecordKind::User => blocks.iter().for_each(|block| match block.kind {
+                RecordKind::ToolResult => self.result(block, record),
+                RecordKind::Text => self.hear(&block.text, record),
                 _ => {}
             }),
-            Kind::Assistant if record.is_api_error_message => self.push(Deed::Interrupted),
+            RecordKind::Assistant if record.is_api_error_message => self.push(Activity::Interrupted),
             // The client writes these in the model's name.
-            Kind::Assistant if *record.message.model == "<synthetic>" => {}
-            Kind::Assistant => {
+            RecordKind::Assistant if *record.message.model == "<synthetic>" => {}
+            RecordKind::Assistant => {
                 self.absorbed.clear();
                 let said = texts(blocks).join("\n");
                 if !said.trim().is_empty() {
-                    self.push(Deed::line(Verb::Said, said));
+                    self.push(Activity::line(Verb::Said, said));
                 }
-                for block in blocks.iter().filter(|block| block.kind == Kind::ToolUse) {
-                    let (deed, pending) = calls::begin(block, self.steps.len());
+                for block in blocks.iter().filter(|block| block.kind == RecordKind::ToolUse) {
+                    let (activity, pending) = calls::begin(block, self.steps.len());
                     self.delegates.extend(pending.starts_subagent.then_some((pending.step, None)));
                     self.calls.insert(block.id.clone(), pending);
-                    self.push(deed);
+                    self.push(activity);
                 }
                 self.count_tokens(record);
             }
-            Kind::Attachment if record.attachment.kind == Kind::QueuedCommand => {
+            RecordKind::Attachment if record.attachment.kind == RecordKind::QueuedCommand => {
                 self.absorb(texts(&record.attachment.prompt).join("\n"), record);
             }
-            Kind::QueueOperation => self.move_queue(record),
+            RecordKind::QueueOperation => self.move_queue(record),
             _ => {}
         }
     }
 
-    fn step(&mut self, deed: Deed) -> Step {
+    fn step(&mut self, activity: Activity) -> Step {
         self.given += 1;
         let Step { id, at, cwd, branch, .. } = &self.stamp;
-        Step { id: format!("{id} {}", self.given), at: *at, cwd: cwd.clone(), branch: branch.clone(), deed }
+        Step {
+            id: format!("{id} {}", self.given),
+            at: *at,
+            cwd: cwd.clone(),
+            branch: branch.clone(),
+            activity,
+        }
     }
 
-    fn push(&mut self, deed: Deed) {
-        if let Deed::Result { call, .. } = &deed {
+    fn push(&mut self, activity: Activity) {
+        if let Activity::Result { call, .. } = &activity {
             self.delegate_ended(call);
         }
-        let step = self.step(deed);
+        let step = self.step(activity);
         self.steps.push(step);
     }
 
@@ -122,21 +132,21 @@ impl<'a> Reader<'a> {
         let (tokens, message) = (record.message.usage.tokens(), record.message.id.as_str());
         if tokens > 0 {
             let id = format!("{} {} tokens", self.session, message.unwrap_or(&self.stamp.id));
-            self.steps.push(Step::new(id, self.stamp.at, Deed::Tokens(tokens)));
+            self.steps.push(Step::new(id, self.stamp.at, Activity::Tokens(tokens)));
         }
     }
 
     fn hear(&mut self, text: &str, record: &Record) {
         if self.absorbed.iter().all(|(absorbed, _)| absorbed != text) {
-            incoming::parse(text, record).into_iter().for_each(|deed| self.push(deed));
+            incoming::parse(text, record).into_iter().for_each(|activity| self.push(activity));
         }
     }
 
     fn result(&mut self, block: &Block, record: &Record) {
         let call = self.calls.remove(&block.id);
         let details = calls::details(record, call.as_ref().unwrap_or(&Pending::default()));
-        let begun = call.as_ref().map(|call| &mut self.steps[call.step].deed);
-        if let Some(Deed::Call { line: Some(line), .. }) = begun
+        let begun = call.as_ref().map(|call| &mut self.steps[call.step].activity);
+        if let Some(Activity::Call { line: Some(line), .. }) = begun
             && line.verb == Verb::Edited
         {
             calls::refine(line, &details);
@@ -152,14 +162,14 @@ impl<'a> Reader<'a> {
         }
         calls::end(block, record, &call.unwrap_or_default(), &details)
             .into_iter()
-            .for_each(|deed| self.push(deed));
+            .for_each(|activity| self.push(activity));
     }
 
     fn move_queue(&mut self, record: &Record) {
         let text = record.content.as_str();
         match record.operation.as_str().unwrap_or_default() {
             "enqueue" => {
-                let step = self.step(Deed::TurnEnded);
+                let step = self.step(Activity::TurnEnded);
                 self.queue.push_back((text.unwrap_or_default().into(), step));
             }
             // It starts a turn, as a record of its own.
@@ -180,11 +190,11 @@ impl<'a> Reader<'a> {
 
     /// Of two notes of one message, the attachment gives the id: only that is written again on a resume.
     fn absorb(&mut self, text: String, record: &Record) {
-        self.queue.retain(|(queued, _)| *queued != text || record.kind != Kind::Attachment);
+        self.queue.retain(|(queued, _)| *queued != text || record.kind != RecordKind::Attachment);
         if let Some(index) = self.absorbed.iter().position(|(absorbed, _)| *absorbed == text) {
             let (_, steps) = self.absorbed.remove(index);
-            for index in steps.filter(|_| record.kind == Kind::Attachment) {
-                self.steps[index].id = self.step(Deed::TurnEnded).id;
+            for index in steps.filter(|_| record.kind == RecordKind::Attachment) {
+                self.steps[index].id = self.step(Activity::TurnEnded).id;
             }
             return;
         }
@@ -216,8 +226,8 @@ impl<'a> Reader<'a> {
             self.steps.splice(step + 1..step + 1, work);
         }
         for (text, step) in std::mem::take(&mut self.queue) {
-            if let Some(Deed::Line(line)) = incoming::parse(&text, &Record::default()).pop() {
-                self.steps.push(Step { deed: Deed::Waiting(line), ..step });
+            if let Some(Activity::Line(line)) = incoming::parse(&text, &Record::default()).pop() {
+                self.steps.push(Step { activity: Activity::Waiting(line), ..step });
             }
         }
     }
@@ -231,12 +241,12 @@ impl<'a> Reader<'a> {
         while let Some(excerpt) = from.and_then(|from| reader().read(from).ok()) {
             from = excerpt.more.then_some(excerpt.next);
             for step in excerpt.steps {
-                match step.deed {
-                    Deed::Call { call, line: Some(line), .. } if line.verb == Verb::Edited => {
-                        edits.insert(call, Step { deed: Deed::Line(line), ..step });
+                match step.activity {
+                    Activity::Call { call, line: Some(line), .. } if line.verb == Verb::Edited => {
+                        edits.insert(call, Step { activity: Activity::Line(line), ..step });
                     }
-                    Deed::Result { call, outcome: Outcome::Done } => work.extend(edits.remove(&call)),
-                    Deed::Tokens(_) => work.push(step),
+                    Activity::Result { call, outcome: Outcome::Done } => work.extend(edits.remove(&call)),
+                    Activity::Tokens(_) => work.push(step),
                     _ => {}
                 }
             }

@@ -15,7 +15,7 @@ const MOST_BLOCKS: usize = 1_000;
 #[serde(default, rename_all = "camelCase")]
 pub struct Record {
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: RecordKind,
     pub uuid: Option<String>,
     pub timestamp: Option<String>,
     pub cwd: Option<String>,
@@ -44,7 +44,7 @@ pub struct Record {
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum RecordKind {
     User,
     Assistant,
     Attachment,
@@ -97,7 +97,7 @@ impl Usage {
 #[serde(default)]
 pub struct Attachment {
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: RecordKind,
     #[serde(deserialize_with = "blocks")]
     pub prompt: Vec<Block>,
     #[serde(deserialize_with = "lenient::object")]
@@ -109,7 +109,7 @@ pub struct Attachment {
 #[serde(default)]
 pub struct Block {
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: RecordKind,
     pub text: String,
     #[serde(alias = "tool_use_id")]
     pub id: String,
@@ -150,7 +150,7 @@ fn blocks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Block>, D::E
         }
 
         fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-            Ok(vec![Block { kind: Kind::Text, text: text.to_owned(), ..Block::default() }])
+            Ok(vec![Block { kind: RecordKind::Text, text: text.to_owned(), ..Block::default() }])
         }
 
         fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {

@@ -12,14 +12,14 @@ const RESUMED: &str = "atwz: carry on where you stopped in ";
 const CHANGES: &str = ". What has changed since is attached.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Summons<'a> {
+pub enum LaunchPrompt<'a> {
     Agent(&'a str),
     Session(&'a str),
     /// The client's own conversation goes on, and is that of this agent or session.
     Resumed(&'a str),
 }
 
-impl<'a> Summons<'a> {
+impl<'a> LaunchPrompt<'a> {
     pub fn read(prompt: &'a str) -> Option<Self> {
         let prompt = prompt.trim_start_matches(['"', ' ']);
         if let Some((name, _)) = prompt.strip_prefix(RESUMED).and_then(|rest| rest.split_once(CHANGES)) {
@@ -33,7 +33,7 @@ impl<'a> Summons<'a> {
     }
 }
 
-impl fmt::Display for Summons<'_> {
+impl fmt::Display for LaunchPrompt<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Agent(name) => {

@@ -5,8 +5,8 @@ use std::fs;
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::lost::Lost;
-use crate::format::journal::digest::{Digest, File, Whereabouts};
+use super::missing::MissingWork;
+use crate::format::journal::digest::{Digest, EditedFile, Whereabouts};
 use crate::format::journal::fingerprint;
 use crate::format::worktree::{self, Worktree};
 use crate::format::{Agent, Decision, Stamp, Time, text, time};
@@ -24,16 +24,16 @@ const MOST_OTHERS: usize = 20;
 /// Older edits that are missing have more likely been rewritten than lost.
 const STILL_FRESH: TimeDelta = TimeDelta::days(7);
 
-pub struct Ground<'a, 's> {
+pub struct CodeState<'a, 's> {
     work: &'a Work<'a, 's>,
     tree: &'a Snapshot<'s>,
     /// The newest first.
-    files: Vec<&'a File>,
+    files: Vec<&'a EditedFile>,
     last: Option<Whereabouts>,
     head: Option<Oid>,
 }
 
-impl<'a, 's> Ground<'a, 's> {
+impl<'a, 's> CodeState<'a, 's> {
     pub fn new(work: &'a Work<'a, 's>, digest: &'a Digest, stamp: Option<&Stamp>) -> Self {
         let tree = work.zone();
         let mut last = digest.last.clone();
@@ -46,7 +46,7 @@ impl<'a, 's> Ground<'a, 's> {
             };
             last = Some(Whereabouts { at: stamp.at.max(known.at), code: newer.or(older), ..known });
         }
-        let in_project = |file: &&File| {
+        let in_project = |file: &&EditedFile| {
             let climbs = file.path.split(['/', '\\']).any(|part| part == "..");
             !file.path.starts_with('/') && !file.path.contains(':') && !climbs
         };
@@ -206,7 +206,7 @@ impl<'a, 's> Ground<'a, 's> {
             let commit = last.code.as_deref().and_then(|code| code.parse().ok());
             // Here, the worktree may have changed since it last said anything.
             let state = state.as_ref().filter(|state| state.place != own_place);
-            let lost = Lost { place, commit, paths: &missing, edited: &self.files, state };
+            let lost = MissingWork { place, commit, paths: &missing, edited: &self.files, state };
             lines.extend(lost.in_a_snapshot(store));
         }
         if let Some(branch) = branch.filter(|branch| !lines.is_empty() || here.as_deref() != Some(branch)) {
@@ -256,7 +256,7 @@ impl<'a, 's> Ground<'a, 's> {
     }
 
     /// Whether the file has none of the lines that its last edit added, and no later commit explains that.
-    fn lacks(&self, file: &File, last: &Whereabouts, own_place: &str) -> bool {
+    fn lacks(&self, file: &EditedFile, last: &Whereabouts, own_place: &str) -> bool {
         let store = self.tree.store();
         let blob = |commit: Option<Oid>| store.code_file(commit?, &file.path).map(|file| file.blob);
         let then = self.commit(&file.last);

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::draft::{Draft, Row};
+use super::draft::{DatedLine, JournalDraft};
 use super::entries;
 use super::membership::{Membership, Placement};
-use super::occasion::Occasion;
-use super::seen::Seen;
-use super::session::progress::Progress;
-use super::source::{Batch, Source};
+use super::reader::{Batch, TranscriptReader};
+use super::seen::SeenSteps;
+use super::session::RecordingProgress;
+use super::trigger::Trigger;
 use crate::format::journal::{Card, Cursor, Ending, Forgotten, Mark, Owner, Sharing, Verb};
 use crate::format::{Agent, SessionDir, text};
 use crate::record::journal::{self, Journal};
@@ -23,8 +23,8 @@ use crate::zone::sharing;
 const SEARCHED: usize = 2;
 const LONGEST_TITLE: usize = 120;
 
-pub struct Keeper<'a> {
-    pub source: Source<'a>,
+pub struct SessionWriter<'a> {
+    pub reader: TranscriptReader<'a>,
     /// The zone's files, which have the start of a session that format 2 recorded.
     pub branch: &'a Snapshot<'a>,
     pub membership: Membership,
@@ -34,12 +34,12 @@ pub struct Keeper<'a> {
     pub worktree: Option<PathBuf>,
     /// How it ended, if it has.
     pub end: Option<Ending>,
-    pub progress: Progress,
+    pub progress: RecordingProgress,
 }
 
-impl<'a> Keeper<'a> {
-    pub fn read(&self, seen: &Seen, forgotten: &Forgotten) -> Result<Batch<'a>> {
-        self.source.read(
+impl<'a> SessionWriter<'a> {
+    pub fn read(&self, seen: &SeenSteps, forgotten: &Forgotten) -> Result<Batch<'a>> {
+        self.reader.read(
             &self.progress.next.clone().unwrap_or_default(),
             &self.progress.open,
             seen,
@@ -48,7 +48,7 @@ impl<'a> Keeper<'a> {
     }
 
     /// Moves on past a batch, whether it was committed or not.
-    pub fn pass(&mut self, batch: &Batch<'_>, seen: &mut Seen) {
+    pub fn pass(&mut self, batch: &Batch<'_>, seen: &mut SeenSteps) {
         (self.progress.next, self.progress.open) = (Some(batch.end.clone()), batch.draft.open());
         seen.add(batch.keys.iter().copied());
     }
@@ -71,7 +71,7 @@ impl<'a> Keeper<'a> {
     /// Finds the session's folder, and takes the cursor from there if a crash, another hook or another
     /// machine has left the session's file behind. Returns whether it had.
     pub fn catch_up(&mut self, record: &Snapshot) -> Result<bool> {
-        let key = self.source.session;
+        let key = self.reader.session;
         let mut folder = match self.folder().filter(|dir| record.is_dir(dir.path()).unwrap_or(false)) {
             Some(known) => Some(known),
             None => sessions::find(record, key)?,
@@ -109,7 +109,7 @@ impl<'a> Keeper<'a> {
     fn last_cursor(&self, journal: &Journal) -> Result<Option<(i64, Cursor)>> {
         for page in journal.pages().take(SEARCHED) {
             let mut marks = journal.read(&page?)?.into_iter().rev().map(|entry| entry.mark());
-            if let Some(mark) = marks.find(|mark| mark.cursor.is_some() && mark.is_of(self.source.session)) {
+            if let Some(mark) = marks.find(|mark| mark.cursor.is_some() && mark.is_of(self.reader.session)) {
                 return Ok(mark.cursor.map(|cursor| (mark.order, cursor)));
             }
         }
@@ -127,7 +127,7 @@ impl<'a> Keeper<'a> {
     }
 
     pub fn commit(&mut self, tx: &mut Transaction<'_>, batch: &Batch<'_>) -> Result<()> {
-        let Source { zone, occasion, .. } = self.source;
+        let TranscriptReader { zone, trigger, .. } = self.reader;
         let rows = if self.has_news(batch) { &batch.draft.rows[..] } else { &[] };
         if rows.is_empty() && !self.owes_card() {
             return Ok(());
@@ -135,7 +135,7 @@ impl<'a> Keeper<'a> {
         let Some((dir, mut card, floor)) = self.place(tx, rows)? else { return Ok(()) };
         let (mark, worktree) = self.mark(batch);
         if let Some(last) = rows.last() {
-            let entries = entries::of(rows, occasion.subject(), &mark);
+            let entries = entries::of(rows, trigger.subject(), &mark);
             let order = journal::append(tx, &Owner::from(&dir), entries, floor)?;
             card = Card { last: last.at, order, end: None, ..updated(card, &batch.draft, &mark) };
             card.worktree = worktree.or(card.worktree);
@@ -151,7 +151,7 @@ impl<'a> Keeper<'a> {
         (card.client, card.person) = (mark.client, mark.person);
         card.place = mark.place.filter(|_| card.place.is_none() || !rows.is_empty()).or(card.place);
         sessions::save_card(tx, &dir, &card)?;
-        zone.commit_to_record(tx, &format!("{} in {}", occasion.subject(), dir.id()))?;
+        zone.commit_to_record(tx, &format!("{} in {}", trigger.subject(), dir.id()))?;
         log::debug!("recorded {} in {}", text::count(rows.len(), "step"), dir.path());
         self.membership.joins = None;
         self.progress.agents_line = self.membership.agent.as_ref().map(|line| line.id().to_owned());
@@ -161,8 +161,8 @@ impl<'a> Keeper<'a> {
 
     /// The folder for these rows, its card, and the order that they must come after.
     /// `None` if the session is to move to a new folder, and has nothing to put there yet.
-    fn place(&mut self, record: &Snapshot, rows: &[Row]) -> Result<Option<(SessionDir, Card, i64)>> {
-        let (key, now) = (self.source.session, rows.first().map_or(self.source.at, |row| row.at));
+    fn place(&mut self, record: &Snapshot, rows: &[DatedLine]) -> Result<Option<(SessionDir, Card, i64)>> {
+        let (key, now) = (self.reader.session, rows.first().map_or(self.reader.at, |row| row.at));
         let known = match self.folder() {
             Some(dir) => sessions::card(record, &dir)?,
             None => sessions::find(self.branch, key)?
@@ -195,7 +195,7 @@ impl<'a> Keeper<'a> {
 
     /// What the batch's entries say of where they came from, and the top of that worktree.
     fn mark(&self, batch: &Batch<'_>) -> (Mark, Option<String>) {
-        let Source { zone, client, session, occasion, .. } = self.source;
+        let TranscriptReader { zone, client, session, trigger, .. } = self.reader;
         // A session that is recovered may have worked in another worktree than the one that atwz runs in.
         let top = batch.draft.worktree().or(self.worktree.as_deref());
         let there = top
@@ -203,8 +203,8 @@ impl<'a> Keeper<'a> {
             .and_then(|top| Store::open(top).ok()?);
         let there = there.filter(|there| there.location().state_dir() == zone.store().location().state_dir());
         let store = there.as_ref().unwrap_or(zone.store());
-        let is_placed = !matches!(occasion, Occasion::Import);
-        let branch = match occasion.is_live() {
+        let is_placed = !matches!(trigger, Trigger::Import);
+        let branch = match trigger.is_live() {
             true => store.code_branch(),
             false => self.code_branch.clone().filter(|_| self.progress.entry.is_none()),
         };
@@ -213,7 +213,7 @@ impl<'a> Keeper<'a> {
             client: client.name().into(),
             agent: self.membership.agent.as_ref().and_then(|line| line.agent.as_ref()).map(Agent::dir),
             branch: branch.map(|branch| store.redactor().text(&branch).into_owned()),
-            code: occasion.is_live().then(|| store.code_head()).flatten().map(|commit| commit.to_string()),
+            code: trigger.is_live().then(|| store.code_head()).flatten().map(|commit| commit.to_string()),
             place: is_placed.then(|| store.place()),
             person: Some(store.person()),
             cursor: Some(batch.end.clone()),
@@ -227,7 +227,7 @@ impl<'a> Keeper<'a> {
     }
 }
 
-fn updated(card: Card, draft: &Draft<'_>, mark: &Mark) -> Card {
+fn updated(card: Card, draft: &JournalDraft<'_>, mark: &Mark) -> Card {
     Card {
         title: if card.title.is_empty() { title(&draft.rows) } else { card.title },
         branch: draft.rows.last().and_then(|row| row.branch.clone()).or(mark.branch.clone()).or(card.branch),
@@ -239,8 +239,8 @@ fn updated(card: Card, draft: &Draft<'_>, mark: &Mark) -> Card {
 }
 
 /// The first request, unless that is a slash command which the agent did nothing about.
-pub fn title(rows: &[Row]) -> String {
-    let asks = |row: &Row| matches!(row.line.verb, Verb::User | Verb::Plan | Verb::From(_));
+pub fn title(rows: &[DatedLine]) -> String {
+    let asks = |row: &DatedLine| matches!(row.line.verb, Verb::User | Verb::Plan | Verb::From(_));
     let is_heeded = |index: usize| {
         !rows[index].line.is_slash_command() || rows.get(index + 1).is_some_and(|it| !asks(it))
     };

@@ -14,9 +14,9 @@ use crate::recorder::files;
 
 const LINGERING: &str = "lingers";
 
-pub struct Shells(pub PathBuf);
+pub struct GuestCommands(pub PathBuf);
 
-impl Shells {
+impl GuestCommands {
     /// From now on, the main conversation's commands are signed too.
     pub fn expect_guests(&self) -> Result<()> {
         // Two levels up are the sessions' files, which quote commands.

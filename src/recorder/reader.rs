@@ -6,25 +6,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::client::Client;
-use super::client::step::{Deed, Step};
-use super::client::transcript::{Excerpt, Position};
-use super::draft::Draft;
-use super::occasion::Occasion;
-use super::seen::{self, Key, Seen};
+use super::client::{Activity, Client, Excerpt, Position, Step};
+use super::draft::JournalDraft;
+use super::seen::{self, SeenSteps, StepKey};
+use super::trigger::Trigger;
 use crate::format::journal::{Cursor, Forgotten, Line, Verb};
 use crate::format::{Time, text};
 use crate::zone::Zone;
 
 /// A transcript, and why it is being read.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct TranscriptReader<'a> {
     pub zone: &'a Zone,
     pub client: &'a dyn Client,
     /// The session's key.
     pub session: &'a str,
     pub transcript: &'a Path,
-    pub occasion: Occasion<'a>,
+    pub trigger: Trigger<'a>,
     /// The time of steps that have none.
     pub at: Time,
     /// Whether steps that another session recorded count as new.
@@ -33,41 +31,44 @@ pub struct Source<'a> {
 
 /// The new steps of one excerpt.
 pub struct Batch<'a> {
-    pub draft: Draft<'a>,
+    pub draft: JournalDraft<'a>,
     pub end: Cursor,
-    pub keys: Vec<Key>,
+    pub keys: Vec<StepKey>,
     pub more: bool,
 }
 
-impl<'a> Source<'a> {
+impl<'a> TranscriptReader<'a> {
     /// `open` are the calls that earlier batches left without an outcome.
     pub fn read(
         &self,
         start: &Cursor,
         open: &[(String, String)],
-        seen: &Seen,
+        seen: &SeenSteps,
         forgotten: &Forgotten,
     ) -> Result<Batch<'a>> {
         let (excerpt, mut keys) = self.after(start, seen)?;
         let store = self.zone.store();
-        let mut draft = Draft::new(store.redactor(), store.location().project_root(), self.at, open.to_vec());
+        let mut draft =
+            JournalDraft::new(store.redactor(), store.location().project_root(), self.at, open.to_vec());
         let mut end = Cursor { offset: excerpt.next.offset, check: excerpt.next.check, ..start.clone() };
 
-        let ids: Vec<Key> = excerpt.steps.iter().map(|step| seen::key(&step.id)).collect();
+        let ids: Vec<StepKey> = excerpt.steps.iter().map(|step| seen::key(&step.id)).collect();
         let mut known = if self.repeats { seen.withheld_among(&ids) } else { seen.among(&ids) };
         known.extend(&keys);
         let mut taken = HashSet::new();
         for (mut step, key) in excerpt.steps.into_iter().zip(ids) {
-            let counts_tokens = matches!(step.deed, Deed::Tokens(_));
-            let is_early = matches!(step.deed, Deed::Waiting(_)) && !self.occasion.is_final();
+            let counts_tokens = matches!(step.activity, Activity::Tokens(_));
+            let is_early = matches!(step.activity, Activity::Waiting(_)) && !self.trigger.is_final();
             if is_early || known.contains(&key) || (!taken.insert(key) && !counts_tokens) {
                 continue;
             }
             if !counts_tokens {
                 end.step = format!("{key:016x}");
             }
-            if end.ahead && matches!(&step.deed, Deed::Line(line) if self.is_answer(line, &start.answer)) {
-                (step.deed, end.ahead) = (Deed::Interrupted, false);
+            if end.ahead
+                && matches!(&step.activity, Activity::Line(line) if self.is_answer(line, &start.answer))
+            {
+                (step.activity, end.ahead) = (Activity::Interrupted, false);
             }
             if !self.is_forgotten(&step, forgotten) {
                 draft.take(step);
@@ -81,22 +82,22 @@ impl<'a> Source<'a> {
     }
 
     /// Ends the turn, with the answer that the hook was given if the transcript does not hold it yet.
-    fn conclude(&self, draft: &mut Draft<'_>, end: &mut Cursor) {
-        let last = |draft: &Draft<'_>| {
+    fn conclude(&self, draft: &mut JournalDraft<'_>, end: &mut Cursor) {
+        let last = |draft: &JournalDraft<'_>| {
             let row = draft.rows.iter().rfind(|row| !matches!(row.line.verb, Verb::Ended | Verb::Summary));
             row.map(|row| row.line.clone())
         };
-        if let Occasion::TurnEnd(Some(answer)) = self.occasion
+        if let Trigger::TurnEnd(Some(answer)) = self.trigger
             && !answer.trim().is_empty()
         {
             let given = self.digest(answer);
             if !last(draft).map_or(end.answer.starts_with(&given), |line| self.is_answer(&line, &given)) {
-                draft.take(Step::new("", Some(self.at), Deed::line(Verb::Answer, answer)));
+                draft.take(Step::new("", Some(self.at), Activity::line(Verb::Answer, answer)));
                 (end.answer, end.ahead) = (given, true);
                 return;
             }
         }
-        if !matches!(self.occasion, Occasion::ApiFailure | Occasion::Meanwhile) {
+        if !matches!(self.trigger, Trigger::ApiFailure | Trigger::Meanwhile) {
             draft.end_turn();
         }
         if let Some(line) = last(draft).filter(|line| line.verb == Verb::Answer) {
@@ -116,22 +117,22 @@ impl<'a> Source<'a> {
 
     /// Times are kept to the second. A step of that very second is old, unless it was seen as it happened.
     fn is_forgotten(&self, step: &Step, forgotten: &Forgotten) -> bool {
-        let at = step.at.unwrap_or(self.at).timestamp() + i64::from(self.occasion.is_live());
+        let at = step.at.unwrap_or(self.at).timestamp() + i64::from(self.trigger.is_live());
         forgotten.before.is_some_and(|before| at <= before.timestamp())
     }
 
     /// What follows the cursor, and the keys of earlier steps that this clone had lost sight of.
-    fn after(&self, start: &Cursor, seen: &Seen) -> Result<(Excerpt, Vec<Key>)> {
+    fn after(&self, start: &Cursor, seen: &SeenSteps) -> Result<(Excerpt, Vec<StepKey>)> {
         let excerpt = self.excerpt(Position { offset: start.offset, check: start.check })?;
         let last = u64::from_str_radix(&start.step, 16).ok().map(u64::cast_signed);
-        let is_lost = |last: &Key| excerpt.rewritten || seen.among(&[*last]).is_empty();
+        let is_lost = |last: &StepKey| excerpt.rewritten || seen.among(&[*last]).is_empty();
         let Some(last) = last.filter(|last| !excerpt.steps.is_empty() && is_lost(last)) else {
             return Ok((excerpt, Vec::new()));
         };
         let (mut earlier, mut from) = (Vec::new(), Position::default());
         loop {
             let part = self.excerpt(from)?;
-            let keys: Vec<Key> = part.steps.iter().map(|step| seen::key(&step.id)).collect();
+            let keys: Vec<StepKey> = part.steps.iter().map(|step| seen::key(&step.id)).collect();
             let found = keys.iter().position(|key| *key == last);
             earlier.extend(&keys[..found.map_or(keys.len(), |index| index + 1)]);
             match found {

@@ -3,7 +3,7 @@
 use crate::format::journal::LAST_WORDS;
 
 #[derive(Clone, Copy)]
-pub enum Occasion<'a> {
+pub enum Trigger<'a> {
     /// With the final answer, which the transcript may not hold yet.
     TurnEnd(Option<&'a str>),
     Compaction,
@@ -15,7 +15,7 @@ pub enum Occasion<'a> {
     Import,
 }
 
-impl Occasion<'_> {
+impl Trigger<'_> {
     /// The subject of the last entry.
     pub fn subject(self) -> &'static str {
         match self {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::format::journal::digest::File;
+use crate::format::journal::digest::EditedFile;
 use crate::format::journal::fingerprint;
 use crate::format::text;
 use crate::format::worktree::Worktree;
@@ -12,17 +12,17 @@ use crate::store::{CodeSnapshot, CodeStore, Oid, Store};
 const MOST_CHECKED: usize = 5;
 
 /// The work that this checkout lacks.
-pub struct Lost<'a> {
+pub struct MissingWork<'a> {
     /// Where it was done.
     pub place: &'a str,
     pub commit: Option<Oid>,
     pub paths: &'a [&'a str],
     /// What the journal knows of the files, and what their worktree last said of them.
-    pub edited: &'a [&'a File],
+    pub edited: &'a [&'a EditedFile],
     pub state: Option<&'a Worktree>,
 }
 
-impl Lost<'_> {
+impl MissingWork<'_> {
     /// The sentence for the brief, if a snapshot has any of it.
     pub fn in_a_snapshot(&self, project: &Store) -> Option<String> {
         let code = CodeStore::open(project).ok()??;
