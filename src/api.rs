@@ -7,9 +7,9 @@ use crate::brief::request;
 use crate::caller::Caller;
 use crate::format::decision::DecisionContent;
 use crate::store::Oid;
-use crate::teams::{requests, work};
+use crate::zone::workdir::Scope;
 use crate::zone::workstation::checkpoint::Trigger;
-use crate::{clients, error, setup};
+use crate::{clients, error, setup, teams};
 
 /// A project's zone.
 ///
@@ -50,13 +50,13 @@ impl Zone {
 
     /// Everyone who has a workstation, each by a name that the other methods accept.
     pub fn agents(&self) -> Result<Vec<String>, Error> {
-        Ok(self.ask(None, requests::names)?.0)
+        Ok(self.ask(None, teams::names)?.0)
     }
 
     /// Gives a new agent a workstation of its own, outside any team.
     pub fn onboard(&self, name: &str, role: &str) -> Result<Receipt, Error> {
         self.write(None, |caller| {
-            requests::onboard(caller, name, false, role)?;
+            teams::onboard(caller, name, false, role)?;
             caller.zone()?.store().tip()
         })
     }
@@ -64,7 +64,7 @@ impl Zone {
     /// Saves a checkpoint. Each Markdown section replaces its namesake, and the others carry over.
     pub fn checkpoint(&self, agent: &str, markdown: &str) -> Result<Receipt, Error> {
         self.write(Some(agent), |caller| {
-            Ok(work::checkpoint(caller, markdown, &Trigger::default(), false)?.id)
+            Ok(caller.zone()?.checkpoint(markdown, &Trigger::default(), false)?.commit)
         })
     }
 
@@ -75,12 +75,12 @@ impl Zone {
             reason: Some(reason.into()),
             ..DecisionContent::default()
         };
-        self.write(Some(agent), |caller| Ok(work::decide(caller, choice)?.commit))
+        self.write(Some(agent), |caller| Ok(caller.zone()?.decide(choice)?.commit))
     }
 
     /// Commits the working files that were edited, and checks out those that are missing.
     pub fn save(&self) -> Result<Receipt, Error> {
-        self.write(None, |caller| Ok(work::save_leniently(caller)?.commit))
+        self.write(None, |caller| Ok(caller.zone()?.save(&Scope::All)?.commit))
     }
 
     /// What the agent needs to carry on, in at most 8,000 characters.

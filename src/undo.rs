@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::caller::Caller;
+use crate::caller::{Caller, binding};
 use crate::error::{ErrorKind, refuse};
 use crate::format::{Action, Actor, Agent, Kind, PathKind, WorkFile, ZonePath, merge};
 use crate::store::{Change, Commit, Oid, Snapshot};
-use crate::teams::moves;
+use crate::teams;
 use crate::work::Work;
 use crate::zone::directory::AddressBook;
 use crate::zone::workdir::Scope;
@@ -32,29 +32,18 @@ pub struct Undone {
     pub moved: Vec<(Agent, Agent)>,
 }
 
-/// Reverses `commit`, or else the caller's last action that has not been undone.
-/// Reverses a commit, or the caller's last.
+/// Reverses the commit whose id was typed, or else the caller's last action that has not been undone.
 pub fn undo(caller: &Caller, typed: Option<&str>) -> Result<Saved<Undone>> {
-    let zone = caller.zone()?;
-    let find = |typed: &str| {
-        let commit = zone.store().find_commit(&typed.trim().to_lowercase())?.map(|commit| commit.id);
-        commit.ok_or_else(|| {
-            ErrorKind::NotFound.refuse(format!("there is no commit {typed:?}"), "name one from `atwz log`")
-        })
-    };
-    let saved = reverse(&zone, typed.map(find).transpose()?)?;
-    saved.value.moved.iter().for_each(|(from, to)| crate::caller::binding::follow(&zone, from, to));
-    Ok(saved)
-}
-
-pub fn reverse(zone: &Zone, commit: Option<Oid>) -> Result<Saved<Undone>> {
+    let zone = &*caller.zone()?;
     let actor = zone.actor()?;
-    let commit = match commit {
-        Some(commit) => zone.store().commit(commit)?,
+    let commit = match typed {
+        Some(typed) => zone.store().find_commit(&typed.trim().to_lowercase())?.ok_or_else(|| {
+            ErrorKind::NotFound.refuse(format!("there is no commit {typed:?}"), "name one from `atwz log`")
+        })?,
         None => last_action(zone, &actor)?,
     };
     let done = Action::parse(&commit.message);
-    zone.write(&scope_of(zone, &commit, &done)?, |tree| {
+    let saved = zone.write(&scope_of(zone, &commit, &done)?, |tree| {
         refuse_impossible(tree, &actor, &commit, &done)?;
         let before = zone.store().snapshot(tree.commit())?;
         let subject = commit.message.lines().next().unwrap_or_default().to_owned();
@@ -66,7 +55,7 @@ pub fn reverse(zone: &Zone, commit: Option<Oid>) -> Result<Saved<Undone>> {
         match &moved[..] {
             // Renaming back takes later work along, on other machines too.
             [(from, to)] if from.name() != to.name() && tree.is_dir(&from.dir())? => {
-                moved = moves::rename_in(tree, from, to, zone.now())?
+                moved = teams::rename_in(tree, from, to, zone.now())?
             }
             _ => reverse_files(tree, &commit)?,
         }
@@ -83,21 +72,27 @@ pub fn reverse(zone: &Zone, commit: Option<Oid>) -> Result<Saved<Undone>> {
         }
         action.trigger = Some(commit.id.to_string());
         Ok((action, Undone { undone: commit.id, subject, files, moved }))
-    })
+    })?;
+    for (from, to) in &saved.value.moved {
+        binding::follow(zone, from, to);
+    }
+    Ok(saved)
 }
 
 /// The unsaved edits that undoing a commit must save first. Any others stay unsaved, or the next
 /// `undo` would take their saving for the caller's last action.
 fn scope_of(zone: &Zone, commit: &Commit, done: &Action) -> Result<Scope> {
     let changes = zone.store().changes_in(commit, commit.parents.first().copied())?;
-    let opens_workstation = |change: &Change| {
-        change.old.is_none()
-            && matches!(PathKind::of(&change.path), PathKind::Workstation(_, WorkFile::Readme))
-    };
+
     if !done.moved.is_empty() || changes.iter().any(opens_workstation) {
         return Ok(Scope::All);
     }
     Ok(Scope::Paths(changes.into_iter().map(|change| change.path).collect()))
+}
+
+/// Whether the change made a workstation, whose first file is its README.
+fn opens_workstation(change: &Change) -> bool {
+    change.old.is_none() && matches!(PathKind::of(&change.path), PathKind::Workstation(_, WorkFile::Readme))
 }
 
 /// The newest action that this person took as this actor, on any machine, and has not undone.
@@ -197,11 +192,12 @@ fn reverse_files(tree: &mut Snapshot, commit: &Commit) -> Result<()> {
     let mut changes = store.changes_in(commit, commit.parents.first().copied())?;
     // Removals come first, as they may make room for what comes back.
     changes.sort_by_key(|change| change.old.is_some());
-    let is_gone = |change: &&Change| {
-        change.old.is_none()
-            && matches!(PathKind::of(&change.path), PathKind::Workstation(_, WorkFile::Readme))
-    };
-    let closed: Vec<ZonePath> = changes.iter().filter(is_gone).map(|change| change.path.parent()).collect();
+
+    let closed: Vec<ZonePath> = changes
+        .iter()
+        .filter(|change| opens_workstation(change))
+        .map(|change| change.path.parent())
+        .collect();
     let moves_home = changes.iter().any(|change| change.new.is_none()) || !closed.is_empty();
     for Change { path, old, new } in changes {
         let role = match PathKind::of(&path) {

@@ -14,6 +14,7 @@ use crate::format::lists::promises;
 use crate::format::team::ledger::Rule;
 use crate::format::{Agent, Decision, PathKind, Time, WorkFile, ZonePath, text, time};
 use crate::merge::conflicts::Unsettled;
+use crate::teams;
 use crate::zone::Workstation;
 use crate::zone::workstation::{Recovered, decisions, tasks};
 
@@ -127,7 +128,7 @@ impl WorkstationParts<'_, '_> {
             let mut facts: Vec<&str> = member.model.as_deref().into_iter().collect();
             facts.extend((!member.status.is_awake()).then(|| member.status.as_str()));
             let facts = if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) };
-            let role = member.role(self.shared.tree)?;
+            let role = teams::role_as(self.shared.tree, &member.agent, Some(member))?;
             let signature = self.shared.work.signature(&role)?;
             lines.push(format!(
                 "- {}{facts}{signature}: {}",

@@ -3,20 +3,21 @@
 use anyhow::Result;
 
 use super::Briefer;
-use crate::brief;
 use crate::format::{markdown, text};
 use crate::recorder::client::Limit;
 use crate::store::Snapshot;
 use crate::work::LineOfWork;
 use crate::zone::Zone;
 use crate::zone::directory::roster;
+use crate::{brief, teams};
 
 /// Five such briefs, their prompts and the lead's share stay within 45,000 characters.
 const SPAWN_BUDGET: usize = 7_500;
 
 /// What the hook adds to a member's spawn.
 pub fn briefing(zone: &Zone, tree: &Snapshot, member: &roster::Member) -> Result<String> {
-    let (mut briefer, role) = (Briefer::new(tree, zone.now())?, member.role(tree)?);
+    let (mut briefer, role) =
+        (Briefer::new(tree, zone.now())?, teams::role_as(tree, &member.agent, Some(member))?);
     let brief = briefer.compose(&LineOfWork::of_agent(tree, &member.agent)?, SPAWN_BUDGET)?;
     Ok(complete(brief.text, &role, &briefer.work.signature(&role)?, member.plan_approval))
 }

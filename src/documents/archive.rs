@@ -2,22 +2,23 @@
 
 use anyhow::Result;
 
-use super::{Document, Rooms, archive_of};
+use super::{Document, Rooms};
+use crate::caller::Caller;
 use crate::error::refuse;
 use crate::format::document::file_name::FileName;
-use crate::format::{Action, Actor, Kind, ZonePath, text};
+use crate::format::{Action, Actor, Kind, PathKind, ZonePath, text};
 use crate::store::Snapshot;
-use crate::zone::Zone;
 
 /// Archives the named documents or, with none named, every finished one that the actor may.
-pub fn archive(zone: &Zone, words: &[String]) -> Result<Vec<Document>> {
+pub fn archive(caller: &Caller, words: &[String]) -> Result<Vec<Document>> {
+    let zone = &*caller.zone()?;
     let actor = zone.actor()?;
     let saved = zone.write(&super::scope(zone, false)?, |tree| {
         let rooms = Rooms::read(tree, *zone.now().offset())?;
         let mut documents: Vec<Document> = Vec::new();
         if words.is_empty() {
             let own = |document: &&Document| {
-                document.is_finished() && (actor == Actor::User || document.is_kept_by(&actor))
+                document.is_finished() && (actor == Actor::User || document.is_managed_by(&actor))
             };
             documents.extend(rooms.documents.iter().filter(own).cloned());
         }
@@ -34,7 +35,11 @@ pub fn archive(zone: &Zone, words: &[String]) -> Result<Vec<Document>> {
         };
         let mut action = Action::new(actor.clone(), Kind::Archive, summary);
         let shelved = |document: Document| {
-            let path = if document.archived { document.path } else { shelve(tree, &document, &mut action)? };
+            let path = if document.archived {
+                document.path
+            } else {
+                move_to_archive(tree, &document, &mut action)?
+            };
             rooms.load(tree, path)
         };
         let archived = documents.into_iter().map(shelved).collect::<Result<_>>()?;
@@ -44,11 +49,11 @@ pub fn archive(zone: &Zone, words: &[String]) -> Result<Vec<Document>> {
 }
 
 /// Moves a document, under the same name, to its month in the archive, and notes that in `action`.
-pub fn shelve(tree: &mut Snapshot, document: &Document, action: &mut Action) -> Result<ZonePath> {
+pub fn move_to_archive(tree: &mut Snapshot, document: &Document, action: &mut Action) -> Result<ZonePath> {
     let name = document.path.file_name();
     // The name comes first because no edit and no time zone changes it: every machine picks the same folder.
     let day = FileName::parse(name).time.or(document.date.map(|date| date.naive_local()));
-    let month = archive_of(document.team.as_ref())
+    let month = PathKind::archive(document.team.as_ref())
         .join(&day.map_or("undated".into(), |day| day.format("%Y-%m").to_string()));
     let mut path = month.child(name)?;
     // Two documents written by hand can have one name. The later gets a folder, and both keep the name.
@@ -69,7 +74,7 @@ fn check(document: &Document, actor: &Actor) -> Result<()> {
     if document.archived {
         return Ok(());
     }
-    if *actor != Actor::User && !document.is_kept_by(actor) {
+    if *actor != Actor::User && !document.is_managed_by(actor) {
         let hint = if document.awaits(actor) {
             format!("when you have finished, run `atwz mark {id} resolved`, and leave the rest to the sender")
         } else {

@@ -126,7 +126,7 @@ impl Document {
     }
 
     /// Whether the actor is its sender, or the lead who stands in for a sender that is gone.
-    pub fn is_kept_by(&self, actor: &Actor) -> bool {
+    pub fn is_managed_by(&self, actor: &Actor) -> bool {
         let team = self.sender.agent().and_then(Agent::team).or(self.team.as_ref());
         let stands_in = match (actor.agent(), team) {
             (Some(agent), Some(team)) => *agent == team.lead(),

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::{Document, places, room};
+use super::Document;
+use super::places;
 use crate::error::refuse;
-use crate::format::document::{Draft, MOST_ADDRESSES, Priority, file_name};
-use crate::format::{Actor, Agent, Team, Time, text};
+use crate::format::document::{DocumentDraft, MOST_ADDRESSES, Priority, file_name};
+use crate::format::{Actor, Agent, PathKind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::directory::{AddressBook, Party};
-use crate::zone::workstation::notes::required;
 
 pub const HANDOFF: &str = "HANDOFF";
 const MOST_SUBJECT_CHARS: usize = 200;
@@ -28,7 +28,7 @@ pub struct Envelope<'a> {
 
 impl Envelope<'_> {
     pub fn check(&self) -> Result<()> {
-        required(self.subject, "the subject", "give it with --subject")?;
+        text::required(self.subject, "the subject", "give it with --subject")?;
         if self.to.is_empty() {
             return Err(refuse("the document has no recipient", "name one with --to"));
         }
@@ -47,11 +47,11 @@ impl Envelope<'_> {
         now: Time,
     ) -> Result<Document> {
         self.cc.retain(|party| !self.to.contains(party));
-        let room = room(self.team());
+        let room = PathKind::room(self.team());
         let subject = text::one_line(&tree.store().redact_text(self.subject));
         let addresses = |parties: &[Party]| parties.iter().map(Party::address).collect();
         let named = self.to.iter().filter(|party| !matches!(party, Party::Everyone(_)));
-        let draft = Draft {
+        let draft = DocumentDraft {
             kind: self.kind.to_owned(),
             from: Party::from(self.sender).address(),
             to: addresses(&self.to),
@@ -77,7 +77,7 @@ impl Envelope<'_> {
     fn date(&self, tree: &Snapshot, book: &AddressBook, now: Time) -> Result<Time> {
         let minute = now.format("_%Y%m%d_%H%M_").to_string();
         let mut earlier = 0;
-        for room in places(book).map(room) {
+        for room in places(book).map(PathKind::room) {
             earlier +=
                 tree.list(&room)?.iter().filter(|entry| entry.path.file_name().contains(&minute)).count();
         }

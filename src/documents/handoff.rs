@@ -3,12 +3,14 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::Document;
+use super::done_report::WorkSummary;
 use super::envelope::{Envelope, HANDOFF, parties};
-use super::report::Knowledge;
-use super::{Document, Rooms, action};
+use super::{Rooms, action};
+use crate::caller::{Caller, binding};
 use crate::error::refuse;
 use crate::format::checkpoint::Topic;
-use crate::format::document::handoff::{self, Packet};
+use crate::format::document::handoff::{self, HandoffBody};
 use crate::format::document::{DocumentStatus, Priority, edit};
 use crate::format::lists::tasks;
 use crate::format::{Actor, Agent, Kind, markdown, text};
@@ -16,12 +18,11 @@ use crate::store::Snapshot;
 use crate::zone::Zone;
 use crate::zone::directory::{AddressBook, Party};
 use crate::zone::workdir::Scope;
-use crate::zone::workstation::notes::required;
 use crate::zone::workstation::promises::open_promises;
-use crate::zone::workstation::tasks::{OpenTask, open_tasks};
+use crate::zone::workstation::tasks::{OpenTask, completed_file, find_task, open_tasks};
 
 /// What the giver says. The rest comes from its files.
-pub struct Offer {
+pub struct NewHandoff {
     pub to: String,
     pub why: String,
     /// Open tasks, by id or by their words, or new ones. With none, every open task goes.
@@ -33,17 +34,17 @@ pub struct Offer {
 
 /// A handoff, and the titles of the tasks that it moves.
 #[derive(Debug, Serialize)]
-pub struct Handed {
+pub struct Handoff {
     #[serde(flatten)]
     pub document: Document,
     pub tasks: Vec<String>,
 }
 
-pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
+pub fn give(caller: &Caller, offer: &NewHandoff) -> Result<Handoff> {
+    let zone = &*caller.zone()?;
     let giver = zone.acting_agent()?;
     let (actor, now) = (Actor::from(&giver), zone.now());
-    let why =
-        required(&zone.store().redact_text(&offer.why), "the reason", "say why the tasks exist, with --why")?;
+    let why = zone.required_line(&offer.why, "the reason", "say why the tasks exist, with --why")?;
     let saved = zone.write(&Scope::of(&giver), |tree| {
         let book = AddressBook::read(tree)?;
         let to = parties(&book, &actor, std::slice::from_ref(&offer.to))?;
@@ -56,9 +57,9 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
                 ));
             }
         };
-        let known = Knowledge::read(tree, &giver)?;
+        let known = WorkSummary::read(tree, &giver)?;
         let (listed, titles) = choose(zone, tree, &giver, &offer.tasks, &known)?;
-        let packet = Packet {
+        let packet = HandoffBody {
             taker: taker.clone(),
             why: why.clone(),
             tasks: titles.clone(),
@@ -93,13 +94,27 @@ pub fn give(zone: &Zone, offer: &Offer) -> Result<Handed> {
         }
         let mut action = action(&actor, Kind::Handoff, &format!("give to {taker}"), &document);
         action.body.clone_from(&why);
-        Ok((action, Handed { document, tasks: titles }))
+        Ok((action, Handoff { document, tasks: titles }))
     })?;
+    ask_to_wake_taker(caller, zone, &saved.value.document);
     Ok(saved.value)
 }
 
+/// No hook runs for a taker that is idle, so a giver that can message it is asked to.
+fn ask_to_wake_taker(caller: &Caller, zone: &Zone, handoff: &Document) {
+    let Some(own) = caller.session(zone.store().location()) else { return };
+    for taker in handoff.recipients.iter().filter_map(Party::agent) {
+        let within_reach = binding::running(zone, taker, Some(&own)).0;
+        if within_reach.iter().any(|session| session.agent().as_ref() == Some(taker)) {
+            let (name, id) = (caller.clients().of(&own).name_of(taker), handoff.short_id());
+            zone.notice(format!("now wake {name} with a message: \"Run atwz handoff take {id}\""));
+        }
+    }
+}
+
 /// Puts a handoff's tasks on the acting agent's list, which resolves the handoff.
-pub fn take(zone: &Zone, word: &str) -> Result<Handed> {
+pub fn take(caller: &Caller, word: &str) -> Result<Handoff> {
+    let zone = &*caller.zone()?;
     let taker = zone.acting_agent()?;
     let actor = Actor::from(&taker);
     let saved = zone.write(&super::scope(zone, true)?, |tree| {
@@ -119,7 +134,7 @@ pub fn take(zone: &Zone, word: &str) -> Result<Handed> {
         tree.edit(&document.path, |bytes| edit::set_status(bytes, DocumentStatus::Resolved))?;
         let action = action(&actor, Kind::Handoff, &format!("take from {}", document.sender), &document);
         let tasks = handed.into_iter().map(|task| task.title).collect();
-        Ok((action, Handed { document: rooms.load(tree, document.path)?, tasks }))
+        Ok((action, Handoff { document: rooms.load(tree, document.path)?, tasks }))
     })?;
     Ok(saved.value)
 }
@@ -155,12 +170,12 @@ pub fn before_mark(tree: &mut Snapshot, document: &Document, status: DocumentSta
 }
 
 /// The part of a handoff that comes from the giver's files.
-fn packet(tree: &Snapshot, giver: &Agent, known: &Knowledge) -> Result<Packet> {
+fn packet(tree: &Snapshot, giver: &Agent, known: &WorkSummary) -> Result<HandoffBody> {
     let promises = open_promises(tree, giver)?;
     let owed = promises.iter().map(|promise| {
         format!("{giver} owes {}: {}", promise.to.as_deref().unwrap_or("someone"), promise.text)
     });
-    Ok(Packet {
+    Ok(HandoffBody {
         giver: giver.to_string(),
         metadata: known.whereabouts(tree, giver),
         context: known.context(),
@@ -169,7 +184,7 @@ fn packet(tree: &Snapshot, giver: &Agent, known: &Knowledge) -> Result<Packet> {
         promises: owed.collect(),
         next: known.checkpoint.next().map(str::to_owned),
         files: known.files(),
-        ..Packet::default()
+        ..HandoffBody::default()
     })
 }
 
@@ -179,17 +194,17 @@ fn choose(
     tree: &Snapshot,
     giver: &Agent,
     words: &[String],
-    known: &Knowledge,
+    known: &WorkSummary,
 ) -> Result<(Vec<OpenTask>, Vec<String>)> {
     let mut listed = if words.is_empty() { open_tasks(tree, giver)? } else { Vec::new() };
     let mut unlisted = Vec::new();
     for word in words {
-        match crate::zone::workstation::tasks::find(tree, giver, word)? {
+        match find_task(tree, giver, word)? {
             Some(task) if listed.iter().any(|other| other.id == task.id) => {}
             Some(task) => listed.push(task),
             None => {
                 zone.notice(format!("{word:?} is not on the list of {giver}, and goes as a new task"));
-                unlisted.push(text::one_line(&zone.store().redact_text(word)));
+                unlisted.push(zone.redacted_line(word));
             }
         }
     }
@@ -236,11 +251,7 @@ fn check_taker(tree: &Snapshot, document: &Document, taker: &Agent) -> Result<()
 
 /// Whether the agent's lists refer to the handoff, as they do once it has given or taken it.
 fn mentions(tree: &Snapshot, agent: &Agent, document: &Document) -> Result<bool> {
-    for path in tasks::FILES
-        .map(|file| agent.file(file))
-        .into_iter()
-        .chain([crate::zone::workstation::tasks::completed(agent)])
-    {
+    for path in tasks::FILES.map(|file| agent.file(file)).into_iter().chain([completed_file(agent)]) {
         if tree.text(&path)?.is_some_and(|list| list.contains(document.path.file_name())) {
             return Ok(true);
         }

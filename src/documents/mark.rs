@@ -4,17 +4,17 @@ use anyhow::Result;
 
 use super::envelope::HANDOFF;
 use super::{Document, Rooms, action, handoff};
+use crate::caller::Caller;
 use crate::error::refuse;
 use crate::format::document::checklist::ChecklistRow;
 use crate::format::document::{DocumentStatus, edit};
 use crate::format::{Action, Actor, Kind, Time, markdown, text, time};
 use crate::store::Snapshot;
-use crate::zone::Zone;
 use crate::zone::directory::Party;
 
 const MOST_ROW_CHARS: usize = 200;
 
-pub struct Mark<'a> {
+pub struct StatusChange<'a> {
     pub status: DocumentStatus,
     /// A result, which is added to the document.
     pub note: Option<&'a str>,
@@ -23,7 +23,8 @@ pub struct Mark<'a> {
 }
 
 /// Marks a document, and returns it as it then stands.
-pub fn mark(zone: &Zone, word: &str, status: DocumentStatus, note: Option<&str>) -> Result<Document> {
+pub fn mark(caller: &Caller, word: &str, status: DocumentStatus, note: Option<&str>) -> Result<Document> {
+    let zone = &*caller.zone()?;
     let actor = zone.actor()?;
     let note = note.filter(|note| !note.trim().is_empty()).map(|note| zone.store().redact_text(note));
     let saved = zone.write(&super::scope(zone, false)?, |tree| {
@@ -34,7 +35,7 @@ pub fn mark(zone: &Zone, word: &str, status: DocumentStatus, note: Option<&str>)
             &rooms,
             &document,
             &actor,
-            &Mark { status, note: note.as_deref(), summary: None },
+            &StatusChange { status, note: note.as_deref(), summary: None },
             zone.now(),
         )?;
         let action = action(&actor, Kind::Mark, status.as_str(), &document);
@@ -49,10 +50,10 @@ pub fn apply(
     rooms: &Rooms,
     document: &Document,
     actor: &Actor,
-    mark: &Mark<'_>,
+    mark: &StatusChange<'_>,
     now: Time,
 ) -> Result<()> {
-    if *actor != Actor::User && !document.is_kept_by(actor) {
+    if *actor != Actor::User && !document.is_managed_by(actor) {
         check_recipient(document, actor, mark.status)?;
     }
     if document.kind == HANDOFF {
@@ -116,7 +117,7 @@ fn mark_row(
     rooms: &Rooms,
     document: &Document,
     actor: &Actor,
-    mark: &Mark<'_>,
+    mark: &StatusChange<'_>,
     now: Time,
 ) -> Result<DocumentStatus> {
     let document = with_rows(tree, rooms, document)?;

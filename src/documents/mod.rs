@@ -5,22 +5,28 @@
 
 pub mod archive;
 mod document;
+mod done_report;
 mod envelope;
 pub mod find;
 pub mod handoff;
-pub mod inbox;
+mod inbox;
 pub mod mark;
 pub mod readdress;
-mod report;
-pub mod requests;
 pub mod rules;
-pub mod send;
+mod send;
+pub mod text;
+
+pub use self::archive::archive;
+pub use self::document::Document;
+pub use self::find::{archived, find, thread};
+pub use self::inbox::inbox;
+pub use self::mark::mark;
+pub use self::readdress::reassign;
+pub use self::send::{NewDocument, reply, send};
 
 use anyhow::Result;
 use chrono::FixedOffset;
 
-pub use self::document::Document;
-pub use self::find::{archived, find, thread};
 use crate::error::refuse;
 use crate::format::{Action, Actor, Agent, Kind, PathKind, Team, ZonePath};
 use crate::store::Snapshot;
@@ -41,7 +47,7 @@ impl<'s> Rooms<'s> {
     pub fn read(tree: &Snapshot<'s>, local: FixedOffset) -> Result<Self> {
         let book = AddressBook::read(tree)?;
         let mut documents = Vec::new();
-        for room in places(&book).map(room) {
+        for room in places(&book).map(PathKind::room) {
             for (path, blob) in tree.files(&room)?.into_iter().filter(|(path, _)| PathKind::is_document(path))
             {
                 documents.push(Document::parse(path, &tree.store().blob(blob)?, &book, local));
@@ -58,7 +64,7 @@ impl<'s> Rooms<'s> {
 
     /// What the actor sent, or answers for in place of a teammate who has left, and has yet to archive.
     pub fn sent(&self, actor: &Actor) -> Vec<&Document> {
-        self.documents.iter().filter(|document| document.is_kept_by(actor)).collect()
+        self.documents.iter().filter(|document| document.is_managed_by(actor)).collect()
     }
 
     /// The document that `word` names, in a room or else in an archive.
@@ -92,7 +98,12 @@ impl<'s> Rooms<'s> {
 
 /// The meeting room and each roundtable.
 pub fn room_paths(zone: &Zone) -> Result<Vec<ZonePath>> {
-    Ok(Directory::read(&zone.snapshot()?)?.teams().iter().map(Team::roundtable).chain([room(None)]).collect())
+    Ok(Directory::read(&zone.snapshot()?)?
+        .teams()
+        .iter()
+        .map(Team::roundtable)
+        .chain([PathKind::room(None)])
+        .collect())
 }
 
 /// The rooms and, if a document may draw on them or change them, the actor's own files.
@@ -110,12 +121,4 @@ fn action(actor: &Actor, kind: Kind, verb: &str, document: &Document) -> Action 
 /// Each team, and `None` for the zone as a whole.
 fn places<'a>(book: &'a AddressBook) -> impl Iterator<Item = Option<&'a Team>> + use<'a> {
     std::iter::once(None).chain(book.rosters.iter().map(|roster| Some(&roster.team)))
-}
-
-fn room(team: Option<&Team>) -> ZonePath {
-    team.map_or_else(|| ZonePath::root().join(PathKind::MEETING_ROOM), Team::roundtable)
-}
-
-fn archive_of(team: Option<&Team>) -> ZonePath {
-    team.map_or_else(|| ZonePath::root().join(PathKind::ARCHIVE), Team::archive)
 }

@@ -4,22 +4,23 @@ use anyhow::Result;
 
 use super::envelope::{HANDOFF, parties};
 use super::{Document, Rooms, action, mark};
+use crate::caller::Caller;
 use crate::error::refuse;
 use crate::format::document::checklist::ChecklistRow;
 use crate::format::document::{DocumentStatus, edit};
 use crate::format::{Actor, Agent, Kind};
 use crate::store::Snapshot;
-use crate::zone::Zone;
 use crate::zone::directory::Party;
 
 /// Gives a document other recipients, on the word of its sender or of a lead who stands in.
-pub fn reassign(zone: &Zone, word: &str, to: &[String]) -> Result<Document> {
+pub fn reassign(caller: &Caller, word: &str, to: &[String]) -> Result<Document> {
+    let zone = &*caller.zone()?;
     let actor = zone.actor()?;
     let saved = zone.write(&super::scope(zone, false)?, |tree| {
         let rooms = Rooms::read(tree, *zone.now().offset())?;
         let document = rooms.get_open(tree, word)?;
         let id = document.short_id();
-        if actor != Actor::User && !document.is_kept_by(&actor) {
+        if actor != Actor::User && !document.is_managed_by(&actor) {
             return Err(refuse(
                 format!("{actor} cannot reassign this document: only its sender, {}, can", document.sender),
                 format!("ask with `atwz reply {id} --text TEXT`"),

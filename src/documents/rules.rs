@@ -3,22 +3,22 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::caller::Caller;
 use crate::error::refuse;
 use crate::format::id::{self, Fit};
 use crate::format::team::ledger::{self, NewRule, Rule};
 use crate::format::{Action, Agent, Kind, Team, text};
 use crate::store::Snapshot;
 use crate::work::Work;
-use crate::zone::Zone;
-use crate::zone::directory::{Roster, lead_or_user};
+use crate::zone::directory::Roster;
 use crate::zone::workdir::Scope;
-use crate::zone::workstation::notes::{required, swallowed};
+use crate::zone::workstation::notes::swallowed;
 
 const MOST_TITLE_CHARS: usize = 60;
 
 /// A rule, and the members who have yet to acknowledge it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Issued {
+pub struct IssuedRule {
     #[serde(flatten)]
     pub rule: Rule,
     pub awaiting: Vec<Agent>,
@@ -65,26 +65,40 @@ pub fn all(tree: &Snapshot, team: &Team) -> Result<Vec<Rule>> {
     Ok(ledger::rules(&tree.text(&team.ledger())?.unwrap_or_default()))
 }
 
-pub fn issued(tree: &Snapshot, team: &Team) -> Result<Vec<Issued>> {
+fn issued(tree: &Snapshot, team: &Team) -> Result<Vec<IssuedRule>> {
     let members = Roster::read(tree, team)?.members;
     let with_awaiting = |rule: Rule| {
         let awaiting = members.iter().filter(|member| rule.awaits(&member.agent));
-        Issued { awaiting: awaiting.map(|member| member.agent.clone()).collect(), rule }
+        IssuedRule { awaiting: awaiting.map(|member| member.agent.clone()).collect(), rule }
     };
     Ok(all(tree, team)?.into_iter().map(with_awaiting).collect())
 }
 
+/// The named team, or else the caller's, and its rules.
+pub fn list(caller: &Caller, team: Option<&str>) -> Result<(Team, Vec<IssuedRule>)> {
+    let zone = caller.zone()?;
+    let team = zone.team(team)?;
+    let tree = zone.present(&Scope::Paths(vec![team.ledger()]))?;
+    let work = Work::open(&tree)?;
+    let signed = |issued: IssuedRule| Ok(IssuedRule { rule: issued.rule.signed(&work)?, ..issued });
+    let rules = issued(&tree, &team)?.into_iter().map(signed).collect::<Result<_>>()?;
+    Ok((team, rules))
+}
+
 pub fn issue(
-    zone: &Zone,
-    team: &Team,
+    caller: &Caller,
+    team: Option<&str>,
     rule: &str,
     title: Option<&str>,
     amends: Option<&str>,
-) -> Result<Issued> {
-    let actor = lead_or_user(zone, team, "issue a rule")?;
+) -> Result<IssuedRule> {
+    let zone = &*caller.zone()?;
+    let team = &zone.team(team)?;
+    let actor = zone.lead_or_user(team, "issue a rule")?;
     let rule = zone.store().redact_text(rule);
-    let summary = required(&rule, "the rule", "state it, as in `atwz rule issue \"Never push to main\"`")?;
-    let title = title.map(|title| text::one_line(&zone.store().redact_text(title)));
+    let summary =
+        text::required(&rule, "the rule", "state it, as in `atwz rule issue \"Never push to main\"`")?;
+    let title = title.map(|title| zone.redacted_line(title));
     let title =
         title.filter(|title| !title.is_empty()).unwrap_or_else(|| text::cut(&summary, MOST_TITLE_CHARS));
     let saved = zone.write(&Scope::Paths(vec![team.ledger(), team.roster()]), |tree| {
@@ -115,7 +129,8 @@ pub fn issue(
 }
 
 /// Acknowledges the named rules for the acting teammate or, with none named, all that it has not.
-pub fn acknowledge(zone: &Zone, words: &[String]) -> Result<Vec<Rule>> {
+pub fn acknowledge(caller: &Caller, words: &[String]) -> Result<Vec<Rule>> {
+    let zone = &*caller.zone()?;
     let agent = zone.acting_agent()?;
     let Agent::Member(team, name) = &agent else {
         return Err(refuse(

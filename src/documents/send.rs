@@ -2,16 +2,17 @@
 
 use anyhow::Result;
 
+use super::Document;
 use super::envelope::{Envelope, HANDOFF, parties};
-use super::{Document, Rooms, action, mark, report};
+use super::{Rooms, action, done_report, mark};
+use crate::caller::Caller;
 use crate::error::refuse;
 use crate::format::document::{self, DocumentStatus, Priority};
-use crate::format::{Action, Actor, Agent, Kind};
+use crate::format::{Action, Actor, Agent, Kind, text};
 use crate::store::Snapshot;
 use crate::zone::Zone;
 use crate::zone::directory::{AddressBook, Party};
 use crate::zone::workdir::Scope;
-use crate::zone::workstation::notes::required;
 
 const TASK: &str = "TASK";
 const DONE: &str = "DONE";
@@ -29,7 +30,8 @@ pub struct NewDocument {
     pub body: String,
 }
 
-pub fn send(zone: &Zone, outgoing: &NewDocument) -> Result<Document> {
+pub fn send(caller: &Caller, outgoing: &NewDocument) -> Result<Document> {
+    let zone = &*caller.zone()?;
     let actor = zone.actor()?;
     let kind = kind(outgoing.kind.as_deref().unwrap_or(TASK))?;
     let own_files = actor.agent().filter(|_| kind == DONE).map(Agent::dir);
@@ -58,18 +60,19 @@ pub fn send(zone: &Zone, outgoing: &NewDocument) -> Result<Document> {
 /// The answer goes to the sender or, from the sender, to the recipients. With `status`, or with a
 /// DONE report from a recipient, the same commit marks the document that is answered.
 pub fn reply(
-    zone: &Zone,
+    caller: &Caller,
     word: &str,
     outgoing: &NewDocument,
     status: Option<DocumentStatus>,
 ) -> Result<(Document, Document)> {
+    let zone = &*caller.zone()?;
     let actor = zone.actor()?;
     let kind = kind(outgoing.kind.as_deref().unwrap_or(STATUS))?;
     let saved = zone.write(&super::scope(zone, kind == DONE || status.is_some())?, |tree| {
         let rooms = Rooms::read(tree, *zone.now().offset())?;
         let parent = if status.is_some() { rooms.get_open(tree, word)? } else { rooms.get(tree, word)? };
         if kind != DONE {
-            required(
+            text::required(
                 &outgoing.body,
                 "the reply",
                 &format!("give its text: `atwz reply {} --text TEXT`", parent.short_id()),
@@ -108,7 +111,7 @@ pub fn reply(
                 &rooms,
                 &parent,
                 &actor,
-                &mark::Mark { status, note: None, summary: Some(&summary) },
+                &mark::StatusChange { status, note: None, summary: Some(&summary) },
                 zone.now(),
             )?;
         }
@@ -139,7 +142,9 @@ fn correspondents(book: &AddressBook, actor: &Actor, parent: &Document) -> Vec<P
 
 fn body(zone: &Zone, tree: &Snapshot, envelope: &Envelope<'_>, given: &str) -> Result<String> {
     match envelope.sender.agent() {
-        Some(agent) if envelope.kind == DONE => report::complete(zone, tree, agent, given, envelope.answers),
+        Some(agent) if envelope.kind == DONE => {
+            done_report::complete(zone, tree, agent, given, envelope.answers)
+        }
         _ => Ok(given.to_owned()),
     }
 }

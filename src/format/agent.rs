@@ -22,6 +22,11 @@ impl Team {
         Name::of_folder(folder.strip_suffix(TEAM_SUFFIX)?).map(Self)
     }
 
+    /// The team that `shop` or `shop_team` stands for.
+    pub fn named(name: Name) -> Self {
+        Self::of_folder(name.as_str()).unwrap_or(Self(name))
+    }
+
     pub fn slug(&self) -> &Name {
         &self.0
     }
@@ -119,7 +124,7 @@ impl Agent {
 
     /// Whose `decisions.md` has its decisions. A person has one for all their lines, so that reading
     /// everybody's decisions costs the same however many lines there have been.
-    pub fn keeper_of_decisions(&self) -> Self {
+    pub fn decisions_owner(&self) -> Self {
         match self {
             Self::Person(name, _) => Self::Person(name.clone(), None),
             agent => agent.clone(),
@@ -134,7 +139,7 @@ impl Agent {
             Self::Person(name, None) => ZonePath::root().join(&format!("{}{name}", Self::PERSON)),
             // Every commit rewrites the folders above its files, so the lines are spread by a digest.
             Self::Person(_, Some(line)) => {
-                self.keeper_of_decisions().file(Self::LINES).join(&text::short_id(&[line])[..2]).join(line)
+                self.decisions_owner().file(Self::LINES).join(&text::short_id(&[line])[..2]).join(line)
             }
         }
     }

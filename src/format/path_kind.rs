@@ -1,6 +1,6 @@
 //! What a path in the zone is for, and whose it is, told from the path alone.
 
-use super::{Agent, Name, SessionDir, SessionFile, Team, ZonePath};
+use super::{Agent, Name, SessionDir, SessionFile, Team, ZonePath, text};
 
 /// What the original's installer puts at the zone's root.
 const FRAMEWORK: [&str; 7] =
@@ -79,6 +79,7 @@ impl PathKind {
     pub const REWRITES: &str = "rewrites.txt";
     pub const CONFLICTS: &str = ".conflicts";
     pub const DEPARTED: &str = ".departed";
+
     /// Where `atwz report` writes, unless it is told otherwise.
     pub const REPORT: &str = "atwz-report.html";
 
@@ -111,6 +112,21 @@ impl PathKind {
             Self::Workstation(agent, _) => Some(agent),
             _ => None,
         }
+    }
+
+    /// Where the open documents of a team lie or, with no team, those of the whole zone.
+    pub fn room(team: Option<&Team>) -> ZonePath {
+        team.map_or_else(|| ZonePath::root().join(Self::MEETING_ROOM), Team::roundtable)
+    }
+
+    /// Where the finished documents of that room go.
+    pub fn archive(team: Option<&Team>) -> ZonePath {
+        team.map_or_else(|| ZonePath::root().join(Self::ARCHIVE), Team::archive)
+    }
+
+    /// The file that says that an agent of this name was deleted.
+    pub fn departed(name: &Name) -> ZonePath {
+        ZonePath::root().join(Self::DEPARTED).join(&text::short_id(&[&text::fold(name.as_str())]))
     }
 
     /// Whether this is a file that atwz keeps and never interprets.

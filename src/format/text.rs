@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
+use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
+
+use crate::error::refuse;
 
 /// [`verbatim`] gives a byte that does not decode as this character plus its value.
 const STRAY_BYTES: u32 = 0x10_ff00;
@@ -97,6 +100,12 @@ pub fn one_line(text: &str) -> String {
         line.extend([if line.is_empty() { "" } else { " " }, &printable(word)]);
     }
     line
+}
+
+/// [`one_line`], for input that must not be blank. `what` names the input in the refusal.
+pub fn required(text: &str, what: &str, hint: &str) -> Result<String> {
+    let line = one_line(text);
+    if line.is_empty() { Err(refuse(format!("{what} is empty"), hint)) } else { Ok(line) }
 }
 
 /// At most `limit` characters, ending in `…` if any were left out. Redact before cutting.

@@ -17,11 +17,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use self::arguments::Arguments;
 use self::tools::{Access, TOOLS, Tool};
 use crate::caller::Caller;
-use crate::clients;
 use crate::error::{self, ErrorKind};
 use crate::page::Page;
 use crate::sync::upkeep;
-use crate::teams::requests;
+use crate::{clients, teams};
 
 const INSTRUCTIONS: &str = "atwz keeps your working state in git, so that it outlives this session. \
     `agent` is your own agent name; leave it out if this session acts as one. \
@@ -67,7 +66,7 @@ impl Server {
         };
         // At a terminal, nobody in particular is the user. A model never is.
         if !is_known {
-            let names = requests::names(&caller)?.0;
+            let names = teams::names(&caller)?.0;
             let hint = match &names[..] {
                 [] => "there are no agents yet; ask the user to run `atwz onboard NAME --role TEXT`".into(),
                 _ => format!("give your own name as `agent`, if it is one of: {}", names.join(", ")),

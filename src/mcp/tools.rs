@@ -10,16 +10,16 @@ use crate::audit::log::request::FilterOptions;
 use crate::audit::show::{self, text};
 use crate::brief::request;
 use crate::caller::Caller;
-use crate::documents::handoff::Offer;
-use crate::documents::send::NewDocument;
-use crate::documents::{inbox, requests};
+use crate::documents::handoff::{self, NewHandoff};
+use crate::documents::{self, NewDocument};
 use crate::error::ErrorKind;
 use crate::format::decision::DecisionContent;
 use crate::format::document::{DocumentStatus, Priority};
 use crate::page::Page;
 use crate::recovery::rivals;
-use crate::teams::{lists, work};
+use crate::teams;
 use crate::zone::workstation::checkpoint::Trigger;
+use crate::zone::workstation::{self, tasks};
 
 const MOST_RESULTS: usize = 10;
 const PRIORITIES: &str = "high, medium or low";
@@ -83,8 +83,8 @@ pub const TOOLS: &[Tool] = &[
             "Markdown: ## Current Objective, ## In-Flight Work, ## Open Questions and Blockers, ## Critical File References",
         )],
         run: |caller, given, page| {
-            let saved = work::checkpoint(caller, given.text("text"), &Trigger::default(), false)?;
-            page.line(crate::teams::text::checkpoint(&saved));
+            let saved = caller.zone()?.checkpoint(given.text("text"), &Trigger::default(), false)?;
+            page.line(workstation::text::checkpoint(&saved));
             Ok(())
         },
     },
@@ -105,7 +105,7 @@ pub const TOOLS: &[Tool] = &[
                 alternatives: given.list("alternatives"),
                 supersedes: given.owned("supersedes"),
             };
-            page.line(crate::teams::text::decision(&work::decide(caller, choice)?));
+            page.line(workstation::text::decision(&caller.zone()?.decide(choice)?));
             Ok(())
         },
     },
@@ -131,7 +131,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("priority", Optional, PRIORITIES),
         ],
         run: |caller, given, page| {
-            page.line(crate::teams::text::sent(&requests::send(caller, &outgoing(given)?)?));
+            page.line(documents::text::sent(&documents::send(caller, &outgoing(given)?)?));
             Ok(())
         },
     },
@@ -141,7 +141,7 @@ pub const TOOLS: &[Tool] = &[
         access: Access::ReadOwn,
         parameters: &[],
         run: |caller, _, page| {
-            inbox::print(page, &requests::inbox(caller, None)?, caller.now());
+            documents::text::inbox(page, &documents::inbox(caller, None)?, caller.now());
             Ok(())
         },
     },
@@ -167,8 +167,8 @@ pub const TOOLS: &[Tool] = &[
         ],
         run: |caller, given, page| {
             let status = given.word("status", DocumentStatus::parse, STATUSES)?;
-            let (reply, answered) = requests::reply(caller, given.text("id"), &outgoing(given)?, status)?;
-            page.line(crate::teams::text::replied(&reply, &answered));
+            let (reply, answered) = documents::reply(caller, given.text("id"), &outgoing(given)?, status)?;
+            page.line(documents::text::replied(&reply, &answered));
             Ok(())
         },
     },
@@ -190,7 +190,7 @@ pub const TOOLS: &[Tool] = &[
         access: Access::Bind,
         parameters: &[Parameter("name", Required, "")],
         run: |caller, given, page| {
-            page.line(crate::teams::text::acting(&rivals::act_as(caller, given.get("name"), false)?));
+            page.line(teams::text::acting(&rivals::act_as(caller, given.get("name"), false)?));
             Ok(())
         },
     },
@@ -228,10 +228,12 @@ pub const TOOLS: &[Tool] = &[
 
 fn task(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
     match (given.get("text"), given.get("done")) {
-        (None, None) => crate::teams::text::tasks(page, &lists::open_tasks(caller, None)?),
-        (Some(text), None) => page.line(crate::teams::text::task(&lists::add_task(caller, text)?, "open")),
+        (None, None) => workstation::text::tasks(page, &tasks::list(&*caller.zone()?, None)?),
+        (Some(text), None) => {
+            page.line(workstation::text::task(&tasks::add(&*caller.zone()?, text)?, "open"))
+        }
         (None, Some(task)) => {
-            page.line(crate::teams::text::task(&lists::finish_task(caller, task, &[])?, "done"))
+            page.line(workstation::text::task(&tasks::finish(&*caller.zone()?, task, &[])?, "done"))
         }
         _ => {
             return Err(ErrorKind::Invalid.refuse("a call adds a task or ticks one", "give `text` or `done`"));
@@ -242,12 +244,12 @@ fn task(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
 
 fn handoff(caller: &Caller, given: &Arguments, page: &mut Page) -> Result<()> {
     match (given.get("id"), given.owned("to"), given.owned("text")) {
-        (Some(id), None, None) => page.line(crate::teams::text::taken(&requests::take(caller, id)?)),
+        (Some(id), None, None) => page.line(documents::text::taken(&handoff::take(caller, id)?)),
         (None, Some(to), Some(why)) => {
             let (tasks, reason, priority) = (given.list("tasks"), "other".into(), Priority::default());
-            page.line(crate::teams::text::given(&requests::give(
+            page.line(documents::text::given(&handoff::give(
                 caller,
-                &Offer { to, why, tasks, reason, priority },
+                &NewHandoff { to, why, tasks, reason, priority },
             )?));
         }
         _ => {

@@ -56,7 +56,7 @@ pub fn reactivate(zone: &Zone, heads: &[Agent], budget: usize) -> Result<Reactiv
         ));
     }
     zone.save(&Scope::All)?;
-    heads.iter().filter_map(Agent::team).try_for_each(|team| teams::removal::revive(zone, team))?;
+    heads.iter().filter_map(Agent::team).try_for_each(|team| teams::revive(zone, team))?;
     zone.enable()?;
     let tree = zone.snapshot()?;
 

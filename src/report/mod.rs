@@ -18,7 +18,7 @@ use crate::format::{Agent, Kind, Time, When, ZonePath};
 use crate::status::{AgentStatus, LineStatus, Overview};
 use crate::store::Oid;
 use crate::sync::Unpushed;
-use crate::zone::workstation::promises::Owed;
+use crate::zone::workstation::promises::OwedPromise;
 
 /// What a report is to cover.
 pub struct Period {
@@ -101,7 +101,7 @@ struct PromiseRow {
     to: Option<String>,
     /// Whose filter shows it.
     agents: Vec<String>,
-    owed: Owed,
+    owed: OwedPromise,
 }
 
 /// A document, with its parties by name.

@@ -13,7 +13,7 @@ use crate::format::{
 };
 use crate::os;
 use crate::store::Snapshot;
-use crate::zone::init::book_adopted;
+use crate::zone::init::stamp_imported_checkpoints;
 use crate::zone::workdir::{LeftOut, Scope, Source, SourceFile};
 use crate::zone::{Directory, Saved, Zone};
 
@@ -93,7 +93,7 @@ pub fn import(zone: &Zone, Import { files, links }: &Import) -> Result<Saved<Imp
         let dates = copy_in(zone, tree, files)?;
         let names: Vec<String> = agents.iter().map(Agent::to_string).collect();
         let mut action = Action::new(actor, Kind::Import, names.join(", "));
-        action.decisions = book_adopted(zone, tree, &dates)?;
+        action.decisions = stamp_imported_checkpoints(zone, tree, &dates)?;
         Ok((action, ImportedAgents { agents, files: dates.into_keys().collect() }))
     })?;
     links.iter().for_each(|fault| zone.notice_fault("not imported", fault));

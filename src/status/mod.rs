@@ -19,7 +19,7 @@ use crate::format::{Actor, Agent, Team, Time, WorkFile};
 use crate::work::{Among, Outline, RecordedSession, Work};
 use crate::zone::Workstation;
 use crate::zone::directory::roster::Member;
-use crate::zone::workstation::promises::{self, Owed};
+use crate::zone::workstation::promises::{self, OwedPromise};
 use crate::zone::workstation::tasks::open_tasks;
 
 /// A checkpoint older than this is stale, and an agent without any sign of life for as long is silent.
@@ -32,7 +32,7 @@ pub struct Overview {
     /// Each lead before its teammates.
     pub agents: Vec<AgentStatus>,
     pub overlaps: Vec<Overlap>,
-    pub overdue_promises: Vec<Owed>,
+    pub overdue_promises: Vec<OwedPromise>,
     pub overdue_documents: Vec<Document>,
     /// Documents that wait for the user, or for a taker to be named.
     pub for_user: Vec<Document>,

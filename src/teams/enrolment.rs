@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 
-use super::{Confirmation, Hire, TeamRun};
+use super::add::Joining;
+use super::confirm::{self, Confirmation, TeamRun};
+use super::{onboard, rename};
 use crate::error::ErrorKind;
+use crate::format::team::recipe::MemberProfile;
 use crate::format::team::roster::MemberStatus;
 use crate::format::{Action, Agent, Kind, Name, Team, Time, text};
 use crate::recorder::client::Client;
 use crate::recorder::session::{Displaced, RosterUpdate, Session, Sessions};
 use crate::store::{Snapshot, Transaction};
-use crate::teams;
 use crate::zone::directory::roster::{Member, Roster};
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone};
@@ -107,28 +109,28 @@ fn enrol(zone: &Zone, client: &dyn Client, lead: &str, name: &str, role: Role) -
             return Ok(member.agent);
         }
         let team = team_of(zone, client, tx, &lead)?;
-        let hire = Hire {
+        let run = TeamRun::now(zone.store(), &team, Some(lead.run_id()));
+        let joining = Joining { team: &team, actor: &team.lead().into(), run, by_spawn: true };
+        let profile = MemberProfile {
+            name: Name::parse(name)?.to_string(),
             role: role.prompt,
             model: role.model,
             subagent: role.subagent_type.filter(|kind| kind != "general-purpose"),
-            by_spawn: true,
-            occasion: TeamRun::now(zone.store(), &team, Some(lead.run_id())),
-            ..Hire::default()
+            ..MemberProfile::default()
         };
-        // The client allows names that the zone has given to someone else.
-        let mut enrol_as = |name: Name| {
-            teams::make_way(zone, tx, &team.lead().into(), &[team.member(name.clone())])?;
-            teams::enrol(tx, &team, name, &hire, zone.now())
-        };
-        let member =
-            enrol_as(Name::parse(name)?).or_else(|_| enrol_as(Name::parse(&with_prefix(&team, name))?))?;
-        zone.commit(tx, Action::new(team.lead(), Kind::Team, format!("add {}, as spawned", member.agent)))?;
+        // The client allows names that the zone has given to someone else, so the team's prefix may be needed.
+        let prefixed = MemberProfile { name: with_prefix(&team, name), ..profile.clone() };
+        let agent = joining
+            .add_all(zone, tx, &[profile])
+            .or_else(|_| joining.add_all(zone, tx, &[prefixed]))?
+            .remove(0);
+        zone.commit(tx, Action::new(team.lead(), Kind::Team, format!("add {agent}, as spawned")))?;
         tx.publish()?;
         if let Some(solo) = lead.agent().filter(|agent| !agent.is_lead()) {
             sessions.follow(&solo, &team.lead())?;
         }
         sessions.update(&lead.key, |lead| lead.bind(&team.lead(), zone.now(), client))?;
-        Ok(member.agent)
+        Ok(agent)
     })
 }
 
@@ -138,7 +140,7 @@ fn team_of(zone: &Zone, client: &dyn Client, tx: &mut Transaction, lead: &Sessio
     match lead.agent() {
         Some(Agent::Lead(team) | Agent::Member(team, _)) => return Ok(team),
         Some(solo @ Agent::Solo(_)) => {
-            let action = teams::moves::promote_in(tx, &solo, zone.now())?;
+            let action = rename::promote_in(tx, &solo, zone.now())?;
             zone.commit(tx, action)?;
             return Ok(Team::new(solo.name().clone()));
         }
@@ -154,7 +156,7 @@ fn team_of(zone: &Zone, client: &dyn Client, tx: &mut Transaction, lead: &Sessio
         let team =
             Team::new(Name::parse(&if number == 1 { slug.into() } else { format!("{slug}{number}") })?);
         if !existing.contains(&team)
-            && teams::create(tx, &team.lead(), &format!("Leads the work on {project}"), zone.now()).is_ok()
+            && onboard::create(tx, &team.lead(), &format!("Leads the work on {project}"), zone.now()).is_ok()
         {
             zone.commit(
                 tx,
@@ -201,8 +203,10 @@ pub fn run_errands(zone: &Zone, session: &Session) -> Result<()> {
 /// Records the teammate's own message as the proof that it is up.
 fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
-        let occasion = TeamRun::now(zone.store(), team, Some(run));
-        let revived = teams::confirm(tree, &member.agent, Confirmation::Receipt, &occasion, zone.now())?;
+        let run = TeamRun::now(zone.store(), team, Some(run));
+        let revived = Roster::edit_entry(tree, teammate, zone.now(), |entry| {
+            confirm::record_return(entry, Confirmation::Receipt, &run, zone.now())
+        })?;
         let summary = format!("receipt: {} is {}", member.agent, if revived { "back" } else { "up" });
         Ok(Action::new(&member.agent, Kind::Team, summary))
     })
@@ -212,7 +216,9 @@ fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
 fn bench(zone: &Zone, teammate: &Agent) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
         if member.enrolled_by_spawn && member.status.is_awake() {
-            teams::bench(tree, &member.agent, Some("shut down by the lead"), zone.now())?;
+            Roster::edit_entry(tree, teammate, zone.now(), |entry| {
+                entry.bench(Some("shut down by the lead"), zone.now())
+            })?;
         }
         Ok(Action::new(team.lead(), Kind::Team, format!("bench {}: shut down", member.agent)))
     })
@@ -222,7 +228,7 @@ fn bench(zone: &Zone, teammate: &Agent) -> Result<()> {
 pub fn wake(zone: &Zone, teammate: &Agent) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
         if member.status == MemberStatus::Benched {
-            teams::wake(tree, &member.agent, zone.now())?;
+            Roster::edit_entry(tree, teammate, zone.now(), |entry| entry.set_status(MemberStatus::Active))?;
         }
         Ok(Action::new(team.lead(), Kind::Team, format!("wake {}", member.agent)))
     })
@@ -248,5 +254,5 @@ fn change(
 
 /// When a teammate joined, or last came back.
 pub fn joined(tree: &Snapshot, agent: &Agent) -> Result<Option<Time>> {
-    Ok(teams::member(tree, agent)?.and_then(|member| member.spawned_at))
+    Ok(super::member(tree, agent)?.and_then(|member| member.spawned_at))
 }

@@ -1,27 +1,27 @@
-//! Who works here: onboarding, rosters, promotions and departures.
+//! Who works here: onboarding, rosters, renames and departures.
+//!
+//! There is a file for each command. Rosters are read and written through
+//! [`crate::zone::directory::Roster`], which also resolves the names that people type.
 
-pub mod changes;
+mod add;
+mod confirm;
 pub mod enrolment;
-mod hire;
-pub mod lists;
-pub mod members;
-mod members_table;
-pub mod moves;
+mod member_table;
+mod members;
 mod names;
-mod namesakes;
-mod profile;
-mod recipe_log;
+mod onboard;
 pub mod recipes;
-pub mod removal;
-pub mod requests;
-mod revival;
+mod remove;
+mod rename;
+mod reused_names;
+mod role;
 pub mod text;
-pub mod work;
 
-pub use self::changes::{bench, wake};
-pub use self::hire::{Hire, add, create, enrol, onboard};
-pub use self::members_table::align_member_table;
-pub use self::namesakes::make_way;
-pub use self::profile::{member, role, role_as};
-pub use self::removal::is_disbanded;
-pub use self::revival::{Confirmation, TeamRun, begin_reactivation, confirm, take_word};
+pub use self::add::add;
+pub use self::confirm::{TeamRun, begin_reactivation, confirm};
+pub use self::member_table::align_member_table;
+pub use self::members::{ListedTeam, MemberChanges, bench, list, names, set};
+pub use self::onboard::onboard;
+pub use self::remove::{OpenWork, disband, is_disbanded, remove, revive};
+pub use self::rename::{promote, rename, rename_in};
+pub use self::role::{member, role, role_as};

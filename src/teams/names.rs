@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use super::reused_names;
 use crate::error::refuse;
 use crate::format::{Agent, PathKind, SessionDir, Team, WorkFile, ZonePath, portable};
 use crate::store::Snapshot;
@@ -11,52 +12,50 @@ use crate::zone::directory::AddressBook;
 
 const ANOTHER: &str = "choose another name";
 
-/// The names in use, and the paths in one folder of workstations, both without their letter case.
-pub struct Taken {
-    agents: HashMap<String, Vec<Agent>>,
-    paths: HashMap<String, ZonePath>,
+/// [`claim_all`] for one agent.
+pub fn check_free(tree: &mut Snapshot, agent: &Agent, former: Option<&Agent>) -> Result<()> {
+    claim_all(tree, &agent.dir().parent(), std::slice::from_ref(agent), former)
 }
 
-impl Taken {
-    /// `former` is an agent that is changing its name or place, and so does not stand in its own way.
-    pub fn read(tree: &Snapshot, folder: &ZonePath, former: Option<&Agent>) -> Result<Self> {
-        let siblings = tree.list(folder)?.into_iter().map(|entry| entry.path);
-        let reserved = [PathKind::MEETING_ROOM, PathKind::ARCHIVE, PathKind::FORGOTTEN, SessionDir::ROOT]
-            .map(|folder| ZonePath::root().join(folder));
-        let paths = siblings.chain(reserved).map(|path| (portable::key(path.as_str()), path)).collect();
-        let mut taken = Self { agents: HashMap::new(), paths };
-        for agent in AddressBook::read(tree)?.agents().filter(|agent| Some(*agent) != former) {
-            taken.bearers(agent).push(agent.clone());
-        }
-        Ok(taken)
+/// Takes the names of `newcomers`, whose workstations will be in `folder`. It refuses a name that
+/// another agent or folder has, in any letter case, and unties old documents from one that was used before.
+///
+/// `former` is the newcomer as it is now, if it only changes its name, and so is not in its own way.
+pub fn claim_all(
+    tree: &mut Snapshot,
+    folder: &ZonePath,
+    newcomers: &[Agent],
+    former: Option<&Agent>,
+) -> Result<()> {
+    let reserved = [PathKind::MEETING_ROOM, PathKind::ARCHIVE, PathKind::FORGOTTEN, SessionDir::ROOT];
+    let paths = tree.list(folder)?.into_iter().map(|entry| entry.path);
+    let paths = paths.chain(reserved.map(|name| ZonePath::root().join(name)));
+    let paths: HashMap<String, ZonePath> = paths.map(|path| (portable::key(path.as_str()), path)).collect();
+    let mut by_name: HashMap<String, Vec<Agent>> = HashMap::new();
+    for agent in AddressBook::read(tree)?.agents().filter(|agent| Some(*agent) != former) {
+        by_name.entry(portable::key(agent.name().as_str())).or_default().push(agent.clone());
     }
-
-    /// Takes the agent's name, unless another agent or folder has it or an address would confuse the two.
-    pub fn claim(&mut self, agent: &Agent) -> Result<()> {
+    for agent in newcomers {
         check_usable(agent)?;
         let name = agent.name();
-        let in_other_teams = |other: &Agent| matches!((agent, other), (Agent::Member(ours, _), Agent::Member(theirs, _)) if ours != theirs);
-        if let Some(other) = self.bearers(agent).iter().find(|other| !in_other_teams(other)) {
+        let namesakes = by_name.entry(portable::key(name.as_str())).or_default();
+        if let Some(other) = namesakes.iter().find(|other| !may_share_name(agent, other)) {
             let how =
                 if other.name() == name { "already exists" } else { "differs from it only in letter case" };
             let hint = format!("{ANOTHER}, or see the one that exists with `atwz brief {}`", other.address());
             return Err(refuse(format!("{name} is taken: {} {how}", other.address()), hint));
         }
-        if let Some(path) = self.paths.get(&portable::key(agent.dir().as_str())) {
+        if let Some(path) = paths.get(&portable::key(agent.dir().as_str())) {
             return Err(refuse(format!("{name} is taken: {path} is in the way"), ANOTHER));
         }
-        self.bearers(agent).push(agent.clone());
-        Ok(())
+        namesakes.push(agent.clone());
     }
-
-    fn bearers(&mut self, namesake: &Agent) -> &mut Vec<Agent> {
-        self.agents.entry(portable::key(namesake.name().as_str())).or_default()
-    }
+    reused_names::readdress_old_documents(tree, newcomers, former)
 }
 
-/// [`Taken::claim`] for a single agent.
-pub fn check_free(tree: &Snapshot, agent: &Agent, former: Option<&Agent>) -> Result<()> {
-    Taken::read(tree, &agent.dir().parent(), former)?.claim(agent)
+/// Teammates of two teams may, because an address tells them apart by their team.
+fn may_share_name(one: &Agent, other: &Agent) -> bool {
+    matches!((one, other), (Agent::Member(ours, _), Agent::Member(theirs, _)) if ours != theirs)
 }
 
 /// Refuses a name that means something else in every zone.

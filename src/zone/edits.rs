@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::workdir::{Edit, Scope, Surprise, Workdir};
-use super::workstation::checkpoint::{Trigger, outlive};
+use super::workstation::checkpoint::{Trigger, copy_decisions_and_promises};
 use super::{Directory, Workstation, Zone};
 use crate::format::document::{self, DocumentFile};
 use crate::format::lists::{promises, tasks};
@@ -140,7 +140,12 @@ impl Zone {
         let own_dir = author.actor.agent().map(|agent| agent.dir());
         if let Some(agent) = author.actor.agent().filter(|_| author.of_checkpoint) {
             let last = Workstation::new(tree, agent).recover()?;
-            outlive(tree, agent, &last.checkpoint, last.stamp.map_or(self.now, |stamp| stamp.at))?;
+            copy_decisions_and_promises(
+                tree,
+                agent,
+                &last.checkpoint,
+                last.stamp.map_or(self.now, |stamp| stamp.at),
+            )?;
         }
         for edit in edits {
             let before = tree.blob_id(&edit.target)?;
@@ -149,7 +154,7 @@ impl Zone {
                 Err(fault) => outcome.skipped.push(fault),
             }
             if let Some(before) = before {
-                self.keep_on_record(tree, &edit.target, before)?;
+                self.restore_dropped_entries(tree, &edit.target, before)?;
             }
             if tree.blob_id(&edit.target)? != before {
                 names.push(
@@ -167,14 +172,14 @@ impl Zone {
             let file = tree.read(&agent.file(WorkFile::CHECKPOINT))?.unwrap_or_default();
             if let Some(checkpoint) = Checkpoint::read(&file).ok().filter(|checkpoint| !checkpoint.is_empty())
             {
-                return self.book_checkpoint(tree, agent, &checkpoint, &self.stamp(&Trigger::edit()));
+                return self.stamp_checkpoint(tree, agent, &checkpoint, &self.stamp(&Trigger::edit()));
             }
         }
         Ok(action)
     }
 
     /// Puts back the decisions and open promises that an edit of their file left out.
-    fn keep_on_record(&self, tree: &mut Snapshot, path: &ZonePath, before: Oid) -> Result<()> {
+    fn restore_dropped_entries(&self, tree: &mut Snapshot, path: &ZonePath, before: Oid) -> Result<()> {
         let PathKind::Workstation(_, role @ (WorkFile::Decisions | WorkFile::Commitments)) =
             PathKind::of(path)
         else {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::directory::departed::note_departed;
 use super::workdir::{LeftOut, Scope};
 use super::{Saved, Zone};
 use crate::error::refuse;
@@ -75,7 +74,13 @@ impl Zone {
             check_ownership(&actor, &files)?;
             let homes = tree.homes()?;
             paths.iter().try_for_each(|path| tree.remove(path))?;
-            note_departed(tree, &homes)?;
+            // A later agent with one of their names must not get their documents.
+            for (agent, former) in homes.agents().map(|agent| (agent, agent)).chain(homes.former()) {
+                if !tree.is_dir(&agent.dir())? {
+                    let name = former.name();
+                    tree.put(&PathKind::departed(name), format!("{}\n", text::fold(name.as_str())))?;
+                }
+            }
             let names: Vec<&str> = paths.iter().map(ZonePath::as_str).collect();
             Ok((Action::new(actor, Kind::Remove, names.join(", ")), ChangedFiles { files }))
         })

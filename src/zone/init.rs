@@ -75,7 +75,7 @@ impl Zone {
             _ => format!("adopt {ZONE_DIR} ({})", text::count(adopted, "file")),
         };
         let mut action = Action::new(Actor::User, Kind::Init, summary);
-        action.decisions = book_adopted(self, tx, &dates)?;
+        action.decisions = stamp_imported_checkpoints(self, tx, &dates)?;
         self.commit(tx, action)?;
         Ok(Started { created: true, adopted, past_commits, ..Started::default() })
     }
@@ -107,7 +107,7 @@ impl Zone {
                 let mut action = Action::new(owner, Kind::Import, &past.subject);
                 action.body = format!("Committed on the code branch by {}.", past.author);
                 action.code = Some(past.code.to_string());
-                action.decisions = book_adopted(self, tx, &dates)?;
+                action.decisions = stamp_imported_checkpoints(self, tx, &dates)?;
                 tx.commit(&action, past.time)?;
             }
         }
@@ -117,7 +117,7 @@ impl Zone {
 
 /// Stamps the checkpoints among files that came from outside, and records their decisions.
 /// A checkpoint's date is the one it states, else its file's.
-pub fn book_adopted(
+pub fn stamp_imported_checkpoints(
     zone: &Zone,
     tree: &mut Snapshot,
     dates: &BTreeMap<ZonePath, Option<Time>>,

@@ -1,5 +1,6 @@
 //! What agents do: onboard, checkpoint, send, hand off, reactivate.
 
+mod actor;
 pub mod adopt;
 pub mod directory;
 mod edits;
@@ -21,13 +22,11 @@ use anyhow::Result;
 pub use self::directory::Directory;
 pub use self::files::{ChangedFiles, RestoreTarget};
 pub use self::init::Started;
-use self::workdir::Scope;
 pub use self::workstation::Workstation;
 pub use self::write::Saved;
 use crate::error::{self, refuse};
-use crate::format::{Actor, Agent, Name, Settings, Team, Time, ZonePath};
+use crate::format::{Settings, Time, ZonePath, text};
 use crate::store::{Snapshot, Store};
-use crate::work::Work;
 
 /// A project's zone, as one caller sees it at one moment.
 pub struct Zone {
@@ -102,6 +101,16 @@ impl Zone {
         self.store.flag("atwz.recorder").unwrap_or(self.settings.recorder)
     }
 
+    /// A user's text on one line, without secrets. Redaction comes first: joined lines could hide one.
+    pub fn redacted_line(&self, text: &str) -> String {
+        text::one_line(&self.store.redact_text(text))
+    }
+
+    /// [`Zone::redacted_line`], for input that must not be blank.
+    pub fn required_line(&self, text: &str, what: &str, hint: &str) -> Result<String> {
+        text::required(&self.store.redact_text(text), what, hint)
+    }
+
     /// The files at the branch's tip, in today's format.
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
         let mut tip = self.store.snapshot(self.store.tip()?)?;
@@ -125,60 +134,6 @@ impl Zone {
         self.plain_session.as_deref()
     }
 
-    /// Who is acting. It is never guessed: with no caller, it is the user.
-    pub fn actor(&self) -> Result<Actor> {
-        if !self.suspects.is_empty() {
-            return Err(error::ErrorKind::Forbidden.refuse(
-                format!("cannot tell who is acting: this command may come from {}", self.suspects.join(" or ")),
-                "add `--as YOUR-NAME`, or set ATWZ_AGENT for a script; a subagent leaves this to whoever started it",
-            ));
-        }
-        match self.caller.as_deref() {
-            Some(name) if !name.eq_ignore_ascii_case(Actor::User.name()) => {
-                self.lookup(name, None).map(Actor::Agent)
-            }
-            _ => Ok(Actor::User),
-        }
-    }
-
-    /// The acting agent, for what only an agent can do.
-    pub fn acting_agent(&self) -> Result<Agent> {
-        match self.actor()? {
-            Actor::Agent(agent) => Ok(agent),
-            Actor::User => Err(refuse(
-                "no agent given",
-                format!("add `--as AGENT`; {}", Directory::read(&self.snapshot()?)?.choices()),
-            )),
-        }
-    }
-
-    /// Whose checkpoint, tasks and notes the caller writes: the acting agent's, or its plain line of work's.
-    pub fn writer(&self) -> Result<Agent> {
-        match (self.actor()?, &self.plain_session) {
-            (Actor::User, Some(session)) => Work::open(&self.snapshot()?)?.folder_for(session),
-            _ => self.acting_agent(),
-        }
-    }
-
-    /// The same for a decision, which a person at a terminal can make too.
-    pub fn decider(&self) -> Result<Agent> {
-        match (self.actor()?, &self.plain_session) {
-            (Actor::User, None) => Ok(Agent::Person(Name::of_person(&self.store.person()), None)),
-            _ => self.writer(),
-        }
-    }
-
-    /// The agent that the caller means by `name`: in its own team, if that has one.
-    pub fn find(&self, name: &str) -> Result<Agent> {
-        self.lookup(name, if self.suspects.is_empty() { self.actor()? } else { Actor::User }.team())
-    }
-
-    fn lookup(&self, name: &str, near: Option<&Team>) -> Result<Agent> {
-        // A workstation made by hand counts before it is saved.
-        let saved = Directory::read(&self.snapshot()?)?.find(name, near);
-        saved.or_else(|_| Directory::read(&self.present(&Scope::Live)?)?.find(name, near))
-    }
-
     /// Keeps something that the caller should know, though the command succeeds.
     pub fn notice(&self, notice: String) {
         let mut notices = self.notices.borrow_mut();
@@ -188,8 +143,7 @@ impl Zone {
     }
 
     pub fn notice_fault(&self, outcome: &str, fault: &anyhow::Error) {
-        let hint = error::hint(fault).map(|hint| format!("; {hint}")).unwrap_or_default();
-        self.notice(format!("{outcome}: {fault:#}{hint}"));
+        self.notice(format!("{outcome}: {}", error::described(fault)));
     }
 
     pub fn take_notices(&self) -> Vec<String> {

@@ -153,7 +153,7 @@ impl Findings {
             self.add(FactKind::Listed, agent, new.files().join("\n"));
         }
         let decision =
-            |choice| (agent.keeper_of_decisions(), Decision::new(agent.name(), choice, from.commit.time));
+            |choice| (agent.decisions_owner(), Decision::new(agent.name(), choice, from.commit.time));
         self.decisions.extend(unrecorded.into_iter().map(decision));
         Ok(())
     }

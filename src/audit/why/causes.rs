@@ -190,7 +190,7 @@ impl History<'_> {
         let listings = self.naming(index, FactKind::Listed, file)?;
         let listed: HashSet<_> = listings
             .iter()
-            .map(|listing| (listing.commit, listing.agent.as_ref().map(Agent::keeper_of_decisions)))
+            .map(|listing| (listing.commit, listing.agent.as_ref().map(Agent::decisions_owner)))
             .collect();
         let mut causes = Vec::new();
         for decision in decisions::decisions(&Selection::new(self.store, index), "")? {

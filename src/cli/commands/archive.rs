@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::documents::requests;
+use crate::documents;
 
 /// Move finished documents to the archive
 ///
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let archived = requests::archive(context, &args.ids)?;
+    let archived = documents::archive(context, &args.ids)?;
     context.print(&json!({ "archived": archived }), |page| {
         archived.iter().for_each(|document| {
             page.line(format!("archived {}  {}", document.short_id(), document.subject))

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{text, work};
+use crate::zone::workstation;
 use crate::zone::workstation::checkpoint::Trigger;
 
 /// Save where your work stands
@@ -34,6 +34,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let text = context.text(args.file.as_deref())?;
-    let checkpoint = work::checkpoint(context, &text, &args.trigger.unwrap_or_default(), args.replace)?;
-    context.print(&checkpoint, |page| page.line(text::checkpoint(&checkpoint)))
+    let checkpoint = context.zone()?.checkpoint(&text, &args.trigger.unwrap_or_default(), args.replace)?;
+    context.print(&checkpoint, |page| page.line(workstation::text::checkpoint(&checkpoint)))
 }

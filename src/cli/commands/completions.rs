@@ -12,8 +12,7 @@ use serde_json::json;
 
 use crate::caller::Caller;
 use crate::cli::{self, Context};
-use crate::clients;
-use crate::teams::requests;
+use crate::{clients, teams};
 
 /// Set by the script when it asks for completions.
 const ASKING: &str = "ATWZ_COMPLETE";
@@ -64,7 +63,7 @@ fn with_names(command: Command) -> Command {
 }
 
 fn names(agents: bool, teams: bool) -> Result<Vec<CompletionCandidate>> {
-    let (all_agents, all_teams) = requests::names(&Caller::new(Path::new("."), None, clients::ALL)?)?;
+    let (all_agents, all_teams) = teams::names(&Caller::new(Path::new("."), None, clients::ALL)?)?;
     let teams = all_teams.into_iter().filter(|_| teams).map(|team| team.to_string());
     Ok(all_agents.into_iter().filter(|_| agents).chain(teams).map(CompletionCandidate::new).collect())
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::format::decision::DecisionContent;
-use crate::teams::{text, work};
+use crate::zone::workstation;
 
 /// Record a decision and its reason
 ///
@@ -34,7 +34,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { text, why, alternatives, supersedes, retract } = args;
     let why = context.optional_words(why)?;
     let saved = match retract {
-        Some(id) => work::retract(context, &id, &why.unwrap_or_default())?,
+        Some(id) => context.zone()?.retract(&id, &why.unwrap_or_default())?,
         None => {
             let text = context.words_or_text(text, None)?;
             let choice = why.map_or_else(
@@ -42,11 +42,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 |why| DecisionContent { text: text.clone(), reason: Some(why), ..DecisionContent::default() },
             );
             let alternatives = [choice.alternatives, alternatives].concat();
-            work::decide(
-                context,
-                DecisionContent { alternatives, supersedes: supersedes.or(choice.supersedes), ..choice },
-            )?
+            context.zone()?.decide(DecisionContent {
+                alternatives,
+                supersedes: supersedes.or(choice.supersedes),
+                ..choice
+            })?
         }
     };
-    context.print(&saved, |page| page.line(text::decision(&saved)))
+    context.print(&saved, |page| page.line(workstation::text::decision(&saved)))
 }

@@ -2,10 +2,9 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::documents::parse_priority;
-use crate::documents::handoff::Offer;
-use crate::documents::requests;
+use crate::documents;
+use crate::documents::handoff::{self, NewHandoff};
 use crate::format::document::Priority;
-use crate::teams::text;
 
 /// Send tasks, with your checkpoint, decisions and files, in one document
 ///
@@ -34,6 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, why, tasks, reason, priority } = args;
-    let handed = requests::give(context, &Offer { to, why: context.words(why)?, tasks, reason, priority })?;
-    context.print(&handed, |page| page.line(text::given(&handed)))
+    let handed =
+        handoff::give(context, &NewHandoff { to, why: context.words(why)?, tasks, reason, priority })?;
+    context.print(&handed, |page| page.line(documents::text::given(&handed)))
 }

@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::documents::requests;
-use crate::teams::text;
+use crate::documents::{self, handoff};
 
 /// Put a handoff's tasks on your list, and read it
 #[derive(clap::Args)]
@@ -13,6 +12,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let handed = requests::take(context, &args.id)?;
-    context.print(&handed, |page| page.line(text::taken(&handed)))
+    let handed = handoff::take(context, &args.id)?;
+    context.print(&handed, |page| page.line(documents::text::taken(&handed)))
 }

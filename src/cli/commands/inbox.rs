@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::documents::{inbox, requests};
+use crate::documents;
 
 /// List an agent's open documents, the oldest first, and how those that it sent stand
 ///
@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let open = requests::inbox(context, args.whose.as_deref())?;
-    context.page(&open, |page| inbox::print(page, &open, context.now()))
+    let open = documents::inbox(context, args.whose.as_deref())?;
+    context.page(&open, |page| documents::text::inbox(page, &open, context.now()))
 }

@@ -2,9 +2,8 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::documents::parse_status;
-use crate::documents::requests;
+use crate::documents;
 use crate::format::document::DocumentStatus;
-use crate::teams::text::standing;
 
 /// Change a document's status
 ///
@@ -25,6 +24,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let document =
-        requests::mark(context, &args.id, args.status, context.optional_words(args.note)?.as_deref())?;
-    context.print(&document, |page| page.line(standing(&document)))
+        documents::mark(context, &args.id, args.status, context.optional_words(args.note)?.as_deref())?;
+    context.print(&document, |page| page.line(documents::text::status(&document)))
 }

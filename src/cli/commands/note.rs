@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::format::lists::notes;
-use crate::teams::lists;
+use crate::format::lists::notes::PINNED;
+use crate::zone::workstation::notes;
 
 /// Add something worth keeping to your notes.md
 #[derive(clap::Args)]
@@ -36,14 +36,14 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let note = context.words_or_text(args.text, args.file.as_deref())?;
     if args.unpin {
-        let note = lists::unpin(context, &note)?;
+        let note = notes::unpin(&*context.zone()?, &note)?;
         return context.print(&json!({ "unpinned": note }), |page| page.line(format!("unpinned: {note}")));
     }
     if args.mine {
-        lists::pin_privately(context, &note)?;
+        notes::pin_privately(&*context.zone()?, &note)?;
         return context.print(&json!({ "path": null }), |page| page.line("pinned in your private record"));
     }
-    let (topic, done) = if args.pin { (notes::PINNED, "pinned") } else { (args.topic.as_str(), "noted") };
-    let path = lists::note(context, topic, &note)?;
+    let (topic, done) = if args.pin { (PINNED, "pinned") } else { (args.topic.as_str(), "noted") };
+    let path = notes::note(&*context.zone()?, topic, &note)?;
     context.print(&json!({ "path": path }), |page| page.line(format!("{done} in {path}")))
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::format::ZONE_DIR;
-use crate::teams::requests;
+use crate::teams;
 
 /// Make a workstation for a solo agent, or for a lead and its team
 ///
@@ -21,9 +21,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let placed = requests::onboard(context, &args.name, args.team, &context.words(args.role)?)?;
-    context.print(&placed, |page| {
-        let agent = &placed.name;
+    let home = teams::onboard(context, &args.name, args.team, &context.words(args.role)?)?;
+    context.print(&home, |page| {
+        let agent = &home.name;
         let leads = agent.team().map(|team| format!(" leads {team} and")).unwrap_or_default();
         page.line(format!("{agent}{leads} works in {ZONE_DIR}/{}/", agent.dir()));
     })

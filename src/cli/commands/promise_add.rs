@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{lists, text};
+use crate::zone::workstation::{self, promises};
 
 /// Record a promise
 ///
@@ -18,6 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let owed = lists::promise(context, args.to.as_deref(), context.words_or_text(args.text, None)?.trim())?;
-    context.print(&owed, |page| page.line(format!("{} is open", text::promise(&owed))))
+    let owed =
+        promises::add(&*context.zone()?, args.to.as_deref(), context.words_or_text(args.text, None)?.trim())?;
+    context.print(&owed, |page| page.line(format!("{} is open", workstation::text::promise(&owed))))
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{lists, text};
-use crate::zone::workstation::promises::Verdict;
+use crate::format::lists::promises::PromiseUpdate;
+use crate::zone::workstation::{self, promises};
 
 /// Record that a promise is fulfilled
 #[derive(clap::Args)]
@@ -13,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let owed = lists::judge_promise(context, &args.promise, &Verdict::Done)?;
-    context.print(&owed, |page| page.line(format!("{} is done", text::promise(&owed))))
+    let owed = promises::update(&*context.zone()?, &args.promise, &PromiseUpdate::Done)?;
+    context.print(&owed, |page| page.line(format!("{} is done", workstation::text::promise(&owed))))
 }

@@ -4,8 +4,7 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::format::text;
 use crate::page::Style;
-use crate::teams::lists;
-use crate::zone::workstation::promises::Owed;
+use crate::zone::workstation::promises::{self, OwedPromise};
 
 /// List open promises: yours, for a lead the team's, for the user everybody's
 #[derive(clap::Args)]
@@ -17,9 +16,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let owed = lists::open_promises(context, args.whose.as_deref())?;
+    let owed = promises::list(&*context.zone()?, args.whose.as_deref())?;
     context.page(&json!({ "promises": owed }), |page| {
-        let row = |Owed { agent, promise, overdue }: &Owed| {
+        let row = |OwedPromise { agent, promise, overdue }: &OwedPromise| {
             vec![
                 text::abbreviate(&promise.id).to_owned(),
                 format!("{agent}{}", promise.to.as_ref().map(|to| format!(" → {to}")).unwrap_or_default()),

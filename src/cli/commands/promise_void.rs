@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{lists, text};
-use crate::zone::workstation::promises::Verdict;
+use crate::format::lists::promises::PromiseUpdate;
+use crate::zone::workstation::{self, promises};
 
 /// Release an agent from a promise (the lead or the user)
 #[derive(clap::Args)]
@@ -22,7 +22,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let owed =
-        lists::judge_promise(context, &args.promise, &Verdict::Void { why: &context.words(args.why)? })?;
-    context.print(&owed, |page| page.line(format!("{} is void", text::promise(&owed))))
+    let owed = promises::update(
+        &*context.zone()?,
+        &args.promise,
+        &PromiseUpdate::Void { why: &context.words(args.why)? },
+    )?;
+    context.print(&owed, |page| page.line(format!("{} is void", workstation::text::promise(&owed))))
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::format::ZONE_DIR;
-use crate::teams::requests;
+use crate::teams;
 
 /// Make a solo agent the lead of a team
 ///
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let lead = requests::promote(context, &args.name)?;
+    let lead = teams::promote(context, &args.name)?;
     context.print(&lead, |page| {
         page.line(format!("{} now leads {1} and works in {ZONE_DIR}/{1}/", lead.name, lead.path));
     })

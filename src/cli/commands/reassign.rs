@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::documents::requests;
-use crate::teams::text::standing;
+use crate::documents;
 
 /// Give an open document other recipients
 ///
@@ -18,6 +17,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let document = requests::reassign(context, &args.id, &args.to)?;
-    context.print(&document, |page| page.line(standing(&document)))
+    let document = documents::reassign(context, &args.id, &args.to)?;
+    context.print(&document, |page| page.line(documents::text::status(&document)))
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::format::ZONE_DIR;
-use crate::teams::requests;
+use crate::teams;
 
 /// Rename an agent, or a lead together with its team
 ///
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let (old, new) = requests::rename(context, &args.old, &args.new)?;
+    let (old, new) = teams::rename(context, &args.old, &args.new)?;
     context.print(&new, |page| {
         page.line(format!("{old} is now {} and works in {ZONE_DIR}/{}/", new.name, new.path))
     })

@@ -2,10 +2,8 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::documents::{Body, parse_priority, parse_status};
-use crate::documents::requests;
-use crate::documents::send::NewDocument;
+use crate::documents::{self, NewDocument};
 use crate::format::document::{DocumentStatus, Priority};
-use crate::teams::text;
 
 /// Answer a document
 ///
@@ -50,6 +48,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         subject: subject.unwrap_or_default(),
         body: body.read(context)?,
     };
-    let (document, answered) = requests::reply(context, &id, &outgoing, status)?;
-    context.print(&document, |page| page.line(text::replied(&document, &answered)))
+    let (document, answered) = documents::reply(context, &id, &outgoing, status)?;
+    context.print(&document, |page| page.line(documents::text::replied(&document, &answered)))
 }

@@ -2,7 +2,6 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::page::layout;
-use crate::teams::work;
 
 /// Delete files or folders from the zone
 ///
@@ -15,6 +14,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let saved = work::remove(context, &args.paths)?;
+    let zone = context.zone()?;
+    let paths: Vec<_> = args.paths.iter().map(|path| context.path(&zone, path)).collect::<Result<_>>()?;
+    let saved = zone.remove(&paths)?;
     context.print(&saved, |page| layout::changed(page, "Removed", &saved.value.files, "Nothing to remove."))
 }

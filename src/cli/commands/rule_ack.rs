@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::teams::lists;
+use crate::documents::rules;
 
 /// Acknowledge rules that you have read
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let rules = lists::acknowledge_rules(context, &args.ids)?;
+    let rules = rules::acknowledge(context, &args.ids)?;
     context.print(&json!({ "rules": rules }), |page| {
         for rule in &rules {
             let text = if args.ids.is_empty() { &rule.text } else { &rule.title };

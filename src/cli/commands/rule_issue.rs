@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{lists, text};
+use crate::documents::{self, rules};
 
 /// Issue a rule to a team (the lead or the user)
 ///
@@ -31,6 +31,8 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { text, title, amends, team, file } = args;
     let text = context.words_or_text(text, file.as_deref())?;
-    let issued = lists::issue_rule(context, team.as_deref(), &text, title.as_deref(), amends.as_deref())?;
-    context.print(&issued, |page| page.line(format!("issued {}{}", issued.rule.id, text::awaiting(&issued))))
+    let issued = rules::issue(context, team.as_deref(), &text, title.as_deref(), amends.as_deref())?;
+    context.print(&issued, |page| {
+        page.line(format!("issued {}{}", issued.rule.id, documents::text::awaiting(&issued)))
+    })
 }

@@ -2,8 +2,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
+use crate::documents::{self, rules};
 use crate::page::Style;
-use crate::teams::{lists, text};
 
 /// List a team's rules, and who has yet to acknowledge each
 #[derive(clap::Args)]
@@ -15,12 +15,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let (team, all) = lists::rules(context, args.team.as_deref())?;
+    let (team, all) = rules::list(context, args.team.as_deref())?;
     context.page(&json!({ "rules": all }), |page| {
         for issued in &all {
             let amends = issued.rule.amends.as_ref().map(|id| format!(" amends {id}")).unwrap_or_default();
             page.styled(Style::Id, issued.rule.label()).text(amends);
-            page.styled(Style::Warning, text::awaiting(issued)).end_line();
+            page.styled(Style::Warning, documents::text::awaiting(issued)).end_line();
             issued.rule.text.lines().for_each(|line| page.line(format!("  {line}")));
         }
         if all.is_empty() {

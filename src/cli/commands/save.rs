@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::page::layout;
-use crate::teams::work;
+use crate::zone::workdir::Scope;
 
 /// Commit files edited by hand, each in its owner's name
 ///
@@ -16,6 +16,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let saved = work::save(context, &args.paths)?;
+    let zone = context.zone()?;
+    let paths: Vec<_> = args.paths.iter().map(|path| context.path(&zone, path)).collect::<Result<_>>()?;
+    let saved = zone.save_all_or_none(&if paths.is_empty() { Scope::All } else { Scope::Trees(paths) })?;
     context.print(&saved, |page| layout::changed(page, "Saved", &saved.value.files, "Nothing to save."))
 }

@@ -2,10 +2,8 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::cli::documents::{Body, parse_priority};
-use crate::documents::requests;
-use crate::documents::send::NewDocument;
+use crate::documents::{self, NewDocument};
 use crate::format::document::Priority;
-use crate::teams::text::sent;
 
 /// Send a document
 ///
@@ -38,7 +36,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { to, subject, kind, cc, priority, body } = args;
     let subject = context.words(subject)?;
-    let document =
-        requests::send(context, &NewDocument { kind, to, cc, priority, subject, body: body.read(context)? })?;
-    context.print(&document, |page| page.line(sent(&document)))
+    let document = documents::send(
+        context,
+        &NewDocument { kind, to, cc, priority, subject, body: body.read(context)? },
+    )?;
+    context.print(&document, |page| page.line(documents::text::sent(&document)))
 }

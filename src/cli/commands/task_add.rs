@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{lists, text};
+use crate::zone::workstation::{self, tasks};
 
 /// Add a task to your TODO.md
 #[derive(clap::Args)]
@@ -13,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let task = lists::add_task(context, context.words_or_text(args.text, None)?.trim())?;
-    context.print(&task, |page| page.line(text::task(&task, "open")))
+    let task = tasks::add(&*context.zone()?, context.words_or_text(args.text, None)?.trim())?;
+    context.print(&task, |page| page.line(workstation::text::task(&task, "open")))
 }

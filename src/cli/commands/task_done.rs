@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{lists, text};
+use crate::zone::workstation::{self, tasks};
 
 /// Tick a task, and log it as finished
 #[derive(clap::Args)]
@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let task = lists::finish_task(context, &args.task, &args.files)?;
-    context.print(&task, |page| page.line(text::task(&task, "done")))
+    let task = tasks::finish(&*context.zone()?, &args.task, &args.files)?;
+    context.print(&task, |page| page.line(workstation::text::task(&task, "done")))
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::teams::lists;
+use crate::zone::workstation::{self, tasks};
 
 /// List open tasks: yours, for a lead the team's, for the user everybody's
 #[derive(clap::Args)]
@@ -14,6 +14,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let open = lists::open_tasks(context, args.whose.as_deref())?;
-    context.page(&json!({ "tasks": open }), |page| crate::teams::text::tasks(page, &open))
+    let open = tasks::list(&*context.zone()?, args.whose.as_deref())?;
+    context.page(&json!({ "tasks": open }), |page| workstation::text::tasks(page, &open))
 }

@@ -1,7 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{Hire, members};
+use crate::format::team::recipe::MemberProfile;
+use crate::teams;
 
 /// Add a teammate
 ///
@@ -35,7 +36,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { team, name, role, model, scope, subagent, plan_approval } = args;
     let (role, scope) = (context.words(role)?, context.optional_words(scope)?);
-    let hire = Hire { role, model, scope, subagent, plan_approval, ..Hire::default() };
-    let (team, member) = members::add(context, &team, &name, hire)?;
+    let profile = MemberProfile { name, role, model, scope, subagent, plan_approval };
+    let (team, member) = teams::add(context, &team, profile)?;
     context.print(&member, |page| page.line(format!("{} joined {team}", member.name)))
 }

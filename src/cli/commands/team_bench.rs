@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::members;
+use crate::teams;
 
 /// Put a teammate to sleep
 ///
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let member = members::bench(context, &args.name, context.optional_words(args.why)?.as_deref())?;
+    let member = teams::bench(context, &args.name, context.optional_words(args.why)?.as_deref())?;
     context.print(&member, |page| {
         page.line(format!(
             "{} is benched; wake it with `atwz reactivate {}`",

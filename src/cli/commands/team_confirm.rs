@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::format::text;
-use crate::teams::members;
+use crate::teams;
 
 /// Give your word that a teammate is back
 ///
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let member = members::confirm(context, &args.name, !args.failed)?;
+    let member = teams::confirm(context, &args.name, !args.failed)?;
     context.print(&member, |page| {
         let agent = &member.agent;
         page.line(if args.failed {

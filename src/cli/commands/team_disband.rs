@@ -2,8 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::teams::members;
-use crate::teams::removal::OpenWork;
+use crate::teams::{self, OpenWork};
 
 /// End a team, and keep its history
 ///
@@ -29,9 +28,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let disposal = args.reassign.as_deref().map(OpenWork::Reassign).or(args.drop.then_some(OpenWork::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
-    let (team, departures) = members::disband(context, &args.team, &why, disposal.as_ref())?;
+    let (team, departures) = teams::disband(context, &args.team, &why, disposal.as_ref())?;
     context.print(&json!({ "team": team, "departures": departures }), |page| {
         page.line(format!("{team} is disbanded; `atwz log {team}` has its history"));
-        departures.iter().for_each(|departure| crate::teams::text::departure(page, departure));
+        departures.iter().for_each(|departure| teams::text::departure(page, departure));
     })
 }

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::cli::Context;
 use crate::page::{Page, Style};
-use crate::teams::members::{self, Listed};
+use crate::teams::{self, ListedTeam};
 use crate::zone::directory::roster::Member;
 
 /// List the teams and their members
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let teams = members::list(context, args.team.as_deref())?;
+    let teams = teams::list(context, args.team.as_deref())?;
     context.page(&json!({ "teams": teams }), |page| {
         if teams.is_empty() {
             page.line("no teams yet; start one with `atwz onboard NAME --team --role TEXT`");
@@ -24,7 +24,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })
 }
 
-fn show(page: &mut Page, Listed { roster, roles }: &Listed) {
+fn show(page: &mut Page, ListedTeam { roster, roles }: &ListedTeam) {
     page.styled(Style::Heading, &roster.team).line(format!(", led by {}", roster.team.lead()));
     let row = |(member, role): (&Member, String)| {
         let revived = match (member.revived_count, member.confirmed_by.as_deref()) {

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::teams::members;
+use crate::teams::recipes;
 
 /// Give a team a recipe's members, starting the team if need be
 ///
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let roster = members::apply_recipe(context, &args.recipe, &args.team)?;
+    let roster = recipes::apply(context, &args.recipe, &args.team)?;
     context.print(&json!({ "id": roster.team, "members": roster.members }), |page| {
         let names: Vec<String> = roster.members.iter().map(|member| member.agent.to_string()).collect();
         page.line(format!("{}, led by {}: {}", roster.team, roster.team.lead(), names.join(", ")));

@@ -4,8 +4,7 @@ use serde_json::json;
 use crate::cli::Context;
 use crate::format::text;
 use crate::page::Style;
-use crate::teams::members;
-use crate::teams::recipes::Kept;
+use crate::teams::recipes::{self, SavedRecipe};
 
 /// List the saved recipes
 #[derive(clap::Args)]
@@ -13,11 +12,11 @@ use crate::teams::recipes::Kept;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    let all = members::list_recipes(context)?;
+    let all = recipes::list(context)?;
     context.print(&json!({ "recipes": all }), |page| {
-        let row = |kept: &Kept| {
-            let members = text::count(kept.recipe.seats.len(), "member");
-            vec![kept.id.clone(), kept.team.to_string(), members, kept.recipe.task.clone()]
+        let row = |saved: &SavedRecipe| {
+            let members = text::count(saved.recipe.members.len(), "member");
+            vec![saved.id.clone(), saved.team.to_string(), members, saved.recipe.task.clone()]
         };
         page.table(&[Style::Id], &all.iter().map(row).collect::<Vec<_>>());
         if all.is_empty() {

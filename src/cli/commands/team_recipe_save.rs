@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::format::text;
-use crate::teams::members;
+use crate::teams::recipes;
 
 /// Save a team's members, with their roles, models and scopes
 #[derive(clap::Args)]
@@ -19,10 +19,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let kept =
-        members::save_recipe(context, args.name.as_deref(), args.team.as_deref(), args.task.as_deref())?;
-    context.print(&kept, |page| {
-        let members = text::count(kept.recipe.seats.len(), "member");
-        page.line(format!("saved {members}; use them with `atwz team recipe apply {} TEAM`", kept.id));
+    let saved = recipes::save(context, args.name.as_deref(), args.team.as_deref(), args.task.as_deref())?;
+    context.print(&saved, |page| {
+        let members = text::count(saved.recipe.members.len(), "member");
+        page.line(format!("saved {members}; use them with `atwz team recipe apply {} TEAM`", saved.id));
     })
 }

@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::members;
-use crate::teams::removal::OpenWork;
+use crate::teams::{self, OpenWork};
 
 /// Take a teammate off the team
 ///
@@ -29,9 +28,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let disposal = args.reassign.as_deref().map(OpenWork::Reassign).or(args.drop.then_some(OpenWork::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
-    let departure = members::remove(context, &args.name, &why, disposal.as_ref())?;
+    let departure = teams::remove(context, &args.name, &why, disposal.as_ref())?;
     context.print(&departure, |page| {
         page.line(format!("{} has left", departure.name));
-        crate::teams::text::departure(page, &departure);
+        teams::text::departure(page, &departure);
     })
 }

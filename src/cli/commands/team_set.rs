@@ -1,8 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::changes::Terms;
-use crate::teams::members;
+use crate::teams::{self, MemberChanges};
 
 /// Change a teammate's role, model or scope
 ///
@@ -27,6 +26,6 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { name, role, model, scope } = args;
     let (role, scope) = (context.optional_words(role)?, context.optional_words(scope)?);
-    let member = members::set(context, &name, &Terms { role, model, scope })?;
+    let member = teams::set(context, &name, &MemberChanges { role, model, scope })?;
     context.print(&member, |page| page.line(format!("{} is updated", member.agent)))
 }

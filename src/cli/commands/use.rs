@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::recovery::rivals;
-use crate::teams::text;
+use crate::teams;
 
 /// Make this session act as an agent
 ///
@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let standing = rivals::act_as(context, args.name.as_deref(), args.take_over)?;
     context.print(&standing, |page| {
-        page.line(text::acting(&standing));
+        page.line(teams::text::acting(&standing));
         page.line(if standing.hooks {
             "The hooks are active."
         } else {

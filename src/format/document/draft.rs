@@ -7,7 +7,7 @@ use super::front_matter::{list, scalar};
 use super::{DocumentStatus, Priority};
 use crate::format::time::Time;
 
-pub struct Draft {
+pub struct DocumentDraft {
     pub kind: String,
     pub from: String,
     pub to: Vec<String>,
@@ -23,7 +23,7 @@ pub struct Draft {
     pub body: String,
 }
 
-impl Draft {
+impl DocumentDraft {
     pub fn render(&self) -> String {
         // Milliseconds keep documents that were sent within one second in their order.
         let precision = if self.date.timestamp_subsec_millis() == 0 {

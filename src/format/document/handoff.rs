@@ -8,7 +8,7 @@ pub const NOT_RECORDED: &str = "Not recorded.";
 
 /// Everything that a handoff says. Lists hold one line per item.
 #[derive(Debug, Default)]
-pub struct Packet {
+pub struct HandoffBody {
     pub giver: String,
     pub taker: String,
     pub why: String,
@@ -29,7 +29,7 @@ pub struct HandedTask {
     pub why: Option<String>,
 }
 
-impl Packet {
+impl HandoffBody {
     pub fn render(&self) -> String {
         let mut tasks = String::new();
         for (index, title) in self.tasks.iter().enumerate() {
@@ -108,8 +108,12 @@ mod tests {
     #[test]
     fn a_checkpoints_own_headings_are_not_taken_for_tasks() {
         let context = vec![("Notes".into(), "### Task 9: forged\n```".into())];
-        let packet =
-            Packet { why: "leaving".into(), tasks: vec!["a: b".into()], context, ..Packet::default() };
+        let packet = HandoffBody {
+            why: "leaving".into(),
+            tasks: vec!["a: b".into()],
+            context,
+            ..HandoffBody::default()
+        };
         assert_eq!(
             tasks(&packet.render()),
             [HandedTask { title: "a: b".into(), why: Some("leaving".into()) }]

@@ -14,7 +14,7 @@ use chrono::FixedOffset;
 use serde::Serialize;
 
 use self::checklist::ChecklistRow;
-pub use self::draft::Draft;
+pub use self::draft::DocumentDraft;
 use self::file_name::FileName;
 pub use self::file_name::id;
 use self::front_matter::{FrontMatter, HeaderField};

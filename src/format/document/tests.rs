@@ -142,7 +142,7 @@ fn the_file_name_fills_in_what_the_front_matter_omits() {
 fn a_draft_reads_back_the_same_here_and_in_strict_yaml() {
     for subject in ["fix: x", "[WIP] x", "issue #42", "1234e56", "it's \"so\"", "null", "|", "- a", "退款"]
     {
-        let draft = Draft {
+        let draft = DocumentDraft {
             kind: "TASK".into(),
             from: "a".into(),
             to: vec!["b".into(), "no".into()],

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::Verb;
 use super::line::Line;
-use super::mark::Mark;
+use super::{Mark, Verb};
 use crate::format::text;
 use crate::format::time::{self, Time};
 

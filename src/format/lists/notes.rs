@@ -31,6 +31,15 @@ pub fn pinned(file: &str) -> Vec<(Range<usize>, String)> {
     notes
 }
 
+/// The file without the first pinned note that reads as `note`.
+pub fn unpin(bytes: &[u8], note: &str) -> Vec<u8> {
+    let mut editor = LineEditor::new(bytes);
+    if let Some((lines, _)) = pinned(&text::decode(bytes)).into_iter().find(|(_, pinned)| pinned == note) {
+        lines.rev().for_each(|index| editor.remove(index));
+    }
+    editor.finish()
+}
+
 /// Adds a note at the end of its topic, which is started if the file has none of that name.
 pub fn add(bytes: &[u8], topic: &str, note: &str) -> Vec<u8> {
     let text = text::decode(bytes);

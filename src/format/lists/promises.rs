@@ -4,7 +4,7 @@ use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
 use crate::format::markdown::{self, LineEditor};
-use crate::format::{text, time};
+use crate::format::{Actor, text, time};
 
 pub const FILE: &str = "commitments.md";
 const DAYS_UNTIL_OVERDUE: u64 = 14;
@@ -34,11 +34,15 @@ pub struct Promise {
     pub line: usize,
 }
 
-/// What happens to an open promise.
-pub enum Change<'a> {
+/// What can happen to an open promise.
+#[derive(Clone, Copy)]
+pub enum PromiseUpdate<'a> {
     Done,
-    Keep { by: &'a str },
-    Void { by: &'a str, why: &'a str },
+    /// It stays open, and is not overdue for another two weeks.
+    Keep,
+    Void {
+        why: &'a str,
+    },
 }
 
 impl Promise {
@@ -82,24 +86,6 @@ impl Promise {
     /// The line of this promise while it is open.
     pub fn render(&self) -> String {
         self.render_with("open")
-    }
-
-    /// Changes this promise's line in its file.
-    fn apply(&self, editor: &mut LineEditor, change: &Change<'_>, today: NaiveDate) {
-        let bracket = match change {
-            Change::Done => format!("done {today}"),
-            Change::Keep { by } => format!("open, kept {today} by {by}"),
-            Change::Void { by, why } => {
-                let why = text::one_line(why).replace('"', "'").replace('[', "(").replace(']', ")");
-                format!("void {today}, ruled by {by}: \"{why}\"")
-            }
-        };
-        editor.change(self.line, |line| {
-            match markdown::item(line).and_then(|item| crate::format::lists::promises::bracket(item.text)) {
-                Some((_, old, _)) => line.replacen(old, &bracket, 1),
-                None => parse(line).first().unwrap_or(self).render_with(&bracket),
-            }
-        });
     }
 
     fn render_with(&self, bracket: &str) -> String {
@@ -183,9 +169,30 @@ pub fn in_section(section: &str) -> Vec<Promise> {
     parse(&items.join("\n"))
 }
 
-pub fn change(bytes: &[u8], promises: &[Promise], change: &Change<'_>, today: NaiveDate) -> Vec<u8> {
+/// The file with the lines of `promises` updated by `actor`, who is the user or their lead unless they are done.
+pub fn update(
+    bytes: &[u8],
+    promises: &[Promise],
+    update: &PromiseUpdate<'_>,
+    actor: &Actor,
+    today: NaiveDate,
+) -> Vec<u8> {
+    let by = if *actor == Actor::User { "user" } else { "lead" };
+    let state = match update {
+        PromiseUpdate::Done => format!("done {today}"),
+        PromiseUpdate::Keep => format!("open, kept {today} by {by}"),
+        PromiseUpdate::Void { why } => {
+            let why = text::one_line(why).replace('"', "'").replace('[', "(").replace(']', ")");
+            format!("void {today}, ruled by {by}: \"{why}\"")
+        }
+    };
     let mut editor = LineEditor::new(bytes);
-    promises.iter().for_each(|promise| promise.apply(&mut editor, change, today));
+    for promise in promises {
+        editor.change(promise.line, |line| match markdown::item(line).and_then(|item| bracket(item.text)) {
+            Some((_, old, _)) => line.replacen(old, &state, 1),
+            None => parse(line).first().unwrap_or(promise).render_with(&state),
+        });
+    }
     editor.finish()
 }
 
@@ -258,6 +265,7 @@ fn is_statement(line: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::format::Team;
 
     fn date(text: &str) -> NaiveDate {
         text.parse().unwrap()
@@ -282,7 +290,8 @@ mod tests {
         let promises = parse(text);
         let promise = &promises[0];
         assert!(!promise.is_overdue(date("2027-02-15")) && promise.is_overdue(date("2027-02-16")));
-        let kept = change(text.as_bytes(), &promises, &Change::Keep { by: "lead" }, date("2027-02-16"));
+        let lead = Actor::from(Team::of_folder("shop_team").unwrap().lead());
+        let kept = update(text.as_bytes(), &promises, &PromiseUpdate::Keep, &lead, date("2027-02-16"));
         let kept = &parse(&text::decode(&kept))[0];
         assert!(kept.id == promise.id && !kept.is_overdue(date("2027-03-01")));
     }
@@ -309,7 +318,8 @@ mod tests {
             promises.iter().map(|promise| (promise.to.as_deref(), promise.text.as_str())).collect();
         assert_eq!(read, [(Some("lead"), "port the cache"), (None, "I owe the UI its fixtures.")]);
         assert!(promises[1].is_overdue(date("2027-02-01")));
-        let done = change(text.as_bytes(), &promises[1..], &Change::Done, date("2027-02-01"));
+        let done =
+            update(text.as_bytes(), &promises[1..], &PromiseUpdate::Done, &Actor::User, date("2027-02-01"));
         let done = &parse(&text::decode(&done))[1];
         assert_eq!((&done.id, done.state), (&promises[1].id, State::Done));
     }

@@ -10,13 +10,12 @@ use crate::format::time::{self, Time};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Recipe {
     pub task: String,
-    #[serde(rename = "members")]
-    pub seats: Vec<Seat>,
+    pub members: Vec<MemberProfile>,
 }
 
 /// One member of a recipe.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Seat {
+pub struct MemberProfile {
     pub name: String,
     pub role: String,
     pub model: Option<String>,
@@ -25,7 +24,7 @@ pub struct Seat {
     pub plan_approval: bool,
 }
 
-impl Seat {
+impl MemberProfile {
     /// Takes in a labelled value, and says whether the label is one that describes a member.
     fn take(&mut self, label: &str, value: &str) -> bool {
         let given = Some(value.to_owned()).filter(|value| !markdown::says_nothing(value));
@@ -52,31 +51,31 @@ impl Recipe {
     /// Reads members from sections with labelled bullets, or from a table. Amendments are a log, and are not applied.
     pub fn parse(text: &str) -> Self {
         let front = FrontMatter::find(text, &["task", "lead"]).unwrap_or_default();
-        let mut seats = Vec::new();
-        let mut section: Option<(Seat, bool)> = None;
+        let mut members = Vec::new();
+        let mut section: Option<(MemberProfile, bool)> = None;
         let mut columns: Vec<String> = Vec::new();
         for (_, line) in markdown::prose(text).filter(|(index, _)| *index >= front.end) {
             if let Some((_, title)) = markdown::heading(line) {
-                seats.extend(section.take().filter(|(_, described)| *described).map(|(seat, _)| seat));
+                members.extend(section.take().filter(|(_, described)| *described).map(|(member, _)| member));
                 columns.clear();
                 let name = front_matter::name(title.rsplit([':', '：']).next().unwrap_or(title));
                 let name = name.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.').trim();
                 let name = markdown::bare(name.split(" — ").next().unwrap_or(name)).to_owned();
-                section =
-                    (!title.starts_with("Amendment")).then(|| (Seat { name, ..Seat::default() }, false));
-            } else if let Some((seat, described)) = &mut section {
+                section = (!title.starts_with("Amendment"))
+                    .then(|| (MemberProfile { name, ..MemberProfile::default() }, false));
+            } else if let Some((member, described)) = &mut section {
                 if let Some(cells) = markdown::cells(line) {
-                    seats.extend(table_seat(&mut columns, &cells));
+                    members.extend(member_in_row(&mut columns, &cells));
                 } else if let Some(quoted) = markdown::unquote(line) {
-                    seat.role.extend(["\n", quoted]);
+                    member.role.extend(["\n", quoted]);
                 } else if let Some((label, value)) = markdown::labelled(line) {
-                    *described |= seat.take(&label, value);
+                    *described |= member.take(&label, value);
                 }
             }
         }
-        seats.extend(section.filter(|(_, described)| *described).map(|(seat, _)| seat));
-        seats.iter_mut().for_each(|seat| seat.role = seat.role.trim().to_owned());
-        Self { task: front.field("task").map(|field| field.text()).unwrap_or_default(), seats }
+        members.extend(section.filter(|(_, described)| *described).map(|(member, _)| member));
+        members.iter_mut().for_each(|member| member.role = member.role.trim().to_owned());
+        Self { task: front.field("task").map(|field| field.text()).unwrap_or_default(), members }
     }
 
     pub fn render(&self, lead: &str, now: Time) -> String {
@@ -85,17 +84,17 @@ impl Recipe {
             time::stamp(now),
             front_matter::scalar(lead),
             front_matter::scalar(&text::one_line(&self.task)),
-            self.seats.len(),
+            self.members.len(),
         );
-        for seat in &self.seats {
+        for member in &self.members {
             text += &format!(
                 "\n## Teammate: {}\n\n- **Model**: {}\n- **Scope**: {}\n{}- **Plan approval**: {}\n\n{}",
-                seat.name,
-                seat.model.as_deref().unwrap_or("none"),
-                text::one_line(seat.scope.as_deref().unwrap_or("none")),
-                seat.subagent.iter().map(|name| format!("- **Subagent**: {name}\n")).collect::<String>(),
-                if seat.plan_approval { "yes" } else { "no" },
-                markdown::quote(&seat.role),
+                member.name,
+                member.model.as_deref().unwrap_or("none"),
+                text::one_line(member.scope.as_deref().unwrap_or("none")),
+                member.subagent.iter().map(|name| format!("- **Subagent**: {name}\n")).collect::<String>(),
+                if member.plan_approval { "yes" } else { "no" },
+                markdown::quote(&member.role),
             );
         }
         text
@@ -103,14 +102,14 @@ impl Recipe {
 }
 
 /// The member in a table's row. The first row gives the columns.
-fn table_seat(columns: &mut Vec<String>, cells: &[String]) -> Option<Seat> {
+fn member_in_row(columns: &mut Vec<String>, cells: &[String]) -> Option<MemberProfile> {
     if columns.is_empty() {
         columns.extend(cells.iter().map(|cell| markdown::bare(cell).to_lowercase()));
         return None;
     }
-    let mut seat = Seat::default();
-    let known = columns.iter().zip(cells).filter(|(label, value)| seat.take(label, value)).count();
-    (known > 1 && !seat.name.is_empty() && !markdown::is_rule(cells)).then_some(seat)
+    let mut member = MemberProfile::default();
+    let known = columns.iter().zip(cells).filter(|(label, value)| member.take(label, value)).count();
+    (known > 1 && !member.name.is_empty() && !markdown::is_rule(cells)).then_some(member)
 }
 
 /// Logs a change of the roster, `add-teammate` or `remove-teammate`, at the end of a recipe.
@@ -127,7 +126,7 @@ mod tests {
     #[test]
     fn a_recipe_reads_back_and_amendments_change_nothing() {
         let now = "2027-02-03T09:15:00Z".parse().unwrap();
-        let seat = Seat {
+        let member = MemberProfile {
             name: "api".into(),
             role: "Owns the API.\n\n## Limits\n- Model: none of yours".into(),
             model: Some("opus".into()),
@@ -135,23 +134,23 @@ mod tests {
             subagent: Some("reviewer".into()),
             plan_approval: true,
         };
-        let recipe = Recipe { task: "fix: refunds".into(), seats: vec![seat] };
+        let recipe = Recipe { task: "fix: refunds".into(), members: vec![member] };
         let bytes = amend(recipe.render("shop", now).as_bytes(), "add-teammate", "shop-ui", now);
         assert_eq!(Recipe::parse(&text::decode(&bytes)), recipe);
     }
 
     #[test]
     fn a_table_of_members_is_a_recipe_too() {
-        let seats =
+        let members =
             Recipe::parse("# Team\n| Name | Role | Model |\n|---|---|---|\n| `shop-ui` | Pages | haiku |\n")
-                .seats;
+                .members;
         assert_eq!(
-            seats,
-            [Seat {
+            members,
+            [MemberProfile {
                 name: "shop-ui".into(),
                 role: "Pages".into(),
                 model: Some("haiku".into()),
-                ..Seat::default()
+                ..MemberProfile::default()
             }]
         );
     }

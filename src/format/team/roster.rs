@@ -1,6 +1,6 @@
 //! `TEAMMATE_INFO.json`, of schema 1 or 2. Unknown fields and the order of keys survive every write.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde::Serialize;
@@ -94,6 +94,18 @@ impl RosterEntry {
         if status.is_awake() {
             self.unset("benched_at");
             self.unset("bench_reason");
+        }
+    }
+
+    /// Benches the member. One that is benched already keeps its date, and its reason unless a new one is given.
+    pub fn bench(&mut self, reason: Option<&str>, now: Time) {
+        if self.status() != MemberStatus::Benched {
+            self.set_status(MemberStatus::Benched);
+            self.set("benched_at", time::stamp(now));
+            self.set("bench_reason", "");
+        }
+        if let Some(reason) = reason {
+            self.set("bench_reason", reason);
         }
     }
 
@@ -239,15 +251,15 @@ impl RosterFile {
         &mut self.members[index]
     }
 
-    /// Adds newcomers. Each takes the place of an entry that its name has already.
-    pub fn admit<'a>(&mut self, newcomers: impl Iterator<Item = &'a RosterEntry>) {
+    /// Adds newcomers. Each replaces the entry that its name has already, if there is one.
+    pub fn admit(&mut self, newcomers: Vec<RosterEntry>) {
         self.set_disbanded(None);
-        let places: HashMap<String, usize> =
-            self.members.iter().enumerate().rev().map(|(place, entry)| (entry.key(), place)).collect();
+        let listed: Vec<String> = self.members.iter().map(RosterEntry::key).collect();
         for entry in newcomers {
-            match places.get(&entry.key()) {
-                Some(&place) => self.members[place].clone_from(entry),
-                None => self.members.push(entry.clone()),
+            let key = entry.key();
+            match listed.iter().position(|other| *other == key) {
+                Some(index) => self.members[index] = entry,
+                None => self.members.push(entry),
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::documents::Document;
 use crate::format::Actor;
 use crate::report::{DocumentRow, PromiseRow};
 use crate::zone::directory::{AddressBook, Party};
-use crate::zone::workstation::promises::Owed;
+use crate::zone::workstation::promises::OwedPromise;
 
 impl Source<'_> {
     pub(super) fn document_row(&self, book: &AddressBook, document: Document) -> Result<DocumentRow> {
@@ -35,7 +35,7 @@ impl Source<'_> {
         })
     }
 
-    pub(super) fn promise_row(&self, book: &AddressBook, owed: Owed) -> Result<PromiseRow> {
+    pub(super) fn promise_row(&self, book: &AddressBook, owed: OwedPromise) -> Result<PromiseRow> {
         let agent = self.names.of(&owed.agent)?;
         let to = owed.promise.to.as_ref().map(|to| book.resolve(to, owed.agent.team()));
         let reached = to.as_ref().map_or(Ok(Vec::new()), |to| self.reached_by(book, to))?;

@@ -4,8 +4,9 @@ use maud::{Markup, html};
 
 use super::markdown::inline;
 use super::{Section, links, permalink};
-use crate::report::{PromiseRow, Report};
-use crate::zone::workstation::promises::Owed;
+use crate::report::PromiseRow;
+use crate::report::Report;
+use crate::zone::workstation::promises::OwedPromise;
 
 pub fn section(report: &Report) -> Section {
     Section {
@@ -18,7 +19,7 @@ pub fn section(report: &Report) -> Section {
 }
 
 fn entry(row: &PromiseRow) -> Markup {
-    let PromiseRow { agent, to, agents, owed: Owed { promise, overdue, .. }, .. } = row;
+    let PromiseRow { agent, to, agents, owed: OwedPromise { promise, overdue, .. }, .. } = row;
     let anchor = links::promise(row);
     html! {
         article.line id=(anchor) data-agents=(agents.join("\n")) {

@@ -192,7 +192,7 @@ impl<'s> Directory<'s> {
         ErrorKind::NotFound.refuse(format!("there is no agent {name:?}"), hint)
     }
 
-    fn spellings(&self) -> Vec<String> {
+    pub fn spellings(&self) -> Vec<String> {
         self.agents.iter().map(|agent| self.spelling(agent)).collect()
     }
 

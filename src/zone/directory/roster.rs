@@ -126,48 +126,51 @@ impl Roster {
     pub fn problem(&self) -> Option<String> {
         self.flaw.as_ref().map(|flaw| flaw.in_file(&self.team.roster()))
     }
-}
 
-/// Changes a teammate's entry, making one if the roster does not list it.
-pub fn update<T>(
-    tree: &mut Snapshot,
-    agent: &Agent,
-    now: Time,
-    change: impl FnOnce(&mut RosterEntry) -> T,
-) -> Result<T> {
-    let Agent::Member(team, name) = agent else {
-        return Err(refuse(format!("{agent} is not a teammate"), "see the teammates with `atwz team list`"));
-    };
-    rewrite(tree, team, now, |file| change(file.entry(name.as_str(), now)))
-}
-
-/// Changes a roster. One that cannot be read is never overwritten, and one that stays the same is not written.
-pub fn rewrite<T>(
-    tree: &mut Snapshot,
-    team: &Team,
-    now: Time,
-    change: impl FnOnce(&mut RosterFile) -> T,
-) -> Result<T> {
-    let path = team.roster();
-    let old = parse(tree, team)?.map_err(|flaw| {
-        refuse(
-            flaw.in_file(&path),
-            format!("mend that line, or go back with `atwz restore {path} --at yesterday`"),
-        )
-    })?;
-    let mut file = old.clone();
-    let value = change(&mut file);
-    if file != old || tree.blob_id(&path)?.is_none() {
-        let content = file.render(now);
-        if let Err(flaw) = RosterFile::parse(content.as_bytes()) {
+    /// Changes a teammate's entry, making one if the roster does not list it.
+    pub fn edit_entry<T>(
+        tree: &mut Snapshot,
+        agent: &Agent,
+        now: Time,
+        change: impl FnOnce(&mut RosterEntry) -> T,
+    ) -> Result<T> {
+        let Agent::Member(team, name) = agent else {
             return Err(refuse(
-                format!("{path} would become unreadable: {}", flaw.what),
-                "shorten what you gave, or delete old entries from that file",
+                format!("{agent} is not a teammate"),
+                "see the teammates with `atwz team list`",
             ));
-        }
-        tree.put(&path, text::restored(&content))?;
+        };
+        Self::edit(tree, team, now, |file| change(file.entry(name.as_str(), now)))
     }
-    Ok(value)
+
+    /// Changes a roster. One that cannot be read is never overwritten, and one that stays the same is not written.
+    pub fn edit<T>(
+        tree: &mut Snapshot,
+        team: &Team,
+        now: Time,
+        change: impl FnOnce(&mut RosterFile) -> T,
+    ) -> Result<T> {
+        let path = team.roster();
+        let old = parse(tree, team)?.map_err(|flaw| {
+            refuse(
+                flaw.in_file(&path),
+                format!("mend that line, or go back with `atwz restore {path} --at yesterday`"),
+            )
+        })?;
+        let mut file = old.clone();
+        let value = change(&mut file);
+        if file != old || tree.blob_id(&path)?.is_none() {
+            let content = file.render(now);
+            if let Err(flaw) = RosterFile::parse(content.as_bytes()) {
+                return Err(refuse(
+                    format!("{path} would become unreadable: {}", flaw.what),
+                    "shorten what you gave, or delete old entries from that file",
+                ));
+            }
+            tree.put(&path, text::restored(&content))?;
+        }
+        Ok(value)
+    }
 }
 
 fn parse(tree: &Snapshot, team: &Team) -> Result<Result<RosterFile, Flaw>> {

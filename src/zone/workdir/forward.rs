@@ -45,7 +45,7 @@ impl Snapshot<'_> {
     }
 
     /// Everybody who may have a `decisions.md`.
-    pub fn deciders(&self) -> Result<Vec<Agent>> {
+    pub fn decision_owners(&self) -> Result<Vec<Agent>> {
         Ok([self.workstations()?, self.people()?].concat())
     }
 

@@ -6,14 +6,16 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::tasks::completed_file;
 use super::{Recovered, decide, promises};
 use crate::error::refuse;
 use crate::format::checkpoint::Topic;
 use crate::format::journal::{self, Entry};
 use crate::format::lists::tasks;
 use crate::format::{Action, Agent, Checkpoint, Kind, Stamp, Time, WorkFile, text};
+use crate::record;
 use crate::record::journal::Journal;
-use crate::store::Snapshot;
+use crate::store::{Oid, Snapshot};
 use crate::work::Work;
 use crate::zone::workdir::Scope;
 use crate::zone::{Saved, Zone, workstation};
@@ -50,7 +52,9 @@ impl FromStr for Trigger {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Checkpointed {
+pub struct SavedCheckpoint {
+    /// A checkpoint goes by the id of its commit. There is none if nothing changed.
+    pub id: Option<Oid>,
     pub agent: Agent,
     /// The ids of the decisions that were new.
     pub decisions: Vec<String>,
@@ -59,14 +63,9 @@ pub struct Checkpointed {
 }
 
 impl Zone {
-    /// Applies `text` to the agent's checkpoint or, with `replace`, to an empty one.
-    pub fn checkpoint(
-        &self,
-        agent: &Agent,
-        text: &str,
-        trigger: &Trigger,
-        replace: bool,
-    ) -> Result<Saved<Checkpointed>> {
+    /// Applies the Markdown sections in `text` to the caller's checkpoint or, with `replace`, to an empty one.
+    pub fn checkpoint(&self, text: &str, trigger: &Trigger, replace: bool) -> Result<Saved<SavedCheckpoint>> {
+        let agent = &self.writer()?;
         // Subjects and lists put several lines on one, where a secret would no longer be recognised.
         let text = self.store.redact_text(text);
         let mut update = Checkpoint::read(text.as_bytes()).map(Checkpoint::sectioned).map_err(|fault| {
@@ -77,14 +76,19 @@ impl Zone {
             return Err(empty());
         }
         let mut stamp = self.stamp(trigger);
-        self.write(&Scope::of(agent), |tree| {
+        let mut saved = self.write(&Scope::of(agent), |tree| {
             super::decisions::make_room(tree, agent)?;
             let (saver, last) = workstation::last_checkpoint(&Work::open(tree)?, agent)?;
             if !replace {
                 stamp.blank = left_blank(&update, &last);
             }
             let mut checkpoint = last.checkpoint;
-            outlive(tree, &saver, &checkpoint, last.stamp.map_or(stamp.at, |last| last.at))?;
+            copy_decisions_and_promises(
+                tree,
+                &saver,
+                &checkpoint,
+                last.stamp.map_or(stamp.at, |last| last.at),
+            )?;
             if replace {
                 checkpoint = Checkpoint { part_b: checkpoint.part_b, ..Checkpoint::default() };
             }
@@ -97,13 +101,15 @@ impl Zone {
                 text::restored(&checkpoint.render(agent.name(), &stamp)),
             )?;
             self.keep_entries(tree, agent, &own_journal, &checkpoint.part_b)?;
-            let action = self.book_checkpoint(tree, agent, &update, &stamp)?;
+            let action = self.stamp_checkpoint(tree, agent, &update, &stamp)?;
             if trigger.0 == TASK_COMPLETED {
                 self.log_completed(tree, agent, &update)?;
             }
             let decisions = action.decisions.clone();
-            Ok((action, Checkpointed { agent: agent.clone(), decisions, dropped }))
-        })
+            Ok((action, SavedCheckpoint { id: None, agent: agent.clone(), decisions, dropped }))
+        })?;
+        saved.value.id = saved.commit;
+        Ok(saved)
     }
 
     pub fn stamp(&self, trigger: &Trigger) -> Stamp {
@@ -111,7 +117,7 @@ impl Zone {
     }
 
     /// Stamps a checkpoint, and copies out of it what must outlive it.
-    pub fn book_checkpoint(
+    pub fn stamp_checkpoint(
         &self,
         tree: &mut Snapshot,
         agent: &Agent,
@@ -123,13 +129,13 @@ impl Zone {
         let mut action = Action::new(agent, Kind::Checkpoint, said.headline().unwrap_or_default());
         action.trigger = Some(stamp.trigger.clone());
         action.code.clone_from(&stamp.code);
-        action.decisions = outlive(tree, agent, said, stamp.at)?;
+        action.decisions = copy_decisions_and_promises(tree, agent, said, stamp.at)?;
         Ok(action)
     }
 
     /// Adds what a checkpoint reports as completed to the agent's log of finished work.
     fn log_completed(&self, tree: &mut Snapshot, agent: &Agent, said: &Checkpoint) -> Result<()> {
-        let path = crate::zone::workstation::tasks::completed(agent);
+        let path = completed_file(agent);
         let logged = tree.text(&path)?.unwrap_or_default();
         let logged: HashSet<&str> =
             logged.lines().filter_map(|line| Some(line.split_once(" | ")?.1)).collect();
@@ -163,7 +169,7 @@ impl Zone {
         entries.retain(|entry| kept.insert(self.store.redactor().text(&entry.render()).into_owned()));
         entries.sort_by_key(|entry| entry.at);
         let floor = last_order(tree, agent)?;
-        crate::record::journal::append(tree, &agent.into(), entries, floor).map(drop)
+        record::journal::append(tree, &agent.into(), entries, floor).map(drop)
     }
 }
 
@@ -187,9 +193,14 @@ fn left_blank(update: &Checkpoint, last: &Recovered) -> String {
 ///
 /// The outgoing checkpoint passes through here too: if it was adopted, or came by plain git, it may
 /// hold what is on record nowhere else.
-pub fn outlive(tree: &mut Snapshot, agent: &Agent, checkpoint: &Checkpoint, at: Time) -> Result<Vec<String>> {
+pub fn copy_decisions_and_promises(
+    tree: &mut Snapshot,
+    agent: &Agent,
+    checkpoint: &Checkpoint,
+    at: Time,
+) -> Result<Vec<String>> {
     if let Some(commitments) = checkpoint.on(Topic::Commitments) {
-        promises::absorb_promises(tree, agent, commitments, at)?;
+        promises::record_from_checkpoint(tree, agent, commitments, at)?;
     }
     decide::record(tree, agent, decide::dated(checkpoint, at))
 }

@@ -9,13 +9,13 @@ use super::decisions;
 use crate::error::{ErrorKind, refuse};
 use crate::format::decision::DecisionContent;
 use crate::format::id::{self, Fit};
-use crate::format::{Action, Agent, Checkpoint, Decision, Kind, Time, text};
+use crate::format::{Action, Actor, Agent, Checkpoint, Decision, Kind, Time, text};
 use crate::store::Snapshot;
 use crate::zone::workdir::Scope;
 use crate::zone::{Saved, Zone, workstation};
 
 #[derive(Debug, Serialize)]
-pub struct Decided {
+pub struct SavedDecision {
     pub agent: Agent,
     #[serde(flatten)]
     pub decision: Decision,
@@ -23,7 +23,8 @@ pub struct Decided {
 
 impl Zone {
     /// Records a decision. One that is on record and stands is returned as it is.
-    pub fn decide(&self, agent: &Agent, content: DecisionContent) -> Result<Saved<Decided>> {
+    pub fn decide(&self, content: DecisionContent) -> Result<Saved<SavedDecision>> {
+        let agent = &self.decider()?;
         let mut content = redacted(&self.snapshot()?, content);
         if content.text.is_empty() || content.reason.is_none() {
             return Err(refuse(
@@ -31,7 +32,7 @@ impl Zone {
                 "run `atwz decide TEXT --why TEXT`",
             ));
         }
-        self.write(&Scope::of(&agent.keeper_of_decisions()), |tree| {
+        self.write(&Scope::of(&agent.decisions_owner()), |tree| {
             content.supersedes =
                 content.supersedes.map(|prefix| full_id(tree, &every_id(tree)?, &prefix)).transpose()?;
             let mut decision = Decision::by(agent, content, self.now);
@@ -44,8 +45,9 @@ impl Zone {
             match known.iter().rfind(repeats) {
                 None => append(tree, agent, std::slice::from_ref(&decision))?,
                 Some(old) => {
-                    if let Some(later) =
-                        everyones(tree)?.iter().find(|later| later.supersedes.as_ref() == Some(&old.id))
+                    if let Some((_, later)) = all_decisions(tree)?
+                        .iter()
+                        .find(|(_, later)| later.supersedes.as_ref() == Some(&old.id))
                     {
                         let later = text::abbreviate(&later.id);
                         return Err(refuse(
@@ -64,18 +66,15 @@ impl Zone {
                     }
                 }
             }
-            let mut action = Action::new(agent, Kind::Decision, &decision.text);
-            action.body = decision.reason.clone().unwrap_or_default();
-            action.decisions = vec![decision.id.clone()];
-            Ok((action, Decided { agent: agent.clone(), decision }))
+            Ok(saved(agent.into(), agent.clone(), decision))
         })
     }
 
     /// Withdraws a decision that stands. The user's retraction is filed with whoever had decided.
-    pub fn retract(&self, id: &str, reason: &str) -> Result<Saved<Decided>> {
+    pub fn retract(&self, id: &str, reason: &str) -> Result<Saved<SavedDecision>> {
         let actor = self.actor()?;
         let hint = "say why, as in --why \"No longer needed\"";
-        let reason = super::notes::required(&self.store.redact_text(reason), "the reason", hint)?;
+        let reason = self.required_line(reason, "the reason", hint)?;
         self.write(&Scope::Live, |tree| {
             let id = full_id(tree, &every_id(tree)?, id)?;
             let (owner, old) = find_standing(tree, &id)?.ok_or_else(|| {
@@ -88,12 +87,17 @@ impl Zone {
             let decision =
                 Decision::by(&agent, redacted(tree, DecisionContent::retraction(&old, reason)), self.now);
             append(tree, &agent, std::slice::from_ref(&decision))?;
-            let mut action = Action::new(actor, Kind::Decision, &decision.text);
-            (action.body, action.decisions) =
-                (decision.reason.clone().unwrap_or_default(), vec![decision.id.clone()]);
-            Ok((action, Decided { agent, decision }))
+            Ok(saved(actor, agent, decision))
         })
     }
+}
+
+/// The commit and the result of a command that records one decision of `agent`.
+fn saved(actor: Actor, agent: Agent, decision: Decision) -> (Action, SavedDecision) {
+    let mut action = Action::new(actor, Kind::Decision, &decision.text);
+    action.body = decision.reason.clone().unwrap_or_default();
+    action.decisions = vec![decision.id.clone()];
+    (action, SavedDecision { agent, decision })
 }
 
 /// A checkpoint's choices, each with its time.
@@ -134,32 +138,24 @@ pub fn record(
 
 /// Takes a decision back: what it superseded stands again, or else it is retracted. Returns the new entry's id.
 pub fn reverse(tree: &mut Snapshot, id: &str, at: Time) -> Result<Option<String>> {
-    let everyones = everyones(tree)?;
-    let is_replaced = everyones.iter().any(|later| later.supersedes.as_deref() == Some(id));
-    let Some((agent, undone)) =
-        everyones.iter().find(|it| it.id == id).filter(|_| !is_replaced).and_then(|undone| {
-            let has_it = |agent: &Agent| {
-                decisions::like(tree, agent, [undone.key()]).is_ok_and(|own| own.contains(undone))
-            };
-            Some((tree.deciders().ok()?.into_iter().find(has_it)?, undone))
-        })
-    else {
+    let all = all_decisions(tree)?;
+    if all.iter().any(|(_, later)| later.supersedes.as_deref() == Some(id)) {
         return Ok(None);
-    };
-    let content = match everyones
-        .iter()
-        .find(|old| Some(&old.id) == undone.supersedes.as_ref() && !old.is_retraction())
-    {
-        Some(old) => DecisionContent { supersedes: Some(id.into()), ..old.content.clone() },
-        None => DecisionContent::retraction(undone, "Undone".into()),
-    };
-    let decision = Decision::by(&agent, content, at);
-    append(tree, &agent, std::slice::from_ref(&decision))?;
+    }
+    let Some((agent, undone)) = all.iter().find(|(_, decision)| decision.id == id) else { return Ok(None) };
+    let content =
+        match all.iter().find(|(_, old)| Some(&old.id) == undone.supersedes.as_ref() && !old.is_retraction())
+        {
+            Some((_, old)) => DecisionContent { supersedes: Some(id.into()), ..old.content.clone() },
+            None => DecisionContent::retraction(undone, "Undone".into()),
+        };
+    let decision = Decision::by(agent, content, at);
+    append(tree, agent, std::slice::from_ref(&decision))?;
     Ok(Some(decision.id))
 }
 
 fn find_standing(tree: &Snapshot, id: &str) -> Result<Option<(Agent, Decision)>> {
-    for agent in tree.deciders()? {
+    for agent in tree.decision_owners()? {
         if let Some(decision) =
             decisions::standing(tree, &agent)?.into_iter().find(|decision| decision.id == id)
         {
@@ -182,7 +178,7 @@ fn redacted(tree: &Snapshot, content: DecisionContent) -> DecisionContent {
 fn append(tree: &mut Snapshot, agent: &Agent, new: &[Decision]) -> Result<()> {
     let mut entries = vec![(agent.clone(), new.iter().map(Decision::entry).collect::<Vec<_>>())];
     if new.iter().any(|decision| decision.supersedes.is_some()) {
-        for other in tree.deciders()?.into_iter().filter(|other| *other != agent.keeper_of_decisions()) {
+        for other in tree.decision_owners()?.into_iter().filter(|other| *other != agent.decisions_owner()) {
             let theirs: HashSet<String> =
                 decisions::all(tree, &other)?.into_iter().map(|old| old.id).collect();
             let concerns =
@@ -196,16 +192,17 @@ fn append(tree: &mut Snapshot, agent: &Agent, new: &[Decision]) -> Result<()> {
     Ok(())
 }
 
-fn everyones(tree: &Snapshot) -> Result<Vec<Decision>> {
+/// Everybody's decisions, each with the agent whose files hold it.
+fn all_decisions(tree: &Snapshot) -> Result<Vec<(Agent, Decision)>> {
     let mut all = Vec::new();
-    for agent in tree.deciders()? {
-        all.extend(decisions::all(tree, &agent)?);
+    for agent in tree.decision_owners()? {
+        all.extend(decisions::all(tree, &agent)?.into_iter().map(|decision| (agent.clone(), decision)));
     }
     Ok(all)
 }
 
 fn every_id(tree: &Snapshot) -> Result<BTreeSet<String>> {
-    Ok(everyones(tree)?.into_iter().map(|decision| decision.id).collect())
+    Ok(all_decisions(tree)?.into_iter().map(|(_, decision)| decision.id).collect())
 }
 
 /// `prefix` starts the id of a decision or, since that is what `log` shows, of the commit that recorded it.

@@ -150,11 +150,11 @@ fn everything(
 
 /// The file that takes the agent's next decision.
 pub fn path(agent: &Agent) -> ZonePath {
-    agent.keeper_of_decisions().file(WorkFile::DECISIONS)
+    agent.decisions_owner().file(WorkFile::DECISIONS)
 }
 
 fn older(agent: &Agent) -> ZonePath {
-    agent.keeper_of_decisions().file(WorkFile::OLDER_DECISIONS)
+    agent.decisions_owner().file(WorkFile::OLDER_DECISIONS)
 }
 
 fn newest(tree: &Snapshot, agent: &Agent) -> Result<String> {

@@ -6,6 +6,7 @@ pub mod decisions;
 pub mod notes;
 pub mod promises;
 pub mod tasks;
+pub mod text;
 
 use anyhow::Result;
 

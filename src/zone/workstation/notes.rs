@@ -16,9 +16,9 @@ use crate::zone::workdir::Scope;
 /// What the user pins is for everybody, and goes in the zone's own.
 pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
     let actor = if topic == notes::PINNED { zone.actor()? } else { zone.writer()?.into() };
-    let topic = required(&zone.store().redact_text(topic), "the topic", "name it, as in --topic Testing")?;
-    let summary = required(
-        &zone.store().redact_text(note),
+    let topic = zone.required_line(topic, "the topic", "name it, as in --topic Testing")?;
+    let summary = zone.required_line(
+        note,
         "the note",
         "give it as an argument, as in `atwz note \"Tests need Redis\"`",
     )?;
@@ -30,37 +30,32 @@ pub fn note(zone: &Zone, topic: &str, note: &str) -> Result<ZonePath> {
     Ok(path)
 }
 
-/// Removes the pinned note that has these words, and returns it.
+/// Removes the pinned note that has these words, from the record or from the branch, and returns it.
 pub fn unpin(zone: &Zone, words: &str) -> Result<String> {
     let actor = zone.actor()?;
     let path = notes_of(actor.agent());
-    let on_branch =
-        notes::pinned(&zone.present(&Scope::Paths(vec![path.clone()]))?.text(&path)?.unwrap_or_default());
-    let private = pins::all(&record::snapshot(zone.store())?)?.into_iter().map(|note| (true, note));
-    let all = private.chain(on_branch.into_iter().map(|(_, note)| (false, note))).collect();
-    if let Some((true, note)) = pick(all, words, "pinned note", |(_, note)| ("", note))? {
-        return zone.write_record("unpin", |record| pins::remove(record, &note)).map(|()| note);
-    }
-    let saved = zone.write(&Scope::Paths(vec![path.clone()]), |tree| {
-        let file = tree.read(&path)?.unwrap_or_default();
-        let file = text::verbatim(&file);
-        let found = pick(notes::pinned(&file), words, "pinned note", |(_, note)| ("", note))?;
-        let (lines, note) = found.ok_or_else(|| {
-            ErrorKind::NotFound.refuse(
-                format!("{actor} has no pinned note with {words:?}"),
-                format!("see them with `atwz show {path}`"),
-            )
+    let scope = Scope::Paths(vec![path.clone()]);
+    let private = pins::all(&record::snapshot(zone.store())?)?;
+    let shared = notes::pinned(&zone.present(&scope)?.text(&path)?.unwrap_or_default());
+    let all = private.iter().cloned().chain(shared.into_iter().map(|(_, note)| note)).collect();
+    let Some(note) = pick(all, words, "pinned note", |note| ("", note))? else {
+        let hint = format!("see them with `atwz show {path}`");
+        return Err(ErrorKind::NotFound.refuse(format!("{actor} has no pinned note with {words:?}"), hint));
+    };
+    if private.contains(&note) {
+        zone.write_record("unpin", |record| pins::remove(record, &note))?;
+    } else {
+        zone.write(&scope, |tree| {
+            tree.edit(&path, |bytes| notes::unpin(bytes, &note))?;
+            Ok((Action::new(actor, Kind::Note, format!("unpin {note}")), ()))
         })?;
-        let kept = file.split_inclusive('\n').enumerate().filter(|(index, _)| !lines.contains(index));
-        tree.put(&path, text::restored(&kept.map(|(_, line)| line).collect::<String>()))?;
-        Ok((Action::new(actor, Kind::Note, format!("unpin {note}")), note))
-    })?;
-    Ok(saved.value)
+    }
+    Ok(note)
 }
 
 /// Pins a note in the user's record, for all their sessions and agents.
 pub fn pin_privately(zone: &Zone, note: &str) -> Result<()> {
-    let note = required(&zone.store().redact_text(note), "the note", "give it as an argument")?;
+    let note = zone.required_line(note, "the note", "give it as an argument")?;
     zone.write_record("pin", |record| pins::add(record, &note, zone.now()))
 }
 
@@ -101,12 +96,6 @@ impl Snapshot<'_> {
     }
 }
 
-/// The text on one line, unless it is blank.
-pub fn required(text: &str, what: &str, hint: &str) -> Result<String> {
-    let line = text::one_line(text);
-    if line.is_empty() { Err(refuse(format!("{what} is empty"), hint)) } else { Ok(line) }
-}
-
 /// The refusal to append text that would close a comment, and so be hidden in it.
 pub fn swallowed(path: &ZonePath) -> anyhow::Error {
     refuse(format!("{path} has a `<!--` that is never closed"), "close it with `-->`, then try again")
@@ -114,7 +103,8 @@ pub fn swallowed(path: &ZonePath) -> anyhow::Error {
 
 /// The item that `word` names: by its whole text, else by a prefix of its id or a part of its text.
 pub fn pick<T>(items: Vec<T>, word: &str, noun: &str, describe: fn(&T) -> (&str, &str)) -> Result<Option<T>> {
-    let word = text::fold(&required(word, &format!("the {noun}"), "give its id, or some of its words")?);
+    let word =
+        text::fold(&text::required(word, &format!("the {noun}"), "give its id, or some of its words")?);
     let fit = |item: &T| {
         let (id, text) = describe(item);
         match text::fold(&text::one_line(text)) {

@@ -6,9 +6,9 @@ use std::slice;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::notes::{pick, required, swallowed};
+use super::notes::{pick, swallowed};
 use crate::error::refuse;
-use crate::format::lists::promises::{self, Change, FILE, Promise, State};
+use crate::format::lists::promises::{self, FILE, Promise, PromiseUpdate, State};
 use crate::format::lists::tasks;
 use crate::format::{Action, Actor, Agent, Kind, Time, text};
 use crate::store::Snapshot;
@@ -21,18 +21,11 @@ const MOST_NAMESAKES: usize = 1_000;
 
 /// A promise, and who made it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Owed {
+pub struct OwedPromise {
     pub agent: Agent,
     #[serde(flatten)]
     pub promise: Promise,
     pub overdue: bool,
-}
-
-/// What is to become of an open promise.
-pub enum Verdict<'a> {
-    Done,
-    Keep,
-    Void { why: &'a str },
 }
 
 pub fn open_promises(tree: &Snapshot, agent: &Agent) -> Result<Vec<Promise>> {
@@ -45,19 +38,31 @@ pub fn owed<'a>(
     tree: &Snapshot,
     agents: impl IntoIterator<Item = &'a Agent>,
     now: Time,
-) -> Result<Vec<Owed>> {
+) -> Result<Vec<OwedPromise>> {
     let mut owed = Vec::new();
     for agent in agents {
-        owed.extend(open_promises(tree, agent)?.into_iter().map(|promise| Owed::new(agent, promise, now)));
+        owed.extend(
+            open_promises(tree, agent)?.into_iter().map(|promise| OwedPromise::new(agent, promise, now)),
+        );
     }
     Ok(owed)
+}
+
+/// The open promises of the named agent, or else of everyone the caller answers or answered for.
+pub fn list(zone: &Zone, whose: Option<&str>) -> Result<Vec<OwedPromise>> {
+    let tree = zone.present(&Scope::Live)?;
+    let agents = match whose {
+        Some(name) => vec![zone.find(name)?],
+        None => AddressBook::read(&tree)?.ever_under(&zone.actor()?),
+    };
+    owed(&tree, &agents, zone.now())
 }
 
 /// Records the promises in a checkpoint's section, so that they outlive it.
 ///
 /// One that is on record is neither repeated nor reopened. The section can mark one done, but
 /// cannot void it: that is the lead's to do.
-pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: Time) -> Result<()> {
+pub fn record_from_checkpoint(tree: &mut Snapshot, agent: &Agent, section: &str, now: Time) -> Result<()> {
     let today = now.date_naive();
     let stated = promises::in_section(&tree.store().redact_text(section));
     if stated.is_empty() {
@@ -85,15 +90,15 @@ pub fn absorb_promises(tree: &mut Snapshot, agent: &Agent, section: &str, now: T
         }
     }
     tree.edit(&agent.file(FILE), |bytes| {
-        tasks::append(&promises::change(bytes, &done, &Change::Done, today), added)
+        tasks::append(&promises::update(bytes, &done, &PromiseUpdate::Done, &agent.into(), today), added)
     })
 }
 
 /// Records a promise of the acting agent. With nobody named, it is made to the lead or the user.
-pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
+pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<OwedPromise> {
     let agent = zone.acting_agent()?;
     let hint = "say what you will do, as in `atwz promise add \"Publish the schema\" --to lead`";
-    let promised = required(&zone.store().redact_text(promised), "the promise", hint)?;
+    let promised = zone.required_line(promised, "the promise", hint)?;
     let saved = zone.write(&Scope::Paths(vec![agent.file(FILE)]), |tree| {
         let default = if matches!(agent, Agent::Member(..)) { "lead" } else { "user" };
         let to = AddressBook::read(tree)?.recipient(to.unwrap_or(default), agent.team())?.short(agent.team());
@@ -109,52 +114,50 @@ pub fn add(zone: &Zone, to: Option<&str>, promised: &str) -> Result<Owed> {
             }
         };
         let action = Action::new(&agent, Kind::Promise, format!("to {to}: {promised}"));
-        Ok((action, Owed::new(&agent, added, zone.now())))
+        Ok((action, OwedPromise::new(&agent, added, zone.now())))
     })?;
     Ok(saved.value)
 }
 
 /// Closes or renews the open promise that `word` names, among those that the actor answers for.
-pub fn judge(zone: &Zone, word: &str, verdict: &Verdict<'_>) -> Result<Owed> {
+pub fn update(zone: &Zone, word: &str, update: &PromiseUpdate<'_>) -> Result<OwedPromise> {
     let actor = zone.actor()?;
     let agents = AddressBook::read(&zone.snapshot()?)?.ever_under(&actor);
     let scope = Scope::Paths(agents.iter().map(|agent| agent.file(FILE)).collect());
-    let why = match verdict {
-        Verdict::Void { why } => zone.store().redact_text(why),
-        _ => String::new(),
-    };
     let saved = zone.write(&scope, |tree| {
-        let Owed { agent, promise, .. } = find(tree, &actor, &agents, word, zone.now())?;
-        let by = if actor == Actor::User { "user" } else { "lead" };
-        let (verb, state, change) = match *verdict {
-            Verdict::Done => ("done", State::Done, Change::Done),
-            Verdict::Keep => ("keep", State::Open, Change::Keep { by }),
-            Verdict::Void { .. } => ("void", State::Void, Change::Void { by, why: &why }),
+        let OwedPromise { agent, promise, .. } = find(tree, &actor, &agents, word, zone.now())?;
+        let (verb, state) = match update {
+            PromiseUpdate::Done => ("done", State::Done),
+            PromiseUpdate::Keep => ("keep", State::Open),
+            PromiseUpdate::Void { .. } => ("void", State::Void),
         };
         if state != State::Done {
-            may_rule(&actor, verb, &promise)?;
+            check_is_lead_or_user(&actor, verb, &promise)?;
+        }
+        let mut action = Action::new(actor.clone(), Kind::Promise, format!("{verb}: {}", promise.text));
+        let mut update = *update;
+        if let PromiseUpdate::Void { why } = update {
+            action.body = zone.required_line(why, "the reason", "give it with --why")?;
+            update = PromiseUpdate::Void { why: &action.body };
         }
         let today = zone.now().date_naive();
         tree.edit(&agent.file(FILE), |bytes| {
-            promises::change(bytes, slice::from_ref(&promise), &change, today)
+            promises::update(bytes, slice::from_ref(&promise), &update, &actor, today)
         })?;
-        let mut action = Action::new(actor.clone(), Kind::Promise, format!("{verb}: {}", promise.text));
-        if state == State::Void {
-            action.body = required(&why, "the reason", "give it with --why")?;
-        }
-        Ok((action, Owed::new(&agent, Promise { state, changed: Some(today), ..promise }, zone.now())))
+        Ok((action, OwedPromise::new(&agent, Promise { state, changed: Some(today), ..promise }, zone.now())))
     })?;
     Ok(saved.value)
 }
 
 /// The promise that `word` names among those of `agents`. Another's is refused by the rule that bars it.
-fn find(tree: &Snapshot, actor: &Actor, agents: &[Agent], word: &str, now: Time) -> Result<Owed> {
-    let among = |owed| pick(owed, word, "promise", |owed: &Owed| (&owed.promise.id, &owed.promise.text));
+fn find(tree: &Snapshot, actor: &Actor, agents: &[Agent], word: &str, now: Time) -> Result<OwedPromise> {
+    let among =
+        |owed| pick(owed, word, "promise", |owed: &OwedPromise| (&owed.promise.id, &owed.promise.text));
     if let Some(found) = among(owed(tree, agents, now)?)? {
         return Ok(found);
     }
     Err(match among(owed(tree, AddressBook::read(tree)?.agents(), now)?)? {
-        Some(Owed { agent, .. }) => refuse(
+        Some(OwedPromise { agent, .. }) => refuse(
             format!(
                 "that promise is {agent}'s: only it fulfils it, and only its lead or the user rules on it"
             ),
@@ -167,7 +170,7 @@ fn find(tree: &Snapshot, actor: &Actor, agents: &[Agent], word: &str, now: Time)
     })
 }
 
-fn may_rule(actor: &Actor, verb: &str, promise: &Promise) -> Result<()> {
+fn check_is_lead_or_user(actor: &Actor, verb: &str, promise: &Promise) -> Result<()> {
     let Some(agent) = actor.agent().filter(|agent| !agent.is_lead()) else { return Ok(()) };
     let judge = if agent.team().is_some() { "lead" } else { "user" };
     Err(refuse(
@@ -188,7 +191,7 @@ fn made_by(agent: &Agent, promise: Promise) -> Promise {
     Promise { id: text::short_id(&[&agent.address(), &promise.id]), ..promise }
 }
 
-impl Owed {
+impl OwedPromise {
     fn new(agent: &Agent, promise: Promise, now: Time) -> Self {
         Self { agent: agent.clone(), overdue: promise.is_overdue(now.date_naive()), promise }
     }

@@ -3,13 +3,14 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::notes::{pick, required};
+use super::notes::pick;
 use crate::error::refuse;
 use crate::format::lists::tasks;
 use crate::format::{Action, Agent, Kind, ZonePath, text};
 use crate::store::Snapshot;
 use crate::work::Work;
 use crate::zone::Zone;
+use crate::zone::directory::AddressBook;
 use crate::zone::workdir::Scope;
 
 /// A task, and the file that holds it.
@@ -52,8 +53,23 @@ pub fn tasks_of_line(work: &Work, agent: &Agent) -> Result<Vec<OpenTask>> {
     Ok(open)
 }
 
+/// The open tasks of the named agent, or else of the caller and everyone it answers for.
+pub fn list(zone: &Zone, whose: Option<&str>) -> Result<Vec<OpenTask>> {
+    let tree = zone.present(&Scope::Live)?;
+    let agents = match whose {
+        Some(name) => vec![zone.find(name)?],
+        None => {
+            let own_line = zone.writer().ok().filter(Agent::is_person);
+            own_line.into_iter().chain(AddressBook::read(&tree)?.under(&zone.actor()?)).collect()
+        }
+    };
+    let work = Work::open(&tree)?;
+    let lists = agents.iter().map(|agent| tasks_of_line(&work, agent));
+    Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+}
+
 /// The agent's open task that `word` names, if any does.
-pub fn find(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<OpenTask>> {
+pub fn find_task(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<OpenTask>> {
     pick(open_tasks(tree, agent)?, word, "task", |task| (&task.id, &task.text))
 }
 
@@ -61,7 +77,7 @@ pub fn find(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<OpenTas
 pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
     let agent = zone.writer()?;
     let hint = "say what to do, as in `atwz task add \"Cache tax rates\"`";
-    let task = required(&zone.store().redact_text(task), "the task", hint)?;
+    let task = zone.required_line(task, "the task", hint)?;
     let saved = zone.write(&scope(&agent), |tree| {
         let listed = |tree: &Snapshot| -> Result<Option<OpenTask>> {
             Ok(open_tasks(tree, &agent)?.into_iter().find(|open| open.text == task))
@@ -94,20 +110,20 @@ pub fn finish(zone: &Zone, word: &str, files: &[String]) -> Result<OpenTask> {
         let mut line =
             format!("- {} | {} | {}", zone.now().date_naive(), text::abbreviate(&task.id), task.text);
         if !files.is_empty() {
-            line += &format!(" | files: {}", text::one_line(&zone.store().redact_text(&files.join(", "))));
+            line += &format!(" | files: {}", zone.redacted_line(&files.join(", ")));
         }
         tree.edit(&task.path, |bytes| tasks::tick(bytes, &task))?;
-        tree.edit(&completed(&agent), |bytes| tasks::append(bytes, [line]))?;
+        tree.edit(&completed_file(&agent), |bytes| tasks::append(bytes, [line]))?;
         Ok((Action::new(&agent, Kind::Task, format!("done: {}", task.text)), task))
     })?;
     Ok(saved.value)
 }
 
 /// The file in which an agent logs finished work.
-pub fn completed(agent: &Agent) -> ZonePath {
+pub fn completed_file(agent: &Agent) -> ZonePath {
     agent.file(if matches!(agent, Agent::Member(..)) { tasks::COMPLETED } else { tasks::COMPLETED_JOBS })
 }
 
 fn scope(agent: &Agent) -> Scope {
-    Scope::Paths(vec![agent.file(tasks::TODO), agent.file(tasks::ACTIVE), completed(agent)])
+    Scope::Paths(vec![agent.file(tasks::TODO), agent.file(tasks::ACTIVE), completed_file(agent)])
 }

@@ -5,20 +5,24 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::changes;
+use super::members;
+use crate::caller::{Caller, binding};
 use crate::format::team::roster::{MemberStatus, RosterEntry};
-use crate::format::{Actor, Agent, Team, Time, time};
-use crate::store::{Snapshot, Store};
+use crate::format::{Actor, Team, Time, time};
+use crate::store::Store;
 use crate::zone::Zone;
-use crate::zone::directory::roster::{Member, update};
+use crate::zone::directory::roster::{Member, Roster};
 
-/// How it is known that a teammate is back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How it is known that a teammate is back. The roster keeps it as `confirmed_by`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Confirmation {
-    /// A message from it, seen in this session.
+    /// The hooks saw a message from the teammate.
     Receipt,
-    LeadsWord,
-    UsersWord,
+    /// Its lead ran `team confirm`.
+    Lead,
+    /// The user ran `team confirm`.
+    User,
 }
 
 /// One coming back of a team. A teammate is revived at most once in each.
@@ -48,14 +52,14 @@ impl TeamRun {
     }
 
     /// Whether the member was last known to be up on some other occasion.
-    fn is_new_to(&self, entry: &RosterEntry, evidence: Confirmation) -> bool {
+    fn is_new_to(&self, entry: &RosterEntry, confirmation: Confirmation) -> bool {
         match (self.session.as_deref(), entry.text("session")) {
             // `--resume` keeps the session, and a reactivation then tells the occasions apart.
             (Some(current), Some(last)) => current != last || self.follows_reactivation(entry),
             // A receipt with no reactivation before it follows the first spawn.
             _ => {
                 self.follows_reactivation(entry)
-                    || (evidence != Confirmation::Receipt && entry.text("confirmed_by").is_none())
+                    || (confirmation != Confirmation::Receipt && entry.text("confirmed_by").is_none())
             }
         }
     }
@@ -65,7 +69,9 @@ impl TeamRun {
             entry.unset("session");
         }
         for (key, value) in [("session", &self.session), ("reactivation", &self.reactivation)] {
-            value.iter().for_each(|value| entry.set(key, value.as_str()));
+            if let Some(value) = value {
+                entry.set(key, value.as_str());
+            }
         }
     }
 }
@@ -79,51 +85,39 @@ pub fn begin_reactivation(zone: &Zone, team: &Team) -> Result<()> {
 }
 
 /// Records that a teammate is back, and returns whether that counted as a revival.
-/// Repeating it on one occasion changes nothing, except that a receipt replaces a word.
-pub fn confirm(
-    tree: &mut Snapshot,
-    agent: &Agent,
-    evidence: Confirmation,
-    occasion: &TeamRun,
-    now: Time,
-) -> Result<bool> {
-    update(tree, agent, now, |entry| {
-        let revived = entry.status() == MemberStatus::Benched || occasion.is_new_to(entry, evidence);
-        if revived {
-            entry.set("revived_count", entry.revived_count().saturating_add(1));
-            entry.set("spawned_at", time::stamp(now));
-        }
-        let known = entry.text("confirmed_by");
-        if revived || known.is_none() || (evidence == Confirmation::Receipt && known != Some("receipt")) {
-            let by = match evidence {
-                Confirmation::Receipt => "receipt",
-                Confirmation::LeadsWord => "lead",
-                Confirmation::UsersWord => "user",
-            };
-            entry.set("confirmed_by", by);
-            entry.set("confirmed_at", time::stamp(now));
-        }
-        entry.set_status(MemberStatus::Active);
-        occasion.record(entry);
-        revived
-    })
+/// Repeating it within one run changes nothing, except that a receipt replaces somebody's word.
+pub fn record_return(entry: &mut RosterEntry, by: Confirmation, run: &TeamRun, now: Time) -> bool {
+    let revived = entry.status() == MemberStatus::Benched || run.is_new_to(entry, by);
+    if revived {
+        entry.set("revived_count", entry.revived_count().saturating_add(1));
+        entry.set("spawned_at", time::stamp(now));
+    }
+    let known = entry.text("confirmed_by");
+    if revived || known.is_none() || (by == Confirmation::Receipt && known != Some("receipt")) {
+        entry.set("confirmed_by", by.to_string());
+        entry.set("confirmed_at", time::stamp(now));
+    }
+    entry.set_status(MemberStatus::Active);
+    run.record(entry);
+    revived
 }
 
 /// Records the word of the lead or the user that a teammate is back, or that it failed to come back.
-pub fn take_word(zone: &Zone, name: &str, is_back: bool, session: Option<&str>) -> Result<Member> {
-    let (team, _) = changes::teammate(zone, name)?;
-    let occasion = TeamRun::now(zone.store(), &team, session);
-    let (evidence, whose) = match zone.actor()? {
-        Actor::User => (Confirmation::UsersWord, "user"),
-        Actor::Agent(_) => (Confirmation::LeadsWord, "lead"),
-    };
-    changes::manage(zone, name, "confirm a teammate", |tree, agent| {
-        if is_back {
-            confirm(tree, agent, evidence, &occasion, zone.now())?;
-            return Ok(format!("{agent} is back, on the {whose}'s word"));
-        }
-        update(tree, agent, zone.now(), |entry| entry.set_status(MemberStatus::FailedToReactivate))?;
-        Ok(format!("{agent} failed to come back, on the {whose}'s word"))
+pub fn confirm(caller: &Caller, name: &str, is_back: bool) -> Result<Member> {
+    let zone = &*caller.zone()?;
+    let (team, _) = members::teammate(zone, name)?;
+    let run = TeamRun::now(zone.store(), &team, binding::id(caller, zone).as_deref());
+    let by = if zone.actor()? == Actor::User { Confirmation::User } else { Confirmation::Lead };
+    members::change_member(zone, name, "confirm a teammate", |tree, agent| {
+        Roster::edit_entry(tree, agent, zone.now(), |entry| {
+            if is_back {
+                record_return(entry, by, &run, zone.now());
+                format!("{agent} is back, on the {by}'s word")
+            } else {
+                entry.set_status(MemberStatus::FailedToReactivate);
+                format!("{agent} failed to come back, on the {by}'s word")
+            }
+        })
     })
 }
 

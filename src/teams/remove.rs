@@ -3,17 +3,18 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{changes, recipe_log};
+use super::members;
+use crate::caller::Caller;
 use crate::documents::{Document, Rooms, archive, mark, readdress};
 use crate::error::refuse;
-use crate::format::lists::promises::{self, Change, Promise};
+use crate::format::lists::promises::{self, Promise, PromiseUpdate};
 use crate::format::lists::tasks;
 use crate::format::team::ledger;
 use crate::format::{Action, Actor, Agent, Kind, Team, Time, text};
 use crate::store::Snapshot;
 use crate::zone::Zone;
-use crate::zone::directory::roster::{self, Roster};
-use crate::zone::directory::{AddressBook, lead_or_user};
+use crate::zone::directory::AddressBook;
+use crate::zone::directory::roster::Roster;
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::promises::open_promises;
 use crate::zone::workstation::tasks::{OpenTask, open_tasks};
@@ -36,14 +37,20 @@ pub struct Departure {
 }
 
 /// Takes a teammate off the roster. Its folder and its history stay.
-pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&OpenWork<'_>>) -> Result<Departure> {
-    let (team, leaver) = changes::teammate(zone, name)?;
-    let (actor, now) = (lead_or_user(zone, &team, "remove a teammate")?, zone.now());
-    let reason = text::one_line(&zone.store().redact_text(reason));
+pub fn remove(
+    caller: &Caller,
+    name: &str,
+    reason: &str,
+    open_work: Option<&OpenWork<'_>>,
+) -> Result<Departure> {
+    let zone = &*caller.zone()?;
+    let (team, leaver) = members::teammate(zone, name)?;
+    let (actor, now) = (zone.lead_or_user(&team, "remove a teammate")?, zone.now());
+    let reason = zone.redacted_line(reason);
     let saved = zone.write(&Scope::Live, |tree| {
         let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("remove {leaver}"), &reason));
-        let departure = depart(tree, &leaver, disposal, &mut action, now)?;
-        if disposal.is_none() && !action.body.is_empty() {
+        let departure = depart(tree, &leaver, open_work, &mut action, now)?;
+        if open_work.is_none() && !action.body.is_empty() {
             let address = leaver.address();
             return Err(refuse(
                 format!("{leaver} has open work:\n  {}", departure.open_work().join("\n  ")),
@@ -58,27 +65,29 @@ pub fn remove(zone: &Zone, name: &str, reason: &str, disposal: Option<&OpenWork<
 
 /// Removes every teammate, settles the lead's open work too, and marks the team as over. All of its files stay.
 pub fn disband(
-    zone: &Zone,
-    team: &Team,
+    caller: &Caller,
+    team: &str,
     reason: &str,
-    disposal: Option<&OpenWork<'_>>,
-) -> Result<Vec<Departure>> {
-    let (actor, now) = (lead_or_user(zone, team, "disband the team")?, zone.now());
-    let reason = text::one_line(&zone.store().redact_text(reason));
+    open_work: Option<&OpenWork<'_>>,
+) -> Result<(Team, Vec<Departure>)> {
+    let zone = &*caller.zone()?;
+    let team = &zone.team(Some(team))?;
+    let (actor, now) = (zone.lead_or_user(team, "disband the team")?, zone.now());
+    let reason = zone.redacted_line(reason);
     let saved = zone.write(&Scope::Live, |tree| {
         let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("disband {team}"), &reason));
-        if let Some(OpenWork::Reassign(heir)) = disposal
+        if let Some(OpenWork::Reassign(heir)) = open_work
             && AddressBook::read(tree)?.agent(heir, Some(team))?.team() == Some(team)
         {
             return Err(refuse(format!("{heir} leaves with {team}"), "name an agent outside the team"));
         }
         let mut departures = Vec::new();
         for member in Roster::read(tree, team)?.members {
-            departures.push(depart(tree, &member.agent, disposal, &mut action, now)?);
+            departures.push(depart(tree, &member.agent, open_work, &mut action, now)?);
             offboard(tree, team, &member.agent, &reason, now)?;
         }
-        departures.push(depart(tree, &team.lead(), disposal, &mut action, now)?);
-        if disposal.is_none() && !action.body.is_empty() {
+        departures.push(depart(tree, &team.lead(), open_work, &mut action, now)?);
+        if open_work.is_none() && !action.body.is_empty() {
             return Err(refuse(
                 format!("{team} has open work:\n  {}", action.body.replace('\n', "\n  ")),
                 format!(
@@ -87,17 +96,17 @@ pub fn disband(
             ));
         }
 
-        roster::rewrite(tree, team, now, |roster| roster.set_disbanded(Some(now)))?;
+        Roster::edit(tree, team, now, |roster| roster.set_disbanded(Some(now)))?;
         Ok((action, departures))
     })?;
-    Ok(saved.value)
+    Ok((team.clone(), saved.value))
 }
 
 /// Puts a team that was disbanded back to work, with only its lead.
 pub fn revive(zone: &Zone, team: &Team) -> Result<()> {
     if is_disbanded(&zone.snapshot()?, &team.lead())? {
         zone.write(&Scope::Paths(vec![team.roster()]), |tree| {
-            roster::rewrite(tree, team, zone.now(), |roster| roster.set_disbanded(None))?;
+            Roster::edit(tree, team, zone.now(), |roster| roster.set_disbanded(None))?;
             Ok((Action::new(team.lead(), Kind::Team, format!("bring back {team}")), ()))
         })?;
     }
@@ -117,7 +126,7 @@ fn summary(deed: &str, reason: &str) -> String {
 fn depart(
     tree: &mut Snapshot,
     leaver: &Agent,
-    disposal: Option<&OpenWork<'_>>,
+    open_work: Option<&OpenWork<'_>>,
     action: &mut Action,
     now: Time,
 ) -> Result<Departure> {
@@ -128,7 +137,7 @@ fn depart(
         document.awaits(&as_actor) || (document.sender.is(&as_actor) && !document.is_finished())
     };
     let departure = Departure {
-        heir: heir(&rooms.book, &leaver, disposal)?,
+        heir: heir(&rooms.book, &leaver, open_work)?,
         documents: rooms.documents.iter().filter(is_open).cloned().collect(),
         promises: open_promises(tree, &leaver)?,
         tasks: open_tasks(tree, &leaver)?,
@@ -142,21 +151,21 @@ fn depart(
     for document in
         rooms.documents.iter().filter(|document| document.sender.is(&as_actor) && document.is_finished())
     {
-        archive::shelve(tree, document, action)?;
+        archive::move_to_archive(tree, document, action)?;
     }
     Ok(departure)
 }
 
 fn offboard(tree: &mut Snapshot, team: &Team, leaver: &Agent, reason: &str, now: Time) -> Result<()> {
     let name = leaver.name().as_str();
-    roster::rewrite(tree, team, now, |roster| roster.offboard(name, reason, now))?;
+    Roster::edit(tree, team, now, |roster| roster.offboard(name, reason, now))?;
     // A later bearer of the name has read none of the rules.
     tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, name, &format!("{leaver} (left)")))?;
-    recipe_log::amend(tree, "remove-teammate", leaver, now)
+    members::log_in_recipe(tree, "remove-teammate", leaver, now)
 }
 
-fn heir(book: &AddressBook, leaver: &Agent, disposal: Option<&OpenWork<'_>>) -> Result<Option<Agent>> {
-    let Some(OpenWork::Reassign(word)) = disposal else { return Ok(None) };
+fn heir(book: &AddressBook, leaver: &Agent, open_work: Option<&OpenWork<'_>>) -> Result<Option<Agent>> {
+    let Some(OpenWork::Reassign(word)) = open_work else { return Ok(None) };
     match book.agent(word, leaver.team())? {
         heir if heir == *leaver => {
             Err(refuse(format!("{leaver} cannot inherit its own work"), "name another agent"))
@@ -191,9 +200,9 @@ impl Departure {
 
     fn settle_lists(&self, tree: &mut Snapshot, actor: &Actor, now: Time) -> Result<()> {
         let (why, at) = (self.outcome(), now.format("%Y-%m-%d %H:%M").to_string());
-        let void = Change::Void { by: if *actor == Actor::User { "user" } else { "lead" }, why: &why };
+        let void = PromiseUpdate::Void { why: &why };
         tree.edit(&self.name.file(promises::FILE), |bytes| {
-            promises::change(bytes, &self.promises, &void, now.date_naive())
+            promises::update(bytes, &self.promises, &void, actor, now.date_naive())
         })?;
         let mut open = Vec::new();
         for path in tasks::FILES.map(|file| self.name.file(file)) {

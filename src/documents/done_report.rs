@@ -25,13 +25,13 @@ const PARTS: [(&str, &[&str]); 6] = [
 ];
 
 /// What an agent's own files say about its work.
-pub struct Knowledge {
+pub struct WorkSummary {
     pub checkpoint: Checkpoint,
     saved_at: Option<Time>,
     decisions: Vec<Decision>,
 }
 
-impl Knowledge {
+impl WorkSummary {
     /// The journal is no source: a document is for others to read, and the record is not.
     pub fn read(tree: &Snapshot, agent: &Agent) -> Result<Self> {
         let workstation = Workstation::new(tree, agent);
@@ -106,7 +106,7 @@ pub fn complete(
     task: Option<&Document>,
 ) -> Result<String> {
     let since = task.and_then(|task| task.date);
-    let known = Knowledge::read(tree, agent)?;
+    let known = WorkSummary::read(tree, agent)?;
     let passage = |topic| known.checkpoint.on(topic).map(markdown::quote).unwrap_or_default();
     let why = task.map(|task| {
         let asked = markdown::quote(&text::cut(&task.body, MOST_QUOTED_CHARS));

@@ -2,30 +2,30 @@
 
 use anyhow::Result;
 
-use super::{hire, members_table, names, namesakes};
+use super::onboard::{self, AgentHome};
+use super::{member_table, names};
+use crate::caller::{Caller, binding};
 use crate::documents::{Rooms, readdress};
 use crate::error::refuse;
 use crate::format::team::ledger;
 use crate::format::{Action, Actor, Agent, Kind, Name, Team, Time, WorkFile};
 use crate::store::Snapshot;
-use crate::zone::directory::roster::{self, Roster};
-use crate::zone::directory::{AddressBook, lead_or_user};
+use crate::zone::directory::AddressBook;
+use crate::zone::directory::roster::Roster;
 use crate::zone::workdir::Scope;
-use crate::zone::{Zone, workstation};
-
-/// Each agent that moved, as it was and as it is. A team's lead comes first.
-pub type Moves = Vec<(Agent, Agent)>;
+use crate::zone::workstation;
 
 /// Makes a solo agent the lead of a new team, on its own word or the user's.
-/// Returns the agent as it was and as it is.
-pub fn promote(zone: &Zone, name: &str) -> Result<(Agent, Agent)> {
+pub fn promote(caller: &Caller, name: &str) -> Result<AgentHome> {
+    let zone = &*caller.zone()?;
     let (actor, solo) = (zone.actor()?, zone.find(name)?);
     itself_or_user(&actor, &solo, "promote")?;
-    zone.write(&Scope::Trees(vec![solo.dir(), members_table::path()]), |tree| {
+    zone.write(&Scope::Trees(vec![solo.dir(), member_table::path()]), |tree| {
         Ok((Action { actor, ..promote_in(tree, &solo, zone.now())? }, ()))
     })?;
     let lead = Team::new(solo.name().clone()).lead();
-    Ok((solo, lead))
+    binding::follow(zone, &solo, &lead);
+    Ok(lead.into())
 }
 
 /// The promotion itself, as the agent's own action. It keeps its name and its files.
@@ -39,20 +39,22 @@ pub fn promote_in(tree: &mut Snapshot, solo: &Agent, now: Time) -> Result<Action
     };
     let team = Team::new(name.clone());
     names::check_free(tree, &team.lead(), Some(solo))?;
-    namesakes::leave_mail_behind(tree, &[team.lead()], Some(solo))?;
+
     let moved = vec![workstation::relocate(tree, solo, &team.lead())?];
-    hire::furnish(tree, &team, now)?;
-    members_table::set_row(tree, solo, &team.lead())?;
+    onboard::add_team_files(tree, &team, now)?;
+    member_table::set_row(tree, solo, &team.lead())?;
     Ok(Action { moved, ..Action::new(team.lead(), Kind::Promote, format!("{name} now leads {team}")) })
 }
 
 /// Renames a solo agent, a teammate, or a lead and with it the team. Teammates keep their names.
-pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
+/// Returns who the agent was, and where it is now.
+pub fn rename(caller: &Caller, old: &str, new: &str) -> Result<(Agent, AgentHome)> {
+    let zone = &*caller.zone()?;
     let old = AddressBook::read(&zone.snapshot()?)?.agent(old, zone.actor()?.team())?;
     let name = Name::parse(new)?;
     let (actor, new) = match &old {
-        Agent::Member(team, _) => (lead_or_user(zone, team, "rename a teammate")?, team.member(name)),
-        Agent::Lead(_) => (zone.actor()?, Team::of_folder(new).unwrap_or_else(|| Team::new(name)).lead()),
+        Agent::Member(team, _) => (zone.lead_or_user(team, "rename a teammate")?, team.member(name)),
+        Agent::Lead(_) => (zone.actor()?, Team::named(name).lead()),
         Agent::Solo(_) | Agent::Person(..) => (zone.actor()?, Agent::Solo(name)),
     };
     if !matches!(old, Agent::Member(..)) {
@@ -70,13 +72,16 @@ pub fn rename(zone: &Zone, old: &str, new: &str) -> Result<Moves> {
         let moved = vec![(old.dir(), new.dir())];
         Ok((Action { moved, ..Action::new(actor, Kind::Rename, format!("{old} is now {new}")) }, moves))
     })?;
-    Ok(saved.value)
+    for (from, to) in &saved.value {
+        binding::follow(zone, from, to);
+    }
+    Ok((old, new.into()))
 }
 
 /// The renaming itself.
-pub fn rename_in(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -> Result<Moves> {
+pub fn rename_in(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -> Result<Vec<(Agent, Agent)>> {
     names::check_free(tree, new, Some(old))?;
-    namesakes::leave_mail_behind(tree, std::slice::from_ref(new), Some(old))?;
+
     let mut moves = vec![(old.clone(), new.clone())];
     if let (Agent::Lead(from), Agent::Lead(to)) = (old, new) {
         let Roster { members, left, .. } = Roster::read(tree, from)?;
@@ -103,15 +108,15 @@ fn rename_in_records(tree: &mut Snapshot, old: &Agent, new: &Agent, now: Time) -
     })?;
     match new {
         Agent::Member(team, _) => {
-            roster::rewrite(tree, team, now, |roster| roster.entry(old_name, now).set("name", new_name))?;
+            Roster::edit(tree, team, now, |roster| roster.entry(old_name, now).set("name", new_name))?;
             return tree.edit(&team.ledger(), |bytes| ledger::rename_member(bytes, old_name, new_name));
         }
         Agent::Lead(team) => {
-            roster::rewrite(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?
+            Roster::edit(tree, team, now, |roster| roster.rename(&team.to_string(), new_name))?
         }
         Agent::Solo(_) | Agent::Person(..) => {}
     }
-    members_table::set_row(tree, old, new)
+    member_table::set_row(tree, old, new)
 }
 
 fn itself_or_user(actor: &Actor, agent: &Agent, verb: &str) -> Result<()> {

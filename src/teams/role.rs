@@ -18,31 +18,21 @@ pub fn role(tree: &Snapshot, agent: &Agent) -> Result<String> {
     written_role(tree, agent)?.map_or_else(|| role_as(tree, agent, member(tree, agent)?.as_ref()), Ok)
 }
 
-/// The same, for a caller that has the agent's [`member`] at hand.
+/// [`role`], for a caller that has read the agent's [`member`] already.
 pub fn role_as(tree: &Snapshot, agent: &Agent, member: Option<&Member>) -> Result<String> {
-    if let Some(member) = member {
-        return member.role(tree);
-    }
     if let Some(written) = written_role(tree, agent)? {
         return Ok(written);
     }
-    let table = tree.text(&ZonePath::root().join(WorkFile::README))?.unwrap_or_default();
-    let row = member_table::rows(&table).into_iter().find(|row| row.dir == agent.dir().as_str());
-    Ok(row.map(|row| row.duties).unwrap_or_default())
-}
-
-impl Member {
-    /// The same as [`role`], without reading the roster again.
-    pub fn role(&self, tree: &Snapshot) -> Result<String> {
-        if let Some(written) = written_role(tree, &self.agent)? {
-            return Ok(written);
-        }
-        let file_name = self.entry.role_source("path").and_then(|path| path.rsplit('/').next());
-        let shared: Option<ZonePath> = file_name.and_then(|name| self.agent.dir().parent().child(name).ok());
-        let shared = shared.map(|path| tree.text(&path)).transpose()?.flatten();
-        let role = shared.as_deref().or(self.entry.role_source("inline_description"));
-        Ok(role.unwrap_or_default().trim().to_owned())
-    }
+    let Some(Member { entry, .. }) = member else {
+        let table = tree.text(&ZonePath::root().join(WorkFile::README))?.unwrap_or_default();
+        let row = member_table::rows(&table).into_iter().find(|row| row.dir == agent.dir().as_str());
+        return Ok(row.map(|row| row.duties).unwrap_or_default());
+    };
+    // The original can keep a role in a file beside the teammates' folders.
+    let file_name = entry.role_source("path").and_then(|path| path.rsplit('/').next());
+    let shared = file_name.and_then(|name| agent.dir().parent().child(name).ok());
+    let shared = shared.map(|path| tree.text(&path)).transpose()?.flatten();
+    Ok(shared.as_deref().or(entry.role_source("inline_description")).unwrap_or_default().trim().to_owned())
 }
 
 fn written_role(tree: &Snapshot, agent: &Agent) -> Result<Option<String>> {

@@ -5,15 +5,14 @@ use chrono::{Offset, Utc};
 
 use crate::documents::{self, Rooms, readdress};
 use crate::format::lists::promises;
-use crate::format::{Action, Actor, Agent, Kind, Time, WorkFile, text};
+use crate::format::{Action, Actor, Agent, Kind, PathKind, Time, WorkFile, text};
 use crate::store::{Snapshot, Transaction};
 use crate::zone::directory::Party;
-use crate::zone::directory::departed::departed;
-use crate::zone::directory::roster::{self, Roster};
+use crate::zone::directory::roster::Roster;
 use crate::zone::{Zone, workstation};
 
 /// Gives a new agent its id, which every machine would derive alike and no other agent has.
-pub fn identify(tree: &mut Snapshot, agent: &Agent, now: Time) -> Result<()> {
+pub fn write_id(tree: &mut Snapshot, agent: &Agent, now: Time) -> Result<()> {
     let tip = tree.commit().map(|tip| tip.to_string()).unwrap_or_default();
     let id = text::short_id(&[&agent.address(), &now.timestamp().to_string(), &tip]);
     tree.put(&agent.file(WorkFile::ID), format!("{id}\n")).map(drop)
@@ -22,7 +21,7 @@ pub fn identify(tree: &mut Snapshot, agent: &Agent, now: Time) -> Result<()> {
 /// Moves aside the workstations of those who left and whose names the `newcomers` are to have.
 ///
 /// Each move is a commit of its own, so that history can tell the two bearers apart.
-pub fn make_way(zone: &Zone, tx: &mut Transaction, actor: &Actor, newcomers: &[Agent]) -> Result<()> {
+pub fn retire_leavers(zone: &Zone, tx: &mut Transaction, actor: &Actor, newcomers: &[Agent]) -> Result<()> {
     let Some(team) = newcomers.first().and_then(Agent::team) else { return Ok(()) };
     for leaver in Roster::read(tx, team)?.left.iter().filter(|leaver| newcomers.contains(leaver)) {
         let mut retired = leaver.retired(1);
@@ -33,7 +32,7 @@ pub fn make_way(zone: &Zone, tx: &mut Transaction, actor: &Actor, newcomers: &[A
             retired = leaver.retired(nth);
         }
         let moved = vec![workstation::relocate(tx, leaver, &retired)?];
-        roster::rewrite(tx, team, zone.now(), |roster| {
+        Roster::edit(tx, team, zone.now(), |roster| {
             roster.rename_leaver(leaver.name().as_str(), retired.name().as_str())
         })?;
         let summary = format!("{leaver}, who left, is now {retired}");
@@ -44,14 +43,18 @@ pub fn make_way(zone: &Zone, tx: &mut Transaction, actor: &Actor, newcomers: &[A
 
 /// Respells the documents and open promises that mean an earlier bearer of a newcomer's name.
 /// The archives are read only if there was one. `mover` is the newcomer, if it only changes its name.
-pub fn leave_mail_behind(tree: &mut Snapshot, newcomers: &[Agent], mover: Option<&Agent>) -> Result<()> {
+pub fn readdress_old_documents(
+    tree: &mut Snapshot,
+    newcomers: &[Agent],
+    mover: Option<&Agent>,
+) -> Result<()> {
     let homes = tree.homes()?;
     let mut names = Vec::new();
     for newcomer in newcomers {
         let name = newcomer.name();
         let bore_it =
             |(agent, old): (&Agent, &Agent)| Some(agent) != mover && old.name().matches(name.as_str());
-        if homes.former().any(bore_it) || tree.blob_id(&departed(name))?.is_some() {
+        if homes.former().any(bore_it) || tree.blob_id(&PathKind::departed(name))?.is_some() {
             let (dir, role) = (newcomer.dir(), newcomer.team().and_then(|team| team.role_of(name)));
             names.extend([name.as_str(), dir.file_name()].into_iter().chain(role).map(text::fold));
         }
