@@ -62,6 +62,7 @@ mod sync;
 mod teams;
 mod undo;
 mod work;
+mod worker;
 mod zone;
 
 pub use crate::api::{Error, Receipt, Zone};

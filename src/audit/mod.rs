@@ -30,7 +30,7 @@ pub use self::blame::BlamedLine;
 pub use self::conversation::RecordedRequest;
 pub use self::filter::{Filter, Subject};
 use self::index::{Existing, Index};
-pub use self::index::{check_index, rebuild_index};
+pub use self::index::{check_index, rebuild_index, update_index};
 pub use self::log::{FilePatch, LogItem, LogRef};
 pub use self::lookup::PastFile;
 pub use self::moment::snapshot_at;

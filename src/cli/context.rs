@@ -15,7 +15,7 @@ use crate::error;
 use crate::error::ErrorKind::Invalid;
 use crate::format::text;
 use crate::page::Page;
-use crate::sync::upkeep;
+use crate::worker;
 
 /// A [`Caller`] at a command line.
 pub struct Context {
@@ -39,7 +39,7 @@ impl Context {
 
     /// Prints what the zone noticed on the way, and leaves the store to pack itself.
     pub(super) fn finish(&self) {
-        upkeep::finish(&self.caller).iter().for_each(|notice| output::note(notice));
+        worker::finish_request(&self.caller).iter().for_each(|notice| output::note(notice));
     }
 
     pub fn is_json(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::caller::Caller;
 use crate::code;
 use crate::format::needle::Needle;
 use crate::sealed::{Key, Passphrases};
-use crate::state::jobs::Job;
+use crate::state::Job;
 use crate::store::{Attendance, CodeSnapshot, Oid};
 use crate::zone::Zone;
 

@@ -12,13 +12,12 @@ use super::{keep, setting};
 use crate::format::{Time, worktree};
 use crate::os::disk;
 use crate::sealed::{Key, Vault};
+use crate::state::LocalFile;
 use crate::store::{Attendance, CodeSnapshot, CodeStore, End, InventoryEntry, Oid, People, Remote, Store};
 
 /// Below these, `CLONE/WORKTREE` named a worktree's latest snapshot. A host that takes only branches got the second.
 const LATEST: [&str; 2] = ["refs/atwz/code/", "refs/heads/atwz-code/"];
 const PAST: &str = "refs/atwz/past-code/";
-/// Starts the name of a file in the state folder, which said what one remote had been sent.
-const SENT: &str = "code-sent-";
 
 /// Moves this clone's into the private store.
 pub fn take_over_local(project: &Store, now: Time) -> Result<()> {
@@ -122,7 +121,10 @@ pub fn note_removed(project: &Store) -> Result<()> {
 fn records_of_sending(project: &Store) -> Vec<PathBuf> {
     let dir = project.location().state_dir();
     let names = disk::names(&dir).unwrap_or_default().into_iter();
-    names.filter(|name| name.starts_with(SENT)).map(|name| dir.join(name)).collect()
+    names
+        .filter(|name| name.starts_with(LocalFile::PlainSnapshotsSent.name()))
+        .map(|name| dir.join(name))
+        .collect()
 }
 
 /// What to do about the plain snapshots that this clone sent, if it sent any.

@@ -13,7 +13,7 @@ use crate::error::{self, ErrorKind, refuse};
 use crate::format::id::{self, Fit};
 use crate::format::text;
 use crate::sealed::{Locked, Passphrases};
-use crate::state::jobs::{self, Job};
+use crate::state::Job;
 use crate::store::{Attendance, CodeSnapshot, CodeStore, Store};
 use crate::zone::Zone;
 
@@ -73,7 +73,7 @@ pub fn turn_on(
     }
     if setting.sent {
         // The key may be new, and the record have been waiting for one.
-        jobs::request_sync(zone.store())?;
+        crate::zone::remote::request_sync(zone.store())?;
         plain::removal_advice(zone.store()).into_iter().for_each(|advice| zone.notice(advice));
     }
     Ok(setting)
@@ -90,7 +90,7 @@ pub fn take(zone: &Zone) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let lacks = code::take(zone.store(), zone.now())?;
-    jobs::note_trouble(zone.store().location(), Job::Snapshots, &lacks.join("; "));
+    Job::Snapshots.note_success(zone.store().location(), &lacks);
     Ok(lacks)
 }
 

@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -12,14 +11,12 @@ use anyhow::{Context, Result};
 use super::capture::with_folders;
 use crate::error::{ErrorKind, refuse};
 use crate::format::text;
-use crate::os::{self, disk};
+use crate::os;
+use crate::os::disk::{self, Durability, Replacement};
 use crate::store::{
     CodeFile, CodeRefs, CodeSnapshot, CodeStore, Dirty, Edits, Oid, Repository, Status, Store,
     UnpushedCommits, WorkKind,
 };
-
-/// Starts the name of a file while it is being written.
-const DRAFT: &str = ".atwz-restoring-";
 
 /// One snapshot on its way back.
 pub struct Restore<'a> {
@@ -241,13 +238,6 @@ impl<'a> Restore<'a> {
     fn write_files(&self, top: &Path, edits: &[(&String, &Option<CodeFile>)]) -> Result<()> {
         let (removed, written): (Vec<_>, Vec<_>) =
             edits.iter().copied().partition(|(_, file)| file.is_none());
-        for folder in
-            written.iter().map(|(path, _)| top.join(path).with_file_name("")).collect::<BTreeSet<_>>()
-        {
-            let abandoned =
-                disk::names(&folder).unwrap_or_default().into_iter().filter(|name| name.starts_with(DRAFT));
-            abandoned.map(|name| folder.join(name)).try_for_each(|draft| disk::remove(&draft))?;
-        }
         for (path, file) in removed.into_iter().chain(written) {
             let done = match file {
                 None => remove(top, path),
@@ -262,8 +252,7 @@ impl<'a> Restore<'a> {
     fn write(&self, top: &Path, path: &str, file: CodeFile) -> Result<()> {
         refuse_links_above(top, path)?;
         let (target, content) = (top.join(path), self.code.objects().blob(file.blob)?);
-        let folder = target.with_file_name("");
-        fs::create_dir_all(&folder)?;
+        fs::create_dir_all(target.with_file_name(""))?;
         let is_private = |part: &&str| self.snapshot.private.contains(*part);
         for private in with_folders(path).filter(|part| *part != path).filter(is_private) {
             os::close_to_others(&top.join(private))?;
@@ -272,9 +261,8 @@ impl<'a> Restore<'a> {
             return Ok(disk::remove(&target).and_then(|()| os::make_link(&content, &target))?);
         }
         let mode = if file.mode == CodeFile::EXECUTABLE { 0o777 } else { 0o666 };
-        let mut draft = disk::draft(&folder, DRAFT, if is_private(&path) { mode & 0o700 } else { mode })?;
-        draft.write_all(&content)?;
-        Ok(disk::persist(draft, &target)?)
+        let mode = if is_private(&path) { mode & 0o700 } else { mode };
+        Ok(Replacement::exclusive(&target, mode)?.finish(&content, Durability::Unsynced)?)
     }
 }
 

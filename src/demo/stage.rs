@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{Days, NaiveDate, NaiveTime};
 
 use crate::format::Time;
-use crate::state::jobs::{self, Job};
+use crate::state::Job;
 use crate::store::{self, Location};
 
 /// The story ends yesterday, so that whatever the user does next comes after it.
@@ -65,8 +65,8 @@ impl Stage {
 
     fn wait_for_sync(&self, dir: &Path) -> Result<()> {
         let (location, job) = (Location::find(dir).context("no repository")?, Job::Sending);
-        while job.is_due(&location) || job.claim(&location).is_none() {
-            jobs::failure(&location, job).map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))?;
+        while job.is_due(&location) || job.has_worker(&location) {
+            job.failure(&location).map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))?;
             // In a client's sandbox no worker starts by itself.
             self.atwz(dir, &["background".into(), job.name().into()], "")?;
             std::thread::sleep(std::time::Duration::from_millis(20));

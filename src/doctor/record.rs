@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::check::{Check, FIX, Inspection};
+use crate::state::LocalFile;
 use crate::store::{Damage, Store};
 use crate::zone::{Zone, upgrade};
 use crate::{clients, forget, os, sealed};
@@ -22,7 +23,7 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
         check.otherwise_ok("no session has been recorded in this clone");
         return Ok(());
     };
-    for dir in [record.location().common_dir(), &location.private_dir()]
+    for dir in [record.location().common_dir(), &location.file(LocalFile::Private)]
         .into_iter()
         .filter(|dir| os::is_open_to_others(dir))
     {

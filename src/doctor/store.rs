@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::check::{Check, FIX, Inspection};
 use crate::format::Settings;
-use crate::state::jobs;
+use crate::state::Job;
 use crate::store::{Damage, Location, Store};
 use crate::zone::Zone;
 use crate::zone::workdir::{self, Source};
@@ -29,9 +29,7 @@ pub fn check(check: &mut Check, location: &Location, inspection: &Inspection) ->
                 found.to_string(),
                 format!("get it back from a remote with `git fetch --refetch REMOTE {}`", store.branch()),
             ),
-            Damage::StrandedLock(_) | Damage::DeletedBranch(_) | Damage::MisnamedPacks => {
-                check.warning(found.to_string(), FIX)
-            }
+            Damage::StrandedLock(_) | Damage::DeletedBranch(_) => check.warning(found.to_string(), FIX),
             _ => check.problem(found.to_string(), FIX),
         }
     }
@@ -43,7 +41,7 @@ pub fn check(check: &mut Check, location: &Location, inspection: &Inspection) ->
     if store.owes_purge() {
         check.warning("`atwz forget` or `atwz pull --reset` was cut short", "run the same command again");
     }
-    if let Some(failure) = jobs::failure(location, jobs::Job::Sending) {
+    if let Some(failure) = Job::Sending.failure(location) {
         check.warning(format!("the last automatic sync failed: {failure}"), "run `atwz sync`");
     }
     check.otherwise_ok(format!("the branch `{}` is whole, at {}", store.branch(), tip.short()));

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::os::disk;
+use crate::state::LocalFile;
 use crate::store::{Oid, Store};
 
 /// Stands for a ref's name beside the branch's own old tip, which plain git may have pushed anywhere.
 pub const ANY_REMOTE: &str = "-";
 
 fn path(store: &Store) -> PathBuf {
-    store.location().state_dir().join("leases")
+    store.location().file(LocalFile::Leases)
 }
 
 /// Each old tip, after the ref that recorded it.

@@ -35,7 +35,7 @@ use crate::format::journal::Forgotten;
 use crate::format::needle::Needle;
 use crate::format::{Action, Actor, Kind, Time, ZonePath, time};
 use crate::record;
-use crate::state::local_copies;
+use crate::state::{LocalFile, cleaning};
 use crate::store::{Oid, Rewrite, Rewritten, Sieve, Store, Transaction};
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
@@ -100,7 +100,10 @@ pub fn preview(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss
     loss.record = in_record::preview(zone, &in_record::note_for(zone, target)?, target.needles())?.files;
     Ok((
         loss,
-        Left { files: local_copies::working_files_with(zone.store(), target.needles()), ..Left::default() },
+        Left {
+            files: cleaning::working_files_with(zone.store().location(), target.needles()),
+            ..Left::default()
+        },
     ))
 }
 
@@ -155,7 +158,7 @@ pub fn was_run(store: &Store) -> bool {
 }
 
 fn was_run_file(store: &Store) -> PathBuf {
-    store.location().state_dir().join("has-forgotten")
+    store.location().file(LocalFile::HasForgotten)
 }
 
 fn rewrite(

@@ -11,7 +11,7 @@ use super::text::Text;
 use super::traces::{self, Left};
 use crate::format::needle::Needle;
 use crate::format::{Action, ZonePath, merge};
-use crate::state::local_copies;
+use crate::state::cleaning;
 use crate::store::{Ancestor, Change, Commit, Graph, Oid, Remote, Store, Transaction};
 use crate::zone::Zone;
 use crate::zone::workdir::{Scope, forward};
@@ -50,7 +50,7 @@ pub fn adopt(
             }
         }
         store.owe_purge(old.iter().map(|(_, tip)| *tip).chain([ours]))?;
-        local_copies::scrub_files(store, &lessons.needles)?;
+        cleaning::scrub_files(store.location(), &lessons.needles)?;
         // This clone's record may hold the text too, and must not bring it back onto the branch.
         store.keep_out(&Vec::from_iter(lessons.needles.iter().map(Needle::hash)))?;
         // Other remotes may now be brought up to date from here.

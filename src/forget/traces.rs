@@ -9,7 +9,7 @@ use crate::error::refuse;
 use crate::format::needle::Needle;
 use crate::os::disk;
 use crate::sealed;
-use crate::state::local_copies::{files_under, remove_caches, scrub_files, working_files_with};
+use crate::state::cleaning;
 use crate::store::{Remains, Store};
 use crate::zone::Zone;
 use crate::zone::workdir::{self, Scope};
@@ -54,13 +54,12 @@ pub fn refuse_if_behind(store: &Store) -> Result<()> {
 
 /// The caller holds the locks on exchanges and on packs.
 pub fn remove(store: &Store, needles: &[Needle]) -> Result<Left> {
-    let state = store.location().state_dir();
-    let cleared = remove_caches(store).and_then(|()| scrub_files(store, needles));
-    cleared.with_context(|| format!("cannot clear {}", state.display()))?;
+    store.clean_local_files(needles)?;
     let tx = store.begin()?;
     // A checkout that was killed leaves a file's old version beside it.
-    for spare in files_under(&store.location().zone_dir()).filter(|file| file.ends_with(workdir::SPARE)) {
+    for spare in disk::files_under(&store.location().zone_dir()).filter(|file| file.ends_with(workdir::SPARE))
+    {
         disk::remove(&spare).with_context(|| format!("cannot remove {}", spare.display()))?;
     }
-    Ok(Left { remains: tx.purge()?, files: working_files_with(store, needles) })
+    Ok(Left { remains: tx.purge()?, files: cleaning::working_files_with(store.location(), needles) })
 }

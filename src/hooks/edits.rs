@@ -9,9 +9,8 @@ use crate::format::{Agent, PathKind, ZONE_DIR, ZonePath};
 use crate::os;
 use crate::recorder::client::Answer;
 use crate::recorder::session::Session;
-use crate::state::jobs;
-use crate::zone::Zone;
 use crate::zone::workdir::Scope;
+use crate::zone::{Zone, remote};
 
 impl Hook<'_> {
     pub fn guard(&self, session: &Session, path: &str) -> Answer {
@@ -51,7 +50,7 @@ impl Hook<'_> {
         };
         let zone = Zone::open(self.location.worktree(), self.now, Some(agent.address()))?;
         zone.transact(&Scope::Written(path), |_| Ok(()))?;
-        jobs::request_sync(zone.store())?;
+        remote::request_sync(zone.store())?;
         Ok(zone.take_notices().iter().map(|notice| format!("atwz: {notice}")).collect())
     }
 

@@ -9,10 +9,10 @@ use crate::recorder::launch_prompt::LaunchPrompt;
 use crate::recorder::session::{Displaced, Lifecycle, Session};
 use crate::recorder::{self, Trigger};
 use crate::share::upgrade;
-use crate::state::jobs::{self, Job};
+use crate::state::Job;
 use crate::work::Work;
-use crate::zone::Zone;
-use crate::{code, recovery};
+use crate::zone::{Zone, remote};
+use crate::{code, recovery, worker};
 
 impl Hook<'_> {
     pub fn start(&self, session: Session, start: StartKind) -> Result<Answer> {
@@ -48,7 +48,7 @@ impl Hook<'_> {
             session.worktree = Some(self.location.worktree().to_owned());
             session.ungreeted = (!self.client.listens_at_start()).then_some(start);
         })?;
-        self.log_failure(jobs::request_sync(zone.store()));
+        self.log_failure(remote::request_sync(zone.store()));
         self.mention_unsent(zone);
         self.mention_recorder_off(zone)?;
         let advice = code::plain::passphrase_advice(zone.store()).unwrap_or_default();
@@ -136,6 +136,7 @@ impl Hook<'_> {
         if let Some(zone) = self.zone.get().filter(|zone| code::is_on(zone.store())) {
             Job::Snapshots.request(zone.store().location())?;
         }
+        worker::request_index_update(self.location)?;
         if self.event.speaker.guest().is_some() {
             return Ok(());
         }
@@ -147,10 +148,10 @@ impl Hook<'_> {
         }
         for (job, what) in [(Job::Sending, "syncing has failed, and is tried again: "), (Job::Snapshots, "")]
         {
-            let failure = jobs::untold_failure(self.location, job);
+            let failure = job.untold_failure(self.location);
             self.remarks.borrow_mut().extend(failure.map(|failure| format!("atwz: {what}{failure}")));
         }
-        let slow = jobs::slow_push(self.location, std::time::Duration::from_secs(15));
+        let slow = Job::slow_push(self.location, std::time::Duration::from_secs(15));
         self.remarks.borrow_mut().extend(slow.map(|slow| format!("atwz: {slow}")));
         Ok(())
     }
@@ -181,7 +182,7 @@ impl Hook<'_> {
         }
         if is_followed {
             recovery::conclude(self.zone()?, self.clients, &ending, Trigger::Exit)?;
-            jobs::request_sync(self.zone()?.store())?;
+            remote::request_sync(self.zone()?.store())?;
             self.after_turn()?;
         }
         Ok(Answer::Nothing)

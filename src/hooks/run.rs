@@ -13,9 +13,9 @@ use crate::caller::{clock, switch, variable};
 use crate::format::Time;
 use crate::os::lock;
 use crate::recorder::client::{Client, Clients, Reply};
-use crate::state::{hook_errors, jobs};
+use crate::state::{Job, hook_errors};
 use crate::store::Location;
-use crate::sync::upkeep;
+use crate::worker;
 use crate::zone::Zone;
 use crate::{hooks, recorder};
 
@@ -71,7 +71,7 @@ fn reply(
     let reply = panic::catch_unwind(AssertUnwindSafe(|| payload.word(hook.answer()?)))
         .unwrap_or_else(|_| Err(anyhow!("atwz crashed, which is a bug")))
         .inspect_err(|error| hook_errors::log(&location, now, event.name, error));
-    hook.opened_zone().map_or_else(|| jobs::start_workers(&location), upkeep::start);
+    hook.opened_zone().map_or_else(|| Job::start_workers(&location), worker::start_due_jobs);
     let (reply, remarks) = (reply.unwrap_or_default(), hook.remarks.take().join("\n"));
     Ok(if remarks.is_empty() { reply } else { payload.remark(reply, &remarks) })
 }

@@ -19,7 +19,7 @@ use self::tools::{Access, TOOLS, Tool};
 use crate::caller::Caller;
 use crate::error::{self, ErrorKind};
 use crate::page::Page;
-use crate::sync::upkeep;
+use crate::worker;
 use crate::{clients, teams};
 
 const INSTRUCTIONS: &str = "atwz keeps your working state in git, so that it outlives this session. \
@@ -76,7 +76,7 @@ impl Server {
         let mut text = Vec::new();
         let mut page = Page::new(Box::new(&mut text), None);
         (tool.run)(&caller, &arguments, &mut page)?;
-        upkeep::finish(&caller).iter().for_each(|notice| page.text("note: ").line(notice));
+        worker::finish_request(&caller).iter().for_each(|notice| page.text("note: ").line(notice));
         page.finish()?;
         Ok(String::from_utf8_lossy(&text).trim_end().to_owned())
     }

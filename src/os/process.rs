@@ -13,7 +13,7 @@ pub use super::platform::{
 use super::platform::{PROGRAM_SUFFIXES, is_program};
 
 /// How often a long wait asks [`should_stop`].
-pub const GLANCE: Duration = Duration::from_millis(50);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 static STOP: OnceLock<Box<dyn Fn() -> bool + Send + Sync>> = OnceLock::new();
 

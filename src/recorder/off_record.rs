@@ -2,26 +2,26 @@
 //!
 //! A client's transcript outlives the clone, so there is a note in the user's home as well as in the clone.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::format::text;
-use crate::os;
+use crate::os::{self, disk};
+use crate::state::LocalFile;
 use crate::store::Location;
 
 /// Keeps a session from being recorded, recovered or imported, for good.
 pub fn keep_off(location: &Location, session: &str) -> Result<()> {
     keep_off_in_every_clone(session);
     let note = note(&location.state_dir(), session);
-    write(&note).with_context(|| format!("cannot write {}", note.display()))
+    disk::touch(&note).with_context(|| format!("cannot write {}", note.display()))
 }
 
 /// The same, for a session whose steps this clone has yet to withhold from copies of its transcript.
 pub fn keep_off_in_every_clone(session: &str) {
     // A home that cannot be written holds no transcript either.
-    let _ = os::user_state_dir().map(|home| write(&note(&home, session)));
+    let _ = os::user_state_dir().map(|home| disk::touch(&note(&home, session)));
 }
 
 pub fn is_off(location: &Location, session: &str) -> bool {
@@ -33,9 +33,5 @@ pub fn is_noted_here(location: &Location, session: &str) -> bool {
 }
 
 fn note(state: &Path, session: &str) -> PathBuf {
-    state.join("off-record").join(text::short_id(&[session]))
-}
-
-fn write(note: &Path) -> std::io::Result<()> {
-    note.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(note, ""))
+    state.join(LocalFile::OffRecord.name()).join(text::short_id(&[session]))
 }

@@ -10,9 +10,9 @@ use rusqlite::{Connection, ErrorCode};
 use sha2::{Digest, Sha256};
 
 use crate::os;
+use crate::state::LocalFile;
 use crate::store::Location;
 
-const FILE: &str = "recorded.sqlite";
 const PATIENCE: Duration = Duration::from_millis(200);
 
 /// A digest of a step's id.
@@ -30,7 +30,7 @@ pub struct SeenSteps {
 
 impl SeenSteps {
     pub fn open(location: &Location) -> Self {
-        let file = location.state_dir().join(FILE);
+        let file = location.file(LocalFile::RecordedSteps);
         let db = connect(&file).inspect_err(|error| discard_if_damaged(&file, error)).ok();
         Self { file, db, unsaved: HashSet::new() }
     }

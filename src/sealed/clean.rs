@@ -9,7 +9,6 @@ use crate::format::ZonePath;
 use crate::format::journal::Forgotten;
 use crate::format::needle::Needle;
 use crate::record::{self, sieve};
-use crate::state::local_copies;
 use crate::zone::Zone;
 
 /// What went from the record.
@@ -44,8 +43,7 @@ pub fn clean(zone: &Zone, note: &Forgotten, needles: &[Needle]) -> Result<Record
         tx.publish()?;
         let is_on_a_remote = ledger::forget_contents(tx, zone.now())?;
         tx.move_side_ref(ledger::OUTGOING, None)?;
-        local_copies::remove_caches(zone.store())?;
-        local_copies::scrub_files(zone.store(), &found)?;
+        zone.store().clean_local_files(&found)?;
         tx.prune(&packing)?;
         Ok(RecordLoss { files, is_on_a_remote })
     })

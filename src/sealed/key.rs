@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
 use crate::format::text;
+use crate::state::LocalFile;
 use crate::store::Store;
 
 /// scrypt's cost as a power of two: 128 MB, and some tenths of a second.
@@ -104,7 +105,7 @@ impl Key {
 
     /// The keys of this clone, the newest first. It has several only if its remotes do.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
-        let file = store.location().private_dir().join("keys.json");
+        let file = store.location().file(LocalFile::Keys);
         match fs::read(&file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             content => {
@@ -125,7 +126,7 @@ impl Key {
         keys.retain(|known| !known.is_same(self));
         keys.insert(0, self.clone());
         store.replace_file(
-            &store.location().created_private_dir()?.join("keys.json"),
+            &store.location().created_private_dir()?.join(LocalFile::Keys.name()),
             &serde_json::to_vec(&keys)?,
         )
     }

@@ -15,6 +15,7 @@ use anyhow::Result;
 use super::Key;
 use crate::format::Time;
 use crate::os::disk;
+use crate::state::LocalFile;
 use crate::store::{Attendance, Courier, Oid, Pushed, Remote, Store};
 
 const HIDDEN: &str = "refs/atwz/sealed/";
@@ -191,8 +192,7 @@ impl<'s> Vault<'s> {
     /// Puts a commit that was made or fetched through this vault under `name`.
     /// A ref of that name in the other form stays, for the caller to [delete](Self::delete).
     pub fn put(&mut self, owner: &str, name: &str, commit: Oid) -> Result<SealedRef> {
-        let refusal =
-            self.store.location().private_dir().join(format!("branches-only-{}", self.remote.key()));
+        let refusal = self.store.location().file_for(LocalFile::BranchesOnly, self.remote.key());
         let prefixes: &[&str] = match disk::age(&refusal) {
             // A host may turn one push down for reasons of its own, and everybody would see a branch.
             None => &[HIDDEN, HIDDEN, BRANCHES],

@@ -14,9 +14,9 @@ use crate::format::text;
 use crate::os::{self, process};
 use crate::recorder::client::Client;
 use crate::recorder::import;
-use crate::state::jobs::{self, Job};
+use crate::state::Job;
 use crate::store::{Location, Store};
-use crate::zone::Zone;
+use crate::zone::{Zone, remote};
 use crate::{code, recovery};
 
 #[derive(Default, Serialize)]
@@ -54,7 +54,7 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
         plan.apply(&project)?;
         drop(lock);
         changed.records_more = add_hooks(&zone, installer, zone.store().location().worktree())?;
-        changed.syncs = jobs::is_automatic(zone.store());
+        changed.syncs = remote::is_sync_automatic(zone.store());
         changed.notes.extend(
             started
                 .untrack
@@ -183,8 +183,8 @@ fn project_at(dir: &Path) -> Result<Project> {
 /// Hooks outlive an uninstall in other worktrees and branches, so they must find nothing to do.
 fn switch_off(store: &Store) -> Result<()> {
     Zone::disable(store.location())?;
-    if jobs::is_automatic(store) {
-        jobs::set_automatic(store, false)?;
+    if remote::is_sync_automatic(store) {
+        remote::set_sync_automatic(store, false)?;
     }
     if code::is_on(store) {
         code::turn_off(store)?;

@@ -9,11 +9,9 @@ use super::copy;
 use crate::format::worktree::Worktree;
 use crate::format::{SessionDir, text};
 use crate::os::disk;
+use crate::state::{LocalFile, Lock};
 use crate::store::{Location, Store};
 use crate::zone::{Zone, sharing, upgrade};
-
-/// Holds what the user has yet to be told.
-const ADVICE: &str = "upgrade-advice";
 
 /// Run it after a write may have raised the format, and before anything is sent.
 ///
@@ -23,18 +21,18 @@ pub fn finish(zone: &Zone) -> Result<()> {
     if !upgrade::is_owed(store.location()) {
         return Ok(());
     }
-    let _lock = store.lock_file("upgrade.lock")?;
+    let _lock = store.lock(Lock::Upgrade)?;
     let Ok(remote) = fs::read(upgrade::owed_file(store.location())) else { return Ok(()) };
     let advice = if remote.is_empty() { take_back_unpushed(zone)? } else { keep_sharing(store)? };
     if let Some(advice) = advice {
-        store.replace_file(&store.location().state_dir().join(ADVICE), advice.as_bytes())?;
+        store.replace_file(&store.location().file(LocalFile::UpgradeAdvice), advice.as_bytes())?;
     }
     Ok(disk::remove(&upgrade::owed_file(store.location()))?)
 }
 
 /// What [`finish`] did, for the one caller who is to tell the user.
 pub fn untold_advice(location: &Location) -> Option<String> {
-    let file = location.state_dir().join(ADVICE);
+    let file = location.file(LocalFile::UpgradeAdvice);
     fs::read_to_string(&file).ok().filter(|_| fs::remove_file(file).is_ok())
 }
 

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::{LocalFile, Location};
 use crate::format::redact::Redactor;
 use crate::format::{Time, text, time};
 use crate::os::disk;
-use crate::store::Location;
 
 /// The log starts afresh at this size, and the one before it is kept.
 const LARGEST: u64 = 64 * 1024;
@@ -22,7 +22,7 @@ pub struct HookError {
 }
 
 pub fn path(location: &Location) -> PathBuf {
-    location.state_dir().join("hook-errors.log")
+    location.file(LocalFile::HookErrors)
 }
 
 /// Oldest first.

@@ -1,5 +1,19 @@
-//! What a clone keeps beside its stores, and the work that it does in the background.
+//! What a clone keeps for itself, outside the branch: its files, its locks and its background jobs.
+//!
+//! All of it is in the *state folder*, `atwz/` in git's common directory, which every worktree
+//! shares. Nothing here opens a repository, so a hook with nothing to do pays a few `stat` calls.
+//!
+//! Two things must outlive a clone, and are in [the user's home](crate::os::user_state_dir) instead:
+//! a copy of [`LocalFile::OffRecord`], and `hooks.log`, which `ATWZ_LOG=debug` turns on.
 
+pub mod cleaning;
+mod files;
 pub mod hook_errors;
-pub mod jobs;
-pub mod local_copies;
+mod jobs;
+mod location;
+mod locks;
+
+pub use self::files::LocalFile;
+pub use self::jobs::Job;
+pub use self::location::{Location, PRIVATE_DIR, PRIVATE_MARK};
+pub use self::locks::{HeldLock, Lock};

@@ -8,7 +8,7 @@ use crate::caller::Caller;
 use crate::format::time::Edge;
 use crate::format::{Agent, Time, When, ZonePath};
 use crate::merge::conflicts::{self, Unsettled};
-use crate::state::jobs::{self, Job};
+use crate::state::Job;
 use crate::sync::{self, Unpushed};
 use crate::teams::TeamRun;
 use crate::work::Work;
@@ -76,10 +76,10 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Zon
             unconfirmed: overview.agents.iter().filter(is_awaited).map(|agent| agent.name.clone()).collect(),
             unsaved,
             unpushed: sync::unpushed(&zone)?,
-            sync_failure: jobs::failure(store.location(), Job::Sending),
-            snapshot_trouble: jobs::failure(store.location(), Job::Snapshots),
+            sync_failure: Job::Sending.failure(store.location()),
+            snapshot_trouble: Job::Snapshots.failure(store.location()),
             code: code::standing(store)?,
-            slow_push: jobs::slow_push(store.location(), std::time::Duration::ZERO),
+            slow_push: Job::slow_push(store.location(), std::time::Duration::ZERO),
             unsent_since: store.unsent_since(),
             not_recording: clients::why_not_recording(&zone)?,
             shares_always: sharing::is_always_on(store),

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::Repository;
 use crate::format::{Time, text, time};
 use crate::os::{disk, machine};
+use crate::state::LocalFile;
 
 impl Repository {
     /// This clone and this worktree, as `CLONE/WORKTREE`. It is fit for a ref's name.
@@ -22,7 +22,7 @@ impl Repository {
         };
         // A copy of the repository has this file too, but is in another folder or on another machine.
         let host = self.machine.split('.').next().unwrap_or_default();
-        let drawn = self.once("clone-id", &format!("{} {}", plain(host), fastrand::u64(..)));
+        let drawn = self.once(LocalFile::CloneId, &format!("{} {}", plain(host), fastrand::u64(..)));
         let id = text::short_id(&[
             &drawn,
             &self.location.common_dir().to_string_lossy(),
@@ -46,15 +46,15 @@ impl Repository {
 
     /// Notes that there is work which no remote has, unless there was some already.
     pub fn note_unsent(&self, now: Time) {
-        self.once("unsent", &time::stamp(now));
+        self.once(LocalFile::Unsent, &time::stamp(now));
     }
 
     pub fn unsent_since(&self) -> Option<Time> {
-        time::parse_utc(&fs::read_to_string(self.state_file("unsent")).ok()?)
+        time::parse_utc(&fs::read_to_string(self.location.file(LocalFile::Unsent)).ok()?)
     }
 
     pub fn note_all_sent(&self) -> Result<()> {
-        Ok(disk::remove(&self.state_file("unsent"))?)
+        Ok(disk::remove(&self.location.file(LocalFile::Unsent))?)
     }
 
     /// A value from git's configuration or, for one of ours that could not be put there, from the state folder.
@@ -77,22 +77,22 @@ impl Repository {
             Err(_) => own.insert(key.into(), value.into()).as_deref() != Some(value),
         };
         if is_changed {
-            self.replace_file(&self.state_file("settings.json"), &serde_json::to_vec(&own)?)
+            self.replace_file(&self.location.file(LocalFile::Settings), &serde_json::to_vec(&own)?)
         } else {
             Ok(())
         }
     }
 
     fn own_settings(&self) -> BTreeMap<String, String> {
-        fs::read(self.state_file("settings.json"))
+        fs::read(self.location.file(LocalFile::Settings))
             .ok()
             .and_then(|file| serde_json::from_slice(&file).ok())
             .unwrap_or_default()
     }
 
     /// What a file of the state folder says, which is `value` if it had said nothing.
-    fn once(&self, name: &str, value: &str) -> String {
-        let path = self.state_file(name);
+    fn once(&self, entry: LocalFile, value: &str) -> String {
+        let path = self.location.file(entry);
         let read = || fs::read_to_string(&path).ok().and_then(|file| file.lines().next().map(String::from));
         read().unwrap_or_else(|| {
             // Of two that race, the first line counts. One that may not write goes by its own value.
@@ -100,9 +100,5 @@ impl Repository {
             let _ = file.and_then(|mut file| file.write_all(format!("{value}\n").as_bytes()));
             read().unwrap_or_else(|| value.to_owned())
         })
-    }
-
-    fn state_file(&self, name: &str) -> PathBuf {
-        self.location.state_dir().join(name)
     }
 }

@@ -9,7 +9,7 @@ mod holes;
 mod ignores;
 mod keep;
 mod local;
-mod location;
+
 mod newest_first;
 mod oid;
 mod packing;
@@ -28,7 +28,7 @@ mod tree;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
@@ -38,7 +38,6 @@ pub use self::code::{CodeFile, Dirty, Edits, Status};
 pub use self::graph::Graph;
 pub use self::ignores::Ignores;
 use self::keep::Standing;
-pub use self::location::Location;
 pub use self::oid::Oid;
 pub use self::people::People;
 pub use self::purge::Remains;
@@ -55,6 +54,8 @@ pub use self::transaction::Transaction;
 use crate::error::refuse;
 use crate::format::redact::{OwnRules, Redactor};
 use crate::format::{Settings, TextHash, ZonePath, text};
+use crate::state::LocalFile;
+pub use crate::state::Location;
 
 const DEFAULT_BRANCH: &str = "atwz";
 
@@ -168,24 +169,26 @@ impl Store {
     /// The patterns and exceptions that this clone's user has added. Nothing is written while they are faulty.
     pub fn own_rules(&self) -> Result<OwnRules> {
         let state = self.location.state_dir();
-        let read = |file: PathBuf| match fs::read(&file) {
-            Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-            Err(error) => Err(refuse(
-                format!("cannot read {}: {error}", file.display()),
-                "make it a readable file, or delete it",
-            )),
+        let read = |entry: LocalFile| {
+            let file = self.location.file(entry);
+            match fs::read(&file) {
+                Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+                Err(error) => Err(refuse(
+                    format!("cannot read {}: {error}", file.display()),
+                    "make it a readable file, or delete it",
+                )),
+            }
         };
-        let (patterns, exceptions) =
-            (read(state.join(OwnRules::PATTERNS))?, read(state.join(OwnRules::EXCEPTIONS))?);
+        let (patterns, exceptions) = (read(LocalFile::SecretPatterns)?, read(LocalFile::AllowedSecrets)?);
         let rules =
             OwnRules::parse(&patterns, &exceptions).with_context(|| format!("in {}", state.display()))?;
-        Ok(rules.keeping_out(&read(self.location.private_dir().join(OwnRules::FORGOTTEN))?))
+        Ok(rules.keeping_out(&read(LocalFile::ForgottenTexts)?))
     }
 
     /// Has the redactor take these texts out of all that is written from the next command on.
     pub fn keep_out<'t>(&self, texts: impl IntoIterator<Item = &'t TextHash>) -> Result<()> {
-        let file = self.location.private_dir().join(OwnRules::FORGOTTEN);
+        let file = self.location.file(LocalFile::ForgottenTexts);
         let known = fs::read_to_string(&file).unwrap_or_default();
         let lines = texts.into_iter().map(|text| format!("{text}\n"));
         let new: String = lines.filter(|line| !known.contains(line)).collect();

@@ -17,9 +17,7 @@ use super::repository::own_packs::{NEW_PREFIX, STALE_AFTER};
 use super::{Location, Oid, Store};
 use crate::format::{self, Action};
 use crate::os::disk;
-
-/// Grows by a byte for each object written, so that one `stat` tells when to pack.
-const TALLY_FILE: &str = "unpacked";
+use crate::state::{LocalFile, Lock};
 
 /// About sixty commits. Each loose object takes a disk block, so these come to some 2 MB.
 const OBJECTS_PER_PACK: u64 = 500;
@@ -34,35 +32,33 @@ const GROWTH: u64 = 2;
 /// A pack whose index is larger, at some 75,000 objects, is merged no more. That bounds a packing.
 const FULL_INDEX_BYTES: u64 = 2 << 20;
 
-impl Location {
-    /// Whether the caller should start packing. Of several callers, only one is told so.
-    pub fn claim_packing(&self) -> bool {
-        let tally = self.state_dir().join(TALLY_FILE);
-        fs::metadata(&tally).is_ok_and(|file| file.len() >= OBJECTS_PER_PACK)
-            && fs::remove_file(tally).is_ok()
-    }
-}
-
 impl Store {
+    /// Whether enough has been written since the last packing to call for another.
+    pub fn needs_packing(location: &Location) -> bool {
+        fs::metadata(location.file(LocalFile::UnpackedTally))
+            .is_ok_and(|tally| tally.len() >= OBJECTS_PER_PACK)
+    }
+
     /// `objects` is how many a write left loose. One that left none brought a pack, or what git fetched.
     pub(super) fn count_unpacked(&self, objects: usize) -> io::Result<()> {
         let objects = if objects == 0 { OBJECTS_PER_PULL } else { objects };
-        let mut tally =
-            self.open_state_file(&self.location.state_dir().join(TALLY_FILE), File::options().append(true))?;
+        let mut tally = self
+            .open_state_file(&self.location.file(LocalFile::UnpackedTally), File::options().append(true))?;
         tally.write_all(&vec![b'.'; objects.min(OBJECTS_PER_PACK as usize)])
     }
 
     /// Packs the branch's loose objects, then merges our small packs. Writers carry on meanwhile.
     pub fn pack(&self) -> Result<()> {
         // Giving way to a packing that is under way would leave loose all that came after its start.
-        let _guard = self.lock_file("packing")?;
+        let _lock = self.lock(Lock::Packing)?;
+        disk::remove(&self.location.file(LocalFile::UnpackedTally))?;
         let Some(tip) = self.tip()? else {
             return Ok(());
         };
         if self.git_is_collecting() {
             return Ok(());
         }
-        self.rename_old_packs().context("cannot rename the packs of an earlier release")?;
+
         let loose = self.loose_objects().collect();
         let listing = self.listing(loose, Some(tip), self.location.is_bare())?;
         self.pack_objects(&["--incremental"], listing)?;

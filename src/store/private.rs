@@ -3,13 +3,12 @@
 //! They lie in the state folder, where `git push --all`, `git log --all` and `git filter-repo` never
 //! look. Every object in the record is atwz's own, so git may repack and prune it whole.
 
-use std::fs::File;
-
 use anyhow::{Context, Result};
 
 use super::repository::open;
 use super::{Location, Store};
 use crate::os::{self, disk};
+use crate::state::HeldLock;
 
 /// The branch of a private store, which its HEAD names.
 pub(super) const BRANCH: &str = "main";
@@ -53,7 +52,7 @@ impl Store {
 
     /// Deletes every object of a private store that no ref leads to, and ends an owed purge.
     /// The caller holds the write lock, and proves that nothing is being packed.
-    pub(super) fn prune_private(&self, _packing: &File) -> Result<()> {
+    pub(super) fn prune_private(&self, _packing: &HeldLock) -> Result<()> {
         for name in disk::names(&self.pack_dir())?
             .iter()
             .filter(|name| !name.starts_with("pack-") || name.ends_with(".keep"))

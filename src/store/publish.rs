@@ -34,7 +34,7 @@ struct Load<'a> {
 impl Store {
     /// Makes a commit that is in memory durable, and gives it a ref outside the branch.
     pub fn keep_commit(&self, name: &str, commit: Oid) -> Result<()> {
-        self.keep_commit_locked(&self.lock()?, name, commit)
+        self.keep_commit_locked(&self.lock_writes()?, name, commit)
     }
 
     pub(super) fn keep_commit_locked(&self, lock: &WriteLock, name: &str, commit: Oid) -> Result<()> {

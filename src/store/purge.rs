@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use gix::objs::{Find, Kind};
@@ -14,11 +15,10 @@ use super::repository::objects::{Object, links};
 use super::repository::{loose, own_packs};
 use super::{KEEP, Oid, Store};
 use crate::error::ErrorKind;
+use crate::format::needle::Needle;
 use crate::format::{self, Action};
 use crate::os::disk;
-
-/// Exists while a purge is owed, and lists objects that are known to have been the zone's.
-const OWED_FILE: &str = "purging";
+use crate::state::{HeldLock, LocalFile, Lock, cleaning};
 
 /// Where given-up history is still to be found in the repository.
 #[derive(Default, Serialize)]
@@ -42,14 +42,20 @@ impl Store {
     }
 
     /// Waits for any packing to end, and keeps others from starting. Take it before a transaction.
-    pub fn lock_packs(&self) -> Result<fs::File> {
-        let lock = self.lock_file("packing")?;
+    pub fn lock_packs(&self) -> Result<HeldLock> {
+        let lock = self.lock(Lock::Packing)?;
         match self.git_is_collecting() {
             true => {
                 Err(ErrorKind::Busy.refuse("`git gc` is running", "run the command again when it has ended"))
             }
             false => Ok(lock),
         }
+    }
+
+    /// Deletes the caches that may quote what is being forgotten, and takes these texts out of the other local files.
+    pub fn clean_local_files(&self, needles: &[Needle]) -> Result<()> {
+        cleaning::remove_caches(&self.location, &self.lock_within(Lock::Index, Duration::MAX)?)?;
+        cleaning::scrub_files(&self.location, needles)
     }
 
     /// The caller holds the write lock and [`Store::lock_packs`].
@@ -216,13 +222,13 @@ impl Store {
     }
 
     fn owed_path(&self) -> PathBuf {
-        self.location.state_dir().join(OWED_FILE)
+        self.location.file(LocalFile::OwedPurge)
     }
 
     /// Deletes the branch, every ref under `refs/atwz/`, and all the objects that only they led to.
     pub fn erase(&self) -> Result<Remains> {
         self.check_not_checked_out()?;
-        let _locks = (self.lock_packs()?, self.lock()?);
+        let _locks = (self.lock_packs()?, self.lock_writes()?);
         let mut refs = self.side_refs()?;
         refs.extend(self.tip()?.map(|tip| (self.branch_ref(), tip)));
         let mut others = self.refs("refs/atwz/")?;

@@ -28,8 +28,6 @@ pub enum Damage {
     DeletedBranch(String),
     /// git moved the branch away from commits that only `refs/atwz/keep` now holds.
     MovedBranch(String),
-    /// A pack has a name that JGit and go-git pass over.
-    MisnamedPacks,
     /// Objects that a ref's newest commit needs are missing or corrupt.
     BrokenTip(String),
     /// A backup, or a record of a remote, names objects that are gone. That stops `git gc`.
@@ -48,7 +46,6 @@ impl fmt::Display for Damage {
             Self::UnreadableRef(name) => write!(f, "{name} is empty or garbled"),
             Self::DeletedBranch(branch) => write!(f, "the branch `{branch}` was deleted"),
             Self::MovedBranch(branch) => write!(f, "the branch `{branch}` was moved away from saved work"),
-            Self::MisnamedPacks => write!(f, "some packs have a name that only git itself reads"),
             Self::BrokenTip(name) => write!(f, "the last commit of {name} cannot be read whole"),
             Self::BrokenSideRef(name) => write!(f, "{name} names objects that are gone"),
             Self::BrokenPast(cause) => write!(f, "part of the history cannot be read: {cause}"),
@@ -62,11 +59,10 @@ impl Store {
         let mut damage = Vec::new();
         let branch = self.branch_ref();
         if self.location.state_dir().is_dir() {
-            damage.extend(self.stranded_locks(&self.lock()?).into_iter().map(Damage::StrandedLock));
+            damage.extend(self.stranded_locks(&self.lock_writes()?).into_iter().map(Damage::StrandedLock));
         }
         let empty = self.empty_objects().len();
         damage.extend((empty > 0).then_some(Damage::EmptyObjects(empty)));
-        damage.extend(self.has_misnamed_packs()?.then_some(Damage::MisnamedPacks));
         damage.extend(self.broken_side_refs()?.into_iter().map(Damage::BrokenSideRef));
         let before_refs = damage.len();
         for name in [&branch, KEEP] {
@@ -99,11 +95,10 @@ impl Store {
         working_files: impl FnOnce() -> Result<Vec<(ZonePath, Vec<u8>)>>,
         before_going_back: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let lock = self.lock()?;
+        let lock = self.lock_writes()?;
         for file in self.stranded_locks(&lock).into_iter().chain(self.empty_objects()) {
             disk::remove(&file).with_context(|| format!("cannot remove {}", file.display()))?;
         }
-        self.rename_old_packs().context("cannot rename the packs of an earlier release")?;
         for name in self.broken_side_refs()? {
             self.delete_ref(&name)?;
         }

@@ -11,6 +11,7 @@ use super::repository::lock::WriteLock;
 use super::{Change, Oid, Snapshot, Store};
 use crate::error::ErrorKind;
 use crate::format::{self, Action, Actor, Time};
+use crate::state::HeldLock;
 
 /// Holds the write lock until dropped. Whatever was not published by then never happened.
 pub struct Transaction<'s> {
@@ -26,14 +27,13 @@ impl Store {
     /// Waits for other writers, then starts from the tip.
     pub fn begin(&self) -> Result<Transaction<'_>> {
         self.check_not_checked_out()?;
-        let lock = self.lock()?;
+        let lock = self.lock_writes()?;
         let home = self.location.record_home();
         home.context("cannot record where the working copy is")?;
         if self.location.repository_around().is_some() {
             self.exclude_zone()?;
         }
-        // Packs under their old names still serve git, so this is no reason to fail a write.
-        let _ = self.rename_old_packs();
+
         let tip = self.realign(&lock)?;
         Ok(Transaction { snapshot: self.snapshot(tip)?, published: tip, was_reset: false, lock })
     }
@@ -115,7 +115,7 @@ impl Transaction<'_> {
     }
 
     /// The same for a private store, where git can do it. `packing` is from [`Store::lock_packs`].
-    pub fn prune(&self, packing: &std::fs::File) -> Result<()> {
+    pub fn prune(&self, packing: &HeldLock) -> Result<()> {
         self.store().prune_private(packing)
     }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::error::refuse;
+use crate::state::LocalFile;
 use crate::store::{Graph, Oid, Remote, Store};
 
 /// Refuses to go on if either side has given up commits that the other still has.
@@ -94,7 +95,7 @@ pub fn last_seen(graph: &mut Graph, remote: &Remote, ours: Oid) -> Result<Option
 }
 
 fn scrubbed_path(store: &Store) -> PathBuf {
-    store.location().state_dir().join("scrubbed")
+    store.location().file(LocalFile::DroppedCommits)
 }
 
 fn scrubbed(store: &Store) -> Result<Vec<Oid>> {

@@ -3,10 +3,8 @@
 mod exchange;
 mod lineage;
 mod outgoing;
-pub mod pack;
+
 pub mod requests;
-pub mod upkeep;
-pub mod worker;
 
 pub use self::exchange::{Exchange, Outcome};
 pub use self::outgoing::{Preview, Unpushed, note_if_all_sent, only_here, unpushed};

@@ -8,10 +8,10 @@ use serde::Serialize;
 use super::lineage;
 use crate::error::refuse;
 use crate::format::journal::{Card, Owner, Sharing};
-use crate::format::redact::OwnRules;
 use crate::format::{Time, ZonePath};
 use crate::sealed;
 use crate::share::copy;
+use crate::state::LocalFile;
 use crate::store::{Change, Commit, Graph, Oid, Remote, Store};
 use crate::zone::{Zone, adopt, remote, sharing};
 
@@ -154,7 +154,7 @@ fn refuse_secret(store: &Store, commit: Oid, place: &str, content: &[u8]) -> Res
         ),
         format!(
             "remove it from all history with `atwz forget --text`; if the value is harmless, add it to {}",
-            store.location().state_dir().join(OwnRules::EXCEPTIONS).display()
+            store.location().file(LocalFile::AllowedSecrets).display()
         ),
     ))
 }

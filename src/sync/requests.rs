@@ -12,7 +12,7 @@ use crate::code::{Standing, requests, standing};
 use crate::merge::conflicts::{Settled, Side};
 use crate::sealed::{self, Direction, Key, Locked, Passphrases, Travel, Vault};
 use crate::share::{copy, upgrade};
-use crate::state::jobs;
+use crate::state::Job;
 use crate::store::{Attendance, Location, Remote, Store};
 use crate::zone::{Saved, Zone, remote, worktrees};
 use crate::{recovery, sync};
@@ -58,7 +58,7 @@ impl Push {
             return Err(why.refusal(remote).context("the branch was sent, but your code was not"));
         }
         // Once a push has worked, the failure of an automatic one is no news.
-        jobs::clear_failure(zone.store().location(), jobs::Job::Sending);
+        Job::Sending.note_success(zone.store().location(), &[]);
         Ok(Exchanged { outcome, code })
     }
 
@@ -206,9 +206,9 @@ pub fn set_automatic(
     {
         return Err(why.refusal(&remote.label()).context("automatic sync would leave your sessions behind"));
     }
-    jobs::set_automatic(zone.store(), on)?;
+    remote::set_sync_automatic(zone.store(), on)?;
     if on && zone.store().unsent_since().is_some() {
-        jobs::Job::Sending.request(zone.store().location())?;
+        Job::Sending.request(zone.store().location())?;
     }
     Ok(remote.map(|remote| remote.label()))
 }

@@ -9,6 +9,7 @@ use super::members;
 use crate::caller::{Caller, binding};
 use crate::format::team::roster::{MemberStatus, RosterEntry};
 use crate::format::{Actor, Team, Time, time};
+use crate::state::LocalFile;
 use crate::store::Store;
 use crate::zone::Zone;
 use crate::zone::directory::roster::{Member, Roster};
@@ -122,5 +123,5 @@ pub fn confirm(caller: &Caller, name: &str, is_back: bool) -> Result<Member> {
 }
 
 fn token_file(store: &Store, team: &Team) -> PathBuf {
-    store.location().state_dir().join("reactivations").join(team.to_string())
+    store.location().file(LocalFile::Reactivations).join(team.to_string())
 }

@@ -14,10 +14,9 @@ use crate::format::journal::{Card, Sharing};
 use crate::format::{Agent, SessionDir, ZonePath};
 use crate::os::disk;
 use crate::record::{self, sessions};
+use crate::state::LocalFile;
 use crate::store::{Oid, Snapshot, Store};
 
-/// Raise the number whenever the schema, or what is put into it, changes.
-const FILE: &str = "catalog-1.sqlite";
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Catalog {
@@ -59,7 +58,7 @@ impl RecordedSession {
 
 impl Catalog {
     pub fn open(zone: &Store) -> Result<Self> {
-        let file = zone.location().private_dir().join(FILE);
+        let file = zone.location().file(LocalFile::Catalog);
         let on_disk = || {
             if !file.exists() {
                 zone.location().created_private_dir()?;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{LineOfWork, Work};
 use crate::format::journal::digest::Digest;
 use crate::format::text;
+use crate::state::LocalFile;
 use crate::store::Location;
 
 /// Reading so many entries costs less than writing the cache.
@@ -27,7 +28,7 @@ struct Cache {
 
 /// Where a line's digest is cached. Other caches of the line take the same name, with an extension.
 pub fn cache_file(location: &Location, line: &LineOfWork) -> PathBuf {
-    location.private_dir().join("digests").join(text::short_id(&[line.id()]))
+    location.file(LocalFile::Digests).join(text::short_id(&[line.id()]))
 }
 
 impl Work<'_, '_> {

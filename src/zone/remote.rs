@@ -1,16 +1,19 @@
-//! Which remote a command means when it names none.
+//! Which remote a command means when it names none, and whether this clone syncs with it by itself.
 
 use std::path::Path;
 
 use anyhow::Result;
 
 use crate::error::refuse;
+use crate::state::Job;
 use crate::store::{Remote, Store};
 
 /// Set by the first push.
 const REMOTE: &str = "atwz.remote";
 /// Set by the first pull. It serves until a push has chosen, which may well choose a more private place.
 const SOURCE: &str = "atwz.source";
+
+const AUTOMATIC: &str = "atwz.autoSync";
 
 /// The remote that this clone has been told to use.
 pub fn remembered(store: &Store) -> Result<Option<Remote>> {
@@ -72,4 +75,18 @@ pub fn remember_push(store: &Store, remote: &Remote) -> Result<Option<String>> {
     Ok(usual.map(|usual| {
         format!("the usual remote is still {}; `git config {REMOTE}` changes it", usual.label())
     }))
+}
+
+pub fn set_sync_automatic(store: &Store, on: bool) -> Result<()> {
+    Job::Sending.note_success(store.location(), &[]);
+    store.set_config(AUTOMATIC, &on.to_string())
+}
+
+pub fn is_sync_automatic(store: &Store) -> bool {
+    store.flag(AUTOMATIC) == Some(true) && remembered(store).is_ok_and(|remote| remote.is_some())
+}
+
+/// Asks for a sync in the background, on a machine whose user wants those.
+pub fn request_sync(store: &Store) -> Result<()> {
+    if is_sync_automatic(store) { Job::Sending.request(store.location()) } else { Ok(()) }
 }

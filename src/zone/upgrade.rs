@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::format::{SessionDir, Settings};
+use crate::state::LocalFile;
 use crate::store::{Location, Snapshot, Store};
 
 type Migration = fn(&mut Snapshot) -> Result<()>;
@@ -26,7 +27,7 @@ fn to_3(tree: &mut Snapshot) -> Result<()> {
 
 /// Exists from the commit that raises the format until the clone's own sessions have been seen to.
 pub fn owed_file(location: &Location) -> PathBuf {
-    location.state_dir().join("upgrading")
+    location.file(LocalFile::OwedUpgrade)
 }
 
 pub fn is_owed(location: &Location) -> bool {

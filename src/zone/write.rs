@@ -10,13 +10,8 @@ use super::{Zone, upgrade};
 use crate::format::{Action, Actor, Kind, Settings, ZONE_DIR};
 use crate::os::disk;
 use crate::record;
+use crate::state::LocalFile;
 use crate::store::{Location, Oid, Snapshot, Transaction};
-
-/// The file, in the state folder, without which hooks do nothing.
-const ENABLED: &str = "enabled";
-
-/// The file, in the state folder, without which only agents' sessions are recorded.
-const EVERY_SESSION: &str = "every-session";
 
 /// A file that keeps changing under a checkout is left for the next command.
 const CHECKOUT_ROUNDS: usize = 3;
@@ -138,7 +133,7 @@ impl Zone {
 
     /// Makes hooks do nothing in this clone, wherever they are still registered.
     pub fn disable(location: &Location) -> Result<()> {
-        let marks = [ENABLED, EVERY_SESSION].map(|name| location.state_dir().join(name));
+        let marks = [LocalFile::Enabled, LocalFile::EverySession].map(|mark| location.file(mark));
         marks.iter().try_for_each(|mark| {
             disk::remove(mark).with_context(|| format!("cannot remove {}", mark.display()))
         })
@@ -182,16 +177,16 @@ impl Zone {
 
     /// Whether the user of this clone has run `init`, `install` or `reactivate`.
     pub fn is_enabled(location: &Location) -> bool {
-        location.state_dir().join(ENABLED).exists()
+        location.file(LocalFile::Enabled).exists()
     }
 
     /// Whether the user of this clone has been told, by `install`, that every session is recorded.
     pub fn records_every_session(location: &Location) -> bool {
-        location.state_dir().join(EVERY_SESSION).exists()
+        location.file(LocalFile::EverySession).exists()
     }
 
     pub fn record_every_session(&self) -> Result<()> {
-        let mark = self.store.location().state_dir().join(EVERY_SESSION);
+        let mark = self.store.location().file(LocalFile::EverySession);
         fs::write(&mark, "").with_context(|| format!("cannot write {}", mark.display()))
     }
 
@@ -200,9 +195,7 @@ impl Zone {
         if Self::is_enabled(self.store.location()) {
             return Ok(());
         }
-        let state = self.store.location().state_dir();
-        let mark = state.join(ENABLED);
-        let written = fs::create_dir_all(&state).and_then(|()| fs::write(&mark, ""));
-        written.with_context(|| format!("cannot write {}", mark.display()))
+        let mark = self.store.location().file(LocalFile::Enabled);
+        disk::touch(&mark).with_context(|| format!("cannot write {}", mark.display()))
     }
 }

@@ -7,8 +7,8 @@ use std::path::Path;
 use syn::visit::Visit;
 
 /// From the bottom up. Each uses only those before it, and the last three, the doors, not each other.
-const FOLDERS: &str = "error os format page store record work zone state recorder caller documents teams undo \
-    recovery merge audit sealed code brief forget share sync hooks clients setup reactivate status doctor report demo \
+const FOLDERS: &str = "error os format page state store record work zone recorder caller documents teams undo \
+    recovery merge audit sealed code brief forget share sync worker hooks clients setup reactivate status doctor report demo \
     cli mcp api";
 
 /// What only one folder may name.

@@ -130,12 +130,13 @@ fn edit(dir: &Path) {
 /// Waits until no snapshot is due or being taken, and returns the worker's lock.
 fn idle_worker(dir: &Path) -> File {
     let state = dir.join(".git/atwz");
-    while fs::read_dir(state.join("snapshots.due")).is_ok_and(|mut due| due.next().is_some()) {
-        let failure = fs::read_to_string(state.join("snapshots.log")).unwrap_or_default();
+    while ["due/snapshots", "due/snapshots.taken"].iter().any(|request| state.join(request).exists()) {
+        let failure = fs::read_to_string(state.join("failures/snapshots")).unwrap_or_default();
         assert!(failure.is_empty(), "{failure}");
         sleep(Duration::from_millis(5));
     }
-    let lock = File::create(state.join("snapshots.lock")).unwrap();
+    fs::create_dir_all(state.join("workers")).unwrap();
+    let lock = File::create(state.join("workers/snapshots.lock")).unwrap();
     lock.lock().unwrap();
     lock
 }

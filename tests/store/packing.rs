@@ -25,7 +25,7 @@ fn packing_starts_by_itself() {
         }
     }
     assert!(!first.exists());
-    fs::File::open(project.git_path("atwz/packing")).unwrap().lock().unwrap();
+    crate::sync::workers::finish(&project, "packing");
     project.assert_sound();
 }
 
@@ -92,40 +92,13 @@ fn has_only_gits_names(project: &Sandbox) -> bool {
     })
 }
 
-/// Makes the packs look as release 0.1 left them.
-fn give_old_names(project: &Sandbox) {
-    for file in fs::read_dir(project.git_path("objects/pack")).unwrap().flatten().collect::<Vec<_>>() {
-        let name = file.file_name().into_string().unwrap().replace("pack-", "atwz-");
-        fs::rename(file.path(), file.path().with_file_name(name)).unwrap();
-    }
-    fs::remove_dir_all(project.git_path("atwz/packs")).unwrap();
-}
-
 #[test]
-fn packs_have_gits_names_and_so_get_those_of_an_earlier_release() {
+fn packs_have_gits_names() {
     let project = Sandbox::with_agent();
     project.ok("pack");
     (0..120).for_each(|n| project.edit(&format!("billing/many/{n}.md"), n.to_string()));
     project.ok("save");
     assert!(has_only_gits_names(&project) && packs(&project).len() == 2);
-    give_old_names(&project);
-    project.work("After the upgrade");
-    assert!(has_only_gits_names(&project) && packs(&project).len() == 2);
-    // They are still known for ours, and so are merged.
-    let before = packs(&project);
-    project.ok("pack");
-    assert!(before.iter().any(|name| !packs(&project).contains(name)));
-    project.assert_sound();
-}
-
-#[test]
-fn an_old_name_that_git_maintenance_has_indexed_stays_beside_the_new() {
-    let project = Sandbox::with_agent();
-    project.ok("pack");
-    give_old_names(&project);
-    project.git("multi-pack-index write");
-    project.work("After the upgrade");
-    assert_eq!(packs(&project).iter().filter(|name| name.starts_with("pack-")).count(), 1);
     project.assert_sound();
 }
 

@@ -18,4 +18,4 @@ mod sharing;
 mod transports;
 mod undo;
 mod upgrading;
-mod workers;
+pub mod workers;

@@ -44,10 +44,12 @@ pub fn wait_until(what: &str, done: impl Fn() -> bool) {
 /// Waits until nothing is due for the job, and no worker is at it.
 #[track_caller]
 pub fn finish(machine: &Sandbox, job: &str) {
-    let file = |kind: &str| machine.dir.join(format!(".git/atwz/{job}.{kind}"));
-    let is_due = || fs::read_dir(file("due")).is_ok_and(|mut requests| requests.next().is_some());
+    let state = machine.dir.join(".git/atwz");
+    let is_due = || ["", ".taken"].iter().any(|stage| state.join(format!("due/{job}{stage}")).exists());
     let is_free = |lock: File| lock.try_lock().is_ok() && lock.unlock().is_ok();
-    wait_until(job, || !is_due() && File::open(file("lock")).map_or(true, is_free));
+    wait_until(job, || {
+        !is_due() && File::open(state.join(format!("workers/{job}.lock"))).map_or(true, is_free)
+    });
 }
 
 #[track_caller]

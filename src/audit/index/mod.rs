@@ -1,6 +1,7 @@
 //! The disposable SQLite index of the branch: opening it, catching it up, and replacing it.
 //!
-//! It describes exactly the commits that lead to one tip, and the record's entries. Only readers update it, one at a time.
+//! It describes exactly the commits that lead to one tip, and the record's entries. Readers and the background
+//! worker update it, one at a time.
 
 mod commit;
 pub mod entries;
@@ -26,16 +27,11 @@ use self::update::PATIENCE;
 use crate::caller::IndexProgress;
 use crate::format::text;
 use crate::os::disk;
+use crate::state::{LocalFile, Lock};
 use crate::store::{Oid, Store};
 
-/// Raise this whenever the schema, or what is put into it, changes.
-const FILE: &str = "index-3.sqlite";
-
-/// Earlier releases kept theirs where other users of the machine could read it.
-const FORMER_FILES: [&str; 2] = ["index-1.sqlite", "index-2.sqlite"];
-/// A reader looks at a held lock this often before it says that it is waiting.
-const GLANCES: u32 = 200;
-const GLANCE: Duration = Duration::from_millis(5);
+/// Another process usually has a few commits to add, which is not worth a word.
+const QUIET_WAIT: Duration = Duration::from_millis(950);
 
 pub struct Index {
     db: Connection,
@@ -73,7 +69,7 @@ impl Index {
             }
             let scratch = disk::scratch_dir(&std::env::temp_dir())
                 .context("cannot make a temporary folder for the index")?;
-            let private = scratch.path().join(FILE);
+            let private = scratch.path().join(LocalFile::Index.name());
             if let Ok(mut original) = fs::File::open(&shared) {
                 std::io::copy(&mut original, &mut fs::File::create(&private)?)?;
             }
@@ -87,19 +83,14 @@ impl Index {
         existing: Existing,
         progress: &dyn Fn(IndexProgress),
     ) -> Result<Self> {
-        let lock = store.open_index_lock()?;
-        store.location().created_private_dir()?;
-        // Another reader usually has a few commits to add, which is not worth a word.
-        let mut glances = 0..GLANCES;
-        // It is locked once only: on Windows a second time would wait for the first.
-        while lock.try_lock().is_err() {
-            if glances.next().is_none() {
-                progress(IndexProgress::Waiting);
-                lock.lock()?;
-                break;
+        let _lock = store.lock_within(Lock::Index, QUIET_WAIT).or_else(|error| {
+            if crate::error::ErrorKind::of(&error) != crate::error::ErrorKind::Busy {
+                return Err(error);
             }
-            std::thread::sleep(GLANCE);
-        }
+            progress(IndexProgress::Waiting);
+            store.lock_within(Lock::Index, Duration::MAX)
+        })?;
+        store.location().created_private_dir()?;
         Self::update(store, path, existing, progress)
     }
 
@@ -121,9 +112,6 @@ impl Index {
             disk::sync([&fs::File::options().write(true).open(&draft)?])?;
             remove(&path.with_extension("sqlite-journal"))?;
             disk::rename(&draft, path)?;
-            for former in FORMER_FILES.iter().filter(|_| path.starts_with(store.location().state_dir())) {
-                remove(&store.location().state_dir().join(former))?;
-            }
         }
         Self::read(store, path)
     }
@@ -170,7 +158,7 @@ impl Index {
 }
 
 fn path(store: &Store) -> PathBuf {
-    store.location().private_dir().join(FILE)
+    store.location().file(LocalFile::Index)
 }
 
 fn remove(file: &Path) -> std::io::Result<()> {
@@ -197,4 +185,9 @@ pub fn check_index(store: &Store) -> Result<Option<String>> {
 /// Builds the index again from nothing.
 pub fn rebuild_index(store: &Store, progress: &dyn Fn(IndexProgress)) -> Result<()> {
     Index::update_shared(store, &path(store), Existing::Discard, progress).map(drop)
+}
+
+/// Builds the index, or catches it up. It is the work of [`Job::Index`](crate::state::Job::Index).
+pub fn update_index(store: &Store) -> Result<()> {
+    Index::update_shared(store, &path(store), Existing::Keep, &|_| {}).map(drop)
 }

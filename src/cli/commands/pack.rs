@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::sync::pack;
+use crate::worker;
+use crate::zone::Zone;
 
 /// Pack the zone's objects now, as atwz does by itself in the background
 #[derive(clap::Args)]
@@ -11,6 +12,6 @@ use crate::sync::pack;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    pack::pack(context)?;
+    worker::pack(&Zone::open(context.dir(), context.now(), None)?)?;
     context.print(&serde_json::json!({}), |_| {})
 }

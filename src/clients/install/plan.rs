@@ -1,15 +1,14 @@
 //! The writes that an installation or a removal needs, and carrying them out.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::block::MarkedBlock;
 use super::project::{Project, read};
-use crate::os::{self, disk};
+use crate::os::disk::{self, Durability, Replacement};
 
 #[derive(Default)]
 pub struct Plan {
@@ -118,23 +117,14 @@ impl Plan {
     }
 }
 
-/// Swaps the file atomically. The draft's name is fixed, so the next run reuses one that a kill left.
 /// A copy of someone's settings may hold keys, so it is `private`.
 fn replace(path: &Path, content: &[u8], private: bool) -> io::Result<()> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
     }
-    let draft = path.with_added_extension("atwz-draft");
-    disk::remove(&draft)?;
-    let mut file = File::create_new(&draft)?;
-    if private {
-        os::make_private(&file)?;
-    } else if let Ok(existing) = fs::metadata(path) {
-        file.set_permissions(existing.permissions())?;
-    }
-    file.write_all(content)?;
-    file.sync_data()?;
-    disk::rename(draft, path)
+    let replacement =
+        if private { Replacement::exclusive(path, 0o600) } else { Replacement::keeping_permissions(path) };
+    replacement?.finish(content, Durability::Synced)
 }
 
 /// Removes the file, and the folders that this leaves empty.

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use crate::error::refuse;
 use crate::format::text;
 use crate::os;
+use crate::state::LocalFile;
 use crate::store::Location;
 
 pub struct Project {
@@ -29,7 +30,7 @@ impl Project {
         let root = location.worktree().to_owned();
         let worktree = root.strip_prefix(location.project_root()).unwrap_or(&root).to_string_lossy();
         Ok(Self {
-            backups: Some(location.state_dir().join("before-install").join(text::short_id(&[&worktree]))),
+            backups: Some(location.file(LocalFile::BeforeInstall).join(text::short_id(&[&worktree]))),
             exclude: (!location.is_private()).then(|| location.common_dir().join("info/exclude")),
             root,
         })

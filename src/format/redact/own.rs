@@ -22,9 +22,6 @@ impl OwnRules {
     /// A value on each line, or a regular expression between slashes that matches whole values.
     pub const EXCEPTIONS: &str = "allowed-secrets";
 
-    /// The hash of a text that `forget` removed, on each line.
-    pub const FORGOTTEN: &str = "forgotten-texts";
-
     /// Adds the third file.
     pub fn keeping_out(self, forgotten: &str) -> Self {
         Self { forgotten: forgotten.lines().filter_map(TextHash::parse).collect(), ..self }

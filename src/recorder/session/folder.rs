@@ -12,8 +12,10 @@ use super::Session;
 use super::guests::GuestCommands;
 use crate::error::ErrorKind;
 use crate::format::Agent;
-use crate::os::{self, disk, lock};
+use crate::os::disk::{self, Durability, Replacement};
+use crate::os::{self, lock};
 use crate::recorder::files;
+use crate::state::LocalFile;
 use crate::store::Location;
 
 const PUT_AWAY: &str = "closed";
@@ -23,7 +25,7 @@ pub struct Sessions(PathBuf);
 
 impl Sessions {
     pub fn of(location: &Location) -> Self {
-        Self(location.own_dir("sessions"))
+        Self(location.file(LocalFile::Sessions))
     }
 
     pub fn get(&self, key: &str) -> Option<Session> {
@@ -63,9 +65,8 @@ impl Sessions {
                 before.clone().unwrap_or_else(|| Session { key: key.into(), ..Session::default() });
             change(&mut session);
             if before.as_ref() != Some(&session) {
-                let draft = self.0.join("draft");
-                fs::write(&draft, serde_json::to_vec(&session)?)?;
-                disk::rename(draft, &file)?;
+                Replacement::exclusive(&file, 0o666)?
+                    .finish(&serde_json::to_vec(&session)?, Durability::Unsynced)?;
                 disk::remove(&put_away)?;
             }
             Ok(session)

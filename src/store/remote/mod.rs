@@ -4,7 +4,7 @@ mod courier;
 mod transfer;
 mod vet;
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,17 +14,15 @@ use gix::bstr::BString;
 pub use self::courier::Courier;
 pub use self::transfer::{Attendance, Parcel, Pushed};
 use super::keep::BACKUPS;
-use super::location::PRIVATE_DIR;
 use super::{Location, Oid, Store, Transaction};
 use crate::error::refuse;
 use crate::format::text;
 use crate::os::{self, disk};
+use crate::state::{HeldLock, LocalFile, Lock, PRIVATE_DIR};
 
 /// Under this, a ref for each remote holds its tip as of the last exchange.
 pub(super) const SEEN: &str = "refs/atwz/seen/";
 
-const EXCHANGE_LOCK: &str = "sync.lock";
-const EXCHANGE_WANTED: &str = "sync.wanted";
 const ASK_AFTER: Duration = Duration::from_secs(1);
 const GIVE_UP_AFTER: Duration = Duration::from_millis(1_700);
 
@@ -144,24 +142,22 @@ impl Store {
     /// Keeps other exchanges out until dropped. Writers do not wait for it, so no agent waits for a network.
     ///
     /// Its holder may be waiting for a remote or a pre-push hook that hangs. So after a second it is
-    /// [asked to give way](Location::is_exchange_wanted), which a background worker does, and before three
+    /// [asked to give way](Store::is_exchange_wanted), which a background worker does, and before three
     /// have passed this fails.
-    pub fn lock_exchange(&self) -> Result<File> {
-        self.lock_file_within(EXCHANGE_LOCK, ASK_AFTER).or_else(|_| {
-            let request = self.location.state_dir().join(EXCHANGE_WANTED);
+    pub fn lock_exchange(&self) -> Result<HeldLock> {
+        self.lock_within(Lock::Exchange, ASK_AFTER).or_else(|_| {
+            let request = self.location.file(LocalFile::ExchangeWanted);
             let _ = fs::write(&request, "\n");
-            let locked = self.lock_file_within(EXCHANGE_LOCK, GIVE_UP_AFTER);
+            let locked = self.lock_within(Lock::Exchange, GIVE_UP_AFTER);
             let _ = fs::remove_file(request);
             locked
         })
     }
-}
 
-impl Location {
     /// Whether a process is waiting for the lock on exchanges, and has been for a while.
-    pub fn is_exchange_wanted(&self) -> bool {
+    pub fn is_exchange_wanted(location: &Location) -> bool {
         // An older request was left by a kill.
-        disk::age(&self.state_dir().join(EXCHANGE_WANTED)).is_some_and(|age| age < GIVE_UP_AFTER)
+        disk::age(&location.file(LocalFile::ExchangeWanted)).is_some_and(|age| age < GIVE_UP_AFTER)
     }
 }
 

@@ -1,8 +1,6 @@
 //! Finding commits: by the start of an id, where lines part, and where a shallow clone ends.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io;
 
 use anyhow::Result;
 use gix::objs::Kind;
@@ -39,10 +37,5 @@ impl Repository {
     /// Where two lines of history parted, unless they never met.
     pub fn fork_point(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
         Ok(self.repo.merge_bases_many(one.0, &[other.0])?.first().map(|base| Oid(base.detach())))
-    }
-
-    /// Opens the file whose lock puts the index's builders in a queue. Writers never take it.
-    pub fn open_index_lock(&self) -> io::Result<File> {
-        self.open_state_file(&self.location.state_dir().join("index.lock"), File::options().write(true))
     }
 }

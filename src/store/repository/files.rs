@@ -11,9 +11,7 @@ use crate::os::{self, disk};
 impl Repository {
     /// Durably replaces a small file.
     pub fn replace_file(&self, path: &Path, content: &[u8]) -> anyhow::Result<()> {
-        let written = disk::replace(path, content)
-            .and_then(|()| self.share(path))
-            .and_then(|()| disk::sync_dirs([&path.with_file_name("")]));
+        let written = disk::replace(path, content).and_then(|()| self.share(path));
         written.with_context(|| format!("cannot write {}", path.display()))
     }
 

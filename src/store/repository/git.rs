@@ -157,7 +157,9 @@ impl Git {
                         format!("stopped after {seconds} seconds, to let another atwz command through")
                     } else if began.elapsed() >= patience {
                         format!("no answer in {seconds} seconds")
-                    } else if ended.recv_timeout(process::GLANCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    } else if ended.recv_timeout(process::POLL_INTERVAL)
+                        == Err(mpsc::RecvTimeoutError::Timeout)
+                    {
                         continue;
                     } else {
                         return None;

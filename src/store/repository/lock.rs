@@ -1,44 +1,34 @@
-//! The lock that puts writers in a queue. The operating system frees it when its process dies.
+//! Taking the [locks](Lock) of a repository's state folder.
 
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Repository;
-use crate::error::ErrorKind;
-use crate::os;
+use crate::state::{HeldLock, Lock};
 
 /// Writes take milliseconds, so a longer wait means that the holder is stopped or stuck.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Proof that no other atwz on this host is writing.
 pub struct WriteLock {
-    _file: File,
+    _held: HeldLock,
 }
 
 impl Repository {
-    pub fn lock(&self) -> Result<WriteLock> {
-        Ok(WriteLock { _file: self.lock_file("lock")? })
+    pub fn lock_writes(&self) -> Result<WriteLock> {
+        Ok(WriteLock { _held: self.lock(Lock::Write)? })
     }
 
-    /// Waits for a file in the state folder to be free. It stays locked until it is dropped.
-    pub fn lock_file(&self, name: &str) -> Result<File> {
-        self.lock_file_within(name, PATIENCE)
+    pub fn lock(&self, lock: Lock) -> Result<HeldLock> {
+        self.lock_within(lock, PATIENCE)
     }
 
-    pub fn lock_file_within(&self, name: &str, patience: Duration) -> Result<File> {
-        let path = self.location.state_dir().join(name);
-        let file = self.open_state_file(&path, File::options().write(true));
-        let locked = file.and_then(|file| os::lock::wait_and_sign(file, &path, patience));
-        locked.with_context(|| format!("cannot lock {}", path.display()))?.ok_or_else(|| {
-            ErrorKind::Busy.refuse(
-                format!("{} still holds {}", os::lock::holder(&path), path.display()),
-                "let it finish or end it, then run the command again",
-            )
-        })
+    pub fn lock_within(&self, lock: Lock, patience: Duration) -> Result<HeldLock> {
+        lock.take(&self.location, patience, |path| self.open_state_file(path, File::options().write(true)))
     }
 
     /// Opens a file in the state folder as `options` say, creating both as needed.

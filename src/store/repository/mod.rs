@@ -19,8 +19,8 @@ use std::collections::HashMap;
 
 pub use self::git::{has_git, plain_git};
 pub use self::objects::Commit;
-use super::location::Location;
 use super::oid::Oid;
+use crate::state::Location;
 
 pub struct Repository {
     pub(super) location: Location,

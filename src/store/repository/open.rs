@@ -9,7 +9,7 @@ use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 use super::Repository;
 use crate::error::refuse;
 use crate::os::{self, disk};
-use crate::store::location::{Location, PRIVATE_DIR, PRIVATE_MARK};
+use crate::state::{Location, PRIVATE_DIR, PRIVATE_MARK};
 
 /// Commands read the same few trees again and again. Two such caches leave most of the heap's budget free.
 const CACHE_BYTES: usize = 1 << 20;

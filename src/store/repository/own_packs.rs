@@ -8,10 +8,8 @@ use std::time::Duration;
 
 use super::Repository;
 use crate::os::{self, disk};
+use crate::state::LocalFile;
 use crate::store::oid::Oid;
-
-/// What release 0.1 named its packs with.
-const OLD_PREFIX: &str = "atwz-";
 
 /// `git pack-objects` names a pack with this, until it is marked. It lies beside the folder of packs,
 /// where git does not look: `git gc` fails if a pack that it has seen goes away.
@@ -67,7 +65,7 @@ impl Repository {
     }
 
     pub fn is_own_pack(&self, name: &str) -> bool {
-        self.location.is_bare() || name.starts_with(OLD_PREFIX) || self.marks().join(name).exists()
+        self.location.is_bare() || self.marks().join(name).exists()
     }
 
     pub(super) fn mark_pack(&self, name: &str) -> io::Result<()> {
@@ -115,25 +113,6 @@ impl Repository {
             }
         }
         Ok(packs)
-    }
-
-    pub fn has_misnamed_packs(&self) -> io::Result<bool> {
-        let packs = self.packs()?;
-        let mut checksums = packs.iter().filter_map(|name| name.strip_prefix(OLD_PREFIX));
-        Ok(checksums.any(|checksum| !packs.contains(&format!("pack-{checksum}"))))
-    }
-
-    /// Gives git's name to each pack that an earlier release wrote.
-    pub fn rename_old_packs(&self) -> io::Result<()> {
-        for old in self.packs()? {
-            if let Some(checksum) = old.strip_prefix(OLD_PREFIX) {
-                self.name_pack(&self.pack_file(&old, "pack"), checksum)?;
-                if !self.has_multi_pack_index() {
-                    self.retire_pack(&old)?;
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Durably makes a pack of ours visible under git's name too, and returns that name.
@@ -199,6 +178,6 @@ impl Repository {
     }
 
     fn marks(&self) -> PathBuf {
-        self.location.state_dir().join("packs")
+        self.location.file(LocalFile::PackMarks)
     }
 }

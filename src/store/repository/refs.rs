@@ -16,6 +16,7 @@ use super::lock::WriteLock;
 use crate::error::{self, refuse};
 use crate::os::lock::Wait;
 use crate::os::{disk, lacks_hard_links, same_file};
+use crate::state::LocalFile;
 use crate::store::oid::Oid;
 
 /// How long to wait for a ref lock that git holds.
@@ -113,7 +114,7 @@ impl Repository {
 
     /// Durably sets a ref under `refs/atwz/`. Takes the write lock: not for use inside a transaction.
     pub fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
-        self.set_ref_locked(&self.lock()?, name, to)
+        self.set_ref_locked(&self.lock_writes()?, name, to)
     }
 
     pub fn set_ref_locked(&self, lock: &WriteLock, name: &str, to: Oid) -> Result<()> {
@@ -136,7 +137,7 @@ impl Repository {
 
     fn next_path(&self, name: &str) -> PathBuf {
         let key = crc32fast::hash(name.as_bytes());
-        self.location.state_dir().join(format!("next-ref-{key:08x}@{}", self.machine))
+        self.location.file_for(LocalFile::NextRef, &format!("{key:08x}@{}", self.machine))
     }
 
     fn lock_path(&self, name: &str) -> PathBuf {

@@ -13,7 +13,7 @@ mod unpushed;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -29,6 +29,7 @@ use super::repository::git::Git;
 use super::{Edits, Oid, Repository, Store};
 use crate::error::refuse;
 use crate::format::Time;
+use crate::state::{HeldLock, LocalFile, Lock};
 
 const PINS: &str = "refs/atwz/bases/";
 
@@ -45,7 +46,7 @@ pub struct CodeStore<'p> {
     store: Store,
     saved: Inventory,
     own_objects: OnceCell<HashSet<Oid>>,
-    _lock: Option<File>,
+    _lock: Option<HeldLock>,
 }
 
 impl<'p> CodeStore<'p> {
@@ -76,10 +77,10 @@ impl<'p> CodeStore<'p> {
         // The path is relative, so that the project can be moved.
         let borrowing = [("objects/info/alternates", "../../../objects\n")];
         let store = project.open_private(location, project.repo.object_hash(), &borrowing)?;
-        Self::at(project, Some(store.lock_file("snapshots")?))
+        Self::at(project, Some(store.lock(Lock::Snapshots)?))
     }
 
-    fn at(project: &'p Store, lock: Option<File>) -> Result<Self> {
+    fn at(project: &'p Store, lock: Option<HeldLock>) -> Result<Self> {
         Ok(Self {
             project,
             snapshots: Vec::new(),
@@ -276,7 +277,7 @@ impl<'p> CodeStore<'p> {
 
     /// The folder of small JSON files that go with the store. Each can be lost without losing a snapshot.
     pub fn notes_dir(project: &Store) -> PathBuf {
-        project.location.of_code().state_dir().join("notes")
+        project.location.of_code().file(LocalFile::SnapshotNotes)
     }
 
     pub fn note<T: DeserializeOwned + Default>(project: &Store, name: &str) -> T {

@@ -10,6 +10,7 @@ use gix::objs::Kind;
 
 use super::{CodeSnapshot, CodeStore, Contents};
 use crate::os::disk;
+use crate::state::LocalFile;
 use crate::store::Oid;
 use crate::store::repository::git::Git;
 
@@ -91,8 +92,8 @@ impl CodeStore<'_> {
         }
         self.own_objects.take();
         // Writes leave a tally of loose objects and a mark for each pack, which this store has no use for.
-        self.store.location.claim_packing();
-        let _ = fs::remove_dir_all(self.store.location.state_dir().join("packs"));
+        disk::remove(&self.store.location.file(LocalFile::UnpackedTally))?;
+        let _ = fs::remove_dir_all(self.store.location.file(LocalFile::PackMarks));
 
         let needed = Vec::from_iter(self.bases().iter().map(|base| format!("{}{base}", self.pins())));
         let mut spent =
@@ -102,9 +103,7 @@ impl CodeStore<'_> {
 
     fn object_files(&self) -> Vec<PathBuf> {
         let dir = self.store.location.objects_dir();
-        let entries = ignore::WalkBuilder::new(&dir).standard_filters(false).build().flatten();
-        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        files.map(|entry| entry.into_path()).filter(|file| !file.starts_with(dir.join("info"))).collect()
+        disk::files_under(&dir).filter(|file| !file.starts_with(dir.join("info"))).collect()
     }
 
     /// Durably writes these objects as packs in `dir`, and returns the checksums in their names.

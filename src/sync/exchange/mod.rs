@@ -2,7 +2,6 @@
 
 mod rewritten;
 
-use std::fs::File;
 use std::thread;
 use std::time::Duration;
 
@@ -18,6 +17,7 @@ use crate::format::{Action, Actor, Kind, text};
 use crate::merge;
 use crate::merge::conflicts::{self, Unsettled};
 use crate::sealed;
+use crate::state::HeldLock;
 use crate::store::{Attendance, Graph, Oid, Parcel, Pushed, Remote, Store, Transaction};
 use crate::work::Work;
 use crate::zone::workdir::Scope;
@@ -61,7 +61,7 @@ pub struct Exchange<'z> {
     /// Where unsaved edits are looked for.
     scope: Scope,
     outcome: Outcome,
-    lock: Option<File>,
+    lock: Option<HeldLock>,
 }
 
 impl<'z> Exchange<'z> {

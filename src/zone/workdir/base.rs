@@ -10,9 +10,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::folder::{self, Signature};
+use super::folder::Signature;
 use crate::format::{ZonePath, text};
 use crate::os;
+use crate::os::disk::{Durability, Replacement};
+use crate::state::LocalFile;
 use crate::store::{Location, Oid};
 
 const CHECKED_OUT: &str = "commit";
@@ -52,7 +54,7 @@ struct Records {
 
 impl Bases {
     pub fn new(location: &Location) -> Self {
-        Self { dir: bases_folder(location), folders: HashMap::new() }
+        Self { dir: location.file(LocalFile::Bases), folders: HashMap::new() }
     }
 
     /// The commit that the working copy was last brought up to.
@@ -113,12 +115,12 @@ impl Bases {
         // Where a folder cannot be locked, readers cannot lock it either, and so never write.
         let _ = lock.lock();
         for (folder, records) in self.folders.iter_mut().filter(|(_, records)| records.changed) {
-            folder::replace(&self.dir.join(file_name(folder)), records.render().as_bytes())?;
+            replace(&self.dir.join(file_name(folder)), records.render().as_bytes())?;
             records.changed = false;
         }
         checked_out.map_or(Ok(()), |Progress { commit, held }| {
             let lines = held.iter().fold(commit.to_string(), |lines, path| format!("{lines}\n{path}"));
-            folder::replace(&self.dir.join(CHECKED_OUT), lines.as_bytes())
+            replace(&self.dir.join(CHECKED_OUT), lines.as_bytes())
         })
     }
 
@@ -143,7 +145,7 @@ impl Bases {
                 }
             }
             if records.changed {
-                folder::replace(&file, records.render().as_bytes())?;
+                replace(&file, records.render().as_bytes())?;
             }
         }
         Ok(())
@@ -155,13 +157,13 @@ pub fn checked_out(location: &Location) -> Option<Oid> {
     Bases::new(location).checked_out()
 }
 
-pub fn bases_folder(location: &Location) -> PathBuf {
-    location.state_dir().join("base")
+fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+    Replacement::exclusive(file, 0o666)?.finish(content, Durability::Cache)
 }
 
 /// Makes every working file that differs from the branch and its past count as an edit.
 pub fn forget_bases(location: &Location) -> Result<()> {
-    let dir = bases_folder(location);
+    let dir = location.file(LocalFile::Bases);
     match fs::remove_dir_all(&dir) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         removed => removed.with_context(|| format!("cannot remove {}", dir.display())),

@@ -213,17 +213,6 @@ fn write_spare(spare: &Path, content: &[u8]) -> io::Result<()> {
     file.write_all(content)
 }
 
-/// Replaces a cache file at once. A rename over the old one would make ext4 flush the new one.
-pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
-    let spare = file.with_file_name(SPARE);
-    write_spare(&spare, content)?;
-    match rename(&spare, file, Rename::Exchange) {
-        Ok(true) => fs::remove_file(spare),
-        Ok(false) => Ok(()),
-        Err(_) => fs::rename(spare, file),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

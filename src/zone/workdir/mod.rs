@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 
 pub use self::apply::Surprise;
 use self::base::Bases;
-pub use self::base::{bases_folder, checked_out, forget_bases};
+pub use self::base::{checked_out, forget_bases};
 pub use self::edit::Edit;
 use self::folder::Folder;
 pub use self::folder::{LeftOut, SPARE};

@@ -85,7 +85,7 @@ pub fn sizes(bench: &Bench) {
     let dir = team(bench);
     let days = bench.scaled(WORKING_DAYS);
     work(bench, dir.path(), days as i64);
-    File::open(dir.path().join(".git/atwz/packing")).unwrap().lock().unwrap();
+    File::open(dir.path().join(".git/atwz/workers/packing.lock")).unwrap().lock().unwrap();
     let commits: u64 = output(git(dir.path(), &["rev-list", "--count", "atwz"])).trim().parse().unwrap();
     let objects = dir.path().join(".git/objects");
     let (all, packed) = (allocated(&objects), allocated(&objects.join("pack")));

@@ -4,20 +4,24 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::LocalFile;
+use super::files::Access;
 use crate::format::ZONE_DIR;
 use crate::os::{self, disk};
 
 /// The bare repository that stands in where there is no git repository.
-pub(super) const PRIVATE_DIR: &str = ".atwz";
+pub const PRIVATE_DIR: &str = ".atwz";
 
 /// Proves that a private repository was made here. git refuses to check out a path named `.git`,
 /// so a clone cannot bring one along, with a configuration that runs a stranger's commands.
-pub(super) const PRIVATE_MARK: &str = "info/.git";
+pub const PRIVATE_MARK: &str = "info/.git";
 
-/// Names the worktree that holds the working copy, when the repository has no obvious main one.
-const HOME_FILE: &str = "home";
+const STATE_DIR: &str = "atwz";
 
-/// Where a zone's repository, state and working copy are. All paths are absolute.
+/// Where a zone's repository, state folder and working copy are. All paths are absolute.
+///
+/// A project usually keeps its zone in its own git repository. One that has none gets a *private*
+/// repository, `.atwz/`. The record and the snapshots of code are in *bare* ones, inside the state folder.
 #[derive(Clone, Debug)]
 pub struct Location {
     worktree: PathBuf,
@@ -63,35 +67,41 @@ impl Location {
         }
     }
 
-    pub(super) fn objects_dir(&self) -> PathBuf {
+    pub fn objects_dir(&self) -> PathBuf {
         self.common_dir.join("objects")
     }
 
-    /// Machine-local state, shared by all worktrees. It exists after the first write.
+    /// The state folder. It exists after the first write.
     pub fn state_dir(&self) -> PathBuf {
-        self.common_dir.join("atwz")
+        self.common_dir.join(STATE_DIR)
     }
 
-    /// The folder of the state that quotes the record or opens it: caches and keys.
-    pub fn private_dir(&self) -> PathBuf {
-        self.own_dir("private")
+    /// The path of an entry of the state folder.
+    pub fn file(&self, entry: LocalFile) -> PathBuf {
+        let (state, name) = (self.state_dir(), entry.name());
+        match entry.access() {
+            Access::Shared => state.join(name),
+            Access::Owner => match os::user_unless_owner(&state.join(name)) {
+                Some(user) => state.join(format!("{user}-{name}")),
+                None => state.join(name),
+            },
+            Access::Private => self.file(LocalFile::Private).join(name),
+        }
     }
 
-    /// The same, made if need be.
+    /// The path of one of the files whose names start with that of `entry`.
+    pub fn file_for(&self, entry: LocalFile, key: &str) -> PathBuf {
+        self.file(entry).with_file_name(format!("{}{key}", entry.name()))
+    }
+
+    /// The folder [`LocalFile::Private`], made if need be.
     pub fn created_private_dir(&self) -> io::Result<PathBuf> {
-        let dir = self.private_dir();
+        let dir = self.file(LocalFile::Private);
         os::create_private_dir(&dir).map(|()| dir)
     }
 
-    /// A folder in the state folder that only its owner may enter. Where users share one clone,
-    /// the first has it under `name`, and each of the others has one with their number before that.
-    pub fn own_dir(&self, name: &str) -> PathBuf {
-        let dir = self.state_dir().join(name);
-        os::user_unless_owner(&dir).map_or(dir, |user| self.state_dir().join(format!("{user}-{name}")))
-    }
-
     /// A bare repository of atwz's own, which has no project around it.
-    pub(super) fn bare(dir: &Path) -> Self {
+    pub fn bare(dir: &Path) -> Self {
         let dir = dir.to_owned();
         Self {
             worktree: dir.clone(),
@@ -103,18 +113,18 @@ impl Location {
     }
 
     /// Whether this is such a repository. It holds no object and no setting of the user's.
-    pub(super) fn is_bare(&self) -> bool {
+    pub fn is_bare(&self) -> bool {
         self.worktree == self.git_dir
     }
 
     /// Where the record is, or will be.
     pub fn of_record(&self) -> Self {
-        Self::bare(&self.own_dir("record.git"))
+        Self::bare(&self.file(LocalFile::Record))
     }
 
     /// Where the snapshots of code are, or will be.
     pub fn of_code(&self) -> Self {
-        Self::bare(&self.own_dir("code.git"))
+        Self::bare(&self.file(LocalFile::Code))
     }
 
     /// The main worktree, which holds the working copy.
@@ -154,12 +164,12 @@ impl Location {
         self.private
     }
 
-    pub(super) fn git_dir(&self) -> &Path {
+    pub fn git_dir(&self) -> &Path {
         &self.git_dir
     }
 
     /// The git directory of the worktree that holds the working copy.
-    pub(super) fn project_git_dir(&self) -> Option<PathBuf> {
+    pub fn project_git_dir(&self) -> Option<PathBuf> {
         if self.project_root == self.worktree {
             return Some(self.git_dir.clone());
         }
@@ -167,22 +177,20 @@ impl Location {
     }
 
     /// The git directory of a project that got one only after its private repository.
-    pub(super) fn repository_around(&self) -> Option<PathBuf> {
+    pub fn repository_around(&self) -> Option<PathBuf> {
         self.private.then(|| git_dirs(&self.project_root))?.map(|(_, common_dir)| common_dir)
     }
 
     /// Lets the other worktrees of a bare repository or a submodule find the working copy.
-    pub(super) fn record_home(&self) -> io::Result<()> {
+    pub fn record_home(&self) -> io::Result<()> {
         if self.private || self.common_dir == self.project_root.join(".git") {
             return Ok(());
         }
-        let file = self.state_dir().join(HOME_FILE);
+        let file = self.file(LocalFile::Home);
         if read_path(&file, "").as_deref() == Some(&self.project_root) {
             return Ok(());
         }
-        let draft = file.with_extension("new");
-        fs::write(&draft, self.project_root.as_os_str().as_encoded_bytes())?;
-        disk::rename(draft, file)
+        disk::replace(&file, self.project_root.as_os_str().as_encoded_bytes())
     }
 }
 
@@ -208,7 +216,7 @@ fn main_worktree(worktree: &Path, git_dir: &Path, common_dir: &Path) -> PathBuf 
     {
         return parent.to_owned();
     }
-    read_path(&common_dir.join("atwz").join(HOME_FILE), "")
+    read_path(&common_dir.join(STATE_DIR).join(LocalFile::Home.name()), "")
         .filter(|home| git_dirs(home).is_some_and(|(_, common)| common == common_dir))
         .unwrap_or_else(|| worktree.to_owned())
 }
