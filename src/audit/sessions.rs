@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::caller::{Caller, variable};
+use crate::caller::Caller;
 use crate::error::ErrorKind;
 use crate::format::journal::Card;
 use crate::format::time::Edge;
@@ -103,7 +103,7 @@ pub fn import(
         }
         None => None,
     };
-    let candidates = import::candidates(&zone, caller.clients(), variable, since)?;
+    let candidates = import::candidates(&zone, caller.clients(), since)?;
     let outcome = import::run(&zone, &candidates, since, dry_run, &|done| progress(done, candidates.len()))?;
     Ok(SessionImport { dry_run, outcome })
 }

@@ -71,7 +71,7 @@ impl Caller {
     pub fn in_environment(self) -> Self {
         let agent = self.agent.or_else(|| variable("ATWZ_AGENT"));
         // A client that another has started inherits its variables, and it is the first that starts workers.
-        let session = self.clients.0.iter().rev().find_map(|client| Some((*client, client.shell(variable)?)));
+        let session = self.clients.0.iter().rev().find_map(|client| Some((*client, client.shell()?)));
         Self { agent, session, ..self }.signed()
     }
 

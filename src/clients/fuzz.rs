@@ -9,7 +9,7 @@ use rusqlite::Connection;
 use super::ALL;
 use crate::format::journal::Line;
 use crate::hooks;
-use crate::recorder::client::{Activity, Answer, Call, Client, Position, shell};
+use crate::recorder::client::{Activity, Answer, Call, Client, Payload, Position, shell};
 
 pub fn transcript(client: &str, bytes: &[u8]) {
     let client = ALL.named(Some(client)).expect("a client");
@@ -54,17 +54,18 @@ fn read(client: &dyn Client, transcript: &Path) -> Position {
 }
 
 pub fn hook_input(bytes: &[u8]) {
-    for payload in ALL.0.iter().filter_map(|client| client.hear(&mut &*bytes, |_| None).ok()) {
-        let Ok(Some(event)) = payload.event() else { continue };
+    let Ok(payload) = Payload::parse(bytes) else { return };
+    for client in ALL.0 {
+        let Ok(Some(event)) = client.parse_event(&payload) else { continue };
         hooks::is_irrelevant(&event);
-        drop(payload.word(Answer::Sign("al".into())));
+        client.render_answer(&payload, Answer::Sign("al".into()));
         for call in &event.calls {
             call.purpose();
             if let Call::Shell(line) = call
                 && let Some(signed) = shell::sign(line, "al")
             {
                 assert!(signed.len() > line.len());
-                drop(payload.word(Answer::Run(signed)));
+                client.render_answer(&payload, Answer::Run(signed));
             }
         }
     }

@@ -6,13 +6,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::recorder::client::{Excerpt, Position, Step};
-
-/// Of a longer line, such as one with an image, only the start of each text is held.
-const LONGEST_HELD: usize = 1 << 20;
-const LONGEST_TEXT: usize = 1 << 17;
-/// A longer line is passed over.
-const LONGEST_READ: u64 = 32 << 20;
+use crate::recorder::client::{Excerpt, LONGEST_PAYLOAD, Position, Step, json};
 
 /// An excerpt should end once this many bytes are read, and must at eight times as many.
 const BATCH: u64 = 1 << 20;
@@ -21,6 +15,7 @@ const CHECKED: u64 = 512;
 /// How many places in a torn line are tried as the start of the next record.
 const MOST_TRIES: usize = 64;
 
+/// Reads the records of one excerpt of a transcript.
 pub struct Records {
     file: BufReader<File>,
     start: u64,
@@ -60,14 +55,14 @@ impl Records {
     pub fn next<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
         loop {
             self.line.clear();
-            let mut length =
-                (&mut self.file).take(LONGEST_HELD as u64).read_until(b'\n', &mut self.line)? as u64;
-            let mut whole = self.line.ends_with(b"\n");
-            if !whole && self.line.len() == LONGEST_HELD {
-                (length, whole) = self.abridge()?;
+            let length = (&mut self.file).take(LONGEST_PAYLOAD).read_until(b'\n', &mut self.line)? as u64;
+            // A line past the limit is passed over in pieces, of which none is a record.
+            if length == LONGEST_PAYLOAD {
+                self.offset += length;
+                continue;
             }
-            let record = parse(&self.line).ok().or_else(|| after_tear(&self.line).filter(|_| whole));
-            if record.is_none() && !whole {
+            let record = last_record_in(&json::well_formed(&self.line));
+            if record.is_none() && !self.line.ends_with(b"\n") {
                 return Ok(None);
             }
             self.offset += length;
@@ -75,22 +70,6 @@ impl Records {
                 return Ok(record);
             }
         }
-    }
-
-    /// Reads a long line again with its texts cut short. Returns its length, and whether it has its end.
-    fn abridge(&mut self) -> io::Result<(u64, bool)> {
-        self.line.clear();
-        self.file.seek(SeekFrom::Start(self.offset))?;
-        let length = self.file.skip_until(b'\n')? as u64;
-        let mut last = [0];
-        self.file.seek_relative(-1)?;
-        self.file.read_exact(&mut last)?;
-        if length <= LONGEST_READ {
-            self.file.seek(SeekFrom::Start(self.offset))?;
-            abridge((&mut self.file).take(length), &mut self.line)?;
-            self.file.seek(SeekFrom::Start(self.offset + length))?;
-        }
-        Ok((length, last == *b"\n"))
     }
 
     /// Leaves the records from this earlier offset on to be read again by the next excerpt.
@@ -114,76 +93,10 @@ fn checksum(file: &mut File, end: u64) -> io::Result<Option<u32>> {
     Ok((end > 0).then(|| crc32fast::hash(&bytes)))
 }
 
-/// Copies JSON, with each text ended at the first character or escape that starts beyond the limit.
-fn abridge(json: impl BufRead, short: &mut Vec<u8>) -> io::Result<()> {
-    let (mut in_text, mut escaped, mut since_escape, mut length, mut skipping) = (false, false, 0, 0, false);
-    for byte in json.bytes() {
-        let byte = byte?;
-        if byte == b'"' && !escaped {
-            (in_text, length, skipping) = (!in_text, 0, false);
-        }
-        length += usize::from(in_text);
-        let starts_escape = byte == b'\\' && !escaped;
-        skipping |= length > LONGEST_TEXT && (starts_escape || (since_escape >= 5 && byte & 0xc0 != 0x80));
-        (escaped, since_escape) = (starts_escape, if starts_escape { 0 } else { since_escape + 1 });
-        if !skipping && short.len() < LONGEST_HELD {
-            short.push(byte);
-        }
-    }
-    Ok(())
-}
-
-/// Reads JSON that a JavaScript program wrote, whose texts may hold half of a character.
-pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_slice(json).or_else(|error| match error.is_syntax() {
-        true => serde_json::from_str(&without_halves(&String::from_utf8_lossy(json))),
-        false => Err(error),
-    })
-}
-
-fn without_halves(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(at) = rest.find('\\') {
-        mended.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let (length, is_half) = match (unit(rest), rest.get(6..).and_then(unit)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, false),
-            (Some(0xd800..0xe000), _) => (6, true),
-            _ => (1 + usize::from(rest.starts_with("\\\\")), false),
-        };
-        mended.push_str(if is_half { "\u{fffd}" } else { &rest[..length] });
-        rest = &rest[length..];
-    }
-    mended + rest
-}
-
-/// The record that was appended to one which a full disk or a kill had cut short.
-fn after_tear<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
-    let mut starts = memchr::memmem::find_iter(line, b"{\"").filter(|&at| at > 0).take(MOST_TRIES);
-    starts.find_map(|at| serde_json::from_slice(&line[at..]).ok())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn half_a_character_does_not_spoil_a_record() {
-        let texts: Vec<String> = parse(br#"["a\ud83d", "\ude00b", "\ud83d\ude00", "\\ud83d"]"#).unwrap();
-        assert_eq!(texts, ["a\u{fffd}", "\u{fffd}b", "😀", "\\ud83d"]);
-    }
-
-    #[test]
-    fn a_long_text_is_cut_between_its_characters() {
-        for (padding, unit) in
-            (0..6).flat_map(|padding| ["é", "\\u00e9", "\\\\", "\\\""].map(|it| (padding, it)))
-        {
-            let json = format!("[\"{}{}\", \"next\"]", "a".repeat(padding), unit.repeat(LONGEST_TEXT));
-            let mut short = Vec::new();
-            abridge(json.as_bytes(), &mut short).unwrap();
-            let texts: Vec<String> = serde_json::from_slice(&short).unwrap();
-            assert!(short.len() < LONGEST_TEXT + 30 && texts[1] == "next");
-        }
-    }
+/// The record that ends a line. That is all of the line, unless the client appended it to a record which a
+/// full disk or a kill had cut short.
+fn last_record_in<T: DeserializeOwned>(line: &str) -> Option<T> {
+    let tries = if line.ends_with('\n') { MOST_TRIES } else { 0 };
+    let later_starts = line.match_indices("{\"").map(|(at, _)| at).filter(|&at| at > 0).take(tries);
+    [0].into_iter().chain(later_starts).find_map(|at| serde_json::from_str(&line[at..]).ok())
 }

@@ -1,15 +1,15 @@
 //! One folder for each agent client. It translates, and decides nothing.
 
-pub mod claude;
+mod claude;
 mod codex;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod gemini;
-mod heard;
 pub mod install;
-pub mod jsonl;
+mod jsonl;
 mod opencode;
 pub mod plugin;
+mod runner;
 
 use anyhow::Result;
 

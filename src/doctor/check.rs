@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use crate::error;
 use crate::format::Time;
-use crate::recorder::client::Env;
 
 pub const FIX: &str = "run `atwz doctor --fix`";
 
@@ -18,7 +17,7 @@ pub struct Inspection<'a> {
     pub now: Time,
     /// The value of `PATH`.
     pub search_path: &'a OsStr,
-    pub env: Env,
+
     /// Whether to mend what is safe to mend.
     pub fix: bool,
 }

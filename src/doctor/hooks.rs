@@ -29,7 +29,7 @@ pub fn check(
         .enumerate()
         .filter(|(index, it)| *index == 0 || it.has_hooks_in(project.root()))
     {
-        let survey = client.survey(&project, inspection.env)?;
+        let survey = client.survey(&project)?;
         survey.caveats.into_iter().for_each(|(what, remedy)| check.warning(what, remedy));
         if !survey.installed {
             continue;

@@ -17,12 +17,6 @@ pub struct Health {
 
 pub fn doctor(caller: &Caller, fix: bool) -> Result<Health> {
     let search_path = &env::var_os("PATH").unwrap_or_default();
-    let findings = doctor::examine(&Inspection {
-        dir: caller.dir(),
-        now: caller.now(),
-        search_path,
-        env: crate::caller::variable,
-        fix,
-    })?;
+    let findings = doctor::examine(&Inspection { dir: caller.dir(), now: caller.now(), search_path, fix })?;
     Ok(Health { healthy: findings.iter().all(|finding| finding.status != Severity::Problem), findings })
 }

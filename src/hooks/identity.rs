@@ -31,13 +31,14 @@ impl Hook<'_> {
             && known.confirmed
             && (known.life == Lifecycle::Open || starting)
             && (known.home.is_some() || (known.teammate.is_none() && named.is_none()))
-            && (event.transcript.is_none() || event.transcript == known.transcript.as_deref())
+            && (event.transcript.is_none() || event.transcript == known.transcript)
             && (event.pid.is_some() || known.heard.is_some_and(|at| (self.now - at).abs() < GRAIN))
         {
             return Ok(known.clone());
         }
 
-        let first_message = event.transcript.and_then(|transcript| self.client.first_message(transcript));
+        let first_message =
+            event.transcript.as_deref().and_then(|transcript| self.client.first_message(transcript));
         let confirmed = named.is_some() || first_message.is_some() || event.transcript.is_none();
         let place =
             if confirmed { named.or_else(|| first_message?.place) } else { self.client.presume(event) };
@@ -46,7 +47,7 @@ impl Hook<'_> {
                 session.set_post(place, confirmed);
             }
             session.client = self.client.name().into();
-            session.transcript = event.transcript.map(Into::into).or(session.transcript.take());
+            session.transcript = event.transcript.as_deref().map(Into::into).or(session.transcript.take());
             session.heard = event.pid.is_none().then_some(self.now);
             // A start has to see how the session's last process ended.
             if !starting || known.is_none() {
@@ -105,7 +106,7 @@ impl Hook<'_> {
     pub fn open_within(&self, id: &str, name: &str, team: Option<&str>) -> Result<Session> {
         let transcript = match &self.event.speaker {
             Speaker::Teammate { transcript: Some(given), .. } => Some(given.clone()),
-            _ => self.event.transcript.and_then(|lead| self.client.transcript_within(id, lead)),
+            _ => self.event.transcript.as_deref().and_then(|lead| self.client.transcript_within(id, lead)),
         };
         self.sessions.update(&Session::key_of_teammate(self.event.session, id), |session| {
             (session.teammate, session.client_team) = (Some(name.into()), team.map(str::to_owned));
@@ -152,7 +153,7 @@ impl Hook<'_> {
     }
 
     fn team(&self, wanted: impl Fn(&ClientTeam) -> bool) -> Option<ClientTeam> {
-        self.client.teams(self.event.transcript?).into_iter().find(wanted)
+        self.client.teams(self.event.transcript.as_deref()?).into_iter().find(wanted)
     }
 
     pub fn team_of(&self, lead: &Session) -> Option<ClientTeam> {

@@ -9,10 +9,10 @@ use chrono::Utc;
 use log::debug;
 
 use super::Hook;
-use crate::caller::{clock, switch, variable};
+use crate::caller::{clock, switch};
 use crate::format::Time;
 use crate::os::lock;
-use crate::recorder::client::{Client, Clients, Reply};
+use crate::recorder::client::{Answer, Client, Clients, HookOutput, Payload};
 use crate::state::{Job, hook_errors};
 use crate::store::Location;
 use crate::worker;
@@ -31,36 +31,38 @@ pub struct HookRequest<'a> {
     pub unknown: Option<&'a str>,
 }
 
-pub fn answer(request: &HookRequest<'_>, clients: Clients, input: &mut dyn Read) -> Reply {
-    let client = clients.named(request.client);
-    let log = |error| {
-        if let Some(location) = locate(request, client.as_ref().ok().copied(), None) {
+pub fn answer(request: &HookRequest<'_>, clients: Clients, input: &mut dyn Read) -> HookOutput {
+    let log = |client, error: &anyhow::Error| {
+        if let Some(location) = locate(request, client, None) {
             hook_errors::log(&location, now(), "hook", error);
         }
     };
-    let unknown = request.unknown.map(|argument| anyhow!("unknown argument {argument:?}"));
-    unknown.iter().chain(client.as_ref().err()).for_each(log);
-    let reply =
-        client.as_ref().map_or(Ok(Reply::default()), |client| reply(request, clients, *client, input));
-    reply.as_ref().err().into_iter().for_each(log);
-    reply.unwrap_or_default()
+    if let Some(argument) = request.unknown {
+        log(None, &anyhow!("unknown argument {argument:?}"));
+    }
+    let Ok(client) = clients.named(request.client).inspect_err(|error| log(None, error)) else {
+        return HookOutput::default();
+    };
+    try_answer(request, clients, client, input)
+        .inspect_err(|error| log(Some(client), error))
+        .unwrap_or_default()
 }
 
-fn reply(
+fn try_answer(
     request: &HookRequest<'_>,
     clients: Clients,
     client: &dyn Client,
     input: &mut dyn Read,
-) -> Result<Reply> {
-    let payload = client.hear(input, variable)?;
-    let Some(event) = payload.event()?.filter(|event| !hooks::is_irrelevant(event)) else {
+) -> Result<HookOutput> {
+    let payload = Payload::parse(input)?;
+    let Some(event) = client.parse_event(&payload)?.filter(|event| !hooks::is_irrelevant(event)) else {
         debug!("an event of {} needs nothing", client.title());
-        return Ok(Reply::default());
+        return Ok(HookOutput::default());
     };
     debug!("{} from {} session {}", event.name, client.title(), event.session);
     let Some(location) = locate(request, Some(client), event.cwd) else {
         debug!("ignored: neither `atwz init` nor `atwz install` has been run in this project");
-        return Ok(Reply::default());
+        return Ok(HookOutput::default());
     };
     let now = now();
     lock::limit_waiting(PATIENCE);
@@ -68,17 +70,21 @@ fn reply(
         recorder::keep_off(&location, event.session)?;
     }
     let hook = Hook::new(clients, client, &event, &location, now);
-    let reply = panic::catch_unwind(AssertUnwindSafe(|| payload.word(hook.answer()?)))
+    let answer = panic::catch_unwind(AssertUnwindSafe(|| hook.answer()))
         .unwrap_or_else(|_| Err(anyhow!("atwz crashed, which is a bug")))
         .inspect_err(|error| hook_errors::log(&location, now, event.name, error));
     hook.opened_zone().map_or_else(|| Job::start_workers(&location), worker::start_due_jobs);
-    let (reply, remarks) = (reply.unwrap_or_default(), hook.remarks.take().join("\n"));
-    Ok(if remarks.is_empty() { reply } else { payload.remark(reply, &remarks) })
+    let mut output = client.render_answer(&payload, answer.unwrap_or(Answer::Nothing));
+    let remarks = hook.remarks.take();
+    if !remarks.is_empty() {
+        output.json["systemMessage"] = remarks.join("\n").into();
+    }
+    Ok(output)
 }
 
 /// The session's project comes before its current folder, which may be in a submodule or outside.
 fn locate(request: &HookRequest<'_>, client: Option<&dyn Client>, cwd: Option<&Path>) -> Option<Location> {
-    let project = client.and_then(|client| client.project(variable));
+    let project = client.and_then(|client| client.project());
     let dir = request.dir.or(project.as_deref()).or_else(|| cwd.filter(|cwd| cwd.is_dir()));
     let location = Location::find(dir.unwrap_or(Path::new("."))).filter(Zone::is_enabled)?;
     // The session may have moved into another worktree of that project.

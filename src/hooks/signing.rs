@@ -47,7 +47,7 @@ impl Hook<'_> {
 
     /// The member of its session's team that a subagent was named after.
     pub fn member_behind(&self, parent: &Session, id: &str) -> Result<Option<Agent>> {
-        let name = self.event.transcript.and_then(|lead| self.client.subagent_name(id, lead));
+        let name = self.event.transcript.as_deref().and_then(|lead| self.client.subagent_name(id, lead));
         let Some(name) = name.filter(|_| parent.home.is_some()) else { return Ok(None) };
         let zone = self.zone()?;
         Ok(enrolment::member_meant(zone, self.client, &zone.snapshot()?, parent, &name)?

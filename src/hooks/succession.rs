@@ -32,7 +32,7 @@ impl Hook<'_> {
     pub fn succeed(&self, last: &Session, cleared: bool) -> Result<()> {
         let heir = Session {
             key: self.event.session.into(),
-            transcript: self.event.transcript.map(Into::into),
+            transcript: self.event.transcript.as_deref().map(Into::into),
             process: self.process(),
             progress: 0.into(),
             life: Lifecycle::Open,

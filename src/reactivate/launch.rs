@@ -9,7 +9,6 @@ use anyhow::Result;
 
 use super::Asker;
 use super::choice::Candidate;
-use crate::caller::variable;
 use crate::clients;
 use crate::error::refuse;
 use crate::format::{SessionDir, worktree};
@@ -154,7 +153,7 @@ fn conversation_of(
                 && local.transcript.is_some_and(|file| file.exists())
         }
         None if session.card.place.is_none() => {
-            client.transcripts(&[top.to_owned()], variable).iter().any(|it| it.session == id)
+            client.transcripts(&[top.to_owned()]).iter().any(|it| it.session == id)
         }
         None => false,
     };

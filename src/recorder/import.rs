@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::client::{Client, Clients, Env, Transcript};
+use super::client::{Client, Clients, Transcript};
 use super::keep_off;
 use super::membership::Membership;
 use super::off_record::{self, is_off};
@@ -57,17 +57,12 @@ pub struct ImportReport {
 }
 
 /// The transcripts that were written to from `since` on, oldest first: a fork comes after its origin.
-pub fn candidates(
-    zone: &Zone,
-    clients: Clients,
-    env: Env,
-    since: Option<Time>,
-) -> Result<Vec<PastTranscript>> {
+pub fn candidates(zone: &Zone, clients: Clients, since: Option<Time>) -> Result<Vec<PastTranscript>> {
     let (tree, location) = (zone.snapshot()?, zone.store().location());
     let folders = location.worktrees();
     let mut found = Vec::new();
     for &client in clients.0 {
-        for transcript in client.transcripts(&folders, env) {
+        for transcript in client.transcripts(&folders) {
             let modified = transcript.path.metadata().and_then(|file| file.modified());
             let modified = modified.map_or(zone.now(), |at| chrono::DateTime::<chrono::Utc>::from(at).into());
             found.push(PastTranscript { client, transcript, modified, is_known: false, is_withheld: false });

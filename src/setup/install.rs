@@ -6,7 +6,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::caller::{Caller, variable};
+use crate::caller::Caller;
 use crate::clients::install::{FileChange, Installer, OnPath, Options, Project};
 use crate::clients::{self, INSTALLERS};
 use crate::error::refuse;
@@ -60,7 +60,7 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
                 .untrack
                 .map(|command| format!("your code branch still tracks the zone; untrack it: {command}")),
         );
-        let past = import::candidates(&zone, clients::ALL, variable, None)?
+        let past = import::candidates(&zone, clients::ALL, None)?
             .iter()
             .filter(|it| !it.is_known && !it.is_withheld)
             .count();
@@ -69,7 +69,7 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
         }));
     }
     let (survey, path) =
-        (installer.survey(&project_at(caller.dir())?, variable)?, env::var_os("PATH").unwrap_or_default());
+        (installer.survey(&project_at(caller.dir())?)?, env::var_os("PATH").unwrap_or_default());
     let caveats = survey
         .caveats
         .into_iter()

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::API;
 use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES, journal, steps};
-use crate::sandbox::{Sandbox, assert_says, feed};
+use crate::sandbox::{Sandbox, assert_says, feed, stdout};
 
 #[test]
 fn a_turn_is_recorded_without_output_or_thinking() {
@@ -148,7 +148,7 @@ fn a_torn_record_is_read_once_it_is_whole() {
 }
 
 #[test]
-fn a_record_too_long_to_hold_is_still_read() {
+fn a_very_long_record_is_still_read() {
     let sandbox = Sandbox::with_team();
     let solo = Client::bound(&sandbox, "billing");
     solo.finish(
@@ -157,7 +157,7 @@ fn a_record_too_long_to_hold_is_still_read() {
     );
     solo.ran("after");
     solo.compact();
-    assert_eq!(steps(&sandbox, "billing")[1..], ["Edited: /etc/big <!-- 4da8 -->", "Ran: after"]);
+    assert_eq!(steps(&sandbox, "billing")[1..], ["Edited: /etc/big <!-- 1448 -->", "Ran: after"]);
 }
 
 #[test]
@@ -212,4 +212,39 @@ fn the_recorder_can_be_turned_off_and_does_not_catch_up() {
     solo.user("Public");
     solo.end_turn("Yes");
     assert_eq!(steps(&sandbox, "billing"), ["User: Public", "Answer: Yes"]);
+}
+
+#[test]
+fn sessions_that_were_killed_under_release_0_2_are_recovered() {
+    let sandbox = Sandbox::with_team();
+    sandbox.ok("install");
+    let host = stdout("uname", sandbox.command("uname").arg("-n").output().unwrap());
+    let leave_behind = |file: &str, request: &str| {
+        let client = Client::unseen(&sandbox);
+        client.user(request);
+        client.ran("make");
+        let file = file.replace("SESSION", &client.session).replace("HOST", host.trim());
+        let file = file.replace("TRANSCRIPT", client.transcript.to_str().unwrap());
+        sandbox.write(&format!(".git/atwz/sessions/{}.json", client.session), file);
+        client.session
+    };
+    leave_behind(include_str!("../../fixtures/sessions/0.2.0-agent.json"), "Send the invoices");
+    let plain = leave_behind(include_str!("../../fixtures/sessions/0.2.0-plain.json"), "Tidy the build");
+    sandbox.ok("rename billing invoices");
+
+    sandbox.ok("reactivate");
+    assert_eq!(steps(&sandbox, "invoices"), ["User: Send the invoices", "Ran: make"]);
+    assert_says(&sandbox.ok(&format!("brief {plain}")), &["Tidy the build", "Ran: make"]);
+}
+
+#[test]
+fn a_request_is_kept_beside_a_large_image_and_half_an_emoji() {
+    let sandbox = Sandbox::with_team();
+    let solo = Client::bound(&sandbox, "billing");
+    let image = json!({ "type": "image", "source": { "data": "A".repeat(3 << 20) } });
+    let content = json!([image, { "type": "text", "text": "Match this HALF" }]);
+    let record = json!({ "type": "user", "message": { "content": content } }).to_string();
+    solo.append(&format!("{}\n", record.replace("HALF", r"\ud83d")));
+    solo.end_turn("Matched");
+    assert_eq!(steps(&sandbox, "billing")[1..], ["User: Match this \u{fffd}", "Answer: Matched"]);
 }

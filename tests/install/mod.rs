@@ -159,13 +159,14 @@ fn a_linked_worktree_gets_its_own_files_and_the_main_one_the_hooks() {
 #[test]
 fn a_link_is_followed_within_the_project_and_refused_beyond_it() {
     let project = Sandbox::repository();
-    project.write("AGENTS.md", format!("Be kind.\n\n{OLD_BLOCK}"));
+    let instructions = "Be kind.\n## Working with agent-team-work-zone\nRead it.\n";
+    project.write("AGENTS.md", instructions);
     std::os::unix::fs::symlink("AGENTS.md", project.dir.join("CLAUDE.md")).unwrap();
-    project.ok("install");
+    project.ok("install --switch");
     assert!(project.dir.join("CLAUDE.md").is_symlink());
     assert_eq!(read(&project, "AGENTS.md"), "Be kind.\n");
     project.ok("uninstall");
-    assert_eq!(read(&project, "CLAUDE.md"), "Be kind.\n");
+    assert_eq!(read(&project, "CLAUDE.md"), instructions);
 
     let elsewhere = project.beside("elsewhere");
     std::os::unix::fs::symlink(&elsewhere.dir, project.dir.join(".claude")).unwrap();
@@ -176,29 +177,24 @@ fn a_link_is_followed_within_the_project_and_refused_beyond_it() {
 #[test]
 fn text_around_the_block_survives_and_a_broken_block_is_refused() {
     let project = Sandbox::repository();
-    let extended = format!("Above.\n\n{OLD_BLOCK}\nBelow.\n");
-    project.write("CLAUDE.md", extended.replace("<!-- atwz:end -->\n", ""));
-    assert_says(&project.fails("install"), &["CLAUDE.md:3", "atwz:end"]);
-    project.write("CLAUDE.md", extended);
+    let (config, extended) = (".codex/config.toml", "above = 1\n\n# atwz:start\n# atwz:end\n\nbelow = 2\n");
+    project.write(config, extended.replace("# atwz:end\n", ""));
+    assert_says(&project.fails("install --client codex"), &["config.toml:3", "atwz:end"]);
+    project.write(config, extended);
     project.ok("uninstall");
-    assert_eq!(read(&project, "CLAUDE.md"), "Above.\n\nBelow.\n");
+    assert_eq!(read(&project, config), "above = 1\n\nbelow = 2\n");
 }
 
-/// As release 0.1 left it in a CLAUDE.md.
-const OLD_BLOCK: &str = "<!-- atwz:start -->\n## Agent memory (atwz)\n<!-- atwz:end -->\n";
-
 #[test]
-fn an_installation_of_release_0_1_moves_to_a_rule_and_to_hooks_that_need_no_shell() {
+fn the_upgrade_step_from_release_0_1_gives_hooks_that_need_no_shell() {
     let project = Sandbox::new();
     let old = "command -v atwz >/dev/null || exit 0; IFS=:; for d in $PATH; do :; done; exec atwz hook";
     let hooks =
         serde_json::json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": old }] }] } });
     project.write(SETTINGS, hooks.to_string());
-    project.write("CLAUDE.md", OLD_BLOCK);
+    project.ok("uninstall");
     assert_says(&project.ok("install"), &["From now on every session"]);
-    // Any CLAUDE.md keeps the client from reading AGENTS.md.
-    assert!(!project.dir.join("CLAUDE.md").exists() && project.dir.join(RULE).exists());
-    assert!(settings(&project)["hooks"].is_null());
+    assert!(settings(&project)["hooks"].is_null() && project.dir.join(RULE).exists());
     let hook = &json_in(&project, LOCAL)["hooks"]["Stop"][0]["hooks"][0];
     assert_eq!((&hook["command"], &hook["args"][0]), (&"atwz".into(), &"hook".into()));
 }

@@ -63,9 +63,12 @@ fn respond(request: &HookRequest<'_>) -> u8 {
 
 fn answer(request: &HookRequest<'_>, input: &mut dyn io::Read) -> u8 {
     logging::to_file();
-    let reply = run::answer(request, crate::clients::ALL, input);
+    let output = run::answer(request, crate::clients::ALL, input);
     // If the client has stopped listening, nobody is left to tell.
-    let _ = io::stdout().write_all(reply.stdout.as_bytes());
-    let _ = io::stderr().write_all(reply.stderr.as_bytes());
-    reply.status
+    if !output.json.is_null() {
+        let _ = io::stdout().write_all(format!("{}\n", output.json).as_bytes());
+    }
+    let Some(reason) = output.blocks else { return 0 };
+    let _ = writeln!(io::stderr(), "{reason}");
+    2
 }

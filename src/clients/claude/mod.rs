@@ -1,7 +1,6 @@
 //! Claude Code: its hooks, its sessions and transcripts, and the installer.
 
 mod install;
-mod lenient;
 mod names;
 mod payload;
 mod teams;
@@ -9,15 +8,15 @@ mod tool;
 mod transcript;
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
 use super::install::Project;
+use crate::caller::variable;
 use crate::os::{self, process};
-use crate::recorder::client::{Client, Env, Limit, Payload, Shell};
+use crate::recorder::client::{Answer, Client, Event, HookOutput, Limit, Payload, Shell};
 
 pub struct Claude;
 
@@ -30,19 +29,20 @@ impl Client for Claude {
         "Claude Code"
     }
 
-    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn Payload>> {
-        Ok(Box::new(payload::Payload::read(input, env)?))
+    fn parse_event<'a>(&self, payload: &'a Payload) -> Result<Option<Event<'a>>> {
+        payload::parse_event(payload)
     }
 
-    fn project(&self, env: Env) -> Option<PathBuf> {
-        env("CLAUDE_PROJECT_DIR").map(PathBuf::from)
+    fn render_answer(&self, payload: &Payload, answer: Answer) -> HookOutput {
+        payload::render_answer(payload, answer)
     }
 
-    fn shell(&self, env: Env) -> Option<Shell> {
-        Some(Shell {
-            session: env("CLAUDE_CODE_SESSION_ID")?,
-            pid: env("CLAUDE_PID").and_then(|pid| pid.parse().ok()),
-        })
+    fn project(&self) -> Option<PathBuf> {
+        variable("CLAUDE_PROJECT_DIR").map(PathBuf::from)
+    }
+
+    fn shell(&self) -> Option<Shell> {
+        Some(Shell { session: variable("CLAUDE_CODE_SESSION_ID")?, pid: pid() })
     }
 
     /// Of more than 10,000 units, the model is shown only the start.
@@ -77,6 +77,11 @@ impl Client for Claude {
     }
 }
 
-fn profile(env: Env) -> Option<PathBuf> {
-    env("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(os::home()?.join(".claude")))
+fn profile() -> Option<PathBuf> {
+    variable("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(os::home()?.join(".claude")))
+}
+
+/// The client's own process, for a hook and for a shell command alike.
+fn pid() -> Option<i32> {
+    variable("CLAUDE_PID")?.parse().ok()
 }

@@ -111,8 +111,9 @@ impl Teams for Claude {
     /// A tmux teammate starts before its transcript exists. Until then its pane is the only sign.
     fn presume(&self, event: &Event<'_>) -> Option<TeamPlace> {
         let pane = event.pane.as_ref()?;
-        let mut found =
-            Config::all(event.transcript?).filter(|team| team.lead().is_running()).filter_map(|team| {
+        let mut found = Config::all(event.transcript.as_deref()?)
+            .filter(|team| team.lead().is_running())
+            .filter_map(|team| {
                 let here = |cwd: &Path| event.cwd.is_none_or(|own| own.starts_with(cwd));
                 let member = team.teammates().find(|it| it.tmux_pane_id == *pane && here(&it.cwd))?;
                 Some(TeamPlace { name: member.name.clone(), team: team.name.clone() })

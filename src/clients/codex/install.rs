@@ -11,7 +11,6 @@ use crate::clients::install::{
 };
 use crate::error::ErrorKind;
 use crate::format::text;
-use crate::recorder::client::Env;
 
 pub const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
@@ -53,8 +52,8 @@ impl Installer for Codex {
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, env: Env) -> Result<InstallState> {
-        let config = super::profile(env)
+    fn survey(&self, project: &Project) -> Result<InstallState> {
+        let config = super::profile()
             .and_then(|profile| fs::read_to_string(profile.join("config.toml")).ok())
             .unwrap_or_default();
         let mut survey = InstallState {

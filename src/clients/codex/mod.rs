@@ -4,18 +4,17 @@ mod install;
 mod transcript;
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::heard::{self, Heard, text};
+use super::runner::HookRunner;
+use crate::caller::variable;
 use crate::os::{self, process};
-use crate::recorder::client::{
-    self, Answer, Call, Client, Env, Event, EventKind, Reply, Shell, Speaker, Teams, ToolResult,
-};
+use crate::recorder::client::json::text;
+use crate::recorder::client::{Call, Client, Event, EventKind, Payload, Shell, Speaker, Teams, ToolResult};
 
 pub struct Codex;
 
@@ -30,13 +29,40 @@ impl Client for Codex {
         "Codex"
     }
 
-    fn hear(&self, input: &mut dyn Read, _env: Env) -> Result<Box<dyn client::Payload>> {
-        Ok(Box::new(Payload(Heard::read(input)?)))
+    fn parse_event<'a>(&self, payload: &'a Payload) -> Result<Option<Event<'a>>> {
+        let subagent = payload["agent_id"].as_str();
+        // A sub-agent's commands cannot pass for the session's, so only its edits are of interest.
+        if subagent.is_some() && payload["tool_name"] != "apply_patch" {
+            return Ok(None);
+        }
+        let kind = match payload.text("hook_event_name") {
+            "SessionStart" => EventKind::Started(payload.start_kind()),
+            "SessionEnd" => EventKind::Ended { cleared: payload["reason"] == "clear" },
+            "UserPromptSubmit" => EventKind::Prompted,
+            "PreToolUse" => EventKind::BeforeTool,
+            "PostToolUse" => EventKind::AfterTool(ToolResult::Done),
+            "Stop" => EventKind::TurnEnded {
+                answer: payload["last_assistant_message"].as_str(),
+                continued: payload["stop_hook_active"] == true,
+            },
+            "PreCompact" => EventKind::Compacting,
+            _ => return Ok(None),
+        };
+        // The daemon that runs an interactive session's hooks serves others too, and outlives them all.
+        let process = HookRunner::find("codex").filter(|process| !process.has_argument("app-server"));
+        Ok(Some(Event {
+            kind,
+            speaker: subagent.map_or(Speaker::Main, |id| Speaker::Subagent { id }),
+            calls: calls(payload),
+            attended: !process.as_ref().is_some_and(|process| process.has_argument("exec")),
+            pid: process.map(|process| process.pid),
+            ..payload.common_event()
+        }))
     }
 
     /// A sub-agent has a thread of its own, so it never passes for the session.
-    fn shell(&self, env: Env) -> Option<Shell> {
-        Some(Shell { session: env("CODEX_THREAD_ID")?, pid: None })
+    fn shell(&self) -> Option<Shell> {
+        Some(Shell { session: variable("CODEX_THREAD_ID")?, pid: None })
     }
 
     fn mcp_session(&self, meta: &Map<String, Value>) -> Option<String> {
@@ -59,65 +85,20 @@ impl Client for Codex {
     }
 }
 
-fn profile(env: Env) -> Option<PathBuf> {
-    env("CODEX_HOME").map(PathBuf::from).or_else(|| Some(os::home()?.join(".codex")))
+fn profile() -> Option<PathBuf> {
+    variable("CODEX_HOME").map(PathBuf::from).or_else(|| Some(os::home()?.join(".codex")))
 }
 
-struct Payload(Heard);
-
-impl Payload {
-    fn calls(&self) -> Vec<Call<'_>> {
-        let command = text(&self.0.0["tool_input"]["command"]);
-        match self.0.text("tool_name") {
-            "Bash" => vec![Call::Shell(command)],
-            "apply_patch" => {
-                let file = |line| {
-                    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "]
-                        .iter()
-                        .find_map(|mark| str::strip_prefix(line, mark))
-                };
-                command.lines().filter_map(file).map(Call::Edit).collect()
-            }
-            tool if tool.starts_with("collaboration") || tool == "update_plan" => vec![Call::Coordination],
-            tool => vec![tool.strip_prefix("mcp__atwz__").map_or(Call::Other(tool), Call::Atwz)],
+fn calls(payload: &Payload) -> Vec<Call<'_>> {
+    let command = text(&payload["tool_input"]["command"]);
+    match payload.text("tool_name") {
+        "Bash" => vec![Call::Shell(command)],
+        "apply_patch" => {
+            let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+            let file = |line| marks.iter().find_map(|mark| str::strip_prefix(line, mark));
+            command.lines().filter_map(file).map(Call::Edit).collect()
         }
-    }
-}
-
-impl client::Payload for Payload {
-    fn event(&self) -> Result<Option<Event<'_>>> {
-        let Self(heard) = self;
-        let kind = match heard.text("hook_event_name") {
-            // A sub-agent's commands cannot pass for the session's, so only its edits are of interest.
-            _ if heard.0["agent_id"].is_string() && heard.text("tool_name") != "apply_patch" => {
-                return Ok(None);
-            }
-            "SessionStart" => EventKind::Started(heard.start()),
-            "SessionEnd" => EventKind::Ended { cleared: heard.text("reason") == "clear" },
-            "UserPromptSubmit" => EventKind::Prompted,
-            "PreToolUse" => EventKind::BeforeTool,
-            "PostToolUse" => EventKind::AfterTool(ToolResult::Done),
-            "Stop" => EventKind::TurnEnded {
-                answer: heard.0["last_assistant_message"].as_str(),
-                continued: heard.0["stop_hook_active"] == true,
-            },
-            "PreCompact" => EventKind::Compacting,
-            _ => return Ok(None),
-        };
-        // The daemon that runs an interactive session's hooks serves others too, and outlives them all.
-        let own_process =
-            heard::runner("codex").filter(|(_, words)| !words.iter().any(|word| word == "app-server"));
-        Ok(Some(Event {
-            kind,
-            speaker: heard.0["agent_id"].as_str().map_or(Speaker::Main, |id| Speaker::Subagent { id }),
-            calls: self.calls(),
-            attended: !own_process.as_ref().is_some_and(|(_, words)| words.iter().any(|word| word == "exec")),
-            pid: own_process.map(|(pid, _)| pid),
-            ..heard.event()
-        }))
-    }
-
-    fn word(&self, answer: Answer) -> Result<Reply> {
-        Ok(self.0.word(answer))
+        tool if tool.starts_with("collaboration") || tool == "update_plan" => vec![Call::Coordination],
+        tool => vec![tool.strip_prefix("mcp__atwz__").map_or(Call::Other(tool), Call::Atwz)],
     }
 }

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Codex;
-use crate::clients::heard::{items, text};
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Line, TaskState, Verb};
 use crate::format::{Time, time};
-use crate::recorder::client::{Activity, Call, Env, Excerpt, Position, Step, Transcript, Transcripts};
+use crate::recorder::client::json::{items, text};
+use crate::recorder::client::{Activity, Call, Excerpt, Position, Step, Transcript, Transcripts};
 use crate::recorder::files;
 
 impl Transcripts for Codex {
@@ -47,9 +47,9 @@ impl Transcripts for Codex {
         records.excerpt(reader.steps)
     }
 
-    fn transcripts(&self, worktrees: &[PathBuf], env: Env) -> Vec<Transcript> {
+    fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<Transcript> {
         let mut paths: Vec<PathBuf> =
-            super::profile(env).map(|profile| profile.join("sessions")).into_iter().collect();
+            super::profile().map(|profile| profile.join("sessions")).into_iter().collect();
         for _ in ["year", "month", "day", "file"] {
             paths = paths.iter().flat_map(|folder| files::children(folder)).collect();
         }

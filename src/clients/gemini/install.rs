@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Gemini;
+use crate::caller::variable;
 use crate::clients::install::{
     InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
 };
-use crate::recorder::client::Env;
 use crate::recorder::files;
 
 pub const SETTINGS: &str = ".gemini/settings.json";
@@ -33,19 +33,19 @@ impl Installer for Gemini {
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, env: Env) -> Result<InstallState> {
+    fn survey(&self, project: &Project) -> Result<InstallState> {
         let mut survey =
             InstallState { installed: settings(project).is_installed()?, ..InstallState::default() };
         let is_off =
             settings(project).read()?.get("hooksConfig").is_some_and(|config| config["enabled"] == false);
         survey.disabled = is_off.then(|| format!("{SETTINGS} sets `hooksConfig.enabled` to false"));
-        let trusted: Value = super::profile(env)
+        let trusted: Value = super::profile()
             .and_then(|profile| files::json(&profile.join("trustedFolders.json")))
             .unwrap_or_default();
         let is_trusted = project.root().ancestors().any(|folder| {
             trusted[&*folder.to_string_lossy()].as_str().is_some_and(|trust| trust != "DO_NOT_TRUST")
         });
-        if !is_trusted && env("GEMINI_CLI_TRUST_WORKSPACE").is_none() {
+        if !is_trusted && variable("GEMINI_CLI_TRUST_WORKSPACE").is_none() {
             survey.caveats.push((
                 "Gemini CLI runs hooks only in a folder that it trusts".into(),
                 "start `gemini` in the project's root, and trust it".into(),

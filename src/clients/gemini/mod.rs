@@ -4,17 +4,18 @@ mod install;
 mod transcript;
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::heard::{self, Heard, text};
+use super::runner::HookRunner;
+use crate::caller::variable;
 use crate::os::{self, process};
+use crate::recorder::client::json::text;
 use crate::recorder::client::{
-    self, Answer, Call, Client, Env, Event, EventKind, Reply, StartKind, Teams, ToolResult,
+    Answer, Call, Client, Event, EventKind, HookOutput, Payload, StartKind, Teams, ToolResult,
 };
 
 pub struct Gemini;
@@ -30,8 +31,43 @@ impl Client for Gemini {
         "Gemini CLI"
     }
 
-    fn hear(&self, input: &mut dyn Read, _env: Env) -> Result<Box<dyn client::Payload>> {
-        Ok(Box::new(Payload(Heard::read(input)?)))
+    fn parse_event<'a>(&self, payload: &'a Payload) -> Result<Option<Event<'a>>> {
+        let kind = match payload.text("hook_event_name") {
+            "SessionStart" => EventKind::Started(payload.start_kind()),
+            "SessionEnd" => EventKind::Ended { cleared: payload["reason"] == "clear" },
+            "BeforeAgent" => EventKind::Prompted,
+            "BeforeTool" => EventKind::BeforeTool,
+            "AfterTool" => EventKind::AfterTool(ToolResult::Done),
+            // Its `prompt_response` joins all that the turn said, and the transcript has the answer already.
+            "AfterAgent" => {
+                EventKind::TurnEnded { answer: None, continued: payload["stop_hook_active"] == true }
+            }
+            _ => return Ok(None),
+        };
+        let process = HookRunner::find("gemini");
+        let mut event = Event {
+            kind,
+            calls: vec![call(payload.text("tool_name"), &payload["tool_input"])],
+            attended: !process
+                .as_ref()
+                .is_some_and(|it| it.has_argument("-p") || it.has_argument("--prompt")),
+            pid: process.map(|process| process.pid),
+            ..payload.common_event()
+        };
+        // At a resume it names a transcript that it then deletes.
+        if kind == EventKind::Started(StartKind::Resumed) {
+            event.transcript = None;
+        }
+        Ok(Some(event))
+    }
+
+    fn render_answer(&self, payload: &Payload, answer: Answer) -> HookOutput {
+        let input = match answer {
+            Answer::Run(line) => payload.tool_input_with("command", line),
+            Answer::Sign(caller) => payload.signed_tool_input(caller),
+            _ => return payload.common_output(answer),
+        };
+        payload.specific_output(json!({ "tool_input": input }))
     }
 
     fn has_anonymous_shell(&self) -> bool {
@@ -69,8 +105,8 @@ impl Client for Gemini {
     }
 }
 
-fn profile(env: Env) -> Option<PathBuf> {
-    Some(env("GEMINI_CLI_HOME").map(PathBuf::from).or_else(os::home)?.join(".gemini"))
+fn profile() -> Option<PathBuf> {
+    Some(variable("GEMINI_CLI_HOME").map(PathBuf::from).or_else(os::home)?.join(".gemini"))
 }
 
 fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
@@ -80,50 +116,5 @@ fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
         "read_file" => Call::Read(text(&input["file_path"])),
         "write_todos" | "activate_skill" => Call::Coordination,
         _ => tool.strip_prefix("mcp_atwz_").map_or(Call::Other(tool), Call::Atwz),
-    }
-}
-
-struct Payload(Heard);
-
-impl client::Payload for Payload {
-    fn event(&self) -> Result<Option<Event<'_>>> {
-        let Self(heard) = self;
-        let kind = match heard.text("hook_event_name") {
-            "SessionStart" => EventKind::Started(heard.start()),
-            "SessionEnd" => EventKind::Ended { cleared: heard.text("reason") == "clear" },
-            "BeforeAgent" => EventKind::Prompted,
-            "BeforeTool" => EventKind::BeforeTool,
-            "AfterTool" => EventKind::AfterTool(ToolResult::Done),
-            // Its `prompt_response` joins all that the turn said, and the transcript has the answer already.
-            "AfterAgent" => {
-                EventKind::TurnEnded { answer: None, continued: heard.0["stop_hook_active"] == true }
-            }
-            _ => return Ok(None),
-        };
-        let (event, runner) = (heard.event(), heard::runner("gemini"));
-        Ok(Some(Event {
-            kind,
-            // At a resume it names a transcript that it then deletes.
-            transcript: event.transcript.filter(|_| kind != EventKind::Started(StartKind::Resumed)),
-            calls: vec![call(heard.text("tool_name"), &heard.0["tool_input"])],
-            attended: !runner
-                .as_ref()
-                .is_some_and(|(_, words)| words.iter().any(|word| word == "-p" || word == "--prompt")),
-            pid: runner.map(|(pid, _)| pid),
-            ..event
-        }))
-    }
-
-    fn word(&self, answer: Answer) -> Result<Reply> {
-        let input = match answer {
-            Answer::Run(line) => {
-                let mut input = self.0.0["tool_input"].clone();
-                input["command"] = line.into();
-                input
-            }
-            Answer::Sign(caller) => self.0.signed(caller),
-            _ => return Ok(self.0.word(answer)),
-        };
-        Ok(self.0.specific(json!({ "tool_input": input })))
     }
 }

@@ -2,18 +2,17 @@
 //!
 //! A chat is a log of updates, in which a message is written again each time that it grows.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde_json::Value;
 
 use super::Gemini;
-use crate::clients::heard::{items, text};
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Line, TaskState, Verb};
 use crate::format::time;
-use crate::recorder::client::{Activity, Env, Excerpt, Position, Step, Transcript, Transcripts};
+use crate::recorder::client::json::{items, text};
+use crate::recorder::client::{Activity, Excerpt, Position, Step, Transcript, Transcripts};
 use crate::recorder::files;
 
 const SUMMARY: &str = "<state_snapshot>";
@@ -40,7 +39,7 @@ impl Transcripts for Gemini {
             }
             let activities = match text(&record["type"]) {
                 _ if repeated.is_some() => Vec::new(),
-                "user" => heard(&record).into_iter().map(|activity| (id.clone(), activity)).collect(),
+                "user" => user_message(&record).into_iter().map(|activity| (id.clone(), activity)).collect(),
                 "gemini" => said_and_done(&record, &id),
                 _ => Vec::new(),
             };
@@ -61,9 +60,9 @@ impl Transcripts for Gemini {
         records.excerpt(steps)
     }
 
-    fn transcripts(&self, worktrees: &[PathBuf], env: Env) -> Vec<Transcript> {
+    fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<Transcript> {
         let projects =
-            super::profile(env).map(|profile| files::children(&profile.join("tmp"))).unwrap_or_default();
+            super::profile().map(|profile| files::children(&profile.join("tmp"))).unwrap_or_default();
         let ours = projects
             .into_iter()
             .filter(|folder| project_of(folder).is_some_and(|root| files::is_in(worktrees, &root)));
@@ -80,19 +79,14 @@ impl Transcripts for Gemini {
 
 /// Whether a compression's summary was written past `watched`, which it advances.
 pub fn has_summary(path: &Path, watched: &mut u64) -> io::Result<bool> {
-    let mut file = BufReader::new(File::open(path)?);
-    *watched = file.seek(SeekFrom::Start((*watched).min(file.get_ref().metadata()?.len())))?;
-    let (mut found, mut line) = (false, Vec::new());
-    while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        *watched += line.len() as u64;
-        let is_summary = |record: Value| {
-            record["type"] == "user"
-                && matches!(heard(&record), Some(Activity::Line(line)) if line.verb == Verb::Summary)
-        };
-        found |= memchr::memmem::find(&line, SUMMARY.as_bytes()).is_some()
-            && serde_json::from_slice(&line).is_ok_and(is_summary);
-        line.clear();
+    let offset = path.metadata()?.len().min(*watched);
+    let mut records = Records::open(path, Position { offset, check: None })?;
+    let mut found = false;
+    while let Some(record) = records.next::<Value>()? {
+        found |= record["type"] == "user"
+            && matches!(user_message(&record), Some(Activity::Line(line)) if line.verb == Verb::Summary);
     }
+    *watched = records.offset();
     Ok(found)
 }
 
@@ -101,7 +95,7 @@ fn project_of(folder: &Path) -> Option<PathBuf> {
     Some(fs::read_to_string(folder.join(".project_root")).ok()?.trim_end().into())
 }
 
-fn heard(record: &Value) -> Option<Activity> {
+fn user_message(record: &Value) -> Option<Activity> {
     let shown =
         Some(&record["displayContent"]).filter(|shown| !shown.is_null()).unwrap_or(&record["content"]);
     let own = |part: &'_ str| match part.strip_prefix("<hook_context>") {

@@ -16,7 +16,6 @@ pub struct MarkedBlock {
 }
 
 impl MarkedBlock {
-    pub const MARKDOWN: Self = Self::between("<!-- atwz:start -->", "<!-- atwz:end -->");
     pub const COMMENT: Self = Self::between("# atwz:start", "# atwz:end");
 
     pub const fn between(start: &'static str, end: &'static str) -> Self {
@@ -91,10 +90,10 @@ mod tests {
     #[test]
     fn removing_a_block_gives_back_the_same_bytes() {
         for text in ["", "a", "a\n", "a\n\n", "\n", "a\r\n", "a\r\nb", "a\r\nb\n", "\u{feff}a\n"] {
-            let with = MarkedBlock::MARKDOWN.set(text.as_bytes(), "one\ntwo", "f").unwrap();
-            assert_eq!(MarkedBlock::MARKDOWN.set(&with, "one\ntwo", "f").unwrap(), with, "{text:?}");
+            let with = MarkedBlock::COMMENT.set(text.as_bytes(), "one\ntwo", "f").unwrap();
+            assert_eq!(MarkedBlock::COMMENT.set(&with, "one\ntwo", "f").unwrap(), with, "{text:?}");
             assert_eq!(
-                MarkedBlock::MARKDOWN.remove(&with, "f").unwrap().unwrap(),
+                MarkedBlock::COMMENT.remove(&with, "f").unwrap().unwrap(),
                 text.as_bytes(),
                 "{text:?}"
             );

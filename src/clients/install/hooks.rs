@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{JsonObject, remove_if_empty};
-use crate::clients::heard::items;
+use crate::recorder::client::json::items;
 
 /// Tells whose a hook is.
 pub type Test = fn(&Value) -> bool;
@@ -16,16 +16,6 @@ pub fn is_ours(hook: &Value) -> bool {
     words.windows(2).any(|pair| {
         pair[1] == "hook" && pair[0].trim_end_matches(".exe").rsplit(['/', '\\']).next() == Some("atwz")
     })
-}
-
-/// The entry of release 0.1, which needs a POSIX shell.
-pub fn is_outdated(hook: &Value) -> bool {
-    command(hook).starts_with("command -v atwz >/dev/null || exit 0; IFS=")
-        && command(hook).ends_with("exec atwz hook")
-}
-
-pub fn is_adapted(hook: &Value) -> bool {
-    is_ours(hook) && !is_outdated(hook)
 }
 
 /// One hook on each of the events.

@@ -1,5 +1,7 @@
 //! Reads a settings file strictly, and writes changes back without reformatting the rest.
 
+use std::fmt::Display;
+
 use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
@@ -16,15 +18,18 @@ pub fn parse(content: &[u8], file: &str, has_comments: bool) -> Result<JsonObjec
     if content.trim_ascii().is_empty() {
         return Ok(Map::new());
     }
-    if has_comments && let Ok(Value::Object(settings)) = lenient(&String::from_utf8_lossy(content)) {
-        return Ok(settings);
-    }
-    serde_json::from_slice(content).map_err(|error| {
+    let refuse = |line: usize, error: &dyn Display| {
         ErrorKind::Invalid.refuse(
-            format!("{file}:{}: not a valid JSON object: {error}", error.line()),
+            format!("{file}:{line}: not a valid JSON object: {error}"),
             "mend it (UTF-8, no comments, no trailing commas), then run the command again",
         )
-    })
+    };
+    if has_comments {
+        jsonc_parser::parse_to_serde_value(&String::from_utf8_lossy(content), &Default::default())
+            .map_err(|error| refuse(error.line_display(), &error))
+    } else {
+        serde_json::from_slice(content).map_err(|error| refuse(error.line(), &error))
+    }
 }
 
 /// `content`, which [`parse`] accepted, changed as little as possible so that it means `wanted`.
@@ -98,11 +103,7 @@ fn unfold(node: &CstNode) {
 }
 
 fn meaning(node: &CstNode) -> Result<Value> {
-    lenient(&node.to_string())
-}
-
-fn lenient(text: &str) -> Result<Value> {
-    Ok(jsonc_parser::parse_to_serde_value(text, &Default::default())?)
+    Ok(jsonc_parser::parse_to_serde_value(&node.to_string(), &Default::default())?)
 }
 
 fn input(value: &Value) -> CstInputValue {

@@ -19,7 +19,6 @@ pub use self::program::OnPath;
 pub use self::project::Project;
 pub use self::settings::SettingsFile;
 use crate::recorder::client::Client;
-use crate::recorder::client::Env;
 
 pub trait Installer: Client {
     /// The version that the tests run. Its program has the client's name.
@@ -35,7 +34,7 @@ pub trait Installer: Client {
     /// With `local_only`, an installation for everyone stays.
     fn uninstall(&self, project: &Project, local_only: bool) -> Result<Plan>;
 
-    fn survey(&self, project: &Project, env: Env) -> Result<InstallState>;
+    fn survey(&self, project: &Project) -> Result<InstallState>;
 }
 
 #[derive(Clone, Copy, Default)]

@@ -7,9 +7,10 @@ use super::hooks;
 use super::json::{self, JsonObject, remove_if_empty};
 use super::plan::Plan;
 use super::project::Project;
-use crate::clients::heard::items;
 use crate::error::ErrorKind;
+use crate::recorder::client::json::items;
 
+/// A client's JSON settings in a project. Adding our part changes nothing else in it, not even its layout.
 #[derive(Clone, Copy)]
 pub struct SettingsFile<'a> {
     pub project: &'a Project,
@@ -43,9 +44,7 @@ impl<'a> SettingsFile<'a> {
         if retire_rivals {
             hooks::remove(&mut settings, self.rivals, &JsonObject::new());
         }
-        if ours.as_object().is_some_and(|ours| !ours.is_empty()) {
-            hooks::remove(&mut settings, hooks::is_outdated, &JsonObject::new());
-        }
+
         self.graft(&mut settings, ours)?;
         if settings == current {
             return Ok(());
@@ -60,8 +59,10 @@ impl<'a> SettingsFile<'a> {
     /// Takes out what we added. If nothing else has changed since, the file gets its former bytes.
     pub fn take_out(self, ours: &Value, plan: &mut Plan) -> Result<()> {
         let backup = plan.take_backup(self.project, self.path)?;
-        let is_changed = self.is_installed()? || backup.is_some();
-        let Some(content) = self.project.read(self.path)?.filter(|_| is_changed) else { return Ok(()) };
+        if !self.is_installed()? && backup.is_none() {
+            return Ok(());
+        }
+        let Some(content) = self.project.read(self.path)? else { return Ok(()) };
         let before = json::parse(backup.as_deref().unwrap_or_default(), self.path, self.has_comments)?;
         let mut without_rivals = before.clone();
         hooks::remove(&mut without_rivals, self.rivals, &JsonObject::new());

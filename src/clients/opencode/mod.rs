@@ -3,19 +3,18 @@
 mod transcript;
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::heard::{Heard, text};
 use super::install::{InstallState, Installer, MarkedBlock, Options, Plan, Project};
+use crate::caller::variable;
 use crate::os::{self, process};
+use crate::recorder::client::json::text;
 use crate::recorder::client::{
-    self, Answer, Call, Client, Env, Event, EventKind, Reply, Shell, Spawn, Speaker, StartKind, Teams,
-    ToolResult,
+    Answer, Call, Client, Event, EventKind, HookOutput, Payload, Shell, Spawn, Speaker, Teams, ToolResult,
 };
 
 const PLUGIN: &str = ".opencode/plugins/atwz.js";
@@ -36,13 +35,44 @@ impl Client for OpenCode {
         "OpenCode"
     }
 
-    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn client::Payload>> {
-        Ok(Box::new(Payload { heard: Heard::read(input)?, database: database(env) }))
+    fn parse_event<'a>(&self, payload: &'a Payload) -> Result<Option<Event<'a>>> {
+        let subagent = payload["agent_id"].as_str();
+        if subagent.is_some() && payload["tool_name"] == "bash" {
+            return Ok(None);
+        }
+        let kind = match payload.text("hook_event_name") {
+            "start" => EventKind::Started(payload.start_kind()),
+            "prompt" => EventKind::Prompted,
+            "before" => EventKind::BeforeTool,
+            "after" => EventKind::AfterTool(ToolResult::Done),
+            "idle" => EventKind::TurnEnded { answer: None, continued: false },
+            "compacting" => EventKind::Compacting,
+            _ => return Ok(None),
+        };
+        Ok(Some(Event {
+            kind,
+            speaker: subagent.map_or(Speaker::Main, |id| Speaker::Subagent { id }),
+            transcript: database(),
+            calls: vec![call(payload.text("tool_name"), &payload["tool_input"])],
+            pid: payload["pid"].as_i64().and_then(|pid| pid.try_into().ok()),
+            // The end of a turn cannot be held up.
+            attended: false,
+            ..payload.common_event()
+        }))
+    }
+
+    fn render_answer(&self, payload: &Payload, answer: Answer) -> HookOutput {
+        match answer {
+            Answer::Context(text) => json!({ "context": text }).into(),
+            Answer::Deny(reason) => json!({ "deny": reason }).into(),
+            Answer::Sign(caller) => json!({ "args": payload.signed_tool_input(caller) }).into(),
+            _ => HookOutput::default(),
+        }
     }
 
     /// A sub-agent is a session of its own, so it never passes for the one that started it.
-    fn shell(&self, env: Env) -> Option<Shell> {
-        Some(Shell { session: env("ATWZ_OPENCODE_SESSION")?, pid: None })
+    fn shell(&self) -> Option<Shell> {
+        Some(Shell { session: variable("ATWZ_OPENCODE_SESSION")?, pid: None })
     }
 
     fn hook_files(&self) -> &'static [&'static str] {
@@ -86,7 +116,7 @@ impl Installer for OpenCode {
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, _env: Env) -> Result<InstallState> {
+    fn survey(&self, project: &Project) -> Result<InstallState> {
         Ok(InstallState { installed: is_installed(project)?, ..InstallState::default() })
     }
 }
@@ -95,9 +125,9 @@ fn is_installed(project: &Project) -> Result<bool> {
     Ok(project.read(PLUGIN)?.is_some_and(|file| file.starts_with(b"// Installed by `atwz install")))
 }
 
-fn database(env: Env) -> Option<PathBuf> {
+fn database() -> Option<PathBuf> {
     Some(
-        env("XDG_DATA_HOME")
+        variable("XDG_DATA_HOME")
             .map(PathBuf::from)
             .or_else(|| Some(os::home()?.join(".local/share")))?
             .join("opencode/opencode.db"),
@@ -112,47 +142,5 @@ fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
         "task" => Call::Spawn(Spawn { description: text(&input["description"]), ..Default::default() }),
         "todowrite" | "todoread" | "skill" => Call::Coordination,
         _ => tool.strip_prefix("atwz_").map_or(Call::Other(tool), Call::Atwz),
-    }
-}
-
-struct Payload {
-    heard: Heard,
-    database: Option<PathBuf>,
-}
-
-impl client::Payload for Payload {
-    fn event(&self) -> Result<Option<Event<'_>>> {
-        let heard = &self.heard;
-        let kind = match heard.text("hook_event_name") {
-            _ if heard.0["agent_id"].is_string() && heard.text("tool_name") == "bash" => return Ok(None),
-            "start" if heard.text("source") == "reopen" => EventKind::Started(StartKind::New),
-            "start" => EventKind::Started(heard.start()),
-            "prompt" => EventKind::Prompted,
-            "before" => EventKind::BeforeTool,
-            "after" => EventKind::AfterTool(ToolResult::Done),
-            "idle" => EventKind::TurnEnded { answer: None, continued: false },
-            "compacting" => EventKind::Compacting,
-            _ => return Ok(None),
-        };
-        Ok(Some(Event {
-            kind,
-            speaker: heard.0["agent_id"].as_str().map_or(Speaker::Main, |id| Speaker::Subagent { id }),
-            transcript: self.database.as_deref(),
-            calls: vec![call(heard.text("tool_name"), &heard.0["tool_input"])],
-            pid: heard.0["pid"].as_i64().and_then(|pid| pid.try_into().ok()),
-            // The end of a turn cannot be held up.
-            attended: false,
-            ..heard.event()
-        }))
-    }
-
-    fn word(&self, answer: Answer) -> Result<Reply> {
-        let json = match answer {
-            Answer::Context(text) => json!({ "context": text }),
-            Answer::Deny(reason) => json!({ "deny": reason }),
-            Answer::Sign(caller) => json!({ "args": self.heard.signed(caller) }),
-            _ => return Ok(Reply::default()),
-        };
-        Ok(Reply { stdout: format!("{json}\n"), ..Reply::default() })
     }
 }

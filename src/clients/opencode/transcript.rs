@@ -10,9 +10,9 @@ use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
 use super::OpenCode;
-use crate::clients::heard::{items, text};
 use crate::format::journal::{Line, TaskState, Verb};
-use crate::recorder::client::{Activity, Env, Excerpt, Position, Step, Transcript, Transcripts};
+use crate::recorder::client::json::{items, text, well_formed};
+use crate::recorder::client::{Activity, Excerpt, Position, Step, Transcript, Transcripts};
 use crate::recorder::files;
 
 impl Transcripts for OpenCode {
@@ -21,7 +21,7 @@ impl Transcripts for OpenCode {
         read(session, path, from).map_err(io::Error::other)
     }
 
-    fn transcripts(&self, worktrees: &[PathBuf], env: Env) -> Vec<Transcript> {
+    fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<Transcript> {
         let list = |path: PathBuf| -> rusqlite::Result<Vec<Transcript>> {
             let database = open(&path)?;
             let mut query = database.prepare("SELECT id, directory FROM session WHERE parent_id IS NULL")?;
@@ -31,7 +31,7 @@ impl Transcripts for OpenCode {
                 .map(|(session, _)| Transcript { session, path: path.clone() })
                 .collect())
         };
-        super::database(env).and_then(|path| list(path).ok()).unwrap_or_default()
+        super::database().and_then(|path| list(path).ok()).unwrap_or_default()
     }
 }
 
@@ -52,7 +52,8 @@ fn read(session: &str, path: &Path, from: Position) -> rusqlite::Result<Excerpt>
     let (mut excerpt, mut is_open) = (Excerpt { next: from, ..Excerpt::default() }, false);
     while let Some(row) = rows.next()? {
         let json = |column| {
-            row.get::<_, String>(column).map(|data| serde_json::from_str::<Value>(&data).unwrap_or_default())
+            row.get::<_, String>(column)
+                .map(|data| serde_json::from_str::<Value>(&well_formed(data.as_bytes())).unwrap_or_default())
         };
         let (message, id, part) = (json(1)?, row.get::<_, String>(2)?, json(4)?);
         // The user may type on while the model's last message grows. One that a kill left open has a later one after it.

@@ -5,8 +5,9 @@
 pub mod archetype;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+/// A skill, a subagent or an archetype, compiled into the program.
 pub struct Template {
     pub name: &'static str,
     pub content: &'static str,
@@ -40,6 +41,7 @@ pub const ARCHETYPES: &[Template] = texts!("archetypes/", ".md":
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 
 /// Each event that we hook, with its one matcher group.
-pub fn hooks() -> Result<Value> {
-    Ok(serde_json::from_str::<Value>(include_str!("hooks/hooks.json"))?["hooks"].take())
+pub fn hooks() -> Result<Map<String, Value>> {
+    let mut file: Value = serde_json::from_str(include_str!("hooks/hooks.json"))?;
+    Ok(serde_json::from_value(file["hooks"].take())?)
 }

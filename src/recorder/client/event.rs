@@ -17,7 +17,7 @@ pub struct Event<'a> {
     pub predecessor: Option<String>,
     pub speaker: Speaker<'a>,
     /// Where the client keeps the session's main conversation. Only its own reader opens this.
-    pub transcript: Option<&'a Path>,
+    pub transcript: Option<PathBuf>,
     pub cwd: Option<&'a Path>,
     /// What has just been submitted.
     pub prompt: Option<&'a str>,

@@ -1,31 +1,35 @@
-//! What the rules of a session need from an agent client. The defaults suit one that lacks the feature.
+//! What atwz needs from an agent client, in terms that are the same for all of them.
+//!
+//! A [`Client`] translates and decides nothing. It turns a hook's [`Payload`] into an [`Event`], an
+//! [`Answer`] into what its hook must print, and its transcripts into [`Step`]s. `clients/` has one for each.
 
-mod answer;
 mod call;
 mod event;
+pub mod json;
+mod payload;
 pub mod shell;
 mod step;
 mod teams;
 mod transcript;
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-pub use self::answer::Answer;
 pub use self::call::{Call, Spawn};
 pub use self::event::{Event, EventKind, Speaker, StartKind, TeamPlace, ToolResult};
+pub use self::payload::{Answer, HookOutput, LONGEST_PAYLOAD, Payload};
 pub use self::shell::Purpose;
 pub use self::step::{Activity, Step};
 pub use self::teams::{ClientTeam, FirstMessage, ListedTeammate, Teams};
-pub use self::transcript::{Env, Excerpt, Position, Transcript, Transcripts};
+pub use self::transcript::{Excerpt, Position, Transcript, Transcripts};
 use super::session::Session;
 use crate::error::ErrorKind;
 
+/// One agent client, such as Claude Code. The default methods suit a client that lacks the feature.
 pub trait Client: Transcripts + Teams {
     /// As `--client` spells it.
     fn name(&self) -> &'static str;
@@ -33,16 +37,20 @@ pub trait Client: Transcripts + Teams {
     /// As people spell it.
     fn title(&self) -> &'static str;
 
-    /// Reads a hook's standard input.
-    fn hear(&self, input: &mut dyn Read, env: Env) -> Result<Box<dyn Payload>>;
+    /// `None` for an event that is of no use, or that another client sent.
+    fn parse_event<'a>(&self, payload: &'a Payload) -> Result<Option<Event<'a>>>;
+
+    fn render_answer(&self, payload: &Payload, answer: Answer) -> HookOutput {
+        payload.common_output(answer)
+    }
 
     /// The project of the session that runs a hook, if the client names one.
-    fn project(&self, _env: Env) -> Option<PathBuf> {
+    fn project(&self) -> Option<PathBuf> {
         None
     }
 
     /// The session whose shell runs a command.
-    fn shell(&self, _env: Env) -> Option<Shell> {
+    fn shell(&self) -> Option<Shell> {
         None
     }
 
@@ -114,35 +122,14 @@ pub trait Client: Transcripts + Teams {
     }
 }
 
-/// One run of a hook.
-pub trait Payload {
-    /// `None` for an event that is of no use, or that another client sent.
-    fn event(&self) -> Result<Option<Event<'_>>>;
-
-    fn word(&self, answer: Answer) -> Result<Reply>;
-
-    /// Adds a line for the user to a reply.
-    fn remark(&self, reply: Reply, text: &str) -> Reply {
-        let mut json: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
-        json["systemMessage"] = text.into();
-        Reply { stdout: format!("{json}\n"), ..reply }
-    }
-}
-
-/// An answer as the client reads it.
-#[derive(Default)]
-pub struct Reply {
-    pub stdout: String,
-    pub stderr: String,
-    pub status: u8,
-}
-
+/// What the environment of a client's shell says of the session that it belongs to.
 #[derive(Clone)]
 pub struct Shell {
     pub session: String,
     pub pid: Option<i32>,
 }
 
+/// The length of a text, in the unit that a client counts.
 #[derive(Clone, Copy)]
 pub enum Limit {
     Bytes(usize),

@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 use super::step::{Activity, Step};
 use crate::format::journal::Verb;
 
-/// Reads an environment variable.
-pub type Env = fn(&str) -> Option<String>;
-
 /// A client's transcripts.
 pub trait Transcripts {
     /// The steps of the session `session` that follow `from`.
@@ -22,7 +19,7 @@ pub trait Transcripts {
     }
 
     /// The transcripts of the sessions that ran in these worktrees, in any order.
-    fn transcripts(&self, _worktrees: &[PathBuf], _env: Env) -> Vec<Transcript> {
+    fn transcripts(&self, _worktrees: &[PathBuf]) -> Vec<Transcript> {
         Vec::new()
     }
 }

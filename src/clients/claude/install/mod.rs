@@ -4,11 +4,10 @@ mod original;
 mod settings;
 mod skills;
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub use self::settings::AGENT_TEAMS;
 pub use self::skills::installed_name as skill;
@@ -17,7 +16,6 @@ use crate::clients::install::{
     InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
 };
 use crate::clients::plugin;
-use crate::recorder::client::Env;
 use crate::recorder::files;
 
 pub const SHARED_SETTINGS: &str = ".claude/settings.json";
@@ -27,8 +25,8 @@ pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 pub const SHARED_RULE: &str = ".claude/rules/atwz.md";
 const LOCAL_RULE: &str = ".claude/rules/atwz.local.md";
 
-/// Where release 0.1 put its block of instructions. The original put its section in the first.
-const MEMORIES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+/// Where the original Agent Team Work Zone put its section of instructions.
+const MEMORY: &str = "CLAUDE.md";
 
 const HIDDEN: MarkedBlock =
     MarkedBlock::between("# atwz install --local: start", "# atwz install --local: end");
@@ -45,18 +43,12 @@ impl Installer for Claude {
     fn install(&self, project: &Project, Options { local, switch }: Options) -> Result<Plan> {
         let mut plan = Plan::default();
         let (shared, own, is_shared) = (shared(project), own(project), is_shared(project)?);
-        let mut hidden = skills::install(project, switch, &mut plan)?;
-        hidden.retain(|_| local && !is_shared);
+        let skills = skills::install(project, switch, &mut plan)?;
+        let mut hidden = if local && !is_shared { skills } else { Vec::new() };
         hidden.extend([LOCAL_SETTINGS, LOCAL_RULE].map(String::from));
         plan.exclude(project, &HIDDEN, &Vec::from_iter(hidden.iter().map(String::as_str)))?;
-        for memory in MEMORIES {
-            tidy_memory(
-                project,
-                memory,
-                !local || memory == MEMORIES[2],
-                switch && memory == MEMORIES[0],
-                &mut plan,
-            )?;
+        if switch {
+            remove_originals_instructions(project, &mut plan)?;
         }
         let target = if local { own } else { shared };
         if let Some(teams) = target.read()?.get("env").and_then(|env| env.get(AGENT_TEAMS))
@@ -74,29 +66,20 @@ impl Installer for Claude {
         if !local {
             plan.write(project, SHARED_RULE, rule(true), "a few lines on how to use atwz")?;
         }
+
         // The hooks come last, so a kill never leaves them without the skills and the rule that they rely on.
-        match local {
-            // The shared hooks of release 0.1 run here too, and a second set would run beside them.
-            true if hooks::any(&shared.read()?, hooks::is_ours) || has_plugin(project) => {
-                own.add(&settings::permissions(), switch, "permissions, Agent Teams", &mut plan)?
-            }
-            true => {
-                own.add(&settings::everything()?, switch, "hooks, permissions, Agent Teams", &mut plan)?
-            }
-            false if has_plugin(project) => {}
-            false => {
-                let (mut ours, shared) = (settings::hooks()?, shared.read()?);
-                // A hook that the user adapted in the shared file gets no second beside it.
-                if let Some(events) = ours["hooks"].as_object_mut() {
-                    events.retain(|event, _| {
-                        !shared
-                            .get("hooks")
-                            .is_some_and(|theirs| hooks::holds(&theirs[event], hooks::is_adapted))
-                    });
-                }
-                own.add(&ours, switch, "hooks", &mut plan)?;
-            }
+        let mut ours = if local { settings::permissions() } else { json!({}) };
+        let missing_hooks = missing_hooks(project)?;
+        let summary = match (missing_hooks.is_empty(), local) {
+            (true, false) => return Ok(plan),
+            (true, true) => "permissions, Agent Teams",
+            (false, true) => "hooks, permissions, Agent Teams",
+            (false, false) => "hooks",
+        };
+        if !missing_hooks.is_empty() {
+            ours["hooks"] = missing_hooks.into();
         }
+        own.add(&ours, switch, summary, &mut plan)?;
         Ok(plan)
     }
 
@@ -106,7 +89,7 @@ impl Installer for Claude {
             return Ok(plan);
         }
         plan.exclude(project, &HIDDEN, &[LOCAL_SETTINGS, LOCAL_RULE])?;
-        own(project).add(&settings::hooks()?, false, "hooks", &mut plan)?;
+        own(project).add(&json!({ "hooks": plugin::hooks()? }), false, "hooks", &mut plan)?;
         Ok(plan)
     }
 
@@ -119,17 +102,16 @@ impl Installer for Claude {
             skills::uninstall(project, &mut plan)?;
         }
         own(project).take_out(&settings::everything()?, &mut plan)?;
-        for memory in MEMORIES.into_iter().filter(|memory| !local_only || *memory == MEMORIES[2]) {
-            restore_memory(project, memory, &mut plan)?;
-        }
-        for rule in [LOCAL_RULE, SHARED_RULE].into_iter().filter(|rule| !local_only || *rule == LOCAL_RULE) {
-            plan.write(project, rule, None, "")?;
+        plan.write(project, LOCAL_RULE, None, "")?;
+        if !local_only {
+            plan.write(project, SHARED_RULE, None, "")?;
+            restore_originals_instructions(project, &mut plan)?;
         }
         plan.exclude(project, &HIDDEN, &[])?;
         Ok(plan)
     }
 
-    fn survey(&self, project: &Project, env: Env) -> Result<InstallState> {
+    fn survey(&self, project: &Project) -> Result<InstallState> {
         let both = [shared(project).read()?, own(project).read()?];
         let has = |test| both.iter().any(|settings| hooks::any(settings, test));
         let mut survey = InstallState {
@@ -137,8 +119,8 @@ impl Installer for Claude {
             local: !is_shared(project)? && has(hooks::is_ours),
             ..InstallState::default()
         };
-        let said = levels(project, env)
-            .find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
+        let said =
+            levels(project).find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
         survey.disabled = said
             .filter(|(is_off, _)| *is_off)
             .map(|(_, file)| format!("{} sets `disableAllHooks`", file.display()));
@@ -158,16 +140,16 @@ impl Installer for Claude {
 }
 
 /// The settings that apply here, each with its file. The first that says anything has the last word.
-fn levels(project: &Project, env: Env) -> impl Iterator<Item = (Value, PathBuf)> {
+fn levels(project: &Project) -> impl Iterator<Item = (Value, PathBuf)> {
     let managed = MANAGED.map(|folder| PathBuf::from(folder).join("managed-settings.json"));
     let own = [LOCAL_SETTINGS, SHARED_SETTINGS].map(|file| project.root().join(file));
-    let users = super::profile(env).map(|profile| profile.join("settings.json"));
+    let users = super::profile().map(|profile| profile.join("settings.json"));
     managed.into_iter().chain(own).chain(users).filter_map(|file| Some((files::json(&file)?, file)))
 }
 
 /// Whether the hooks come from the marketplace's plugin.
 fn has_plugin(project: &Project) -> bool {
-    levels(project, |name| env::var(name).ok().filter(|value| !value.is_empty()))
+    levels(project)
         .find_map(|(settings, _)| settings["enabledPlugins"]["atwz@atwz"].as_bool())
         .unwrap_or(false)
 }
@@ -189,37 +171,36 @@ fn is_shared(project: &Project) -> Result<bool> {
     shared(project).is_installed()
 }
 
-/// Takes our `block` of release 0.1 out of a file of instructions, and the `original`'s section.
-fn tidy_memory(project: &Project, file: &str, block: bool, original: bool, plan: &mut Plan) -> Result<()> {
-    let Some(current) = project.read(file)? else { return Ok(()) };
-    let without_block = MarkedBlock::MARKDOWN.remove(&current, file)?;
-    let rest = without_block.clone().filter(|_| block).unwrap_or(current.clone());
-    let rest = if original { original::without_instructions(&rest) } else { rest };
+/// Our hooks for the events that have none yet, from the plugin or from the user in the shared file.
+///
+/// They go in the file that is not committed: a colleague without atwz would see each of them fail.
+fn missing_hooks(project: &Project) -> Result<Map<String, Value>> {
+    if has_plugin(project) {
+        return Ok(Map::new());
+    }
+    let (mut events, shared) = (plugin::hooks()?, Value::from(shared(project).read()?));
+    events.retain(|event, _| !hooks::holds(&shared["hooks"][event], hooks::is_ours));
+    Ok(events)
+}
+
+fn remove_originals_instructions(project: &Project, plan: &mut Plan) -> Result<()> {
+    let Some(current) = project.read(MEMORY)? else { return Ok(()) };
+    let rest = original::without_instructions(&current);
     if rest == current {
         return Ok(());
     }
-    if without_block.is_none() {
-        plan.back_up(project, file, Some(&current))?;
-    }
+    plan.back_up(project, MEMORY, Some(&current))?;
     // An empty one would still keep the client from reading AGENTS.md.
-    plan.write(
-        project,
-        file,
-        Some(rest).filter(|rest| !rest.is_empty()),
-        "without the instructions that a rule now gives",
-    )
+    let rest = if rest.is_empty() { None } else { Some(rest) };
+    plan.write(project, MEMORY, rest, "without the instructions that a rule now gives")
 }
 
-fn restore_memory(project: &Project, file: &str, plan: &mut Plan) -> Result<()> {
-    let (before, current) = (plan.take_backup(project, file)?, project.read(file)?.unwrap_or_default());
-    let content = match (before, MarkedBlock::MARKDOWN.remove(&current, file)?) {
-        (Some(before), rest)
-            if original::without_instructions(&before) == *rest.as_ref().unwrap_or(&current) =>
-        {
-            Some(before)
-        }
-        (_, Some(rest)) => Some(rest).filter(|rest| !rest.is_empty()),
-        (_, None) => return Ok(()),
-    };
-    plan.write(project, file, content, "")
+/// Gives the file its former bytes, unless the user has edited it since.
+fn restore_originals_instructions(project: &Project, plan: &mut Plan) -> Result<()> {
+    if let Some(before) = plan.take_backup(project, MEMORY)?
+        && original::without_instructions(&before) == project.read(MEMORY)?.unwrap_or_default()
+    {
+        plan.write(project, MEMORY, Some(before), "")?;
+    }
+    Ok(())
 }

@@ -16,11 +16,6 @@ const EVERYDAY_COMMANDS: &[&str] = &[
     "send", "sessions", "show", "status", "task", "team", "use", "why",
 ];
 
-/// The hooks go in a file that is not committed: a colleague without atwz would see each of them fail.
-pub fn hooks() -> Result<Value> {
-    Ok(json!({ "hooks": plugin::hooks()? }))
-}
-
 pub fn permissions() -> Value {
     // No wildcard precedes a subcommand, since `push` could hide in it.
     let commands = EVERYDAY_COMMANDS.iter().map(|command| format!("Bash(atwz {command} *)"));
@@ -30,6 +25,6 @@ pub fn permissions() -> Value {
 
 pub fn everything() -> Result<Value> {
     let mut all = permissions();
-    all["hooks"] = plugin::hooks()?;
+    all["hooks"] = plugin::hooks()?.into();
     Ok(all)
 }

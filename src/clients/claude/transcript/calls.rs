@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::incoming;
 use super::records::{Block, Record};
-use crate::clients::claude::tool::{self, Input};
-use crate::clients::heard::text;
+use crate::clients::claude::tool::{self};
 use crate::format::journal::{Line, Outcome, TaskState, Verb};
 use crate::format::text::short_id;
+use crate::recorder::client::json::text;
 use crate::recorder::client::{Activity, Call};
 
 /// How the result of a call that never ran begins, in clients that do not mark it.
@@ -36,22 +36,22 @@ pub struct Pending {
 }
 
 pub fn begin(block: &Block, step: usize) -> (Activity, Pending) {
-    let input: Input = block.input.read();
+    let input: Value = block.input.read();
     let call = match tool::call(&block.name, &input) {
         Call::Message { to, text } => Call::Message { to: incoming::addressee(to), text },
         call => call,
     };
     let mut activity = Activity::call(&block.id, call);
     if let (Call::Edit(path), Activity::Call { line, .. }) = (call, &mut activity) {
-        *line = Some(edit(path, &block.input.read()));
+        *line = Some(edit(path, &input));
     }
     let is_kept = matches!(block.name.as_str(), "ExitPlanMode" | "TaskCreate" | "TaskUpdate" | "TodoWrite");
     let pending = Pending {
         step,
         tool: block.name.clone(),
-        input: if is_kept { block.input.read() } else { Value::Null },
         commits: matches!(call, Call::Shell(line) if line.contains("git") && line.contains("commit")),
         starts_subagent: matches!(call, Call::Spawn(spawn) if spawn.name.is_none()),
+        input: if is_kept { input } else { Value::Null },
     };
     (activity, pending)
 }
@@ -111,7 +111,8 @@ fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Activit
         return None;
     }
     let is_by_user = output.starts_with(REFUSALS[0]) || output.starts_with(REFUSALS[2]);
-    let quoted = output.split_once("the user said:\n").filter(|_| is_by_user).map(|(_, words)| words);
+    let quoted =
+        if is_by_user { output.split_once("the user said:\n").map(|(_, words)| words) } else { None };
     let words = record.user_feedback.as_str().or(quoted).map(|words| {
         incoming::peel(words.split("\n\nNote: The user's next message").next().unwrap_or(words)).1
     });
@@ -127,7 +128,7 @@ fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Activit
 
 /// Each question that the user answered, and the answer with any note.
 fn answers(details: &Value) -> Vec<Line> {
-    let answers = details["answers"].as_object().filter(|_| details["questions"].is_array());
+    let answers = if details["questions"].is_array() { details["answers"].as_object() } else { None };
     let pair = |(question, answer): (&String, &Value)| {
         let chosen = answer.as_array().map_or(std::slice::from_ref(answer), Vec::as_slice).iter();
         let words: Vec<&str> =
@@ -145,7 +146,7 @@ fn planned(call: &Pending, details: &Value) -> Option<Line> {
         "TodoWrite" => {
             let todos = input["todos"].as_array()?.iter();
             Some(Line::task_list(
-                todos.map(|it| (state(&it["status"]).unwrap_or(TaskState::Open), text(&it["content"]))),
+                todos.map(|it| (TaskState::named(text(&it["status"])), text(&it["content"]))),
             ))
         }
         "TaskCreate" => {
@@ -154,26 +155,18 @@ fn planned(call: &Pending, details: &Value) -> Option<Line> {
             Some(Line::new(Verb::Task(id, TaskState::Open), subject))
         }
         "TaskUpdate" => {
-            let state =
-                state(&input["status"]).or(input["subject"].is_string().then_some(TaskState::Open))?;
+            if !input["status"].is_string() && !input["subject"].is_string() {
+                return None;
+            }
+            let state = TaskState::named(text(&input["status"]));
             Some(Line::new(Verb::Task(id(&input["taskId"])?, state), text(&input["subject"])))
         }
         // The call may be in an earlier excerpt: the user takes their time over a plan.
-        "ExitPlanMode" | "" => {
-            let plan = details["plan"].as_str().or(input["plan"].as_str());
-            plan.filter(|_| details["awaitingLeaderApproval"] != true).map(|plan| Line::new(Verb::Plan, plan))
+        "ExitPlanMode" | "" if details["awaitingLeaderApproval"] != true => {
+            Some(Line::new(Verb::Plan, details["plan"].as_str().or(input["plan"].as_str())?))
         }
         _ => None,
     }
-}
-
-fn state(status: &Value) -> Option<TaskState> {
-    Some(match status.as_str()? {
-        "pending" => TaskState::Open,
-        "in_progress" => TaskState::Started,
-        "completed" => TaskState::Done,
-        _ => TaskState::Dropped,
-    })
 }
 
 /// The end of a background task that the agent asked about, or stopped.

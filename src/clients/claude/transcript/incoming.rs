@@ -43,7 +43,7 @@ const INTERRUPTION: &str = "[Request interrupted by user";
 /// What the text of a record says happened.
 pub fn parse(text: &str, record: &Record) -> Vec<Activity> {
     let text = text.trim();
-    let origin = record.origin.kind.as_str().or(record.attachment.origin.kind.as_str());
+    let origin = record.origin["kind"].as_str().or(record.attachment.origin["kind"].as_str());
     let is_typed = origin == Some("human");
     if text.starts_with(INTERRUPTION) {
         return vec![Activity::Interrupted];

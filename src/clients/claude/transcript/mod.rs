@@ -14,8 +14,7 @@ use self::records::{Record, RecordKind};
 use super::Claude;
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Line, Verb};
-use crate::recorder::client::Activity;
-use crate::recorder::client::{Env, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::client::{Activity, Excerpt, Position, Transcript, Transcripts};
 
 /// How far from the end to look for the start of a turn, in bytes, at each try.
 const LOOKBACK: [u64; 3] = [1 << 17, 1 << 21, 1 << 25];
@@ -44,8 +43,8 @@ impl Transcripts for Claude {
         Ok(length)
     }
 
-    fn transcripts(&self, worktrees: &[PathBuf], env: Env) -> Vec<Transcript> {
-        super::profile(env).map(|profile| files::of_project(&profile, worktrees)).unwrap_or_default()
+    fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<Transcript> {
+        super::profile().map(|profile| files::of_project(&profile, worktrees)).unwrap_or_default()
     }
 }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::calls::{self, Pending};
-use super::records::{Block, Record, RecordKind};
+use super::records::{Block, Record, RecordKind, Usage};
 use super::{files, incoming};
 use crate::clients::claude::names;
 use crate::clients::jsonl::Records;
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
             }),
             RecordKind::Assistant if record.is_api_error_message => self.push(Activity::Interrupted),
             // The client writes these in the model's name.
-            RecordKind::Assistant if *record.message.model == "<synthetic>" => {}
+            RecordKind::Assistant if record.message.model == "<synthetic>" => {}
             RecordKind::Assistant => {
                 self.absorbed.clear();
                 let said = texts(blocks).join("\n");
@@ -129,7 +129,8 @@ impl<'a> Reader<'a> {
 
     /// Each block of a message has a record of its own, and each of those the message's usage so far.
     fn count_tokens(&mut self, record: &Record) {
-        let (tokens, message) = (record.message.usage.tokens(), record.message.id.as_str());
+        let tokens = record.message.usage.as_ref().map_or(0, Usage::tokens);
+        let message = record.message.id.as_str();
         if tokens > 0 {
             let id = format!("{} {} tokens", self.session, message.unwrap_or(&self.stamp.id));
             self.steps.push(Step::new(id, self.stamp.at, Activity::Tokens(tokens)));

@@ -4,13 +4,12 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
-
-use crate::clients::claude::lenient::{self, Field};
-use crate::clients::jsonl;
 
 const MOST_BLOCKS: usize = 1_000;
 
+/// One line of a transcript. A field whose type varies between versions of the client is a `Value`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Record {
@@ -23,18 +22,17 @@ pub struct Record {
     pub message: Message,
     pub attachment: Attachment,
     pub tool_use_result: Unread,
-    pub tool_denial_kind: Field,
-    pub user_feedback: Field,
+    pub tool_denial_kind: Value,
+    pub user_feedback: Value,
     /// The plan that the user approved, in a session that starts by carrying it out.
-    pub plan_content: Field,
+    pub plan_content: Value,
     /// Of the queue of what is typed while the agent is busy.
-    pub operation: Field,
-    pub reason: Field,
-    pub content: Field,
+    pub operation: Value,
+    pub reason: Value,
+    pub content: Value,
     pub agent_name: Option<String>,
     pub team_name: Option<String>,
-    #[serde(deserialize_with = "lenient::object")]
-    pub origin: Origin,
+    pub origin: Value,
     /// Only the clients that give a prompt an id also give every typed one an origin.
     pub prompt_id: Option<IgnoredAny>,
     pub is_meta: bool,
@@ -62,19 +60,12 @@ pub enum RecordKind {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Origin {
-    pub kind: Field,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Message {
-    pub id: Field,
-    pub model: Field,
+    pub id: Value,
+    pub model: Value,
     #[serde(deserialize_with = "blocks")]
     pub content: Vec<Block>,
-    #[serde(deserialize_with = "lenient::object")]
-    pub usage: Usage,
+    pub usage: Option<Usage>,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,8 +91,7 @@ pub struct Attachment {
     pub kind: RecordKind,
     #[serde(deserialize_with = "blocks")]
     pub prompt: Vec<Block>,
-    #[serde(deserialize_with = "lenient::object")]
-    pub origin: Origin,
+    pub origin: Value,
 }
 
 /// Has no field for thinking, so that cannot reach a journal.
@@ -135,7 +125,7 @@ pub struct Unread(Option<Box<RawValue>>);
 impl Unread {
     /// The default, if it is absent or of another shape.
     pub fn read<T: DeserializeOwned + Default>(&self) -> T {
-        self.0.as_ref().and_then(|json| jsonl::parse(json.get().as_bytes()).ok()).unwrap_or_default()
+        self.0.as_ref().and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
     }
 }
 
