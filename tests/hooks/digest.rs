@@ -53,10 +53,18 @@ fn a_brief_holds_what_a_long_session_goes_on_to_need() {
     needed.retain(|fact| !brief.contains(fact));
     assert!(needed.is_empty() && brief.chars().count() <= 6_500, "{needed:?} {}\n{brief}", brief.len());
 
-    // The journal has several pages by now, so there is a cache, which must change nothing.
+    // A longer journal gets a cache, which must change nothing.
+    for turn in 0..20 {
+        lead.end_turn(&format!("Nothing new, {turn}"));
+    }
+    let brief = sandbox.ok("brief shop");
+    let cache = sandbox.dir.join(".git/atwz/private/digests");
+    let is_cached = || cache.read_dir().unwrap().any(|file| file.unwrap().path().extension().is_none());
+    assert!(is_cached());
     assert_eq!(sandbox.ok("brief shop"), brief);
-    std::fs::remove_dir_all(sandbox.dir.join(".git/atwz/private")).unwrap();
+    std::fs::remove_dir_all(&cache).unwrap();
     assert_eq!(sandbox.ok("brief shop"), brief);
+    assert!(is_cached());
     sandbox.commit_with_git(
         "shop_team/journal/2027-01/05.md",
         "### 2027-01-05T08:00:00Z — turn\n- User: From another machine\n",

@@ -7,11 +7,16 @@ use crate::sandbox::claude::{Client, journal};
 
 const SECRET: &str = "zanzibar-quokka";
 
+/// Whether any file or any object has it, on the branch or in the record.
 fn is_stored(sandbox: &Sandbox, text: &str) -> bool {
-    let objects =
-        sandbox.command("git").args(["cat-file", "--batch-all-objects", "--batch"]).output().unwrap();
+    let has_object = |git_dir| {
+        let dump = ["--git-dir", git_dir, "cat-file", "--batch-all-objects", "--batch"];
+        let objects = sandbox.command("git").args(dump).output().unwrap();
+        assert!(objects.status.success(), "{objects:?}");
+        String::from_utf8_lossy(&objects.stdout).contains(text)
+    };
     let files = sandbox.command("grep").args(["-rqF", text, "."]).status().unwrap();
-    String::from_utf8_lossy(&objects.stdout).contains(text) || files.success()
+    [".git", ".git/atwz/record.git"].into_iter().any(has_object) || files.success()
 }
 
 #[test]
@@ -23,6 +28,7 @@ fn a_text_is_recorded_neither_from_the_turn_under_way_nor_by_recovery() {
     billing.user(&format!("Forget {SECRET}, and keep this request"));
     billing
         .begin("Bash", serde_json::json!({ "command": format!("echo {SECRET} | atwz forget --text --yes") }));
+    assert!(is_stored(&sandbox, SECRET));
     sandbox.ok_with("forget --text --yes", SECRET);
     assert!(!is_stored(&sandbox, SECRET));
 
@@ -30,9 +36,16 @@ fn a_text_is_recorded_neither_from_the_turn_under_way_nor_by_recovery() {
     billing.end_turn("It is gone");
     let recorded = journal(&sandbox, "billing");
     assert!(recorded.contains("Forget FORGOTTEN, and keep this request") && recorded.contains("It is gone"));
+    billing.user(&format!("Once more, {SECRET}"));
     billing.kill();
-    fs::remove_dir_all(sandbox.dir.join(".git/atwz/seen")).ok();
+    fs::remove_file(sandbox.dir.join(".git/atwz/recorded.sqlite")).unwrap();
     sandbox.ok("reactivate billing");
+    let recorded = journal(&sandbox, "billing");
+    assert_eq!(
+        ["Log in with", "Once more, REDACTED"].map(|text| recorded.matches(text).count()),
+        [1, 1],
+        "{recorded}"
+    );
     assert!(!is_stored(&sandbox, SECRET));
 }
 
@@ -46,6 +59,7 @@ fn a_session_goes_from_an_agents_journal_and_is_not_recorded_again() {
     let second = Client::bound(&sandbox, "billing");
     second.user(&format!("About {SECRET}"));
     second.end_turn(&format!("More on {SECRET}"));
+    assert!(is_stored(&sandbox, SECRET));
     sandbox.ok(&format!("forget {} --yes", second.session));
     assert!(!is_stored(&sandbox, SECRET));
     sandbox.at("2027-02-03T09:05:00Z");
