@@ -104,7 +104,7 @@ fn meaning(line: Line, agent: Option<&Agent>, question: &mut Option<String>) -> 
         Verb::User => plain(StepKind::Request, line.text),
         Verb::Plan => plain(StepKind::Plan, line.text),
         Verb::Objection => plain(StepKind::Objection, line.text),
-        Verb::Committed => plain(StepKind::Commit, line.text),
+        Verb::Committed => plain(StepKind::Commit, line.committed().unwrap_or_default().0.to_owned()),
         Verb::Reply => {
             let question = question.take().map(|question| question + " → ").unwrap_or_default();
             plain(StepKind::Answer, question + &line.text)
@@ -113,7 +113,7 @@ fn meaning(line: Line, agent: Option<&Agent>, question: &mut Option<String>) -> 
         Verb::From(sender) if matches!(agent, Some(Agent::Member(..))) => {
             Some((StepKind::Message, line.text, sender))
         }
-        Verb::Edited if line.outcome != Outcome::Failed => {
+        Verb::Edited if !line.outcome.is_failure() => {
             Some((StepKind::Edit, line.text, serde_json::to_string(&line.added).ok()?))
         }
         _ => None,
@@ -121,8 +121,7 @@ fn meaning(line: Line, agent: Option<&Agent>, question: &mut Option<String>) -> 
 }
 
 fn commit(line: &Line) -> Meaning {
-    let commits =
-        line.verb == Verb::Ran && line.outcome != Outcome::Failed && line.text.contains("git commit");
+    let commits = line.verb == Verb::Ran && !line.outcome.is_failure() && line.text.contains("git commit");
     commits.then(|| (StepKind::Commit, line.text.clone(), String::new()))
 }
 

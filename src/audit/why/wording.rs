@@ -65,6 +65,8 @@ pub fn outcome(check: &CheckRun) -> String {
         // Clients report the status of the whole command, which a pipe may have hidden.
         Outcome::Done => "ended without an error",
         Outcome::Failed => "failed",
+        Outcome::Killed => "killed",
+        Outcome::TimedOut => "timed out",
         Outcome::Unknown | Outcome::Background => "outcome unknown",
     };
     let runs = if check.runs > 1 { format!(" (the last of {} runs)", check.runs) } else { String::new() };

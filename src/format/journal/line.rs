@@ -40,7 +40,10 @@ pub enum Verb {
     Ran,
     /// The outcome of a call that an earlier entry left open.
     Ended,
-    /// The abbreviated hash of a code commit that a command made.
+    /// The few lines that name the error of the `Ran`, `UserRan` or `Ended` just before it. It also follows
+    /// a command that exited with 0, when a test or a build failed inside its pipe.
+    Error,
+    /// The abbreviated hash of a code commit that a command made, and then its subject, if that is known.
     Committed,
     Edited,
     Called,
@@ -49,9 +52,11 @@ pub enum Verb {
     Answer,
     /// What the client's model kept of the conversation at a compaction.
     Summary,
+    /// The user took back this many of the session's last requests, with all that came of them.
+    Rewound,
 }
 
-const LABELS: [(Verb, &str); 17] = [
+const LABELS: [(Verb, &str); 19] = [
     (Verb::User, "User"),
     (Verb::Asked, "Asked"),
     (Verb::Reply, "User, answering"),
@@ -63,12 +68,14 @@ const LABELS: [(Verb, &str); 17] = [
     (Verb::Spawned, "Spawned"),
     (Verb::Ran, "Ran"),
     (Verb::Ended, "Ended"),
+    (Verb::Error, "Error"),
     (Verb::Committed, "Committed"),
     (Verb::Edited, "Edited"),
     (Verb::Called, "Called"),
     (Verb::Said, "Said"),
     (Verb::Answer, "Answer"),
     (Verb::Summary, "Summary"),
+    (Verb::Rewound, "Requests taken back"),
 ];
 
 impl Verb {
@@ -149,6 +156,9 @@ impl TaskState {
 pub enum Outcome {
     Done,
     Failed,
+    /// The user or the agent stopped it.
+    Killed,
+    TimedOut,
     /// No result was seen.
     Unknown,
     /// It went on after the call returned.
@@ -156,12 +166,20 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    const ALL: [Self; 4] = [Self::Done, Self::Failed, Self::Unknown, Self::Background];
+    const ALL: [Self; 6] =
+        [Self::Done, Self::Failed, Self::Killed, Self::TimedOut, Self::Unknown, Self::Background];
+
+    /// Whether it is known to have ended without doing its job.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::Killed | Self::TimedOut)
+    }
 
     pub fn mark(self) -> &'static str {
         match self {
             Self::Done => " (done)",
             Self::Failed => " (failed)",
+            Self::Killed => " (killed)",
+            Self::TimedOut => " (timed out)",
             Self::Unknown => " (outcome unknown)",
             Self::Background => " (in the background)",
         }
@@ -226,6 +244,20 @@ impl Line {
         output.lines().filter_map(reported).find(is_hash).map(|hash| Self::new(Verb::Committed, hash))
     }
 
+    /// The hash and the subject of a [`Verb::Committed`] line.
+    pub fn committed(&self) -> Option<(&str, &str)> {
+        (self.verb == Verb::Committed).then(|| self.text.split_once(' ').unwrap_or((&self.text, "")))
+    }
+
+    pub fn rewound(requests: usize) -> Self {
+        Self::new(Verb::Rewound, requests.to_string())
+    }
+
+    /// How many requests a [`Verb::Rewound`] line takes back.
+    pub fn rewound_requests(&self) -> Option<usize> {
+        if self.verb == Verb::Rewound { self.text.parse().ok() } else { None }
+    }
+
     pub fn task_list<'a>(tasks: impl IntoIterator<Item = (TaskState, &'a str)>) -> Self {
         let item =
             |(state, task): (TaskState, &str)| format!("{}{}", state.spelling().1, text::one_line(task));
@@ -243,7 +275,7 @@ impl Line {
 
     /// The file that was edited, unless the edit failed.
     pub fn edited(&self) -> Option<&str> {
-        (self.verb == Verb::Edited && self.outcome != Outcome::Failed).then_some(&self.text)
+        (self.verb == Verb::Edited && !self.outcome.is_failure()).then_some(&self.text)
     }
 
     pub fn parse(line: &str) -> Option<Self> {

@@ -9,6 +9,7 @@ mod forgotten;
 mod line;
 mod mark;
 mod owner;
+mod turn;
 
 pub use self::card::{Card, Ending, Sharing};
 pub use self::edit::{MOST_ADDITIONS, fingerprint};
@@ -17,3 +18,4 @@ pub use self::forgotten::Forgotten;
 pub use self::line::{Line, Outcome, TaskState, Verb};
 pub use self::mark::{Cursor, Mark, OWN_LINE};
 pub use self::owner::Owner;
+pub use self::turn::{Turn, turns};
