@@ -18,6 +18,7 @@ pub mod needle;
 mod path;
 mod path_kind;
 pub mod portable;
+pub mod prose;
 pub mod redact;
 mod session_dir;
 mod settings;
