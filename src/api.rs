@@ -8,7 +8,7 @@ use crate::caller::Caller;
 use crate::format::decision::DecisionContent;
 use crate::store::Oid;
 use crate::zone::workdir::Scope;
-use crate::zone::workstation::checkpoint::Trigger;
+use crate::zone::workstation::checkpoint::CheckpointTrigger;
 use crate::{clients, error, setup, teams};
 
 /// A project's zone.
@@ -64,7 +64,7 @@ impl Zone {
     /// Saves a checkpoint. Each Markdown section replaces its namesake, and the others carry over.
     pub fn checkpoint(&self, agent: &str, markdown: &str) -> Result<Receipt, Error> {
         self.write(Some(agent), |caller| {
-            Ok(caller.zone()?.checkpoint(markdown, &Trigger::default(), false)?.commit)
+            Ok(caller.zone()?.checkpoint(markdown, &CheckpointTrigger::default(), false)?.commit)
         })
     }
 

@@ -10,7 +10,7 @@ use crate::error::{self, ErrorKind};
 use crate::os::{disk, process};
 use crate::sealed::{self, Direction, Passphrases};
 use crate::state::{Job, LocalFile, Location};
-use crate::store::{Attendance, Store};
+use crate::store::{Store, TransferOptions};
 use crate::sync::{Exchange, requests};
 use crate::zone::{Zone, remote, upgrade};
 use crate::{audit, code, share, sync};
@@ -27,9 +27,9 @@ const LONGEST_BACK_OFF: u32 = 6;
 /// A worker gives up after this long without success. The next hook or write starts another.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(3_600);
 
-const UNATTENDED: Attendance = Attendance {
-    answers_prompts: false,
-    sees_progress: false,
+const UNATTENDED: TransferOptions = TransferOptions {
+    may_prompt: false,
+    shows_progress: false,
     patience: Some((Duration::from_secs(20), Duration::from_secs(600))),
 };
 
@@ -169,7 +169,7 @@ fn send(location: &Location) -> Result<Option<anyhow::Error>> {
         return send_code(&zone);
     }
     let remote = remote::remote_to_push(store, None, location.project_root())?;
-    let carried = sealed::carry(&zone, &remote, UNATTENDED, passphrases, Direction::InAndOut);
+    let carried = sealed::exchange_record(&zone, &remote, UNATTENDED, passphrases, Direction::InAndOut);
     let code = send_code(&zone);
     requests::prepare_branch(&zone)?;
     let synced = Exchange::new(&zone, remote.clone(), UNATTENDED).sync();
@@ -182,7 +182,7 @@ fn send(location: &Location) -> Result<Option<anyhow::Error>> {
 }
 
 fn send_code(zone: &Zone) -> Result<Option<anyhow::Error>> {
-    let transfer = Transfer { zone, attendance: UNATTENDED, passphrases: &Passphrases::default() };
+    let transfer = Transfer { zone, options: UNATTENDED, passphrases: &Passphrases::default() };
     let mut locked = None;
     if let Some(remote) = code::remote(zone.store())?
         && transfer::is_due(zone.store(), &remote)?

@@ -8,9 +8,9 @@ use super::Context;
 use crate::caller::variable;
 use crate::format::text;
 use crate::page::{Page, Style};
-use crate::sealed::{Locked, Passphrases, Travel};
-use crate::store::Attendance;
-use crate::sync::Outcome;
+use crate::sealed::{Locked, Passphrases, RecordTransfer};
+use crate::store::TransferOptions;
+use crate::sync::SyncReport;
 use crate::sync::requests::{Exchanged, Push};
 
 // The options of every command that pushes.
@@ -28,7 +28,7 @@ impl Sending {
     pub fn to(&self, remote: Option<String>) -> Push {
         Push {
             remote,
-            attendance: attendance(),
+            options: transfer_options(),
             passphrases: passphrases(),
             verify: !self.no_verify,
             republish: self.republish,
@@ -36,9 +36,13 @@ impl Sending {
     }
 }
 
-pub fn attendance() -> Attendance {
-    let sees_progress = io::stderr().is_terminal();
-    Attendance { sees_progress, answers_prompts: sees_progress || io::stdin().is_terminal(), patience: None }
+pub fn transfer_options() -> TransferOptions {
+    let shows_progress = io::stderr().is_terminal();
+    TransferOptions {
+        shows_progress,
+        may_prompt: shows_progress || io::stdin().is_terminal(),
+        patience: None,
+    }
 }
 
 /// `ATWZ_PASSPHRASE`, or else the person at the terminal.
@@ -57,7 +61,7 @@ pub enum Switch {
 pub fn print(context: &Context, exchanged: &Exchanged, idle: &str) -> Result<()> {
     let outcome = &exchanged.outcome;
     context.print(exchanged, |page| {
-        let Outcome { remote, pulled, pushed, .. } = outcome;
+        let SyncReport { remote, pulled, pushed, .. } = outcome;
         if *pulled > 0 {
             let verb = if outcome.merged { "Merged" } else { "Pulled" };
             page.line(format!("{verb} {} from {remote}", text::count(*pulled, "commit")));
@@ -87,7 +91,7 @@ pub fn print(context: &Context, exchanged: &Exchanged, idle: &str) -> Result<()>
 fn record(
     page: &mut Page,
     remote: &str,
-    Travel { received, sent, has_sent, locked, stayed }: &Travel,
+    RecordTransfer { received, sent, has_sent, locked, stayed }: &RecordTransfer,
 ) -> bool {
     if *received > 0 {
         page.line(format!("Took in {} of yours from {remote}", text::count(*received, "session")));
@@ -104,7 +108,7 @@ fn record(
     *received > 0 || *has_sent || withheld.is_some()
 }
 
-fn conflicts(page: &mut Page, outcome: &Outcome) {
+fn conflicts(page: &mut Page, outcome: &SyncReport) {
     for conflict in &outcome.conflicts {
         page.styled(Style::Warning, "conflict: ").line(&conflict.path);
         page.styled(Style::Dim, format!("  the other side is in {}", conflict.other)).end_line();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::os::{self, disk};
-use crate::store::{CodeFile, CodeStore, Dirty, Edits, LeftOut, Status};
+use crate::store::{CodeFile, CodeStore, DirtyFile, Edits, LeftOut, WorktreeStatus};
 
 /// In bytes, for one file and for all of a worktree's.
 const LARGEST_FILE: u64 = 10_000_000;
@@ -26,7 +26,7 @@ pub struct Uncommitted {
 pub fn capture(
     code: &CodeStore,
     top: &Path,
-    status: &Status,
+    status: &WorktreeStatus,
     stored: &Edits,
     worktrees: &HashSet<PathBuf>,
 ) -> Uncommitted {
@@ -61,7 +61,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// What the path holds on disk, or why it is left out.
-    fn read(&mut self, file: &Dirty) -> Result<Option<CodeFile>, String> {
+    fn read(&mut self, file: &DirtyFile) -> Result<Option<CodeFile>, String> {
         let path = self.top.join(&file.path);
         if file.path.ends_with('/')
             || [file.mode, file.staged.map(|it| it.mode)].contains(&Some(CodeFile::SUBMODULE))

@@ -6,13 +6,13 @@ use serde::Serialize;
 use super::remove::{self, Scrubbed};
 use super::requests::{fetched, named, none_taken, take_and_send};
 use super::transfer::Transfer;
-use super::{Shelf, plain};
+use super::{SnapshotView, plain};
 use crate::caller::Caller;
 use crate::code;
 use crate::format::needle::Needle;
 use crate::sealed::{Key, Passphrases};
 use crate::state::Job;
-use crate::store::{Attendance, CodeSnapshot, Oid};
+use crate::store::{CodeSnapshot, Oid, TransferOptions};
 use crate::zone::Zone;
 
 #[derive(Serialize)]
@@ -30,21 +30,21 @@ pub fn drop_snapshots(
     caller: &Caller,
     names: &[String],
     with_plain: bool,
-    attendance: Attendance,
+    options: TransferOptions,
     passphrases: &Passphrases,
 ) -> Result<Dropped> {
     let zone = fetched(caller, passphrases, None)?;
-    let (store, transfer) = (zone.store(), Transfer { zone: &zone, attendance, passphrases });
+    let (store, transfer) = (zone.store(), Transfer { zone: &zone, options, passphrases });
     let mut dropped = Dropped { snapshots: Vec::new(), comes_back: false, plain: 0 };
     if !names.is_empty() {
-        let shelf = Shelf::open(store)?.ok_or_else(none_taken)?;
+        let view = SnapshotView::open(store)?.ok_or_else(none_taken)?;
         for name in names {
             let is_named = |it: &&CodeSnapshot| it.place == *name || it.clone_name() == name;
-            let mut snapshots = Vec::from_iter(shelf.code.snapshots.iter().filter(is_named));
+            let mut snapshots = Vec::from_iter(view.code.snapshots.iter().filter(is_named));
             if snapshots.is_empty() {
-                snapshots.push(named(&shelf.code, name)?);
+                snapshots.push(named(&view.code, name)?);
             }
-            let is_current = |it: &&CodeSnapshot| it.is_latest() && shelf.is_of_this_clone(it);
+            let is_current = |it: &&CodeSnapshot| it.is_latest() && view.is_of_this_clone(it);
             dropped.comes_back |= code::is_on(store) && snapshots.iter().any(is_current);
             dropped.snapshots.extend(snapshots.iter().map(|it| it.id));
         }
@@ -55,7 +55,7 @@ pub fn drop_snapshots(
         // The sealed copies go first, so that the remote is at no time without the work.
         let sent = take_and_send(transfer)?;
         for remote in transfer.remotes()? {
-            dropped.plain += plain::remove_all(store, &remote, attendance, zone.now())?;
+            dropped.plain += plain::remove_all(store, &remote, options, zone.now())?;
         }
         plain::note_removed(store)?;
         if dropped.plain > 0 && sent.is_none_or(|sent| sent.locked.is_some()) {
@@ -71,7 +71,7 @@ pub fn forget_text(zone: &Zone, needle: &Needle, confirmed: bool) -> Result<Scru
     let store = zone.store();
     if confirmed && (code::is_on(store) || !Key::all(store)?.is_empty()) {
         // Other machines' snapshots may hold it too, and this clone's latest should be of what is here now.
-        Transfer { zone, attendance: Attendance::brief(600), passphrases: &Passphrases::default() }
+        Transfer { zone, options: TransferOptions::unattended(600), passphrases: &Passphrases::default() }
             .fetch()?;
         super::requests::take(zone)?;
     }

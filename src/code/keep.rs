@@ -10,7 +10,7 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::Ledger;
+use super::ledger::CodeLedger;
 use crate::format::{Time, text};
 use crate::store::{CodeFile, CodeSnapshot, CodeStore, Contents, End, Oid, Store, WorkKind};
 
@@ -113,7 +113,7 @@ pub fn repack(code: &mut CodeStore, now: Time) -> Result<()> {
 pub fn repair(project: &Store, fix: bool, now: Time) -> Result<Vec<String>> {
     let (mut code, damage) = CodeStore::lock_what_is_whole(project)?;
     if fix && !damage.is_empty() {
-        Ledger::forget_all(project)?;
+        CodeLedger::forget_all(project)?;
         repack(&mut code, now)?;
     }
     code.pin_bases().map(|()| damage)

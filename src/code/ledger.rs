@@ -15,7 +15,7 @@ const DELETED: &str = "deleted-branches";
 /// What a remote says that it has. Each sealed bundle starts with one.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Index {
+pub struct RemoteIndex {
     pub format: u32,
     pub inventory: Inventory,
     /// The oldest first. Each needs those before it.
@@ -33,10 +33,10 @@ pub struct Part {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Ledger {
+pub struct CodeLedger {
     /// As git takes it.
     remote: String,
-    pub index: Index,
+    pub index: RemoteIndex,
     /// The commits of the sealed refs, when they were last read or written.
     pub refs: BTreeSet<Oid>,
     /// The store's packing mark when they were read. Under another, it may no longer have all their objects.
@@ -47,7 +47,7 @@ pub struct Ledger {
     pub plain: BTreeMap<Oid, bool>,
 }
 
-impl Ledger {
+impl CodeLedger {
     pub fn read(project: &Store, remote: &Remote) -> Self {
         Self {
             remote: remote.name().into(),

@@ -6,9 +6,9 @@
 //! | `take.rs` | A round: what has changed since the last snapshots, and taking the new ones. |
 //! | `keep.rs` | Which earlier snapshots stay, for how long, and in how many bytes. |
 //! | `transfer.rs`, `ledger.rs` | Sealed travel, and what a remote is known to have. |
-//! | `standing.rs` | What `status` may claim. |
+//! | `status.rs` | What `status` may claim. |
 //! | `plain.rs` | The snapshots of release 0.2, which were not sealed. |
-//! | `shelf.rs` | Holding snapshots against this clone: what is here, and which one is wanted. |
+//! | `view.rs` | Holding snapshots against this clone: what is here, and which one is wanted. |
 //! | `restore.rs` | Putting one back. |
 //! | `remove.rs` | Dropping snapshots, and taking a text out of them. |
 
@@ -22,15 +22,15 @@ pub mod requests;
 mod restore;
 pub mod restore_request;
 mod setting;
-mod shelf;
 pub mod show;
-pub mod standing;
+pub mod status;
 pub mod take;
 pub mod text;
 pub mod transfer;
+mod view;
 
 pub use self::keep::repair;
 pub use self::setting::{is_on, remote, turn_off, turn_on};
-pub use self::shelf::{Checkout, Shelf};
-pub use self::standing::{Standing, standing};
+pub use self::status::{CodeStatus, status};
 pub use self::take::take;
+pub use self::view::{Checkout, SnapshotView};

@@ -7,13 +7,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::ledger::{self, Ledger};
+use super::ledger::{self, CodeLedger};
 use super::{keep, setting};
 use crate::format::{Time, worktree};
 use crate::os::disk;
 use crate::sealed::{Key, Vault};
 use crate::state::LocalFile;
-use crate::store::{Attendance, CodeSnapshot, CodeStore, End, InventoryEntry, Oid, People, Remote, Store};
+use crate::store::{
+    CodeSnapshot, CodeStore, End, InventoryEntry, Oid, People, Remote, Store, TransferOptions,
+};
 
 /// Below these, `CLONE/WORKTREE` named a worktree's latest snapshot. A host that takes only branches got the second.
 const LATEST: [&str; 2] = ["refs/atwz/code/", "refs/heads/atwz-code/"];
@@ -31,7 +33,7 @@ pub fn take_over_local(project: &Store, now: Time) -> Result<()> {
 }
 
 /// Takes in those of a remote that have not been seen there before.
-pub fn receive(vault: &Vault, ledger: &mut Ledger, attendance: Attendance, now: Time) -> Result<()> {
+pub fn receive(vault: &Vault, ledger: &mut CodeLedger, options: TransferOptions, now: Time) -> Result<()> {
     let (project, listed) = (vault.store, listed(vault));
     let unseen = Vec::from_iter(listed.iter().filter(|(id, _)| !ledger.plain.contains_key(id)));
     if unseen.is_empty() {
@@ -40,7 +42,7 @@ pub fn receive(vault: &Vault, ledger: &mut Ledger, attendance: Attendance, now: 
     project.fetch_refs(
         vault.remote,
         &Vec::from_iter(unseen.iter().map(|(_, name)| name.as_str())),
-        attendance,
+        options,
     )?;
     let fetched = unseen.iter().map(|(id, _)| (*id, false)).filter(|(id, _)| project.has_commit(*id));
     let own = take_over(project, &Vec::from_iter(fetched), now)?;
@@ -80,7 +82,7 @@ fn listed(vault: &Vault) -> Vec<(Oid, String)> {
 }
 
 /// Deletes from a remote those of the user's that have been dropped here.
-pub fn remove_dropped(vault: &mut Vault, ledger: &mut Ledger) -> Result<()> {
+pub fn remove_dropped(vault: &mut Vault, ledger: &mut CodeLedger) -> Result<()> {
     if ledger.plain.is_empty() {
         return Ok(());
     }
@@ -89,14 +91,14 @@ pub fn remove_dropped(vault: &mut Vault, ledger: &mut Ledger) -> Result<()> {
 }
 
 /// Deletes all the user's from a remote, once this clone has them. Returns how many there were.
-pub fn remove_all(project: &Store, remote: &Remote, attendance: Attendance, now: Time) -> Result<usize> {
+pub fn remove_all(project: &Store, remote: &Remote, options: TransferOptions, now: Time) -> Result<usize> {
     let (mut vault, mut ledger) =
-        (Vault::open(project, remote, attendance, now)?, Ledger::read(project, remote));
-    receive(&vault, &mut ledger, attendance, now)?;
+        (Vault::open(project, remote, options, now)?, CodeLedger::read(project, remote));
+    receive(&vault, &mut ledger, options, now)?;
     remove(&mut vault, &mut ledger, |_| true)
 }
 
-fn remove(vault: &mut Vault, ledger: &mut Ledger, is_to_go: impl Fn(&Oid) -> bool) -> Result<usize> {
+fn remove(vault: &mut Vault, ledger: &mut CodeLedger, is_to_go: impl Fn(&Oid) -> bool) -> Result<usize> {
     let going = Vec::from_iter(ledger.own_plain().filter(is_to_go));
     if going.is_empty() {
         return Ok(0);

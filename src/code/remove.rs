@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::ledger::Ledger;
+use super::ledger::CodeLedger;
 use super::{keep, plain};
 use crate::format::needle::Needle;
 use crate::format::{Time, worktree};
@@ -25,7 +25,7 @@ pub struct Scrubbed {
 /// The remotes that may still have something that was dropped here. It uses no network.
 pub fn remotes_behind(project: &Store) -> Result<Vec<Remote>> {
     let Some(code) = CodeStore::open(project)? else { return Ok(Vec::new()) };
-    let behind = Ledger::all(project)?.into_iter().filter(|(_, ledger)| ledger.owes_removal(&code));
+    let behind = CodeLedger::all(project)?.into_iter().filter(|(_, ledger)| ledger.owes_removal(&code));
     Ok(behind.map(|(remote, _)| remote).collect())
 }
 
@@ -58,7 +58,7 @@ pub fn scrub(project: &Store, needle: &Needle, confirmed: bool, now: Time) -> Re
     }
     // A remote may still hold snapshots that have expired here, and there is no telling what was in those.
     let kept = code.inventory().snapshots;
-    for (_, ledger) in Ledger::all(project)? {
+    for (_, ledger) in CodeLedger::all(project)? {
         code.dropped.extend(ledger.sealed().chain(ledger.own_plain()).filter(|id| !kept.contains_key(id)));
     }
     keep::repack(&mut code, now)?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::transfer::{Sent, Transfer};
-use super::{Checkout, Shelf, plain};
+use super::{Checkout, SnapshotView, plain};
 use crate::caller::Caller;
 use crate::code;
 use crate::error::{self, ErrorKind, refuse};
@@ -14,7 +14,7 @@ use crate::format::id::{self, Fit};
 use crate::format::text;
 use crate::sealed::{Locked, Passphrases};
 use crate::state::Job;
-use crate::store::{Attendance, CodeSnapshot, CodeStore, Store};
+use crate::store::{CodeSnapshot, CodeStore, Store, TransferOptions};
 use crate::zone::Zone;
 
 #[derive(Serialize)]
@@ -29,7 +29,7 @@ pub struct Setting {
 pub fn turn_on(
     caller: &Caller,
     remote: Option<&str>,
-    attendance: Attendance,
+    options: TransferOptions,
     passphrases: &Passphrases,
 ) -> Result<Setting> {
     let zone = caller.zone()?;
@@ -56,7 +56,7 @@ pub fn turn_on(
     let mut setting = Setting { on: true, remote: remote.map(|remote| remote.label()), sent: false };
     take(&zone)?.into_iter().for_each(|lack| zone.notice(lack));
     let Some(remote) = code::remote(zone.store())? else { return Ok(setting) };
-    match (Transfer { zone: &zone, attendance, passphrases }).send(&remote) {
+    match (Transfer { zone: &zone, options, passphrases }).send(&remote) {
         Ok(Sent { locked: None, .. }) => setting.sent = true,
         Ok(Sent { locked: Some(why @ (Locked::WrongPassphrase | Locked::DamagedKey)), .. }) => {
             return Err(why.refusal(&remote.label()).context("snapshots are on, but stay on this machine"));
@@ -118,7 +118,7 @@ pub fn fetch(transfer: Transfer, id: Option<&str>) -> Result<()> {
     let remotes = if bases.is_empty() { Vec::new() } else { transfer.remotes()? };
     for base in &bases {
         // The snapshot says what it needs if this fails.
-        let fetch = |remote| store.fetch_refs(remote, &[&base.to_string()], transfer.attendance).is_ok();
+        let fetch = |remote| store.fetch_refs(remote, &[&base.to_string()], transfer.options).is_ok();
         let _ = store.has_commit(*base) || remotes.iter().any(fetch);
     }
     code.fetch_trees(bases.iter())?;
@@ -131,12 +131,12 @@ pub(super) fn fetched(caller: &Caller, passphrases: &Passphrases, id: Option<&st
         Err(absent) => Store::open(caller.dir())?.map_or(Err(absent), |_| caller.zone_or_new())?,
         zone => zone?,
     };
-    fetch(Transfer { zone: &zone, attendance: Attendance::brief(600), passphrases }, id)?;
+    fetch(Transfer { zone: &zone, options: TransferOptions::unattended(600), passphrases }, id)?;
     Ok(zone)
 }
 
-pub(super) fn own_checkout<'s>(shelf: &'s Shelf) -> Result<&'s Checkout> {
-    shelf.own_checkout().ok_or_else(|| refuse("this is no worktree of the code", "run the command in one"))
+pub(super) fn own_checkout<'s>(view: &'s SnapshotView) -> Result<&'s Checkout> {
+    view.own_checkout().ok_or_else(|| refuse("this is no worktree of the code", "run the command in one"))
 }
 
 pub(super) fn named<'c>(code: &'c CodeStore, typed: &str) -> Result<&'c CodeSnapshot> {

@@ -14,8 +14,8 @@ use crate::format::text;
 use crate::os;
 use crate::os::disk::{self, Durability, Replacement};
 use crate::store::{
-    CodeFile, CodeRefs, CodeSnapshot, CodeStore, Dirty, Edits, Oid, Repository, Status, Store,
-    UnpushedCommits, WorkKind,
+    CodeFile, CodeRefs, CodeSnapshot, CodeStore, DirtyFile, Edits, Oid, Repository, Store, UnpushedCommits,
+    WorkKind, WorktreeStatus,
 };
 
 /// One snapshot on its way back.
@@ -145,7 +145,11 @@ impl<'a> Restore<'a> {
     }
 
     /// The uncommitted changes that have to go. It refuses if one of them is in no snapshot that this was built on.
-    fn changes_to_replace<'s>(&self, worktree: &Store, status: &'s Status) -> Result<Vec<&'s Dirty>> {
+    fn changes_to_replace<'s>(
+        &self,
+        worktree: &Store,
+        status: &'s WorktreeStatus,
+    ) -> Result<Vec<&'s DirtyFile>> {
         let objects = self.code.objects();
         let (mut replaced, mut in_the_way) = (Vec::new(), BTreeSet::new());
         let mut settled = BTreeSet::new();
@@ -194,7 +198,7 @@ impl<'a> Restore<'a> {
         Err(refuse(format!("this checkout has work of its own: {what}"), hint))
     }
 
-    fn check_move(&self, status: &Status, head: Oid) -> Result<()> {
+    fn check_move(&self, status: &WorktreeStatus, head: Oid) -> Result<()> {
         let detached = status.head.filter(|&own| status.branch.is_none() && self.unpushed.contains(own));
         if detached.is_some_and(|own| !self.may_replace(own, head)) {
             return Err(self.refusal("the detached HEAD has commits here that the snapshot lacks"));
@@ -271,10 +275,10 @@ fn elsewhere(snapshot: &CodeSnapshot) -> String {
 }
 
 /// Puts these files back as they are committed.
-fn revert(worktree: &Store, files: &[&Dirty]) -> Result<()> {
+fn revert(worktree: &Store, files: &[&DirtyFile]) -> Result<()> {
     let tracked = files.iter().filter(|file| file.is_tracked);
     worktree.stage_code(&tracked.map(|file| (file.path.clone(), file.committed)).collect())?;
-    let (committed, new): (Vec<&Dirty>, Vec<_>) = files.iter().partition(|file| file.committed.is_some());
+    let (committed, new): (Vec<&DirtyFile>, Vec<_>) = files.iter().partition(|file| file.committed.is_some());
     new.iter().try_for_each(|file| remove(worktree.location().worktree(), &file.path))?;
     worktree.check_out_files(&Vec::from_iter(committed.iter().map(|file| file.path.as_str())))
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::requests::{fetched, named, none_taken, own_checkout};
 use super::restore::{self, Restore};
 use super::show::{Listed, Lister};
-use super::{Checkout, Shelf};
+use super::{Checkout, SnapshotView};
 use crate::caller::Caller;
 use crate::code;
 use crate::error::{self, refuse};
@@ -40,24 +40,24 @@ pub fn restore(
     passphrases: &Passphrases,
 ) -> Result<Restored> {
     let zone = fetched(caller, passphrases, id)?;
-    let shelf = Shelf::open(zone.store())?.ok_or_else(none_taken)?;
-    let (checkout, missing) = (own_checkout(&shelf)?, shelf.missing()?);
+    let view = SnapshotView::open(zone.store())?.ok_or_else(none_taken)?;
+    let (checkout, missing) = (own_checkout(&view)?, view.missing()?);
     let snapshot = match (id, missing.first()) {
-        (Some(id), _) => Some(named(&shelf.code, id)?),
-        (None, other) if to.is_some() => shelf.wanted(checkout)?.or(other.copied()),
-        (None, _) => shelf.wanted(checkout)?,
+        (Some(id), _) => Some(named(&view.code, id)?),
+        (None, other) if to.is_some() => view.wanted(checkout)?.or(other.copied()),
+        (None, _) => view.wanted(checkout)?,
     };
     let snapshot = snapshot.ok_or_else(|| nothing_to_restore(&missing))?;
     let target = match to {
-        Some(dir) => Target::Folder(caller.dir().join(dir)),
-        None if id.is_some() || shelf.is_news_to(checkout, snapshot)? => Target::Worktree,
-        None => Target::RefsOnly,
+        Some(dir) => Destination::Folder(caller.dir().join(dir)),
+        None if id.is_some() || view.is_news_to(checkout, snapshot)? => Destination::Worktree,
+        None => Destination::RefsOnly,
     };
-    put_back(&zone, &shelf, checkout, snapshot, target)
+    put_back(&zone, &view, checkout, snapshot, target)
 }
 
 /// Where the files of a snapshot go.
-pub enum Target {
+pub enum Destination {
     Worktree,
     /// A new worktree.
     Folder(PathBuf),
@@ -68,14 +68,14 @@ pub enum Target {
 /// Restores a snapshot and, if it is another machine's latest, that machine's branches and stash.
 pub fn put_back(
     zone: &Zone,
-    shelf: &Shelf,
+    view: &SnapshotView,
     checkout: &Checkout,
     snapshot: &CodeSnapshot,
-    target: Target,
+    target: Destination,
 ) -> Result<Restored> {
     let (lister, restore) =
-        (Lister::new(zone, shelf)?, Restore::new(&shelf.code, &shelf.refs, &shelf.unpushed, snapshot)?);
-    let mut others = shelf.missing()?;
+        (Lister::new(zone, view)?, Restore::new(&view.code, &view.refs, &view.unpushed, snapshot)?);
+    let mut others = view.missing()?;
     others.retain(|other| other.place != snapshot.place);
     let mut restored = Restored {
         listed: Listed { here: true, ..lister.listed(snapshot)? },
@@ -86,22 +86,22 @@ pub fn put_back(
         others: others.into_iter().map(|other| lister.listed(other)).collect::<Result<_>>()?,
     };
     let beside = if snapshot.kind() == WorkKind::Worktree {
-        shelf.refs_beside(checkout, snapshot)?
+        view.refs_beside(checkout, snapshot)?
     } else {
         Vec::new()
     };
     match (snapshot.kind(), target) {
-        (WorkKind::Worktree, Target::Worktree) => {
+        (WorkKind::Worktree, Destination::Worktree) => {
             restore.in_worktree(&checkout.store, || code::take(zone.store(), zone.now()).map(drop))?;
             (restored.checked_out, restored.has_files) = (snapshot.branch.clone(), true);
         }
-        (WorkKind::Worktree, Target::RefsOnly) => {}
-        (kind, Target::Folder(dir)) if kind != WorkKind::Stash || !restored.listed.needs.is_empty() => {
+        (WorkKind::Worktree, Destination::RefsOnly) => {}
+        (kind, Destination::Folder(dir)) if kind != WorkKind::Stash || !restored.listed.needs.is_empty() => {
             (restored.checked_out, restored.has_files) = (restore.in_folder(&dir)?, true);
             restored.dir = dir;
         }
         _ => {
-            if !shelf.is_here(snapshot)? {
+            if !view.is_here(snapshot)? {
                 restore.as_refs(&[snapshot])?.into_iter().collect::<Result<()>>()?;
             }
             restored.refs.push(Listed { here: true, ..lister.listed(snapshot)? });

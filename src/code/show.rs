@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Shelf;
+use super::SnapshotView;
 use super::requests::{fetched, named, none_taken, own_checkout};
 use crate::caller::Caller;
 use crate::format::Time;
@@ -63,9 +63,9 @@ pub struct Patch {
 /// Every snapshot, newest first.
 pub fn list(caller: &Caller, passphrases: &Passphrases) -> Result<Vec<Listed>> {
     let zone = fetched(caller, passphrases, None)?;
-    let Some(shelf) = Shelf::open(zone.store())? else { return Ok(Vec::new()) };
-    let lister = Lister::new(&zone, &shelf)?;
-    shelf.code.snapshots.iter().map(|snapshot| lister.listed(snapshot)).collect()
+    let Some(view) = SnapshotView::open(zone.store())? else { return Ok(Vec::new()) };
+    let lister = Lister::new(&zone, &view)?;
+    view.code.snapshots.iter().map(|snapshot| lister.listed(snapshot)).collect()
 }
 
 /// `with_private` shows the new files that only their owner could read, too.
@@ -76,36 +76,36 @@ pub fn diff(
     passphrases: &Passphrases,
 ) -> Result<Patch> {
     let zone = fetched(caller, passphrases, id)?;
-    let shelf = Shelf::open(zone.store())?.ok_or_else(none_taken)?;
+    let view = SnapshotView::open(zone.store())?.ok_or_else(none_taken)?;
     let snapshot = match id {
-        Some(id) => named(&shelf.code, id)?,
+        Some(id) => named(&view.code, id)?,
         None => {
-            let wanted = shelf.wanted(own_checkout(&shelf)?)?.or(shelf.missing()?.first().copied());
-            wanted.unwrap_or(&shelf.code.snapshots[0])
+            let wanted = view.wanted(own_checkout(&view)?)?.or(view.missing()?.first().copied());
+            wanted.unwrap_or(&view.code.snapshots[0])
         }
     };
     let subject = |id: Oid| {
-        let message = shelf.code.objects().commit(id)?.message;
+        let message = view.code.objects().commit(id)?.message;
         Ok(format!("{} {}", id.short(), message.lines().next().unwrap_or_default()))
     };
-    let not_shown = if with_private { Vec::new() } else { shelf.private_files(snapshot)? };
+    let not_shown = if with_private { Vec::new() } else { view.private_files(snapshot)? };
     Ok(Patch {
-        listed: Lister::new(&zone, &shelf)?.listed(snapshot)?,
-        commits: shelf.commits(snapshot)?.into_iter().map(subject).collect::<Result<_>>()?,
-        patch: shelf.patch(snapshot, &not_shown)?,
+        listed: Lister::new(&zone, &view)?.listed(snapshot)?,
+        commits: view.commits(snapshot)?.into_iter().map(subject).collect::<Result<_>>()?,
+        patch: view.patch(snapshot, &not_shown)?,
         not_shown,
     })
 }
 
 /// Describes snapshots, with who edited what.
 pub struct Lister<'s> {
-    shelf: &'s Shelf<'s>,
+    view: &'s SnapshotView<'s>,
     /// By path, each editor and the place where they edited it.
     editors: HashMap<String, Vec<(String, Option<String>)>>,
 }
 
 impl<'s> Lister<'s> {
-    pub fn new(zone: &Zone, shelf: &'s Shelf<'s>) -> Result<Self> {
+    pub fn new(zone: &Zone, view: &'s SnapshotView<'s>) -> Result<Self> {
         let tree = zone.snapshot()?;
         let (work, mut editors) = (Work::open(&tree)?, HashMap::<_, Vec<_>>::new());
         for outline in work.recent(Among::All, MOST_EDITORS, |_| true)? {
@@ -115,7 +115,7 @@ impl<'s> Lister<'s> {
                 editors.entry(file.path).or_default().push((editor.clone(), file.last.place));
             }
         }
-        Ok(Self { shelf, editors })
+        Ok(Self { view, editors })
     }
 
     pub fn listed(&self, snapshot: &CodeSnapshot) -> Result<Listed> {
@@ -125,7 +125,7 @@ impl<'s> Lister<'s> {
             let editors = there.map(|(editor, _)| editor.clone()).collect();
             (path, editors)
         };
-        let shelf = self.shelf;
+        let view = self.view;
         Ok(Listed {
             id: snapshot.id,
             time: snapshot.time,
@@ -139,11 +139,11 @@ impl<'s> Lister<'s> {
             gone_since: snapshot.entry.ended.as_ref().filter(|end| end.loss.is_some()).map(|end| end.at),
             whose: snapshot.entry.whose.clone(),
             scrubbed: snapshot.scrubbed,
-            needs: shelf.code.missing_bases(snapshot),
-            unpushed: shelf.commits(snapshot)?.len(),
-            files: shelf.edits(snapshot)?.into_keys().map(with_editors).collect(),
-            here: shelf.is_here(snapshot)?,
-            sent: shelf.is_sent(snapshot),
+            needs: view.code.missing_bases(snapshot),
+            unpushed: view.commits(snapshot)?.len(),
+            files: view.edits(snapshot)?.into_keys().map(with_editors).collect(),
+            here: view.is_here(snapshot)?,
+            sent: view.is_sent(snapshot),
         })
     }
 }

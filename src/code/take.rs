@@ -9,8 +9,8 @@ use super::capture::capture;
 use super::{keep, ledger, plain, restore, setting};
 use crate::format::{Time, text, worktree};
 use crate::store::{
-    CodeFile, CodeRefs, CodeSnapshot, CodeStore, Edits, End, InventoryEntry, Label, LeftOut, Oid, Status,
-    Store, UnpushedCommits, WorkKind,
+    CodeFile, CodeRefs, CodeSnapshot, CodeStore, Edits, End, InventoryEntry, Label, LeftOut, Oid, Store,
+    UnpushedCommits, WorkKind, WorktreeStatus,
 };
 
 /// Takes a snapshot of each worktree, branch and entry of the stash that has changed, since an agent can work
@@ -40,7 +40,7 @@ pub fn take(project: &Store, now: Time) -> Result<Vec<String>> {
 }
 
 /// A snapshot that is yet to be taken.
-pub struct Draft {
+pub struct PendingSnapshot {
     pub label: Label,
     pub head: Option<Oid>,
     /// Those of the index and of the disk.
@@ -50,7 +50,7 @@ pub struct Draft {
 /// How the clone differs from its latest snapshots.
 pub struct Survey {
     pub clone_name: String,
-    pub changed: Vec<Draft>,
+    pub changed: Vec<PendingSnapshot>,
     /// The latest snapshots whose source has changed or is gone.
     outdated: HashSet<Oid>,
     pub troubles: Vec<String>,
@@ -90,7 +90,9 @@ impl Survey {
         for (status, worktree) in worktrees {
             let label = Label { place: worktree.place(), ..Label::default() };
             let last = latest.get(&label.source(None)).copied();
-            match status.and_then(|status| Draft::of_worktree(code, &worktree, &status, label, last, &tops)) {
+            match status
+                .and_then(|status| PendingSnapshot::of_worktree(code, &worktree, &status, label, last, &tops))
+            {
                 Ok(draft) => drafts.push(draft),
                 Err(error) => {
                     let top = worktree.location().worktree().display();
@@ -117,10 +119,10 @@ impl Survey {
     }
 
     /// The branches with unpushed commits that are not `checked_out`, and the entries of the stash.
-    fn drafts_of_refs(&self, code: &CodeStore, checked_out: &HashSet<&str>) -> Result<Vec<Draft>> {
+    fn drafts_of_refs(&self, code: &CodeStore, checked_out: &HashSet<&str>) -> Result<Vec<PendingSnapshot>> {
         let draft = |name: &str, head: Oid, label: Label| {
             let label = Label { place: format!("{}/{name}", self.clone_name), ..label };
-            Ok(Draft { label, head: Some(head), trees: [code.objects().commit(head)?.tree; 2] })
+            Ok(PendingSnapshot { label, head: Some(head), trees: [code.objects().commit(head)?.tree; 2] })
         };
         let branches = (self.refs.branches.iter())
             .filter(|(name, tip)| self.unpushed.contains(**tip) && !checked_out.contains(name.as_str()))
@@ -136,7 +138,7 @@ impl Survey {
     }
 
     /// A remote that deletes a branch can take a snapshot's base with it. The next one then starts further down.
-    fn still_holds(&self, code: &CodeStore, last: &CodeSnapshot, draft: &Draft) -> Result<bool> {
+    fn still_holds(&self, code: &CodeStore, last: &CodeSnapshot, draft: &PendingSnapshot) -> Result<bool> {
         Ok(last.head == draft.head
             && last.label == Label { order: last.order, ..draft.label.clone() }
             && code.trees(last)? == draft.trees
@@ -149,7 +151,7 @@ impl Survey {
     }
 
     /// The files of unpushed commits that reach a remote as mere pointers, since it is a hook that uploads the rest.
-    fn only_in_lfs(&self, code: &CodeStore, draft: &Draft) -> Result<Vec<LeftOut>> {
+    fn only_in_lfs(&self, code: &CodeStore, draft: &PendingSnapshot) -> Result<Vec<LeftOut>> {
         let project = code.project;
         let uses_lfs = |head: &Oid| {
             let attributes =
@@ -191,11 +193,11 @@ impl Survey {
     }
 }
 
-impl Draft {
+impl PendingSnapshot {
     fn of_worktree(
         code: &CodeStore,
         worktree: &Store,
-        status: &Status,
+        status: &WorktreeStatus,
         label: Label,
         last: Option<&CodeSnapshot>,
         tops: &HashSet<PathBuf>,

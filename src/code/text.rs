@@ -1,6 +1,6 @@
 //! What the commands say of snapshots of code.
 
-use super::Standing;
+use super::CodeStatus;
 use super::remove::Scrubbed;
 use super::restore_request::Restored;
 use super::show::Listed;
@@ -93,7 +93,7 @@ pub fn sent(page: &mut Page, sent: Option<&Sent>) -> bool {
     locked.is_some() || *snapshots > 0
 }
 
-pub fn would_send(page: &mut Page, Standing { remote, unsent, .. }: &Standing) {
+pub fn would_send(page: &mut Page, CodeStatus { remote, unsent, .. }: &CodeStatus) {
     let Some(remote) = remote.as_ref().filter(|_| !unsent.is_empty()) else { return };
     page.styled(Style::Heading, format!("Sealed snapshots of code, to {remote}")).end_line();
     unsent.iter().take(MOST_FILES).for_each(|work| page.line(format!("  {work}")));

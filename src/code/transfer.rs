@@ -11,13 +11,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::ledger::{self, Index, Ledger, Part};
+use super::ledger::{self, CodeLedger, Part, RemoteIndex};
 use super::{keep, plain, remove, setting, take};
 use crate::error::refuse;
 use crate::format::{Settings, Time, text, worktree};
 use crate::os::disk;
 use crate::sealed::{Key, Locked, Overtaken, Passphrases, SealedRef, Vault};
-use crate::store::{Attendance, CodeSnapshot, CodeStore, Inventory, Oid, Remote, Store};
+use crate::store::{CodeSnapshot, CodeStore, Inventory, Oid, Remote, Store, TransferOptions};
 use crate::zone::{Zone, remote};
 
 const HEAD: &str = "code";
@@ -41,7 +41,7 @@ pub struct Sent {
 #[derive(Clone, Copy)]
 pub struct Transfer<'a> {
     pub zone: &'a Zone,
-    pub attendance: Attendance,
+    pub options: TransferOptions,
     pub passphrases: &'a Passphrases,
 }
 
@@ -50,7 +50,7 @@ impl Transfer<'_> {
     pub fn remotes(&self) -> Result<Vec<Remote>> {
         let (project, mut seen) = (self.zone.store(), HashSet::new());
         let chosen = setting::remote(project)?.into_iter().chain(remote::remembered(project)?);
-        let known = Ledger::all(project)?.into_iter().map(|(remote, _)| remote);
+        let known = CodeLedger::all(project)?.into_iter().map(|(remote, _)| remote);
         let all = chosen.chain(project.named_remotes()?).chain(known);
         Ok(all.filter(|remote| seen.insert(remote.key().to_owned())).collect())
     }
@@ -75,8 +75,8 @@ impl Transfer<'_> {
     /// Returns why there was no key, if one was needed.
     pub fn fetch_from(&self, remote: &Remote) -> Result<Option<Locked>> {
         self.vault(remote)?.retrying(|vault| {
-            let mut ledger = Ledger::read(vault.store, remote);
-            plain::receive(vault, &mut ledger, self.attendance, self.zone.now())?;
+            let mut ledger = CodeLedger::read(vault.store, remote);
+            plain::receive(vault, &mut ledger, self.options, self.zone.now())?;
             if !vault.refs.iter().any(|it| it.name.starts_with(HEAD)) && ledger.refs.is_empty() {
                 return Ok(None);
             }
@@ -113,7 +113,7 @@ impl Transfer<'_> {
         for remote in other.iter().chain([remote]) {
             locked.extend(with_old_key.fetch_from(remote)?.map(|_| remote));
             // The ledger says so first, so that the next push completes a reset that is cut short.
-            let mut ledger = Ledger::read(project, remote);
+            let mut ledger = CodeLedger::read(project, remote);
             if !ledger.refs.is_empty() {
                 ledger.owes_all = true;
                 ledger.save(project, remote)?;
@@ -147,7 +147,7 @@ impl Transfer<'_> {
     }
 
     fn vault<'v>(&'v self, remote: &'v Remote) -> Result<Vault<'v>> {
-        Vault::open(self.zone.store(), remote, self.attendance, self.zone.now())
+        Vault::open(self.zone.store(), remote, self.options, self.zone.now())
     }
 
     fn unlock(&self, vault: &mut Vault, may_write: bool) -> Result<Result<Key, Locked>> {
@@ -164,7 +164,7 @@ impl Transfer<'_> {
             take::take(project, now)?;
         }
         self.vault(remote)?.retrying(|vault| {
-            let mut ledger = Ledger::read(project, remote);
+            let mut ledger = CodeLedger::read(project, remote);
             plain::remove_dropped(vault, &mut ledger)?;
             if !sends_all && ledger.refs.is_empty() {
                 return Ok(());
@@ -195,7 +195,7 @@ impl Transfer<'_> {
     }
 
     /// Returns whether a snapshot of this very clone came, as one does after a backup has been put back.
-    fn receive(&self, vault: &mut Vault, key: &Key, ledger: &mut Ledger) -> Result<bool> {
+    fn receive(&self, vault: &mut Vault, key: &Key, ledger: &mut CodeLedger) -> Result<bool> {
         let (project, listed) = (self.zone.store(), vault.named(&key.owner, HEAD));
         let commits = BTreeSet::from_iter(listed.iter().map(|it| it.commit));
         if commits == ledger.refs {
@@ -246,7 +246,7 @@ impl Transfer<'_> {
         } else {
             let kept = code.inventory().snapshots;
             theirs.snapshots.retain(|id, _| kept.contains_key(id));
-            ledger.index = Index { inventory: theirs, ..Index::default() };
+            ledger.index = RemoteIndex { inventory: theirs, ..RemoteIndex::default() };
         }
         (ledger.refs, ledger.packing_mark) = (commits, mark);
         ledger.save(project, vault.remote)?;
@@ -264,7 +264,7 @@ impl Transfer<'_> {
         &self,
         vault: &mut Vault,
         key: &Key,
-        ledger: &mut Ledger,
+        ledger: &mut CodeLedger,
         is_wanted: &dyn Fn(&CodeSnapshot) -> bool,
     ) -> Result<usize> {
         let project = self.zone.store();
@@ -278,7 +278,7 @@ impl Transfer<'_> {
         }
         let gained = wanted.iter().filter(|it| !ledger.has(it.id)).count();
         let parts = if owes_all { Vec::new() } else { parts_to_keep(&code, ledger, self.zone.now()) };
-        let mut index = Index { format: Settings::FORMAT, inventory, parts };
+        let mut index = RemoteIndex { format: Settings::FORMAT, inventory, parts };
         let files = [vault.scratch_file("part.bundle")?, vault.scratch_file("head.bundle")?];
         let new_part = write_bundles(&code, &wanted, &mut index, &files, self.zone.now())?;
         drop(code);
@@ -304,13 +304,13 @@ impl Transfer<'_> {
 /// Whether the remote of the snapshots is not known to have all that this clone keeps. It uses no network.
 pub fn is_due(project: &Store, remote: &Remote) -> Result<bool> {
     let Some(code) = CodeStore::open(project)? else { return Ok(true) };
-    let ledger = Ledger::read(project, remote);
+    let ledger = CodeLedger::read(project, remote);
     let is_confirmed = |it: &CodeSnapshot| ledger.index.inventory.snapshots.get(&it.id) == Some(&it.entry);
     Ok(ledger.owes_all || !code.snapshots.iter().filter(|it| it.is_mine()).all(is_confirmed))
 }
 
-fn read_index(code: &mut CodeStore, sealed: &SealedRef, bundle: &Path) -> Result<Index> {
-    let index: Index = serde_json::from_slice(&code.read_bundle(bundle)?)?;
+fn read_index(code: &mut CodeStore, sealed: &SealedRef, bundle: &Path) -> Result<RemoteIndex> {
+    let index: RemoteIndex = serde_json::from_slice(&code.read_bundle(bundle)?)?;
     if index.format > Settings::FORMAT {
         let what = format!(
             "{} is of format {}, which is newer than this atwz reads",
@@ -352,7 +352,7 @@ fn merge(code: &mut CodeStore, had: &Inventory, theirs: &Inventory, damage: &mut
 }
 
 /// The parts that need not be written again. What has expired leaves a remote when its part does.
-fn parts_to_keep(code: &CodeStore, ledger: &Ledger, now: Time) -> Vec<Part> {
+fn parts_to_keep(code: &CodeStore, ledger: &CodeLedger, now: Time) -> Vec<Part> {
     let parts = &ledger.index.parts;
     if parts.iter().map(|part| part.bytes).sum::<u64>() > 2 * code.size_on_disk().1 + LARGEST_HEAD {
         return Vec::new();
@@ -367,7 +367,7 @@ fn parts_to_keep(code: &CodeStore, ledger: &Ledger, now: Time) -> Vec<Part> {
 fn write_bundles(
     code: &CodeStore,
     wanted: &[&CodeSnapshot],
-    index: &mut Index,
+    index: &mut RemoteIndex,
     [part, head]: &[PathBuf; 2],
     now: Time,
 ) -> Result<Option<String>> {

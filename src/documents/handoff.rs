@@ -19,7 +19,7 @@ use crate::zone::Zone;
 use crate::zone::directory::{AddressBook, Party};
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::promises::open_promises;
-use crate::zone::workstation::tasks::{OpenTask, completed_file, find_task, open_tasks};
+use crate::zone::workstation::tasks::{AgentTask, completed_file, find_task, open_tasks};
 
 /// What the giver says. The rest comes from its files.
 pub struct NewHandoff {
@@ -195,7 +195,7 @@ fn choose(
     giver: &Agent,
     words: &[String],
     known: &WorkSummary,
-) -> Result<(Vec<OpenTask>, Vec<String>)> {
+) -> Result<(Vec<AgentTask>, Vec<String>)> {
     let mut listed = if words.is_empty() { open_tasks(tree, giver)? } else { Vec::new() };
     let mut unlisted = Vec::new();
     for word in words {

@@ -11,7 +11,7 @@ use crate::format::worktree::Worktree;
 use crate::format::{PathKind, SessionDir, Time, ZonePath, text, time};
 use crate::store::{Oid, Sieve, Store, Verdict};
 
-pub struct Entries<'a> {
+pub struct JournalSieve<'a> {
     store: &'a Store,
     which: Which,
     /// The titles of the sessions that have gone so far.
@@ -26,7 +26,7 @@ enum Which {
     Before(Time),
 }
 
-impl<'a> Entries<'a> {
+impl<'a> JournalSieve<'a> {
     /// A session's entries include those of the teammates within it.
     pub fn of_sessions<'i>(
         store: &'a Store,
@@ -85,7 +85,7 @@ impl<'a> Entries<'a> {
     }
 }
 
-impl Sieve for Entries<'_> {
+impl Sieve for JournalSieve<'_> {
     fn folder(&self, path: &str, tree: Oid) -> Result<Verdict> {
         let path = ZonePath::parse(original(path)).ok();
         if self.worktrees && path == Some(Worktree::folder()) {

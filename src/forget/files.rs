@@ -9,7 +9,7 @@ use super::sieve::{blank, original};
 use crate::format::{Action, PathKind, ZonePath};
 use crate::store::{Ancestor, Oid, Sieve, Store, Verdict};
 
-pub struct Files {
+pub struct PathSieve {
     homes: Vec<Home>,
     /// The homes that it had at the commit at hand.
     current: RefCell<BTreeSet<String>>,
@@ -23,7 +23,7 @@ struct Home {
     left_in: HashSet<Oid>,
 }
 
-impl Files {
+impl PathSieve {
     pub fn new(store: &Store, history: &[Ancestor], path: &ZonePath) -> Result<Self> {
         let mut homes = vec![Home { path: path.clone(), left_in: HashSet::new() }];
         let is_document = |path: &ZonePath| matches!(PathKind::of(path), PathKind::Room { .. });
@@ -68,7 +68,7 @@ fn descendants(history: &[Ancestor]) -> HashSet<Oid> {
     found
 }
 
-impl Sieve for Files {
+impl Sieve for PathSieve {
     fn turn_to(&self, commit: Oid) -> bool {
         let homes = self.homes.iter().filter(|home| !home.left_in.contains(&commit));
         let current: BTreeSet<String> = homes.map(|home| home.path.to_string()).collect();

@@ -7,8 +7,8 @@
 mod entries;
 mod files;
 mod in_record;
+mod inferred;
 pub mod lease;
-mod lessons;
 mod period;
 pub mod replay;
 pub mod request;
@@ -24,11 +24,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use self::entries::Entries;
-use self::files::Files;
-use self::period::Period;
+use self::entries::JournalSieve;
+use self::files::PathSieve;
+use self::period::PeriodSieve;
 use self::rewrites::{Reach, Rewrites};
-use self::text::Text;
+use self::text::TextSieve;
 pub use self::traces::{Left, finish};
 use crate::error::refuse;
 use crate::format::journal::Forgotten;
@@ -179,14 +179,16 @@ fn rewrite(
     let tips: Vec<Oid> = [tip].into_iter().chain(side_refs.iter().map(|(_, tip)| *tip)).collect();
     let history = store.ancestry(&tips, |_| true)?;
     let period = match target {
-        Target::Before { time, journals } => Some(Period::new(store, &history, tip, *time, *journals)?),
+        Target::Before { time, journals } => Some(PeriodSieve::new(store, &history, tip, *time, *journals)?),
         _ => None,
     };
     let sieve: &dyn Sieve = match (target, &period) {
-        (Target::Text(_), _) => &Text { store, needles: target.needles() },
-        (Target::Path(path), _) => &Files::new(store, &history, path)?,
-        (Target::Session(id), _) => &Entries::of_sessions(store, [id], false),
-        (Target::Shared { sessions, worktrees }, _) => &Entries::of_sessions(store, sessions, *worktrees),
+        (Target::Text(_), _) => &TextSieve { store, needles: target.needles() },
+        (Target::Path(path), _) => &PathSieve::new(store, &history, path)?,
+        (Target::Session(id), _) => &JournalSieve::of_sessions(store, [id], false),
+        (Target::Shared { sessions, worktrees }, _) => {
+            &JournalSieve::of_sessions(store, sessions, *worktrees)
+        }
         (_, period) => period.as_ref().expect("a period was made for this target"),
     };
     let (mut rewrite, mut skipped) = (Rewrite::new(store, sieve, for_real), 0);

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::entries::Entries;
+use super::entries::JournalSieve;
 use crate::format::{PathKind, Time, ZonePath};
 use crate::store::{Ancestor, Oid, Sieve, Store, Verdict};
 
-pub struct Period<'a> {
+pub struct PeriodSieve<'a> {
     store: &'a Store,
     commits: HashSet<Oid>,
     /// Those of them that the later history goes on from.
@@ -17,10 +17,10 @@ pub struct Period<'a> {
     /// The versions of files that stood when the period ended, and no longer do.
     superseded: HashSet<Oid>,
     present: HashMap<String, Oid>,
-    journals: Option<Entries<'a>>,
+    journals: Option<JournalSieve<'a>>,
 }
 
-impl<'a> Period<'a> {
+impl<'a> PeriodSieve<'a> {
     pub fn new(store: &'a Store, history: &[Ancestor], tip: Oid, end: Time, journals: bool) -> Result<Self> {
         let (mut commits, mut last) = (HashSet::new(), HashSet::new());
         for commit in history {
@@ -48,7 +48,7 @@ impl<'a> Period<'a> {
             last,
             superseded,
             present,
-            journals: journals.then(|| Entries::before(store, end)),
+            journals: journals.then(|| JournalSieve::before(store, end)),
         })
     }
 
@@ -69,7 +69,7 @@ impl<'a> Period<'a> {
     }
 }
 
-impl Sieve for Period<'_> {
+impl Sieve for PeriodSieve<'_> {
     fn folder(&self, path: &str, tree: Oid) -> Result<Verdict> {
         self.journals.as_ref().map_or(Ok(Verdict::Enter), |journals| journals.folder(path, tree))
     }

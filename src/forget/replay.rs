@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::inferred::ForgottenContent;
 use super::lease;
-use super::lessons::Lessons;
 use super::rewrites::Rewrites;
-use super::text::Text;
+use super::text::TextSieve;
 use super::traces::{self, Left};
 use crate::format::needle::Needle;
 use crate::format::{Action, ZonePath, merge};
@@ -34,10 +34,10 @@ pub fn adopt(
 ) -> Result<Replayed> {
     let store = zone.store();
     let _lock = store.lock_packs()?;
-    let (commits, lessons) = zone.transact(&Scope::All, |tx| {
+    let (commits, forgotten) = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let ours = tx.head().unwrap_or(theirs);
-        let (commits, lessons) = replay(tx, graph, ours, seen, theirs)?;
+        let (commits, forgotten) = replay(tx, graph, ours, seen, theirs)?;
         let given_up = graph.only_in(&[ours], &[theirs])?;
         let starts = graph.earliest(&given_up)?;
         let mut old = Vec::new();
@@ -50,9 +50,9 @@ pub fn adopt(
             }
         }
         store.owe_purge(old.iter().map(|(_, tip)| *tip).chain([ours]))?;
-        cleaning::scrub_files(store.location(), &lessons.needles)?;
+        cleaning::scrub_files(store.location(), &forgotten.needles)?;
         // This clone's record may hold the text too, and must not bring it back onto the branch.
-        store.keep_out(&Vec::from_iter(lessons.needles.iter().map(Needle::hash)))?;
+        store.keep_out(&Vec::from_iter(forgotten.needles.iter().map(Needle::hash)))?;
         // Other remotes may now be brought up to date from here.
         let own = store.refs_of(remote);
         lease::add(
@@ -66,14 +66,14 @@ pub fn adopt(
             }
         }
         tx.publish()?;
-        Ok((commits, lessons))
+        Ok((commits, forgotten))
     })?;
-    Ok(Replayed { commits, left: settle(store, remote, theirs, &lessons)? })
+    Ok(Replayed { commits, left: settle(store, remote, theirs, &forgotten)? })
 }
 
 /// Points this clone's records of a remote at its new history, and purges the old. It follows the
 /// branch's move, since until then those records tell unpushed work from the rest.
-fn settle(store: &Store, remote: &Remote, theirs: Oid, lessons: &Lessons) -> Result<Left> {
+fn settle(store: &Store, remote: &Remote, theirs: Oid, forgotten: &ForgottenContent) -> Result<Left> {
     let tx = store.begin()?;
     for name in store.refs_of(remote) {
         if store.read_ref(&name)?.is_some() {
@@ -83,14 +83,14 @@ fn settle(store: &Store, remote: &Remote, theirs: Oid, lessons: &Lessons) -> Res
     drop(tx);
     store.set_seen(remote, theirs)?;
     lease::release(store, theirs)?;
-    traces::remove(store, &lessons.needles)
+    traces::remove(store, &forgotten.needles)
 }
 
 /// Completes an [`adopt`] that was cut short after the branch had moved.
 pub fn resume(zone: &Zone, remote: &Remote, theirs: Oid) -> Result<Replayed> {
     let _lock = zone.store().lock_packs()?;
     zone.transact(&Scope::All, |_| Ok(()))?;
-    Ok(Replayed { commits: 0, left: settle(zone.store(), remote, theirs, &Lessons::default())? })
+    Ok(Replayed { commits: 0, left: settle(zone.store(), remote, theirs, &ForgottenContent::default())? })
 }
 
 /// Takes in what others pushed, after `leased`, to the history that this clone has since rewritten.
@@ -104,13 +104,13 @@ pub fn catch_up(
     let store = zone.store();
     let _lock = store.lock_packs()?;
     store.owe_purge([theirs])?;
-    let (commits, lessons) = zone.transact(&Scope::All, |tx| {
+    let (commits, forgotten) = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let ours = tx.head().unwrap_or(theirs);
         replay(tx, graph, theirs, Some(leased), ours)
     })?;
     lease::add(store, store.refs_of(remote).into_iter().take(1).map(|name| (name, theirs)).collect())?;
-    Ok(Replayed { commits, left: traces::remove(store, &lessons.needles)? })
+    Ok(Replayed { commits, left: traces::remove(store, &forgotten.needles)? })
 }
 
 /// Deletes what was fetched of a history that still holds what was forgotten here.
@@ -127,7 +127,7 @@ fn replay(
     stale: Oid,
     known: Option<Oid>,
     onto: Oid,
-) -> Result<(usize, Lessons)> {
+) -> Result<(usize, ForgottenContent)> {
     let store = &tx.store().for_long_walk()?;
     let mut only = |tip: Oid, other: Oid| {
         let commits: HashSet<Oid> = graph.only_in(&[tip], &[other])?.into_iter().collect();
@@ -138,15 +138,16 @@ fn replay(
     let (old, unpushed): (Vec<_>, Vec<_>) =
         old.into_iter().partition(|commit| rewritten.contains(&commit.id));
     let took_files = Rewrites::of(store, onto)?.took_files_from(&Rewrites::of(store, stale)?);
-    let mut lessons = Lessons::learn(store, &old, &new, &store.snapshot(Some(onto))?, took_files)?;
+    let mut forgotten = ForgottenContent::infer(store, &old, &new, &store.snapshot(Some(onto))?, took_files)?;
     tx.reset_to(onto)?;
     let mut replayed = 0;
     // A merge brought nothing of its own, and its sides are each repeated or accounted for.
     for commit in unpushed.iter().filter(|commit| commit.parents.len() < 2) {
-        repeat(tx, &store.commit(commit.id)?, &mut lessons)?;
-        replayed += usize::from(tx.commit_like(commit.id, &Text { store, needles: &lessons.needles })?);
+        repeat(tx, &store.commit(commit.id)?, &mut forgotten)?;
+        replayed +=
+            usize::from(tx.commit_like(commit.id, &TextSieve { store, needles: &forgotten.needles })?);
     }
-    Ok((replayed, lessons))
+    Ok((replayed, forgotten))
 }
 
 /// The commits of `old` that the new history was made from. With no record of the remote, they are
@@ -179,13 +180,13 @@ fn accounted_for(
 }
 
 /// Makes a commit's changes again, each by a three-way merge with the file as it now is.
-fn repeat(tx: &mut Transaction, commit: &Commit, lessons: &mut Lessons) -> Result<()> {
+fn repeat(tx: &mut Transaction, commit: &Commit, forgotten: &mut ForgottenContent) -> Result<()> {
     let (store, parent) = (tx.store(), commit.parents.first().copied());
     let moves = Action::parse(&commit.message).moved;
     for (from, to) in
-        moves.iter().map(|(from, to)| (lessons.path(from), lessons.path(to))).collect::<Vec<_>>()
+        moves.iter().map(|(from, to)| (forgotten.path(from), forgotten.path(to))).collect::<Vec<_>>()
     {
-        lessons.follow(&from, &to);
+        forgotten.follow(&from, &to);
         let exists =
             |path: &ZonePath| Ok::<_, anyhow::Error>(tx.is_dir(path)? || tx.blob_id(path)?.is_some());
         if exists(&from)? && !exists(&to)? {
@@ -199,12 +200,12 @@ fn repeat(tx: &mut Transaction, commit: &Commit, lessons: &mut Lessons) -> Resul
     for Change { path, old, new } in changes {
         let source = moves.iter().find_map(|(from, to)| path.moved(to, from));
         let old = if let (None, Some(source)) = (old, &source) { before.blob_id(source)? } else { old };
-        let path = lessons.path(&path);
+        let path = forgotten.path(&path);
         let read = |blob: Option<Oid>| {
             Ok::<_, anyhow::Error>(
                 blob.map(|blob| store.blob(blob))
                     .transpose()?
-                    .and_then(|content| lessons.clean(&path, content)),
+                    .and_then(|content| forgotten.clean(&path, content)),
             )
         };
         let (is_removal, base, ours) = (new.is_none(), read(old)?, read(new)?);

@@ -42,7 +42,7 @@ pub enum What {
 }
 
 #[derive(Serialize)]
-pub struct Forgotten {
+pub struct ForgetReport {
     /// Whether it was done, and not only shown.
     pub done: bool,
     #[serde(flatten)]
@@ -54,7 +54,7 @@ pub struct Forgotten {
 }
 
 /// Shows what would go, and removes it if `confirmed`.
-pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) -> Result<Forgotten> {
+pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) -> Result<ForgetReport> {
     let zone = caller.zone()?;
     if let Actor::Agent(agent @ Agent::Member(..)) = zone.actor()? {
         return Err(ErrorKind::Forbidden.refuse(
@@ -62,7 +62,7 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
             "tell your lead or the user what has to go",
         ));
     }
-    let outcome = |done, (loss, left)| Forgotten {
+    let outcome = |done, (loss, left)| ForgetReport {
         done,
         loss,
         left,
@@ -84,13 +84,13 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
         _ => Scrubbed::default(),
     };
     if !confirmed {
-        return Ok(Forgotten { code, ..outcome(false, forget::preview(&zone, &target, progress)?) });
+        return Ok(ForgetReport { code, ..outcome(false, forget::preview(&zone, &target, progress)?) });
     }
     recorder::drop_cached_text(zone.store().location())?;
     if let Target::Session(id) = &target {
         recorder::keep_off_in_every_clone(id);
     }
-    Ok(Forgotten { code, ..outcome(true, forget::forget(&zone, &target, progress)?) })
+    Ok(ForgetReport { code, ..outcome(true, forget::forget(&zone, &target, progress)?) })
 }
 
 /// The steps that only transcripts hold are taken first, so that they are cleaned with the rest.

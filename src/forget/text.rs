@@ -6,12 +6,12 @@ use crate::format::PathKind;
 use crate::format::needle::{Needle, scrub};
 use crate::store::{Oid, Sieve, Store, Verdict};
 
-pub struct Text<'a> {
+pub struct TextSieve<'a> {
     pub store: &'a Store,
     pub needles: &'a [Needle],
 }
 
-impl Sieve for Text<'_> {
+impl Sieve for TextSieve<'_> {
     fn file(&self, path: &str, blob: Oid) -> Result<Verdict> {
         if [PathKind::FORGOTTEN, PathKind::REWRITES].contains(&path) {
             return Ok(Verdict::Keep);

@@ -18,7 +18,7 @@ use crate::format::document::{DocumentStatus, Priority};
 use crate::page::Page;
 use crate::recovery::rivals;
 use crate::teams;
-use crate::zone::workstation::checkpoint::Trigger;
+use crate::zone::workstation::checkpoint::CheckpointTrigger;
 use crate::zone::workstation::{self, tasks};
 
 const MOST_RESULTS: usize = 10;
@@ -83,7 +83,8 @@ pub const TOOLS: &[Tool] = &[
             "Markdown: ## Current Objective, ## In-Flight Work, ## Open Questions and Blockers, ## Critical File References",
         )],
         run: |caller, given, page| {
-            let saved = caller.zone()?.checkpoint(given.text("text"), &Trigger::default(), false)?;
+            let saved =
+                caller.zone()?.checkpoint(given.text("text"), &CheckpointTrigger::default(), false)?;
             page.line(workstation::text::checkpoint(&saved));
             Ok(())
         },

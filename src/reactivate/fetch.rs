@@ -11,7 +11,7 @@ use crate::error::ErrorKind;
 use crate::format::{SessionDir, text, time};
 use crate::record;
 use crate::sealed::Passphrases;
-use crate::store::{Attendance, People, Remote, Store};
+use crate::store::{People, Remote, Store, TransferOptions};
 use crate::sync::Exchange;
 use crate::work::{Among, Work};
 use crate::zone::{Zone, remote};
@@ -43,8 +43,8 @@ pub fn fresh_zone(caller: &Caller, passphrases: &Passphrases) -> Result<Rc<Zone>
             // Whoever had a passphrase to type has been asked for it.
             let passphrases = &Passphrases { ask: None, ..passphrases.clone() };
             let has_some = store.location().of_code().common_dir().is_dir();
-            let attendance = Attendance::brief(if has_some { 5 } else { 600 });
-            let transfer = Transfer { zone: &zone, attendance, passphrases };
+            let options = TransferOptions::unattended(if has_some { 5 } else { 600 });
+            let transfer = Transfer { zone: &zone, options, passphrases };
             if let Err(error) = requests::fetch(transfer, None) {
                 zone.notice(format!("no snapshots were fetched: {}", text::one_line(&format!("{error:#}"))));
             }
@@ -60,7 +60,7 @@ pub fn fresh_zone(caller: &Caller, passphrases: &Passphrases) -> Result<Rc<Zone>
 /// Says in words what came. The record is first, so that a remote which is silent is waited for only once.
 fn fetch(zone: &Zone, remote: Remote, passphrases: &Passphrases) -> Result<String> {
     let store = zone.store();
-    let patience = |has_some: bool| Attendance::brief(if has_some { 5 } else { 600 });
+    let patience = |has_some: bool| TransferOptions::unattended(if has_some { 5 } else { 600 });
     let has_record = record::snapshot(store)?.commit().is_some();
     let sessions =
         crate::sync::requests::receive_record(zone, &remote, patience(has_record), passphrases)?.received;

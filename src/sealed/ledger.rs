@@ -17,7 +17,7 @@ use crate::store::{Oid, Remote, Snapshot, Store, Transaction};
 
 const LEDGERS: &str = "refs/atwz/ledgers/";
 
-pub struct Ledger<'s> {
+pub struct RecordLedger<'s> {
     name: String,
     files: Snapshot<'s>,
     pub notes: Notes,
@@ -64,7 +64,7 @@ impl Unsent {
 /// Uses no network.
 pub fn unsent(zone: &Store, remote: &Remote) -> Result<Unsent> {
     let Some(store) = zone.record()? else { return Ok(Unsent::default()) };
-    let (ledger, tip) = (Ledger::read(store, remote)?, record::snapshot(zone)?);
+    let (ledger, tip) = (RecordLedger::read(store, remote)?, record::snapshot(zone)?);
     let owed = ledger.owed(&tip)?;
     let dirs: BTreeSet<SessionDir> = owed.iter().filter_map(SessionDir::around).collect();
     let mut sessions: Vec<Card> =
@@ -84,7 +84,7 @@ pub fn unsent(zone: &Store, remote: &Remote) -> Result<Unsent> {
 pub fn forget_contents(record: &Transaction, now: Time) -> Result<bool> {
     let (store, mut is_on_a_remote) = (record.store(), false);
     for (name, _) in store.refs(LEDGERS)? {
-        let mut ledger = Ledger::named(store, name)?;
+        let mut ledger = RecordLedger::named(store, name)?;
         // A remote whose parts are all from after the forgetting has nothing else, and keeps its ledger.
         if ledger.notes.owes_all || ledger.notes.forgotten != record.blob_id(&Forgotten::path())? {
             ledger.files = store.snapshot(None)?;
@@ -102,7 +102,7 @@ pub fn forget_ledgers(record: &Store) -> Result<()> {
     names.chain([OUTGOING.to_owned()]).try_for_each(|name| record.delete_ref(&name))
 }
 
-impl<'s> Ledger<'s> {
+impl<'s> RecordLedger<'s> {
     pub fn read(record: &'s Store, remote: &Remote) -> Result<Self> {
         Self::named(record, format!("{LEDGERS}{}", remote.key()))
     }

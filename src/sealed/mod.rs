@@ -23,6 +23,6 @@ mod vault;
 pub use self::clean::{RecordLoss, clean, finish_in_record};
 pub use self::key::Key;
 pub use self::ledger::{Unsent, forget_ledgers, unsent};
-pub use self::record::{Direction, Travel, carry, reset};
+pub use self::record::{Direction, RecordTransfer, exchange_record, reset};
 pub use self::unlock::{Locked, Passphrases, change_passphrase};
 pub use self::vault::{Overtaken, SealedRef, Vault};

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Ledger, OUTGOING, Unsent};
+use super::ledger::{OUTGOING, RecordLedger, Unsent};
 use super::unlock::{self, Locked, Passphrases};
 use super::vault::SealedRef;
 use super::{Key, Vault, clean};
@@ -19,7 +19,7 @@ use crate::error::refuse;
 use crate::format::journal::Forgotten;
 use crate::format::{SessionDir, Settings, ZonePath};
 use crate::record::{self, merge};
-use crate::store::{Attendance, Oid, Remote, Snapshot, Store};
+use crate::store::{Oid, Remote, Snapshot, Store, TransferOptions};
 use crate::zone::{Zone, worktrees};
 
 const PART: &str = "record-";
@@ -34,7 +34,7 @@ pub enum Direction {
 
 /// What became of the record in one exchange.
 #[derive(Default, Serialize)]
-pub struct Travel {
+pub struct RecordTransfer {
     /// How many sessions gained steps here, and how many did on the remote.
     pub received: usize,
     pub sent: usize,
@@ -65,45 +65,45 @@ struct Part {
 }
 
 /// Merges what the remote has of the record into this clone's, and with [`Direction::InAndOut`] the reverse too.
-pub fn carry(
+pub fn exchange_record(
     zone: &Zone,
     remote: &Remote,
-    attendance: Attendance,
+    options: TransferOptions,
     passphrases: &Passphrases,
     direction: Direction,
-) -> Result<Travel> {
-    let (store, mut travel, mut notices) = (zone.store(), Travel::default(), Vec::new());
-    let carried = Vault::open(store, remote, attendance, zone.now())?.retrying(|vault| {
+) -> Result<RecordTransfer> {
+    let (store, mut transfer, mut notices) = (zone.store(), RecordTransfer::default(), Vec::new());
+    let carried = Vault::open(store, remote, options, zone.now())?.retrying(|vault| {
         match vault.unlock(passphrases, direction == Direction::InAndOut, &mut notices)? {
             Ok(key) => {
                 let _lock = store.created_record()?.lock_exchange()?;
-                travel.received += receive(zone, vault, &key)?;
+                transfer.received += receive(zone, vault, &key)?;
                 if direction == Direction::InAndOut {
                     worktrees::record_worktrees(zone);
-                    send(zone, vault, &key, &mut travel)?;
+                    send(zone, vault, &key, &mut transfer)?;
                     vault.leave_branches(&key.owner);
                 }
             }
-            Err(why) => travel.locked = Some(why),
+            Err(why) => transfer.locked = Some(why),
         }
         Ok(())
     });
     notices.into_iter().for_each(|notice| zone.notice(notice));
-    carried.map(|()| travel)
+    carried.map(|()| transfer)
 }
 
 /// Seals all that this clone has under a new key and a new passphrase.
 ///
 /// If the clone has the old key, it first takes in all that the remote has. If not, the old refs
 /// are set aside under another owner, where the old passphrase still opens them.
-pub fn reset(zone: &Zone, vault: &mut Vault, passphrases: &Passphrases) -> Result<Travel> {
-    let (store, mut travel) = (zone.store(), Travel::default());
+pub fn reset(zone: &Zone, vault: &mut Vault, passphrases: &Passphrases) -> Result<RecordTransfer> {
+    let (store, mut transfer) = (zone.store(), RecordTransfer::default());
     let old = vault.unlock(&Passphrases::default(), false, &mut Vec::new())?.ok();
     let owner = old.as_ref().map_or_else(|| unlock::owner(store), |old| old.owner.clone());
     let key = Key::generate(owner, &passphrases.required_new_one()?)?;
     let _lock = store.created_record()?.lock_exchange()?;
     match &old {
-        Some(old) => travel.received = vault.retrying(|vault| receive(zone, vault, old))?,
+        Some(old) => transfer.received = vault.retrying(|vault| receive(zone, vault, old))?,
         None => {
             if vault.set_aside(&key.owner)? {
                 zone.notice(
@@ -114,7 +114,7 @@ pub fn reset(zone: &Zone, vault: &mut Vault, passphrases: &Passphrases) -> Resul
     }
     // The ledger says so first, so that the next push completes a reset that is cut short.
     record::transact(store, |tx| {
-        let mut ledger = Ledger::read(tx.store(), vault.remote)?;
+        let mut ledger = RecordLedger::read(tx.store(), vault.remote)?;
         for part in vault.named(&key.owner, PART) {
             ledger.add_part(&part.commit.to_string(), level_of(&part), None)?;
         }
@@ -122,13 +122,13 @@ pub fn reset(zone: &Zone, vault: &mut Vault, passphrases: &Passphrases) -> Resul
         ledger.save(tx, zone.now())
     })?;
     let key = vault.publish(key)?;
-    send(zone, vault, &key, &mut travel).map(|()| travel)
+    send(zone, vault, &key, &mut transfer).map(|()| transfer)
 }
 
 /// Returns how many sessions gained steps.
 fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
     let store = zone.store().created_record()?;
-    let (mut ledger, listed) = (Ledger::read(store, vault.remote)?, vault.named(&key.owner, PART));
+    let (mut ledger, listed) = (RecordLedger::read(store, vault.remote)?, vault.named(&key.owner, PART));
     let is_listed = |commit: &String| listed.iter().any(|part| part.commit.to_string() == *commit);
     let vanished: Vec<String> =
         ledger.notes.parts.keys().filter(|commit| !is_listed(commit)).cloned().collect();
@@ -230,7 +230,7 @@ fn merge_all(record: &mut Snapshot, offered: &BTreeMap<ZonePath, Vec<Oid>>) -> R
 /// Takes the parts that the remote no longer has off the ledger. Returns whether one held something
 /// that none of the new parts does.
 fn drop_vanished(
-    ledger: &mut Ledger,
+    ledger: &mut RecordLedger,
     store: &Store,
     vanished: &[String],
     offered: &BTreeMap<ZonePath, Vec<Oid>>,
@@ -250,9 +250,9 @@ fn drop_vanished(
     Ok(has_lost)
 }
 
-fn send(zone: &Zone, vault: &mut Vault, key: &Key, travel: &mut Travel) -> Result<()> {
+fn send(zone: &Zone, vault: &mut Vault, key: &Key, transfer: &mut RecordTransfer) -> Result<()> {
     let store = zone.store().created_record()?;
-    let (mut ledger, tip) = (Ledger::read(store, vault.remote)?, record::snapshot(zone.store())?);
+    let (mut ledger, tip) = (RecordLedger::read(store, vault.remote)?, record::snapshot(zone.store())?);
     let (owed, listed) = (ledger.owed(&tip)?, vault.named(&key.owner, PART));
     if owed.is_empty() && !ledger.notes.owes_all {
         return Ok(());
@@ -284,13 +284,13 @@ fn send(zone: &Zone, vault: &mut Vault, key: &Key, travel: &mut Travel) -> Resul
     // A part that could not be deleted does harm only if it holds what was forgotten.
     ledger.notes.owes_all &= deleted.is_err();
     ledger.save(&store.begin()?, zone.now())?;
-    (travel.sent, travel.has_sent) = (travel.sent + sessions, true);
+    (transfer.sent, transfer.has_sent) = (transfer.sent + sessions, true);
     if ledger.notes.owes_all { deleted } else { Ok(()) }
 }
 
 /// The level of the part to write, and its files: those that are owed, and those of the parts up to that level.
 fn pack_part<'s>(
-    ledger: &Ledger,
+    ledger: &RecordLedger,
     tip: &Snapshot<'s>,
     listed: &[SealedRef],
     owed: Vec<ZonePath>,

@@ -16,7 +16,7 @@ use super::Key;
 use crate::format::Time;
 use crate::os::disk;
 use crate::state::LocalFile;
-use crate::store::{Attendance, Courier, Oid, Pushed, Remote, Store};
+use crate::store::{Oid, Pushed, Remote, ScratchRepository, Store, TransferOptions};
 
 const HIDDEN: &str = "refs/atwz/sealed/";
 const BRANCHES: &str = "refs/heads/atwz-sealed/";
@@ -28,7 +28,7 @@ const REFUSAL_STANDS: Duration = Duration::from_secs(3_600);
 pub struct Vault<'s> {
     pub store: &'s Store,
     pub remote: &'s Remote,
-    attendance: Attendance,
+    options: TransferOptions,
     now: Time,
     /// As they were last listed, with this vault's own changes since.
     pub refs: Vec<SealedRef>,
@@ -36,7 +36,7 @@ pub struct Vault<'s> {
     pub other_refs: Vec<OtherRef>,
     /// Whether the remote has taken a hidden ref from this vault.
     takes_hidden: bool,
-    courier: OnceCell<Courier<'s>>,
+    scratch: OnceCell<ScratchRepository<'s>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,16 +63,16 @@ impl std::fmt::Display for Overtaken {
 impl std::error::Error for Overtaken {}
 
 impl<'s> Vault<'s> {
-    pub fn open(store: &'s Store, remote: &'s Remote, attendance: Attendance, now: Time) -> Result<Self> {
+    pub fn open(store: &'s Store, remote: &'s Remote, options: TransferOptions, now: Time) -> Result<Self> {
         let mut vault = Self {
             store,
             remote,
-            attendance,
+            options,
             now,
             refs: Vec::new(),
             other_refs: Vec::new(),
             takes_hidden: false,
-            courier: OnceCell::new(),
+            scratch: OnceCell::new(),
         };
         vault.list_again().map(|()| vault)
     }
@@ -85,7 +85,7 @@ impl<'s> Vault<'s> {
     fn listed(&self) -> Result<(Vec<SealedRef>, Vec<OtherRef>)> {
         let (mut sealed, mut others) = (Vec::new(), Vec::new());
         for (commit, full_name) in
-            self.store.remote_refs(self.remote, &["refs/atwz/*", "refs/heads/*"], self.attendance)?
+            self.store.remote_refs(self.remote, &["refs/atwz/*", "refs/heads/*"], self.options)?
         {
             let rest = full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES));
             match rest.and_then(|rest| rest.split_once('/')) {
@@ -125,10 +125,10 @@ impl<'s> Vault<'s> {
         if refs.is_empty() {
             return Ok(());
         }
-        let courier = self.courier()?;
-        let absent = || refs.iter().filter(|it| !courier.has(it.commit));
+        let scratch = self.scratch()?;
+        let absent = || refs.iter().filter(|it| !scratch.has(it.commit));
         let names: Vec<&str> = absent().map(|it| it.full_name.as_str()).collect();
-        let fetched = if names.is_empty() { Ok(()) } else { courier.fetch(&names) };
+        let fetched = if names.is_empty() { Ok(()) } else { scratch.fetch(&names) };
         if fetched.is_ok() && absent().next().is_none() {
             return Ok(());
         }
@@ -138,17 +138,17 @@ impl<'s> Vault<'s> {
 
     /// The files of a fetched ref by name, or `None` if it holds something else.
     pub fn files(&self, sealed: &SealedRef) -> Option<Vec<(String, Vec<u8>)>> {
-        let courier = self.courier().ok()?;
-        let files = courier.files(sealed.commit).ok()?.into_iter();
-        files.map(|(name, blob)| Some((name, courier.read(blob).ok()?))).collect()
+        let scratch = self.scratch().ok()?;
+        let files = scratch.files(sealed.commit).ok()?.into_iter();
+        files.map(|(name, blob)| Some((name, scratch.read(blob).ok()?))).collect()
     }
 
     /// Opens a fetched ref into a scratch file. `None` if it is damaged, or another key sealed it.
     pub fn unseal(&self, key: &Key, sealed: &SealedRef) -> Result<Option<PathBuf>> {
-        let courier = self.courier()?;
-        let mut whole = tempfile::tempfile_in(courier.dir())?;
-        for (_, piece) in courier.files(sealed.commit).unwrap_or_default() {
-            whole.write_all(&courier.read(piece).unwrap_or_default())?;
+        let scratch = self.scratch()?;
+        let mut whole = tempfile::tempfile_in(scratch.dir())?;
+        for (_, piece) in scratch.files(sealed.commit).unwrap_or_default() {
+            whole.write_all(&scratch.read(piece).unwrap_or_default())?;
         }
         whole.rewind()?;
         let file = self.scratch_file(&sealed.commit.to_string())?;
@@ -160,13 +160,13 @@ impl<'s> Vault<'s> {
 
     /// A path for a file that goes when the vault does.
     pub fn scratch_file(&self, name: &str) -> Result<PathBuf> {
-        Ok(self.courier()?.dir().join(name))
+        Ok(self.scratch()?.dir().join(name))
     }
 
     /// Seals a file, and puts it on the remote under `name`, in place of what was listed there.
     pub fn seal(&mut self, key: &Key, name: &str, plain: &Path) -> Result<SealedRef> {
-        let courier = self.courier()?;
-        let mut sealed = tempfile::tempfile_in(courier.dir())?;
+        let scratch = self.scratch()?;
+        let mut sealed = tempfile::tempfile_in(scratch.dir())?;
         key.seal(File::open(plain)?, BufWriter::new(&sealed))?;
         sealed.rewind()?;
         let mut pieces = Vec::new();
@@ -175,17 +175,17 @@ impl<'s> Vault<'s> {
             if (&sealed).take(PIECE_BYTES).read_to_end(&mut piece)? == 0 {
                 break;
             }
-            pieces.push((format!("{:04}.age", pieces.len()), courier.add(&piece)?));
+            pieces.push((format!("{:04}.age", pieces.len()), scratch.add(&piece)?));
         }
-        let commit = courier.commit(&pieces, self.now)?;
+        let commit = scratch.commit(&pieces, self.now)?;
         self.put(&key.owner, name, commit)
     }
 
     /// The same for files that are sealed already. They must be sorted by name.
     pub fn put_files(&mut self, owner: &str, name: &str, files: &[(&str, &[u8])]) -> Result<SealedRef> {
-        let courier = self.courier()?;
-        let blobs = files.iter().map(|(name, content)| Ok(((*name).to_owned(), courier.add(content)?)));
-        let commit = courier.commit(&blobs.collect::<Result<Vec<_>>>()?, self.now)?;
+        let scratch = self.scratch()?;
+        let blobs = files.iter().map(|(name, content)| Ok(((*name).to_owned(), scratch.add(content)?)));
+        let commit = scratch.commit(&blobs.collect::<Result<Vec<_>>>()?, self.now)?;
         self.put(owner, name, commit)
     }
 
@@ -196,7 +196,7 @@ impl<'s> Vault<'s> {
         let prefixes: &[&str] = match disk::age(&refusal) {
             // A host may turn one push down for reasons of its own, and everybody would see a branch.
             None => &[HIDDEN, HIDDEN, BRANCHES],
-            Some(age) if age < REFUSAL_STANDS && !self.attendance.is_asked_for() => &[BRANCHES],
+            Some(age) if age < REFUSAL_STANDS && !self.options.is_asked_for() => &[BRANCHES],
             Some(_) => &[HIDDEN, BRANCHES],
         };
         let mut declined = None;
@@ -207,7 +207,7 @@ impl<'s> Vault<'s> {
             let listed =
                 |refs: &[SealedRef]| refs.iter().find(|it| it.full_name == full_name).map(|it| it.commit);
             let before = listed(&self.refs);
-            match self.courier()?.push(&[(full_name.clone(), before, Some(commit))])? {
+            match self.scratch()?.push(&[(full_name.clone(), before, Some(commit))])? {
                 Pushed::Accepted => {}
                 // Whatever git said, a ref that has moved means a lost race or a lost answer.
                 refused => match (self.listed().map(|(refs, _)| listed(&refs)), refused) {
@@ -240,7 +240,7 @@ impl<'s> Vault<'s> {
             return Ok(());
         }
         let moves: Vec<_> = refs.iter().map(|it| (it.full_name.clone(), Some(it.commit), None)).collect();
-        if let Pushed::Declined(error) | Pushed::Failed(error) = self.courier()?.push(&moves)? {
+        if let Pushed::Declined(error) | Pushed::Failed(error) = self.scratch()?.push(&moves)? {
             self.list_again()?;
             if refs.iter().any(|it| self.refs.contains(it)) {
                 return Err(error);
@@ -254,7 +254,7 @@ impl<'s> Vault<'s> {
     pub fn delete_others(&mut self, refs: &[OtherRef]) -> Result<()> {
         let moves: Vec<_> = refs.iter().map(|(commit, name)| (name.clone(), Some(*commit), None)).collect();
         if !moves.is_empty()
-            && let Pushed::Declined(error) | Pushed::Failed(error) = self.courier()?.push(&moves)?
+            && let Pushed::Declined(error) | Pushed::Failed(error) = self.scratch()?.push(&moves)?
         {
             return Err(error);
         }
@@ -287,11 +287,11 @@ impl<'s> Vault<'s> {
             .map(|()| true)
     }
 
-    fn courier(&self) -> Result<&Courier<'s>> {
-        if let Some(courier) = self.courier.get() {
-            return Ok(courier);
+    fn scratch(&self) -> Result<&ScratchRepository<'s>> {
+        if let Some(scratch) = self.scratch.get() {
+            return Ok(scratch);
         }
-        let courier = Courier::new(self.store, self.remote, self.attendance)?;
-        Ok(self.courier.get_or_init(|| courier))
+        let scratch = ScratchRepository::new(self.store, self.remote, self.options)?;
+        Ok(self.scratch.get_or_init(|| scratch))
     }
 }

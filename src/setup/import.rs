@@ -14,7 +14,7 @@ use crate::format::{
 use crate::os;
 use crate::store::Snapshot;
 use crate::zone::init::stamp_imported_checkpoints;
-use crate::zone::workdir::{LeftOut, Scope, Source, SourceFile};
+use crate::zone::workdir::{Scope, Source, SourceFile, Unsavable};
 use crate::zone::{Directory, Saved, Zone};
 
 /// The folder of the simple form, which holds one folder per agent.
@@ -48,7 +48,7 @@ impl Import {
         let root = holders.find(|holder| holder.is_dir()).unwrap_or(dir);
         let is_simple = SIMPLE_FORM.iter().any(|name| root.ends_with(name));
         let Source { files, mut skipped } = Source::read(&root, size_limit, is_simple)?;
-        if let Some(fault) = skipped.iter().position(|fault| !fault.is::<LeftOut>()) {
+        if let Some(fault) = skipped.iter().position(|fault| !fault.is::<Unsavable>()) {
             return Err(skipped.swap_remove(fault));
         }
         let homes = files.keys().map(|path| home(path, &files, is_simple)).collect::<Result<Vec<_>>>()?;

@@ -4,7 +4,7 @@
 
 /// Where in the state folder an entry is, and so who can read it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Access {
+pub(super) enum Visibility {
     /// At the top, for everybody who can use the clone.
     Shared,
     /// A folder at the top that only its owner may enter. Where users share one clone, the first
@@ -26,7 +26,7 @@ pub(super) enum OnForget {
 }
 
 macro_rules! local_files {
-    ($($(#[$doc:meta])* $entry:ident = $name:literal, $access:ident, $on_forget:ident;)*) => {
+    ($($(#[$doc:meta])* $entry:ident = $name:literal, $visibility:ident, $on_forget:ident;)*) => {
         /// A file or a folder in the state folder.
         ///
         /// A name that ends in `-` or `_` starts the names of several files. A number in a name is
@@ -37,8 +37,8 @@ macro_rules! local_files {
         }
 
         /// In the order of the variants.
-        const LIST: &[(LocalFile, &str, Access, OnForget)] =
-            &[$((LocalFile::$entry, $name, Access::$access, OnForget::$on_forget),)*];
+        const LIST: &[(LocalFile, &str, Visibility, OnForget)] =
+            &[$((LocalFile::$entry, $name, Visibility::$visibility, OnForget::$on_forget),)*];
     };
 }
 
@@ -145,7 +145,7 @@ impl LocalFile {
         LIST[self as usize].1
     }
 
-    pub(super) fn access(self) -> Access {
+    pub(super) fn visibility(self) -> Visibility {
         LIST[self as usize].2
     }
 

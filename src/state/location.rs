@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::LocalFile;
-use super::files::Access;
+use super::files::Visibility;
 use crate::format::ZONE_DIR;
 use crate::os::{self, disk};
 
@@ -79,13 +79,13 @@ impl Location {
     /// The path of an entry of the state folder.
     pub fn file(&self, entry: LocalFile) -> PathBuf {
         let (state, name) = (self.state_dir(), entry.name());
-        match entry.access() {
-            Access::Shared => state.join(name),
-            Access::Owner => match os::user_unless_owner(&state.join(name)) {
+        match entry.visibility() {
+            Visibility::Shared => state.join(name),
+            Visibility::Owner => match os::user_unless_owner(&state.join(name)) {
                 Some(user) => state.join(format!("{user}-{name}")),
                 None => state.join(name),
             },
-            Access::Private => self.file(LocalFile::Private).join(name),
+            Visibility::Private => self.file(LocalFile::Private).join(name),
         }
     }
 

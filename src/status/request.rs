@@ -10,7 +10,7 @@ use crate::format::{Agent, Time, When, ZonePath};
 use crate::merge::conflicts::{self, Unsettled};
 use crate::state::Job;
 use crate::sync::{self, Unpushed};
-use crate::teams::TeamRun;
+use crate::teams::TeamStart;
 use crate::work::Work;
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone, sharing};
@@ -38,7 +38,7 @@ pub struct Machine {
     pub sync_failure: Option<String>,
     /// What the last snapshot of the code lacks, or why there is none.
     pub snapshot_trouble: Option<String>,
-    pub code: code::Standing,
+    pub code: code::CodeStatus,
     /// What to say of an automatic push that is taking long.
     pub slow_push: Option<String>,
     /// Since when there has been work that no remote has.
@@ -68,7 +68,7 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Zon
     let overview = Overview::read(&work, team.as_ref(), at)?;
     let is_awaited = |agent: &&AgentStatus| {
         let on_roster = agent.team.as_ref().zip(agent.member.as_ref());
-        on_roster.is_some_and(|(team, member)| TeamRun::now(store, team, None).awaits(member))
+        on_roster.is_some_and(|(team, member)| TeamStart::now(store, team, None).awaits(member))
     };
     let machine = match when {
         Some(_) => Machine::default(),
@@ -78,7 +78,7 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Zon
             unpushed: sync::unpushed(&zone)?,
             sync_failure: Job::Sending.failure(store.location()),
             snapshot_trouble: Job::Snapshots.failure(store.location()),
-            code: code::standing(store)?,
+            code: code::status(store)?,
             slow_push: Job::slow_push(store.location(), std::time::Duration::ZERO),
             unsent_since: store.unsent_since(),
             not_recording: clients::why_not_recording(&zone)?,

@@ -192,7 +192,7 @@ fn entry(page: &mut Page, indent: &str, label: &str, text: &str) {
 
 /// The lines of `status`. Returns whether there were any, and so not everything is as it should be.
 fn snapshots(page: &mut Page, machine: &Machine) -> bool {
-    let crate::code::Standing { on, remote, unsent, troubles } = &machine.code;
+    let crate::code::CodeStatus { on, remote, unsent, troubles } = &machine.code;
     let stays_here = *on && remote.is_none();
     // With a remote, the worktrees have just been looked at. Without, there is only the last round to go by.
     let troubles =

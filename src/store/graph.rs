@@ -19,10 +19,10 @@ const PATIENCE: u64 = 8;
 /// The commits that have been looked at so far.
 pub struct Graph<'s> {
     store: &'s Store,
-    nodes: HashMap<Oid, Node>,
+    nodes: HashMap<Oid, GraphNode>,
 }
 
-pub struct Node {
+pub struct GraphNode {
     pub time: Time,
     pub parents: Vec<Oid>,
 }
@@ -36,10 +36,10 @@ impl<'s> Graph<'s> {
         self.store
     }
 
-    pub fn node(&mut self, id: Oid) -> Result<&Node> {
+    pub fn node(&mut self, id: Oid) -> Result<&GraphNode> {
         if !self.nodes.contains_key(&id) {
             let commit = self.store.commit(id)?;
-            self.nodes.insert(id, Node { time: commit.time, parents: commit.parents });
+            self.nodes.insert(id, GraphNode { time: commit.time, parents: commit.parents });
         }
         Ok(&self.nodes[&id])
     }

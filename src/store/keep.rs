@@ -11,9 +11,9 @@ pub(super) const BACKUPS: &str = "refs/atwz/backup/";
 
 /// Where the branch is, compared with the last commit that atwz put on it.
 #[derive(Clone, Copy)]
-pub(super) enum Standing {
+pub(super) enum BranchPosition {
     /// At that commit or beyond it, or neither exists.
-    Abreast(Option<Oid>),
+    Current(Option<Oid>),
     Deleted {
         keep: Oid,
     },
@@ -29,10 +29,10 @@ pub(super) enum Standing {
     },
 }
 
-impl Standing {
+impl BranchPosition {
     pub fn tip(self) -> Option<Oid> {
         match self {
-            Self::Abreast(tip) => tip,
+            Self::Current(tip) => tip,
             Self::Deleted { keep } | Self::MovedBack { keep, .. } => Some(keep),
             Self::Diverged { branch, .. } => Some(branch),
         }
@@ -44,24 +44,24 @@ impl Store {
         name.starts_with(BACKUPS)
     }
 
-    pub(super) fn standing(&self) -> Result<Standing> {
+    pub(super) fn position(&self) -> Result<BranchPosition> {
         // A writer moves the branch first, so in this order a reader never sees `keep` ahead of it.
         let keep = self.read_ref(KEEP);
         let Some(branch) = self.read_ref(&self.branch_ref())? else {
-            return Ok(keep?.map_or(Standing::Abreast(None), |keep| Standing::Deleted { keep }));
+            return Ok(keep?.map_or(BranchPosition::Current(None), |keep| BranchPosition::Deleted { keep }));
         };
         // A damaged `keep` must not take a sound branch down with it.
         let Some(keep) = keep.ok().flatten().filter(|&keep| keep != branch && self.commit(keep).is_ok())
         else {
-            return Ok(Standing::Abreast(Some(branch)));
+            return Ok(BranchPosition::Current(Some(branch)));
         };
         if self.commit(branch)?.parents.contains(&keep) {
-            return Ok(Standing::Abreast(Some(branch)));
+            return Ok(BranchPosition::Current(Some(branch)));
         }
         Ok(match Graph::new(self).merge_bases(&[branch], &[keep]).unwrap_or_default()[..] {
-            [fork] if fork == keep => Standing::Abreast(Some(branch)),
-            [fork] if fork == branch => Standing::MovedBack { branch, keep },
-            _ => Standing::Diverged { branch, keep },
+            [fork] if fork == keep => BranchPosition::Current(Some(branch)),
+            [fork] if fork == branch => BranchPosition::MovedBack { branch, keep },
+            _ => BranchPosition::Diverged { branch, keep },
         })
     }
 
@@ -69,11 +69,11 @@ impl Store {
     pub(super) fn realign(&self, lock: &WriteLock) -> Result<Option<Oid>> {
         let name = &self.branch;
         loop {
-            let standing = self.standing()?;
-            let tip = self.checked_tip(standing)?;
-            match standing {
-                Standing::Abreast(_) | Standing::Deleted { .. } => {}
-                Standing::MovedBack { branch, keep } => {
+            let position = self.position()?;
+            let tip = self.checked_tip(position)?;
+            match position {
+                BranchPosition::Current(_) | BranchPosition::Deleted { .. } => {}
+                BranchPosition::MovedBack { branch, keep } => {
                     if !self.move_ref(lock, &self.branch_ref(), keep, Expect::AbsentOr(Some(branch)))? {
                         continue;
                     }
@@ -85,10 +85,10 @@ impl Store {
                     ));
                 }
                 // A kill fell between the two moves of a rewrite, and what `keep` holds is to be forgotten.
-                Standing::Diverged { branch, .. } if self.owes_purge() => {
+                BranchPosition::Diverged { branch, .. } if self.owes_purge() => {
                     self.set_ref_locked(lock, KEEP, branch)?
                 }
-                Standing::Diverged { branch, keep } => {
+                BranchPosition::Diverged { branch, keep } => {
                     let backup = format!("{BACKUPS}{}", keep.short());
                     self.move_ref(lock, &backup, keep, Expect::Anything)?;
                     self.move_ref(lock, KEEP, branch, Expect::Anything)?;

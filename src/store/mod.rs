@@ -34,18 +34,18 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 
 pub use self::changes::Change;
-pub use self::code::{CodeFile, Dirty, Edits, Status};
+pub use self::code::{CodeFile, DirtyFile, Edits, WorktreeStatus};
 pub use self::graph::Graph;
 pub use self::ignores::Ignores;
-use self::keep::Standing;
+use self::keep::BranchPosition;
 pub use self::oid::Oid;
 pub use self::people::People;
 pub use self::purge::Remains;
-pub use self::remote::{Attendance, Courier, Parcel, Pushed, Remote};
+pub use self::remote::{Parcel, Pushed, Remote, ScratchRepository, TransferOptions};
 pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, plain_git};
 pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
-pub use self::snapshot::{Entry, Snapshot};
+pub use self::snapshot::{Snapshot, TreeEntry};
 pub use self::snapshots::{
     CodeRefs, CodeSnapshot, CodeStore, Contents, End, Inventory, InventoryEntry, Label, LeftOut,
     UnpushedCommits, WorkKind,
@@ -138,11 +138,11 @@ impl Store {
 
     /// The newest commit, or `None` before the first.
     pub fn tip(&self) -> Result<Option<Oid>> {
-        self.checked_tip(self.standing()?)
+        self.checked_tip(self.position()?)
     }
 
-    fn checked_tip(&self, standing: Standing) -> Result<Option<Oid>> {
-        match standing.tip() {
+    fn checked_tip(&self, position: BranchPosition) -> Result<Option<Oid>> {
+        match position.tip() {
             Some(tip) if !self.is_zone(tip)? => {
                 Err(self.branch_is_taken(&format!("is not a zone: it has no {}", Settings::path())))
             }

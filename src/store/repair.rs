@@ -7,7 +7,7 @@ use std::{fmt, fs};
 use anyhow::{Context, Result};
 use gix::objs::Kind;
 
-use super::keep::{BACKUPS, Standing};
+use super::keep::{BACKUPS, BranchPosition};
 use super::remote::SEEN;
 use super::repository::lock::WriteLock;
 use super::repository::objects::links;
@@ -75,9 +75,9 @@ impl Store {
         if damage.len() == before_refs
             && let Some(tip) = self.tip()?
         {
-            match self.standing()? {
-                Standing::Abreast(_) => {}
-                Standing::Deleted { .. } => damage.push(Damage::DeletedBranch(self.branch.clone())),
+            match self.position()? {
+                BranchPosition::Current(_) => {}
+                BranchPosition::Deleted { .. } => damage.push(Damage::DeletedBranch(self.branch.clone())),
                 _ => damage.push(Damage::MovedBranch(self.branch.clone())),
             }
             damage.extend(self.broken_past(tip)?.map(Damage::BrokenPast));

@@ -11,7 +11,7 @@ use crate::format::{ZonePath, text};
 
 /// A file or a folder in a listing.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct TreeEntry {
     pub path: ZonePath,
     pub is_dir: bool,
 }
@@ -88,7 +88,7 @@ impl<'s> Snapshot<'s> {
     }
 
     /// What `dir` holds, sorted by name. Empty if there is no such folder.
-    pub fn list(&self, dir: &ZonePath) -> Result<Vec<Entry>> {
+    pub fn list(&self, dir: &ZonePath) -> Result<Vec<TreeEntry>> {
         let Some(tree) = self.tree(&names(dir))? else {
             return Ok(Vec::new());
         };
@@ -96,7 +96,7 @@ impl<'s> Snapshot<'s> {
         for (name, node) in tree.children(self.store)? {
             let is_dir = node.tree().is_some();
             if is_dir || node.blob().is_some() {
-                entries.extend(child_path(dir, name).map(|path| Entry { path, is_dir }));
+                entries.extend(child_path(dir, name).map(|path| TreeEntry { path, is_dir }));
             }
         }
         Ok(entries)

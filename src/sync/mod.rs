@@ -6,5 +6,5 @@ mod outgoing;
 
 pub mod requests;
 
-pub use self::exchange::{Exchange, Outcome};
+pub use self::exchange::{Exchange, SyncReport};
 pub use self::outgoing::{Preview, Unpushed, note_if_all_sent, only_here, unpushed};

@@ -5,15 +5,15 @@ use std::fs;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Exchange, Outcome, Preview};
+use super::{Exchange, Preview, SyncReport};
 use crate::caller::Caller;
 use crate::code::transfer::{Sent, Transfer};
-use crate::code::{Standing, requests, standing};
+use crate::code::{CodeStatus, requests, status};
 use crate::merge::conflicts::{Settled, Side};
-use crate::sealed::{self, Direction, Key, Locked, Passphrases, Travel, Vault};
+use crate::sealed::{self, Direction, Key, Locked, Passphrases, RecordTransfer, Vault};
 use crate::share::{copy, upgrade};
 use crate::state::Job;
-use crate::store::{Attendance, Location, Remote, Store};
+use crate::store::{Location, Remote, Store, TransferOptions};
 use crate::zone::{Saved, Zone, remote, worktrees};
 use crate::{recovery, sync};
 
@@ -21,7 +21,7 @@ use crate::{recovery, sync};
 pub struct Push {
     /// A name, a URL or a path. By default, the one used before.
     pub remote: Option<String>,
-    pub attendance: Attendance,
+    pub options: TransferOptions,
     pub passphrases: Passphrases,
     /// Whether git runs the pre-push hook.
     pub verify: bool,
@@ -35,21 +35,23 @@ impl Push {
     }
 
     fn exchange<'z>(&self, zone: &'z Zone, remote: &Remote) -> Exchange<'z> {
-        Exchange::new(zone, remote.clone(), self.attendance).verify(self.verify).republish(self.republish)
+        Exchange::new(zone, remote.clone(), self.options).verify(self.verify).republish(self.republish)
     }
 
     /// Sends the branch in the way that `send` says, and then the record and the code.
-    fn send(&self, caller: &Caller, zone: &Zone, send: fn(Exchange) -> Result<Outcome>) -> Result<Exchanged> {
+    fn send(
+        &self,
+        caller: &Caller,
+        zone: &Zone,
+        send: fn(Exchange) -> Result<SyncReport>,
+    ) -> Result<Exchanged> {
         let sent = self.send_zone(caller, zone, send);
         // The code goes whatever became of the rest, but nobody is asked for a passphrase twice.
         let may_ask = sent.as_ref().is_ok_and(|outcome| outcome.record.locked.is_none());
         let passphrases =
             Passphrases { ask: self.passphrases.ask.filter(|_| may_ask), ..self.passphrases.clone() };
-        let code = requests::take_and_send(Transfer {
-            zone,
-            attendance: self.attendance,
-            passphrases: &passphrases,
-        });
+        let code =
+            requests::take_and_send(Transfer { zone, options: self.options, passphrases: &passphrases });
         let (outcome, code) = (sent?, code.context("the branch was sent, but your code was not")?);
         if let Some(Sent {
             remote, locked: Some(why @ (Locked::WrongPassphrase | Locked::DamagedKey)), ..
@@ -66,15 +68,15 @@ impl Push {
         &self,
         caller: &Caller,
         zone: &Zone,
-        send: fn(Exchange) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        send: fn(Exchange) -> Result<SyncReport>,
+    ) -> Result<SyncReport> {
         let remote = self.remote(caller, zone)?;
         // After a kill, the last steps are only in transcripts, which stay on this machine.
         recovery::recover(zone, caller.clients());
         prepare_branch(zone)?;
         let mut outcome = send(self.exchange(zone, &remote))?;
         outcome.record =
-            sealed::carry(zone, &remote, self.attendance, &self.passphrases, Direction::InAndOut)?;
+            sealed::exchange_record(zone, &remote, self.options, &self.passphrases, Direction::InAndOut)?;
         if outcome.record.locked.is_some() {
             outcome.record.stayed = sync::only_here(zone, &remote)?;
         }
@@ -92,7 +94,7 @@ impl Push {
 #[derive(Serialize)]
 pub struct Exchanged {
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: SyncReport,
     /// What became of the snapshots of code, if they have a remote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<Sent>,
@@ -104,7 +106,7 @@ pub struct DryRun {
     #[serde(flatten)]
     pub preview: Preview,
     /// What of the code would leave, sealed.
-    pub code: Standing,
+    pub code: CodeStatus,
 }
 
 /// Leaves on the branch just the sessions that the user wants there, before it is sent.
@@ -121,16 +123,16 @@ pub fn prepare_branch(zone: &Zone) -> Result<()> {
 pub fn receive_record(
     zone: &Zone,
     remote: &Remote,
-    attendance: Attendance,
+    options: TransferOptions,
     passphrases: &Passphrases,
-) -> Result<Travel> {
-    let travel = sealed::carry(zone, remote, attendance, passphrases, Direction::In)?;
+) -> Result<RecordTransfer> {
+    let transfer = sealed::exchange_record(zone, remote, options, passphrases, Direction::In)?;
     if let Some((what, remedy)) =
-        travel.locked.filter(|why| *why != Locked::NoRecord).map(|why| why.explained(&remote.label()))
+        transfer.locked.filter(|why| *why != Locked::NoRecord).map(|why| why.explained(&remote.label()))
     {
         zone.notice(format!("{what}; {remedy}"));
     }
-    Ok(travel)
+    Ok(transfer)
 }
 
 /// Replaces the remote's history with the one that `forget` made here.
@@ -151,7 +153,7 @@ pub fn preview(caller: &Caller, push: &Push) -> Result<DryRun> {
         sealed: sync::only_here(&zone, &remote)?,
         ..push.exchange(&zone, &remote).preview()?
     };
-    Ok(DryRun { preview, code: standing(zone.store())? })
+    Ok(DryRun { preview, code: status(zone.store())? })
 }
 
 pub fn push(caller: &Caller, push: &Push) -> Result<Exchanged> {
@@ -166,15 +168,15 @@ pub fn pull(
     caller: &Caller,
     remote: Option<&str>,
     reset: bool,
-    attendance: Attendance,
+    options: TransferOptions,
     passphrases: &Passphrases,
 ) -> Result<Exchanged> {
     receive(caller, |zone| {
         let remote = remote::remote_to_pull(zone.store(), remote, caller.dir())?;
-        let exchange = Exchange::new(zone, remote.clone(), attendance);
+        let exchange = Exchange::new(zone, remote.clone(), options);
         let outcome = if reset { exchange.reset() } else { exchange.pull() }?;
-        let record = receive_record(zone, &remote, attendance, passphrases)?;
-        Ok(Exchanged { outcome: Outcome { record, ..outcome }, code: None })
+        let record = receive_record(zone, &remote, options, passphrases)?;
+        Ok(Exchanged { outcome: SyncReport { record, ..outcome }, code: None })
     })
 }
 
@@ -195,14 +197,15 @@ fn receive(caller: &Caller, exchange: impl FnOnce(&Zone) -> Result<Exchanged>) -
 pub fn set_automatic(
     caller: &Caller,
     on: bool,
-    attendance: Attendance,
+    options: TransferOptions,
     passphrases: &Passphrases,
 ) -> Result<Option<String>> {
     let zone = caller.zone()?;
     let remote = on.then(|| remote::remote_to_push(zone.store(), None, caller.dir())).transpose()?;
     // Nobody is there to be asked in the background, so the key must be at hand.
     if let Some(remote) = remote.as_ref().filter(|_| Key::all(zone.store()).is_ok_and(|keys| keys.is_empty()))
-        && let Some(why) = sealed::carry(&zone, remote, attendance, passphrases, Direction::InAndOut)?.locked
+        && let Some(why) =
+            sealed::exchange_record(&zone, remote, options, passphrases, Direction::InAndOut)?.locked
     {
         return Err(why.refusal(&remote.label()).context("automatic sync would leave your sessions behind"));
     }
@@ -231,14 +234,14 @@ pub enum Unlocking {
 pub struct Unlocked {
     pub remote: String,
     pub done: Unlocking,
-    pub record: Travel,
+    pub record: RecordTransfer,
 }
 
 pub fn unlock(
     caller: &Caller,
     remote: Option<&str>,
     how: Unlocking,
-    attendance: Attendance,
+    options: TransferOptions,
     passphrases: &Passphrases,
 ) -> Result<Unlocked> {
     let zone = caller
@@ -246,13 +249,13 @@ pub fn unlock(
         .or_else(|absent| Store::open(caller.dir())?.map_or(Err(absent), |_| caller.zone_or_new()))?;
     let store = zone.store();
     let remote = store.push_target(remote::remote_to_pull(store, remote, caller.dir())?)?;
-    let (vault, mut notices) = (|| Vault::open(store, &remote, attendance, zone.now()), Vec::new());
-    let code = Transfer { zone: &zone, attendance, passphrases };
+    let (vault, mut notices) = (|| Vault::open(store, &remote, options, zone.now()), Vec::new());
+    let code = Transfer { zone: &zone, options, passphrases };
     let record = match how {
-        Unlocking::Open => sealed::carry(&zone, &remote, attendance, passphrases, Direction::In)?,
+        Unlocking::Open => sealed::exchange_record(&zone, &remote, options, passphrases, Direction::In)?,
         Unlocking::Change => {
             sealed::change_passphrase(&mut vault()?, passphrases, &mut notices)?;
-            code.follow_new_passphrase(&remote).map(|()| Travel::default())?
+            code.follow_new_passphrase(&remote).map(|()| RecordTransfer::default())?
         }
         Unlocking::Reset => {
             code.around_new_key(&remote, || sealed::reset(&zone, &mut vault()?, passphrases))?

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::confirm::TeamRun;
+use super::confirm::TeamStart;
 use super::onboard::{AgentHome, ROLE_HINT};
 use super::{members, names, reused_names};
 use crate::caller::{Caller, binding};
@@ -27,7 +27,7 @@ pub struct Joining<'a> {
     pub team: &'a Team,
     pub actor: &'a Actor,
     /// The run in which they join. Their first receipt in it is no revival.
-    pub run: TeamRun,
+    pub run: TeamStart,
     /// Whether they join because the lead's client spawned them.
     pub by_spawn: bool,
 }
@@ -39,7 +39,7 @@ pub fn add(caller: &Caller, team: &str, profile: MemberProfile) -> Result<(Team,
     let actor = zone.lead_or_user(&team, "add a teammate")?;
     let agent = team.member(Name::parse(&profile.name)?);
     let summary = zone.required_line(&profile.role, "the role", ROLE_HINT)?;
-    let run = TeamRun::now(zone.store(), &team, binding::id(caller, zone).as_deref());
+    let run = TeamStart::now(zone.store(), &team, binding::id(caller, zone).as_deref());
     let paths = vec![team.roster(), team.recipes(), team.dir().join(POLICY), agent.dir()];
     zone.transact(&Scope::Paths(paths), |tx| {
         Joining { team: &team, actor: &actor, run, by_spawn: false }.add_all(zone, tx, &[profile])?;

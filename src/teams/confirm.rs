@@ -28,14 +28,14 @@ pub enum Confirmation {
 
 /// One coming back of a team. A teammate is revived at most once in each.
 #[derive(Clone, Debug, Default)]
-pub struct TeamRun {
+pub struct TeamStart {
     /// The lead's session, if the caller runs in an agent client.
     session: Option<String>,
     /// The random token of the team's last `reactivate` on this machine.
     reactivation: Option<String>,
 }
 
-impl TeamRun {
+impl TeamStart {
     pub fn now(store: &Store, team: &Team, session: Option<&str>) -> Self {
         Self {
             session: session.map(str::to_owned),
@@ -87,7 +87,7 @@ pub fn begin_reactivation(zone: &Zone, team: &Team) -> Result<()> {
 
 /// Records that a teammate is back, and returns whether that counted as a revival.
 /// Repeating it within one run changes nothing, except that a receipt replaces somebody's word.
-pub fn record_return(entry: &mut RosterEntry, by: Confirmation, run: &TeamRun, now: Time) -> bool {
+pub fn record_return(entry: &mut RosterEntry, by: Confirmation, run: &TeamStart, now: Time) -> bool {
     let revived = entry.status() == MemberStatus::Benched || run.is_new_to(entry, by);
     if revived {
         entry.set("revived_count", entry.revived_count().saturating_add(1));
@@ -107,7 +107,7 @@ pub fn record_return(entry: &mut RosterEntry, by: Confirmation, run: &TeamRun, n
 pub fn confirm(caller: &Caller, name: &str, is_back: bool) -> Result<Member> {
     let zone = &*caller.zone()?;
     let (team, _) = members::teammate(zone, name)?;
-    let run = TeamRun::now(zone.store(), &team, binding::id(caller, zone).as_deref());
+    let run = TeamStart::now(zone.store(), &team, binding::id(caller, zone).as_deref());
     let by = if zone.actor()? == Actor::User { Confirmation::User } else { Confirmation::Lead };
     members::change_member(zone, name, "confirm a teammate", |tree, agent| {
         Roster::edit_entry(tree, agent, zone.now(), |entry| {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::add::Joining;
-use super::confirm::{self, Confirmation, TeamRun};
+use super::confirm::{self, Confirmation, TeamStart};
 use super::{onboard, rename};
 use crate::error::ErrorKind;
 use crate::format::team::recipe::MemberProfile;
@@ -109,7 +109,7 @@ fn enrol(zone: &Zone, client: &dyn Client, lead: &str, name: &str, role: Role) -
             return Ok(member.agent);
         }
         let team = team_of(zone, client, tx, &lead)?;
-        let run = TeamRun::now(zone.store(), &team, Some(lead.run_id()));
+        let run = TeamStart::now(zone.store(), &team, Some(lead.run_id()));
         let joining = Joining { team: &team, actor: &team.lead().into(), run, by_spawn: true };
         let profile = MemberProfile {
             name: Name::parse(name)?.to_string(),
@@ -203,7 +203,7 @@ pub fn run_errands(zone: &Zone, session: &Session) -> Result<()> {
 /// Records the teammate's own message as the proof that it is up.
 fn receipt(zone: &Zone, teammate: &Agent, run: &str) -> Result<()> {
     change(zone, teammate, |tree, member, team| {
-        let run = TeamRun::now(zone.store(), team, Some(run));
+        let run = TeamStart::now(zone.store(), team, Some(run));
         let revived = Roster::edit_entry(tree, teammate, zone.now(), |entry| {
             confirm::record_return(entry, Confirmation::Receipt, &run, zone.now())
         })?;

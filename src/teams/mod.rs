@@ -18,7 +18,7 @@ mod role;
 pub mod text;
 
 pub use self::add::add;
-pub use self::confirm::{TeamRun, begin_reactivation, confirm};
+pub use self::confirm::{TeamStart, begin_reactivation, confirm};
 pub use self::member_table::align_member_table;
 pub use self::members::{ListedTeam, MemberChanges, bench, list, names, set};
 pub use self::onboard::onboard;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::add::{self, Joining};
-use super::confirm::TeamRun;
+use super::confirm::TeamStart;
 use super::{member_table, members, onboard};
 use crate::caller::{Caller, binding};
 use crate::error::refuse;
@@ -115,7 +115,7 @@ pub fn apply(caller: &Caller, word: &str, team: &str) -> Result<Roster> {
                 missing.push(MemberProfile { name, ..profile });
             }
         }
-        let run = TeamRun::now(zone.store(), &team, binding::id(caller, zone).as_deref());
+        let run = TeamStart::now(zone.store(), &team, binding::id(caller, zone).as_deref());
         Joining { team: &team, actor: &actor, run, by_spawn: false }.add_all(zone, tree, &missing)?;
         add::warn_if_crowded(zone, tree, &team)?;
         zone.commit(tree, Action::new(actor, Kind::Recipe, format!("apply {id} to {team}")))?;

@@ -17,7 +17,7 @@ use crate::zone::directory::AddressBook;
 use crate::zone::directory::roster::Roster;
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::promises::open_promises;
-use crate::zone::workstation::tasks::{OpenTask, open_tasks};
+use crate::zone::workstation::tasks::{AgentTask, open_tasks};
 
 /// What becomes of a departing teammate's open work.
 pub enum OpenWork<'a> {
@@ -33,7 +33,7 @@ pub struct Departure {
     pub heir: Option<Agent>,
     pub documents: Vec<Document>,
     pub promises: Vec<Promise>,
-    pub tasks: Vec<OpenTask>,
+    pub tasks: Vec<AgentTask>,
 }
 
 /// Takes a teammate off the roster. Its folder and its history stay.

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::remote;
 use crate::error::refuse;
 use crate::format::{Settings, text};
-use crate::store::{Attendance, Oid, Remote, Store};
+use crate::store::{Oid, Remote, Store, TransferOptions};
 
 /// Gives a clone that has no zone branch the one on its remote, and returns whether there was one.
 ///
@@ -22,10 +22,10 @@ pub fn adopt_from_clone(store: &Store, may_fetch: bool) -> Result<bool> {
     for (index, remote) in remotes.iter().enumerate() {
         let tip = match store.tracked_tip(remote)? {
             Some(tip) if store.has_all_of(tip)? => Some(tip),
-            Some(_) if may_fetch => fetch_tip(store, remote, Attendance::default())?,
+            Some(_) if may_fetch => fetch_tip(store, remote, TransferOptions::default())?,
             // This is a guess, so a remote that is out of reach is no reason to fail.
             None if may_fetch && index == 0 && store.skips_branches_of(remote) => {
-                fetch_tip(store, remote, Attendance::default()).ok().flatten()
+                fetch_tip(store, remote, TransferOptions::default()).ok().flatten()
             }
             _ => None,
         };
@@ -52,14 +52,14 @@ fn adopt(store: &Store, remote: &Remote, tip: Oid) -> Result<()> {
 }
 
 /// The remote's tip, with everything that it needs now in this repository.
-pub fn fetch_tip(store: &Store, remote: &Remote, attendance: Attendance) -> Result<Option<Oid>> {
-    store.remote_tip(remote, attendance)?.map(|tip| fetch(store, remote, tip, attendance)).transpose()
+pub fn fetch_tip(store: &Store, remote: &Remote, options: TransferOptions) -> Result<Option<Oid>> {
+    store.remote_tip(remote, options)?.map(|tip| fetch(store, remote, tip, options)).transpose()
 }
 
 /// Brings what the remote's `tip` needs into this repository.
-pub fn fetch(store: &Store, remote: &Remote, tip: Oid, attendance: Attendance) -> Result<Oid> {
+pub fn fetch(store: &Store, remote: &Remote, tip: Oid, options: TransferOptions) -> Result<Oid> {
     let known = [store.tip()?, store.seen(remote)?].contains(&Some(tip));
-    if known || store.fetch(remote, tip, attendance)? {
+    if known || store.fetch(remote, tip, options)? {
         return Ok(tip);
     }
     Err(refuse(

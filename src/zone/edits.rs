@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::workdir::{Edit, Scope, Surprise, Workdir};
-use super::workstation::checkpoint::{Trigger, copy_decisions_and_promises};
+use super::workstation::checkpoint::{CheckpointTrigger, copy_decisions_and_promises};
 use super::{Directory, Workstation, Zone};
 use crate::format::document::{self, DocumentFile};
 use crate::format::lists::{promises, tasks};
@@ -172,7 +172,12 @@ impl Zone {
             let file = tree.read(&agent.file(WorkFile::CHECKPOINT))?.unwrap_or_default();
             if let Some(checkpoint) = Checkpoint::read(&file).ok().filter(|checkpoint| !checkpoint.is_empty())
             {
-                return self.stamp_checkpoint(tree, agent, &checkpoint, &self.stamp(&Trigger::edit()));
+                return self.stamp_checkpoint(
+                    tree,
+                    agent,
+                    &checkpoint,
+                    &self.stamp(&CheckpointTrigger::edit()),
+                );
             }
         }
         Ok(action)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::workdir::{LeftOut, Scope};
+use super::workdir::{Scope, Unsavable};
 use super::{Saved, Zone};
 use crate::error::refuse;
 use crate::format::{Action, Actor, Agent, Kind, PathKind, WorkFile, ZonePath, text};
@@ -31,7 +31,7 @@ impl Zone {
 
     /// Like [`Zone::save`], but a file that cannot be saved stops them all. A symlink is not a file.
     pub fn save_all_or_none(&self, scope: &Scope) -> Result<Saved<ChangedFiles>> {
-        self.save_unless(scope, |fault| !fault.is::<LeftOut>())
+        self.save_unless(scope, |fault| !fault.is::<Unsavable>())
     }
 
     fn save_unless(&self, scope: &Scope, stops: fn(&anyhow::Error) -> bool) -> Result<Saved<ChangedFiles>> {

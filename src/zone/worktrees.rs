@@ -6,7 +6,7 @@ use super::Zone;
 use crate::format::worktree::Worktree;
 use crate::os::disk;
 use crate::record;
-use crate::store::{Dirty, Store};
+use crate::store::{DirtyFile, Store};
 
 /// A larger file is taken to be a product of the work, and not the work.
 const LARGEST: u64 = 1_000_000;
@@ -28,12 +28,12 @@ fn record_state(zone: &Zone, worktree: &Store) -> Result<()> {
     }
     let (status, top) = (worktree.code_status()?, worktree.location().worktree());
     // What is untracked in a hidden folder is mostly some tool's settings.
-    let matters = |file: &&Dirty| {
+    let matters = |file: &&DirtyFile| {
         let is_large =
             top.join(&file.path).metadata().is_ok_and(|found| found.is_dir() || found.len() > LARGEST);
         !is_large && (file.is_tracked || !file.path.starts_with('.'))
     };
-    let digest = |file: &Dirty| {
+    let digest = |file: &DirtyFile| {
         let blob = disk::read_unfollowed(&top.join(&file.path))
             .map(|content| worktree.hash(&content).to_string()[..4].to_owned());
         (file.path.clone(), blob.unwrap_or_default())

@@ -16,7 +16,7 @@ use crate::error::ErrorKind;
 use crate::format::id::{self, Fit};
 use crate::format::time::Edge;
 use crate::format::{When, ZonePath};
-use crate::store::{Entry, Oid, Snapshot};
+use crate::store::{Oid, Snapshot, TreeEntry};
 use crate::zone::workdir::Scope;
 
 #[derive(Serialize)]
@@ -135,7 +135,8 @@ fn document(tree: &Snapshot, path: ZonePath, local: FixedOffset) -> Result<Shown
 }
 
 fn file(tree: &Snapshot, path: ZonePath, thread: Vec<Document>) -> Result<Shown> {
-    let name = |entry: Entry| format!("{}{}", entry.path.file_name(), if entry.is_dir { "/" } else { "" });
+    let name =
+        |entry: TreeEntry| format!("{}{}", entry.path.file_name(), if entry.is_dir { "/" } else { "" });
     let content = match tree.read(&path)? {
         Some(bytes) => Content::Text(bytes),
         None => Content::Entries(tree.list(&path)?.into_iter().map(name).collect()),

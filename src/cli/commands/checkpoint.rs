@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::zone::workstation;
-use crate::zone::workstation::checkpoint::Trigger;
+use crate::zone::workstation::checkpoint::CheckpointTrigger;
 
 /// Save where your work stands
 ///
@@ -26,7 +26,7 @@ pub struct Args {
     file: Option<PathBuf>,
     /// What prompted it: task_completed, idle, lead_request, or another word [default: manual]
     #[arg(long)]
-    trigger: Option<Trigger>,
+    trigger: Option<CheckpointTrigger>,
     /// Drop the sections that are not given
     #[arg(long)]
     replace: bool,

@@ -19,8 +19,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let (attendance, passphrases) = (exchange::attendance(), exchange::passphrases());
-    let dropped = drop::drop_snapshots(context, &args.names, args.plain, attendance, &passphrases)?;
+    let (options, passphrases) = (exchange::transfer_options(), exchange::passphrases());
+    let dropped = drop::drop_snapshots(context, &args.names, args.plain, options, &passphrases)?;
     context.print(&dropped, |page| {
         if !args.names.is_empty() {
             page.line(format!("Dropped {}", count(dropped.snapshots.len(), "snapshot")));

@@ -16,8 +16,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let setting =
-        requests::turn_on(context, args.remote.as_deref(), exchange::attendance(), &exchange::passphrases())?;
+    let setting = requests::turn_on(
+        context,
+        args.remote.as_deref(),
+        exchange::transfer_options(),
+        &exchange::passphrases(),
+    )?;
     context.print(&setting, |page| match &setting.remote {
         Some(remote) if setting.sent => page.line(format!(
             "Your unpushed code is on {remote}, sealed, and each turn's follows. Only your passphrase opens it."

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::cli::{Context, progress};
 use crate::code::text;
-use crate::forget::request::{self, Forgotten, What};
+use crate::forget::request::{self, ForgetReport, What};
 use crate::forget::text_of_remains;
 use crate::format::text::count;
 use crate::page::{Page, Style};
@@ -59,7 +59,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 
 fn render(
     page: &mut Page,
-    Forgotten { done, loss, left, code, out_of_reach }: &Forgotten,
+    ForgetReport { done, loss, left, code, out_of_reach }: &ForgetReport,
     keeps_journals: bool,
 ) {
     let is_found = loss.commits > 0 || !loss.files.is_empty();

@@ -24,7 +24,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         context,
         args.remote.as_deref(),
         args.reset,
-        exchange::attendance(),
+        exchange::transfer_options(),
         &exchange::passphrases(),
     )?;
     exchange::print(context, &outcome, "Already up to date with")

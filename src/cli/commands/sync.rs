@@ -26,7 +26,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let remote = requests::set_automatic(
         context,
         switch == Switch::On,
-        exchange::attendance(),
+        exchange::transfer_options(),
         &exchange::passphrases(),
     )?;
     context.print(&json!({ "auto": remote.is_some() }), |page| match &remote {

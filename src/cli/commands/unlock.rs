@@ -30,7 +30,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
     let passphrases = Passphrases { is_sought: true, ..exchange::passphrases() };
     let unlocked =
-        requests::unlock(context, args.remote.as_deref(), how, exchange::attendance(), &passphrases)?;
+        requests::unlock(context, args.remote.as_deref(), how, exchange::transfer_options(), &passphrases)?;
     let (remote, received) = (&unlocked.remote, text::count(unlocked.record.received, "session"));
     context.print(&unlocked, |page| {
         page.line(match how {

@@ -13,7 +13,7 @@ use anyhow::Result;
 use gix::objs::tree::{EntryKind, EntryRef};
 use gix::objs::{Kind, TreeRef};
 
-pub use self::status::{Dirty, Status};
+pub use self::status::{DirtyFile, WorktreeStatus};
 use super::repository::git::Git;
 use super::{Commit, Oid, Repository};
 

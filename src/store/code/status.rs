@@ -6,14 +6,14 @@ use super::CodeFile;
 use crate::store::{Oid, Repository};
 
 #[derive(Default)]
-pub struct Status {
+pub struct WorktreeStatus {
     pub head: Option<Oid>,
     pub branch: Option<String>,
-    pub files: Vec<Dirty>,
+    pub files: Vec<DirtyFile>,
 }
 
 /// A path that differs between HEAD, the index and the disk. A name that is not UTF-8 has U+FFFD in it.
-pub struct Dirty {
+pub struct DirtyFile {
     pub path: String,
     pub is_tracked: bool,
     pub committed: Option<CodeFile>,
@@ -24,7 +24,7 @@ pub struct Dirty {
 }
 
 impl Repository {
-    pub fn code_status(&self) -> Result<Status> {
+    pub fn code_status(&self) -> Result<WorktreeStatus> {
         let args = [
             "status",
             "--porcelain=v2",
@@ -34,12 +34,12 @@ impl Repository {
             "--untracked-files=all",
             "--no-renames",
         ];
-        let mut status = Status::default();
+        let mut status = WorktreeStatus::default();
         for record in self.code_git(&args).run()?.split_terminator('\0') {
             let fields = |count| record.splitn(count, ' ').collect::<Vec<_>>();
             let dirty = |path: &str, committed, staged, mode: &str| {
                 let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| *mode != 0);
-                Dirty { path: path.into(), is_tracked: !record.starts_with('?'), committed, staged, mode }
+                DirtyFile { path: path.into(), is_tracked: !record.starts_with('?'), committed, staged, mode }
             };
             match (&fields(3)[..], &fields(9)[..], &fields(11)[..]) {
                 (["#", "branch.oid", id], ..) => status.head = id.parse().ok(),

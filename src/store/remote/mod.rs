@@ -1,6 +1,6 @@
 //! Other repositories that hold the branch, and what this one remembers of them.
 
-mod courier;
+mod scratch;
 mod transfer;
 mod vet;
 
@@ -11,8 +11,8 @@ use std::time::Duration;
 use anyhow::Result;
 use gix::bstr::BString;
 
-pub use self::courier::Courier;
-pub use self::transfer::{Attendance, Parcel, Pushed};
+pub use self::scratch::ScratchRepository;
+pub use self::transfer::{Parcel, Pushed, TransferOptions};
 use super::keep::BACKUPS;
 use super::{Location, Oid, Store, Transaction};
 use crate::error::refuse;

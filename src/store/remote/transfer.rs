@@ -28,16 +28,16 @@ pub(super) const FETCH: [&str; 7] = [
 
 /// What a person at a terminal can do for a transfer. By default there is nobody.
 #[derive(Clone, Copy, Default)]
-pub struct Attendance {
-    pub answers_prompts: bool,
-    pub sees_progress: bool,
+pub struct TransferOptions {
+    pub may_prompt: bool,
+    pub shows_progress: bool,
     /// How long the remote may take to answer, and then to transfer, where nobody could interrupt it.
     pub patience: Option<(Duration, Duration)>,
 }
 
-impl Attendance {
+impl TransferOptions {
     /// For a command that fetches on its own account: a remote gets three seconds to answer, and this many to send.
-    pub fn brief(transfer: u64) -> Self {
+    pub fn unattended(transfer: u64) -> Self {
         Self { patience: Some((Duration::from_secs(3), Duration::from_secs(transfer))), ..Self::default() }
     }
 
@@ -47,10 +47,10 @@ impl Attendance {
     }
 
     pub(super) fn run(self, mut git: Git) -> Result<Output> {
-        if !self.answers_prompts {
+        if !self.may_prompt {
             git = git.without_terminal(self.patience.map(|(_, transfer)| transfer));
         }
-        if self.sees_progress {
+        if self.shows_progress {
             git = git.show_progress();
         }
         git.output()
@@ -76,9 +76,9 @@ pub enum Pushed {
 
 impl Store {
     /// Asks the remote where its branch is.
-    pub fn remote_tip(&self, remote: &Remote, attendance: Attendance) -> Result<Option<Oid>> {
+    pub fn remote_tip(&self, remote: &Remote, options: TransferOptions) -> Result<Option<Oid>> {
         let branch = self.branch_ref();
-        let refs = self.remote_refs(remote, &[&branch], attendance)?;
+        let refs = self.remote_refs(remote, &[&branch], options)?;
         let Some((tip, _)) = refs.into_iter().find(|(_, name)| *name == branch) else { return Ok(None) };
         if tip.0.kind() != self.repo.object_hash() {
             let (theirs, ours) = (tip.0.kind(), self.repo.object_hash());
@@ -95,14 +95,14 @@ impl Store {
         &self,
         remote: &Remote,
         patterns: &[&str],
-        attendance: Attendance,
+        options: TransferOptions,
     ) -> Result<Vec<(Oid, String)>> {
-        let patience = attendance.patience.map(|(answer, _)| (answer, answer));
+        let patience = options.patience.map(|(answer, _)| (answer, answer));
         let output = self.connect(
             &["ls-remote"],
             remote,
             patterns,
-            Attendance { sees_progress: false, patience, ..attendance },
+            TransferOptions { shows_progress: false, patience, ..options },
         )?;
         if !output.status.success() {
             return Err(self.failure("reach", remote, &output));
@@ -116,13 +116,13 @@ impl Store {
     }
 
     /// Fetches what these refs or commits of the remote need, and sets none here.
-    pub fn fetch_refs(&self, remote: &Remote, names: &[&str], attendance: Attendance) -> Result<()> {
-        let output = self.connect(&[&NO_HOOKS[..], &FETCH].concat(), remote, names, attendance)?;
+    pub fn fetch_refs(&self, remote: &Remote, names: &[&str], options: TransferOptions) -> Result<()> {
+        let output = self.connect(&[&NO_HOOKS[..], &FETCH].concat(), remote, names, options)?;
         if output.status.success() { Ok(()) } else { Err(self.failure("fetch from", remote, &output)) }
     }
 
     /// Fetches the branch, with all its history and files. Returns whether `tip` is now here, whole.
-    pub fn fetch(&self, remote: &Remote, tip: Oid, attendance: Attendance) -> Result<bool> {
+    pub fn fetch(&self, remote: &Remote, tip: Oid, options: TransferOptions) -> Result<bool> {
         // Offering only the zone's commits keeps a long code history out of the negotiation.
         let known = [self.tip()?, self.seen(remote)?].into_iter().flatten();
         let known: Vec<String> = known.map(|commit| format!("--negotiation-tip={commit}")).collect();
@@ -131,7 +131,7 @@ impl Store {
         args.extend(FETCH);
         args.extend(known.iter().map(String::as_str));
         args.extend(self.is_history_cut()?.then_some(WHOLE_BRANCH));
-        let output = self.connect(&args, remote, &[&self.branch_ref()], attendance)?;
+        let output = self.connect(&args, remote, &[&self.branch_ref()], options)?;
         if !output.status.success() {
             return Err(self.failure("fetch from", remote, &output));
         }
@@ -156,7 +156,7 @@ impl Store {
     }
 
     /// Sends a parcel, and no other ref. It replaces what is there only under a lease.
-    pub fn push(&self, remote: &Remote, parcel: &Parcel, attendance: Attendance) -> Result<Pushed> {
+    pub fn push(&self, remote: &Remote, parcel: &Parcel, options: TransferOptions) -> Result<Pushed> {
         let no_mirror = format!("remote.{}.mirror=false", remote.name);
         let mut args = if self.is_named(remote) { vec!["-c", &no_mirror] } else { Vec::new() };
         args.extend(["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"]);
@@ -164,7 +164,7 @@ impl Store {
         let lease = parcel.lease.map(|tip| format!("--force-with-lease={}:{tip}", self.branch_ref()));
         args.extend(lease.as_deref());
         let refspec = format!("{}:{}", parcel.tip, self.branch_ref());
-        let output = self.connect(&args, remote, &[&refspec], attendance)?;
+        let output = self.connect(&args, remote, &[&refspec], options)?;
         Ok(self.verdict(remote, &output))
     }
 
@@ -183,9 +183,9 @@ impl Store {
         args: &[&str],
         remote: &Remote,
         refspecs: &[&str],
-        attendance: Attendance,
+        options: TransferOptions,
     ) -> Result<Output> {
-        attendance.run(self.git(self.transfer_words(args, remote, refspecs)))
+        options.run(self.git(self.transfer_words(args, remote, refspecs)))
     }
 
     pub(super) fn transfer_words<'a>(

@@ -13,16 +13,16 @@ use crate::os::disk;
 const PLACE_ATTEMPTS: u32 = 10;
 
 /// A file written under a temporary name, and where it belongs once it is durable.
-pub struct Draft {
+pub struct DraftFile {
     pub file: NamedTempFile,
     pub target: PathBuf,
 }
 
 impl Repository {
     /// Gives synced drafts their real names, durably.
-    pub fn put_in_place(&self, drafts: Vec<Draft>) -> io::Result<()> {
+    pub fn put_in_place(&self, drafts: Vec<DraftFile>) -> io::Result<()> {
         let mut dirs = BTreeSet::new();
-        for Draft { mut file, target } in drafts {
+        for DraftFile { mut file, target } in drafts {
             self.share(file.path())?;
             let dir = target.parent().unwrap_or(&target);
             let mut attempts = 0;

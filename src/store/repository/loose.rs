@@ -7,7 +7,7 @@ use gix::zlib::stream::deflate::{Compress, FlushCompress};
 use gix::zlib::{Compression, Status};
 
 use super::Repository;
-use super::draft::Draft;
+use super::draft::DraftFile;
 use super::objects::Object;
 use crate::os::disk;
 use crate::store::oid::Oid;
@@ -20,7 +20,7 @@ impl Repository {
     ///
     /// An object that seems to exist is written all the same. That file may be one that a power cut
     /// emptied, one that nobody synced, or one so old that `git gc` is about to prune it.
-    pub fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<Draft>> {
+    pub fn draft_loose(&self, objects: &[(Oid, &Object)]) -> Result<Vec<DraftFile>> {
         let dir = self.location.objects_dir();
         let (mut drafts, mut compressor) = (Vec::new(), Compressor::new());
         for (id, object) in objects {
@@ -28,7 +28,7 @@ impl Repository {
             let file = disk::draft(&dir, DRAFT_PREFIX, 0o444)?;
             disk::write(file.as_file(), &compressor.compress(&[&header[..], &object.data].concat())?)?;
             let target = self.loose_path(*id);
-            drafts.push(Draft { file, target });
+            drafts.push(DraftFile { file, target });
         }
         Ok(drafts)
     }

@@ -10,7 +10,7 @@ use gix::odb::pack::data::{Version, header};
 use tempfile::NamedTempFile;
 
 use super::Repository;
-use super::draft::Draft;
+use super::draft::DraftFile;
 use super::loose::Compressor;
 use super::objects::Object;
 use super::own_packs::{DRAFT_PREFIX, Shield};
@@ -36,7 +36,7 @@ pub struct PackWriter<'r> {
 }
 
 impl Repository {
-    pub fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<(Vec<Draft>, Shield)> {
+    pub fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<(Vec<DraftFile>, Shield)> {
         let mut pack = PackWriter::new(self)?;
         for &(id, object) in objects {
             pack.add(id, object.kind, &object.data)?;
@@ -91,7 +91,7 @@ impl<'r> PackWriter<'r> {
     }
 
     /// The pack and its index, ready to be synced. The index, which reveals the pack, is last.
-    pub fn finish(self) -> Result<(Vec<Draft>, Shield)> {
+    pub fn finish(self) -> Result<(Vec<DraftFile>, Shield)> {
         let Self { repository, file, length, slots, .. } = self;
         let hash = repository.repo.object_hash();
         let mut pack = file.into_inner().map_err(|error| error.into_error())?;
@@ -112,7 +112,7 @@ impl<'r> PackWriter<'r> {
         let name = format!("pack-{checksum}");
         repository.mark_pack(&name)?;
         let drafts = [(pack, "pack"), (index, "idx")]
-            .map(|(file, extension)| Draft { file, target: repository.pack_file(&name, extension) });
+            .map(|(file, extension)| DraftFile { file, target: repository.pack_file(&name, extension) });
         Ok((drafts.into(), repository.shield_pack(&name)?))
     }
 }

@@ -8,7 +8,7 @@ use gix::bstr::BString;
 use gix::objs::tree::EntryRef;
 use gix::objs::{Kind, TreeRef, TreeRefIter, WriteTo};
 
-use super::output::{Base, Output};
+use super::output::{DeltaBase, Output};
 use super::sieve::{Sieve, Verdict};
 use crate::store::{Oid, Store};
 
@@ -30,7 +30,7 @@ pub struct Slot {
     new: Option<Oid>,
     taken: usize,
     new_name: Option<BString>,
-    base: Option<Base>,
+    base: Option<DeltaBase>,
     children: HashMap<Vec<u8>, Slot>,
 }
 

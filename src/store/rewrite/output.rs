@@ -21,7 +21,7 @@ pub struct Output<'s> {
 }
 
 /// The object that was last written for some path.
-pub struct Base {
+pub struct DeltaBase {
     kind: Kind,
     data: Vec<u8>,
     offset: u64,
@@ -33,7 +33,7 @@ impl<'s> Output<'s> {
         Self { store, for_real, pack: None, written: HashSet::new() }
     }
 
-    pub fn add(&mut self, kind: Kind, data: Vec<u8>, base: &mut Option<Base>) -> Result<Oid> {
+    pub fn add(&mut self, kind: Kind, data: Vec<u8>, base: &mut Option<DeltaBase>) -> Result<Oid> {
         let id = self.store.object_id(kind, &data)?;
         if self.for_real && self.written.insert(id) {
             let pack = match &mut self.pack {
@@ -45,7 +45,7 @@ impl<'s> Output<'s> {
                     Some(base) => (pack.add_like(id, &data, &base.data, base.offset)?, base.chain + 1),
                     None => (pack.add(id, kind, &data)?, 0),
                 };
-            *base = Some(Base { kind, data, offset, chain });
+            *base = Some(DeltaBase { kind, data, offset, chain });
         }
         Ok(id)
     }

@@ -18,7 +18,7 @@ use crate::merge;
 use crate::merge::conflicts::{self, Unsettled};
 use crate::sealed;
 use crate::state::HeldLock;
-use crate::store::{Attendance, Graph, Oid, Parcel, Pushed, Remote, Store, Transaction};
+use crate::store::{Graph, Oid, Parcel, Pushed, Remote, Store, Transaction, TransferOptions};
 use crate::work::Work;
 use crate::zone::workdir::Scope;
 use crate::zone::{Zone, adopt, remote};
@@ -28,7 +28,7 @@ const PUSH_ATTEMPTS: u64 = 20;
 
 /// What an exchange did.
 #[derive(Serialize)]
-pub struct Outcome {
+pub struct SyncReport {
     pub remote: String,
     /// Commits received.
     pub pulled: usize,
@@ -47,7 +47,7 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left: Option<Left>,
     /// What became of the record, which travels apart from the branch.
-    pub record: sealed::Travel,
+    pub record: sealed::RecordTransfer,
 }
 
 pub struct Exchange<'z> {
@@ -55,19 +55,19 @@ pub struct Exchange<'z> {
     store: &'z Store,
     graph: Graph<'z>,
     remote: Remote,
-    attendance: Attendance,
+    options: TransferOptions,
     verify: bool,
     republish: bool,
     /// Where unsaved edits are looked for.
     scope: Scope,
-    outcome: Outcome,
+    outcome: SyncReport,
     lock: Option<HeldLock>,
 }
 
 impl<'z> Exchange<'z> {
-    pub fn new(zone: &'z Zone, remote: Remote, attendance: Attendance) -> Self {
+    pub fn new(zone: &'z Zone, remote: Remote, options: TransferOptions) -> Self {
         let store = zone.store();
-        let outcome = Outcome {
+        let outcome = SyncReport {
             remote: remote.label(),
             pulled: 0,
             pushed: 0,
@@ -76,14 +76,14 @@ impl<'z> Exchange<'z> {
             backup: None,
             replayed: None,
             left: None,
-            record: sealed::Travel::default(),
+            record: sealed::RecordTransfer::default(),
         };
         Self {
             zone,
             store,
             graph: Graph::new(store),
             remote,
-            attendance,
+            options,
             verify: true,
             republish: false,
             scope: Scope::All,
@@ -102,7 +102,7 @@ impl<'z> Exchange<'z> {
         Self { republish, ..self }
     }
 
-    pub fn pull(mut self) -> Result<Outcome> {
+    pub fn pull(mut self) -> Result<SyncReport> {
         let theirs = match self.look()? {
             (Some(theirs), Forgetful::OursAndOutrun) => return self.catch_up(theirs),
             seen => self.checked(seen)?.ok_or_else(|| self.nothing_there())?,
@@ -112,7 +112,7 @@ impl<'z> Exchange<'z> {
     }
 
     /// Replaces this machine's history with the remote's, and keeps a backup of it.
-    pub fn reset(mut self) -> Result<Outcome> {
+    pub fn reset(mut self) -> Result<SyncReport> {
         let theirs = match self.look()? {
             (None, _) => return Err(self.nothing_there()),
             (Some(theirs), side @ Forgetful::Theirs) => return self.follow(theirs, side),
@@ -140,13 +140,13 @@ impl<'z> Exchange<'z> {
     }
 
     /// Sends what is new here. The remote's work comes in only where that takes a merge.
-    pub fn push(self) -> Result<Outcome> {
+    pub fn push(self) -> Result<SyncReport> {
         self.send(false)
     }
 
     /// Leaves both sides on the same commit.
     /// It runs after every turn, so it looks for unsaved edits only where they cost the same for ever.
-    pub fn sync(self) -> Result<Outcome> {
+    pub fn sync(self) -> Result<SyncReport> {
         Self { scope: Scope::Live, ..self }.send(true)
     }
 
@@ -166,7 +166,7 @@ impl<'z> Exchange<'z> {
         })
     }
 
-    fn send(mut self, always_take: bool) -> Result<Outcome> {
+    fn send(mut self, always_take: bool) -> Result<SyncReport> {
         if self.store.tip()?.is_some() {
             self.zone.transact(&self.scope, |_| Ok(()))?;
         }
@@ -186,7 +186,7 @@ impl<'z> Exchange<'z> {
             let (commits, _files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
             self.warn_if_first(theirs)?;
             let parcel = Parcel { tip: ours, lease: None, verify: self.verify };
-            let (error, declined) = match self.store.push(&self.remote, &parcel, self.attendance)? {
+            let (error, declined) = match self.store.push(&self.remote, &parcel, self.options)? {
                 Pushed::Accepted => {
                     self.outcome.pushed = commits.len();
                     self.store.set_seen(&self.remote, ours)?;
@@ -196,7 +196,7 @@ impl<'z> Exchange<'z> {
                 Pushed::Failed(error) => (error, false),
             };
             // Whatever git said, a branch that has moved since we looked means a lost race or a lost answer.
-            match self.store.remote_tip(&self.remote, self.attendance) {
+            match self.store.remote_tip(&self.remote, self.options) {
                 Ok(now) if now == Some(ours) => self.outcome.pushed = commits.len(),
                 Ok(now) if (now != theirs || (declined && attempt < 4)) && attempt < PUSH_ATTEMPTS => {
                     thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt)));
@@ -211,7 +211,7 @@ impl<'z> Exchange<'z> {
         self.sent()
     }
 
-    fn sent(self) -> Result<Outcome> {
+    fn sent(self) -> Result<SyncReport> {
         if let Some(notice) = remote::remember_push(self.store, &self.remote)? {
             self.zone.notice(notice);
         }
@@ -225,7 +225,7 @@ impl<'z> Exchange<'z> {
             self.store.named_remotes()?.first().is_some_and(|first| first.is_same(&self.remote));
         if theirs.is_none()
             && is_for_code
-            && self.store.remote_refs(&self.remote, &["refs/heads/*"], self.attendance)?.is_empty()
+            && self.store.remote_refs(&self.remote, &["refs/heads/*"], self.options)?.is_empty()
         {
             self.zone.notice(format!(
                 "{} had no branch yet, so its host may make `{}` the default branch; if it is for your code too, push that and make it the default",
@@ -238,7 +238,7 @@ impl<'z> Exchange<'z> {
     /// Asks the remote, and only then waits for other exchanges, so that a silent one holds up no other.
     fn remote_tip(&mut self) -> Result<Option<Oid>> {
         let seen = self.store.seen(&self.remote)?;
-        let tip = self.store.remote_tip(&self.remote, self.attendance)?;
+        let tip = self.store.remote_tip(&self.remote, self.options)?;
         if self.lock.is_none() {
             self.lock = Some(self.store.lock_exchange()?);
         }
@@ -300,17 +300,17 @@ impl<'z> Exchange<'z> {
         Ok(Action::new(Actor::User, Kind::Merge, summary))
     }
 
-    fn finish(self) -> Result<Outcome> {
+    fn finish(self) -> Result<SyncReport> {
         remote::remember_source(self.store, &self.remote)?;
         self.outcome()
     }
 
-    fn outcome(self) -> Result<Outcome> {
+    fn outcome(self) -> Result<SyncReport> {
         let tree = self.zone.snapshot()?;
         if self.outcome.pulled > 0 {
             Work::open(&tree)?.note_authors()?;
         }
-        Ok(Outcome { conflicts: conflicts::unsettled(&tree)?, ..self.outcome })
+        Ok(SyncReport { conflicts: conflicts::unsettled(&tree)?, ..self.outcome })
     }
 
     fn nothing_there(&self) -> anyhow::Error {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Exchange, Outcome};
+use super::{Exchange, SyncReport};
 use crate::error::refuse;
 use crate::forget::rewrites::Rewrites;
 use crate::forget::{self, lease, replay};
@@ -24,7 +24,7 @@ pub(super) enum Forgetful {
 
 impl Exchange<'_> {
     /// Replaces the remote's history with the one that `forget` made here.
-    pub fn force(mut self) -> Result<Outcome> {
+    pub fn force(mut self) -> Result<SyncReport> {
         self.zone.transact(&Scope::All, |_| Ok(()))?;
         let ours = self.store.tip()?.ok_or_else(|| self.nothing_there())?;
         let theirs = match self.look()? {
@@ -57,7 +57,7 @@ impl Exchange<'_> {
         self.outcome.pushed = outgoing::inspect(&mut self.graph, ours, known)?.0.len();
         let parcel = Parcel { tip: ours, lease: Some(theirs), verify: self.verify };
         if let Pushed::Declined(error) | Pushed::Failed(error) =
-            self.store.push(&self.remote, &parcel, self.attendance)?
+            self.store.push(&self.remote, &parcel, self.options)?
         {
             return Err(error);
         }
@@ -78,7 +78,7 @@ impl Exchange<'_> {
         if lease::tips(self.store).contains(&theirs) && !is_ours(&mut self.graph) {
             return Ok((Some(theirs), Forgetful::Ours));
         }
-        adopt::fetch(self.store, &self.remote, theirs, self.attendance)?;
+        adopt::fetch(self.store, &self.remote, theirs, self.options)?;
         let Some(ours) = ours else { return Ok((Some(theirs), Forgetful::Neither)) };
         let (our_rewrites, their_rewrites) =
             (Rewrites::of(self.store, ours)?, Rewrites::of(self.store, theirs)?);
@@ -118,7 +118,7 @@ impl Exchange<'_> {
     }
 
     /// Repeats on this machine's history what others have since added to the old one.
-    pub(super) fn catch_up(mut self, theirs: Oid) -> Result<Outcome> {
+    pub(super) fn catch_up(mut self, theirs: Oid) -> Result<SyncReport> {
         let mut leases = lease::tips(self.store);
         leases.extend(self.store.seen(&self.remote)?);
         leases.retain(|&tip| {
@@ -146,7 +146,7 @@ impl Exchange<'_> {
     }
 
     /// Takes the remote's rewritten history, and repeats this machine's unpushed work on it.
-    pub(super) fn follow(mut self, theirs: Oid, side: Forgetful) -> Result<Outcome> {
+    pub(super) fn follow(mut self, theirs: Oid, side: Forgetful) -> Result<SyncReport> {
         self.admit(theirs)?;
         let replayed = match self.store.tip()?.filter(|_| side == Forgetful::Theirs) {
             Some(ours) => {

@@ -35,7 +35,7 @@ pub struct Base {
 
 /// How far the working copy has come.
 #[derive(PartialEq, Eq)]
-pub struct Progress {
+pub struct CheckoutState {
     pub commit: Oid,
     /// The files that are behind it, because a program was writing to them.
     pub held: Vec<ZonePath>,
@@ -62,11 +62,11 @@ impl Bases {
         self.progress().map(|progress| progress.commit)
     }
 
-    pub fn progress(&self) -> Option<Progress> {
+    pub fn progress(&self) -> Option<CheckoutState> {
         let file = fs::read_to_string(self.dir.join(CHECKED_OUT)).ok()?;
         let mut lines = file.lines();
         let commit = lines.next()?.parse().ok()?;
-        Some(Progress { commit, held: lines.filter_map(|path| ZonePath::parse(path).ok()).collect() })
+        Some(CheckoutState { commit, held: lines.filter_map(|path| ZonePath::parse(path).ok()).collect() })
     }
 
     pub fn get(&mut self, path: &ZonePath) -> Option<Base> {
@@ -103,11 +103,11 @@ impl Bases {
     }
 
     /// Writes what changed, and then the commit, if every file is now up to it.
-    pub fn save(&mut self, checked_out: Option<Progress>) -> Result<()> {
+    pub fn save(&mut self, checked_out: Option<CheckoutState>) -> Result<()> {
         self.write(checked_out).with_context(|| format!("cannot write in {}", self.dir.display()))
     }
 
-    fn write(&mut self, checked_out: Option<Progress>) -> io::Result<()> {
+    fn write(&mut self, checked_out: Option<CheckoutState>) -> io::Result<()> {
         if !self.dir.is_dir() {
             fs::create_dir_all(&self.dir)?;
         }
@@ -118,7 +118,7 @@ impl Bases {
             replace(&self.dir.join(file_name(folder)), records.render().as_bytes())?;
             records.changed = false;
         }
-        checked_out.map_or(Ok(()), |Progress { commit, held }| {
+        checked_out.map_or(Ok(()), |CheckoutState { commit, held }| {
             let lines = held.iter().fold(commit.to_string(), |lines, path| format!("{lines}\n{path}"));
             replace(&self.dir.join(CHECKED_OUT), lines.as_bytes())
         })

@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::Workdir;
-use super::base::Progress;
+use super::base::CheckoutState;
 use super::folder::{Found, Swap};
 use crate::format::{PathKind, Settings, ZonePath};
 use crate::store::Snapshot;
 
 #[derive(Default)]
-pub struct Checkout {
+pub struct CheckoutReport {
     /// Files that hold an edit, and were left alone. Scan and commit them, then check out again.
     pub edited: Vec<ZonePath>,
     /// Files that have just fallen behind, because a program is writing to them.
@@ -19,8 +19,8 @@ pub struct Checkout {
 
 impl Workdir<'_> {
     /// Writes what changed since the last checkout, and what scans found missing or stale.
-    pub fn check_out(&mut self, tip: &Snapshot) -> Result<Checkout> {
-        let mut checkout = Checkout::default();
+    pub fn check_out(&mut self, tip: &Snapshot) -> Result<CheckoutReport> {
+        let mut checkout = CheckoutReport::default();
         let Some(commit) = tip.commit() else { return Ok(checkout) };
         let last = self.bases.progress();
         let intact = self.folder.reach(&ZonePath::root())?
@@ -57,7 +57,8 @@ impl Workdir<'_> {
         checkout.failed.extend(super::hide(self.store).err());
         let done = checkout.edited.is_empty() && checkout.failed.is_empty();
         checkout.held = held.iter().filter(|path| !held_before.contains(path)).cloned().collect();
-        self.bases.save(Some(Progress { commit, held }).filter(|now| done && Some(now) != last.as_ref()))?;
+        self.bases
+            .save(Some(CheckoutState { commit, held }).filter(|now| done && Some(now) != last.as_ref()))?;
         Ok(checkout)
     }
 

@@ -38,15 +38,15 @@ pub struct Signature(pub [i64; 4]);
 
 /// Why something in the folder is not saved, such as a symlink. It stops nothing else from being saved.
 #[derive(Debug)]
-pub struct LeftOut(pub String);
+pub struct Unsavable(pub String);
 
-impl fmt::Display for LeftOut {
+impl fmt::Display for Unsavable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
 }
 
-impl std::error::Error for LeftOut {}
+impl std::error::Error for Unsavable {}
 
 /// What came of replacing a file.
 #[derive(Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ impl Folder {
                 } else {
                     "not a regular file"
                 };
-                Err(LeftOut(format!("{} is {what}", file.display())).into())
+                Err(Unsavable(format!("{} is {what}", file.display())).into())
             }
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Found::Nothing),
             Err(error) => Err(error).with_context(|| format!("cannot read {}", file.display())),

@@ -21,7 +21,7 @@ use self::base::Bases;
 pub use self::base::{checked_out, forget_bases};
 pub use self::edit::Edit;
 use self::folder::Folder;
-pub use self::folder::{LeftOut, SPARE};
+pub use self::folder::{SPARE, Unsavable};
 pub use self::hiding::hide;
 use self::ignored::Ignored;
 pub use self::scope::Scope;

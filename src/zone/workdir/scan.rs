@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::base::Base;
 use super::edit::Edit;
-use super::folder::{Found, LeftOut};
+use super::folder::{Found, Unsavable};
 use super::stale::past_versions;
 use super::{Scope, Workdir, forward};
 use crate::error;
@@ -122,13 +122,13 @@ impl Workdir<'_> {
         }
         if let Some(reason) = self.ignored.reason(&self.folder, path, is_dir) {
             if named {
-                scan.skip(LeftOut(format!("{path} is ignored: {reason}")).into());
+                scan.skip(Unsavable(format!("{path} is ignored: {reason}")).into());
             }
             return Ok(true);
         }
         let fault = portable::check(path, |part| tip.is_dir(part).unwrap_or(false)).err();
         let left_out =
-            |fault: anyhow::Error| LeftOut(format!("{fault}; {}", error::hint(&fault).unwrap_or_default()));
+            |fault: anyhow::Error| Unsavable(format!("{fault}; {}", error::hint(&fault).unwrap_or_default()));
         Ok(fault.map(|fault| scan.skip(left_out(fault).into())).is_some())
     }
 

@@ -24,22 +24,22 @@ const TASK_COMPLETED: &str = "task_completed";
 
 /// What prompted a checkpoint: one word, such as `idle` or `task_completed`.
 #[derive(Clone, Debug)]
-pub struct Trigger(String);
+pub struct CheckpointTrigger(String);
 
-impl Trigger {
+impl CheckpointTrigger {
     /// A direct edit of the file.
     pub fn edit() -> Self {
         Self("edit".into())
     }
 }
 
-impl Default for Trigger {
+impl Default for CheckpointTrigger {
     fn default() -> Self {
         Self("manual".into())
     }
 }
 
-impl FromStr for Trigger {
+impl FromStr for CheckpointTrigger {
     type Err = &'static str;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
@@ -64,7 +64,12 @@ pub struct SavedCheckpoint {
 
 impl Zone {
     /// Applies the Markdown sections in `text` to the caller's checkpoint or, with `replace`, to an empty one.
-    pub fn checkpoint(&self, text: &str, trigger: &Trigger, replace: bool) -> Result<Saved<SavedCheckpoint>> {
+    pub fn checkpoint(
+        &self,
+        text: &str,
+        trigger: &CheckpointTrigger,
+        replace: bool,
+    ) -> Result<Saved<SavedCheckpoint>> {
         let agent = &self.writer()?;
         // Subjects and lists put several lines on one, where a secret would no longer be recognised.
         let text = self.store.redact_text(text);
@@ -112,7 +117,7 @@ impl Zone {
         Ok(saved)
     }
 
-    pub fn stamp(&self, trigger: &Trigger) -> Stamp {
+    pub fn stamp(&self, trigger: &CheckpointTrigger) -> Stamp {
         Stamp { at: self.now, trigger: trigger.0.clone(), code: self.code(), ..Stamp::default() }
     }
 

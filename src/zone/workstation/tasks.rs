@@ -15,14 +15,14 @@ use crate::zone::workdir::Scope;
 
 /// A task, and the file that holds it.
 #[derive(Clone, Debug, Serialize)]
-pub struct OpenTask {
+pub struct AgentTask {
     #[serde(flatten)]
     pub task: tasks::Task,
     pub agent: Agent,
     pub path: ZonePath,
 }
 
-impl std::ops::Deref for OpenTask {
+impl std::ops::Deref for AgentTask {
     type Target = tasks::Task;
 
     fn deref(&self) -> &tasks::Task {
@@ -31,11 +31,11 @@ impl std::ops::Deref for OpenTask {
 }
 
 /// An agent's tasks: its active jobs, then those still to do.
-pub fn open_tasks(tree: &Snapshot, agent: &Agent) -> Result<Vec<OpenTask>> {
+pub fn open_tasks(tree: &Snapshot, agent: &Agent) -> Result<Vec<AgentTask>> {
     let mut open = Vec::new();
     for path in tasks::FILES.map(|file| agent.file(file)) {
         let text = tree.text(&path)?.unwrap_or_default();
-        open.extend(tasks::open(&text).into_iter().map(|task| OpenTask {
+        open.extend(tasks::open(&text).into_iter().map(|task| AgentTask {
             task,
             agent: agent.clone(),
             path: path.clone(),
@@ -45,7 +45,7 @@ pub fn open_tasks(tree: &Snapshot, agent: &Agent) -> Result<Vec<OpenTask>> {
 }
 
 /// The same, with those that the agent's line of work had before it became that agent.
-pub fn tasks_of_line(work: &Work, agent: &Agent) -> Result<Vec<OpenTask>> {
+pub fn tasks_of_line(work: &Work, agent: &Agent) -> Result<Vec<AgentTask>> {
     let mut open = open_tasks(work.zone(), agent)?;
     if let Some(earlier) = work.plain_folder(&work.line_of_agent(agent)?)?.filter(|folder| folder != agent) {
         open.extend(open_tasks(work.zone(), &earlier)?);
@@ -54,7 +54,7 @@ pub fn tasks_of_line(work: &Work, agent: &Agent) -> Result<Vec<OpenTask>> {
 }
 
 /// The open tasks of the named agent, or else of the caller and everyone it answers for.
-pub fn list(zone: &Zone, whose: Option<&str>) -> Result<Vec<OpenTask>> {
+pub fn list(zone: &Zone, whose: Option<&str>) -> Result<Vec<AgentTask>> {
     let tree = zone.present(&Scope::Live)?;
     let agents = match whose {
         Some(name) => vec![zone.find(name)?],
@@ -69,17 +69,17 @@ pub fn list(zone: &Zone, whose: Option<&str>) -> Result<Vec<OpenTask>> {
 }
 
 /// The agent's open task that `word` names, if any does.
-pub fn find_task(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<OpenTask>> {
+pub fn find_task(tree: &Snapshot, agent: &Agent, word: &str) -> Result<Option<AgentTask>> {
     pick(open_tasks(tree, agent)?, word, "task", |task| (&task.id, &task.text))
 }
 
 /// Adds a task for the acting agent, unless it has that one already.
-pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
+pub fn add(zone: &Zone, task: &str) -> Result<AgentTask> {
     let agent = zone.writer()?;
     let hint = "say what to do, as in `atwz task add \"Cache tax rates\"`";
     let task = zone.required_line(task, "the task", hint)?;
     let saved = zone.write(&scope(&agent), |tree| {
-        let listed = |tree: &Snapshot| -> Result<Option<OpenTask>> {
+        let listed = |tree: &Snapshot| -> Result<Option<AgentTask>> {
             Ok(open_tasks(tree, &agent)?.into_iter().find(|open| open.text == task))
         };
         if listed(tree)?.is_none() {
@@ -100,7 +100,7 @@ pub fn add(zone: &Zone, task: &str) -> Result<OpenTask> {
 }
 
 /// Ticks a task of the acting agent, and logs it as finished along with the files it changed.
-pub fn finish(zone: &Zone, word: &str, files: &[String]) -> Result<OpenTask> {
+pub fn finish(zone: &Zone, word: &str, files: &[String]) -> Result<AgentTask> {
     let agent = zone.writer()?;
     let saved = zone.write(&scope(&agent), |tree| {
         let listed = tasks_of_line(&Work::open(tree)?, &agent)?;

@@ -3,7 +3,7 @@
 use super::checkpoint::SavedCheckpoint;
 use super::decide::SavedDecision;
 use super::promises::OwedPromise;
-use super::tasks::OpenTask;
+use super::tasks::AgentTask;
 use crate::format::text;
 use crate::page::{Page, Style};
 use crate::zone::Saved;
@@ -31,12 +31,12 @@ pub fn promise(owed: &OwedPromise) -> String {
     format!("promise {} of {}", text::abbreviate(&owed.promise.id), owed.agent)
 }
 
-pub fn task(task: &OpenTask, state: &str) -> String {
+pub fn task(task: &AgentTask, state: &str) -> String {
     format!("task {} is {state}", text::abbreviate(&task.id))
 }
 
-pub fn tasks(page: &mut Page, open: &[OpenTask]) {
-    let row = |task: &OpenTask| {
+pub fn tasks(page: &mut Page, open: &[AgentTask]) {
+    let row = |task: &AgentTask| {
         vec![text::abbreviate(&task.id).to_owned(), task.agent.to_string(), task.text.clone()]
     };
     page.table(&[Style::Id, Style::Agent], &open.iter().map(row).collect::<Vec<_>>());

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::ledger::Ledger;
+use super::ledger::CodeLedger;
 use super::take::Survey;
 use super::{plain, remove, setting};
 use crate::error;
 use crate::store::{CodeSnapshot, CodeStore, Label, Remote, Store, WorkKind};
 
 #[derive(Default, Serialize)]
-pub struct Standing {
+pub struct CodeStatus {
     /// Whether snapshots are taken.
     pub on: bool,
     /// Where they go.
@@ -24,32 +24,32 @@ pub struct Standing {
 }
 
 /// It writes nothing, and uses no network.
-pub fn standing(project: &Store) -> Result<Standing> {
+pub fn status(project: &Store) -> Result<CodeStatus> {
     let remote = setting::remote(project)?;
-    let mut standing = Standing {
+    let mut status = CodeStatus {
         on: setting::is_on(project),
         remote: remote.as_ref().map(Remote::label),
-        ..Standing::default()
+        ..CodeStatus::default()
     };
-    let looked = remote.map_or(Ok(()), |remote| standing.compare(project, &remote));
+    let looked = remote.map_or(Ok(()), |remote| status.compare(project, &remote));
     match looked.and_then(|()| remove::remotes_behind(project)) {
-        Ok(behind) => standing.troubles.extend(behind.iter().map(|remote| {
+        Ok(behind) => status.troubles.extend(behind.iter().map(|remote| {
             format!("{} still has snapshots that were removed here; run `atwz push`", remote.label())
         })),
-        Err(failure) => standing.troubles.push(error::described(&failure)),
+        Err(failure) => status.troubles.push(error::described(&failure)),
     }
-    standing.troubles.extend(plain::removal_advice(project));
-    Ok(standing)
+    status.troubles.extend(plain::removal_advice(project));
+    Ok(status)
 }
 
-impl Standing {
+impl CodeStatus {
     fn compare(&mut self, project: &Store, remote: &Remote) -> Result<()> {
         let Some(code) = CodeStore::open(project)? else {
             self.unsent.push("every worktree".into());
             return Ok(());
         };
         let (survey, ledger, mut unsent) =
-            (Survey::of(&code)?, Ledger::read(project, remote), BTreeSet::new());
+            (Survey::of(&code)?, CodeLedger::read(project, remote), BTreeSet::new());
         for draft in &survey.changed {
             if survey.has_work(&code, draft.head, draft.trees)? {
                 unsent.insert(described(&draft.label));

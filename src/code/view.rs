@@ -14,14 +14,14 @@ use crate::store::{
 
 /// The snapshots, and the clone as it was when this was opened. Each look at the clone is made once, so
 /// that a list costs no more for each snapshot as worktrees are added.
-pub struct Shelf<'p> {
+pub struct SnapshotView<'p> {
     pub code: CodeStore<'p>,
     pub checkouts: Vec<Checkout>,
     pub refs: CodeRefs,
     pub unpushed: UnpushedCommits,
     own_place: String,
     /// What the remote of the snapshots has confirmed.
-    ledger: ledger::Ledger,
+    ledger: ledger::CodeLedger,
 }
 
 /// A worktree of this clone.
@@ -67,7 +67,7 @@ impl Checkout {
     }
 }
 
-impl<'p> Shelf<'p> {
+impl<'p> SnapshotView<'p> {
     /// `None` if there is no snapshot.
     pub fn open(project: &'p Store) -> Result<Option<Self>> {
         let Some(code) = CodeStore::open(project)?.filter(|code| !code.snapshots.is_empty()) else {
@@ -78,7 +78,7 @@ impl<'p> Shelf<'p> {
         let heads = checkouts.iter().filter_map(|checkout| checkout.head);
         let unpushed = code.unpushed(heads, &code.snapshots, ledger::pushed(project, &refs))?;
         let ledger =
-            setting::remote(project)?.map(|it| ledger::Ledger::read(project, &it)).unwrap_or_default();
+            setting::remote(project)?.map(|it| ledger::CodeLedger::read(project, &it)).unwrap_or_default();
         Ok(Some(Self { code, checkouts, refs, unpushed, own_place: project.place(), ledger }))
     }
 

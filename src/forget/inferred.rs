@@ -12,7 +12,7 @@ use crate::format::{PathKind, ZonePath, text};
 use crate::store::{Ancestor, Oid, Snapshot, Store};
 
 #[derive(Default)]
-pub struct Lessons {
+pub struct ForgottenContent {
     pub needles: Vec<Needle>,
     /// By path, the lines that were taken out of the file.
     lines: HashMap<ZonePath, HashSet<Vec<u8>>>,
@@ -23,9 +23,9 @@ pub struct Lessons {
 /// By path, the versions that some commits wrote, oldest first.
 type Versions = BTreeMap<ZonePath, Vec<Oid>>;
 
-impl Lessons {
+impl ForgottenContent {
     /// `old` are the commits that were rewritten, and `new` those that only the new history has.
-    pub fn learn(
+    pub fn infer(
         store: &Store,
         old: &[Ancestor],
         new: &[Ancestor],
@@ -41,9 +41,9 @@ impl Lessons {
                 );
             }
         }
-        let mut lessons = Self { needles: needles(&texts, present)?, ..Self::default() };
+        let mut forgotten = Self { needles: needles(&texts, present)?, ..Self::default() };
         for (path, before) in &old {
-            let after = new.get(&lessons.path(path)).map_or(&[][..], Vec::as_slice);
+            let after = new.get(&forgotten.path(path)).map_or(&[][..], Vec::as_slice);
             let only = |these: &[Oid], those: &[Oid]| {
                 let those: HashSet<&Oid> = those.iter().collect();
                 these.iter().filter(|blob| !those.contains(blob)).copied().collect::<Vec<_>>()
@@ -57,25 +57,25 @@ impl Lessons {
                 }
             }
         }
-        lessons.needles = needles(&texts, present)?;
+        forgotten.needles = needles(&texts, present)?;
         for (path, before) in old.iter().filter(|_| took_files) {
-            let path = lessons.path(path);
+            let path = forgotten.path(path);
             let Some(&last) = before.last() else { continue };
-            let last = lessons.scrubbed(store.blob(last)?);
+            let last = forgotten.scrubbed(store.blob(last)?);
             if new.get(&path).is_some_and(|after| after.contains(&store.hash(&last))) {
                 continue;
             }
             let now = present.read(&path)?;
             if now.is_none() && matches!(PathKind::of(&path), PathKind::Room { .. }) {
-                lessons.documents.insert(path.file_name().into());
+                forgotten.documents.insert(path.file_name().into());
             }
             let now = now.unwrap_or_default();
             let kept: HashSet<&[u8]> = lines(&now).collect();
-            lessons
+            forgotten
                 .lines
                 .insert(path, lines(&last).filter(|line| !kept.contains(line)).map(Vec::from).collect());
         }
-        Ok(lessons)
+        Ok(forgotten)
     }
 
     /// A path as the new history has it.

@@ -11,23 +11,23 @@ use gix::objs::{Kind, Write as _};
 use tempfile::TempDir;
 
 use super::transfer::FETCH;
-use super::{Attendance, Pushed, Remote};
+use super::{Pushed, Remote, TransferOptions};
 use crate::format::Time;
 use crate::os::disk;
 use crate::store::repository::git::{Git, NO_HOOKS};
 use crate::store::repository::open;
 use crate::store::{Location, Oid, Store};
 
-pub struct Courier<'s> {
+pub struct ScratchRepository<'s> {
     project: &'s Store,
     remote: &'s Remote,
-    attendance: Attendance,
+    options: TransferOptions,
     scratch: gix::Repository,
     dir: TempDir,
 }
 
-impl<'s> Courier<'s> {
-    pub fn new(project: &'s Store, remote: &'s Remote, attendance: Attendance) -> Result<Self> {
+impl<'s> ScratchRepository<'s> {
+    pub fn new(project: &'s Store, remote: &'s Remote, options: TransferOptions) -> Result<Self> {
         let private = project.location.created_private_dir()?;
         let dir =
             disk::scratch_dir(&private).with_context(|| format!("cannot write in {}", private.display()))?;
@@ -36,7 +36,7 @@ impl<'s> Courier<'s> {
         Ok(Self {
             project,
             remote,
-            attendance: Attendance { sees_progress: false, ..attendance },
+            options: TransferOptions { shows_progress: false, ..options },
             scratch,
             dir,
         })
@@ -129,6 +129,6 @@ impl<'s> Courier<'s> {
         );
         let options: Vec<_> = options.iter().map(OsString::as_os_str).collect();
         let words = self.project.transfer_words(args, self.remote, refspecs);
-        self.attendance.run(Git::new(self.project.location.worktree(), &options, words))
+        self.options.run(Git::new(self.project.location.worktree(), &options, words))
     }
 }
