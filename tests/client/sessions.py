@@ -58,7 +58,9 @@ def three_killed_sessions_each_come_back_in_their_own_worktree(rig: Rig) -> None
         first = rig.request("lead").whole
         assert [it for it in branches if f"Build the {it}" in first] == [branch], first[-3000:]
         assert ("Your saved state" in first) == ("--fresh" in command), first[-3000:]
-        rig.request("lead", f"{rig.folder}/{branch}")
+        # The first request may name the folder too, and a kill then would leave the script half played.
+        after_pwd = rig.until("the output of pwd", lambda: rig.requests("lead")[1:])[0]
+        assert f"{rig.folder}/{branch}" in after_pwd.new, after_pwd.new
         rig.kill()
 
 
