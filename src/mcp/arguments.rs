@@ -45,20 +45,28 @@ fn required(parameters: &[Parameter]) -> impl Iterator<Item = &'static str> {
 }
 
 /// What a call gave, without the blanks and nulls that models put for "nothing".
-pub struct Arguments(HashMap<&'static str, Vec<String>>);
+pub struct Arguments {
+    texts: HashMap<&'static str, Vec<String>>,
+    /// The names of texts that the tool does not take.
+    pub ignored: Vec<String>,
+}
 
 impl Arguments {
-    /// An argument that the tool does not take is refused, since its text would be lost.
+    /// Clients add arguments of their own, so one that the tool does not take is ignored. A text that
+    /// may have been meant for a parameter is refused instead, since it would be lost.
     pub fn check(tool: &str, parameters: &[Parameter], given: JsonObject) -> Result<Self> {
         let known = || parameters.iter().chain([&AGENT]);
         let refuse = |what: String| {
             let names = Vec::from_iter(known().map(|parameter| parameter.0)).join(", ");
             ErrorKind::Invalid.refuse(what, format!("{tool} takes: {names}"))
         };
-        let mut arguments = HashMap::new();
+        let (mut arguments, mut ignored) = (HashMap::new(), Vec::new());
         for (key, value) in given {
             let Some(&Parameter(name, shape, _)) = known().find(|parameter| parameter.0 == key) else {
-                return Err(refuse(format!("{tool} has no argument {key:?}")));
+                if value.as_str().is_some_and(|text| !text.trim().is_empty()) || value.is_array() {
+                    ignored.push(key);
+                }
+                continue;
             };
             let values = match value {
                 Value::Array(items) if shape == Shape::List => items,
@@ -81,14 +89,33 @@ impl Arguments {
                 }
             }
         }
-        match required(parameters).find(|name| !arguments.contains_key(name)) {
+        let is_missing = |name: &&str| !arguments.contains_key(name);
+        let may_be_meant = |key: &str, Parameter(name, shape, _): &Parameter| {
+            is_missing(name)
+                && (*shape == Shape::Required
+                    || *name == "text"
+                    || strsim::jaro(&key.to_lowercase(), name) > 0.8)
+        };
+        if let Some(key) = ignored.iter().find(|key| known().any(|parameter| may_be_meant(key, parameter))) {
+            return Err(refuse(format!("{tool} has no argument {key:?}")));
+        }
+        match required(parameters).find(is_missing) {
             Some(name) => Err(refuse(format!("{tool} needs `{name}`"))),
-            None => Ok(Self(arguments)),
+            None => Ok(Self { texts: arguments, ignored }),
+        }
+    }
+
+    /// `limit` is in bytes.
+    pub fn refuse_longer_than(&self, limit: u64) -> Result<()> {
+        match self.texts.iter().find(|(_, texts)| texts.iter().any(|text| text.len() as u64 > limit)) {
+            Some((name, _)) => Err(ErrorKind::Invalid
+                .refuse(format!("`{name}` is longer than {} MB", limit / 1_000_000), "send a shorter text")),
+            None => Ok(()),
         }
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        Some(self.0.get(name)?.first()?)
+        Some(self.texts.get(name)?.first()?)
     }
 
     /// Empty if it was not given.
@@ -101,7 +128,7 @@ impl Arguments {
     }
 
     pub fn list(&self, name: &str) -> Vec<String> {
-        self.0.get(name).cloned().unwrap_or_default()
+        self.texts.get(name).cloned().unwrap_or_default()
     }
 
     /// One of a few words, which `choices` lists.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod tools;
+mod wire;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::arguments::Arguments;
 use self::tools::{Access, TOOLS, Tool};
+use self::wire::Wire;
 use crate::caller::Caller;
 use crate::error::{self, ErrorKind};
 use crate::page::Page;
@@ -37,16 +39,13 @@ struct Server {
 pub fn serve(dir: &Path, agent: Option<&str>) -> Result<()> {
     let server = Server { dir: dir.to_owned(), agent: agent.map(str::to_owned) };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+    runtime.block_on(async {
+        match server.serve(Wire::open()?).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error).context("the client did not open an MCP session"),
         }
-    });
-    // A read of standard input cannot be cancelled, so the runtime must not wait for it.
-    runtime.shutdown_background();
-    outcome
+    })
 }
 
 impl Server {
@@ -55,6 +54,7 @@ impl Server {
         let agent = arguments.owned("agent").or_else(|| self.agent.clone());
         let caller = Caller::new(&self.dir, agent, clients::ALL)?.in_tool_call(meta);
         let zone = caller.zone()?;
+        arguments.refuse_longer_than(caller.size_limit())?;
         let is_known = match tool.access {
             Access::Read => true,
             Access::ReadSession | Access::WriteOwn | Access::Bind
@@ -76,6 +76,7 @@ impl Server {
         let mut text = Vec::new();
         let mut page = Page::new(Box::new(&mut text), None);
         (tool.run)(&caller, &arguments, &mut page)?;
+        arguments.ignored.iter().for_each(|name| page.line(format!("note: ignored the argument {name:?}")));
         worker::finish_request(&caller).iter().for_each(|notice| page.text("note: ").line(notice));
         page.finish()?;
         Ok(String::from_utf8_lossy(&text).trim_end().to_owned())

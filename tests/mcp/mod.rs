@@ -196,6 +196,36 @@ fn a_fault_is_a_tool_error_with_its_hint_and_the_server_goes_on() {
 }
 
 #[test]
+fn an_argument_that_a_client_adds_is_ignored_unless_text_would_be_lost() {
+    let project = Sandbox::with_team();
+    let mut client = Client::of(&project);
+    let decision = json!({ "agent": "shop", "text": "Round down", "why": "Law", "wait_for_previous": true });
+    assert!(!client.ok("decide", decision).contains("note:"));
+    let task = json!({ "agent": "shop", "text": "Round", "rationale": "The client asks for one" });
+    assert_says(&client.ok("task", task), &["is open", "ignored", "rationale"]);
+    let mail = json!({ "agent": "shop", "to": "api", "subject": "Ship", "body": "By Friday" });
+    assert_says(&client.fails("send", mail), &["no argument \"body\""]);
+}
+
+#[test]
+fn a_request_that_cannot_be_taken_is_still_answered() {
+    let project = Sandbox::with_team();
+    let mut client = Client::of(&project);
+    let mut answer_to = |text: &str| {
+        let call = format!(r#"{{"name":"task","arguments":{{"agent":"shop","text":{text}}}}}"#);
+        client.say(&format!(r#"{{"method":"tools/call","params":{call},"jsonrpc":"2.0","id":7}}"#));
+        let answer = client.answers.by_ref().lines().next().unwrap().unwrap();
+        assert_says(&answer, &[r#""id":7"#]);
+        answer
+    };
+    assert_says(&answer_to(&format!("{:?}", "a".repeat(17 << 20))), &["16 MiB"]);
+    assert_says(&answer_to(&format!("[{}1]", "1,".repeat(600_000))), &["1 MiB"]);
+    assert_says(&answer_to(&format!("{}1{}", "[".repeat(500), "]".repeat(500))), &["error"]);
+    assert_says(&answer_to(r#""Half an emoji \ud83d""#), &["is open"]);
+    assert_says(&project.ok("task list shop"), &["Half an emoji"]);
+}
+
+#[test]
 fn the_current_protocol_needs_no_handshake_and_a_client_may_fall_back_from_it() {
     let project = Sandbox::with_team();
     let meta = json!({
