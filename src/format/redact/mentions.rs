@@ -18,7 +18,7 @@ const PHRASES: &[&str] = &[
     "identified by", "login with password", "passwort", "kennwort", "mot de passe", "contraseña", "senha",
     "wachtwoord", "hasło", "heslo", "lösenord", "passord", "adgangskode", "salasana", "jelszó", "parola", "ifre",
     "kata sandi", "mật khẩu", "ароль", "ароля", "ωδικός", "סיסמה", "كلمة المرور", "رمز عبور", "पासवर्ड", "รหัสผ่าน",
-    "密码", "密碼", "口令", "パスワード", "비밀번호", "암호",
+    "密码", "密碼", "口令", "パスワード", "비밀번호", "암호", "패스워드", "비번",
 ];
 
 /// The same for a token or a key.
@@ -168,7 +168,8 @@ fn next_word(text: &[u8], at: usize, kind: SecretKind) -> Option<Value> {
         start +=
             verbs.iter().find(|verb| near[start..].starts_with(verb.as_bytes())).map_or(0, |verb| verb.len());
     }
-    if near.get(start).is_some_and(|&byte| byte >= 0xe0) {
+    let is_korean_word = start > at && value::hangul_length(&near[start..]) > 0;
+    if near.get(start).is_some_and(|&byte| byte >= 0xe0) && !is_korean_word {
         let particles = run_end(near, start, |byte| !byte.is_ascii());
         if particles - start > 12 {
             return None;

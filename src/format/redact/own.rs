@@ -31,12 +31,17 @@ impl OwnRules {
     pub fn parse(patterns: &str, exceptions: &str) -> Result<Self> {
         let mut rules = Self::default();
         for (number, line) in lines(patterns) {
-            rules.patterns.push(compile(between_slashes(line).unwrap_or(line), Self::PATTERNS, number)?);
+            let meant = undecorated(line);
+            rules.patterns.push(compile(&meant, Self::PATTERNS, number)?);
+            // What was taken for decoration may be part of the pattern, and a secret must be found either way.
+            if meant != line {
+                rules.patterns.extend(Regex::new(line));
+            }
         }
         for (number, line) in lines(exceptions) {
-            rules.allowed_values.push(line.to_owned());
+            rules.allowed_values.extend([line, without_comment(line)].map(str::to_owned));
             // A value may begin and end with a slash too, so one that is no pattern is no error.
-            let whole = between_slashes(line).map(|pattern| format!("^(?:{pattern})$"));
+            let whole = between_slashes(without_comment(line)).map(|pattern| format!("^(?:{pattern})$"));
             rules.allowed_patterns.extend(whole.and_then(|it| compile(&it, Self::EXCEPTIONS, number).ok()));
         }
         Ok(rules)
@@ -66,6 +71,35 @@ impl OwnRules {
 fn lines(file: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_rule = |line: &str| !matches!(line, "" | "#") && !line.starts_with("# ");
     (1..).zip(file.lines().map(str::trim)).filter(move |(_, line)| is_rule(line))
+}
+
+/// A pattern without what people put around one: a comment, a list's bullet, quotes, slashes with
+/// flags, and anchors, with which it would match only a text that is nothing but the secret.
+fn undecorated(line: &str) -> String {
+    let mut pattern = without_comment(line);
+    pattern = pattern.strip_prefix("- ").unwrap_or(pattern).trim_start();
+    let unquoted = |quote: char| pattern.strip_prefix(quote)?.strip_suffix(quote);
+    pattern = ['"', '\'', '`'].into_iter().find_map(unquoted).unwrap_or(pattern);
+    let mut flags = "";
+    if let Some((inside, after)) = pattern.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'))
+        && after.chars().all(|flag| "gimsu".contains(flag))
+    {
+        pattern = inside;
+        flags = if after.contains('i') { "(?i)" } else { "" };
+    }
+    let (start, pattern) = pattern.strip_prefix('^').map_or(("", pattern), |rest| (r"(?m:^|\b)", rest));
+    match pattern.strip_suffix('$').filter(|rest| !rest.ends_with('\\')) {
+        Some(pattern) => format!(r"{flags}{start}{pattern}(?m:$|\b)"),
+        None => format!("{flags}{start}{pattern}"),
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    let comment = [" #", "\t#"].into_iter().filter_map(|start| line.find(start)).min();
+    // Within brackets, `#` is a character that the pattern matches.
+    let is_outside_brackets =
+        |at: &usize| line[..*at].matches('[').count() <= line[..*at].matches(']').count();
+    comment.filter(is_outside_brackets).map_or(line, |at| line[..at].trim_end())
 }
 
 fn between_slashes(line: &str) -> Option<&str> {

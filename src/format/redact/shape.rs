@@ -29,6 +29,24 @@ pub fn is_random(value: &[u8]) -> bool {
     count >= least && count * 7 >= value.len()
 }
 
+/// Whether it is an identifier of three words or more, in any case style, with at most two numbers among them.
+pub fn reads_as_words(value: &[u8]) -> bool {
+    let goes_on = |a: &u8, b: &u8| {
+        (a.is_ascii_alphabetic() && b.is_ascii_lowercase()) || (a.is_ascii_digit() && b.is_ascii_digit())
+    };
+    let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
+    let is_word = |part: &&[u8]| {
+        let vowels = part.iter().filter(|byte| is_vowel(byte)).count();
+        (3..=15).contains(&part.len()) && vowels > 0 && vowels * 6 >= part.len()
+    };
+    let parts = || value.chunk_by(goes_on).filter(|part| part[0].is_ascii_alphanumeric());
+    let in_words: usize = parts().filter(is_word).map(<[u8]>::len).sum();
+    parts().filter(is_word).count() >= 3
+        && parts().filter(|part| part[0].is_ascii_digit()).count() <= 2
+        && in_words * 100 >= parts().map(<[u8]>::len).sum::<usize>() * 80
+        && value.iter().filter(|byte| is_vowel(byte)).count() * 100 >= in_words * 30
+}
+
 pub fn has_digit(value: &[u8]) -> bool {
     value.iter().any(u8::is_ascii_digit)
 }
@@ -72,8 +90,10 @@ pub fn is_placeholder(value: &[u8]) -> bool {
         [b'$', name @ ..] if is_variable(name) => true,
         _ => {
             VOCABULARY.contains(&lower.as_str())
-                || lower.chars().all(|c| "x*.-_#?".contains(c))
-                || ["$(", "your", "xxxx", "example", "placeholder", "redacted"].into_iter().any(holds)
+                || lower.chars().all(|c| "x0*.-_#?".contains(c))
+                || ["$(", "your", "xxxx", "00000000", "example", "placeholder", "redacted"]
+                    .into_iter()
+                    .any(holds)
         }
     }
 }

@@ -349,3 +349,53 @@ fn no_run_of_telling_words_and_marks_breaks_a_scanner() {
         texts.filter(|text| std::panic::catch_unwind(|| clean(text)).is_err()).take(8).collect();
     assert_eq!(broken, [""; 0]);
 }
+
+#[test]
+fn a_password_may_be_written_in_korean() {
+    for secret in ["사랑해요1234", "바다7하늘!9", "love사랑2027"] {
+        assert_redacted(
+            &["비밀번호: §", "비밀번호는 § 입니다", "비번은 §입니다", "password: §", "DB_PASSWORD=§"],
+            secret,
+        );
+    }
+    assert_redacted(&["DB_PASSWORD=§"], "열려라참깨");
+    for prose in ["비밀번호 변경은 관리자에게 문의하세요", "비밀번호는 8자리입니다", "password: 필수입니다"]
+    {
+        assert_eq!(clean(prose), prose);
+    }
+}
+
+#[test]
+fn zeros_and_identifiers_that_start_like_a_token_stay() {
+    let zeros = |count| "0".repeat(count);
+    for text in [
+        format!("ghp_{} AKIA{} sk_live_{}", zeros(36), zeros(16), zeros(24)),
+        format!("API_TOKEN={} xoxb-{}-{}", zeros(32), zeros(12), zeros(24)),
+        "github_pat_validation_middleware_for_all_v2_endpoints".into(),
+        "hf_AutoModelForSequenceClassificationWrapper2".into(),
+        "SKPaymentTransactionObserverDelegateForTheStoreFront".into(),
+        "sk-ant-colony-simulation-with-2-queens".into(),
+    ] {
+        assert_eq!(clean(&text), text);
+    }
+}
+
+#[test]
+fn a_random_body_hardly_ever_reads_as_words() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    for alphabet in [ALPHANUMERIC, HEX, &format!("{ALPHANUMERIC}-_")] {
+        let body = |_| Vec::from_iter((0..24).filter_map(|_| rng.choice(alphabet.bytes())));
+        let missed = (0..20_000).map(body).filter(|body| shape::reads_as_words(body)).count();
+        assert!(missed <= 2, "{missed} of 20,000 in {alphabet}");
+    }
+}
+
+#[test]
+fn a_pattern_is_obeyed_however_it_is_decorated() {
+    for line in
+        [r"acme-\d{6}  # tickets", r"/ACME-\d{6}/i", r#""acme-\d{6}""#, r"- acme-\d{6}", r"^acme-\d{6}$"]
+    {
+        let redactor = Redactor::new(OwnRules::parse(line, "").unwrap());
+        assert_eq!(redactor.text("See acme-123456."), "See REDACTED.", "{line}");
+    }
+}

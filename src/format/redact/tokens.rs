@@ -189,11 +189,16 @@ impl Provider {
         let sample = &text[..text.len().min(SAMPLE)];
         let body = &sample[prefix.len()..run_end(sample, prefix.len(), belongs)];
         let proven = body.len() >= self.length
+            && !shape::reads_as_words(body)
             && match self.proof {
                 Proof::Prefix => {
                     shape::is_random(body) || (shape::has_digit(body) && !shape::is_placeholder(body))
                 }
-                Proof::Capitals => body.len() == self.length && !body.iter().any(u8::is_ascii_lowercase),
+                Proof::Capitals => {
+                    body.len() == self.length
+                        && body.iter().any(|byte| !b"0X".contains(byte))
+                        && !body.iter().any(u8::is_ascii_lowercase)
+                }
                 Proof::Randomness => shape::is_random(body) && !shape::is_uuid(body),
             };
         proven.then(|| {

@@ -67,6 +67,11 @@ fn quoted_end(text: &[u8], open: usize, quote: u8, depth: usize) -> Option<usize
 fn bare_end(text: &[u8], start: usize) -> usize {
     let mut end = start;
     while let Some(&byte) = text.get(end) {
+        let hangul = hangul_length(&text[end..]);
+        if hangul > 0 && is_part_of_value(text, start, end..end + hangul) {
+            end += hangul;
+            continue;
+        }
         // Chinese and Japanese prose follows a value with no space; it begins with a byte from 0xE0.
         let stops = byte <= b' ' || byte >= 0xe0 || b"\"'`\\".contains(&byte);
         if stops || ends_field(&text[end..]) {
@@ -82,6 +87,20 @@ fn bare_end(text: &[u8], start: usize) -> usize {
         return end;
     }
     end - value.iter().rev().take_while(|byte| b".,;:)]}>|".contains(byte)).count()
+}
+
+/// The length of the Korean syllables that a text begins with.
+pub fn hangul_length(text: &[u8]) -> usize {
+    let is_syllable = |bytes: &&[u8; 3]| ([0xea, 0xb0, 0x80]..=[0xed, 0x9e, 0xa3]).contains(*bytes);
+    text.as_chunks().0.iter().take_while(is_syllable).count() * 3
+}
+
+/// Korean has spaces, so its syllables may be a password's. At the end of another word they are a particle.
+fn is_part_of_value(text: &[u8], value_start: usize, syllables: Range<usize>) -> bool {
+    syllables.start == value_start
+        || text
+            .get(syllables.end)
+            .is_some_and(|next| next.is_ascii_alphanumeric() || b"@#$%^&*_".contains(next))
 }
 
 /// Whether the next field of a query, a connection string or a flow collection begins here.
