@@ -1,11 +1,13 @@
 //! `atwz.yaml`: the format version and the team's settings.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 
 use super::{PathKind, ZonePath};
 use crate::error::refuse;
 
 const MEGABYTE: u64 = 1_000_000;
+
+const KEYS: &[&str] = &["format", "max_file_mb", "checkpoint_minutes", "recorder"];
 
 /// The file arrives from other machines, so it never holds a command or a remote.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,19 +34,31 @@ impl Settings {
         ZonePath::root().join(PathKind::SETTINGS)
     }
 
-    /// Reads the top-level `key: value` lines that it knows.
+    /// Reads a file that is about to be stored. Every line must be understood.
     pub fn parse(file: &str) -> Result<Self> {
         Self::refuse_newer(file)?;
-        let mut settings = Self { format: 0, ..Self::default() };
+        let (settings, faults) = Self::read(file);
+        faults.into_iter().next().map_or(Ok(settings), Err)
+    }
+
+    /// What can be understood of a file, and what is wrong with the rest. The format is 0 if it is not given.
+    pub fn read(file: &str) -> (Self, Vec<Error>) {
+        let (mut settings, mut faults) = (Self { format: 0, ..Self::default() }, Vec::new());
         for (line, key, value) in fields(file) {
-            settings.set(&key, &value).map_err(|expected| {
-                refuse(format!("atwz.yaml, line {line}: {key} is {value:?}"), format!("make it {expected}"))
-            })?;
+            if !KEYS.contains(&key.as_str()) {
+                let hint = format!("write one of {} as `name: value`, or remove the line", KEYS.join(", "));
+                faults.push(refuse(format!("atwz.yaml, line {line}: there is no setting {key:?}"), hint));
+            } else if let Err(expected) = settings.set(&key, &value) {
+                faults.push(refuse(
+                    format!("atwz.yaml, line {line}: {key} is {value:?}"),
+                    format!("make it {expected}"),
+                ));
+            }
         }
         if settings.format == 0 {
-            return Err(refuse("atwz.yaml does not give its format", "add the line `format: 1`"));
+            faults.push(refuse("atwz.yaml does not give its format", "add the line `format: 1`"));
         }
-        Ok(settings)
+        (settings, faults)
     }
 
     /// Refuses a zone that a later release wrote, in which any file may mean something else.
@@ -72,11 +86,9 @@ impl Settings {
             "max_file_mb" => self.max_file_size = u64::from(number()?.max(1)) * MEGABYTE,
             "checkpoint_minutes" => self.checkpoint_minutes = number()?,
             "recorder" => {
-                self.recorder = match value {
-                    "true" | "on" | "yes" => true,
-                    "false" | "off" | "no" => false,
-                    _ => return Err(anyhow!("true or false")),
-                }
+                // Whoever changed this line to something unreadable most likely wanted it off.
+                self.recorder = false;
+                self.recorder = on_or_off(value)?;
             }
             _ => {}
         }
@@ -93,10 +105,23 @@ impl Settings {
     }
 }
 
-/// Each field's line number, key and value, in lower case.
+fn on_or_off(value: &str) -> Result<bool> {
+    match value {
+        "true" | "on" | "yes" | "1" => Ok(true),
+        "false" | "off" | "no" | "0" => Ok(false),
+        _ => Err(anyhow!("true or false")),
+    }
+}
+
+/// The number, key and value of each line that says anything, in lower case. People also type `key = value`.
 fn fields(file: &str) -> impl Iterator<Item = (usize, String, String)> {
-    file.lines().zip(1..).filter_map(|(line, number)| {
-        let (key, value) = line.split('#').next()?.split_once(':')?;
-        Some((number, key.trim_end().to_lowercase(), value.trim().trim_matches(['\'', '"']).to_lowercase()))
+    let bare = |text: &str| text.trim().trim_matches(['\'', '"']).to_lowercase();
+    file.lines().zip(1..).filter_map(move |(line, number)| {
+        let line = line.split('#').next()?.trim();
+        if matches!(line, "" | "---" | "...") {
+            return None;
+        }
+        let (key, value) = line.split_once([':', '=']).unwrap_or((line, ""));
+        Some((number, bare(key).replace(['-', ' '], "_"), bare(value)))
     })
 }

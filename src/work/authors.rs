@@ -227,9 +227,9 @@ fn items_in(path: &ZonePath, read: impl Fn() -> Result<Vec<u8>>) -> Result<Vec<I
         _ if path.file_name() == notes::FILE => {
             notes::pinned(&file()?).into_iter().map(|(_, pin)| pin).collect()
         }
-        PathKind::Settings => Vec::from_iter(
-            Settings::parse(&file()?).is_ok_and(|it| !it.recorder).then(|| RECORDER_OFF.into()),
-        ),
+        PathKind::Settings => {
+            Vec::from_iter((!Settings::read(&file()?).0.recorder).then(|| RECORDER_OFF.into()))
+        }
         PathKind::Ledger(_) => ledger::rules(&file()?).into_iter().map(|rule| rule.text).collect(),
         PathKind::Workstation(_, WorkFile::Readme) => vec![readme::role(&file()?)],
         PathKind::MemberTable => member_table::rows(&file()?).into_iter().map(|row| row.duties).collect(),

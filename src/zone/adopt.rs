@@ -98,7 +98,7 @@ pub fn size_limit(store: &Store, commits: impl IntoIterator<Item = Oid>) -> Resu
     let mut limit = Settings::default().max_file_size;
     for commit in commits {
         let file = store.snapshot(Some(commit))?.text(&Settings::path())?.unwrap_or_default();
-        limit = limit.max(Settings::parse(&file).unwrap_or_default().max_file_size);
+        limit = limit.max(Settings::read(&file).0.max_file_size);
     }
     Ok(limit)
 }

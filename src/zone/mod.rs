@@ -75,10 +75,9 @@ impl Zone {
         let file = zone.snapshot()?.text(&Settings::path())?;
         if let Some(file) = file {
             Settings::refuse_newer(&file)?;
-            match Settings::parse(&file) {
-                Ok(settings) => zone.settings = settings,
-                Err(fault) => zone.notice_fault("using the default settings", &fault),
-            }
+            let (settings, faults) = Settings::read(&file);
+            zone.settings = settings;
+            faults.iter().for_each(|fault| zone.notice_fault("passing over a setting", fault));
         }
         zone.store.set_size_limit(zone.settings.max_file_size);
         Ok(zone)

@@ -50,14 +50,14 @@ pub fn to_current(tree: &mut Snapshot) -> Result<bool> {
 fn migrate(tree: &mut Snapshot, migrations: &[Migration]) -> Result<bool> {
     let file = tree.text(&Settings::path())?.unwrap_or_default();
     Settings::refuse_newer(&file)?;
-    let Ok(Settings { format, .. }) = Settings::parse(&file) else { return Ok(false) };
-    let due = &migrations[format as usize - 1..];
+    let Some(done) = Settings::read(&file).0.format.checked_sub(1) else { return Ok(false) };
+    let due = &migrations[done as usize..];
     if due.is_empty() {
         return Ok(false);
     }
     due.iter().try_for_each(|migration| migration(tree))?;
     let file = tree.text(&Settings::path())?.unwrap_or_default();
-    let others = file.lines().filter(|line| !line.to_lowercase().starts_with("format:"));
+    let others = file.lines().filter(|line| Settings::read(line).0.format == 0);
     let others: String = others.map(|line| format!("{line}\n")).collect();
     tree.put(&Settings::path(), format!("format: {}\n{others}", migrations.len() + 1))?;
     Ok(true)

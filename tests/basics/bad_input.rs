@@ -61,6 +61,14 @@ fn a_mistyped_setting_is_named_and_stops_no_checkpoint() {
     sandbox.edit("atwz.yaml", "format: 1\nrecorder: maybe\n");
     assert_says(&sandbox.fails("save"), &["atwz.yaml, line 2", "true or false"]);
     assert_says(&sandbox.notes("checkpoint --as billing", GOAL), &["not saved", "line 2"]);
+    for typed in ["record: false", "recorder false", "- recorder: false"] {
+        sandbox.edit("atwz.yaml", format!("format: 3\n{typed}\n"));
+        assert_says(&sandbox.fails("save"), &["line 2", "no setting", "recorder"]);
+    }
+    sandbox.edit("atwz.yaml", "# Ours\nformat: 3\n\n  Recorder = False\n");
+    sandbox.ok("save");
+    sandbox.ok("install --solo");
+    assert_says(&sandbox.ok("status"), &["nothing is recorded"]);
 }
 
 #[test]
