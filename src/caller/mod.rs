@@ -247,7 +247,7 @@ impl Caller {
         let from_root = ZonePath::parse(
             typed.strip_prefix(&format!("{ZONE_DIR}/")).unwrap_or(typed).trim_end_matches('/'),
         );
-        match absolute.strip_prefix(&zone_dir).ok().and_then(Path::to_str) {
+        match absolute.strip_prefix(&zone_dir).ok().map(crate::os::with_slashes).as_deref() {
             Some("") => Ok(ZonePath::root()),
             Some(inside) if from_root.is_err() || absolute.symlink_metadata().is_ok() => {
                 ZonePath::parse(inside)

@@ -19,6 +19,11 @@ pub fn real_path(path: &std::path::Path) -> std::io::Result<std::path::PathBuf> 
     dunce::canonicalize(path)
 }
 
+/// A relative path as git spells it, on every system.
+pub fn with_slashes(path: &std::path::Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 pub fn home() -> Option<std::path::PathBuf> {
     std::env::home_dir()
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 use std::time::Duration;
-use std::{env, fs, io, iter};
+use std::{env, io, iter, thread};
 
 pub use super::platform::{
     OPENER, detach, end_group, exec, give_way, is_alive, run_in_front, shell, start_time,
@@ -31,7 +31,10 @@ pub fn should_stop() -> bool {
 /// It holds none of this process's streams, since an agent client waits for a hook's to close.
 pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     detach(command);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    // Where this process lives on, as the MCP server does, the child would otherwise stay a zombie.
+    let _ = thread::Builder::new().stack_size(64 << 10).spawn(move || child.wait());
+    Ok(())
 }
 
 /// The file that a program's name leads to, given the value of `PATH`.
@@ -47,14 +50,34 @@ pub fn program(name: &str) -> Command {
     Command::new(found.unwrap_or(name.into()))
 }
 
-/// This process's parent, then its parent, and so on, each with its arguments. Only Linux reports them.
+/// This process's parent, then its parent, and so on, each with its arguments.
 pub fn ancestors() -> impl Iterator<Item = (i32, Vec<String>)> {
-    let parent = |process: &str| -> Option<i32> {
-        let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
-        String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+    let own = (std::process::id().cast_signed(), Vec::new());
+    iter::successors(Some(own), |(pid, _)| parent_of(*pid)).skip(1)
+}
+
+#[cfg(target_os = "linux")]
+fn parent_of(pid: i32) -> Option<(i32, Vec<String>)> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let parent =
+        String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?;
+    let line = std::fs::read(format!("/proc/{parent}/cmdline")).ok()?;
+    Some((parent, String::from_utf8_lossy(&line).split_terminator('\0').map(String::from).collect()))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn parent_of(pid: i32) -> Option<(i32, Vec<String>)> {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+    let mut system = System::new();
+    let mut look_up = |pid: Pid| {
+        let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+        let process = system.process(pid)?;
+        let arguments: Vec<String> =
+            process.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        Some((process.parent(), arguments))
     };
-    iter::successors(parent("self"), move |pid| parent(&pid.to_string())).map_while(|pid| {
-        let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-        Some((pid, String::from_utf8_lossy(&line).split_terminator('\0').map(String::from).collect()))
-    })
+    let parent = look_up(Pid::from_u32(pid.cast_unsigned()))?.0?;
+    Some((parent.as_u32().cast_signed(), look_up(parent)?.1))
 }

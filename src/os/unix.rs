@@ -64,7 +64,7 @@ pub fn open_unfollowed(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
 }
 
-/// Whether any process has this file open for writing. Only Linux tells, of a local file to its owner.
+/// Whether any process has this file open for writing. Linux tells that of a local file, to its owner.
 #[cfg(target_os = "linux")]
 pub fn has_writer(path: &Path) -> bool {
     const F_SETSIG: i32 = 10;
@@ -84,7 +84,46 @@ pub fn has_writer(path: &Path) -> bool {
         && rustix::fs::fstatfs(&file).is_ok_and(|system| !NFS_AND_SMB.contains(&(system.f_type as u32)))
 }
 
-#[cfg(not(target_os = "linux"))]
+/// macOS tells which of the user's processes have a file open. That is rare, and only then is `lsof` asked how.
+#[cfg(target_os = "macos")]
+pub fn has_writer(path: &Path) -> bool {
+    const PROCESSES_OF_USER: u32 = 4;
+    const WITHOUT_WATCHERS: u32 = 2;
+    unsafe extern "C" {
+        fn proc_listpidspath(
+            kind: u32,
+            user: u32,
+            path: *const libc::c_char,
+            flags: u32,
+            buffer: *mut libc::c_void,
+            size: libc::c_int,
+        ) -> libc::c_int;
+    }
+    let Ok(name) = std::ffi::CString::new(path.as_os_str().as_bytes()) else { return false };
+    let (user, mut pids) = (rustix::process::geteuid().as_raw(), [0_i32; 64]);
+    let size = size_of_val(&pids) as libc::c_int;
+    // SAFETY: the name ends with a zero, and the call writes at most `size` bytes to the buffer.
+    let written = unsafe {
+        proc_listpidspath(
+            PROCESSES_OF_USER,
+            user,
+            name.as_ptr(),
+            WITHOUT_WATCHERS,
+            pids.as_mut_ptr().cast(),
+            size,
+        )
+    };
+    if written <= 0 {
+        return false;
+    }
+    // Each descriptor has a line with its access: `ar` to read, `aw` to write, `au` for both.
+    let listing = Command::new("/usr/sbin/lsof").args(["-F", "a", "--"]).arg(path).output();
+    listing.map_or(true, |listing| {
+        listing.stdout.split(|&byte| byte == b'\n').any(|line| matches!(line, b"aw" | b"au"))
+    })
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 pub fn has_writer(_path: &Path) -> bool {
     false
 }
