@@ -50,7 +50,8 @@ fn ask_version(inspection: &Inspection, program: &str) -> Result<Option<String>>
         if client.try_wait()?.is_some() {
             let answer = client.wait_with_output()?.stdout;
             let answer = String::from_utf8_lossy(&answer);
-            return Ok(answer.split_whitespace().find(|word| numbers(word).len() > 1).map(String::from));
+            let mut words = answer.split_whitespace().map(|word| word.trim_start_matches('v'));
+            return Ok(words.find(|word| numbers(word).len() > 1).map(String::from));
         }
         thread::sleep(PAUSE);
     }

@@ -37,12 +37,14 @@ pub fn check(
         if let Some(setting) = survey.disabled {
             check.problem(format!("{setting}, so the hooks do nothing"), "remove that setting");
         }
-        if !client.install(&project, Options { local: survey.local, switch: false })?.changes.is_empty() {
-            let flag = if index > 0 {
-                format!(" --client {}", client.name())
-            } else {
-                (if survey.local { " --local" } else { "" }).into()
-            };
+        let options = Options { local: survey.local, solo: survey.solo, switch: false };
+        if !client.install(&project, options)?.changes.is_empty() {
+            let mut flag = if index > 0 { format!(" --client {}", client.name()) } else { String::new() };
+            if options.solo {
+                flag.push_str(" --solo");
+            } else if options.local {
+                flag.push_str(" --local");
+            }
             check.warning(
                 "some hooks or skills are missing or out of date",
                 format!("run `atwz install{flag}`"),

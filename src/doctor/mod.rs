@@ -3,6 +3,7 @@
 mod check;
 mod client;
 mod code;
+mod git;
 mod hooks;
 mod index;
 mod record;
@@ -32,6 +33,10 @@ pub fn examine(inspection: &Inspection) -> Result<Vec<Finding>> {
             index::check(check, &Store::at(location.clone())?, inspection)
         }));
     }
+    findings.extend(Check::run("git", |check| {
+        git::check(check);
+        Ok(())
+    }));
     let mut installed = Vec::new();
     findings.extend(Check::run("hooks", |check| {
         installed = hooks::check(check, &location, inspection)?;

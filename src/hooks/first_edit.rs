@@ -1,16 +1,14 @@
 //! What an agent is told before its first edit of a file: others' decisions about it, and who else is at it.
 
-use std::path::Path;
-
 use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::Hook;
 use crate::brief::decision_line;
 use crate::format::{ZONE_DIR, text, time};
-use crate::recorder;
 use crate::recorder::session::Session;
 use crate::zone::workstation::decisions;
+use crate::{os, recorder};
 
 /// How many files a session remembers having edited.
 const REMEMBERED: usize = 300;
@@ -76,11 +74,10 @@ impl Hook<'_> {
 
     /// A file of the code, from the top of its worktree.
     fn in_project(&self, path: &str) -> Option<String> {
-        let file = self.event.cwd.unwrap_or(Path::new("")).join(path);
+        let file = self.real_path(path);
         let inside = [self.location.worktree(), self.location.project_root()]
             .into_iter()
             .find_map(|top| file.strip_prefix(top).ok())?;
-        Some(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-            .filter(|path| !path.starts_with(ZONE_DIR))
+        Some(os::with_slashes(inside)).filter(|path| !path.starts_with(ZONE_DIR))
     }
 }

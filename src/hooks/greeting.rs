@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::rules;
 use crate::brief::{self, spawn};
 use crate::caller::binding;
 use crate::format::{Agent, SessionDir, text, time};
@@ -27,12 +28,13 @@ const MOST_RUNNING: usize = 8;
 pub const NEUTRAL: &str =
     "atwz: if you have a workstation in this project, `atwz brief YOUR-NAME` prints your saved state.";
 
-/// A brief and, for a lead, its roster.
+/// A brief, an agent's rules and, for a lead, its roster.
 pub fn brief(zone: &Zone, line: &LineOfWork, limit: Limit) -> Result<String> {
     let heading = "Your saved state, from atwz:\n";
-    let roster = roster(zone, line)?;
-    let brief = spawn::brief_within(zone, line, limit.after(&format!("{heading}{roster}")).unwrap_or(limit))?;
-    Ok(format!("{heading}{brief}{roster}"))
+    let rules = line.agent.as_ref().map(|agent| format!("\n{}\n", rules::of(agent))).unwrap_or_default();
+    let ending = rules + &roster(zone, line)?;
+    let brief = spawn::brief_within(zone, line, limit.after(&format!("{heading}{ending}")).unwrap_or(limit))?;
+    Ok(format!("{heading}{brief}{ending}"))
 }
 
 /// What a conversation that the client has resumed does not know yet.

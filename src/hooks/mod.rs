@@ -9,6 +9,8 @@ mod greeting;
 mod identity;
 mod lifecycle;
 mod mail;
+mod powershell;
+mod rules;
 pub mod run;
 mod signing;
 mod succession;
@@ -18,7 +20,7 @@ use std::cell::{OnceCell, RefCell};
 
 use anyhow::Result;
 
-use crate::format::{Time, ZONE_DIR};
+use crate::format::Time;
 use crate::recorder::client::{
     Answer, Call, Client, Clients, Event, EventKind, Speaker, StartKind, ToolResult,
 };
@@ -123,9 +125,9 @@ impl<'a> Hook<'a> {
         self.first_answer(|call| match call {
             Call::Shell(line) if line.contains("atwz") => Ok(self
                 .member_behind(&parent, id)?
-                .map_or(Answer::Nothing, |agent| signing::signed(line, &agent.address()))),
-            Call::Edit(path) if path.contains(ZONE_DIR) => {
-                Ok(self.guard_subagent(&parent, self.member_behind(&parent, id)?, path))
+                .map_or(Answer::Nothing, |agent| self.signed(line, &agent.address()))),
+            Call::Edit(path) if let Some(path) = self.in_zone(path) => {
+                Ok(self.guard_subagent(&parent, self.member_behind(&parent, id)?, &path))
             }
             _ => Ok(Answer::Nothing),
         })
@@ -139,7 +141,7 @@ impl<'a> Hook<'a> {
     fn before_tool(&self, session: &Session, call: Call<'_>) -> Result<Answer> {
         match call {
             Call::Shell(line) => Ok(self.before_command(session, line)),
-            Call::Edit(path) if path.contains(ZONE_DIR) => Ok(self.guard(session, path)),
+            Call::Edit(path) if let Some(path) = self.in_zone(path) => Ok(self.guard(session, &path)),
             Call::Edit(path) if self.client.listens_before_tool() => {
                 Ok(self.forewarn(session, path)?.map_or(Answer::Nothing, Answer::Context))
             }
@@ -155,13 +157,19 @@ impl<'a> Hook<'a> {
         let mut notices = Vec::new();
         for call in self.event.calls.iter().filter(|_| result != ToolResult::Failed) {
             match (*call, result) {
-                (Call::Edit(path), _) if path.contains(ZONE_DIR) => {
+                (Call::Edit(path), _) if let Some(path) = self.in_zone(path) => {
                     notices.extend(self.save_edit(&session, path)?)
                 }
                 (Call::Edit(path), _) if !self.client.listens_before_tool() => {
                     notices.extend(self.forewarn(&session, path)?)
                 }
-                (Call::Spawn(spawn), _) => self.after_spawn(&session, spawn, result)?,
+                (Call::Spawn(spawn), ToolResult::Spawned { .. }) => {
+                    self.after_spawn(&session, spawn, result)?;
+                    // One that was a lead before has had them with its brief.
+                    if !session.agent().is_some_and(|agent| agent.is_lead()) {
+                        notices.push(format!("atwz: you lead a team now. {}", rules::of_a_lead()));
+                    }
+                }
                 (Call::Message { .. }, _) => self.receipt(&session)?,
                 (Call::Leave, _) => self.leaves(&session)?,
                 (_, ToolResult::Stopped { name, description }) => {

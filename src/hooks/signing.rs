@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 
-use super::Hook;
+use super::{Hook, powershell};
 use crate::format::Agent;
 use crate::recorder::client::{Answer, Call, EventKind, shell};
 use crate::recorder::session::Session;
@@ -39,8 +39,10 @@ impl Hook<'_> {
         }
         let is_shared = || self.sessions.shells(session.id()).is_ok_and(|shells| shells.has_guests());
         match session.author().filter(|_| session.teammate.is_some()) {
-            Some(name) => signed(line, &name),
-            None if self.client.has_anonymous_shell() || is_shared() => signed(line, &session.signature()),
+            Some(name) => self.signed(line, &name),
+            None if self.client.has_anonymous_shell() || is_shared() => {
+                self.signed(line, &session.signature())
+            }
             None => Answer::Nothing,
         }
     }
@@ -53,8 +55,13 @@ impl Hook<'_> {
         Ok(enrolment::member_meant(zone, self.client, &zone.snapshot()?, parent, &name)?
             .map(|member| member.agent))
     }
-}
 
-pub fn signed(line: &str, name: &str) -> Answer {
-    shell::sign(line, name).map_or(Answer::Nothing, Answer::Run)
+    pub fn signed(&self, line: &str, name: &str) -> Answer {
+        let signed = if self.event.is_powershell {
+            shell::sign_as_read(line, &powershell::as_posix(line), name)
+        } else {
+            shell::sign(line, name)
+        };
+        signed.map_or(Answer::Nothing, Answer::Run)
+    }
 }

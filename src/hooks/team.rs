@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Hook;
+use super::{Hook, rules};
 use crate::brief::spawn;
 use crate::recorder::client::{Answer, Spawn, ToolResult};
 use crate::recorder::session::{Lifecycle, RosterUpdate, Session};
@@ -10,7 +10,7 @@ use crate::recovery::{self, rivals};
 use crate::teams::enrolment::{self, Role};
 
 impl Hook<'_> {
-    /// Adds a known member's role and brief to its spawn, so that the lead never reads them.
+    /// Adds the team's rules to a spawn, and a known member's role and brief, so that the lead never reads them.
     pub fn before_spawn(&self, lead: &Session, spawn: Spawn<'_>) -> Result<Answer> {
         // Only an interactive lead can start teammates: anyone else gets a subagent.
         let (Some(name), None, true) = (spawn.name, &lead.teammate, self.event.attended) else {
@@ -27,7 +27,7 @@ impl Hook<'_> {
             &if listed == Some(false) { self.sessions.update(&lead.key, forget)? } else { lead.clone() };
         let tree = zone.snapshot()?;
         let Some(member) = enrolment::member_meant(zone, self.client, &tree, lead, name)? else {
-            return Ok(Answer::Nothing);
+            return Ok(rules_alone());
         };
         // A second bearer of a name is another agent, unless the first has failed or gone.
         let bearers: Vec<Session> = self
@@ -35,7 +35,7 @@ impl Hook<'_> {
             .filter(|it| it.is_running() && it.agent().as_ref() == Some(&member.agent))
             .collect();
         if listed != Some(false) && bearers.iter().any(|bearer| !bearer.failed) {
-            return Ok(Answer::Nothing);
+            return Ok(rules_alone());
         }
         if listed == Some(true) {
             rivals::displace(zone, self.clients, &bearers)?;
@@ -44,7 +44,8 @@ impl Hook<'_> {
                 .map(|given| (given, lead.asked_for(name).into()));
             self.sessions.update(&lead.key, |lead| lead.aliases.extend(alias))?;
         }
-        Ok(Answer::Spawn { briefing: spawn::briefing(zone, &tree, &member)?, model: member.model })
+        let briefing = format!("{}\n{}", spawn::briefing(zone, &tree, &member)?, rules::of_a_teammate());
+        Ok(Answer::Spawn { briefing, model: member.model })
     }
 
     pub fn after_spawn(&self, lead: &Session, spawn: Spawn<'_>, result: ToolResult<'_>) -> Result<()> {
@@ -118,4 +119,9 @@ impl Hook<'_> {
             .into_iter()
             .filter(|session| session.teammate.is_some() && session.runs_with(colleague))
     }
+}
+
+/// What a teammate that has no past is spawned with.
+fn rules_alone() -> Answer {
+    Answer::Spawn { briefing: rules::of_a_teammate(), model: None }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::repository::has_git;
+use super::repository::git_release;
 use super::{Change, Oid, Store};
 use crate::error::refuse;
 use crate::format::{Time, ZONE_DIR};
@@ -53,7 +53,7 @@ impl Store {
 
     /// Hides one file, given from the top of a worktree, in the same way. Returns whether it was not hidden yet.
     pub fn exclude(&self, file: &Path) -> Result<bool> {
-        let name = file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = crate::os::with_slashes(file);
         let escaped = name.chars().map(|c| match c {
             '\n' => "?".to_owned(),
             '\\' | '*' | '?' | '[' | ' ' => format!("\\{c}"),
@@ -111,7 +111,8 @@ impl Store {
     /// The zone's first-parent history on the code branch, oldest first. Its blobs are readable.
     pub fn tracked_past(&self) -> Result<Vec<Past>> {
         // Only git searches a long history quickly. Without it, a zone that is not tracked now starts with no past.
-        let Some(head) = self.project_head().filter(|_| self.code_tracks_zone() || has_git()) else {
+        let Some(head) = self.project_head().filter(|_| self.code_tracks_zone() || git_release().is_some())
+        else {
             return Ok(Vec::new());
         };
         let (head, pathspec) = (head.to_string(), format!(":(top,literal){ZONE_DIR}"));

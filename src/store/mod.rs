@@ -43,7 +43,7 @@ pub use self::people::People;
 pub use self::purge::Remains;
 pub use self::remote::{Parcel, Pushed, Remote, ScratchRepository, TransferOptions};
 pub use self::repair::Damage;
-pub use self::repository::{Commit, Repository, plain_git};
+pub use self::repository::{Commit, Repository, git_release, plain_git};
 pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
 pub use self::snapshot::{Snapshot, TreeEntry};
 pub use self::snapshots::{

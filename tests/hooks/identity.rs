@@ -118,7 +118,7 @@ fn a_failed_teammate_that_comes_back_with_a_number_is_the_same_member() {
         let first = lead.spawn(mode, "shop-api");
         lead.list_team(&[&first]);
         let call = json!({ "tool_input": { "name": "shop-api", "description": "d", "prompt": "Again" } });
-        assert!(lead.hook("PreToolUse.Agent.lead", call.clone()).is_null());
+        assert!(!lead.hook("PreToolUse.Agent.lead", call.clone()).to_string().contains("Add the index"));
 
         first.hook("Stop.tmux", json!({ "hook_event_name": "StopFailure", "agent_id": first.id_within() }));
         assert!(lead.hook("PreToolUse.Agent.lead", call).to_string().contains("Add the index"));
@@ -192,4 +192,22 @@ fn the_hook_looks_for_the_dead_on_behalf_of_a_sandboxed_command() {
     seen_from(&sandbox, &first, &["space"]);
     second.bash("SANDBOX_RUNTIME=1 CLAUDE_PID=999999 atwz reactivate shop");
     assert!(sandbox.fails("reactivate shop").contains("still running"));
+}
+
+#[test]
+fn a_teammate_s_powershell_commands_are_signed() {
+    let sandbox = Sandbox::with_team();
+    let lead = Client::bound(&sandbox, "shop");
+    let api = lead.spawn(Mode::InProcess, "shop-api");
+    // Each `§` marks where the flag belongs.
+    for marked in [
+        "atwz note§ hello",
+        r"cd C:\src\; & 'C:\Program Files\atwz.exe' task add§ 'x'",
+        "@'\nit's; atwz save\n'@ | atwz checkpoint§",
+        "$mail = atwz inbox§; if ($?) { atwz save§ } else { Write-Host \"`\"; atwz save\" }",
+        "atwz `\r\n  note§ \"é $(Get-Date)\" 2>&1 # ; atwz save",
+    ] {
+        let signed = asked(&api, &marked.replace('§', ""), &json!({ "tool_name": "PowerShell" }));
+        assert_eq!(signed, marked.replace('§', " --as shop_team/shop-api"));
+    }
 }

@@ -29,7 +29,7 @@ fn two_sessions_never_share_a_team() {
     first.spawn(Mode::InProcess, "alice");
     let (_, input) =
         second.spawn_with(Mode::InProcess, json!({ "name": "alice", "description": "d", "prompt": "Other" }));
-    assert_eq!(input["prompt"], "Other");
+    assert!(input["prompt"].as_str().unwrap().starts_with("Other\n\n<atwz-brief>\nRules: "), "{input}");
     assert!(second.ok("atwz use").contains("project2_team"));
 }
 
@@ -81,7 +81,8 @@ fn a_members_spawn_gains_its_whole_role_its_brief_and_its_model() {
     assert_eq!(steps(&sandbox, "shop_team/teammates/shop-db"), ["From team-lead: Go", "Answer: Up"]);
 
     // The client would call this one shop-db-2.
-    assert!(lead.hook("PreToolUse.Agent.lead", json!({ "tool_input": call })).is_null());
+    let second = lead.hook("PreToolUse.Agent.lead", json!({ "tool_input": call })).to_string();
+    assert!(second.contains("never stash") && !second.contains("You are"), "{second}");
 }
 
 #[test]

@@ -218,3 +218,61 @@ fn doctor_finds_the_setting_that_has_the_last_word_on_hooks() {
     project.write(SETTINGS, r#"{"disableAllHooks": false}"#);
     assert!(!is_named());
 }
+
+#[test]
+fn a_solo_installation_is_light_and_unseen_until_teams_are_added() {
+    let project = Sandbox::repository();
+    let before = files(&project);
+    project.ok("install --solo");
+    assert_eq!(project.git("status --porcelain"), "");
+    assert_eq!(files(&project).len() - before.len(), 4, "two files, in two folders");
+    assert!(json_in(&project, LOCAL)["env"].is_null());
+    let rule = read(&project, ".claude/rules/atwz.local.md");
+    assert!(rule.len() < 300 && rule.contains("atwz recall"), "{rule}");
+    assert!(!String::from_utf8(project.run("doctor", "").stdout).unwrap().contains("out of date"));
+
+    assert_says(&project.ok("install"), &["16 skills", "Agent Teams"]);
+    assert_says(&project.notes("install --solo", ""), &["for teams stay"]);
+    project.ok("uninstall");
+    assert_eq!(files(&project), before);
+}
+
+#[test]
+fn what_every_session_is_shown_stays_under_1800_characters() {
+    let project = Sandbox::repository();
+    project.ok("install");
+    let is_listed =
+        |line: &&str| ["name: ", "description: ", "tools: "].iter().any(|key| line.starts_with(key));
+    let listed: usize = files(&project)
+        .values()
+        .map(|text| text.split("\\n").filter(is_listed).map(str::len).sum::<usize>())
+        .sum();
+    let rule = read(&project, RULE);
+    assert!(listed > 1_000 && listed + rule.len() < 1_800, "{listed}");
+    assert!(!rule.contains("lead") && !rule.contains("workstation"), "{rule}");
+}
+
+#[test]
+fn uninstalling_in_one_worktree_keeps_another_s_files_and_the_user_s_patterns_hidden() {
+    let project = Sandbox::new();
+    let linked = project.beside("linked");
+    project.git(&format!("worktree add -q -b feature {}", linked.dir.display()));
+    let exclude = ".git/info/exclude";
+    let before = read(&project, exclude);
+    for client in ["claude --local", "codex", "gemini", "opencode"] {
+        project.ok(&format!("install --client {client}"));
+        linked.ok(&format!("install --client {client}"));
+    }
+    linked.ok("uninstall");
+    assert_eq!(project.git("status --porcelain"), "");
+    project.ok("uninstall");
+    assert_eq!(read(&project, exclude), before);
+
+    project.ok("install --solo");
+    project.write(exclude, read(&project, exclude).replace("/.claude/rules", "/mine.txt\n/.claude/rules"));
+    project.write("mine.txt", "");
+    for command in ["install --local", "uninstall"] {
+        project.ok(command);
+        assert_eq!(project.git("status --porcelain"), "", "{command}");
+    }
+}

@@ -9,7 +9,9 @@ use crate::setup::install::install;
 /// Starts a zone if there is none. Your own settings, hooks and skills stay as they are. Run it
 /// again to upgrade.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  atwz install --dry-run\n  atwz install --client codex")]
+#[command(
+    after_help = "Example:\n  atwz install --solo\n  atwz install --dry-run\n  atwz install --client codex"
+)]
 pub struct Args {
     /// claude, codex, gemini or opencode (default: claude)
     #[arg(long)]
@@ -20,6 +22,9 @@ pub struct Args {
     /// Install for this clone only, in files that git does not see
     #[arg(long)]
     local: bool,
+    /// Only recording, the brief and recall, in files that git does not see
+    #[arg(long, conflicts_with = "switch")]
+    solo: bool,
     /// Also retire the hooks and skills of the original Agent Team Work Zone
     #[arg(long)]
     switch: bool,
@@ -29,7 +34,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let changed = install(
         context,
         args.client.as_deref(),
-        Options { local: args.local, switch: args.switch },
+        Options { local: args.local, solo: args.solo, switch: args.switch },
         args.dry_run,
     )?;
     let mut after = String::new();

@@ -48,6 +48,7 @@ pub fn parse_event(payload: &Payload) -> Result<Option<Event<'_>>> {
         predecessor,
         speaker: speaker(payload),
         calls: vec![call],
+        is_powershell: payload["tool_name"] == "PowerShell",
         // A command goes into the background when asked to, and when it takes too long.
         detached: payload["tool_input"]["run_in_background"] == true
             || payload.tool_response["backgroundTaskId"].is_string(),

@@ -7,7 +7,7 @@ use crate::recorder::client::{Call, Spawn};
 
 pub fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
     match tool {
-        "Bash" => Call::Shell(text(&input["command"])),
+        "Bash" | "PowerShell" => Call::Shell(text(&input["command"])),
         "Write" | "Edit" | "MultiEdit" => Call::Edit(text(&input["file_path"])),
         "NotebookEdit" => Call::Edit(text(&input["notebook_path"])),
         "Read" => Call::Read(text(&input["file_path"])),

@@ -25,7 +25,7 @@ impl Installer for Codex {
 
     fn install(&self, project: &Project, _options: Options) -> Result<Plan> {
         let mut plan = Plan::default();
-        plan.exclude(project, &HIDDEN, &[HOOKS, CONFIG])?;
+        plan.hide(project, &HIDDEN, &[HOOKS, CONFIG])?;
         SettingsFile::strict(project, HOOKS).add(&ours(), false, "hooks", &mut plan)?;
         let current = project.read(CONFIG)?;
         let text = current.as_deref().unwrap_or_default();
@@ -48,7 +48,7 @@ impl Installer for Codex {
         if let Some(rest) = MarkedBlock::COMMENT.remove(&project.read(CONFIG)?.unwrap_or_default(), CONFIG)? {
             plan.write(project, CONFIG, Some(rest).filter(|rest| existed || !rest.is_empty()), "")?;
         }
-        plan.exclude(project, &HIDDEN, &[])?;
+        plan.unhide(project, &HIDDEN, &[HOOKS, CONFIG])?;
         Ok(plan)
     }
 

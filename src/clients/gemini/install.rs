@@ -21,7 +21,7 @@ impl Installer for Gemini {
 
     fn install(&self, project: &Project, _options: Options) -> Result<Plan> {
         let mut plan = Plan::default();
-        plan.exclude(project, &HIDDEN, &[SETTINGS])?;
+        plan.hide(project, &HIDDEN, &[SETTINGS])?;
         settings(project).add(&ours(), false, "hooks, the MCP server", &mut plan)?;
         Ok(plan)
     }
@@ -29,7 +29,7 @@ impl Installer for Gemini {
     fn uninstall(&self, project: &Project, _local_only: bool) -> Result<Plan> {
         let mut plan = Plan::default();
         settings(project).take_out(&ours(), &mut plan)?;
-        plan.exclude(project, &HIDDEN, &[])?;
+        plan.unhide(project, &HIDDEN, &[SETTINGS])?;
         Ok(plan)
     }
 

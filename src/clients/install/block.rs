@@ -44,17 +44,28 @@ impl MarkedBlock {
         }
     }
 
+    /// The lines between the markers, without their line endings.
+    pub fn lines(&self, text: &[u8], file: &str) -> Result<Vec<Vec<u8>>> {
+        let Some(block) = self.find(text, file)? else { return Ok(Vec::new()) };
+        let mut lines: Vec<Vec<u8>> = split_lines(&text[block]).skip(1).map(<[u8]>::to_vec).collect();
+        lines.pop();
+        Ok(lines)
+    }
+
     /// The text with the block holding `body`, in its old place or else at the end.
-    pub fn set(&self, text: &[u8], body: &str, file: &str) -> Result<Vec<u8>> {
+    pub fn set(&self, text: &[u8], body: impl AsRef<[u8]>, file: &str) -> Result<Vec<u8>> {
         if text.contains(&0) {
             return Err(ErrorKind::Invalid.refuse(
                 format!("{file} is not UTF-8 text"),
                 "save it as UTF-8, then run the command again",
             ));
         }
-        let newline = newline(text);
-        let block = format!("{}\n{body}\n{}", self.start, self.end).replace('\n', newline);
-        let (block, newline) = (block.as_bytes(), newline.as_bytes());
+        let newline = newline(text).as_bytes();
+        let lines = [self.start.as_bytes()]
+            .into_iter()
+            .chain(split_lines(body.as_ref()))
+            .chain([self.end.as_bytes()]);
+        let block = &Vec::from_iter(lines).join(newline)[..];
         Ok(match self.find(text, file)? {
             Some(old) => [&text[..old.start], block, &text[old.end..]].concat(),
             None if text.is_empty() => [block, newline].concat(),
@@ -77,6 +88,10 @@ impl MarkedBlock {
             None => [before, after].concat(),
         }))
     }
+}
+
+fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line))
 }
 
 fn newline(text: &[u8]) -> &'static str {

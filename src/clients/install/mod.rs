@@ -4,6 +4,7 @@
 //! changes nothing, and a run that was killed is finished by the next one.
 
 mod block;
+mod hidden;
 pub mod hooks;
 mod json;
 mod plan;
@@ -41,6 +42,8 @@ pub trait Installer: Client {
 pub struct Options {
     /// For this clone only: git never sees the files.
     pub local: bool,
+    /// Only recording, the brief and recall, and nothing for teams. It is for this clone only, too.
+    pub solo: bool,
     /// Whether to retire the hooks, skills and instructions of the original Agent Team Work Zone.
     pub switch: bool,
 }
@@ -50,6 +53,7 @@ pub struct InstallState {
     /// Whether our hooks are registered.
     pub installed: bool,
     pub local: bool,
+    pub solo: bool,
     /// The setting that turns every hook off.
     pub disabled: Option<String>,
     /// What else may keep them from doing their job, each with its remedy.

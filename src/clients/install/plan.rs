@@ -6,7 +6,6 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::block::MarkedBlock;
 use super::project::{Project, read};
 use crate::os::disk::{self, Durability, Replacement};
 
@@ -57,28 +56,20 @@ impl Plan {
         Ok(())
     }
 
-    /// Makes `block` in git's `info/exclude` hide these files, or removes it if there are none.
-    pub fn exclude(&mut self, project: &Project, block: &MarkedBlock, files: &[&str]) -> Result<()> {
-        let patterns = (!files.is_empty()).then(|| format!("/{}", files.join("\n/")));
-        let patterns = patterns.as_deref();
-        let Some(target) = &project.exclude else { return Ok(()) };
-        let path = target.strip_prefix(project.root()).unwrap_or(target).display().to_string();
-        let current = read(target)?.unwrap_or_default();
-        let content = match patterns {
-            Some(patterns) => Some(block.set(&current, patterns, &path)?),
-            None => block.remove(&current, &path)?,
+    /// What the file at `target` will hold after the changes so far.
+    pub(super) fn planned_content(&self, target: &Path) -> Result<Vec<u8>> {
+        let content = match self.changes.iter().find(|change| change.target == target) {
+            Some(change) => change.content.clone(),
+            None => read(target)?,
         };
-        if content.as_ref().is_some_and(|content| *content != current) {
-            let summary = patterns.map_or("", |_| "hides this clone's own files from git").into();
-            self.changes.push(FileChange {
-                path,
-                change: "updated",
-                summary,
-                target: target.clone(),
-                content,
-            });
-        }
-        Ok(())
+        Ok(content.unwrap_or_default())
+    }
+
+    /// Makes a file of git's own, which may lie outside the project, hold `content`.
+    pub(super) fn write_to(&mut self, target: &Path, path: String, content: Vec<u8>, summary: &str) {
+        self.changes.retain(|change| change.target != target);
+        let (target, content) = (target.to_owned(), Some(content));
+        self.changes.push(FileChange { path, change: "updated", summary: summary.into(), target, content });
     }
 
     /// Remembers what `file` holds, or that it does not exist, before our first change to it.

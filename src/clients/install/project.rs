@@ -18,6 +18,8 @@ pub struct Project {
     pub backups: Option<PathBuf>,
     /// Git's `info/exclude`, where there is a repository.
     pub exclude: Option<PathBuf>,
+    /// The tops of the worktrees that share that file with this one.
+    pub other_worktrees: Vec<PathBuf>,
 }
 
 impl Project {
@@ -25,13 +27,14 @@ impl Project {
     pub fn find(dir: &Path) -> Result<Self> {
         let dir = os::real_path(dir).with_context(|| format!("cannot open {}", dir.display()))?;
         let Some(location) = Location::find(&dir) else {
-            return Ok(Self { root: dir, backups: None, exclude: None });
+            return Ok(Self { root: dir, backups: None, exclude: None, other_worktrees: Vec::new() });
         };
         let root = location.worktree().to_owned();
         let worktree = root.strip_prefix(location.project_root()).unwrap_or(&root).to_string_lossy();
         Ok(Self {
             backups: Some(location.file(LocalFile::BeforeInstall).join(text::short_id(&[&worktree]))),
             exclude: (!location.is_private()).then(|| location.common_dir().join("info/exclude")),
+            other_worktrees: location.worktrees().into_iter().filter(|top| *top != root).collect(),
             root,
         })
     }

@@ -98,7 +98,7 @@ impl Installer for OpenCode {
 
     fn install(&self, project: &Project, _options: Options) -> Result<Plan> {
         let mut plan = Plan::default();
-        plan.exclude(project, &HIDDEN, &[PLUGIN])?;
+        plan.hide(project, &HIDDEN, &[PLUGIN])?;
         if !is_installed(project)? {
             plan.back_up(project, PLUGIN, project.read(PLUGIN)?.as_deref())?;
         }
@@ -112,7 +112,7 @@ impl Installer for OpenCode {
             let before = plan.take_backup(project, PLUGIN)?;
             plan.write(project, PLUGIN, before, "")?;
         }
-        plan.exclude(project, &HIDDEN, &[])?;
+        plan.unhide(project, &HIDDEN, &[PLUGIN])?;
         Ok(plan)
     }
 

@@ -23,6 +23,8 @@ pub struct Event<'a> {
     pub prompt: Option<&'a str>,
     /// What the tool call does. One patch may edit several files.
     pub calls: Vec<Call<'a>>,
+    /// Whether a shell call's line is PowerShell's.
+    pub is_powershell: bool,
     /// The client's id of that call.
     pub call_id: &'a str,
     /// Whether the client has left that call running in the background. It matters only for guests.

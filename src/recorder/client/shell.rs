@@ -13,12 +13,17 @@ const GROUPS: &[&[&str]] =
 
 /// `line` with `--as agent` after each `atwz` subcommand that names no agent, if there is one.
 pub fn sign(line: &str, agent: &str) -> Option<String> {
+    sign_as_read(line, line, agent)
+}
+
+/// The same for a line of another shell. `posix` has its commands at the same bytes.
+pub fn sign_as_read(line: &str, posix: &str, agent: &str) -> Option<String> {
     if !line.contains("atwz") {
         return None;
     }
-    let mut places: Vec<usize> = commands(line)
+    let mut places: Vec<usize> = commands(posix)
         .iter()
-        .filter_map(|words| Invocation::of(line, words))
+        .filter_map(|words| Invocation::of(posix, words))
         .filter(|invocation| !invocation.names_agent)
         .map(|invocation| invocation.name_end)
         .collect();

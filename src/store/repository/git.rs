@@ -87,7 +87,7 @@ impl Git {
             .unwrap_or_default()
             .into_owned();
         // Later releases print a warning at this setting.
-        if name == "fetch" && release().is_some_and(|release| release < HAS_CORE_FSYNC) {
+        if name == "fetch" && git_release().is_some_and(|release| release < HAS_CORE_FSYNC) {
             command.args(["-c", "core.fsyncObjectFiles=true"]);
         }
         command.args(args);
@@ -182,12 +182,8 @@ impl Git {
     }
 }
 
-pub fn has_git() -> bool {
-    release().is_some()
-}
-
 /// The first two numbers of the installed git's version.
-fn release() -> Option<(u32, u32)> {
+pub fn git_release() -> Option<(u32, u32)> {
     let said = Command::new("git").arg("version").stdin(Stdio::null()).output().ok()?.stdout;
     let mut numbers =
         str::from_utf8(&said).ok()?.split([' ', '.', '\n']).filter_map(|word| word.parse().ok());

@@ -17,7 +17,7 @@ pub(super) mod refs;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-pub use self::git::{has_git, plain_git};
+pub use self::git::{git_release, plain_git};
 pub use self::objects::Commit;
 use super::oid::Oid;
 use crate::state::Location;

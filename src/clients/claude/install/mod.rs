@@ -1,14 +1,14 @@
 //! Puts the plugin's hooks, skills and subagents into a project, and takes them out again.
 
+mod levels;
 mod original;
 mod settings;
 mod skills;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
+use self::levels::has_plugin;
 pub use self::settings::AGENT_TEAMS;
 pub use self::skills::installed_name as skill;
 use super::Claude;
@@ -16,7 +16,6 @@ use crate::clients::install::{
     InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
 };
 use crate::clients::plugin;
-use crate::recorder::files;
 
 pub const SHARED_SETTINGS: &str = ".claude/settings.json";
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
@@ -31,55 +30,50 @@ const MEMORY: &str = "CLAUDE.md";
 const HIDDEN: MarkedBlock =
     MarkedBlock::between("# atwz install --local: start", "# atwz install --local: end");
 
-/// An organisation's settings, on Linux, macOS and Windows.
-const MANAGED: [&str; 3] =
-    ["/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode"];
+const RULE_SUMMARY: &str = "a few lines on how to use atwz";
 
 impl Installer for Claude {
     fn tested_version(&self) -> &'static str {
         "2.1.358"
     }
 
-    fn install(&self, project: &Project, Options { local, switch }: Options) -> Result<Plan> {
+    fn install(&self, project: &Project, options: Options) -> Result<Plan> {
         let mut plan = Plan::default();
-        let (shared, own, is_shared) = (shared(project), own(project), is_shared(project)?);
-        let skills = skills::install(project, switch, &mut plan)?;
-        let mut hidden = if local && !is_shared { skills } else { Vec::new() };
-        hidden.extend([LOCAL_SETTINGS, LOCAL_RULE].map(String::from));
-        plan.exclude(project, &HIDDEN, &Vec::from_iter(hidden.iter().map(String::as_str)))?;
-        if switch {
+        let (local, is_shared) = (options.local || options.solo, is_shared(project)?);
+        let has_teams = is_shared || skills::are_installed(project);
+        if options.solo && has_teams {
+            plan.notes.push("the files for teams stay; to be rid of them, run `atwz uninstall` first".into());
+        }
+        if !options.solo {
+            let skills = skills::install(project, options.switch, &mut plan)?;
+            if local && !is_shared {
+                plan.hide(project, &HIDDEN, &skills)?;
+            } else {
+                plan.show(project, &HIDDEN, &skills)?;
+            }
+            mention_teams_turned_off(if local { own(project) } else { shared(project) }, &mut plan)?;
+        }
+        plan.hide(project, &HIDDEN, &[LOCAL_SETTINGS, LOCAL_RULE])?;
+        if options.switch {
             remove_originals_instructions(project, &mut plan)?;
         }
-        let target = if local { own } else { shared };
-        if let Some(teams) = target.read()?.get("env").and_then(|env| env.get(AGENT_TEAMS))
-            && ![json!("1"), json!("true"), json!(1), json!(true)].contains(teams)
-        {
-            plan.notes.push(format!("{} sets {AGENT_TEAMS} to {teams}; teams need \"1\"", target.path));
-        }
         if !local {
-            shared.add(&settings::permissions(), switch, "permissions, Agent Teams", &mut plan)?;
-        } else if switch {
-            shared.add(&json!({}), true, "without the original's hooks", &mut plan)?;
+            shared(project).add(
+                &settings::permissions(),
+                options.switch,
+                "permissions, Agent Teams",
+                &mut plan,
+            )?;
+        } else if options.switch {
+            shared(project).add(&json!({}), true, "without the original's hooks", &mut plan)?;
         }
-        let rule = |wanted: bool| wanted.then(|| plugin::INSTRUCTIONS.into());
-        plan.write(project, LOCAL_RULE, rule(local && !is_shared), "a few lines on how to use atwz")?;
+        let rule = || plugin::INSTRUCTIONS.into();
+        plan.write(project, LOCAL_RULE, (local && !is_shared).then(rule), RULE_SUMMARY)?;
         if !local {
-            plan.write(project, SHARED_RULE, rule(true), "a few lines on how to use atwz")?;
+            plan.write(project, SHARED_RULE, Some(rule()), RULE_SUMMARY)?;
         }
-
         // The hooks come last, so a kill never leaves them without the skills and the rule that they rely on.
-        let mut ours = if local { settings::permissions() } else { json!({}) };
-        let missing_hooks = missing_hooks(project)?;
-        let summary = match (missing_hooks.is_empty(), local) {
-            (true, false) => return Ok(plan),
-            (true, true) => "permissions, Agent Teams",
-            (false, true) => "hooks, permissions, Agent Teams",
-            (false, false) => "hooks",
-        };
-        if !missing_hooks.is_empty() {
-            ours["hooks"] = missing_hooks.into();
-        }
-        own.add(&ours, switch, summary, &mut plan)?;
+        add_own_settings(project, options, &mut plan)?;
         Ok(plan)
     }
 
@@ -88,7 +82,7 @@ impl Installer for Claude {
         if has_plugin(project) {
             return Ok(plan);
         }
-        plan.exclude(project, &HIDDEN, &[LOCAL_SETTINGS, LOCAL_RULE])?;
+        plan.hide(project, &HIDDEN, &[LOCAL_SETTINGS, LOCAL_RULE])?;
         own(project).add(&json!({ "hooks": plugin::hooks()? }), false, "hooks", &mut plan)?;
         Ok(plan)
     }
@@ -107,23 +101,23 @@ impl Installer for Claude {
             plan.write(project, SHARED_RULE, None, "")?;
             restore_originals_instructions(project, &mut plan)?;
         }
-        plan.exclude(project, &HIDDEN, &[])?;
+        let mut hidden = skills::possible_files();
+        hidden.extend([LOCAL_SETTINGS, LOCAL_RULE].map(String::from));
+        plan.unhide(project, &HIDDEN, &hidden)?;
         Ok(plan)
     }
 
     fn survey(&self, project: &Project) -> Result<InstallState> {
         let both = [shared(project).read()?, own(project).read()?];
         let has = |test| both.iter().any(|settings| hooks::any(settings, test));
+        let local = !is_shared(project)? && has(hooks::is_ours);
         let mut survey = InstallState {
             installed: has(hooks::is_ours) || has_plugin(project),
-            local: !is_shared(project)? && has(hooks::is_ours),
-            ..InstallState::default()
+            local,
+            solo: !is_shared(project)? && !skills::are_installed(project),
+            disabled: levels::hooks_turned_off(project),
+            caveats: Vec::new(),
         };
-        let said =
-            levels(project).find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
-        survey.disabled = said
-            .filter(|(is_off, _)| *is_off)
-            .map(|(_, file)| format!("{} sets `disableAllHooks`", file.display()));
         if has(hooks::is_ours) && has_plugin(project) {
             let remedy = "run `atwz uninstall --client claude`, and install again";
             survey.caveats.push(("the plugin has the hooks too, so each runs twice".into(), remedy.into()));
@@ -139,19 +133,28 @@ impl Installer for Claude {
     }
 }
 
-/// The settings that apply here, each with its file. The first that says anything has the last word.
-fn levels(project: &Project) -> impl Iterator<Item = (Value, PathBuf)> {
-    let managed = MANAGED.map(|folder| PathBuf::from(folder).join("managed-settings.json"));
-    let own = [LOCAL_SETTINGS, SHARED_SETTINGS].map(|file| project.root().join(file));
-    let users = super::profile().map(|profile| profile.join("settings.json"));
-    managed.into_iter().chain(own).chain(users).filter_map(|file| Some((files::json(&file)?, file)))
+fn mention_teams_turned_off(file: SettingsFile<'_>, plan: &mut Plan) -> Result<()> {
+    if let Some(teams) = file.read()?.get("env").and_then(|env| env.get(AGENT_TEAMS))
+        && ![json!("1"), json!("true"), json!(1), json!(true)].contains(teams)
+    {
+        plan.notes.push(format!("{} sets {AGENT_TEAMS} to {teams}; teams need \"1\"", file.path));
+    }
+    Ok(())
 }
 
-/// Whether the hooks come from the marketplace's plugin.
-fn has_plugin(project: &Project) -> bool {
-    levels(project)
-        .find_map(|(settings, _)| settings["enabledPlugins"]["atwz@atwz"].as_bool())
-        .unwrap_or(false)
+/// Puts the hooks, and the permissions of an installation for this clone, into the file that git does not see.
+fn add_own_settings(project: &Project, options: Options, plan: &mut Plan) -> Result<()> {
+    let (mut ours, mut parts) = match options {
+        Options { solo: true, .. } => (settings::solo_permissions(), vec!["permissions"]),
+        Options { local: true, .. } => (settings::permissions(), vec!["permissions", "Agent Teams"]),
+        _ => (json!({}), Vec::new()),
+    };
+    let missing_hooks = missing_hooks(project)?;
+    if !missing_hooks.is_empty() {
+        ours["hooks"] = missing_hooks.into();
+        parts.insert(0, "hooks");
+    }
+    if parts.is_empty() { Ok(()) } else { own(project).add(&ours, options.switch, &parts.join(", "), plan) }
 }
 
 fn shared(project: &Project) -> SettingsFile<'_> {

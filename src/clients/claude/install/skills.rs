@@ -88,6 +88,26 @@ pub fn installed_name(project: &Project, name: &str) -> Option<String> {
     [name.to_owned(), second_name(name)].into_iter().find(is_ours)
 }
 
+/// Whether any of our skills or subagents is installed.
+pub fn are_installed(project: &Project) -> bool {
+    let has_ours = |kind: FileKind| {
+        let names = kind.installed_names(project);
+        names.iter().any(|name| matches!(kind.owner(project, name), FileOwner::Us | FileOwner::Editor))
+    };
+    FileKind::ALL.into_iter().any(has_ours)
+}
+
+/// Every file that one of ours may be installed as.
+pub fn possible_files() -> Vec<String> {
+    let mut files = Vec::new();
+    for kind in FileKind::ALL {
+        for text in kind.texts() {
+            files.extend([kind.file(text.name), kind.file(&second_name(text.name))]);
+        }
+    }
+    files
+}
+
 /// Returns the files that are ours afterwards.
 pub fn install(project: &Project, switch: bool, plan: &mut Plan) -> Result<Vec<String>> {
     let mut files = Vec::new();
