@@ -91,6 +91,7 @@ pub struct SessionImport {
 pub fn import(
     caller: &Caller,
     since: Option<&str>,
+    former_folders: Vec<std::path::PathBuf>,
     dry_run: bool,
     progress: &dyn Fn(usize, usize),
 ) -> Result<SessionImport> {
@@ -103,7 +104,7 @@ pub fn import(
         }
         None => None,
     };
-    let candidates = import::candidates(&zone, caller.clients(), since)?;
-    let outcome = import::run(&zone, &candidates, since, dry_run, &|done| progress(done, candidates.len()))?;
+    let options = import::ImportOptions { since, former_folders, dry_run };
+    let outcome = import::run(&zone, caller.clients(), &options, progress)?;
     Ok(SessionImport { dry_run, outcome })
 }

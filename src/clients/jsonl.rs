@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
+use crate::format::journal::UnknownRecords;
 use crate::recorder::client::{Excerpt, LONGEST_PAYLOAD, Position, Step, json};
 
 /// An excerpt should end once this many bytes are read, and must at eight times as many.
@@ -22,18 +23,45 @@ pub struct Records {
     offset: u64,
     rewritten: bool,
     line: Vec<u8>,
+    /// The kind of each record that was not understood, with the offset at which it ends.
+    unknown: Vec<(u64, String)>,
+    version: Option<String>,
 }
 
 impl Records {
     /// From the position or, if the file no longer has it, from the start.
     pub fn open(path: &Path, from: Position) -> io::Result<Self> {
-        let mut file = File::open(path)?;
-        let rewritten = from.offset > file.metadata()?.len()
+        Self::of_file(File::open(path)?, from)
+    }
+
+    /// The same for a transcript that had to be unpacked.
+    pub fn of_file(mut file: File, from: Position) -> io::Result<Self> {
+        let rewritten = from.offset > file.seek(SeekFrom::End(0))?
             || (from.check.is_some() && from.check != checksum(&mut file, from.offset)?);
         let offset = if rewritten { 0 } else { from.offset };
         file.seek(SeekFrom::Start(offset))?;
         let file = BufReader::with_capacity(1 << 16, file);
-        Ok(Self { file, start: offset, offset, rewritten, line: Vec::new() })
+        Ok(Self {
+            file,
+            start: offset,
+            offset,
+            rewritten,
+            line: Vec::new(),
+            unknown: Vec::new(),
+            version: None,
+        })
+    }
+
+    /// Counts the last record as one on which the reader has not decided. `kind` names its type.
+    pub fn not_understood(&mut self, kind: &str) {
+        self.unknown.push((self.offset, kind.into()));
+    }
+
+    /// Notes the version of the client that wrote a record.
+    pub fn note_version(&mut self, version: &str) {
+        if !version.is_empty() && self.version.as_deref() != Some(version) {
+            self.version = Some(version.into());
+        }
     }
 
     /// Where the next record starts.
@@ -56,9 +84,9 @@ impl Records {
         loop {
             self.line.clear();
             let length = (&mut self.file).take(LONGEST_PAYLOAD).read_until(b'\n', &mut self.line)? as u64;
-            // A line past the limit is passed over in pieces, of which none is a record.
-            if length == LONGEST_PAYLOAD {
-                self.offset += length;
+            if length == LONGEST_PAYLOAD && !self.line.ends_with(b"\n") {
+                self.offset += length + self.file.skip_until(b'\n')? as u64;
+                self.not_understood("longer than 32 MiB");
                 continue;
             }
             let record = last_record_in(&json::well_formed(&self.line));
@@ -69,20 +97,30 @@ impl Records {
             if record.is_some() {
                 return Ok(record);
             }
+            if !self.line.trim_ascii().is_empty() {
+                self.not_understood("malformed");
+            }
+            // A file of nothing but such lines must not fill the memory.
+            if self.is_enough(false) {
+                return Ok(None);
+            }
         }
     }
 
     /// Leaves the records from this earlier offset on to be read again by the next excerpt.
     pub fn give_back(&mut self, offset: u64) {
         self.offset = offset;
+        self.unknown.retain(|(end, _)| *end <= offset);
     }
 
     pub fn excerpt(self, steps: Vec<Step>) -> io::Result<Excerpt> {
         let stopped_early = self.is_enough(true);
         let mut file = self.file.into_inner();
         let next = Position { offset: self.offset, check: checksum(&mut file, self.offset)? };
-        let more = stopped_early && self.offset < file.metadata()?.len();
-        Ok(Excerpt { steps, next, more, rewritten: self.rewritten })
+        let more = stopped_early && self.offset < file.seek(SeekFrom::End(0))?;
+        let mut unknown = UnknownRecords::default();
+        self.unknown.iter().for_each(|(_, kind)| unknown.add(kind));
+        Ok(Excerpt { steps, next, more, rewritten: self.rewritten, unknown, version: self.version })
     }
 }
 

@@ -152,9 +152,7 @@ fn conversation_of(
                 && local.worktree.as_deref().is_none_or(|began| began == top)
                 && local.transcript.is_some_and(|file| file.exists())
         }
-        None if session.card.place.is_none() => {
-            client.transcripts(&[top.to_owned()]).iter().any(|it| it.session == id)
-        }
+        None if session.card.place.is_none() => crate::recorder::import::has_transcript(client, top, id),
         None => false,
     };
     Ok((is_there && !has_moved_on).then(|| id.to_owned()))

@@ -131,15 +131,20 @@ impl<'s> Journal<'s> {
 
 /// Adds entries to the end of a journal, with orders above `floor`. Returns the order of its last.
 pub fn append(tree: &mut Snapshot, owner: &Owner, mut entries: Vec<Entry>, floor: i64) -> Result<i64> {
+    append_in_place(tree, owner, &mut entries, floor)
+}
+
+/// The same, for a caller who needs the orders that the entries are given.
+pub fn append_in_place(tree: &mut Snapshot, owner: &Owner, entries: &mut [Entry], floor: i64) -> Result<i64> {
     let journal = Journal::new(tree, owner.clone())?;
     let mut order = journal.last_order()?.max(floor);
-    for entry in &mut entries {
+    for entry in entries.iter_mut() {
         order = entry.at.timestamp().max(order.saturating_add(1)).clamp(1, LAST_ORDER);
         *entry = entry.marked(&Mark { order, ..entry.mark() });
     }
     let mut pages = BTreeMap::new();
     let mut last = journal.pages().next().transpose()?;
-    for entry in &entries {
+    for entry in entries.iter() {
         let page = page_for(&journal, &mut pages, last, entry.order())?;
         entry.append_to(pages.entry(page.clone()).or_default());
         last = Some(page);

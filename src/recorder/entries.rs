@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 
 use super::draft::DatedLine;
+use super::seen::StepKey;
 use crate::format::journal::{Entry, Mark, Verb};
 
 /// An entry has one time, so this bounds how far that is from the time of any of its steps.
@@ -10,19 +11,12 @@ const LONGEST_SPAN: TimeDelta = TimeDelta::minutes(15);
 /// In bytes of text.
 const LONGEST_ENTRY: usize = 12_000;
 
-/// The last entry gets `subject`, and the cursor of `mark`.
-pub fn of(rows: &[DatedLine], subject: &str, mark: &Mark) -> Vec<Entry> {
+/// The entries, each with the key of the request that it has. The last gets `subject`, and the cursor of `mark`.
+pub fn of(rows: &[DatedLine], subject: &str, mark: &Mark) -> Vec<(Entry, Option<StepKey>)> {
     let (mut groups, mut size) = (Vec::<Vec<DatedLine>>::new(), 0);
     for row in rows.iter().cloned() {
-        let belongs = |group: &&mut Vec<DatedLine>| {
-            let (first, last) = (&group[0], &group[group.len() - 1]);
-            last.line.verb != Verb::Answer
-                && (last.line.verb == Verb::Asked || size < LONGEST_ENTRY)
-                && (row.at - first.at).abs() <= LONGEST_SPAN
-                && row.branch == last.branch
-        };
         let length = row.line.text.len() + 20;
-        if let Some(group) = groups.last_mut().filter(belongs) {
+        if let Some(group) = groups.last_mut().filter(|group| belongs(&row, group, size)) {
             size += length;
             add(group, row);
         } else {
@@ -41,9 +35,22 @@ pub fn of(rows: &[DatedLine], subject: &str, mark: &Mark) -> Vec<Entry> {
         let lasted = Some((last.at - rows[0].at).num_seconds().max(0));
         let mark =
             Mark { cursor, lasted, branch: last.branch.clone().or(mark.branch.clone()), ..mark.clone() };
-        Entry::of_lines(last.at, subject, rows.iter().map(|row| &row.line)).marked(&mark)
+        let lines = rows.iter().flat_map(|row| [&row.line].into_iter().chain(&row.error));
+        (Entry::of_lines(last.at, subject, lines).marked(&mark), rows.iter().find_map(|row| row.request))
     };
     groups.into_iter().enumerate().map(entry).collect()
+}
+
+/// Whether the row goes into the entry that has `size` bytes so far. A fork inherits whole entries, so none
+/// holds parts of two turns.
+fn belongs(row: &DatedLine, group: &[DatedLine], size: usize) -> bool {
+    let (first, last) = (&group[0], &group[group.len() - 1]);
+    let begins_turn = matches!(row.line.verb, Verb::User | Verb::Rewound) && last.line.verb != Verb::Rewound;
+    !begins_turn
+        && last.line.verb != Verb::Answer
+        && (last.line.verb == Verb::Asked || size < LONGEST_ENTRY)
+        && (row.at - first.at).abs() <= LONGEST_SPAN
+        && row.branch == last.branch
 }
 
 /// Edits of one file that follow each other become one line.

@@ -1,18 +1,22 @@
 //! The recorder: turns what a transcript has gained into journal entries, exactly once.
 
 pub mod client;
+mod command;
 mod draft;
 mod entries;
 pub mod files;
+pub mod gaps;
 pub mod import;
 pub mod launch_prompt;
 mod membership;
 mod off_record;
 mod reader;
+mod requests;
 mod seen;
 pub mod session;
 mod trigger;
 pub mod undelivered;
+mod worktrees;
 mod writer;
 
 use std::path::Path;
@@ -25,7 +29,7 @@ use log::debug;
 use self::client::Client;
 use self::membership::Membership;
 pub use self::off_record::{is_off, keep_off, keep_off_in_every_clone};
-use self::reader::TranscriptReader;
+use self::reader::{NewSteps, TranscriptReader};
 use self::seen::SeenSteps;
 use self::session::{Session, Sessions};
 pub use self::trigger::Trigger;
@@ -108,7 +112,7 @@ pub fn record(zone: &Zone, client: &dyn Client, session: &Session, trigger: Trig
             transcript,
             trigger,
             at: zone.now(),
-            repeats: false,
+            takes: NewSteps::Unseen,
         },
         branch: &branch,
         membership: Membership {
@@ -140,7 +144,7 @@ pub fn record(zone: &Zone, client: &dyn Client, session: &Session, trigger: Trig
                 if writer.catch_up(tx)? {
                     batch = writer.read(&seen, &forgotten)?;
                 }
-                writer.commit(tx, &batch)?;
+                writer.commit(tx, &mut batch, &seen)?;
                 // The next hook to take the lock finds these steps both in the record and seen.
                 tx.publish()?;
                 writer.pass(&batch, &mut seen);
@@ -150,7 +154,7 @@ pub fn record(zone: &Zone, client: &dyn Client, session: &Session, trigger: Trig
         } else {
             writer.pass(&batch, &mut seen);
             if !writes {
-                seen.withhold(&batch.keys);
+                seen.withhold(&batch.keys, &session.key);
                 writer.progress.open.clear();
             }
             seen.save();

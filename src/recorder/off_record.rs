@@ -11,6 +11,18 @@ use crate::os::{self, disk};
 use crate::state::LocalFile;
 use crate::store::Location;
 
+/// What the user types, as a prompt, to take the rest of a session off the record.
+const PROMPTS: [&str; 2] = ["atwz off", "atwz: off"];
+
+/// Whether a prompt starts with those words.
+pub fn is_asked_for(prompt: &str) -> bool {
+    let prompt = prompt.trim_start();
+    PROMPTS.iter().any(|words| match prompt.split_at_checked(words.len()) {
+        Some((start, rest)) => start.eq_ignore_ascii_case(words) && !rest.starts_with(char::is_alphanumeric),
+        None => false,
+    })
+}
+
 /// Keeps a session from being recorded, recovered or imported, for good.
 pub fn keep_off(location: &Location, session: &str) -> Result<()> {
     keep_off_in_every_clone(session);

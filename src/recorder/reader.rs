@@ -8,9 +8,11 @@ use anyhow::{Context, Result};
 
 use super::client::{Activity, Client, Excerpt, Position, Step};
 use super::draft::JournalDraft;
+use super::off_record;
+use super::requests::RequestChain;
 use super::seen::{self, SeenSteps, StepKey};
 use super::trigger::Trigger;
-use crate::format::journal::{Cursor, Forgotten, Line, Verb};
+use crate::format::journal::{Cursor, Forgotten, Line, UnknownRecords, Verb};
 use crate::format::{Time, text};
 use crate::zone::Zone;
 
@@ -25,16 +27,54 @@ pub struct TranscriptReader<'a> {
     pub trigger: Trigger<'a>,
     /// The time of steps that have none.
     pub at: Time,
-    /// Whether steps that another session recorded count as new.
-    pub repeats: bool,
+    pub takes: NewSteps,
+}
+
+/// Which steps count as new. One that was withheld never does.
+#[derive(Clone, Copy)]
+pub enum NewSteps {
+    /// Those that no session has.
+    Unseen,
+    /// Those that no other session has, for a journal that is written anew. Release 0.2 did not note whose
+    /// a step is, so of those that it saw, the ones from before the session `began` are taken for inherited.
+    Own { began: Time },
 }
 
 /// The new steps of one excerpt.
 pub struct Batch<'a> {
     pub draft: JournalDraft<'a>,
+    pub requests: RequestChain,
     pub end: Cursor,
     pub keys: Vec<StepKey>,
+    /// Those of the keys whose steps are off the record.
+    pub withheld: Vec<StepKey>,
+    /// If the user took back every request that the session had made, the row from which it starts afresh.
+    pub restart: Option<usize>,
     pub more: bool,
+    pub unknown: UnknownRecords,
+    pub version: Option<String>,
+}
+
+/// What a step is known by.
+struct Keys {
+    own: StepKey,
+    /// The same as `own`, unless copies of the step have other ids.
+    shared: StepKey,
+}
+
+impl Keys {
+    fn of(step: &Step) -> Self {
+        let own = seen::key(&step.id);
+        Self { own, shared: step.copy_id.as_deref().map_or(own, seen::key) }
+    }
+
+    fn all(&self) -> impl Iterator<Item = StepKey> + use<> {
+        [self.own].into_iter().chain((self.shared != self.own).then_some(self.shared))
+    }
+
+    fn is_among(&self, keys: &HashSet<StepKey>) -> bool {
+        self.all().any(|key| keys.contains(&key))
+    }
 }
 
 impl<'a> TranscriptReader<'a> {
@@ -46,39 +86,101 @@ impl<'a> TranscriptReader<'a> {
         seen: &SeenSteps,
         forgotten: &Forgotten,
     ) -> Result<Batch<'a>> {
-        let (excerpt, mut keys) = self.after(start, seen)?;
-        let store = self.zone.store();
-        let mut draft =
-            JournalDraft::new(store.redactor(), store.location().project_root(), self.at, open.to_vec());
-        let mut end = Cursor { offset: excerpt.next.offset, check: excerpt.next.check, ..start.clone() };
+        let (excerpt, earlier) = self.after(start, seen)?;
+        let keys: Vec<Keys> = excerpt.steps.iter().map(Keys::of).collect();
+        let mut known = self.known(&excerpt.steps, &keys, seen);
+        known.extend(&earlier);
+        let copied = if start.step.is_empty() { copied_start(&excerpt.steps, &keys, &known) } else { 0 };
+        let mut batch = Batch {
+            draft: JournalDraft::new(self.zone.store(), self.at, open.to_vec()),
+            requests: RequestChain::new(self.session, key_in(&start.request)),
+            end: Cursor { offset: excerpt.next.offset, check: excerpt.next.check, ..start.clone() },
+            keys: earlier,
+            withheld: Vec::new(),
+            restart: None,
+            more: excerpt.more,
+            unknown: excerpt.unknown,
+            version: excerpt.version,
+        };
 
-        let ids: Vec<StepKey> = excerpt.steps.iter().map(|step| seen::key(&step.id)).collect();
-        let mut known = if self.repeats { seen.withheld_among(&ids) } else { seen.among(&ids) };
-        known.extend(&keys);
-        let mut taken = HashSet::new();
-        for (mut step, key) in excerpt.steps.into_iter().zip(ids) {
+        let (mut taken, mut last_step) = (HashSet::new(), None);
+        for (index, (mut step, keys)) in excerpt.steps.into_iter().zip(keys).enumerate() {
             let counts_tokens = matches!(step.activity, Activity::Tokens(_));
-            let is_early = matches!(step.activity, Activity::Waiting(_)) && !self.trigger.is_final();
-            if is_early || known.contains(&key) || (!taken.insert(key) && !counts_tokens) {
+            if matches!(step.activity, Activity::Waiting(_)) && !self.trigger.is_final() {
                 continue;
             }
-            if !counts_tokens {
-                end.step = format!("{key:016x}");
+            let is_old = index < copied || keys.is_among(&known);
+            batch.end.off |= step.request().is_some_and(|line| off_record::is_asked_for(&line.text));
+            if let Activity::Rewound(rewind) = &step.activity {
+                batch.requests.note_points(rewind);
             }
-            if end.ahead
+            if is_old || (keys.is_among(&taken) && !counts_tokens) {
+                if step.request().is_some() {
+                    batch.requests.pass(keys.shared, &step.id, seen);
+                }
+                continue;
+            }
+            taken.extend(keys.all());
+            if !counts_tokens {
+                last_step = Some(keys.own);
+            }
+            if batch.end.ahead
                 && matches!(&step.activity, Activity::Line(line) if self.is_answer(line, &start.answer))
             {
-                (step.activity, end.ahead) = (Activity::Interrupted, false);
+                (step.activity, batch.end.ahead) = (Activity::Interrupted, false);
             }
-            if !self.is_forgotten(&step, forgotten) {
-                draft.take(step);
+            if batch.end.off {
+                batch.withheld.extend(keys.all());
+            } else {
+                let is_kept = !self.is_forgotten(&step, forgotten);
+                batch.take(step, keys.shared, is_kept, seen);
             }
         }
-        keys.extend(taken);
-        if !excerpt.more {
-            self.conclude(&mut draft, &mut end);
+        batch.keys.extend(taken);
+        batch.end.step = last_step.map_or(batch.end.step, spelled);
+        batch.end.request = batch.requests.last.map(spelled).unwrap_or_default();
+        if batch.end.off {
+            batch.draft.end_turn();
+        } else if !batch.more {
+            self.conclude(&mut batch.draft, &mut batch.end);
         }
-        Ok(Batch { draft, end, keys, more: excerpt.more })
+        Ok(batch)
+    }
+
+    /// The keys of every step of the transcript.
+    pub fn all_keys(&self) -> Result<Vec<StepKey>> {
+        let (mut keys, mut from) = (Vec::new(), Position::default());
+        loop {
+            let excerpt = self.excerpt(from)?;
+            keys.extend(excerpt.steps.iter().flat_map(|step| Keys::of(step).all()));
+            if !excerpt.more {
+                return Ok(keys);
+            }
+            from = excerpt.next;
+        }
+    }
+
+    /// The keys of the steps that are not new.
+    fn known(&self, steps: &[Step], keys: &[Keys], seen: &SeenSteps) -> HashSet<StepKey> {
+        let all: Vec<StepKey> = keys.iter().flat_map(Keys::all).collect();
+        match self.takes {
+            NewSteps::Unseen => seen.among(&all).into_keys().collect(),
+            NewSteps::Own { began } => {
+                let (owners, own) = (seen.among(&all), seen::owner(self.session));
+                if owners.is_empty() {
+                    return HashSet::new();
+                }
+                let mut known = seen.withheld_among(&all);
+                for (step, keys) in steps.iter().zip(keys) {
+                    known.extend(keys.all().filter(|key| match owners.get(key) {
+                        Some(Some(owner)) => *owner != own || seen.was_just_added(*key),
+                        Some(None) => step.at.unwrap_or(self.at).timestamp() < began.timestamp(),
+                        None => false,
+                    }));
+                }
+                known
+            }
+        }
     }
 
     /// Ends the turn, with the answer that the hook was given if the transcript does not hold it yet.
@@ -124,7 +226,7 @@ impl<'a> TranscriptReader<'a> {
     /// What follows the cursor, and the keys of earlier steps that this clone had lost sight of.
     fn after(&self, start: &Cursor, seen: &SeenSteps) -> Result<(Excerpt, Vec<StepKey>)> {
         let excerpt = self.excerpt(Position { offset: start.offset, check: start.check })?;
-        let last = u64::from_str_radix(&start.step, 16).ok().map(u64::cast_signed);
+        let last = key_in(&start.step);
         let is_lost = |last: &StepKey| excerpt.rewritten || seen.among(&[*last]).is_empty();
         let Some(last) = last.filter(|last| !excerpt.steps.is_empty() && is_lost(last)) else {
             return Ok((excerpt, Vec::new()));
@@ -151,4 +253,58 @@ impl<'a> TranscriptReader<'a> {
             other => other.with_context(|| format!("cannot read {}", self.transcript.display())),
         }
     }
+}
+
+impl Batch<'_> {
+    /// A step that is not kept still has its place among the requests.
+    fn take(&mut self, mut step: Step, key: StepKey, is_kept: bool, seen: &SeenSteps) {
+        match &step.activity {
+            Activity::Forked { session, request } => {
+                self.requests.fork_from(session, request.as_deref(), seen)
+            }
+            Activity::Rewound(rewind) => {
+                let withdrawn = self.requests.rewind(rewind, seen);
+                if withdrawn > 0 {
+                    step.activity = Activity::Line(Line::rewound(withdrawn));
+                    self.draft.take(step);
+                    if !self.requests.has_own_request(seen) {
+                        self.restart = Some(self.draft.rows.len());
+                    }
+                }
+            }
+            _ => {
+                let (request, rows) = (step.request().map(|_| step.id.clone()), self.draft.rows.len());
+                if is_kept {
+                    self.draft.take(step);
+                }
+                if let Some(id) = request {
+                    let row = self.draft.rows.get_mut(rows);
+                    self.requests.push(key, &id, row.is_some());
+                    row.into_iter().for_each(|row| row.request = Some(key));
+                }
+            }
+        }
+    }
+}
+
+/// How many steps at the start of a session are a copy of another's. Some of them may never have been seen:
+/// those whose ids name the session, and those that an earlier edition did not read.
+fn copied_start(steps: &[Step], keys: &[Keys], known: &HashSet<StepKey>) -> usize {
+    let is_known = |index: &usize| keys[*index].is_among(known);
+    let is_line = |index: &usize| matches!(steps[*index].activity, Activity::Line(_) | Activity::Call { .. });
+    if !(0..steps.len()).find(is_line).is_some_and(|first| is_known(&first)) {
+        return 0;
+    }
+    let is_inherited = |index: &usize| steps[*index].request().is_none() || is_known(index);
+    let end = (0..steps.len()).take_while(is_inherited).filter(is_known).last().map_or(0, |last| last + 1);
+    end + steps[end..].iter().take_while(|step| matches!(step.activity, Activity::Tokens(_))).count()
+}
+
+/// A key as a cursor holds it.
+fn spelled(key: StepKey) -> String {
+    format!("{key:016x}")
+}
+
+fn key_in(spelled: &str) -> Option<StepKey> {
+    u64::from_str_radix(spelled, 16).ok().map(u64::cast_signed)
 }

@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::draft::{DatedLine, JournalDraft};
+use super::draft::DatedLine;
 use super::entries;
 use super::membership::{Membership, Placement};
 use super::reader::{Batch, TranscriptReader};
 use super::seen::SeenSteps;
 use super::session::RecordingProgress;
 use super::trigger::Trigger;
-use crate::format::journal::{Card, Cursor, Ending, Forgotten, Mark, Owner, Sharing, Verb};
+use crate::format::journal::{
+    Card, Cursor, Ending, Entry, Forgotten, Fork, Mark, Owner, Sharing, UnknownRecords, Verb,
+};
 use crate::format::{Agent, SessionDir, text};
 use crate::record::journal::{self, Journal};
 use crate::record::sessions;
@@ -22,6 +24,10 @@ use crate::zone::sharing;
 /// How many of a journal's newest pages are searched for a session's cursor.
 const SEARCHED: usize = 2;
 const LONGEST_TITLE: usize = 120;
+const LONGEST_VERSION: usize = 40;
+
+/// Raise it when a reader learns to keep more, or other things. `import` then reads its sessions again.
+pub const EDITION: u32 = 1;
 
 pub struct SessionWriter<'a> {
     pub reader: TranscriptReader<'a>,
@@ -47,10 +53,24 @@ impl<'a> SessionWriter<'a> {
         )
     }
 
+    /// Goes on with one of the session's transcripts: from its start, if another came before it.
+    pub fn turn_to(&mut self, reader: TranscriptReader<'a>, from_start: bool) {
+        self.reader = reader;
+        if let Some(next) = self.progress.next.as_mut().filter(|_| from_start) {
+            (next.offset, next.check) = (0, None);
+        }
+    }
+
     /// Moves on past a batch, whether it was committed or not.
     pub fn pass(&mut self, batch: &Batch<'_>, seen: &mut SeenSteps) {
         (self.progress.next, self.progress.open) = (Some(batch.end.clone()), batch.draft.open());
-        seen.add(batch.keys.iter().copied());
+        seen.add(batch.keys.iter().copied(), self.reader.session);
+        seen.withhold(&batch.withheld, self.reader.session);
+        seen.link(batch.requests.new.clone());
+        self.progress.unknown.add_all(&batch.unknown);
+        if let Some(origin) = &batch.requests.named_origin {
+            self.progress.origin = Some(origin.clone());
+        }
     }
 
     /// Whether its card has something to learn, even if there are no new steps.
@@ -126,7 +146,12 @@ impl<'a> SessionWriter<'a> {
         batch.draft.rows.iter().any(|row| is_known || !row.line.is_slash_command())
     }
 
-    pub fn commit(&mut self, tx: &mut Transaction<'_>, batch: &Batch<'_>) -> Result<()> {
+    pub fn commit(
+        &mut self,
+        tx: &mut Transaction<'_>,
+        batch: &mut Batch<'_>,
+        seen: &SeenSteps,
+    ) -> Result<()> {
         let TranscriptReader { zone, trigger, .. } = self.reader;
         let rows = if self.has_news(batch) { &batch.draft.rows[..] } else { &[] };
         if rows.is_empty() && !self.owes_card() {
@@ -135,9 +160,21 @@ impl<'a> SessionWriter<'a> {
         let Some((dir, mut card, floor)) = self.place(tx, rows)? else { return Ok(()) };
         let (mark, worktree) = self.mark(batch);
         if let Some(last) = rows.last() {
-            let entries = entries::of(rows, trigger.subject(), &mark);
-            let order = journal::append(tx, &Owner::from(&dir), entries, floor)?;
-            card = Card { last: last.at, order, end: None, ..updated(card, &batch.draft, &mark) };
+            if self.progress.entry.is_none() || batch.requests.has_disowned {
+                card.fork = self.fork(tx, batch, seen)?;
+            }
+            let stands_alone = card.fork.is_none() && card.joined().is_none();
+            note_gaps(&mut card, batch, self.progress.entry.is_none() && stands_alone);
+            let floor = card.fork.as_ref().map_or(floor, |fork| fork.order.max(floor));
+            let (mut entries, requests): (Vec<_>, Vec<_>) =
+                entries::of(rows, trigger.subject(), &mark).into_iter().unzip();
+            let order = journal::append_in_place(tx, &Owner::from(&dir), &mut entries, floor)?;
+            for (entry, request) in entries.iter().zip(requests) {
+                if let Some(request) = request {
+                    batch.requests.place(request, dir.id(), entry.order());
+                }
+            }
+            card = Card { last: last.at, order, end: None, ..updated(card, batch, &mark) };
             card.worktree = worktree.or(card.worktree);
             if sharing::is_always_on(zone.store()) {
                 card.sharing = card.sharing.or(Some(Sharing::Always));
@@ -150,6 +187,8 @@ impl<'a> SessionWriter<'a> {
         card.end = card.end.or(self.end.filter(|_| !batch.more));
         (card.client, card.person) = (mark.client, mark.person);
         card.place = mark.place.filter(|_| card.place.is_none() || !rows.is_empty()).or(card.place);
+        card.unknown_records.add_all(&std::mem::take(&mut self.progress.unknown));
+        card.unknown_records.add_all(&std::mem::take(&mut batch.unknown));
         sessions::save_card(tx, &dir, &card)?;
         zone.commit_to_record(tx, &format!("{} in {}", trigger.subject(), dir.id()))?;
         log::debug!("recorded {} in {}", text::count(rows.len(), "step"), dir.path());
@@ -157,6 +196,84 @@ impl<'a> SessionWriter<'a> {
         self.progress.agents_line = self.membership.agent.as_ref().map(|line| line.id().to_owned());
         (self.progress.folder, self.progress.end) = (Some(dir.path().clone()), card.end);
         Ok(())
+    }
+
+    /// Drops the journal that has the card `outdated`, to write it anew from the batch on.
+    ///
+    /// Its copies on the branch and on other machines remain, so the card says which entries no longer count.
+    pub fn start_again(&mut self, record: &mut Snapshot, outdated: &Card, batch: &Batch<'_>) -> Result<()> {
+        let id = self.reader.session;
+        let dir =
+            sessions::find(record, id)?.map_or_else(|| sessions::place(record, id, outdated.started), Ok)?;
+        let mut order = outdated.order.max(Journal::new(record, &dir)?.last_order()?);
+        if let Some(shared) = sessions::find(self.branch, id)? {
+            order = order.max(Journal::new(self.branch, &shared)?.last_order()?);
+        }
+        record.remove(&dir.journal())?;
+        let card = Card {
+            title: String::new(),
+            started: batch.draft.rows.first().map_or(outdated.started, |row| row.at),
+            tokens: 0,
+            edition: Some(EDITION),
+            replaced: Some(order),
+            order,
+            unprompted: false,
+            unknown_records: UnknownRecords::default(),
+            ..outdated.clone()
+        };
+        self.progress.folder = Some(dir.path().clone());
+        sessions::save_card(record, &dir, &card)
+    }
+
+    /// The card of a fork that has taken no step of its own, and so has no journal.
+    pub fn card_of_copy(
+        &self,
+        record: &Snapshot,
+        batch: &Batch<'_>,
+        seen: &SeenSteps,
+    ) -> Result<Option<Card>> {
+        let Some(fork) = self.fork(record, batch, seen)? else { return Ok(None) };
+        let Some(dir) = sessions::find(record, &fork.of)? else { return Ok(None) };
+        Ok(sessions::card(record, &dir)?.map(|origin| Card {
+            id: self.reader.session.into(),
+            client: origin.client,
+            started: origin.started,
+            last: origin.last,
+            branch: origin.branch,
+            person: origin.person,
+            worktree: origin.worktree,
+            edition: Some(EDITION),
+            order: fork.order,
+            fork: Some(fork),
+            ..Card::default()
+        }))
+    }
+
+    pub fn commit_card(&self, tx: &mut Transaction<'_>, card: &Card) -> Result<()> {
+        let dir = sessions::place(tx, &card.id, card.started)?;
+        sessions::save_card(tx, &dir, card)?;
+        self.reader.zone.commit_to_record(tx, &format!("{} in {}", self.reader.trigger.subject(), dir.id()))
+    }
+
+    /// What the session inherits: its origin's entries, to the end of the last turn that the two share.
+    fn fork(&self, record: &Snapshot, batch: &Batch<'_>, seen: &SeenSteps) -> Result<Option<Fork>> {
+        if let Some((of, request)) = batch.requests.last_inherited(seen) {
+            let Some(dir) = sessions::find(record, &of)? else { return Ok(None) };
+            let later = Journal::new(record, &dir)?.after(request, usize::MAX)?;
+            let begins_turn =
+                |entry: &Entry| entry.lines().any(|line| matches!(line.verb, Verb::User | Verb::Rewound));
+            let rest_of_turn = later.iter().take_while(|entry| !begins_turn(entry));
+            return Ok(Some(Fork { of, order: rest_of_turn.last().map_or(request, Entry::order) }));
+        }
+        let Some(of) = batch.requests.named_origin.as_ref().or(self.progress.origin.as_ref()) else {
+            return Ok(None);
+        };
+        for tree in [record, self.branch] {
+            if let Some(dir) = sessions::find(tree, of)? {
+                return Ok(Some(Fork { of: of.clone(), order: Journal::new(tree, &dir)?.last_order()? }));
+            }
+        }
+        Ok(None)
     }
 
     /// The folder for these rows, its card, and the order that they must come after.
@@ -174,8 +291,13 @@ impl<'a> SessionWriter<'a> {
         if is_new && rows.first().is_some_and(|row| row.line.verb == Verb::Plan) {
             self.membership.joins = self.membership.joins.take().or(self.membership.cleared.take());
         }
-        let card =
-            known.unwrap_or_else(|| Card { id: key.into(), started: now, last: now, ..Card::default() });
+        let card = known.unwrap_or_else(|| Card {
+            id: key.into(),
+            started: now,
+            last: now,
+            edition: Some(EDITION),
+            ..Card::default()
+        });
         let dir = self.folder().map_or_else(|| sessions::place(record, key, card.started), Ok)?;
         if !self.is_changing_line() {
             let floor = card.order;
@@ -227,9 +349,19 @@ impl<'a> SessionWriter<'a> {
     }
 }
 
-fn updated(card: Card, draft: &JournalDraft<'_>, mark: &Mark) -> Card {
+/// `is_start` says that nothing came before the batch, in the session or in its line.
+pub fn note_gaps(card: &mut Card, batch: &Batch<'_>, is_start: bool) {
+    let has_work = batch.draft.rows.iter().any(|row| !matches!(row.line.verb, Verb::UserRan | Verb::Summary));
+    card.unprompted = (card.unprompted || (is_start && has_work)) && !batch.draft.has_prompt;
+    if let Some(version) = &batch.version {
+        card.version = Some(text::cut(version, LONGEST_VERSION));
+    }
+}
+
+fn updated(card: Card, batch: &Batch<'_>, mark: &Mark) -> Card {
+    let draft = &batch.draft;
     Card {
-        title: if card.title.is_empty() { title(&draft.rows) } else { card.title },
+        title: if card.title.is_empty() || batch.restart.is_some() { title(batch) } else { card.title },
         branch: draft.rows.last().and_then(|row| row.branch.clone()).or(mark.branch.clone()).or(card.branch),
         code: mark.code.clone().or(card.code),
         tokens: card.tokens.saturating_add(draft.tokens()),
@@ -238,8 +370,9 @@ fn updated(card: Card, draft: &JournalDraft<'_>, mark: &Mark) -> Card {
     }
 }
 
-/// The first request, unless that is a slash command which the agent did nothing about.
-pub fn title(rows: &[DatedLine]) -> String {
+/// The first request that stands, unless that is a slash command which the agent did nothing about.
+pub fn title(batch: &Batch<'_>) -> String {
+    let rows = &batch.draft.rows[batch.restart.unwrap_or(0)..];
     let asks = |row: &DatedLine| matches!(row.line.verb, Verb::User | Verb::Plan | Verb::From(_));
     let is_heeded = |index: usize| {
         !rows[index].line.is_slash_command() || rows.get(index + 1).is_some_and(|it| !asks(it))

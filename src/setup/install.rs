@@ -60,10 +60,7 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
                 .untrack
                 .map(|command| format!("your code branch still tracks the zone; untrack it: {command}")),
         );
-        let past = import::candidates(&zone, clients::ALL, None)?
-            .iter()
-            .filter(|it| !it.is_known && !it.is_withheld)
-            .count();
+        let past = import::ImportSurvey::of(&zone, clients::ALL, None, &[])?.unrecorded();
         changed.notes.extend((past > 0).then(|| {
             format!("this project has {}, which clients delete after 30 days; `atwz import --sessions` brings them in", text::count(past, "past session"))
         }));

@@ -61,6 +61,8 @@ local_files! {
     Catalog = "catalog-1.sqlite", Private, Delete;
     /// What briefs have made of each line of work's journal.
     Digests = "digests", Private, Delete;
+    /// Which transcripts the last import dealt with, and which it could not read.
+    Imports = "imports-1.json", Private, Delete;
     /// Scratch folders and drafts, which a kill can leave behind.
     Scratch = "tmp_", Private, Delete;
 

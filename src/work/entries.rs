@@ -18,6 +18,9 @@ pub(super) struct LineJournal<'s> {
     pub journal: Journal<'s>,
     /// Whether it is on the branch, where anybody may have written it.
     is_shared: bool,
+    /// Only the entries whose orders lie above the first, and at most at the second, are the line's.
+    /// Earlier ones were replaced, and later ones are those of a fork's origin alone.
+    orders: (i64, i64),
 }
 
 /// Reads a stretch of one journal, a page at a time.
@@ -29,14 +32,42 @@ struct Reader<'a, 's> {
 }
 
 impl<'s> Work<'_, 's> {
-    /// The journals that have an entry with a higher order than this.
+    /// The journals that have an entry with a higher order than this, with those that the line inherits.
     pub(super) fn sources(&self, line: &LineOfWork, order: i64) -> Result<Vec<LineJournal<'s>>> {
+        let mut sources = self.own_sources(line, order)?;
+        for (origin, last) in self.origins(line)?.into_iter().filter(|(_, last)| *last > order) {
+            for source in self.own_sources(&origin, order)? {
+                sources.push(LineJournal { orders: (source.orders.0, last), ..source });
+            }
+        }
+        Ok(sources)
+    }
+
+    /// The lines that this one is a fork of, the nearest first, each with the last order that it inherits.
+    pub fn origins(&self, line: &LineOfWork) -> Result<Vec<(LineOfWork, i64)>> {
+        let mut origins: Vec<(LineOfWork, i64)> = Vec::new();
+        loop {
+            let (heir, last) = origins.last().map_or((line, i64::MAX), |(origin, last)| (origin, *last));
+            let Some(first) = self.catalog.sessions("id = ?", [heir.id()])?.pop() else { break };
+            let Some(fork) = first.card.fork else { break };
+            let Some(session) = self.session(&fork.of)? else { break };
+            let origin = self.line_of(&session)?;
+            if origin == *line || origins.iter().any(|(known, _)| *known == origin) {
+                break;
+            }
+            origins.push((origin, fork.order.min(last)));
+        }
+        Ok(origins)
+    }
+
+    fn own_sources(&self, line: &LineOfWork, order: i64) -> Result<Vec<LineJournal<'s>>> {
         let mut sources = Vec::new();
         for session in self.sessions_after(line, order)? {
             sources.extend(self.sources_of(&session)?);
         }
         if let Some(agent) = &line.agent {
-            sources.push(LineJournal { journal: Journal::new(self.zone, agent)?, is_shared: true });
+            let journal = Journal::new(self.zone, agent)?;
+            sources.push(LineJournal { journal, is_shared: true, orders: (i64::MIN, i64::MAX) });
         }
         Ok(sources)
     }
@@ -49,6 +80,7 @@ impl<'s> Work<'_, 's> {
                 sources.push(LineJournal {
                     journal: Journal::stored(store, Some(*pages), Owner::from(dir))?,
                     is_shared,
+                    orders: (session.card.replaced.unwrap_or(i64::MIN), i64::MAX),
                 });
             }
         }
@@ -59,7 +91,7 @@ impl<'s> Work<'_, 's> {
     pub fn entries_of(&self, session: &RecordedSession) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for source in self.sources_of(session)? {
-            entries.extend(source.journal.all()?);
+            entries.extend(source.journal.after(source.orders.0, usize::MAX)?);
         }
         let has_only_a_card_there = session.shared.as_ref().is_some_and(|folder| folder.pages.is_none());
         if let Some(agent) = self.line_of(session)?.agent.filter(|_| has_only_a_card_there) {
@@ -75,8 +107,9 @@ impl<'s> Work<'_, 's> {
         // In the past, the newest entries of a journal may all be yet to come.
         let from_each = if self.is_present() { limit } else { usize::MAX };
         let mut entries = Vec::new();
-        for source in self.sources(line, since.timestamp() - 1)? {
-            entries.extend(source.journal.since(since, from_each)?);
+        for source in self.own_sources(line, since.timestamp() - 1)? {
+            let newest = source.journal.since(since, from_each)?.into_iter();
+            entries.extend(newest.filter(|entry| entry.order() > source.orders.0));
         }
         let mut entries = self.in_order(entries);
         Ok(entries.split_off(entries.len().saturating_sub(limit)))
@@ -165,7 +198,8 @@ impl<'s> Work<'_, 's> {
 
 impl<'a, 's> Reader<'a, 's> {
     fn new(source: &'a LineJournal<'s>, from: i64, to: i64) -> Result<Self> {
-        let mut pages = source.journal.pages_after(from)?;
+        let (from, to) = (from.max(source.orders.0), to.min(source.orders.1));
+        let mut pages = if from < to { source.journal.pages_after(from)? } else { Vec::new() };
         let beyond = if to == i64::MAX { 0 } else { source.journal.pages_after(to)?.len().saturating_sub(1) };
         pages.truncate(pages.len().saturating_sub(beyond));
         let last = pages.len().saturating_sub(1);

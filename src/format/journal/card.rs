@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::UnknownRecords;
 use crate::format::Time;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,7 +46,33 @@ pub struct Card {
     pub end: Option<Ending>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sharing: Option<Sharing>,
+    /// What it inherits, if it is a fork.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fork: Option<Fork>,
+    /// The edition of the readers that first recorded it. Release 0.2 gave none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edition: Option<u32>,
+    /// Its entries up to this order were replaced, when a later edition read the transcript again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaced: Option<i64>,
+    /// The version of the client, if its transcript says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// Whether it has steps and no prompt, which suggests that its reader has missed them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unprompted: bool,
+    #[serde(skip_serializing_if = "UnknownRecords::is_empty")]
+    pub unknown_records: UnknownRecords,
     /// The order of its last entry, by which the later of two machines' cards is known.
+    pub order: i64,
+}
+
+/// A fork begins a line of its own, which inherits the origin's line as it was.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fork {
+    /// The id of the origin's folder.
+    pub of: String,
+    /// The order of the last entry that it inherits.
     pub order: i64,
 }
 
@@ -97,6 +124,7 @@ impl Card {
         Self {
             line: later.line.or(earlier.line),
             becomes: later.becomes.or(earlier.becomes),
+            replaced: later.replaced.max(earlier.replaced),
             sharing: later.sharing.max(earlier.sharing),
             ..later
         }

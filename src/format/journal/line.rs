@@ -10,6 +10,8 @@ use crate::format::text;
 
 /// Stands for a line break in recorded text.
 const BREAK: char = '⏎';
+/// Ends a stored request that has the shape of a slash command, and is none.
+const PROSE: &str = " <!-- words -->";
 const LONGEST_NAME: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +45,7 @@ pub enum Verb {
     /// The few lines that name the error of the `Ran`, `UserRan` or `Ended` just before it. It also follows
     /// a command that exited with 0, when a test or a build failed inside its pipe.
     Error,
-    /// The abbreviated hash of a code commit that a command made, and then its subject, if that is known.
+    /// The abbreviated hash of a code commit that a command made, or `?`, and then its subject if that is known.
     Committed,
     Edited,
     Called,
@@ -85,7 +87,16 @@ impl Verb {
     }
 
     fn has_outcome(&self) -> bool {
-        matches!(self, Self::To(_) | Self::Spawned | Self::Ran | Self::Ended | Self::Edited | Self::Called)
+        matches!(
+            self,
+            Self::To(_)
+                | Self::Spawned
+                | Self::Ran
+                | Self::UserRan
+                | Self::Ended
+                | Self::Edited
+                | Self::Called
+        )
     }
 
     fn parse(label: &str) -> Option<Self> {
@@ -196,20 +207,36 @@ pub struct Line {
     pub names: Vec<String>,
     /// The [`fingerprint`](super::fingerprint)s of the longest lines that an edit added.
     pub added: Vec<u16>,
+    /// Whether a request only looks like a slash command, as `/tmp is full` does.
+    pub is_prose: bool,
 }
 
 impl Line {
-    /// Whether the user typed something like `/compact`. A request that starts with a path is no command.
+    /// Whether the user gave the client a command, such as `/compact`.
     pub fn is_slash_command(&self) -> bool {
         let name =
             self.text.split_whitespace().next().and_then(|word| word.strip_prefix('/')).unwrap_or_default();
         self.verb == Verb::User
+            && !self.is_prose
             && !name.is_empty()
             && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
     }
 
     pub fn new(verb: Verb, text: impl Into<String>) -> Self {
-        Self { verb, text: text.into(), outcome: Outcome::Done, names: Vec::new(), added: Vec::new() }
+        Self {
+            verb,
+            text: text.into(),
+            outcome: Outcome::Done,
+            names: Vec::new(),
+            added: Vec::new(),
+            is_prose: false,
+        }
+    }
+
+    /// A request that the client did not take for a command.
+    pub fn prompt(text: impl Into<String>) -> Self {
+        let line = Self::new(Verb::User, text);
+        Self { is_prose: line.is_slash_command(), ..line }
     }
 
     /// An edit that made `after` of `before`: the whole file, or any part of it.
@@ -237,11 +264,9 @@ impl Line {
         unite(&mut self.added, later.added, 4 * edit::MOST_ADDITIONS);
     }
 
-    /// The commit that `git commit` reports in `output`, as in `[main 3f2a9c1] Subject`.
-    pub fn commit(output: &str) -> Option<Self> {
-        let is_hash = |word: &&str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let reported = |line| Some(str::strip_prefix(line, '[')?.split_once("] ")?.0.rsplit_once(' ')?.1);
-        output.lines().filter_map(reported).find(is_hash).map(|hash| Self::new(Verb::Committed, hash))
+    /// A commit whose hash is not known has `?` for one.
+    pub fn commit(hash: Option<&str>, subject: &str) -> Self {
+        Self::new(Verb::Committed, format!("{} {subject}", hash.unwrap_or("?")).trim_end())
     }
 
     /// The hash and the subject of a [`Verb::Committed`] line.
@@ -287,6 +312,12 @@ impl Line {
     /// Takes each kind of mark off the end of `rest`, once.
     fn unmark(verb: Verb, mut rest: &str) -> Self {
         let mut line = Self::new(verb, "");
+        if line.verb == Verb::User
+            && rest.starts_with('/')
+            && let Some(words) = rest.strip_suffix(PROSE)
+        {
+            (rest, line.is_prose) = (words, true);
+        }
         let is_edit = line.verb == Verb::Edited;
         if is_edit && let Some(added) = enclosed(&mut rest, " <!-- ", " -->") {
             line.added = added.split(' ').filter_map(|hex| u16::from_str_radix(hex, 16).ok()).collect();
@@ -323,6 +354,9 @@ impl fmt::Display for Line {
         if self.verb.has_outcome() && (guard || self.outcome != Outcome::Done) {
             f.write_str(self.outcome.mark())?;
         }
+        if f.alternate() && self.verb == Verb::User && (guard || self.is_prose) {
+            f.write_str(PROSE)?;
+        }
         if f.alternate() && !self.added.is_empty() {
             let added: Vec<String> = self.added.iter().map(|print| format!("{print:04x}")).collect();
             write!(f, " <!-- {} -->", added.join(" "))?;
@@ -357,6 +391,16 @@ mod tests {
                 let stored = format!("{line:#}");
                 assert_eq!((stored.lines().count(), Line::parse(&stored)), (1, Some(line)), "{stored}");
             }
+        }
+    }
+
+    #[test]
+    fn a_prompt_that_looks_like_a_command_reads_back_as_a_prompt() {
+        let read_back = |line: Line| Line::parse(&format!("{line:#}")).unwrap();
+        assert!(read_back(Line::new(Verb::User, "/review the cart")).is_slash_command());
+        for text in ["/tmp is full", "/api/refunds returns 500", "/tmp <!-- words -->"] {
+            let read = read_back(Line::prompt(text));
+            assert_eq!((read.is_slash_command(), read.text.as_str()), (false, text));
         }
     }
 

@@ -51,6 +51,12 @@ pub struct Cursor {
     /// A digest of the id of the last step, which finds the place again in a transcript that was rewritten.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub step: String,
+    /// A digest of the id of the last request that stands, which a rewind goes back from.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub request: String,
+    /// Whether the user has taken the rest of the session off the record.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub off: bool,
     /// A digest of the last answer, or nothing.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub answer: String,

@@ -10,8 +10,9 @@ mod line;
 mod mark;
 mod owner;
 mod turn;
+mod unknown;
 
-pub use self::card::{Card, Ending, Sharing};
+pub use self::card::{Card, Ending, Fork, Sharing};
 pub use self::edit::{MOST_ADDITIONS, fingerprint};
 pub use self::entry::{Entry, LAST_WORDS, UNDELIVERED, entries, heading, page_of};
 pub use self::forgotten::Forgotten;
@@ -19,3 +20,4 @@ pub use self::line::{Line, Outcome, TaskState, Verb};
 pub use self::mark::{Cursor, Mark, OWN_LINE};
 pub use self::owner::Owner;
 pub use self::turn::{Turn, turns};
+pub use self::unknown::UnknownRecords;

@@ -31,6 +31,8 @@ pub struct Event<'a> {
     pub detached: bool,
     /// The client's process, if it lives and dies with the session.
     pub pid: Option<i32>,
+    /// Whether hooks run in a daemon, whose environment is that of whichever terminal started it.
+    pub in_daemon: bool,
     /// The terminal pane that the client runs in.
     pub pane: Option<String>,
     /// Whether a turn can be prolonged, with someone there to wait for it.

@@ -157,7 +157,7 @@ fn is_assignment(word: &str) -> bool {
 /// The words of each simple command in `line`, without its redirections. None is empty.
 ///
 /// Past a part that does not parse, text cannot be told from commands, so none is given.
-fn commands(line: &str) -> Vec<Vec<Range<usize>>> {
+pub fn commands(line: &str) -> Vec<Vec<Range<usize>>> {
     let tree = parse(line);
     let mut pending: Vec<_> = tree.iter().map(|tree| (tree.root_node(), None)).collect();
     let mut commands = Vec::new();

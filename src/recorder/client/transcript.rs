@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::search::{Header, Search};
 use super::step::{Activity, Step};
-use crate::format::journal::Verb;
+use crate::format::journal::{UnknownRecords, Verb};
 
 /// A client's transcripts.
 pub trait Transcripts {
@@ -16,6 +17,19 @@ pub trait Transcripts {
     /// The offset of the message that began the current turn.
     fn turn_start(&self, _path: &Path) -> io::Result<u64> {
         Ok(0)
+    }
+
+    /// The newest version of the client whose records the reader was written for.
+    fn newest_known_version(&self) -> &'static str {
+        ""
+    }
+
+    /// Offers the search every session that the client keeps, in any order.
+    fn find(&self, search: &mut Search) {
+        let tops = search.worktrees();
+        for Transcript { session, path } in self.transcripts(tops) {
+            search.file(&path, || Ok(Some(Header { session, folder: tops[0].clone(), ..Header::default() })));
+        }
     }
 
     /// The transcripts of the sessions that ran in these worktrees, in any order.
@@ -45,6 +59,9 @@ pub struct Excerpt {
     pub more: bool,
     /// Whether it begins at the start, because the transcript no longer has the position that was asked for.
     pub rewritten: bool,
+    pub unknown: UnknownRecords,
+    /// The version of the client that wrote it, if the transcript says.
+    pub version: Option<String>,
 }
 
 impl Excerpt {

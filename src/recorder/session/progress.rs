@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::journal::{Cursor, Ending};
+use crate::format::journal::{Cursor, Ending, UnknownRecords};
 use crate::format::{Time, ZonePath};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,10 @@ pub struct RecordingProgress {
     pub open: Vec<(String, String)>,
     /// When a turn first ended without a transcript, while there still is none.
     pub awaited: Option<Time>,
+    /// The records that were not understood, until the card has them.
+    pub unknown: UnknownRecords,
+    /// The session that its transcript says it is a fork of.
+    pub origin: Option<String>,
 }
 
 impl RecordingProgress {

@@ -31,7 +31,7 @@ pub struct Pending {
     tool: String,
     /// The arguments of a tool whose line is written only once it has succeeded.
     input: Value,
-    commits: bool,
+    is_command: bool,
     pub starts_subagent: bool,
 }
 
@@ -49,7 +49,7 @@ pub fn begin(block: &Block, step: usize) -> (Activity, Pending) {
     let pending = Pending {
         step,
         tool: block.name.clone(),
-        commits: matches!(call, Call::Shell(line) if line.contains("git") && line.contains("commit")),
+        is_command: matches!(call, Call::Shell(_)),
         starts_subagent: matches!(call, Call::Spawn(spawn) if spawn.name.is_none()),
         input: if is_kept { input } else { Value::Null },
     };
@@ -87,7 +87,7 @@ pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> V
     let id = block.id.clone();
     if block.is_error == Some(true) {
         return refusal(block, record, call)
-            .unwrap_or_else(|| vec![Activity::Result { call: id, outcome: Outcome::Failed }]);
+            .unwrap_or_else(|| Activity::ended(&id, Outcome::Failed, &block.output()).into());
     }
     if details["success"] == false {
         return vec![Activity::Result { call: id, outcome: Outcome::Failed }];
@@ -96,8 +96,10 @@ pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> V
         return vec![Activity::Detached { call: id, task: task.into() }];
     }
     let outcome = if details["interrupted"] == true { Outcome::Failed } else { Outcome::Done };
+    if call.is_command {
+        return Activity::ended(&id, outcome, &block.output()).into();
+    }
     let mut lines = answers(details);
-    lines.extend(call.commits.then(|| Line::commit(&block.output())).flatten());
     lines.extend(planned(call, details));
     let activities =
         [Activity::Result { call: id, outcome }].into_iter().chain(lines.into_iter().map(Activity::Line));

@@ -55,11 +55,11 @@ pub fn parse(text: &str, record: &Record) -> Vec<Activity> {
         return messages(text);
     }
     if record.is_meta || (!is_typed && NOTICES.iter().any(|notice| text.starts_with(notice))) {
-        return vec![Activity::TurnEnded];
+        return vec![Activity::Notice];
     }
     let (elements, rest) = peel(text);
     let part = |tag| elements.iter().find(|(name, _)| *name == tag).map(|(_, held)| held.trim());
-    let mut activities = vec![Activity::TurnEnded];
+    let mut activities = vec![Activity::Notice];
     if let Some(name) = part("command-name") {
         activities.push(Activity::line(
             Verb::User,

@@ -9,9 +9,9 @@ use super::records::{Block, Record, RecordKind, Usage};
 use super::{files, incoming};
 use crate::clients::claude::names;
 use crate::clients::jsonl::Records;
-use crate::format::journal::{Outcome, Verb};
+use crate::format::journal::Verb;
 use crate::format::time;
-use crate::recorder::client::{Activity, Excerpt, Position, Step};
+use crate::recorder::client::{Activity, Excerpt, Position, Step, subagent_work};
 
 pub fn read(session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {
     Reader::new(session, path).read(from)
@@ -38,7 +38,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(session: &'a str, path: &'a Path) -> Self {
         let (steps, given, calls, delegates, queue, absorbed) = Default::default();
-        let stamp = Step::new("", None, Activity::TurnEnded);
+        let stamp = Step::new("", None, Activity::Notice);
         Self { session, path, is_delegate: false, steps, stamp, given, calls, delegates, queue, absorbed }
     }
 
@@ -50,7 +50,8 @@ impl<'a> Reader<'a> {
                 at: record.timestamp.as_deref().and_then(time::parse_utc),
                 cwd: record.cwd.take().map(PathBuf::from),
                 branch: record.git_branch.take().filter(|branch| !branch.is_empty() && branch != "HEAD"),
-                activity: Activity::TurnEnded,
+                copy_id: None,
+                activity: Activity::Notice,
             };
             self.given = 0;
             self.take(&record);
@@ -112,6 +113,7 @@ impl<'a> Reader<'a> {
         let Step { id, at, cwd, branch, .. } = &self.stamp;
         Step {
             id: format!("{id} {}", self.given),
+            copy_id: None,
             at: *at,
             cwd: cwd.clone(),
             branch: branch.clone(),
@@ -170,7 +172,7 @@ impl<'a> Reader<'a> {
         let text = record.content.as_str();
         match record.operation.as_str().unwrap_or_default() {
             "enqueue" => {
-                let step = self.step(Activity::TurnEnded);
+                let step = self.step(Activity::Notice);
                 self.queue.push_back((text.unwrap_or_default().into(), step));
             }
             // It starts a turn, as a record of its own.
@@ -195,7 +197,7 @@ impl<'a> Reader<'a> {
         if let Some(index) = self.absorbed.iter().position(|(absorbed, _)| *absorbed == text) {
             let (_, steps) = self.absorbed.remove(index);
             for index in steps.filter(|_| record.kind == RecordKind::Attachment) {
-                self.steps[index].id = self.step(Activity::TurnEnded).id;
+                self.steps[index].id = self.step(Activity::Notice).id;
             }
             return;
         }
@@ -236,21 +238,11 @@ impl<'a> Reader<'a> {
     /// The edits that a subagent made, and the tokens that it used. The rest is its own affair.
     fn work_of(&self, path: &Path) -> Vec<Step> {
         let session = path.file_stem().unwrap_or_default().to_string_lossy();
-        let (mut work, mut edits, mut from) =
-            (Vec::new(), HashMap::new(), (!self.is_delegate).then(Position::default));
+        let (mut work, mut from) = (Vec::new(), (!self.is_delegate).then(Position::default));
         let reader = || Reader { is_delegate: true, ..Reader::new(&session, path) };
         while let Some(excerpt) = from.and_then(|from| reader().read(from).ok()) {
             from = excerpt.more.then_some(excerpt.next);
-            for step in excerpt.steps {
-                match step.activity {
-                    Activity::Call { call, line: Some(line), .. } if line.verb == Verb::Edited => {
-                        edits.insert(call, Step { activity: Activity::Line(line), ..step });
-                    }
-                    Activity::Result { call, outcome: Outcome::Done } => work.extend(edits.remove(&call)),
-                    Activity::Tokens(_) => work.push(step),
-                    _ => {}
-                }
-            }
+            work.extend(subagent_work(excerpt.steps));
         }
         work
     }
