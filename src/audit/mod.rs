@@ -3,7 +3,6 @@
 mod answers;
 mod blame;
 mod contribution;
-mod conversation;
 pub mod decisions;
 pub mod diff;
 mod entries;
@@ -11,9 +10,11 @@ mod filter;
 pub mod finder;
 mod index;
 mod lineage;
+pub mod lines;
 pub mod log;
 mod lookup;
 mod moment;
+mod requests;
 pub mod restore;
 pub mod search;
 pub mod sessions;
@@ -27,13 +28,13 @@ use std::rc::Rc;
 use anyhow::Result;
 
 pub use self::blame::BlamedLine;
-pub use self::conversation::RecordedRequest;
 pub use self::filter::{Filter, Subject};
 use self::index::{Existing, Index};
 pub use self::index::{check_index, rebuild_index, update_index};
 pub use self::log::{FilePatch, LogItem, LogRef};
 pub use self::lookup::PastFile;
 pub use self::moment::snapshot_at;
+pub use self::requests::RecordedRequest;
 pub use self::search::{Hit, Search};
 pub use self::why::{
     Cause, CheckRun, CodeCommit, CodeEvidence, CodeOrigin, Confidence, Link, Review, TracedFile, TracedLine,

@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::index::Index;
 use super::index::walk::PastMoment;
-use crate::error::refuse;
+use crate::error::{ErrorKind, refuse};
 use crate::format::time::{self, When};
-use crate::format::{Action, PathKind, Stamp, WorkFile, merge};
+use crate::format::{Action, PathKind, Stamp, Time, WorkFile, merge};
+use crate::page::when::minute;
 use crate::store::{Change, Commit, Oid, Snapshot, Store};
 use crate::zone::Zone;
 
@@ -28,6 +29,25 @@ pub fn snapshot_at<'z>(zone: &'z Zone, when: &When) -> Result<Snapshot<'z>> {
         return Err(before_the_beginning(when));
     }
     moment.snapshot(store)
+}
+
+/// The time itself, or the date of the commit.
+pub fn time_of(store: &Store, when: &When) -> Result<Time> {
+    match when {
+        When::Time(time) => Ok(*time),
+        When::Commit(_) => Ok(time::of_seconds(Point::of(store, when)?.time())),
+    }
+}
+
+/// Refuses a period that ends before it starts.
+pub fn check_order(start: Option<Time>, end: Option<Time>) -> Result<()> {
+    match start.zip(end) {
+        Some((start, end)) if start > end => Err(ErrorKind::Invalid.refuse(
+            format!("the period would start at {}, after its end at {}", minute(start), minute(end)),
+            "give an earlier start, as with --since",
+        )),
+        _ => Ok(()),
+    }
 }
 
 pub fn before_the_beginning(when: &When) -> anyhow::Error {

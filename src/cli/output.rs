@@ -43,7 +43,7 @@ pub fn introduce(agent: Option<&str>, is_command: fn(&str) -> bool) {
 
 /// Something worth knowing about a command that succeeded.
 pub fn note(notice: &str) {
-    to_stderr(|page| page.styled(Style::Warning, "note:").text(" ").line(notice));
+    to_stderr(|page| page.styled(Style::Warning, "note:").text(" ").hang().line(notice));
 }
 
 pub fn error(error: &anyhow::Error, as_json: bool) {
@@ -53,9 +53,9 @@ pub fn error(error: &anyhow::Error, as_json: bool) {
             let _ = page.json(&json!({ "error": what, "hint": hint, "kind": ErrorKind::of(error) }));
             return;
         }
-        page.styled(Style::Error, "error:").text(" ").line(what);
+        page.styled(Style::Error, "error:").text(" ").hang().line(what);
         if let Some(hint) = hint {
-            page.styled(Style::Warning, "hint:").text(" ").line(hint);
+            page.styled(Style::Warning, "hint:").text(" ").hang().line(hint);
         }
     });
 }

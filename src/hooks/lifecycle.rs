@@ -9,7 +9,7 @@ use crate::recorder::launch_prompt::LaunchPrompt;
 use crate::recorder::session::{Displaced, Lifecycle, Session};
 use crate::recorder::{self, Trigger};
 use crate::share::upgrade;
-use crate::state::Job;
+use crate::state::{Job, projects};
 use crate::work::Work;
 use crate::zone::{Zone, remote};
 use crate::{code, recovery, worker};
@@ -30,6 +30,7 @@ impl Hook<'_> {
             self.sessions.shells(session.id())?.clear();
         }
         let zone = self.zone()?;
+        projects::add(self.location);
         recovery::recover(zone, self.clients);
         let rival =
             |other: &Session| other.key != session.key && other.home == session.home && other.is_running();

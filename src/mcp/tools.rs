@@ -148,11 +148,17 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "show",
-        about: "Read a document with its replies, a decision, or an agent's checkpoint.",
+        about: "Read a document with its replies, a decision, a checkpoint or a session.",
         access: Access::Read,
-        parameters: &[Parameter("id", Required, "An id, an agent or a path in the zone")],
+        parameters: &[
+            Parameter("id", Required, "An id, an agent or a path in the zone"),
+            Parameter("at", Optional, "A time"),
+        ],
         run: |caller, given, page| {
-            text::print(page, &show::show(caller, given.text("id"), None)?);
+            text::print(
+                page,
+                &show::show(caller, given.text("id"), given.get("at"), Some(show::TURNS_OF_A_PASSAGE))?,
+            );
             Ok(())
         },
     },

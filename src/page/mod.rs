@@ -1,18 +1,21 @@
 //! Laying out text. Everything printed passes through here, so no escape sequence gets past.
 
+pub mod escape;
 pub mod layout;
 pub mod when;
 pub mod who;
+mod wrap;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::ops::Range;
 
 use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::format::text;
+use crate::format::{markdown, text};
 
 /// The role of a piece of text, which decides its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,19 +59,53 @@ pub struct Screen {
 }
 
 /// A stream of output. A failed write is kept for the end, so rendering needs no `?`.
+///
+/// A terminal gets each line wrapped to its width. A pipe gets it whole.
 pub struct Page<'a> {
     out: BufWriter<Box<dyn Write + 'a>>,
     screen: Option<Screen>,
     failure: Option<io::Error>,
+    line: PendingLine,
+}
+
+/// A terminal's line, which waits for its end to be wrapped.
+#[derive(Default)]
+struct PendingLine {
+    text: String,
+    /// The bytes of the text that each style covers, in order.
+    styles: Vec<(Style, Range<usize>)>,
+    /// The column under which it goes on, if [`Page::hang`] has said.
+    indent: Option<usize>,
+}
+
+impl PendingLine {
+    fn push(&mut self, style: Style, text: &str) {
+        let start = self.text.len();
+        self.text.push_str(&text.replace('\t', "    "));
+        self.styles.push((style, start..self.text.len()));
+    }
+
+    /// By default it goes on under its first word, after any bullet or mark of quotation.
+    fn indent(&self) -> usize {
+        let words = self.text.trim();
+        let words = markdown::after_bullet(words).or_else(|| markdown::unquote(words)).unwrap_or(words);
+        self.indent.unwrap_or_else(|| self.text.trim_end().width().saturating_sub(words.width()))
+    }
 }
 
 impl<'a> Page<'a> {
     pub fn new(out: Box<dyn Write + 'a>, screen: Option<Screen>) -> Self {
-        Self { out: BufWriter::with_capacity(32 << 10, out), screen, failure: None }
+        Self {
+            out: BufWriter::with_capacity(32 << 10, out),
+            screen,
+            failure: None,
+            line: PendingLine::default(),
+        }
     }
 
     /// A reader that has gone away, as `head` does, is no failure.
     pub fn finish(mut self) -> Result<()> {
+        self.write_pending();
         match self.failure.take().or_else(|| self.out.flush().err()) {
             Some(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(error).context("cannot write the output")
@@ -96,8 +133,24 @@ impl<'a> Page<'a> {
     }
 
     pub fn styled(&mut self, style: Style, text: impl Display) -> &mut Self {
-        let style = if self.has_colour() { style } else { Style::Plain }.ansi();
-        self.write(format!("{style}{}{style:#}", text::printable(&text.to_string())).as_bytes());
+        let text = text.to_string();
+        let text = text::printable(&text);
+        if self.screen.is_none() {
+            self.write(text.as_bytes());
+            return self;
+        }
+        for (index, line) in text.split('\n').enumerate() {
+            if index > 0 {
+                self.end_line();
+            }
+            self.line.push(style, line);
+        }
+        self
+    }
+
+    /// If this line has to be wrapped, it goes on under what comes next.
+    pub fn hang(&mut self) -> &mut Self {
+        self.line.indent = Some(self.line.text.width());
         self
     }
 
@@ -105,15 +158,55 @@ impl<'a> Page<'a> {
         self.text(text).end_line();
     }
 
+    /// A line that is there to be copied into a shell, and so is never wrapped.
+    pub fn command(&mut self, style: Style, text: impl Display) {
+        self.write_pending();
+        self.write_styled(style, &text::printable(&text.to_string()));
+        self.end_line();
+    }
+
     pub fn end_line(&mut self) {
+        self.write_pending();
         self.write(b"\n");
+    }
+
+    fn write_pending(&mut self) {
+        let Some(Screen { width, .. }) = self.screen.filter(|_| !self.line.text.is_empty()) else {
+            self.line = PendingLine::default();
+            return;
+        };
+        let line = std::mem::take(&mut self.line);
+        let indent = line.indent().min(width / 2);
+        let fits = line.text.width() <= width;
+        let rows = if fits {
+            Vec::from_iter(Some(0..line.text.len()))
+        } else {
+            wrap::rows(&line.text, width, indent)
+        };
+        for (index, row) in rows.into_iter().enumerate() {
+            if index > 0 {
+                self.write(format!("\n{:indent$}", "").as_bytes());
+            }
+            for (style, covered) in &line.styles {
+                let part = covered.start.max(row.start)..covered.end.min(row.end);
+                if !part.is_empty() {
+                    self.write_styled(*style, &line.text[part]);
+                }
+            }
+        }
+    }
+
+    fn write_styled(&mut self, style: Style, text: &str) {
+        let style = if self.has_colour() { style } else { Style::Plain }.ansi();
+        self.write(format!("{style}{text}{style:#}").as_bytes());
     }
 
     /// A file's content: byte for byte into a pipe, and as printable text on a terminal.
     pub fn file(&mut self, content: &[u8]) {
-        match self.screen {
-            Some(_) => self.write(text::printable(&text::decode(content)).as_bytes()),
-            None => self.write(content),
+        if self.screen.is_some() {
+            self.text(text::decode(content));
+        } else {
+            self.write(content);
         }
     }
 
@@ -134,6 +227,7 @@ impl<'a> Page<'a> {
                 let cell = room.map_or_else(|| cell.clone(), |room| fit(cell, room));
                 if !cell.is_empty() {
                     self.text(" ".repeat(start - printed))
+                        .hang()
                         .styled(styles.get(column).copied().unwrap_or(Style::Plain), &cell);
                     printed = start + cell.width();
                 }
@@ -144,6 +238,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> Result<()> {
+        self.write_pending();
         match value.serialize(&mut serde_json::Serializer::with_formatter(&mut self.out, TerminalSafe)) {
             Err(error) if error.is_io() => self.failure = Some(error.into()),
             written => written?,

@@ -23,7 +23,6 @@ use crate::zone::sharing;
 
 /// How many of a journal's newest pages are searched for a session's cursor.
 const SEARCHED: usize = 2;
-const LONGEST_TITLE: usize = 120;
 const LONGEST_VERSION: usize = 40;
 
 /// Raise it when a reader learns to keep more, or other things. `import` then reads its sessions again.
@@ -361,7 +360,7 @@ pub fn note_gaps(card: &mut Card, batch: &Batch<'_>, is_start: bool) {
 fn updated(card: Card, batch: &Batch<'_>, mark: &Mark) -> Card {
     let draft = &batch.draft;
     Card {
-        title: if card.title.is_empty() || batch.restart.is_some() { title(batch) } else { card.title },
+        title: title(&card.title, batch),
         branch: draft.rows.last().and_then(|row| row.branch.clone()).or(mark.branch.clone()).or(card.branch),
         code: mark.code.clone().or(card.code),
         tokens: card.tokens.saturating_add(draft.tokens()),
@@ -370,18 +369,11 @@ fn updated(card: Card, batch: &Batch<'_>, mark: &Mark) -> Card {
     }
 }
 
-/// The first request that stands, unless that is a slash command which the agent did nothing about.
-pub fn title(batch: &Batch<'_>) -> String {
+/// The title after the batch, of a session that was called `so_far`. A rewind to the start takes that back too.
+pub fn title(so_far: &str, batch: &Batch<'_>) -> String {
     let rows = &batch.draft.rows[batch.restart.unwrap_or(0)..];
-    let asks = |row: &DatedLine| matches!(row.line.verb, Verb::User | Verb::Plan | Verb::From(_));
-    let is_heeded = |index: usize| {
-        !rows[index].line.is_slash_command() || rows.get(index + 1).is_some_and(|it| !asks(it))
-    };
-    let first =
-        (0..rows.len()).find(|&index| asks(&rows[index]) && is_heeded(index)).map(|index| &rows[index].line);
-    let words = first.map_or("", |line| match line.verb {
-        Verb::Plan => line.text.lines().next().unwrap_or_default().trim_start_matches('#'),
-        _ => &line.text,
-    });
-    text::cut(&text::one_line(words), LONGEST_TITLE)
+    crate::format::journal::title(
+        if batch.restart.is_some() { "" } else { so_far },
+        rows.iter().map(|row| &row.line),
+    )
 }

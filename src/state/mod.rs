@@ -3,8 +3,8 @@
 //! All of it is in the *state folder*, `atwz/` in git's common directory, which every worktree
 //! shares. Nothing here opens a repository, so a hook with nothing to do pays a few `stat` calls.
 //!
-//! Two things must outlive a clone, and are in [the user's home](crate::os::user_state_dir) instead:
-//! a copy of [`LocalFile::OffRecord`], and `hooks.log`, which `ATWZ_LOG=debug` turns on.
+//! Three things concern more than one clone, and are in [the user's home](crate::os::user_state_dir) instead:
+//! a copy of [`LocalFile::OffRecord`], the list of [`projects`], and `hooks.log`, which `ATWZ_LOG=debug` turns on.
 
 pub mod cleaning;
 mod files;
@@ -12,6 +12,7 @@ pub mod hook_errors;
 mod jobs;
 mod location;
 mod locks;
+pub mod projects;
 
 pub use self::files::LocalFile;
 pub use self::jobs::Job;

@@ -1,6 +1,7 @@
 //! How the agents are doing: the facts that a lead or the user acts on.
 
 mod overlap;
+pub mod remarks;
 pub mod request;
 pub mod text;
 
@@ -11,11 +12,12 @@ use chrono::TimeDelta;
 use serde::Serialize;
 
 pub use self::overlap::Overlap;
+use crate::audit::lines::{LineState, Lines};
 use crate::documents::{Document, Rooms, rules};
 use crate::format::checkpoint::Topic;
 use crate::format::journal::Card;
 use crate::format::team::roster::MemberStatus;
-use crate::format::{Actor, Agent, Team, Time, WorkFile};
+use crate::format::{Actor, Agent, Checkpoint, Team, Time, WorkFile, markdown};
 use crate::work::{Among, Outline, RecordedSession, Work};
 use crate::zone::Workstation;
 use crate::zone::directory::roster::Member;
@@ -50,7 +52,10 @@ pub struct AgentStatus {
     /// All that its checkpoint says under that heading.
     #[serde(skip)]
     pub whole_objective: Option<String>,
-    /// The first thing that its checkpoint has in flight.
+    /// With no checkpoint, the title of its last session.
+    #[serde(skip)]
+    pub last_asked: Option<String>,
+    /// The first thing that its checkpoint has in flight, and has not ticked.
     pub next: Option<String>,
     /// The other machine on which it seems to be at work.
     pub running_on: Option<String>,
@@ -161,7 +166,12 @@ impl AgentStatus {
             status,
             objective: checkpoint.aim(),
             whole_objective: checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.aim()),
-            next: checkpoint.items(Topic::Next).into_iter().next(),
+            last_asked: if checkpoint.is_empty() {
+                work.outline(&line)?.map(|outline| outline.last.card.title).filter(|title| !title.is_empty())
+            } else {
+                None
+            },
+            next: next_step(&checkpoint),
             running_on: work.running_elsewhere(&line, now)?,
             checkpoint_at,
             stale,
@@ -177,6 +187,18 @@ impl AgentStatus {
     }
 }
 
+/// The first of a checkpoint's next steps that is neither ticked nor struck out.
+pub fn next_step(checkpoint: &Checkpoint) -> Option<String> {
+    checkpoint.items(Topic::Next).into_iter().find_map(|step| match markdown::item(&step) {
+        Some(boxed) if boxed.checked == Some(true) => None,
+        Some(boxed) => Some(boxed.text.to_owned()),
+        None if step.starts_with(['✓', '✔', '✅', '☑']) || step.starts_with("~~") => None,
+        // It only introduces the list.
+        None if step.ends_with(':') => None,
+        None => Some(step.clone()),
+    })
+}
+
 /// Where a line of work that is no agent's stands.
 #[derive(Serialize)]
 pub struct LineStatus {
@@ -184,6 +206,7 @@ pub struct LineStatus {
     pub name: String,
     #[serde(flatten)]
     pub card: Card,
+    pub state: LineState,
     /// Its first open task.
     pub next: Option<String>,
     /// The name of the person whose work it is, unless that is the user.
@@ -191,11 +214,13 @@ pub struct LineStatus {
 }
 
 /// The lines that are no agent's, and were at work in the last day.
-pub fn sessions(work: &Work, now: Time) -> Result<Vec<LineStatus>> {
+pub fn sessions(lines: &Lines, now: Time) -> Result<Vec<LineStatus>> {
+    let work = lines.work;
     let underway = |outline: Outline| {
-        let next = work.digest(&outline.line)?.tasks.into_iter().next().map(|task| task.text);
+        let next = lines.open_tasks(&outline.line)?.into_iter().next();
         Ok(LineStatus {
-            name: outline.name(),
+            name: lines.name(&outline)?,
+            state: lines.state(&outline)?,
             card: outline.card(),
             next,
             whose: work.other_person_of(&outline.last)?,

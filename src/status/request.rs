@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{AgentStatus, LineStatus, Overview};
+use crate::audit::lines::{ABANDONED, Lines, ListedSession};
 use crate::caller::Caller;
 use crate::format::time::Edge;
 use crate::format::{Agent, Time, When, ZonePath};
@@ -11,10 +12,13 @@ use crate::merge::conflicts::{self, Unsettled};
 use crate::state::Job;
 use crate::sync::{self, Unpushed};
 use crate::teams::TeamStart;
-use crate::work::Work;
+use crate::work::{Among, Work};
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone, sharing};
-use crate::{audit, clients, code, status};
+use crate::{audit, clients, code, recovery, status};
+
+/// How many of the user's lines of work a bare `atwz` lists, besides those that were interrupted.
+const LATEST_LINES: usize = 5;
 
 #[derive(Serialize)]
 pub struct ZoneStatus {
@@ -23,6 +27,9 @@ pub struct ZoneStatus {
     pub overview: Overview,
     /// The plain sessions of the last day, newest first.
     pub sessions: Vec<LineStatus>,
+    /// Whether any session was ever recorded.
+    #[serde(skip)]
+    pub has_sessions: bool,
     pub conflicts: Vec<Unsettled>,
     #[serde(flatten)]
     pub machine: Machine,
@@ -85,8 +92,10 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Zon
             shares_always: sharing::is_always_on(store),
         },
     };
-    let sessions = if team.is_none() { status::sessions(&work, at)? } else { Vec::new() };
-    Ok(ZoneStatus { at, overview, sessions, conflicts: conflicts::unsettled(&tree)?, machine })
+    let sessions =
+        if team.is_none() { status::sessions(&Lines::new(&zone, &work)?, at)? } else { Vec::new() };
+    let has_sessions = work.has_sessions()?;
+    Ok(ZoneStatus { at, overview, sessions, has_sessions, conflicts: conflicts::unsettled(&tree)?, machine })
 }
 
 /// How far a project has come with atwz.
@@ -101,19 +110,37 @@ pub enum SetupStage {
 #[derive(Serialize)]
 pub struct ProjectStatus {
     pub stage: SetupStage,
+    /// The user's lines of work that were interrupted lately, and then their latest others.
+    pub interrupted: Vec<ListedSession>,
+    pub work: Vec<ListedSession>,
     pub status: Option<ZoneStatus>,
 }
 
 /// The status, for a caller who may have no zone yet.
 pub fn standing(caller: &Caller) -> Result<ProjectStatus> {
     let Ok(zone) = caller.zone() else {
-        return Ok(ProjectStatus { stage: SetupStage::NotInstalled, status: None });
+        return Ok(ProjectStatus {
+            stage: SetupStage::NotInstalled,
+            interrupted: Vec::new(),
+            work: Vec::new(),
+            status: None,
+        });
     };
+    recovery::recover(&zone, caller.clients());
     let status = read(caller, None, None)?;
-    let stage = match !status.overview.agents.is_empty() || Work::open(&zone.snapshot()?)?.has_sessions()? {
-        true => SetupStage::Recorded,
-        false if Zone::records_every_session(zone.store().location()) => SetupStage::Empty,
-        false => SetupStage::NotInstalled,
+    let stage = if status.has_sessions || !status.overview.agents.is_empty() {
+        SetupStage::Recorded
+    } else if Zone::records_every_session(zone.store().location()) {
+        SetupStage::Empty
+    } else {
+        SetupStage::NotInstalled
     };
-    Ok(ProjectStatus { stage, status: Some(status) })
+    let tree = zone.snapshot()?;
+    let all_work = Work::open(&tree)?;
+    let lines = Lines::new(&zone, &all_work)?;
+    let interrupted = lines.interrupted(zone.now() - ABANDONED)?;
+    let mut work = lines.mine(Among::All, LATEST_LINES + interrupted.len(), |_| true)?;
+    work.retain(|line| interrupted.iter().all(|other| other.name != line.name));
+    work.truncate(LATEST_LINES);
+    Ok(ProjectStatus { stage, interrupted, work, status: Some(status) })
 }

@@ -8,6 +8,7 @@ mod authors;
 mod catalog;
 mod digest_cache;
 mod entries;
+mod listing;
 mod paths;
 mod plain_folder;
 
@@ -51,7 +52,7 @@ pub struct Outline {
     pub first: RecordedSession,
     pub last: RecordedSession,
     pub sessions: usize,
-    /// Its first request, as a title.
+    /// Its first request or plan that names a task.
     pub title: String,
 }
 
@@ -208,12 +209,7 @@ impl<'a, 's> Work<'a, 's> {
         };
         let Some(last) = pick("ORDER BY last_order DESC, depth DESC")? else { return Ok(None) };
         let first = pick("ORDER BY depth, started")?.unwrap_or_else(|| last.clone());
-        let title = match first.card.title.is_empty() {
-            true => pick("AND card ->> 'title' != '' ORDER BY depth, started")?
-                .map(|it| it.card.title)
-                .unwrap_or_default(),
-            false => first.card.title.clone(),
-        };
+        let title = self.title(line, &first)?;
         let sessions = self.catalog.count(OF_LINE, (line.as_json(), self.horizon()))?;
         Ok(Some(Outline { line: line.clone(), first, last, sessions, title }))
     }

@@ -10,7 +10,7 @@ use super::{Zone, upgrade};
 use crate::format::{Action, Actor, Kind, Settings, ZONE_DIR};
 use crate::os::disk;
 use crate::record;
-use crate::state::LocalFile;
+use crate::state::{LocalFile, projects};
 use crate::store::{Location, Oid, Snapshot, Transaction};
 
 /// A file that keeps changing under a checkout is left for the next command.
@@ -133,6 +133,7 @@ impl Zone {
 
     /// Makes hooks do nothing in this clone, wherever they are still registered.
     pub fn disable(location: &Location) -> Result<()> {
+        projects::remove(location).context("cannot take the project off your list")?;
         let marks = [LocalFile::Enabled, LocalFile::EverySession].map(|mark| location.file(mark));
         marks.iter().try_for_each(|mark| {
             disk::remove(mark).with_context(|| format!("cannot remove {}", mark.display()))
@@ -186,6 +187,7 @@ impl Zone {
     }
 
     pub fn record_every_session(&self) -> Result<()> {
+        projects::add(self.store.location());
         let mark = self.store.location().file(LocalFile::EverySession);
         fs::write(&mark, "").with_context(|| format!("cannot write {}", mark.display()))
     }

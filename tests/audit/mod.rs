@@ -3,6 +3,7 @@
 mod blame;
 mod diff;
 mod index;
+mod lines;
 mod log;
 mod past;
 mod play;

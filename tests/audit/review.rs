@@ -168,19 +168,17 @@ fn a_range_is_markdown_with_what_was_asked_decided_rejected_and_tested() {
     client.end_turn("Done");
 
     let expected = format!(
-        "## Asked
+        "## Goal
 
-- **Test User:** Add refunds \\<script> # Not a heading
-  - **Test User:** Yes
-  - Done by billing, in `src/refund.rs`, `src/retry.rs` (certain: its edit added this code)
+- Add refunds \\<script> # Not a heading
 
 ## Decided
 
-- Key by refund — Splits (billing for Test User, `{second}`)
+- Key by refund — Splits
 
 ## Rejected
 
-- Key by order (superseded by {second})
+- Key by order, replaced by: Key by refund
 - A random key, in favour of: Key by refund
 
 ## Tests run
@@ -191,9 +189,10 @@ fn a_range_is_markdown_with_what_was_asked_decided_rejected_and_tested() {
 ## Commits
 
 - {} Add refunds and a test
+
+_Quoted by `atwz why` from a private record of agent sessions. Read it before you publish it._
 ",
         sandbox.git("rev-parse --short=7 HEAD"),
-        second = &sandbox.json(&format!("show {id}"))["superseded_by"][0].as_str().unwrap()[..7],
     );
     assert_eq!(sandbox.ok("why main..refunds"), expected);
     assert_says(

@@ -40,7 +40,7 @@ fn search_and_diff_find_what_a_session_was_asked_once_and_by_whom() {
     );
     assert_says(
         &sandbox.ok("diff"),
-        &["Asked of sessions", "Ada: Now varnish it", "Ada: Paint the bikeshed"],
+        &["Paint the bikeshed", "Asked", "Now varnish it", "Varnished", "shed.css"],
     );
     assert_eq!(column(&sandbox.json(&format!("diff {id} -n 1"))["asked"], "text"), ["Now varnish it"]);
 

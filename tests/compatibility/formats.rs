@@ -100,7 +100,7 @@ fn everything_in_a_zone_of_format_1_keeps_its_meaning() {
 fn everything_in_a_zone_of_format_2_keeps_its_meaning() {
     let sandbox = stored_in(2);
     let says = |line: &str, parts: &[&str]| assert_says(&sandbox.ok(line), parts);
-    says("sessions", &["5e551011", "claude", "Port the ledger"]);
+    says("sessions", &["5e551011", "Port the ledger"]);
     says(
         "brief 5e551011",
         &[

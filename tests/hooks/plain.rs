@@ -58,7 +58,7 @@ fn a_killed_session_is_offered_and_carried_on_in_a_fresh_clone() {
     sandbox.git("clone -q ../hub.git ../clone");
     let clone = sandbox.beside("clone");
     clone.ok("pull");
-    assert_says(&clone.ok("sessions"), &[id, "claude", "main", "mid-turn", "Port the ledger"]);
+    assert_says(&clone.ok("sessions"), &[id, "Port the ledger", "main"]);
     assert_says(&clone.ok("reactivate"), &["Port the ledger", &format!("atwz reactivate {id} --launch")]);
     let bin = sandbox.beside("bin");
     bin.write_program("claude", "#!/bin/sh\nprintf %s \"$1\"\n");

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::IndexedDecision;
 use crate::format::text::abbreviate;
+use crate::page::escape::escaped;
 use crate::page::layout::hanging;
 use crate::page::when::minute;
 use crate::page::{Page, Style, who};
@@ -68,21 +69,4 @@ pub fn markdown(page: &mut Page, decisions: &[IndexedDecision]) {
             decision.code.iter().for_each(|code| field("Code commit", escaped(abbreviate(code))));
         }
     }
-}
-
-/// One line of text that can become no tag, link, image or block. Emphasis and code still work.
-pub fn escaped(text: &str) -> String {
-    use pulldown_cmark::{Event, Parser};
-    let spans = Parser::new(text).into_offset_iter().filter(|(event, _)| matches!(event, Event::Code(_)));
-    let mut code = spans.map(|(_, span)| span).peekable();
-    let mut escaped = String::new();
-    for (at, character) in text.char_indices() {
-        code.next_if(|span| span.end <= at);
-        let in_code = code.peek().is_some_and(|span| span.contains(&at));
-        if !in_code && ("\\<[`".contains(character) || (at == 0 && "#>~=+-".contains(character))) {
-            escaped.push('\\');
-        }
-        escaped.push(character);
-    }
-    escaped
 }

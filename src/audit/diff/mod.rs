@@ -1,4 +1,4 @@
-//! How an agent's checkpoint changed, or the digest of what everyone did.
+//! How an agent's checkpoint changed, or a stand-up of what everyone did.
 
 pub mod compare;
 pub mod period;
@@ -12,13 +12,14 @@ use self::compare::SectionDiff;
 use self::period::PeriodSummary;
 use super::decisions::IndexedDecision;
 use super::finder::Finder;
-use super::{Filter, Subject};
+use super::lines::{Lines, recap};
+use super::{Filter, Subject, moment};
 use crate::caller::Caller;
-use crate::error::ErrorKind;
 use crate::format::time::Edge;
 use crate::format::{Actor, Agent, Checkpoint, Time, When, WorkFile};
 use crate::page::when::{label, minute};
-use crate::work::LineOfWork;
+use crate::recovery;
+use crate::work::{LineOfWork, Work};
 use crate::zone::directory::AddressBook;
 
 /// Commits are dated to the second, so this parts "up to then" from "from then on".
@@ -64,18 +65,14 @@ pub fn diff(caller: &Caller, request: DiffRequest) -> Result<Difference> {
         (None, from) => from.as_ref().map(|from| caller.when(from, Edge::End)).transpose()?,
     };
     let to = request.to.as_ref().map(|to| caller.when(to, Edge::End)).transpose()?;
-    if let (Some(from @ When::Time(start)), Some(to @ When::Time(end))) = (&from, &to)
-        && start > end
-    {
-        return Err(ErrorKind::Invalid.refuse(
-            format!("the period would start at {}, after its end at {}", label(from), label(to)),
-            "give an earlier --from or --since",
-        ));
+    if let (Some(When::Time(start)), Some(When::Time(end))) = (&from, &to) {
+        moment::check_order(Some(*start), Some(*end))?;
     }
     let zone = caller.zone()?;
     if request.from.is_some() && request.from == request.to {
         zone.notice("--from and --to are the same moment; for a whole day, use --since".into());
     }
+    recovery::recover(&zone, caller.clients());
     let finder = Finder::open(caller, &zone)?;
     match agent {
         Some(typed) => match finder.agent(typed) {
@@ -103,20 +100,38 @@ fn shifted(when: When, by: TimeDelta) -> When {
 fn sum_up(finder: &Finder, period: &Filter, limit: usize) -> Result<Difference> {
     // The last blockers of a removed teammate stay in its folder, and block nobody.
     let serving = AddressBook::read(&finder.zone.snapshot()?)?.under(&Actor::User);
-    Ok(Difference::Period { ends: ends(period), summary: finder.history.summary(period, limit, &serving)? })
+    let mut summary = finder.history.summary(period, limit, &serving)?;
+    add_work(finder, period, limit, &mut summary)?;
+    Ok(Difference::Period { ends: ends(period), summary })
 }
 
-/// A plain session has no checkpoints to compare, so this is what it was asked.
+/// Adds what the period's line of work came to or, if it names none, what all of them did.
+fn add_work(finder: &Finder, period: &Filter, limit: usize, summary: &mut PeriodSummary) -> Result<()> {
+    let (zone, tree) = (finder.zone, finder.zone.snapshot()?);
+    let time = |end: &Option<When>| end.as_ref().map(|when| moment::time_of(zone.store(), when)).transpose();
+    let (since, until) = (time(&period.since)?.unwrap_or_default(), time(&period.until)?);
+    let work = Work::open(&tree)?.until(until.filter(|until| *until < zone.now()));
+    let lines = Lines::new(zone, &work)?;
+    if let Some(Subject::Line(line)) = &period.subject {
+        summary.work.extend(lines.recap(line.clone(), work.outline(line)?, since)?);
+    } else {
+        let (recaps, has_more) = recap::latest(&lines, since, limit)?;
+        summary.work = recaps;
+        summary.truncated.extend(has_more.then_some("work"));
+    }
+    finder.history.add_commits(&mut summary.work, since, until.unwrap_or(zone.now()))
+}
+
+/// A plain session has no checkpoints to compare, so this is what it came to.
 fn of_session(finder: &Finder, line: LineOfWork, period: Filter, limit: usize) -> Result<Difference> {
     let period =
         Filter { limit: Some(limit.saturating_add(1)), subject: Some(Subject::Line(line)), ..period };
     let mut asked = finder.history.asked(&period)?;
     let truncated = Vec::from_iter((asked.len() > limit).then_some("asked"));
     asked.truncate(limit);
-    Ok(Difference::Period {
-        ends: ends(&period),
-        summary: PeriodSummary { asked, truncated, ..PeriodSummary::default() },
-    })
+    let mut summary = PeriodSummary { asked, truncated, ..PeriodSummary::default() };
+    add_work(finder, &period, limit, &mut summary)?;
+    Ok(Difference::Period { ends: ends(&period), summary })
 }
 
 fn ends(period: &Filter) -> [String; 2] {

@@ -6,11 +6,12 @@ use rusqlite::Row;
 use serde::Serialize;
 
 use crate::audit::answers::Answers;
-use crate::audit::conversation::{self, RecordedRequest};
 use crate::audit::decisions::IndexedDecision;
 use crate::audit::filter::Selection;
 use crate::audit::index::Index;
 use crate::audit::index::facts::FactKind;
+use crate::audit::lines::recap::Recap;
+use crate::audit::requests::{self, RecordedRequest};
 use crate::audit::{Filter, History};
 use crate::format::{Agent, Team, Time, When, time};
 use crate::store::Oid;
@@ -18,8 +19,10 @@ use crate::store::Oid;
 /// An agent may clear a question this long after it was answered.
 const ANSWERS_LINGER: TimeDelta = TimeDelta::days(2);
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Default, Serialize)]
 pub struct PeriodSummary {
+    /// What each line of work came to, oldest first.
+    pub work: Vec<Recap>,
     pub decided: Vec<IndexedDecision>,
     pub finished: Vec<SummaryItem>,
     pub promised: Vec<SummaryItem>,
@@ -69,7 +72,7 @@ impl History<'_> {
             };
             selection.require(whose);
             let order = format!("ORDER BY steps.time DESC, place DESC, session {}", period.limit_clause());
-            let steps = selection.rows(conversation::SELECT, &order, conversation::read)?;
+            let steps = selection.rows(requests::SELECT, &order, requests::read)?;
             Ok(steps
                 .into_iter()
                 .map(|step| Asked { session: step.session.clone(), request: step.into() })
@@ -103,7 +106,16 @@ impl History<'_> {
             truncated.extend((list.len() > limit).then_some(name));
             list.truncate(limit);
         }
-        Ok(PeriodSummary { decided, finished, promised, blocked, unanswered, asked, truncated })
+        Ok(PeriodSummary {
+            work: Vec::new(),
+            decided,
+            finished,
+            promised,
+            blocked,
+            unanswered,
+            asked,
+            truncated,
+        })
     }
 
     fn facts<'a>(&'a self, index: &'a Index, kind: FactKind, filter: &Filter) -> Result<Selection<'a>> {

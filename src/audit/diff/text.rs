@@ -2,18 +2,17 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::period::{Asked, PeriodSummary, SummaryItem};
+use super::period::{PeriodSummary, SummaryItem};
 use crate::audit::decisions::IndexedDecision;
 use crate::audit::decisions::text::superseded;
+use crate::audit::lines;
 use crate::format::Agent;
-use crate::format::text::{abbreviate, cut};
+use crate::format::text::abbreviate;
 use crate::page::layout::hanging;
-use crate::page::{Page, Style, who};
-
-const LONGEST_REQUEST: usize = 200;
+use crate::page::{Page, Style};
 
 pub fn print(page: &mut Page, summary: &PeriodSummary) {
-    let PeriodSummary { decided, finished, promised, blocked, unanswered, asked, truncated } = summary;
+    let PeriodSummary { work, decided, finished, promised, blocked, unanswered, truncated, .. } = summary;
     let sections = [
         ("decided", "Decided", decided.iter().map(decision).collect()),
         ("finished", "Finished", items(finished)),
@@ -21,22 +20,21 @@ pub fn print(page: &mut Page, summary: &PeriodSummary) {
         ("blocked", "Blocked or asking", items(blocked)),
         ("unanswered", "Questions that disappeared unanswered", items(unanswered)),
     ];
-    if truncated.is_empty() && asked.is_empty() && sections.iter().all(|(.., rows)| rows.is_empty()) {
-        page.line("Nothing was decided, finished or promised, and nobody is blocked.");
+    if truncated.is_empty() && work.is_empty() && sections.iter().all(|(.., rows)| rows.is_empty()) {
+        page.line(
+            "No session was at work. Nothing was decided, finished or promised, and nobody is blocked.",
+        );
+    }
+    if truncated.contains(&"work") {
+        page.styled(Style::Dim, "\nEarlier work is left out: raise -n").end_line();
+    }
+    for recap in work {
+        page.end_line();
+        lines::text::recap(page, recap);
     }
     for (name, title, rows) in sections {
         section(page, title, &rows, truncated.contains(&name));
     }
-    let row = |Asked { session, request }: &Asked| {
-        let person = request.person.as_deref().map_or("", who::name);
-        (who::session(session), format!("{person}: {}", cut(&request.text, LONGEST_REQUEST)))
-    };
-    section(
-        page,
-        "Asked of sessions",
-        &asked.iter().map(row).collect::<Vec<_>>(),
-        truncated.contains(&"asked"),
-    );
 }
 
 /// A titled list with a column of names. Prints nothing if it is empty.

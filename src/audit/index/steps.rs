@@ -1,6 +1,6 @@
 //! The steps of a journal that explain code: what was asked, edited, checked and committed.
 
-use crate::format::journal::{Entry, Line, Outcome, Verb, chore};
+use crate::format::journal::{Entry, Line, Verb, chore};
 use crate::format::{Agent, text};
 
 /// In characters. The journal has the rest.
@@ -28,10 +28,12 @@ pub enum StepKind {
     Check,
     /// `text` is a hash that git reported, or the command that it was given.
     Commit,
+    /// `text` is the number of requests that the user took back.
+    Rewind,
 }
 
 impl StepKind {
-    pub const ALL: [(Self, &str); 8] = [
+    pub const ALL: [(Self, &str); 9] = [
         (Self::Request, "request"),
         (Self::Message, "message"),
         (Self::Plan, "plan"),
@@ -40,6 +42,7 @@ impl StepKind {
         (Self::Edit, "edit"),
         (Self::Check, "check"),
         (Self::Commit, "commit"),
+        (Self::Rewind, "rewind"),
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -102,6 +105,7 @@ fn meaning(line: Line, agent: Option<&Agent>, question: &mut Option<String>) -> 
     let plain = |kind, text| Some((kind, text, String::new()));
     match line.verb {
         Verb::User => plain(StepKind::Request, line.text),
+        Verb::Rewound => plain(StepKind::Rewind, line.text),
         Verb::Plan => plain(StepKind::Plan, line.text),
         Verb::Objection => plain(StepKind::Objection, line.text),
         Verb::Committed => plain(StepKind::Commit, line.committed().unwrap_or_default().0.to_owned()),

@@ -3,7 +3,9 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::request::Told;
+use crate::audit::lines::text::labelled;
 use crate::audit::{FilePatch, LogItem};
+use crate::format::journal::{Line, Owner};
 use crate::format::{Kind, text};
 use crate::page::when::minute;
 use crate::page::{Page, Style, fit, who};
@@ -20,9 +22,9 @@ pub fn print(page: &mut Page, told: &Told, width: usize) {
         (kind, None) => format!("{kind}: "),
     };
     let used = 27 + width + kind.len();
-    let room = page.width().filter(|_| told.patches.is_none()).map(|all| all.saturating_sub(used).max(20));
+    let room = page.width().filter(|_| told.patches.is_none()).map(|all| all.saturating_sub(used).max(12));
     let summary = text::one_line(told.title.as_ref().unwrap_or(&action.summary));
-    page.styled(if action.kind == Kind::Decision { Style::Heading } else { Style::Dim }, kind);
+    page.hang().styled(if action.kind == Kind::Decision { Style::Heading } else { Style::Dim }, kind);
     page.line(fit(&summary, room.unwrap_or(usize::MAX)));
 
     let Some(patches) = &told.patches else { return };
@@ -33,6 +35,7 @@ pub fn print(page: &mut Page, told: &Told, width: usize) {
     }
     for FilePatch { path, change, hunks } in patches {
         page.styled(Style::Heading, format!("{change} {path}")).end_line();
+        let is_journal = Owner::of_page(path).is_some();
         for line in hunks.lines() {
             let style = match line.as_bytes().first() {
                 Some(b'+') => Style::Added,
@@ -40,7 +43,16 @@ pub fn print(page: &mut Page, told: &Told, width: usize) {
                 Some(b'@') => Style::Dim,
                 _ => Style::Plain,
             };
-            page.styled(style, line).end_line();
+            let (sign, rest) = line.split_at_checked(1).unwrap_or(("", line));
+            match Line::parse(rest).filter(|step| is_journal && step.text.contains('\n')) {
+                // A step's text gets its line breaks back.
+                Some(step) => page.styled(
+                    style,
+                    format!("{sign}- {}", labelled(&step).replace('\n', &format!("\n{sign}    "))),
+                ),
+                None => page.styled(style, line),
+            }
+            .end_line();
         }
     }
     page.end_line();

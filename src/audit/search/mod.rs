@@ -12,12 +12,14 @@ use serde::Serialize;
 use super::contribution::{Contribution, Revision, is_prose, legible};
 use super::filter::Selection;
 use super::index::entries::{self, IndexedEntry};
+use super::lines::conversation;
 use super::log::LogItem;
 use super::terms::Query;
 use super::{Filter, History, Subject};
 use crate::error::refuse;
 use crate::format::{Actor, Kind, PathKind, SessionDir, Time, When, ZonePath, markdown};
 use crate::store::Oid;
+use crate::work::Work;
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
 
@@ -41,6 +43,8 @@ pub struct Hit {
     /// The file's name at the time. `None` where only the commit's message matches.
     pub path: Option<ZonePath>,
     pub snippet: String,
+    /// For a step of a session, the command that opens its conversation there.
+    pub show: Option<String>,
     /// The bytes of the snippet that match, in order.
     #[serde(skip)]
     pub matches: Vec<Range<usize>>,
@@ -89,6 +93,7 @@ impl Search {
                     kind: Kind::Edit,
                     path: Some(change.path),
                     snippet,
+                    show: None,
                     matches,
                 });
             }
@@ -166,7 +171,7 @@ impl History<'_> {
             );
             selection.rows(&select, &order, |row| Ok((row.get::<_, f64>("rank")?, entries::read(row)?)))
         })?;
-        let hit = |(rank, found): (f64, IndexedEntry)| {
+        let hit = |work: &Work, (rank, found): (f64, IndexedEntry)| {
             let (snippet, matches) =
                 search.snippet(&legible(found.load(self.store)?.text())).unwrap_or_default();
             let (path, LogItem { commit, time, person, action, .. }) = (Some(found.path()), found.outline());
@@ -182,11 +187,15 @@ impl History<'_> {
                     kind,
                     path,
                     snippet,
+                    show: conversation::command(work, &found.session, time)?,
                     matches,
                 },
             ))
         };
-        found.into_iter().map(hit).collect()
+        if found.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.with_work(|work| found.into_iter().map(|found| hit(work, found)).collect())
     }
 
     fn search_commits(&self, search: &Search, filter: &Filter) -> Result<Vec<(f64, Hit)>> {
@@ -256,6 +265,7 @@ impl History<'_> {
             kind: action.kind,
             path,
             snippet,
+            show: None,
             matches,
         })
     }

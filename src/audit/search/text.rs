@@ -27,11 +27,12 @@ fn print_hit(page: &mut Page, hit: &Hit) {
         _ => hit.agent.agent().and_then(|agent| path.below(&agent.dir())).unwrap_or(path.as_str()).to_owned(),
     });
     page.styled(Style::Dim, format!("  {}: ", hit.kind)).line(place.as_deref().unwrap_or("commit message"));
-    page.text("  ");
+    page.text("  ").hang();
     let mut done = 0;
     for place in &hit.matches {
         page.text(&hit.snippet[done..place.start]).styled(Style::Heading, &hit.snippet[place.clone()]);
         done = place.end;
     }
     page.line(&hit.snippet[done..]);
+    hit.show.iter().for_each(|show| page.command(Style::Dim, format!("  {show}")));
 }

@@ -1,4 +1,4 @@
-//! A checkpoint, a file, a document, a decision or a commit, now or as it was, and who wrote it.
+//! A session, a checkpoint, a file, a document, a decision or a commit, now or as it was, and who wrote it.
 
 pub mod text;
 
@@ -8,20 +8,31 @@ use serde::{Serialize, Serializer};
 
 use super::decisions::IndexedDecision;
 use super::finder::{self, Finder};
+use super::lines::Lines;
+use super::lines::conversation::{self, Conversation};
 use super::log::request::Told;
-use super::{BlamedLine, LogRef, PastFile, Subject};
+use super::{BlamedLine, LogRef, PastFile, Subject, moment};
 use crate::caller::Caller;
 use crate::documents::{self, Document, Rooms};
 use crate::error::ErrorKind;
 use crate::format::id::{self, Fit};
 use crate::format::time::Edge;
 use crate::format::{When, ZonePath};
+use crate::recovery;
 use crate::store::{Oid, Snapshot, TreeEntry};
+use crate::work::Work;
 use crate::zone::workdir::Scope;
+
+/// How much of a session goes to a model, which pays for each character.
+pub const TURNS_OF_A_PASSAGE: usize = 5;
+
+/// So many characters of a session's id are taken for that before anything else is looked for.
+const SESSION_ID: usize = 8;
 
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Shown {
+    Session(Box<Conversation>),
     Decision(Box<IndexedDecision>),
     Commit(Box<Told>),
     File(Box<ShownFile>),
@@ -57,8 +68,32 @@ enum Identified {
     Commit(LogRef),
 }
 
-/// `typed` is an agent, a path or an id, and `at` a WHEN.
-pub fn show(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
+/// `typed` is a session, an agent, a path or an id, and `at` a WHEN. A session has at most `turns`.
+pub fn show(caller: &Caller, typed: &str, at: Option<&str>, turns: Option<usize>) -> Result<Shown> {
+    // A session needs no index, which may have thousands of others to catch up with.
+    let could_be_session =
+        typed.len() >= SESSION_ID && !typed.contains('/') && caller.zone()?.find(typed).is_err();
+    if could_be_session && let Some(shown) = session(caller, typed, at, turns)? {
+        return Ok(shown);
+    }
+    in_zone(caller, typed, at).or_else(|unknown| match ErrorKind::of(&unknown) {
+        ErrorKind::Ambiguous => Err(unknown),
+        _ if typed.len() >= SESSION_ID => Err(unknown),
+        _ => session(caller, typed, at, turns)?.ok_or(unknown),
+    })
+}
+
+fn session(caller: &Caller, typed: &str, at: Option<&str>, turns: Option<usize>) -> Result<Option<Shown>> {
+    let zone = caller.zone()?;
+    recovery::recover(&zone, caller.clients());
+    let tree = zone.snapshot()?;
+    let work = Work::open(&tree)?;
+    let at = at.map(|at| moment::time_of(zone.store(), &caller.when(at, Edge::Start)?)).transpose()?;
+    let conversation = conversation::read(&Lines::new(&zone, &work)?, typed, at, turns)?;
+    Ok(conversation.map(|conversation| Shown::Session(conversation.into())))
+}
+
+fn in_zone(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
     let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
     let (zone, local) = (caller.zone()?, *caller.now().offset());
     let finder = Finder::open(caller, &zone)?;
@@ -66,7 +101,7 @@ pub fn show(caller: &Caller, typed: &str, at: Option<&str>) -> Result<Shown> {
         Some(digits) => match by_id(&finder, &digits, when.as_ref())? {
             Some(shown) => return Ok(shown),
             None => ErrorKind::NotFound.refuse(
-                format!("no document, decision or commit of the zone has the id {typed}"),
+                format!("no session, document, decision or commit of the zone has the id {typed}"),
                 format!("look for it with `atwz search {digits}`"),
             ),
         },

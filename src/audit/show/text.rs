@@ -1,4 +1,4 @@
-//! A file, a document with its thread, a decision or a commit.
+//! A session, a file, a document with its thread, a decision or a commit.
 
 use super::{Content, Shown};
 use crate::documents::Document;
@@ -7,6 +7,7 @@ use crate::page::{Page, Style};
 
 pub fn print(page: &mut Page, shown: &Shown) {
     match shown {
+        Shown::Session(conversation) => crate::audit::lines::text::conversation(page, conversation),
         Shown::Decision(decision) => {
             crate::audit::decisions::text::list(page, std::slice::from_ref(decision))
         }

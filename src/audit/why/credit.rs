@@ -72,6 +72,8 @@ pub struct CodeChange<'a> {
     author: String,
     /// The steps that made the commit, in this form or an earlier one.
     makers: Vec<JournalStep>,
+    /// Whether timing may earn credit, which costs a run of git for each file.
+    weighs_timing: bool,
 }
 
 impl<'a> CodeChange<'a> {
@@ -85,7 +87,7 @@ impl<'a> CodeChange<'a> {
         makers.retain(|step| made(store, step, commit));
         let parent = commit.parents.first().copied().filter(|&parent| store.has_commit(parent));
         let author = format!("{} <{}>", commit.author, commit.author_email);
-        Ok(Self { store, index, parent, written, finished, author, makers })
+        Ok(Self { store, index, parent, written, finished, author, makers, weighs_timing: true })
     }
 
     pub fn uncommitted(store: &'a Store, index: &'a Index, now: i64) -> Self {
@@ -97,6 +99,7 @@ impl<'a> CodeChange<'a> {
             finished: now,
             author: store.person(),
             makers: Vec::new(),
+            weighs_timing: true,
         }
     }
 
@@ -119,6 +122,14 @@ impl<'a> CodeChange<'a> {
         Ok((credits, files))
     }
 
+    /// The steps that made the commit, and the edits whose lines are in it.
+    pub fn writers(mut self, commit: Oid) -> Result<Vec<JournalStep>> {
+        self.weighs_timing = false;
+        let edits =
+            self.credits(commit)?.0.into_iter().filter(|credit| credit.evidence == CodeEvidence::Lines);
+        Ok(edits.map(|credit| credit.step).chain(self.makers).collect())
+    }
+
     pub fn maker(&self, confidence: Confidence) -> Option<Credit> {
         Some(Credit::new(self.makers.first()?.clone(), confidence, CodeEvidence::Commit))
     }
@@ -139,7 +150,7 @@ impl<'a> CodeChange<'a> {
         let before = self.parent.and_then(|parent| self.store.code_file(parent, path));
         let (old, mut added) = prints(&self.content(before)?, &content()?);
         let recent = self.written - RECENT;
-        let previous = match self.parent.filter(|_| before.is_some()) {
+        let previous = match self.parent.filter(|_| before.is_some() && self.weighs_timing) {
             Some(parent) => self.store.code_changed_at(parent, path, recent)?,
             None => None,
         };
@@ -163,7 +174,7 @@ impl<'a> CodeChange<'a> {
                 (1.., ..) if self.was_made_in(&edit) => Some(Confidence::Certain),
                 (2.., _, true) => Some(Confidence::Likely),
                 (1, true, true) if is_authors => Some(Confidence::Likely),
-                (1, ..) if is_pending => Some(Confidence::Likely),
+                (1, ..) if is_pending && self.weighs_timing => Some(Confidence::Likely),
                 _ => None,
             };
             match confidence {

@@ -1,63 +1,62 @@
 //! What lies behind a range of commits, as Markdown for a pull request.
 
-use super::wording::{assurance, label, outcome, worker};
-use crate::audit::decisions::text::{escaped, superseded};
+use super::wording::outcome;
+use crate::audit::decisions::text::superseded;
 use crate::audit::index::steps::StepKind;
-use crate::audit::{Cause, CheckRun, CodeCommit, CodeOrigin, Confidence, RecordedRequest, Review};
-use crate::format::text::{self, abbreviate};
-use crate::page::{Page, who};
+use crate::audit::lines::text::gist;
+use crate::audit::{Cause, CodeCommit, Confidence, RecordedRequest, Review};
+use crate::format::{journal, text};
+use crate::page::Page;
+use crate::page::escape::{code, escaped};
 
 /// In characters.
-const LONGEST_REQUEST: usize = 600;
-const MOST_FILES: usize = 5;
+const LONGEST_REQUEST: usize = 500;
+const MOST_GOALS: usize = 6;
+const MOST_CHECKS: usize = 6;
+
+const SOURCE: &str =
+    "_Quoted by `atwz why` from a private record of agent sessions. Read it before you publish it._";
 
 pub fn markdown(page: &mut Page, review: &Review) {
     if review.commits.is_empty() {
         return page.line("There are no commits in this range.");
     }
     let sections = [
-        (
-            "Asked",
-            review.origins.iter().map(asked).collect(),
-            "No recorded session accounts for these commits.",
-        ),
+        ("Goal", goals(review), "No recorded request is known to lie behind these commits."),
         ("Decided", review.decisions.iter().filter(|cause| cause.stands).map(decided).collect(), ""),
         ("Rejected", rejected(review), ""),
-        ("Tests run", review.checks.iter().map(checked).collect(), "None was recorded."),
+        ("Tests run", checks(review), "None was recorded."),
         ("Commits", commits(review), ""),
     ];
-    let said =
-        sections.into_iter().filter(|(_, items, otherwise)| !(items.is_empty() && otherwise.is_empty()));
-    for (index, (title, items, otherwise)) in said.enumerate() {
-        page.text(if index > 0 { "\n" } else { "" }).line(format!("## {title}\n"));
-        if items.is_empty() {
-            page.line(otherwise);
+    for (title, items, otherwise) in sections {
+        if !items.is_empty() {
+            page.line(format!("## {title}\n"));
+            items.iter().for_each(|item| page.line(format!("- {item}")));
+            page.end_line();
+        } else if !otherwise.is_empty() {
+            page.line(format!("## {title}\n\n{otherwise}\n"));
         }
-        items.iter().for_each(|item| page.line(format!("- {item}")));
     }
+    page.line(SOURCE);
 }
 
-fn asked(origin: &CodeOrigin) -> String {
-    let request =
-        |request: &RecordedRequest| format!("**{}:** {}", prose(&label(request)), prose(&request.text));
-    let requests = origin.requests.iter().filter(|request| request.kind != StepKind::Objection);
-    let mut lines: Vec<String> = requests.map(request).collect();
-    if lines.is_empty() {
-        lines.push("The request was not recorded.".into());
-    }
-    let files: Vec<String> = origin.files.iter().map(|file| code(file)).collect();
-    let files =
-        if files.is_empty() { String::new() } else { format!(", in {}", text::some_of(&files, MOST_FILES)) };
-    lines.push(format!("Done by {}{files} ({})", prose(&worker(origin)), assurance(origin)));
-    lines.join("\n  - ")
+fn goals(review: &Review) -> Vec<String> {
+    let goal = |request: &RecordedRequest| {
+        if request.kind != StepKind::Plan {
+            return prose(&request.text);
+        }
+        let (title, rest) = (journal::plan_title(&request.text), gist(&request.text, LONGEST_REQUEST));
+        let plan = if rest.contains(title) { rest } else { format!("{title}. {rest}") };
+        format!("**Approved plan:** {}", prose(&plan))
+    };
+    let more = review.goals.len().saturating_sub(MOST_GOALS);
+    let more = (more > 0).then(|| format!("and {}", text::count(more, "later request")));
+    review.goals.iter().take(MOST_GOALS).map(goal).chain(more).collect()
 }
 
 fn decided(cause: &Cause) -> String {
     let reason = cause.reason.as_ref().map(|reason| format!(" — {}", prose(reason))).unwrap_or_default();
-    let person =
-        cause.person.as_deref().map(|person| format!(" for {}", who::name(person))).unwrap_or_default();
-    let id = cause.id.as_deref().map_or("", abbreviate);
-    format!("{}{reason} ({}, {})", prose(&cause.text), prose(&format!("{}{person}", cause.agent)), code(id))
+    format!("{}{reason}", prose(&cause.text))
 }
 
 fn rejected(review: &Review) -> Vec<String> {
@@ -71,18 +70,35 @@ fn rejected(review: &Review) -> Vec<String> {
                 );
             }
             [] => items.push(decided(cause)),
-            later => items.push(format!("{text} ({})", prose(&superseded(later)))),
+            later => {
+                let successor =
+                    review.decisions.iter().find(|it| it.stands && it.id.as_ref() == later.first());
+                items.push(match successor {
+                    Some(successor) => format!("{text}, replaced by: {}", prose(&successor.text)),
+                    None => format!("{text} ({})", superseded(later)),
+                });
+            }
         }
     }
     let requests = review.origins.iter().flat_map(|origin| &origin.requests);
     for objection in requests.filter(|request| request.kind == StepKind::Objection) {
-        items.push(format!("**{}:** {}", prose(&label(objection)), prose(&objection.text)));
+        let item = format!("A step that was refused: {}", prose(&objection.text));
+        if !items.contains(&item) {
+            items.push(item);
+        }
     }
     items
 }
 
-fn checked(check: &CheckRun) -> String {
-    format!("{}: {}", code(&check.command), outcome(check))
+/// The last commands, which tell how the code stands.
+fn checks(review: &Review) -> Vec<String> {
+    let (earlier, last) = review.checks.split_at(review.checks.len().saturating_sub(MOST_CHECKS));
+    let checks = last.iter().map(|check| format!("{}: {}", code(&check.command), outcome(check)));
+    let failed = earlier.iter().filter(|check| check.outcome.is_failure()).count();
+    let failed = if failed > 0 { format!(", of which {failed} failed") } else { String::new() };
+    let earlier = (!earlier.is_empty())
+        .then(|| format!("and {}{failed}", text::count(earlier.len(), "earlier command")));
+    checks.chain(earlier).collect()
 }
 
 fn commits(review: &Review) -> Vec<String> {
@@ -102,11 +118,4 @@ fn commits(review: &Review) -> Vec<String> {
 
 fn prose(words: &str) -> String {
     escaped(&text::cut(&text::one_line(words), LONGEST_REQUEST))
-}
-
-/// A code span, whatever backticks it holds.
-fn code(words: &str) -> String {
-    let longest = words.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
-    format!("{fence}{gap}{}{gap}{fence}", text::one_line(words))
 }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::credit::{CodeEvidence, Confidence, Credit};
-use crate::audit::conversation::RecordedRequest;
 use crate::audit::index::Index;
 use crate::audit::index::steps::{JournalStep, StepKind};
+use crate::audit::lines::conversation;
+use crate::audit::requests::RecordedRequest;
 use crate::format::{Agent, Time, time};
 use crate::work::Work;
 
@@ -28,6 +29,8 @@ pub struct CodeOrigin {
     /// Those of the surest of its steps.
     pub confidence: Confidence,
     pub evidence: CodeEvidence,
+    /// The command that opens its conversation at the request.
+    pub show: Option<String>,
     #[serde(skip)]
     pub(super) steps: Vec<JournalStep>,
 }
@@ -57,6 +60,11 @@ pub fn gather(
                 files: BTreeSet::new(),
                 confidence,
                 evidence,
+                show: conversation::command(
+                    work,
+                    &step.session,
+                    requests.first().map_or(time, |it| it.time),
+                )?,
                 steps: Vec::new(),
             });
         }

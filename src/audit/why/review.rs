@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::causes::Cause;
 use super::credit::{CodeChange, Confidence, ENTRY_SPAN, subject_of};
 use super::origin::{self, CodeOrigin};
-use crate::audit::History;
 use crate::audit::index::Index;
 use crate::audit::index::steps::{JournalStep, StepKind};
-use crate::format::journal::Outcome;
-use crate::format::{Time, time};
+use crate::audit::{History, RecordedRequest};
+use crate::format::journal::{self, Outcome, Substance};
+use crate::format::{SessionDir, Time, time};
 use crate::store::{Commit, Oid};
 
 /// Each commit costs a run or two of git.
@@ -24,6 +24,8 @@ pub struct Review {
     pub commits: Vec<CodeCommit>,
     /// How many earlier commits were not looked at.
     pub omitted: usize,
+    /// The requests and plans that set the task, without those that only steered or tidied it.
+    pub goals: Vec<RecordedRequest>,
     pub origins: Vec<CodeOrigin>,
     pub decisions: Vec<Cause>,
     pub checks: Vec<CheckRun>,
@@ -49,6 +51,13 @@ pub struct CheckRun {
     pub time: Time,
     /// Whether some of the code was edited after that.
     pub stale: bool,
+}
+
+/// A commit of the code, and the keys of the conversations that are known to have written or made it.
+pub struct WrittenCommit {
+    pub id: Oid,
+    pub subject: String,
+    pub sessions: BTreeSet<String>,
 }
 
 impl CodeCommit {
@@ -81,11 +90,57 @@ impl History<'_> {
             let period = period.map(|(start, end)| start - ENTRY_SPAN..=end + ENTRY_SPAN);
             let checks = checks(index, &origins, period.as_ref().map_or(0, |period| *period.end()))?;
             let decisions = self.decided_during(index, work, &origins, &Vec::from_iter(files), period)?;
-            Ok(Review { commits: told, omitted, origins, decisions, checks })
+            Ok(Review { commits: told, omitted, goals: goals(index, &origins)?, origins, decisions, checks })
         })?;
         self.complete(&mut review.decisions)?;
         Ok(review)
     }
+
+    /// The newest commits that the code's branches gained in a period, oldest first.
+    pub fn commits_during(&self, since: Time, until: Time) -> Result<Vec<WrittenCommit>> {
+        let ids = self.store.code_during(since.timestamp()..=until.timestamp(), MOST_COMMITS)?;
+        self.ask(|index| {
+            let mut written = Vec::new();
+            for &id in ids.iter().rev() {
+                let commit = self.store.commit(id)?;
+                let writers = CodeChange::of(self.store, index, &commit)?.writers(id)?;
+                let sessions = writers.iter().map(|step| SessionDir::conversation(&step.session).to_owned());
+                written.push(WrittenCommit {
+                    id,
+                    subject: subject_of(&commit).to_owned(),
+                    sessions: sessions.collect(),
+                });
+            }
+            Ok(written)
+        })
+    }
+}
+
+/// What opened each conversation behind the code, and then each plan, answer and request that adds to
+/// the task. A guess brings in nothing.
+fn goals(index: &Index, origins: &[CodeOrigin]) -> Result<Vec<RecordedRequest>> {
+    let sure = || origins.iter().filter(|origin| origin.confidence > Confidence::Possible);
+    let (mut goals, mut opened) = (Vec::new(), BTreeSet::new());
+    for origin in sure() {
+        if let Some(step) = origin.steps.first().filter(|_| opened.insert((&origin.session, &origin.agent))) {
+            goals.extend(
+                index.opening_request(step)?.filter(|it| goals.is_empty() || !journal::is_upkeep(&it.text)),
+            );
+        }
+        let adds_to_it = |request: &&RecordedRequest| match request.kind {
+            StepKind::Plan | StepKind::Answer => true,
+            StepKind::Objection => false,
+            _ => Substance::of(&request.text) > Substance::Chore && !journal::is_upkeep(&request.text),
+        };
+        goals.extend(origin.requests.iter().filter(adds_to_it).cloned());
+    }
+    if goals.is_empty() {
+        let said = sure().flat_map(|origin| &origin.requests).filter(|it| it.kind != StepKind::Objection);
+        goals.extend(said.rev().max_by_key(|request| Substance::of(&request.text)).cloned());
+    }
+    let mut seen = BTreeSet::new();
+    goals.retain(|goal| seen.insert(goal.text.clone()));
+    Ok(goals)
 }
 
 /// What the conversations behind the code ran, from their first step on it. A guess brings in nothing.

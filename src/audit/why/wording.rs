@@ -27,14 +27,15 @@ pub fn print(page: &mut Page, origin: &CodeOrigin) {
     if origin.requests.is_empty() {
         page.styled(Style::Dim, "  The request was not recorded.").end_line();
     }
+    origin.show.iter().for_each(|show| page.command(Style::Dim, format!("  {show}")));
 }
 
-pub fn worker(origin: &CodeOrigin) -> String {
+fn worker(origin: &CodeOrigin) -> String {
     let session = || who::session(origin.session.as_deref().unwrap_or_default());
     origin.agent.as_ref().map_or_else(session, ToString::to_string)
 }
 
-pub fn label(request: &RecordedRequest) -> String {
+fn label(request: &RecordedRequest) -> String {
     let name = request.from.as_deref().or(request.person.as_deref().map(who::name)).unwrap_or("user");
     match request.kind {
         StepKind::Plan => format!("Plan, approved by {name}"),
@@ -44,7 +45,7 @@ pub fn label(request: &RecordedRequest) -> String {
     }
 }
 
-pub fn assurance(origin: &CodeOrigin) -> String {
+fn assurance(origin: &CodeOrigin) -> String {
     let confidence = match origin.confidence {
         Confidence::Certain => "certain",
         Confidence::Likely => "likely",

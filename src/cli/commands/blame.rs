@@ -29,7 +29,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         for line in &lines {
             page.styled(Style::Id, line.commit.short()).text(" ").styled(Style::Dim, minute(line.time));
             page.text(" ").styled(Style::Agent, &line.agent);
-            page.line(format!("{}  {}", " ".repeat(width - line.agent.width()), line.text).trim_end());
+            if !line.text.trim().is_empty() {
+                page.text(" ".repeat(width - line.agent.width() + 2)).hang();
+            }
+            page.line(line.text.trim_end());
         }
     })
 }

@@ -1,4 +1,4 @@
-//! `atwz diff`: how an agent's checkpoint changed, or the digest of what everyone did.
+//! `atwz diff`: how an agent's checkpoint changed, or a stand-up of what everyone did.
 
 use anyhow::Result;
 
@@ -6,13 +6,13 @@ use crate::audit::diff::{DiffRequest, Difference, diff, text};
 use crate::cli::Context;
 use crate::page::Style;
 
-/// Compare an agent's checkpoints across days or, with no agent, sum up a period
+/// Sum up a period as a stand-up, or compare an agent's checkpoints across days
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   atwz diff shop-api --from 2027-02-03 --to 2027-02-07
   atwz diff --since yesterday")]
 pub struct Args {
-    /// Whose checkpoints to compare (by default, the last two)
+    /// Whose checkpoints to compare (by default, the last two), or the session to sum up
     agent: Option<String>,
     /// Count changes from the start of this day or time (default with no agent: yesterday)
     #[arg(long, value_name = "WHEN", conflicts_with = "from")]

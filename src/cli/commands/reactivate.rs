@@ -100,8 +100,11 @@ fn run_all(args: Args, context: &Context) -> Result<()> {
     let all = reactivate::all(context, &exchange::passphrases(), &flags)?;
     context.print(&all, |page| {
         for it in &all {
-            page.styled(Style::Dim, format!("# {}", it.line.described(context.now()))).end_line();
-            page.line(if it.launched { "# is back, in a tmux window of that name" } else { &it.command });
+            page.command(Style::Dim, format!("# {}", it.line.described(context.now())));
+            page.command(
+                Style::Plain,
+                if it.launched { "# is back, in a tmux window of that name" } else { &it.command },
+            );
         }
         if all.is_empty() {
             page.line("No work of yours was interrupted in the last 14 days.");

@@ -1,64 +1,73 @@
+//! `atwz sessions`: the lines of work of this project, or what is open in all of the user's.
+
 use anyhow::Result;
 
-use crate::audit::sessions::{self, ListedSession, SessionList};
-use crate::cli::Context;
-use crate::format::{SessionDir, time};
-use crate::page::{Style, fit};
+use crate::audit::lines::everywhere::{self, OpenLine};
+use crate::audit::lines::{self, ListRequest, SessionList, text};
+use crate::cli::{Context, output};
+use crate::format::text::count;
+use crate::page::Style;
 
 const SHOWN: usize = 20;
-const SHORTEST_ID: usize = 8;
 
 /// List the recorded sessions, the last at work first
 ///
-/// Sessions that carried one task on are one row; --json has each. `atwz brief ID` prints where one stands, and `atwz reactivate ID --launch` carries on with it.
+/// Sessions that carried one task on are one row; --json has each. `atwz show ID` prints the conversation, and `atwz reactivate ID --launch` carries on with it.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  atwz sessions -n 5")]
+#[command(after_help = "Examples:
+  atwz sessions --since yesterday
+  atwz sessions --everywhere")]
 pub struct Args {
     /// The most to list (default: 20, or all as JSON)
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
+    /// Only those at work from this date, time or commit on
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// Only those at work up to this date, time or commit
+    #[arg(long, value_name = "WHEN", conflicts_with = "everywhere")]
+    until: Option<String>,
+    /// What is running in any of your projects, or was left unfinished there in the last 14 days
+    #[arg(long)]
+    everywhere: bool,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<()> {
-    let limit = args.limit.unwrap_or(if context.is_json() { usize::MAX } else { SHOWN });
-    let SessionList { sessions: shown, has_more } = sessions::list(context, limit, context.is_json())?;
-    let row = |ListedSession { card, running, shared, whose, line: (id, sessions) }: &ListedSession| {
-        let id = SessionDir::client_id(id);
-        let is_unique = |start: &&str| {
-            shown
-                .iter()
-                .all(|other| SessionDir::client_id(&other.line.0) == id || !other.line.0.starts_with(start))
-        };
-        let shortest = if SessionDir::shorten(id) == id { id.len() } else { SHORTEST_ID };
-        let id = (shortest..id.len()).filter_map(|length| id.get(..length)).find(is_unique).unwrap_or(id);
-        let facts = [
-            whose.as_ref().map(|name| format!("{name}'s")),
-            card.agent.as_ref().map(|agent| format!("now {agent}")),
-            (*sessions > 1).then(|| format!("{sessions} sessions")),
-            running.then(|| "running".into()).or(card.mid_turn.then(|| "mid-turn".into())),
-            (*shared && whose.is_none()).then(|| "shared".into()),
-        ];
-        let state = Vec::from_iter(facts.into_iter().flatten()).join(", ");
-        let tokens =
-            if card.tokens < 10_000 { card.tokens.to_string() } else { format!("{}k", card.tokens / 1_000) };
-        let (age, branch) = (time::age(card.last, context.now()), card.branch.clone().unwrap_or_default());
-        vec![
-            id.to_owned(),
-            age,
-            card.client.clone(),
-            branch,
-            format!("{tokens} tokens"),
-            state,
-            fit(&card.title, 70),
-        ]
-    };
-    context.page(&shown, |page| {
-        let styles = [Style::Id, Style::Dim, Style::Dim, Style::Plain, Style::Dim, Style::Warning, Style::Plain];
-        page.table(&styles, &shown.iter().map(row).collect::<Vec<_>>());
+pub fn run(Args { limit, since, until, everywhere }: Args, context: &Context) -> Result<()> {
+    if everywhere {
+        return in_all_projects(context, since.as_deref(), limit.unwrap_or(usize::MAX));
+    }
+    let limit = limit.unwrap_or(if context.is_json() { usize::MAX } else { SHOWN });
+    let has_period = since.is_some() || until.is_some();
+    let SessionList { sessions, has_more } =
+        lines::list(context, &ListRequest { since, until, limit, every_session: context.is_json() })?;
+    context.page(&sessions, |page| {
+        text::rows(page, sessions.iter().map(|session| (session, None)), context.now());
         if has_more {
             page.line("There are more; -n lists them");
-        } else if shown.is_empty() {
-            page.line("No sessions yet. `atwz install` has them recorded, and `atwz import --sessions` brings in past ones.");
+        } else if sessions.is_empty() && has_period {
+            page.line("No session was at work in that period.");
+        } else if sessions.is_empty() {
+            page.line("No sessions yet. `atwz install` has them recorded,");
+            page.line("and `atwz import --sessions` brings in past ones.");
         }
+    })
+}
+
+fn in_all_projects(context: &Context, since: Option<&str>, limit: usize) -> Result<()> {
+    let open = everywhere::open_work(context, since, limit)?;
+    open.faults.iter().for_each(|fault| output::note(fault));
+    let tasks =
+        |line: &OpenLine| (!line.open_tasks.is_empty()).then(|| count(line.open_tasks.len(), "open task"));
+    context.page(&open, |page| {
+        for project in open.lines.chunk_by(|one, next| one.project == next.project) {
+            page.command(Style::Heading, &project[0].project);
+            text::rows(page, project.iter().map(|line| (&line.session, tasks(line))), context.now());
+            page.end_line();
+        }
+        page.line(if open.lines.is_empty() {
+            "Nothing is running or unfinished in any of your projects."
+        } else {
+            "`atwz -C PROJECT reactivate ID --launch` carries on with one."
+        });
     })
 }

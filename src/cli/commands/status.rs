@@ -21,6 +21,10 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let status = request::read(context, args.team.as_deref(), args.at.as_deref())?;
     context.page(&status, |page| {
+        text::sessions(page, &status.sessions, status.at);
+        if status.sessions.is_empty() && status.overview.agents.is_empty() && status.has_sessions {
+            page.line("No session was at work in the last day; `atwz sessions` lists earlier ones.\n");
+        }
         text::agents(page, &status);
         text::concerns(page, &status);
         if args.at.is_none() {

@@ -11,7 +11,7 @@ use crate::format::Time;
 pub struct Card {
     pub id: String,
     pub client: String,
-    /// The start of its first request.
+    /// See [`title`](super::title).
     pub title: String,
     pub started: Time,
     /// When its last recorded step happened.

@@ -9,6 +9,7 @@ mod forgotten;
 mod line;
 mod mark;
 mod owner;
+mod title;
 mod turn;
 mod unknown;
 
@@ -19,5 +20,6 @@ pub use self::forgotten::Forgotten;
 pub use self::line::{Line, Outcome, TaskState, Verb};
 pub use self::mark::{Cursor, Mark, OWN_LINE};
 pub use self::owner::Owner;
+pub use self::title::{Substance, is_relaunch, is_upkeep, plan_title, title};
 pub use self::turn::{Turn, turns};
 pub use self::unknown::UnknownRecords;

@@ -317,6 +317,13 @@ impl<'a> Import<'a> {
 impl ImportedSession {
     fn of(card: &Card, first: &Batch<'_>, mended: bool) -> Self {
         let (id, client) = (card.id.clone(), card.client.clone());
-        Self { id, client, title: writer::title(first), started: first.draft.rows[0].at, steps: 0, mended }
+        Self {
+            id,
+            client,
+            title: writer::title("", first),
+            started: first.draft.rows[0].at,
+            steps: 0,
+            mended,
+        }
     }
 }

@@ -1,8 +1,10 @@
 //! Questions about the code's history, which git answers.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Context, Result};
 
-use crate::store::{Oid, Repository};
+use crate::store::{Oid, Repository, Store};
 
 /// Where a line first stood, by `git blame`.
 pub struct LineSource {
@@ -10,6 +12,20 @@ pub struct LineSource {
     /// The file's name, and the line's number, in that commit.
     pub path: String,
     pub number: usize,
+}
+
+impl Store {
+    /// The last `most` commits that the code's branches gained in a period, newest first, without merges.
+    pub fn code_during(&self, seconds: RangeInclusive<i64>, most: usize) -> Result<Vec<Oid>> {
+        if self.code_head().is_none() {
+            return Ok(Vec::new());
+        }
+        let (since, until) =
+            (format!("--max-age={}", seconds.start().max(&0)), format!("--min-age={}", seconds.end()));
+        let (most, zone) = (format!("--max-count={most}"), format!("--exclude={}", self.branch()));
+        let args = ["rev-list", "--no-merges", &since, &until, &most, &zone, "--branches", "--"];
+        self.code_git(&args).run()?.lines().map(str::parse).collect()
+    }
 }
 
 impl Repository {
@@ -34,19 +50,13 @@ impl Repository {
     /// The source of a line of a tracked file, as it is in the worktree. `None` if it is not committed.
     pub fn code_blame(&self, path: &str, number: usize) -> Result<Option<LineSource>> {
         let lines = format!("-L{number},{number}");
-        let args = [
-            "-c",
-            "core.quotePath=false",
-            "blame",
-            "--porcelain",
-            "--no-textconv",
-            "-w",
-            "-M",
-            &lines,
-            "--",
-            path,
-        ];
-        let blame = self.code_git(&args).run()?;
+        let run = |ignoring: &[&str]| {
+            let command =
+                ["-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", "-w", "-M", &lines];
+            self.code_git(&[&command, ignoring, &["--", path]].concat()).run()
+        };
+        // People set `blame.ignoreRevsFile` for all their repositories, and git fails where that file is missing.
+        let blame = run(&[]).or_else(|_| run(&["--no-ignore-revs-file"]))?;
         let mut words = blame.split(' ');
         let (id, number) = words.next().zip(words.next()).context("`git blame` said nothing")?;
         if id.bytes().all(|digit| digit == b'0') {

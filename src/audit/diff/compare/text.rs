@@ -65,7 +65,11 @@ fn print_block(page: &mut Page, block: &BlockDiff) {
                 page.styled(margin, sign);
             }
             let words = line.trim_start();
-            page.text(&line[..line.len() - words.len()]).styled(style, words);
+            page.text(&line[..line.len() - words.len()]);
+            if index == 0 || number > 0 {
+                page.hang();
+            }
+            page.styled(style, words);
         }
     }
     page.end_line();

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::index::Index;
 use super::index::steps::{JournalStep, StepKind};
+use crate::format::journal::{self, Substance};
 use crate::format::{Time, time};
 use crate::work::Work;
 
@@ -13,13 +14,10 @@ pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.p
 /// The session `?1` of the agent `?2`, with what it did before it was bound to that agent.
 const SAME: &str = "session = ?1 AND (agent IS ?2 OR agent IS NULL)";
 const SPOKEN: &str = "kind NOT IN ('edit', 'check', 'commit')";
-/// The prompts that bring a team back ask for no work of their own.
-const NO_RELAUNCH: &str =
-    "text NOT LIKE '/reactivate-team%' AND text NOT LIKE 'Run % and do what it prints.'";
 
-/// "Yes", "go ahead" and their like have fewer bytes, and mean nothing without what came before.
-const SELF_CONTAINED: usize = 20;
 const MOST_REQUESTS: usize = 6;
+/// How many of the steps before an edit are searched for the request that names its task.
+const SEARCHED: usize = 40;
 
 /// Something that an agent was told.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,25 +59,40 @@ impl Index {
         self.rows(&format!("{SELECT} WHERE {rest}"), parameters, read)
     }
 
-    /// What the agent had been told when it took this step, from the last request that stands alone.
+    /// What the agent had been told when it took this step, from the last request that names a task.
     /// That may have been made in an earlier session of its line of work.
     pub fn requests_behind(&self, work: &Work, step: &JournalStep) -> Result<Vec<RecordedRequest>> {
-        let stands_alone = |said: &JournalStep| {
-            matches!(said.kind, StepKind::Request | StepKind::Message) && said.text.len() >= SELF_CONTAINED
-        };
-        let latest =
-            format!("place < ?3 AND {SPOKEN} AND {NO_RELAUNCH} ORDER BY place DESC LIMIT {MOST_REQUESTS}");
+        let latest = format!("place < ?3 AND {SPOKEN} ORDER BY place DESC LIMIT {SEARCHED}");
         let mut said =
-            self.steps(&format!("{SAME} AND {latest}"), (&step.session, &step.agent, step.place))?;
-        if !said.iter().any(stands_alone) && said.len() < MOST_REQUESTS {
+            standing(self.steps(&format!("{SAME} AND {latest}"), (&step.session, &step.agent, step.place))?);
+        if !said.iter().any(names_a_task) {
             let earlier =
                 work.sessions(&work.line(&step.session)?)?.into_iter().map(|session| session.card.id);
             let earlier = serde_json::to_string(&Vec::from_iter(earlier))?;
             let rest = format!("session IN (SELECT value FROM json_each(?1)) AND session != ?2 AND {latest}");
-            said.extend(self.steps(&rest, (earlier, &step.session, said.last().unwrap_or(step).place))?);
+            said.extend(standing(
+                self.steps(&rest, (earlier, &step.session, said.last().unwrap_or(step).place))?,
+            ));
         }
-        said.truncate(said.iter().position(stands_alone).map_or(MOST_REQUESTS, |at| at + 1));
+        let task = said.iter().position(names_a_task);
+        said.truncate(task.map_or(MOST_REQUESTS, |at| at + 1));
+        if said.len() > MOST_REQUESTS {
+            said.drain(MOST_REQUESTS - 1..said.len() - 1);
+        }
         Ok(said.into_iter().rev().map(RecordedRequest::from).collect())
+    }
+
+    /// The request that opened the talk which led to this step: the first to name a task since the
+    /// conversation last changed any code.
+    pub fn opening_request(&self, step: &JournalStep) -> Result<Option<RecordedRequest>> {
+        let last_change = format!(
+            "SELECT max(place) FROM steps WHERE {SAME} AND place < ?3 AND +kind IN ('edit', 'commit')"
+        );
+        let rest = format!(
+            "{SAME} AND place < ?3 AND place > coalesce(({last_change}), 0) AND {SPOKEN} ORDER BY place DESC"
+        );
+        let said = standing(self.steps(&rest, (&step.session, &step.agent, step.place))?);
+        Ok(said.into_iter().rfind(names_a_task).map(RecordedRequest::from))
     }
 
     /// The checks that the same conversation ran after this step and up to a time, in order.
@@ -87,4 +100,25 @@ impl Index {
         let rest = format!("{SAME} AND place > ?3 AND +kind = 'check' AND time <= ?4 ORDER BY place");
         self.steps(&rest, (&step.session, &step.agent, step.place, until))
     }
+}
+
+fn names_a_task(said: &JournalStep) -> bool {
+    matches!(said.kind, StepKind::Request | StepKind::Message) && Substance::of(&said.text) == Substance::Task
+}
+
+/// Of steps that come newest first, those that no rewind among them took back, and that are no prompt of atwz's own.
+fn standing(mut steps: Vec<JournalStep>) -> Vec<JournalStep> {
+    let mut taken_back = 0_usize;
+    steps.retain(|step| match step.kind {
+        StepKind::Rewind => {
+            taken_back = taken_back.saturating_add(step.text.parse().unwrap_or(0));
+            false
+        }
+        _ if taken_back > 0 => {
+            taken_back -= usize::from(step.kind == StepKind::Request);
+            false
+        }
+        _ => !journal::is_relaunch(&step.text),
+    });
+    steps
 }
