@@ -18,9 +18,11 @@ options = parser.parse_args()
 ZONE = "_agent_team_work_zone"
 PROGRAM = ["wine"] * options.wine + [str(options.atwz.resolve())]
 ROOT = Path(tempfile.mkdtemp(prefix="job é ", dir=options.folder)).resolve()
+TRANSCRIPT = ROOT / "transcript.jsonl"
 KEPT = ("PATH", "SYSTEMROOT", "COMPUTERNAME", "TEMP", "TMP", "WINEPREFIX", "WINEDEBUG")
 ENV = {name: os.environ[name] for name in KEPT if name in os.environ}
 ENV |= {"HOME": str(ROOT), "USERPROFILE": str(ROOT), "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+ENV["ATWZ_PASSPHRASE"] = "six words that nobody would guess"
 (ROOT / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 
 
@@ -74,23 +76,44 @@ def an_edit_is_saved(project):
     holds(git(project, "show", "atwz:shop_team/teammates/shop-api/plan.md"), "Ledger first")
 
 
+def send_hook(project, event, *flags, **fields):
+    payload = {"session_id": "s1", "transcript_path": seen_by_atwz(TRANSCRIPT), "cwd": seen_by_atwz(project)}
+    payload |= {"hook_event_name": event, **fields}
+    return atwz(project, "hook", *flags, text=json.dumps(payload), CLAUDE_PROJECT_DIR=seen_by_atwz(project))
+
+
 def a_hook_records_a_turn(project):
-    transcript = ROOT / "transcript.jsonl"
-    transcript.touch()
-
-    def hook(event, **fields):
-        payload = {"session_id": "s1", "transcript_path": seen_by_atwz(transcript), "cwd": seen_by_atwz(project)}
-        payload |= {"hook_event_name": event, **fields}
-        return atwz(project, "hook", text=json.dumps(payload), CLAUDE_PROJECT_DIR=seen_by_atwz(project))
-
-    hook("SessionStart", source="startup")
+    TRANSCRIPT.touch()
+    send_hook(project, "SessionStart", source="startup")
     atwz(project, "use", "shop", CLAUDE_CODE_SESSION_ID="s1")
-    said = {"type": "user", "message": {"role": "user", "content": "Never touch the ledger table"}}
-    transcript.write_text(json.dumps(said) + "\n")
-    hook("Stop", last_assistant_message="Understood.")
-    holds(git(project, "log", "-p", "atwz"), "Never touch the ledger table")
-    holds(hook("SessionStart", source="compact"), "Never touch the ledger table")
-    hook("SessionEnd", reason="other")
+    said = {"type": "user", "uuid": "u1", "message": {"role": "user", "content": "Never touch the ledger table"}}
+    TRANSCRIPT.write_text(json.dumps(said) + "\n")
+    send_hook(project, "Stop", last_assistant_message="Understood.")
+    holds(git(project / ".git/atwz/record.git", "log", "-p"), "Never touch the ledger table")
+    holds(send_hook(project, "SessionStart", source="compact"), "Never touch the ledger table")
+
+
+def the_guard_denies_an_edit_of_another_s_workstation(project):
+    absolute = seen_by_atwz(project / ZONE / "shop_team/teammates/shop-api/plan.md")
+    relative = seen_by_atwz(project / "src/.." / ZONE / "shop_team/teammates/shop-api/new.md")[len(seen_by_atwz(project)) + 1 :]
+    for path in (absolute, absolute.replace("\\", "/"), relative):
+        answer = send_hook(project, "PreToolUse", tool_name="Write", tool_input={"file_path": path})
+        holds(answer, "deny", "belongs to shop-api")
+
+
+def a_hook_commits_an_agent_s_own_edit(project):
+    file = project / ZONE / "shop_team/plan.md"
+    file.write_text("Refunds before exports\n")
+    send_hook(project, "PostToolUse", tool_name="Write", tool_input={"file_path": seen_by_atwz(file)})
+    holds(git(project, "show", "atwz:shop_team/plan.md"), "Refunds before exports")
+    holds(atwz(project / ZONE / "shop_team", "show", "plan.md"), "Refunds before exports")
+
+
+def a_teammate_s_powershell_command_is_signed(project):
+    call = {"tool_name": "PowerShell", "tool_input": {"command": r"cd C:\src\; & atwz.exe note hello"}}
+    holds(send_hook(project, "PreToolUse", agent_id="ashop-ui-0123456789abcdef", **call), "note --as")
+    send_hook(project, "SessionEnd", reason="other")
+    assert not (project / ".git/atwz/hook-errors.log").exists()
 
 
 def concurrent_writers_lose_nothing(project):
@@ -144,6 +167,9 @@ def main():
         names_that_differ_by_case_are_refused,
         an_edit_is_saved,
         a_hook_records_a_turn,
+        the_guard_denies_an_edit_of_another_s_workstation,
+        a_hook_commits_an_agent_s_own_edit,
+        a_teammate_s_powershell_command_is_signed,
         concurrent_writers_lose_nothing,
         the_team_comes_back,
         history_is_packed_and_searched,
