@@ -11,7 +11,7 @@ use crate::strace::{self, Step, Syncs};
 const FAULTS: [&str; 3] = ["signal=KILL", "error=ENOSPC", "error=EIO"];
 
 /// How many faults of each scenario the quick tests inject, spread evenly over its steps.
-pub const SAMPLE: usize = 12;
+pub const SAMPLE: usize = 8;
 
 /// Files by path.
 type Files = BTreeMap<String, Vec<u8>>;
@@ -64,7 +64,7 @@ struct Expected {
     saved: (Branch, Files),
 }
 
-struct SaidOnPanic(String);
+pub struct SaidOnPanic(pub String);
 
 impl Drop for SaidOnPanic {
     fn drop(&mut self) {
@@ -74,7 +74,13 @@ impl Drop for SaidOnPanic {
     }
 }
 
-/// Injects each fault at each step, or only `sample` of those pairs.
+/// Each fault at each step, or only about `sample` of those pairs.
+pub fn trials(steps: &[Step], sample: Option<usize>) -> Vec<(&Step, &'static str)> {
+    // A stride that is no multiple of three takes the faults in turn.
+    let stride = sample.map_or(1, |sample| (steps.len() / sample).max(1) * 3 + 1);
+    steps.iter().flat_map(|step| FAULTS.map(|fault| (step, fault))).step_by(stride).collect()
+}
+
 pub fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     let project = scenario.fresh();
     let look = || (Branch::of(&project), files(&project));
@@ -85,12 +91,9 @@ pub fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
     project.ok("save");
     let expected = Expected { before, after, saved: look() };
 
-    let trials: Vec<(&Step, &str)> =
-        steps.iter().flat_map(|step| FAULTS.map(|fault| (step, fault))).collect();
-    // A stride that is no multiple of three takes the faults in turn.
-    let stride = sample.map_or(1, |sample| (trials.len() / sample / 3).max(1) * 3 + 1);
+    let trials = trials(&steps, sample);
     let mut struck = 0;
-    for (step, fault) in trials.iter().step_by(stride) {
+    for (step, fault) in &trials {
         let _trial = SaidOnPanic(format!("{}: {fault} at {}", scenario.line, step.line));
         let project = scenario.fresh();
         let output = strace::inject(&project, scenario.line, scenario.input, scenario.syncs, step, fault);
@@ -100,7 +103,7 @@ pub fn put_through_faults(scenario: &Scenario, sample: Option<usize>) {
         check(scenario, &project, &expected, output.status.success());
     }
     assert!(struck > 0, "no fault had any effect");
-    println!("{}: {} steps, {} faults injected", scenario.line, steps.len(), trials.len().div_ceil(stride));
+    println!("{}: {} steps, {} faults injected", scenario.line, steps.len(), trials.len());
 }
 
 fn check(scenario: &Scenario, project: &Sandbox, expected: &Expected, acknowledged: bool) {

@@ -9,11 +9,13 @@ mod sandbox;
 
 mod injection;
 mod order;
+mod private;
 mod scenario;
 mod strace;
 mod stress;
 
 use libtest_mimic::{Arguments, Trial};
+use private::PrivateAction;
 use scenario::Scenario;
 
 /// Functions with their names.
@@ -36,6 +38,7 @@ fn main() {
         Trial::test(name, run).with_ignored_flag(slow || (cannot_run && !required))
     };
     let mut trials = Vec::new();
+    let sweeps = [("a_sample_of_faults", Some(injection::SAMPLE)), ("every_fault_at_every_step", None)];
     for (name, scenario) in named![
         Scenario::checkpoint,
         Scenario::send,
@@ -47,10 +50,20 @@ fn main() {
         Scenario::forget,
         Scenario::code_restore,
     ] {
-        for (what, sample) in
-            [("a_sample_of_faults", Some(injection::SAMPLE)), ("every_fault_at_every_step", None)]
-        {
+        for (what, sample) in sweeps {
             let test = move || injection::put_through_faults(&scenario(), sample);
+            trials.push(trial(format!("{name}::survives_{what}"), true, sample.is_none(), Box::new(test)));
+        }
+    }
+    for (name, action) in named![
+        PrivateAction::recording_a_turn,
+        PrivateAction::sealed_push,
+        PrivateAction::sealed_pull,
+        PrivateAction::revoking,
+        PrivateAction::upgrade,
+    ] {
+        for (what, sample) in sweeps {
+            let test = move || PrivateAction::put_through_faults(&action(), sample);
             trials.push(trial(format!("{name}::survives_{what}"), true, sample.is_none(), Box::new(test)));
         }
     }

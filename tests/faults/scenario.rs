@@ -119,11 +119,27 @@ impl Scenario {
         Self { syncs: Syncs::Unseen, assert_finished: Some(assert_restored), ..scenario }
     }
 
-    /// A copy of the project, as it is before the action. It replaces the previous copy.
     pub fn fresh(&self) -> Sandbox {
-        let copy = self.project.beside("copy");
-        std::fs::remove_dir_all(&copy.dir).unwrap();
-        stdout("cp", self.project.command("cp").args(["-a", ".", "../copy"]).output().unwrap());
-        copy
+        fresh_copy(&self.project)
+    }
+}
+
+/// A copy of a project, as it is before the action. It replaces the previous copy.
+pub fn fresh_copy(project: &Sandbox) -> Sandbox {
+    let copy = project.beside("copy");
+    wait_for_workers(project);
+    std::fs::remove_dir_all(&copy.dir).unwrap();
+    stdout("cp", project.command("cp").args(["-a", ".", "../copy"]).output().unwrap());
+    copy
+}
+
+/// Returns once no background worker runs in this project or in a folder beside it.
+pub fn wait_for_workers(project: &Sandbox) {
+    let around = project.dir.parent().unwrap();
+    let works_here = |process: std::fs::DirEntry| {
+        std::fs::read_link(process.path().join("cwd")).is_ok_and(|dir| dir.starts_with(around))
+    };
+    while std::fs::read_dir("/proc").unwrap().flatten().any(works_here) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
     }
 }
