@@ -1,6 +1,8 @@
 //! What must hold of each parser on any input. `.ci/fuzz/` looks for counterexamples, and those
 //! that it found are kept in `fixtures/fuzz/`.
 
+use std::sync::LazyLock;
+
 use crate::clients;
 use crate::format::document::{DocumentFile, DocumentStatus, edit};
 use crate::format::lists::{promises, tasks};
@@ -8,6 +10,7 @@ use crate::format::redact::Redactor;
 use crate::format::team::roster::RosterFile;
 use crate::format::time::Edge;
 use crate::format::{Checkpoint, Decision, Name, Stamp, Time, When, ZonePath, merge, text};
+use crate::sealed::Key;
 
 /// Checks one parser, by its name, on one input.
 pub fn check(parser: &str, input: &[u8]) {
@@ -19,6 +22,7 @@ pub fn check(parser: &str, input: &[u8]) {
         "codex" | "gemini" => clients::fuzz::transcript(parser, input),
         "opencode" => clients::fuzz::database(input),
         "hook" => clients::fuzz::hook_input(input),
+        "sealed" => sealed(input),
         "when" => drop(When::parse(&String::from_utf8_lossy(input), Edge::End, &now())),
         _ => panic!("there is no parser called {parser}"),
     }
@@ -86,6 +90,27 @@ fn roster(input: &[u8]) {
     assert_eq!(names(&reread), names(&read), "a member was lost");
     let path = ZonePath::root().join("shop_team/TEAMMATE_INFO.json");
     merge::file(&path, None, input, RosterFile::new("shop_team", "shop").render(now()).as_bytes());
+}
+
+/// Anybody who can push can put these bytes where a sealed part is expected, or change some of one.
+fn sealed(input: &[u8]) {
+    const PLAIN: &[u8] = b"What was said";
+    static GENUINE: LazyLock<(Key, Vec<u8>)> = LazyLock::new(|| {
+        let (key, mut sealed) = (Key::generate("owner".into(), "six words").expect("a key"), Vec::new());
+        key.seal(PLAIN, &mut sealed).expect("a sealed file");
+        (key, sealed)
+    });
+    let (key, genuine) = &*GENUINE;
+    let mut changed = genuine.clone();
+    for [high, low, mask] in input.as_chunks().0.iter().take(4) {
+        changed[usize::from(u16::from_be_bytes([*high, *low])) % genuine.len()] ^= mask;
+    }
+    for file in [input, &changed, &genuine[..genuine.len().min(input.len())]] {
+        let mut plain = Vec::new();
+        let is_open = key.open(file, &mut plain).expect("damage is no failure to read");
+        assert_eq!(is_open, file == genuine, "only what the key sealed opens");
+        assert!(!is_open || plain == PLAIN);
+    }
 }
 
 #[cfg(test)]
