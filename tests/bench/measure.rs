@@ -267,6 +267,17 @@ pub fn run(command: Command) -> f64 {
     Run::from(command).seconds()
 }
 
+/// The median ratio of a few rounds, and the baseline's median time. It is for tables of many cells.
+pub fn median_ratio(mut ours: impl FnMut() -> Run, mut baseline: impl FnMut() -> Run) -> (f64, f64) {
+    const ROUNDS: usize = 7;
+    let mut round = || (ours().seconds(), baseline().seconds());
+    // The first round warms the caches.
+    round();
+    let (mut ratios, mut times): (Vec<f64>, Vec<f64>) =
+        (0..ROUNDS).map(|_| round()).map(|(our, base)| (our / base, base)).unzip();
+    (quantile(&mut ratios, 0.5), quantile(&mut times, 0.5))
+}
+
 fn quantile(values: &mut [f64], share: f64) -> f64 {
     values.sort_by(f64::total_cmp);
     values[((values.len() - 1) as f64 * share).round() as usize]

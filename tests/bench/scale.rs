@@ -6,6 +6,7 @@
 //! large zone (100,000); the largest has ten times as many commits, and the other sizes scale with it.
 //! `ATWZ_BENCH_SECONDS` is how long the rounds of one row may take (5).
 
+mod axes;
 mod code;
 mod flat;
 mod growth;
@@ -40,6 +41,7 @@ const GROUPS: &[Group] = &[
 
 /// Each prints lines below the table.
 const FIGURES: &[Group] = &[
+    ("axes", axes::table),
     ("zones", zone::sizes),
     ("sizes", writes::sizes),
     ("year", writes::year::sizes),
