@@ -1,4 +1,18 @@
 //! The working copy: finding what was edited, and bringing the files up to the branch.
+//!
+//! All linked worktrees share one branch and one working copy. Each file has a *base*: the hash that it
+//! had on disk, and the blob stored for it. The two differ after redaction.
+//!
+//! - A file is edited when it differs from its base. If the branch moved too, the two merge as in a sync.
+//!   File times are trusted only when they were already two seconds old at the scan that saw them.
+//! - A missing or emptied file is checked out again; only `atwz rm` deletes. It has moved if its name and
+//!   content turn up at exactly one new path.
+//! - Checkout exchanges two files atomically, and looks at what it displaced. A racing write is put back
+//!   and committed.
+//! - A late write to a promoted, renamed or archived path is forwarded to the new one. An edit that drops
+//!   a decision or an open promise gets it put back.
+//! - `save`, `reactivate`, `push` and `pull` scan everything. The others skip what grows without end.
+//! - While the checked-out code commit tracks the zone, atwz neither scans nor checks out.
 
 mod apply;
 mod base;
