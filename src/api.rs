@@ -83,7 +83,7 @@ impl Zone {
         self.write(None, |caller| Ok(caller.zone()?.save(&Scope::All)?.commit))
     }
 
-    /// What the agent needs to carry on, in at most 8,000 characters.
+    /// What the agent needs to carry on, in at most 9,500 characters.
     pub fn brief(&self, agent: &str) -> Result<String, Error> {
         self.ask(None, |caller| Ok(request::brief(caller, Some(agent), None, crate::brief::BUDGET)?.text))
     }

@@ -1,46 +1,52 @@
 //! The parts of a brief that come from the journal. Recorded text is always one line behind a dash,
-//! or quoted, so none can pass for a section.
+//! so none can pass for a section.
 
-use std::collections::HashSet;
-
-use super::layout::{BriefPart, Cut};
-use crate::format::journal::Outcome;
-use crate::format::journal::digest::{Command, Digest, EditedFile, MOST_STEPS, Note, code_names};
-use crate::format::{markdown, text, time};
+use super::layout::{BUDGET, BriefPart, Cut};
+use super::standing::WorkState;
+use super::story::Narrator;
+use crate::format::journal::digest::{Background, Command, Digest, EditedFile};
+use crate::format::journal::{Outcome, chore};
+use crate::format::text;
 use crate::work::Work;
 
-/// In characters, for a brief of the usual size.
-const LONGEST_REPORT: usize = 1_200;
-const LONGEST_STEP: usize = 140;
-const LONGEST_LAST_STEP: usize = 420;
-
-const MOST_NAMES: usize = 8;
+/// So many of the latest files show so many of their definitions, and the others one.
+const LATEST_FILES: usize = 5;
+const MOST_NAMES: usize = 3;
+const MOST_COMMANDS: usize = 12;
+/// In characters. A longer command is a script for one occasion.
+const SHORT_COMMAND: usize = 100;
 
 pub struct JournalParts<'a> {
-    pub digest: &'a Digest,
-    /// The order of the last entry that the checkpoint covers. It outranks what was said until then.
-    pub covered: Option<i64>,
-    /// Whether more than the usual budget was asked for.
-    pub at_length: bool,
+    digest: &'a Digest,
+    background: Background,
+    budget: usize,
+    /// The command that prints the whole journal.
+    show: String,
+    narrator: Narrator<'a>,
 }
 
-impl JournalParts<'_> {
-    pub fn requests(&self, work: &Work) -> BriefPart {
-        let Digest { requests, requests_dropped, .. } = self.digest;
-        let lines = requests.iter().map(|request| {
-            let name = request.person.as_deref().and_then(|person| work.name_unless_mine(person));
-            format!("- {}{}", name.map(|name| format!("{name}: ")).unwrap_or_default(), request.text)
-        });
-        let title = match requests.len() + requests_dropped {
-            ..=1 => "What the user asked".to_owned(),
-            count => format!("What the user asked ({count} messages, the latest last)"),
-        };
-        BriefPart::new(title, 8, lines.collect()).within(2_600, Cut::Middle)
+impl<'a> JournalParts<'a> {
+    pub fn new(digest: &'a Digest, background: Background, work: &Work, budget: usize, show: String) -> Self {
+        Self { digest, background, budget, show, narrator: Narrator::new(digest, background, work) }
     }
 
-    pub fn plan(&self) -> BriefPart {
-        let plan = self.digest.plan.iter().flat_map(|plan| quoted(&plan.text));
-        BriefPart::new("The plan that the user approved", 2, plan.collect()).within(2_000, Cut::End)
+    pub fn story(&self) -> BriefPart {
+        let telling = self.narrator.tell(self.budget);
+        // A checkpoint is the agent's own account, which the story must not crowd out.
+        let weight = if self.background.checkpoint.is_some() { 6 } else { 14 };
+        let part = BriefPart::new("What happened", weight, telling.lines).within(usize::MAX, Cut::Retold);
+        BriefPart { is_partial: !telling.is_whole, ..part }.shown_by(&self.show)
+    }
+
+    /// The story's lines, for less room than the whole budget.
+    pub fn retell(&self, room: usize) -> Vec<String> {
+        self.narrator.tell(room).lines
+    }
+
+    pub fn standing(&self) -> BriefPart {
+        let state = WorkState { digest: self.digest, background: self.background, narrator: &self.narrator };
+        let part = BriefPart::new("Where it stands", 8, state.lines()).within(usize::MAX, Cut::Evenly);
+        BriefPart { comes_last: true, ..part }.shown_by(&self.show)
     }
 
     pub fn tasks(&self) -> Vec<String> {
@@ -48,71 +54,36 @@ impl JournalParts<'_> {
         tasks.map(|task| format!("- {}{}", task.text, if task.started { " (started)" } else { "" })).collect()
     }
 
-    /// The last long thing said. Its end stays, as the user's next "yes" answers it. So do the code names
-    /// of what is cut: they are what one searches for.
-    pub fn report(&self) -> BriefPart {
-        let report = self
-            .digest
-            .report
-            .as_ref()
-            .filter(|report| self.is_news(report))
-            .map_or("", |report| &report.text);
-        let kept = if self.at_length { report.to_owned() } else { text::ends(report, LONGEST_REPORT) };
-        let mut seen = HashSet::new();
-        let lost: Vec<&str> =
-            code_names(report).filter(|word| !kept.contains(word) && seen.insert(*word)).collect();
-        let mut lines = quoted(&kept);
-        lines.extend(
-            (!lost.is_empty()).then(|| format!("It also spoke of {}.", text::some_of(&lost, 2 * MOST_NAMES))),
-        );
-        BriefPart::new("Your last report", 3, lines)
-    }
-
-    /// `journal` is the command that prints them all.
-    pub fn steps(&self, journal: &str) -> BriefPart {
-        let steps: Vec<&Note> = self.digest.steps.iter().filter(|step| self.is_news(step)).collect();
-        let is_report = |step: &Note| {
-            self.digest.report.as_ref().is_some_and(|report| report.order == step.order)
-                && step.text.len() > LONGEST_LAST_STEP
-        };
-        let line = |(index, step): (usize, &&Note)| match index + 1 == steps.len() && !is_report(step) {
-            _ if self.at_length => step.text.clone(),
-            true => text::cut(&step.text, LONGEST_LAST_STEP),
-            false => text::cut(&step.text, LONGEST_STEP),
-        };
-        let since = if self.covered.is_some() { " since the checkpoint" } else { "" };
-        let until = self
-            .digest
-            .last
-            .as_ref()
-            .map(|last| format!(", until {}", time::minute(last.at)))
-            .unwrap_or_default();
-        let earlier = (steps.len() == MOST_STEPS).then(|| format!("Earlier ones: `{journal}`"));
-        let lines = earlier.into_iter().chain(steps.iter().enumerate().map(line));
-        BriefPart::new(format!("Last steps{since}{until}"), 5, lines.collect())
-            .within(900, Cut::Start)
-            .shown_by(journal)
-    }
-
-    pub fn messages(&self) -> BriefPart {
-        let news = self.digest.messages.iter().rev().filter(|message| self.is_news(message));
-        BriefPart::new("From other agents, the latest first", 3, news.map(|it| it.text.clone()).collect())
-            .within(1_600, Cut::Evenly)
-    }
-
     pub fn undelivered(&self) -> BriefPart {
-        let news = self.digest.undelivered.iter().filter(|message| self.is_news(message));
+        let news =
+            self.digest.undelivered.iter().filter(|it| !self.background.is_in_checkpoint(it.moment.order));
         BriefPart::new("Messages that never reached you", 3, news.map(|it| it.text.clone()).collect())
             .within(usize::MAX, Cut::Evenly)
     }
 
-    /// Files of one folder share a line, since most of a path is its folder.
+    /// Where room is short, the definitions give way before any file does.
     pub fn files(&self) -> BriefPart {
+        let most = self.budget / 13;
+        let is_short =
+            |lines: &Vec<String>| lines.iter().map(|line| line.chars().count()).sum::<usize>() < most;
+        let lines = if self.budget > BUDGET {
+            self.file_lines(|_| usize::MAX)
+        } else {
+            Some(self.file_lines(|rank| if rank < LATEST_FILES { MOST_NAMES } else { 1 }))
+                .filter(is_short)
+                .unwrap_or_else(|| self.file_lines(|rank| usize::from(rank < LATEST_FILES)))
+        };
+        BriefPart::new("Files you changed, the latest first", 3, lines)
+            .within(most, Cut::End)
+            .shown_by(&self.show)
+    }
+
+    /// Files of one folder share a line, since most of a path is its folder. The latest file has the rank 0.
+    fn file_lines(&self, names_at_rank: impl Fn(usize) -> usize) -> Vec<String> {
         let mut folders: Vec<(&str, Vec<String>)> = Vec::new();
         for (rank, EditedFile { path, names, .. }) in self.digest.files.iter().rev().enumerate() {
             let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-            let names =
-                &names[..names.len().min(if rank < MOST_NAMES || self.at_length { MOST_NAMES } else { 2 })];
+            let names = &names[..names.len().min(names_at_rank(rank))];
             let file =
                 if names.is_empty() { name.to_owned() } else { format!("{name} ({})", names.join(", ")) };
             match folders.iter_mut().find(|(known, _)| *known == folder) {
@@ -124,52 +95,20 @@ impl JournalParts<'_> {
             [_, _, ..] if !folder.is_empty() => format!("- In {folder}: {}", files.join(", ")),
             _ => format!("- {folder}{}", files.join(", ")),
         };
-        let lines = folders.iter().map(line).map(|line| text::one_line(&line));
-        BriefPart::new("Files you changed, the latest first", 3, lines.collect()).within(1_300, Cut::End)
+        folders.iter().map(line).map(|line| text::one_line(&line)).collect()
     }
 
-    /// Where in the code the talk was, but for what `told` already names.
-    pub fn discussed(&self, told: &[&BriefPart]) -> BriefPart {
-        let is_new =
-            |name: &&String| !told.iter().flat_map(|part| &part.lines).any(|line| line.contains(*name));
-        let names: Vec<&str> = self
-            .digest
-            .discussed
-            .iter()
-            .rev()
-            .filter(is_new)
-            .take(3 * MOST_NAMES)
-            .map(String::as_str)
-            .collect();
-        BriefPart::new(
-            "Other code that came up, the latest first",
-            1,
-            Vec::from_iter((!names.is_empty()).then(|| names.join(", "))),
-        )
-    }
-
-    /// Those that were needed more than once come first, and then the latest.
+    /// Those that a successor may want again: first those that were needed more than once, then checks, then the latest.
     pub fn commands(&self) -> BriefPart {
-        let mut commands: Vec<&Command> = self.digest.commands.iter().rev().collect();
-        commands.sort_by_key(|command| {
-            (command.outcome != Outcome::Background, command.runs == 1, command.text.len() > 100)
+        let is_reusable = |it: &&Command| it.outcome == Outcome::Done && chore::is_reusable(&it.text);
+        let mut commands: Vec<&Command> =
+            self.digest.runs.commands.iter().rev().filter(is_reusable).collect();
+        commands.sort_by_cached_key(|it| {
+            (it.text.len() > SHORT_COMMAND, it.runs == 1, chore::checks(&it.text).is_empty())
         });
-        let line = |command: &&Command| {
-            format!(
-                "- {}{}",
-                command.text,
-                if command.outcome == Outcome::Done { "" } else { command.outcome.mark() }
-            )
-        };
-        BriefPart::new("Commands you ran, which worked unless marked", 2, commands.iter().map(line).collect())
-            .within(700, Cut::End)
+        let lines = commands.iter().take(MOST_COMMANDS).map(|command| format!("- {}", command.text));
+        BriefPart::new("Commands that worked", 2, lines.collect())
+            .within(self.budget / 28, Cut::End)
+            .shown_by(&self.show)
     }
-
-    fn is_news(&self, note: &Note) -> bool {
-        self.covered.is_none_or(|covered| note.order > covered)
-    }
-}
-
-pub fn quoted(text: &str) -> Vec<String> {
-    markdown::quote(text).lines().filter(|line| line.trim_end() != ">").map(str::to_owned).collect()
 }

@@ -11,7 +11,7 @@ const SHORTEST_CUT: usize = 40;
 const FAIR_SHARE: usize = 150;
 
 /// In characters. It leaves room under the 10,000 that Claude Code takes from a hook.
-pub const BUDGET: usize = 8_000;
+pub const BUDGET: usize = 9_500;
 
 /// One titled part of a brief.
 pub struct BriefPart {
@@ -24,17 +24,20 @@ pub struct BriefPart {
     pub most: usize,
     /// What prints it in full, unless only a larger budget does.
     pub command: Option<String>,
+    /// Whether its lines already leave something out.
+    pub is_partial: bool,
+    /// Whether it is printed at the end, though it gets its room before the parts that follow it.
+    pub comes_last: bool,
 }
 
 /// What gives way in a part that does not fit.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cut {
     End,
-    Start,
     /// The longest lines, each by as little as can be.
     Evenly,
-    /// The same, but the first line and the last get more room, and are never dropped.
-    Middle,
+    /// It is the story, and is told again in the room that the other parts leave.
+    Retold,
 }
 
 /// A part that is not in the brief in full.
@@ -46,7 +49,16 @@ pub struct Omission {
 
 impl BriefPart {
     pub fn new(title: impl Into<String>, weight: usize, lines: Vec<String>) -> Self {
-        Self { title: title.into(), lines, weight, cut: Cut::End, most: usize::MAX, command: None }
+        Self {
+            title: title.into(),
+            lines,
+            weight,
+            cut: Cut::End,
+            most: usize::MAX,
+            command: None,
+            is_partial: false,
+            comes_last: false,
+        }
     }
 
     pub fn shown_by(self, command: &str) -> Self {
@@ -66,44 +78,34 @@ impl BriefPart {
     }
 
     /// As much as fits in `room` characters.
-    fn render(&self, room: usize) -> String {
-        let room = room.saturating_sub(length(&self.heading()));
+    fn render(&self, room: usize, retell: impl Fn(usize) -> Vec<String>) -> String {
+        let (fits, room) = (self.need() <= room, room.saturating_sub(length(&self.heading())));
         let kept = match self.cut {
-            Cut::End => leading(self.lines.iter(), room),
-            Cut::Start => leading(self.lines.iter().rev(), room).into_iter().rev().collect(),
-            Cut::Evenly | Cut::Middle => self.shortened(room),
+            _ if fits => self.lines.clone(),
+            Cut::End => leading(&self.lines, room),
+            Cut::Evenly => self.shortened(room),
+            Cut::Retold => leading(&retell(room), room),
         };
         if kept.is_empty() { String::new() } else { format!("{}{}\n", self.heading(), kept.join("\n")) }
     }
 
     /// Gives each line an equal share. Where that would leave slivers, lines are dropped.
     fn shortened(&self, room: usize) -> Vec<String> {
-        let is_anchor =
-            |index: usize| self.cut == Cut::Middle && (index == 0 || index + 1 == self.lines.len());
-        let allowed = |index: usize, share: usize| if is_anchor(index) { 3 * share } else { share };
         let lengths: Vec<usize> = self.lines.iter().map(|line| length(line)).collect();
-        let cost = |index: usize, share: usize| lengths[index].min(allowed(index, share)) + 1;
-        let mut kept: Vec<usize> = (0..lengths.len()).collect();
-        let mut needed: usize = kept.iter().map(|&index| cost(index, FAIR_SHARE)).sum();
-        while kept.len() > 2 && needed > room {
-            let victim = if self.cut == Cut::Middle { kept.len().div_ceil(3) } else { kept.len() - 1 };
-            needed -= cost(kept.remove(victim), FAIR_SHARE);
-        }
+        let cost =
+            |lines: usize, share: usize| lengths[..lines].iter().map(|it| share.min(*it) + 1).sum::<usize>();
+        let counts: Vec<usize> = (1..=lengths.len()).collect();
+        let kept = counts.partition_point(|&lines| lines <= 2 || cost(lines, FAIR_SHARE) <= room);
         let shares: Vec<usize> = (1..=room).collect();
-        let share = shares
-            .partition_point(|&share| kept.iter().map(|&index| cost(index, share)).sum::<usize>() <= room);
-        let shorten = |&index: &usize| match allowed(index, share) {
-            limit if limit >= 3 * FAIR_SHARE && self.cut == Cut::Middle => {
-                text::ends(&self.lines[index], limit)
-            }
-            limit => text::cut(&self.lines[index], limit),
-        };
-        kept.iter().filter(|_| share > 0).map(shorten).collect()
+        match shares.partition_point(|&share| cost(kept, share) <= room) {
+            0 => Vec::new(),
+            share => self.lines[..kept].iter().map(|line| text::cut(line, share)).collect(),
+        }
     }
 }
 
 /// The lines that fit, and the start of the next.
-fn leading<'a>(lines: impl Iterator<Item = &'a String>, mut room: usize) -> Vec<String> {
+fn leading(lines: &[String], mut room: usize) -> Vec<String> {
     let mut kept = Vec::new();
     for line in lines {
         if length(line) >= room {
@@ -118,16 +120,18 @@ fn leading<'a>(lines: impl Iterator<Item = &'a String>, mut room: usize) -> Vec<
 
 /// The head, the parts and a line on what was left out, in at most `budget` characters.
 /// `whole` is the command that prints everything, for when there is no room to list each one.
+/// `retell` gives the lines of the story for a number of characters.
 pub fn fit(
     head: &str,
     mut parts: Vec<BriefPart>,
     budget: usize,
     whole: impl Fn(usize) -> String,
+    retell: impl Fn(usize) -> Vec<String>,
 ) -> (String, Vec<Omission>) {
     parts.retain(|part| !part.lines.is_empty());
     let needs: Vec<usize> = parts.iter().map(BriefPart::need).collect();
     let whole = whole((length(head) + needs.iter().sum::<usize>()).max(BUDGET + 1));
-    let short_foot = format!("\nCut short; in full: `{whole}`\n");
+    let short_foot = format!("\nCut short: see `{whole}` or `atwz recall`.\n");
     let wants = parts
         .iter()
         .zip(&needs)
@@ -137,7 +141,11 @@ pub fn fit(
     let (mut foot, mut reserved) = (String::new(), 0);
     loop {
         let shares = shares(&parts, &wants, budget.saturating_sub(length(head) + reserved));
-        let cut = parts.iter().zip(&needs).zip(&shares).filter(|((_, need), share)| share < need);
+        let cut = parts
+            .iter()
+            .zip(&needs)
+            .zip(&shares)
+            .filter(|((part, need), share)| part.is_partial || share < need);
         let omissions: Vec<Omission> = cut
             .map(|((part, _), _)| Omission {
                 part: part.title.clone(),
@@ -146,11 +154,11 @@ pub fn fit(
             .collect();
         if !omissions.is_empty() {
             foot = Some(listing(&omissions))
-                .filter(|foot| length(foot) <= budget / 5 && omissions.iter().any(|it| it.command != whole))
+                .filter(|foot| length(foot) <= budget / 5)
                 .unwrap_or_else(|| short_foot.clone());
         }
         if length(&foot) <= reserved {
-            let body: String = parts.iter().zip(shares).map(|(part, share)| part.render(share)).collect();
+            let body = body(&parts, &shares, budget.saturating_sub(length(head) + length(&foot)), &retell);
             let above = text::cut(&format!("{head}{body}"), budget.saturating_sub(length(&foot)).max(1));
             return (text::cut(&format!("{above}{foot}"), budget), omissions);
         }
@@ -158,16 +166,30 @@ pub fn fit(
     }
 }
 
+/// Each part within its share of `room`. The story also gets what the others leave of theirs.
+fn body(parts: &[BriefPart], shares: &[usize], room: usize, retell: impl Fn(usize) -> Vec<String>) -> String {
+    let story = parts.iter().position(|part| part.cut == Cut::Retold);
+    let mut texts = vec![String::new(); parts.len()];
+    for index in (0..parts.len()).filter(|&index| Some(index) != story) {
+        texts[index] = parts[index].render(shares[index], &retell);
+    }
+    if let Some(story) = story {
+        let taken: usize = texts.iter().map(|text| length(text)).sum();
+        texts[story] = parts[story].render(room.saturating_sub(taken), &retell);
+    }
+    let mut in_order: Vec<(&BriefPart, String)> = parts.iter().zip(texts).collect();
+    in_order.sort_by_key(|(part, _)| part.comes_last);
+    in_order.into_iter().map(|(_, text)| text).collect()
+}
+
 fn listing(omissions: &[Omission]) -> String {
-    let mut commands: Vec<(&str, Vec<&str>)> = Vec::new();
-    for Omission { part, command } in omissions {
-        match commands.iter_mut().find(|(known, _)| known == command) {
-            Some((_, parts)) => parts.push(part),
-            None => commands.push((command, vec![part])),
+    let mut commands: Vec<String> = Vec::new();
+    for command in omissions.iter().map(|omission| format!("`{}`", omission.command)) {
+        if !commands.contains(&command) {
+            commands.push(command);
         }
     }
-    let lines = commands.iter().map(|(command, parts)| format!("- {}: `{command}`\n", parts.join("; ")));
-    format!("\n## Left out, in part\n{}", lines.collect::<String>())
+    format!("\nFor what is left out: `atwz recall QUESTION`, or {}\n", commands.join(", "))
 }
 
 /// Divides `room` by weight. What a short part does not need goes to the longer ones.
@@ -213,7 +235,7 @@ mod tests {
                 let lines = (0..random.usize(..12))
                     .map(|line| format!("{index}.{line}:{}", "é".repeat(random.usize(..300))))
                     .collect();
-                let cut = [Cut::End, Cut::Start, Cut::Evenly, Cut::Middle][random.usize(..4)];
+                let cut = [Cut::End, Cut::Evenly][random.usize(..2)];
                 BriefPart::new(format!("P{index}"), random.usize(1..5), lines)
                     .within(random.usize(200..5_000), cut)
                     .shown_by("more")
@@ -221,7 +243,7 @@ mod tests {
             let parts: Vec<BriefPart> = (0..6).map(&mut part).collect();
             let lines: Vec<String> = parts.iter().flat_map(|part| part.lines.clone()).collect();
             let budget = random.usize(100..9_000);
-            let (brief, omissions) = fit("head\n", parts, budget, |_| "all".into());
+            let (brief, omissions) = fit("head\n", parts, budget, |_| "all".into(), |_| Vec::new());
             assert!(length(&brief) <= budget);
             let is_whole = lines.iter().all(|line| brief.contains(line));
             assert_eq!(is_whole, omissions.is_empty(), "{brief}");

@@ -7,6 +7,8 @@ mod missing;
 mod parts;
 pub mod request;
 pub mod spawn;
+mod standing;
+mod story;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,6 +22,7 @@ use self::layout::{BriefPart, Cut, Omission};
 use self::parts::WorkstationParts;
 pub use self::parts::decision_line;
 use crate::documents::{Rooms, rules};
+use crate::format::journal::digest::Background;
 use crate::format::team::ledger::Rule;
 use crate::format::team::roster::MemberStatus;
 use crate::format::{Agent, Decision, PathKind, Team, Time, WorkFile, ZONE_DIR, ZonePath, text, time};
@@ -56,6 +59,15 @@ pub struct Brief {
     pub changed: Vec<String>,
 }
 
+/// Who a brief is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// A model or a person with nothing else to go on.
+    Newcomer,
+    /// The model that did the work, which has the client's summary of it.
+    AfterCompaction,
+}
+
 /// A brief as of now, with unsaved edits to the files that it draws on.
 pub fn brief(zone: &Zone, line: &LineOfWork, budget: usize) -> Result<Brief> {
     let mut paths = vec![ZonePath::root().join(PathKind::MEETING_ROOM)];
@@ -72,6 +84,7 @@ pub fn brief(zone: &Zone, line: &LineOfWork, budget: usize) -> Result<Brief> {
 pub struct Briefer<'a, 's> {
     tree: &'a Snapshot<'s>,
     now: Time,
+    audience: Audience,
     pub work: Work<'a, 's>,
     mail: Rooms<'s>,
     conflicts: Vec<Unsettled>,
@@ -82,7 +95,15 @@ pub struct Briefer<'a, 's> {
 impl<'a, 's> Briefer<'a, 's> {
     pub fn new(tree: &'a Snapshot<'s>, now: Time) -> Result<Self> {
         let (mail, conflicts) = (Rooms::read(tree, *now.offset())?, conflicts::unsettled(tree)?);
-        Ok(Self { tree, now, work: Work::open(tree)?, mail, conflicts, rules: BTreeMap::new() })
+        Ok(Self {
+            tree,
+            now,
+            audience: Audience::Newcomer,
+            work: Work::open(tree)?,
+            mail,
+            conflicts,
+            rules: BTreeMap::new(),
+        })
     }
 
     pub fn of_the_past(tree: &'a Snapshot<'s>, then: Time) -> Result<Self> {
@@ -116,21 +137,15 @@ impl<'a, 's> Briefer<'a, 's> {
         let digest = self.work.digest(line)?;
         let others_at_it: BTreeSet<String> =
             digest.people.iter().filter_map(|it| self.work.name_unless_mine(it)).collect();
-        let (mut head, role) = match agent {
-            Some(agent) => self.head(agent)?,
-            None => (self.session_head(outline.as_ref())?, String::new()),
+        let background = Background {
+            checkpoint: last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1)),
+            has_summary: self.audience == Audience::AfterCompaction,
         };
-        if agent.is_some() || !last.checkpoint.is_empty() {
-            head += &self.about_checkpoint(&last, &show_checkpoint);
-        }
-        if !others_at_it.is_empty() {
-            let names = Vec::from_iter(others_at_it).join(" and ");
-            head += &format!(
-                "Steps below come from sessions that {names} ran and shared, and not from your user.\n"
-            );
-        }
-        let covered = last.stamp.as_ref().map(|stamp| stamp.after.unwrap_or(stamp.at.timestamp() - 1));
-        let recorded = JournalParts { digest: &digest, covered, at_length: budget > BUDGET };
+        let show_journal = match agent {
+            Some(_) => format!("atwz log {name} --kind journal -p -n 5"),
+            None => format!("atwz show {name}"),
+        };
+        let recorded = JournalParts::new(&digest, background, &self.work, budget, show_journal);
         let own = self.own_decisions(line)?;
         let saved = writer.as_ref().map(|agent| WorkstationParts {
             shared: self,
@@ -148,25 +163,30 @@ impl<'a, 's> Briefer<'a, 's> {
             true => (self.changed_under(line, &code_state, &paths, &own, &others)?, code_state.code()?),
             false => Default::default(),
         };
+        let (mut head, role) = match agent {
+            Some(agent) => self.head(agent)?,
+            None => (self.session_head(outline.as_ref(), &code)?, String::new()),
+        };
+        if agent.is_some() || !last.checkpoint.is_empty() {
+            head += &self.about_checkpoint(&last, &last.show_command(&saved_as));
+        }
+        if !others_at_it.is_empty() {
+            let names = Vec::from_iter(others_at_it).join(" and ");
+            head += &format!(
+                "Steps below come from sessions that {names} ran and shared, and not from your user.\n"
+            );
+        }
         let pinned = notes::pinned(&self.work, agent)?.into_iter().map(|note| format!("- {note}"));
         let tasks = saved.iter().map(WorkstationParts::tasks).collect::<Result<Vec<_>>>()?.concat();
 
-        let mut parts = vec![
-            BriefPart::new("Pinned", 20, pinned.collect()).within(usize::MAX, Cut::Evenly),
-            recorded.requests(&self.work),
-        ];
+        let mut parts = vec![BriefPart::new("Pinned", 20, pinned.collect()).within(usize::MAX, Cut::Evenly)];
         parts.extend(saved.iter().flat_map(|saved| saved.state(&role)));
-        let (report, files) = (recorded.report(), recorded.files());
-        let discussed = recorded.discussed(&[&report, &files]);
         parts.extend([
-            recorded.plan(),
+            recorded.story(),
+            recorded.standing(),
             BriefPart::new("Tasks", 3, [recorded.tasks(), tasks].concat()),
-            report,
-            recorded.steps(&format!("atwz log {name} --kind journal -p -n 5")),
             recorded.undelivered(),
-            recorded.messages(),
-            files,
-            discussed,
+            recorded.files(),
             recorded.commands(),
             BriefPart::new("Changed under you", 3, changed.clone()).within(1_000, Cut::End),
         ]);
@@ -182,7 +202,7 @@ impl<'a, 's> Briefer<'a, 's> {
         // What is not here comes before all else, and is never cut.
         let head = code.iter().fold(head, |head, line| head + line + "\n");
         let whole = |length: usize| format!("atwz brief {name} --budget {}", length.next_multiple_of(1_000));
-        let (text, left_out) = layout::fit(&head, parts, budget, whole);
+        let (text, left_out) = layout::fit(&head, parts, budget, whole, |room| recorded.retell(room));
         let (text, session) =
             (text::untagged(&text::printable(&text)), outline.map(|outline| outline.first.card.id));
         Ok(Brief { agent: agent.cloned(), session, text, left_out, damage: last.damage, code, changed })
@@ -283,15 +303,17 @@ impl<'a, 's> Briefer<'a, 's> {
         lines
     }
 
-    fn session_head(&self, outline: Option<&Outline>) -> Result<String> {
+    /// The branch is left to the lines on the `code`, where they name it.
+    fn session_head(&self, outline: Option<&Outline>, code: &[String]) -> Result<String> {
         let Some(outline) = outline else {
             return Ok("Nothing of this work had been recorded yet.\n".into());
         };
         let card = &outline.last.card;
         let whose =
             self.work.other_person_of(&outline.last)?.map_or("Your".to_owned(), |name| format!("{name}'s"));
+        let branch = card.branch.as_ref().map(|branch| format!(" on the branch `{branch}`"));
         let branch =
-            card.branch.as_ref().map(|branch| format!(" on the branch `{branch}`")).unwrap_or_default();
+            branch.filter(|branch| !code.iter().any(|line| line.contains(branch))).unwrap_or_default();
         let end = if card.mid_turn { ", in the middle of a turn" } else { "" };
         let (name, last) = (outline.name(), dated(card.last, self.now));
         Ok(text::one_line(&format!(

@@ -5,14 +5,13 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Briefer;
-use super::journal::quoted;
 use super::layout::{BriefPart, Cut};
 use crate::documents::Document;
 use crate::format::checkpoint::{Section, Topic};
 use crate::format::journal::{self, Entry};
 use crate::format::lists::promises;
 use crate::format::team::ledger::Rule;
-use crate::format::{Agent, Decision, PathKind, Time, WorkFile, ZonePath, text, time};
+use crate::format::{Agent, Decision, PathKind, Time, WorkFile, ZonePath, markdown, text, time};
 use crate::merge::conflicts::Unsettled;
 use crate::teams;
 use crate::zone::Workstation;
@@ -223,6 +222,10 @@ impl WorkstationParts<'_, '_> {
 pub fn standing_decisions(decisions: &[Decision], name: &str) -> BriefPart {
     let lines = decisions.iter().rev().map(|decision| format!("- {}", decision_line(decision)));
     BriefPart::new("Standing decisions", 3, lines.collect()).shown_by(&format!("atwz log {name} --decisions"))
+}
+
+fn quoted(text: &str) -> Vec<String> {
+    markdown::quote(text).lines().filter(|line| line.trim_end() != ">").map(str::to_owned).collect()
 }
 
 fn lines(text: &str) -> Vec<String> {

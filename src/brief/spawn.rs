@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Briefer;
+use super::{Audience, Briefer};
 use crate::format::{markdown, text};
 use crate::recorder::client::Limit;
 use crate::store::Snapshot;
@@ -38,15 +38,17 @@ pub fn complete(mut brief: String, role: &str, signature: &str, plan_approval: b
 }
 
 /// A brief within `limit`, since a budget counts only characters.
-pub fn brief_within(zone: &Zone, line: &LineOfWork, limit: Limit) -> Result<String> {
+pub fn brief_within(zone: &Zone, line: &LineOfWork, limit: Limit, audience: Audience) -> Result<String> {
     let tree = zone.snapshot()?;
-    let mut briefer = Briefer::new(&tree, zone.now())?;
+    let mut briefer = Briefer { audience, ..Briefer::new(&tree, zone.now())? };
     let mut budget = limit.characters().min(brief::BUDGET);
     loop {
         let brief = briefer.compose(line, budget)?.text;
-        if limit.after(&brief).is_some() || budget < limit.characters() / 4 {
+        if limit.after(&brief).is_some() || budget <= 1 {
             return Ok(brief);
         }
-        budget = budget * 4 / 5;
+        let starts: Vec<usize> = brief.char_indices().map(|(at, _)| at).collect();
+        let fitting = starts.partition_point(|&at| limit.after(&brief[..at]).is_some());
+        budget = fitting.min(budget) * 19 / 20;
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::rules;
-use crate::brief::{self, spawn};
+use crate::brief::{self, Audience, spawn};
 use crate::caller::binding;
 use crate::format::{Agent, SessionDir, text, time};
 use crate::recorder::client::Limit;
@@ -33,7 +33,8 @@ pub fn brief(zone: &Zone, line: &LineOfWork, limit: Limit) -> Result<String> {
     let heading = "Your saved state, from atwz:\n";
     let rules = line.agent.as_ref().map(|agent| format!("\n{}\n", rules::of(agent))).unwrap_or_default();
     let ending = rules + &roster(zone, line)?;
-    let brief = spawn::brief_within(zone, line, limit.after(&format!("{heading}{ending}")).unwrap_or(limit))?;
+    let room = limit.after(&format!("{heading}{ending}")).unwrap_or(limit);
+    let brief = spawn::brief_within(zone, line, room, Audience::Newcomer)?;
     Ok(format!("{heading}{brief}{ending}"))
 }
 

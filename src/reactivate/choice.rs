@@ -162,8 +162,7 @@ impl<'a> Chooser<'a> {
 
     /// The last thing that was said in it.
     pub fn last_words(&self, candidate: &Candidate) -> Result<String> {
-        let step = self.work.digest(&candidate.line)?.steps.pop().map(|step| step.text).unwrap_or_default();
-        Ok(step.trim_start_matches("- ").to_owned())
+        Ok(self.work.digest(&candidate.line)?.last_step().unwrap_or_default().to_owned())
     }
 
     fn is_unfinished(&self, candidate: &Candidate) -> Result<bool> {

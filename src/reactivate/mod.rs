@@ -309,7 +309,12 @@ impl Reactivator<'_> {
             let head = agent.team().map_or(agent.clone(), |team| team.lead());
             binding::bind_session(self.caller, zone, session, &head)?;
             if head.is_lead() && ours.is_empty() && (hooks || head != *agent) {
-                own_brief = Some(spawn::brief_within(zone, &self.work.line_of_agent(&head)?, LEADS_BRIEF)?);
+                own_brief = Some(spawn::brief_within(
+                    zone,
+                    &self.work.line_of_agent(&head)?,
+                    LEADS_BRIEF,
+                    brief::Audience::Newcomer,
+                )?);
             }
         }
         let running = reactivation.agents.iter().filter_map(|returning| {

@@ -16,7 +16,7 @@ use crate::state::LocalFile;
 use crate::store::Location;
 
 /// Reading so many entries costs less than writing the cache.
-const FEW_ENTRIES: usize = 24;
+const FEW_ENTRIES: usize = 8;
 
 #[derive(Serialize, Deserialize)]
 struct Cache {

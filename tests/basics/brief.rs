@@ -42,26 +42,27 @@ fn without_ids(brief: &str) -> String {
 #[test]
 fn no_long_part_crowds_out_the_others_and_each_cut_names_its_command() {
     let sandbox = busy();
-    let steps: String = (1..=2_000).map(|step| format!("- Ran: step {step}\n")).collect();
+    let steps: String =
+        (1..=2_000).map(|step| format!("- Said: Step {step} is next.\n- Ran: step {step}\n")).collect();
     sandbox
         .edit(&format!("{API}/journal/2027-02/07.md"), format!("### 2027-02-07T08:00:00Z — turn\n{steps}"));
     sandbox.checkpoint("shop-api", &format!("## Cross-Session Notes\n{}", "A long note. ".repeat(2_000)));
     sandbox.ok("save");
     let brief = sandbox.json("brief shop-api");
     let text = brief["brief"].as_str().unwrap();
-    assert!((7_500..=8_000).contains(&text.chars().count()), "{}", text.len());
+    assert!((9_000..=9_500).contains(&text.chars().count()), "{}", text.len());
     assert_says(
         text,
         &[
             "idempotent",
+            "Step 2000",
             "migration",
-            "atwz log shop-api --kind journal -p",
-            "step 2000",
             "schema",
             "force",
             "order id",
             "status code",
-            "Left out",
+            "For what is left out",
+            "atwz log shop-api --kind journal -p",
         ],
     );
     let commands: Vec<&str> =

@@ -7,6 +7,7 @@ mod checkpoint;
 mod comeback;
 mod layout;
 mod other_programs;
+mod story;
 mod working_copy;
 
 const API: &str = "shop_team/teammates/shop-api";

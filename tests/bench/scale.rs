@@ -7,6 +7,7 @@
 //! `ATWZ_BENCH_SECONDS` is how long the rounds of one row may take (5).
 
 mod axes;
+mod brief;
 mod code;
 mod flat;
 mod growth;
@@ -31,6 +32,7 @@ const GROUPS: &[Group] = &[
     ("reads", reads::rows),
     ("growth", growth::rows),
     ("sessions", sessions::rows),
+    ("story", brief::rows),
     ("record", record::rows),
     ("code", code::rows),
     ("history", history::rows),

@@ -171,7 +171,7 @@ impl<'a> Play<'a> {
             let place = self.place(number);
             place.ok("sessions");
             let brief = place.ok(&format!("brief {} --budget 100000", line.first_session));
-            let asked = brief.split("\n## ").find(|part| part.starts_with("What the user asked")).unwrap();
+            let asked = brief.split("\n## ").find(|part| part.starts_with("What happened")).unwrap();
             let listed: Vec<&str> =
                 asked.lines().filter_map(|it| it.find("Request <").map(|at| &it[at..])).collect();
             assert_eq!(listed, line.requests, "{brief}");

@@ -45,7 +45,10 @@ fn new_work_that_spawns_does_not_inherit_an_idle_teams_goal() {
         lead.end_turn("Under way");
         lead.spawn(Mode::InProcess, teammate);
         let brief = lead.compact();
-        assert!(brief.contains(&format!("## What the user asked\n- {request}\n\n")), "{brief}");
+        assert!(
+            brief.contains(&format!("## What happened\n- User: {request}\n  You: Under way\n\n")),
+            "{brief}"
+        );
         lead.kill();
     }
 }

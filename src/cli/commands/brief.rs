@@ -5,8 +5,8 @@ use crate::cli::Context;
 
 /// Print what an agent or a session needs to carry on
 ///
-/// What the user asked comes first, then where the work stands. The last lines say what was left out, and which
-/// command prints it.
+/// It tells each request with what came of it, and ends on where the work stands. If anything was left out, the
+/// last line names the commands that print it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  atwz brief shop-api")]
 pub struct Args {
