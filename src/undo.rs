@@ -130,8 +130,7 @@ fn last_action(zone: &Zone, actor: &Actor) -> Result<Commit> {
     own.retain(|commit| !undone.contains(&commit.id.to_string()));
     // A date has only whole seconds, so of two with the same one, the later may be known only as a descendant.
     let later = |found: Commit, other: Commit| {
-        let descends = zone.store().fork_point(found.id, other.id).is_ok_and(|fork| fork == Some(found.id));
-        if descends { other } else { found }
+        if zone.store().code_contains(other.id, found.id) { other } else { found }
     };
     own.into_iter().reduce(later).ok_or_else(|| {
         ErrorKind::NotFound.refuse(
@@ -144,9 +143,7 @@ fn last_action(zone: &Zone, actor: &Actor) -> Result<Commit> {
 fn refuse_impossible(tree: &Snapshot, actor: &Actor, commit: &Commit, done: &Action) -> Result<()> {
     let id = commit.id.short();
     let (why, hint) = match done.kind {
-        _ if tree.commit().map(|tip| tree.store().fork_point(tip, commit.id)).transpose()?.flatten()
-            != Some(commit.id) =>
-        {
+        _ if !tree.commit().is_some_and(|tip| tree.store().code_contains(tip, commit.id)) => {
             ("is not in the zone's history", "name a commit from `atwz log`")
         }
         Kind::Journal | Kind::Code => {

@@ -10,7 +10,7 @@ use crate::error::{self, ErrorKind};
 use crate::os::{disk, process};
 use crate::sealed::{self, Direction, Passphrases};
 use crate::state::{Job, LocalFile, Location};
-use crate::store::{Store, TransferOptions};
+use crate::store::{Repository, Store, TransferOptions, packing};
 use crate::sync::{Exchange, requests};
 use crate::zone::{Zone, remote, upgrade};
 use crate::{audit, code, share, sync};
@@ -62,7 +62,7 @@ pub fn start_due_jobs(zone: &Zone) {
 
 /// Starts the workers, and first asks for a packing if enough has been written since the last.
 fn start_with_packing(location: &Location) {
-    if [location, &location.of_record()].into_iter().any(Store::needs_packing) || upgrade::is_owed(location) {
+    if [location, &location.of_record()].into_iter().any(packing::is_due) || upgrade::is_owed(location) {
         // If it cannot be asked for, the objects stay loose and the next command asks again.
         let _ = Job::Packing.request(location);
     }
@@ -95,8 +95,8 @@ pub fn run(location: &Location, job: Job) -> Result<()> {
 pub fn pack(zone: &Zone) -> Result<()> {
     process::give_way();
     share::upgrade::finish(zone)?;
-    zone.store().record()?.map(Store::pack).transpose()?;
-    zone.store().pack()
+    zone.store().record()?.map(packing::run).transpose()?;
+    packing::run(zone.store())
 }
 
 /// Returns what the snapshots lack.
@@ -119,7 +119,9 @@ fn send_until_done(location: &Location) -> Result<()> {
     let seconds = Store::at(location.clone())?.config("atwz.syncSeconds").and_then(|it| it.parse().ok());
     let spacing = seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()).unwrap_or(SPACING);
     let watched = [location.clone(), location.of_record()];
-    process::stop_when(move || !job.is_due(&watched[0]) || watched.iter().any(Store::is_exchange_wanted));
+    process::stop_when(move || {
+        !job.is_due(&watched[0]) || watched.iter().any(Repository::is_exchange_wanted)
+    });
     while began.elapsed() < GIVE_UP_AFTER {
         let since_last = disk::age(&job.last_round_mark(location)).unwrap_or(Duration::MAX);
         wait_while(job, location, pause(spacing, failures).saturating_sub(since_last));

@@ -165,6 +165,12 @@ impl Caller {
         self.existing_zone(true)
     }
 
+    /// The same, or else an empty one if this is a repository. The record and snapshots are of use without a zone.
+    pub fn zone_or_empty(&self) -> Result<Rc<Zone>> {
+        self.zone_or_fetched()
+            .or_else(|absent| Store::open(&self.dir)?.map_or(Err(absent), |store| self.keep(store)))
+    }
+
     /// The zone, opened anew after a fetch, which may have brought its branch or other settings.
     pub fn reopened(&self) -> Result<Rc<Zone>> {
         let notices = self.take_notices();

@@ -82,7 +82,7 @@ pub fn print(context: &Context, exchanged: &Exchanged, idle: &str) -> Result<()>
                 text::count(replayed, "unpushed commit")
             ));
         }
-        outcome.left.iter().for_each(|left| crate::forget::text_of_remains::render(page, left));
+        outcome.left.iter().for_each(|left| crate::forget::text::remains(page, left));
         conflicts(page, outcome);
     })
 }

@@ -10,7 +10,7 @@ use super::{SnapshotView, plain};
 use crate::caller::Caller;
 use crate::code;
 use crate::format::needle::Needle;
-use crate::sealed::{Key, Passphrases};
+use crate::sealed::{Key, Passphrases, Vault};
 use crate::state::Job;
 use crate::store::{CodeSnapshot, Oid, TransferOptions};
 use crate::zone::Zone;
@@ -55,7 +55,7 @@ pub fn drop_snapshots(
         // The sealed copies go first, so that the remote is at no time without the work.
         let sent = take_and_send(transfer)?;
         for remote in transfer.remotes()? {
-            dropped.plain += plain::remove_all(store, &remote, options, zone.now())?;
+            dropped.plain += plain::remove_all(Vault::open(&zone, &remote, options)?, zone.now())?;
         }
         plain::note_removed(store)?;
         if dropped.plain > 0 && sent.is_none_or(|sent| sent.locked.is_some()) {

@@ -65,7 +65,7 @@ impl CodeLedger {
         for name in disk::names(&CodeStore::notes_dir(project))?.iter().filter(|it| it.starts_with(LEDGER)) {
             let ledger: Self = CodeStore::note(project, name);
             // A remote may have been given another URL since.
-            let remote = project.remote(&ledger.remote, project.location().project_root()).ok();
+            let remote = Remote::remembered(project, &ledger.remote).ok();
             all.extend(remote.filter(|remote| name.ends_with(remote.key())).map(|remote| (remote, ledger)));
         }
         Ok(all)

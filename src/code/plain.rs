@@ -13,9 +13,7 @@ use crate::format::{Time, worktree};
 use crate::os::disk;
 use crate::sealed::{Key, Vault};
 use crate::state::LocalFile;
-use crate::store::{
-    CodeSnapshot, CodeStore, End, InventoryEntry, Oid, People, Remote, Store, TransferOptions,
-};
+use crate::store::{CodeSnapshot, CodeStore, End, InventoryEntry, Oid, People, Store};
 
 /// Below these, `CLONE/WORKTREE` named a worktree's latest snapshot. A host that takes only branches got the second.
 const LATEST: [&str; 2] = ["refs/atwz/code/", "refs/heads/atwz-code/"];
@@ -33,17 +31,13 @@ pub fn take_over_local(project: &Store, now: Time) -> Result<()> {
 }
 
 /// Takes in those of a remote that have not been seen there before.
-pub fn receive(vault: &Vault, ledger: &mut CodeLedger, options: TransferOptions, now: Time) -> Result<()> {
+pub fn receive(vault: &Vault, ledger: &mut CodeLedger, now: Time) -> Result<()> {
     let (project, listed) = (vault.store, listed(vault));
     let unseen = Vec::from_iter(listed.iter().filter(|(id, _)| !ledger.plain.contains_key(id)));
     if unseen.is_empty() {
         return Ok(());
     }
-    project.fetch_refs(
-        vault.remote,
-        &Vec::from_iter(unseen.iter().map(|(_, name)| name.as_str())),
-        options,
-    )?;
+    vault.connection.fetch_refs(&Vec::from_iter(unseen.iter().map(|(_, name)| name.as_str())))?;
     let fetched = unseen.iter().map(|(id, _)| (*id, false)).filter(|(id, _)| project.has_commit(*id));
     let own = take_over(project, &Vec::from_iter(fetched), now)?;
     ledger.plain.extend(own);
@@ -91,10 +85,9 @@ pub fn remove_dropped(vault: &mut Vault, ledger: &mut CodeLedger) -> Result<()> 
 }
 
 /// Deletes all the user's from a remote, once this clone has them. Returns how many there were.
-pub fn remove_all(project: &Store, remote: &Remote, options: TransferOptions, now: Time) -> Result<usize> {
-    let (mut vault, mut ledger) =
-        (Vault::open(project, remote, options, now)?, CodeLedger::read(project, remote));
-    receive(&vault, &mut ledger, options, now)?;
+pub fn remove_all(mut vault: Vault, now: Time) -> Result<usize> {
+    let mut ledger = CodeLedger::read(vault.store, vault.remote);
+    receive(&vault, &mut ledger, now)?;
     remove(&mut vault, &mut ledger, |_| true)
 }
 

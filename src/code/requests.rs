@@ -12,9 +12,9 @@ use crate::code;
 use crate::error::{self, ErrorKind, refuse};
 use crate::format::id::{self, Fit};
 use crate::format::text;
-use crate::sealed::{Locked, Passphrases};
+use crate::sealed::Passphrases;
 use crate::state::Job;
-use crate::store::{CodeSnapshot, CodeStore, Store, TransferOptions};
+use crate::store::{CodeSnapshot, CodeStore, Connection, Remote, TransferOptions};
 use crate::zone::Zone;
 
 #[derive(Serialize)]
@@ -40,10 +40,9 @@ pub fn turn_on(
             "run `git init` in it first",
         ));
     }
-    let remote = remote.map(|name| store.remote(name, caller.dir())).transpose()?;
-    if let Some(remote) = remote.as_ref().filter(|it| {
-        !it.name().contains([':', '/', '\\']) && store.config(&format!("remote.{}.url", it.name())).is_none()
-    }) {
+    let remote = remote.map(|name| Remote::parse(store, name, caller.dir())).transpose()?;
+    if let Some(remote) = remote.as_ref().filter(|it| !it.is_named() && !it.name().contains([':', '/', '\\']))
+    {
         return Err(ErrorKind::NotFound.refuse(
             format!("there is no remote {:?}", remote.label()),
             "name one that `git remote` lists, or give a URL",
@@ -58,7 +57,7 @@ pub fn turn_on(
     let Some(remote) = code::remote(zone.store())? else { return Ok(setting) };
     match (Transfer { zone: &zone, options, passphrases }).send(&remote) {
         Ok(Sent { locked: None, .. }) => setting.sent = true,
-        Ok(Sent { locked: Some(why @ (Locked::WrongPassphrase | Locked::DamagedKey)), .. }) => {
+        Ok(Sent { locked: Some(why), .. }) if why.is_failure() => {
             return Err(why.refusal(&remote.label()).context("snapshots are on, but stay on this machine"));
         }
         Ok(_) => plain::passphrase_advice(zone.store())?.into_iter().for_each(|advice| zone.notice(advice)),
@@ -118,7 +117,9 @@ pub fn fetch(transfer: Transfer, id: Option<&str>) -> Result<()> {
     let remotes = if bases.is_empty() { Vec::new() } else { transfer.remotes()? };
     for base in &bases {
         // The snapshot says what it needs if this fails.
-        let fetch = |remote| store.fetch_refs(remote, &[&base.to_string()], transfer.options).is_ok();
+        let fetch = |remote: &Remote| {
+            Connection::new(store, remote.clone(), transfer.options).fetch_refs(&[&base.to_string()]).is_ok()
+        };
         let _ = store.has_commit(*base) || remotes.iter().any(fetch);
     }
     code.fetch_trees(bases.iter())?;
@@ -126,11 +127,7 @@ pub fn fetch(transfer: Transfer, id: Option<&str>) -> Result<()> {
 }
 
 pub(super) fn fetched(caller: &Caller, passphrases: &Passphrases, id: Option<&str>) -> Result<Rc<Zone>> {
-    let zone = match caller.zone_or_fetched() {
-        // Snapshots are of use in a clone that has no zone yet.
-        Err(absent) => Store::open(caller.dir())?.map_or(Err(absent), |_| caller.zone_or_new())?,
-        zone => zone?,
-    };
+    let zone = caller.zone_or_empty()?;
     fetch(Transfer { zone: &zone, options: TransferOptions::unattended(600), passphrases }, id)?;
     Ok(zone)
 }

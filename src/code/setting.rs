@@ -16,7 +16,7 @@ pub fn is_on(store: &Store) -> bool {
 /// Where snapshots go, if they leave this machine.
 pub fn remote(store: &Store) -> Result<Option<Remote>> {
     let name = store.config(SETTING).filter(|value| value != OFF && value != LOCAL);
-    name.map(|name| store.push_target(store.remote(&name, store.location().project_root())?)).transpose()
+    name.map(|name| Remote::remembered(store, &name)?.push_target(store)).transpose()
 }
 
 pub fn turn_on(store: &Store, remote: Option<&Remote>) -> Result<()> {

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::ledger::{self, CodeLedger, Part, RemoteIndex};
 use super::{keep, plain, remove, setting, take};
-use crate::error::refuse;
+
 use crate::format::{Settings, Time, text, worktree};
 use crate::os::disk;
 use crate::sealed::{Key, Locked, Overtaken, Passphrases, SealedRef, Vault};
@@ -76,11 +76,11 @@ impl Transfer<'_> {
     pub fn fetch_from(&self, remote: &Remote) -> Result<Option<Locked>> {
         self.vault(remote)?.retrying(|vault| {
             let mut ledger = CodeLedger::read(vault.store, remote);
-            plain::receive(vault, &mut ledger, self.options, self.zone.now())?;
+            plain::receive(vault, &mut ledger, self.zone.now())?;
             if !vault.refs.iter().any(|it| it.name.starts_with(HEAD)) && ledger.refs.is_empty() {
                 return Ok(None);
             }
-            match self.unlock(vault, false)? {
+            match vault.unlock(self.passphrases, false)? {
                 Ok(key) => self.receive(vault, &key, &mut ledger).map(|_| None),
                 Err(locked) => Ok(Some(locked)),
             }
@@ -139,7 +139,7 @@ impl Transfer<'_> {
     /// After the key on `remote` has been given a new passphrase, does the same on the remote of the snapshots.
     pub fn follow_new_passphrase(&self, remote: &Remote) -> Result<()> {
         let Some(other) = self.other_remote(remote)? else { return Ok(()) };
-        self.vault(&other)?.unlock(&Passphrases::default(), true, &mut Vec::new()).map(drop)
+        self.vault(&other)?.unlock(&Passphrases::default(), true).map(drop)
     }
 
     fn other_remote(&self, remote: &Remote) -> Result<Option<Remote>> {
@@ -147,14 +147,7 @@ impl Transfer<'_> {
     }
 
     fn vault<'v>(&'v self, remote: &'v Remote) -> Result<Vault<'v>> {
-        Vault::open(self.zone.store(), remote, self.options, self.zone.now())
-    }
-
-    fn unlock(&self, vault: &mut Vault, may_write: bool) -> Result<Result<Key, Locked>> {
-        let mut notices = Vec::new();
-        let key = vault.unlock(self.passphrases, may_write, &mut notices);
-        notices.into_iter().for_each(|notice| self.zone.notice(notice));
-        key
+        Vault::open(self.zone, remote, self.options)
     }
 
     fn exchange(&self, remote: &Remote, sends_all: bool) -> Result<Sent> {
@@ -169,7 +162,7 @@ impl Transfer<'_> {
             if !sends_all && ledger.refs.is_empty() {
                 return Ok(());
             }
-            let key = match self.unlock(vault, true)? {
+            let key = match vault.unlock(self.passphrases, true)? {
                 Ok(key) => key,
                 Err(locked) => {
                     sent.locked = Some(locked);
@@ -311,14 +304,7 @@ pub fn is_due(project: &Store, remote: &Remote) -> Result<bool> {
 
 fn read_index(code: &mut CodeStore, sealed: &SealedRef, bundle: &Path) -> Result<RemoteIndex> {
     let index: RemoteIndex = serde_json::from_slice(&code.read_bundle(bundle)?)?;
-    if index.format > Settings::FORMAT {
-        let what = format!(
-            "{} is of format {}, which is newer than this atwz reads",
-            sealed.full_name, index.format
-        );
-        return Err(refuse(what, "upgrade atwz"));
-    }
-    Ok(index)
+    sealed.refuse_newer(index.format).map(|()| index)
 }
 
 /// Applies to the store what has happened on a remote since it `had` one inventory, and now has `theirs`.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::check::{Check, FIX, Inspection};
 use crate::state::LocalFile;
-use crate::store::{Damage, Store};
+use crate::store::{Damage, Store, repair};
 use crate::zone::{Zone, upgrade};
 use crate::{clients, forget, os, sealed};
 
@@ -34,12 +34,12 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
             check.problem(what, FIX)
         }
     }
-    let mut damage = record.damage()?;
+    let mut damage = repair::damage(record)?;
     if inspection.fix && !damage.is_empty() {
-        record.repair(|| Ok(Vec::new()), || Ok(()))?;
+        repair::mend(record, || Ok(Vec::new()), || Ok(()))?;
         // What the repair gave up may be on a remote still, so every part there is read again.
         sealed::forget_ledgers(record)?;
-        let before = std::mem::replace(&mut damage, Store::at(location.of_record())?.damage()?);
+        let before = std::mem::replace(&mut damage, repair::damage(&Store::at(location.of_record())?)?);
         before
             .iter()
             .filter(|found| !damage.contains(found))

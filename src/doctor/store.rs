@@ -5,17 +5,17 @@ use anyhow::Result;
 use super::check::{Check, FIX, Inspection};
 use crate::format::Settings;
 use crate::state::Job;
-use crate::store::{Damage, Location, Store};
+use crate::store::{Damage, Location, Store, repair};
 use crate::zone::Zone;
 use crate::zone::workdir::{self, Source};
 
 pub fn check(check: &mut Check, location: &Location, inspection: &Inspection) -> Result<()> {
     let mut store = Store::at(location.clone())?;
-    let mut damage = store.damage()?;
+    let mut damage = repair::damage(&store)?;
     if inspection.fix && !damage.is_empty() {
         let went_back = repair(&store)?;
         store = Store::at(location.clone())?;
-        let before = std::mem::replace(&mut damage, store.damage()?);
+        let before = std::mem::replace(&mut damage, repair::damage(&store)?);
         for mended in before.iter().filter(|found| !damage.contains(found)) {
             check.fixed(mended.to_string());
         }
@@ -57,7 +57,7 @@ fn repair(store: &Store) -> Result<bool> {
     };
     let mut went_back = false;
     // Without their bases, files that are newer than the branch count as edits, and are saved.
-    store.repair(working_files, || {
+    repair::mend(store, working_files, || {
         went_back = true;
         workdir::forget_bases(store.location())
     })?;

@@ -21,7 +21,7 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
     }
     let mut faults = survey(&zone)?;
     if inspection.fix && !faults.is_empty() {
-        store.exclude_zone()?;
+        store.excludes().hide_zone()?;
         zone.transact(&Scope::All, |_| Ok(()))?;
         let before = std::mem::replace(&mut faults, survey(&zone)?);
         before.into_iter().filter(|fault| !faults.contains(fault)).for_each(|mended| check.fixed(mended));
@@ -67,7 +67,7 @@ fn survey(zone: &Zone) -> Result<Vec<String>> {
     }
     name_some(&lost, "missing or emptied");
 
-    if !store.is_zone_excluded()? {
+    if !store.excludes().hides_zone()? {
         faults.push(format!("git's info/exclude does not hide {ZONE_DIR}/"));
     }
     Ok(faults)

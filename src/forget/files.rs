@@ -36,9 +36,10 @@ impl PathSieve {
                     home.path.moved(&to, &from).or_else(|| to.is_within(&home.path).then(|| from.clone()))
                 };
                 for path in here.filter_map(former).collect::<Vec<_>>() {
-                    match is_document(&path) {
-                        true => drop(documents.insert(path.file_name().into())),
-                        false => homes.push(Home { path, left_in: descendants(&history[index..]) }),
+                    if is_document(&path) {
+                        documents.insert(path.file_name().into());
+                    } else {
+                        homes.push(Home { path, left_in: descendants(&history[index..]) });
                     }
                 }
             }
@@ -76,18 +77,12 @@ impl Sieve for PathSieve {
     }
 
     fn folder(&self, path: &str, _tree: Oid) -> Result<Verdict> {
-        Ok(match self.is_gone(path) {
-            true => Verdict::Drop,
-            false
-                if self.has_some_in(path)
-                    || !self.documents.is_empty()
-                    || original(path) != path
-                    || path == PathKind::CONFLICTS =>
-            {
-                Verdict::Enter
-            }
-            false => Verdict::Keep,
-        })
+        if self.is_gone(path) {
+            return Ok(Verdict::Drop);
+        }
+        let is_in_conflicts = original(path) != path || path == PathKind::CONFLICTS;
+        let may_hold_it = self.has_some_in(path) || !self.documents.is_empty() || is_in_conflicts;
+        Ok(if may_hold_it { Verdict::Enter } else { Verdict::Keep })
     }
 
     fn file(&self, path: &str, _blob: Oid) -> Result<Verdict> {

@@ -9,7 +9,7 @@ use super::Target;
 use crate::format::journal::{self, Forgotten, Owner};
 use crate::format::needle::Needle;
 use crate::format::{SessionDir, ZonePath};
-use crate::record::{self, sieve};
+
 use crate::sealed::{RecordLoss, clean};
 use crate::work::Work;
 use crate::zone::Zone;
@@ -56,11 +56,6 @@ fn note_path(zone: &Zone, path: &ZonePath, note: &mut Forgotten) -> Result<()> {
         }
     }
     Ok(())
-}
-
-pub fn preview(zone: &Zone, note: &Forgotten, needles: &[Needle]) -> Result<RecordLoss> {
-    let files = sieve::apply(&mut record::snapshot(zone.store())?, note, needles)?;
-    Ok(RecordLoss { files, is_on_a_remote: false })
 }
 
 pub fn forget(zone: &Zone, note: &Forgotten, needles: &[Needle]) -> Result<RecordLoss> {

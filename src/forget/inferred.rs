@@ -1,7 +1,7 @@
 //! What another clone forgot, as told by the difference between the old history and the new.
 //!
 //! Nobody sends the text, or a hash of it. But a clone that still has the old history has it
-//! anyway, and needs it to clean its own unpushed work. What is learnt here stays in memory.
+//! anyway, and needs it to clean its own unpushed work. What is worked out here stays in memory.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -11,6 +11,7 @@ use crate::format::needle::{self, Needle, STAND_IN, scrub};
 use crate::format::{PathKind, ZonePath, text};
 use crate::store::{Ancestor, Oid, Snapshot, Store};
 
+/// What a rewrite took out of a history, in the form that can be taken out of later commits too.
 #[derive(Default)]
 pub struct ForgottenContent {
     pub needles: Vec<Needle>,
@@ -58,7 +59,10 @@ impl ForgottenContent {
             }
         }
         forgotten.needles = needles(&texts, present)?;
-        for (path, before) in old.iter().filter(|_| took_files) {
+        if !took_files {
+            return Ok(forgotten);
+        }
+        for (path, before) in &old {
             let path = forgotten.path(path);
             let Some(&last) = before.last() else { continue };
             let last = forgotten.scrubbed(store.blob(last)?);

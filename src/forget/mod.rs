@@ -14,12 +14,11 @@ pub mod replay;
 pub mod request;
 pub mod rewrites;
 mod sieve;
-mod text;
-pub mod text_of_remains;
+pub mod text;
+
 mod traces;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -28,7 +27,7 @@ use self::entries::JournalSieve;
 use self::files::PathSieve;
 use self::period::PeriodSieve;
 use self::rewrites::{Reach, Rewrites};
-use self::text::TextSieve;
+use self::sieve::TextSieve;
 pub use self::traces::{Left, finish};
 use crate::error::refuse;
 use crate::format::journal::Forgotten;
@@ -36,7 +35,7 @@ use crate::format::needle::Needle;
 use crate::format::{Action, Actor, Kind, Time, ZonePath, time};
 use crate::record;
 use crate::state::{LocalFile, cleaning};
-use crate::store::{Oid, Rewrite, Rewritten, Sieve, Store, Transaction};
+use crate::store::{Oid, Purge, Rewrite, Rewritten, SideRef, Sieve, Store, Transaction};
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
 
@@ -97,27 +96,23 @@ impl Target {
 pub fn preview(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss, Left)> {
     let tip = zone.store().tip()?.ok_or_else(|| Zone::absent(zone.store().location().worktree()))?;
     let (mut loss, _) = rewrite(zone.store(), tip, target, false, progress)?;
-    loss.record = in_record::preview(zone, &in_record::note_for(zone, target)?, target.needles())?.files;
-    Ok((
-        loss,
-        Left {
-            files: cleaning::working_files_with(zone.store().location(), target.needles()),
-            ..Left::default()
-        },
-    ))
+    let note = in_record::note_for(zone, target)?;
+    loss.record = record::sieve::apply(&mut record::snapshot(zone.store())?, &note, target.needles())?;
+    let files = cleaning::working_files_with(zone.store().location(), target.needles());
+    Ok((loss, Left { files, ..Left::default() }))
 }
 
 pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss, Left)> {
     let store = zone.store();
-    let _locks = (store.lock_exchange()?, store.lock_packs()?);
+    let (_lock, purge) = (store.lock_exchange()?, Purge::prepare(store)?);
     let of_record = in_record::forget(zone, &in_record::note_for(zone, target)?, target.needles())?;
-    store.replace_file(&was_run_file(store), b"")?;
+    store.replace_file(&store.location().file(LocalFile::HasForgotten), b"")?;
     let loss = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let old = tx.head().ok_or_else(|| Zone::absent(store.location().worktree()))?;
         let (loss, rewritten) = rewrite(store, old, target, true, progress)?;
         let new = rewritten.counterpart(old).unwrap_or(old);
-        let is_shared = retire(tx, old, &rewritten)?;
+        let is_shared = move_side_refs(tx, old, &rewritten)?;
         tx.reset_to(new)?;
         // The branch says nothing of what only the record held.
         if new == old {
@@ -149,16 +144,12 @@ pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss,
     })?;
     traces::refuse_if_behind(store)?;
     let loss = Loss { record: of_record.files, sealed: of_record.is_on_a_remote, ..loss };
-    Ok((loss, traces::remove(store, target.needles())?))
+    Ok((loss, traces::remove(&purge, target.needles())?))
 }
 
 /// Whether anything has ever been forgotten in this clone.
 pub fn was_run(store: &Store) -> bool {
-    was_run_file(store).exists()
-}
-
-fn was_run_file(store: &Store) -> PathBuf {
-    store.location().file(LocalFile::HasForgotten)
+    store.location().file(LocalFile::HasForgotten).exists()
 }
 
 fn rewrite(
@@ -176,7 +167,7 @@ fn rewrite(
     }
     let store = &store.for_long_walk()?;
     let side_refs = store.side_refs()?;
-    let tips: Vec<Oid> = [tip].into_iter().chain(side_refs.iter().map(|(_, tip)| *tip)).collect();
+    let tips: Vec<Oid> = [tip].into_iter().chain(side_refs.iter().map(|side| side.tip)).collect();
     let history = store.ancestry(&tips, |_| true)?;
     let period = match target {
         Target::Before { time, journals } => Some(PeriodSieve::new(store, &history, tip, *time, *journals)?),
@@ -215,9 +206,7 @@ fn rewrite(
             .collect(),
         commits: rewritten.altered + skipped,
         dropped: rewritten.dropped + skipped,
-        published: side_refs
-            .iter()
-            .any(|(name, tip)| !Store::is_backup(name) && rewritten.counterpart(*tip) != Some(*tip)),
+        published: side_refs.iter().any(|side| side.is_of_a_remote() && rewritten.has_changed(side.tip)),
         ..Loss::default()
     };
     Ok((loss, rewritten))
@@ -225,19 +214,20 @@ fn rewrite(
 
 /// Moves the side refs over to the new history, and notes which old tips a push may replace.
 /// Returns false only if this clone has remotes, and none has seen what goes.
-fn retire(tx: &Transaction, old: Oid, rewritten: &Rewritten) -> Result<bool> {
+fn move_side_refs(tx: &Transaction, old: Oid, rewritten: &Rewritten) -> Result<bool> {
     let store = tx.store();
-    let refs = store.side_refs()?;
-    let has_remote = refs.iter().any(|(name, _)| !Store::is_backup(name));
-    let mut moving = refs;
-    moving.retain(|(_, tip)| rewritten.counterpart(*tip) != Some(*tip));
-    store.owe_purge(moving.iter().map(|(_, tip)| *tip).chain([old]))?;
-    let mut leases: Vec<_> = moving.iter().filter(|(name, _)| !Store::is_backup(name)).cloned().collect();
-    let is_shared = !has_remote || !leases.is_empty() || lease::is_held_on_a_remote(store);
-    leases.extend((rewritten.counterpart(old) != Some(old)).then(|| (lease::ANY_REMOTE.to_owned(), old)));
+    let mut moving = store.side_refs()?;
+    let has_remote = moving.iter().any(SideRef::is_of_a_remote);
+    moving.retain(|side| rewritten.has_changed(side.tip));
+    store.owe_purge(moving.iter().map(|side| side.tip).chain([old]))?;
+    let mut leases: Vec<_> = moving.iter().filter(|side| side.is_of_a_remote()).cloned().collect();
+    let is_shared = !has_remote || !leases.is_empty() || lease::is_held_on_a_remote(store)?;
+    if rewritten.has_changed(old) {
+        leases.push(SideRef { name: lease::ANY_REMOTE.to_owned(), tip: old });
+    }
     lease::add(store, leases)?;
-    for (name, tip) in moving {
-        tx.move_side_ref(&name, rewritten.counterpart(tip))?;
+    for side in moving {
+        tx.move_side_ref(&side.name, rewritten.counterpart(side.tip))?;
     }
     Ok(is_shared)
 }

@@ -7,16 +7,15 @@ use anyhow::Result;
 use super::inferred::ForgottenContent;
 use super::lease;
 use super::rewrites::Rewrites;
-use super::text::TextSieve;
+use super::sieve::TextSieve;
 use super::traces::{self, Left};
+use crate::format::Action;
 use crate::format::needle::Needle;
-use crate::format::{Action, ZonePath, merge};
 use crate::state::cleaning;
-use crate::store::{Ancestor, Change, Commit, Graph, Oid, Remote, Store, Transaction};
+use crate::store::{Ancestor, Change, Commit, Graph, Oid, Purge, Remote, SideRef, Store, Transaction};
 use crate::zone::Zone;
 use crate::zone::workdir::{Scope, forward};
 
-#[derive(Default)]
 pub struct Replayed {
     /// The commits that were carried over.
     pub commits: usize,
@@ -33,7 +32,7 @@ pub fn adopt(
     theirs: Oid,
 ) -> Result<Replayed> {
     let store = zone.store();
-    let _lock = store.lock_packs()?;
+    let purge = Purge::prepare(store)?;
     let (commits, forgotten) = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let ours = tx.head().unwrap_or(theirs);
@@ -41,56 +40,54 @@ pub fn adopt(
         let given_up = graph.only_in(&[ours], &[theirs])?;
         let starts = graph.earliest(&given_up)?;
         let mut old = Vec::new();
-        for (name, tip) in store.side_refs()? {
+        for side in store.side_refs()? {
             for &start in &starts {
-                if graph.contains(&[tip], start)? {
-                    old.push((name, tip));
+                if graph.contains(&[side.tip], start)? {
+                    old.push(side);
                     break;
                 }
             }
         }
-        store.owe_purge(old.iter().map(|(_, tip)| *tip).chain([ours]))?;
+        store.owe_purge(old.iter().map(|side| side.tip).chain([ours]))?;
         cleaning::scrub_files(store.location(), &forgotten.needles)?;
         // This clone's record may hold the text too, and must not bring it back onto the branch.
         store.keep_out(&Vec::from_iter(forgotten.needles.iter().map(Needle::hash)))?;
         // Other remotes may now be brought up to date from here.
-        let own = store.refs_of(remote);
-        lease::add(
-            store,
-            old.iter().filter(|(name, _)| !own.contains(name) && !Store::is_backup(name)).cloned().collect(),
-        )?;
-        for (name, _) in old.iter().filter(|(name, _)| !own.contains(name)) {
-            tx.move_side_ref(name, None)?;
-            if Store::is_backup(name) {
-                zone.notice(format!("deleted {name}, which held the old history"));
+        old.retain(|side| !remote.refs().contains(&side.name));
+        lease::add(store, old.iter().filter(|side| side.is_of_a_remote()).cloned().collect())?;
+        for side in &old {
+            tx.move_side_ref(&side.name, None)?;
+            if !side.is_of_a_remote() {
+                zone.notice(format!("deleted {}, which held the old history", side.name));
             }
         }
         tx.publish()?;
         Ok((commits, forgotten))
     })?;
-    Ok(Replayed { commits, left: settle(store, remote, theirs, &forgotten)? })
+    Ok(Replayed { commits, left: finish_adoption(&purge, remote, theirs, &forgotten.needles)? })
 }
 
 /// Points this clone's records of a remote at its new history, and purges the old. It follows the
 /// branch's move, since until then those records tell unpushed work from the rest.
-fn settle(store: &Store, remote: &Remote, theirs: Oid, forgotten: &ForgottenContent) -> Result<Left> {
+fn finish_adoption(purge: &Purge, remote: &Remote, theirs: Oid, needles: &[Needle]) -> Result<Left> {
+    let store = purge.store;
     let tx = store.begin()?;
-    for name in store.refs_of(remote) {
+    for name in remote.refs() {
         if store.read_ref(&name)?.is_some() {
             tx.move_side_ref(&name, Some(theirs))?;
         }
     }
     drop(tx);
-    store.set_seen(remote, theirs)?;
+    remote.set_seen(store, theirs)?;
     lease::release(store, theirs)?;
-    traces::remove(store, &forgotten.needles)
+    traces::remove(purge, needles)
 }
 
 /// Completes an [`adopt`] that was cut short after the branch had moved.
-pub fn resume(zone: &Zone, remote: &Remote, theirs: Oid) -> Result<Replayed> {
-    let _lock = zone.store().lock_packs()?;
+pub fn resume(zone: &Zone, remote: &Remote, theirs: Oid) -> Result<Left> {
+    let purge = Purge::prepare(zone.store())?;
     zone.transact(&Scope::All, |_| Ok(()))?;
-    Ok(Replayed { commits: 0, left: settle(zone.store(), remote, theirs, &ForgottenContent::default())? })
+    finish_adoption(&purge, remote, theirs, &[])
 }
 
 /// Takes in what others pushed, after `leased`, to the history that this clone has since rewritten.
@@ -102,22 +99,22 @@ pub fn catch_up(
     theirs: Oid,
 ) -> Result<Replayed> {
     let store = zone.store();
-    let _lock = store.lock_packs()?;
+    let purge = Purge::prepare(store)?;
     store.owe_purge([theirs])?;
     let (commits, forgotten) = zone.transact(&Scope::All, |tx| {
         tx.publish()?;
         let ours = tx.head().unwrap_or(theirs);
         replay(tx, graph, theirs, Some(leased), ours)
     })?;
-    lease::add(store, store.refs_of(remote).into_iter().take(1).map(|name| (name, theirs)).collect())?;
-    Ok(Replayed { commits, left: traces::remove(store, &forgotten.needles)? })
+    lease::add(store, vec![SideRef { name: remote.seen_ref(), tip: theirs }])?;
+    Ok(Replayed { commits, left: traces::remove(&purge, &forgotten.needles)? })
 }
 
 /// Deletes what was fetched of a history that still holds what was forgotten here.
 pub fn discard(store: &Store, fetched: Oid) -> Result<()> {
-    let _lock = store.lock_packs()?;
+    let purge = Purge::prepare(store)?;
     store.owe_purge([fetched])?;
-    store.begin()?.purge().map(drop)
+    purge.run(&store.begin()?).map(drop)
 }
 
 /// Moves `tx` to `onto`, and repeats on it what `stale` did after `known`, which `onto` accounts for.
@@ -183,13 +180,10 @@ fn accounted_for(
 fn repeat(tx: &mut Transaction, commit: &Commit, forgotten: &mut ForgottenContent) -> Result<()> {
     let (store, parent) = (tx.store(), commit.parents.first().copied());
     let moves = Action::parse(&commit.message).moved;
-    for (from, to) in
-        moves.iter().map(|(from, to)| (forgotten.path(from), forgotten.path(to))).collect::<Vec<_>>()
-    {
+    for (from, to) in &moves {
+        let (from, to) = (forgotten.path(from), forgotten.path(to));
         forgotten.follow(&from, &to);
-        let exists =
-            |path: &ZonePath| Ok::<_, anyhow::Error>(tx.is_dir(path)? || tx.blob_id(path)?.is_some());
-        if exists(&from)? && !exists(&to)? {
+        if tx.exists(&from)? && !tx.exists(&to)? {
             tx.rename(&from, &to)?;
         }
     }
@@ -201,12 +195,9 @@ fn repeat(tx: &mut Transaction, commit: &Commit, forgotten: &mut ForgottenConten
         let source = moves.iter().find_map(|(from, to)| path.moved(to, from));
         let old = if let (None, Some(source)) = (old, &source) { before.blob_id(source)? } else { old };
         let path = forgotten.path(&path);
-        let read = |blob: Option<Oid>| {
-            Ok::<_, anyhow::Error>(
-                blob.map(|blob| store.blob(blob))
-                    .transpose()?
-                    .and_then(|content| forgotten.clean(&path, content)),
-            )
+        let read = |blob: Option<Oid>| -> Result<_> {
+            let Some(blob) = blob else { return Ok(None) };
+            Ok(forgotten.clean(&path, store.blob(blob)?))
         };
         let (is_removal, base, ours) = (new.is_none(), read(old)?, read(new)?);
         let is_here = is_removal || tx.blob_id(&path)?.is_some();
@@ -217,16 +208,7 @@ fn repeat(tx: &mut Transaction, commit: &Commit, forgotten: &mut ForgottenConten
             (_, None) => {}
             (None, ours) if ours == base => {}
             (None, Some(ours)) => drop(tx.put(&path, ours)?),
-            (Some(theirs), Some(ours)) => {
-                let merged = merge::file(&path, base.as_deref(), &ours, &theirs);
-                if merged.conflicted {
-                    let lost = merge::file(&path, base.as_deref(), &theirs, &ours).content;
-                    let conflict = merge::Conflict::new(&path, &merged.content, &lost);
-                    tx.put(&conflict.won(), merged.content.clone())?;
-                    tx.put(&conflict.lost(), lost)?;
-                }
-                tx.put(&path, merged.content)?;
-            }
+            (Some(theirs), Some(ours)) => drop(tx.put_merged(&path, base.as_deref(), &ours, &theirs)?),
         }
     }
     Ok(())

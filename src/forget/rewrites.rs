@@ -11,23 +11,14 @@ use crate::format::{PathKind, Time, ZonePath, text, time};
 use crate::store::{Oid, Snapshot, Store};
 
 /// What sort of thing a rewrite took.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Reach {
     Text,
     /// Files or entries, from the present too.
     Files,
     /// Only what the present no longer held.
     Past,
-}
-
-impl Reach {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Files => "files",
-            Self::Past => "past",
-        }
-    }
 }
 
 pub struct Rewrites(BTreeSet<String>);
@@ -50,7 +41,7 @@ impl Rewrites {
     pub fn add(tree: &mut Snapshot, reach: Reach, now: Time) -> Result<()> {
         let Self(mut lines) = Self::read(tree)?;
         let id = text::short_id(&[&tree.commit().map(|tip| tip.to_string()).unwrap_or_default()]);
-        lines.insert(format!("{} {} {}", time::stamp(now), text::abbreviate(&id), reach.word()));
+        lines.insert(format!("{} {} {reach}", time::stamp(now), text::abbreviate(&id)));
         tree.put(&Self::path(), lines.iter().map(|line| format!("{line}\n")).collect::<String>()).map(drop)
     }
 
@@ -60,6 +51,6 @@ impl Rewrites {
     }
 
     pub fn took_files_from(&self, other: &Self) -> bool {
-        self.0.difference(&other.0).any(|line| line.ends_with(Reach::Files.word()))
+        self.0.difference(&other.0).any(|line| line.ends_with(&Reach::Files.to_string()))
     }
 }

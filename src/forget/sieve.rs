@@ -1,7 +1,36 @@
-//! What the sieves have in common.
+//! The sieve for a text, and what the other sieves have in common.
 
-use crate::format::needle::STAND_IN;
+use anyhow::Result;
+
+use crate::format::needle::{Needle, STAND_IN, scrub};
 use crate::format::{Action, Kind, PathKind, ZonePath};
+use crate::store::{Oid, Sieve, Store, Verdict};
+
+/// Takes texts out of files, out of their names, and out of what commits say.
+pub struct TextSieve<'a> {
+    pub store: &'a Store,
+    pub needles: &'a [Needle],
+}
+
+impl Sieve for TextSieve<'_> {
+    fn file(&self, path: &str, blob: Oid) -> Result<Verdict> {
+        if [PathKind::FORGOTTEN, PathKind::REWRITES].contains(&path) {
+            return Ok(Verdict::Keep);
+        }
+        Ok(match scrub(self.needles, &self.store.blob(blob)?) {
+            Some((content, count)) => Verdict::Replace(content, count),
+            None => Verdict::Keep,
+        })
+    }
+
+    fn name(&self, name: &[u8]) -> Option<Vec<u8>> {
+        scrub(self.needles, name).map(|(name, _)| name)
+    }
+
+    fn message(&self, message: &[u8], _brought: bool) -> Option<Vec<u8>> {
+        self.name(message)
+    }
+}
 
 /// The path that a file stands for: a side of a conflict is a copy of the file in dispute.
 pub fn original(path: &str) -> &str {

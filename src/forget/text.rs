@@ -1,32 +1,19 @@
-//! The sieve for a text: in files, in their names, and in what commits say.
+//! Where something forgotten is still to be found on this machine, and what removes it.
 
-use anyhow::Result;
+use super::Left;
+use crate::page::Page;
 
-use crate::format::PathKind;
-use crate::format::needle::{Needle, scrub};
-use crate::store::{Oid, Sieve, Store, Verdict};
-
-pub struct TextSieve<'a> {
-    pub store: &'a Store,
-    pub needles: &'a [Needle],
-}
-
-impl Sieve for TextSieve<'_> {
-    fn file(&self, path: &str, blob: Oid) -> Result<Verdict> {
-        if [PathKind::FORGOTTEN, PathKind::REWRITES].contains(&path) {
-            return Ok(Verdict::Keep);
-        }
-        Ok(match scrub(self.needles, &self.store.blob(blob)?) {
-            Some((content, count)) => Verdict::Replace(content, count),
-            None => Verdict::Keep,
-        })
+pub fn remains(page: &mut Page, left: &Left) {
+    for file in &left.files {
+        page.line(format!("Still in {}, which is not on the branch: edit or delete it.", file.display()));
     }
-
-    fn name(&self, name: &[u8]) -> Option<Vec<u8>> {
-        scrub(self.needles, name).map(|(name, _)| name)
+    for name in &left.remains.refs {
+        page.line(format!("Your {name} leads to the old history: delete it, then run `git gc --prune=now`."));
     }
-
-    fn message(&self, message: &[u8], _brought: bool) -> Option<Vec<u8>> {
-        self.name(message)
+    if !left.remains.packs.is_empty() {
+        page.line(
+            "Still in packs that hold your own objects too; `git gc --prune=now` removes it from them:",
+        );
+        left.remains.packs.iter().for_each(|pack| page.line(format!("  {}", pack.display())));
     }
 }

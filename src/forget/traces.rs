@@ -10,7 +10,7 @@ use crate::format::needle::Needle;
 use crate::os::disk;
 use crate::sealed;
 use crate::state::cleaning;
-use crate::store::{Remains, Store};
+use crate::store::{Purge, Remains, Store};
 use crate::zone::Zone;
 use crate::zone::workdir::{self, Scope};
 
@@ -33,11 +33,11 @@ pub fn finish(zone: &Zone) -> Result<Option<Left>> {
     } else if !store.owes_purge() {
         return Ok(None);
     }
-    let _locks = (store.lock_exchange()?, store.lock_packs()?);
+    let (_lock, purge) = (store.lock_exchange()?, Purge::prepare(store)?);
     // Bringing the working files up to date takes the old commit.
     zone.transact(&Scope::All, |_| Ok(()))?;
     refuse_if_behind(store)?;
-    remove(store, &[]).map(Some)
+    remove(&purge, &[]).map(Some)
 }
 
 /// A working file that could not be replaced still has what was to go.
@@ -52,14 +52,15 @@ pub fn refuse_if_behind(store: &Store) -> Result<()> {
     ))
 }
 
-/// The caller holds the locks on exchanges and on packs.
-pub fn remove(store: &Store, needles: &[Needle]) -> Result<Left> {
-    store.clean_local_files(needles)?;
+/// Removes every copy that is atwz's to remove. The caller holds the lock on exchanges.
+pub fn remove(purge: &Purge, needles: &[Needle]) -> Result<Left> {
+    let store = purge.store;
+    Purge::clean_local_files(store, needles)?;
     let tx = store.begin()?;
     // A checkout that was killed leaves a file's old version beside it.
     for spare in disk::files_under(&store.location().zone_dir()).filter(|file| file.ends_with(workdir::SPARE))
     {
         disk::remove(&spare).with_context(|| format!("cannot remove {}", spare.display()))?;
     }
-    Ok(Left { remains: tx.purge()?, files: cleaning::working_files_with(store.location(), needles) })
+    Ok(Left { remains: purge.run(&tx)?, files: cleaning::working_files_with(store.location(), needles) })
 }

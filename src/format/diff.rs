@@ -3,21 +3,16 @@
 use std::hash::Hash;
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput, Interner};
+use similar::{Algorithm, DiffTag};
 
 /// A file with more lines cannot be compared within a query's memory.
 pub const MOST_LINES: usize = 100_000;
 
 /// The runs of lines that differ, each as its place in `old` and in `new`.
 pub fn hunks<Line: Eq + Hash>(old: &[Line], new: &[Line]) -> Vec<(Range<usize>, Range<usize>)> {
-    let interner = Interner::new(old.len() + new.len());
-    let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner };
-    input.update_before(old.iter());
-    input.update_after(new.iter());
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_no_heuristic(&input);
-    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
-    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
+    let steps = similar::capture_diff_slices(Algorithm::Myers, old, new);
+    let changes = steps.iter().filter(|step| step.tag() != DiffTag::Equal);
+    changes.map(|step| (step.old_range(), step.new_range())).collect()
 }
 
 /// For each line of `new`, its index in `old`, if it was there.

@@ -1,13 +1,17 @@
 //! `stamp.yaml`: when the last checkpoint was made, so that its age needs no walk and no mtime.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::time::{self, Time};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+/// In bytes. No stamp comes near it, and it bounds what YAML's aliases can cost.
+const LONGEST: usize = 1_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub at: Time,
+    #[serde(default)]
     pub trigger: String,
     /// The code commit that the agent was on.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -16,24 +20,14 @@ pub struct Stamp {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<i64>,
     /// The numbers of the standard sections that were given blank, and so still say what they did before.
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub blank: String,
 }
 
 impl Stamp {
     /// A stamp is derived, so one that cannot be read counts as absent.
     pub fn parse(file: &str) -> Option<Self> {
-        let value = |key: &str| {
-            let value = file.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
-            Some(value.trim().trim_matches(['\'', '"']))
-        };
-        Some(Self {
-            at: time::parse_utc(value("at")?)?,
-            trigger: value("trigger").unwrap_or_default().to_owned(),
-            code: value("code").map(str::to_owned),
-            after: value("after").and_then(|order| order.parse().ok()),
-            blank: value("blank").unwrap_or_default().to_owned(),
-        })
+        (file.len() <= LONGEST).then(|| serde_yaml::from_str(file).ok())?
     }
 
     pub fn render(&self) -> Result<String> {

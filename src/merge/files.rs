@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use crate::format::merge::{self, Conflict};
+use crate::format::merge::Conflict;
 use crate::format::{ZonePath, text};
 use crate::store::{Oid, Snapshot, Store};
 
@@ -78,22 +78,13 @@ impl FlatTree {
         let base = base.map(|blob| store.blob(blob)).transpose()?;
         let (winning, losing) = (store.blob(winner)?, store.blob(other)?);
         let mut scratch = store.snapshot(None)?;
-        let mut outcome = |first: &[u8], second: &[u8]| {
-            let merged = merge::file(path, base.as_deref(), first, second);
-            Some((scratch.put(path, merged.content).ok()?, merged.conflicted))
-        };
-        // Two versions that only together pass the size limit stay apart.
-        let (won, lost) = match outcome(&winning, &losing) {
-            Some((merged, false)) => (merged, merged),
-            Some((merged, true)) => (merged, outcome(&losing, &winning).map_or(other, |(lost, _)| lost)),
-            None => (winner, other),
-        };
-        self.set(path, won);
-        if won != lost {
-            let conflict = Conflict::new(path, won.to_string().as_bytes(), lost.to_string().as_bytes());
-            self.set(&conflict.won(), won);
-            self.set(&conflict.lost(), lost);
+        if scratch.put_merged(path, base.as_deref(), &winning, &losing).is_err() {
+            // Two versions that only together pass the size limit stay apart.
+            scratch = store.snapshot(None)?;
+            scratch.link(path, winner)?;
+            scratch.keep_conflict(path, &winning, &losing)?;
         }
+        self.0.append(&mut Self::of(&scratch)?.0);
         Ok(())
     }
 

@@ -86,7 +86,7 @@ fn save(zone: &Zone, path: &Path, page: &str) -> Result<()> {
             .rev()
             .find_map(|top| Some(real.strip_prefix(top).ok()?.to_owned()));
         if let Some(inside) = inside.filter(|_| is_in_git)
-            && store.exclude(&inside)?
+            && store.excludes().hide(&inside)?
         {
             zone.notice("the page quotes your sessions; git passes it over, but a tool that reads only .gitignore may not".into());
         }

@@ -9,6 +9,7 @@ use crate::format::ZonePath;
 use crate::format::journal::Forgotten;
 use crate::format::needle::Needle;
 use crate::record::{self, sieve};
+use crate::store::Purge;
 use crate::zone::Zone;
 
 /// What went from the record.
@@ -30,7 +31,7 @@ pub fn finish_in_record(zone: &Zone) -> Result<()> {
 
 pub fn clean(zone: &Zone, note: &Forgotten, needles: &[Needle]) -> Result<RecordLoss> {
     let store = zone.store().created_record()?;
-    let packing = store.lock_packs()?;
+    let purge = Purge::prepare(store)?;
     record::transact(zone.store(), |tx| {
         let forgotten = record::forgotten(tx)?.with(note);
         let mut files = sieve::apply(tx, &forgotten, needles)?;
@@ -43,8 +44,8 @@ pub fn clean(zone: &Zone, note: &Forgotten, needles: &[Needle]) -> Result<Record
         tx.publish()?;
         let is_on_a_remote = ledger::forget_contents(tx, zone.now())?;
         tx.move_side_ref(ledger::OUTGOING, None)?;
-        zone.store().clean_local_files(&found)?;
-        tx.prune(&packing)?;
+        Purge::clean_local_files(zone.store(), &found)?;
+        purge.run(tx)?;
         Ok(RecordLoss { files, is_on_a_remote })
     })
 }

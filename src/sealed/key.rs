@@ -1,11 +1,10 @@
 //! A person's key for one project, and the file in which a clone keeps it.
 
-use std::fs;
 use std::io::{self, Read, Write};
 
 use age::secrecy::{ExposeSecret, SecretString};
 use age::{DecryptError, pq, scrypt};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
@@ -106,18 +105,12 @@ impl Key {
     /// The keys of this clone, the newest first. It has several only if its remotes do.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
         let file = store.location().file(LocalFile::Keys);
-        match fs::read(&file) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            content => {
-                serde_json::from_slice(&content.with_context(|| format!("cannot read {}", file.display()))?)
-                    .map_err(|cause| {
-                        refuse(
-                            format!("{} is damaged: {cause}", file.display()),
-                            "delete it, and run `atwz unlock`",
-                        )
-                    })
-            }
+        if !file.try_exists()? {
+            return Ok(Vec::new());
         }
+        serde_json::from_str(&store.location().read(LocalFile::Keys)?).map_err(|cause| {
+            refuse(format!("{} is damaged: {cause}", file.display()), "delete it, and run `atwz unlock`")
+        })
     }
 
     /// Keeps it in this clone, as the newest.

@@ -7,6 +7,7 @@
 //! is new, and a new clone reads one part for each eightfold of the record's size.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use super::ledger::{OUTGOING, RecordLedger, Unsent};
 use super::unlock::{self, Locked, Passphrases};
 use super::vault::SealedRef;
 use super::{Key, Vault, clean};
-use crate::error::refuse;
+
 use crate::format::journal::Forgotten;
 use crate::format::{SessionDir, Settings, ZonePath};
 use crate::record::{self, merge};
@@ -58,7 +59,7 @@ struct Manifest {
     replaces: Vec<String>,
 }
 
-struct Part {
+struct OpenedPart {
     at: SealedRef,
     files: Oid,
     manifest: Manifest,
@@ -72,11 +73,11 @@ pub fn exchange_record(
     passphrases: &Passphrases,
     direction: Direction,
 ) -> Result<RecordTransfer> {
-    let (store, mut transfer, mut notices) = (zone.store(), RecordTransfer::default(), Vec::new());
-    let carried = Vault::open(store, remote, options, zone.now())?.retrying(|vault| {
-        match vault.unlock(passphrases, direction == Direction::InAndOut, &mut notices)? {
+    let mut transfer = RecordTransfer::default();
+    Vault::open(zone, remote, options)?.retrying(|vault| {
+        match vault.unlock(passphrases, direction == Direction::InAndOut)? {
             Ok(key) => {
-                let _lock = store.created_record()?.lock_exchange()?;
+                let _lock = zone.store().created_record()?.lock_exchange()?;
                 transfer.received += receive(zone, vault, &key)?;
                 if direction == Direction::InAndOut {
                     worktrees::record_worktrees(zone);
@@ -87,9 +88,8 @@ pub fn exchange_record(
             Err(why) => transfer.locked = Some(why),
         }
         Ok(())
-    });
-    notices.into_iter().for_each(|notice| zone.notice(notice));
-    carried.map(|()| transfer)
+    })?;
+    Ok(transfer)
 }
 
 /// Seals all that this clone has under a new key and a new passphrase.
@@ -98,7 +98,7 @@ pub fn exchange_record(
 /// are set aside under another owner, where the old passphrase still opens them.
 pub fn reset(zone: &Zone, vault: &mut Vault, passphrases: &Passphrases) -> Result<RecordTransfer> {
     let (store, mut transfer) = (zone.store(), RecordTransfer::default());
-    let old = vault.unlock(&Passphrases::default(), false, &mut Vec::new())?.ok();
+    let old = vault.unlock(&Passphrases::default(), false)?.ok();
     let owner = old.as_ref().map_or_else(|| unlock::owner(store), |old| old.owner.clone());
     let key = Key::generate(owner, &passphrases.required_new_one()?)?;
     let _lock = store.created_record()?.lock_exchange()?;
@@ -151,7 +151,7 @@ fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
     if troubles.is_empty() && !parts.iter().flat_map(|part| &part.manifest.beside).all(is_accounted_for) {
         troubles.push("a part of it is missing".into());
     }
-    let (gained, is_forgetful) = record::transact(zone.store(), |tx| {
+    let (gained, must_clean) = record::transact(zone.store(), |tx| {
         let forgotten_before = tx.blob_id(&Forgotten::path())?;
         let mut offered: BTreeMap<ZonePath, Vec<Oid>> = BTreeMap::new();
         for part in &parts {
@@ -163,8 +163,8 @@ fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
         let gained = merge_all(tx, &offered)?;
         let forgotten = tx.blob_id(&Forgotten::path())?;
         let is_stale = parts.iter().any(|part| part.manifest.forgotten != forgotten);
-        let is_forgetful = is_stale || (forgotten != forgotten_before && tx.head().is_some());
-        if drop_vanished(&mut ledger, store, &vanished, &offered)? && !is_forgetful && troubles.is_empty() {
+        let must_clean = is_stale || (forgotten != forgotten_before && tx.head().is_some());
+        if drop_vanished(&mut ledger, store, &vanished, &offered)? && !must_clean && troubles.is_empty() {
             troubles.push("it has lost steps that it had, as if it was rolled back".into());
         }
         for (path, blobs) in &offered {
@@ -174,7 +174,7 @@ fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
         let keeps_older_parts = ledger.notes.parts.len() > parts.len() && forgotten != forgotten_before;
         ledger.notes.owes_all |= is_stale || keeps_older_parts || !troubles.is_empty();
         ledger.notes.forgotten = forgotten;
-        if is_forgetful {
+        if must_clean {
             // Until this is done, the files that were just merged may hold what was forgotten.
             store.owe_purge([])?;
         }
@@ -182,9 +182,9 @@ fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
         record::commit(tx, "take in a remote's parts", zone.now())?;
         tx.publish()?;
         ledger.save(tx, zone.now())?;
-        Ok((gained, is_forgetful))
+        Ok((gained, must_clean))
     })?;
-    if is_forgetful {
+    if must_clean {
         clean::finish_in_record(zone)?;
     }
     for trouble in troubles {
@@ -194,16 +194,11 @@ fn receive(zone: &Zone, vault: &mut Vault, key: &Key) -> Result<usize> {
     Ok(gained)
 }
 
-fn read_part(store: &Store, at: SealedRef, bundle: &std::path::Path) -> Result<Part> {
-    let commit = store.commit(store.read_bundle(bundle)?)?;
+fn read_part(store: &Store, at: SealedRef, bundle: &Path) -> Result<OpenedPart> {
+    let commit = store.commit(store.packs().read_bundle(bundle)?)?;
     let manifest: Manifest = serde_json::from_str(&commit.message)?;
-    if manifest.format > Settings::FORMAT {
-        return Err(refuse(
-            format!("{} is of format {}, which is newer than this atwz reads", at.full_name, manifest.format),
-            "upgrade atwz",
-        ));
-    }
-    Ok(Part { at, files: commit.tree, manifest })
+    at.refuse_newer(manifest.format)?;
+    Ok(OpenedPart { at, files: commit.tree, manifest })
 }
 
 /// Merges each offered version into the record's file. Returns how many sessions changed.
@@ -271,7 +266,7 @@ fn send(zone: &Zone, vault: &mut Vault, key: &Key, transfer: &mut RecordTransfer
     };
     store.begin()?.set_aside(OUTGOING, &files, &serde_json::to_string(&manifest)?, zone.now())?;
     let bundle = vault.scratch_file("outgoing.bundle")?;
-    store.write_bundle(OUTGOING, &bundle)?;
+    store.packs().write_bundle(OUTGOING, &bundle)?;
     let new = vault.seal(key, &format!("{PART}{level}"), &bundle)?;
     let deleted = vault
         .delete(&Vec::from_iter(replaced.iter().filter(|part| part.full_name != new.full_name).cloned()));

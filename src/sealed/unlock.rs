@@ -71,6 +71,11 @@ impl Locked {
         }
     }
 
+    /// Whether a passphrase was given in vain, which is an error where a missing one is only a notice.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::WrongPassphrase | Self::DamagedKey)
+    }
+
     pub fn refusal(self, remote: &str) -> anyhow::Error {
         let (what, hint) = self.explained(remote);
         refuse(what, hint)
@@ -78,7 +83,7 @@ impl Locked {
 }
 
 /// The two files of a `key` ref.
-struct Stored {
+struct StoredKey {
     at: SealedRef,
     wrapped: Vec<u8>,
     proof: Vec<u8>,
@@ -86,60 +91,50 @@ struct Stored {
 
 impl Vault<'_> {
     /// The key of this person's record on the remote. With `may_write`, the remote has that key afterwards,
-    /// and one is made if there is none. What the user should know goes to `notices`.
-    pub fn unlock(
-        &mut self,
-        passphrases: &Passphrases,
-        may_write: bool,
-        notices: &mut Vec<String>,
-    ) -> Result<Result<Key, Locked>> {
+    /// and one is made if there is none.
+    pub fn unlock(&mut self, passphrases: &Passphrases, may_write: bool) -> Result<Result<Key, Locked>> {
         let (keys, owner) = (Key::all(self.store)?, owner(self.store));
         for key in &keys {
-            if let Some(key) = self.confirm(key.clone(), may_write, notices)? {
+            if let Some(key) = self.confirm(key.clone(), may_write)? {
                 return Ok(Ok(key));
             }
         }
-        let is_own = |it: &&SealedRef| it.owner == owner || keys.iter().any(|key| key.owner == it.owner);
-        let (own, others): (Vec<&SealedRef>, Vec<_>) =
-            self.refs.iter().filter(|it| it.name == KEY).partition(is_own);
+        let is_own = |it: &SealedRef| it.owner == owner || keys.iter().any(|key| key.owner == it.owner);
         let (own, others): (Vec<_>, Vec<_>) =
-            (own.into_iter().cloned().collect(), others.into_iter().cloned().collect());
-        let question = format!("The passphrase of your record on {}: ", self.remote.label());
+            self.refs.iter().filter(|it| it.name == KEY).cloned().partition(is_own);
         let key = match keys.into_iter().next() {
-            _ if !own.is_empty() => {
-                let mut outcome = Err(Locked::PassphraseNeeded);
-                for _ in 0..if passphrases.given.is_some() { 1 } else { TRIES } {
-                    let again = if outcome.is_err_and(|why| why == Locked::WrongPassphrase) {
-                        "That is not it. "
-                    } else {
-                        ""
-                    };
-                    let Some(passphrase) = passphrases.existing(&format!("{again}{question}"))? else {
-                        return Ok(Err(if again.is_empty() {
-                            Locked::PassphraseNeeded
-                        } else {
-                            Locked::WrongPassphrase
-                        }));
-                    };
-                    outcome = self.open_any(&own, &passphrase)?;
-                    if outcome.as_ref().is_err_and(|why| *why != Locked::DamagedKey) {
-                        outcome = self.open_any(&others, &passphrase)?.or(outcome);
-                    }
-                    if !matches!(outcome, Err(Locked::WrongPassphrase)) {
-                        break;
-                    }
-                    outcome = Err(Locked::WrongPassphrase);
-                }
-                outcome
-            }
+            _ if !own.is_empty() => self.open_own(&own, &others, passphrases)?,
             // The remote is new to this clone, or has lost the key.
             Some(key) if !may_write => return Ok(Ok(key)),
             Some(key) => self.publish(key).map(Ok)?,
-            None => self.find_or_start(&others, passphrases, may_write, notices)?,
+            None => self.find_or_start(&others, passphrases, may_write)?,
         };
         let Ok(key) = key else { return Ok(key) };
         key.save(self.store)?;
-        Ok(Ok(self.confirm(key.clone(), may_write, notices)?.unwrap_or(key)))
+        Ok(Ok(self.confirm(key.clone(), may_write)?.unwrap_or(key)))
+    }
+
+    /// Asks for the passphrase of the person's `own` keys. One that opens a key under another email counts too.
+    fn open_own(
+        &mut self,
+        own: &[SealedRef],
+        others: &[SealedRef],
+        passphrases: &Passphrases,
+    ) -> Result<Result<Key, Locked>> {
+        let question = format!("The passphrase of your record on {}: ", self.remote.label());
+        let mut why = Locked::PassphraseNeeded;
+        for _ in 0..if passphrases.given.is_some() { 1 } else { TRIES } {
+            let again = if why == Locked::WrongPassphrase { "That is not it. " } else { "" };
+            let Some(passphrase) = passphrases.existing(&format!("{again}{question}"))? else { break };
+            match self.open_any(own, &passphrase)? {
+                Err(Locked::WrongPassphrase) => why = Locked::WrongPassphrase,
+                opened_or_damaged => return Ok(opened_or_damaged),
+            }
+            if let Ok(key) = self.open_any(others, &passphrase)? {
+                return Ok(Ok(key));
+            }
+        }
+        Ok(Err(why))
     }
 
     /// For a person under whose email the remote has no record. They may have one under another.
@@ -148,7 +143,6 @@ impl Vault<'_> {
         others: &[SealedRef],
         passphrases: &Passphrases,
         may_write: bool,
-        notices: &mut Vec<String>,
     ) -> Result<Result<Key, Locked>> {
         let (remote, records) = (self.remote.label(), text::count(others.len(), "sealed record"));
         let question = format!(
@@ -173,18 +167,17 @@ impl Vault<'_> {
         }
         let Some(passphrase) = passphrases.new_one()? else { return Ok(Err(Locked::NoPassphrase)) };
         let key = self.publish(Key::generate(owner(self.store), &passphrase)?)?;
-        notices.push(match others.is_empty() {
-            true => format!("your record on {remote} is sealed with this passphrase; a new clone needs it"),
-            false => format!(
-                "this passphrase opens none of the {records} on {remote}, so it starts a new one, for {}",
-                self.store.person()
-            ),
+        self.store.notice(if others.is_empty() {
+            format!("your record on {remote} is sealed with this passphrase; a new clone needs it")
+        } else {
+            let person = self.store.person();
+            format!("this passphrase opens none of the {records} on {remote}, so it starts a new one, for {person}")
         });
         Ok(Ok(key))
     }
 
     /// The key, if it is the one that the remote has. Its passphrase may have been changed elsewhere.
-    fn confirm(&mut self, mut key: Key, may_write: bool, notices: &mut Vec<String>) -> Result<Option<Key>> {
+    fn confirm(&mut self, mut key: Key, may_write: bool) -> Result<Option<Key>> {
         let refs = self.named(&key.owner, KEY);
         if refs.iter().any(|it| key.commits.contains(&it.commit.to_string())) {
             return Ok(Some(key));
@@ -205,7 +198,7 @@ impl Vault<'_> {
                 }
                 None if is_proven || stored.wrapped == key.wrapped() || stored.wrapped.is_empty() => {
                     let mend = if may_write { "this push mends it" } else { "the next push mends it" };
-                    notices.push(format!(
+                    self.store.notice(format!(
                         "{} on {} was damaged or rolled back; {mend}",
                         stored.at.full_name,
                         self.remote.label()
@@ -230,18 +223,11 @@ impl Vault<'_> {
         Ok(Err(why))
     }
 
-    fn read_keys(&mut self, refs: &[SealedRef]) -> Result<Vec<Stored>> {
+    fn read_keys(&mut self, refs: &[SealedRef]) -> Result<Vec<StoredKey>> {
         self.fetch(refs)?;
         let read = |at: &SealedRef| {
-            let files = self.files(at).unwrap_or_default();
-            let file = |name| {
-                files
-                    .iter()
-                    .find(|(its, _)| its == name)
-                    .map(|(_, content)| content.clone())
-                    .unwrap_or_default()
-            };
-            Stored { at: at.clone(), wrapped: file("key.age"), proof: file("proof.age") }
+            let file = |name| self.file(at, name).unwrap_or_default();
+            StoredKey { at: at.clone(), wrapped: file("key.age"), proof: file("proof.age") }
         };
         Ok(refs.iter().map(read).collect())
     }
@@ -252,7 +238,7 @@ impl Vault<'_> {
         let new = keys.next().context("this clone has no key")?;
         let mut can_open = false;
         for old in keys {
-            can_open |= self.confirm(old, false, &mut Vec::new())?.is_some();
+            can_open |= self.confirm(old, false)?.is_some();
         }
         if !can_open {
             self.set_aside(&new.owner)?;
@@ -273,14 +259,9 @@ impl Vault<'_> {
 }
 
 /// Wraps the key under a new passphrase. The clone must have the key already, or be told the old one at a terminal.
-pub fn change_passphrase(
-    vault: &mut Vault,
-    passphrases: &Passphrases,
-    notices: &mut Vec<String>,
-) -> Result<()> {
+pub fn change_passphrase(vault: &mut Vault, passphrases: &Passphrases) -> Result<()> {
     let asking_only = Passphrases { given: None, ..passphrases.clone() };
-    let key =
-        vault.unlock(&asking_only, false, notices)?.map_err(|why| why.refusal(&vault.remote.label()))?;
+    let key = vault.unlock(&asking_only, false)?.map_err(|why| why.refusal(&vault.remote.label()))?;
     let key = key.with_passphrase(&passphrases.required_new_one()?)?;
     vault.retrying(|vault| vault.publish(key.clone())).map(drop)
 }

@@ -13,10 +13,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Key;
-use crate::format::Time;
+use crate::error::refuse;
+use crate::format::{Settings, Time};
 use crate::os::disk;
 use crate::state::LocalFile;
-use crate::store::{Oid, Pushed, Remote, ScratchRepository, Store, TransferOptions};
+use crate::store::{Connection, Oid, PushFailure, Remote, ScratchRepository, Store, TransferOptions};
+use crate::zone::Zone;
 
 const HIDDEN: &str = "refs/atwz/sealed/";
 const BRANCHES: &str = "refs/heads/atwz-sealed/";
@@ -25,10 +27,15 @@ const PIECE_BYTES: u64 = 32 << 20;
 /// A remote that took only a branch is not offered a hidden ref again for this long.
 const REFUSAL_STANDS: Duration = Duration::from_secs(3_600);
 
+/// The sealed refs of one remote, for the length of one exchange.
+///
+/// It lists them when it is opened. Their commits pass through a [`ScratchRepository`], so the project gains
+/// none. If another machine moves a ref meanwhile, the step fails with [`Overtaken`], and
+/// [`retrying`](Self::retrying) starts the whole job again.
 pub struct Vault<'s> {
     pub store: &'s Store,
     pub remote: &'s Remote,
-    options: TransferOptions,
+    pub connection: Connection<'s>,
     now: Time,
     /// As they were last listed, with this vault's own changes since.
     pub refs: Vec<SealedRef>,
@@ -47,6 +54,18 @@ pub struct SealedRef {
     pub full_name: String,
 }
 
+impl SealedRef {
+    /// Refuses what it holds if that says it is of a later release's `format`.
+    pub fn refuse_newer(&self, format: u32) -> Result<()> {
+        if format > Settings::FORMAT {
+            let what =
+                format!("{} is of format {format}, which is newer than this atwz reads", self.full_name);
+            return Err(refuse(what, "upgrade atwz"));
+        }
+        Ok(())
+    }
+}
+
 /// The commit and the full name of a ref that is not sealed.
 type OtherRef = (Oid, String);
 
@@ -63,12 +82,13 @@ impl std::fmt::Display for Overtaken {
 impl std::error::Error for Overtaken {}
 
 impl<'s> Vault<'s> {
-    pub fn open(store: &'s Store, remote: &'s Remote, options: TransferOptions, now: Time) -> Result<Self> {
+    /// Lists the remote's refs.
+    pub fn open(zone: &'s Zone, remote: &'s Remote, options: TransferOptions) -> Result<Self> {
         let mut vault = Self {
-            store,
+            store: zone.store(),
             remote,
-            options,
-            now,
+            connection: Connection::new(zone.store(), remote.clone(), options),
+            now: zone.now(),
             refs: Vec::new(),
             other_refs: Vec::new(),
             takes_hidden: false,
@@ -84,9 +104,7 @@ impl<'s> Vault<'s> {
 
     fn listed(&self) -> Result<(Vec<SealedRef>, Vec<OtherRef>)> {
         let (mut sealed, mut others) = (Vec::new(), Vec::new());
-        for (commit, full_name) in
-            self.store.remote_refs(self.remote, &["refs/atwz/*", "refs/heads/*"], self.options)?
-        {
+        for (commit, full_name) in self.connection.refs(&["refs/atwz/*", "refs/heads/*"])? {
             let rest = full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES));
             match rest.and_then(|rest| rest.split_once('/')) {
                 Some((owner, name)) => sealed.push(SealedRef {
@@ -128,7 +146,7 @@ impl<'s> Vault<'s> {
         let scratch = self.scratch()?;
         let absent = || refs.iter().filter(|it| !scratch.has(it.commit));
         let names: Vec<&str> = absent().map(|it| it.full_name.as_str()).collect();
-        let fetched = if names.is_empty() { Ok(()) } else { scratch.fetch(&names) };
+        let fetched = if names.is_empty() { Ok(()) } else { scratch.connection.fetch_refs(&names) };
         if fetched.is_ok() && absent().next().is_none() {
             return Ok(());
         }
@@ -136,11 +154,11 @@ impl<'s> Vault<'s> {
         if refs.iter().all(|it| self.refs.contains(it)) { fetched } else { Err(Overtaken.into()) }
     }
 
-    /// The files of a fetched ref by name, or `None` if it holds something else.
-    pub fn files(&self, sealed: &SealedRef) -> Option<Vec<(String, Vec<u8>)>> {
+    /// A file of a fetched ref, unless that holds something else.
+    pub fn file(&self, sealed: &SealedRef, name: &str) -> Option<Vec<u8>> {
         let scratch = self.scratch().ok()?;
-        let files = scratch.files(sealed.commit).ok()?.into_iter();
-        files.map(|(name, blob)| Some((name, scratch.read(blob).ok()?))).collect()
+        let (_, blob) = scratch.files(sealed.commit).ok()?.into_iter().find(|(its, _)| its == name)?;
+        scratch.read(blob).ok()
     }
 
     /// Opens a fetched ref into a scratch file. `None` if it is damaged, or another key sealed it.
@@ -196,7 +214,7 @@ impl<'s> Vault<'s> {
         let prefixes: &[&str] = match disk::age(&refusal) {
             // A host may turn one push down for reasons of its own, and everybody would see a branch.
             None => &[HIDDEN, HIDDEN, BRANCHES],
-            Some(age) if age < REFUSAL_STANDS && !self.options.is_asked_for() => &[BRANCHES],
+            Some(age) if age < REFUSAL_STANDS && !self.connection.options.is_asked_for() => &[BRANCHES],
             Some(_) => &[HIDDEN, BRANCHES],
         };
         let mut declined = None;
@@ -207,18 +225,17 @@ impl<'s> Vault<'s> {
             let listed =
                 |refs: &[SealedRef]| refs.iter().find(|it| it.full_name == full_name).map(|it| it.commit);
             let before = listed(&self.refs);
-            match self.scratch()?.push(&[(full_name.clone(), before, Some(commit))])? {
-                Pushed::Accepted => {}
+            match self.scratch()?.connection.push_refs(&[(full_name.clone(), before, Some(commit))])? {
+                Ok(()) => {}
                 // Whatever git said, a ref that has moved means a lost race or a lost answer.
-                refused => match (self.listed().map(|(refs, _)| listed(&refs)), refused) {
-                    (Ok(now), _) if now == Some(commit) => {}
-                    (Ok(now), _) if now != before => return Err(Overtaken.into()),
-                    (Ok(_), Pushed::Declined(error)) => {
-                        declined = Some(error);
+                Err(failure) => match self.listed().map(|(refs, _)| listed(&refs)) {
+                    Ok(now) if now == Some(commit) => {}
+                    Ok(now) if now != before => return Err(Overtaken.into()),
+                    Ok(_) if failure.is_declined => {
+                        declined = Some(failure.error);
                         continue;
                     }
-                    (_, Pushed::Declined(error) | Pushed::Failed(error)) => return Err(error),
-                    (_, Pushed::Accepted) => {}
+                    _ => return Err(failure.error),
                 },
             }
             if prefix == HIDDEN {
@@ -240,7 +257,7 @@ impl<'s> Vault<'s> {
             return Ok(());
         }
         let moves: Vec<_> = refs.iter().map(|it| (it.full_name.clone(), Some(it.commit), None)).collect();
-        if let Pushed::Declined(error) | Pushed::Failed(error) = self.scratch()?.push(&moves)? {
+        if let Err(PushFailure { error, .. }) = self.scratch()?.connection.push_refs(&moves)? {
             self.list_again()?;
             if refs.iter().any(|it| self.refs.contains(it)) {
                 return Err(error);
@@ -254,7 +271,7 @@ impl<'s> Vault<'s> {
     pub fn delete_others(&mut self, refs: &[OtherRef]) -> Result<()> {
         let moves: Vec<_> = refs.iter().map(|(commit, name)| (name.clone(), Some(*commit), None)).collect();
         if !moves.is_empty()
-            && let Pushed::Declined(error) | Pushed::Failed(error) = self.scratch()?.push(&moves)?
+            && let Err(PushFailure { error, .. }) = self.scratch()?.connection.push_refs(&moves)?
         {
             return Err(error);
         }
@@ -291,7 +308,7 @@ impl<'s> Vault<'s> {
         if let Some(scratch) = self.scratch.get() {
             return Ok(scratch);
         }
-        let scratch = ScratchRepository::new(self.store, self.remote, self.options)?;
+        let scratch = ScratchRepository::new(&self.connection)?;
         Ok(self.scratch.get_or_init(|| scratch))
     }
 }

@@ -15,6 +15,7 @@ use crate::os::{self, process};
 use crate::recorder::client::Client;
 use crate::recorder::import;
 use crate::state::Job;
+use crate::store::Purge;
 use crate::store::{Location, Store};
 use crate::zone::{Zone, remote};
 use crate::{code, recovery};
@@ -203,7 +204,7 @@ fn erase(store: &Store) -> Result<Vec<String>> {
     let own = if location.is_private() {
         location.common_dir().to_owned()
     } else {
-        let remains = store.erase()?;
+        let remains = Purge::erase(&store)?;
         notes
             .extend(remains.refs.iter().map(|name| format!("your {name} still leads to the zone's history")));
         notes.extend(

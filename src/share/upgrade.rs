@@ -10,7 +10,7 @@ use crate::format::worktree::Worktree;
 use crate::format::{SessionDir, text};
 use crate::os::disk;
 use crate::state::{LocalFile, Lock};
-use crate::store::{Location, Store};
+use crate::store::{Location, SideRef, Store};
 use crate::zone::{Zone, sharing, upgrade};
 
 /// Run it after a write may have raised the format, and before anything is sent.
@@ -22,12 +22,16 @@ pub fn finish(zone: &Zone) -> Result<()> {
         return Ok(());
     }
     let _lock = store.lock(Lock::Upgrade)?;
-    let Ok(remote) = fs::read(upgrade::owed_file(store.location())) else { return Ok(()) };
-    let advice = if remote.is_empty() { take_back_unpushed(zone)? } else { keep_sharing(store)? };
+    // Another process may have finished it while this one waited.
+    if !upgrade::is_owed(store.location()) {
+        return Ok(());
+    }
+    let advice =
+        if upgrade::had_pushed(store.location())? { keep_sharing(store)? } else { take_back_unpushed(zone)? };
     if let Some(advice) = advice {
         store.replace_file(&store.location().file(LocalFile::UpgradeAdvice), advice.as_bytes())?;
     }
-    Ok(disk::remove(&upgrade::owed_file(store.location()))?)
+    Ok(disk::remove(&store.location().file(LocalFile::OwedUpgrade))?)
 }
 
 /// What [`finish`] did, for the one caller who is to tell the user.
@@ -50,9 +54,9 @@ fn keep_sharing(store: &Store) -> Result<Option<String>> {
 fn take_back_unpushed(zone: &Zone) -> Result<Option<String>> {
     let (store, branch) = (zone.store(), zone.snapshot()?);
     let mut remote_tips = store.side_refs()?;
-    remote_tips.retain(|(name, _)| !Store::is_backup(name));
+    remote_tips.retain(SideRef::is_of_a_remote);
     let mut published = BTreeSet::new();
-    for (_, tip) in &remote_tips {
+    for SideRef { tip, .. } in &remote_tips {
         published.extend(
             copy::copies_in(&store.snapshot(Some(*tip))?)?
                 .into_keys()

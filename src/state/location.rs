@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use super::LocalFile;
 use super::files::Visibility;
-use crate::format::ZONE_DIR;
+use crate::error::refuse;
+use crate::format::{ZONE_DIR, text};
 use crate::os::{self, disk};
 
 /// The bare repository that stands in where there is no git repository.
@@ -86,6 +87,19 @@ impl Location {
                 None => state.join(name),
             },
             Visibility::Private => self.file(LocalFile::Private).join(name),
+        }
+    }
+
+    /// The text of a file of the state folder. A missing one is empty.
+    pub fn read(&self, entry: LocalFile) -> anyhow::Result<String> {
+        let file = self.file(entry);
+        match fs::read(&file) {
+            Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+            Err(error) => Err(refuse(
+                format!("cannot read {}: {error}", file.display()),
+                "make it a readable file, or delete it",
+            )),
         }
     }
 

@@ -1,18 +1,17 @@
-//! Which files differ between two trees. They are compared as bytes: a walk does so for every
-//! commit, and cannot afford to load them.
+//! Which files differ between two trees: of the zone, of the record, or of the user's code.
 
-use std::cmp::Ordering;
+use std::cell::Cell;
 
 use anyhow::{Context, Result};
-use gix::objs::tree::EntryRef;
-use gix::objs::{Kind, TreeRefIter};
+use gix::bstr::BString;
+use gix::diff::tree::recorder::Change as Recorded;
+use gix::diff::tree::{Recorder, State};
+use gix::objs::{Data, Find, Kind, TreeRefIter};
 
-use super::snapshot::Snapshot;
-use super::tree::child_path;
-use super::{Commit, Oid, Store};
+use super::{CodeFile, Commit, Oid, Repository};
 use crate::format::ZonePath;
 
-/// A file that was added, changed or removed, with its blobs.
+/// A regular file that was added, changed or removed, with its blobs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     pub path: ZonePath,
@@ -20,7 +19,10 @@ pub struct Change {
     pub new: Option<Oid>,
 }
 
-impl Store {
+/// A path, with what it held before and after. Unlike a [`Change`], it may be a link or have any name.
+type Difference = (BString, Option<CodeFile>, Option<CodeFile>);
+
+impl Repository {
     /// The regular files that differ between two commits. `None` stands for no files.
     pub fn changes(&self, from: Option<Oid>, to: Oid) -> Result<Vec<Change>> {
         self.changes_in(&self.commit(to)?, from)
@@ -28,64 +30,80 @@ impl Store {
 
     /// The regular files that `commit` changed, seen from one of its parents or from nothing.
     pub fn changes_in(&self, commit: &Commit, parent: Option<Oid>) -> Result<Vec<Change>> {
-        let before = parent.map(|parent| self.commit(parent)).transpose()?.map(|parent| parent.tree);
-        self.tree_changes(before, Some(commit.tree))
+        self.tree_changes(self.tree_of(parent)?, Some(commit.tree))
     }
 
-    /// In git's order, so a file may come before the removal of the folder whose name it takes.
+    /// Sorted by path, so a file may come before the removal of the folder whose name it takes.
     pub fn tree_changes(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>> {
-        let mut changes = Vec::new();
-        self.compare(&ZonePath::root(), old, new, &mut changes)?;
-        Ok(changes)
+        let blob = |file: Option<CodeFile>| file.filter(CodeFile::is_regular).map(|file| file.blob);
+        let change = |(path, old, new): Difference| {
+            let path = ZonePath::parse(str::from_utf8(&path).ok()?).ok()?;
+            Some(Change { path, old: blob(old), new: blob(new) })
+        };
+        let changes = self.diff_trees(old, new, &|_| true)?.into_iter().filter_map(change);
+        Ok(changes.filter(|change| change.old != change.new).collect())
     }
 
-    fn compare(
+    /// Compares two trees, as if they held no files and folders but those that are `wanted`.
+    pub(super) fn diff_trees(
         &self,
-        dir: &ZonePath,
         old: Option<Oid>,
         new: Option<Oid>,
-        changes: &mut Vec<Change>,
-    ) -> Result<()> {
-        let read = |tree: Option<Oid>| tree.map_or(Ok(Vec::new()), |tree| self.object(tree, Kind::Tree));
-        let (old, new) = (read(old)?, read(new)?);
-        let entries = |data| {
-            let entries = TreeRefIter::from_bytes(data, self.repo.object_hash()).entries();
-            entries.with_context(|| format!("a past tree of {dir}/ is malformed"))
-        };
-        let mut old = entries(&old)?.into_iter().peekable();
-        let mut new = entries(&new)?.into_iter().peekable();
-        loop {
-            // Git's order tells a file from a folder of the same name, so a pair is of one sort.
-            let order = match (old.peek(), new.peek()) {
-                (Some(old), Some(new)) => old.cmp(new),
-                (Some(_), None) => Ordering::Less,
-                (None, _) => Ordering::Greater,
-            };
-            let (old, new) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
-            let Some(entry) = old.or(new) else {
-                return Ok(());
-            };
-            let id = |entry: Option<EntryRef>| {
-                let entry = entry.filter(|entry| entry.mode.is_tree() || entry.mode.is_blob());
-                entry.map(|entry| Oid(entry.oid.to_owned()))
-            };
-            let (old, new) = (id(old), id(new));
-            if old != new
-                && let Some(path) = child_path(dir, entry.filename)
-            {
-                match entry.mode.is_tree() {
-                    true => self.compare(&path, old, new, changes)?,
-                    false => changes.push(Change { path, old, new }),
-                }
+        wanted: &dyn Fn(Oid) -> bool,
+    ) -> Result<Vec<Difference>> {
+        let trees = TreeReader { repository: self, wanted, failure: Cell::new(None) };
+        let (old, new) = (trees.read(old)?, trees.read(new)?);
+        let entries = |tree| TreeRefIter::from_bytes(tree, self.repo.object_hash());
+        let mut recorder = Recorder::default();
+        let compared = gix::diff::tree(entries(&old), entries(&new), State::default(), &trees, &mut recorder);
+        if let Some(failure) = trees.failure.take() {
+            return Err(failure);
+        }
+        compared.context("a tree is malformed")?;
+
+        let file = |mode, id| CodeFile::new(mode, Oid(id)).filter(|file| wanted(file.blob));
+        let difference = |recorded| match recorded {
+            Recorded::Addition { path, entry_mode, oid, .. } => (path, None, file(entry_mode, oid)),
+            Recorded::Deletion { path, entry_mode, oid, .. } => (path, file(entry_mode, oid), None),
+            Recorded::Modification { path, previous_entry_mode, previous_oid, entry_mode, oid } => {
+                (path, file(previous_entry_mode, previous_oid), file(entry_mode, oid))
             }
+        };
+        let differences = recorder.records.into_iter().map(difference);
+        let mut differences: Vec<Difference> = differences.filter(|(_, old, new)| old != new).collect();
+        differences.sort_by(|one, other| one.0.cmp(&other.0));
+        Ok(differences)
+    }
+}
+
+/// Gives gix its trees through [`Repository::object`], which sees unpublished objects and rides out `git gc`.
+struct TreeReader<'r> {
+    repository: &'r Repository,
+    wanted: &'r dyn Fn(Oid) -> bool,
+    /// Why a tree could not be read. gix would drop the error's hint.
+    failure: Cell<Option<anyhow::Error>>,
+}
+
+impl TreeReader<'_> {
+    fn read(&self, tree: Option<Oid>) -> Result<Vec<u8>> {
+        match tree {
+            Some(tree) if (self.wanted)(tree) => self.repository.object(tree, Kind::Tree),
+            _ => Ok(Vec::new()),
         }
     }
 }
 
-impl Snapshot<'_> {
-    /// The regular files that differ from `earlier`, counting the edits of both.
-    pub fn changes_since(&self, earlier: &Snapshot<'_>) -> Result<Vec<Change>> {
-        let store = self.store();
-        store.tree_changes(Some(earlier.root.id(store)?), Some(self.root.id(store)?))
+impl Find for TreeReader<'_> {
+    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
+        match self.read(Some(Oid(id.to_owned()))) {
+            Ok(tree) => {
+                *buffer = tree;
+                Ok(Some(Data { kind: Kind::Tree, object_hash: id.kind(), data: buffer }))
+            }
+            Err(failure) => {
+                self.failure.set(Some(failure));
+                Ok(None)
+            }
+        }
     }
 }

@@ -1,45 +1,108 @@
 //! Questions about ancestry. Commit times only steer the walks: no answer depends on a clock.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::{Oid, Store};
+use super::{Commit, Oid, Store};
 use crate::format::Time;
 
+// A walk marks each commit with which of its two sets of tips lead there.
 const FIRST: u8 = 1;
 const SECOND: u8 = 2;
 const SHARED: u8 = FIRST | SECOND;
 /// An ancestor of a shared commit.
 const BELOW: u8 = 4;
 
-/// How many steps of a walk follow the clock alone.
+/// How many steps of a walk go by commit times alone, before every fourth takes the commit that has waited longest.
 const PATIENCE: u64 = 8;
 
-/// The commits that have been looked at so far.
+/// Answers questions about ancestry, and remembers the commits that it has read on the way.
+///
+/// A commit that cannot be read is an error, since a merge from a wrong base would lose work.
 pub struct Graph<'s> {
     store: &'s Store,
-    nodes: HashMap<Oid, GraphNode>,
+    nodes: HashMap<Oid, Ancestor>,
+    /// Whether a history ends where this clone lacks a parent, as a shallow one does.
+    ends_at_gaps: bool,
 }
 
-pub struct GraphNode {
-    pub time: Time,
+/// A commit's place in the history.
+pub struct Ancestor {
+    pub id: Oid,
     pub parents: Vec<Oid>,
+    pub time: Time,
+}
+
+impl Store {
+    /// Where two lines of history parted, unless they never met in what this clone has of them.
+    pub fn fork_point(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        let mut graph = Graph { ends_at_gaps: true, ..Graph::new(self) };
+        let bases = graph.merge_bases(&[one], &[other])?;
+        Ok(bases.into_iter().max_by_key(|base| graph.nodes[base].time))
+    }
+
+    /// Whether `commit` is `tip`, or is known to be an ancestor of it.
+    pub fn code_contains(&self, tip: Oid, commit: Oid) -> bool {
+        let mut graph = Graph { ends_at_gaps: true, ..Graph::new(self) };
+        tip == commit || (self.has_commit(commit) && graph.contains(&[tip], commit).unwrap_or(false))
+    }
+
+    /// The commits that `tips` lead to through those that are `wanted`, each after its parents.
+    pub fn ancestry(&self, tips: &[Oid], wanted: impl Fn(Oid) -> bool) -> Result<Vec<Ancestor>> {
+        enum Visit {
+            Enter(Oid),
+            Leave(Ancestor),
+        }
+        let (mut order, mut seen) = (Vec::new(), HashSet::new());
+        let mut stack: Vec<Visit> = tips.iter().rev().copied().map(Visit::Enter).collect();
+        while let Some(step) = stack.pop() {
+            match step {
+                Visit::Leave(ancestor) => order.push(ancestor),
+                Visit::Enter(id) if wanted(id) && seen.insert(id) => {
+                    let Commit { parents, time, .. } = self.commit(id)?;
+                    stack.push(Visit::Leave(Ancestor { id, parents: parents.clone(), time }));
+                    stack.extend(parents.into_iter().rev().map(Visit::Enter));
+                }
+                Visit::Enter(_) => {}
+            }
+        }
+        Ok(order)
+    }
+
+    /// The ancestors of `tip` in the order of `git log`. Each is read only when a child has been reached.
+    pub fn newest_first(&self, tip: Option<Oid>) -> impl Iterator<Item = Result<Commit>> {
+        let mut waiting: BinaryHeap<(i64, Oid)> = tip.map(|tip| (0, tip)).into_iter().collect();
+        let mut seen = HashSet::new();
+        std::iter::from_fn(move || {
+            let (_, id) = waiting.pop()?;
+            Some(self.commit(id).and_then(|commit| {
+                for &parent in &commit.parents {
+                    // A shallow clone lacks the parents of its oldest commits.
+                    if seen.insert(parent) && self.has_commit(parent) {
+                        waiting.push((self.commit(parent)?.committed, parent));
+                    }
+                }
+                Ok(commit)
+            }))
+        })
+    }
 }
 
 impl<'s> Graph<'s> {
     pub fn new(store: &'s Store) -> Self {
-        Self { store, nodes: HashMap::new() }
+        Self { store, nodes: HashMap::new(), ends_at_gaps: false }
     }
 
     pub fn store(&self) -> &'s Store {
         self.store
     }
 
-    pub fn node(&mut self, id: Oid) -> Result<&GraphNode> {
+    pub fn node(&mut self, id: Oid) -> Result<&Ancestor> {
         if !self.nodes.contains_key(&id) {
-            let commit = self.store.commit(id)?;
-            self.nodes.insert(id, GraphNode { time: commit.time, parents: commit.parents });
+            let Commit { mut parents, time, .. } = self.store.commit(id)?;
+            parents.retain(|&parent| !self.ends_at_gaps || self.store.has_commit(parent));
+            self.nodes.insert(id, Ancestor { id, parents, time });
         }
         Ok(&self.nodes[&id])
     }
@@ -107,12 +170,13 @@ impl<'s> Graph<'s> {
                 }
             }
             // By time alone, a commit that is dated years back would wait for all of history to be walked.
-            let next = match step > PATIENCE && step % 4 == 0 {
-                true => (0..queue.len()).max_by_key(|&index| queue[index].1),
-                false => (0..queue.len()).max_by_key(|&index| queue[index]),
+            let next = if step > PATIENCE && step % 4 == 0 {
+                (0..queue.len()).max_by_key(|&index| queue[index].1)
+            } else {
+                (0..queue.len()).max_by_key(|&index| queue[index])
             };
             let is_open = queue.iter().any(|(_, _, id)| marks[id] & BELOW == 0);
-            let Some(next) = next.filter(|_| is_open) else { break };
+            let (Some(next), true) = (next, is_open) else { break };
             let (_, _, id) = queue.swap_remove(next);
             let mark = if marks[&id] == SHARED { SHARED | BELOW } else { marks[&id] };
             reached.extend(self.node(id)?.parents.iter().map(|&parent| (parent, mark)));

@@ -9,6 +9,22 @@ use super::{Graph, KEEP, Oid, Store};
 /// Under this, refs hold histories that the branch has left.
 pub(super) const BACKUPS: &str = "refs/atwz/backup/";
 
+/// Under this, a ref for each remote holds its tip as of the last exchange.
+pub(super) const SEEN: &str = "refs/atwz/seen/";
+
+/// A backup, or what atwz or git last saw of the branch on a remote.
+#[derive(Clone)]
+pub struct SideRef {
+    pub name: String,
+    pub tip: Oid,
+}
+
+impl SideRef {
+    pub fn is_of_a_remote(&self) -> bool {
+        !self.name.starts_with(BACKUPS)
+    }
+}
+
 /// Where the branch is, compared with the last commit that atwz put on it.
 #[derive(Clone, Copy)]
 pub(super) enum BranchPosition {
@@ -40,8 +56,14 @@ impl BranchPosition {
 }
 
 impl Store {
-    pub fn is_backup(name: &str) -> bool {
-        name.starts_with(BACKUPS)
+    /// The refs that lead to commits of the zone, beside the branch and `keep`.
+    pub fn side_refs(&self) -> Result<Vec<SideRef>> {
+        let mut refs = [self.refs(BACKUPS)?, self.refs(SEEN)?].concat();
+        for remote in self.repo.remote_names() {
+            let name = format!("refs/remotes/{remote}/{}", self.branch);
+            refs.push((name.clone(), self.read_ref(&name).ok().flatten()));
+        }
+        Ok(refs.into_iter().filter_map(|(name, tip)| Some(SideRef { name, tip: tip? })).collect())
     }
 
     pub(super) fn position(&self) -> Result<BranchPosition> {

@@ -1,12 +1,12 @@
 //! What this clone knows of itself: its name, its settings, and since when it has had work that is nowhere else.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 
 use anyhow::Result;
 
-use super::Repository;
+use super::{Oid, Repository};
 use crate::format::{Time, text, time};
 use crate::os::{disk, machine};
 use crate::state::LocalFile;
@@ -28,18 +28,15 @@ impl Repository {
             &self.location.common_dir().to_string_lossy(),
             &machine::id().unwrap_or_default(),
         ]);
-        let worktree = match self
-            .location
-            .git_dir()
-            .file_name()
-            .filter(|_| self.location.git_dir() != self.location.common_dir())
-        {
-            Some(name) => format!(
+        let worktree = if self.location.git_dir() == self.location.common_dir() {
+            "main".to_owned()
+        } else {
+            let name = self.location.git_dir().file_name().unwrap_or_default();
+            format!(
                 "wt-{}-{}",
                 plain(&name.to_string_lossy()),
                 &text::short_digest(name.as_encoded_bytes())[..2]
-            ),
-            None => "main".into(),
+            )
         };
         format!("{}-{}/{worktree}", plain(drawn.split(' ').next().unwrap_or_default()), &id[..6])
     }
@@ -50,7 +47,7 @@ impl Repository {
     }
 
     pub fn unsent_since(&self) -> Option<Time> {
-        time::parse_utc(&fs::read_to_string(self.location.file(LocalFile::Unsent)).ok()?)
+        time::parse_utc(&self.location.read(LocalFile::Unsent).ok()?)
     }
 
     pub fn note_all_sent(&self) -> Result<()> {
@@ -83,17 +80,31 @@ impl Repository {
         }
     }
 
+    /// Takes our line out of `info/exclude`, and our section out of git's configuration.
+    pub fn forget_settings(&self) -> Result<()> {
+        self.excludes().unhide_zone()?;
+        // This fails where there is no such section.
+        self.git(["config", "--local", "--remove-section", "atwz"]).output().map(drop)
+    }
+
     fn own_settings(&self) -> BTreeMap<String, String> {
-        fs::read(self.location.file(LocalFile::Settings))
-            .ok()
-            .and_then(|file| serde_json::from_slice(&file).ok())
-            .unwrap_or_default()
+        serde_json::from_str(&self.location.read(LocalFile::Settings).unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// A file of the state folder that lists object ids. A missing one lists none.
+    pub fn read_ids(&self, list: LocalFile) -> Result<Vec<Oid>> {
+        Ok(self.location.read(list)?.lines().filter_map(|line| line.parse().ok()).collect())
+    }
+
+    pub fn write_ids(&self, list: LocalFile, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
+        let lines: String = ids.into_iter().map(|id| format!("{id}\n")).collect();
+        self.replace_file(&self.location.file(list), lines.as_bytes())
     }
 
     /// What a file of the state folder says, which is `value` if it had said nothing.
     fn once(&self, entry: LocalFile, value: &str) -> String {
         let path = self.location.file(entry);
-        let read = || fs::read_to_string(&path).ok().and_then(|file| file.lines().next().map(String::from));
+        let read = || self.location.read(entry).ok()?.lines().next().map(String::from);
         read().unwrap_or_else(|| {
             // Of two that race, the first line counts. One that may not write goes by its own value.
             let file = self.open_state_file(&path, File::options().append(true));

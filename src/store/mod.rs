@@ -1,24 +1,22 @@
 //! The repository, and the zone's branch in it: reading its snapshots, and changing it in durable transactions.
 
-mod bundle;
 mod changes;
 mod code;
+mod excludes;
 mod graph;
-mod guest;
-mod holes;
+mod head;
 mod ignores;
 mod keep;
 mod local;
 
-mod newest_first;
 mod oid;
-mod packing;
+pub mod packing;
 mod people;
 mod private;
 mod publish;
 mod purge;
 mod remote;
-mod repair;
+pub mod repair;
 mod repository;
 mod rewrite;
 mod snapshot;
@@ -29,22 +27,24 @@ mod tree;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
 use std::path::Path;
-use std::{fs, io};
 
 use anyhow::{Context, Result};
 
 pub use self::changes::Change;
 pub use self::code::{CodeFile, DirtyFile, Edits, WorktreeStatus};
-pub use self::graph::Graph;
+
+pub use self::graph::{Ancestor, Graph};
 pub use self::ignores::Ignores;
 use self::keep::BranchPosition;
+pub use self::keep::SideRef;
 pub use self::oid::Oid;
 pub use self::people::People;
-pub use self::purge::Remains;
-pub use self::remote::{Parcel, Pushed, Remote, ScratchRepository, TransferOptions};
+pub use self::purge::{Purge, Remains};
+pub use self::remote::vet::first_flaw;
+pub use self::remote::{Connection, PushFailure, Remote, ScratchRepository, TransferOptions};
 pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, git_release, plain_git};
-pub use self::rewrite::{Ancestor, Rewrite, Rewritten, Sieve, Verdict};
+pub use self::rewrite::{Rewrite, Rewritten, Sieve, Verdict};
 pub use self::snapshot::{Snapshot, TreeEntry};
 pub use self::snapshots::{
     CodeRefs, CodeSnapshot, CodeStore, Contents, End, Inventory, InventoryEntry, Label, LeftOut,
@@ -53,7 +53,7 @@ pub use self::snapshots::{
 pub use self::transaction::Transaction;
 use crate::error::refuse;
 use crate::format::redact::{OwnRules, Redactor};
-use crate::format::{Settings, TextHash, ZonePath, text};
+use crate::format::{Action, Kind, Settings, TextHash};
 use crate::state::LocalFile;
 pub use crate::state::Location;
 
@@ -65,15 +65,17 @@ const KEEP: &str = "refs/atwz/keep";
 /// Where a secret was removed, and by which rules.
 pub type Redaction = (String, Vec<&'static str>);
 
-/// One repository's zone branch.
+/// One branch of a repository that atwz writes: the zone's, or that of the record or of the snapshots.
+///
+/// Readers take a [`Snapshot`] of a commit, and no lock. Writers [begin](Store::begin) a [`Transaction`].
+/// All new content passes the store's redactor. The other jobs are apart: [`Graph`] for ancestry,
+/// [`Connection`] for remotes, [`Rewrite`] and [`Purge`] for forgetting, [`excludes`], [`packing`] and [`repair`].
 pub struct Store {
     repository: Repository,
     branch: String,
     size_limit: Cell<u64>,
     redactor: OnceCell<Redactor>,
     redactions: RefCell<Vec<Redaction>>,
-    /// The files that were read as text and did not decode, each with the cause.
-    illegible: RefCell<Vec<(ZonePath, String)>>,
     notices: RefCell<Vec<String>>,
     /// The record that belongs to this zone's clone, once it has been opened.
     record: OnceCell<Box<Store>>,
@@ -105,9 +107,10 @@ impl Store {
 
     pub fn at(location: Location) -> Result<Self> {
         let mut repository = Repository::at(location)?;
-        let branch = match repository.location.is_bare() {
-            true => private::BRANCH.into(),
-            false => repository.config("atwz.branch").unwrap_or_else(|| DEFAULT_BRANCH.into()),
+        let branch = if repository.location.is_bare() {
+            private::BRANCH.into()
+        } else {
+            repository.config("atwz.branch").unwrap_or_else(|| DEFAULT_BRANCH.into())
         };
         check_branch_name(&branch)?;
         repository.fetched_together =
@@ -118,7 +121,7 @@ impl Store {
             size_limit: Cell::new(u64::MAX),
             redactor: OnceCell::new(),
             redactions: RefCell::default(),
-            illegible: RefCell::default(),
+
             notices: RefCell::default(),
             record: OnceCell::new(),
         })
@@ -156,6 +159,12 @@ impl Store {
         Ok(self.tree_entry(root, Settings::path().as_str())?.is_some())
     }
 
+    /// Whether atwz made this commit. A write that was killed may have left it without its tree.
+    fn is_own_commit(&self, commit: &Commit) -> bool {
+        Action::parse(&commit.message).kind != Kind::Other
+            && (!self.is_stored(commit.tree) || self.is_zone(commit.id).unwrap_or(false))
+    }
+
     /// Sets the size in bytes over which [`Snapshot::put`] refuses a file.
     pub fn set_size_limit(&self, bytes: u64) {
         self.size_limit.set(bytes);
@@ -168,18 +177,7 @@ impl Store {
 
     /// The patterns and exceptions that this clone's user has added. Nothing is written while they are faulty.
     pub fn own_rules(&self) -> Result<OwnRules> {
-        let state = self.location.state_dir();
-        let read = |entry: LocalFile| {
-            let file = self.location.file(entry);
-            match fs::read(&file) {
-                Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-                Err(error) => Err(refuse(
-                    format!("cannot read {}: {error}", file.display()),
-                    "make it a readable file, or delete it",
-                )),
-            }
-        };
+        let (state, read) = (self.location.state_dir(), |entry| self.location.read(entry));
         let (patterns, exceptions) = (read(LocalFile::SecretPatterns)?, read(LocalFile::AllowedSecrets)?);
         let rules =
             OwnRules::parse(&patterns, &exceptions).with_context(|| format!("in {}", state.display()))?;
@@ -188,15 +186,14 @@ impl Store {
 
     /// Has the redactor take these texts out of all that is written from the next command on.
     pub fn keep_out<'t>(&self, texts: impl IntoIterator<Item = &'t TextHash>) -> Result<()> {
-        let file = self.location.file(LocalFile::ForgottenTexts);
-        let known = fs::read_to_string(&file).unwrap_or_default();
+        let known = self.location.read(LocalFile::ForgottenTexts)?;
         let lines = texts.into_iter().map(|text| format!("{text}\n"));
         let new: String = lines.filter(|line| !known.contains(line)).collect();
         if new.is_empty() {
             return Ok(());
         }
         self.location.created_private_dir()?;
-        self.replace_file(&file, (known + &new).as_bytes())
+        self.replace_file(&self.location.file(LocalFile::ForgottenTexts), (known + &new).as_bytes())
     }
 
     /// `text` without its secrets, for a caller that derives a name or an id from it.
@@ -209,13 +206,17 @@ impl Store {
         self.redactions.take()
     }
 
-    /// What the user should know of the repairs made on the way since the last call.
-    pub fn take_notices(&self) -> Vec<String> {
-        self.notices.take()
+    /// Keeps something that the user should know, though the command succeeds.
+    pub fn notice(&self, notice: String) {
+        let mut notices = self.notices.borrow_mut();
+        if !notices.contains(&notice) {
+            notices.push(notice);
+        }
     }
 
-    fn notice(&self, notice: String) {
-        self.notices.borrow_mut().push(notice);
+    /// The notices since the last call.
+    pub fn take_notices(&self) -> Vec<String> {
+        self.notices.take()
     }
 
     /// `content` without its secrets. `place` says where they were, for the user.

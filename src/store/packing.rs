@@ -6,24 +6,20 @@
 
 use std::collections::HashSet;
 use std::fmt::Write as _;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use gix::objs::{Kind, TreeRefIter};
 
 use super::repository::loose::DRAFT_PREFIX;
-use super::repository::own_packs::{NEW_PREFIX, STALE_AFTER};
+use super::repository::packs::{NEW_PREFIX, Pack, STALE_AFTER};
 use super::{Location, Oid, Store};
-use crate::format::{self, Action};
+
 use crate::os::disk;
 use crate::state::{LocalFile, Lock};
 
 /// About sixty commits. Each loose object takes a disk block, so these come to some 2 MB.
 const OBJECTS_PER_PACK: u64 = 500;
-
-/// What a write counts for that leaves a pack, or up to 100 objects that git fetched loose.
-const OBJECTS_PER_PULL: usize = 50;
 
 /// A pack is merged with all smaller ones unless it is this many times their size. So packs stay
 /// few, and an object is rewritten only a logarithmic number of times.
@@ -32,129 +28,128 @@ const GROWTH: u64 = 2;
 /// A pack whose index is larger, at some 75,000 objects, is merged no more. That bounds a packing.
 const FULL_INDEX_BYTES: u64 = 2 << 20;
 
-impl Store {
-    /// Whether enough has been written since the last packing to call for another.
-    pub fn needs_packing(location: &Location) -> bool {
-        fs::metadata(location.file(LocalFile::UnpackedTally))
-            .is_ok_and(|tally| tally.len() >= OBJECTS_PER_PACK)
+/// Whether enough has been written since the last packing to call for another.
+pub fn is_due(location: &Location) -> bool {
+    fs::metadata(location.file(LocalFile::UnpackedTally)).is_ok_and(|tally| tally.len() >= OBJECTS_PER_PACK)
+}
+
+/// Packs the branch's loose objects, then merges our small packs. Writers carry on meanwhile.
+pub fn run(store: &Store) -> Result<()> {
+    // Giving way to a packing that is under way would leave loose all that came after its start.
+    let _lock = store.lock(Lock::Packing)?;
+    disk::remove(&store.location.file(LocalFile::UnpackedTally))?;
+    let Some(tip) = store.tip()? else { return Ok(()) };
+    if store.git_is_collecting() {
+        return Ok(());
     }
-
-    /// `objects` is how many a write left loose. One that left none brought a pack, or what git fetched.
-    pub(super) fn count_unpacked(&self, objects: usize) -> io::Result<()> {
-        let objects = if objects == 0 { OBJECTS_PER_PULL } else { objects };
-        let mut tally = self
-            .open_state_file(&self.location.file(LocalFile::UnpackedTally), File::options().append(true))?;
-        tally.write_all(&vec![b'.'; objects.min(OBJECTS_PER_PACK as usize)])
+    let listing = listing(store, store.loose_objects().collect(), Some(tip), store.is_private_store())?;
+    store.packs().write(&["--incremental"], listing)?;
+    if store.repo.config_snapshot().boolean("extensions.preciousObjects") != Some(true) {
+        store.git(["prune-packed", "--quiet"]).run()?;
+        merge_packs(store)?;
     }
+    remove_stale_drafts(store).context("cannot clear away unfinished objects")?;
+    index_full_packs(store)
+}
 
-    /// Packs the branch's loose objects, then merges our small packs. Writers carry on meanwhile.
-    pub fn pack(&self) -> Result<()> {
-        // Giving way to a packing that is under way would leave loose all that came after its start.
-        let _lock = self.lock(Lock::Packing)?;
-        disk::remove(&self.location.file(LocalFile::UnpackedTally))?;
-        let Some(tip) = self.tip()? else {
-            return Ok(());
-        };
-        if self.git_is_collecting() {
-            return Ok(());
-        }
+/// The size of a pack's index, which counts its objects however well they were compressed.
+fn index_bytes(pack: &Pack) -> u64 {
+    fs::metadata(pack.file("idx")).map_or(0, |index| index.len())
+}
 
-        let loose = self.loose_objects().collect();
-        let listing = self.listing(loose, Some(tip), self.location.is_bare())?;
-        self.pack_objects(&["--incremental"], listing)?;
-        if self.repo.config_snapshot().boolean("extensions.preciousObjects") != Some(true) {
-            self.git(["prune-packed", "--quiet"]).run()?;
-            self.merge_packs()?;
-        }
-        self.remove_stale_drafts().context("cannot clear away unfinished objects")
+fn merge_packs(store: &Store) -> Result<()> {
+    let mut packs = store.packs().outside_multi_pack_index()?;
+    packs.retain(|pack| pack.is_ours() && !pack.file("keep").exists());
+    let small = due_for_merging(packs, index_bytes);
+    if small.len() < 2 {
+        return Ok(());
     }
-
-    fn merge_packs(&self) -> Result<()> {
-        let mut packs = Vec::new();
-        for name in self.packs_outside_multi_pack_index()? {
-            if name.starts_with("pack-") && self.is_own_pack(&name) && !self.pack_file(&name, "keep").exists()
-            {
-                // An index's size counts the objects, however well they were compressed.
-                packs.push((fs::metadata(self.pack_file(&name, "idx"))?.len(), name));
-            }
-        }
-        let small = due_for_merging(packs);
-        if small.len() < 2 {
-            return Ok(());
-        }
-        let mut objects = HashSet::new();
-        for name in &small {
-            objects.extend(self.packed_objects(name)?);
-        }
-        let merged = self.pack_objects(&["--no-reuse-delta"], self.listing(objects, None, true)?)?;
-        if merged.is_empty() {
-            return Ok(());
-        }
-        Ok(small.iter().filter(|name| !merged.contains(name)).try_for_each(|name| self.retire_pack(name))?)
+    let mut objects = HashSet::new();
+    for pack in &small {
+        objects.extend(pack.objects()?);
     }
+    let merged = store.packs().write(&["--no-reuse-delta"], listing(store, objects, None, true)?)?;
+    for pack in small.iter().filter(|pack| !merged.is_empty() && !merged.contains(&pack.name)) {
+        // A `git gc` that has started meanwhile may have seen the pack, and removes it itself.
+        if !store.git_is_collecting() {
+            pack.remove()?;
+        }
+    }
+    Ok(())
+}
 
-    /// What `git pack-objects` reads: the zone's objects among `objects`, each with the path that
-    /// lets git find its likes, and then the rest if `all`. It reads no object but these.
-    fn listing(&self, mut objects: HashSet<Oid>, tip: Option<Oid>, all: bool) -> Result<String> {
-        let is_commit = |id: &&Oid| self.kind_of(**id) == Some(Kind::Commit);
-        let commits = objects.iter().filter(is_commit).filter_map(|&id| self.commit(id).ok());
-        let mut commits: Vec<_> = commits
-            .filter(|commit| {
-                let by_atwz = Action::parse(&commit.message).kind != format::Kind::Other;
-                all || Some(commit.id) == tip || (by_atwz && self.is_zone(commit.id).unwrap_or(false))
-            })
-            .map(|commit| (commit.time, commit.id))
-            .collect();
-        commits.sort();
-        let mut stack: Vec<_> =
-            commits.into_iter().map(|(_, id)| (id, Kind::Commit, String::new())).collect();
-        let mut listing = String::new();
-        while let Some((id, kind, path)) = stack.pop() {
-            if !objects.remove(&id) {
-                continue;
-            }
-            writeln!(listing, "{id} {path}")?;
-            if kind == Kind::Commit {
-                let commit = self.commit(id)?;
-                stack.extend(commit.parents.iter().map(|&parent| (parent, kind, String::new())));
-                stack.push((commit.tree, Kind::Tree, String::new()));
-            } else if kind == Kind::Tree {
-                for entry in TreeRefIter::from_bytes(&self.object(id, kind)?, id.0.kind()).entries()? {
-                    let child = Oid(entry.oid.to_owned());
-                    if objects.contains(&child) {
-                        let kind = if entry.mode.is_tree() { Kind::Tree } else { Kind::Blob };
-                        stack.push((child, kind, format!("{path}/{}", entry.filename).replace('\n', " ")));
-                    }
+/// Keeps the full packs of a private store in a multi-pack-index. gix checks every offset of any other
+/// pack as it opens it, so each command would take longer as the store grows.
+///
+/// The zone's repository gets none, since that would cover the user's objects too.
+pub(super) fn index_full_packs(store: &Store) -> Result<()> {
+    let is_full = |pack: &Pack| index_bytes(pack) >= FULL_INDEX_BYTES;
+    if store.is_private_store() && store.packs().outside_multi_pack_index()?.iter().any(is_full) {
+        let full = store.packs().all()?.into_iter().filter(is_full);
+        let names: String = full.map(|pack| format!("{}.idx\n", pack.name)).collect();
+        store.git(["multi-pack-index", "write", "--no-progress", "--stdin-packs"]).input(names).run()?;
+    }
+    Ok(())
+}
+
+/// What `git pack-objects` reads: the zone's objects among `objects`, each with the path that
+/// lets git find its likes, and then the rest if `all`. It reads no object but these.
+fn listing(store: &Store, mut objects: HashSet<Oid>, tip: Option<Oid>, all: bool) -> Result<String> {
+    let is_commit = |id: &&Oid| store.kind_of(**id) == Some(Kind::Commit);
+    let commits = objects.iter().filter(is_commit).filter_map(|&id| store.commit(id).ok());
+    let mut commits: Vec<_> = commits
+        .filter(|commit| all || Some(commit.id) == tip || store.is_own_commit(commit))
+        .map(|commit| (commit.time, commit.id))
+        .collect();
+    commits.sort();
+    let mut stack: Vec<_> = commits.into_iter().map(|(_, id)| (id, Kind::Commit, String::new())).collect();
+    let mut listing = String::new();
+    while let Some((id, kind, path)) = stack.pop() {
+        if !objects.remove(&id) {
+            continue;
+        }
+        writeln!(listing, "{id} {path}")?;
+        if kind == Kind::Commit {
+            let commit = store.commit(id)?;
+            stack.extend(commit.parents.iter().map(|&parent| (parent, kind, String::new())));
+            stack.push((commit.tree, Kind::Tree, String::new()));
+        } else if kind == Kind::Tree {
+            for entry in TreeRefIter::from_bytes(&store.object(id, kind)?, id.0.kind()).entries()? {
+                let child = Oid(entry.oid.to_owned());
+                if objects.contains(&child) {
+                    let kind = if entry.mode.is_tree() { Kind::Tree } else { Kind::Blob };
+                    stack.push((child, kind, format!("{path}/{}", entry.filename).replace('\n', " ")));
                 }
             }
         }
-        listing.extend(objects.iter().filter(|_| all).map(|id| format!("{id}\n")));
-        Ok(listing)
     }
-
-    fn remove_stale_drafts(&self) -> io::Result<()> {
-        let dir = self.location.objects_dir();
-        let is_draft = |name: &&String| name.starts_with(DRAFT_PREFIX) || name.starts_with(NEW_PREFIX);
-        for name in disk::names(&dir)?.iter().filter(is_draft) {
-            if disk::age(&dir.join(name)).is_some_and(|age| age > STALE_AFTER) {
-                disk::remove(&dir.join(name))?;
-            }
-        }
-        self.tidy_marks()
-    }
+    listing.extend(objects.iter().filter(|_| all).map(|id| format!("{id}\n")));
+    Ok(listing)
 }
 
-fn due_for_merging(mut packs: Vec<(u64, String)>) -> Vec<String> {
-    packs.retain(|(size, _)| *size < FULL_INDEX_BYTES);
-    packs.sort();
+fn remove_stale_drafts(store: &Store) -> io::Result<()> {
+    let dir = store.location.objects_dir();
+    let is_draft = |name: &&String| name.starts_with(DRAFT_PREFIX) || name.starts_with(NEW_PREFIX);
+    for name in disk::names(&dir)?.iter().filter(is_draft) {
+        if disk::age(&dir.join(name)).is_some_and(|age| age > STALE_AFTER) {
+            disk::remove(&dir.join(name))?;
+        }
+    }
+    store.packs().tidy_marks()
+}
+
+fn due_for_merging<P>(mut packs: Vec<P>, size: impl Fn(&P) -> u64) -> Vec<P> {
+    packs.retain(|pack| size(pack) < FULL_INDEX_BYTES);
+    packs.sort_by_cached_key(&size);
     let (mut smaller, mut due) = (0, 0);
-    for (index, (size, _)) in packs.iter().enumerate() {
-        if *size < GROWTH * smaller {
+    for (index, size) in packs.iter().map(&size).enumerate() {
+        if size < GROWTH * smaller {
             due = index + 1;
         }
         smaller += size;
     }
-    packs.into_iter().take(due).map(|(_, name)| name).collect()
+    packs.truncate(due);
+    packs
 }
 
 #[cfg(test)]
@@ -163,10 +158,9 @@ mod tests {
 
     #[test]
     fn a_large_pack_is_left_alone_until_the_others_rival_it() {
-        let due =
-            |sizes: &[u64]| due_for_merging(sizes.iter().map(|&size| (size, size.to_string())).collect());
-        assert_eq!(due(&[100, 10, 11]), ["10", "11"]);
-        assert_eq!(due(&[100, 30, 31]), ["30", "31", "100"]);
+        let due = |sizes: &[u64]| due_for_merging(sizes.to_vec(), |size| *size);
+        assert_eq!(due(&[100, 10, 11]), [10, 11]);
+        assert_eq!(due(&[100, 30, 31]), [30, 31, 100]);
         assert!(due(&[100, 30, 10]).is_empty());
         assert!(due(&[FULL_INDEX_BYTES, FULL_INDEX_BYTES + 1]).is_empty());
     }

@@ -1,14 +1,13 @@
-//! The bare repositories that only their owner can read, and what only they allow.
+//! The bare repositories that only their owner can read: the record, and the snapshots of code.
 //!
 //! They lie in the state folder, where `git push --all`, `git log --all` and `git filter-repo` never
-//! look. Every object in the record is atwz's own, so git may repack and prune it whole.
+//! look.
 
 use anyhow::{Context, Result};
 
 use super::repository::open;
 use super::{Location, Store};
-use crate::os::{self, disk};
-use crate::state::HeldLock;
+use crate::os;
 
 /// The branch of a private store, which its HEAD names.
 pub(super) const BRANCH: &str = "main";
@@ -48,19 +47,5 @@ impl Store {
             made.with_context(|| format!("cannot create {}", dir.display()))?;
         }
         Store::at(location)
-    }
-
-    /// Deletes every object of a private store that no ref leads to, and ends an owed purge.
-    /// The caller holds the write lock, and proves that nothing is being packed.
-    pub(super) fn prune_private(&self, _packing: &HeldLock) -> Result<()> {
-        for name in disk::names(&self.pack_dir())?
-            .iter()
-            .filter(|name| !name.starts_with("pack-") || name.ends_with(".keep"))
-        {
-            disk::remove(&self.pack_dir().join(name))?;
-        }
-        self.git(["-c", "repack.writeBitmaps=false", "repack", "-a", "-d", "-n", "--quiet"]).run()?;
-        self.git(["prune", "--expire=now"]).run()?;
-        self.delete(&[], &[]).context("cannot delete the old objects")
     }
 }

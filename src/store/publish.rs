@@ -12,47 +12,35 @@ use gix::objs::Kind;
 
 use super::repository::lock::WriteLock;
 use super::repository::objects::{Object, links};
-use super::repository::own_packs::Shield;
+use super::repository::pack_writer::PackWriter;
+use super::repository::packs::KeepFile;
 use super::repository::refs::{Expect, RefUpdate};
 use super::{KEEP, Oid, Store};
 use crate::error::ErrorKind;
-use crate::os::disk;
 
 /// Above this many objects, one pack is quicker than loose files and needs few descriptors.
 const MOST_LOOSE_OBJECTS: usize = 100;
 
-/// The objects that a move of the branch brings with it.
-struct Load<'a> {
+/// The new objects that a move of a ref needs on disk.
+struct NewObjects<'a> {
     store: &'a Store,
     objects: Vec<(Oid, &'a Object)>,
     /// Set once they are in a pack.
-    shield: Option<Shield>,
+    keep_file: Option<KeepFile>,
     /// Commits that were on disk before, but perhaps not under any ref: those just fetched.
-    foreign: Vec<Oid>,
+    fetched: Vec<Oid>,
 }
 
 impl Store {
     /// Makes a commit that is in memory durable, and gives it a ref outside the branch.
-    pub fn keep_commit(&self, name: &str, commit: Oid) -> Result<()> {
-        self.keep_commit_locked(&self.lock_writes()?, name, commit)
-    }
-
-    pub(super) fn keep_commit_locked(&self, lock: &WriteLock, name: &str, commit: Oid) -> Result<()> {
-        // The load borrows what is taken, and reads its commits back through the store.
+    /// All other objects that are in memory are dropped.
+    pub(super) fn keep_commit(&self, lock: &WriteLock, name: &str, commit: Oid) -> Result<()> {
         let pending = self.pending.take();
-        self.pending.replace(
-            pending
-                .iter()
-                .filter(|(_, it)| it.kind == Kind::Commit)
-                .map(|(id, it)| (*id, it.clone()))
-                .collect(),
-        );
-        let mut load = Load::new(self, &pending, None, commit)?;
-        load.write(load.needs_pack(), std::iter::empty())?;
-        self.pending.take();
+        let mut new = NewObjects::of(self, &pending, None, commit)?;
+        new.write(new.needs_pack(), &[])?;
         self.set_ref_locked(lock, name, commit)?;
-        let _ = self.count_unpacked(if load.shield.is_some() { 0 } else { load.objects.len() });
-        load.secure()
+        new.count();
+        new.secure()
     }
 
     /// Moves the branch from `from` to `to`, durably. A deleted branch is made again.
@@ -81,17 +69,15 @@ impl Store {
         let keep =
             (!self.location.is_bare()).then(|| RefUpdate::prepare(self, lock, KEEP, to)).transpose()?;
         let pending = self.pending.borrow();
-        let mut load = Load::new(self, &pending, from, to)?;
-        load.write(
-            load.needs_pack(),
-            branch.file().into_iter().chain(keep.as_ref().and_then(RefUpdate::file)),
-        )?;
+        let mut new = NewObjects::of(self, &pending, from, to)?;
+        let ref_files: Vec<&File> = keep.iter().chain([&branch]).filter_map(RefUpdate::file).collect();
+        new.write(new.needs_pack(), &ref_files)?;
 
-        if let Some(other) = branch.apply_if(Expect::AbsentOr(from), || load.secure())? {
+        if let Some(other) = branch.apply_if(Expect::AbsentOr(from), || new.secure())? {
             return Ok(Some(other));
         }
         // A `git gc` that starts from now on sees the branch.
-        if let Err(error) = load.secure().and_then(|()| load.secure_foreign(from)) {
+        if let Err(error) = new.secure().and_then(|()| new.secure_fetched(from)) {
             drop((branch, keep));
             from.map(|from| self.move_ref(lock, &name, from, Expect::AbsentOr(Some(to)))).transpose()?;
             return Err(error);
@@ -103,18 +89,18 @@ impl Store {
             Some(keep) => drop(keep.apply(Expect::Anything)),
             None => {}
         }
-        let _ = self.count_unpacked(if load.shield.is_some() { 0 } else { load.objects.len() });
-        let written: HashSet<Oid> = load.objects.iter().map(|(id, _)| *id).collect();
-        drop(load);
+        new.count();
+        let written: HashSet<Oid> = new.objects.iter().map(|(id, _)| *id).collect();
+        drop(new);
         drop(pending);
         self.pending.borrow_mut().retain(|id, _| !written.contains(id));
         Ok(None)
     }
 }
 
-impl<'a> Load<'a> {
+impl<'a> NewObjects<'a> {
     /// The pending objects that `to` leads to, each after those that it names.
-    fn new(store: &'a Store, pending: &'a HashMap<Oid, Object>, from: Option<Oid>, to: Oid) -> Result<Self> {
+    fn of(store: &'a Store, pending: &'a HashMap<Oid, Object>, from: Option<Oid>, to: Oid) -> Result<Self> {
         let (mut objects, mut commits) = (Vec::new(), vec![to]);
         let mut seen = HashSet::new();
         let mut stack = vec![(to, false)];
@@ -126,14 +112,16 @@ impl<'a> Load<'a> {
                 objects.push((id, object));
             } else if seen.insert(id) {
                 stack.push((id, true));
-                stack.extend(links(id, object)?.into_iter().map(|link| (link, false)));
+                let links = links(id, object)?;
                 if object.kind == Kind::Commit {
-                    commits.extend(store.commit(id)?.parents);
+                    // Its last link is its tree.
+                    commits.extend(&links[..links.len() - 1]);
                 }
+                stack.extend(links.into_iter().map(|link| (link, false)));
             }
         }
         commits.retain(|id| !pending.contains_key(id) && Some(*id) != from);
-        Ok(Self { store, objects, shield: None, foreign: commits })
+        Ok(Self { store, objects, keep_file: None, fetched: commits })
     }
 
     fn needs_pack(&self) -> bool {
@@ -141,57 +129,57 @@ impl<'a> Load<'a> {
     }
 
     /// Makes the objects durable, and some other files in the same batch.
-    fn write<'f>(&mut self, as_pack: bool, others: impl Iterator<Item = &'f File>) -> Result<()> {
+    fn write(&mut self, as_pack: bool, others: &[&File]) -> Result<()> {
         let store = self.store;
-        let write = || -> Result<()> {
-            let drafts = if as_pack && !self.objects.is_empty() {
-                let (drafts, shield) = store.draft_pack(&self.objects)?;
-                self.shield = Some(shield);
-                drafts
-            } else {
+        let mut write = || -> Result<()> {
+            if !as_pack || self.objects.is_empty() {
                 // The commit is named first, so that a purge can find whatever a kill leaves.
-                store.draft_loose(&self.objects)?.into_iter().rev().collect()
-            };
-            let mut files: Vec<&File> = drafts.iter().map(|draft| draft.file.as_file()).collect();
-            for file in others {
-                files.push(file);
+                let drafts = store.draft_loose(&self.objects)?.into_iter().rev().collect();
+                return Ok(store.put_in_place(drafts, others)?);
             }
-            disk::sync(files)?;
-            Ok(store.put_in_place(drafts)?)
+            let mut pack = PackWriter::new(store)?;
+            for (id, object) in &self.objects {
+                pack.add(*id, object.kind, &object.data)?;
+            }
+            self.keep_file = Some(pack.finish(others)?);
+            Ok(())
         };
         write().with_context(|| format!("cannot write to {}", store.location.objects_dir().display()))
+    }
+
+    fn count(&self) {
+        self.store.packs().count_unpacked(if self.keep_file.is_some() { 0 } else { self.objects.len() });
     }
 
     /// Writes the objects again as a pack, if loose ones are in danger or gone.
     fn secure(&mut self) -> Result<()> {
         let store = self.store;
         let is_gone = |(id, _): &(Oid, &Object)| !store.loose_path(*id).exists();
-        if self.shield.is_none() && (store.git_is_collecting() || self.objects.iter().any(is_gone)) {
-            self.write(true, std::iter::empty())?;
+        if self.keep_file.is_none() && (store.git_is_collecting() || self.objects.iter().any(is_gone)) {
+            self.write(true, &[])?;
         }
         Ok(())
     }
 
     /// Fails if fetched commits were pruned. Beside `git gc` they are copied to a pack: one that
     /// appears after the branch has moved is either unknown to it, or known to be needed.
-    fn secure_foreign(&self, from: Option<Oid>) -> Result<()> {
-        if self.foreign.is_empty() {
+    fn secure_fetched(&self, from: Option<Oid>) -> Result<()> {
+        if self.fetched.is_empty() {
             return Ok(());
         }
-        let wanted = self.foreign.iter().map(|id| format!("{id}\n"));
+        let wanted = self.fetched.iter().map(|id| format!("{id}\n"));
         let range: String = wanted.chain(from.map(|id| format!("^{id}\n"))).collect();
         let is_whole = if self.store.git_is_collecting() {
-            self.store.pack_objects(&["--revs", "--missing=allow-promisor"], range).is_ok()
+            self.store.packs().write(&["--revs", "--missing=allow-promisor"], range).is_ok()
         } else {
             // A new handle, because this one may have a deleted pack mapped.
             let fresh = Store::at(self.store.location.clone())?;
-            self.foreign.iter().all(|&id| fresh.has_commit(id))
+            self.fetched.iter().all(|&id| fresh.has_commit(id))
         };
-        is_whole.then_some(()).ok_or_else(|| {
-            ErrorKind::Busy.refuse(
-                "`git gc` deleted what was just fetched, so nothing was saved",
-                "run the command again",
-            )
-        })
+        if !is_whole {
+            let what = "`git gc` deleted what was just fetched, so nothing was saved";
+            return Err(ErrorKind::Busy.refuse(what, "run the command again"));
+        }
+        Ok(())
     }
 }

@@ -5,8 +5,9 @@ use gix::bstr::BStr;
 use gix::objs::Kind;
 
 use super::tree::{Node, Tree, child_path};
-use super::{Oid, Store};
+use super::{Change, Oid, Store};
 use crate::error::{self, refuse};
+use crate::format::merge::{self, Conflict};
 use crate::format::{ZonePath, text};
 
 /// A file or a folder in a listing.
@@ -16,7 +17,11 @@ pub struct TreeEntry {
     pub is_dir: bool,
 }
 
-/// A tree of files. Reads see the edits made to it, and only regular files with valid paths.
+/// The files of one commit, with any edits that have been made to them in memory.
+///
+/// Folders are loaded when they are first read, so a snapshot costs only what is looked at, and is cheap
+/// to clone. Reads see the edits, and see only regular files with valid paths. Nothing reaches the disk
+/// until a [`Transaction`](super::Transaction) commits the edits and publishes them.
 #[derive(Clone)]
 pub struct Snapshot<'s> {
     store: &'s Store,
@@ -27,22 +32,19 @@ pub struct Snapshot<'s> {
 impl Store {
     /// The files of `commit`, or none at all.
     pub fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot<'_>> {
-        let root = match commit {
-            Some(commit) => Tree::stored(self.commit(commit)?.tree),
-            None => Tree::default(),
-        };
+        let root = self.tree_of(commit)?.map(Tree::stored).unwrap_or_default();
         Ok(Snapshot { store: self, commit, root })
-    }
-
-    /// The files read as text since the last call that did not decode, each with the cause.
-    pub fn take_illegible(&self) -> Vec<(ZonePath, String)> {
-        self.illegible.take()
     }
 }
 
 impl<'s> Snapshot<'s> {
     pub fn store(&self) -> &'s Store {
         self.store
+    }
+
+    /// The regular files that differ from `earlier`, counting the edits of both.
+    pub fn changes_since(&self, earlier: &Snapshot<'_>) -> Result<Vec<Change>> {
+        self.store.tree_changes(Some(earlier.root.id(self.store)?), Some(self.root.id(self.store)?))
     }
 
     /// The commit that the edits, if any, were made on.
@@ -55,12 +57,12 @@ impl<'s> Snapshot<'s> {
         id.map(|id| self.store.blob(id)).transpose()
     }
 
-    /// A file as clean text. If it does not decode, [`Store::take_illegible`] says so.
+    /// A file as clean text. If it does not decode, the user gets a notice.
     pub fn text(&self, path: &ZonePath) -> Result<Option<String>> {
         let Some(content) = self.read(path)? else { return Ok(None) };
         let text = text::decode(&content).into_owned();
         if let Some(cause) = text.contains('\u{fffd}').then(|| text::illegible(&content)).flatten() {
-            self.store.illegible.borrow_mut().push((path.clone(), cause));
+            self.store.notice(format!("{path}: {cause}, so some of it reads as \u{fffd}; save it as UTF-8"));
         }
         Ok(Some(text))
     }
@@ -80,6 +82,11 @@ impl<'s> Snapshot<'s> {
 
     pub fn is_dir(&self, path: &ZonePath) -> Result<bool> {
         Ok(self.tree(&names(path))?.is_some())
+    }
+
+    /// Whether there is a file or a folder at `path`.
+    pub fn exists(&self, path: &ZonePath) -> Result<bool> {
+        Ok(self.node(path)?.is_some())
     }
 
     /// The id of a folder, unless there is none at `path`.
@@ -141,6 +148,42 @@ impl<'s> Snapshot<'s> {
         let id = self.store.add_object(Kind::Blob, content)?;
         self.link(path, id)?;
         Ok(id)
+    }
+
+    /// Replaces a file with what `change` makes of its bytes. A missing file counts as empty.
+    pub fn edit(&mut self, path: &ZonePath, change: impl FnOnce(&[u8]) -> Vec<u8>) -> Result<()> {
+        let old = self.read(path)?.unwrap_or_default();
+        let new = change(&old);
+        if new != old {
+            self.put(path, new)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the merge of two versions of a file. Returns whether they clashed, and so left a [`Conflict`].
+    pub fn put_merged(
+        &mut self,
+        path: &ZonePath,
+        base: Option<&[u8]>,
+        winner: &[u8],
+        other: &[u8],
+    ) -> Result<bool> {
+        let merged = merge::file(path, base, winner, other);
+        if merged.conflicted {
+            self.keep_conflict(path, &merged.content, &merge::file(path, base, other, winner).content)?;
+        }
+        self.put(path, merged.content)?;
+        Ok(merged.conflicted)
+    }
+
+    /// Keeps both outcomes of a clash in the file at `path`, until somebody settles it.
+    pub fn keep_conflict(&mut self, path: &ZonePath, won: &[u8], lost: &[u8]) -> Result<()> {
+        if won != lost {
+            let conflict = Conflict::new(path, won, lost);
+            self.put(&conflict.won(), won)?;
+            self.put(&conflict.lost(), lost)?;
+        }
+        Ok(())
     }
 
     /// Writes a file of the record, whose every text was redacted before it was cut short.

@@ -5,15 +5,18 @@ use std::ops::{Deref, DerefMut};
 use anyhow::{Context, Result};
 use gix::actor::Signature;
 use gix::bstr::BString;
-use gix::objs::{Kind, WriteTo};
 
+use super::keep::BACKUPS;
 use super::repository::lock::WriteLock;
 use super::{Change, Oid, Snapshot, Store};
 use crate::error::ErrorKind;
 use crate::format::{self, Action, Actor, Time};
-use crate::state::HeldLock;
 
-/// Holds the write lock until dropped. Whatever was not published by then never happened.
+/// A change to the branch, made under the write lock, which it holds until it is dropped.
+///
+/// It reads and edits like the [`Snapshot`] of its last commit. [`commit`](Self::commit) turns the edits into a
+/// commit in memory, and [`publish`](Self::publish) makes all such commits durable and moves the branch, in one
+/// step. Whatever was not published when it is dropped never happened.
 pub struct Transaction<'s> {
     snapshot: Snapshot<'s>,
     /// The tip as others last saw it, which the branch must still name when it moves.
@@ -31,7 +34,7 @@ impl Store {
         let home = self.location.record_home();
         home.context("cannot record where the working copy is")?;
         if self.location.repository_around().is_some() {
-            self.exclude_zone()?;
+            self.excludes().hide_zone()?;
         }
 
         let tip = self.realign(&lock)?;
@@ -104,31 +107,28 @@ impl Transaction<'_> {
         Ok(is_changed)
     }
 
+    /// Publishes the commits so far, and keeps them under a ref of their own, whose name it returns.
+    pub fn back_up(&mut self) -> Result<Option<String>> {
+        let Some(head) = self.head() else { return Ok(None) };
+        self.publish()?;
+        let name = format!("{BACKUPS}{}", head.short());
+        self.move_side_ref(&name, Some(head))?;
+        Ok(Some(name))
+    }
+
     /// Moves or deletes one of the [side refs](Store::side_refs), at once.
     pub fn move_side_ref(&self, name: &str, to: Option<Oid>) -> Result<()> {
-        to.map_or_else(|| self.store().delete_ref(name), |to| self.set_ref(name, to))
-    }
-
-    /// Deletes the zone's objects that no ref leads to. The caller holds [`Store::lock_packs`].
-    pub fn purge(&self) -> Result<super::Remains> {
-        self.store().for_long_walk()?.purge()
-    }
-
-    /// The same for a private store, where git can do it. `packing` is from [`Store::lock_packs`].
-    pub fn prune(&self, packing: &HeldLock) -> Result<()> {
-        self.store().prune_private(packing)
+        to.map_or_else(
+            || self.store().delete_ref(name),
+            |to| self.store().set_ref_locked(&self.lock, name, to),
+        )
     }
 
     /// Durably saves `files` as a commit with no parent, under a ref outside the branch.
     pub fn set_aside(&self, name: &str, files: &Snapshot, message: &str, time: Time) -> Result<Oid> {
         let store = self.store();
-        let commit = store.plain_commit(files.root.id(store)?, &[], message, store.user(time))?;
-        store.keep_commit_locked(&self.lock, name, commit).map(|()| commit)
-    }
-
-    /// Durably sets a ref under `refs/atwz/`, at once.
-    pub(super) fn set_ref(&self, name: &str, to: Oid) -> Result<()> {
-        self.store().set_ref_locked(&self.lock, name, to)
+        let commit = store.add_commit(files.root.id(store)?, &[], message, store.user(time), None)?;
+        store.keep_commit(&self.lock, name, commit).map(|()| commit)
     }
 
     /// Merges in `other`, which plain git put on the branch meanwhile: git knows nothing of our lock.
@@ -168,23 +168,15 @@ impl Transaction<'_> {
 
     fn record(&mut self, other: Option<Oid>, action: &Action, time: Time) -> Result<Oid> {
         let store = self.store();
-        let committer = store.user(time);
-        let author = match &action.actor {
-            Actor::User => committer.clone(),
-            Actor::Agent(agent) => Signature { name: agent.name().to_string().into(), ..committer.clone() },
-        };
-        let commit = gix::objs::Commit {
-            tree: self.root.id(store)?.0,
-            parents: self.head().into_iter().chain(other).map(|id| id.0).collect(),
+        let author = action.actor.agent().map(|agent| agent.name().as_str());
+        let parents = Vec::from_iter(self.head().into_iter().chain(other));
+        let id = store.add_commit(
+            self.root.id(store)?,
+            &parents,
+            &store.message(action),
+            store.user(time),
             author,
-            committer,
-            encoding: None,
-            message: store.message(action).into(),
-            extra_headers: Vec::new(),
-        };
-        let mut data = Vec::new();
-        commit.write_to(&mut data)?;
-        let id = store.add_object(Kind::Commit, data)?;
+        )?;
         self.snapshot.commit = Some(id);
         Ok(id)
     }
@@ -211,19 +203,23 @@ impl Store {
         format!("{} <{}>", user.name, user.email)
     }
 
-    /// A commit in memory that is no action.
-    pub(super) fn plain_commit(
+    /// A commit in memory. An agent that is its author has the committer's email.
+    pub(super) fn add_commit(
         &self,
         tree: Oid,
         parents: &[Oid],
         message: &str,
-        by: Signature,
+        committer: Signature,
+        agent: Option<&str>,
     ) -> Result<Oid> {
         self.add_encoded(&gix::objs::Commit {
             tree: tree.0,
             parents: parents.iter().map(|parent| parent.0).collect(),
-            author: by.clone(),
-            committer: by,
+            author: Signature {
+                name: agent.map_or(committer.name.clone(), BString::from),
+                ..committer.clone()
+            },
+            committer,
             encoding: None,
             message: message.into(),
             extra_headers: Vec::new(),

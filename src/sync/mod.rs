@@ -1,7 +1,7 @@
-//! Sharing between machines: what to fetch, merge and push; forgetting.
+//! Sharing between machines: what to fetch, merge and push.
 
 mod exchange;
-mod lineage;
+
 mod outgoing;
 
 pub mod requests;

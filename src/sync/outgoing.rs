@@ -5,14 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::lineage;
 use crate::error::refuse;
 use crate::format::journal::{Card, Owner, Sharing};
 use crate::format::{Time, ZonePath};
 use crate::sealed;
 use crate::share::copy;
 use crate::state::LocalFile;
-use crate::store::{Change, Commit, Graph, Oid, Remote, Store};
+use crate::store::{Change, Commit, Graph, Oid, Remote, Store, first_flaw};
 use crate::zone::{Zone, adopt, remote, sharing};
 
 /// How far this machine is ahead of its remote, as of their last exchange.
@@ -27,7 +26,7 @@ pub struct Unpushed {
 }
 
 /// What a push would send.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Preview {
     pub remote: String,
     /// Oldest first.
@@ -54,15 +53,24 @@ pub fn unpushed(zone: &Zone) -> Result<Option<Unpushed>> {
     let store = zone.store();
     let (Some(remote), Some(ours)) = (remote::remembered(store)?, store.tip()?) else { return Ok(None) };
     let mut graph = Graph::new(store);
-    let seen = lineage::last_seen(&mut graph, &remote, ours)?;
+    let seen = last_seen(&mut graph, &remote, ours)?;
     let commits = graph.only_in(&[ours], seen.as_slice())?;
     let since = commits.first().map(|&oldest| graph.node(oldest).map(|node| node.time)).transpose()?;
     Ok(Some(Unpushed {
         remote: remote.label(),
         commits: commits.len(),
         since,
-        record: only_here(zone, &store.push_target(remote)?)?,
+        record: only_here(zone, &remote.push_target(store)?)?,
     }))
+}
+
+/// The remote's tip as this clone last knew it. A branch that was fetched or pushed with plain git has only git's record.
+pub fn last_seen(graph: &mut Graph, remote: &Remote, ours: Oid) -> Result<Option<Oid>> {
+    let store = graph.store();
+    match (remote.seen(store)?, remote.tracked_tip(store)?) {
+        (None, Some(tracked)) if graph.contains(&[ours], tracked)? => Ok(Some(tracked)),
+        (seen, _) => Ok(seen),
+    }
 }
 
 /// Clears the note that there is work which no remote has, if `remote` now has it all.
@@ -70,7 +78,7 @@ pub fn note_if_all_sent(zone: &Zone, remote: &Remote) -> Result<()> {
     let store = zone.store();
     // Under both write locks, no commit can fall between the look and the note.
     let (branch, _record) = (store.begin()?, store.record()?.map(Store::begin).transpose()?);
-    if store.seen(remote)?.is_some_and(|seen| branch.head() == Some(seen))
+    if remote.seen(store)?.is_some_and(|seen| branch.head() == Some(seen))
         && only_here(zone, remote)?.is_empty()
     {
         store.note_all_sent()?;
@@ -98,7 +106,7 @@ pub fn inspect(
     theirs: Option<Oid>,
 ) -> Result<(Vec<Outgoing>, BTreeSet<ZonePath>)> {
     let store = graph.store();
-    if let Some(flaw) = store.first_flaw(ours, theirs, adopt::size_limit(store, [ours])?)? {
+    if let Some(flaw) = first_flaw(store, ours, theirs, adopt::size_limit(store, [ours])?)? {
         return Err(refuse(
             format!("other machines would refuse this branch: {flaw}"),
             "nothing was sent; remove it from the branch, then run the command again",

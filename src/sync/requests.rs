@@ -13,7 +13,7 @@ use crate::merge::conflicts::{Settled, Side};
 use crate::sealed::{self, Direction, Key, Locked, Passphrases, RecordTransfer, Vault};
 use crate::share::{copy, upgrade};
 use crate::state::Job;
-use crate::store::{Location, Remote, Store, TransferOptions};
+use crate::store::{Location, Remote, TransferOptions};
 use crate::zone::{Saved, Zone, remote, worktrees};
 use crate::{recovery, sync};
 
@@ -35,7 +35,9 @@ impl Push {
     }
 
     fn exchange<'z>(&self, zone: &'z Zone, remote: &Remote) -> Exchange<'z> {
-        Exchange::new(zone, remote.clone(), self.options).verify(self.verify).republish(self.republish)
+        let mut exchange = Exchange::new(zone, remote.clone(), self.options);
+        (exchange.verify, exchange.republish) = (self.verify, self.republish);
+        exchange
     }
 
     /// Sends the branch in the way that `send` says, and then the record and the code.
@@ -53,9 +55,8 @@ impl Push {
         let code =
             requests::take_and_send(Transfer { zone, options: self.options, passphrases: &passphrases });
         let (outcome, code) = (sent?, code.context("the branch was sent, but your code was not")?);
-        if let Some(Sent {
-            remote, locked: Some(why @ (Locked::WrongPassphrase | Locked::DamagedKey)), ..
-        }) = &code
+        if let Some(Sent { remote, locked: Some(why), .. }) = &code
+            && why.is_failure()
         {
             return Err(why.refusal(remote).context("the branch was sent, but your code was not"));
         }
@@ -82,7 +83,7 @@ impl Push {
         }
         sync::note_if_all_sent(zone, &remote)?;
         match outcome.record.locked {
-            Some(why @ (Locked::WrongPassphrase | Locked::DamagedKey)) => {
+            Some(why) if why.is_failure() => {
                 Err(why.refusal(&remote.label()).context("the branch was sent, but your sessions were not"))
             }
             _ => Ok(outcome),
@@ -244,24 +245,21 @@ pub fn unlock(
     options: TransferOptions,
     passphrases: &Passphrases,
 ) -> Result<Unlocked> {
-    let zone = caller
-        .zone_or_fetched()
-        .or_else(|absent| Store::open(caller.dir())?.map_or(Err(absent), |_| caller.zone_or_new()))?;
-    let store = zone.store();
-    let remote = store.push_target(remote::remote_to_pull(store, remote, caller.dir())?)?;
-    let (vault, mut notices) = (|| Vault::open(store, &remote, options, zone.now()), Vec::new());
+    let zone = caller.zone_or_empty()?;
+    let remote = remote::remote_to_pull(zone.store(), remote, caller.dir())?.push_target(zone.store())?;
+    let vault = || Vault::open(&zone, &remote, options);
     let code = Transfer { zone: &zone, options, passphrases };
     let record = match how {
         Unlocking::Open => sealed::exchange_record(&zone, &remote, options, passphrases, Direction::In)?,
         Unlocking::Change => {
-            sealed::change_passphrase(&mut vault()?, passphrases, &mut notices)?;
+            sealed::change_passphrase(&mut vault()?, passphrases)?;
             code.follow_new_passphrase(&remote).map(|()| RecordTransfer::default())?
         }
         Unlocking::Reset => {
             code.around_new_key(&remote, || sealed::reset(&zone, &mut vault()?, passphrases))?
         }
     };
-    notices.into_iter().for_each(|notice| zone.notice(notice));
+
     match record.locked {
         Some(why) => Err(why.refusal(&remote.label())),
         None => Ok(Unlocked { remote: remote.label(), done: how, record }),

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::remote;
 use crate::error::refuse;
 use crate::format::{Settings, text};
-use crate::store::{Oid, Remote, Store, TransferOptions};
+use crate::store::{Connection, Oid, Remote, Store, TransferOptions, first_flaw};
 
 /// Gives a clone that has no zone branch the one on its remote, and returns whether there was one.
 ///
@@ -20,12 +20,12 @@ pub fn adopt_from_clone(store: &Store, may_fetch: bool) -> Result<bool> {
         None => store.named_remotes()?,
     };
     for (index, remote) in remotes.iter().enumerate() {
-        let tip = match store.tracked_tip(remote)? {
+        let tip = match remote.tracked_tip(store)? {
             Some(tip) if store.has_all_of(tip)? => Some(tip),
-            Some(_) if may_fetch => fetch_tip(store, remote, TransferOptions::default())?,
+            Some(_) if may_fetch => fetch_tip(store, remote)?,
             // This is a guess, so a remote that is out of reach is no reason to fail.
-            None if may_fetch && index == 0 && store.skips_branches_of(remote) => {
-                fetch_tip(store, remote, TransferOptions::default()).ok().flatten()
+            None if may_fetch && index == 0 && remote.has_skipped_branches(store) => {
+                fetch_tip(store, remote).ok().flatten()
             }
             _ => None,
         };
@@ -39,7 +39,7 @@ pub fn adopt_from_clone(store: &Store, may_fetch: bool) -> Result<bool> {
 
 fn adopt(store: &Store, remote: &Remote, tip: Oid) -> Result<()> {
     vet(store, remote, tip, None)?;
-    store.exclude_zone()?;
+    store.excludes().hide_zone()?;
     let mut tx = store.begin()?;
     if tx.head().is_some() {
         return Ok(());
@@ -47,25 +47,14 @@ fn adopt(store: &Store, remote: &Remote, tip: Oid) -> Result<()> {
     tx.reset_to(tip)?;
     tx.publish()?;
     drop(tx);
-    store.set_seen(remote, tip)?;
+    remote.set_seen(store, tip)?;
     remote::remember_source(store, remote)
 }
 
 /// The remote's tip, with everything that it needs now in this repository.
-pub fn fetch_tip(store: &Store, remote: &Remote, options: TransferOptions) -> Result<Option<Oid>> {
-    store.remote_tip(remote, options)?.map(|tip| fetch(store, remote, tip, options)).transpose()
-}
-
-/// Brings what the remote's `tip` needs into this repository.
-pub fn fetch(store: &Store, remote: &Remote, tip: Oid, options: TransferOptions) -> Result<Oid> {
-    let known = [store.tip()?, store.seen(remote)?].contains(&Some(tip));
-    if known || store.fetch(remote, tip, options)? {
-        return Ok(tip);
-    }
-    Err(refuse(
-        format!("{} did not send the whole branch: it is shallow, or was rewritten just now", remote.label()),
-        "run the command again, or pull from a complete copy",
-    ))
+fn fetch_tip(store: &Store, remote: &Remote) -> Result<Option<Oid>> {
+    let connection = Connection::new(store, remote.clone(), TransferOptions::default());
+    connection.tip()?.map(|tip| connection.fetch_branch(tip).map(|()| tip)).transpose()
 }
 
 /// Refuses a commit that is not a zone, is of a newer format, or is unsafe to check out.
@@ -89,7 +78,7 @@ pub fn vet(store: &Store, remote: &Remote, theirs: Oid, ours: Option<Oid>) -> Re
     }
     Settings::refuse_newer(&text::decode(&store.blob(settings)?)).with_context(|| refused.clone())?;
     let limit = size_limit(store, ours.into_iter().chain([theirs]))?;
-    store.first_flaw(theirs, ours, limit)?.map_or(Ok(()), |flaw| Err(refusal(flaw)))
+    first_flaw(store, theirs, ours, limit)?.map_or(Ok(()), |flaw| Err(refusal(flaw)))
 }
 
 /// The largest limit that any of the commits sets. A team that lowers its own may still have

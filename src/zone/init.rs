@@ -41,8 +41,11 @@ impl Zone {
         })?;
         if self.store.code_tracks_zone() {
             // The caller is told in `untrack`, and the folder must stay hidden once that has run.
-            self.notices.borrow_mut().retain(|notice| !notice.contains(&Self::untrack_command()));
-            self.store.exclude_zone()?;
+            for notice in self.take_notices().into_iter().filter(|it| !it.contains(&Self::untrack_command()))
+            {
+                self.notice(notice);
+            }
+            self.store.excludes().hide_zone()?;
             started.untrack = Some(Self::untrack_command());
         }
         self.enable()?;

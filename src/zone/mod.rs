@@ -1,4 +1,4 @@
-//! What agents do: onboard, checkpoint, send, hand off, reactivate.
+//! The zone: the branch with its working copy, the agents in it, and their workstations.
 
 mod actor;
 pub mod adopt;
@@ -14,7 +14,7 @@ pub mod workstation;
 pub mod worktrees;
 mod write;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::path::Path;
 
 use anyhow::Result;
@@ -29,6 +29,10 @@ use crate::format::{Settings, Time, ZonePath, text};
 use crate::store::{Snapshot, Store};
 
 /// A project's zone, as one caller sees it at one moment.
+///
+/// It adds to the [`Store`] what a command needs beyond git: who is acting, the time, the settings, and the
+/// working copy. A reader takes [`Zone::snapshot`] or, to see unsaved edits too, [`Zone::present`]. Every
+/// change goes through [`Zone::write`], which makes it one commit and then brings the working files up to it.
 pub struct Zone {
     store: Store,
     now: Time,
@@ -39,7 +43,7 @@ pub struct Zone {
     /// An id that leads to the caller's line of work, if the caller is a session that is no agent.
     plain_session: Option<String>,
     settings: Settings,
-    notices: RefCell<Vec<String>>,
+
     has_written: Cell<bool>,
 }
 
@@ -69,7 +73,7 @@ impl Zone {
             suspects: Vec::new(),
             plain_session: None,
             settings: Settings::default(),
-            notices: RefCell::default(),
+
             has_written: false.into(),
         };
         let file = zone.snapshot()?.text(&Settings::path())?;
@@ -135,10 +139,7 @@ impl Zone {
 
     /// Keeps something that the caller should know, though the command succeeds.
     pub fn notice(&self, notice: String) {
-        let mut notices = self.notices.borrow_mut();
-        if !notices.contains(&notice) {
-            notices.push(notice);
-        }
+        self.store.notice(notice);
     }
 
     pub fn notice_fault(&self, outcome: &str, fault: &anyhow::Error) {
@@ -146,9 +147,6 @@ impl Zone {
     }
 
     pub fn take_notices(&self) -> Vec<String> {
-        for (path, cause) in self.store.take_illegible() {
-            self.notice(format!("{path}: {cause}, so some of it reads as \u{fffd}; save it as UTF-8"));
-        }
-        [self.store.take_notices(), self.notices.take()].concat()
+        self.store.take_notices()
     }
 }

@@ -18,11 +18,11 @@ const AUTOMATIC: &str = "atwz.autoSync";
 /// The remote that this clone has been told to use.
 pub fn remembered(store: &Store) -> Result<Option<Remote>> {
     if let Some(name) = [REMOTE, SOURCE].into_iter().find_map(|key| store.config(key)) {
-        return store.remote(&name, store.location().project_root()).map(Some);
+        return Remote::remembered(store, &name).map(Some);
     }
     // The command that adopts a clone's branch has read the configuration before it names the source.
     for remote in store.named_remotes()? {
-        if store.seen(&remote)?.is_some() {
+        if remote.seen(store)?.is_some() {
             return Ok(Some(remote));
         }
     }
@@ -31,14 +31,13 @@ pub fn remembered(store: &Store) -> Result<Option<Remote>> {
 
 /// The remote that this clone has pushed to. Where its zone came from is no choice of the user's.
 pub fn chosen(store: &Store) -> Result<Option<Remote>> {
-    let named = store.config(REMOTE).map(|name| store.remote(&name, store.location().project_root()));
-    named.transpose()?.map(|remote| store.push_target(remote)).transpose()
+    store.config(REMOTE).map(|name| Remote::remembered(store, &name)?.push_target(store)).transpose()
 }
 
 /// The `named` remote, else the chosen one. Where the zone is published is never a guess.
 pub fn remote_to_push(store: &Store, named: Option<&str>, dir: &Path) -> Result<Remote> {
     match (named, chosen(store)?) {
-        (Some(name), _) => store.push_target(store.remote(name, dir)?),
+        (Some(name), _) => Remote::parse(store, name, dir)?.push_target(store),
         (None, Some(remote)) => Ok(remote),
         (None, None) => Err(refuse(
             "the first push must name its remote, because all who can read that can read the zone",
@@ -50,9 +49,9 @@ pub fn remote_to_push(store: &Store, named: Option<&str>, dir: &Path) -> Result<
 /// The `named` remote, else the remembered one, else `origin`.
 pub fn remote_to_pull(store: &Store, named: Option<&str>, dir: &Path) -> Result<Remote> {
     match (named, remembered(store)?) {
-        (Some(name), _) => store.remote(name, dir),
+        (Some(name), _) => Remote::parse(store, name, dir),
         (None, Some(remote)) => Ok(remote),
-        (None, None) if store.config("remote.origin.url").is_some() => store.remote("origin", dir),
+        (None, None) if store.config("remote.origin.url").is_some() => Remote::parse(store, "origin", dir),
         (None, None) => Err(refuse("there is no remote to pull from yet", "name one: `atwz pull URL`")),
     }
 }

@@ -9,9 +9,7 @@ const ALWAYS: &str = "atwz.shareAlways";
 
 pub fn is_always_on(store: &Store) -> bool {
     // Until the upgrade has set it, a clone that pushed under format 2 counts as sharing.
-    let has_pushed =
-        || std::fs::read(upgrade::owed_file(store.location())).is_ok_and(|remote| !remote.is_empty());
-    store.flag(ALWAYS).unwrap_or_else(has_pushed)
+    store.flag(ALWAYS).unwrap_or_else(|| upgrade::had_pushed(store.location()).unwrap_or(false))
 }
 
 pub fn is_always_chosen(store: &Store) -> bool {

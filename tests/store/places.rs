@@ -24,15 +24,12 @@ fn survives_here(project: &Sandbox) {
     assert_eq!(user_state(), before);
 }
 
-fn initialised_with(options: &str) -> Option<Sandbox> {
+/// Reftable needs git 2.45. With an older one its test fails, since nothing was tested.
+fn initialised_with(option: &str) -> Sandbox {
     let project = Sandbox::folder();
-    let made = project.command("git").args(["init", "-q", options]).output().unwrap();
-    if !made.status.success() {
-        eprintln!("skipped: this git lacks {options}");
-        return None;
-    }
+    project.git(&format!("init -q {option}"));
     project.git("commit -q --allow-empty -m Start");
-    Some(project)
+    project
 }
 
 /// A repository with a zone, and a clone of it made with these options.
@@ -57,20 +54,18 @@ fn leaves_staged_and_stashed_work_alone() {
 
 #[test]
 fn works_in_a_sha256_repository() {
-    if let Some(project) = initialised_with("--object-format=sha256") {
-        survives_here(&project);
-        assert_eq!(project.tip().len(), 64);
-    }
+    let project = initialised_with("--object-format=sha256");
+    survives_here(&project);
+    assert_eq!(project.tip().len(), 64);
 }
 
 #[test]
 fn works_in_a_reftable_repository() {
-    if let Some(project) = initialised_with("--ref-format=reftable") {
-        survives_here(&project);
-        assert!(project.git("log -1 --format=%B atwz").contains(&project.git("rev-parse HEAD")));
-        project.git("worktree add -q ../zone atwz");
-        assert!(project.fails_with("checkpoint --as billing", objective("More")).contains("checked out"));
-    }
+    let project = initialised_with("--ref-format=reftable");
+    survives_here(&project);
+    assert!(project.git("log -1 --format=%B atwz").contains(&project.git("rev-parse HEAD")));
+    project.git("worktree add -q ../zone atwz");
+    assert!(project.fails_with("checkpoint --as billing", objective("More")).contains("checked out"));
 }
 
 #[test]
@@ -246,7 +241,7 @@ fn a_private_repository_that_came_with_a_clone_is_not_trusted() {
 
 #[test]
 fn a_shared_repository_stays_writable_for_its_group() {
-    let project = initialised_with("--shared=group").unwrap().staffed();
+    let project = initialised_with("--shared=group").staffed();
     let mode = |path: &std::path::Path| fs::metadata(path).unwrap().permissions().mode();
     assert_eq!(mode(project.loose_object("atwz").parent().unwrap()) & 0o070, 0o070);
     assert_eq!(mode(&project.git_path("atwz/lock")) & 0o060, 0o060);

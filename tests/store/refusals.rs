@@ -86,10 +86,11 @@ fn an_unknown_repository_extension_is_refused() {
 }
 
 #[test]
+#[ignore = "only root can give a folder away"]
 fn another_users_repository_is_refused_until_it_is_called_safe() {
     let project = Sandbox::with_agent();
-    if [project.dir.clone(), project.git_path("")].iter().any(|dir| chown(dir, Some(4242), None).is_err()) {
-        return eprintln!("skipped: only root can give a folder away");
+    for dir in [project.dir.clone(), project.git_path("")] {
+        chown(dir, Some(4242), None).unwrap();
     }
     let error = project.fails_with("checkpoint --as billing", objective("No"));
     assert_says(&error, &["another user", "safe.directory"]);

@@ -2,8 +2,8 @@ use anyhow::Result;
 
 use crate::cli::{Context, progress};
 use crate::code::text;
+use crate::forget;
 use crate::forget::request::{self, ForgetReport, What};
-use crate::forget::text_of_remains;
 use crate::format::text::count;
 use crate::page::{Page, Style};
 
@@ -94,7 +94,7 @@ fn render(
         );
     }
     if *done {
-        text_of_remains::render(page, left);
+        forget::text::remains(page, left);
     } else {
         left.files.iter().for_each(|file| page.line(format!("  in the working file {}", file.display())));
     }

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::cli::exchange::Switch;
 use crate::cli::{Context, progress};
-use crate::forget::text_of_remains;
+use crate::forget;
 use crate::format::{text, time};
 use crate::page::{Page, Style};
 use crate::share::{self, Choice, Shared};
@@ -61,7 +61,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     )?;
     context.print(&revoked, |page| {
         page.line(format!("Took {} back into your record", text::count(revoked.sessions.len(), "session")));
-        text_of_remains::render(page, &revoked.left);
+        forget::text::remains(page, &revoked.left);
         if revoked.published {
             page.line(
                 "A remote still has them: run `atwz push --force`, then `atwz pull --reset` in other clones.",

@@ -1,13 +1,24 @@
 //! A document's type, status and priority, in the spellings that people and models use.
 
-use std::fmt;
-
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 /// Ordered by how far along the document is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum DocumentStatus {
     #[default]
     Open,
@@ -30,12 +41,7 @@ impl DocumentStatus {
     }
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Open => "OPEN",
-            Self::InProgress => "IN_PROGRESS",
-            Self::Withdrawn => "WITHDRAWN",
-            Self::Resolved => "RESOLVED",
-        }
+        self.into()
     }
 
     pub fn is_closed(self) -> bool {
@@ -43,8 +49,9 @@ impl DocumentStatus {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Priority {
     High,
     #[default]
@@ -60,26 +67,6 @@ impl Priority {
             "low" | "p3" | "低" => Some(Self::Low),
             _ => None,
         }
-    }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::High => "HIGH",
-            Self::Medium => "MEDIUM",
-            Self::Low => "LOW",
-        }
-    }
-}
-
-impl fmt::Display for DocumentStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
-
-impl fmt::Display for Priority {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
     }
 }
 

@@ -52,7 +52,8 @@ impl Recipe {
     pub fn parse(text: &str) -> Self {
         let front = FrontMatter::find(text, &["task", "lead"]).unwrap_or_default();
         let mut members = Vec::new();
-        let mut section: Option<(MemberProfile, bool)> = None;
+        // What stands above the first heading may have a table, but names no member itself.
+        let mut section = Some((MemberProfile::default(), false));
         let mut columns: Vec<String> = Vec::new();
         for (_, line) in markdown::prose(text).filter(|(index, _)| *index >= front.end) {
             if let Some((_, title)) = markdown::heading(line) {
@@ -74,6 +75,7 @@ impl Recipe {
             }
         }
         members.extend(section.filter(|(_, described)| *described).map(|(member, _)| member));
+        members.retain(|member| !member.name.is_empty());
         members.iter_mut().for_each(|member| member.role = member.role.trim().to_owned());
         Self { task: front.field("task").map(|field| field.text()).unwrap_or_default(), members }
     }
@@ -142,7 +144,7 @@ mod tests {
     #[test]
     fn a_table_of_members_is_a_recipe_too() {
         let members =
-            Recipe::parse("# Team\n| Name | Role | Model |\n|---|---|---|\n| `shop-ui` | Pages | haiku |\n")
+            Recipe::parse("| Teammate | Role | Model |\n|---|---|---|\n| `shop-ui` | Pages | haiku |\n")
                 .members;
         assert_eq!(
             members,

@@ -18,8 +18,9 @@ pub const MOST_MEMBERS: usize = 500;
 const MOST_BYTES: usize = 1024 * 1024;
 
 /// Where a member stands. It says nothing about whether a process is alive.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, strum::EnumString, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum MemberStatus {
     #[default]
     Active,
@@ -31,19 +32,11 @@ pub enum MemberStatus {
 
 impl MemberStatus {
     fn parse(word: &str) -> Option<Self> {
-        let word = word.trim().to_lowercase().replace([' ', '-'], "_");
-        let all = [Self::Active, Self::Idle, Self::Benched, Self::FailedToReactivate, Self::Offboarded];
-        all.into_iter().find(|status| status.as_str() == word)
+        word.trim().to_lowercase().replace([' ', '-'], "_").parse().ok()
     }
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Idle => "idle",
-            Self::Benched => "benched",
-            Self::FailedToReactivate => "failed_to_reactivate",
-            Self::Offboarded => "offboarded",
-        }
+        self.into()
     }
 
     /// Whether a reactivation of the team covers the member without naming it.

@@ -12,6 +12,7 @@ use crate::format::journal::{Line, fingerprint};
 use crate::format::text;
 use crate::recorder::client::{Client, FoundTranscript, Header, Position, search};
 use crate::recorder::draft::JournalDraft;
+use crate::store::Remote;
 use crate::zone::Zone;
 
 /// How many transcripts are read for each folder, and in all. They are those that were last written to.
@@ -60,7 +61,8 @@ pub fn sort(zone: &Zone, worktrees: &[PathBuf], mut strays: Vec<ClientTranscript
 fn names_project(zone: &Zone, header: &Header) -> bool {
     let store = zone.store();
     let is_our_remote = |url: &String| {
-        let (theirs, ours) = (store.remote(url, &header.folder), store.named_remotes().unwrap_or_default());
+        let (theirs, ours) =
+            (Remote::parse(store, url, &header.folder), store.named_remotes().unwrap_or_default());
         theirs.is_ok_and(|theirs| ours.iter().any(|remote| remote.is_same(&theirs)))
     };
     let has_commit = |hash: &String| matches!(store.find_commit(hash), Ok(Some(_)));

@@ -11,20 +11,14 @@ use crate::store::{Oid, Repository};
 impl Repository {
     /// Moves this worktree to `commit`, on `branch` or detached. git refuses to overwrite any file, even an ignored one.
     pub fn check_out_code(&self, commit: Oid, branch: Option<&str>) -> Result<()> {
-        let (commit, how) = (commit.to_string(), onto(branch));
-        self.checkout_git(&[&["checkout", "--quiet", "--no-overwrite-ignore"], &how[..], &[&commit]].concat())
-            .run()
-            .map(drop)
+        let checkout = self.checkout_git(&["checkout", "--quiet", "--no-overwrite-ignore"]);
+        checkout.args(onto(branch)).args([commit.to_string()]).run().map(drop)
     }
 
     /// Makes a worktree at `commit`, on `branch` or detached.
     pub fn add_worktree(&self, dir: &Path, commit: Oid, branch: Option<&str>) -> Result<()> {
-        let (commit, how) = (commit.to_string(), onto(branch));
-        self.checkout_git(
-            &[&["worktree", "add", "--quiet"], &how[..], &["--", &dir.to_string_lossy(), &commit]].concat(),
-        )
-        .run()
-        .map(drop)
+        let add = self.checkout_git(&["worktree", "add", "--quiet"]).args(onto(branch));
+        add.args(["--", &dir.to_string_lossy(), &commit.to_string()]).run().map(drop)
     }
 
     /// Whether this clone has a branch of that name, or tracks one on a remote.

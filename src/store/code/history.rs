@@ -34,7 +34,7 @@ impl Repository {
         if name.starts_with(['-', '^']) {
             return Ok(None);
         }
-        self.rev_parse(self.code_git(&["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")]))
+        self.code_git(&["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")]).object_id()
     }
 
     /// The commits of `from..to` that are not merges, newest first.
@@ -51,9 +51,8 @@ impl Repository {
     pub fn code_blame(&self, path: &str, number: usize) -> Result<Option<LineSource>> {
         let lines = format!("-L{number},{number}");
         let run = |ignoring: &[&str]| {
-            let command =
-                ["-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", "-w", "-M", &lines];
-            self.code_git(&[&command, ignoring, &["--", path]].concat()).run()
+            let blame = self.code_git(&["blame", "--porcelain", "--no-textconv", "-w", "-M", &lines]);
+            blame.settings(["core.quotePath=false"]).args(ignoring).args(["--", path]).run()
         };
         // People set `blame.ignoreRevsFile` for all their repositories, and git fails where that file is missing.
         let blame = run(&[]).or_else(|_| run(&["--no-ignore-revs-file"]))?;

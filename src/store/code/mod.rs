@@ -10,8 +10,7 @@ use std::collections::BTreeMap;
 use std::iter;
 
 use anyhow::Result;
-use gix::objs::tree::{EntryKind, EntryRef};
-use gix::objs::{Kind, TreeRef};
+use gix::objs::tree::{EntryKind, EntryMode};
 
 pub use self::status::{DirtyFile, WorktreeStatus};
 use super::repository::git::Git;
@@ -32,6 +31,15 @@ impl CodeFile {
     pub const EXECUTABLE: u32 = 0o100_755;
     pub const LINK: u32 = 0o120_000;
     pub const SUBMODULE: u32 = 0o160_000;
+
+    /// What an entry of a tree is, unless it is a folder.
+    pub(super) fn new(mode: EntryMode, blob: Oid) -> Option<Self> {
+        (!mode.is_tree()).then(|| Self { mode: mode.value().into(), blob })
+    }
+
+    pub(super) fn is_regular(&self) -> bool {
+        !matches!(self.mode, Self::LINK | Self::SUBMODULE)
+    }
 
     /// From git's words for a mode and an id, which are zeros where there is no file.
     fn parse(mode: &str, id: &str) -> Option<Self> {
@@ -77,7 +85,7 @@ impl Repository {
             let entry = self.tree_entry(id, name).ok()??;
             (id, mode) = (Oid(entry.oid), Some(entry.mode));
         }
-        mode.filter(|mode| !mode.is_tree()).map(|mode| CodeFile { mode: mode.value().into(), blob: id })
+        CodeFile::new(mode?, id)
     }
 
     /// What turns the commit `from`, or else nothing, into `to`.
@@ -92,43 +100,12 @@ impl Repository {
         to: Oid,
         wanted: &dyn Fn(Oid) -> bool,
     ) -> Result<Edits> {
-        let from = from.map(|from| self.commit(from)).transpose()?.map(|commit| commit.tree);
-        let mut edits = Edits::new();
-        let mut folders = vec![(String::new(), [from, Some(self.commit(to)?.tree).filter(|&it| wanted(it))])];
-        while let Some((folder, trees)) = folders.pop() {
-            if trees[0] == trees[1] {
-                continue;
-            }
-            let data = trees.map(|tree| tree.map_or(Ok(Vec::new()), |tree| self.object(tree, Kind::Tree)));
-            let [old, new] = data;
-            let (data, mut names) = ([old?, new?], BTreeMap::<_, [Option<EntryRef>; 2]>::new());
-            for (side, data) in data.iter().enumerate() {
-                let entries = TreeRef::from_bytes(data, to.0.kind())?.entries.into_iter();
-                for entry in entries.filter(|entry| wanted(Oid(entry.oid.to_owned()))) {
-                    names.entry(entry.filename).or_default()[side] = Some(entry);
-                }
-            }
-            for (name, sides) in names.into_iter().filter(|(_, [old, new])| old != new) {
-                let file =
-                    |it: EntryRef| CodeFile { mode: it.mode.value().into(), blob: Oid(it.oid.to_owned()) };
-                let [old, new] = sides.map(|entry| entry.filter(|it| !it.mode.is_tree()).map(file));
-                if old != new {
-                    edits.insert(format!("{folder}{name}"), new);
-                }
-                let trees = sides.map(|entry| entry.filter(|it| it.mode.is_tree()).map(|it| file(it).blob));
-                folders.push((format!("{folder}{name}/"), trees));
-            }
-        }
-        Ok(edits)
-    }
-
-    /// Whether `commit` is `tip` or is behind it.
-    pub fn code_contains(&self, tip: Oid, commit: Oid) -> bool {
-        tip == commit || self.fork_point(tip, commit).is_ok_and(|fork| fork == Some(commit))
+        let differences = self.diff_trees(self.tree_of(from)?, self.tree_of(Some(to))?, wanted)?;
+        Ok(differences.into_iter().map(|(path, _, new)| (path.to_string(), new)).collect())
     }
 
     /// `git ARGS`, with none of the user's hooks, and without refreshing their index.
     pub(super) fn code_git(&self, args: &[&str]) -> Git {
-        self.git(super::repository::git::NO_HOOKS.iter().chain(args)).env("GIT_OPTIONAL_LOCKS", "0")
+        self.git(args).without_hooks(self).env("GIT_OPTIONAL_LOCKS", "0")
     }
 }

@@ -1,41 +1,68 @@
 //! Other repositories that hold the branch, and what this one remembers of them.
 
+mod connection;
 mod scratch;
-mod transfer;
-mod vet;
 
-use std::fs;
+pub mod vet;
+
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use gix::bstr::BString;
 
+pub use self::connection::{Connection, PushFailure, TransferOptions};
 pub use self::scratch::ScratchRepository;
-pub use self::transfer::{Parcel, Pushed, TransferOptions};
-use super::keep::BACKUPS;
-use super::{Location, Oid, Store, Transaction};
+use super::keep::SEEN;
+use super::{Oid, Store};
 use crate::error::refuse;
 use crate::format::text;
-use crate::os::{self, disk};
-use crate::state::{HeldLock, LocalFile, Lock, PRIVATE_DIR};
+use crate::os;
+use crate::state::PRIVATE_DIR;
 
-/// Under this, a ref for each remote holds its tip as of the last exchange.
-pub(super) const SEEN: &str = "refs/atwz/seen/";
-
-const ASK_AFTER: Duration = Duration::from_secs(1);
-const GIVE_UP_AFTER: Duration = Duration::from_millis(1_700);
-
-/// A repository to fetch from and push to.
+/// A repository to fetch from and push to, which git need not have a name for.
+///
+/// Nothing here uses the network: that is for a [`Connection`].
 #[derive(Clone, Debug)]
 pub struct Remote {
     /// As git takes it: a remote's name, a URL or an absolute path.
     name: String,
     /// The same for every spelling of one repository.
     key: String,
+    /// Where git notes its branch, if git has a name for it.
+    tracking_ref: Option<String>,
 }
 
 impl Remote {
+    /// The remote with this name, URL or path. A relative path starts at `dir`.
+    pub fn parse(store: &Store, name: &str, dir: &Path) -> Result<Self> {
+        if name.is_empty() || name.starts_with('-') || name.contains(char::is_control) {
+            return Err(refuse(
+                format!("{name:?} cannot be a remote"),
+                "give a remote's name, a URL or a path",
+            ));
+        }
+        let key = |url: &str| text::short_id(&[&address(url)]);
+        let Some(url) = store.config(&format!("remote.{name}.url")) else {
+            let url = local_path(dir, name).unwrap_or_else(|| name.to_owned());
+            return Ok(Self { key: key(&url), name: url, tracking_ref: None });
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            key: key(&local_path(store.location.worktree(), &url).unwrap_or(url)),
+            tracking_ref: Some(format!("refs/remotes/{name}/{}", store.branch)),
+        })
+    }
+
+    /// The remote whose [name](Self::name) was kept in a setting or a file.
+    pub fn remembered(store: &Store, name: &str) -> Result<Self> {
+        Self::parse(store, name, store.location.project_root())
+    }
+
+    /// Whether it is one that `git remote` lists.
+    pub fn is_named(&self) -> bool {
+        self.tracking_ref.is_some()
+    }
+
     /// The name as git takes it, which may hold a password.
     pub fn name(&self) -> &str {
         &self.name
@@ -60,115 +87,60 @@ impl Remote {
         &self.key
     }
 
-    fn seen_ref(&self) -> String {
+    /// Where pushes to it go. If that is another repository, it is the one to compare with.
+    pub fn push_target(self, store: &Store) -> Result<Self> {
+        let target = |url: &BString| Self::parse(store, &url.to_string(), store.location.worktree());
+        let mut targets = self.setting(store, "pushurl").iter().map(target).collect::<Result<Vec<_>>>()?;
+        let goes_elsewhere = !targets.is_empty() && !targets.iter().any(|target| target.is_same(&self));
+        Ok(if goes_elsewhere { targets.remove(0) } else { self })
+    }
+
+    /// Whether cloning left out some of its branches, as `--depth` and `--single-branch` do.
+    pub fn has_skipped_branches(&self, store: &Store) -> bool {
+        !self.setting(store, "fetch").iter().any(|refspec| refspec.contains(&b'*'))
+    }
+
+    /// Its branch as git itself last saw it.
+    pub fn tracked_tip(&self, store: &Store) -> Result<Option<Oid>> {
+        self.tracking_ref.as_ref().map_or(Ok(None), |name| store.read_ref(name))
+    }
+
+    /// Its branch when atwz last took that in or moved it.
+    pub fn seen(&self, store: &Store) -> Result<Option<Oid>> {
+        store.read_ref(&self.seen_ref())
+    }
+
+    pub fn set_seen(&self, store: &Store, tip: Oid) -> Result<()> {
+        if self.seen(store)? == Some(tip) { Ok(()) } else { store.set_ref(&self.seen_ref(), tip) }
+    }
+
+    /// The refs in which this clone records its branch: atwz's, and git's.
+    pub fn refs(&self) -> Vec<String> {
+        [self.seen_ref()].into_iter().chain(self.tracking_ref.clone()).collect()
+    }
+
+    pub fn seen_ref(&self) -> String {
         format!("{SEEN}{}", self.key)
+    }
+
+    fn setting(&self, store: &Store, key: &str) -> Vec<BString> {
+        let values = store.repo.config_snapshot().strings(format!("remote.{}.{key}", self.name).as_str());
+        values.unwrap_or_default()
     }
 }
 
 impl Store {
-    /// The remote with this name, URL or path. A relative path starts at `dir`.
-    pub fn remote(&self, name: &str, dir: &Path) -> Result<Remote> {
-        if name.is_empty() || name.starts_with('-') || name.contains(char::is_control) {
-            return Err(refuse(
-                format!("{name:?} cannot be a remote"),
-                "give a remote's name, a URL or a path",
-            ));
-        }
-        let (name, url) = match self.config(&format!("remote.{name}.url")) {
-            Some(url) => (name.to_owned(), local_path(self.location.worktree(), &url).unwrap_or(url)),
-            None => {
-                let url = local_path(dir, name).unwrap_or_else(|| name.to_owned());
-                (url.clone(), url)
-            }
-        };
-        Ok(Remote { name, key: text::short_id(&[&address(&url)]) })
-    }
-
-    /// Where pushes to `remote` go. If that is another repository, it is the one to compare with.
-    pub fn push_target(&self, remote: Remote) -> Result<Remote> {
-        let urls = self.repo.config_snapshot().strings(format!("remote.{}.pushurl", remote.name).as_str());
-        let target = |url: &BString| self.remote(&url.to_string(), self.location.worktree());
-        let mut targets = urls.unwrap_or_default().iter().map(target).collect::<Result<Vec<_>>>()?;
-        let goes_elsewhere = !targets.is_empty() && !targets.iter().any(|target| target.is_same(&remote));
-        Ok(if goes_elsewhere { targets.remove(0) } else { remote })
-    }
-
     /// The remotes that git has a name for, `origin` first.
     pub fn named_remotes(&self) -> Result<Vec<Remote>> {
         let mut names: Vec<String> = self.repo.remote_names().iter().map(ToString::to_string).collect();
         names.sort_by_key(|name| name != "origin");
-        names.iter().map(|name| self.remote(name, self.location.worktree())).collect()
+        names.iter().map(|name| Remote::parse(self, name, self.location.worktree())).collect()
     }
 
     /// The folder of a named remote that is on this machine.
     pub fn folder_of(&self, remote: &Remote) -> Option<PathBuf> {
         let url = self.config(&format!("remote.{}.url", remote.name))?;
         local_path(self.location.worktree(), &url).map(PathBuf::from)
-    }
-
-    /// Whether cloning left out branches of this remote, as `--depth` and `--single-branch` do.
-    pub fn skips_branches_of(&self, remote: &Remote) -> bool {
-        let refspecs = self.repo.config_snapshot().strings(format!("remote.{}.fetch", remote.name).as_str());
-        !refspecs.unwrap_or_default().iter().any(|refspec| refspec.contains(&b'*'))
-    }
-
-    /// The branch as git itself last saw it on a named remote.
-    pub fn tracked_tip(&self, remote: &Remote) -> Result<Option<Oid>> {
-        self.tracking_ref(remote).map_or(Ok(None), |name| self.read_ref(&name))
-    }
-
-    fn tracking_ref(&self, remote: &Remote) -> Option<String> {
-        self.is_named(remote).then(|| format!("refs/remotes/{}/{}", remote.name, self.branch))
-    }
-
-    fn is_named(&self, remote: &Remote) -> bool {
-        self.config(&format!("remote.{}.url", remote.name)).is_some()
-    }
-
-    /// The remote's tip when we last took it in or moved it.
-    pub fn seen(&self, remote: &Remote) -> Result<Option<Oid>> {
-        self.read_ref(&remote.seen_ref())
-    }
-
-    pub fn set_seen(&self, remote: &Remote, tip: Oid) -> Result<()> {
-        if self.seen(remote)? == Some(tip) { Ok(()) } else { self.set_ref(&remote.seen_ref(), tip) }
-    }
-
-    /// The refs in which this clone records a remote's branch: atwz's, and git's.
-    pub fn refs_of(&self, remote: &Remote) -> Vec<String> {
-        [remote.seen_ref()].into_iter().chain(self.tracking_ref(remote)).collect()
-    }
-
-    /// Keeps other exchanges out until dropped. Writers do not wait for it, so no agent waits for a network.
-    ///
-    /// Its holder may be waiting for a remote or a pre-push hook that hangs. So after a second it is
-    /// [asked to give way](Store::is_exchange_wanted), which a background worker does, and before three
-    /// have passed this fails.
-    pub fn lock_exchange(&self) -> Result<HeldLock> {
-        self.lock_within(Lock::Exchange, ASK_AFTER).or_else(|_| {
-            let request = self.location.file(LocalFile::ExchangeWanted);
-            let _ = fs::write(&request, "\n");
-            let locked = self.lock_within(Lock::Exchange, GIVE_UP_AFTER);
-            let _ = fs::remove_file(request);
-            locked
-        })
-    }
-
-    /// Whether a process is waiting for the lock on exchanges, and has been for a while.
-    pub fn is_exchange_wanted(location: &Location) -> bool {
-        // An older request was left by a kill.
-        disk::age(&location.file(LocalFile::ExchangeWanted)).is_some_and(|age| age < GIVE_UP_AFTER)
-    }
-}
-
-impl Transaction<'_> {
-    /// Publishes the commits so far, and keeps them under a ref of their own, whose name it returns.
-    pub fn back_up(&mut self) -> Result<Option<String>> {
-        let Some(head) = self.head() else { return Ok(None) };
-        self.publish()?;
-        let name = format!("{BACKUPS}{}", head.short());
-        self.set_ref(&name, head)?;
-        Ok(Some(name))
     }
 }
 

@@ -18,13 +18,15 @@ struct Inspection<'s> {
     entries: usize,
 }
 
-impl Store {
-    /// The first thing in `commit` that a zone cannot hold. What `trusted` has in the same place is skipped.
-    pub fn first_flaw(&self, commit: Oid, trusted: Option<Oid>, size_limit: u64) -> Result<Option<String>> {
-        let trusted = trusted.map(|commit| self.commit(commit)).transpose()?.map(|commit| commit.tree);
-        let mut inspection = Inspection { store: self, size_limit, entries: 0 };
-        inspection.folder(&ZonePath::root(), self.commit(commit)?.tree, trusted)
-    }
+/// The first thing in `commit` that a zone cannot hold. What `trusted` has in the same place is skipped.
+pub fn first_flaw(
+    store: &Store,
+    commit: Oid,
+    trusted: Option<Oid>,
+    size_limit: u64,
+) -> Result<Option<String>> {
+    let mut inspection = Inspection { store, size_limit, entries: 0 };
+    inspection.folder(&ZonePath::root(), store.commit(commit)?.tree, store.tree_of(trusted)?)
 }
 
 impl Inspection<'_> {

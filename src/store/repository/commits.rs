@@ -1,4 +1,4 @@
-//! Finding commits: by the start of an id, where lines part, and where a shallow clone ends.
+//! Finding commits: by the start of an id, and where a shallow clone ends.
 
 use std::collections::HashSet;
 
@@ -32,10 +32,5 @@ impl Repository {
         let mut edge: Vec<Oid> = edge.iter().flat_map(|edge| edge.iter().copied().map(Oid)).collect();
         edge.sort();
         Ok(edge)
-    }
-
-    /// Where two lines of history parted, unless they never met.
-    pub fn fork_point(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
-        Ok(self.repo.merge_bases_many(one.0, &[other.0])?.first().map(|base| Oid(base.detach())))
     }
 }

@@ -1,6 +1,7 @@
 //! Object files between being written and being named.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
@@ -19,8 +20,9 @@ pub struct DraftFile {
 }
 
 impl Repository {
-    /// Gives synced drafts their real names, durably.
-    pub fn put_in_place(&self, drafts: Vec<DraftFile>) -> io::Result<()> {
+    /// Syncs the drafts, and some `other` files in the same batch, and then durably gives them their names.
+    pub fn put_in_place(&self, drafts: Vec<DraftFile>, others: &[&File]) -> io::Result<()> {
+        disk::sync(drafts.iter().map(|draft| draft.file.as_file()).chain(others.iter().copied()))?;
         let mut dirs = BTreeSet::new();
         for DraftFile { mut file, target } in drafts {
             self.share(file.path())?;

@@ -20,10 +20,7 @@ impl Repository {
         let Some(parent) = dir.parent() else {
             return Ok(Vec::new());
         };
-        let mut changed = match parent.is_dir() {
-            true => Vec::new(),
-            false => self.create_dir(parent)?,
-        };
+        let mut changed = if parent.is_dir() { Vec::new() } else { self.create_dir(parent)? };
         match fs::create_dir(dir) {
             Ok(()) => self.share(dir)?,
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}

@@ -1,6 +1,6 @@
 //! The one place that runs the `git` program.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 
 use super::Repository;
 use crate::error::refuse;
@@ -31,8 +31,8 @@ const INHERITED: [&str; 8] = [
 const SETTINGS: [&str; 3] =
     ["core.fsync=committed,derived-metadata,reference", "gc.auto=0", "maintenance.auto=false"];
 
-/// Keeps git from running any program that the user has hooked into it.
-pub const NO_HOOKS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
+/// How every fetch starts.
+pub const FETCH: [&str; 4] = ["fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"];
 
 /// The first release of git that knows `core.fsync`.
 const HAS_CORE_FSYNC: (u32, u32) = (2, 36);
@@ -40,7 +40,8 @@ const HAS_CORE_FSYNC: (u32, u32) = (2, 36);
 /// A git command, not yet run.
 pub struct Git {
     command: Command,
-    name: String,
+    /// The subcommand and its arguments. They are added last, so that options can still go before them.
+    words: Vec<OsString>,
     input: Vec<u8>,
     patience: Option<Duration>,
 }
@@ -48,50 +49,65 @@ pub struct Git {
 impl Repository {
     /// `git ARGS`, run from the top of the current worktree.
     pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
-        let repository = [OsStr::new("--git-dir"), self.location.git_dir().as_os_str()];
-        let git = Git::new(self.location.worktree(), &repository, args);
+        let git = Git::new(self.location.worktree(), args).in_repository(self.location.git_dir());
         // The user's hooks and settings are for their own repositories.
         if self.location.is_bare() { git.env("GIT_CONFIG_GLOBAL", "/dev/null") } else { git }
-    }
-
-    /// Runs a `rev-parse --quiet --verify`, which exits with 1 when there is no such thing.
-    pub fn rev_parse(&self, git: Git) -> Result<Option<Oid>> {
-        let output = git.output()?;
-        match output.status.code() {
-            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim().parse()?)),
-            Some(1) => Ok(None),
-            _ => Err(failure("rev-parse", &output)),
-        }
     }
 }
 
 /// Runs `git ARGS` in any folder, as its user would, and returns the output.
 pub fn plain_git(dir: &Path, args: &[String], env: &[(&str, String)]) -> Result<String> {
-    env.iter().fold(Git::new(dir, &[], args), |git, (variable, value)| git.env(variable, value)).run()
+    env.iter().fold(Git::new(dir, args), |git, (variable, value)| git.env(variable, value)).run()
 }
 
 impl Git {
-    pub fn new(dir: &Path, options: &[&OsStr], args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+    pub fn new(dir: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         let mut command = Command::new("git");
         command.current_dir(dir).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for variable in INHERITED {
             command.env_remove(variable);
         }
-        command.env("GIT_NO_REPLACE_OBJECTS", "1").args(options);
-        for setting in SETTINGS {
-            command.args(["-c", setting]);
+        command.env("GIT_NO_REPLACE_OBJECTS", "1");
+        let words = args.into_iter().map(|word| word.as_ref().to_owned()).collect();
+        Self { command, words, input: Vec::new(), patience: None }.settings(SETTINGS)
+    }
+
+    pub fn in_repository(mut self, git_dir: &Path) -> Self {
+        self.command.arg("--git-dir").arg(git_dir);
+        self
+    }
+
+    /// Sets `KEY=VALUE` pairs of git's configuration, for this command alone.
+    pub fn settings(mut self, settings: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        for setting in settings {
+            self.command.arg("-c").arg(setting);
         }
-        let args: Vec<_> = args.into_iter().collect();
-        let name = (args.iter().map(|word| word.as_ref().to_string_lossy()))
-            .find(|word| !word.starts_with('-') && !word.contains('='))
-            .unwrap_or_default()
-            .into_owned();
-        // Later releases print a warning at this setting.
-        if name == "fetch" && git_release().is_some_and(|release| release < HAS_CORE_FSYNC) {
-            command.args(["-c", "core.fsyncObjectFiles=true"]);
+        self
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.words.extend(args.into_iter().map(|word| word.as_ref().to_owned()));
+        self
+    }
+
+    /// Keeps git from running any program that the user of `repository` has hooked into it.
+    pub fn without_hooks(mut self, repository: &Repository) -> Self {
+        // From git 2.54 a hook can also be a section of the configuration, which has its own switch.
+        let config = repository.repo.config_snapshot();
+        let sections = config.plumbing().sections_by_name("hook").into_iter().flatten();
+        for name in sections.filter_map(|section| Some(section.header().subsection_name()?.to_string())) {
+            // Unlike `-c`, this option takes a name that has a `=` in it.
+            self.command
+                .arg(format!("--config-env=hook.{name}.enabled=ATWZ_FALSE"))
+                .env("ATWZ_FALSE", "false");
         }
-        command.args(args);
-        Self { command, name, input: Vec::new(), patience: None }
+        self.settings(["core.hooksPath=/dev/null", "core.fsmonitor="])
+    }
+
+    /// For a fetch. Early releases of git sync what it brings only under a setting that later ones warn of.
+    pub fn syncing_objects(self) -> Self {
+        let is_early = git_release().is_some_and(|release| release < HAS_CORE_FSYNC);
+        self.settings(is_early.then_some("core.fsyncObjectFiles=true"))
     }
 
     pub fn env(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
@@ -128,58 +144,64 @@ impl Git {
 
     /// Standard output, or an error that quotes git.
     pub fn run(self) -> Result<String> {
-        let name = self.name.clone();
-        let output = self.output()?;
-        match output.status.success() {
-            true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            false => Err(failure(&name, &output)),
+        let name = self.name();
+        stdout(&name, &self.output()?)
+    }
+
+    /// Runs a `rev-parse --quiet --verify`, which exits with 1 when there is no such thing.
+    pub fn object_id(self) -> Result<Option<Oid>> {
+        match self.output()? {
+            output if output.status.code() == Some(1) => Ok(None),
+            output => stdout("rev-parse", &output)?.trim().parse().map(Some),
         }
+    }
+
+    fn name(&self) -> String {
+        let mut words = self.words.iter().map(|word| word.to_string_lossy());
+        words.find(|word| !word.starts_with('-')).unwrap_or_default().into_owned()
     }
 
     /// The exit status and both streams, for callers that tell one failure from another.
     pub fn output(mut self) -> Result<Output> {
-        let mut child = self.command.spawn().map_err(|error| {
-            refuse(format!("cannot run `git {}`: {error}", self.name), "install git, and put it on PATH")
+        let mut child = self.command.args(&self.words).spawn().map_err(|error| {
+            refuse(format!("cannot run `git {}`: {error}", self.name()), "install git, and put it on PATH")
         })?;
-        let stdin = child.stdin.take();
-        // git may fill its output before it has read all its input. If it stops reading, its status says why.
+        let (stdin, id) = (child.stdin.take(), child.id());
         thread::scope(|scope| {
-            if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
+            // git may fill its output before it has read all its input. If it stops reading, its status says why.
+            if let Some(mut stdin) = stdin
+                && !self.input.is_empty()
+            {
                 thread::Builder::new().spawn_scoped(scope, move || stdin.write_all(&self.input))?;
             }
-            let (done, ended) = mpsc::channel::<()>();
-            let id = child.id();
-            let watch = move |patience| {
-                let began = Instant::now();
-                loop {
-                    let seconds = began.elapsed().as_secs();
-                    let why = if process::should_stop() {
-                        format!("stopped after {seconds} seconds, to let another atwz command through")
-                    } else if began.elapsed() >= patience {
-                        format!("no answer in {seconds} seconds")
-                    } else if ended.recv_timeout(process::POLL_INTERVAL)
-                        == Err(mpsc::RecvTimeoutError::Timeout)
-                    {
-                        continue;
-                    } else {
-                        return None;
-                    };
-                    process::end_group(id);
-                    return Some(why);
-                }
-            };
-            let watcher = self
-                .patience
-                .map(|patience| thread::Builder::new().spawn_scoped(scope, move || watch(patience)))
-                .transpose()?;
+            let Some(patience) = self.patience else { return Ok(child.wait_with_output()?) };
+            let (running, ended) = mpsc::channel();
+            let watcher = thread::Builder::new().spawn_scoped(scope, move || watch(id, patience, &ended))?;
             let mut output = child.wait_with_output()?;
-            drop(done);
-            if let Some(why) = watcher.and_then(|watcher| watcher.join().ok()?) {
+            drop(running);
+            if let Ok(Some(why)) = watcher.join() {
                 output.stderr.extend(format!("{why}\n").bytes());
             }
             Ok(output)
         })
     }
+}
+
+/// Waits until the sender of `ended` is dropped. If git has to be ended before that, it returns why.
+fn watch(process_id: u32, patience: Duration, ended: &mpsc::Receiver<()>) -> Option<String> {
+    let began = Instant::now();
+    while !process::should_stop() && began.elapsed() < patience {
+        if ended.recv_timeout(process::POLL_INTERVAL) != Err(mpsc::RecvTimeoutError::Timeout) {
+            return None;
+        }
+    }
+    process::end_group(process_id);
+    let seconds = began.elapsed().as_secs();
+    Some(if began.elapsed() < patience {
+        format!("stopped after {seconds} seconds, to let another atwz command through")
+    } else {
+        format!("no answer in {seconds} seconds")
+    })
 }
 
 /// The first two numbers of the installed git's version.
@@ -190,9 +212,12 @@ pub fn git_release() -> Option<(u32, u32)> {
     Some((numbers.next()?, numbers.next()?))
 }
 
-fn failure(name: &str, output: &Output) -> anyhow::Error {
+fn stdout(name: &str, output: &Output) -> Result<String> {
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
     match String::from_utf8_lossy(&output.stderr).trim() {
-        "" => anyhow!("`git {name}` failed ({})", output.status),
-        said => anyhow!("`git {name}` failed: {said}"),
+        "" => bail!("`git {name}` failed ({})", output.status),
+        said => bail!("`git {name}` failed: {said}"),
     }
 }

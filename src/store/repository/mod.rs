@@ -8,9 +8,9 @@ pub(super) mod lock;
 pub(super) mod loose;
 pub(super) mod objects;
 pub(super) mod open;
-pub(super) mod own_packs;
-pub(super) mod pack;
-mod packer;
+pub(super) mod pack_writer;
+pub(super) mod packs;
+
 mod partial;
 pub(super) mod refs;
 
@@ -22,6 +22,11 @@ pub use self::objects::Commit;
 use super::oid::Oid;
 use crate::state::Location;
 
+/// A git repository, as seen from one worktree.
+///
+/// Objects and settings are read with gix. New objects wait in memory until a transaction publishes them.
+/// Refs are moved by [our own code](refs), and everything that needs a network or the user's index is left
+/// to [the `git` program](git).
 pub struct Repository {
     pub(super) location: Location,
     pub(super) repo: gix::Repository,

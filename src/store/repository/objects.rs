@@ -98,6 +98,16 @@ impl Repository {
         })
     }
 
+    /// The tree of a commit, if there is one.
+    pub fn tree_of(&self, commit: Option<Oid>) -> Result<Option<Oid>> {
+        commit.map(|commit| Ok(self.commit(commit)?.tree)).transpose()
+    }
+
+    /// A commit in the form that gix edits.
+    pub(in crate::store) fn raw_commit(&self, id: Oid) -> Result<gix::objs::Commit> {
+        Ok(CommitRef::from_bytes(&self.object(id, Kind::Commit)?, id.0.kind())?.into_owned()?)
+    }
+
     /// Whether this clone holds the commit. Never fetches.
     pub fn has_commit(&self, id: Oid) -> bool {
         self.is_stored(id)
@@ -123,6 +133,12 @@ impl Repository {
             }
         }
         Ok(None)
+    }
+
+    /// The content of the file that `tree` holds under `name`.
+    pub fn file_in(&self, tree: Oid, name: &str) -> Result<Option<Vec<u8>>> {
+        let entry = self.tree_entry(tree, name)?.filter(|entry| entry.mode.is_blob());
+        entry.map(|entry| self.blob(Oid(entry.oid))).transpose()
     }
 
     /// An object's content. Rides out `git gc`, and fetches what a partial clone lacks.
@@ -178,7 +194,7 @@ impl Repository {
     }
 }
 
-/// The objects that an object names. A submodule's commit lives in another repository.
+/// The objects that an object names: for a commit, its parents and then its tree. A submodule's commit lives in another repository.
 pub fn links(id: Oid, object: &Object) -> Result<Vec<Oid>> {
     match object.kind {
         Kind::Commit => {

@@ -15,7 +15,7 @@ use crate::state::{Location, PRIVATE_DIR, PRIVATE_MARK};
 const CACHE_BYTES: usize = 1 << 20;
 
 /// Repository extensions that change nothing about how we write, or that we handle.
-const KNOWN_EXTENSIONS: [&str; 8] = [
+const KNOWN_EXTENSIONS: [&str; 9] = [
     "noop",
     "noop-v1",
     "objectformat",
@@ -23,6 +23,7 @@ const KNOWN_EXTENSIONS: [&str; 8] = [
     "preciousobjects",
     "refstorage",
     "relativeworktrees",
+    "submodulepathconfig",
     "worktreeconfig",
 ];
 
@@ -104,10 +105,7 @@ fn check_owner(repo: &gix::Repository, location: &Location) -> Result<()> {
     if repo.git_dir_trust() == gix::sec::Trust::Full {
         return Ok(());
     }
-    let root = match location.is_private() {
-        true => location.git_dir(),
-        false => location.worktree(),
-    };
+    let root = if location.is_private() { location.git_dir() } else { location.worktree() };
     let root = root.to_string_lossy();
     Err(refuse(
         format!("the repository at {root} belongs to another user"),

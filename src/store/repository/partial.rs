@@ -4,6 +4,7 @@ use anyhow::Result;
 use gix::objs::Exists;
 
 use super::Repository;
+use super::git::FETCH;
 use crate::error::refuse;
 use crate::store::oid::Oid;
 
@@ -14,13 +15,16 @@ impl Repository {
         if self.promisor().is_none() {
             return Ok(());
         }
-        let list = ["rev-list", "--objects", "--quiet", "--missing=print", "--ignore-missing"];
-        let list = list.into_iter().chain(["--exclude=refs/atwz/bases/*", "--glob=refs/atwz/*"]);
-        let revisions = self.fetched_together.iter().map(String::as_str);
-        let listing = self.git(list.chain(revisions).chain(["--"]));
-        let listing = listing.run()?;
-        let missing = listing.lines().filter_map(|line| line.strip_prefix('?')?.parse().ok());
-        self.fetch_objects(missing.chain([wanted]))
+        let own = ["--ignore-missing", "--exclude=refs/atwz/bases/*", "--glob=refs/atwz/*"].map(String::from);
+        let missing = self.missing_objects(own.into_iter().chain(self.fetched_together.clone()))?;
+        self.fetch_objects(missing.into_iter().chain([wanted]))
+    }
+
+    /// What these revisions need and this clone lacks.
+    pub fn missing_objects(&self, revisions: impl Iterator<Item = String>) -> Result<Vec<Oid>> {
+        let list =
+            self.git(["rev-list", "--objects", "--quiet", "--missing=print"]).args(revisions).args(["--"]);
+        list.run()?.lines().filter_map(|line| line.strip_prefix('?')).map(str::parse).collect()
     }
 
     /// Fetches those of `ids` that are absent, in one batch. Does nothing in a complete clone.
@@ -36,20 +40,14 @@ impl Repository {
         if request.is_empty() {
             return Ok(());
         }
-        let fetch = self.git([
-            "-c",
-            "fetch.negotiationAlgorithm=noop",
-            "fetch",
+        let fetch = self.git(FETCH).syncing_objects().args([
             "--quiet",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--recurse-submodules=no",
             "--filter=blob:none",
             "--stdin",
             "--",
             &remote,
         ]);
-        let fetch = fetch.without_terminal(None).input(request);
+        let fetch = fetch.settings(["fetch.negotiationAlgorithm=noop"]).without_terminal(None).input(request);
         fetch.run().map(drop).map_err(|error| {
             refuse(
                 format!("this partial clone lacks some of the zone's files: {error}"),

@@ -33,7 +33,7 @@ impl Repository {
     /// The value of a ref, given its full name. A failed read is an error, never "no such ref".
     pub fn read_ref(&self, name: &str) -> Result<Option<Oid>> {
         if self.reftable {
-            return self.rev_parse(self.git(["rev-parse", "--quiet", "--verify", name]));
+            return self.git(["rev-parse", "--quiet", "--verify", name]).object_id();
         }
         // `git pack-refs` writes the packed value before it removes the loose one, so reading
         // in this order, and afresh, never misses a ref.
@@ -66,17 +66,16 @@ impl Repository {
 
     /// The refs under a prefix that ends in a slash, with their values. A symbolic one has none.
     pub fn refs(&self, prefix: &str) -> Result<Vec<(String, Option<Oid>)>> {
-        let names: Vec<String> = match self.reftable {
-            true => self
-                .git(["for-each-ref", "--format=%(refname)", prefix])
-                .run()?
-                .lines()
-                .map(String::from)
-                .collect(),
-            false => {
-                let refs = self.repo.references()?;
-                refs.prefixed(prefix)?.flatten().map(|found| found.name().to_string()).collect()
-            }
+        let names: Vec<String> = if self.reftable {
+            let listing = self.git(["for-each-ref", "--format=%(refname)", prefix]).run()?;
+            listing.lines().map(String::from).collect()
+        } else {
+            self.repo
+                .references()?
+                .prefixed(prefix)?
+                .flatten()
+                .map(|found| found.name().to_string())
+                .collect()
         };
         let with_value = |name: String| {
             let id = self.read_ref(&name).ok().flatten();
@@ -87,16 +86,8 @@ impl Repository {
 
     /// Deletes a ref with its reflog. git does it, since the ref may be packed.
     pub fn delete_ref(&self, name: &str) -> Result<()> {
-        self.git(super::git::NO_HOOKS.iter().chain(&[
-            "-c",
-            "core.packedRefsTimeout=10000",
-            "update-ref",
-            "--no-deref",
-            "-d",
-            name,
-        ]))
-        .run()
-        .map(drop)
+        let delete = self.git(["update-ref", "--no-deref", "-d", name]).without_hooks(self);
+        delete.settings(["core.packedRefsTimeout=10000"]).run().map(drop)
     }
 
     /// A branch that git could not keep beside `name`, as `a` beside `a/b`.
@@ -268,10 +259,10 @@ impl<'a> RefUpdate<'a> {
                     disk::remove(lock).with_context(unlockable)?;
                 }
                 ErrorKind::AlreadyExists => {
-                    match wait.get_or_insert_with(|| Wait::new(PATIENCE)).goes_on(holder) {
-                        true => thread::sleep(LOCK_PAUSE),
-                        false => break,
+                    if !wait.get_or_insert_with(|| Wait::new(PATIENCE)).goes_on(holder) {
+                        break;
                     }
+                    thread::sleep(LOCK_PAUSE);
                 }
                 _ => return Err(error).with_context(unlockable),
             }
@@ -305,8 +296,8 @@ impl<'a> RefUpdate<'a> {
         let update = |old: Option<String>| {
             let wait = Wait::new(PATIENCE);
             let timeout = format!("reftable.lockTimeout={}", wait.left().as_millis());
-            let args = ["-c", &timeout, "update-ref", self.name, &self.to.to_string()];
-            self.repository.git(args.into_iter().chain(old.as_deref())).run().map(|_| None)
+            let update = self.repository.git(["update-ref", self.name, &self.to.to_string()]);
+            update.args(old).settings([timeout]).run().map(|_| None)
         };
         let Expect::AbsentOr(value) = expect else {
             return update(None);

@@ -5,31 +5,20 @@ mod folder;
 mod output;
 mod sieve;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::Result;
-use gix::objs::{CommitRef, Kind, WriteTo};
+use gix::objs::{Kind, WriteTo};
 
 use self::folder::{Sifter, Slot};
 use self::output::Output;
 pub use self::sieve::{Sieve, Verdict};
-use super::repository::own_packs::Shield;
+use super::repository::packs::KeepFile;
 use super::{Oid, Store};
-use crate::format::{Action, Time};
+use crate::format::Action;
 
-/// A commit's place in the history.
-pub struct Ancestor {
-    pub id: Oid,
-    pub parents: Vec<Oid>,
-    pub time: Time,
-}
-
-enum Visit {
-    Enter(Oid),
-    Leave(Ancestor),
-}
-
-/// A rewrite under way. It moves no ref.
+/// A rewrite under way. It is given the commits one by one, parents first, and makes a counterpart of
+/// each without what its [`Sieve`] takes out. The new objects go into one pack. It moves no ref.
 pub struct Rewrite<'s> {
     store: &'s Store,
     sifter: Sifter<'s>,
@@ -55,7 +44,7 @@ pub struct Rewritten {
     pub dropped: usize,
     /// The paths that something was taken from, with the number of their versions.
     pub struck: Vec<(String, usize)>,
-    _shield: Option<Shield>,
+    _keep_file: Option<KeepFile>,
 }
 
 impl Rewritten {
@@ -63,29 +52,9 @@ impl Rewritten {
     pub fn counterpart(&self, old: Oid) -> Option<Oid> {
         self.done.get(&old).map(|counterpart| counterpart.commit)
     }
-}
 
-impl Store {
-    /// The commits that `tips` lead to through those that are `wanted`, each after its parents.
-    pub fn ancestry(&self, tips: &[Oid], wanted: impl Fn(Oid) -> bool) -> Result<Vec<Ancestor>> {
-        let (mut order, mut seen) = (Vec::new(), HashSet::new());
-        let mut stack: Vec<Visit> = tips.iter().rev().copied().map(Visit::Enter).collect();
-        while let Some(step) = stack.pop() {
-            match step {
-                Visit::Leave(ancestor) => order.push(ancestor),
-                Visit::Enter(id) if wanted(id) && seen.insert(id) => {
-                    let commit = self.commit(id)?;
-                    stack.push(Visit::Leave(Ancestor {
-                        id,
-                        parents: commit.parents.clone(),
-                        time: commit.time,
-                    }));
-                    stack.extend(commit.parents.into_iter().rev().map(Visit::Enter));
-                }
-                Visit::Enter(_) => {}
-            }
-        }
-        Ok(order)
+    pub fn has_changed(&self, old: Oid) -> bool {
+        self.counterpart(old) != Some(old)
     }
 }
 
@@ -99,8 +68,7 @@ impl<'s> Rewrite<'s> {
     /// Rewrites a commit. Those of its parents that were not given before it are cut off.
     /// `instead` replaces what it says of itself, and makes it the user's.
     pub fn add(&mut self, id: Oid, instead: Option<&Action>) -> Result<()> {
-        let data = self.store.object(id, Kind::Commit)?;
-        let old = CommitRef::from_bytes(&data, id.0.kind())?.into_owned()?;
+        let old = self.store.raw_commit(id)?;
         let mut parents: Vec<Counterpart> = Vec::new();
         for parent in old.parents.iter().filter_map(|&parent| self.done.get(&Oid(parent))) {
             if parents.iter().all(|known| known.commit != parent.commit) {
@@ -129,10 +97,8 @@ impl<'s> Rewrite<'s> {
         self.altered += usize::from(brought || new != old);
         new.tree = tree.0;
         new.parents = parents.iter().map(|parent| parent.commit.0).collect();
-        let commit = match new == old {
-            true => id,
-            false => self.sifter.output.add(Kind::Commit, encoded(new)?, &mut None)?,
-        };
+        let commit =
+            if new == old { id } else { self.sifter.output.add(Kind::Commit, encoded(new)?, &mut None)? };
         self.done.insert(id, Counterpart { commit, old_tree, tree });
         Ok(())
     }
@@ -152,18 +118,12 @@ impl<'s> Rewrite<'s> {
             altered,
             dropped,
             struck: sifter.struck.into_iter().collect(),
-            _shield: sifter.output.finish()?,
+            _keep_file: sifter.output.finish()?,
         })
     }
 }
 
 impl Store {
-    /// The content of the file that a stored folder holds under `name`.
-    pub fn file_in(&self, tree: Oid, name: &str) -> Result<Option<Vec<u8>>> {
-        let entry = self.tree_entry(tree, name)?.filter(|entry| entry.mode.is_blob());
-        entry.map(|entry| self.blob(Oid(entry.oid))).transpose()
-    }
-
     /// A commit in memory that says what `original` says, less what `sieve` takes, of other files.
     pub(super) fn recommit(
         &self,
@@ -172,9 +132,7 @@ impl Store {
         tree: Oid,
         parent: Option<Oid>,
     ) -> Result<Oid> {
-        let data = self.object(original, Kind::Commit)?;
-        let mut commit =
-            sifted(&CommitRef::from_bytes(&data, original.0.kind())?.into_owned()?, sieve, false);
+        let mut commit = sifted(&self.raw_commit(original)?, sieve, false);
         commit.tree = tree.0;
         commit.parents = parent.into_iter().map(|parent| parent.0).collect();
         self.add_object(Kind::Commit, encoded(commit)?)

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 use gix::objs::Kind;
 
-use crate::os::disk;
-use crate::store::repository::own_packs::Shield;
-use crate::store::repository::pack::PackWriter;
+use crate::store::repository::pack_writer::PackWriter;
+use crate::store::repository::packs::KeepFile;
 use crate::store::{Oid, Store};
 
 /// Reading an object applies every difference in its chain.
@@ -50,11 +49,7 @@ impl<'s> Output<'s> {
         Ok(id)
     }
 
-    pub fn finish(self) -> Result<Option<Shield>> {
-        let Some(pack) = self.pack else { return Ok(None) };
-        let (drafts, shield) = pack.finish()?;
-        disk::sync(drafts.iter().map(|draft| draft.file.as_file()))?;
-        self.store.put_in_place(drafts)?;
-        Ok(Some(shield))
+    pub fn finish(self) -> Result<Option<KeepFile>> {
+        self.pack.map(|pack| pack.finish(&[])).transpose()
     }
 }

@@ -26,7 +26,7 @@ pub use self::contents::Contents;
 pub use self::inventory::{CodeSnapshot, End, Inventory, InventoryEntry, Label, LeftOut, WorkKind};
 pub use self::unpushed::{CodeRefs, UnpushedCommits};
 use super::repository::git::Git;
-use super::{Edits, Oid, Repository, Store};
+use super::{Edits, Oid, Store};
 use crate::error::refuse;
 use crate::format::Time;
 use crate::state::{HeldLock, LocalFile, Lock};
@@ -126,7 +126,7 @@ impl<'p> CodeStore<'p> {
     }
 
     /// Reads the objects of snapshots, and of the project.
-    pub fn objects(&self) -> &Repository {
+    pub fn objects(&self) -> &Store {
         &self.store
     }
 
@@ -152,7 +152,7 @@ impl<'p> CodeStore<'p> {
             let parents = Vec::from_iter(inventory.snapshots.keys().copied());
             let tree = self.edited_tree(None, &Edits::new())?;
             let commit = self.add_commit(tree, &parents, &serde_json::to_string(&inventory)?, now)?;
-            self.store.keep_commit(&self.store.branch_ref(), commit)?;
+            self.store.keep_commit(&self.store.lock_writes()?, &self.store.branch_ref(), commit)?;
             self.saved = inventory;
         }
         self.own_objects.take();
@@ -204,12 +204,17 @@ impl<'p> CodeStore<'p> {
 
     /// What turns the commit `from`, or else nothing, into `to`, as a patch without the `hidden` paths.
     pub fn patch(&self, from: Option<Oid>, to: Oid, hidden: &[String]) -> Result<String> {
-        let from = from.unwrap_or(Oid(self.store.repo.object_hash().empty_tree())).to_string();
-        let hidden = Vec::from_iter(hidden.iter().map(|path| format!(":(exclude,literal){path}")));
-        let to = to.to_string();
-        let mut args = vec!["diff-tree", "-p", "-M", "--ignore-cr-at-eol", &from, &to, "--"];
-        args.extend(hidden.iter().map(String::as_str));
-        self.git(&args).run()
+        let from = from.unwrap_or(Oid(self.store.repo.object_hash().empty_tree()));
+        let diff = self.git(&[
+            "diff-tree",
+            "-p",
+            "-M",
+            "--ignore-cr-at-eol",
+            &from.to_string(),
+            &to.to_string(),
+            "--",
+        ]);
+        diff.args(hidden.iter().map(|path| format!(":(exclude,literal){path}"))).run()
     }
 
     /// `git ARGS` with the project's refs and settings, and the objects of both repositories.
@@ -226,7 +231,7 @@ impl<'p> CodeStore<'p> {
     /// user's index is never read whole or copied.
     pub fn edited_tree(&self, base: Option<Oid>, edits: &Edits) -> Result<Oid> {
         let (store, hash) = (&self.store, self.store.repo.object_hash());
-        let root = base.map(|base| store.object(store.commit(base)?.tree, Kind::Tree)).transpose()?;
+        let root = store.tree_of(base)?.map(|tree| store.object(tree, Kind::Tree)).transpose()?;
         let root = TreeRef::from_bytes(root.as_deref().unwrap_or_default(), hash)?.into_owned();
         let mut editor = Editor::new(root, &store.repo.objects, hash);
         // Removals come first, as they may make room for what is added.
@@ -260,7 +265,7 @@ impl<'p> CodeStore<'p> {
     }
 
     fn add_commit(&self, tree: Oid, parents: &[Oid], message: &str, time: Time) -> Result<Oid> {
-        self.store.plain_commit(tree, parents, message, self.project.user(time))
+        self.store.add_commit(tree, parents, message, self.project.user(time), None)
     }
 
     /// The objects on disk that are not borrowed.
@@ -269,8 +274,8 @@ impl<'p> CodeStore<'p> {
             return Ok(own);
         }
         let mut own: HashSet<Oid> = self.store.loose_objects().collect();
-        for pack in self.store.packs()? {
-            own.extend(self.store.packed_objects(&pack)?);
+        for pack in self.store.packs().all()? {
+            own.extend(pack.objects()?);
         }
         Ok(self.own_objects.get_or_init(|| own))
     }

@@ -25,7 +25,7 @@ impl CodeStore<'_> {
         let mut objects = Contents::beyond(self, held)?.add(new)?;
         objects.retain(|(id, ..)| !self.store.pending.borrow().contains_key(id));
         self.project.fetch_objects(objects.iter().map(|(id, ..)| *id))?;
-        self.pack_into(&self.store.pack_dir(), &objects).map(drop)
+        self.pack_into(&self.store.packs().dir(), &objects).map(drop)
     }
 
     /// Has a partial clone fetch the folders of these commits, if it has the commits.
@@ -39,7 +39,7 @@ impl CodeStore<'_> {
         let index_of = |snapshot: &&CodeSnapshot| CodeSnapshot { id: snapshot.index, ..(*snapshot).clone() };
         let mut objects = Contents::new(self).add(&Vec::from_iter(snapshots.iter().map(index_of)))?;
         objects.retain(|(id, ..)| !self.project.is_stored(*id));
-        self.pack_into(&self.project.pack_dir(), &objects).map(drop)
+        self.pack_into(&self.project.packs().dir(), &objects).map(drop)
     }
 
     /// Writes a git bundle of what `snapshots` hold beyond `held`. Its one ref names a blob of `index`.
@@ -65,7 +65,7 @@ impl CodeStore<'_> {
     /// Takes in the objects of such a bundle, and returns its index.
     pub fn read_bundle(&mut self, file: &Path) -> Result<Vec<u8>> {
         self.own_objects.take();
-        self.store.blob(self.store.read_bundle(file)?)
+        self.store.blob(self.store.packs().read_bundle(file)?)
     }
 
     /// How many files the store's objects are in, and their size in bytes.
@@ -81,7 +81,7 @@ impl CodeStore<'_> {
             let tree = self.store.commit(tip)?.tree;
             objects.extend([(tip, Kind::Commit, String::new()), (tree, Kind::Tree, String::new())]);
         }
-        let kept = self.pack_into(&self.store.pack_dir(), &objects)?;
+        let kept = self.pack_into(&self.store.packs().dir(), &objects)?;
         let is_kept = |file: &PathBuf| kept.iter().any(|name| file.to_string_lossy().contains(name));
         let mut old = self.object_files();
         old.retain(|file| !is_kept(file));
@@ -119,9 +119,8 @@ impl CodeStore<'_> {
 
     fn packer(&self, objects: &[(Oid, Kind, String)], target: OsString) -> Git {
         let listing = objects.iter().map(|(id, _, path)| format!("{id} {}\n", path.replace('\n', " ")));
-        let words = ["-c", "pack.compression=1", "pack-objects", "--quiet", "--delta-base-offset"];
+        let packer = self.store.git(["pack-objects", "--quiet", "--delta-base-offset"]).args([target]);
         // Looking for deltas between large files takes long, and seldom finds one.
-        let words = ["-c", "core.bigFileThreshold=1m"].into_iter().chain(words).map(OsString::from);
-        self.store.git(words.chain([target])).input(listing.collect::<String>())
+        packer.settings(["pack.compression=1", "core.bigFileThreshold=1m"]).input(listing.collect::<String>())
     }
 }

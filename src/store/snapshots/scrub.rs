@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use gix::objs::{CommitRef, Kind, TreeRef};
+use gix::objs::{Kind, TreeRef};
 
 use super::{CodeSnapshot, CodeStore, Contents};
 use crate::format::needle::Needle;
@@ -71,8 +71,7 @@ impl Scrubber<'_> {
             if self.settled(id).is_some() {
                 continue;
             }
-            let data = self.code.store.object(id, Kind::Commit)?;
-            let old = CommitRef::from_bytes(&data, id.0.kind())?.into_owned()?;
+            let old = self.code.store.raw_commit(id)?;
             let parents = old.parents.iter().map(|&parent| Some(self.settled(Oid(parent))?.0));
             let Some(parents) = parents.collect() else {
                 stack.push(id);

@@ -1,6 +1,7 @@
 //! One conversation with one remote: fetch, merge, push, and again if someone else pushed first.
 
-mod rewritten;
+mod after_forget;
+mod split;
 
 use std::thread;
 use std::time::Duration;
@@ -8,8 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use self::rewritten::Forgetful;
-use super::lineage;
+use self::split::Split;
 use super::outgoing::{self, Preview};
 use crate::error::ErrorKind;
 use crate::forget::Left;
@@ -17,8 +17,8 @@ use crate::format::{Action, Actor, Kind, text};
 use crate::merge;
 use crate::merge::conflicts::{self, Unsettled};
 use crate::sealed;
-use crate::state::HeldLock;
-use crate::store::{Graph, Oid, Parcel, Pushed, Remote, Store, Transaction, TransferOptions};
+use crate::state::{HeldLock, LocalFile};
+use crate::store::{Connection, Graph, Oid, Remote, Store, Transaction, TransferOptions};
 use crate::work::Work;
 use crate::zone::workdir::Scope;
 use crate::zone::{Zone, adopt, remote};
@@ -27,7 +27,7 @@ use crate::zone::{Zone, adopt, remote};
 const PUSH_ATTEMPTS: u64 = 20;
 
 /// What an exchange did.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct SyncReport {
     pub remote: String,
     /// Commits received.
@@ -50,93 +50,73 @@ pub struct SyncReport {
     pub record: sealed::RecordTransfer,
 }
 
+/// One pull, push or sync of the zone's branch.
+///
+/// It asks the remote for its tip, and only then takes the lock on exchanges. The write lock is held just
+/// for a merge, so agents go on working while the network is slow.
 pub struct Exchange<'z> {
     zone: &'z Zone,
     store: &'z Store,
     graph: Graph<'z>,
-    remote: Remote,
-    options: TransferOptions,
-    verify: bool,
-    republish: bool,
+    connection: Connection<'z>,
+    /// Whether git runs the pre-push hook.
+    pub(super) verify: bool,
+    /// Whether to send history again that the remote has lost.
+    pub(super) republish: bool,
     /// Where unsaved edits are looked for.
     scope: Scope,
-    outcome: SyncReport,
+    report: SyncReport,
     lock: Option<HeldLock>,
 }
 
 impl<'z> Exchange<'z> {
     pub fn new(zone: &'z Zone, remote: Remote, options: TransferOptions) -> Self {
         let store = zone.store();
-        let outcome = SyncReport {
-            remote: remote.label(),
-            pulled: 0,
-            pushed: 0,
-            merged: false,
-            conflicts: Vec::new(),
-            backup: None,
-            replayed: None,
-            left: None,
-            record: sealed::RecordTransfer::default(),
-        };
         Self {
             zone,
             store,
             graph: Graph::new(store),
-            remote,
-            options,
+            report: SyncReport { remote: remote.label(), ..SyncReport::default() },
+            connection: Connection::new(store, remote, options),
             verify: true,
             republish: false,
             scope: Scope::All,
-            outcome,
             lock: None,
         }
     }
 
-    /// Whether git runs the pre-push hook.
-    pub fn verify(self, verify: bool) -> Self {
-        Self { verify, ..self }
-    }
-
-    /// Whether to send history again that the remote has lost.
-    pub fn republish(self, republish: bool) -> Self {
-        Self { republish, ..self }
-    }
-
     pub fn pull(mut self) -> Result<SyncReport> {
-        let theirs = match self.look()? {
-            (Some(theirs), Forgetful::OursAndOutrun) => return self.catch_up(theirs),
-            seen => self.checked(seen)?.ok_or_else(|| self.nothing_there())?,
-        };
-        self.take(theirs)?;
-        self.finish()
+        match self.look()? {
+            (_, Some(Split::ForgottenHereAndExtended(theirs))) => self.catch_up(theirs),
+            (_, Some(split)) => Err(self.refusal(split)?),
+            (None, None) => Err(self.nothing_there()),
+            (Some(theirs), None) => self.take(theirs).and_then(|()| self.finish_pull()),
+        }
     }
 
     /// Replaces this machine's history with the remote's, and keeps a backup of it.
     pub fn reset(mut self) -> Result<SyncReport> {
         let theirs = match self.look()? {
             (None, _) => return Err(self.nothing_there()),
-            (Some(theirs), side @ Forgetful::Theirs) => return self.follow(theirs, side),
-            (Some(theirs), side @ Forgetful::Neither)
-                if self.store.owes_purge()
-                    && self.graph.contains(self.store.tip()?.as_slice(), theirs)? =>
-            {
-                return self.follow(theirs, side);
-            }
-            (Some(theirs), Forgetful::Neither) => theirs,
-            (Some(theirs), side) => return Err(self.refusal(theirs, side)?),
+            (Some(theirs), Some(Split::ForgottenThere)) => return self.follow(theirs),
+            (_, Some(split)) if split.is_by_forget() => return Err(self.refusal(split)?),
+            (Some(theirs), _) => theirs,
         };
+        if self.store.owes_purge() && self.has(self.store.tip()?, theirs) {
+            return self.resume_following(theirs);
+        }
         self.admit(theirs)?;
-        lineage::accept_rewrite(&mut self.graph, &self.remote, self.store.tip()?, theirs)?;
+        self.accept_rewrite(theirs)?;
         self.zone.transact(&Scope::All, |tx| {
             let ours = tx.head();
-            self.outcome.pulled = self.graph.only_in(&[theirs], ours.as_slice())?.len();
+            self.report.pulled = self.graph.only_in(&[theirs], ours.as_slice())?.len();
             if !self.graph.only_in(ours.as_slice(), &[theirs])?.is_empty() {
-                self.outcome.backup = tx.back_up()?;
+                self.report.backup = tx.back_up()?;
             }
             tx.reset_to(theirs)
         })?;
-        self.store.set_seen(&self.remote, theirs)?;
-        self.finish()
+        self.set_seen(theirs)?;
+        self.finish_pull()
     }
 
     /// Sends what is new here. The remote's work comes in only where that takes a merge.
@@ -153,17 +133,10 @@ impl<'z> Exchange<'z> {
     /// What a push would send. Commits nothing, and sends nothing.
     pub fn preview(mut self) -> Result<Preview> {
         let theirs = self.fetch()?;
-        let ours = self.store.tip()?.ok_or_else(|| self.nothing_there())?;
+        let ours = self.our_tip()?;
         let (commits, files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
         let unsaved = self.zone.unsaved(&Scope::All)?.into_iter().collect();
-        Ok(Preview {
-            remote: self.outcome.remote,
-            commits,
-            files,
-            unsaved,
-            to_share: Vec::new(),
-            sealed: sealed::Unsent::default(),
-        })
+        Ok(Preview { remote: self.report.remote, commits, files, unsaved, ..Preview::default() })
     }
 
     fn send(mut self, always_take: bool) -> Result<SyncReport> {
@@ -179,57 +152,51 @@ impl<'z> Exchange<'z> {
                 }
                 self.take(theirs)?;
             }
-            let ours = self.store.tip()?.ok_or_else(|| self.nothing_there())?;
+            let ours = self.our_tip()?;
             if theirs == Some(ours) {
                 break;
             }
             let (commits, _files) = outgoing::inspect(&mut self.graph, ours, theirs)?;
             self.warn_if_first(theirs)?;
-            let parcel = Parcel { tip: ours, lease: None, verify: self.verify };
-            let (error, declined) = match self.store.push(&self.remote, &parcel, self.options)? {
-                Pushed::Accepted => {
-                    self.outcome.pushed = commits.len();
-                    self.store.set_seen(&self.remote, ours)?;
-                    break;
-                }
-                Pushed::Declined(error) => (error, true),
-                Pushed::Failed(error) => (error, false),
+            let Err(failure) = self.connection.push_branch(ours, None, self.verify)? else {
+                self.report.pushed = commits.len();
+                self.set_seen(ours)?;
+                break;
             };
             // Whatever git said, a branch that has moved since we looked means a lost race or a lost answer.
-            match self.store.remote_tip(&self.remote, self.options) {
-                Ok(now) if now == Some(ours) => self.outcome.pushed = commits.len(),
-                Ok(now) if (now != theirs || (declined && attempt < 4)) && attempt < PUSH_ATTEMPTS => {
+            match self.connection.tip() {
+                Ok(now) if now == Some(ours) => self.report.pushed = commits.len(),
+                Ok(now)
+                    if (now != theirs || (failure.is_declined && attempt < 4)) && attempt < PUSH_ATTEMPTS =>
+                {
                     thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt)));
                 }
-                _ => return Err(error),
+                _ => return Err(failure.error),
             }
             theirs = self.fetch()?;
         }
         if self.republish {
-            lineage::clear_scrubbed(self.store)?;
+            self.store.write_ids(LocalFile::DroppedCommits, [])?;
         }
-        self.sent()
+        self.finish_push()
     }
 
-    fn sent(self) -> Result<SyncReport> {
-        if let Some(notice) = remote::remember_push(self.store, &self.remote)? {
+    fn finish_push(self) -> Result<SyncReport> {
+        if let Some(notice) = remote::remember_push(self.store, &self.connection.remote)? {
             self.zone.notice(notice);
         }
 
-        self.outcome()
+        self.finish()
     }
 
     /// A code host makes the first branch that it gets the default one.
     fn warn_if_first(&self, theirs: Option<Oid>) -> Result<()> {
         let is_for_code =
-            self.store.named_remotes()?.first().is_some_and(|first| first.is_same(&self.remote));
-        if theirs.is_none()
-            && is_for_code
-            && self.store.remote_refs(&self.remote, &["refs/heads/*"], self.options)?.is_empty()
-        {
+            self.store.named_remotes()?.first().is_some_and(|first| first.is_same(&self.connection.remote));
+        if theirs.is_none() && is_for_code && self.connection.refs(&["refs/heads/*"])?.is_empty() {
             self.zone.notice(format!(
                 "{} had no branch yet, so its host may make `{}` the default branch; if it is for your code too, push that and make it the default",
-                self.outcome.remote, self.store.branch()
+                self.report.remote, self.store.branch()
             ));
         }
         Ok(())
@@ -237,33 +204,34 @@ impl<'z> Exchange<'z> {
 
     /// Asks the remote, and only then waits for other exchanges, so that a silent one holds up no other.
     fn remote_tip(&mut self) -> Result<Option<Oid>> {
-        let seen = self.store.seen(&self.remote)?;
-        let tip = self.store.remote_tip(&self.remote, self.options)?;
+        let seen = self.connection.remote.seen(self.store)?;
+        let tip = self.connection.tip()?;
         if self.lock.is_none() {
             self.lock = Some(self.store.lock_exchange()?);
         }
-        if self.store.seen(&self.remote)? == seen { Ok(tip) } else { self.remote_tip() }
+        if self.connection.remote.seen(self.store)? == seen { Ok(tip) } else { self.remote_tip() }
     }
 
     /// The remote's tip, fetched, unless one of the two histories was rewritten.
     fn fetch(&mut self) -> Result<Option<Oid>> {
-        let seen = self.look()?;
-        self.checked(seen)
+        match self.look()? {
+            (_, Some(split)) => Err(self.refusal(split)?),
+            (theirs, None) => Ok(theirs),
+        }
     }
 
-    fn checked(&mut self, (theirs, side): (Option<Oid>, Forgetful)) -> Result<Option<Oid>> {
-        if let Some(theirs) = theirs.filter(|_| side != Forgetful::Neither) {
-            return Err(self.refusal(theirs, side)?);
-        }
-        if !self.republish {
-            lineage::check(&mut self.graph, &self.remote, self.store.tip()?, theirs)?;
-        }
-        Ok(theirs)
+    fn our_tip(&self) -> Result<Oid> {
+        self.store.tip()?.ok_or_else(|| self.nothing_there())
     }
 
+    fn set_seen(&self, tip: Oid) -> Result<()> {
+        self.connection.remote.set_seen(self.store, tip)
+    }
+
+    /// Checks what was fetched, before any of it reaches the branch.
     fn admit(&self, theirs: Oid) -> Result<()> {
-        adopt::vet(self.store, &self.remote, theirs, self.store.tip()?)?;
-        self.store.exclude_zone()
+        adopt::vet(self.store, &self.connection.remote, theirs, self.store.tip()?)?;
+        self.store.excludes().hide_zone()
     }
 
     /// Makes `theirs` part of this machine's history, after committing any unsaved edits.
@@ -272,12 +240,12 @@ impl<'z> Exchange<'z> {
             self.admit(theirs)?;
         }
         self.zone.transact(&self.scope.clone(), |tx| self.join(tx, theirs))?;
-        self.store.set_seen(&self.remote, theirs)
+        self.set_seen(theirs)
     }
 
     fn join(&mut self, tx: &mut Transaction, theirs: Oid) -> Result<()> {
         let incoming = self.graph.only_in(&[theirs], tx.head().as_slice())?;
-        self.outcome.pulled += incoming.len();
+        self.report.pulled += incoming.len();
         match tx.head() {
             _ if incoming.is_empty() => Ok(()),
             Some(ours) if !self.graph.contains(&[theirs], ours)? => {
@@ -285,7 +253,7 @@ impl<'z> Exchange<'z> {
                 self.store.set_size_limit(adopt::size_limit(self.store, [ours, theirs])?);
                 merge::commits(&mut self.graph, tx, ours, theirs)?;
                 tx.commit_merge(theirs, &self.merge_action(theirs, incoming.len())?, self.zone.now())?;
-                self.outcome.merged = true;
+                self.report.merged = true;
                 Ok(())
             }
             _ => tx.reset_to(theirs),
@@ -300,22 +268,22 @@ impl<'z> Exchange<'z> {
         Ok(Action::new(Actor::User, Kind::Merge, summary))
     }
 
-    fn finish(self) -> Result<SyncReport> {
-        remote::remember_source(self.store, &self.remote)?;
-        self.outcome()
+    fn finish_pull(self) -> Result<SyncReport> {
+        remote::remember_source(self.store, &self.connection.remote)?;
+        self.finish()
     }
 
-    fn outcome(self) -> Result<SyncReport> {
+    fn finish(self) -> Result<SyncReport> {
         let tree = self.zone.snapshot()?;
-        if self.outcome.pulled > 0 {
+        if self.report.pulled > 0 {
             Work::open(&tree)?.note_authors()?;
         }
-        Ok(SyncReport { conflicts: conflicts::unsettled(&tree)?, ..self.outcome })
+        Ok(SyncReport { conflicts: conflicts::unsettled(&tree)?, ..self.report })
     }
 
     fn nothing_there(&self) -> anyhow::Error {
         ErrorKind::NotFound.refuse(
-            format!("{} has no branch `{}`", self.outcome.remote, self.store.branch()),
+            format!("{} has no branch `{}`", self.report.remote, self.store.branch()),
             "run `atwz push` with that remote on the machine that has the zone, or start one with `atwz init`",
         )
     }

@@ -73,18 +73,7 @@ impl Workdir<'_> {
         stored: Oid,
     ) -> Result<bool> {
         let base = base.and_then(|base| self.store.blob(base).ok());
-        let (edited, stored) = (self.store.blob(edited)?, self.store.blob(stored)?);
-        let merged = merge::file(path, base.as_deref(), &edited, &stored);
-        if merged.conflicted {
-            keep_conflict(
-                tree,
-                path,
-                &merged.content,
-                merge::file(path, base.as_deref(), &stored, &edited).content,
-            )?;
-        }
-        tree.put(path, merged.content)?;
-        Ok(merged.conflicted)
+        tree.put_merged(path, base.as_deref(), &self.store.blob(edited)?, &self.store.blob(stored)?)
     }
 
     /// Keeps, beside an edit that undoes newer work, the version that has both.
@@ -102,10 +91,8 @@ impl Workdir<'_> {
         let [origin, edited, stored] = [origin.blob, edited, stored].map(|blob| self.store.blob(blob));
         let both = merge::file(&edit.target, Some(&origin?), &stored?, &edited?).content;
         let won = tree.read(&edit.target)?.unwrap_or_default();
-        if won == both {
-            return Ok(None);
-        }
-        keep_conflict(tree, &edit.target, &won, both).map(|()| Some(Surprise::Undid))
+        tree.keep_conflict(&edit.target, &won, &both)?;
+        Ok((won != both).then_some(Surprise::Undid))
     }
 
     /// An append to a path that has moved makes a file of just the new lines. They go at the end of
@@ -147,10 +134,4 @@ fn is_accident(edit: &Edit, origin: &Origin) -> bool {
         | PathKind::Recipe(_) => false,
         _ => origin.is_exact && !edit.informed && !PathKind::is_free(&edit.target),
     }
-}
-
-fn keep_conflict(tree: &mut Snapshot, path: &ZonePath, won: &[u8], lost: Vec<u8>) -> Result<()> {
-    let conflict = merge::Conflict::new(path, won, &lost);
-    tree.put(&conflict.won(), won.to_vec())?;
-    tree.put(&conflict.lost(), lost).map(drop)
 }

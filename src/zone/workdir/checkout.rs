@@ -27,7 +27,7 @@ impl Workdir<'_> {
             && !matches!(self.folder.look(&Settings::path()), Ok(Found::Nothing));
         let known = last.as_ref().map(|last| last.commit).filter(|&last| self.store.has_commit(last));
         if !intact || known.is_none() {
-            self.store.exclude_zone()?;
+            self.store.excludes().hide_zone()?;
         }
         let mut paths = std::mem::take(&mut self.behind);
         let held_before = last.as_ref().map_or(&[][..], |last| &last.held);

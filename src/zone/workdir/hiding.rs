@@ -31,7 +31,7 @@ pub fn hide(store: &Store) -> Result<()> {
     if memchr::memmem::find(&content, ENDING).is_some() || file.is_symlink() {
         return Ok(());
     }
-    store.exclude_zone()?;
+    store.excludes().hide_zone()?;
     let line_end: &[u8] = if content.is_empty() || content.ends_with(b"\n") { b"" } else { b"\n" };
     let append = || {
         fs::create_dir_all(store.location().zone_dir())?;

@@ -18,7 +18,7 @@ use crate::record::journal::Journal;
 use crate::store::{Oid, Snapshot};
 use crate::work::Work;
 use crate::zone::workdir::Scope;
-use crate::zone::{Saved, Zone, workstation};
+use crate::zone::{Saved, Workstation, Zone, workstation};
 
 const TASK_COMPLETED: &str = "task_completed";
 
@@ -83,7 +83,11 @@ impl Zone {
         let mut stamp = self.stamp(trigger);
         let mut saved = self.write(&Scope::of(agent), |tree| {
             super::decisions::make_room(tree, agent)?;
-            let (saver, last) = workstation::last_checkpoint(&Work::open(tree)?, agent)?;
+            let (mut saver, mut last) = (agent.clone(), Workstation::new(tree, agent).recover()?);
+            // Opening the catalog of sessions is a good part of this command's time, and only a first checkpoint needs it.
+            if last.checkpoint.is_empty() {
+                (saver, last) = workstation::last_checkpoint(&Work::open(tree)?, agent)?;
+            }
             if !replace {
                 stamp.blank = left_blank(&update, &last);
             }

@@ -7,7 +7,6 @@ use crate::format::id::{self, Fit};
 use crate::format::lists::notes;
 use crate::format::{Action, Agent, Kind, ZonePath, text};
 use crate::record::{self, pins};
-use crate::store::Snapshot;
 use crate::work::Work;
 use crate::zone::Zone;
 use crate::zone::workdir::Scope;
@@ -82,18 +81,6 @@ pub fn pinned(work: &Work, agent: Option<&Agent>) -> Result<Vec<String>> {
 
 fn notes_of(agent: Option<&Agent>) -> ZonePath {
     agent.map_or_else(ZonePath::root, Agent::dir).join(notes::FILE)
-}
-
-impl Snapshot<'_> {
-    /// Replaces a file with what `change` makes of its bytes. A missing file counts as empty.
-    pub fn edit(&mut self, path: &ZonePath, change: impl FnOnce(&[u8]) -> Vec<u8>) -> Result<()> {
-        let old = self.read(path)?.unwrap_or_default();
-        let new = change(&old);
-        if new != old {
-            self.put(path, new)?;
-        }
-        Ok(())
-    }
 }
 
 /// The refusal to append text that would close a comment, and so be hidden in it.

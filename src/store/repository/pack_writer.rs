@@ -1,5 +1,9 @@
 //! Writing many objects as one pack and its index: two files to sync, whatever their number.
+//!
+//! git packs only objects that are on disk already, and gix writes no deltas. `forget` makes millions of
+//! objects that each differ a little from the last, so it needs both at once.
 
+use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 use std::sync::atomic::AtomicBool;
 
@@ -12,8 +16,8 @@ use tempfile::NamedTempFile;
 use super::Repository;
 use super::draft::DraftFile;
 use super::loose::Compressor;
-use super::objects::Object;
-use super::own_packs::{DRAFT_PREFIX, Shield};
+
+use super::packs::{DRAFT_PREFIX, KeepFile};
 use crate::os::disk;
 use crate::store::oid::Oid;
 
@@ -35,19 +39,9 @@ pub struct PackWriter<'r> {
     compressor: Compressor,
 }
 
-impl Repository {
-    pub fn draft_pack(&self, objects: &[(Oid, &Object)]) -> Result<(Vec<DraftFile>, Shield)> {
-        let mut pack = PackWriter::new(self)?;
-        for &(id, object) in objects {
-            pack.add(id, object.kind, &object.data)?;
-        }
-        pack.finish()
-    }
-}
-
 impl<'r> PackWriter<'r> {
     pub fn new(repository: &'r Repository) -> Result<Self> {
-        let dir = repository.pack_dir();
+        let dir = repository.packs().dir();
         disk::sync_dirs(&repository.create_dir(&dir)?)?;
         let mut file = BufWriter::with_capacity(1 << 16, disk::draft(&dir, DRAFT_PREFIX, 0o444)?);
         let head = header::encode(Version::V2, 0);
@@ -90,8 +84,8 @@ impl<'r> PackWriter<'r> {
         Ok(start)
     }
 
-    /// The pack and its index, ready to be synced. The index, which reveals the pack, is last.
-    pub fn finish(self) -> Result<(Vec<DraftFile>, Shield)> {
+    /// Makes the pack durable, and some `other` files in the same batch, and then lets git see it.
+    pub fn finish(self, others: &[&File]) -> Result<KeepFile> {
         let Self { repository, file, length, slots, .. } = self;
         let hash = repository.repo.object_hash();
         let mut pack = file.into_inner().map_err(|error| error.into_error())?;
@@ -106,14 +100,17 @@ impl<'r> PackWriter<'r> {
         let mut hasher = gix::hash::hasher(hash);
         hasher.update(&content);
         content.extend(hasher.try_finalize()?.as_bytes());
-        let index = disk::draft(&repository.pack_dir(), DRAFT_PREFIX, 0o444)?;
+        let index = disk::draft(&repository.packs().dir(), DRAFT_PREFIX, 0o444)?;
         disk::write(index.as_file(), &content)?;
 
-        let name = format!("pack-{checksum}");
-        repository.mark_pack(&name)?;
-        let drafts = [(pack, "pack"), (index, "idx")]
-            .map(|(file, extension)| DraftFile { file, target: repository.pack_file(&name, extension) });
-        Ok((drafts.into(), repository.shield_pack(&name)?))
+        let named = repository.packs().named(&format!("pack-{checksum}"));
+        named.mark()?;
+        let keep_file = named.keep()?;
+        // The index reveals the pack, so it comes last.
+        let drafts = [(pack, "pack"), (index, "idx")];
+        let drafts = drafts.map(|(file, extension)| DraftFile { file, target: named.file(extension) });
+        repository.put_in_place(drafts.into(), others)?;
+        Ok(keep_file)
     }
 }
 

@@ -1,10 +1,10 @@
-//! The user's side of the repository: HEAD, worktrees, and the zone's past on a code branch.
+//! What the user has checked out, and the zone's past on a code branch. Nothing here writes.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::repository::git_release;
 use super::{Change, Oid, Store};
@@ -13,12 +13,12 @@ use crate::format::{Time, ZONE_DIR};
 
 /// A code commit that changed the zone, while the code branch tracked it.
 #[derive(Clone, Debug)]
-pub struct Past {
+pub struct TrackedCommit {
     pub time: Time,
     pub author: String,
     pub subject: String,
     pub code: Oid,
-    /// Relative to the zone, and to the previous `Past`.
+    /// Relative to the zone, and to the previous `TrackedCommit`.
     pub changes: Vec<Change>,
 }
 
@@ -30,14 +30,15 @@ impl Store {
 
     /// The code branch that the current worktree is on.
     pub fn code_branch(&self) -> Option<String> {
-        let head = match self.reftable {
-            true => {
-                let git_dir = format!("--git-dir={}", self.location.git_dir().display());
-                self.git([&git_dir, "symbolic-ref", "--quiet", "HEAD"]).run().ok()?
-            }
-            false => read_head(self.location.git_dir())?.strip_prefix("ref: ")?.to_owned(),
+        if self.location.is_private() {
+            return None;
+        }
+        let head = if self.reftable {
+            self.git(["symbolic-ref", "--quiet", "HEAD"]).run().ok()?
+        } else {
+            read_head(self.location.git_dir())?.strip_prefix("ref: ")?.to_owned()
         };
-        head.trim().strip_prefix("refs/heads/").filter(|_| !self.location.is_private()).map(str::to_owned)
+        head.trim().strip_prefix("refs/heads/").map(str::to_owned)
     }
 
     /// Whether the commit checked out around the working copy tracks it.
@@ -46,75 +47,11 @@ impl Store {
         matches!(zone, Some(Ok(Some(_))))
     }
 
-    /// Hides the working copy from the code branches, through `info/exclude`.
-    pub fn exclude_zone(&self) -> Result<()> {
-        if self.is_zone_excluded()? { Ok(()) } else { self.add_exclusion(&format!("/{ZONE_DIR}/")) }
-    }
-
-    /// Hides one file, given from the top of a worktree, in the same way. Returns whether it was not hidden yet.
-    pub fn exclude(&self, file: &Path) -> Result<bool> {
-        let name = crate::os::with_slashes(file);
-        let escaped = name.chars().map(|c| match c {
-            '\n' => "?".to_owned(),
-            '\\' | '*' | '?' | '[' | ' ' => format!("\\{c}"),
-            c => c.to_string(),
-        });
-        let pattern = format!("/{}", escaped.collect::<String>());
-        let is_new = !String::from_utf8_lossy(&self.exclude_patterns()?).lines().any(|line| line == pattern);
-        if is_new { self.add_exclusion(&pattern).map(|()| true) } else { Ok(false) }
-    }
-
-    fn add_exclusion(&self, pattern: &str) -> Result<()> {
-        let patterns = self.exclude_patterns()?;
-        let separator = if patterns.is_empty() || patterns.ends_with(b"\n") { "" } else { "\n" };
-        let path = self.exclude_file();
-        let append = || {
-            self.create_dir(&path.with_file_name(""))?;
-            let mut file = fs::File::options().append(true).create(true).open(&path)?;
-            file.write_all(format!("{separator}{pattern}\n").as_bytes())
-        };
-        append().with_context(|| format!("cannot update {}", path.display()))
-    }
-
-    /// Takes our line out of `info/exclude`, and our section out of git's configuration.
-    pub fn forget_settings(&self) -> Result<()> {
-        let patterns = self.exclude_patterns()?;
-        if hides_zone(&patterns) {
-            let lines = patterns.split_inclusive(|&byte| byte == b'\n');
-            let others: Vec<u8> = lines.filter(|line| !hides_zone(line)).flatten().copied().collect();
-            self.replace_file(&self.exclude_file(), &others)?;
-        }
-        // This fails where there is no such section.
-        self.git(["config", "--local", "--remove-section", "atwz"]).output().map(drop)
-    }
-
-    pub fn is_zone_excluded(&self) -> Result<bool> {
-        Ok(hides_zone(&self.exclude_patterns()?))
-    }
-
-    /// As bytes, since the user's patterns need not be UTF-8.
-    fn exclude_patterns(&self) -> Result<Vec<u8>> {
-        match fs::read(self.exclude_file()) {
-            Ok(content) => Ok(content),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            Err(error) => {
-                Err(error).with_context(|| format!("cannot read {}", self.exclude_file().display()))
-            }
-        }
-    }
-
-    fn exclude_file(&self) -> PathBuf {
-        let around = self.location.repository_around();
-        around.as_deref().unwrap_or(self.location.common_dir()).join("info/exclude")
-    }
-
     /// The zone's first-parent history on the code branch, oldest first. Its blobs are readable.
-    pub fn tracked_past(&self) -> Result<Vec<Past>> {
+    pub fn tracked_past(&self) -> Result<Vec<TrackedCommit>> {
         // Only git searches a long history quickly. Without it, a zone that is not tracked now starts with no past.
-        let Some(head) = self.project_head().filter(|_| self.code_tracks_zone() || git_release().is_some())
-        else {
-            return Ok(Vec::new());
-        };
+        let can_search = self.code_tracks_zone() || git_release().is_some();
+        let (Some(head), true) = (self.project_head(), can_search) else { return Ok(Vec::new()) };
         let (head, pathspec) = (head.to_string(), format!(":(top,literal){ZONE_DIR}"));
         let commits = self.git(["rev-list", "--first-parent", "--reverse", &head, "--", &pathspec]);
         let mut past = Vec::new();
@@ -125,7 +62,7 @@ impl Store {
             let changes = self.tree_changes(before, after)?;
             before = after;
             if !changes.is_empty() {
-                past.push(Past {
+                past.push(TrackedCommit {
                     time: commit.time,
                     author: commit.author,
                     subject: commit.message.lines().next().unwrap_or_default().to_owned(),
@@ -146,13 +83,12 @@ impl Store {
             return Ok(());
         };
         let shown = worktree.to_string_lossy();
-        Err(refuse(
-            format!("the branch `{}` is checked out in {shown}", self.branch),
-            match worktree.is_dir() {
-                true => format!("run `git -C {} switch --detach`", shlex::try_quote(&shown)?),
-                false => "that worktree is gone: run `git worktree prune`".into(),
-            },
-        ))
+        let hint = if worktree.is_dir() {
+            format!("run `git -C {} switch --detach`", shlex::try_quote(&shown)?)
+        } else {
+            "that worktree is gone: run `git worktree prune`".into()
+        };
+        Err(refuse(format!("the branch `{}` is checked out in {shown}", self.branch), hint))
     }
 
     fn worktree_on_branch(&self) -> Result<Option<PathBuf>> {
@@ -191,9 +127,11 @@ impl Store {
             return None;
         }
         if self.reftable {
-            let git_dir = format!("--git-dir={}", git_dir.display());
-            let head = self.git([&git_dir, "rev-parse", "--quiet", "--verify", "HEAD"]);
-            return self.rev_parse(head).ok()?;
+            return self
+                .git(["rev-parse", "--quiet", "--verify", "HEAD"])
+                .in_repository(git_dir)
+                .object_id()
+                .ok()?;
         }
         let head = read_head(git_dir)?;
         match head.strip_prefix("ref: ") {
@@ -208,10 +146,6 @@ impl Store {
         let entry = self.tree_entry(self.commit(commit)?.tree, ZONE_DIR)?;
         Ok(entry.filter(|entry| entry.mode.is_tree()).map(|entry| Oid(entry.oid)))
     }
-}
-
-fn hides_zone(patterns: &[u8]) -> bool {
-    String::from_utf8_lossy(patterns).lines().any(|line| line.trim_end().trim_matches('/') == ZONE_DIR)
 }
 
 fn read_head(git_dir: &Path) -> Option<String> {
