@@ -81,6 +81,11 @@ impl Records {
 
     /// The next record that reads as a `T`. A torn last line stays unread: the client may yet finish it.
     pub fn next<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
+        self.next_with(|json| serde_json::from_str(json))
+    }
+
+    /// The same, with a parser of the reader's own.
+    pub fn next_with<T>(&mut self, parse: impl Fn(&str) -> serde_json::Result<T>) -> io::Result<Option<T>> {
         loop {
             self.line.clear();
             let length = (&mut self.file).take(LONGEST_PAYLOAD).read_until(b'\n', &mut self.line)? as u64;
@@ -89,7 +94,7 @@ impl Records {
                 self.not_understood("longer than 32 MiB");
                 continue;
             }
-            let record = last_record_in(&json::well_formed(&self.line));
+            let record = last_record_in(&json::well_formed(&self.line), &parse);
             if record.is_none() && !self.line.ends_with(b"\n") {
                 return Ok(None);
             }
@@ -133,8 +138,8 @@ fn checksum(file: &mut File, end: u64) -> io::Result<Option<u32>> {
 
 /// The record that ends a line. That is all of the line, unless the client appended it to a record which a
 /// full disk or a kill had cut short.
-fn last_record_in<T: DeserializeOwned>(line: &str) -> Option<T> {
+fn last_record_in<T>(line: &str, parse: impl Fn(&str) -> serde_json::Result<T>) -> Option<T> {
     let tries = if line.ends_with('\n') { MOST_TRIES } else { 0 };
     let later_starts = line.match_indices("{\"").map(|(at, _)| at).filter(|&at| at > 0).take(tries);
-    [0].into_iter().chain(later_starts).find_map(|at| serde_json::from_str(&line[at..]).ok())
+    [0].into_iter().chain(later_starts).find_map(|at| parse(&line[at..]).ok())
 }

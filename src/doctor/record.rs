@@ -3,10 +3,16 @@
 use anyhow::Result;
 
 use super::check::{Check, FIX, Inspection};
+use crate::recorder::{gaps, import};
 use crate::state::LocalFile;
 use crate::store::{Damage, Store, repair};
+use crate::work::Work;
 use crate::zone::{Zone, upgrade};
 use crate::{clients, forget, os, sealed};
+
+/// So many of the latest sessions show whether the readers keep up with the clients.
+const LOOKED_AT: usize = 500;
+const NEWER: &str = "look for a newer atwz, and then run `atwz import --sessions`";
 
 pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
     let zone = Zone::open(inspection.dir, inspection.now, None)?;
@@ -19,6 +25,7 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
     if upgrade::is_owed(location) {
         check.warning("sessions that an earlier release recorded are still on the branch", "run `atwz save`");
     }
+    check_readers(check, &zone)?;
     let Some(record) = zone.store().record()? else {
         check.otherwise_ok("no session has been recorded in this clone");
         return Ok(());
@@ -60,5 +67,21 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
         check.warning("the record still holds objects of what was forgotten", FIX);
     }
     check.otherwise_ok("the record is whole, and private");
+    Ok(())
+}
+
+/// Names what the readers of transcripts may have missed.
+fn check_readers(check: &mut Check, zone: &Zone) -> Result<()> {
+    for why in import::left_out(zone.store().location()) {
+        check.warning(why, "mend or remove the file, and run `atwz import --sessions`");
+    }
+    if zone.store().tip()?.is_none() {
+        return Ok(());
+    }
+    let branch = zone.snapshot()?;
+    let cards = Work::open(&branch)?.latest_own_cards(LOOKED_AT)?;
+    for gap in gaps::of(&cards, clients::ALL) {
+        check.warning(gap, NEWER);
+    }
     Ok(())
 }

@@ -11,6 +11,9 @@ use crate::store::{Oid, Snapshot, Store};
 /// A page of this many bytes takes no more entries. Adding one rewrites the page, so this bounds the cost.
 const FULL_PAGE: usize = 32_000;
 
+/// In seconds, as orders count.
+const DAY: i64 = 86_400;
+
 /// The last second of the year 9999, after which the names of pages would not sort.
 const LAST_ORDER: i64 = 253_402_300_799;
 
@@ -131,26 +134,43 @@ impl<'s> Journal<'s> {
 
 /// Adds entries to the end of a journal, with orders above `floor`. Returns the order of its last.
 pub fn append(tree: &mut Snapshot, owner: &Owner, mut entries: Vec<Entry>, floor: i64) -> Result<i64> {
-    append_in_place(tree, owner, &mut entries, floor)
-}
-
-/// The same, for a caller who needs the orders that the entries are given.
-pub fn append_in_place(tree: &mut Snapshot, owner: &Owner, entries: &mut [Entry], floor: i64) -> Result<i64> {
-    let journal = Journal::new(tree, owner.clone())?;
-    let mut order = journal.last_order()?.max(floor);
-    for entry in entries.iter_mut() {
-        order = entry.at.timestamp().max(order.saturating_add(1)).clamp(1, LAST_ORDER);
+    let mut order = Journal::new(tree, owner.clone())?.last_order()?.max(floor);
+    for entry in &mut entries {
+        order = next_order(order, entry.at);
         *entry = entry.marked(&Mark { order, ..entry.mark() });
     }
+    append_ordered(tree, owner, entries.iter().map(|entry| (entry.order(), entry)))?;
+    Ok(order)
+}
+
+/// The order of an entry of this time that follows the one with the order `last`.
+pub fn next_order(last: i64, at: Time) -> i64 {
+    at.timestamp().max(last.saturating_add(1)).clamp(1, LAST_ORDER)
+}
+
+/// Adds entries to the end of a journal, each with the order that its mark has already.
+pub fn append_ordered<'e>(
+    tree: &mut Snapshot,
+    owner: &Owner,
+    entries: impl IntoIterator<Item = (i64, &'e Entry)>,
+) -> Result<()> {
+    let journal = Journal::new(tree, owner.clone())?;
     let mut pages = BTreeMap::new();
     let mut last = journal.pages().next().transpose()?;
-    for entry in entries.iter() {
-        let page = page_for(&journal, &mut pages, last, entry.order())?;
+    let is_open = |page: &ZonePath, pages: &BTreeMap<ZonePath, Vec<u8>>| {
+        pages.get(page).is_some_and(|content| content.len() < FULL_PAGE)
+    };
+    let mut last_day = None;
+    for (order, entry) in entries {
+        let is_same_day = last_day.replace(order / DAY) == Some(order / DAY);
+        let page = match last {
+            Some(page) if is_same_day && is_open(&page, &pages) => page,
+            _ => page_for(&journal, &mut pages, last, order)?,
+        };
         entry.append_to(pages.entry(page.clone()).or_default());
         last = Some(page);
     }
-    pages.into_iter().try_for_each(|(page, content)| save(tree, &page, content))?;
-    Ok(order)
+    pages.into_iter().try_for_each(|(page, content)| save(tree, &page, content))
 }
 
 /// Adds entries that have their orders already, each where its order puts it. Returns how many were new.

@@ -1,44 +1,67 @@
 //! Divides lines into entries: one for each turn, and more where a turn is long.
 
+use std::borrow::Cow;
+
 use chrono::TimeDelta;
 
 use super::draft::DatedLine;
 use super::seen::StepKey;
-use crate::format::journal::{Entry, Mark, Verb};
+use crate::format::journal::{Entry, Line, Mark, Verb};
+use crate::record::journal;
 
 /// An entry has one time, so this bounds how far that is from the time of any of its steps.
 const LONGEST_SPAN: TimeDelta = TimeDelta::minutes(15);
 /// In bytes of text.
 const LONGEST_ENTRY: usize = 12_000;
 
-/// The entries, each with the key of the request that it has. The last gets `subject`, and the cursor of `mark`.
-pub fn of(rows: &[DatedLine], subject: &str, mark: &Mark) -> Vec<(Entry, Option<StepKey>)> {
-    let (mut groups, mut size) = (Vec::<Vec<DatedLine>>::new(), 0);
-    for row in rows.iter().cloned() {
-        let length = row.line.text.len() + 20;
-        if let Some(group) = groups.last_mut().filter(|group| belongs(&row, group, size)) {
-            size += length;
-            add(group, row);
+/// An entry that is ready to be stored.
+pub struct OrderedEntry {
+    pub order: i64,
+    pub entry: Entry,
+    /// The key of the request that it has.
+    pub request: Option<StepKey>,
+}
+
+/// Their orders lie above `floor`. The last gets `subject`, and the cursor of `mark`.
+pub fn of(rows: &[DatedLine], subject: &str, mark: &Mark, floor: i64) -> Vec<OrderedEntry> {
+    let (cursor, branch) = (mark.cursor.clone(), mark.branch.clone());
+    let mut mark = Mark { order: floor, cursor: None, ..mark.clone() };
+    let (mut entries, mut rest) = (Vec::new(), rows);
+    while !rest.is_empty() {
+        let group;
+        (group, rest) = rest.split_at(rows_of_first_entry(rest));
+        let (first, last) = (&group[0], &group[group.len() - 1]);
+        mark.order = journal::next_order(mark.order, last.at);
+        mark.lasted = Some((last.at - first.at).num_seconds().max(0));
+        mark.branch = last.branch.clone().or(branch.clone());
+        let subject = if rest.is_empty() {
+            mark.cursor.clone_from(&cursor);
+            subject
+        } else if last.line.verb == Verb::Answer {
+            "turn ended"
         } else {
-            size = length;
-            groups.push(vec![row]);
+            "turn under way"
+        };
+        let mut entry = Entry::of_lines(last.at, subject, lines_of(group).iter().map(Cow::as_ref));
+        entry.body.extend(["\n", &mark.render()]);
+        entries.push(OrderedEntry {
+            order: mark.order,
+            entry,
+            request: group.iter().find_map(|row| row.request),
+        });
+    }
+    entries
+}
+
+fn rows_of_first_entry(rows: &[DatedLine]) -> usize {
+    let mut size = 0;
+    for count in 1..rows.len() {
+        size += rows[count - 1].line.text.len() + 20;
+        if !belongs(&rows[count], &rows[..count], size) {
+            return count;
         }
     }
-    let count = groups.len();
-    let entry = |(index, rows): (usize, Vec<DatedLine>)| {
-        let last = &rows[rows.len() - 1];
-        let (subject, cursor) = match last.line.verb {
-            _ if index + 1 == count => (subject, mark.cursor.clone()),
-            Verb::Answer => ("turn ended", None),
-            _ => ("turn under way", None),
-        };
-        let lasted = Some((last.at - rows[0].at).num_seconds().max(0));
-        let mark =
-            Mark { cursor, lasted, branch: last.branch.clone().or(mark.branch.clone()), ..mark.clone() };
-        let lines = rows.iter().flat_map(|row| [&row.line].into_iter().chain(&row.error));
-        (Entry::of_lines(last.at, subject, lines).marked(&mark), rows.iter().find_map(|row| row.request))
-    };
-    groups.into_iter().enumerate().map(entry).collect()
+    rows.len()
 }
 
 /// Whether the row goes into the entry that has `size` bytes so far. A fork inherits whole entries, so none
@@ -54,16 +77,20 @@ fn belongs(row: &DatedLine, group: &[DatedLine], size: usize) -> bool {
 }
 
 /// Edits of one file that follow each other become one line.
-fn add(group: &mut Vec<DatedLine>, row: DatedLine) {
-    let is_same = |last: &&mut DatedLine| {
-        let (one, other) = (&last.line, &row.line);
-        one.edited().is_some() && one.edited() == other.edited() && one.outcome == other.outcome
-    };
-    match group.last_mut().filter(is_same) {
-        Some(last) => {
-            last.at = row.at;
-            last.line.absorb(row.line);
+fn lines_of(rows: &[DatedLine]) -> Vec<Cow<'_, Line>> {
+    let mut lines: Vec<Cow<'_, Line>> = Vec::new();
+    for DatedLine { line, error, .. } in rows {
+        match lines.last_mut() {
+            Some(last)
+                if line.edited().is_some()
+                    && last.edited() == line.edited()
+                    && last.outcome == line.outcome =>
+            {
+                last.to_mut().absorb(line.clone());
+            }
+            _ => lines.push(Cow::Borrowed(line)),
         }
-        None => group.push(row),
+        lines.extend(error.as_ref().map(Cow::Borrowed));
     }
+    lines
 }

@@ -165,14 +165,13 @@ impl<'a> SessionWriter<'a> {
             let stands_alone = card.fork.is_none() && card.joined().is_none();
             note_gaps(&mut card, batch, self.progress.entry.is_none() && stands_alone);
             let floor = card.fork.as_ref().map_or(floor, |fork| fork.order.max(floor));
-            let (mut entries, requests): (Vec<_>, Vec<_>) =
-                entries::of(rows, trigger.subject(), &mark).into_iter().unzip();
-            let order = journal::append_in_place(tx, &Owner::from(&dir), &mut entries, floor)?;
-            for (entry, request) in entries.iter().zip(requests) {
-                if let Some(request) = request {
-                    batch.requests.place(request, dir.id(), entry.order());
-                }
+            let floor = Journal::new(tx, &dir)?.last_order()?.max(floor);
+            let entries = entries::of(rows, trigger.subject(), &mark, floor);
+            journal::append_ordered(tx, &Owner::from(&dir), entries.iter().map(|it| (it.order, &it.entry)))?;
+            for (request, order) in entries.iter().filter_map(|it| Some((it.request?, it.order))) {
+                batch.requests.place(request, dir.id(), order);
             }
+            let order = entries.last().map_or(floor, |it| it.order);
             card = Card { last: last.at, order, end: None, ..updated(card, batch, &mark) };
             card.worktree = worktree.or(card.worktree);
             if sharing::is_always_on(zone.store()) {

@@ -266,6 +266,12 @@ impl<'a, 's> Work<'a, 's> {
         self.catalog.sessions("started <= ? ORDER BY last DESC, last_order DESC", [self.horizon()])
     }
 
+    /// The cards of the record's sessions that were last at work.
+    pub fn latest_own_cards(&self, limit: usize) -> Result<Vec<Card>> {
+        let condition = format!("private_dir IS NOT NULL ORDER BY last DESC, last_order DESC LIMIT {limit}");
+        Ok(self.catalog.sessions(&condition, [])?.into_iter().map(|session| session.card).collect())
+    }
+
     /// The sessions of the record that `share --always on` has yet to bring up to date on the branch.
     pub fn due_to_be_shared(&self) -> Result<Vec<RecordedSession>> {
         self.catalog.sessions("is_due ORDER BY last", [])

@@ -26,7 +26,7 @@ pub fn parse_event(payload: &Payload) -> Result<Option<Event<'_>>> {
         "SessionEnd" => EventKind::Ended { cleared: payload["reason"] == "clear" },
         "UserPromptSubmit" => EventKind::Prompted,
         "PreToolUse" => EventKind::BeforeTool,
-        "PostToolUse" => EventKind::AfterTool(tool_result(call, &payload.tool_response)),
+        "PostToolUse" => EventKind::AfterTool(tool_result(call, &payload["tool_response"])),
         "PostToolUseFailure" => EventKind::ToolFailed,
         "SubagentStart" => EventKind::Woken,
         "Stop" | "SubagentStop" => EventKind::TurnEnded {
@@ -51,7 +51,7 @@ pub fn parse_event(payload: &Payload) -> Result<Option<Event<'_>>> {
         is_powershell: payload["tool_name"] == "PowerShell",
         // A command goes into the background when asked to, and when it takes too long.
         detached: payload["tool_input"]["run_in_background"] == true
-            || payload.tool_response["backgroundTaskId"].is_string(),
+            || payload["tool_response"]["backgroundTaskId"].is_string(),
         pid: super::pid(),
         pane: variable("TMUX_PANE"),
         attended,

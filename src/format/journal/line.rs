@@ -180,6 +180,16 @@ impl Outcome {
     const ALL: [Self; 6] =
         [Self::Done, Self::Failed, Self::Killed, Self::TimedOut, Self::Unknown, Self::Background];
 
+    /// What a shell's status says: 124 is that of `timeout`, and the others those of the signals that stop a job.
+    pub fn of_exit_code(code: i64) -> Self {
+        match code {
+            0 => Self::Done,
+            124 => Self::TimedOut,
+            130 | 137 | 143 => Self::Killed,
+            _ => Self::Failed,
+        }
+    }
+
     /// Whether it is known to have ended without doing its job.
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Failed | Self::Killed | Self::TimedOut)
@@ -343,10 +353,15 @@ fn enclosed<'a>(text: &mut &'a str, open: &str, close: &str) -> Option<&'a str> 
 /// `{:#}` is the form that is stored, with the fingerprints that no reader wants to see.
 impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = self.text.split(['\n', BREAK]).map(text::one_line).filter(|part| !part.is_empty());
-        let quoted = parts.collect::<Vec<_>>().join(&format!(" {BREAK} "));
+        let mut quoted = String::with_capacity(self.text.len());
+        for part in self.text.split('\n').flat_map(|line| line.split(BREAK)).map(text::one_line) {
+            if !quoted.is_empty() && !part.is_empty() {
+                quoted.extend([' ', BREAK, ' ']);
+            }
+            quoted.push_str(&part);
+        }
         // Text that ends like a mark is followed by real ones, which are then those that are read.
-        let guard = Self::unmark(self.verb.clone(), &quoted).text != quoted;
+        let guard = quoted.ends_with([')', '>']) && Self::unmark(self.verb.clone(), &quoted).text != quoted;
         write!(f, "- {}:{}{quoted}", self.verb, if quoted.is_empty() { "" } else { " " })?;
         if self.verb == Verb::Edited && (guard || !self.names.is_empty()) {
             write!(f, " (in {})", self.names.join(", "))?;

@@ -5,25 +5,18 @@ use std::ops::Index;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::event::{Event, StartKind};
-use super::json::{self, text};
+use super::json::{self, BoundedValue, text};
 
 /// In bytes. The same limit holds for a record of a transcript.
 pub const LONGEST_PAYLOAD: u64 = 32 << 20;
-const LONGEST_TOOL_RESPONSE: usize = 1 << 20;
 
 /// The JSON object on a hook's standard input.
 ///
 /// All clients follow Claude Code's field names, so they share this type. Each makes an [`Event`] of it.
-#[derive(Deserialize)]
 pub struct Payload {
-    #[serde(default, deserialize_with = "null_if_long")]
-    pub tool_response: Value,
-    #[serde(flatten)]
     fields: Value,
 }
 
@@ -66,7 +59,10 @@ impl Payload {
         let mut bytes = Vec::with_capacity(4096);
         input.take(LONGEST_PAYLOAD + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() as u64 <= LONGEST_PAYLOAD, "standard input is longer than 32 MiB");
-        serde_json::from_str(&json::well_formed(&bytes)).context("standard input is not a hook's JSON")
+        let BoundedValue(fields) = serde_json::from_str(&json::well_formed(&bytes))
+            .context("standard input is not a hook's JSON")?;
+        ensure!(fields.is_object(), "standard input is not a hook's JSON: it is no object");
+        Ok(Self { fields })
     }
 
     pub fn text(&self, key: &str) -> &str {
@@ -142,13 +138,4 @@ impl From<Value> for HookOutput {
     fn from(json: Value) -> Self {
         Self { json, blocks: None }
     }
-}
-
-/// A long response is a tool's output, which no hook reads. As a `Value` it could take 50 times its size.
-fn null_if_long<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-    let json = <&RawValue>::deserialize(deserializer)?.get();
-    if json.len() > LONGEST_TOOL_RESPONSE {
-        return Ok(Value::Null);
-    }
-    Ok(serde_json::from_str(json).unwrap_or_default())
 }

@@ -1,12 +1,11 @@
 //! The commits that a command made, each with its subject.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use crate::format::journal::{Line, Outcome};
 use crate::format::{Time, text};
 use crate::recorder::client::shell;
+use crate::recorder::files;
 use crate::store::Location;
 
 /// How much of the end of a reflog is searched, in bytes.
@@ -67,7 +66,8 @@ fn unreported(command: &FinishedCommand, invocation: &Invocation) -> Option<Line
 }
 
 fn in_reflog(command: &FinishedCommand, subject: Option<&str>) -> Option<Line> {
-    let reflog = end_of(&Location::find(command.folder)?.git_dir().join("logs/HEAD")).ok()?;
+    let reflog =
+        files::end_of(&Location::find(command.folder)?.git_dir().join("logs/HEAD"), RECENT_REFLOG).ok()?;
     let slack = if subject.is_some() { SAME_SITTING } else { 1 };
     let (began, ended) = (command.began.timestamp(), command.ended.timestamp());
     // A line is `OLD NEW Name <email> SECONDS ZONE`, a tab, and `commit: Subject`.
@@ -81,13 +81,6 @@ fn in_reflog(command: &FinishedCommand, subject: Option<&str>) -> Option<Line> {
     });
     let (_, hash, subject) = commits.min_by_key(|(distance, ..)| *distance)?;
     Some(Line::commit(Some(text::abbreviate(hash)), subject))
-}
-
-fn end_of(path: &Path) -> io::Result<String> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(RECENT_REFLOG)))?;
-    file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn is_hash(word: &str) -> bool {

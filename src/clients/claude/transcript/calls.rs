@@ -1,14 +1,16 @@
-//! What a tool's call and its result say happened. None of a tool's output is kept.
+//! What a tool's call and its result say happened.
 
 use serde_json::Value;
 
+use super::elements::Peeled;
 use super::incoming;
 use super::records::{Block, Record};
-use crate::clients::claude::tool::{self};
+use super::tasks::{self, EndedTask};
+use crate::clients::claude::tool;
 use crate::format::journal::{Line, Outcome, TaskState, Verb};
 use crate::format::text::short_id;
-use crate::recorder::client::json::text;
-use crate::recorder::client::{Activity, Call};
+use crate::recorder::client::json::{items, text};
+use crate::recorder::client::{Activity, Call, Purpose};
 
 /// How the result of a call that never ran begins, in clients that do not mark it.
 const REFUSALS: [&str; 9] = [
@@ -23,6 +25,8 @@ const REFUSALS: [&str; 9] = [
     "<tool_use_error>Cancelled",
 ];
 
+const EXIT_CODE: &str = "Exit code ";
+
 /// A call that has no result yet.
 #[derive(Default)]
 pub struct Pending {
@@ -33,11 +37,14 @@ pub struct Pending {
     input: Value,
     is_command: bool,
     pub starts_subagent: bool,
+    /// Whether the client has said that it runs. Stopping it then looks just like refusing it.
+    pub has_started: bool,
 }
 
 pub fn begin(block: &Block, step: usize) -> (Activity, Pending) {
-    let input: Value = block.input.read();
-    let call = match tool::call(&block.name, &input) {
+    let input: Value = block.input.value();
+    // The tool that starts subagents had another name in earlier versions.
+    let call = match tool::call(if block.name == "Task" { "Agent" } else { &block.name }, &input) {
         Call::Message { to, text } => Call::Message { to: incoming::addressee(to), text },
         call => call,
     };
@@ -45,12 +52,17 @@ pub fn begin(block: &Block, step: usize) -> (Activity, Pending) {
     if let (Call::Edit(path), Activity::Call { line, .. }) = (call, &mut activity) {
         *line = Some(edit(path, &input));
     }
+    if block.name == "Workflow" {
+        let line = Some(Line::new(Verb::Spawned, "a workflow"));
+        activity = Activity::Call { call: block.id.clone(), line, purpose: Purpose::Work };
+    }
     let is_kept = matches!(block.name.as_str(), "ExitPlanMode" | "TaskCreate" | "TaskUpdate" | "TodoWrite");
     let pending = Pending {
         step,
         tool: block.name.clone(),
         is_command: matches!(call, Call::Shell(_)),
         starts_subagent: matches!(call, Call::Spawn(spawn) if spawn.name.is_none()),
+        has_started: false,
         input: if is_kept { input } else { Value::Null },
     };
     (activity, pending)
@@ -70,12 +82,13 @@ fn edit(path: &str, input: &Value) -> Line {
 pub fn details(record: &Record, call: &Pending) -> Value {
     match call.tool.as_str() {
         "Read" | "Grep" | "Glob" | "WebFetch" | "WebSearch" => Value::Null,
-        _ => record.tool_use_result.read(),
+        _ => record.tool_use_result.value(),
     }
 }
 
 /// Makes the line of an edit more exact, now that the whole file is known.
-pub fn refine(line: &mut Line, details: &Value) {
+pub fn refine(begun: &mut Activity, details: &Value) {
+    let Activity::Call { line: Some(line @ Line { verb: Verb::Edited, .. }), .. } = begun else { return };
     match (details["originalFile"].as_str(), details["content"].as_str()) {
         (Some(before), Some(after)) => *line = Line::edit(&line.text, before, after),
         (Some(file), None) => line.locate(file, text(&details["oldString"])),
@@ -86,8 +99,16 @@ pub fn refine(line: &mut Line, details: &Value) {
 pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> Vec<Activity> {
     let id = block.id.clone();
     if block.is_error == Some(true) {
-        return refusal(block, record, call)
-            .unwrap_or_else(|| Activity::ended(&id, Outcome::Failed, &block.output()).into());
+        let output = block.output();
+        if let Some(refused) = refusal(block, &output, record, call) {
+            return refused;
+        }
+        let outcome = failure(&output, record);
+        // The call may be in an earlier excerpt.
+        if call.is_command || output.starts_with(EXIT_CODE) {
+            return Activity::ended(&id, outcome, &output).into();
+        }
+        return vec![Activity::Result { call: id, outcome }];
     }
     if details["success"] == false {
         return vec![Activity::Result { call: id, outcome: Outcome::Failed }];
@@ -95,19 +116,32 @@ pub fn end(block: &Block, record: &Record, call: &Pending, details: &Value) -> V
     if let Some(task) = details["backgroundTaskId"].as_str() {
         return vec![Activity::Detached { call: id, task: task.into() }];
     }
-    let outcome = if details["interrupted"] == true { Outcome::Failed } else { Outcome::Done };
-    if call.is_command {
+    let outcome = if details["interrupted"] == true { Outcome::Killed } else { Outcome::Done };
+    if call.is_command || details["stdout"].is_string() {
         return Activity::ended(&id, outcome, &block.output()).into();
     }
-    let mut lines = answers(details);
-    lines.extend(planned(call, details));
-    let activities =
-        [Activity::Result { call: id, outcome }].into_iter().chain(lines.into_iter().map(Activity::Line));
-    activities.chain(task_result(call, details)).collect()
+    let mut activities = vec![Activity::Result { call: id, outcome }];
+    activities.extend(answers(details));
+    activities.extend(planned(call, details).map(Activity::Line));
+    activities
 }
 
-fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Activity>> {
-    let output = block.output();
+/// How a call failed, by what the client has put before and after its output.
+fn failure(output: &str, record: &Record) -> Outcome {
+    let says = |words: &str| {
+        output.lines().take(2).chain(output.lines().next_back()).any(|it| it.starts_with(words))
+    };
+    if says("Command timed out") {
+        Outcome::TimedOut
+    } else if says("[Request interrupted by user") || text(&record.tool_denial_kind).contains("interrupt") {
+        Outcome::Killed
+    } else {
+        let code = output.strip_prefix(EXIT_CODE).and_then(tasks::exit_code).filter(|code| *code != 0);
+        code.map_or(Outcome::Failed, Outcome::of_exit_code)
+    }
+}
+
+fn refusal(block: &Block, output: &str, record: &Record, call: &Pending) -> Option<Vec<Activity>> {
     let is_denied = record.tool_denial_kind.as_str().is_some_and(|kind| !kind.contains("interrupt"));
     if !is_denied && !REFUSALS.iter().any(|refusal| output.starts_with(refusal)) {
         return None;
@@ -116,10 +150,15 @@ fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Activit
     let quoted =
         if is_by_user { output.split_once("the user said:\n").map(|(_, words)| words) } else { None };
     let words = record.user_feedback.as_str().or(quoted).map(|words| {
-        incoming::peel(words.split("\n\nNote: The user's next message").next().unwrap_or(words)).1
+        Peeled::of(words.split("\n\nNote: The user's next message").next().unwrap_or(words)).rest
     });
     let words = words.filter(|words| !words.starts_with("The user wants to clarify these questions"));
-    let mut activities = vec![Activity::Refused { call: block.id.clone() }];
+    let id = block.id.clone();
+    let mut activities = vec![if call.has_started && call.is_command && output.starts_with(REFUSALS[0]) {
+        Activity::Result { call: id, outcome: Outcome::Killed }
+    } else {
+        Activity::Refused { call: id }
+    }];
     // With no words, it may be that the plan was approved for a new session to carry out.
     activities.extend(
         (call.tool == "ExitPlanMode" && words.is_some()).then(|| Activity::line(Verb::Refused, "the plan")),
@@ -129,13 +168,13 @@ fn refusal(block: &Block, record: &Record, call: &Pending) -> Option<Vec<Activit
 }
 
 /// Each question that the user answered, and the answer with any note.
-fn answers(details: &Value) -> Vec<Line> {
+fn answers(details: &Value) -> Vec<Activity> {
     let answers = if details["questions"].is_array() { details["answers"].as_object() } else { None };
     let pair = |(question, answer): (&String, &Value)| {
         let chosen = answer.as_array().map_or(std::slice::from_ref(answer), Vec::as_slice).iter();
         let words: Vec<&str> =
             chosen.chain([&details["annotations"][question]["notes"]]).filter_map(Value::as_str).collect();
-        [Line::new(Verb::Asked, question), Line::new(Verb::Reply, words.join("\n"))]
+        Activity::answered(question, words.join("\n"))
     };
     answers.into_iter().flatten().flat_map(pair).collect()
 }
@@ -171,15 +210,16 @@ fn planned(call: &Pending, details: &Value) -> Option<Line> {
     }
 }
 
-/// The end of a background task that the agent asked about, or stopped.
-fn task_result(call: &Pending, details: &Value) -> Option<Activity> {
-    let task = if details["task"].is_object() { &details["task"] } else { details };
-    let id = ["task_id", "shellId", "shell_id"].iter().find_map(|key| task[key].as_str())?;
-    let outcome = match task["status"].as_str() {
-        Some("completed") if task["exitCode"].as_i64().unwrap_or(0) == 0 => Outcome::Done,
-        Some("completed" | "failed" | "killed") => Outcome::Failed,
-        _ if matches!(call.tool.as_str(), "TaskStop" | "KillShell") => Outcome::Failed,
-        _ => return None,
-    };
-    Some(Activity::Result { call: id.into(), outcome })
+/// The subagent that a call waited for, or the background task that it asked about or stopped.
+pub fn ended_task(call: &Pending, details: &Value) -> Option<EndedTask> {
+    let Some(agent) = details["agentId"].as_str() else { return EndedTask::asked_about(&call.tool, details) };
+    let report: Vec<&str> = items(&details["content"]).filter_map(|block| block["text"].as_str()).collect();
+    let report = Some(report.join("\n"));
+    Some(EndedTask {
+        ids: vec![agent.into()],
+        run: None,
+        outcome: Outcome::Done,
+        output: String::new(),
+        report,
+    })
 }

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
+use super::elements::{Peeled, between};
 use super::records::Record;
+use super::tasks::EndedTask;
 use crate::clients::claude::names;
 use crate::format::journal::{Outcome, Verb};
 use crate::recorder::client::Activity;
@@ -14,20 +16,6 @@ pub const BRIEF_CLOSE: &str = "</atwz-brief>";
 const MESSAGE_OPEN: &str = "<teammate-message ";
 const MESSAGE_CLOSE: &str = "</teammate-message>";
 const RELAY: &str = "Another Claude session sent a message";
-
-/// How the names of the client's own elements begin. It puts them before, after or in place of a prompt.
-const OWN_TAGS: [&str; 10] = [
-    "agent-notification",
-    "bash-",
-    "command-",
-    "cross-session-message",
-    "ide_",
-    "local-command-",
-    "session-start-hook",
-    "system-reminder",
-    "task-notification",
-    "user-prompt-submit-hook",
-];
 
 /// How the client's untagged notices begin.
 const NOTICES: [&str; 6] = [
@@ -41,78 +29,79 @@ const NOTICES: [&str; 6] = [
 const INTERRUPTION: &str = "[Request interrupted by user";
 
 /// What the text of a record says happened.
-pub fn parse(text: &str, record: &Record) -> Vec<Activity> {
-    let text = text.trim();
-    let origin = record.origin["kind"].as_str().or(record.attachment.origin["kind"].as_str());
-    let is_typed = origin == Some("human");
-    if text.starts_with(INTERRUPTION) {
-        return vec![Activity::Interrupted];
+#[derive(Default)]
+pub struct Incoming {
+    pub activities: Vec<Activity>,
+    pub ended: Vec<EndedTask>,
+}
+
+impl From<Vec<Activity>> for Incoming {
+    fn from(activities: Vec<Activity>) -> Self {
+        Self { activities, ended: Vec::new() }
+    }
+}
+
+/// `id` is the record's.
+pub fn parse(text: &str, record: &Record, id: &str) -> Incoming {
+    let (text, origin) = (text.trim(), record.origin());
+    let is_human = origin == Some("human");
+    if !is_human && text.starts_with(INTERRUPTION) && text.ends_with(']') {
+        return vec![Activity::Interrupted].into();
     }
     if let Some(plan) = record.plan_content.as_str() {
-        return vec![Activity::line(Verb::Plan, plan)];
+        return vec![Activity::line(Verb::Plan, plan)].into();
     }
-    if !is_typed && is_relayed(text, record.prompt_id.is_some() || origin.is_some() || record.is_meta) {
-        return messages(text);
+    if !is_human && is_relayed(text, record.prompt_id.is_some() || origin.is_some() || record.is_meta) {
+        return messages(text).into();
     }
-    if record.is_meta || (!is_typed && NOTICES.iter().any(|notice| text.starts_with(notice))) {
-        return vec![Activity::Notice];
+    if record.is_meta || (!is_human && NOTICES.iter().any(|notice| text.starts_with(notice))) {
+        return vec![Activity::Notice].into();
     }
-    let (elements, rest) = peel(text);
-    let part = |tag| elements.iter().find(|(name, _)| *name == tag).map(|(_, held)| held.trim());
-    let mut activities = vec![Activity::Notice];
-    if let Some(name) = part("command-name") {
-        activities.push(Activity::line(
-            Verb::User,
-            format!("{name} {}", part("command-args").unwrap_or_default()).trim_end(),
-        ));
+
+    let peeled = Peeled::of(text);
+    let mut incoming = Incoming::from(vec![Activity::Notice]);
+    // The client adds nothing to a prompt that it calls typed, and no words to a command of its own.
+    let is_verbatim = record.prompt_source == "typed" && !peeled.has_editor_context();
+    let is_quoting = (peeled.has_command() && !peeled.rest.is_empty())
+        || (is_human && (peeled.has_output() || peeled.notifications().next().is_some()));
+    if is_quoting || (is_verbatim && !peeled.has_command()) {
+        incoming.activities.push(Activity::prompt(text));
+    } else if let Some(name) = peeled.get("command-name") {
+        let command =
+            format!("/{} {}", name.trim_start_matches('/'), peeled.get("command-args").unwrap_or_default());
+        incoming.activities.push(Activity::slash_command(command.trim_end()));
+    } else if let Some(command) = peeled.get("bash-input") {
+        incoming.activities.push(Activity::user_ran(id, command));
+        incoming.activities.extend(users_result(&peeled, id));
+    } else if peeled.has_output() {
+        let command = record.parent_uuid.as_ref().and_then(Value::as_str).unwrap_or_default();
+        incoming.activities.extend(users_result(&peeled, command));
+    } else if peeled.notifications().next().is_some() {
+        // What follows a notification is the client's advice.
+        incoming.ended.extend(peeled.notifications().filter_map(EndedTask::notified));
+    } else if !peeled.rest.is_empty() && (is_human || origin.is_none()) {
+        incoming.activities.push(words(peeled.rest, is_human));
     }
-    activities.extend(part("bash-input").map(|command| Activity::line(Verb::UserRan, command)));
-    let notifications: Vec<_> = elements.iter().filter(|(name, _)| name.ends_with("-notification")).collect();
-    activities.extend(notifications.iter().flat_map(|(_, held)| results(held)));
-    // The client follows a notification with advice of its own.
-    if !rest.is_empty() && (is_typed || (origin.is_none() && notifications.is_empty())) {
-        activities.push(Activity::line(Verb::User, rest));
-    }
-    activities
+    incoming
 }
 
-/// The client's elements at both ends of a text, as names and contents, and the rest.
-/// One that the user quotes in the middle of their words stays theirs.
-pub fn peel(text: &str) -> (Vec<(&str, &str)>, &str) {
-    let is_own = |name: &&str| OWN_TAGS.iter().any(|own| name.starts_with(own));
-    let first = |text| -> Option<(&str, &str, &str)> {
-        let (tag, rest) = str::strip_prefix(text, '<')?.split_once('>')?;
-        let name = tag.split(' ').next().filter(is_own)?;
-        let (held, rest) = rest.split_once(&format!("</{name}>")).unwrap_or((rest, ""));
-        Some((name, held, rest))
-    };
-    let last = |text| -> Option<(&str, &str, &str)> {
-        let (rest, name) =
-            str::strip_suffix(text, '>')?.rsplit_once("</").filter(|(_, name)| is_own(name))?;
-        let (rest, held) = rest.rsplit_once(&format!("<{name}>"))?;
-        // The client only ever appends context.
-        (!name.starts_with("command-") && !name.starts_with("bash-") && !name.ends_with("-notification"))
-            .then_some((name, held, rest))
-    };
-    let (mut elements, mut rest) = (Vec::new(), text.trim());
-    while let Some((name, held, shorter)) = first(rest).or_else(|| last(rest)) {
-        elements.push((name, held));
-        rest = shorter.trim();
-    }
-    (elements, rest)
+/// Some versions of the client write a command down as it was typed: `/compact`, and those without arguments.
+fn words(text: &str, is_human: bool) -> Activity {
+    let is_command = text.starts_with("/compact ") || (!is_human && !text.contains(char::is_whitespace));
+    if is_command { Activity::slash_command(text) } else { Activity::prompt(text) }
 }
 
-/// The end of a background task, under each id that it may be known by.
-fn results(notification: &str) -> Vec<Activity> {
-    let part = |tag: &str| between(notification, &format!("<{tag}>"), &format!("</{tag}>")).map(str::trim);
-    let code = part("summary").and_then(|summary| summary.rsplit_once("exit code ")).map(|(_, code)| code);
-    let outcome = match part("status") {
-        Some("completed") if code.is_none_or(|code| code.starts_with('0')) => Outcome::Done,
-        Some("running") | None => return Vec::new(),
-        Some(_) => Outcome::Failed,
+/// The end of a command that the user ran. The client keeps no status, but it files all the output of one that
+/// failed under `stderr`, and that of any other under `stdout`.
+fn users_result(peeled: &Peeled, id: &str) -> Vec<Activity> {
+    let (stdout, stderr) = (peeled.get("bash-stdout"), peeled.get("bash-stderr"));
+    let ended = match (stdout.unwrap_or_default(), stderr.unwrap_or_default()) {
+        _ if stdout.or(stderr).is_none() => return Vec::new(),
+        ("", "") => Activity::ended(id, Outcome::Unknown, ""),
+        ("", errors) => Activity::ended(id, Outcome::Failed, errors),
+        (output, _) => Activity::ended(id, Outcome::Done, output),
     };
-    let ids = ["task-id", "shell-id", "agent-id", "tool-use-id"].into_iter().filter_map(part);
-    ids.map(|id| Activity::Result { call: id.into(), outcome }).collect()
+    ended.into()
 }
 
 /// Messages come first, or after one line of the client's. `is_untyped` says that the line is not the user's.
@@ -169,17 +158,13 @@ pub fn summary(text: &str) -> &str {
     &text[..closings.iter().filter_map(|closing| text.rfind(closing)).min().unwrap_or(text.len())]
 }
 
-fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
-    Some(text.split_once(open)?.1.split_once(close)?.0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn lines(text: &str) -> Vec<String> {
         let line = |activity| if let Activity::Line(line) = activity { Some(line.to_string()) } else { None };
-        parse(text, &Record::default()).into_iter().filter_map(line).collect()
+        parse(text, &Record::default(), "").activities.into_iter().filter_map(line).collect()
     }
 
     #[test]

@@ -1,20 +1,25 @@
 //! Reads Claude Code's transcripts: what an agent did since a given offset, and who it is.
 
 mod calls;
+mod delegates;
+mod elements;
 mod files;
 mod incoming;
+mod lead_in;
 mod reader;
 mod records;
+mod tasks;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use self::incoming::{BRIEF_CLOSE, BRIEF_OPEN, addressee, without_brief};
 use self::records::{Record, RecordKind};
 use super::Claude;
+use crate::clients::install::Installer;
 use crate::clients::jsonl::Records;
 use crate::format::journal::{Line, Verb};
-use crate::recorder::client::{Activity, Excerpt, Position, Transcript, Transcripts};
+use crate::recorder::client::{Activity, Excerpt, Position, Search, Transcripts};
 
 /// How far from the end to look for the start of a turn, in bytes, at each try.
 const LOOKBACK: [u64; 3] = [1 << 17, 1 << 21, 1 << 25];
@@ -30,7 +35,7 @@ impl Transcripts for Claude {
             let mut records =
                 Records::open(path, Position { offset: length.saturating_sub(distance), check: None })?;
             let (mut offset, mut found) = (records.offset(), None);
-            while let Some(record) = records.next::<Record>()? {
+            while let Some(record) = records.next_with(Record::parse)? {
                 if !record.is_meta && !record.is_compact_summary && heard(&record).next().is_some() {
                     found = Some(offset);
                 }
@@ -43,8 +48,14 @@ impl Transcripts for Claude {
         Ok(length)
     }
 
-    fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<Transcript> {
-        super::profile().map(|profile| files::of_project(&profile, worktrees)).unwrap_or_default()
+    fn newest_known_version(&self) -> &'static str {
+        self.tested_version()
+    }
+
+    fn find(&self, search: &mut Search) {
+        if let Some(profile) = super::profile() {
+            files::find(&profile, search);
+        }
     }
 }
 
@@ -67,8 +78,9 @@ impl Opening {
 
 fn heard(record: &Record) -> impl Iterator<Item = Line> {
     let blocks = record.message.content.iter().filter(|_| record.kind == RecordKind::User);
-    blocks.flat_map(|block| incoming::parse(&block.text, record)).filter_map(|activity| match activity {
-        Activity::Line(line) => Some(line),
+    let activities = blocks.flat_map(|block| incoming::parse(&block.text, record, "").activities);
+    activities.filter_map(|activity| match activity {
+        Activity::Line(line) | Activity::Call { line: Some(line), .. } => Some(line),
         _ => None,
     })
 }

@@ -2,130 +2,159 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::calls::{self, Pending};
-use super::records::{Block, Record, RecordKind, Usage};
-use super::{files, incoming};
-use crate::clients::claude::names;
+use super::delegates::{Delegate, Delegates};
+use super::files;
+use super::incoming::{self, Incoming};
+use super::lead_in::LeadIn;
+use super::records::{Block, BlockKind, Record, RecordKind, Usage, text_of};
+use super::tasks::EndedTask;
 use crate::clients::jsonl::Records;
 use crate::format::journal::Verb;
 use crate::format::time;
+use crate::recorder::client::json::text;
 use crate::recorder::client::{Activity, Excerpt, Position, Step, subagent_work};
 
+/// How many levels of subagents are read.
+const DEEPEST: usize = 3;
+
 pub fn read(session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {
-    Reader::new(session, path).read(from)
+    Reader::new(session, path, 0).read(from)
 }
 
 struct Reader<'a> {
     session: &'a str,
     path: &'a Path,
-    /// Whether this is a subagent's transcript, read for its parent.
-    is_delegate: bool,
+    /// 0 for the session's own transcript, 1 for that of its subagent, and so on.
+    depth: usize,
     steps: Vec<Step>,
     /// What the steps of the present record share, and how many it has given.
     stamp: Step,
     given: usize,
     calls: HashMap<String, Pending>,
-    /// The subagents that have not ended, by the index of the step that started each: their ids, if known.
-    delegates: Vec<(usize, Option<String>)>,
+    delegates: Delegates<'a>,
     /// What waits for the agent to finish a step.
     queue: VecDeque<(String, Step)>,
     /// What it was handed since it last spoke. A client may note each twice, as these texts and steps.
-    absorbed: Vec<(String, std::ops::Range<usize>)>,
+    absorbed: Vec<(String, Range<usize>)>,
+    lead_in: LeadIn,
 }
 
 impl<'a> Reader<'a> {
-    fn new(session: &'a str, path: &'a Path) -> Self {
-        let (steps, given, calls, delegates, queue, absorbed) = Default::default();
-        let stamp = Step::new("", None, Activity::Notice);
-        Self { session, path, is_delegate: false, steps, stamp, given, calls, delegates, queue, absorbed }
+    fn new(session: &'a str, path: &'a Path, depth: usize) -> Self {
+        Self {
+            session,
+            path,
+            depth,
+            steps: Vec::new(),
+            stamp: Step::new("", None, Activity::Notice),
+            given: 0,
+            calls: HashMap::new(),
+            delegates: Delegates::of(path),
+            queue: VecDeque::new(),
+            absorbed: Vec::new(),
+            lead_in: LeadIn::default(),
+        }
     }
 
     fn read(mut self, from: Position) -> io::Result<Excerpt> {
         let mut records = Records::open(self.path, from)?;
-        while let Some(mut record) = records.next::<Record>()? {
-            self.stamp = Step {
-                id: record.uuid.take().unwrap_or_else(|| records.stand_in_id(self.session)),
-                at: record.timestamp.as_deref().and_then(time::parse_utc),
-                cwd: record.cwd.take().map(PathBuf::from),
-                branch: record.git_branch.take().filter(|branch| !branch.is_empty() && branch != "HEAD"),
-                copy_id: None,
-                activity: Activity::Notice,
-            };
-            self.given = 0;
-            self.take(&record);
-            if records
-                .is_enough(record.kind == RecordKind::User && self.calls.is_empty() && self.queue.is_empty())
-            {
+        while let Some(mut record) = records.next_with(Record::parse)? {
+            records.note_version(text(&record.version));
+            if let Some(kind) = record.unknown_kind() {
+                records.not_understood(&kind);
+            }
+            self.lead_in.follow(&record);
+            if !matches!(record.kind, RecordKind::Other(_)) {
+                self.stamp.id = record.uuid.take().unwrap_or_else(|| records.stand_in_id(self.session));
+                self.stamp.at = record.timestamp.as_deref().and_then(time::parse_utc);
+                self.stamp.cwd = record.cwd.take().map(PathBuf::from);
+                self.stamp.branch = record.git_branch.take().filter(|it| !it.is_empty() && it != "HEAD");
+                self.given = 0;
+                self.take(&record);
+            }
+            let is_at_rest =
+                record.kind == RecordKind::User && self.calls.is_empty() && self.queue.is_empty();
+            if records.is_enough(is_at_rest) {
                 break;
             }
         }
-        self.finish();
+        self.add_what_is_under_way();
+        self.lead_in.discard_if_unchained(&mut self.steps);
+        if from.offset > 0 && self.depth == 0 && !records.is_enough(true) {
+            self.add_late_work(from.offset);
+        }
         records.excerpt(self.steps)
     }
 
     fn take(&mut self, record: &Record) {
         let blocks = &record.message.content;
-        let texts = |blocks: &[Block]| -> Vec<String> {
-            blocks
-                .iter()
-                .filter(|block| block.kind == RecordKind::Text)
-                .map(|block| block.text.clone())
-                .collect()
-        };
+        // Early versions of the client kept a subagent's records among its parent's.
+        let is_inline_subagent = record.is_sidechain && !files::is_an_agents(self.path);
         match record.kind {
             RecordKind::User if record.is_compact_summary => {
-                self.push(Activity::line(Verb::Summary, incoming::summary(&texts(blocks).join("\n"))));
+                self.push(Activity::line(Verb::Summary, incoming::summary(&text_of(blocks))));
             }
-            RecordKind::User => blocks.iter().for_each(|block| match block.kind {
-                RecordKind::ToolResult => self.result(block, record),
-                RecordKind::Text => self.hear(&block.text, record),
-                _ => {}
-            }),
+            RecordKind::User => {
+                for block in blocks {
+                    match block.kind {
+                        BlockKind::ToolResult => self.result(block, record),
+                        BlockKind::Text if !is_inline_subagent => self.hear(&block.text, record),
+                        _ => {}
+                    }
+                }
+            }
             RecordKind::Assistant if record.is_api_error_message => self.push(Activity::Interrupted),
             // The client writes these in the model's name.
             RecordKind::Assistant if record.message.model == "<synthetic>" => {}
             RecordKind::Assistant => {
                 self.absorbed.clear();
-                let said = texts(blocks).join("\n");
-                if !said.trim().is_empty() {
+                let said = text_of(blocks);
+                if !said.trim().is_empty() && !is_inline_subagent {
                     self.push(Activity::line(Verb::Said, said));
                 }
-                for block in blocks.iter().filter(|block| block.kind == RecordKind::ToolUse) {
-                    let (activity, pending) = calls::begin(block, self.steps.len());
-                    self.delegates.extend(pending.starts_subagent.then_some((pending.step, None)));
-                    self.calls.insert(block.id.clone(), pending);
-                    self.push(activity);
-                }
+                blocks.iter().filter(|block| block.kind == BlockKind::ToolUse).for_each(|it| self.call(it));
                 self.count_tokens(record);
             }
-            RecordKind::Attachment if record.attachment.kind == RecordKind::QueuedCommand => {
-                self.absorb(texts(&record.attachment.prompt).join("\n"), record);
+            RecordKind::Attachment if record.attachment.kind == "queued_command" => {
+                self.absorb(text_of(&record.attachment.prompt), record);
+            }
+            RecordKind::System if text(&record.content).starts_with("<command-name>/goal<") => {
+                self.hear(text(&record.content), record);
             }
             RecordKind::QueueOperation => self.move_queue(record),
-            _ => {}
+            RecordKind::CallStarted => {
+                if let Some(call) = self.calls.get_mut(text(&record.tool_use_id)) {
+                    call.has_started = true;
+                }
+            }
+            RecordKind::Attachment | RecordKind::System | RecordKind::Other(_) => {}
         }
+    }
+
+    /// A step of the present record, with an id that does not depend on its other steps.
+    fn named_step(&self, id: String, activity: Activity) -> Step {
+        let Step { at, cwd, branch, .. } = &self.stamp;
+        Step { cwd: cwd.clone(), branch: branch.clone(), ..Step::new(id, *at, activity) }
     }
 
     fn step(&mut self, activity: Activity) -> Step {
         self.given += 1;
-        let Step { id, at, cwd, branch, .. } = &self.stamp;
-        Step {
-            id: format!("{id} {}", self.given),
-            copy_id: None,
-            at: *at,
-            cwd: cwd.clone(),
-            branch: branch.clone(),
-            activity,
-        }
+        self.named_step(format!("{} {}", self.stamp.id, self.given), activity)
     }
 
     fn push(&mut self, activity: Activity) {
-        if let Activity::Result { call, .. } = &activity {
-            self.delegate_ended(call);
-        }
         let step = self.step(activity);
+        if step.request().is_some()
+            && let Some(rewind) = self.lead_in.take()
+        {
+            self.steps.push(self.named_step(format!("{} rewind", self.stamp.id), rewind));
+        }
         self.steps.push(step);
     }
 
@@ -140,32 +169,48 @@ impl<'a> Reader<'a> {
     }
 
     fn hear(&mut self, text: &str, record: &Record) {
-        if self.absorbed.iter().all(|(absorbed, _)| absorbed != text) {
-            incoming::parse(text, record).into_iter().for_each(|activity| self.push(activity));
+        if self.absorbed.iter().any(|(absorbed, _)| absorbed == text) {
+            return;
         }
+        let Incoming { activities, ended } = incoming::parse(text, record, &self.stamp.id);
+        activities.into_iter().for_each(|activity| self.push(activity));
+        ended.iter().for_each(|task| self.task_ended(task));
+    }
+
+    fn call(&mut self, block: &Block) {
+        let (activity, pending) = calls::begin(block, self.steps.len());
+        if pending.starts_subagent {
+            self.delegates.started(pending.step, Delegate::Unnamed { since: self.stamp.at });
+        }
+        self.calls.insert(block.id.clone(), pending);
+        self.push(activity);
     }
 
     fn result(&mut self, block: &Block, record: &Record) {
         let call = self.calls.remove(&block.id);
-        let details = calls::details(record, call.as_ref().unwrap_or(&Pending::default()));
-        let begun = call.as_ref().map(|call| &mut self.steps[call.step].activity);
-        if let Some(Activity::Call { line: Some(line), .. }) = begun
-            && line.verb == Verb::Edited
-        {
-            calls::refine(line, &details);
-        }
         let begun = call.as_ref().map(|call| call.step);
-        let was_delegate = self.delegates.extract_if(.., |(step, _)| Some(*step) == begun).next();
-        match details["agentId"].as_str() {
-            Some(agent) if details["isAsync"] == true => {
-                self.delegates.extend(was_delegate.map(|(step, _)| (step, Some(agent.into()))));
-            }
-            Some(agent) => self.delegate_ended(agent),
-            None => {}
+        let call = call.unwrap_or_default();
+        let details = calls::details(record, &call);
+        if let Some(step) = begun {
+            calls::refine(&mut self.steps[step].activity, &details);
+            self.delegates.returned(step);
         }
-        calls::end(block, record, &call.unwrap_or_default(), &details)
-            .into_iter()
-            .for_each(|activity| self.push(activity));
+        calls::end(block, record, &call, &details).into_iter().for_each(|activity| self.push(activity));
+        if let Some(delegate) = launched(&details) {
+            self.delegates.started(begun.unwrap_or(self.steps.len() - 1), delegate);
+        } else if let Some(task) = calls::ended_task(&call, &details) {
+            self.task_ended(&task);
+        }
+    }
+
+    fn task_ended(&mut self, task: &EndedTask) {
+        task.activities().into_iter().for_each(|activity| self.push(activity));
+        for file in self.delegates.ended(task) {
+            self.steps.extend(self.work_of(&file));
+        }
+        if let Some((id, report)) = task.report() {
+            self.steps.push(self.named_step(id, Activity::Line(report)));
+        }
     }
 
     fn move_queue(&mut self, record: &Record) {
@@ -193,57 +238,77 @@ impl<'a> Reader<'a> {
 
     /// Of two notes of one message, the attachment gives the id: only that is written again on a resume.
     fn absorb(&mut self, text: String, record: &Record) {
-        self.queue.retain(|(queued, _)| *queued != text || record.kind != RecordKind::Attachment);
-        if let Some(index) = self.absorbed.iter().position(|(absorbed, _)| *absorbed == text) {
-            let (_, steps) = self.absorbed.remove(index);
-            for index in steps.filter(|_| record.kind == RecordKind::Attachment) {
-                self.steps[index].id = self.step(Activity::Notice).id;
+        let is_attachment = record.kind == RecordKind::Attachment;
+        self.queue.retain(|(queued, _)| *queued != text || !is_attachment);
+        let Some(index) = self.absorbed.iter().position(|(absorbed, _)| *absorbed == text) else {
+            let first = self.steps.len();
+            self.hear(&text, record);
+            self.absorbed.push((text, first..self.steps.len()));
+            return;
+        };
+        let (_, steps) = self.absorbed.remove(index);
+        if !is_attachment || steps.is_empty() {
+            return;
+        }
+        // A subagent's work and its report have ids of their own, which stay.
+        let noted = self.steps[steps.start].id.rsplit_once(' ').map_or("", |(record, _)| record).to_owned();
+        for step in &mut self.steps[steps] {
+            if let Some(number) = step.id.strip_prefix(&noted) {
+                step.id = format!("{}{number}", self.stamp.id);
             }
-            return;
         }
-        let first = self.steps.len();
-        self.hear(&text, record);
-        self.absorbed.push((text, first..self.steps.len()));
     }
 
-    fn delegate_ended(&mut self, agent: &str) {
-        // A teammate's edits belong in its own journal.
-        if !agent.starts_with('a') || names::teammate_in_id(agent).is_some() {
-            return;
-        }
-        self.delegates.retain(|(_, running)| running.as_deref() != Some(agent));
-        let work = self.work_of(&files::of_subagent(self.path, agent));
-        self.steps.extend(work);
-    }
-
-    /// Adds what is still under way, in case the session has been killed.
-    fn finish(&mut self) {
-        // The last goes first, so that no insertion moves a step that is still to be found.
-        self.delegates.sort();
-        for (step, agent) in std::mem::take(&mut self.delegates).into_iter().rev() {
-            let files = match agent {
-                Some(agent) => vec![files::of_subagent(self.path, &agent)],
-                None => files::of_subagents_since(self.path, self.steps[step].at),
-            };
-            let work: Vec<Step> = files.iter().flat_map(|file| self.work_of(file)).collect();
+    /// In case the session has been killed.
+    fn add_what_is_under_way(&mut self) {
+        for (step, file) in self.delegates.take_running() {
+            let work = self.work_of(&file);
             self.steps.splice(step + 1..step + 1, work);
         }
         for (text, step) in std::mem::take(&mut self.queue) {
-            if let Some(Activity::Line(line)) = incoming::parse(&text, &Record::default()).pop() {
+            let mut incoming = incoming::parse(&text, &Record::default(), &step.id);
+            if let Some(Activity::Line(mut line)) = incoming.activities.pop() {
+                // The client has yet to say whether it is a command.
+                line.is_prose = false;
                 self.steps.push(Step { activity: Activity::Waiting(line), ..step });
             }
         }
     }
 
-    /// The edits that a subagent made, and the tokens that it used. The rest is its own affair.
+    /// Adds what subagents of earlier turns have done meanwhile, before the first turn of this excerpt.
+    fn add_late_work(&mut self, offset: u64) {
+        let files = self.delegates.of_earlier_excerpts(|| files::last_time_before(self.path, offset));
+        let work: Vec<Step> = files.iter().flat_map(|file| self.work_of(file)).collect();
+        self.steps.splice(0..0, work);
+    }
+
     fn work_of(&self, path: &Path) -> Vec<Step> {
         let session = path.file_stem().unwrap_or_default().to_string_lossy();
-        let (mut work, mut from) = (Vec::new(), (!self.is_delegate).then(Position::default));
-        let reader = || Reader { is_delegate: true, ..Reader::new(&session, path) };
-        while let Some(excerpt) = from.and_then(|from| reader().read(from).ok()) {
-            from = excerpt.more.then_some(excerpt.next);
+        let (mut work, mut from) = (Vec::new(), Position::default());
+        while self.depth < DEEPEST
+            && path != self.path
+            && let Ok(excerpt) = Reader::new(&session, path, self.depth + 1).read(from)
+        {
             work.extend(subagent_work(excerpt.steps));
+            if !excerpt.more {
+                break;
+            }
+            from = excerpt.next;
         }
         work
     }
+}
+
+/// The subagent or the workflow that a call has left running.
+fn launched(details: &Value) -> Option<Delegate> {
+    if details["isAsync"] != true && details["status"] != "async_launched" {
+        return None;
+    }
+    Some(match details["agentId"].as_str() {
+        Some(id) => Delegate::Subagent { id: id.into() },
+        None => Delegate::Workflow {
+            task: details["taskId"].as_str()?.into(),
+            run: details["runId"].as_str()?.into(),
+        },
+    })
 }
