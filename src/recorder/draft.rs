@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::client::{Activity, Purpose, Step};
-use super::command::commit::{self, FinishedCommand};
-use super::command::error;
+use super::command::edits::ShellEdits;
+use super::command::{FinishedCommand, commit, error};
 use super::launch_prompt::LaunchPrompt;
 use super::seen::StepKey;
 use super::worktrees::Worktrees;
@@ -42,10 +42,11 @@ pub struct JournalDraft<'a> {
     pub worked_at: Option<Time>,
     /// Whether a turn is under way at the end, if the steps say.
     pub mid_turn: Option<bool>,
-    /// Whether anybody gave the agent something to do.
+    /// Whether anybody gave the agent something to do. A summary stands for the prompts before it.
     pub has_prompt: bool,
     store: &'a Store,
     worktrees: Worktrees<'a>,
+    shell_edits: Option<ShellEdits<'a>>,
     /// The time, the branch and the folder of the last step that had them.
     at: Time,
     branch: Option<String>,
@@ -73,6 +74,7 @@ impl<'a> JournalDraft<'a> {
             has_prompt: false,
             store,
             worktrees: Worktrees::of(store.location()),
+            shell_edits: None,
             at,
             branch: None,
             cwd: PathBuf::new(),
@@ -83,6 +85,11 @@ impl<'a> JournalDraft<'a> {
             said: None,
             tokens: HashMap::new(),
         }
+    }
+
+    /// For commands that have only just run.
+    pub fn note_shell_edits(&mut self) {
+        self.shell_edits = Some(ShellEdits::in_worktree_of(self.store));
     }
 
     pub fn take(&mut self, step: Step) {
@@ -126,7 +133,7 @@ impl<'a> JournalDraft<'a> {
         if line.text.trim().is_empty() && !matches!(line.verb, Verb::Task(..) | Verb::Tasks) {
             return;
         }
-        self.has_prompt |= matches!(line.verb, Verb::User | Verb::From(_) | Verb::Plan);
+        self.has_prompt |= matches!(line.verb, Verb::User | Verb::From(_) | Verb::Plan | Verb::Summary);
         if line.verb == Verb::User && LaunchPrompt::read(&line.text).is_some() {
             self.mid_turn = Some(true);
             return;
@@ -193,7 +200,7 @@ impl<'a> JournalDraft<'a> {
         }
     }
 
-    /// Keeps the error that the command which just ended has printed, and the commits that it made.
+    /// Keeps the error that the command which just ended has printed, and the edits and commits that it made.
     fn read_output(&mut self, call: &str, output: &str) {
         let Some((_, DraftedCall { row, began, command: Some(command) })) =
             self.ended.take_if(|(id, drafted)| id == call && drafted.row < self.rows.len())
@@ -210,7 +217,8 @@ impl<'a> JournalDraft<'a> {
         }
         let folder = if self.cwd.is_absolute() { &self.cwd } else { self.store.location().worktree() };
         let finished = FinishedCommand { line: &command, outcome, output, folder, began, ended: self.at };
-        for line in commit::made_by(&finished) {
+        let edits = self.shell_edits.as_ref().map(|edits| edits.made_by(&finished)).unwrap_or_default();
+        for line in edits.into_iter().chain(commit::made_by(&finished)) {
             self.push(line);
         }
     }

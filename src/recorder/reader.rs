@@ -57,19 +57,29 @@ pub struct Batch<'a> {
 
 /// What a step is known by.
 struct Keys {
-    own: StepKey,
-    /// The same as `own`, unless copies of the step have other ids.
-    shared: StepKey,
+    /// `None` for a step that does nothing when it comes again, and so need not be remembered.
+    own: Option<StepKey>,
+    /// What it shares with its copies, if those have other ids.
+    copy: Option<StepKey>,
 }
 
 impl Keys {
     fn of(step: &Step) -> Self {
-        let own = seen::key(&step.id);
-        Self { own, shared: step.copy_id.as_deref().map_or(own, seen::key) }
+        match step.activity {
+            Activity::Result { .. } | Activity::Output { .. } | Activity::Notice => {
+                Self { own: None, copy: None }
+            }
+            _ => Self { own: Some(seen::key(&step.id)), copy: step.copy_id.as_deref().map(seen::key) },
+        }
     }
 
     fn all(&self) -> impl Iterator<Item = StepKey> + use<> {
-        [self.own].into_iter().chain((self.shared != self.own).then_some(self.shared))
+        self.own.into_iter().chain(self.copy)
+    }
+
+    /// The key that is the same in every session that has the step.
+    fn shared(&self) -> StepKey {
+        self.copy.or(self.own).unwrap_or_default()
     }
 
     fn is_among(&self, keys: &HashSet<StepKey>) -> bool {
@@ -102,6 +112,9 @@ impl<'a> TranscriptReader<'a> {
             unknown: excerpt.unknown,
             version: excerpt.version,
         };
+        if !matches!(self.trigger, Trigger::Import) {
+            batch.draft.note_shell_edits();
+        }
 
         let (mut taken, mut last_step) = (HashSet::new(), None);
         for (index, (mut step, keys)) in excerpt.steps.into_iter().zip(keys).enumerate() {
@@ -116,13 +129,13 @@ impl<'a> TranscriptReader<'a> {
             }
             if is_old || (keys.is_among(&taken) && !counts_tokens) {
                 if step.request().is_some() {
-                    batch.requests.pass(keys.shared, &step.id, seen);
+                    batch.requests.pass(keys.shared(), &step.id, seen);
                 }
                 continue;
             }
             taken.extend(keys.all());
             if !counts_tokens {
-                last_step = Some(keys.own);
+                last_step = keys.own.or(last_step);
             }
             if batch.end.ahead
                 && matches!(&step.activity, Activity::Line(line) if self.is_answer(line, &start.answer))
@@ -133,7 +146,7 @@ impl<'a> TranscriptReader<'a> {
                 batch.withheld.extend(keys.all());
             } else {
                 let is_kept = !self.is_forgotten(&step, forgotten);
-                batch.take(step, keys.shared, is_kept, seen);
+                batch.take(step, keys.shared(), is_kept, seen);
             }
         }
         batch.keys.extend(taken);

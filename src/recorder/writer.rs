@@ -52,10 +52,10 @@ impl<'a> SessionWriter<'a> {
         )
     }
 
-    /// Goes on with one of the session's transcripts: from its start, if another came before it.
-    pub fn turn_to(&mut self, reader: TranscriptReader<'a>, from_start: bool) {
+    /// Goes on with the session's next transcript, from its start.
+    pub fn turn_to(&mut self, reader: TranscriptReader<'a>) {
         self.reader = reader;
-        if let Some(next) = self.progress.next.as_mut().filter(|_| from_start) {
+        if let Some(next) = &mut self.progress.next {
             (next.offset, next.check) = (0, None);
         }
     }
@@ -349,7 +349,7 @@ impl<'a> SessionWriter<'a> {
 
 /// `is_start` says that nothing came before the batch, in the session or in its line.
 pub fn note_gaps(card: &mut Card, batch: &Batch<'_>, is_start: bool) {
-    let has_work = batch.draft.rows.iter().any(|row| !matches!(row.line.verb, Verb::UserRan | Verb::Summary));
+    let has_work = batch.draft.rows.iter().any(|row| row.line.verb != Verb::UserRan);
     card.unprompted = (card.unprompted || (is_start && has_work)) && !batch.draft.has_prompt;
     if let Some(version) = &batch.version {
         card.version = Some(text::cut(version, LONGEST_VERSION));

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test program uses its own part of this module")]
 
 pub mod claude;
+pub mod transcript;
 
 use std::cell::RefCell;
 use std::io::Write;

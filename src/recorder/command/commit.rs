@@ -1,9 +1,8 @@
 //! The commits that a command made, each with its subject.
 
-use std::path::Path;
-
+use super::FinishedCommand;
 use crate::format::journal::{Line, Outcome};
-use crate::format::{Time, text};
+use crate::format::text;
 use crate::recorder::client::shell;
 use crate::recorder::files;
 use crate::store::Location;
@@ -12,16 +11,6 @@ use crate::store::Location;
 const RECENT_REFLOG: u64 = 256 << 10;
 /// How far from its command a commit with the right subject may be dated, in seconds.
 const SAME_SITTING: i64 = 3_600;
-
-/// A command that is over.
-pub struct FinishedCommand<'a> {
-    pub line: &'a str,
-    pub outcome: Outcome,
-    pub output: &'a str,
-    pub folder: &'a Path,
-    pub began: Time,
-    pub ended: Time,
-}
 
 /// A `git commit` in a command line.
 struct Invocation {

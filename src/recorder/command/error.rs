@@ -20,14 +20,10 @@ const MOST_TESTS: usize = 2;
 const MOST_CAUSES: usize = 3;
 
 /// Programs that show what is in a file or a log, which may be the errors of another day.
-const VIEWERS: [&str; 14] =
-    ["awk", "cat", "cd", "diff", "echo", "find", "gh", "git", "grep", "head", "ls", "rg", "sed", "tail"];
-
-/// How the words end by which a command is known to test or to build.
 #[rustfmt::skip]
-const JOBS: [&str; 26] = [
-    "build", "cargo", "cc", "check", "ci", "clang", "clippy", "compile", "g++", "gradle", "gradlew", "javac", "jest",
-    "lint", "make", "mocha", "mvn", "mypy", "ninja", "ruff", "rustc", "spec", "test", "tox", "tsc", "vet",
+const VIEWERS: [&str; 24] = [
+    "atwz", "awk", "bat", "cat", "cd", "curl", "diff", "echo", "find", "gh", "git", "grep", "head", "journalctl", "jq",
+    "less", "ls", "nl", "printf", "rg", "sed", "sleep", "sort", "tail",
 ];
 
 /// What systems and shells say, in lower case.
@@ -92,13 +88,15 @@ pub fn lines(command: &str, outcome: Outcome, output: &str) -> Vec<String> {
         let details = go_details(&lines, first);
         // What was printed long before the first failure is the log of tests that passed.
         let later = causes.partition_point(|&cause| cause < first);
-        causes = if !details.is_empty() {
-            details
-        } else if later < causes.len() {
-            causes.split_off(later)
-        } else {
-            causes.split_off(later.saturating_sub(MOST_TESTS))
-        };
+        // The summary of pytest has each test's cause on its line.
+        causes =
+            if !details.is_empty() || (lines[first].starts_with("FAILED ") && lines[first].contains(" - ")) {
+                details
+            } else if later < causes.len() {
+                causes.split_off(later)
+            } else {
+                causes.split_off(later.saturating_sub(MOST_TESTS))
+            };
         picked.push(first);
     }
     for &cause in causes.iter().take(MOST_CAUSES) {
@@ -107,7 +105,9 @@ pub fn lines(command: &str, outcome: Outcome, output: &str) -> Vec<String> {
     }
     picked.extend(tests.iter().skip(1).take(MOST_TESTS - 1));
     if picked.is_empty() {
-        picked.extend(having(&[Sign::Hint]).last().filter(|_| has_failed));
+        let hint =
+            having(&[Sign::Hint]).pop().or(lines.iter().position(|line| is_programs_own(line, command)));
+        picked.extend(hint.filter(|_| has_failed));
         picked.extend(having(&[Sign::Verdict]).first());
     }
 
@@ -136,15 +136,19 @@ pub fn shortened(redacted: &str) -> String {
     kept.join("\n")
 }
 
-/// Whether the command tests or builds, and then goes on, so that its status is that of what came last.
+/// Whether the command may test or build, and then goes on, so that its status is that of what came last.
 fn may_hide_failure(command: &str) -> bool {
-    let is_job = |word: &str| JOBS.iter().any(|job| word.trim_end_matches('s').ends_with(job));
-    let runs_job = |part: &str| {
-        let is_viewer = part.split_whitespace().next().is_some_and(|program| VIEWERS.contains(&program));
-        !is_viewer && part.split([' ', '/', ':', '.', '-', '_', '(']).any(is_job)
+    let Some((start, _)) = command.trim_end().rsplit_once(['|', ';', '\n']) else { return false };
+    let runs_something = |pipeline: &str| {
+        let mut words = pipeline.split('|').next().unwrap_or_default().split_whitespace();
+        words.next().is_some_and(|program| !VIEWERS.contains(&program)) && words.all(|word| word != "logs")
     };
-    let before_the_last = command.trim_end().rsplit_once(['|', ';', '\n']);
-    before_the_last.is_some_and(|(start, _)| start.split(['|', ';', '\n', '&']).any(runs_job))
+    start.split([';', '\n']).flat_map(|list| list.split("&&")).any(runs_something)
+}
+
+/// As in `curl: (7) ...`, from a program that the command names.
+fn is_programs_own(line: &str, command: &str) -> bool {
+    line.split_once(": ").is_some_and(|(program, _)| command.split_whitespace().next() == Some(program))
 }
 
 fn sign(line: &str) -> Option<Sign> {
@@ -163,7 +167,7 @@ fn sign(line: &str) -> Option<Sign> {
     } else if is_message(line, &lower) {
         Some(Sign::Message)
     } else {
-        contains_any(&lower, &HINTS).then_some(Sign::Hint)
+        (contains_any(&lower, &HINTS) && !line.contains("(\"")).then_some(Sign::Hint)
     }
 }
 
@@ -195,11 +199,13 @@ fn is_failed_test(line: &str) -> bool {
 
 /// Warnings, tests that pass, frames of a stack, and quoted source.
 fn is_harmless(line: &str, lower: &str) -> bool {
-    let starts = ["--- PASS", "=== ", "ok ", "PASS", "✓", "✔", "at ", "+", "|", ">", "//", "# ", "hint: "];
+    let starts =
+        ["--- PASS", "=== ", "ok ", "PASS", "✓", "✔", "at ", "+", "|", ">", "//", "# ", "hint: ", "E    "];
     let is_source = line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(" |");
     is_source
         || starts_with_any(line, &starts)
         || line.ends_with("... ok")
+        || line == "npm error"
         || starts_with_any(lower, &["warning", "note: "])
         || contains_any(lower, &[": warning", ": note: "])
 }
@@ -237,6 +243,8 @@ fn continuation(lines: &[&str]) -> usize {
     let next = |index: usize| lines.get(index).copied().unwrap_or_default();
     if lines[0].contains(" panicked at ") && lines[0].ends_with(':') {
         if next(2).starts_with("left: ") { 3 } else { 1 }
+    } else if lines[0].ends_with(": |-") {
+        2
     } else {
         usize::from(next(1).starts_with("--> ") || lines[0].ends_with(':'))
     }
@@ -278,4 +286,79 @@ fn starts_with_any(line: &str, starts: &[&str]) -> bool {
 
 fn contains_any(line: &str, parts: &[&str]) -> bool {
     parts.iter().any(|part| line.contains(part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kept(command: &str, outcome: Outcome, output: &str) -> String {
+        shortened(&lines(command, outcome, output).join("\n"))
+    }
+
+    #[test]
+    fn each_tools_error_is_found_among_its_other_output() {
+        let cases = [
+            (
+                "warning: unused variable: `a`\n --> a.rs:1:5\nerror[E0308]: mismatched types\n --> a.rs:2:9\n  |\n\
+                 2 | let x: Error = 1;\nerror: could not compile `a` (lib) due to 1 previous error",
+                "error[E0308]: mismatched types\n--> a.rs:2:9",
+            ),
+            (
+                "test error_is_named ... ok\ntest rounds ... FAILED\n\nthread 'rounds' panicked at b.rs:1:41:\n\
+                 assertion `left == right` failed\n  left: 2\n right: 3\ntest result: FAILED. 1 passed; 1 failed",
+                "test rounds ... FAILED\nthread 'rounds' panicked at b.rs:1:41:\nassertion `left == right` failed\nleft: 2\nright: 3",
+            ),
+            (
+                "Error: only a log\n--- FAIL: TestTax (0.01s)\n    tax_test.go:9: got 1, want 2\nFAIL\nFAIL\tshop\t0.1s",
+                "--- FAIL: TestTax (0.01s)\ntax_test.go:9: got 1, want 2",
+            ),
+            ("[lint] $ go vet\n[lint] tax.go:3:9: undefined: rate\n\t^", "tax.go:3:9: undefined: rate"),
+            (
+                "E       assert 3 == 4\nFAILED test_a.py::test_total - assert 3 == 4\n=== 1 failed, 1 passed in 0.1s ===",
+                "FAILED test_a.py::test_total - assert 3 == 4",
+            ),
+            (
+                "Traceback (most recent call last):\n  File \"s.py\", line 2\nKeyError: 'sku'",
+                "KeyError: 'sku'",
+            ),
+            ("start\nTypeError: a is null\n    at Object.<anonymous> (n.js:3:3)", "TypeError: a is null"),
+            (
+                "\x1b[96mt.ts\x1b[0m:1:5 - \x1b[91merror\x1b[0m TS2304: No 'foo'.",
+                "t.ts:1:5 - error TS2304: No 'foo'.",
+            ),
+            (
+                "c.c:1:7: warning: unused\nc.c:1:27: error: 'x' undeclared\nmake: *** [all] Error 1",
+                "c.c:1:27: error: 'x' undeclared",
+            ),
+            (
+                "Auto-merging a\nCONFLICT (content): Merge conflict in a",
+                "CONFLICT (content): Merge conflict in a",
+            ),
+            ("bash: line 1: nope: command not found", "bash: line 1: nope: command not found"),
+            ("name,card\nAda,4242", ""),
+        ];
+        for (output, expected) in cases {
+            assert_eq!(kept("run", Outcome::Failed, output), expected);
+        }
+    }
+
+    #[test]
+    fn a_command_that_succeeds_keeps_only_the_failure_of_a_job_in_its_pipe() {
+        let failure = "--- FAIL: TestTax (0.01s)";
+        assert_eq!(kept("cd a && go test 2>&1 | tail", Outcome::Done, failure), failure);
+        assert_eq!(kept("go test", Outcome::Done, failure), "");
+        assert_eq!(kept("cat old.log | uniq | tail", Outcome::Done, failure), "");
+        assert_eq!(
+            kept("go test | tail", Outcome::Done, "Error: expected\nok  \tshop\n3 passed, 0 failed"),
+            ""
+        );
+    }
+
+    #[test]
+    fn long_errors_are_cut_to_the_limit() {
+        let output: String = (0..9).map(|row| format!("a.go:{row}:1: {}\n", "é".repeat(170))).collect();
+        let stored = kept("go build", Outcome::Failed, &output).replace('\n', " ⏎ ");
+        assert!(stored.starts_with("a.go:0:1") && (280..=LONGEST).contains(&stored.chars().count()));
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! It is a cache: without it, every transcript is read from where its journal ends.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -23,6 +23,8 @@ pub struct ImportLedger {
     pub settled: HashSet<TranscriptStamp>,
     /// Why each transcript was left that could not be read, or had nothing that a reader understood.
     pub left_out: Vec<String>,
+    /// For each session that may go on, the id and the description of each call that has no outcome yet.
+    pub open_calls: BTreeMap<String, Vec<(String, String)>>,
 }
 
 impl ImportLedger {
@@ -38,18 +40,18 @@ impl ImportLedger {
         if holds { ledger } else { Self { premises, ..Self::default() } }
     }
 
-    pub fn update(
-        &self,
-        location: &Location,
-        settled: Vec<TranscriptStamp>,
-        left_out: &[String],
-    ) -> Result<()> {
-        let (premises, settled) = (self.premises.clone(), HashSet::from_iter(settled));
-        let updated = Self { premises, settled, left_out: left_out.to_vec() };
-        if updated != *self {
-            location.created_private_dir()?;
-            disk::replace(&location.file(LocalFile::Imports), &serde_json::to_vec(&updated)?)?;
+    /// The start of the next import's ledger, in which only these transcripts are settled so far.
+    pub fn next(&self, settled: Vec<TranscriptStamp>) -> Self {
+        Self {
+            premises: self.premises.clone(),
+            settled: HashSet::from_iter(settled),
+            left_out: Vec::new(),
+            open_calls: self.open_calls.clone(),
         }
-        Ok(())
+    }
+
+    pub fn save(&self, location: &Location) -> Result<()> {
+        location.created_private_dir()?;
+        Ok(disk::replace(&location.file(LocalFile::Imports), &serde_json::to_vec(self)?)?)
     }
 }

@@ -28,6 +28,13 @@ pub struct PastSession {
     pub treatment: Treatment,
 }
 
+impl PastSession {
+    /// The card of the journal that its steps are to replace.
+    pub fn outdated_card(&self) -> Option<&Card> {
+        if let Treatment::Mend(card) = &self.treatment { Some(card) } else { None }
+    }
+}
+
 pub enum Treatment {
     /// It is off the record, and is read only so that no copy of it brings its steps in.
     Withhold,

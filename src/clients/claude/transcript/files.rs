@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::records::Record;
+use super::records::{Record, RecordKind};
 use crate::clients::jsonl::Records;
 use crate::format::{Time, time};
 use crate::recorder::client::{Header, Position, Search};
@@ -154,8 +154,8 @@ fn first_folder(path: &Path) -> io::Result<Option<PathBuf>> {
     for _ in 0..PREAMBLE {
         match records.next_with(Record::parse)? {
             Some(Record { cwd: Some(cwd), .. }) => return Ok(Some(cwd.into())),
-            Some(_) => {}
-            None => break,
+            Some(record) if record.kind != RecordKind::Assistant => {}
+            _ => break,
         }
     }
     Ok(None)
