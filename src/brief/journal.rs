@@ -100,7 +100,11 @@ impl<'a> JournalParts<'a> {
 
     /// Those that a successor may want again: first those that were needed more than once, then checks, then the latest.
     pub fn commands(&self) -> BriefPart {
-        let is_reusable = |it: &&Command| it.outcome == Outcome::Done && chore::is_reusable(&it.text);
+        let is_reusable = |it: &&Command| {
+            let is_one_off =
+                it.text.len() > SHORT_COMMAND && it.runs == 1 && chore::checks(&it.text).is_empty();
+            it.outcome == Outcome::Done && !is_one_off && chore::is_reusable(&it.text)
+        };
         let mut commands: Vec<&Command> =
             self.digest.runs.commands.iter().rev().filter(is_reusable).collect();
         commands.sort_by_cached_key(|it| {

@@ -12,6 +12,9 @@ use crate::format::{prose, text};
 const LONGEST_QUOTE: usize = 120;
 const LONGEST_COMMAND: usize = 100;
 
+/// In bytes. A shorter request needs the question that it answered.
+const BARE_REQUEST: usize = 24;
+
 const MOST_RUNNING: usize = 3;
 const MOST_FAILING: usize = 3;
 const MOST_NAMED: usize = 3;
@@ -58,7 +61,11 @@ impl WorkState<'_> {
         let whose = self.narrator.other_user(request).map(|name| format!(", by {name}")).unwrap_or_default();
         let words: Vec<&str> = request.passages.iter().map(|passage| passage.text.as_str()).collect();
         let state = if is_answered { "" } else { ", not yet answered" };
-        Some(format!("Last request{whose}{state}: {}", text::cut(&words.join(" "), LONGEST_QUOTE)))
+        let words = text::cut(&words.join(" "), LONGEST_QUOTE);
+        let question = self.digest.story.question_of(request).filter(|_| words.len() < BARE_REQUEST);
+        let question =
+            question.map(|it| format!(" (to \"{}\")", text::cut(it, LONGEST_QUOTE))).unwrap_or_default();
+        Some(format!("Last request{whose}{state}: {words}{question}"))
     }
 
     fn running(&self) -> impl Iterator<Item = String> {
@@ -142,8 +149,9 @@ impl WorkState<'_> {
         (!steps.is_empty()).then(|| format!("Last steps: {}", steps.join("; ")))
     }
 
-    /// What the agent last said that it would do, or last asked; or else the task in hand.
+    /// What the agent last asked or set out to do; or else the task in hand.
     fn next(&self) -> Option<String> {
+        let tasks = &self.digest.tasks;
         let said = self.last_exchange().1.iter().rfind(|message| message.voice.is_agents());
         if let Some(message) = said.filter(|message| self.is_news(message.moment))
             && let Some(passage) = message.passages.last()
@@ -152,11 +160,13 @@ impl WorkState<'_> {
             if message.voice == Voice::Answer && passage.form == Form::Question {
                 return Some(format!("Next: the user's answer to \"{quote}\""));
             }
-            if message.voice == Voice::Remark {
-                return Some(format!("Next, by your last words: {quote}"));
+            if message.voice == Voice::Remark && (passage.form == Form::Announcement || tasks.is_empty()) {
+                let is_begun = !self.digest.steps.is_empty();
+                let label =
+                    if is_begun { "Under way, by your last words" } else { "Next, by your last words" };
+                return Some(format!("{label}: {quote}"));
             }
         }
-        let tasks = &self.digest.tasks;
         let task = tasks.iter().find(|task| task.started).or(tasks.first())?;
         Some(format!("Next task: {}", text::cut(&task.text, LONGEST_QUOTE)))
     }

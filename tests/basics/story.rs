@@ -168,6 +168,7 @@ fn a_failure_is_open_until_a_check_as_wide_passes() {
     };
     let open = "Fails now: `cargo test -p refunds`: pays_once FAILED";
     assert_says(&after("Ran: cargo test -p refunds rounds_down\nRan: cargo clippy"), &[open]);
+    assert_lacks(&after("Ran: cargo test -p refunds pays_once\nAnswer: It was flaky."), &["Fails now"]);
     let edited = after("Edited: src/refund.rs");
     assert_says(&edited, &["not run again", "pays_once", "Not verified", "refund.rs"]);
     assert_lacks(&edited, &["Fails now"]);

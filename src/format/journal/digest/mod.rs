@@ -236,7 +236,7 @@ impl Digest {
     }
 
     fn edit(&mut self, line: &Line, moment: Moment) {
-        self.note_step(line, &line.text, moment);
+        self.note_step(line, line.text.rsplit(['/', '\\']).next().unwrap_or_default(), moment);
         let Some(path) = line.edited() else { return };
         let mut file = EditedFile {
             path: path.into(),

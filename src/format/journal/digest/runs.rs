@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::clock::{Moment, WithdrawnTurns};
 use crate::format::journal::chore::{self, CheckKind};
 use crate::format::journal::{Line, Outcome, Verb};
+use crate::format::prose;
 
 const MOST_COMMANDS: usize = 40;
 const MOST_FAILURES: usize = 20;
@@ -87,12 +88,13 @@ impl Runs {
 
     fn pass(&mut self, run: Command) {
         let checks = chore::checks(&run.text);
+        let has_tests = checks.iter().any(|(kind, _)| *kind == CheckKind::Tests);
         for failure in self.failures.iter_mut().filter(|failure| failure.mended.is_none()) {
             let is_covered = |failed: &String| checks.iter().any(|(_, passed)| chore::covers(passed, failed));
             let is_mended = if failure.unproven.is_empty() {
                 chore::is_retry(&run.text, &failure.command)
             } else {
-                failure.unproven.iter().all(is_covered)
+                failure.unproven.iter().all(is_covered) || (has_tests && failure.is_named_in(&run.text))
             };
             if is_mended {
                 failure.mended = Some(run.moment);
@@ -100,15 +102,17 @@ impl Runs {
                 failure.unproven.retain(|check| !is_covered(check));
             }
         }
-        if checks.iter().any(|(kind, _)| *kind == CheckKind::Tests) {
+        if has_tests {
             self.tested = Some(run);
         }
     }
 
     fn fail(&mut self, run: Command, error: &str) -> Option<&FailedRun> {
-        let unproven = chore::checks(&run.text).into_iter().map(|(_, check)| check.to_owned()).collect();
+        let unproven: Vec<String> =
+            chore::checks(&run.text).into_iter().map(|(_, check)| check.to_owned()).collect();
         let Command { text: command, outcome, moment, .. } = run;
-        self.failures.retain(|known| known.command != command);
+        self.failures
+            .retain(|known| known.command != command && !(known.is_check() && known.unproven == unproven));
         if self.failures.len() == MOST_FAILURES {
             self.failures.remove(0);
         }
@@ -147,6 +151,16 @@ impl Runs {
 }
 
 impl FailedRun {
+    /// Whether the command names each test that failed, as one that runs only those does.
+    fn is_named_in(&self, command: &str) -> bool {
+        let names: Vec<&str> =
+            prose::words(command).into_iter().filter(|it| prose::parts(it).len() > 1).collect();
+        let is_named = |line: &str| {
+            line.to_lowercase().contains("fail") && prose::words(line).iter().any(|word| names.contains(word))
+        };
+        !self.error.is_empty() && self.error.lines().all(is_named)
+    }
+
     /// Whether it ran tests, a linter or a build.
     pub fn is_check(&self) -> bool {
         !self.unproven.is_empty()

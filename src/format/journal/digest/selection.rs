@@ -18,16 +18,20 @@ const ONCE_SUMMARIZED: f32 = 0.5;
 /// A passage reads better right after the one before it.
 const CONTINUING: f32 = 1.1;
 /// In bytes: what a passage costs beyond its text, for the break in the reading.
-const INTERRUPTION: usize = 20;
+const INTERRUPTION: usize = 30;
 
 /// In bytes: how much of the start is kept of the first and the last request, and of any other.
 const WHOLE_REQUEST: usize = 300;
 const REQUEST_START: usize = 160;
+/// In bytes.
+const ANSWER_OPENING: usize = 250;
 /// In percent of the room: how far the starts of requests may fill it, then the best of the rest, and then outcomes.
 const REQUESTS_SHARE: usize = 25;
 const BEST_SHARE: usize = 65;
-const OUTCOMES_SHARE: usize = 85;
+const OUTCOMES_SHARE: usize = 80;
 
+/// In bytes.
+const GREETING: usize = 24;
 const MOST_LEAD_INS: usize = 3;
 const MOST_SENDERS: usize = 8;
 
@@ -130,8 +134,11 @@ impl<'a> Selector<'a> {
             !self.background.is_in_checkpoint(message.moment.order)
         };
         let first = of(Voice::is_users).next().or_else(|| of(|voice| matches!(voice, Voice::From(_))).next());
+        // The first words may be no more than a greeting.
+        let goal = of(Voice::is_users).take(3).find(|(it, _)| it.passages[0].text.len() > GREETING);
+        let last = of(Voice::is_users).next_back();
         let requests: Vec<&Range<usize>> =
-            first.into_iter().chain(of(Voice::is_users).next_back()).map(|(_, range)| range).collect();
+            [goal, last, first].into_iter().flatten().map(|(_, it)| it).collect();
         let mut essentials: Vec<usize> = requests.iter().map(|range| range.start).collect();
         if let Some((_, last_words)) = of(Voice::is_agents).next_back().filter(is_news) {
             essentials.extend([last_words.end - 1, last_words.start]);
@@ -287,10 +294,14 @@ impl<'s, 'a> Choice<'s, 'a> {
         true
     }
 
-    /// For each request that was chosen, the latest first: the best passage of its answer, or of what else followed.
+    /// For each request that was chosen, the first and then the latest: the best passage of its answer, or of what
+    /// else followed. The opening of an answer usually has its point, and a closing offer does not.
     fn take_outcomes(&mut self, limit: usize) {
         let Selector { candidates, messages, background, .. } = self.selector;
-        for exchange in messages.chunk_by(|(one, _), (next, _)| one.requests == next.requests).rev() {
+        let answered: HashSet<usize> =
+            messages.iter().flat_map(|(_, range)| &candidates[range.start].answers).copied().collect();
+        let mut exchanges = messages.chunk_by(|(one, _), (next, _)| one.requests == next.requests);
+        for exchange in exchanges.next().into_iter().chain(exchanges.rev()) {
             let Some(((request, range), followed)) = exchange.split_first() else { continue };
             if self.used >= limit || !request.voice.is_users() || self.ranks[range.start].is_none() {
                 continue;
@@ -298,12 +309,16 @@ impl<'s, 'a> Choice<'s, 'a> {
             let outcomes = followed.iter().flat_map(|(_, range)| range.clone()).filter(|&index| {
                 let Candidate { message, passage, weight, .. } = &candidates[index];
                 *weight > 0.0
+                    && !answered.contains(&index)
                     && !matches!(passage.form, Form::Announcement | Form::Question)
                     && !background.is_in_checkpoint(message.moment.order)
             });
             let merit = |&index: &usize| {
-                let is_answer = candidates[index].message.voice == Voice::Answer;
-                (self.ranks[index].is_some(), is_answer, self.gain(index))
+                let Candidate { message, passage, .. } = &candidates[index];
+                let is_answer = message.voice == Voice::Answer;
+                let is_opening =
+                    is_answer && passage.offset < ANSWER_OPENING && passage.text.len() > GREETING;
+                (is_opening, self.ranks[index].is_some(), is_answer, self.gain(index))
             };
             if let Some(best) = outcomes.max_by_key(merit) {
                 self.take(best);

@@ -103,7 +103,8 @@ impl Splitter<'_> {
     fn block(&mut self, lines: &[&str]) {
         let (length, lead_in) = (lines.iter().map(|line| line.len()).sum::<usize>(), self.lead_in());
         if length <= if self.voice.is_users() { SHORT_LOG } else { SHORT_CODE } {
-            self.push(&format!("`{}`", lines.join("; ").replace('`', "'")), Form::Pasted, lead_in);
+            let code = lines.join(if self.voice.is_users() { "; " } else { " " });
+            self.push(&format!("`{}`", code.replace('`', "'")), Form::Pasted, lead_in);
             return;
         }
         if self.voice.is_users() {

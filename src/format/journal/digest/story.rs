@@ -46,6 +46,13 @@ impl Story {
         &self.messages
     }
 
+    /// The last passage that a short request answered.
+    pub fn question_of(&self, request: &StoryMessage) -> Option<&str> {
+        let id = request.answers.iter().max()?;
+        let mut passages = self.messages.iter().rev().flat_map(|message| &message.passages);
+        passages.find(|passage| passage.id == *id).map(|passage| passage.text.as_str())
+    }
+
     pub(super) fn add(&mut self, voice: Voice, text: &str, moment: Moment) {
         let (mut passages, end) = split(text, &voice, self.next_id);
         if passages.is_empty() {
@@ -98,6 +105,9 @@ impl Story {
                 answered.push(option);
                 answered.extend((passages[option].form == Form::Heading).then_some(option + 1));
             }
+        }
+        if opening.ends_with(['?', '？']) && answered.is_empty() {
+            return Vec::new();
         }
         let is_bare = request.len() <= BARE_REQUEST && !request.contains(|c: char| c.is_ascii_digit());
         let mut closing = (0..passages.len()).rev().take(CLOSING);

@@ -17,7 +17,7 @@ const THE_END: f32 = 600.0;
 const RECENT: f32 = 8_000.0;
 const LONG_AGO: f32 = 100_000.0;
 /// In bytes. A message says its point first, and then the details.
-const OPENING: f32 = 200.0;
+const OPENING: f32 = 100.0;
 /// The first requests set the goal and its rules.
 const FIRST_REQUESTS: usize = 3;
 
