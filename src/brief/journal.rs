@@ -31,10 +31,12 @@ impl<'a> JournalParts<'a> {
     }
 
     pub fn story(&self) -> BriefPart {
-        let telling = self.narrator.tell(self.budget);
+        // A story that cannot fit is told only once, when its room is known.
+        let is_long = self.digest.story.length / 2 > self.budget;
+        let telling = self.narrator.tell(if is_long { 0 } else { self.budget });
         // A checkpoint is the agent's own account, which the story must not crowd out.
         let weight = if self.background.checkpoint.is_some() { 6 } else { 14 };
-        let part = BriefPart::new("What happened", weight, telling.lines).within(usize::MAX, Cut::Retold);
+        let part = BriefPart::new("What happened", weight, telling.lines).within(self.budget, Cut::Retold);
         BriefPart { is_partial: !telling.is_whole, ..part }.shown_by(&self.show)
     }
 

@@ -24,7 +24,7 @@ pub struct BriefPart {
     pub most: usize,
     /// What prints it in full, unless only a larger budget does.
     pub command: Option<String>,
-    /// Whether its lines already leave something out.
+    /// Whether its lines already leave something out, so that it could fill `most` characters.
     pub is_partial: bool,
     /// Whether it is printed at the end, though it gets its room before the parts that follow it.
     pub comes_last: bool,
@@ -74,6 +74,9 @@ impl BriefPart {
     }
 
     fn need(&self) -> usize {
+        if self.is_partial {
+            return self.most;
+        }
         length(&self.heading()) + self.lines.iter().map(|line| length(line) + 1).sum::<usize>()
     }
 

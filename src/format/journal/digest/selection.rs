@@ -270,6 +270,9 @@ impl<'s, 'a> Choice<'s, 'a> {
 
     /// Takes the best of `among` until `limit` characters are used. Returns whether none was left over.
     fn take_best(&mut self, among: Vec<usize>, limit: usize, novelty: Novelty) -> bool {
+        if self.used >= limit {
+            return among.iter().all(|&index| self.ranks[index].is_some());
+        }
         // Gains mostly fall as more is told, so only the one at the top needs to be worked out again.
         let mut queue: BinaryHeap<(u32, Reverse<usize>)> =
             among.into_iter().map(|index| (self.gain(index), Reverse(index))).collect();

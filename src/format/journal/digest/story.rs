@@ -31,7 +31,7 @@ pub struct Story {
     /// The position that the next message gets.
     end: u64,
     /// The characters that `messages` hold.
-    length: usize,
+    pub length: usize,
     /// How many requests stand, those that were thinned away included.
     requests: usize,
     pub is_thinned: bool,

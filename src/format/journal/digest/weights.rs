@@ -107,7 +107,10 @@ impl StoryWords {
 
     fn number(&mut self, word: &str) -> usize {
         let is_name = is_name(word);
-        let stem = word.chars().take(if is_name { usize::MAX } else { STEM }).flat_map(char::to_lowercase);
+        let small = |c: char| {
+            if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
+        };
+        let stem = word.chars().take(if is_name { usize::MAX } else { STEM }).map(small);
         let hash = stem.fold(0_u64, |hash, c| (hash ^ u64::from(c)).wrapping_mul(0x0100_0000_01b3));
         *self.numbers.entry(hash).or_insert_with(|| {
             let weight = if is_name { 1.0 } else { of_plain_word(word) };
