@@ -33,7 +33,7 @@ use self::index::{Existing, Index};
 pub use self::index::{check_index, rebuild_index, update_index};
 pub use self::log::{FilePatch, LogItem, LogRef};
 pub use self::lookup::PastFile;
-pub use self::moment::snapshot_at;
+pub use self::moment::{check_order, snapshot_at, time_of};
 pub use self::requests::RecordedRequest;
 pub use self::search::{Hit, Search};
 pub use self::why::{

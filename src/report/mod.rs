@@ -1,6 +1,6 @@
 //! One self-contained HTML page about a period of the team's work.
 //!
-//! `gather` reads the history into a [`Report`], and `page` lays that out.
+//! `gather` reads the history into a [`Report`], and `html` lays that out.
 
 mod gather;
 mod html;
@@ -8,43 +8,16 @@ pub mod write;
 
 use chrono::NaiveDate;
 
-pub use self::gather::{end, gather};
 use crate::audit::decisions::IndexedDecision;
 use crate::audit::diff::compare::SectionDiff;
+use crate::audit::lines::recap::Recap;
 use crate::documents::Document;
-use crate::format::journal::Card;
-use crate::format::journal::digest::UserRequest;
-use crate::format::{Agent, Kind, Time, When, ZonePath};
-use crate::status::{AgentStatus, LineStatus, Overview};
+use crate::format::{Kind, Time};
+use crate::status::remarks::Remark;
+use crate::status::{AgentStatus, LineStatus};
 use crate::store::Oid;
-use crate::sync::Unpushed;
+use crate::work::{LineOfWork, Sources};
 use crate::zone::workstation::promises::OwedPromise;
-
-/// What a report is to cover.
-pub struct Period {
-    pub since: When,
-    pub until: Option<When>,
-    /// Puts a time in the reader's zone, which decides where a day ends.
-    pub local: fn(Time) -> Time,
-}
-
-/// What `atwz status` says of the period's end.
-pub struct Situation {
-    pub overview: Overview,
-    pub sessions: Vec<LineStatus>,
-    pub unconfirmed: Vec<Agent>,
-    /// Unknown of the past.
-    pub unsynced: Option<Unsynced>,
-}
-
-/// The work that is only on this machine.
-pub struct Unsynced {
-    pub unsaved: Vec<ZonePath>,
-    pub unpushed: Option<Unpushed>,
-    pub since: Option<Time>,
-    pub sync_failure: Option<String>,
-    pub snapshot_trouble: Option<String>,
-}
 
 /// Everything on the page. Times are local, and agents go by the names that they have today.
 pub struct Report {
@@ -54,11 +27,14 @@ pub struct Report {
     /// Where all but the decisions begin, when the period holds too much for one page.
     pub shortened_to: Option<Time>,
     pub commit: Option<Oid>,
+    /// Whether the period was given an end.
+    is_of_the_past: bool,
+    sources: Sources,
     now: Now,
     lanes: Vec<Lane>,
-    /// The plain sessions that were at work in the period, the latest first.
-    sessions: Vec<SessionRow>,
-    /// Oldest first.
+    /// The lines that were at work in the period, the latest first.
+    lines: Vec<LineRow>,
+    /// The commits of the branch, oldest first.
     events: Vec<Event>,
     /// Newest first.
     decisions: Vec<DecisionRow>,
@@ -69,29 +45,61 @@ pub struct Report {
     promises: Vec<PromiseRow>,
 }
 
+impl Report {
+    /// How many lines of work on the page have something that only the user's record holds.
+    pub fn private_lines(&self) -> usize {
+        let is_unlisted = |it: &&SessionRow| self.lines.iter().all(|row| row.recap.line != it.line);
+        let only_in_now = self.now.sessions.iter().filter(is_unlisted).filter(|it| it.status.whose.is_none());
+        let only_in_now = if self.sources == Sources::Branch { 0 } else { only_in_now.count() };
+        self.lines.iter().filter(|row| row.is_private).count() + only_in_now
+    }
+
+    /// A retraction is listed with the decisions, but is none.
+    fn decisions_made(&self) -> usize {
+        self.decisions.iter().filter(|row| !row.decision.retraction).count()
+    }
+}
+
 struct Now {
     agents: Vec<AgentRow>,
-    /// Each with its next step.
-    sessions: Vec<(SessionRow, Option<String>)>,
+    sessions: Vec<SessionRow>,
     for_user: Vec<DocumentRow>,
     overdue_documents: Vec<DocumentRow>,
     overdue_promises: Vec<PromiseRow>,
-    unsynced: Option<Unsynced>,
+    warnings: Vec<Warning>,
+    /// What is saved and pushed, which is unknown of the past.
+    machine: Vec<Remark>,
+}
+
+struct Warning {
+    remark: Remark,
+    /// Whose filter shows it.
+    agents: Vec<String>,
 }
 
 struct AgentRow {
     name: String,
     key: String,
-    is_awaited: bool,
+    flags: Vec<String>,
     condition: AgentStatus,
 }
 
+/// A plain line of work that the status lists.
 struct SessionRow {
-    name: String,
+    line: LineOfWork,
     person: String,
-    card: Card,
-    /// What the user said, oldest first.
-    requests: Vec<UserRequest>,
+    status: LineStatus,
+}
+
+struct LineRow {
+    recap: Recap,
+    /// Its agent, or else its person.
+    lane: String,
+    /// When it began, if that was before the period.
+    began_earlier: Option<Time>,
+    is_private: bool,
+    /// So many of its first turns found no room on the page, and have at most the start of their request.
+    cut_turns: usize,
 }
 
 struct PromiseRow {
@@ -136,8 +144,6 @@ struct Event {
     /// The agent, or else the person.
     agent: String,
     is_person: bool,
-    /// The plain session whose turn this is.
-    session: Option<String>,
     kind: Kind,
     summary: String,
     decisions: Vec<String>,
@@ -147,9 +153,15 @@ struct Event {
 struct DecisionRow {
     agent: String,
     decision: IndexedDecision,
-    /// The id and the text of the decision that this one replaced, and of those that replaced it.
-    replaces: Vec<(String, String)>,
-    replaced_by: Vec<(String, String)>,
+    /// The decision that this one replaced, and those that had replaced it by the period's end.
+    replaces: Vec<QuotedDecision>,
+    replaced_by: Vec<QuotedDecision>,
+}
+
+struct QuotedDecision {
+    id: String,
+    text: String,
+    is_retraction: bool,
 }
 
 /// How an agent's checkpoint changed in one day.
@@ -182,9 +194,4 @@ impl Thread {
     fn is_open(&self) -> bool {
         self.documents().any(DocumentRow::is_open)
     }
-}
-
-/// The name in a git identity.
-fn person(identity: &str) -> &str {
-    identity.split(" <").next().unwrap_or(identity)
 }

@@ -164,8 +164,8 @@ impl AgentStatus {
             name: agent.clone(),
             team: agent.team().cloned(),
             status,
-            objective: checkpoint.aim(),
-            whole_objective: checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.aim()),
+            objective: aim(&checkpoint),
+            whole_objective: checkpoint.objective().map(str::to_owned).or_else(|| aim(&checkpoint)),
             last_asked: if checkpoint.is_empty() {
                 work.outline(&line)?.map(|outline| outline.last.card.title).filter(|title| !title.is_empty())
             } else {
@@ -187,16 +187,24 @@ impl AgentStatus {
     }
 }
 
-/// The first of a checkpoint's next steps that is neither ticked nor struck out.
+/// What a checkpoint is about. Without an objective that may be its first step, but not one that is done.
+pub fn aim(checkpoint: &Checkpoint) -> Option<String> {
+    checkpoint.aim().and_then(|aim| unless_done(&aim)).or_else(|| next_step(checkpoint))
+}
+
 pub fn next_step(checkpoint: &Checkpoint) -> Option<String> {
-    checkpoint.items(Topic::Next).into_iter().find_map(|step| match markdown::item(&step) {
-        Some(boxed) if boxed.checked == Some(true) => None,
-        Some(boxed) => Some(boxed.text.to_owned()),
-        None if step.starts_with(['✓', '✔', '✅', '☑']) || step.starts_with("~~") => None,
-        // It only introduces the list.
-        None if step.ends_with(':') => None,
-        None => Some(step.clone()),
-    })
+    let steps = checkpoint.items(Topic::Next);
+    // A line that ends in a colon only introduces the steps.
+    steps.iter().filter_map(|step| unless_done(step)).find(|step| !step.ends_with(':'))
+}
+
+/// A step without its box, unless it is ticked or struck out.
+fn unless_done(step: &str) -> Option<String> {
+    let is_marked_done = step.starts_with(['✓', '✔', '✅', '☑']) || step.starts_with("~~");
+    match markdown::item(step).filter(|item| item.checked.is_some()) {
+        Some(boxed) => (boxed.checked == Some(false)).then(|| boxed.text.to_owned()),
+        None => (!is_marked_done).then(|| step.to_owned()),
+    }
 }
 
 /// Where a line of work that is no agent's stands.

@@ -12,7 +12,7 @@ use crate::merge::conflicts::{self, Unsettled};
 use crate::state::Job;
 use crate::sync::{self, Unpushed};
 use crate::teams::TeamStart;
-use crate::work::{Among, Work};
+use crate::work::{Among, Sources, Work};
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone, sharing};
 use crate::{audit, clients, code, recovery, status};
@@ -58,11 +58,22 @@ pub struct Machine {
 
 /// The whole zone or one team, now or as it stood `at` a commit or a time.
 pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<ZoneStatus> {
+    read_within(caller, team, at, Sources::All)
+}
+
+/// The same. From the branch alone, it says nothing of this machine.
+pub fn read_within(
+    caller: &Caller,
+    team: Option<&str>,
+    at: Option<&str>,
+    sources: Sources,
+) -> Result<ZoneStatus> {
     let zone = caller.zone()?;
     let store = zone.store();
     let when = at.map(|at| caller.when(at, Edge::End)).transpose()?;
     let (tree, unsaved) = match &when {
         Some(when) => (audit::snapshot_at(&zone, when)?, Vec::new()),
+        None if sources == Sources::Branch => (zone.snapshot()?, Vec::new()),
         None => zone.present_and_unsaved(&Scope::Live)?,
     };
     let at = match (&when, tree.commit()) {
@@ -71,7 +82,7 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Zon
         _ => zone.now(),
     };
     let team = team.map(|name| Directory::read(&tree)?.team(name)).transpose()?;
-    let work = Work::open(&tree)?.until(when.is_some().then_some(at));
+    let work = Work::open_within(&tree, sources)?.until(when.is_some().then_some(at));
     let overview = Overview::read(&work, team.as_ref(), at)?;
     let is_awaited = |agent: &&AgentStatus| {
         let on_roster = agent.team.as_ref().zip(agent.member.as_ref());
@@ -79,6 +90,7 @@ pub fn read(caller: &Caller, team: Option<&str>, at: Option<&str>) -> Result<Zon
     };
     let machine = match when {
         Some(_) => Machine::default(),
+        None if sources == Sources::Branch => Machine::default(),
         None => Machine {
             unconfirmed: overview.agents.iter().filter(is_awaited).map(|agent| agent.name.clone()).collect(),
             unsaved,
@@ -139,7 +151,7 @@ pub fn standing(caller: &Caller) -> Result<ProjectStatus> {
     let all_work = Work::open(&tree)?;
     let lines = Lines::new(&zone, &all_work)?;
     let interrupted = lines.interrupted(zone.now() - ABANDONED)?;
-    let mut work = lines.mine(Among::All, LATEST_LINES + interrupted.len(), |_| true)?;
+    let mut work = lines.mine(Among::All, LATEST_LINES + interrupted.len())?;
     work.retain(|line| interrupted.iter().all(|other| other.name != line.name));
     work.truncate(LATEST_LINES);
     Ok(ProjectStatus { stage, interrupted, work, status: Some(status) })

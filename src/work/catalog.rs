@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior, params};
 
-use super::LineOfWork;
+use super::{LineOfWork, Sources};
 use crate::format::journal::{Card, Sharing};
 use crate::format::{Agent, SessionDir, ZonePath};
 use crate::os::disk;
@@ -63,22 +63,28 @@ impl Catalog {
             if !file.exists() {
                 zone.location().created_private_dir()?;
             }
-            Self::caught_up(Connection::open(&file)?, zone)
+            Self::caught_up(Connection::open(&file)?, zone, Sources::All)
         };
         on_disk().or_else(|error| {
             let code = error.downcast_ref::<rusqlite::Error>().map(rusqlite::Error::sqlite_error_code);
             if code.is_some_and(|code| code != Some(rusqlite::ErrorCode::DatabaseBusy)) {
                 let _ = disk::remove(&file);
             }
-            Self::caught_up(Connection::open_in_memory()?, zone)
+            Self::caught_up(Connection::open_in_memory()?, zone, Sources::All)
         })
     }
 
-    fn caught_up(db: Connection, zone: &Store) -> Result<Self> {
+    /// One that knows nothing of the record, for this command alone.
+    pub fn of_branch(zone: &Store) -> Result<Self> {
+        Self::caught_up(Connection::open_in_memory()?, zone, Sources::Branch)
+    }
+
+    fn caught_up(db: Connection, zone: &Store, sources: Sources) -> Result<Self> {
         db.busy_timeout(PATIENCE)?;
         db.execute_batch("PRAGMA synchronous = OFF")?;
         let catalog = Self { db };
-        let trees = || anyhow::Ok([record::snapshot(zone)?, zone.snapshot(zone.tip()?)?]);
+        let record = || if sources == Sources::All { record::snapshot(zone) } else { zone.snapshot(None) };
+        let trees = || anyhow::Ok([record()?, zone.snapshot(zone.tip()?)?]);
         let folders = |trees: &[Snapshot; 2]| -> Result<Vec<_>> {
             trees.iter().map(|tree| tree.folder_id(&SessionDir::root())).collect()
         };

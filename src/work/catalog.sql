@@ -35,6 +35,7 @@ CREATE INDEX by_place ON sessions (place, last, last_order);
 CREATE INDEX by_branch ON sessions (branch, last, last_order);
 CREATE INDEX joiners ON sessions (joins) WHERE joins IS NOT NULL;
 CREATE INDEX converts ON sessions (started) WHERE becomes IS NOT NULL;
+CREATE INDEX interrupted ON sessions (last, last_order) WHERE card ->> 'mid_turn' OR card ->> 'end' = 'killed';
 CREATE INDEX due ON sessions (last) WHERE is_due;
 
 -- The git identities that the record's sessions ran under.

@@ -38,6 +38,15 @@ pub struct Work<'a, 's> {
     has_noted_authors: std::cell::Cell<bool>,
 }
 
+/// Where sessions are looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sources {
+    /// The record and the branch.
+    All,
+    /// Only the branch, which is what others can see.
+    Branch,
+}
+
 /// Names one line of work.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LineOfWork {
@@ -115,7 +124,14 @@ impl Outline {
 
 impl<'a, 's> Work<'a, 's> {
     pub fn open(zone: &'a Snapshot<'s>) -> Result<Self> {
-        let catalog = Catalog::open(zone.store())?;
+        Self::open_within(zone, Sources::All)
+    }
+
+    pub fn open_within(zone: &'a Snapshot<'s>, sources: Sources) -> Result<Self> {
+        let catalog = match sources {
+            Sources::All => Catalog::open(zone.store())?,
+            Sources::Branch => Catalog::of_branch(zone.store())?,
+        };
         Ok(Self {
             zone,
             catalog,
@@ -234,6 +250,10 @@ impl<'a, 's> Work<'a, 's> {
         let (test, value): (&str, rusqlite::types::Value) = match among {
             Among::All => ("last > ?1", i64::MIN.into()),
             Among::Since(time) => ("last > ?1", time.timestamp_millis().into()),
+            Among::Interrupted(time) => (
+                "last > ?1 AND (card ->> 'mid_turn' OR card ->> 'end' = 'killed')",
+                time.timestamp_millis().into(),
+            ),
             Among::Place(place) => ("place = ?1", place.to_owned().into()),
             Among::Branch(branch) => ("branch = ?1", branch.to_owned().into()),
         };
@@ -295,6 +315,8 @@ pub enum Among<'a> {
     All,
     /// Those that were at work after this time.
     Since(Time),
+    /// The same, if their cards say that they [were interrupted](Card::was_interrupted).
+    Interrupted(Time),
     /// Those of one worktree of one clone.
     Place(&'a str),
     Branch(&'a str),

@@ -1,5 +1,5 @@
 // @ts-check
-// Uses the pages that zone.sh and review.sh wrote as a person would: by mouse, by keyboard, on a phone, in the dark.
+// Uses the pages that zone.sh, review.sh and imported.sh wrote as a person would: by mouse, by keyboard, on a phone, in the dark.
 "use strict";
 
 const assert = require("node:assert/strict");
@@ -139,7 +139,7 @@ test("the page opens on Now, which says what `status --json` does", REVIEW, asyn
   const overdue = [...each(status.overdue_promises, "text"), ...each(status.overdue_documents, "subject")];
   assert.equal(overdue.length, 4);
   assert.deepEqual((await shown(page, "#now .overdue a")).sort(), overdue.sort());
-  assert.match(await page.innerText("#now .unsynced"), /Never pushed/);
+  assert.match((await shown(page, "#now .unsynced")).join(), /Never pushed/);
   const [agent, session] = await shown(page, "#now .objective");
   assert.match(agent, /Make refunds idempotent\.\s+Keep the ledger table as it is\./);
   assert.match(session, /^Fix the rounding.*never touch the tax tables$/);
@@ -148,7 +148,8 @@ test("the page opens on Now, which says what `status --json` does", REVIEW, asyn
 test("a session has a mark in its person's lane, which leads to what was asked", REVIEW, async (page) => {
   await page.click("[data-lane='Ada Lovelace'] a.session");
   await page.waitForSelector("#sessions details[open]:target");
-  assert.equal((await shown(page, ".requests li"))[1], "Ada Lovelace Now the invoice");
+  await page.click("#sessions summary:has-text('Conversation')");
+  assert.equal((await shown(page, ".request"))[1].trim(), "Now the invoice");
   assert.doesNotMatch(await page.content(), /!-- atwz/);
 });
 
@@ -200,7 +201,7 @@ test("any two days can be compared", REVIEW, async (page) => {
   await page.selectOption(".chooser .from", "Mon 1 Feb, 18:00");
   await page.selectOption(".chooser .to", "Thu 4 Feb, 18:00");
   assert.deepEqual(await shown(page, ".chooser del mark"), ["three", "old", "old"]);
-  assert.deepEqual(await shown(page, ".chooser ins mark"), ["five", "new", "new"]);
+  assert.deepEqual(await shown(page, ".chooser ins mark"), ["five", "new", "new", "␣␣", "␣␣␣␣"]);
   await page.selectOption(".chooser .from", "Thu 4 Feb, 18:00");
   assert.deepEqual(await shown(page, ".chooser .comparison"), ["The two say the same."]);
 });
@@ -218,16 +219,171 @@ test("search highlights its matches, also in folded items, until it is cleared",
   assert.equal(await page.textContent("main"), text);
 });
 
-test("the page stays where it is while one types", REVIEW, async (page) => {
-  await page.evaluate(() => window.scrollTo(0, 900));
-  for (const key of "/refundzz") {
-    await page.keyboard.press(key);
-    await page.evaluate(() => new Promise(requestAnimationFrame));
-    assert.equal(await page.evaluate(() => window.scrollY), 900);
+const IMPORTED = { file: "imported.html" };
+const REFUNDS = "#sessions details[id]:has(> summary:has-text('Add refunds'))";
+
+/** @type {(page: Page, selector: string) => Promise<string[]>} */
+const trimmed = async (page, selector) => (await shown(page, selector)).map((text) => text.trim());
+
+/** @type {(page: Page, selector: string) => Promise<boolean>} */
+const isInSight = (page, selector) => page.evaluate((selector) =>
+  Array.from(document.querySelectorAll(selector)).some((element) => {
+    const box = element.getBoundingClientRect();
+    return element.checkVisibility() && box.top >= 0 && box.bottom <= window.innerHeight;
+  }), selector);
+
+/** @type {(page: Page, from: number, to: number) => Promise<void>} */
+const choose = async (page, from, to) => {
+  for (const [side, day] of [["from", from], ["to", to]]) {
+    const value = await page.getAttribute(`.chooser .${side} option:has-text(' ${day} Feb')`, "value");
+    await page.selectOption(`.chooser .${side}`, value);
+  }
+};
+
+test("a line of work shows its ending, commits, files, plan and conversation", IMPORTED, async (page) => {
+  await unfold(page);
+  assert.deepEqual(await trimmed(page, `${REFUNDS} > summary b`), ["Add refunds to the <b>ledger</b>"]);
+  assert.deepEqual(await trimmed(page, `${REFUNDS} .ending`), ["Refunds work, and are idempotent."]);
+  assert.deepEqual(await trimmed(page, `${REFUNDS} .commits`), ["5be01aa Refund whole orders"]);
+  assert.deepEqual(await trimmed(page, `${REFUNDS} .files`), ["src/kestrel.rs"]);
+  assert.match(await page.innerText(`${REFUNDS} .plan`), /Credit the ledger once/);
+  const conversation = (await shown(page, `${REFUNDS} .turn`)).join();
+  assert.match(conversation, /hi[^]*Hello![^]*cargo test \(failed\)[^]*libledger[^]*commit this[^]*It is committed/);
+});
+
+test("a search for a file's name finds the sessions that changed it", IMPORTED, async (page) => {
+  await page.fill("#search", "kestrel.rs");
+  assert.deepEqual(await shown(page, "[data-count=sessions]"), ["2"]);
+  assert.deepEqual(await shown(page, ".files mark.hit"), ["kestrel.rs", "kestrel.rs"]);
+});
+
+test("none of a hundred requests is dropped", IMPORTED, async (page) => {
+  assert.equal(await page.locator(".request:has-text('Translate page')").count(), 100);
+});
+
+test("an agent with no checkpoint shows its work", IMPORTED, async (page) => {
+  assert.match(await page.innerText("#now [data-agents=billing].worker"), /February invoices[^]*Forty invoices are printed/);
+  await page.click("#now .worker[data-agents=billing] a:has-text('1 turn')");
+  await page.waitForSelector("#sessions details[open][data-agents=billing]:target");
+});
+
+test("the page says that it holds private sessions", IMPORTED, async (page) => {
+  assert.match(await page.innerText("header .privacy"), /holds 3 private sessions.*--shared-only/);
+});
+
+test("a page can be made without them", { file: "shared.html" }, async (page) => {
+  assert.deepEqual(await trimmed(page, "#sessions summary > span > b"), ["Describe the public roadmap"]);
+  assert.doesNotMatch(await page.content(), /kestrel|Add refunds|Translate|February invoices|aaaaaaaa|This machine/);
+});
+
+test("Compare shows of any two days what `atwz diff` does", IMPORTED, async (page) => {
+  /** @type {(text: string) => string} */
+  const letters = (text) => text.replace(/^\s*- /gm, "").replace(/[\s|]/g, "");
+  for (const [from, to] of [[2, 3], [2, 4], [2, 5], [3, 4], [3, 5], [4, 5]]) {
+    /** @type {{heading: string, change: string, blocks: {change: string, spans: {change: string, text: string}[]}[]}[]} */
+    const sections = JSON.parse(readFileSync(join(FOLDER, `diff-${from}-${to}.json`), "utf8")).sections;
+    const changed = sections.filter((section) => section.change !== "same");
+    const blocks = changed.flatMap((section) => section.blocks).filter((block) => block.change !== "same");
+    assert.ok(blocks.length > 0);
+    await choose(page, from, to);
+    assert.deepEqual(await trimmed(page, ".chooser h4"), changed.map((section) => section.heading));
+    for (const [tag, own] of [["del", "removed"], ["ins", "added"]]) {
+      const texts = blocks.map((block) => block.spans.filter((span) => [own, "same"].includes(span.change)).map((span) => span.text).join(""));
+      assert.equal(letters((await shown(page, `.chooser ${tag}`)).join("")), letters(texts.join("\n")));
+      const words = blocks.filter((block) => block.change === "edited").flatMap((block) => block.spans).filter((span) => span.change === own);
+      assert.deepEqual(await shown(page, `.chooser ${tag} mark`), words.map((span) => span.text));
+    }
   }
 });
 
-for (const file of ["report.html", "review.html", "markup.html"]) {
+test("Compare sees steps that swap places or headings, and a sign that turns round", IMPORTED, async (page) => {
+  await choose(page, 2, 3);
+  assert.deepEqual(await trimmed(page, ".chooser h4"), ["Next"]);
+  await choose(page, 3, 4);
+  assert.deepEqual(await trimmed(page, ".chooser h4"), ["Passing", "Failing"]);
+  await choose(page, 5, 4);
+  assert.deepEqual(await shown(page, ".chooser del mark"), [">", "customer", "3"]);
+  assert.deepEqual(await shown(page, ".chooser ins mark"), ["<", "shopper", "5"]);
+});
+
+test("a changed table keeps its columns, and a changed item its depth", IMPORTED, async (page) => {
+  const day = "#checkpoints details[open]";
+  assert.deepEqual(await shown(page, `${day} ins td`), ["refund", "5 s"]);
+  const [head, cell] = await Promise.all(["th:text('Timeout')", "ins td:has(mark)"].map((it) => page.locator(`${day} ${it}`).last().boundingBox()));
+  assert.ok(head && cell && Math.abs(head.x - cell.x) < 1);
+  assert.deepEqual(await shown(page, `${day} ins li li mark`), ["shopper"]);
+  assert.doesNotMatch(await page.innerText(day), /\|/);
+});
+
+test("Now warns of what `status` does, and its next step is not a ticked one", IMPORTED, async (page) => {
+  const warnings = (await shown(page, "#now .warning")).join("\n");
+  assert.match(warnings, /overlap: scope of shop-api and shop-ui: src\/refunds/);
+  assert.match(warnings, /not understood: .*shop-ui\/working-context\.md/);
+  assert.match(await page.innerText("#now .worker[data-agents=shop-api] .open"), /1 new rule/);
+  assert.deepEqual(await trimmed(page, "#now .next"), ["Deploy the service"]);
+});
+
+test("a reply keeps its subject, type, priority and status, and a path its backslashes", IMPORTED, async (page) => {
+  await unfold(page);
+  assert.match(await page.innerText("#documents article:has(h4)"), /The gateway is down\s+err[^]*high\s+withdrawn/);
+  assert.ok((await page.innerText("#documents")).includes("C:\\Users\\_build\\*.log"));
+});
+
+test("a retraction is listed, but not counted as a decision", IMPORTED, async (page) => {
+  assert.match(await page.innerText("header"), /3 decisions made/);
+  assert.deepEqual((await trimmed(page, "#decisions .tag")).sort(), ["retracted", "retraction", "superseded"]);
+  await page.selectOption("#agent", "billing");
+  assert.deepEqual(await shown(page, "[data-count=decisions]"), ["3"]);
+});
+
+test("a decision stands on a page that ends before it was replaced", { file: "until.html" }, async (page) => {
+  assert.equal((await shown(page, "#decisions h3")).length, 2);
+  assert.equal(await page.locator(".superseded").count(), 0);
+});
+
+test("search and the filter narrow what waits for you", IMPORTED, async (page) => {
+  await page.fill("#search", "bank");
+  assert.deepEqual(await shown(page, ".for-user a"), ["Choose a bank"]);
+  await page.keyboard.press("Escape");
+  await page.selectOption("#agent", "billing");
+  assert.deepEqual(await shown(page, ".for-user a"), ["Approve the budget"]);
+});
+
+test("a date of another year says so", IMPORTED, async (page) => {
+  assert.deepEqual(await shown(page, ".for-user time"), ["20 Dec 2026, 09:00", "1 Feb, 09:00"]);
+});
+
+test("a search from far down the page brings a match into sight, or says that there is none", IMPORTED, async (page) => {
+  for (const [words, expected] of [["bank", "mark.hit"], ["pennies", "mark.hit"], ["zzzz", ".no-match"]]) {
+    await page.keyboard.press("Escape");
+    await page.locator("#search").blur();
+    await page.evaluate(() => window.scrollTo(0, document.body.scrollHeight));
+    await page.keyboard.type(`/${words}`);
+    assert.ok(await isInSight(page, expected), words);
+  }
+});
+
+test("Enter moves the focus from match to match, and with Shift back", IMPORTED, async (page) => {
+  await page.fill("#search", "kestrel");
+  const count = await page.locator("mark.hit").count();
+  assert.equal(count, 4);
+  for (const [key, place] of [["Enter", 0], ["Enter", 1], ["Shift+Enter", 0], ["Shift+Enter", 3], ["Enter", 0]]) {
+    await page.keyboard.press(key);
+    assert.equal(await page.evaluate(() => Array.from(document.querySelectorAll("mark.hit")).indexOf(document.activeElement)), place);
+    assert.ok(await isInSight(page, "mark.hit:focus"));
+  }
+});
+
+test("a phone shows the whole of each day that is chosen", { ...PHONE, ...IMPORTED }, async (page) => {
+  const cut = await page.evaluate(() => Array.from(document.querySelectorAll(".chooser select")).filter((select) => {
+    const width = select.getBoundingClientRect().width;
+    select.style.maxWidth = "none";
+    return select.getBoundingClientRect().width > width || select.getBoundingClientRect().right > 360;
+  }).length);
+  assert.equal(cut, 0);
+});
+
+for (const file of ["report.html", "review.html", "markup.html", "imported.html"]) {
   test(`${file} fits a phone`, { ...PHONE, file }, async (page) => {
     await unfold(page);
     const overflowing = await page.evaluate(() =>
@@ -237,7 +393,7 @@ for (const file of ["report.html", "review.html", "markup.html"]) {
   });
 }
 
-for (const [colorScheme, file] of /** @type {const} */ ([["light", "report.html"], ["dark", "report.html"], ["light", "review.html"], ["dark", "review.html"]])) {
+for (const [colorScheme, file] of /** @type {const} */ ([["light", "report.html"], ["dark", "report.html"], ["light", "review.html"], ["dark", "review.html"], ["light", "imported.html"], ["dark", "imported.html"]])) {
   test(`all text of ${file} has a contrast of 4.5 in ${colorScheme}`, { colorScheme, file }, async (page) => {
     await unfold(page);
     const { page: brightness, faint } = await page.evaluate(() => {

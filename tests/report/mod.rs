@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::sandbox::claude::Client;
 use crate::sandbox::{Sandbox, assert_says};
 use serde_json::Value;
 
@@ -57,7 +58,7 @@ fn now_says_of_each_agent_what_status_does() {
     }
     assert_says(
         now,
-        &["Never pushed", "Rotate the keys", "Spare the ledger", "No host", "Publish the schema"],
+        &["Unsaved", "Never pushed", "Rotate the keys", "Spare the ledger", "No host", "Publish the schema"],
     );
     assert_says(now, &["Unsaved", status["unsaved"][0].as_str().unwrap()]);
 }
@@ -106,8 +107,8 @@ fn the_period_is_fourteen_days_unless_it_is_given() {
     assert_says(section(&recent, "decisions"), &["Use cents", "Replaces", "Use floats", "Round half up"]);
     assert!(!recent.contains("Simple"));
     let earlier = page(&project, "--until 2027-02-10");
-    assert_says(section(&earlier, "decisions"), &["Use floats", "superseded", "Simple", "Replaced by"]);
-    assert!(!earlier.contains("Round half up"));
+    assert_says(section(&earlier, "decisions"), &["Use floats", "Simple"]);
+    assert!(!earlier.contains("Round half up") && !section(&earlier, "decisions").contains("superseded"));
     assert_says(&project.fails("report --since 2027-03-01"), &["after its end", "--since"]);
 }
 
@@ -201,4 +202,54 @@ fn a_period_too_busy_for_one_page_keeps_its_decisions_and_says_what_it_left_out(
     let page = page(&project, "");
     assert_says(&page, &["too busy", "Use cents", "Step 0002", "Step 5001"]);
     assert!(!page.contains("Step 0001"));
+}
+
+#[test]
+fn now_has_the_conflicts_that_status_warns_of() {
+    let project = Sandbox::with_team();
+    project.commit_with_git("billing/README.md", "One version.\n");
+    project.edit("billing/README.md", "Another.\n");
+    project.ok("save");
+    let command = "atwz settle billing/README.md --keep current";
+    assert_says(&project.ok("status"), &["conflict", command]);
+    assert_says(section(&page(&project, ""), "now"), &["conflict", command]);
+}
+
+#[test]
+fn a_page_says_what_it_leaves_out_of_a_line_of_work() {
+    let project = Sandbox::repository();
+    project.ok("install --local");
+    let client = Client::start(&project);
+    client.user("Translate the whole manual");
+    client.end_turn("Begun");
+    project.at("2027-02-10T09:00:00Z");
+    for number in 0..150 {
+        client.user(&format!("Chapter {number}. {}", "Ten words of the chapter. ".repeat(70)));
+        client.say(&format!("Kapitel {number}. {}", "Zehn Worte des Kapitels. ".repeat(70)));
+    }
+    client.end_turn("Done");
+    let page = page(&project, "--since 2027-02-09");
+    let show = format!("atwz show {}", &client.session[..8]);
+    assert_says(
+        section(&page, "sessions"),
+        &["Chapter 0.", "Kapitel 149.", "It began on", "steps of its first", &show],
+    );
+    assert!(!section(&page, "sessions").contains("Kapitel 0."));
+}
+
+#[test]
+fn a_page_of_the_branch_alone_has_no_word_of_the_record() {
+    let project = Sandbox::with_team();
+    project.ok("install --local");
+    let (plain, agent) = (Client::start(&project), Client::bound(&project, "billing"));
+    plain.user("Describe the roadmap");
+    plain.end_turn("Described");
+    project.ok(&format!("share {} --yes", plain.session));
+    for client in [&plain, &agent] {
+        client.user("Price the kestrel");
+        client.end_turn("The kestrel is dear");
+    }
+    assert_says(&project.ok("report"), &["2 private sessions", "--shared-only"]);
+    let shared = page(&project, "--shared-only");
+    assert!(shared.contains("Describe the roadmap") && !shared.contains("kestrel"));
 }

@@ -75,7 +75,7 @@ fn in_project(caller: &Caller, root: &Path, since: Time) -> Result<Vec<OpenLine>
     let work = Work::open(&tree)?;
     let lines = Lines::new(&zone, &work)?;
 
-    let mut candidates = lines.mine(Among::Since(since), READ_FOR_TASKS, |_| true)?;
+    let mut candidates = lines.mine(Among::Since(since), READ_FOR_TASKS)?;
     candidates.extend(lines.interrupted(since)?);
     candidates.extend(running(&zone, &lines)?);
     let (mut open, mut seen) = (Vec::new(), BTreeSet::new());

@@ -133,22 +133,16 @@ impl<'a, 's> Lines<'a, 's> {
         })
     }
 
-    /// The user's own lines, the last at work first, that have a session which is `wanted`.
-    pub fn mine(
-        &self,
-        among: Among<'_>,
-        limit: usize,
-        wanted: impl Fn(&Card) -> bool,
-    ) -> Result<Vec<ListedSession>> {
-        let is_wanted =
-            |it: &RecordedSession| !it.is_within_another() && wanted(&it.card) && self.work.is_mine(it);
+    /// The user's own lines, the last at work first.
+    pub fn mine(&self, among: Among<'_>, limit: usize) -> Result<Vec<ListedSession>> {
+        let is_wanted = |it: &RecordedSession| !it.is_within_another() && self.work.is_mine(it);
         let outlines = self.work.recent(among, limit, is_wanted)?;
         outlines.iter().map(|outline| self.listed(outline, &outline.last)).collect()
     }
 
     /// The user's lines that were interrupted after `since`, and that no session has carried on.
     pub fn interrupted(&self, since: Time) -> Result<Vec<ListedSession>> {
-        let mut lines = self.mine(Among::Since(since), usize::MAX, Card::was_interrupted)?;
+        let mut lines = self.mine(Among::Interrupted(since), usize::MAX)?;
         lines.retain(|line| line.state == LineState::Interrupted);
         Ok(lines)
     }

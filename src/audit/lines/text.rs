@@ -9,7 +9,7 @@ use crate::format::journal::{self, Line, Outcome, Substance, Verb};
 use crate::format::{Time, markdown, text, time};
 use crate::page::layout::hanging;
 use crate::page::when::minute;
-use crate::page::{Page, Style, fit};
+use crate::page::{Page, Style, fit, who};
 
 /// A list takes no more columns than this in a pipe.
 const PIPE_WIDTH: usize = 80;
@@ -84,6 +84,7 @@ pub fn conversation(page: &mut Page, conversation: &Conversation) {
             card.branch.as_ref().map_or(card.client.clone(), |branch| format!("{} on {branch}", card.client)),
         ),
         Some(format!("{} to {}", minute(card.started), minute(card.last))),
+        card.fork.as_ref().map(|fork| format!("a fork of {}", who::session(&fork.of))),
         (about.sessions > 1).then(|| text::count(about.sessions, "session")),
         (card.tokens >= 1_000).then(|| format!("{}k tokens", card.tokens / 1_000)),
         about.state.word().map(str::to_owned),

@@ -1,11 +1,15 @@
+//! `atwz report`: one page about a period.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::report::write;
+use crate::format::text;
+use crate::report::write::{ReportRequest, write};
+use crate::work::Sources;
 
-/// Write one HTML page about a period: timeline, decisions, checkpoints, documents and promises
+/// Write one HTML page about a period: sessions, decisions, checkpoints, documents and promises
 ///
 /// The page is self-contained, and needs no server or network.
 #[derive(clap::Args)]
@@ -22,16 +26,29 @@ pub struct Args {
     /// Where the period ends (default: now)
     #[arg(long, value_name = "WHEN")]
     until: Option<String>,
+    /// Leave out your private sessions: use only what is on the branch
+    #[arg(long)]
+    shared_only: bool,
     /// Show the page in $BROWSER, or else the system's browser
     #[arg(long)]
     open: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let written =
-        write::write(context, args.out.as_deref(), args.since.as_deref(), args.until.as_deref(), args.open)?;
+    let request = ReportRequest {
+        out: args.out.as_deref(),
+        since: args.since.as_deref(),
+        until: args.until.as_deref(),
+        sources: if args.shared_only { Sources::Branch } else { Sources::All },
+        show: args.open,
+    };
+    let written = write(context, request)?;
     let path = Path::new(&written.path);
     context.print(&written, |page| {
-        page.line(format!("Wrote {}", path.strip_prefix(context.dir()).unwrap_or(path).display()))
+        page.line(format!("Wrote {}", path.strip_prefix(context.dir()).unwrap_or(path).display()));
+        if written.private_sessions > 0 {
+            let sessions = text::count(written.private_sessions, "private session");
+            page.line(format!("It holds {sessions}; --shared-only makes a page to pass on."));
+        }
     })
 }

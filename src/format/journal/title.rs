@@ -4,13 +4,14 @@
 //! has a word that is on none of the lists here, and a second that is no filler. So one in a language
 //! that the lists lack counts as a task.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::{Line, Verb};
 use crate::format::{prose, text};
 
 /// In characters.
 const LONGEST: usize = 120;
-/// What a request is about shows in so many words, however long it is.
-const WORDS_READ: usize = 60;
 /// A longer request that mentions tests or commits is likely to ask for more than that.
 const LONGEST_UPKEEP: usize = 14;
 
@@ -40,6 +41,19 @@ const UPKEEP: &str = "\
     amend ci clippy commit commits committed draft fmt format formatting lint linter linting merge pr push rebase \
     rerun squash test tests typo typos warning warnings";
 
+/// The list that a word is on. Any other word is a topic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WordList {
+    Filler,
+    General,
+    Upkeep,
+}
+
+static LISTED: LazyLock<HashMap<&str, WordList>> = LazyLock::new(|| {
+    let lists = [(FILLER, WordList::Filler), (GENERAL, WordList::General), (UPKEEP, WordList::Upkeep)];
+    lists.into_iter().flat_map(|(words, list)| words.split(' ').map(move |word| (word, list))).collect()
+});
+
 /// How much a request says without its conversation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Substance {
@@ -58,11 +72,15 @@ impl Substance {
         if is_relaunch(request) {
             return Self::Nothing;
         }
-        let words = meaningful_words(request);
-        let has_topic = words.iter().any(|word| !is_listed(GENERAL, word) && !is_listed(UPKEEP, word));
-        match words.len() {
+        let (mut meaningful, mut has_topic) = (0, false);
+        for list in lists_of_words(request).filter(|list| *list != Some(WordList::Filler)) {
+            (meaningful, has_topic) = (meaningful + 1, has_topic || list.is_none());
+            if has_topic && meaningful > 1 {
+                return Self::Task;
+            }
+        }
+        match meaningful {
             0 => Self::Nothing,
-            2.. if has_topic => Self::Task,
             _ if has_topic => Self::Hint,
             _ => Self::Chore,
         }
@@ -71,8 +89,8 @@ impl Substance {
 
 /// Whether a request only asks to tidy up a change, as "fix the failing test in refund.rs" does.
 pub fn is_upkeep(request: &str) -> bool {
-    let words = prose::words(request);
-    words.len() <= LONGEST_UPKEEP && words.iter().any(|word| is_listed(UPKEEP, &text::fold(word)))
+    let lists: Vec<_> = lists_of_words(request).take(LONGEST_UPKEEP + 1).collect();
+    lists.len() <= LONGEST_UPKEEP && lists.contains(&Some(WordList::Upkeep))
 }
 
 /// The title of a session that was called `so_far`, and then took these steps.
@@ -115,23 +133,23 @@ pub fn is_relaunch(request: &str) -> bool {
         || (request.starts_with("Run ") && request.ends_with(" and do what it prints."))
 }
 
-/// The first words of a request that are neither filler nor numbers, in lower case.
-fn meaningful_words(request: &str) -> Vec<String> {
-    let mut request = Vec::from_iter(request.split_whitespace().take(WORDS_READ)).join(" ");
-    // A slash command's name is one word, however many parts it has.
-    if let Some(command) = request.strip_prefix('/') {
-        let (name, arguments) = command.split_once(' ').unwrap_or((command, ""));
-        request = format!("{} {arguments}", name.replace([':', '-'], "_"));
-    }
-    if !request.is_ascii() {
-        request = UNSPACED_FILLER.split(' ').fold(request, |rest, filler| rest.replace(filler, " "));
-    }
-    let words = prose::words(&request).into_iter().take(WORDS_READ).map(text::fold);
-    words.filter(|word| !is_listed(FILLER, word) && !word.bytes().all(|byte| byte.is_ascii_digit())).collect()
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+/// The list of each word of a request. A number is filler.
+fn lists_of_words(request: &str) -> impl Iterator<Item = Option<WordList>> {
+    let list = |word: &str| {
+        let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+        if is_number { Some(WordList::Filler) } else { LISTED.get(text::fold(word).as_str()).copied() }
+    };
+    request.split_whitespace().enumerate().flat_map(move |(index, typed)| {
+        let mut typed = typed.to_owned();
+        // A slash command's name is one word, however many parts it has.
+        if index == 0 && typed.starts_with('/') {
+            typed = typed.replace([':', '-'], "_");
+        }
+        if !typed.is_ascii() {
+            typed = UNSPACED_FILLER.split(' ').fold(typed, |rest, filler| rest.replace(filler, " "));
+        }
+        Vec::from_iter(prose::words(&typed).into_iter().map(list))
+    })
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use crate::audit::{Filter, LogRef, Subject};
 use crate::format::checkpoint::Topic;
 use crate::format::{Agent, Checkpoint, Time, When, WorkFile};
 use crate::report::CheckpointDay;
+use crate::status;
 use crate::store::Oid;
 use crate::zone::Directory;
 
@@ -70,6 +71,7 @@ fn at(commit: Oid) -> When {
 
 /// The objective seldom changes, so the task at hand tells one day from another better.
 fn headline(checkpoint: &Checkpoint) -> String {
-    let at_hand = checkpoint.on(Topic::ActiveTask).or(checkpoint.next());
-    first_words(&at_hand.map(str::to_owned).or_else(|| checkpoint.headline()).unwrap_or_default())
+    let at_hand =
+        checkpoint.on(Topic::ActiveTask).map(str::to_owned).or_else(|| status::next_step(checkpoint));
+    first_words(&at_hand.or_else(|| checkpoint.headline()).unwrap_or_default())
 }

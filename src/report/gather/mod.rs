@@ -1,29 +1,40 @@
 //! Reads a period of the history into a report.
 
 mod checkpoints;
+mod lines;
 mod names;
 mod now;
 mod parties;
 mod threads;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use self::names::Names;
-use super::{DecisionRow, Event, Lane, Period, Report, Situation};
-use crate::audit::{Filter, History, LogItem, LogRef};
+use super::{DecisionRow, Event, Lane, LineRow, QuotedDecision, Report};
+use crate::audit::lines::Lines;
+use crate::audit::{self, Filter, History, LogItem, LogRef};
 use crate::documents::Rooms;
-use crate::error::refuse;
-use crate::format::{Actor, Agent, Kind, Time, When, markdown, text, time};
+use crate::format::{Actor, Agent, Kind, Time, When, markdown, text};
+use crate::status::request::ZoneStatus;
 use crate::store::Snapshot;
-use crate::teams;
-use crate::work::Work;
+use crate::work::{Sources, Work};
 use crate::zone::workstation::promises;
 use crate::zone::{Workstation, Zone};
+use crate::{status, teams};
 
-/// A page with more than this, besides the recorder's entries, makes a browser sluggish.
+/// A page with more commits than this makes a browser sluggish.
 const MOST_EVENTS: usize = 5_000;
+
+/// What a report is to cover.
+pub struct Period {
+    pub since: When,
+    pub until: Option<When>,
+    pub sources: Sources,
+    /// Puts a time in the reader's zone, which decides where a day ends.
+    pub local: fn(Time) -> Time,
+}
 
 /// What each part of the report is read from.
 struct Source<'a> {
@@ -31,47 +42,50 @@ struct Source<'a> {
     history: &'a History<'a>,
     /// The zone as it stood at the period's end.
     tree: &'a Snapshot<'a>,
-    work: Work<'a, 'a>,
+    lines: Lines<'a, 'a>,
     filter: Filter,
     names: Names<'a>,
     local: fn(Time) -> Time,
     end: Time,
     /// The people who acted in the period.
     people: BTreeSet<String>,
+    tells_of_machine: bool,
 }
 
+/// `status` is that of the period's end.
 pub fn gather<'a>(
     zone: &'a Zone,
     history: &'a History<'a>,
     period: Period,
-    situation: Situation,
+    status: ZoneStatus,
 ) -> Result<Report> {
-    let Period { since, until, local } = period;
-    let start = local(time_of(zone, &since)?);
+    let Period { since, until, sources, local } = period;
+    let start = local(audit::time_of(zone.store(), &since)?);
     let end = local(end(zone, until.as_ref())?);
-    if start > end {
-        let what = format!("the period would begin at {}, after its end", time::stamp(start));
-        return Err(refuse(what, "give an earlier --since"));
-    }
+    audit::check_order(Some(start), Some(end))?;
+    let is_of_the_past = until.is_some();
     let tree = until.as_ref().map_or_else(|| zone.snapshot(), |until| history.at(until))?;
-    let work = Work::open(&tree)?.until(until.is_some().then_some(end));
-    let filter = Filter { since: Some(since), until, ..Filter::default() };
+    let work = Work::open_within(&tree, sources)?.until(is_of_the_past.then_some(end));
     let mut source = Source {
         zone,
         history,
         tree: &tree,
-        work,
-        filter,
+        lines: Lines::new(zone, &work)?,
+        filter: Filter { since: Some(since), until, ..Filter::default() },
         names: Names::new(zone, history)?,
         local,
         end,
         people: BTreeSet::new(),
+        tells_of_machine: !is_of_the_past && sources == Sources::All,
     };
 
     let decisions = source.decisions()?;
+    let lines = source.lines(start)?;
     let shortened_to = source.shorten()?;
     let events = source.events()?;
-    source.people = events.iter().filter(|event| event.is_person).map(|event| event.agent.clone()).collect();
+    let at_work = lines.iter().filter(|row| !row.recap.line.is_an_agents()).map(|row| &row.lane);
+    let acting = events.iter().filter(|event| event.is_person).map(|event| &event.agent);
+    source.people = acting.chain(at_work).cloned().collect();
     let rooms = Rooms::read(source.tree, *end.offset())?;
     let present: Vec<Agent> = rooms.book.agents().cloned().collect();
     let mut promises = Vec::new();
@@ -86,11 +100,13 @@ pub fn gather<'a>(
         end,
         shortened_to,
         commit: source.tree.commit(),
-        now: source.now(&rooms.book, situation)?,
-        sessions: source.sessions(&events)?,
-        lanes: source.lanes(&present, &events, &decisions)?,
+        is_of_the_past,
+        sources,
+        now: source.now(&rooms.book, status)?,
+        lanes: source.lanes(&present, &events, &decisions, &lines)?,
         checkpoints: source.checkpoints()?,
         threads: source.threads(&rooms, &events, shortened_to.unwrap_or(start))?,
+        lines,
         events,
         decisions,
         promises,
@@ -99,23 +115,19 @@ pub fn gather<'a>(
 
 /// When a period ends that runs `until` then, or to the present.
 pub fn end(zone: &Zone, until: Option<&When>) -> Result<Time> {
-    until.map_or(Ok(zone.now()), |until| time_of(zone, until))
-}
-
-fn time_of(zone: &Zone, when: &When) -> Result<Time> {
-    match when {
-        When::Time(time) => Ok(*time),
-        When::Commit(digits) => match zone.store().find_commit(digits)? {
-            Some(commit) => Ok(commit.time),
-            None => Err(refuse(format!("there is no commit {digits}"), "`atwz log` lists the commits")),
-        },
-    }
+    until.map_or(Ok(zone.now()), |until| audit::time_of(zone.store(), until))
 }
 
 impl Source<'_> {
+    /// The period's commits, without the recorder's and the notes of snapshots.
+    fn deeds(&self) -> Filter {
+        let kinds = Kind::ALL.iter().copied().filter(|kind| !matches!(kind, Kind::Journal | Kind::Code));
+        Filter { kinds: kinds.collect(), ..self.filter.clone() }
+    }
+
     /// Moves the period's start up if it holds too much, and returns the new start.
     fn shorten(&mut self) -> Result<Option<Time>> {
-        let newest = self.history.log(&Filter { limit: Some(MOST_EVENTS + 1), ..self.filter.clone() })?;
+        let newest = self.history.log(&Filter { limit: Some(MOST_EVENTS + 1), ..self.deeds() })?;
         let Some(left_out) = newest.get(MOST_EVENTS) else { return Ok(None) };
         let store = self.zone.store();
         let (before, after) = (left_out.time(store)?, newest[MOST_EVENTS - 1].time(store)?);
@@ -128,35 +140,16 @@ impl Source<'_> {
     }
 
     fn events(&self) -> Result<Vec<Event>> {
-        let (mut events, mut firsts) = (Vec::new(), HashMap::<String, String>::new());
-        let mut first_of_line = |session: String| {
-            if !firsts.contains_key(&session) {
-                let outline = self.work.outline(&self.work.line(&session)?)?;
-                firsts.insert(
-                    session.clone(),
-                    outline.map_or(session.clone(), |outline| outline.first.card.id),
-                );
-            }
-            anyhow::Ok(firsts[&session].clone())
-        };
-        for logged in self.history.log(&Filter { routine: true, ..self.filter.clone() })?.into_iter().rev() {
+        let mut events = Vec::new();
+        for logged in self.history.log(&self.deeds())?.into_iter().rev() {
             let LogItem { commit, time, action, author, .. } = logged.outline(self.zone.store())?;
-            if action.kind == Kind::Code {
-                continue;
-            }
-            let is_person = action.actor == Actor::User;
             events.push(Event {
                 commit,
                 time: (self.local)(time),
                 agent: action.actor.agent().map_or(Ok(author), |agent| self.names.of(agent))?,
-                is_person,
-                session: action
-                    .session
-                    .filter(|_| is_person && action.kind == Kind::Journal)
-                    .map(&mut first_of_line)
-                    .transpose()?,
+                is_person: action.actor == Actor::User,
                 kind: action.kind,
-                summary: if action.kind == Kind::Journal { String::new() } else { action.summary },
+                summary: action.summary,
                 decisions: action.decisions,
                 documents: action.documents,
             });
@@ -166,12 +159,21 @@ impl Source<'_> {
     }
 
     fn decisions(&self) -> Result<Vec<DecisionRow>> {
-        let quote = |ids: &[String]| -> Result<Vec<(String, String)>> {
+        // What was decided only after the period had not happened yet.
+        let quote = |ids: &[String]| -> Result<Vec<QuotedDecision>> {
             let mut quoted = Vec::new();
             for id in ids {
-                let found = self.history.decisions_with_id(id)?.into_iter().next();
-                quoted
-                    .push(found.map_or_else(|| (id.clone(), String::new()), |other| (other.id, other.text)));
+                match self.history.decisions_with_id(id)?.into_iter().next() {
+                    Some(later) if self.filter.until.is_some() && later.time > self.end => {}
+                    Some(it) => {
+                        quoted.push(QuotedDecision { id: it.id, text: it.text, is_retraction: it.retraction })
+                    }
+                    None => quoted.push(QuotedDecision {
+                        id: id.clone(),
+                        text: String::new(),
+                        is_retraction: false,
+                    }),
+                }
             }
             Ok(quoted)
         };
@@ -191,11 +193,18 @@ impl Source<'_> {
     }
 
     /// Those who work here, each lead before its teammates; then whoever else acted, such as a person.
-    fn lanes(&self, present: &[Agent], events: &[Event], decisions: &[DecisionRow]) -> Result<Vec<Lane>> {
+    fn lanes(
+        &self,
+        present: &[Agent],
+        events: &[Event],
+        decisions: &[DecisionRow],
+        lines: &[LineRow],
+    ) -> Result<Vec<Lane>> {
         let mut lanes = Vec::new();
         for agent in present {
             let checkpoint = Workstation::new(self.tree, agent).checkpoint()?;
-            let remark = match checkpoint.objective().map(str::to_owned).or_else(|| checkpoint.headline()) {
+            let remark = match checkpoint.objective().map(str::to_owned).or_else(|| status::aim(&checkpoint))
+            {
                 Some(objective) => objective,
                 None => teams::role(self.tree, agent)?,
             };
@@ -206,7 +215,8 @@ impl Source<'_> {
             });
         }
         let mut known: HashSet<String> = lanes.iter().map(|lane| lane.name.clone()).collect();
-        for name in events.iter().map(|event| &event.agent).chain(decisions.iter().map(|one| &one.agent)) {
+        let acted = events.iter().map(|event| &event.agent).chain(decisions.iter().map(|one| &one.agent));
+        for name in acted.chain(lines.iter().map(|row| &row.lane)) {
             if known.insert(name.clone()) {
                 let remark = if self.people.contains(name) { "" } else { "No longer here" };
                 lanes.push(Lane { name: name.clone(), is_teammate: false, remark: remark.into() });

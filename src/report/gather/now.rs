@@ -1,39 +1,45 @@
-//! Where each agent and each plain session stands.
-
-use std::collections::HashSet;
+//! What `atwz status` says, with everybody under the name that the page gives them.
 
 use anyhow::Result;
 
 use super::Source;
 use crate::documents::Document;
 use crate::format::Actor;
-use crate::format::journal::Card;
-use crate::report::{AgentRow, Event, Now, SessionRow, Situation, person};
-use crate::work::Outline;
+use crate::page::who;
+use crate::report::{AgentRow, Now, SessionRow, Warning};
+use crate::status::request::ZoneStatus;
 use crate::zone::directory::AddressBook;
 
 impl Source<'_> {
-    pub(super) fn now(&self, book: &AddressBook, situation: Situation) -> Result<Now> {
-        let Situation { overview, sessions: live, unconfirmed, mut unsynced } = situation;
+    pub(super) fn now(&self, book: &AddressBook, status: ZoneStatus) -> Result<Now> {
+        let mut warnings = Vec::new();
+        for overlap in &status.overview.overlaps {
+            let agents = overlap.agents.iter().map(|agent| self.names.of(agent)).collect::<Result<_>>()?;
+            warnings.push(Warning { remark: overlap.remark(), agents });
+        }
+        warnings
+            .extend(status.broken_files().into_iter().map(|remark| Warning { remark, agents: Vec::new() }));
+
+        let ZoneStatus { overview, sessions, machine, .. } = status;
         let mut agents = Vec::new();
         for mut condition in overview.agents {
             condition.checkpoint_at = condition.checkpoint_at.map(self.local);
             agents.push(AgentRow {
                 name: self.names.of(&condition.name)?,
                 key: self.names.key(&condition.name)?,
-                is_awaited: unconfirmed.contains(&condition.name),
+                flags: condition.flags(&machine),
                 condition,
             });
         }
         let mut underway = Vec::new();
-        for session in live {
-            if let Some(outline) = self.work.outline(&self.work.line(&session.card.id)?)? {
-                underway.push((self.session(&outline)?, session.next));
-            }
-        }
-        if let Some(unsynced) = &mut unsynced {
-            let oldest = unsynced.unpushed.as_ref().and_then(|unpushed| unpushed.since);
-            unsynced.since = oldest.or(unsynced.since).map(self.local);
+        for mut status in sessions {
+            status.card.last = (self.local)(status.card.last);
+            let own_name = status.card.person.as_deref().map_or(Actor::User.name(), who::name);
+            underway.push(SessionRow {
+                line: self.lines.work.line(&status.card.id)?,
+                person: status.whose.as_deref().unwrap_or(own_name).to_owned(),
+                status,
+            });
         }
         let documents = |documents: Vec<Document>| -> Result<Vec<_>> {
             documents.into_iter().map(|document| self.document_row(book, document)).collect()
@@ -45,31 +51,8 @@ impl Source<'_> {
             for_user: documents(overview.for_user)?,
             overdue_documents: documents(overview.overdue_documents)?,
             overdue_promises: overdue.collect::<Result<_>>()?,
-            unsynced,
-        })
-    }
-
-    /// A session that an agent took over is left out: its journal is that agent's.
-    pub(super) fn sessions(&self, events: &[Event]) -> Result<Vec<SessionRow>> {
-        let (mut found, mut seen, mut lines) = (Vec::new(), HashSet::new(), HashSet::new());
-        for id in events.iter().rev().filter_map(|event| event.session.as_ref()).filter(|id| seen.insert(*id))
-        {
-            let line = self.work.line(id)?;
-            if !line.is_an_agents() && lines.insert(line.id().to_owned()) {
-                found.extend(self.work.outline(&line)?.map(|outline| self.session(&outline)).transpose()?);
-            }
-        }
-        Ok(found)
-    }
-
-    fn session(&self, outline: &Outline) -> Result<SessionRow> {
-        let card = Card { id: outline.first.card.id.clone(), ..outline.card() };
-        let identity = card.person.as_deref().unwrap_or(Actor::User.name());
-        Ok(SessionRow {
-            name: outline.name(),
-            person: person(identity).to_owned(),
-            requests: self.work.digest(&outline.line)?.requests,
-            card: Card { started: (self.local)(card.started), last: (self.local)(card.last), ..card },
+            warnings,
+            machine: if self.tells_of_machine { machine.remarks() } else { Vec::new() },
         })
     }
 }

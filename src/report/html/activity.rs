@@ -2,14 +2,15 @@
 
 use maud::{Markup, html};
 
+use super::dates::Dates;
 use super::links::{self, Links};
 use super::markdown::{inline, label};
 use super::{Section, permalink};
-use crate::format::{Kind, time};
+use crate::format::time;
 use crate::report::{Event, Report};
 
 pub fn section(report: &Report, links: &Links) -> Section {
-    let events: Vec<&Event> = report.events.iter().filter(|event| event.kind != Kind::Journal).collect();
+    let (events, dates) = (&report.events, Dates::of(report));
     Section {
         id: "activity",
         title: "Activity",
@@ -19,7 +20,7 @@ pub fn section(report: &Report, links: &Links) -> Section {
                 @for day in events.chunk_by(|one, next| one.time.date_naive() == next.time.date_naive()).rev() {
                     @let date = day[0].time.date_naive();
                     details.group id=(links::day(date)) {
-                        summary { b { (date.format("%A %-d %B")) } span.tag { (day.len()) } }
+                        summary { b { (dates.day(date, "%A %-d %B")) } span.tag { (day.len()) } }
                         ol.events { @for event in day { (row(event, links)) } }
                     }
                 }

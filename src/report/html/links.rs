@@ -6,9 +6,11 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::NaiveDate;
 
-use crate::format::{Kind, text};
-use crate::report::{CheckpointDay, Event, PromiseRow, Report, SessionRow};
+use crate::audit::lines::text::titled;
+use crate::format::{Kind, Time, text};
+use crate::report::{CheckpointDay, DecisionRow, Event, LineRow, PromiseRow, Report};
 use crate::store::Oid;
+use crate::work::LineOfWork;
 
 pub fn decision(id: &str) -> String {
     format!("decision-{id}")
@@ -30,8 +32,8 @@ pub fn checkpoint(day: &CheckpointDay) -> String {
     format!("checkpoint-{}-{}", day.key, day.day)
 }
 
-pub fn session(id: &str) -> String {
-    format!("session-{}", text::short_id(&[id]))
+pub fn line(line: &LineOfWork) -> String {
+    format!("session-{}", text::short_id(&[line.id()]))
 }
 
 /// A promise's own id changes with the names of its parties, so it is no part of this.
@@ -66,36 +68,35 @@ impl Shape {
 
 /// The items that are on this page, so that no link leads nowhere.
 pub struct Links<'a> {
-    decisions: HashMap<&'a str, &'a str>,
+    decisions: HashMap<&'a str, &'a DecisionRow>,
     documents: HashSet<&'a str>,
     checkpoints: HashMap<Oid, &'a CheckpointDay>,
-    /// Each session by its first turn in the period.
-    sessions: HashMap<Oid, &'a SessionRow>,
     promises: HashSet<String>,
 }
 
 /// One thing that an event did. A checkpoint that brings two decisions did three.
 pub struct Marker<'a> {
     pub mark: Shape,
-    pub kind: Kind,
+    pub time: Time,
+    pub kind: &'static str,
     pub summary: &'a str,
     pub anchor: String,
+}
+
+impl<'a> Marker<'a> {
+    /// A line of work is marked at its first turn in the period.
+    pub fn of_line(LineRow { recap, .. }: &'a LineRow) -> Self {
+        let (summary, anchor) = (titled(&recap.title), line(&recap.line));
+        Self { mark: Shape::Session, time: recap.first, kind: "session", summary, anchor }
+    }
 }
 
 impl<'a> Links<'a> {
     pub fn new(report: &'a Report) -> Self {
         let days = report.checkpoints.iter();
-        let mut unseen: HashMap<&String, &SessionRow> =
-            report.sessions.iter().map(|one| (&one.card.id, one)).collect();
-        let opened = |event: &Event| Some((event.commit, unseen.remove(event.session.as_ref()?)?));
         Self {
-            sessions: report.events.iter().filter_map(opened).collect(),
             promises: report.promises.iter().map(promise).collect(),
-            decisions: report
-                .decisions
-                .iter()
-                .map(|one| (one.decision.id.as_str(), one.decision.text.as_str()))
-                .collect(),
+            decisions: report.decisions.iter().map(|one| (one.decision.id.as_str(), one)).collect(),
             documents: report
                 .threads
                 .iter()
@@ -118,20 +119,14 @@ impl<'a> Links<'a> {
         Some(promise(row)).filter(|anchor| self.promises.contains(anchor))
     }
 
-    /// The event itself comes first. A recorded turn is a deed only where it opens a session.
+    /// The event itself comes first.
     pub fn markers(&self, event: &'a Event) -> Vec<Marker<'a>> {
-        if event.kind == Kind::Journal {
-            let marker = |&SessionRow { card, .. }: &&'a SessionRow| Marker {
-                mark: Shape::Session,
-                kind: event.kind,
-                summary: &card.title,
-                anchor: session(&card.id),
-            };
-            return self.sessions.get(&event.commit).map(marker).into_iter().collect();
-        }
+        let time = event.time;
         let decided = event.decisions.iter().filter_map(|id| {
-            let summary = self.decisions.get(id.as_str())?;
-            Some(Marker { mark: Shape::Decision, kind: Kind::Decision, summary, anchor: decision(id) })
+            let made = &self.decisions.get(id.as_str())?.decision;
+            let (mark, kind) =
+                if made.retraction { (Shape::Other, "retraction") } else { (Shape::Decision, "decision") };
+            Some(Marker { mark, time, kind, summary: &made.text, anchor: decision(id) })
         });
         let mut markers: Vec<Marker> = decided.collect();
         if event.kind == Kind::Decision && !markers.is_empty() {
@@ -145,7 +140,7 @@ impl<'a> Links<'a> {
         let document = event.documents.iter().find_map(|id| self.to_document(id));
         let item = document.or_else(|| self.checkpoints.get(&event.commit).map(|day| checkpoint(day)));
         let anchor = item.unwrap_or_else(|| commit(event.commit));
-        markers.insert(0, Marker { mark, kind: event.kind, summary: &event.summary, anchor });
+        markers.insert(0, Marker { mark, time, kind: event.kind.as_str(), summary: &event.summary, anchor });
         markers
     }
 }

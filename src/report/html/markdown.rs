@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use maud::{Markup, PreEscaped, html};
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::format::text;
 
@@ -96,42 +96,70 @@ fn blocks(source: &str, changed: Option<&[Range<usize>]>) -> Markup {
     let mut definitions: Vec<_> =
         parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
     definitions.sort_by_key(|span| span.start);
-    let events = parser.into_offset_iter().filter_map(|(event, range)| match event {
-        Event::Start(tag @ (Tag::Emphasis | Tag::Strong)) if !is_meant(source, &range) => {
-            let width = if tag == Tag::Strong { 2 } else { 1 };
-            closers.push(Some(ours(verbatim(range.end - width..range.end))));
-            Some(ours(verbatim(range.start..range.start + width)))
-        }
-        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-            let open = anchor(&dest_url);
-            let target = source[range.clone()].rfind("](").filter(|_| source[..range.end].ends_with(')'));
-            let target =
-                target.filter(|_| is_compared || open.is_none()).map(|at| range.start + at + 1..range.end);
-            closers.push(Some(ours(html! {
-                @if open.is_some() { (PreEscaped("</a>")) }
-                @if let Some(target) = target { " " (verbatim(target)) }
-            })));
-            open.map(|open| ours(PreEscaped(open)))
-        }
-        Event::Start(tag) => {
-            let (open, close) = (closers.len() < DEEPEST).then(|| element(tag)).unzip();
-            closers.push(close);
-            open
-        }
-        Event::End(_) => closers.pop().flatten(),
-        Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-            Some(ours(marked(&text, range, changed)))
-        }
-        Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
-        Event::TaskListMarker(done) => Some(Event::Text(if done { "☑ " } else { "☐ " }.into())),
-        Event::SoftBreak if was_wrapped(&source[..range.start]) => Some(Event::SoftBreak),
-        Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
-        Event::Rule => Some(Event::Rule),
-        Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
-    });
+    let events =
+        with_backslashes(source, parser.into_offset_iter()).filter_map(|(event, range)| match event {
+            Event::Start(tag @ (Tag::Emphasis | Tag::Strong)) if !is_meant(source, &range) => {
+                let width = if tag == Tag::Strong { 2 } else { 1 };
+                closers.push(Some(ours(verbatim(range.end - width..range.end))));
+                Some(ours(verbatim(range.start..range.start + width)))
+            }
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                let open = anchor(&dest_url);
+                let target = source[range.clone()].rfind("](").filter(|_| source[..range.end].ends_with(')'));
+                let target = target
+                    .filter(|_| is_compared || open.is_none())
+                    .map(|at| range.start + at + 1..range.end);
+                closers.push(Some(ours(html! {
+                    @if open.is_some() { (PreEscaped("</a>")) }
+                    @if let Some(target) = target { " " (verbatim(target)) }
+                })));
+                open.map(|open| ours(PreEscaped(open)))
+            }
+            Event::Start(tag) => {
+                let (open, close) = (closers.len() < DEEPEST).then(|| element(tag)).unzip();
+                closers.push(close);
+                open
+            }
+            Event::End(_) => closers.pop().flatten(),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                Some(ours(marked(&text, range, changed)))
+            }
+            Event::Code(text) => Some(ours(html! { code { (marked(&text, range, changed)) } })),
+            Event::TaskListMarker(done) => Some(ours(marked(if done { "☑ " } else { "☐ " }, range, changed))),
+            Event::SoftBreak if was_wrapped(&source[..range.start]) => Some(Event::SoftBreak),
+            Event::SoftBreak | Event::HardBreak => Some(Event::HardBreak),
+            Event::Rule => Some(Event::Rule),
+            Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => None,
+        });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html! { (PreEscaped(html)) @if is_compared { @for definition in definitions { p { (verbatim(definition)) } } } }
+}
+
+/// Puts back each backslash that Markdown takes for an escape: agents write paths and patterns far more often.
+/// Only that of a bar stays out, since a table has no other way to hold one.
+fn with_backslashes<'a>(
+    source: &'a str,
+    events: impl Iterator<Item = (Event<'a>, Range<usize>)>,
+) -> impl Iterator<Item = (Event<'a>, Range<usize>)> {
+    let (mut text_end, mut is_in_table) = (0, false);
+    events.flat_map(move |(event, range)| {
+        let (before, rest) = source.split_at(range.start);
+        let backslash = match &event {
+            Event::Text(_) if is_in_table && rest.starts_with('|') => None,
+            Event::Text(_) if text_end < range.start && before.ends_with('\\') => Some(range.start - 1),
+            Event::HardBreak if rest.starts_with('\\') => Some(range.start),
+            _ => None,
+        };
+        match &event {
+            Event::Text(_) => text_end = range.end,
+            Event::Start(Tag::Table(_)) => is_in_table = true,
+            Event::End(TagEnd::Table) => is_in_table = false,
+            _ => {}
+        }
+        let backslash = backslash.map(|at| (Event::Text("\\".into()), at..at + 1));
+        backslash.into_iter().chain([(event, range)])
+    })
 }
 
 /// Whether the last line ended for lack of room. A shorter or a longer one's break is meant.
@@ -154,7 +182,7 @@ fn element(tag: Tag<'_>) -> (Event<'_>, Event<'_>) {
 }
 
 /// Where `text` is not a verbatim copy of its `source` range, it is marked whole or not at all.
-fn marked(text: &str, source: Range<usize>, changed: &[Range<usize>]) -> Markup {
+pub fn marked(text: &str, source: Range<usize>, changed: &[Range<usize>]) -> Markup {
     let first = changed.partition_point(|range| range.end <= source.start);
     let mut overlaps = changed[first..].iter().take_while(|range| range.start < source.end);
     if text.len() != source.len() {
@@ -217,6 +245,13 @@ mod tests {
             inline("**Never** see [the *plan*](https://example.com/a_b)").into_string(),
             "<strong>Never</strong> see <a rel=\"noreferrer\" href=\"https://example.com/a_b\">the <em>plan</em></a>"
         );
+    }
+
+    #[test]
+    fn backslashes_stay() {
+        for typed in [r"C:\Users\_build\*.log", r"\\server\share\", r"\[a\] \. a\|b"] {
+            assert_eq!(render(typed).into_string(), format!("<p>{typed}</p>\n"));
+        }
     }
 
     #[test]

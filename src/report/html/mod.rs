@@ -5,12 +5,14 @@
 
 mod activity;
 mod checkpoints;
+mod comparison;
+mod dates;
 mod decisions;
+mod lines;
 mod links;
 mod markdown;
 mod now;
 mod promises;
-mod sessions;
 mod threads;
 mod timeline;
 
@@ -19,9 +21,11 @@ use chrono::Datelike;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
+use self::dates::Dates;
 use self::links::Links;
 use super::Report;
-use crate::format::{Time, text, time};
+use crate::format::text;
+use crate::work::Sources;
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("script.js");
@@ -39,11 +43,11 @@ pub fn render(report: &Report) -> String {
     let links = Links::new(report);
     let sections = [
         now::section(report, &links),
+        lines::section(report),
         decisions::section(report, &links),
         checkpoints::section(report),
         threads::section(report),
         promises::section(report),
-        sessions::section(report),
         activity::section(report, &links),
     ];
     // A browser hashes the script with its line ends normalised, whatever git checked out.
@@ -88,8 +92,8 @@ fn lay_out(section: &Section) -> Markup {
     html! {
         section id=(section.id) {
             h2 { (section.title) }
-            // Work can be unsynced or overdue with nobody left to do it.
-            @if section.count > 0 || section.id == "now" { (section.content) }
+            // A count leaves out some items, such as a retraction. A card with nothing in it is not shown.
+            (section.content)
             @if section.count == 0 { p.soft { (section.empty) } }
             p.soft.no-match { "Nothing here matches." }
         }
@@ -100,18 +104,27 @@ fn header(report: &Report) -> Markup {
     let open = report.threads.iter().filter(|thread| thread.is_open()).count();
     let overdue =
         report.promises.iter().filter(|row| row.owed.overdue).count() + report.now.overdue_documents.len();
+    let private = report.private_lines();
     let blocked = report.now.agents.iter().filter(|worker| !worker.condition.blockers.is_empty()).count();
     html! {
         header {
             h1 { bdi { (report.project) } " " span { (period(report)) } }
             p {
-                (text::count(report.decisions.len(), "decision")) " made, "
+                (text::count(report.lines.len(), "session")) " at work, " (text::count(report.decisions_made(), "decision")) " made, "
                 (text::count(open, "document")) " and " (text::count(report.promises.len(), "promise")) " open"
                 @if overdue > 0 { ", " a.alarm href="#now" { (overdue) " overdue" } }
                 @if blocked > 0 { ", " a.alarm href="#now" { (text::count(blocked, "agent")) " blocked" } }
                 "."
                 @if let Some(start) = report.shortened_to {
-                    " The period is too busy for one page: all but the decisions begin on " (moment(start)) "."
+                    " The period is too busy for one page: all but the decisions and sessions begin on " (Dates::of(report).moment(start)) "."
+                }
+            }
+            @if report.sources == Sources::Branch {
+                p.privacy { "This page has only what is on the branch. Private sessions are left out." }
+            } @else if private > 0 {
+                p.privacy {
+                    b { "This page holds " (text::count(private, "private session")) "." }
+                    " To pass one on, make it with " code { "atwz report --shared-only" } "."
                 }
             }
         }
@@ -148,10 +161,6 @@ fn period(report: &Report) -> String {
         () => "%-d – ",
     };
     format!("{}{}", start.format(first), end.format("%-d %B %Y"))
-}
-
-fn moment(at: Time) -> Markup {
-    html! { time datetime=(time::stamp(at)) title=(at.format("%Y-%m-%d %H:%M %:z")) { (at.format("%-d %b, %H:%M")) } }
 }
 
 /// An item's link to itself, which shows the id that `atwz show` takes.

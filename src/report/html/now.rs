@@ -1,122 +1,167 @@
-//! Who is doing what, who is stuck, and what is late or has not left this machine.
+//! Who is doing what, who is stuck, and what is late, broken or has not left this machine.
 
 use maud::{Markup, html};
 
-use super::links::Links;
+use super::dates::Dates;
+use super::links::{self, Links};
 use super::markdown::{self, inline, label};
-use super::{Section, moment, sessions, threads};
-use crate::format::team::roster::MemberStatus;
+use super::{Section, lines, threads};
+use crate::audit::lines::recap::Recap;
+use crate::audit::lines::text::{gist, titled};
 use crate::format::text;
-use crate::report::{AgentRow, DocumentRow, Now, PromiseRow, Report, SessionRow, Unsynced};
-use crate::sync::Unpushed;
+use crate::report::{AgentRow, DocumentRow, PromiseRow, Report, SessionRow};
+use crate::status::LineStatus;
+use crate::status::remarks::Remark;
+
+/// In characters.
+const LONGEST_QUOTE: usize = 400;
+
+/// Something that concerns no one worker, and the names whose filter shows it.
+type Item<'a> = (Markup, &'a [String]);
 
 pub fn section(report: &Report, links: &Links) -> Section {
-    let now = &report.now;
+    let (now, dates) = (&report.now, Dates::of(report));
     let is_here = |name: &String| now.agents.iter().any(|worker| worker.name == *name);
     // What is late is shown with the agent that it waits for, if one is left.
-    let promises: Vec<Markup> = now
-        .overdue_promises
-        .iter()
-        .filter(|one| !is_here(&one.agent))
-        .map(|one| promise(one, links))
-        .collect();
     let is_stray = |one: &&DocumentRow| {
         !one.waiting_on.iter().any(is_here)
             && !now.for_user.iter().any(|other| other.document.path == one.document.path)
     };
-    let documents: Vec<Markup> =
-        now.overdue_documents.iter().filter(is_stray).map(|one| document(one, links)).collect();
+    let promises = now.overdue_promises.iter().filter(|one| !is_here(&one.agent));
+    let promises = promises.map(|one| (promise(one, links), &one.agents[..]));
+    let documents = now.overdue_documents.iter().filter(is_stray);
+    let documents = documents.map(|one| (document(one, links, dates), &one.agents[..]));
+    let for_user = now.for_user.iter().map(|one| (document(one, links, dates), &one.agents[..]));
     let general = [
-        field("for-user", "Waits for you", now.for_user.iter().map(|one| document(one, links))),
-        field("overdue", "Overdue", promises.into_iter().chain(documents)),
-        field("unsynced", "This machine", now.unsynced.iter().flat_map(unsynced)),
+        items("for-user", "Waits for you", for_user.collect()),
+        items("overdue", "Overdue", promises.chain(documents).collect()),
+        items(
+            "warning",
+            "Needs attention",
+            now.warnings.iter().map(|it| (remark(&it.remark), &it.agents[..])).collect(),
+        ),
+        items("unsynced", "This machine", now.machine.iter().map(|it| (remark(it), &[][..])).collect()),
     ];
     Section {
         id: "now",
-        title: if now.unsynced.is_some() { "Now" } else { "At the end" },
+        title: if report.is_of_the_past { "At the end" } else { "Now" },
         count: now.agents.len() + now.sessions.len(),
         content: html! {
-            @if general.iter().any(|field| !field.0.is_empty()) {
-                dl.card.fields.general { @for field in &general { (field) } }
+            @if general.iter().any(|items| !items.0.is_empty()) {
+                dl.card.general.group { @for items in &general { (items) } }
             }
-            div.card.rows {
-                @for worker in &now.agents { (agent(worker, now, links)) }
-                @for (one, next) in &now.sessions { (session(one, next.as_deref())) }
+            div.card.rows.group {
+                @for worker in &now.agents { (agent(worker, report, links)) }
+                @for one in &now.sessions { (session(one, report)) }
             }
         },
         empty: "Nobody is at work.",
     }
 }
 
-fn agent(AgentRow { name, key, is_awaited, condition }: &AgentRow, now: &Now, links: &Links) -> Markup {
+fn agent(AgentRow { name, key, flags, condition }: &AgentRow, report: &Report, links: &Links) -> Markup {
+    let (now, dates) = (&report.now, Dates::of(report));
     let promises =
         now.overdue_promises.iter().filter(|one| one.agent == *name).map(|one| promise(one, links));
     let documents = now.overdue_documents.iter().filter(|one| one.waiting_on.contains(name));
-    let alarms = [
-        (!condition.blockers.is_empty(), "blocked"),
-        (condition.status == MemberStatus::FailedToReactivate, "failed to reactivate"),
-        (*is_awaited, "not back yet"),
-        (condition.stale, "stale"),
-        (condition.silent, "silent"),
-    ];
-    let counts = [
-        (condition.documents.len(), "document"),
-        (condition.open_tasks, "task"),
-        (condition.open_promises, "promise"),
-    ];
-    let open: Vec<String> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| text::count(*count, noun))
-        .collect();
+    let mut open = condition.open_items();
+    if !condition.documents.is_empty() {
+        open.insert(0, text::count(condition.documents.len(), "document"));
+    }
+    let work = report.lines.iter().find(|row| row.recap.line.agent.is_some() && row.lane == *name);
+    let unsummed = work.map(|row| &row.recap).filter(|_| condition.whole_objective.is_none());
     html! {
         article.worker id={ "agent-" (key) } data-agents=(name) {
             div {
                 h3 { a href={ "#agent-" (key) } { (name) } " " }
                 p.meta {
-                    @for (_, alarm) in alarms.iter().filter(|(holds, _)| *holds) { span.tag.alarm { (alarm) } " " }
-                    @if condition.status == MemberStatus::Benched { span.tag { "benched" } " " }
-                    @if let Some(machine) = &condition.running_on { span { "seems to run on " bdi { (machine) } } " " }
-                    span { @if let Some(at) = condition.checkpoint_at { "checkpoint " (moment(at)) } @else { "no checkpoint" } } " "
+                    @if !condition.blockers.is_empty() { span.tag.alarm { "blocked" } " " }
+                    @for flag in flags { span.tag.alarm { (flag) } " " }
+                    span { @if let Some(at) = condition.checkpoint_at { "checkpoint " (dates.moment(at)) } @else { "no checkpoint" } } " "
+                    @if let Some(work) = work { (link_to(&work.recap)) }
                 }
             }
             dl.fields {
                 (field("objective prose", "Objective", condition.whole_objective.iter().map(|whole| markdown::render(whole))))
+                @if let Some(recap) = unsummed { (under_way(&recap.title, Some(recap))) }
                 (field("next", "Next", condition.next.iter().map(|next| inline(next))))
                 (field("blocker", "Blocked by", condition.blockers.iter().map(|blocker| inline(blocker))))
-                (field("overdue", "Overdue", promises.chain(documents.map(|one| document(one, links)))))
-                (field("open", "Open", (!open.is_empty()).then(|| html! { (open.join(", ")) }).into_iter()))
+                (field("overdue", "Overdue", promises.chain(documents.map(|one| document(one, links, dates)))))
+                (field("open", "Open", (!open.is_empty()).then(|| html! { (open.join(", ")) })))
             }
         }
     }
 }
 
-fn session(session: &SessionRow, next: Option<&str>) -> Markup {
-    let anchor = format!("now-{}", super::links::session(&session.card.id));
-    let mut requests = session.requests.iter().map(|request| request.text.as_str());
-    let objective = requests.next().unwrap_or(&session.card.title);
+fn session(SessionRow { line, person, status }: &SessionRow, report: &Report) -> Markup {
+    let LineStatus { name, card, state, next, .. } = status;
+    let anchor = format!("now-{}", links::line(line));
+    let recap = report.lines.iter().map(|row| &row.recap).find(|recap| recap.line == *line);
     html! {
-        article.worker id=(anchor) data-agents=(session.person) {
+        article.worker id=(anchor) data-agents=(person) {
             div {
-                h3 { a href={ "#" (anchor) } { "session " (session.name) } " " }
-                p.meta { @if session.card.mid_turn { span.tag { "mid-turn" } " " } (sessions::facts(session)) }
+                h3 { a href={ "#" (anchor) } { "session " (name) } " " }
+                p.meta {
+                    (lines::state(*state))
+                    bdi title=[&card.person] { (person) } " "
+                    span { (card.client) @if let Some(branch) = &card.branch { " on " bdi { (branch) } } } " "
+                    (Dates::of(report).moment(card.last)) " "
+                    @if let Some(recap) = recap { (link_to(recap)) }
+                }
             }
             dl.fields {
-                (field("objective", "Objective", std::iter::once(inline(objective))))
-                (field("latest", "Last asked", requests.next_back().map(inline).into_iter()))
-                (field("next", "Next", next.map(inline).into_iter()))
+                (under_way(&card.title, recap))
+                (field("next", "Next", next.as_deref().map(inline)))
             }
         }
     }
 }
 
-fn field(class: &str, name: &str, values: impl Iterator<Item = Markup>) -> Markup {
+/// For work that no checkpoint sums up: the request behind its title, the last one, and what was last said.
+fn under_way(title: &str, recap: Option<&Recap>) -> Markup {
+    let asked: Vec<String> =
+        recap.iter().flat_map(|recap| &recap.asked).map(|it| text::one_line(it)).collect();
+    let in_full =
+        asked.iter().find(|request| !title.is_empty() && request.starts_with(title.trim_end_matches('…')));
+    let objective = in_full.map_or(titled(title), String::as_str);
+    let last_words = recap.and_then(|recap| recap.last_words.as_ref().or(recap.outcome.as_ref()));
+    let quote = |words: &str| inline(&text::cut(words, LONGEST_QUOTE));
     html! {
-        @for (index, value) in values.enumerate() {
+        (field("objective", "Objective", [quote(objective)]))
+        (field("latest", "Last asked", asked.last().filter(|last| *last != objective).map(|last| quote(last))))
+        (field("said", "Last said", last_words.map(|words| inline(&gist(words, LONGEST_QUOTE)))))
+    }
+}
+
+fn link_to(recap: &Recap) -> Markup {
+    html! { a href={ "#" (links::line(&recap.line)) } { (text::count(recap.turns.len(), "turn")) } " " }
+}
+
+fn field(class: &str, name: &str, values: impl IntoIterator<Item = Markup>) -> Markup {
+    html! {
+        @for (index, value) in values.into_iter().enumerate() {
             dt { @if index == 0 { (name) " " } }
             dd class=(class) dir="auto" { (value) " " }
         }
     }
+}
+
+/// A field each of whose values the search and the filter show or hide.
+fn items(class: &str, name: &str, items: Vec<Item>) -> Markup {
+    html! {
+        @if !items.is_empty() {
+            div.fields.group {
+                dt { (name) " " }
+                @for (value, agents) in items {
+                    dd class=(class) dir="auto" data-agents=(agents.join("\n")) data-uncounted { (value) " " }
+                }
+            }
+        }
+    }
+}
+
+fn remark(Remark { label, text }: &Remark) -> Markup {
+    html! { @if let Some(label) = label { b { (label) } ": " } (inline(text)) }
 }
 
 fn promise(row: &PromiseRow, links: &Links) -> Markup {
@@ -126,10 +171,10 @@ fn promise(row: &PromiseRow, links: &Links) -> Markup {
     }
 }
 
-fn document(row: &DocumentRow, links: &Links) -> Markup {
+fn document(row: &DocumentRow, links: &Links, dates: Dates) -> Markup {
     html! {
         (linked(&row.document.subject, links.to_document(&row.document.id))) " "
-        span.soft { (threads::addresses(row)) }
+        span.soft { (threads::addresses(row, dates)) }
         @if row.overdue { span.tag.alarm { "overdue" } }
     }
 }
@@ -137,27 +182,4 @@ fn document(row: &DocumentRow, links: &Links) -> Markup {
 /// What is not saved yet is nowhere else on the page.
 fn linked(text: &str, anchor: Option<String>) -> Markup {
     html! { @if let Some(anchor) = anchor { a href={ "#" (anchor) } { (label(text)) } } @else { (inline(text)) } }
-}
-
-fn unsynced(Unsynced { unsaved, unpushed, since, sync_failure, snapshot_trouble }: &Unsynced) -> Vec<Markup> {
-    let since = html! { @if let Some(since) = *since { ", since " (moment(since)) } };
-    let mut lines = vec![match unpushed {
-        None => {
-            html! { b { "Never pushed" } ": the work is only here" (since) ". " code { "atwz push REMOTE" } " makes a copy elsewhere." }
-        }
-        Some(Unpushed { remote, commits: 0, .. }) => html! { "Everything is pushed to " (remote) "." },
-        Some(Unpushed { remote, commits, .. }) => {
-            html! { b { "Unpushed" } ": " (text::count(*commits, "commit")) " for " (remote) (since) ". Run " code { "atwz sync" } "." }
-        }
-    }];
-    let files: Vec<&str> = unsaved.iter().map(|path| path.as_str()).collect();
-    lines.extend(
-        (!files.is_empty())
-            .then(|| html! { b { "Unsaved" } ": " (files.join(", ")) ". Run " code { "atwz save" } "." }),
-    );
-    lines.extend(
-        sync_failure.iter().map(|failure| html! { b { "The last automatic sync failed" } ": " (failure) }),
-    );
-    lines.extend(snapshot_trouble.iter().map(|trouble| html! { b { "Code" } ": " (trouble) }));
-    lines
 }

@@ -1,5 +1,5 @@
 // @ts-check
-// Search, the keyboard, and comparing any two days. The page is complete without this script.
+// Search, the keyboard, and choosing two days to compare. The page is complete without this script.
 "use strict";
 
 /**
@@ -14,14 +14,18 @@ function all(selector, within = document) {
 const search = /** @type {HTMLInputElement} */ (document.getElementById("search"));
 const agent = /** @type {HTMLSelectElement} */ (document.getElementById("agent"));
 const caption = /** @type {HTMLElement} */ (document.getElementById("caption"));
+const sectionsBar = /** @type {HTMLElement} */ (document.querySelector("nav"));
 
-/** A search that matches more items than this is too vague for highlights to help. */
-const MOST_HIGHLIGHTED = 300;
+/** Matches are marked in batches of about this many, so that a vague search does not freeze the page. */
+const BATCH = 500;
 const MOST_UNFOLDED = 20;
-const WORD = /\p{Ideographic}|(?:(?!\p{Ideographic})[\p{L}\p{M}\p{N}_])+/gu;
 
 /** @type {HTMLDetailsElement[]} */
 let unfolded = [];
+/** The matches that are marked so far, in the page's order. @type {HTMLElement[]} */
+let hits = [];
+/** Marks the next of them. @type {Iterator<HTMLElement>} */
+let unmarked = [].values();
 
 /** @type {Map<HTMLElement, string>} */
 const texts = new Map();
@@ -46,26 +50,53 @@ function matches(item, words) {
 }
 
 /**
- * Wraps in a `mark` each stretch of text that `find` gives as its start and end.
- * @param {HTMLElement} within
- * @param {string} className
- * @param {(text: string) => number[][]} find
- * @returns {void}
+ * Wraps each match in the items in a `mark`, as it is asked for.
+ * @param {HTMLElement[]} items
+ * @param {string[]} words
+ * @returns {Iterator<HTMLElement>}
  */
-function markText(within, className, find) {
-  const walker = document.createTreeWalker(within, NodeFilter.SHOW_TEXT);
-  const nodes = [];
-  while (walker.nextNode()) nodes.push(/** @type {Text} */ (walker.currentNode));
-  for (const node of nodes) {
-    for (const [start, end] of find(node.data).sort((one, other) => other[0] - one[0])) {
-      if (start >= node.length) continue;
-      const found = node.splitText(start);
-      found.splitText(Math.min(end - start, found.length));
-      const mark = Object.assign(document.createElement("mark"), { className });
-      found.replaceWith(mark);
-      mark.append(found);
+function* markMatches(items, words) {
+  for (const item of items) {
+    const walker = document.createTreeWalker(item, NodeFilter.SHOW_TEXT);
+    const nodes = [];
+    while (walker.nextNode()) nodes.push(/** @type {Text} */ (walker.currentNode));
+    for (let node of nodes) {
+      let done = 0;
+      for (const [start, end] of occurrences(node.data, words).sort((one, other) => one[0] - other[0])) {
+        if (start < done) continue;
+        const found = node.splitText(start - done);
+        [node, done] = [found.splitText(end - start), end];
+        const mark = Object.assign(document.createElement("mark"), { className: "hit", tabIndex: -1 });
+        found.replaceWith(mark);
+        mark.append(found);
+        yield mark;
+      }
     }
   }
+}
+
+/** @returns {void} */
+function markBatch() {
+  for (let count = 0; count < BATCH; count += 1) {
+    const next = unmarked.next();
+    if (next.done) return;
+    hits.push(next.value);
+  }
+}
+
+/**
+ * Unfolds what hides an element.
+ * @param {HTMLElement} element
+ * @returns {HTMLDetailsElement[]} those that were folded
+ */
+function unfoldAround(element) {
+  const opened = [];
+  for (let part = element.closest("details"); part; part = part.parentElement?.closest("details") ?? null) {
+    if (part.open || part.firstElementChild?.contains(element)) continue;
+    part.open = true;
+    opened.push(part);
+  }
+  return opened;
 }
 
 /**
@@ -92,27 +123,58 @@ function occurrences(text, words) {
 }
 
 /**
- * Marks the words in the items that are shown, and unfolds the first few that hide one.
+ * Marks the words in the items that are shown. In the first few, each word's first match is unfolded.
  * @param {string[]} words
  * @returns {void}
  */
 function highlight(words) {
-  const parents = new Set(all("mark.hit").map((hit) => hit.parentNode));
-  for (const hit of all("mark.hit")) hit.replaceWith(...Array.from(hit.childNodes));
+  const parents = new Set(hits.map((hit) => hit.parentNode));
+  for (const hit of hits) hit.replaceWith(...Array.from(hit.childNodes));
   for (const parent of parents) parent?.normalize();
   for (const details of unfolded) details.open = false;
-  for (const item of words.length ? all("[data-agents]:not([hidden])").slice(0, MOST_HIGHLIGHTED) : []) {
-    markText(item, "hit", (text) => occurrences(text, words));
+  [hits, unfolded] = [[], []];
+  const items = words.length ? all("[data-agents]:not([hidden])") : [];
+  unmarked = markMatches(items, words);
+  markBatch();
+  for (const item of items.slice(0, MOST_UNFOLDED)) {
+    const own = all("mark.hit", item);
+    const firsts = words.flatMap((word) => own.find((hit) => fold(hit.textContent ?? "").includes(word)) ?? []);
+    unfolded.push(...firsts.flatMap(unfoldAround));
   }
-  const folded = all("mark.hit").filter((hit) => !hit.closest("summary")).flatMap((hit) => hit.closest("details") ?? []);
-  unfolded = Array.from(new Set(folded)).filter((details) => !details.open).slice(0, MOST_UNFOLDED);
-  for (const details of unfolded) details.open = true;
+}
+
+/**
+ * Moves the focus to the match after `from`, or before it, going round at the ends.
+ * @param {HTMLElement | null} from
+ * @param {boolean} backwards
+ * @returns {void}
+ */
+function focusMatch(from, backwards) {
+  const place = from ? hits.indexOf(from) : backwards ? 0 : -1;
+  if (place === hits.length - 1) markBatch();
+  const next = hits.at((place + (backwards ? -1 : 1)) % hits.length);
+  if (!next) return;
+  unfolded.push(...unfoldAround(next));
+  next.focus({ preventScroll: true });
+  next.scrollIntoView({ block: "center" });
+}
+
+/**
+ * Scrolls to the first match, unless one is in sight already. On a phone that would take the search box away.
+ * @returns {void}
+ */
+function keepMatchInSight() {
+  if (getComputedStyle(sectionsBar).position !== "sticky") return;
+  const top = sectionsBar.getBoundingClientRect().bottom;
+  const shown = hits.filter((hit) => hit.checkVisibility());
+  const boxes = shown.map((hit) => hit.getBoundingClientRect());
+  if (boxes.some((box) => box.top >= top && box.bottom <= window.innerHeight)) return;
+  if (shown.length) shown[0].scrollIntoView({ block: "center" });
+  else window.scrollTo(0, 0);
 }
 
 /** @returns {void} */
 function filter() {
-  // A page that became shorter would scroll under the reader's eyes.
-  document.body.style.minHeight = `${window.scrollY + window.innerHeight}px`;
   const words = fold(search.value).split(/\s+/).filter(Boolean);
   for (const section of all("main > section")) {
     const items = all("[data-agents]", section);
@@ -120,9 +182,10 @@ function filter() {
     for (const group of all(".group", section)) {
       group.hidden = !group.querySelector("[data-agents]:not([hidden])");
     }
-    const shown = items.filter((item) => !item.hidden).length;
-    section.classList.toggle("unmatched", items.length > 0 && shown === 0);
-    for (const count of all(`[data-count="${section.id}"]`)) count.textContent = String(shown);
+    const shown = items.filter((item) => !item.hidden);
+    section.classList.toggle("unmatched", items.length > 0 && shown.length === 0);
+    const counted = shown.filter((item) => !item.hasAttribute("data-uncounted"));
+    for (const count of all(`[data-count="${section.id}"]`)) count.textContent = String(counted.length);
   }
   highlight(words);
   for (const lane of all("[data-lane]")) {
@@ -132,42 +195,26 @@ function filter() {
   for (const mark of marks) {
     mark.classList.toggle("faded", Boolean(document.getElementById(target(mark))?.closest("[hidden]")));
   }
-  const first = marks.find((mark) => !mark.closest("[hidden]"));
-  if (first) makeTabStop(first);
+  makeTabStop(marks.find((mark) => !mark.closest("[hidden]")));
+  if (words.length) keepMatchInSight();
 }
 
 /**
- * Shows, section by section, the blocks that only one of the two chosen days has.
+ * Shows the comparison of the two chosen days, the earlier on the left. atwz has made them all: see comparison.rs.
  * @param {HTMLElement} chooser
  * @returns {void}
  */
 function compare(chooser) {
-  const blocks = /** @type {HTMLElement[]} */ (Array.from(chooser.querySelector("template")?.content.children ?? []));
-  const days = all("option:checked", chooser).map((option) => option.dataset.blocks);
-  const [old, now] = days.map((day) => (day ? day.split(" ").map((number) => blocks[Number(number)]) : []));
   const [output] = all(".comparison", chooser);
-  output.replaceChildren();
-  if (days[0] === undefined) return;
-  const changed = [old.filter((block) => !now.includes(block)), now.filter((block) => !old.includes(block))];
-  for (const heading of new Set([...now, ...old].map((block) => block.title))) {
-    const sides = ["del", "ins"].map((tag, side) => {
-      const own = changed[side].filter((block) => block.title === heading);
-      const element = document.createElement(own.length ? tag : "div");
-      element.append(...own.map((block) => block.cloneNode(true)));
-      return element;
-    });
-    const vocabularies = sides.map((side) => new Set(side.textContent?.match(WORD)));
-    if (!sides.some((side) => side.hasChildNodes())) continue;
-    for (const [index, side] of sides.every((one) => one.hasChildNodes()) ? sides.entries() : []) {
-      markText(side, "", (text) => Array.from(text.matchAll(WORD))
-        .filter(([word]) => !vocabularies[1 - index].has(word))
-        .map((word) => [word.index, word.index + word[0].length]));
-    }
-    const pair = Object.assign(document.createElement("div"), { className: "pair" });
-    pair.append(...sides);
-    output.append(Object.assign(document.createElement("h4"), { textContent: heading }), pair);
-  }
-  if (!output.hasChildNodes()) output.textContent = "The two say the same.";
+  const chosen = all("select", chooser).map((select) => /** @type {HTMLSelectElement} */ (select).value);
+  if (chosen.includes("")) return output.replaceChildren();
+  /** @type {string[]} */
+  const pieces = JSON.parse(chooser.dataset.pieces ?? "");
+  /** @type {number[][][]} */
+  const comparisons = JSON.parse(chooser.dataset.comparisons ?? "");
+  const [newer, older] = chosen.map(Number).sort((one, other) => one - other);
+  const html = (comparisons[older][newer] ?? []).map((number) => pieces[number]).join("");
+  output.innerHTML = html || "The two say the same.";
 }
 
 /**
@@ -190,9 +237,8 @@ function reveal(id) {
     search.value = agent.value = "";
     filter();
   }
-  for (let part = item.closest("details"); part; part = part.parentElement?.closest("details") ?? null) {
-    part.open = true;
-  }
+  unfoldAround(item);
+  if (item instanceof HTMLDetailsElement) item.open = true;
   item.tabIndex = -1;
   item.focus({ preventScroll: true });
   item.scrollIntoView();
@@ -200,7 +246,7 @@ function reveal(id) {
 
 /**
  * The whole timeline is one stop for Tab; the arrows move within it.
- * @param {HTMLElement} stop
+ * @param {HTMLElement | undefined} stop
  * @returns {void}
  */
 function makeTabStop(stop) {
@@ -249,8 +295,8 @@ document.addEventListener("keydown", (event) => {
     next.focus();
   } else if (event.key === "/" && event.target !== search) {
     search.focus();
-  } else if (event.key === "Enter" && event.target === search) {
-    document.querySelector("mark.hit")?.scrollIntoView({ block: "center" });
+  } else if (event.key === "Enter" && (event.target === search || touched(event, "mark.hit"))) {
+    focusMatch(touched(event, "mark.hit"), event.shiftKey);
   } else if (event.key === "Escape") {
     search.value = agent.value = "";
     filter();
@@ -279,5 +325,5 @@ for (const chooser of all(".chooser")) chooser.addEventListener("change", () => 
 
 for (const controls of all(".controls, .chooser")) controls.hidden = false;
 for (const lanes of all(".lanes")) lanes.scrollLeft = lanes.scrollWidth;
-filter();
+makeTabStop(all(".lanes a.mark")[0]);
 reveal(location.hash.slice(1));

@@ -2,8 +2,9 @@
 
 use maud::{Markup, html};
 
+use super::dates::Dates;
 use super::markdown::{self, inline};
-use super::{Section, links, moment, permalink};
+use super::{Section, links, permalink};
 use crate::format::document::Priority;
 use crate::format::text;
 use crate::report::{DocumentRow, Report, Thread};
@@ -13,19 +14,17 @@ pub fn section(report: &Report) -> Section {
         id: "documents",
         title: "Documents",
         count: report.threads.len(),
-        content: html! { div.card.rows { @for one in &report.threads { (thread(one)) } } },
+        content: html! { div.card.rows { @for one in &report.threads { (thread(one, Dates::of(report))) } } },
         empty: "No document is open, and none was sent in this period.",
     }
 }
 
-fn thread(thread: &Thread) -> Markup {
+fn thread(thread: &Thread, dates: Dates) -> Markup {
     let first = &thread.first.document;
-    let status = match () {
-        () if thread.is_open() && !thread.first.is_open() => "open reply".to_owned(),
-        () if thread.is_open() || first.status.is_closed() => {
-            first.status.as_str().to_lowercase().replace('_', " ")
-        }
-        () => "finished".to_owned(),
+    let status = if thread.is_open() && !thread.first.is_open() {
+        "open reply".to_owned()
+    } else {
+        status(&thread.first)
     };
     let mut agents: Vec<&str> = thread.documents().flat_map(|one| &one.agents).map(String::as_str).collect();
     agents.sort_unstable();
@@ -36,7 +35,7 @@ fn thread(thread: &Thread) -> Markup {
                 span {
                     b dir="auto" { (inline(&first.subject)) } " "
                     span.meta {
-                        span { (first.kind.to_lowercase()) } " " (addresses(&thread.first))
+                        span { (first.kind.to_lowercase()) } " " (addresses(&thread.first, dates))
                         @match thread.replies.len() {
                             0 => {},
                             1 => span { "1 reply" },
@@ -45,25 +44,39 @@ fn thread(thread: &Thread) -> Markup {
                     }
                 }
                 " "
-                @if first.priority == Priority::High && thread.is_open() { span.tag.alarm { "high" } " " }
+                @if thread.documents().any(|one| one.document.priority == Priority::High && one.is_open()) { span.tag.alarm { "high" } " " }
                 @if thread.documents().any(|one| one.overdue) { span.tag.alarm { "overdue" } " " }
                 span.tag.open[thread.is_open()] { (status) }
             }
-            @for one in thread.documents() { (document(one)) }
+            (document(&thread.first, false, dates))
+            @for reply in &thread.replies { (document(reply, true, dates)) }
         }
     }
 }
 
-fn document(row: &DocumentRow) -> Markup {
+fn status(row: &DocumentRow) -> String {
+    if row.is_open() || row.document.status.is_closed() {
+        row.document.status.as_str().to_lowercase().replace('_', " ")
+    } else {
+        "finished".to_owned()
+    }
+}
+
+fn document(row: &DocumentRow, is_reply: bool, dates: Dates) -> Markup {
     let document = &row.document;
     let anchor = links::document(&document.id);
-    // The subject is in the thread's heading already.
+    // The subject is in a heading already.
     let (title, rest) = document.body.split_once('\n').unwrap_or((&document.body, ""));
     let repeats_subject =
         title.strip_prefix("# ").is_some_and(|title| text::one_line(title) == document.subject);
     html! {
         article.message id=(anchor) {
-            p.meta { " " (addresses(row)) (permalink(&anchor, &document.id)) " "
+            @if is_reply { h4 dir="auto" { (inline(&document.subject)) " " } }
+            p.meta { " " span { (document.kind.to_lowercase()) } " " (addresses(row, dates)) (permalink(&anchor, &document.id)) " "
+                @if document.priority != Priority::Medium {
+                    span.tag.alarm[document.priority == Priority::High] { (document.priority.as_str().to_lowercase()) } " "
+                }
+                span.tag.open[row.is_open()] { (status(row)) } " "
                 @if !row.waiting_on.is_empty() {
                     span.tag.alarm[row.overdue] { "waits for " bdi { (row.waiting_on.join(", ")) } } " "
                 } }
@@ -75,13 +88,13 @@ fn document(row: &DocumentRow) -> Markup {
     }
 }
 
-pub fn addresses(DocumentRow { from, to, copied, date, .. }: &DocumentRow) -> Markup {
+pub fn addresses(DocumentRow { from, to, copied, date, .. }: &DocumentRow, dates: Dates) -> Markup {
     html! {
         span {
             bdi { (from) } " → " bdi { (to.join(", ")) }
             @if !copied.is_empty() { ", cc " bdi { (copied.join(", ")) } }
         }
         " "
-        @if let Some(date) = *date { (moment(date)) " " }
+        @if let Some(date) = *date { (dates.moment(date)) " " }
     }
 }

@@ -5,16 +5,24 @@ use std::collections::{BTreeSet, HashMap};
 use chrono::{Datelike, Days, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 use maud::{Markup, html};
 
+use super::dates::Dates;
 use super::links::{self, Links, Marker, Shape};
 use super::markdown;
-use crate::format::{Kind, Time, text};
-use crate::report::{Event, Report};
+use crate::format::{Time, text};
+use crate::report::Report;
 
 /// More marks than this in a cell are counted, not drawn.
 const MOST_MARKS: usize = 9;
 
 /// Up to this many columns leave room to spell out what each mark stands for.
 const MOST_LABELLED_COLUMNS: usize = 5;
+
+/// What one agent or person did in one column's time.
+#[derive(Default)]
+struct Cell<'a> {
+    markers: Vec<Marker<'a>>,
+    turns: usize,
+}
 
 #[derive(Clone, Copy)]
 enum Unit {
@@ -49,26 +57,46 @@ impl Unit {
         }
     }
 
-    fn heading(self, column: NaiveDateTime) -> Markup {
+    fn heading(self, column: NaiveDateTime, dates: Dates) -> Markup {
+        let day = column.date();
         let (above, below) = match self {
-            Self::Hour => ("%-d %b", "%H:00"),
-            Self::Day => ("%a", "%-d %b"),
-            Self::Week => ("%Y", "%-d %b"),
+            Self::Hour => (dates.day(day, "%-d %b"), "%H:00"),
+            Self::Day => (dates.day(day, "%a"), "%-d %b"),
+            Self::Week => (day.year().to_string(), "%-d %b"),
         };
-        html! { (column.format(above)) " " b { (column.format(below)) } }
+        html! { (above) " " b { (column.format(below)) } }
     }
 }
 
 pub fn render(report: &Report, links: &Links) -> Markup {
-    let (Some(first), Some(last)) = (report.events.first(), report.events.last()) else {
+    let turns = || {
+        report.lines.iter().flat_map(|row| row.recap.turns.iter().map(|it| (row.lane.as_str(), it.turn.at)))
+    };
+    let times: Vec<Time> =
+        report.events.iter().map(|event| event.time).chain(turns().map(|(_, at)| at)).collect();
+    let (Some(&first), Some(&last)) = (times.iter().min(), times.iter().max()) else {
         return html! { p.soft { "Nothing happened in this period. Look further back with " code { "--since 90d" } "." } };
     };
-    let unit = Unit::fitting(first.time, last.time);
-    let mut cells: HashMap<(&str, NaiveDateTime), Vec<&Event>> = HashMap::new();
+    let (unit, dates) = (Unit::fitting(first, last), Dates::of(report));
+    let mut cells: HashMap<(&str, NaiveDateTime), Cell> = HashMap::new();
     for event in &report.events {
-        cells.entry((&event.agent, unit.column(event.time))).or_default().push(event);
+        cells
+            .entry((&event.agent, unit.column(event.time)))
+            .or_default()
+            .markers
+            .extend(links.markers(event));
     }
-    let columns = columns(&report.events, unit);
+    for row in &report.lines {
+        cells
+            .entry((&row.lane, unit.column(row.recap.first)))
+            .or_default()
+            .markers
+            .push(Marker::of_line(row));
+    }
+    for (lane, at) in turns() {
+        cells.entry((lane, unit.column(at))).or_default().turns += 1;
+    }
+    let columns = columns(&times, unit);
     let width = columns.iter().flatten().count();
     let labelled = width <= MOST_LABELLED_COLUMNS;
     html! {
@@ -79,7 +107,7 @@ pub fn render(report: &Report, links: &Links) -> Markup {
                         th scope="col" { "Agent" }
                         @for column in &columns {
                             @match column {
-                                Some(column) => th scope="col" { (unit.heading(*column)) },
+                                Some(column) => th scope="col" { (unit.heading(*column, dates)) },
                                 None => td.quiet {},
                             }
                         }
@@ -91,8 +119,8 @@ pub fn render(report: &Report, links: &Links) -> Markup {
                                 small title=(lane.remark) { (markdown::inline(&lane.remark)) }
                             }
                             @for column in &columns {
-                                @match column.map(|column| cells.get(&(lane.name.as_str(), column))) {
-                                    Some(events) => (cell(events.map_or(&[], Vec::as_slice), links, labelled)),
+                                @match column.map(|column| cells.remove(&(lane.name.as_str(), column))) {
+                                    Some(done) => (cell(done.unwrap_or_default(), &lane.name, labelled, dates)),
                                     None => td.quiet title="Nothing happened" {},
                                 }
                             }
@@ -102,7 +130,7 @@ pub fn render(report: &Report, links: &Links) -> Markup {
             }
             div.legend {
                 @for mark in Shape::ALL { span { i.mark.(mark.class()) {} (mark.class()) } }
-                @if report.events.iter().any(|event| event.kind == Kind::Journal) {
+                @if !report.lines.is_empty() {
                     span { i.mark.recorded {} "turns recorded" }
                 }
                 p #caption aria-hidden="true" {}
@@ -112,8 +140,8 @@ pub fn render(report: &Report, links: &Links) -> Markup {
 }
 
 /// Where each column starts. `None` stands for a run in which nobody did anything.
-fn columns(events: &[Event], unit: Unit) -> Vec<Option<NaiveDateTime>> {
-    let starts: BTreeSet<NaiveDateTime> = events.iter().map(|event| unit.column(event.time)).collect();
+fn columns(times: &[Time], unit: Unit) -> Vec<Option<NaiveDateTime>> {
+    let starts: BTreeSet<NaiveDateTime> = times.iter().map(|&time| unit.column(time)).collect();
     let mut columns = Vec::new();
     for &start in &starts {
         if !columns.is_empty() && !starts.contains(&(start - unit.length())) {
@@ -124,34 +152,27 @@ fn columns(events: &[Event], unit: Unit) -> Vec<Option<NaiveDateTime>> {
     columns
 }
 
-fn cell(events: &[&Event], links: &Links, labelled: bool) -> Markup {
-    let (recorded, told): (Vec<&Event>, Vec<&Event>) =
-        events.iter().partition(|event| event.kind == Kind::Journal);
-    let markers =
-        events.iter().flat_map(|&event| links.markers(event).into_iter().map(move |marker| (event, marker)));
-    let mut markers: Vec<(&Event, Marker)> = markers.collect();
-    let total = markers.len();
-    if total > MOST_MARKS {
-        markers.sort_by_key(|(_, marker)| marker.mark);
-        markers.truncate(MOST_MARKS - 2);
-        markers.sort_by_key(|(event, _)| event.time);
+fn cell(Cell { mut markers, turns }: Cell, lane: &str, labelled: bool, dates: Dates) -> Markup {
+    let mut left_out = Vec::new();
+    if markers.len() > MOST_MARKS {
+        markers.sort_by_key(|marker| marker.mark);
+        left_out = markers.split_off(MOST_MARKS - 2);
     }
-    let shade = recorded.len().checked_ilog2().map(|log| format!("--busy:{}", (log + 2).min(5)));
-    let turns = shade.as_ref().map(|_| format!("{} recorded", text::count(recorded.len(), "turn")));
+    markers.sort_by_key(|marker| marker.time);
+    let shade = turns.checked_ilog2().map(|log| format!("--busy:{}", (log + 2).min(5)));
+    let turns = shade.as_ref().map(|_| format!("{} recorded", text::count(turns, "turn")));
     html! {
         td style=[shade] title=[turns] {
-            @for (event, marker) in &markers {
-                @let when = event.time.format("%-d %b %H:%M");
-                @let kind = if marker.mark == Shape::Session { "session" } else { marker.kind.as_str() };
-                @let label = format!("{when} · {} · {kind}: {}", event.agent, text::cut(marker.summary, 100));
+            @for marker in &markers {
+                @let when = format!("{} {}", dates.day(marker.time.date_naive(), "%-d %b"), marker.time.format("%H:%M"));
+                @let label = format!("{when} · {lane} · {}: {}", marker.kind, text::cut(marker.summary, 100));
                 a.mark.(marker.mark.class()) href={ "#" (marker.anchor) } title=(label) {
                     @if labelled && marker.mark != Shape::Other { span { (markdown::label(marker.summary)) } }
                 }
             }
-            @if total > markers.len() {
-                @let more = total - markers.len();
-                @let rest = told.first().map_or("sessions".to_owned(), |first| links::day(first.time.date_naive()));
-                a.mark.more href={ "#" (rest) } title={ (more) " more" } { "+" (more) }
+            @if let Some(next) = left_out.first() {
+                @let rest = if next.mark == Shape::Session { next.anchor.clone() } else { links::day(next.time.date_naive()) };
+                a.mark.more href={ "#" (rest) } title={ (left_out.len()) " more" } { "+" (left_out.len()) }
             }
         }
     }

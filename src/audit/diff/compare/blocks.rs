@@ -1,33 +1,77 @@
 //! Cuts Markdown into the units that a reader compares: a bullet, a paragraph, a line of code.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
 
 use crate::audit::terms;
-use crate::format::{markdown, text};
+use crate::format::markdown::{self, LineKind};
+use crate::format::text;
 
 /// The lengths at which people and editors wrap prose.
 const WRAPPED: std::ops::RangeInclusive<usize> = 45..=120;
 
-/// The blocks of `text`, each with its own line breaks.
-pub fn split(text: &str) -> Vec<String> {
-    let mut blocks: Vec<String> = Vec::new();
+pub struct TextBlock {
+    /// With its own line breaks.
+    pub text: String,
+    /// `Prose`, `Code` or `Fence`.
+    pub part: LineKind,
+    /// What it says and how deep it stands, on one line: the same however it is wrapped or numbered.
+    pub wording: String,
+    /// Its distinct terms, in order.
+    terms: OnceCell<Vec<String>>,
+}
+
+impl TextBlock {
+    fn new(text: String, part: LineKind) -> Self {
+        // In code, a leading `-` or `+` is no bullet.
+        let words = text.trim_start();
+        let is_prose = part == LineKind::Prose;
+        let words = if is_prose { markdown::after_bullet(words).unwrap_or(words) } else { words };
+        let wording = format!("{}{}", indentation(&text), text::one_line(words));
+        Self { text, part, wording, terms: OnceCell::new() }
+    }
+
+    /// From 0, with no term in common, to 1, with all. Code is nothing like prose.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        if self.part != other.part {
+            return 0.0;
+        }
+        let (own, others) = (self.terms(), other.terms());
+        let shared = own.iter().filter(|term| others.binary_search(term).is_ok()).count();
+        2.0 * shared as f32 / (own.len() + others.len()).max(1) as f32
+    }
+
+    fn terms(&self) -> &[String] {
+        self.terms.get_or_init(|| {
+            let mut found = Vec::new();
+            terms::each(&self.text, |term, _| found.push(term.to_owned()));
+            found.sort_unstable();
+            found.dedup();
+            found
+        })
+    }
+}
+
+pub fn split(text: &str) -> Vec<TextBlock> {
+    let mut blocks: Vec<(String, LineKind)> = Vec::new();
     let mut previous = "";
-    for (line, fenced) in markdown::scan(text).map(|line| (line.text.trim_end(), line.is_code())) {
+    for scanned in markdown::scan(text) {
+        let (line, fenced) = (scanned.text.trim_end(), scanned.is_code());
         match blocks.last_mut() {
             _ if line.is_empty() => {}
-            Some(block) if !fenced && !is_indented_code(block) && continues(previous, line) => {
+            Some((block, _)) if !fenced && !is_indented_code(block) && continues(previous, line) => {
                 block.push('\n');
                 block.push_str(line);
             }
-            _ => blocks.push(line.to_owned()),
+            _ => blocks.push((line.to_owned(), if fenced { scanned.part } else { LineKind::Prose })),
         }
         previous = if fenced { "" } else { line };
     }
-    blocks
+    blocks.into_iter().map(|(text, part)| TextBlock::new(text, part)).collect()
 }
 
 fn continues(previous: &str, line: &str) -> bool {
-    if previous.is_empty() || markdown::after_bullet(line.trim_start()).is_some() {
+    let words = line.trim_start();
+    if previous.is_empty() || markdown::after_bullet(words).is_some() || words.starts_with('|') {
         return false;
     }
     line.starts_with([' ', '\t'])
@@ -44,36 +88,6 @@ fn is_laid_out(line: &str) -> bool {
     ["|", "# ", "##"].iter().any(|start| line.starts_with(start)) || line.trim().contains("   ")
 }
 
-/// A block without its bullet or number.
-fn without_marker(block: &str) -> &str {
-    let block = block.trim_start();
-    markdown::after_bullet(block).unwrap_or(block)
-}
-
 pub fn indentation(block: &str) -> &str {
     &block[..block.len() - block.trim_start().len()]
-}
-
-/// What a block says and how deep it stands, on one line: the same however it is wrapped or numbered.
-pub fn wording(block: &str) -> String {
-    format!("{}{}", indentation(block), text::one_line(without_marker(block)))
-}
-
-/// The distinct terms of a text, for telling whether two texts are about the same thing.
-pub struct Vocabulary(HashSet<String>);
-
-impl Vocabulary {
-    pub fn of(text: &str) -> Self {
-        let mut vocabulary = HashSet::new();
-        terms::each(text, |term, _| {
-            vocabulary.insert(term.to_owned());
-        });
-        Self(vocabulary)
-    }
-
-    /// From 0, with no term in common, to 1, with all.
-    pub fn likeness(&self, other: &Self) -> f32 {
-        let shared = self.0.intersection(&other.0).count();
-        2.0 * shared as f32 / (self.0.len() + other.0.len()).max(1) as f32
-    }
 }

@@ -11,9 +11,10 @@ use std::collections::{HashMap, VecDeque};
 
 use serde::Serialize;
 
-use self::blocks::Vocabulary;
+use self::blocks::TextBlock;
 use crate::audit::contribution::head;
 use crate::format::checkpoint::Topic;
+use crate::format::markdown::LineKind;
 use crate::format::{Checkpoint, diff};
 
 /// Blocks less alike than this are one removal and one addition.
@@ -46,6 +47,8 @@ pub struct SectionDiff {
 pub struct BlockDiff {
     pub change: DiffKind,
     pub spans: Vec<Span>,
+    #[serde(skip)]
+    pub part: LineKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -67,14 +70,8 @@ impl Span {
 }
 
 impl BlockDiff {
-    /// Equal for two blocks that a comparison takes to be unchanged.
-    pub fn wording(&self) -> String {
-        let kept = self.spans.iter().filter(|span| span.change != DiffKind::Removed);
-        blocks::wording(&kept.map(|span| span.text.as_str()).collect::<String>())
-    }
-
-    fn whole(change: DiffKind, text: &str) -> Self {
-        Self { change, spans: vec![Span::new(change, text)] }
+    fn whole(change: DiffKind, block: &TextBlock) -> Self {
+        Self { change, spans: vec![Span::new(change, &block.text)], part: block.part }
     }
 }
 
@@ -86,52 +83,73 @@ enum Identity {
     Heading(String),
 }
 
-/// Every section of either checkpoint, in the new one's order, and then those that it dropped.
+/// A checkpoint that is cut into blocks, to be compared with any number of others.
+pub struct CheckpointVersion {
+    /// Each with its heading.
+    sections: Vec<(Identity, String, Vec<TextBlock>)>,
+    /// Whether it was too long to be read whole.
+    is_cut: bool,
+}
+
 pub fn checkpoints(old: &str, new: &str) -> Vec<SectionDiff> {
-    // An adopted journal may be long, but it follows the snapshot and is never compared.
-    let read = |file: &str| {
+    CheckpointVersion::read(old).compare(&CheckpointVersion::read(new))
+}
+
+impl CheckpointVersion {
+    pub fn read(file: &str) -> Self {
         let checkpoint = Checkpoint::parse(head(file));
-        (head(file).len() < file.len() && checkpoint.part_b.is_empty(), checkpoint)
-    };
-    let ((old_is_cut, old), (new_is_cut, new)) = (read(old), read(new));
-    let mut earlier: Vec<Option<(&str, &str)>> = Vec::new();
-    let mut places: HashMap<Identity, VecDeque<usize>> = HashMap::new();
-    for (identity, heading, body) in parts(&old) {
-        places.entry(identity).or_default().push_back(earlier.len());
-        earlier.push(Some((heading, body)));
+        let mut sections = Vec::new();
+        if !checkpoint.intro.is_empty() {
+            sections.push((Identity::Intro, INTRO.to_owned(), blocks::split(&checkpoint.intro)));
+        }
+        for section in checkpoint.sections() {
+            // A heading such as "Goal: ship refunds" says more than its topic.
+            let identity = match section.topic {
+                Some(topic) if section.standard || !section.heading.contains(": ") => Identity::Topic(topic),
+                _ => Identity::Heading(section.heading.to_lowercase()),
+            };
+            sections.push((identity, section.title().to_owned(), blocks::split(&section.body)));
+        }
+        // An adopted journal may be long, but it follows the snapshot and is never compared.
+        Self { sections, is_cut: head(file).len() < file.len() && checkpoint.part_b.is_empty() }
     }
-    let mut sections = Vec::new();
-    for (identity, heading, body) in parts(&new) {
-        let before = places.get_mut(&identity).and_then(|places| earlier[places.pop_front()?].take());
-        sections.push(section(heading, before.map_or("", |(_, body)| body), body));
+
+    /// Every section of either checkpoint, in the new one's order, and then those that it dropped.
+    pub fn compare(&self, new: &Self) -> Vec<SectionDiff> {
+        let mut earlier: Vec<Option<(&str, &[TextBlock])>> = Vec::new();
+        let mut places: HashMap<&Identity, VecDeque<usize>> = HashMap::new();
+        for (identity, heading, blocks) in &self.sections {
+            places.entry(identity).or_default().push_back(earlier.len());
+            earlier.push(Some((heading, blocks)));
+        }
+        let mut sections = Vec::new();
+        for (identity, heading, blocks) in &new.sections {
+            let before = places.get_mut(identity).and_then(|places| earlier[places.pop_front()?].take());
+            sections.push(section(heading, before.map_or(&[], |(_, blocks)| blocks), blocks));
+        }
+        sections.extend(earlier.into_iter().flatten().map(|(heading, blocks)| section(heading, blocks, &[])));
+        if self.is_cut || new.is_cut {
+            sections.push(SectionDiff {
+                heading: CUT.to_owned(),
+                change: DiffKind::Edited,
+                blocks: Vec::new(),
+            });
+        }
+        sections
     }
-    sections.extend(earlier.into_iter().flatten().map(|(heading, body)| section(heading, body, "")));
-    if old_is_cut || new_is_cut {
-        sections.push(SectionDiff { heading: CUT.to_owned(), change: DiffKind::Edited, blocks: Vec::new() });
-    }
-    sections
 }
 
-fn parts(checkpoint: &Checkpoint) -> impl Iterator<Item = (Identity, &str, &str)> {
-    let intro = (!checkpoint.intro.is_empty()).then_some((Identity::Intro, INTRO, checkpoint.intro.as_str()));
-    intro.into_iter().chain(checkpoint.sections().map(|section| {
-        let identity =
-            section.topic.map_or_else(|| Identity::Heading(section.heading.to_lowercase()), Identity::Topic);
-        (identity, section.title(), section.body.as_str())
-    }))
-}
-
-fn section(heading: &str, old: &str, new: &str) -> SectionDiff {
-    let (old, new) = (blocks::split(old), blocks::split(new));
-    let wordings = |blocks: &[String]| blocks.iter().map(|block| blocks::wording(block)).collect::<Vec<_>>();
+fn section(heading: &str, old: &[TextBlock], new: &[TextBlock]) -> SectionDiff {
+    let [old_wordings, new_wordings] =
+        [old, new].map(|blocks| Vec::from_iter(blocks.iter().map(|it| &it.wording)));
     let mut blocks = Vec::new();
     let mut done = 0;
-    for (before, after) in diff::hunks(&wordings(&old), &wordings(&new)) {
-        blocks.extend(new[done..after.start].iter().map(|text| BlockDiff::whole(DiffKind::Same, text)));
+    for (before, after) in diff::hunks(&old_wordings, &new_wordings) {
+        blocks.extend(new[done..after.start].iter().map(|block| BlockDiff::whole(DiffKind::Same, block)));
         done = after.end;
         blocks.extend(replacement(&old[before], &new[after]));
     }
-    blocks.extend(new[done..].iter().map(|text| BlockDiff::whole(DiffKind::Same, text)));
+    blocks.extend(new[done..].iter().map(|block| BlockDiff::whole(DiffKind::Same, block)));
     let change = match () {
         () if old.is_empty() => DiffKind::Added,
         () if new.is_empty() => DiffKind::Removed,
@@ -141,16 +159,16 @@ fn section(heading: &str, old: &str, new: &str) -> SectionDiff {
     SectionDiff { heading: heading.to_owned(), change, blocks }
 }
 
-fn replacement(old: &[String], new: &[String]) -> Vec<BlockDiff> {
+fn replacement(old: &[TextBlock], new: &[TextBlock]) -> Vec<BlockDiff> {
     let mut blocks = Vec::new();
     let (mut old_done, mut new_done) = (0, 0);
     let end = (old.len(), new.len());
     for (before, after) in rewordings(old, new).into_iter().chain([end]) {
-        blocks.extend(old[old_done..before].iter().map(|text| BlockDiff::whole(DiffKind::Removed, text)));
-        blocks.extend(new[new_done..after].iter().map(|text| BlockDiff::whole(DiffKind::Added, text)));
+        blocks.extend(old[old_done..before].iter().map(|block| BlockDiff::whole(DiffKind::Removed, block)));
+        blocks.extend(new[new_done..after].iter().map(|block| BlockDiff::whole(DiffKind::Added, block)));
         if (before, after) != end {
-            blocks
-                .push(BlockDiff { change: DiffKind::Edited, spans: words::spans(&old[before], &new[after]) });
+            let spans = words::spans(&old[before].text, &new[after].text);
+            blocks.push(BlockDiff { change: DiffKind::Edited, spans, part: new[after].part });
         }
         (old_done, new_done) = (before + 1, after + 1);
     }
@@ -158,13 +176,10 @@ fn replacement(old: &[String], new: &[String]) -> Vec<BlockDiff> {
 }
 
 /// The pairs of old and new blocks, in order, whose likeness adds up to the most.
-fn rewordings(old: &[String], new: &[String]) -> Vec<(usize, usize)> {
+fn rewordings(old: &[TextBlock], new: &[TextBlock]) -> Vec<(usize, usize)> {
     if old.len() * new.len() > MOST_PAIRS {
         return Vec::new();
     }
-    let vocabularies =
-        |blocks: &[String]| blocks.iter().map(|block| Vocabulary::of(block)).collect::<Vec<_>>();
-    let (old, new) = (vocabularies(old), vocabularies(new));
     let mut best = vec![vec![0.0_f32; new.len() + 1]; old.len() + 1];
     for i in (0..old.len()).rev() {
         for j in (0..new.len()).rev() {
@@ -234,6 +249,12 @@ mod tests {
             "```",
         ];
         assert_eq!(outline(old, new), expected);
+    }
+
+    #[test]
+    fn a_sign_in_code_is_no_bullet() {
+        let [old, new] = ["-", "+"].map(|sign| format!("## Next\n```diff\n{sign} retry()\n```\n"));
+        assert_eq!(outline(&old, &new), ["```diff", "<--><++> retry()", "```"]);
     }
 
     #[test]

@@ -1,10 +1,9 @@
 //! Which words changed between two wordings of one thought.
 
-use similar::{Algorithm, DiffTag};
-
 use super::blocks::indentation;
 use super::{DiffKind, Span};
 use crate::audit::terms::is_unspaced;
+use crate::format::diff;
 
 /// Comparing is quadratic at worst, so longer texts are shown whole.
 const MOST_WORDS: usize = 2_000;
@@ -29,25 +28,26 @@ pub fn spans(old: &str, new: &str) -> Vec<Span> {
     if old_words.len().max(new_words.len()) > MOST_WORDS {
         return vec![Span::new(DiffKind::Removed, old), Span::new(DiffKind::Added, new)];
     }
-    let steps = similar::capture_diff_slices(Algorithm::Myers, &texts(&old_words), &texts(&new_words));
-
-    let mut spans = Vec::new();
-    let (mut old_done, mut new_done) = (0, 0);
-    for step in steps.iter().filter(|step| step.tag() == DiffTag::Equal) {
-        let (before, after) = (step.old_range(), step.new_range());
-        let same = &new_words[after.clone()];
-        let at_an_end = (before.start == 0 && after.start == 0)
-            || (before.end == old_words.len() && after.end == new_words.len());
-        if at_an_end
-            || same.iter().map(|word| word.space.len().saturating_sub(1) + word.text.len()).sum::<usize>()
-                > COINCIDENCE
-        {
-            replace(&mut spans, &old_words[old_done..before.start], &new_words[new_done..after.start]);
-            push(&mut spans, DiffKind::Same, &joined(same));
-            (old_done, new_done) = (before.end, after.end);
+    // Each hunk takes in the next if only a coincidence parts them.
+    let mut hunks = diff::hunks(&texts(&old_words), &texts(&new_words));
+    hunks.dedup_by(|next, kept| {
+        let between = new_words[kept.1.end..next.1.start].iter();
+        let is_coincidence =
+            between.map(|word| word.space.len().saturating_sub(1) + word.text.len()).sum::<usize>()
+                <= COINCIDENCE;
+        if is_coincidence {
+            (kept.0.end, kept.1.end) = (next.0.end, next.1.end);
         }
+        is_coincidence
+    });
+
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for (before, after) in hunks {
+        push(&mut spans, DiffKind::Same, &joined(&new_words[done..after.start]));
+        done = after.end;
+        replace(&mut spans, &old_words[before], &new_words[after]);
     }
-    replace(&mut spans, &old_words[old_done..], &new_words[new_done..]);
+    push(&mut spans, DiffKind::Same, &joined(&new_words[done..]));
     spans
 }
 
