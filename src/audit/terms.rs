@@ -45,6 +45,11 @@ pub fn each(text: &str, mut found: impl FnMut(&str, Range<usize>)) {
 
 /// The terms of `text`, separated by spaces, as the index's tokenizer expects them.
 pub fn spaced(text: &str) -> String {
+    if text.is_ascii() {
+        let lowered =
+            |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte.to_ascii_lowercase()) } else { ' ' };
+        return text.bytes().map(lowered).collect::<String>().trim().to_owned();
+    }
     let mut terms = String::with_capacity(text.len());
     each(text, |term, _| {
         terms.push_str(term);

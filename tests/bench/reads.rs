@@ -91,10 +91,10 @@ pub fn heaps(bench: &Bench) {
 }
 
 fn forget_index(repository: &Path) {
-    for entry in fs::read_dir(repository.join(".git/atwz")).unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "sqlite") {
-            fs::remove_file(path).unwrap();
+    for entry in fs::read_dir(repository.join(".git/atwz/private")).into_iter().flatten() {
+        let entry = entry.unwrap();
+        if entry.file_name().to_string_lossy().starts_with("index-") {
+            fs::remove_file(entry.path()).unwrap();
         }
     }
 }

@@ -14,6 +14,7 @@ mod growth;
 mod history;
 mod limits;
 mod measure;
+mod reading;
 mod reads;
 mod record;
 mod sessions;
@@ -34,6 +35,7 @@ const GROUPS: &[Group] = &[
     ("sessions", sessions::rows),
     ("story", brief::rows),
     ("record", record::rows),
+    ("reading", reading::rows),
     ("code", code::rows),
     ("history", history::rows),
     ("million", reads::at_the_largest),

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::checkpoints::RecentCheckpoints;
 use super::entries::{self, NewEntry};
 use super::facts::Findings;
 use super::walk::PlacedCommit;
@@ -33,7 +34,12 @@ pub struct NewFile {
 }
 
 impl<'a> NewCommit<'a> {
-    pub fn read(store: &Store, placed: &'a PlacedCommit, parents: &[&PlacedCommit]) -> Result<Self> {
+    pub fn read(
+        store: &Store,
+        placed: &'a PlacedCommit,
+        parents: &[&PlacedCommit],
+        checkpoints: &mut RecentCheckpoints,
+    ) -> Result<Self> {
         let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, parent.seq)).unzip();
         let mut contribution = Contribution::of(store, store.commit(placed.id)?, &ids)?;
         let mut findings = Findings::default();
@@ -53,7 +59,7 @@ impl<'a> NewCommit<'a> {
                     revision.added = written;
                 }
                 terms = terms::spaced(&revision.added);
-                findings.read(store, &contribution, &file.change.path, &revision)?;
+                findings.read(store, &contribution, &file.change.path, &revision, checkpoints)?;
             }
             files.push(NewFile { change: file.change, own: file.own, terms });
         }

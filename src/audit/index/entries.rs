@@ -55,10 +55,10 @@ pub fn added(
             journal::entries(head(&revision.new)).into_iter().filter(|entry| !known.contains(entry)).collect()
         }
     };
-    let (mut recorded, mut written) = (Vec::new(), String::new());
+    let (owner, mut recorded, mut written) = (Owner::of_page(page), Vec::new(), String::new());
     for entry in &entries {
         let (mark, Ok(id)) = (entry.mark(), entry.id().parse()) else { continue };
-        let (session, agent) = match (Owner::of_page(page), entry.conversation()) {
+        let (session, agent) = match (owner.clone(), entry.conversation()) {
             (Some(Owner::Session(dir)), Some(_)) => {
                 (dir.id().to_owned(), mark.agent.as_ref().and_then(Agent::of_dir))
             }

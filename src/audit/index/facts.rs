@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::checkpoints::{ParsedCheckpoint, RecentCheckpoints};
 use crate::audit::answers::Answers;
 use crate::audit::contribution::{Contribution, Revision, head};
-use crate::format::checkpoint::Topic;
 use crate::format::document::DocumentFile;
 use crate::format::lists::{promises, tasks};
-use crate::format::{Agent, Checkpoint, Decision, Kind, PathKind, WorkFile, ZonePath, markdown, time};
+use crate::format::{Agent, Checkpoint, Decision, Kind, PathKind, WorkFile, ZonePath, markdown, text, time};
 use crate::store::Store;
 use crate::zone::workstation::decisions;
 
@@ -67,18 +67,19 @@ impl Findings {
         from: &Contribution,
         path: &ZonePath,
         revision: &Revision,
+        checkpoints: &mut RecentCheckpoints,
     ) -> Result<()> {
         let is_merge = from.commit.parents.len() > 1;
         match PathKind::of(path) {
             PathKind::Workstation(agent, WorkFile::Checkpoint) => {
-                let (old, new) =
-                    (Checkpoint::parse(head(&revision.old)), Checkpoint::parse(head(&revision.new)));
-                if old.blockers() != new.blockers() || is_merge {
-                    self.add(FactKind::Blockers, &agent, new.blockers().join("\n"));
+                let new = checkpoints.parse(&agent, &revision.new);
+                let old = checkpoints.parse(&agent, &revision.old);
+                if old.blockers != new.blockers || is_merge {
+                    self.add(FactKind::Blockers, &agent, new.blockers.join("\n"));
                 }
                 if !is_merge {
                     self.progress(&agent, &old, &new, revision);
-                    self.choices(store, from, &agent, &new)?;
+                    self.choices(store, from, &agent, &new.checkpoint)?;
                 }
             }
             // A merge says nothing new: its sides did.
@@ -124,11 +125,17 @@ impl Findings {
         }
     }
 
-    fn progress(&mut self, agent: &Agent, old: &Checkpoint, new: &Checkpoint, revision: &Revision) {
-        for item in fresh(old.items(Topic::Completed), new.items(Topic::Completed)) {
-            self.finished(agent, &item);
+    fn progress(
+        &mut self,
+        agent: &Agent,
+        old: &ParsedCheckpoint,
+        new: &ParsedCheckpoint,
+        revision: &Revision,
+    ) {
+        for item in fresh(&old.completed, &new.completed) {
+            self.finished(agent, item);
         }
-        let dropped = fresh(new.blockers(), old.blockers());
+        let dropped = fresh(&new.blockers, &old.blockers);
         if dropped.is_empty() {
             return;
         }
@@ -187,6 +194,11 @@ impl Findings {
     }
 
     fn document(&mut self, from: &Contribution, path: &ZonePath, revision: &Revision) {
+        // Most documents are neither replies nor handoffs, and reading a header is what costs.
+        let words = text::fold(&format!("{} {}", path.file_name(), head(&revision.new)));
+        if words.is_ascii() && !words.contains("reply") && !words.contains("handoff") {
+            return;
+        }
         let document =
             DocumentFile::parse(path.file_name(), head(&revision.new).as_bytes(), *from.commit.time.offset());
         let (kind, text, detail) = match document.reply_to {
@@ -213,8 +225,7 @@ fn without_labels(mut entry: &str) -> &str {
 }
 
 /// The items of `new` that `old` lacks.
-fn fresh(old: Vec<String>, mut new: Vec<String>) -> Vec<String> {
-    let old: HashSet<String> = old.into_iter().collect();
-    new.retain(|item| !old.contains(item));
-    new
+fn fresh<'a>(old: &[String], new: &'a [String]) -> Vec<&'a str> {
+    let old: HashSet<&String> = old.iter().collect();
+    new.iter().filter(|item| !old.contains(item)).map(String::as_str).collect()
 }

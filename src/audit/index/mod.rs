@@ -3,6 +3,7 @@
 //! It describes exactly the commits that lead to one tip, and the record's entries. Readers and the background
 //! worker update it, one at a time.
 
+mod checkpoints;
 mod commit;
 pub mod entries;
 pub mod facts;

@@ -8,6 +8,7 @@ use std::{mem, thread};
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
+use super::checkpoints::RecentCheckpoints;
 use super::commit::NewCommit;
 use super::entries;
 use super::walk::{PlacedCommit, Walk};
@@ -169,8 +170,9 @@ fn read<'a>(
 ) -> Result<()> {
     let store = Store::at(location.clone())?.for_long_walk()?;
     let (mut batch, mut bytes, total) = (Vec::new(), 0, commits.len());
+    let mut checkpoints = RecentCheckpoints::default();
     for (done, (placed, parents)) in commits.enumerate() {
-        let record = NewCommit::read(&store, placed, &parents)
+        let record = NewCommit::read(&store, placed, &parents, &mut checkpoints)
             .with_context(|| format!("cannot index commit {}", placed.id.short()))?;
         bytes += record.weight();
         batch.push(record);
