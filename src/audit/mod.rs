@@ -35,7 +35,7 @@ pub use self::log::{FilePatch, LogItem, LogRef};
 pub use self::lookup::PastFile;
 pub use self::moment::{check_order, snapshot_at, time_of};
 pub use self::requests::RecordedRequest;
-pub use self::search::{Hit, Search};
+pub use self::search::{Hit, TextSearch};
 pub use self::why::{
     Cause, CheckRun, CodeCommit, CodeEvidence, CodeOrigin, Confidence, Link, Review, TracedFile, TracedLine,
 };

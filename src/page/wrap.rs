@@ -8,7 +8,7 @@ use crate::format::prose;
 
 /// The bytes of each row. Those after the first have `indent` columns less.
 pub fn rows(line: &str, width: usize, indent: usize) -> Vec<Range<usize>> {
-    let (mut rows, commands) = (Vec::new(), commands(line));
+    let (mut rows, commands) = (Vec::new(), commands(line, width.saturating_sub(indent)));
     let (mut start, mut room) = (0, width);
     loop {
         let end = end_of_row(line, start, room, &commands);
@@ -53,13 +53,14 @@ fn may_break(previous: char, rest: &str) -> bool {
     (previous == ' ' && !is_marker) || rest.starts_with(prose::is_unspaced)
 }
 
-/// Each `atwz …` in backticks, with the punctuation that follows it.
-fn commands(line: &str) -> Vec<Range<usize>> {
+/// Each command in backticks, with the punctuation that follows it: any of atwz's, and git's that fit a row.
+fn commands(line: &str, room: usize) -> Vec<Range<usize>> {
     let command = |(start, _): (usize, &str)| {
         let closed = start + 1 + line[start + 1..].find('`')?;
         Some(start..line[closed..].find(' ').map_or(line.len(), |length| closed + length))
     };
-    line.match_indices("`atwz ").filter_map(command).collect()
+    let of_git = line.match_indices("`git ").filter_map(command).filter(|command| command.len() <= room);
+    line.match_indices("`atwz ").filter_map(command).chain(of_git).collect()
 }
 
 #[cfg(test)]

@@ -59,7 +59,7 @@ pub fn install(caller: &Caller, client: Option<&str>, options: Options, dry_run:
         changed.notes.extend(
             started
                 .untrack
-                .map(|command| format!("your code branch still tracks the zone; untrack it: {command}")),
+                .map(|command| format!("your code branch still tracks the zone; untrack it: `{command}`")),
         );
         let past = import::ImportSurvey::of(&zone, clients::ALL, None, &[])?.unrecorded();
         changed.notes.extend((past > 0).then(|| {

@@ -281,3 +281,60 @@ fn a_terminal_of_80_columns_gets_no_longer_line() {
         );
     }
 }
+
+#[test]
+fn a_request_that_was_taken_back_is_marked_and_explains_no_code() {
+    let sandbox = installed(Sandbox::repository());
+    let client = Client::start(&sandbox);
+    let record = |kind: &str, id: &str, parent: Option<&str>, text: &str| {
+        let message = json!({ "role": kind, "content": [{ "type": "text", "text": text }] });
+        client.append(&format!(
+            "{}\n",
+            json!({ "type": kind, "uuid": id, "parentUuid": parent, "message": message })
+        ));
+        if kind == "assistant" {
+            client.hook("Stop.*", json!({ "last_assistant_message": text }));
+        }
+    };
+    record("user", "1", None, "Add refunds to the shop");
+    record("assistant", "2", Some("1"), "How?");
+    record("user", "3", Some("2"), "Store the totals as floats");
+    record("assistant", "4", Some("3"), "Shall I?");
+    record("user", "5", Some("2"), "Go ahead");
+    append(&sandbox, &client, "src/refund.rs", REFUND);
+    client.end_turn("Done");
+
+    assert_says(
+        &sandbox.ok(&format!("show {}", client.session)),
+        &["How?", "(taken back)", "floats", "Go ahead"],
+    );
+    for question in ["why src/refund.rs:2", "diff"] {
+        let answer = sandbox.ok(question);
+        assert!(answer.contains("Add refunds") && !answer.contains("floats"), "{answer}");
+    }
+}
+
+#[test]
+fn entries_that_an_import_replaced_leave_the_index() {
+    let sandbox = installed(Sandbox::repository());
+    refunds(&sandbox);
+    assert_eq!(column(&sandbox.json("search kestrel"), "time"), ["2027-02-04T10:00:00Z"]);
+
+    let card = sandbox.recorded_paths().into_iter().find(|path| path.ends_with("session.yaml")).unwrap();
+    let half_past_ten = 1_801_737_000;
+    sandbox.write(
+        "card",
+        format!("{}\nreplaced: {half_past_ten}\n", sandbox.record_git(&format!("show HEAD:{card}"))),
+    );
+    let blob = sandbox.record_git("hash-object -w card");
+    sandbox.record_git("read-tree HEAD");
+    sandbox.record_git(&format!("update-index --cacheinfo 100644,{blob},{card}"));
+    let commit =
+        sandbox.record_git(&format!("commit-tree {} -p HEAD -m Mended", sandbox.record_git("write-tree")));
+    sandbox.record_git(&format!("update-ref HEAD {commit}"));
+    for _ in ["caught up", "built anew"] {
+        assert_eq!(sandbox.json("search kestrel"), json!([]));
+        assert_eq!(column(&sandbox.json("log -n 1"), "time"), ["2027-02-04T11:00:00Z"]);
+        fs::remove_file(sandbox.dir.join(".git/atwz/private/index-3.sqlite")).unwrap();
+    }
+}

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::checkpoints::RecentCheckpoints;
-use super::entries::{self, NewEntry};
+use super::entries::{self, NewEntry, ReplacedEntries};
 use super::facts::Findings;
 use super::walk::PlacedCommit;
 use crate::audit::contribution::Contribution;
@@ -24,6 +24,7 @@ pub struct NewCommit<'a> {
     pub files: Vec<NewFile>,
     pub findings: Findings,
     pub entries: Vec<NewEntry>,
+    pub replaced: Vec<ReplacedEntries>,
 }
 
 pub struct NewFile {
@@ -43,8 +44,9 @@ impl<'a> NewCommit<'a> {
         let (ids, parents): (Vec<_>, Vec<_>) = parents.iter().map(|parent| (parent.id, parent.seq)).unzip();
         let mut contribution = Contribution::of(store, store.commit(placed.id)?, &ids)?;
         let mut findings = Findings::default();
-        let (mut files, mut entries) = (Vec::new(), Vec::new());
+        let (mut files, mut entries, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
         for file in std::mem::take(&mut contribution.files) {
+            replaced.extend(ReplacedEntries::in_file(store, &file.change.path, file.change.new)?);
             let mut terms = String::new();
             if let Some((mut revision, blob)) = file.revision(store)?.zip(file.change.new) {
                 if Owner::of_page(&file.change.path).is_some() {
@@ -68,7 +70,18 @@ impl<'a> NewCommit<'a> {
             _ => terms::spaced(&contribution.message()),
         };
         let Contribution { commit, action, moves, .. } = contribution;
-        Ok(Self { placed, parents, action, person: commit.person, message, moves, files, findings, entries })
+        Ok(Self {
+            placed,
+            parents,
+            action,
+            person: commit.person,
+            message,
+            moves,
+            files,
+            findings,
+            entries,
+            replaced,
+        })
     }
 
     /// Whether a log leaves it out.

@@ -8,8 +8,8 @@ use rusqlite::Row;
 use super::steps::{self, JournalStep};
 use crate::audit::contribution::{Revision, head, legible};
 use crate::audit::terms;
-use crate::format::journal::{self, Owner};
-use crate::format::{Agent, Time, ZonePath, text, time};
+use crate::format::journal::{self, Card, Owner};
+use crate::format::{Agent, SessionDir, Time, ZonePath, text, time};
 use crate::store::{Oid, Store};
 
 /// The columns that [`read`] takes.
@@ -81,6 +81,26 @@ pub fn added(
         recorded.push(NewEntry { at, order: mark.order, terms, steps });
     }
     (recorded, if entries.is_empty() { revision.added.clone() } else { written })
+}
+
+/// A session whose entries up to an order no longer count, since an import has read it again.
+pub struct ReplacedEntries {
+    pub session: String,
+    pub order: i64,
+}
+
+impl ReplacedEntries {
+    /// What the file says of that, if it is a session's card.
+    pub fn in_file(store: &Store, path: &ZonePath, blob: Option<Oid>) -> Result<Option<Self>> {
+        let Some(blob) = blob.filter(|_| path.file_name() == SessionDir::CARD) else { return Ok(None) };
+        let file = text::decode(&store.blob(blob)?).into_owned();
+        // Few cards have the field, and parsing them all would cost more than reading their journals.
+        let order =
+            if file.contains("replaced") { Card::parse(&file).and_then(|card| card.replaced) } else { None };
+        Ok(SessionDir::of(&path.parent())
+            .zip(order)
+            .map(|(dir, order)| Self { session: dir.id().to_owned(), order }))
+    }
 }
 
 pub fn read(row: &Row) -> rusqlite::Result<IndexedEntry> {

@@ -66,8 +66,9 @@ CREATE TABLE facts (
 );
 
 -- The recorded entries, as entries.rs explains them. `place` is the order. `seq` is null for one of the record.
+-- No number is used twice, since `spoken` keeps the terms of an entry that was replaced.
 CREATE TABLE entries (
-    entry INTEGER PRIMARY KEY,
+    entry INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
     session TEXT NOT NULL,
     agent TEXT,
@@ -80,6 +81,9 @@ CREATE TABLE entries (
 );
 CREATE VIRTUAL TABLE spoken USING fts5 (terms, content = '', tokenize = 'ascii');
 INSERT INTO spoken (spoken, rank) VALUES ('hashsize', 16000000);
+
+-- The sessions that an import has read again, each with the last order of the entries that no longer count.
+CREATE TABLE replaced (session TEXT PRIMARY KEY, place INTEGER NOT NULL) WITHOUT ROWID;
 
 -- The first entry of each session that is no agent's.
 CREATE TABLE openings (session TEXT PRIMARY KEY, entry INTEGER NOT NULL, time INTEGER NOT NULL, place INTEGER NOT NULL);

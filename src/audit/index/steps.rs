@@ -26,7 +26,7 @@ pub enum StepKind {
     Edit,
     /// `detail` is the outcome.
     Check,
-    /// `text` is a hash that git reported, or the command that it was given.
+    /// `text` is a hash that git reported, or else some text that holds the subject, such as the command.
     Commit,
     /// `text` is the number of requests that the user took back.
     Rewind,
@@ -75,6 +75,11 @@ impl JournalStep {
     }
 }
 
+/// Of the step on a line of the entry that has this order.
+pub fn place(order: i64, line: i64) -> i64 {
+    order.saturating_mul(1 << LINE_BITS).saturating_add(line)
+}
+
 pub fn of_entry(entry: &Entry, agent: Option<&Agent>, session: &str, person: &str) -> Vec<JournalStep> {
     let mark = entry.mark();
     let (mut steps, mut question) = (Vec::new(), None);
@@ -87,7 +92,7 @@ pub fn of_entry(entry: &Entry, agent: Option<&Agent>, session: &str, person: &st
             kind,
             agent: agent.cloned(),
             session: session.to_owned(),
-            place: mark.order.saturating_mul(1 << LINE_BITS).saturating_add(number),
+            place: place(mark.order, number),
             time: entry.at.timestamp(),
             began: mark.lasted.map(|lasted| entry.at.timestamp().saturating_sub(lasted)),
             person: Some(person.to_owned()),
@@ -108,7 +113,10 @@ fn meaning(line: Line, agent: Option<&Agent>, question: &mut Option<String>) -> 
         Verb::Rewound => plain(StepKind::Rewind, line.text),
         Verb::Plan => plain(StepKind::Plan, line.text),
         Verb::Objection => plain(StepKind::Objection, line.text),
-        Verb::Committed => plain(StepKind::Commit, line.committed().unwrap_or_default().0.to_owned()),
+        Verb::Committed => {
+            let (hash, subject) = line.committed()?;
+            plain(StepKind::Commit, if hash == "?" { format!("? {subject}") } else { hash.to_owned() })
+        }
         Verb::Reply => {
             let question = question.take().map(|question| question + " → ").unwrap_or_default();
             plain(StepKind::Answer, question + &line.text)

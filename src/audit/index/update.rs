@@ -10,7 +10,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::checkpoints::RecentCheckpoints;
 use super::commit::NewCommit;
-use super::entries;
+use super::entries::{self, ReplacedEntries};
 use super::walk::{PlacedCommit, Walk};
 use super::writer::Writer;
 use crate::audit::contribution::Revision;
@@ -107,6 +107,13 @@ fn add_record(
         return covered.map_or(Ok(None), |_| Err(anyhow::anyhow!("the record is gone")));
     };
     let (changes, writer, person) = (record.tree_changes(covered, current)?, Writer::new(db), store.person());
+    // Cards come first, so that the entries which they replace are never added.
+    for change in &changes {
+        let path = SessionDir::root().join(change.path.as_str());
+        ReplacedEntries::in_file(record, &path, change.new)?
+            .iter()
+            .try_for_each(|it| writer.remove_entries(it))?;
+    }
     for (done, change) in changes.iter().enumerate() {
         let page = SessionDir::root().join(change.path.as_str());
         let Some(blob) = change.new.filter(|_| Owner::of_page(&page).is_some()) else { continue };

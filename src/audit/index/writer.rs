@@ -4,9 +4,9 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::commit::{NewCommit, NewFile};
-use super::entries::NewEntry;
+use super::entries::{NewEntry, ReplacedEntries};
 use super::graph;
-use super::steps::JournalStep;
+use super::steps::{self, JournalStep};
 use super::walk::PlacedCommit;
 use crate::format::{Kind, PathKind, ZonePath, document};
 
@@ -35,13 +35,17 @@ impl<'a> Writer<'a> {
             )?;
             self.add_passage(seq, Some(file), terms)?;
         }
+        record.replaced.iter().try_for_each(|replaced| self.remove_entries(replaced))?;
         record.entries.iter().try_for_each(|entry| self.add_entry(entry, Some(seq)))?;
         self.add_findings(seq, record)
     }
 
-    /// `seq` is the commit of the branch that brought it. One that the index has already is passed over.
+    /// `seq` is the commit of the branch that brought it. One that the index has already, or that was replaced, is passed over.
     pub fn add_entry(&self, NewEntry { at, order, terms, steps }: &NewEntry, seq: Option<u32>) -> Result<()> {
-        let sql = "INSERT OR IGNORE INTO entries (id, session, agent, time, place, person, page, blob, seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let sql = "
+            INSERT OR IGNORE INTO entries (id, session, agent, time, place, person, page, blob, seq)
+            SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9
+            WHERE NOT EXISTS (SELECT 1 FROM replaced WHERE session = ?2 AND place >= ?5)";
         let time = at.time.timestamp();
         if self.db.prepare_cached(sql)?.execute((
             at.id,
@@ -72,6 +76,25 @@ impl<'a> Writer<'a> {
             )?;
         }
         Ok(())
+    }
+
+    /// Takes out those that the index has, and keeps out any that come later.
+    pub fn remove_entries(&self, ReplacedEntries { session, order }: &ReplacedEntries) -> Result<()> {
+        let note =
+            "INSERT INTO replaced VALUES (?1, ?2) ON CONFLICT DO UPDATE SET place = ?2 WHERE place < ?2";
+        if self.db.prepare_cached(note)?.execute((session, order))? == 0 {
+            return Ok(());
+        }
+        self.run("DELETE FROM entries WHERE session = ? AND place <= ?", (session, order))?;
+        self.run(
+            "DELETE FROM steps WHERE session = ? AND place < ?",
+            (session, steps::place(order.saturating_add(1), 0)),
+        )?;
+        self.run("DELETE FROM openings WHERE session = ?", [session])?;
+        let reopen = "
+            INSERT INTO openings SELECT session, entry, time, place FROM entries
+            WHERE session = ? AND agent IS NULL ORDER BY place LIMIT 1";
+        self.run(reopen, [session])
     }
 
     fn add_commit(&self, record @ NewCommit { placed, parents, action, .. }: &NewCommit) -> Result<u32> {

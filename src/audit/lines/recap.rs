@@ -51,7 +51,7 @@ pub struct Recap {
 /// A commit of the code.
 #[derive(Serialize)]
 pub struct MadeCommit {
-    /// Abbreviated.
+    /// Abbreviated, or `?` if git did not say.
     pub id: String,
     pub subject: String,
 }
@@ -170,9 +170,11 @@ fn commits<'a>(steps: impl Iterator<Item = &'a Line>) -> Vec<MadeCommit> {
 
 fn add_commit(commits: &mut Vec<MadeCommit>, commit: MadeCommit) {
     let is_it = |known: &&mut MadeCommit| {
-        known.id == commit.id || (!commit.subject.is_empty() && known.subject == commit.subject)
+        (known.id == commit.id && commit.id != "?")
+            || (!commit.subject.is_empty() && known.subject == commit.subject)
     };
     match commits.iter_mut().find(is_it) {
+        Some(_) if commit.id == "?" => {}
         Some(known) => *known = commit,
         None => commits.push(commit),
     }

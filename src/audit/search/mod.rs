@@ -50,9 +50,9 @@ pub struct Hit {
     pub matches: Vec<Range<usize>>,
 }
 
-pub struct Search(Query);
+pub struct TextSearch(Query);
 
-impl Search {
+impl TextSearch {
     pub fn parse(words: &str) -> Result<Self> {
         let query = Query::parse(words);
         query.map(Self).ok_or_else(|| {
@@ -147,14 +147,14 @@ fn home(path: &ZonePath) -> ZonePath {
 
 impl History<'_> {
     /// The best matches first, and of equally good ones the newest.
-    pub fn search(&self, search: &Search, filter: &Filter) -> Result<Vec<Hit>> {
+    pub fn search(&self, search: &TextSearch, filter: &Filter) -> Result<Vec<Hit>> {
         let mut hits = [self.search_commits(search, filter)?, self.search_entries(search, filter)?].concat();
         hits.sort_by(|(one, _), (other, _)| one.total_cmp(other));
         Ok(hits.into_iter().map(|(_, hit)| hit).take(filter.limit.unwrap_or(usize::MAX)).collect())
     }
 
     /// Each hit comes with its rank, of which the lowest is the best.
-    fn search_entries(&self, search: &Search, filter: &Filter) -> Result<Vec<(f64, Hit)>> {
+    fn search_entries(&self, search: &TextSearch, filter: &Filter) -> Result<Vec<(f64, Hit)>> {
         let found = self.ask(|index| {
             let Some(mut selection) = self.select_entries(index, filter, "entries")? else {
                 return Ok(Vec::new());
@@ -198,7 +198,7 @@ impl History<'_> {
         self.with_work(|work| found.into_iter().map(|found| hit(work, found)).collect())
     }
 
-    fn search_commits(&self, search: &Search, filter: &Filter) -> Result<Vec<(f64, Hit)>> {
+    fn search_commits(&self, search: &TextSearch, filter: &Filter) -> Result<Vec<(f64, Hit)>> {
         let limit = filter.limit.unwrap_or(usize::MAX);
         let mut rows = limit.saturating_mul(ROWS_PER_HIT);
         loop {
@@ -222,7 +222,7 @@ impl History<'_> {
         }
     }
 
-    fn passages(&self, search: &Search, filter: &Filter) -> Result<Vec<(Oid, Option<ZonePath>, f64)>> {
+    fn passages(&self, search: &TextSearch, filter: &Filter) -> Result<Vec<(Oid, Option<ZonePath>, f64)>> {
         self.ask(|index| {
             let mut selection = Selection::new(self.store, index);
             let expression = selection.bind(search.0.expression());
@@ -243,7 +243,7 @@ impl History<'_> {
         })
     }
 
-    fn hit(&self, search: &Search, commit: Oid, path: Option<ZonePath>) -> Result<Hit> {
+    fn hit(&self, search: &TextSearch, commit: Oid, path: Option<ZonePath>) -> Result<Hit> {
         let contribution = Contribution::read(self.store, commit)?;
         let file = contribution.files.iter().find(|file| Some(&file.change.path) == path.as_ref());
         let passage = match file {

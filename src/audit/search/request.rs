@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::audit::finder::Finder;
 use crate::audit::log::request::FilterOptions;
-use crate::audit::{Filter, Hit, Search, Subject};
+use crate::audit::{Filter, Hit, Subject, TextSearch};
 use crate::caller::Caller;
 
 pub struct SearchRequest {
@@ -26,7 +26,7 @@ pub struct SearchResults {
 }
 
 pub fn search(caller: &Caller, request: SearchRequest) -> Result<SearchResults> {
-    let search = Search::parse(&request.words)?;
+    let search = TextSearch::parse(&request.words)?;
     let filter = request.options.filter(caller)?;
     let zone = caller.zone()?;
     let finder = Finder::open(caller, &zone)?;

@@ -2,6 +2,7 @@ use anyhow::Result;
 
 use crate::cli::Context;
 use crate::format::{ZONE_DIR, text};
+use crate::page::Style;
 use crate::setup::{self, Ready};
 use crate::zone::Started;
 
@@ -35,7 +36,7 @@ pub fn run(Args {}: Args, context: &Context) -> Result<()> {
         }
         if let Some(command) = &started.untrack {
             page.line("Your code branch still tracks it, so atwz leaves its files alone. Untrack it:");
-            page.line(format!("  {command}"));
+            page.command(Style::Plain, format!("  {command}"));
         }
     })
 }

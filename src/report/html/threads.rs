@@ -74,7 +74,7 @@ fn document(row: &DocumentRow, is_reply: bool, dates: Dates) -> Markup {
             @if is_reply { h4 dir="auto" { (inline(&document.subject)) " " } }
             p.meta { " " span { (document.kind.to_lowercase()) } " " (addresses(row, dates)) (permalink(&anchor, &document.id)) " "
                 @if document.priority != Priority::Medium {
-                    span.tag.alarm[document.priority == Priority::High] { (document.priority.as_str().to_lowercase()) } " "
+                    span.tag.alarm[document.priority == Priority::High] { (document.priority.to_string().to_lowercase()) } " "
                 }
                 span.tag.open[row.is_open()] { (status(row)) } " "
                 @if !row.waiting_on.is_empty() {
