@@ -9,12 +9,12 @@ use crate::caller::{Caller, binding};
 use crate::error::{ErrorKind, refuse};
 use crate::format::{Action, Actor, Agent, Kind, PathKind, WorkFile, ZonePath, merge};
 use crate::store::{Change, Commit, Oid, Snapshot};
-use crate::teams;
 use crate::work::Work;
 use crate::zone::directory::AddressBook;
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::decide;
 use crate::zone::{Saved, Zone};
+use crate::{documents, teams};
 
 /// How far back the caller's last action is looked for, in commits.
 const REACH: usize = 10_000;
@@ -84,10 +84,15 @@ pub fn undo(caller: &Caller, typed: Option<&str>) -> Result<Saved<Undone>> {
 fn scope_of(zone: &Zone, commit: &Commit, done: &Action) -> Result<Scope> {
     let changes = zone.store().changes_in(commit, commit.parents.first().copied())?;
 
-    if !done.moved.is_empty() || changes.iter().any(opens_workstation) {
-        return Ok(Scope::All);
+    let mut paths = Vec::from_iter(done.moved.iter().flat_map(|(from, to)| [from.clone(), to.clone()]));
+    if !paths.is_empty() {
+        // Renaming back readdresses the open documents.
+        paths.extend(documents::room_paths(zone)?);
     }
-    Ok(Scope::Paths(changes.into_iter().map(|change| change.path).collect()))
+    for change in changes {
+        paths.push(if opens_workstation(&change) { change.path.parent() } else { change.path });
+    }
+    Ok(Scope::Trees(paths))
 }
 
 /// Whether the change made a workstation, whose first file is its README.

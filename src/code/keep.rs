@@ -31,8 +31,9 @@ const SLACK_FILES: u64 = 500;
 
 const PACKING: &str = "packing";
 
+/// Why a snapshot is kept, which decides for how long and in whose room.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Worth {
+enum Retention {
     Latest,
     /// Some of its work is gone.
     Loss,
@@ -58,16 +59,16 @@ pub fn packing_mark(project: &Store) -> u64 {
 /// Lets go of what has expired, saves, and repacks if that is due.
 pub fn save_and_tidy(code: &mut CodeStore, now: Time) -> Result<()> {
     code.sort();
-    end_the_overtaken(code, now);
-    let (mut worths, mut counts) = (worths(code).into_iter(), HashMap::new());
+    end_all_but_newest(code, now);
+    let (mut retentions, mut counts) = (retentions(code).into_iter(), HashMap::new());
     code.snapshots.retain(|snapshot| {
-        let worth = worths.next().unwrap_or(Worth::Latest);
-        let count = counts.entry((snapshot.source(), worth)).or_insert(0);
+        let retention = retentions.next().unwrap_or(Retention::Latest);
+        let count = counts.entry((snapshot.source(), retention)).or_insert(0);
         *count += 1;
-        let has_room = match worth {
-            Worth::Step => *count <= MOST_STEPS && snapshot.kind() == WorkKind::Worktree,
-            Worth::Rewrite => *count <= MOST_REWRITES,
-            Worth::Latest | Worth::Loss => true,
+        let has_room = match retention {
+            Retention::Step => *count <= MOST_STEPS && snapshot.kind() == WorkKind::Worktree,
+            Retention::Rewrite => *count <= MOST_REWRITES,
+            Retention::Latest | Retention::Loss => true,
         };
         has_room && snapshot.entry.ended.as_ref().is_none_or(|end| now - end.at <= KEPT_FOR)
     });
@@ -82,14 +83,16 @@ pub fn save_and_tidy(code: &mut CodeStore, now: Time) -> Result<()> {
 /// Lets go of the snapshots that there is no room for, and deletes all that no other holds.
 pub fn repack(code: &mut CodeStore, now: Time) -> Result<()> {
     code.save(now)?;
-    let (worths, mut contents, mut kept) = (worths(code), Contents::new(code), HashSet::new());
-    let shares: [(&[Worth], u64); 3] = [
-        (&[Worth::Latest], u64::MAX),
-        (&[Worth::Loss], ROOM_FOR_LOSSES),
-        (&[Worth::Rewrite, Worth::Step], ROOM_FOR_THE_REST),
+    let (retentions, mut contents, mut kept) = (retentions(code), Contents::new(code), HashSet::new());
+    let shares: [(&[Retention], u64); 3] = [
+        (&[Retention::Latest], u64::MAX),
+        (&[Retention::Loss], ROOM_FOR_LOSSES),
+        (&[Retention::Rewrite, Retention::Step], ROOM_FOR_THE_REST),
     ];
     for (sorts, mut room) in shares {
-        for (snapshot, _) in code.snapshots.iter().zip(&worths).filter(|(_, worth)| sorts.contains(worth)) {
+        for (snapshot, _) in
+            code.snapshots.iter().zip(&retentions).filter(|(_, retention)| sorts.contains(retention))
+        {
             let addition = contents.addition(snapshot)?;
             let bytes = if snapshot.is_latest() { 0 } else { contents.bytes(&addition)? };
             if let Some(left) = room.checked_sub(bytes) {
@@ -120,7 +123,7 @@ pub fn repair(project: &Store, fix: bool, now: Time) -> Result<Vec<String>> {
 }
 
 /// Leaves each source one latest snapshot. It has two when a remote brings one that this clone did not know of.
-fn end_the_overtaken(code: &mut CodeStore, now: Time) {
+fn end_all_but_newest(code: &mut CodeStore, now: Time) {
     let mut latest = Vec::from_iter(code.snapshots.iter_mut().filter(|it| it.is_latest()));
     latest.sort_by_key(|it| std::cmp::Reverse(it.order));
     let mut newest = HashMap::new();
@@ -133,25 +136,25 @@ fn end_the_overtaken(code: &mut CodeStore, now: Time) {
 }
 
 /// One for each snapshot, in their order.
-fn worths(code: &CodeStore) -> Vec<Worth> {
-    let mut worths = Vec::new();
+fn retentions(code: &CodeStore) -> Vec<Retention> {
+    let mut retentions = Vec::new();
     let mut runs: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, snapshot) in code.snapshots.iter().enumerate() {
-        worths.push(match snapshot.loss() {
+        retentions.push(match snapshot.loss() {
             Some(loss) => {
                 runs.entry((&snapshot.place, loss)).or_default().push(at);
-                Worth::Loss
+                Retention::Loss
             }
-            None if snapshot.is_latest() => Worth::Latest,
-            None => Worth::Step,
+            None if snapshot.is_latest() => Retention::Latest,
+            None => Retention::Step,
         });
     }
     for run in runs.values() {
         if let [_newest, between @ .., _oldest] = &run[..] {
-            between.iter().for_each(|&at| worths[at] = Worth::Rewrite);
+            between.iter().for_each(|&at| retentions[at] = Retention::Rewrite);
         }
     }
-    worths
+    retentions
 }
 
 /// The [loss](End::loss) of `old`, if one of its uncommitted files is neither in `successor` nor in a commit

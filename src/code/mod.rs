@@ -8,7 +8,7 @@
 //! | `transfer.rs`, `ledger.rs` | Sealed travel, and what a remote is known to have. |
 //! | `status.rs` | What `status` may claim. |
 //! | `plain.rs` | The snapshots of release 0.2, which were not sealed. |
-//! | `view.rs` | Holding snapshots against this clone: what is here, and which one is wanted. |
+//! | `view.rs` | Comparing snapshots with this clone: what is here, and which one is wanted. |
 //! | `restore.rs` | Putting one back. |
 //! | `remove.rs` | Dropping snapshots, and taking a text out of them. |
 

@@ -98,7 +98,7 @@ fn remove(vault: &mut Vault, ledger: &mut CodeLedger, is_to_go: impl Fn(&Oid) ->
     }
     let mut refs = listed(vault);
     refs.retain(|(id, _)| going.contains(id));
-    vault.delete_others(&refs)?;
+    vault.delete_refs(&refs)?;
     for (name, id) in vault.store.refs("refs/remotes/")? {
         if name.contains("/atwz-code/") && id.is_some_and(|id| going.contains(&id)) {
             vault.store.delete_ref(&name)?;

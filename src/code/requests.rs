@@ -53,7 +53,7 @@ pub fn turn_on(
     // Only a store that is opened now has the new setting.
     let zone = caller.reopened()?;
     let mut setting = Setting { on: true, remote: remote.map(|remote| remote.label()), sent: false };
-    take(&zone)?.into_iter().for_each(|lack| zone.notice(lack));
+    take(&zone)?.into_iter().for_each(|trouble| zone.notice(trouble));
     let Some(remote) = code::remote(zone.store())? else { return Ok(setting) };
     match (Transfer { zone: &zone, options, passphrases }).send(&remote) {
         Ok(Sent { locked: None, .. }) => setting.sent = true,
@@ -88,14 +88,14 @@ pub fn take(zone: &Zone) -> Result<Vec<String>> {
     if !code::is_on(zone.store()) {
         return Ok(Vec::new());
     }
-    let lacks = code::take(zone.store(), zone.now())?;
-    Job::Snapshots.note_success(zone.store().location(), &lacks);
-    Ok(lacks)
+    let troubles = code::take(zone.store(), zone.now())?;
+    Job::Snapshots.note_success(zone.store().location(), &troubles);
+    Ok(troubles)
 }
 
 /// Takes a round of snapshots, and returns once their remote has confirmed them. `None` if they have no remote.
 pub fn take_and_send(transfer: Transfer) -> Result<Option<Sent>> {
-    take(transfer.zone)?.into_iter().for_each(|lack| transfer.zone.notice(lack));
+    take(transfer.zone)?.into_iter().for_each(|trouble| transfer.zone.notice(trouble));
     let sent = code::remote(transfer.zone.store())?.map(|remote| transfer.send(&remote)).transpose()?;
     if let Err(failure) = transfer.send_removals() {
         transfer.zone.notice(text::one_line(&error::described(&failure)));

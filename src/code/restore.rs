@@ -114,12 +114,12 @@ impl<'a> Restore<'a> {
     fn set_ref(&self, snapshot: &CodeSnapshot, busy: &[String]) -> Result<()> {
         self.refuse_without_base(snapshot)?;
         let (project, head) = (self.code.project, snapshot.head.context("the snapshot has no commit")?);
-        let Some(branch) = snapshot.branch.as_ref().filter(|_| snapshot.kind() == WorkKind::Branch) else {
+        let (Some(branch), WorkKind::Branch) = (&snapshot.branch, snapshot.kind()) else {
             return project.add_to_stash(head, snapshot.stash.as_deref().unwrap_or_default());
         };
         if !self.can_move(branch, head) {
             return Err(refuse(
-                format!("the branch `{branch}` has commits here that the snapshot lacks"),
+                format!("the branch `{branch}` has commits here that the snapshot troubles"),
                 elsewhere(snapshot),
             ));
         }
@@ -201,12 +201,12 @@ impl<'a> Restore<'a> {
     fn check_move(&self, status: &WorktreeStatus, head: Oid) -> Result<()> {
         let detached = status.head.filter(|&own| status.branch.is_none() && self.unpushed.contains(own));
         if detached.is_some_and(|own| !self.may_replace(own, head)) {
-            return Err(self.refusal("the detached HEAD has commits here that the snapshot lacks"));
+            return Err(self.refusal("the detached HEAD has commits here that the snapshot troubles"));
         }
         let Some(branch) = &self.snapshot.branch else { return Ok(()) };
         if !self.can_move(branch, head) {
             return Err(
-                self.refusal(format!("the branch `{branch}` has commits here that the snapshot lacks"))
+                self.refusal(format!("the branch `{branch}` has commits here that the snapshot troubles"))
             );
         }
         if status.branch.as_ref() != Some(branch) && self.code.project.busy_branches()?.contains(branch) {

@@ -50,7 +50,7 @@ pub fn restore(
     let snapshot = snapshot.ok_or_else(|| nothing_to_restore(&missing))?;
     let target = match to {
         Some(dir) => Destination::Folder(caller.dir().join(dir)),
-        None if id.is_some() || view.is_news_to(checkout, snapshot)? => Destination::Worktree,
+        None if id.is_some() || view.would_change(checkout, snapshot)? => Destination::Worktree,
         None => Destination::RefsOnly,
     };
     put_back(&zone, &view, checkout, snapshot, target)

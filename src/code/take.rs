@@ -10,7 +10,7 @@ use super::{keep, ledger, plain, restore, setting};
 use crate::format::{Time, text, worktree};
 use crate::store::{
     CodeFile, CodeRefs, CodeSnapshot, CodeStore, Edits, End, InventoryEntry, Label, LeftOut, Oid, Store,
-    UnpushedCommits, WorkKind, WorktreeStatus,
+    UnpushedCommits, WorktreeStatus,
 };
 
 /// Takes a snapshot of each worktree, branch and entry of the stash that has changed, since an agent can work
@@ -184,7 +184,7 @@ impl Survey {
             // Its files may have gone into a commit on its branch, or into the stash.
             let mut elsewhere =
                 Vec::from_iter(old.branch.as_ref().and_then(|it| self.refs.branches.get(it).copied()));
-            for stash in new.iter().filter(|it| it.kind() == WorkKind::Stash).filter_map(|it| it.head) {
+            for stash in new.iter().filter_map(CodeSnapshot::stash_commit) {
                 elsewhere.extend(code.objects().commit(stash)?.parents.into_iter().skip(1).chain([stash]));
             }
             keep::lost_files(code, old, successor, &elsewhere)?

@@ -7,9 +7,7 @@ use super::show::Listed;
 use super::transfer::Sent;
 use crate::format::text::{self, count};
 use crate::format::{Time, time};
-use crate::page::{Page, Style};
-
-const MOST_FILES: usize = 30;
+use crate::page::{MOST_LISTED, Page, Style};
 
 pub fn heading(page: &mut Page, it: &Listed, now: Time) {
     let name = text::cut(it.stash.as_deref().or(it.branch.as_deref()).unwrap_or("detached"), 60);
@@ -31,22 +29,18 @@ pub fn heading(page: &mut Page, it: &Listed, now: Time) {
 pub fn files(page: &mut Page, Listed { files, left_out, needs, .. }: &Listed) {
     // Those that an agent is known to have edited come first.
     let (known, unknown): (Vec<_>, Vec<_>) = files.iter().partition(|(_, editors)| !editors.is_empty());
-    for (path, editors) in known.into_iter().chain(unknown).take(MOST_FILES) {
+    for (path, editors) in known.into_iter().chain(unknown).take(MOST_LISTED) {
         let editors = if editors.is_empty() { String::new() } else { format!("  {}", editors.join(", ")) };
         page.text(format!("  {path}")).styled(Style::Agent, editors).end_line();
     }
-    if files.len() > MOST_FILES {
-        page.line(format!("  and {} more, which --json lists", files.len() - MOST_FILES));
-    }
-    for left in left_out.iter().take(MOST_FILES) {
+    page.count_unlisted(files.len());
+    for left in left_out.iter().take(MOST_LISTED) {
         page.styled(Style::Warning, "  left out: ").line(format!("{}, as {}", left.path, left.why));
     }
-    if left_out.len() > MOST_FILES {
-        page.line(format!("  and {} more left out, which --json lists", left_out.len() - MOST_FILES));
-    }
+    page.count_unlisted(left_out.len());
     for base in needs {
         page.styled(Style::Warning, "  needs: ")
-            .line(format!("the pushed commit {base}, which this clone lacks"));
+            .line(format!("the pushed commit {base}, which this clone troubles"));
     }
 }
 
@@ -61,7 +55,7 @@ pub fn restored(page: &mut Page, restored: &Restored, now: Time) {
         heading(page, &restored.listed, now);
         files(page, &restored.listed);
     }
-    for it in restored.refs.iter().take(MOST_FILES) {
+    for it in restored.refs.iter().take(MOST_LISTED) {
         page.line(match (&it.stash, &it.branch) {
             (Some(message), _) => format!("Restored to the stash: {message}"),
             (None, branch) => {
@@ -70,9 +64,7 @@ pub fn restored(page: &mut Page, restored: &Restored, now: Time) {
             }
         });
     }
-    if restored.refs.len() > MOST_FILES {
-        page.line(format!("and {} more, which --json lists", restored.refs.len() - MOST_FILES));
-    }
+    page.count_unlisted(restored.refs.len());
     if !restored.has_files && restored.refs.is_empty() {
         page.line("Nothing was restored.");
     }
@@ -94,12 +86,10 @@ pub fn sent(page: &mut Page, sent: Option<&Sent>) -> bool {
 }
 
 pub fn would_send(page: &mut Page, CodeStatus { remote, unsent, .. }: &CodeStatus) {
-    let Some(remote) = remote.as_ref().filter(|_| !unsent.is_empty()) else { return };
+    let (Some(remote), [_, ..]) = (remote, &unsent[..]) else { return };
     page.styled(Style::Heading, format!("Sealed snapshots of code, to {remote}")).end_line();
-    unsent.iter().take(MOST_FILES).for_each(|work| page.line(format!("  {work}")));
-    if unsent.len() > MOST_FILES {
-        page.line(format!("  and {} more, which --json lists", unsent.len() - MOST_FILES));
-    }
+    unsent.iter().take(MOST_LISTED).for_each(|work| page.line(format!("  {work}")));
+    page.count_unlisted(unsent.len());
 }
 
 /// After `forget --text`, which has either `done` it or only looked.
@@ -113,7 +103,7 @@ pub fn scrubbed(
     }
     let verb = if done { "Removed" } else { "Would remove" };
     page.line(format!("{verb} it from {} of code", count(*snapshots, "snapshot")));
-    files.iter().take(MOST_FILES).for_each(|path| page.line(format!("  {path}")));
+    files.iter().take(MOST_LISTED).for_each(|path| page.line(format!("  {path}")));
     if *on_a_remote {
         page.line("Their remote's copy is being replaced; `atwz push` returns once it has been.");
     }

@@ -1,4 +1,4 @@
-//! Holding snapshots against this clone: what each has, whether that is here, and which one is wanted.
+//! Comparing snapshots with this clone: what each has, whether that is here, and which one is wanted.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -12,8 +12,10 @@ use crate::store::{
     CodeFile, CodeRefs, CodeSnapshot, CodeStore, Edits, Oid, Store, UnpushedCommits, WorkKind,
 };
 
-/// The snapshots, and the clone as it was when this was opened. Each look at the clone is made once, so
-/// that a list costs no more for each snapshot as worktrees are added.
+/// All the snapshots, beside the worktrees, branches and stash of this clone as they were when it was opened.
+///
+/// `code list`, `code diff`, `code restore` and `reactivate` ask it what a snapshot holds, and whether that is
+/// here. Each look at the clone is made once, so a list costs no more for each snapshot as worktrees are added.
 pub struct SnapshotView<'p> {
     pub code: CodeStore<'p>,
     pub checkouts: Vec<Checkout>,
@@ -62,7 +64,7 @@ impl Checkout {
     }
 
     /// Whether that snapshot, or a later one of its place, has been restored into it.
-    pub(super) fn has_taken(&self, snapshot: &CodeSnapshot) -> bool {
+    pub(super) fn has_restored(&self, snapshot: &CodeSnapshot) -> bool {
         self.restored.get(&snapshot.place).is_some_and(|&order| snapshot.order <= order)
     }
 }
@@ -98,7 +100,7 @@ impl<'p> SnapshotView<'p> {
     /// The commit that a snapshot's uncommitted work is on, the one of its files, and one of further files.
     /// For an entry of the stash they are the stash's own.
     fn layers(&self, snapshot: &CodeSnapshot) -> Result<(Option<Oid>, Oid, Option<Oid>)> {
-        let Some(stash) = snapshot.head.filter(|_| snapshot.kind() == WorkKind::Stash) else {
+        let Some(stash) = snapshot.stash_commit() else {
             return Ok((snapshot.head, snapshot.id, None));
         };
         let parents = self.code.objects().commit(stash)?.parents;
@@ -152,11 +154,11 @@ impl<'p> SnapshotView<'p> {
 
     /// Whether this clone has all of it, where such work belongs.
     pub fn is_here(&self, snapshot: &CodeSnapshot) -> Result<bool> {
-        let Some(head) = snapshot.head.filter(|_| snapshot.kind() != WorkKind::Worktree) else {
+        let (Some(head), WorkKind::Branch | WorkKind::Stash) = (snapshot.head, snapshot.kind()) else {
             let may_have_it = |it: &&Checkout| {
                 [&snapshot.place, &self.own_place].contains(&&it.place)
                     || (it.branch.is_some() && it.branch == snapshot.branch)
-                    || it.has_taken(snapshot)
+                    || it.has_restored(snapshot)
             };
             let edits = self.code.edits(snapshot)?;
             return Ok(self.checkouts.iter().filter(may_have_it).any(|it| it.has(snapshot.head, &edits)));
@@ -168,13 +170,13 @@ impl<'p> SnapshotView<'p> {
     }
 
     /// Whether restoring it would bring `checkout` anything.
-    pub fn is_news_to(&self, checkout: &Checkout, snapshot: &CodeSnapshot) -> Result<bool> {
+    pub fn would_change(&self, checkout: &Checkout, snapshot: &CodeSnapshot) -> Result<bool> {
         // One with nothing unpushed still takes the place of the changes that it was built on.
         let matters = self.has_work(snapshot)? || snapshot.built_on.contains_key(&checkout.place);
         if !matters || checkout.has(snapshot.head, &self.code.edits(snapshot)?) {
             return Ok(false);
         }
-        if self.is_of_this_clone(snapshot) || !checkout.has_taken(snapshot) {
+        if self.is_of_this_clone(snapshot) || !checkout.has_restored(snapshot) {
             return Ok(true);
         }
         // It was restored here once. It is wanted again only if nothing has been built on it.
@@ -194,7 +196,8 @@ impl<'p> SnapshotView<'p> {
         let mut beside = Vec::new();
         if snapshot.is_latest() && !self.is_of_this_clone(snapshot) {
             let of_its_clone = self.latest().filter(|it| it.clone_name() == snapshot.clone_name());
-            for other in of_its_clone.filter(|it| it.kind() != WorkKind::Worktree && !checkout.has_taken(it))
+            for other in
+                of_its_clone.filter(|it| it.kind() != WorkKind::Worktree && !checkout.has_restored(it))
             {
                 beside.extend((!self.is_here(other)?).then_some(other));
             }
@@ -216,14 +219,15 @@ impl<'p> SnapshotView<'p> {
         };
         let elsewhere =
             || self.latest().filter(|it| it.kind() == WorkKind::Worktree && !self.is_of_this_clone(it));
-        let is_its_twin =
+        let is_its_counterpart =
             |it: &&CodeSnapshot| checkout.is_twin_of(&it.place) || it.built_on.contains_key(&checkout.place);
-        let mut twins = Vec::from_iter(own.into_iter().chain(self.code.snapshots.iter().find(was_just_lost)));
-        twins.extend(elsewhere().filter(is_its_twin));
-        twins.sort_by_key(|it| std::cmp::Reverse((it.time, it.order)));
+        let mut counterparts =
+            Vec::from_iter(own.into_iter().chain(self.code.snapshots.iter().find(was_just_lost)));
+        counterparts.extend(elsewhere().filter(is_its_counterpart));
+        counterparts.sort_by_key(|it| std::cmp::Reverse((it.time, it.order)));
         let on_its_branch = elsewhere().filter(|it| it.branch.is_some() && it.branch == checkout.branch);
-        for snapshot in twins.into_iter().chain(on_its_branch).filter(|it| !self.is_taken_over(it)) {
-            if self.is_news_to(checkout, snapshot)? || !self.refs_beside(checkout, snapshot)?.is_empty() {
+        for snapshot in counterparts.into_iter().chain(on_its_branch).filter(|it| !self.is_taken_over(it)) {
+            if self.would_change(checkout, snapshot)? || !self.refs_beside(checkout, snapshot)?.is_empty() {
                 return Ok(Some(snapshot));
             }
         }
@@ -235,7 +239,7 @@ impl<'p> SnapshotView<'p> {
         let mut missing = Vec::new();
         for snapshot in self.latest().filter(|it| it.kind() == WorkKind::Worktree && !self.is_taken_over(it))
         {
-            let is_known = self.checkouts.iter().any(|checkout| checkout.has_taken(snapshot));
+            let is_known = self.checkouts.iter().any(|checkout| checkout.has_restored(snapshot));
             if !is_known
                 && !self.is_of_this_clone(snapshot)
                 && self.has_work(snapshot)?

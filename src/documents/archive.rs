@@ -34,7 +34,7 @@ pub fn archive(caller: &Caller, words: &[String]) -> Result<Vec<Document>> {
             _ => text::count(documents.len(), "document"),
         };
         let mut action = Action::new(actor.clone(), Kind::Archive, summary);
-        let shelved = |document: Document| {
+        let moved = |document: Document| {
             let path = if document.archived {
                 document.path
             } else {
@@ -42,7 +42,7 @@ pub fn archive(caller: &Caller, words: &[String]) -> Result<Vec<Document>> {
             };
             rooms.load(tree, path)
         };
-        let archived = documents.into_iter().map(shelved).collect::<Result<_>>()?;
+        let archived = documents.into_iter().map(moved).collect::<Result<_>>()?;
         Ok((action, archived))
     })?;
     Ok(saved.value)

@@ -9,7 +9,10 @@ use crate::format::document::{DocumentFile, Flaw, Priority};
 use crate::format::{Actor, Agent, PathKind, Team, Time, ZonePath, text, time};
 use crate::zone::directory::{AddressBook, Party};
 
-/// It reads like its [`DocumentFile`].
+/// What one agent, or the user, has sent to others: a task, a report, a question or a handoff.
+///
+/// It is one Markdown file in a room or an archive, and dereferences to that [`DocumentFile`]. To the names
+/// in the file it adds whom they mean in this zone, and so who must act on it and who may change it.
 #[derive(Clone, Debug)]
 pub struct Document {
     pub path: ZonePath,

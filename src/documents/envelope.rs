@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::Document;
-use super::places;
+use super::room_teams;
 use crate::error::refuse;
 use crate::format::document::{DocumentDraft, MOST_ADDRESSES, Priority, file_name};
 use crate::format::{Actor, Agent, PathKind, Team, Time, text};
@@ -77,7 +77,7 @@ impl Envelope<'_> {
     fn date(&self, tree: &Snapshot, book: &AddressBook, now: Time) -> Result<Time> {
         let minute = now.format("_%Y%m%d_%H%M_").to_string();
         let mut earlier = 0;
-        for room in places(book).map(PathKind::room) {
+        for room in room_teams(book).map(PathKind::room) {
             earlier +=
                 tree.list(&room)?.iter().filter(|entry| entry.path.file_name().contains(&minute)).count();
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::FixedOffset;
 
 use super::Document;
-use super::{Rooms, places};
+use super::{Rooms, room_teams};
 use crate::format::document::file_name::{self, FileName};
 use crate::format::id::{self, Fit};
 use crate::format::{PathKind, ZonePath};
@@ -60,7 +60,7 @@ pub fn thread(tree: &Snapshot, document: &Document, local: FixedOffset) -> Resul
 /// The paths of the archived documents. Only names are read: a year's archive is large.
 pub fn archived(tree: &Snapshot, book: &AddressBook) -> Result<Vec<ZonePath>> {
     let mut paths = Vec::new();
-    for archive in places(book).map(PathKind::archive) {
+    for archive in room_teams(book).map(PathKind::archive) {
         paths.extend(tree.files(&archive)?.into_iter().map(|(path, _)| path).filter(PathKind::is_document));
     }
     Ok(paths)

@@ -59,11 +59,11 @@ pub fn give(caller: &Caller, offer: &NewHandoff) -> Result<Handoff> {
         };
         let known = WorkSummary::read(tree, &giver)?;
         let (listed, titles) = choose(zone, tree, &giver, &offer.tasks, &known)?;
-        let packet = HandoffBody {
+        let handoff_body = HandoffBody {
             taker: taker.clone(),
             why: why.clone(),
             tasks: titles.clone(),
-            ..packet(tree, &giver, &known)?
+            ..handoff_body(tree, &giver, &known)?
         };
         let subject = match &titles[..] {
             [only] => only.clone(),
@@ -79,8 +79,8 @@ pub fn give(caller: &Caller, offer: &NewHandoff) -> Result<Handoff> {
             answers: None,
             extra: vec![("handoff_reason", offer.reason.clone()), ("task_count", titles.len().to_string())],
         };
-        let document = envelope.post(tree, &book, packet.render(), now)?;
-        let missing = packet.missing().join(", ");
+        let document = envelope.post(tree, &book, handoff_body.render(), now)?;
+        let missing = handoff_body.missing().join(", ");
         if !missing.is_empty() {
             zone.notice(format!(
                 "the handoff lacks {missing}; add that with `atwz reply {} --text TEXT`",
@@ -170,7 +170,7 @@ pub fn before_mark(tree: &mut Snapshot, document: &Document, status: DocumentSta
 }
 
 /// The part of a handoff that comes from the giver's files.
-fn packet(tree: &Snapshot, giver: &Agent, known: &WorkSummary) -> Result<HandoffBody> {
+fn handoff_body(tree: &Snapshot, giver: &Agent, known: &WorkSummary) -> Result<HandoffBody> {
     let promises = open_promises(tree, giver)?;
     let owed = promises.iter().map(|promise| {
         format!("{giver} owes {}: {}", promise.to.as_deref().unwrap_or("someone"), promise.text)

@@ -92,7 +92,9 @@ pub fn add_note(
 }
 
 fn check_recipient(document: &Document, actor: &Actor, status: DocumentStatus) -> Result<()> {
-    if let Some(problem) = document.problem().filter(|_| !document.is_addressed_to(actor)) {
+    if let Some(problem) = document.problem()
+        && !document.is_addressed_to(actor)
+    {
         return Err(refuse(problem, "mend that line of the file, so that it says who may mark it"));
     }
     let what = if !document.is_addressed_to(actor) {

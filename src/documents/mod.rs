@@ -34,7 +34,10 @@ use crate::zone::directory::AddressBook;
 use crate::zone::workdir::Scope;
 use crate::zone::{Directory, Zone};
 
-/// The documents that lie in the rooms.
+/// The open documents of the whole zone.
+///
+/// A *room* is a folder of documents: each team has its roundtable, and everybody shares the meeting room.
+/// A finished document moves to its room's archive.
 pub struct Rooms<'s> {
     pub book: AddressBook<'s>,
     /// The oldest first.
@@ -47,7 +50,7 @@ impl<'s> Rooms<'s> {
     pub fn read(tree: &Snapshot<'s>, local: FixedOffset) -> Result<Self> {
         let book = AddressBook::read(tree)?;
         let mut documents = Vec::new();
-        for room in places(&book).map(PathKind::room) {
+        for room in room_teams(&book).map(PathKind::room) {
             for (path, blob) in tree.files(&room)?.into_iter().filter(|(path, _)| PathKind::is_document(path))
             {
                 documents.push(Document::parse(path, &tree.store().blob(blob)?, &book, local));
@@ -108,8 +111,11 @@ pub fn room_paths(zone: &Zone) -> Result<Vec<ZonePath>> {
 
 /// The rooms and, if a document may draw on them or change them, the actor's own files.
 fn scope(zone: &Zone, with_own_files: bool) -> Result<Scope> {
-    let own = zone.actor()?.agent().filter(|_| with_own_files).map(Agent::dir);
-    Ok(Scope::Paths(room_paths(zone)?.into_iter().chain(own).collect()))
+    let (actor, mut paths) = (zone.actor()?, room_paths(zone)?);
+    if with_own_files {
+        paths.extend(actor.agent().map(Agent::dir));
+    }
+    Ok(Scope::Paths(paths))
 }
 
 /// The action that concerns one document.
@@ -118,7 +124,7 @@ fn action(actor: &Actor, kind: Kind, verb: &str, document: &Document) -> Action 
     Action { documents: vec![document.id.clone()], ..Action::new(actor.clone(), kind, summary) }
 }
 
-/// Each team, and `None` for the zone as a whole.
-fn places<'a>(book: &'a AddressBook) -> impl Iterator<Item = Option<&'a Team>> + use<'a> {
+/// Whom each room belongs to: every team, and `None` for the meeting room.
+fn room_teams<'a>(book: &'a AddressBook) -> impl Iterator<Item = Option<&'a Team>> + use<'a> {
     std::iter::once(None).chain(book.rosters.iter().map(|roster| Some(&roster.team)))
 }

@@ -34,7 +34,7 @@ pub fn send(caller: &Caller, outgoing: &NewDocument) -> Result<Document> {
     let zone = &*caller.zone()?;
     let actor = zone.actor()?;
     let kind = kind(outgoing.kind.as_deref().unwrap_or(TASK))?;
-    let own_files = actor.agent().filter(|_| kind == DONE).map(Agent::dir);
+    let own_files = if kind == DONE { actor.agent().map(Agent::dir) } else { None };
     let saved = zone.write(&Scope::Paths(own_files.into_iter().collect()), |tree| {
         let book = AddressBook::read(tree)?;
         let envelope = Envelope {

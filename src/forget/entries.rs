@@ -13,14 +13,14 @@ use crate::store::{Oid, Sieve, Store, Verdict};
 
 pub struct JournalSieve<'a> {
     store: &'a Store,
-    which: Which,
+    selection: Selection,
     /// The titles of the sessions that have gone so far.
     titles: RefCell<HashSet<String>>,
     /// Whether format 2's notes of worktrees go too.
     worktrees: bool,
 }
 
-enum Which {
+enum Selection {
     /// The ids of sessions and, as format 1 spelled them, their digests.
     Sessions(HashSet<String>),
     Before(Time),
@@ -34,21 +34,26 @@ impl<'a> JournalSieve<'a> {
         worktrees: bool,
     ) -> Self {
         let spellings = ids.into_iter().flat_map(|id| [id.clone(), text::short_id(&[id])]);
-        Self { store, which: Which::Sessions(spellings.collect()), titles: RefCell::default(), worktrees }
+        Self {
+            store,
+            selection: Selection::Sessions(spellings.collect()),
+            titles: RefCell::default(),
+            worktrees,
+        }
     }
 
     fn has_session(&self, id: &str) -> bool {
-        matches!(&self.which, Which::Sessions(ids) if ids.contains(id) || ids.contains(SessionDir::client_id(id)))
+        matches!(&self.selection, Selection::Sessions(ids) if ids.contains(id) || ids.contains(SessionDir::client_id(id)))
     }
 
     pub fn before(store: &'a Store, time: Time) -> Self {
-        Self { store, which: Which::Before(time), titles: RefCell::default(), worktrees: false }
+        Self { store, selection: Selection::Before(time), titles: RefCell::default(), worktrees: false }
     }
 
     fn goes(&self, entry: &Entry) -> bool {
-        match self.which {
-            Which::Sessions(_) => entry.conversation().is_some_and(|id| self.has_session(&id)),
-            Which::Before(time) => entry.at < time,
+        match self.selection {
+            Selection::Sessions(_) => entry.conversation().is_some_and(|id| self.has_session(&id)),
+            Selection::Before(time) => entry.at < time,
         }
     }
 
@@ -56,9 +61,9 @@ impl<'a> JournalSieve<'a> {
     fn page(&self, page: &str) -> Verdict {
         let mut chunks = vec![String::new()];
         for line in page.split_inclusive('\n') {
-            match chunks.last_mut().filter(|_| journal::heading(line).is_none()) {
-                Some(chunk) => chunk.push_str(line),
-                None => chunks.push(line.to_owned()),
+            match chunks.last_mut() {
+                Some(chunk) if journal::heading(line).is_none() => chunk.push_str(line),
+                _ => chunks.push(line.to_owned()),
             }
         }
         let all = chunks.len();
@@ -71,9 +76,11 @@ impl<'a> JournalSieve<'a> {
     }
 
     fn recent(&self, list: &str) -> Verdict {
-        let goes = |line: &&str| match self.which {
-            Which::Sessions(_) => line.trim_end().rsplit('/').next().is_some_and(|id| self.has_session(id)),
-            Which::Before(time) => {
+        let goes = |line: &&str| match self.selection {
+            Selection::Sessions(_) => {
+                line.trim_end().rsplit('/').next().is_some_and(|id| self.has_session(id))
+            }
+            Selection::Before(time) => {
                 line.split(' ').next().and_then(time::parse_utc).is_some_and(|at| at < time)
             }
         };
@@ -103,9 +110,9 @@ impl Sieve for JournalSieve<'_> {
                     .and_then(|card| Card::parse(&text::decode(&card))),
             )
         };
-        let goes = match self.which {
-            Which::Sessions(_) => self.has_session(dir.id()),
-            Which::Before(time) => card()?.is_some_and(|card| card.last < time),
+        let goes = match self.selection {
+            Selection::Sessions(_) => self.has_session(dir.id()),
+            Selection::Before(time) => card()?.is_some_and(|card| card.last < time),
         };
         if !goes {
             return Ok(Verdict::Enter);
@@ -121,9 +128,9 @@ impl Sieve for JournalSieve<'_> {
             Ok(path) if Owner::of_page(&path).is_some() => self.page(&read()?),
             Ok(path) if SessionDir::around(&path).is_some_and(|dir| dir.card() == path) => {
                 // A title is a first request: the session's own or, in format 2, that of one before it.
-                let quotes_what_goes = |card: &Card| match self.which {
-                    Which::Before(time) => card.started < time,
-                    Which::Sessions(_) => {
+                let quotes_what_goes = |card: &Card| match self.selection {
+                    Selection::Before(time) => card.started < time,
+                    Selection::Sessions(_) => {
                         card.continues.is_some() && self.titles.borrow().contains(&card.title)
                     }
                 };

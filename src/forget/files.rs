@@ -70,7 +70,7 @@ fn descendants(history: &[Ancestor]) -> HashSet<Oid> {
 }
 
 impl Sieve for PathSieve {
-    fn turn_to(&self, commit: Oid) -> bool {
+    fn select_commit(&self, commit: Oid) -> bool {
         let homes = self.homes.iter().filter(|home| !home.left_in.contains(&commit));
         let current: BTreeSet<String> = homes.map(|home| home.path.to_string()).collect();
         self.current.replace(current) != *self.current.borrow()

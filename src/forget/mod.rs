@@ -1,5 +1,8 @@
 //! Forgetting: the branch is rewritten without something, and every other copy that atwz made goes.
 //!
+//! A *sieve* says what goes. `entries`, `files`, `period` and `sieve` each have one, and the store's
+//! [`Rewrite`] applies it to every commit.
+//!
 //! The steps are ordered for a crash. The new history is made durable, a purge is noted as owed, the
 //! side refs move, and then the branch does, in one rename. What follows needs no knowledge of what
 //! was forgotten, so running the command again finishes it.
@@ -61,7 +64,7 @@ pub enum Target {
 /// What goes, or went.
 #[derive(Default, Serialize)]
 pub struct Loss {
-    pub files: Vec<Struck>,
+    pub files: Vec<AffectedFile>,
     /// Commits that lose something of their own.
     pub commits: usize,
     /// Those that are left out altogether.
@@ -75,7 +78,7 @@ pub struct Loss {
 }
 
 #[derive(Serialize)]
-pub struct Struck {
+pub struct AffectedFile {
     pub path: String,
     pub versions: usize,
 }
@@ -156,7 +159,7 @@ fn rewrite(
     store: &Store,
     tip: Oid,
     target: &Target,
-    for_real: bool,
+    is_writing: bool,
     progress: Progress,
 ) -> Result<(Loss, Rewritten)> {
     if !store.has_all_of(tip)? {
@@ -182,13 +185,13 @@ fn rewrite(
         }
         (_, period) => period.as_ref().expect("a period was made for this target"),
     };
-    let (mut rewrite, mut skipped) = (Rewrite::new(store, sieve, for_real), 0);
+    let (mut rewrite, mut skipped) = (Rewrite::new(store, sieve, is_writing), 0);
     for (done, commit) in history.iter().enumerate() {
         match period.as_ref().filter(|period| period.covers(commit.id)) {
             None => rewrite.add(commit.id, None)?,
             Some(period) if period.ends_with(commit.id) => {
                 let start = Action::new(Actor::User, Kind::Forget, "the zone as it stood, without its past");
-                rewrite.add(commit.id, Some(&start).filter(|_| !commit.parents.is_empty()))?;
+                rewrite.add(commit.id, (!commit.parents.is_empty()).then_some(&start))?;
             }
             Some(_) => skipped += 1,
         }
@@ -200,9 +203,9 @@ fn rewrite(
     };
     let loss = Loss {
         files: rewritten
-            .struck
+            .affected
             .iter()
-            .map(|(path, versions)| Struck { path: shown(path), versions: (*versions).max(1) })
+            .map(|(path, versions)| AffectedFile { path: shown(path), versions: (*versions).max(1) })
             .collect(),
         commits: rewritten.altered + skipped,
         dropped: rewritten.dropped + skipped,

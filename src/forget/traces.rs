@@ -58,7 +58,8 @@ pub fn remove(purge: &Purge, needles: &[Needle]) -> Result<Left> {
     Purge::clean_local_files(store, needles)?;
     let tx = store.begin()?;
     // A checkout that was killed leaves a file's old version beside it.
-    for spare in disk::files_under(&store.location().zone_dir()).filter(|file| file.ends_with(workdir::SPARE))
+    for spare in
+        disk::files_under(&store.location().zone_dir()).filter(|file| file.ends_with(workdir::SWAP_FILE))
     {
         disk::remove(&spare).with_context(|| format!("cannot remove {}", spare.display()))?;
     }

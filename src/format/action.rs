@@ -1,86 +1,85 @@
 //! The meaning of one commit, and its message.
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::{Actor, Agent, Name, Team, ZonePath, text};
 
 const SKIP_CI: &str = "[skip ci]";
 
-macro_rules! kinds {
-    ($($(#[$doc:meta])* $kind:ident = $word:literal,)*) => {
-        /// What a commit did: its `Atwz-Kind` trailer.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Kind { $($(#[$doc])* $kind,)* }
-
-        impl Kind {
-            pub const ALL: &[Self] = &[$(Self::$kind),*];
-
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$kind => $word,)* }
-            }
-        }
-    };
-}
-
-kinds! {
-    Init = "init",
-    Import = "import",
-    Onboard = "onboard",
-    Promote = "promote",
-    Rename = "rename",
+/// What a commit did: its `Atwz-Kind` trailer.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Kind {
+    Init,
+    Import,
+    Onboard,
+    Promote,
+    Rename,
     /// A change to a roster.
-    Team = "team",
-    Recipe = "recipe",
-    Rule = "rule",
-    Checkpoint = "checkpoint",
-    Decision = "decision",
+    Team,
+    Recipe,
+    Rule,
+    Checkpoint,
+    Decision,
     /// An entry of the recorder.
-    Journal = "journal",
-    Task = "task",
-    Promise = "promise",
-    Note = "note",
+    Journal,
+    Task,
+    Promise,
+    Note,
     /// Files changed with an editor.
-    Edit = "edit",
-    Remove = "remove",
-    Restore = "restore",
-    Send = "send",
-    Reply = "reply",
-    Mark = "mark",
-    Archive = "archive",
-    Handoff = "handoff",
-    Merge = "merge",
-    Settle = "settle",
-    Undo = "undo",
-    Forget = "forget",
+    Edit,
+    Remove,
+    Restore,
+    Send,
+    Reply,
+    Mark,
+    Archive,
+    Handoff,
+    Merge,
+    Settle,
+    Undo,
+    Forget,
     /// Sessions were copied from a record.
-    Share = "share",
+    Share,
     /// What a worktree holds that is not committed.
-    Code = "code",
+    Code,
     /// Made with plain git, or by a later release.
-    Other = "other",
+    Other,
 }
 
 impl Kind {
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
     pub fn parse(word: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|kind| kind.as_str().eq_ignore_ascii_case(word))
+        word.parse().ok()
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.into()
     }
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl Serialize for Kind {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
-}
-
-/// One action, which becomes one commit.
+/// What one command did, which becomes one commit.
+///
+/// It is stored as the commit's message: a subject for people, and trailers from which `log`, `undo` and
+/// the merge read it back. Nothing else records who did what.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Action {
     pub actor: Actor,

@@ -73,7 +73,10 @@ impl Team {
     }
 }
 
-/// The owner of a workstation. It displays and serialises as its bare name.
+/// The owner of a workstation: a lasting role, which one session after another takes up.
+///
+/// The value says where that workstation is, so a rename or a promotion makes it another value.
+/// [`Homes`](super::Homes) tells that the two are one agent. It displays and serialises as its bare name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Agent {
     Solo(Name),

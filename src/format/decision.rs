@@ -240,7 +240,9 @@ pub fn in_section(section: &str) -> Vec<DecisionContent> {
         if part != LineKind::Prose {
             // Code is part of the statement that it follows.
             let open = statements.last_mut().and_then(|statement| statement.last_mut());
-            if let Some((_, open)) = open.filter(|_| part == LineKind::Code) {
+            if let Some((_, open)) = open
+                && part == LineKind::Code
+            {
                 open.extend([" ", bare]);
             }
             continue;
@@ -281,7 +283,10 @@ pub fn in_section(section: &str) -> Vec<DecisionContent> {
 
 /// A table's columns are the decision, its reason and its alternatives. Its head says nothing.
 fn table_row(line: &str) -> Option<Vec<(Option<Label>, String)>> {
-    let cells = markdown::cells(line).filter(|_| line.ends_with('|'))?;
+    if !line.ends_with('|') {
+        return None;
+    }
+    let cells = markdown::cells(line)?;
     let is_head = labelled(&format!("{}:", cells.first()?)).is_some() || markdown::is_rule(&cells[..1]);
     let labels = [Label::Decision, Label::Reason].into_iter().chain(std::iter::repeat(Label::Alternative));
     let values = cells.into_iter().map(|cell| if is_head { String::new() } else { cell });

@@ -6,6 +6,11 @@ use anyhow::Result;
 
 use super::{Agent, WorkFile, ZonePath};
 
+/// The agents of one state of the zone, each with its ids and the folders that it has had.
+///
+/// Whatever must tell one agent across a rename or a promotion asks this: a merge, `restore`, the search
+/// for an earlier checkpoint, and a late write to an old path. An id decides wherever there is one. The
+/// folders are for agents that have none, since they were made by hand or in format 1.
 pub struct Homes(BTreeMap<Agent, Identity>);
 
 struct Identity {

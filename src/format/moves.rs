@@ -25,9 +25,12 @@ pub fn find<H: Copy + Eq + Hash>(
     new: &[(&ZonePath, H)],
     signs: &[Sign],
 ) -> Vec<(usize, usize)> {
+    if gone.is_empty() {
+        return Vec::new();
+    }
     let mut moves = Vec::new();
     let (mut left, mut arrived) = (vec![false; gone.len()], vec![false; new.len()]);
-    for sign in signs.iter().filter(|_| !gone.is_empty()) {
+    for sign in signs {
         let mut arrivals: HashMap<_, Vec<usize>> = HashMap::new();
         for (key, to) in
             (0..new.len()).filter(|&to| !arrived[to]).filter_map(|to| Some((sign.of(new[to])?, to)))
@@ -35,8 +38,9 @@ pub fn find<H: Copy + Eq + Hash>(
             arrivals.entry(key).or_default().push(to);
         }
         for (from, &file) in gone.iter().enumerate() {
-            let key = sign.of(file).filter(|_| !left[from]);
-            if let Some(&[to]) = key.and_then(|key| arrivals.remove(&key)).as_deref() {
+            if !left[from]
+                && let Some(&[to]) = sign.of(file).and_then(|key| arrivals.remove(&key)).as_deref()
+            {
                 (left[from], arrived[to]) = (true, true);
                 moves.push((from, to));
             }

@@ -29,14 +29,17 @@ pub fn fault(name: &str) -> Option<String> {
 ///
 /// The folders for which `exists` holds are on the branch already, and are let be.
 pub fn check(path: &ZonePath, exists: impl Fn(&ZonePath) -> bool) -> Result<()> {
-    let faulty = |part: ZonePath| Some((fault(part.file_name()).filter(|_| !exists(&part))?, part));
-    match path.ancestors().find_map(faulty) {
-        Some((fault, part)) => Err(refuse(
-            format!("{path} could not be checked out everywhere: {fault}"),
-            format!("give `{}` another name", part.file_name()),
-        )),
-        None => Ok(()),
+    for part in path.ancestors() {
+        if let Some(fault) = fault(part.file_name())
+            && !exists(&part)
+        {
+            return Err(refuse(
+                format!("{path} could not be checked out everywhere: {fault}"),
+                format!("give `{}` another name", part.file_name()),
+            ));
+        }
     }
+    Ok(())
 }
 
 /// Equal for two names that some disk would take for one.

@@ -119,9 +119,11 @@ pub fn cut(text: &str, limit: usize) -> String {
 
 /// [`cut`], with the middle left out. What a long text asks for or concludes is as often at its end.
 pub fn ends(text: &str, limit: usize) -> String {
-    match text.char_indices().nth_back(limit / 4).filter(|_| text.chars().nth(limit).is_some()) {
-        Some((at, _)) => format!("{} {}", cut(&text[..at], limit - limit / 4 - 2), &text[at..]),
-        None => text.to_owned(),
+    match text.char_indices().nth_back(limit / 4) {
+        Some((at, _)) if text.chars().nth(limit).is_some() => {
+            format!("{} {}", cut(&text[..at], limit - limit / 4 - 2), &text[at..])
+        }
+        _ => text.to_owned(),
     }
 }
 

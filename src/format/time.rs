@@ -155,10 +155,11 @@ impl When {
             _ if word.split(|c: char| !c.is_ascii_alphabetic()).any(|it| it.len() > LONGEST_WORD) => None,
             _ if ["today", "yesterday"].contains(&&*word) || word.starts_with("last ") => {
                 let then = interim::parse_date_string(&word, now.fixed_offset(), Dialect::Uk).ok();
-                then.and_then(|then| match word.contains(|c: char| c.is_ascii_digit()) {
-                    true => localize(then.naive_local(), &zone),
-                    false => localize(edge.of(then.date_naive())?, &zone),
-                })
+                let has_clock = word.contains(|c: char| c.is_ascii_digit());
+                let local = then.and_then(|then| {
+                    if has_clock { Some(then.naive_local()) } else { edge.of(then.date_naive()) }
+                });
+                local.and_then(|local| localize(local, &zone))
             }
             _ => parse_in(text, &zone, edge)
                 .or_else(|| now.fixed_offset().checked_sub_signed(span(&word)?))

@@ -8,6 +8,7 @@ use crate::format::merge::Conflict;
 use crate::format::{ZonePath, text};
 use crate::store::{Oid, Snapshot, Store};
 
+/// Every file of one side of a merge, with its blob.
 #[derive(Clone, Default)]
 pub struct FlatTree(BTreeMap<ZonePath, Oid>);
 

@@ -10,38 +10,37 @@ use crate::store::{Graph, Oid};
 /// When each side wrote its files. Most merges never ask, so it is found out on first use.
 pub struct Recency {
     tips: [Vec<Oid>; 2],
-    writings: Option<[Writings; 2]>,
+    times: Option<[WriteTimes; 2]>,
 }
 
 /// Files are known by content, so neither moving one nor merging it counts as writing it.
 #[derive(Default)]
-struct Writings {
+struct WriteTimes {
     written: HashMap<Oid, Time>,
     merged_from: HashMap<Oid, Vec<Oid>>,
 }
 
 impl Recency {
     pub fn new(tips: [Vec<Oid>; 2]) -> Self {
-        Self { tips, writings: None }
+        Self { tips, times: None }
     }
 
     /// Orders a version from each side. Equal times are told apart by content.
     pub fn later_first(&mut self, graph: &mut Graph, [a, b]: [Oid; 2]) -> Result<[Oid; 2]> {
         let [first, second] = &self.tips;
-        let [of_a, of_b] = match &mut self.writings {
-            Some(writings) => writings,
-            unknown => {
-                unknown.insert([Writings::read(graph, first, second)?, Writings::read(graph, second, first)?])
-            }
+        let [of_a, of_b] = match &mut self.times {
+            Some(times) => times,
+            unknown => unknown
+                .insert([WriteTimes::read(graph, first, second)?, WriteTimes::read(graph, second, first)?]),
         };
         Ok(if (of_a.time(a), a) > (of_b.time(b), b) { [a, b] } else { [b, a] })
     }
 }
 
-impl Writings {
+impl WriteTimes {
     fn read(graph: &mut Graph, tips: &[Oid], others: &[Oid]) -> Result<Self> {
         let store = graph.store();
-        let mut writings = Self::default();
+        let mut times = Self::default();
         for commit in graph.only_in(tips, others)? {
             let node = graph.node(commit)?;
             if node.parents.len() < 2 {
@@ -49,18 +48,18 @@ impl Writings {
                 let moved: HashSet<Oid> = changes.iter().filter_map(|change| change.old).collect();
                 let written =
                     changes.iter().filter_map(|change| change.new).filter(|new| !moved.contains(new));
-                writings.written.extend(written.map(|blob| (blob, node.time)));
+                times.written.extend(written.map(|blob| (blob, node.time)));
                 continue;
             }
             for &parent in &node.parents {
                 for change in store.changes(Some(parent), commit)? {
                     if let Some(new) = change.new {
-                        writings.merged_from.entry(new).or_default().extend(change.old);
+                        times.merged_from.entry(new).or_default().extend(change.old);
                     }
                 }
             }
         }
-        Ok(writings)
+        Ok(times)
     }
 
     /// When `blob` was written or, if a merge made it, the latest of its sources.

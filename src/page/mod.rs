@@ -17,6 +17,9 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::format::{markdown, text};
 
+/// Beyond this many, the files or commits of a list are only counted.
+pub const MOST_LISTED: usize = 30;
+
 /// The role of a piece of text, which decides its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -163,6 +166,13 @@ impl<'a> Page<'a> {
         self.write_pending();
         self.write_styled(style, &text::printable(&text.to_string()));
         self.end_line();
+    }
+
+    /// Ends a list that shows the first [`MOST_LISTED`] of so many items.
+    pub fn count_unlisted(&mut self, items: usize) {
+        if items > MOST_LISTED {
+            self.line(format!("  and {} more, which --json lists", items - MOST_LISTED));
+        }
     }
 
     pub fn end_line(&mut self) {

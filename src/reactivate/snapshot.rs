@@ -76,8 +76,11 @@ fn choose<'s>(
         let Some(snapshot) = view.wanted(checkout)?.filter(|it| !view.is_of_this_clone(it)) else {
             return Ok(None);
         };
-        let target =
-            if view.is_news_to(checkout, snapshot)? { Destination::Worktree } else { Destination::RefsOnly };
+        let target = if view.would_change(checkout, snapshot)? {
+            Destination::Worktree
+        } else {
+            Destination::RefsOnly
+        };
         return Ok(Some((checkout, snapshot, target)));
     }
     let Some(snapshot) = view.missing()?.into_iter().find(|it| it.place == place) else { return Ok(None) };

@@ -18,6 +18,7 @@ const WORK_FACTOR: u8 = 17;
 /// Anybody who can push can put a key there, and it must not be able to ask for gigabytes.
 const MOST_WORK_FACTOR: u8 = 20;
 
+/// What seals one person's record and snapshots in one project. It outlasts changes of its passphrase.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Key {
     /// The folder of refs that it seals, which is named after the person who made it.

@@ -268,12 +268,12 @@ pub fn change_passphrase(vault: &mut Vault, passphrases: &Passphrases) -> Result
 
 impl Passphrases {
     fn existing(&self, question: &str) -> Result<Option<String>> {
-        let typed = self.ask.filter(|_| self.given.is_none()).map(|ask| ask(question)).transpose();
-        Ok(self
-            .given
-            .clone()
-            .or(typed.context("cannot read the passphrase")?)
-            .filter(|it| !it.trim().is_empty()))
+        let passphrase = match (&self.given, self.ask) {
+            (Some(given), _) => given.clone(),
+            (None, Some(ask)) => ask(question).context("cannot read the passphrase")?,
+            (None, None) => return Ok(None),
+        };
+        Ok((!passphrase.trim().is_empty()).then_some(passphrase))
     }
 
     /// The one that was given or, at a terminal, six random words that have been typed back.

@@ -17,7 +17,7 @@ use crate::error::refuse;
 use crate::format::{Settings, Time};
 use crate::os::disk;
 use crate::state::LocalFile;
-use crate::store::{Connection, Oid, PushFailure, Remote, ScratchRepository, Store, TransferOptions};
+use crate::store::{Connection, Oid, Remote, ScratchRepository, Store, TransferOptions};
 use crate::zone::Zone;
 
 const HIDDEN: &str = "refs/atwz/sealed/";
@@ -40,7 +40,7 @@ pub struct Vault<'s> {
     /// As they were last listed, with this vault's own changes since.
     pub refs: Vec<SealedRef>,
     /// Its other branches, and what release 0.2 put under `refs/atwz/`.
-    pub other_refs: Vec<OtherRef>,
+    pub other_refs: Vec<RemoteRef>,
     /// Whether the remote has taken a hidden ref from this vault.
     takes_hidden: bool,
     scratch: OnceCell<ScratchRepository<'s>>,
@@ -55,6 +55,12 @@ pub struct SealedRef {
 }
 
 impl SealedRef {
+    fn of((commit, full_name): &RemoteRef) -> Option<Self> {
+        let (owner, name) =
+            full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES))?.split_once('/')?;
+        Some(Self { owner: owner.into(), name: name.into(), commit: *commit, full_name: full_name.clone() })
+    }
+
     /// Refuses what it holds if that says it is of a later release's `format`.
     pub fn refuse_newer(&self, format: u32) -> Result<()> {
         if format > Settings::FORMAT {
@@ -66,8 +72,8 @@ impl SealedRef {
     }
 }
 
-/// The commit and the full name of a ref that is not sealed.
-type OtherRef = (Oid, String);
+/// The commit and the full name of a ref on the remote.
+type RemoteRef = (Oid, String);
 
 /// Another machine changed a ref after it was listed. List the refs again, and start over.
 #[derive(Debug)]
@@ -94,29 +100,16 @@ impl<'s> Vault<'s> {
             takes_hidden: false,
             scratch: OnceCell::new(),
         };
-        vault.list_again().map(|()| vault)
+        vault.list_again()?;
+        Ok(vault)
     }
 
-    pub fn list_again(&mut self) -> Result<()> {
-        (self.refs, self.other_refs) = self.listed()?;
-        Ok(())
-    }
-
-    fn listed(&self) -> Result<(Vec<SealedRef>, Vec<OtherRef>)> {
-        let (mut sealed, mut others) = (Vec::new(), Vec::new());
-        for (commit, full_name) in self.connection.refs(&["refs/atwz/*", "refs/heads/*"])? {
-            let rest = full_name.strip_prefix(HIDDEN).or(full_name.strip_prefix(BRANCHES));
-            match rest.and_then(|rest| rest.split_once('/')) {
-                Some((owner, name)) => sealed.push(SealedRef {
-                    owner: owner.into(),
-                    name: name.into(),
-                    commit,
-                    full_name: full_name.clone(),
-                }),
-                None => others.push((commit, full_name)),
-            }
-        }
-        Ok((sealed, others))
+    /// Also returns all the refs, sealed or not.
+    fn list_again(&mut self) -> Result<Vec<RemoteRef>> {
+        let listed = self.connection.refs(&["refs/atwz/*", "refs/heads/*"])?;
+        self.refs = listed.iter().filter_map(SealedRef::of).collect();
+        self.other_refs = listed.iter().filter(|it| SealedRef::of(it).is_none()).cloned().collect();
+        Ok(listed)
     }
 
     /// Runs `job` until no other machine overtakes it.
@@ -222,13 +215,11 @@ impl<'s> Vault<'s> {
             let full_name = format!("{prefix}{owner}/{name}");
             let new =
                 SealedRef { owner: owner.into(), name: name.into(), commit, full_name: full_name.clone() };
-            let listed =
-                |refs: &[SealedRef]| refs.iter().find(|it| it.full_name == full_name).map(|it| it.commit);
-            let before = listed(&self.refs);
+            let before = self.refs.iter().find(|it| it.full_name == full_name).map(|it| it.commit);
             match self.scratch()?.connection.push_refs(&[(full_name.clone(), before, Some(commit))])? {
                 Ok(()) => {}
                 // Whatever git said, a ref that has moved means a lost race or a lost answer.
-                Err(failure) => match self.listed().map(|(refs, _)| listed(&refs)) {
+                Err(failure) => match self.connection.find(&full_name) {
                     Ok(now) if now == Some(commit) => {}
                     Ok(now) if now != before => return Err(Overtaken.into()),
                     Ok(_) if failure.is_declined => {
@@ -253,28 +244,21 @@ impl<'s> Vault<'s> {
 
     /// Deletes refs whose content another ref now holds. One that has moved meanwhile stays.
     pub fn delete(&mut self, refs: &[SealedRef]) -> Result<()> {
-        if refs.is_empty() {
-            return Ok(());
-        }
-        let moves: Vec<_> = refs.iter().map(|it| (it.full_name.clone(), Some(it.commit), None)).collect();
-        if let Err(PushFailure { error, .. }) = self.scratch()?.connection.push_refs(&moves)? {
-            self.list_again()?;
-            if refs.iter().any(|it| self.refs.contains(it)) {
-                return Err(error);
-            }
-        }
-        self.refs.retain(|it| !refs.contains(it));
-        Ok(())
+        self.delete_refs(&Vec::from_iter(refs.iter().map(|it| (it.commit, it.full_name.clone()))))
     }
 
-    /// Deletes some of [`Self::other_refs`], on the same condition.
-    pub fn delete_others(&mut self, refs: &[OtherRef]) -> Result<()> {
+    /// The same for any refs, sealed or not.
+    pub fn delete_refs(&mut self, refs: &[RemoteRef]) -> Result<()> {
         let moves: Vec<_> = refs.iter().map(|(commit, name)| (name.clone(), Some(*commit), None)).collect();
         if !moves.is_empty()
-            && let Err(PushFailure { error, .. }) = self.scratch()?.connection.push_refs(&moves)?
+            && let Err(failure) = self.scratch()?.connection.push_refs(&moves)?
         {
-            return Err(error);
+            let listed = self.list_again()?;
+            if refs.iter().any(|it| listed.contains(it)) {
+                return Err(failure.error);
+            }
         }
+        self.refs.retain(|it| !refs.contains(&(it.commit, it.full_name.clone())));
         self.other_refs.retain(|it| !refs.contains(it));
         Ok(())
     }

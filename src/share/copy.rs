@@ -40,11 +40,11 @@ pub fn share(zone: &Zone, chosen: &[RecordedSession]) -> Result<usize> {
                 shared.map_or_else(|| sessions::place(tree, &session.card.id, session.card.started), Ok)?;
             let known = sessions::card(tree, &dir)?.map_or(i64::MIN, |card| card.order);
             // Format 2 has an agent's entries in its workstation. What is in the session's own folder stays there.
-            let agent = work
-                .line_of(session)?
-                .agent
-                .filter(|_| session.shared.as_ref().is_none_or(|it| it.pages.is_none()));
-            let owner = agent.map_or_else(|| Owner::from(&dir), Owner::Agent);
+            let has_own_pages = session.shared.as_ref().is_some_and(|it| it.pages.is_some());
+            let owner = match work.line_of(session)?.agent {
+                Some(agent) if !has_own_pages => Owner::Agent(agent),
+                _ => Owner::from(&dir),
+            };
             added += journal::insert(
                 tree,
                 &owner,

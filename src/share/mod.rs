@@ -31,14 +31,14 @@ pub enum Choice {
 pub struct Shared {
     /// Whether it was done, and not only shown.
     pub done: bool,
-    pub sessions: Vec<Readable>,
+    pub sessions: Vec<SharedSession>,
     /// How many private sessions of the same lines of work were not chosen.
     pub others_in_line: usize,
 }
 
 /// All that others would read of one session.
 #[derive(Serialize)]
-pub struct Readable {
+pub struct SharedSession {
     #[serde(flatten)]
     pub card: Card,
     pub entries: Vec<Entry>,
@@ -73,7 +73,7 @@ pub fn share(caller: &Caller, choice: &Choice, confirmed: bool) -> Result<Shared
         others.remove(&session.card.id);
     }
     let readable = |session: &RecordedSession| {
-        Ok(Readable {
+        Ok(SharedSession {
             card: Card { worktree: None, sharing: None, ..session.card.clone() },
             entries: work.entries_of(session)?,
         })
@@ -174,8 +174,10 @@ fn chosen(caller: &Caller, zone: &Zone, work: &Work, choice: &Choice) -> Result<
             found = work.folders_of(SessionDir::client_id(&session.card.id))?;
         }
     }
-    for session in found.clone().iter().filter(|_| *whole_line) {
-        found.extend(work.sessions(&work.line_of(session)?)?);
+    if *whole_line {
+        for session in found.clone() {
+            found.extend(work.sessions(&work.line_of(&session)?)?);
+        }
     }
     let mut listed = BTreeSet::new();
     found.retain(|session| listed.insert(session.card.id.clone()));

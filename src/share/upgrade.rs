@@ -37,7 +37,8 @@ pub fn finish(zone: &Zone) -> Result<()> {
 /// What [`finish`] did, for the one caller who is to tell the user.
 pub fn untold_advice(location: &Location) -> Option<String> {
     let file = location.file(LocalFile::UpgradeAdvice);
-    fs::read_to_string(&file).ok().filter(|_| fs::remove_file(file).is_ok())
+    let advice = fs::read_to_string(&file).ok()?;
+    fs::remove_file(file).is_ok().then_some(advice)
 }
 
 fn keep_sharing(store: &Store) -> Result<Option<String>> {

@@ -41,7 +41,7 @@ pub use self::oid::Oid;
 pub use self::people::People;
 pub use self::purge::{Purge, Remains};
 pub use self::remote::vet::first_flaw;
-pub use self::remote::{Connection, PushFailure, Remote, ScratchRepository, TransferOptions};
+pub use self::remote::{Connection, Remote, ScratchRepository, TransferOptions};
 pub use self::repair::Damage;
 pub use self::repository::{Commit, Repository, git_release, plain_git};
 pub use self::rewrite::{Rewrite, Rewritten, Sieve, Verdict};

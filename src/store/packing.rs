@@ -123,7 +123,9 @@ fn listing(store: &Store, mut objects: HashSet<Oid>, tip: Option<Oid>, all: bool
             }
         }
     }
-    listing.extend(objects.iter().filter(|_| all).map(|id| format!("{id}\n")));
+    if all {
+        listing.extend(objects.iter().map(|id| format!("{id}\n")));
+    }
     Ok(listing)
 }
 

@@ -21,6 +21,9 @@ use crate::error::ErrorKind;
 /// Above this many objects, one pack is quicker than loose files and needs few descriptors.
 const MOST_LOOSE_OBJECTS: usize = 100;
 
+/// In bytes. git copies an object from pack to pack as it is, but compresses a loose one again for each.
+const LARGEST_LOOSE_OBJECT: usize = 1 << 20;
+
 /// The new objects that a move of a ref needs on disk.
 struct NewObjects<'a> {
     store: &'a Store,
@@ -125,7 +128,8 @@ impl<'a> NewObjects<'a> {
     }
 
     fn needs_pack(&self) -> bool {
-        self.objects.len() > MOST_LOOSE_OBJECTS || self.store.git_is_collecting()
+        let has_large = self.objects.iter().any(|(_, object)| object.data.len() > LARGEST_LOOSE_OBJECT);
+        self.objects.len() > MOST_LOOSE_OBJECTS || has_large || self.store.git_is_collecting()
     }
 
     /// Makes the objects durable, and some other files in the same batch.

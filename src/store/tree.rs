@@ -114,10 +114,9 @@ impl Tree {
             .map(|entry| {
                 let entry = entry.with_context(|| format!("tree {id} is malformed"))?;
                 let child = Oid(entry.oid.to_owned());
-                let node = match entry.mode.is_tree() {
-                    true => Node::Tree(Self::stored(child)),
-                    false => Node::Leaf(entry.mode, child),
-                };
+                let is_folder = entry.mode.is_tree();
+                let node =
+                    if is_folder { Node::Tree(Self::stored(child)) } else { Node::Leaf(entry.mode, child) };
                 Ok((entry.filename.to_owned(), node))
             })
             .collect()

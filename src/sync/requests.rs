@@ -49,9 +49,10 @@ impl Push {
     ) -> Result<Exchanged> {
         let sent = self.send_zone(caller, zone, send);
         // The code goes whatever became of the rest, but nobody is asked for a passphrase twice.
-        let may_ask = sent.as_ref().is_ok_and(|outcome| outcome.record.locked.is_none());
-        let passphrases =
-            Passphrases { ask: self.passphrases.ask.filter(|_| may_ask), ..self.passphrases.clone() };
+        let mut passphrases = self.passphrases.clone();
+        if !sent.as_ref().is_ok_and(|outcome| outcome.record.locked.is_none()) {
+            passphrases.ask = None;
+        }
         let code =
             requests::take_and_send(Transfer { zone, options: self.options, passphrases: &passphrases });
         let (outcome, code) = (sent?, code.context("the branch was sent, but your code was not")?);
@@ -204,7 +205,8 @@ pub fn set_automatic(
     let zone = caller.zone()?;
     let remote = on.then(|| remote::remote_to_push(zone.store(), None, caller.dir())).transpose()?;
     // Nobody is there to be asked in the background, so the key must be at hand.
-    if let Some(remote) = remote.as_ref().filter(|_| Key::all(zone.store()).is_ok_and(|keys| keys.is_empty()))
+    if let Some(remote) = &remote
+        && Key::all(zone.store())?.is_empty()
         && let Some(why) =
             sealed::exchange_record(&zone, remote, options, passphrases, Direction::InAndOut)?.locked
     {

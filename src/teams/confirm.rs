@@ -26,7 +26,7 @@ pub enum Confirmation {
     User,
 }
 
-/// One coming back of a team. A teammate is revived at most once in each.
+/// One occasion on which a team is started or brought back. A teammate is revived at most once in each.
 #[derive(Clone, Debug, Default)]
 pub struct TeamStart {
     /// The lead's session, if the caller runs in an agent client.

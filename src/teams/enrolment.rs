@@ -59,7 +59,7 @@ pub fn member_meant(
             found.push(member.clone());
         }
     }
-    Ok(found.pop().filter(|_| found.is_empty()))
+    Ok(if found.len() == 1 { found.pop() } else { None })
 }
 
 /// Finds or enrols the teammate `name` of `lead`, and binds the lead to its team.

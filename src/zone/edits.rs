@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::workdir::{Edit, Scope, Surprise, Workdir};
+use super::workdir::{Edit, SaveWarning, Scope, Workdir};
 use super::workstation::checkpoint::{CheckpointTrigger, copy_decisions_and_promises};
 use super::{Directory, Workstation, Zone};
 use crate::format::document::{self, DocumentFile};
@@ -17,7 +17,7 @@ use crate::store::{Oid, Snapshot, Transaction};
 pub(super) struct EditReport {
     pub saved: Vec<ZonePath>,
     pub skipped: Vec<anyhow::Error>,
-    surprises: Vec<(ZonePath, Surprise)>,
+    warnings: Vec<(ZonePath, SaveWarning)>,
 }
 
 impl EditReport {
@@ -25,17 +25,17 @@ impl EditReport {
         for fault in &self.skipped {
             zone.notice_fault("not saved", fault);
         }
-        for (path, surprise) in &self.surprises {
-            zone.notice(format!("{path} {}", surprise.to_string().replace("FILE", path.as_str())));
+        for (path, warning) in &self.warnings {
+            zone.notice(format!("{path} {}", warning.to_string().replace("FILE", path.as_str())));
         }
     }
 }
 
 /// The edits of one commit. A checkpoint is an action of its own.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Author {
+struct EditGroup {
     actor: Actor,
-    of_checkpoint: bool,
+    is_checkpoint: bool,
 }
 
 impl Zone {
@@ -54,11 +54,11 @@ impl Zone {
         let mut tree = self.snapshot()?;
         let mut outcome = EditReport::default();
         if let Some(mut workdir) = self.workdir() {
-            for (author, edits) in self.pending(&tree, &mut workdir, scope, &mut outcome)? {
-                self.stage(&mut tree, &mut workdir, author, &edits, &mut outcome)?;
+            for (group, edits) in self.pending(&tree, &mut workdir, scope, &mut outcome)? {
+                self.stage(&mut tree, &mut workdir, group, &edits, &mut outcome)?;
             }
             workdir.remember_unchanged();
-            outcome.surprises.clear();
+            outcome.warnings.clear();
             outcome.report(self);
             self.store.take_redactions();
         }
@@ -74,8 +74,8 @@ impl Zone {
         scope: &Scope,
     ) -> Result<EditReport> {
         let mut outcome = EditReport::default();
-        for (author, edits) in self.pending(tx, workdir, scope, &mut outcome)? {
-            let action = self.stage(tx, workdir, author, &edits, &mut outcome)?;
+        for (group, edits) in self.pending(tx, workdir, scope, &mut outcome)? {
+            let action = self.stage(tx, workdir, group, &edits, &mut outcome)?;
             self.commit(tx, action)?;
         }
         outcome.saved.sort();
@@ -88,17 +88,17 @@ impl Zone {
         workdir: &mut Workdir,
         scope: &Scope,
         outcome: &mut EditReport,
-    ) -> Result<BTreeMap<Author, Vec<Edit>>> {
+    ) -> Result<BTreeMap<EditGroup, Vec<Edit>>> {
         let scan = workdir.scan(tip, scope)?;
         outcome.skipped.extend(scan.skipped);
-        let mut by_author: BTreeMap<Author, Vec<Edit>> = BTreeMap::new();
+        let mut groups: BTreeMap<EditGroup, Vec<Edit>> = BTreeMap::new();
         if scan.edits.is_empty() {
-            return Ok(by_author);
+            return Ok(groups);
         }
         let directory = Directory::read(tip)?;
         let caller = self.caller.as_deref().and_then(|name| directory.find(name, None).ok());
         for edit in scan.edits {
-            let (owner, of_checkpoint) = match PathKind::of(&edit.target) {
+            let (owner, is_checkpoint) = match PathKind::of(&edit.target) {
                 PathKind::Workstation(agent, file) => {
                     (Some(agent), file == WorkFile::Checkpoint && edit.moved_from.is_none())
                 }
@@ -121,9 +121,9 @@ impl Zone {
                 _ => (None, false),
             };
             let actor = owner.or_else(|| caller.clone()).map_or(Actor::User, Actor::Agent);
-            by_author.entry(Author { actor, of_checkpoint }).or_default().push(edit);
+            groups.entry(EditGroup { actor, is_checkpoint }).or_default().push(edit);
         }
-        Ok(by_author)
+        Ok(groups)
     }
 
     /// Puts one author's edits into the tree, and says what they amount to.
@@ -131,14 +131,16 @@ impl Zone {
         &self,
         tree: &mut Snapshot,
         workdir: &mut Workdir,
-        author: Author,
+        group: EditGroup,
         edits: &[Edit],
         outcome: &mut EditReport,
     ) -> Result<Action> {
-        let mut action = Action::new(author.actor.clone(), Kind::Edit, "");
+        let mut action = Action::new(group.actor.clone(), Kind::Edit, "");
         let mut names = Vec::new();
-        let own_dir = author.actor.agent().map(|agent| agent.dir());
-        if let Some(agent) = author.actor.agent().filter(|_| author.of_checkpoint) {
+        let own_dir = group.actor.agent().map(|agent| agent.dir());
+        if let Some(agent) = group.actor.agent()
+            && group.is_checkpoint
+        {
             let last = Workstation::new(tree, agent).recover()?;
             copy_decisions_and_promises(
                 tree,
@@ -150,7 +152,7 @@ impl Zone {
         for edit in edits {
             let before = tree.blob_id(&edit.target)?;
             match workdir.apply(edit, tree) {
-                Ok(surprise) => outcome.surprises.extend(surprise.map(|it| (edit.target.clone(), it))),
+                Ok(warning) => outcome.warnings.extend(warning.map(|it| (edit.target.clone(), it))),
                 Err(fault) => outcome.skipped.push(fault),
             }
             if let Some(before) = before {
@@ -168,7 +170,10 @@ impl Zone {
             }
         }
         action.summary = if names.len() > 3 { text::count(names.len(), "file") } else { names.join(", ") };
-        if let Some(agent) = author.actor.agent().filter(|_| author.of_checkpoint && !names.is_empty()) {
+        if let Some(agent) = group.actor.agent()
+            && group.is_checkpoint
+            && !names.is_empty()
+        {
             let file = tree.read(&agent.file(WorkFile::CHECKPOINT))?.unwrap_or_default();
             if let Some(checkpoint) = Checkpoint::read(&file).ok().filter(|checkpoint| !checkpoint.is_empty())
             {

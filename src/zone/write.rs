@@ -41,7 +41,9 @@ impl Zone {
     /// [`Zone::write`], for a job that makes its own commits.
     pub fn transact<T>(&self, scope: &Scope, job: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         self.in_transaction(|tx, workdir| {
-            if let Some(workdir) = workdir.filter(|_| tx.head().is_some()) {
+            if let Some(workdir) = workdir
+                && tx.head().is_some()
+            {
                 self.commit_edits(tx, workdir, scope)?.report(self);
             }
             job(tx)

@@ -111,3 +111,27 @@ fn loose_commits_behind_a_packed_one_are_packed() {
     project.ok("pack");
     assert!(!first.exists());
 }
+
+#[test]
+fn the_record_keeps_its_full_packs_in_a_multi_pack_index() {
+    let project = Sandbox::with_agent();
+    project.ok("note --pin --mine 'Tabs, not spaces'");
+    let record = project.beside("project/.git/atwz/record.git");
+    let index = record.dir.join("objects/pack/multi-pack-index");
+    project.ok("pack");
+    assert!(!index.exists());
+
+    let blobs: String = (100_000..180_000).map(|number| format!("blob\ndata 6\n{number}\n")).collect();
+    fs::write(project.home().join("blobs"), blobs).unwrap();
+    let mut import = record.command("git");
+    import.args(["fast-import", "--quiet"]).stdin(fs::File::open(project.home().join("blobs")).unwrap());
+    assert!(import.status().unwrap().success());
+    project.ok("pack");
+    assert!(index.exists() && !project.git_path("objects/pack/multi-pack-index").exists());
+    assert!(project.ok("brief billing").contains("Tabs, not spaces"));
+
+    // It names the old packs, so it must not outlive them.
+    project.ok_with("forget --text --yes", "not spaces");
+    record.git("fsck --strict");
+    assert!(project.ok("brief billing").contains("Tabs, FORGOTTEN"));
+}

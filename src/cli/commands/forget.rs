@@ -5,10 +5,7 @@ use crate::code::text;
 use crate::forget;
 use crate::forget::request::{self, ForgetReport, What};
 use crate::format::text::count;
-use crate::page::{Page, Style};
-
-/// More files than this are counted, and listed only as JSON.
-const MOST_LISTED: usize = 20;
+use crate::page::{MOST_LISTED, Page, Style};
 
 /// Remove a text, a path, a document, a session or a period from all history
 ///
@@ -85,9 +82,7 @@ fn render(
     let rows: Vec<_> =
         files.map(|file| vec![format!("  {}", file.path), count(file.versions, "version")]).collect();
     page.table(&[Style::Plain, Style::Plain], &rows);
-    if loss.files.len() > MOST_LISTED {
-        page.line(format!("  and {} more, which --json lists", loss.files.len() - MOST_LISTED));
-    }
+    page.count_unlisted(loss.files.len());
     if keeps_journals {
         page.line(
             "Journals are part of the present, and stay whole; --journals takes their old entries too.",

@@ -4,12 +4,9 @@ use crate::cli::Context;
 use crate::cli::exchange::{self, Sending};
 use crate::format::journal::Card;
 use crate::format::{SessionDir, text};
-use crate::page::{Page, Style};
+use crate::page::{MOST_LISTED, Page, Style};
 use crate::sync::Preview;
 use crate::sync::requests::{self, DryRun};
-
-/// More than this many commits or files are counted, and listed only as JSON.
-const MOST_LISTED: usize = 30;
 
 /// Send the zone's branch to a remote, and your sessions and snapshots of code sealed
 ///
@@ -56,12 +53,12 @@ fn render(page: &mut Page, DryRun { preview, code }: &DryRun) {
     let rows: Vec<_> =
         newest.map(|commit| vec![format!("  {}", commit.id.short()), commit.subject.clone()]).collect();
     page.table(&[Style::Id, Style::Plain], &rows);
-    more(page, commits.len());
+    page.count_unlisted(commits.len());
     for (title, paths) in [("Files", files), ("Unsaved edits, which a push commits first", unsaved)] {
         if !paths.is_empty() {
             page.styled(Style::Heading, title).end_line();
             paths.iter().take(MOST_LISTED).for_each(|path| page.line(format!("  {path}")));
-            more(page, paths.len());
+            page.count_unlisted(paths.len());
         }
     }
     if !to_share.is_empty() {
@@ -82,11 +79,5 @@ fn render(page: &mut Page, DryRun { preview, code }: &DryRun) {
 fn sessions(page: &mut Page, cards: &[Card]) {
     let row = |card: &Card| vec![format!("  {}", SessionDir::shorten(&card.id)), card.title.clone()];
     page.table(&[Style::Id, Style::Plain], &cards.iter().take(MOST_LISTED).map(row).collect::<Vec<_>>());
-    more(page, cards.len());
-}
-
-fn more(page: &mut Page, all: usize) {
-    if all > MOST_LISTED {
-        page.line(format!("  and {} more, which --json lists", all - MOST_LISTED));
-    }
+    page.count_unlisted(cards.len());
 }

@@ -43,10 +43,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         let on = switch == Switch::On;
         share::set_always(context, on)?;
         return context.print(&json!({ "always": on }), |page| {
-            page.line(match on {
-                true => "Each push now shares, whole, every session that takes a step from now on. `atwz share --all` has the earlier ones.",
-                false => "Sessions stay private from now on. `atwz share --revoke --all` takes back those that were shared.",
-            })
+            page.line(if on { "Each push now shares, whole, every session that takes a step from now on. `atwz share --all` has the earlier ones." } else { "Sessions stay private from now on. `atwz share --revoke --all` takes back those that were shared." })
         });
     }
     let choice = args.name.map_or(Choice::All, |name| Choice::Named { name, whole_line: args.line });
@@ -88,8 +85,9 @@ fn render(page: &mut Page, Shared { done, sessions, others_in_line }: &Shared) {
         ));
     }
     let count = text::count(sessions.len(), "session");
-    page.line(match done {
-        true => format!("Shared {count}. After the next push, all who can read the remote can read that."),
-        false => format!("Nothing was changed. To let all who can read the remote read {count}, add --yes."),
+    page.line(if *done {
+        format!("Shared {count}. After the next push, all who can read the remote can read that.")
+    } else {
+        format!("Nothing was changed. To let all who can read the remote read {count}, add --yes.")
     });
 }

@@ -66,11 +66,14 @@ impl Section {
 
     /// The heading without a standard section's number.
     pub fn title(&self) -> &str {
-        self.heading.split_once(". ").filter(|_| self.standard).map_or(&self.heading, |(_, title)| title)
+        match self.heading.split_once(". ") {
+            Some((_number, title)) if self.standard => title,
+            _ => &self.heading,
+        }
     }
 
     fn rank(&self) -> (bool, Option<Topic>) {
-        (!self.standard, self.topic.filter(|_| self.standard))
+        if self.standard { (false, self.topic) } else { (true, None) }
     }
 }
 

@@ -89,9 +89,8 @@ pub(super) fn with_headings(text: &str) -> String {
     }
     let mut headed = format!("### {}\n", Topic::ActiveTask.heading());
     for line in text.lines() {
-        let labelled = line
-            .split_once([':', '：'])
-            .filter(|_| line.starts_with(|c: char| c.is_alphabetic() || c == '*'));
+        let may_have_label = line.starts_with(|c: char| c.is_alphabetic() || c == '*');
+        let labelled = if may_have_label { line.split_once([':', '：']) } else { None };
         match labelled
             .and_then(|(label, rest)| Some((Topic::standard(label).or_else(|| Topic::implied(label))?, rest)))
         {
@@ -119,7 +118,7 @@ fn lines(text: &str) -> Vec<Line<'_>> {
             Some(above @ Line { heading: None, .. }) if is_prose && underlines(text, above.text) => {
                 above.heading = Some((2, above.text.trim()));
             }
-            _ => lines.push(Line { text, offset, heading: heading(text).filter(|_| is_prose) }),
+            _ => lines.push(Line { text, offset, heading: if is_prose { heading(text) } else { None } }),
         }
     }
     lines

@@ -79,8 +79,7 @@ impl FrontMatter {
     }
 
     fn read(lines: &[&str], start: usize, fenced: bool) -> Self {
-        let close =
-            lines.iter().skip(start).position(|line| is_fence(line)).filter(|_| fenced).map(|at| start + at);
+        let close = if fenced { (start..lines.len()).find(|&at| is_fence(lines[at])) } else { None };
         let mut block = Self { end: start, ..Self::default() };
         let (mut margin, mut bytes) = (0, 0);
         for (index, line) in lines.iter().enumerate().take(close.unwrap_or(lines.len())).skip(start) {
@@ -237,7 +236,10 @@ fn is_remark(line: &str) -> bool {
 }
 
 fn key_and_value(line: &str) -> Option<(String, &str)> {
-    let (label, value) = markdown::labelled(line).filter(|_| !is_remark(line))?;
+    if is_remark(line) {
+        return None;
+    }
+    let (label, value) = markdown::labelled(line)?;
     let key = label.replace([' ', '-'], "_");
     let key = if key == "in_reply_to" { "reply_to".to_owned() } else { key };
     key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '.').then_some((key, value))

@@ -15,8 +15,9 @@ pub fn pinned(file: &str) -> Vec<(Range<usize>, String)> {
     let mut notes: Vec<(Range<usize>, String)> = Vec::new();
     let mut topic_start: Option<usize> = None;
     for (index, line) in markdown::scan(file).enumerate() {
-        let heading = markdown::heading(line.text).filter(|_| !line.is_code() && line.text.starts_with('#'));
-        let bullet = markdown::after_bullet(line.text).filter(|_| !line.text.starts_with(' '));
+        let heading =
+            if !line.is_code() && line.text.starts_with('#') { markdown::heading(line.text) } else { None };
+        let bullet = if line.text.starts_with(' ') { None } else { markdown::after_bullet(line.text) };
         // The topic may be there twice, and a note must not take in what lies between.
         let open = notes.last_mut().filter(|(lines, _)| bullet.is_none() && Some(lines.start) > topic_start);
         match (heading, open) {

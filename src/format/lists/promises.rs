@@ -211,7 +211,8 @@ fn read(item: &str, checked: Option<bool>) -> Option<Promise> {
     };
     let (to, text) = match addressed.and_then(|addressed| addressed.split_once([':', '：'])) {
         Some((to, text)) if to.split_whitespace().count() <= 4 => (Some(markdown::bare(to)), text),
-        _ => (None, addressed.filter(|_| made.is_some()).unwrap_or(rest)),
+        _ if made.is_some() => (None, addressed.unwrap_or(rest)),
+        _ => (None, rest),
     };
     let to = to.filter(|to| *to != NO_RECIPIENT);
     Some(Promise { state, changed, ..Promise::new(made, to, text.trim()) })
@@ -223,7 +224,7 @@ fn bracket(item: &str) -> Option<(State, &str, &str)> {
     // A ruling's quoted reason may hold a bracket of its own.
     let first = opened.find(']')?;
     let quoted = opened[..first].matches('"').count() % 2 == 1;
-    let end = opened.find("\"]").filter(|_| quoted).map_or(first, |quote| quote + 1);
+    let end = if quoted { opened.find("\"]").map_or(first, |quote| quote + 1) } else { first };
     let inside = &opened[..end];
     let lower = inside.trim().to_lowercase();
     let states = [

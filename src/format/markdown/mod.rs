@@ -47,7 +47,8 @@ pub fn items(markdown: &str) -> Vec<String> {
     for ScannedLine { text, part, .. } in
         scan(markdown).filter(|line| matches!(line.part, LineKind::Prose | LineKind::Code))
     {
-        match (after_bullet(text).filter(|_| part == LineKind::Prose), items.last_mut()) {
+        let bullet = if part == LineKind::Prose { after_bullet(text) } else { None };
+        match (bullet, items.last_mut()) {
             _ if text.trim().is_empty() => {}
             (None, Some(item)) if open || part == LineKind::Code => item.extend([" ", text]),
             (item, _) => items.push(item.unwrap_or(text).to_owned()),

@@ -58,8 +58,10 @@ pub fn prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// What is inside the fence, if one is around the whole text.
 pub fn unfenced(text: &str) -> &str {
-    let inside = text.trim().split_once('\n').filter(|_| is_closed(text.trim()));
-    inside.and_then(|(_, rest)| rest.rsplit_once('\n')).map_or(text, |(inside, _)| inside)
+    match text.trim().split_once('\n').and_then(|(_, rest)| rest.rsplit_once('\n')) {
+        Some((inside, _)) if is_closed(text.trim()) => inside,
+        _ => text,
+    }
 }
 
 /// Where the parts that are not prose lie, in order.

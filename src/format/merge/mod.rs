@@ -31,15 +31,15 @@ pub struct Merged {
 pub fn file(path: &ZonePath, base: Option<&[u8]>, winner: &[u8], other: &[u8]) -> Merged {
     let sides = Sides { base, winner, other };
     let mut clash = Clash::default();
-    let content = match sides.try_map(whole_lines).filter(|_| sides.undisputed().is_none()) {
-        Some(texts) => {
+    let content = match (sides.undisputed(), sides.try_map(whole_lines)) {
+        (None, Some(texts)) => {
             let texts = texts.as_ref().map(String::as_str);
             match texts.undisputed() {
                 Some(text) => saved_like(winner, text),
                 None => saved_like(winner, &by_meaning(path, texts, &mut clash)),
             }
         }
-        None => clash.decide(sides).to_vec(),
+        _ => clash.decide(sides).to_vec(),
     };
     Merged { content, conflicted: clash.happened() }
 }

@@ -44,7 +44,7 @@ pub fn rename_members(file: &str, names: &[(&str, &str)]) -> Option<String> {
             *entry = renamed(entry);
         }
     }
-    render(&roster).filter(|_| roster != before)
+    if roster == before { None } else { render(&roster) }
 }
 
 fn render(roster: &Value) -> Option<String> {

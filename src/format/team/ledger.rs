@@ -88,7 +88,7 @@ pub fn rules(text: &str) -> Vec<Rule> {
             }
             Some((1 | 2, _)) => in_rule = false,
             _ => {
-                if let Some(rule) = rules.last_mut().filter(|_| in_rule) {
+                if in_rule && let Some(rule) = rules.last_mut() {
                     rule.read(index, line, &mut in_text);
                 }
             }

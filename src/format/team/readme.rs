@@ -18,7 +18,8 @@ pub fn role(readme: &str) -> String {
     for markdown::ScannedLine { index, text: line, part, .. } in markdown::scan(readme.trim_start()) {
         let marker =
             line.trim().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->")).map(str::trim);
-        match (marker, markdown::heading(line).filter(|_| part == markdown::LineKind::Prose)) {
+        let heading = if part == markdown::LineKind::Prose { markdown::heading(line) } else { None };
+        match (marker, heading) {
             (Some("RULES:START" | "TEAMMATE_RULES:START"), _) => in_block = true,
             (Some("RULES:END" | "TEAMMATE_RULES:END"), _) => (in_block, in_procedure) = (false, false),
             _ if in_block => {}

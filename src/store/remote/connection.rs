@@ -72,10 +72,7 @@ impl<'s> Connection<'s> {
 
     /// Asks the remote where its branch is.
     pub fn tip(&self) -> Result<Option<Oid>> {
-        let branch = self.store.branch_ref();
-        let Some((tip, _)) = self.refs(&[&branch])?.into_iter().find(|(_, name)| *name == branch) else {
-            return Ok(None);
-        };
+        let Some(tip) = self.find(&self.store.branch_ref())? else { return Ok(None) };
         let (theirs, ours) = (tip.0.kind(), self.store.repo.object_hash());
         if theirs != ours {
             return Err(refuse(
@@ -87,6 +84,11 @@ impl<'s> Connection<'s> {
             ));
         }
         Ok(Some(tip))
+    }
+
+    /// Asks the remote where one ref is, given its full name.
+    pub fn find(&self, name: &str) -> Result<Option<Oid>> {
+        Ok(self.refs(&[name])?.into_iter().find(|(_, listed)| listed == name).map(|(commit, _)| commit))
     }
 
     /// The remote's refs that match any of the patterns.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use gix::bstr::BString;
 
-pub use self::connection::{Connection, PushFailure, TransferOptions};
+pub use self::connection::{Connection, TransferOptions};
 pub use self::scratch::ScratchRepository;
 use super::keep::SEEN;
 use super::{Oid, Store};

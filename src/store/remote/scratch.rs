@@ -12,8 +12,8 @@ use tempfile::TempDir;
 use super::Connection;
 use crate::format::Time;
 use crate::os::disk;
+use crate::store::Oid;
 use crate::store::repository::open;
-use crate::store::{Location, Oid, Repository};
 
 /// A repository that exists for one exchange, and is deleted when it is dropped.
 pub struct ScratchRepository<'s> {
@@ -28,7 +28,10 @@ impl<'s> ScratchRepository<'s> {
         let dir =
             disk::scratch_dir(&private).with_context(|| format!("cannot write in {}", private.display()))?;
         open::lay_out(dir.path(), "main", connection.store.repo.object_hash(), &[])?;
-        let scratch = Repository::at(Location::bare(dir.path()))?.repo;
+        // The files are encrypted, so compressing them would take long and gain nothing.
+        let options =
+            gix::open::Options::isolated().open_path_as_is(true).config_overrides(["core.compression=0"]);
+        let scratch = gix::open_opts(dir.path(), options)?;
         Ok(Self { connection: connection.for_scratch(dir.path()), scratch, dir })
     }
 

@@ -13,10 +13,10 @@ use crate::store::oid::Oid;
 impl Repository {
     /// The commit, of the zone or of the code, whose id starts with these hex digits.
     pub fn find_commit(&self, digits: &str) -> Result<Option<Commit>> {
-        let prefix = gix::hash::Prefix::from_hex(digits).ok();
-        let Some(prefix) = prefix.filter(|_| digits.len() <= self.repo.object_hash().len_in_hex()) else {
+        if digits.len() > self.repo.object_hash().len_in_hex() {
             return Ok(None);
-        };
+        }
+        let Ok(prefix) = gix::hash::Prefix::from_hex(digits) else { return Ok(None) };
         let mut candidates = HashSet::new();
         self.repo.objects.lookup_prefix(prefix, Some(&mut candidates))?;
         candidates.retain(|id| self.kind_of(Oid(*id)) == Some(Kind::Commit));

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -206,10 +206,13 @@ fn watch(process_id: u32, patience: Duration, ended: &mpsc::Receiver<()>) -> Opt
 
 /// The first two numbers of the installed git's version.
 pub fn git_release() -> Option<(u32, u32)> {
-    let said = Command::new("git").arg("version").stdin(Stdio::null()).output().ok()?.stdout;
-    let mut numbers =
-        str::from_utf8(&said).ok()?.split([' ', '.', '\n']).filter_map(|word| word.parse().ok());
-    Some((numbers.next()?, numbers.next()?))
+    static RELEASE: OnceLock<Option<(u32, u32)>> = OnceLock::new();
+    *RELEASE.get_or_init(|| {
+        let said = Command::new("git").arg("version").stdin(Stdio::null()).output().ok()?.stdout;
+        let mut numbers =
+            str::from_utf8(&said).ok()?.split([' ', '.', '\n']).filter_map(|word| word.parse().ok());
+        Some((numbers.next()?, numbers.next()?))
+    })
 }
 
 fn stdout(name: &str, output: &Output) -> Result<String> {

@@ -12,12 +12,14 @@ use super::output::{DeltaBase, Output};
 use super::sieve::{Sieve, Verdict};
 use crate::store::{Oid, Store};
 
+/// Applies a [`Sieve`] to the trees of one commit after another.
 pub struct Sifter<'s> {
     store: &'s Store,
     pub sieve: &'s dyn Sieve,
     pub output: Output<'s>,
     /// How many versions of each path have lost something.
-    pub struck: BTreeMap<String, usize>,
+    pub affected: BTreeMap<String, usize>,
+    /// The objects that have lost something so far.
     met: HashSet<Oid>,
     /// Whether the tree at hand holds something that goes, and that no earlier one held.
     brought: bool,
@@ -28,6 +30,7 @@ pub struct Sifter<'s> {
 pub struct Slot {
     old: Option<Oid>,
     new: Option<Oid>,
+    /// How much [`Verdict::Replace`] took from the last version.
     taken: usize,
     new_name: Option<BString>,
     base: Option<DeltaBase>,
@@ -43,7 +46,7 @@ impl Slot {
 
 impl<'s> Sifter<'s> {
     pub fn new(store: &'s Store, sieve: &'s dyn Sieve, output: Output<'s>) -> Self {
-        Self { store, sieve, output, struck: BTreeMap::new(), met: HashSet::new(), brought: false }
+        Self { store, sieve, output, affected: BTreeMap::new(), met: HashSet::new(), brought: false }
     }
 
     /// A commit's new tree, and whether the commit brought something that goes.
@@ -126,7 +129,7 @@ impl<'s> Sifter<'s> {
                 Some(self.output.add(Kind::Blob, content, &mut slot.base)?)
             }
         };
-        *self.struck.entry(path).or_default() += usize::from(self.met.insert(id));
+        *self.affected.entry(path).or_default() += usize::from(self.met.insert(id));
         Ok(new)
     }
 }

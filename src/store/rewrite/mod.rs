@@ -43,7 +43,7 @@ pub struct Rewritten {
     /// Those of them that had nothing else to say.
     pub dropped: usize,
     /// The paths that something was taken from, with the number of their versions.
-    pub struck: Vec<(String, usize)>,
+    pub affected: Vec<(String, usize)>,
     _keep_file: Option<KeepFile>,
 }
 
@@ -59,9 +59,9 @@ impl Rewritten {
 }
 
 impl<'s> Rewrite<'s> {
-    /// Unless it is `for_real`, it only finds out what would change.
-    pub fn new(store: &'s Store, sieve: &'s dyn Sieve, for_real: bool) -> Self {
-        let sifter = Sifter::new(store, sieve, Output::new(store, for_real));
+    /// Unless it is `is_writing`, it only finds out what would change.
+    pub fn new(store: &'s Store, sieve: &'s dyn Sieve, is_writing: bool) -> Self {
+        let sifter = Sifter::new(store, sieve, Output::new(store, is_writing));
         Self { store, sifter, root: Slot::default(), done: HashMap::new(), altered: 0, dropped: 0 }
     }
 
@@ -75,7 +75,7 @@ impl<'s> Rewrite<'s> {
                 parents.push(*parent);
             }
         }
-        if self.sifter.sieve.turn_to(id) {
+        if self.sifter.sieve.select_commit(id) {
             self.root.forget_answers();
         }
         let old_tree = Oid(old.tree);
@@ -117,7 +117,7 @@ impl<'s> Rewrite<'s> {
             done,
             altered,
             dropped,
-            struck: sifter.struck.into_iter().collect(),
+            affected: sifter.affected.into_iter().collect(),
             _keep_file: sifter.output.finish()?,
         })
     }

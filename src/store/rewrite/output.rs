@@ -14,7 +14,7 @@ const LONGEST_CHAIN: usize = 24;
 
 pub struct Output<'s> {
     store: &'s Store,
-    for_real: bool,
+    is_writing: bool,
     pack: Option<PackWriter<'s>>,
     written: HashSet<Oid>,
 }
@@ -28,13 +28,13 @@ pub struct DeltaBase {
 }
 
 impl<'s> Output<'s> {
-    pub fn new(store: &'s Store, for_real: bool) -> Self {
-        Self { store, for_real, pack: None, written: HashSet::new() }
+    pub fn new(store: &'s Store, is_writing: bool) -> Self {
+        Self { store, is_writing, pack: None, written: HashSet::new() }
     }
 
     pub fn add(&mut self, kind: Kind, data: Vec<u8>, base: &mut Option<DeltaBase>) -> Result<Oid> {
         let id = self.store.object_id(kind, &data)?;
-        if self.for_real && self.written.insert(id) {
+        if self.is_writing && self.written.insert(id) {
             let pack = match &mut self.pack {
                 Some(pack) => pack,
                 none => none.insert(PackWriter::new(self.store)?),

@@ -7,7 +7,7 @@ use crate::store::Oid;
 /// Says what a history is to lose. Its answer for a version of a path is remembered.
 pub trait Sieve {
     /// Called before each commit. Returns whether the answers may now differ from earlier ones.
-    fn turn_to(&self, _commit: Oid) -> bool {
+    fn select_commit(&self, _commit: Oid) -> bool {
         false
     }
 

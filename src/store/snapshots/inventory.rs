@@ -160,6 +160,11 @@ impl CodeSnapshot {
         self.label.source(self.head)
     }
 
+    /// The commit of the stash that it holds, if it is of an entry there.
+    pub fn stash_commit(&self) -> Option<Oid> {
+        if self.kind() == WorkKind::Stash { self.head } else { None }
+    }
+
     pub fn is_mine(&self) -> bool {
         self.entry.whose.is_none()
     }

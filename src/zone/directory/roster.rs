@@ -56,6 +56,10 @@ impl Member {
     }
 }
 
+/// Who is in one team, and who has left it.
+///
+/// It joins `TEAMMATE_INFO.json` with the teammates' folders, since people edit either by hand. Reading
+/// never fails over a damaged file, and [`Roster::edit`] never overwrites one.
 #[derive(Clone, Debug, Serialize)]
 pub struct Roster {
     pub team: Team,

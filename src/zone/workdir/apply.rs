@@ -13,7 +13,7 @@ use crate::store::{Oid, Snapshot};
 
 /// What the author of an edit may not expect. It reads as a sentence about the file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Surprise {
+pub enum SaveWarning {
     Clashed,
     /// It took out the latest changes, perhaps on purpose. The version that has them is kept as a conflict.
     Undid,
@@ -22,7 +22,7 @@ pub enum Surprise {
     OldCopy,
 }
 
-impl fmt::Display for Surprise {
+impl fmt::Display for SaveWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Clashed => "was edited while the branch changed it too; the edit won, and `atwz status` shows the other version",
@@ -35,7 +35,7 @@ impl fmt::Display for Surprise {
 
 impl Workdir<'_> {
     /// Puts an edit into `tree`, merged with what the branch did to that file meanwhile.
-    pub fn apply(&mut self, edit: &Edit, tree: &mut Snapshot) -> Result<Option<Surprise>> {
+    pub fn apply(&mut self, edit: &Edit, tree: &mut Snapshot) -> Result<Option<SaveWarning>> {
         let stored = tree.blob_id(&edit.target)?;
         let blob = match &edit.moved_from {
             Some(from) => tree.rename(from, &edit.target).map(|()| edit.base.unwrap_or(edit.hash))?,
@@ -44,23 +44,23 @@ impl Workdir<'_> {
         if let Some(draft) = &edit.draft {
             tree.remove(draft)?;
         }
-        let mut surprise = None;
+        let mut warning = None;
         if let Some(stored) = stored.filter(|&stored| stored != blob) {
             let origin = self.older_origin(edit, blob, tree);
             if let Some(origin) = origin.as_ref().filter(|origin| is_accident(edit, origin)) {
                 self.merge(tree, &edit.target, Some(origin.blob), blob, stored)?;
-                surprise = Some(Surprise::OldCopy);
+                warning = Some(SaveWarning::OldCopy);
             } else if let Some(appended) = self.appended_late(edit, stored)? {
                 tree.put(&edit.target, appended)?;
             } else if Some(stored) != edit.base && self.merge(tree, &edit.target, edit.base, blob, stored)? {
-                surprise = Some(Surprise::Clashed);
+                warning = Some(SaveWarning::Clashed);
             } else if let Some(origin) = origin {
-                surprise = self.keep_undone(tree, edit, &origin, blob, stored)?;
+                warning = self.keep_undone(tree, edit, &origin, blob, stored)?;
             }
         }
         self.bases.advance(&edit.path, edit.hash, blob, edit.seen);
         self.behind.extend([edit.path.clone(), edit.target.clone()]);
-        Ok(surprise)
+        Ok(warning)
     }
 
     /// Returns whether both changed the same part, in which case the edit wins and the other is kept.
@@ -84,15 +84,15 @@ impl Workdir<'_> {
         origin: &Origin,
         edited: Oid,
         stored: Oid,
-    ) -> Result<Option<Surprise>> {
-        if edit.informed {
-            return Ok(Some(Surprise::UndidKnowingly));
+    ) -> Result<Option<SaveWarning>> {
+        if edit.writer_has_read {
+            return Ok(Some(SaveWarning::UndidKnowingly));
         }
         let [origin, edited, stored] = [origin.blob, edited, stored].map(|blob| self.store.blob(blob));
         let both = merge::file(&edit.target, Some(&origin?), &stored?, &edited?).content;
         let won = tree.read(&edit.target)?.unwrap_or_default();
         tree.keep_conflict(&edit.target, &won, &both)?;
-        Ok((won != both).then_some(Surprise::Undid))
+        Ok((won != both).then_some(SaveWarning::Undid))
     }
 
     /// An append to a path that has moved makes a file of just the new lines. They go at the end of
@@ -132,6 +132,6 @@ fn is_accident(edit: &Edit, origin: &Origin) -> bool {
         | PathKind::Settings
         | PathKind::Room { .. }
         | PathKind::Recipe(_) => false,
-        _ => origin.is_exact && !edit.informed && !PathKind::is_free(&edit.target),
+        _ => origin.is_exact && !edit.writer_has_read && !PathKind::is_free(&edit.target),
     }
 }

@@ -18,5 +18,5 @@ pub struct Edit {
     /// The file that was renamed over this one.
     pub draft: Option<ZonePath>,
     /// Whether its writer is known to have read the file as it last was.
-    pub informed: bool,
+    pub writer_has_read: bool,
 }

@@ -14,7 +14,7 @@ use crate::format::ZonePath;
 use crate::os::{self, Rename, rename};
 
 /// Holds a file on its way in or out. The store's lock makes one name per folder enough.
-pub const SPARE: &str = ".atwz-swap";
+pub const SWAP_FILE: &str = ".atwz-swap";
 
 /// The coarsest clock of a file system in use, in seconds.
 const TICK: i64 = 2;
@@ -144,7 +144,7 @@ impl Folder {
     /// Replaces the file that held `expected` (`None`: no file) by `content` (`None`: no file).
     pub fn swap(&self, path: &ZonePath, expected: Option<&[u8]>, content: Option<&[u8]>) -> Result<Swap> {
         let file = self.at(path);
-        let spare = file.with_file_name(SPARE);
+        let spare = file.with_file_name(SWAP_FILE);
         let on_disk = hiding::is_the_file(path).then(|| fs::read(&file).ok()).flatten();
         let is_as_expected =
             |on_disk: &&[u8]| hiding::without_ending(on_disk.to_vec()).as_deref() == expected;

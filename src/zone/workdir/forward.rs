@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::format::{Agent, Homes, PathKind, SessionDir, Team, WorkFile, ZonePath};
+use crate::format::{Agent, PathKind, ZonePath};
 use crate::store::Snapshot;
 
 /// The present home of a path that is not on the branch, if it has moved.
@@ -22,7 +22,7 @@ pub fn target(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
 
 fn archived(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
     let PathKind::Room { team, archived: false } = PathKind::of(path) else { return Ok(None) };
-    let archive = team.as_ref().map_or_else(|| ZonePath::root().join(PathKind::ARCHIVE), Team::archive);
+    let archive = PathKind::archive(team.as_ref());
     let months = tip.list(&archive)?.into_iter().filter(|entry| entry.is_dir).map(|entry| entry.path);
     for dir in months.rev().chain([archive]) {
         let candidate = dir.child(path.file_name())?;
@@ -31,41 +31,4 @@ fn archived(tip: &Snapshot, path: &ZonePath) -> Result<Option<ZonePath>> {
         }
     }
     Ok(None)
-}
-
-impl Snapshot<'_> {
-    /// Where every agent has lived. It takes a look into each workstation.
-    pub fn homes(&self) -> Result<Homes> {
-        Homes::read(self.workstations()?, |path| Ok(self.text(path)?.unwrap_or_default()))
-    }
-
-    /// The people who have a folder.
-    pub fn people(&self) -> Result<Vec<Agent>> {
-        Ok(self.owners_in(&ZonePath::root())?.into_iter().filter(Agent::is_person).collect())
-    }
-
-    /// Everybody who may have a `decisions.md`.
-    pub fn decision_owners(&self) -> Result<Vec<Agent>> {
-        Ok([self.workstations()?, self.people()?].concat())
-    }
-
-    /// The agents that have a folder: each lead before its teammates.
-    pub fn workstations(&self) -> Result<Vec<Agent>> {
-        let mut agents = Vec::new();
-        for agent in self.owners_in(&ZonePath::root())?.into_iter().filter(|owner| !owner.is_person()) {
-            let teammates = agent.team().map(|team| self.owners_in(&team.teammates())).transpose()?;
-            agents.push(agent);
-            agents.extend(teammates.unwrap_or_default());
-        }
-        // The folder of plain sessions is a workstation too only in a zone that had an agent of that name.
-        if self.blob_id(&SessionDir::root().join(WorkFile::README))?.is_none() {
-            agents.retain(|agent| agent.dir() != SessionDir::root());
-        }
-        Ok(agents)
-    }
-
-    fn owners_in(&self, dir: &ZonePath) -> Result<Vec<Agent>> {
-        let folders = self.list(dir)?.into_iter().filter(|entry| entry.is_dir);
-        Ok(folders.filter_map(|entry| Agent::of_dir(&entry.path)).collect())
-    }
 }

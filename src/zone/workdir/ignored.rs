@@ -23,11 +23,10 @@ pub struct Ignored {
 impl Ignored {
     /// Why a file or folder that the branch lacks is to stay off it. atwz's own files never do.
     pub fn reason(&mut self, folder: &Folder, path: &ZonePath, is_dir: bool) -> Option<String> {
-        let is_free = match is_dir {
-            true => {
-                Agent::of_dir(path).is_none() && path.child("file.md").is_ok_and(|it| PathKind::is_free(&it))
-            }
-            false => PathKind::is_free(path),
+        let is_free = if is_dir {
+            Agent::of_dir(path).is_none() && path.child("file.md").is_ok_and(|it| PathKind::is_free(&it))
+        } else {
+            PathKind::is_free(path)
         };
         if !is_free {
             return None;
@@ -39,8 +38,10 @@ impl Ignored {
     pub fn is_temporary(&mut self, path: &ZonePath, is_dir: bool) -> bool {
         let name = path.file_name();
         let patterns = self.temporary.get_or_insert_with(|| Ignores::parse(TEMPORARY.as_bytes()));
+        // `sed -i` makes names such as `sedA1b2C3`, which a word such as `sedentary` must not be taken for.
         let is_word =
             name.starts_with("sed") && (name.contains('.') || name.bytes().all(|it| it.is_ascii_lowercase()));
+        // Python's `tempfile` makes `tmp` and eight random characters.
         let is_pythons = name.strip_prefix("tmp").is_some_and(|it| it.len() == 8 && !it.contains(['.', '-']));
         let holds_agent = is_dir && Agent::of_dir(path).is_some();
         !holds_agent && !is_word && ((is_pythons && !is_dir) || patterns.verdict(name, is_dir) == Some(true))

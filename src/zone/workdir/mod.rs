@@ -30,12 +30,12 @@ mod stale;
 
 use std::collections::BTreeSet;
 
-pub use self::apply::Surprise;
+pub use self::apply::SaveWarning;
 use self::base::Bases;
 pub use self::base::{checked_out, forget_bases};
 pub use self::edit::Edit;
 use self::folder::Folder;
-pub use self::folder::{SPARE, Unsavable};
+pub use self::folder::{SWAP_FILE, Unsavable};
 pub use self::hiding::hide;
 use self::ignored::Ignored;
 pub use self::scope::Scope;

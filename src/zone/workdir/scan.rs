@@ -34,7 +34,7 @@ impl Workdir<'_> {
             self.scan_from(&start, tip, scope, &mut scan)?;
         }
         for edit in &mut scan.edits {
-            edit.informed = matches!(scope, Scope::Written(path) if *path == edit.path);
+            edit.writer_has_read = matches!(scope, Scope::Written(path) if *path == edit.path);
         }
         if !scan.missing.is_empty() && !matches!(scope, Scope::All) {
             // A missing file may have moved to anywhere.
@@ -165,12 +165,14 @@ impl Workdir<'_> {
             _ => (None, None),
         };
         let Some(content) = content else {
-            // A temporary file that did reach the branch stays gone once its tool has removed it.
-            let is_spent = base.is_some() && stored.is_some() && self.ignored.is_temporary(&path, false);
-            if !is_spent {
-                scan.missing.extend(base.filter(|_| stored.is_some()).map(|base| (path.clone(), base)));
-                self.behind.insert(path);
+            if let (Some(base), Some(_)) = (base, stored) {
+                // A temporary file that did reach the branch stays gone once its tool has removed it.
+                if self.ignored.is_temporary(&path, false) {
+                    return Ok(());
+                }
+                scan.missing.push((path.clone(), base));
             }
+            self.behind.insert(path);
             return Ok(());
         };
         let hash = self.store.hash(&content);
@@ -196,7 +198,7 @@ impl Workdir<'_> {
                 seen,
                 base,
                 draft: None,
-                informed: false,
+                writer_has_read: false,
             });
         }
         Ok(())

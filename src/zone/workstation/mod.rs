@@ -15,6 +15,7 @@ use crate::format::{Agent, Checkpoint, SessionDir, Stamp, WorkFile, ZonePath};
 use crate::store::{Oid, Snapshot};
 use crate::work::Work;
 
+/// An agent's folder: its role, checkpoint, decisions and lists. This reads one as it is in some snapshot.
 pub struct Workstation<'a, 's> {
     tree: &'a Snapshot<'s>,
     agent: &'a Agent,
@@ -111,10 +112,12 @@ pub fn last_checkpoint(work: &Work, agent: &Agent) -> Result<(Agent, Recovered)>
 pub fn relocate(tree: &mut Snapshot, from: &Agent, to: &Agent) -> Result<(ZonePath, ZonePath)> {
     tree.rename(&from.dir(), &to.dir())?;
     // A zone of format 1 may have an agent named `sessions`, whose folder the plain sessions share.
-    for entry in tree.list(&to.dir())?.iter().filter(|_| from.dir() == SessionDir::root()) {
-        let name = entry.path.file_name();
-        if SessionDir::is_month(name) || name == SessionDir::RECENT {
-            tree.rename(&entry.path, &from.dir().join(name))?;
+    if from.dir() == SessionDir::root() {
+        for entry in tree.list(&to.dir())? {
+            let name = entry.path.file_name();
+            if SessionDir::is_month(name) || name == SessionDir::RECENT {
+                tree.rename(&entry.path, &from.dir().join(name))?;
+            }
         }
     }
     note_former_home(tree, from, to)?;
