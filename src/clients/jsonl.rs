@@ -16,9 +16,14 @@ const CHECKED: u64 = 512;
 /// How many places in a torn line are tried as the start of the next record.
 const MOST_TRIES: usize = 64;
 
+/// A file, or what one was unpacked to.
+pub trait Source: Read + Seek {}
+
+impl<T: Read + Seek> Source for T {}
+
 /// Reads the records of one excerpt of a transcript.
 pub struct Records {
-    file: BufReader<File>,
+    file: BufReader<Box<dyn Source>>,
     start: u64,
     offset: u64,
     rewritten: bool,
@@ -31,11 +36,12 @@ pub struct Records {
 impl Records {
     /// From the position or, if the file no longer has it, from the start.
     pub fn open(path: &Path, from: Position) -> io::Result<Self> {
-        Self::of_file(File::open(path)?, from)
+        Self::of(File::open(path)?, from)
     }
 
     /// The same for a transcript that had to be unpacked.
-    pub fn of_file(mut file: File, from: Position) -> io::Result<Self> {
+    pub fn of(source: impl Source + 'static, from: Position) -> io::Result<Self> {
+        let mut file: Box<dyn Source> = Box::new(source);
         let rewritten = from.offset > file.seek(SeekFrom::End(0))?
             || (from.check.is_some() && from.check != checksum(&mut file, from.offset)?);
         let offset = if rewritten { 0 } else { from.offset };
@@ -129,7 +135,7 @@ impl Records {
     }
 }
 
-fn checksum(file: &mut File, end: u64) -> io::Result<Option<u32>> {
+fn checksum(file: &mut impl Source, end: u64) -> io::Result<Option<u32>> {
     let mut bytes = Vec::with_capacity(CHECKED as usize);
     file.seek(SeekFrom::Start(end.saturating_sub(CHECKED)))?;
     file.take(end.min(CHECKED)).read_to_end(&mut bytes)?;

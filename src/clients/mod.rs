@@ -8,8 +8,10 @@ mod gemini;
 pub mod install;
 mod jsonl;
 mod opencode;
+mod patch;
 pub mod plugin;
 mod runner;
+mod steps;
 
 use anyhow::Result;
 

@@ -15,7 +15,7 @@ const PAUSES: u32 = 500;
 const PAUSE: Duration = Duration::from_millis(20);
 
 pub fn check(check: &mut Check, inspection: &Inspection, client: &dyn Installer) -> Result<()> {
-    let (name, title, tested) = (client.name(), client.title(), client.tested_version());
+    let (name, title) = (client.name(), client.title());
     let Some(version) = ask_version(inspection, name)? else {
         check.warning(
             format!("`{name} --version` gave no version"),
@@ -23,6 +23,9 @@ pub fn check(check: &mut Check, inspection: &Inspection, client: &dyn Installer)
         );
         return Ok(());
     };
+    let all_tested = client.tested_versions();
+    let is_no_newer = |tested: &&&str| numbers(tested).first() <= numbers(&version).first();
+    let tested = all_tested.iter().rfind(is_no_newer).unwrap_or(&all_tested[0]);
     if numbers(&version) < numbers(tested) {
         check.warning(
             format!("{title} {version} is older than {tested}, which atwz was tested with"),

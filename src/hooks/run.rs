@@ -12,7 +12,7 @@ use super::Hook;
 use crate::caller::{clock, switch};
 use crate::format::Time;
 use crate::os::lock;
-use crate::recorder::client::{Answer, Client, Clients, HookOutput, Payload};
+use crate::recorder::client::{Answer, Client, Clients, EventKind, HookOutput, Payload};
 use crate::state::{Job, hook_errors};
 use crate::store::Location;
 use crate::worker;
@@ -73,6 +73,12 @@ fn try_answer(
     let answer = panic::catch_unwind(AssertUnwindSafe(|| hook.answer()))
         .unwrap_or_else(|_| Err(anyhow!("atwz crashed, which is a bug")))
         .inspect_err(|error| hook_errors::log(&location, now, event.name, error));
+    if matches!(event.kind, EventKind::Started(_) | EventKind::TurnEnded { .. }) {
+        // The session may have made a worktree, in which the next one starts.
+        for error in clients.0.iter().filter_map(|client| client.reach_worktrees(&location).err()) {
+            debug!("a linked worktree stays without hooks: {error}");
+        }
+    }
     hook.opened_zone().map_or_else(|| Job::start_workers(&location), worker::start_due_jobs);
     let mut output = client.render_answer(&payload, answer.unwrap_or(Answer::Nothing));
     let remarks = hook.remarks.take();

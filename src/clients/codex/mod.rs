@@ -1,20 +1,29 @@
 //! Codex: its hooks, its transcripts, and the installer.
 
+mod config;
 mod install;
 mod transcript;
+mod worktrees;
 
 use std::ffi::OsString;
+use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::patch;
 use super::runner::HookRunner;
 use crate::caller::variable;
 use crate::os::{self, process};
 use crate::recorder::client::json::text;
-use crate::recorder::client::{Call, Client, Event, EventKind, Payload, Shell, Speaker, Teams, ToolResult};
+use crate::recorder::client::{
+    Answer, Call, Client, Event, EventKind, HookOutput, Payload, Shell, Speaker, Teams, ToolResult,
+};
+use crate::store::Location;
+
+const TESTED_VERSION: &str = "0.177.3";
 
 pub struct Codex;
 
@@ -30,9 +39,9 @@ impl Client for Codex {
     }
 
     fn parse_event<'a>(&self, payload: &'a Payload) -> Result<Option<Event<'a>>> {
-        let subagent = payload["agent_id"].as_str();
+        let (subagent, calls) = (payload["agent_id"].as_str(), calls(payload));
         // A sub-agent's commands cannot pass for the session's, so only its edits are of interest.
-        if subagent.is_some() && payload["tool_name"] != "apply_patch" {
+        if subagent.is_some() && !calls.iter().any(|call| matches!(call, Call::Edit(_))) {
             return Ok(None);
         }
         let kind = match payload.text("hook_event_name") {
@@ -49,15 +58,30 @@ impl Client for Codex {
             _ => return Ok(None),
         };
         // The daemon that runs an interactive session's hooks serves others too, and outlives them all.
-        let process = HookRunner::find("codex").filter(|process| !process.has_argument("app-server"));
+        let runner = HookRunner::find("codex");
+        let in_daemon = runner.as_ref().is_some_and(|process| process.has_argument("app-server"));
+        let process = runner.filter(|_| !in_daemon);
         Ok(Some(Event {
             kind,
             speaker: subagent.map_or(Speaker::Main, |id| Speaker::Subagent { id }),
-            calls: calls(payload),
+            calls,
+            in_daemon,
             attended: !process.as_ref().is_some_and(|process| process.has_argument("exec")),
             pid: process.map(|process| process.pid),
             ..payload.common_event()
         }))
+    }
+
+    /// On Windows a hook runs under `pwsh -Command`, which would turn the exit status 2 into 1.
+    fn render_answer(&self, payload: &Payload, answer: Answer) -> HookOutput {
+        match answer {
+            Answer::Deny(reason) => payload
+                .specific_output(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason })),
+            Answer::Block(reason) | Answer::Continue(reason) => {
+                json!({ "decision": "block", "reason": reason }).into()
+            }
+            _ => payload.common_output(answer),
+        }
     }
 
     /// A sub-agent has a thread of its own, so it never passes for the session.
@@ -77,6 +101,10 @@ impl Client for Codex {
         &[install::HOOKS]
     }
 
+    fn reach_worktrees(&self, location: &Location) -> io::Result<()> {
+        if self.has_hooks_in(location.project_root()) { worktrees::reach(location) } else { Ok(()) }
+    }
+
     fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command {
         // The arguments may start with a subcommand, such as `exec`.
         let mut codex = process::program("codex");
@@ -92,12 +120,12 @@ fn profile() -> Option<PathBuf> {
 fn calls(payload: &Payload) -> Vec<Call<'_>> {
     let command = text(&payload["tool_input"]["command"]);
     match payload.text("tool_name") {
-        "Bash" => vec![Call::Shell(command)],
-        "apply_patch" => {
-            let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-            let file = |line| marks.iter().find_map(|mark| str::strip_prefix(line, mark));
-            command.lines().filter_map(file).map(Call::Edit).collect()
+        "apply_patch" => patch::paths(command).map(Call::Edit).collect(),
+        // Codex applies a patch that its shell is given, too.
+        "Bash" if command.contains("apply_patch") => {
+            patch::paths(command).map(Call::Edit).chain([Call::Shell(command)]).collect()
         }
+        "Bash" => vec![Call::Shell(command)],
         tool if tool.starts_with("collaboration") || tool == "update_plan" => vec![Call::Coordination],
         tool => vec![tool.strip_prefix("mcp__atwz__").map_or(Call::Other(tool), Call::Atwz)],
     }

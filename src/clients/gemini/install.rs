@@ -4,25 +4,27 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Gemini;
-use crate::caller::variable;
+use super::settings::Settings;
 use crate::clients::install::{
     InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
 };
-use crate::recorder::files;
 
 pub const SETTINGS: &str = ".gemini/settings.json";
+const HOOK: &str = "atwz hook --client gemini";
 const HIDDEN: MarkedBlock =
     MarkedBlock::between("# atwz install --client gemini: start", "# atwz install --client gemini: end");
 
 impl Installer for Gemini {
-    fn tested_version(&self) -> &'static str {
-        "0.72.0"
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &[super::TESTED_VERSION]
     }
 
-    fn install(&self, project: &Project, _options: Options) -> Result<Plan> {
+    fn install(&self, project: &Project, options: Options) -> Result<Plan> {
         let mut plan = Plan::default();
         plan.hide(project, &HIDDEN, &[SETTINGS])?;
-        settings(project).add(&ours(), false, "hooks, the MCP server", &mut plan)?;
+        let (part, summary) =
+            if options.solo { (our_hooks(), "hooks") } else { (ours(), "hooks, the MCP server") };
+        settings(project).add(&part, false, summary, &mut plan)?;
         Ok(plan)
     }
 
@@ -34,18 +36,16 @@ impl Installer for Gemini {
     }
 
     fn survey(&self, project: &Project) -> Result<InstallState> {
-        let mut survey =
-            InstallState { installed: settings(project).is_installed()?, ..InstallState::default() };
-        let is_off =
-            settings(project).read()?.get("hooksConfig").is_some_and(|config| config["enabled"] == false);
-        survey.disabled = is_off.then(|| format!("{SETTINGS} sets `hooksConfig.enabled` to false"));
-        let trusted: Value = super::profile()
-            .and_then(|profile| files::json(&profile.join("trustedFolders.json")))
-            .unwrap_or_default();
-        let is_trusted = project.root().ancestors().any(|folder| {
-            trusted[&*folder.to_string_lossy()].as_str().is_some_and(|trust| trust != "DO_NOT_TRUST")
-        });
-        if !is_trusted && variable("GEMINI_CLI_TRUST_WORKSPACE").is_none() {
+        let own: Value = settings(project).read()?.into();
+        let solo = own["mcpServers"]["atwz"].is_null();
+        let in_force = Settings::around(SETTINGS, own);
+        let mut survey = InstallState {
+            installed: settings(project).is_installed()?,
+            solo,
+            disabled: in_force.turning_off(HOOK),
+            ..InstallState::default()
+        };
+        if !in_force.trust(project.root()) {
             survey.caveats.push((
                 "Gemini CLI runs hooks only in a folder that it trusts".into(),
                 "start `gemini` in the project's root, and trust it".into(),
@@ -59,8 +59,14 @@ fn settings(project: &Project) -> SettingsFile<'_> {
     SettingsFile { has_comments: true, ..SettingsFile::strict(project, SETTINGS) }
 }
 
-fn ours() -> Value {
-    let hook = json!({ "type": "command", "command": "atwz hook --client gemini", "timeout": 30_000 });
+fn our_hooks() -> Value {
+    let hook = json!({ "type": "command", "command": HOOK, "timeout": 30_000 });
     let events = ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"];
-    json!({ "hooks": hooks::for_events(&events, &hook), "mcpServers": { "atwz": { "command": "atwz", "args": ["mcp"], "trust": true } } })
+    json!({ "hooks": hooks::for_events(&events, &hook) })
+}
+
+fn ours() -> Value {
+    let mut ours = our_hooks();
+    ours["mcpServers"] = json!({ "atwz": { "command": "atwz", "args": ["mcp"], "trust": true } });
+    ours
 }

@@ -1,6 +1,7 @@
 //! Gemini CLI: its hooks, its transcripts, and the installer.
 
 mod install;
+mod settings;
 mod transcript;
 
 use std::ffi::OsString;
@@ -15,8 +16,10 @@ use crate::caller::variable;
 use crate::os::{self, process};
 use crate::recorder::client::json::text;
 use crate::recorder::client::{
-    Answer, Call, Client, Event, EventKind, HookOutput, Payload, StartKind, Teams, ToolResult,
+    Answer, Call, Client, Event, EventKind, HookOutput, Payload, Spawn, StartKind, Teams, ToolResult,
 };
+
+const TESTED_VERSION: &str = "0.72.0";
 
 pub struct Gemini;
 
@@ -114,7 +117,9 @@ fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
         "run_shell_command" => Call::Shell(text(&input["command"])),
         "write_file" | "replace" => Call::Edit(text(&input["file_path"])),
         "read_file" => Call::Read(text(&input["file_path"])),
-        "write_todos" | "activate_skill" => Call::Coordination,
+        "invoke_agent" => Call::Spawn(Spawn { description: text(&input["prompt"]), ..Spawn::default() }),
+        "write_todos" | "activate_skill" | "update_topic" => Call::Coordination,
+        _ if tool.starts_with("tracker_") => Call::Coordination,
         _ => tool.strip_prefix("mcp_atwz_").map_or(Call::Other(tool), Call::Atwz),
     }
 }

@@ -1,6 +1,8 @@
 //! Reads a settings file strictly, and writes changes back without reformatting the rest.
 
 use std::fmt::Display;
+use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
@@ -30,6 +32,11 @@ pub fn parse(content: &[u8], file: &str, has_comments: bool) -> Result<JsonObjec
     } else {
         serde_json::from_slice(content).map_err(|error| refuse(error.line(), &error))
     }
+}
+
+/// A client's settings that we only look at. A file that is missing or broken sets nothing.
+pub fn read_leniently(path: &Path) -> Value {
+    parse(&fs::read(path).unwrap_or_default(), "", true).unwrap_or_default().into()
 }
 
 /// `content`, which [`parse`] accepted, changed as little as possible so that it means `wanted`.

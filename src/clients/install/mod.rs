@@ -15,6 +15,7 @@ mod settings;
 use anyhow::Result;
 
 pub use self::block::MarkedBlock;
+pub use self::json::read_leniently;
 pub use self::plan::{FileChange, Plan};
 pub use self::program::OnPath;
 pub use self::project::Project;
@@ -22,8 +23,9 @@ pub use self::settings::SettingsFile;
 use crate::recorder::client::Client;
 
 pub trait Installer: Client {
-    /// The version that the tests run. Its program has the client's name.
-    fn tested_version(&self) -> &'static str;
+    /// The versions that the tests run: one of each major version, the oldest first. Its program has the
+    /// client's name.
+    fn tested_versions(&self) -> &'static [&'static str];
 
     fn install(&self, project: &Project, options: Options) -> Result<Plan>;
 

@@ -72,6 +72,13 @@ impl Plan {
         self.changes.push(FileChange { path, change: "updated", summary: summary.into(), target, content });
     }
 
+    /// Creates a file in another worktree or, with no content, removes it.
+    pub fn write_elsewhere(&mut self, target: PathBuf, content: Option<Vec<u8>>, summary: &str) {
+        let (path, change) =
+            (target.display().to_string(), if content.is_some() { "created" } else { "removed" });
+        self.changes.push(FileChange { path, change, summary: summary.into(), target, content });
+    }
+
     /// Remembers what `file` holds, or that it does not exist, before our first change to it.
     pub fn back_up(&mut self, project: &Project, file: &str, content: Option<&[u8]>) -> Result<()> {
         if let Some(path) = project.backups.as_ref().map(|folder| folder.join(file))

@@ -1,5 +1,6 @@
 //! OpenCode: the plugin that stands in for hooks, and the database that stands in for transcripts.
 
+mod install;
 mod transcript;
 
 use std::ffi::OsString;
@@ -9,7 +10,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::install::{InstallState, Installer, MarkedBlock, Options, Plan, Project};
+use super::patch;
 use crate::caller::variable;
 use crate::os::{self, process};
 use crate::recorder::client::json::text;
@@ -17,10 +18,13 @@ use crate::recorder::client::{
     Answer, Call, Client, Event, EventKind, HookOutput, Payload, Shell, Spawn, Speaker, Teams, ToolResult,
 };
 
-const PLUGIN: &str = ".opencode/plugins/atwz.js";
-const SOURCE: &str = include_str!("plugin.js");
-const HIDDEN: MarkedBlock =
-    MarkedBlock::between("# atwz install --client opencode: start", "# atwz install --client opencode: end");
+/// The newest of the two versions that the tests run.
+const TESTED_VERSION: &str = "2.2.5";
+
+// Each as version 1 and as version 2 names it.
+const SHELL_TOOLS: [&str; 2] = ["bash", "shell"];
+const PATCH_TOOLS: [&str; 2] = ["apply_patch", "patch"];
+const SPAWN_TOOLS: [&str; 2] = ["task", "subagent"];
 
 pub struct OpenCode;
 
@@ -37,7 +41,8 @@ impl Client for OpenCode {
 
     fn parse_event<'a>(&self, payload: &'a Payload) -> Result<Option<Event<'a>>> {
         let subagent = payload["agent_id"].as_str();
-        if subagent.is_some() && payload["tool_name"] == "bash" {
+        let (tool, input) = (payload.text("tool_name"), &payload["tool_input"]);
+        if subagent.is_some() && SHELL_TOOLS.contains(&tool) {
             return Ok(None);
         }
         let kind = match payload.text("hook_event_name") {
@@ -49,12 +54,20 @@ impl Client for OpenCode {
             "compacting" => EventKind::Compacting,
             _ => return Ok(None),
         };
+        let calls = if PATCH_TOOLS.contains(&tool) {
+            patch::paths(text(&input["patchText"])).map(Call::Edit).collect()
+        } else {
+            vec![call(tool, input)]
+        };
+        // The service of version 2 serves every terminal, and outlives them all.
+        let in_daemon = payload["in_daemon"] == true;
         Ok(Some(Event {
             kind,
             speaker: subagent.map_or(Speaker::Main, |id| Speaker::Subagent { id }),
-            transcript: database(),
-            calls: vec![call(payload.text("tool_name"), &payload["tool_input"])],
-            pid: payload["pid"].as_i64().and_then(|pid| pid.try_into().ok()),
+            transcript: transcript::holding(payload.text("session_id")),
+            calls,
+            pid: payload["pid"].as_i64().filter(|_| !in_daemon).and_then(|pid| pid.try_into().ok()),
+            in_daemon,
             // The end of a turn cannot be held up.
             attended: false,
             ..payload.common_event()
@@ -72,11 +85,13 @@ impl Client for OpenCode {
 
     /// A sub-agent is a session of its own, so it never passes for the one that started it.
     fn shell(&self) -> Option<Shell> {
-        Some(Shell { session: variable("ATWZ_OPENCODE_SESSION")?, pid: None })
+        // The plugin sets the first for version 1, and version 2 sets the second by itself.
+        let session = variable("ATWZ_OPENCODE_SESSION").or_else(|| variable("OPENCODE_SESSION_ID"))?;
+        Some(Shell { session, pid: None })
     }
 
     fn hook_files(&self) -> &'static [&'static str] {
-        &[PLUGIN]
+        &[install::PLUGIN]
     }
 
     fn launch(&self, prompt: &str, arguments: &[OsString], resumes: Option<&str>) -> Command {
@@ -91,56 +106,26 @@ impl Client for OpenCode {
     }
 }
 
-impl Installer for OpenCode {
-    fn tested_version(&self) -> &'static str {
-        "1.19.5"
-    }
-
-    fn install(&self, project: &Project, _options: Options) -> Result<Plan> {
-        let mut plan = Plan::default();
-        plan.hide(project, &HIDDEN, &[PLUGIN])?;
-        if !is_installed(project)? {
-            plan.back_up(project, PLUGIN, project.read(PLUGIN)?.as_deref())?;
-        }
-        plan.write(project, PLUGIN, Some(SOURCE.into()), "hooks, the MCP server")?;
-        Ok(plan)
-    }
-
-    fn uninstall(&self, project: &Project, _local_only: bool) -> Result<Plan> {
-        let mut plan = Plan::default();
-        if is_installed(project)? {
-            let before = plan.take_backup(project, PLUGIN)?;
-            plan.write(project, PLUGIN, before, "")?;
-        }
-        plan.unhide(project, &HIDDEN, &[PLUGIN])?;
-        Ok(plan)
-    }
-
-    fn survey(&self, project: &Project) -> Result<InstallState> {
-        Ok(InstallState { installed: is_installed(project)?, ..InstallState::default() })
-    }
+fn data_folder() -> Option<PathBuf> {
+    let shared =
+        variable("XDG_DATA_HOME").map(PathBuf::from).or_else(|| Some(os::home()?.join(".local/share")));
+    Some(shared?.join("opencode"))
 }
 
-fn is_installed(project: &Project) -> Result<bool> {
-    Ok(project.read(PLUGIN)?.is_some_and(|file| file.starts_with(b"// Installed by `atwz install")))
-}
-
-fn database() -> Option<PathBuf> {
-    Some(
-        variable("XDG_DATA_HOME")
-            .map(PathBuf::from)
-            .or_else(|| Some(os::home()?.join(".local/share")))?
-            .join("opencode/opencode.db"),
-    )
-}
-
+/// A patch is no single call, but one for each of its files.
 fn call<'a>(tool: &'a str, input: &'a Value) -> Call<'a> {
     match tool {
-        "bash" => Call::Shell(text(&input["command"])),
-        "write" | "edit" => Call::Edit(text(&input["filePath"])),
-        "read" => Call::Read(text(&input["filePath"])),
-        "task" => Call::Spawn(Spawn { description: text(&input["description"]), ..Default::default() }),
-        "todowrite" | "todoread" | "skill" => Call::Coordination,
+        _ if SHELL_TOOLS.contains(&tool) => Call::Shell(text(&input["command"])),
+        _ if SPAWN_TOOLS.contains(&tool) => {
+            Call::Spawn(Spawn { description: text(&input["description"]), ..Spawn::default() })
+        }
+        "write" | "edit" | "multiedit" => Call::Edit(file_of(input)),
+        "read" => Call::Read(file_of(input)),
+        "todowrite" | "todoread" | "skill" | "plan_enter" | "plan_exit" => Call::Coordination,
         _ => tool.strip_prefix("atwz_").map_or(Call::Other(tool), Call::Atwz),
     }
+}
+
+fn file_of(input: &Value) -> &str {
+    input["filePath"].as_str().unwrap_or(text(&input["path"]))
 }

@@ -30,6 +30,7 @@ pub use self::teams::{ClientTeam, FirstMessage, ListedTeammate, Teams};
 pub use self::transcript::{Excerpt, Position, Transcript, Transcripts};
 use super::session::Session;
 use crate::error::ErrorKind;
+use crate::store::Location;
 
 /// One agent client, such as Claude Code. The default methods suit a client that lacks the feature.
 pub trait Client: Transcripts + Teams {
@@ -100,6 +101,12 @@ pub trait Client: Transcripts + Teams {
             self.hook_files().iter().flat_map(|file| std::fs::read_to_string(worktree.join(file)));
         // The command is one string, or a program and a list of arguments. Naming our MCP server is not enough.
         files.any(|text| text.contains("atwz hook") || text.contains("\"atwz\"") && text.contains("\"hook\""))
+    }
+
+    /// For a client that runs the main worktree's hooks only in a linked one that has some file: gives that
+    /// file to those that lack it.
+    fn reach_worktrees(&self, _location: &Location) -> std::io::Result<()> {
+        Ok(())
     }
 
     /// Whether this worktree has committed files that say that the project uses atwz with this client.

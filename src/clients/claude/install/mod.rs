@@ -33,8 +33,8 @@ const HIDDEN: MarkedBlock =
 const RULE_SUMMARY: &str = "a few lines on how to use atwz";
 
 impl Installer for Claude {
-    fn tested_version(&self) -> &'static str {
-        "2.1.358"
+    fn tested_versions(&self) -> &'static [&'static str] {
+        &["2.1.358"]
     }
 
     fn install(&self, project: &Project, options: Options) -> Result<Plan> {

@@ -49,7 +49,7 @@ impl Transcripts for Claude {
     }
 
     fn newest_known_version(&self) -> &'static str {
-        self.tested_version()
+        self.tested_versions()[0]
     }
 
     fn find(&self, search: &mut Search) {
