@@ -38,9 +38,10 @@ class Client:
     def create(self, rig: Rig, name: str) -> Turn:
         path = str(rig.project / name)
         calls: dict[str, tuple[str, Json]] = {
+            "claude": ("Write", {"file_path": path, "content": "one\n"}),
             "codex": ("apply_patch", {"patch": f"*** Begin Patch\n*** Add File: {name}\n+one\n*** End Patch"}),
             "gemini": ("write_file", {"file_path": path, "content": "one\n"}),
-            "opencode": ("write", {"filePath": path, "content": "one\n"}),
+            "opencode": ("write", {"path" if self is OPENCODE2 else "filePath": path, "content": "one\n"}),
         }
         return Turn("", *calls[self.name])
 
@@ -60,7 +61,10 @@ CLAUDE = Client("claude", "-p", "-c -p", ("Bash", "command"), "", NEARLY_FULL)
 CODEX = Client("codex", EXEC, f"{EXEC} resume --last", ("exec_command", "cmd"), "mcp__atwz__", 265_000)
 GEMINI = Client("gemini", f"{YOLO} -p", f"{YOLO} -r latest -p", ("run_shell_command", "command"), "mcp_atwz_", 700_000)
 OPENCODE = Client("opencode", "run", "run --continue", ("bash", "command"), "atwz_", 199_000)
-OTHERS = {client.name: client for client in (CODEX, GEMINI, OPENCODE)}
+# Without `--standalone`, the work would go on in a service after a kill.
+ALONE = "run --standalone --auto"
+OPENCODE2 = Client("opencode", ALONE, f"{ALONE} --continue", ("shell", "command"), "atwz_", 199_000)
+OTHERS = {"codex": CODEX, "gemini": GEMINI, "opencode": OPENCODE, "opencode2": OPENCODE2}
 
 
 def journals(rig: Rig) -> str:
@@ -207,7 +211,7 @@ def an_agent_goes_on_at_a_terminal(rig: Rig) -> None:
 
     assert "old-next-step" in rig.request(client.who).whole
     rig.until("the turn's entry", lambda: "worker-answer" in journals(rig))
-    if client is OPENCODE:
+    if client.name == "opencode":
         rig.type("Save it")  # Nothing can hold up the end of its turn.
     rig.until("the checkpoint", lambda: "new-next-step" in rig.sh("atwz show worker"))
     assert "--take-over" in rig.sh(client.launch("worker"), status=1)

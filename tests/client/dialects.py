@@ -77,7 +77,7 @@ def hear_gemini(body: Json, path: str) -> Heard:
 
 def hear_opencode(body: Json, path: str) -> Heard:
     it = heard(body, body["messages"])
-    it.wants_summary = not it.has_tools
+    it.wants_summary = not it.has_tools or "You MUST summarize the conversation" in it.new
     return it
 
 
@@ -88,8 +88,12 @@ def say_codex(turn: Turn, body: Json, streams: bool) -> list[Json]:
         content = [{"type": "output_text", "text": turn.text}]
         phase = "commentary" if turn.tool else "final_answer"
         items.append(dict(type="message", role="assistant", id=f"msg_{serial}", phase=phase, content=content))
-    if turn.tool:
-        # Its model calls each tool from a script.
+    namespace, _, function = turn.tool.rpartition(".")
+    if namespace:
+        call = dict(type="function_call", call_id=f"call_{serial}", name=function, arguments=json.dumps(turn.input))
+        items.append(call if namespace == "functions" else {**call, "namespace": namespace})
+    elif turn.tool:
+        # Its model calls a tool that has no namespace from a script.
         script = f"text(await tools.{turn.tool}({json.dumps(turn.input.get('patch', turn.input))}))"
         items.append(dict(type="custom_tool_call", call_id=f"call_{serial}", name="exec", input=script))
     usage = {"input_tokens": turn.tokens, "output_tokens": 1, "total_tokens": turn.tokens + 1}

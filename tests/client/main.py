@@ -11,6 +11,7 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import behaviours
 import clients
 import sessions
 import teams
@@ -19,7 +20,7 @@ from rig import Rig
 # Each with the teammate modes, or the clients, that it runs in.
 SCENARIOS = {
     scenario.__name__: (scenario, variants)
-    for module in (clients, sessions, teams)
+    for module in (behaviours, clients, sessions, teams)
     for scenario, variants in module.SCENARIOS.items()
 }
 AT_ONCE = 3
@@ -59,7 +60,7 @@ def run_one(programs: str, scenario: str, variant: str, folder: str) -> int:
     if os.getpid() != 1:
         sys.exit("a scenario runs only in its own namespaces: use tests/client/run")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    rig = Rig(Path(folder), Path(programs), variant)
+    rig = Rig(Path(folder), Path(programs, variant if variant == "opencode2" else ""), variant)
     try:
         SCENARIOS[scenario][0](rig)
         rig.check_undisturbed()

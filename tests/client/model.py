@@ -12,7 +12,11 @@ from typing import Any
 
 from dialects import DIALECTS, Heard, Turn
 
-SUMMARIES = {"claude": "<summary>{}</summary>", "gemini": "<state_snapshot>{}</state_snapshot>"}
+SUMMARIES = {
+    "claude": "<summary>{}</summary>",
+    "gemini": "<state_snapshot>{}</state_snapshot>",
+    "opencode": "## Objective\n- {}",
+}
 
 
 @dataclass

@@ -36,7 +36,8 @@ trust_level = "trusted"
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
-        "models": {"model": {"limit": {"context": 200_000, "output": 8_000}}},
+        # A model with such a name as the second is given `apply_patch`, and no other tool that edits.
+        "models": {name: {"limit": {"context": 200_000, "output": 8_000}} for name in ("model", "gpt-5")},
     }
     opencode = {
         "autoupdate": False,

@@ -59,3 +59,35 @@ fn a_hook_names_the_caller_of_an_mcp_tool_where_the_client_does_not() {
         assert_eq!(signed(json!({ "agent": "billing" })), json!({ "agent": "billing" }));
     }
 }
+
+#[test]
+fn a_patch_is_denied_if_any_of_its_paths_is_in_anothers_workstation() {
+    let project = Sandbox::with_team();
+    let summons = "atwz: carry on as billing. Your brief is attached; if it is not, run this";
+    let foreign = format!("{ZONE}/shop_team/teammates/shop-ui/plan.md");
+    let tools = [
+        ("codex", "UserPromptSubmit", "PreToolUse", "apply_patch", "command"),
+        ("codex", "UserPromptSubmit", "PreToolUse", "Bash", "command"),
+        ("opencode", "prompt", "before", "apply_patch", "patchText"),
+        ("opencode", "prompt", "before", "patch", "patchText"),
+    ];
+    for (client, prompted, before, tool, argument) in tools {
+        let hook = |fields: Value| {
+            let common = json!({ "session_id": "one", "cwd": project.dir });
+            project.ok_with(&format!("hook --client {client}"), with(common, &fields))
+        };
+        project.ok(&format!("install --client {client}"));
+        hook(json!({ "hook_event_name": prompted, "prompt": summons }));
+        let is_denied = |last: &str| {
+            let patch = format!(
+                "apply_patch <<E\n*** Begin Patch\n*** Update File: src/main.rs\n{last}\n*** End Patch\nE"
+            );
+            hook(json!({ "hook_event_name": before, "tool_name": tool, "tool_input": { argument: patch } }))
+                .contains("deny")
+        };
+        for marker in ["*** Add File: ", "*** Update File:", "*** Delete File:  ", "*** Move to: "] {
+            assert!(is_denied(&format!("{marker}{foreign}")), "{client} {tool} {marker}");
+        }
+        assert!(!is_denied("*** Move to: src/lib.rs"), "{client} {tool}");
+    }
+}
