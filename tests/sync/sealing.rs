@@ -104,9 +104,9 @@ fn a_wrong_passphrase_is_named_and_starts_no_second_record() {
 fn a_changed_passphrase_and_a_new_key_lose_nothing() {
     for how in ["--change", "--reset"] {
         let (mut laptop, remote) = recording();
-        asked(&laptop, "First");
+        asked(&laptop, "Add refunds to orders");
         laptop.ok("push origin");
-        asked(&laptop, "Second");
+        asked(&laptop, "Fix the rounding of taxes");
         laptop.passphrase = Some(OTHER_PASSPHRASE);
         laptop.ok(&format!("unlock {how}"));
         laptop.ok("push");
@@ -115,7 +115,7 @@ fn a_changed_passphrase_and_a_new_key_lose_nothing() {
         assert_says(&old.fails("unlock"), &["wrong"]);
         let clone = clone_of(&remote, "new", Some(OTHER_PASSPHRASE));
         clone.ok("unlock");
-        has_titles(&clone, &["First", "Second"]);
+        has_titles(&clone, &["Add refunds to orders", "Fix the rounding of taxes"]);
     }
 }
 
@@ -123,13 +123,13 @@ fn a_changed_passphrase_and_a_new_key_lose_nothing() {
 fn a_damaged_part_is_reported_and_the_rest_opens_and_a_push_mends_it() {
     let (laptop, remote) = recording();
     let long = Client::start(&laptop);
-    long.user("Long");
+    long.user("Read the long ledger export");
     for _ in 0..8 {
         long.user(&"A long paste. ".repeat(3_000));
         long.end_turn("Read");
     }
     laptop.ok("push origin");
-    asked(&laptop, "Short");
+    asked(&laptop, "Tidy the imports");
     laptop.ok("push");
     let newest = &sealed_refs(&remote, "record-0")[0];
     let sealed = remote.command("git").args(["show", &format!("{newest}:0000.age")]).output().unwrap().stdout;
@@ -142,26 +142,26 @@ fn a_damaged_part_is_reported_and_the_rest_opens_and_a_push_mends_it() {
 
     let clone = clone_of(&remote, "clone", Some(PASSPHRASE));
     assert_says(&clone.notes("pull", ""), &["record-0 is damaged", "the rest was read"]);
-    has_titles(&clone, &["Long"]);
+    has_titles(&clone, &["Read the long ledger export"]);
     assert_says(&laptop.notes("push", ""), &["damaged"]);
     clone.ok("pull");
-    has_titles(&clone, &["Long", "Short"]);
+    has_titles(&clone, &["Read the long ledger export", "Tidy the imports"]);
 }
 
 #[test]
 fn a_remote_that_was_rolled_back_is_reported_and_filled_again() {
     let (laptop, remote) = recording();
-    asked(&laptop, "First");
+    asked(&laptop, "Add refunds to orders");
     laptop.ok("push origin");
     let part = sealed_refs(&remote, "record-0").remove(0);
     let old = remote.git(&format!("rev-parse {part}"));
-    asked(&laptop, "Second");
+    asked(&laptop, "Fix the rounding of taxes");
     laptop.ok("push");
     remote.git(&format!("update-ref {part} {old}"));
     assert_says(&laptop.notes("push", ""), &["rolled back"]);
     let clone = clone_of(&remote, "clone", Some(PASSPHRASE));
     clone.ok("pull");
-    has_titles(&clone, &["First", "Second"]);
+    has_titles(&clone, &["Add refunds to orders", "Fix the rounding of taxes"]);
 }
 
 #[test]
