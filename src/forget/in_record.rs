@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 
-use super::Target;
+use super::ForgetTarget;
 use crate::format::journal::{self, Forgotten, Owner};
 use crate::format::needle::Needle;
 use crate::format::{SessionDir, ZonePath};
@@ -15,14 +15,14 @@ use crate::work::Work;
 use crate::zone::Zone;
 
 /// What the record must note, so that `target` stays out of it.
-pub fn note_for(zone: &Zone, target: &Target) -> Result<Forgotten> {
+pub fn note_for(zone: &Zone, target: &ForgetTarget) -> Result<Forgotten> {
     let mut note = Forgotten::default();
     match target {
-        Target::Text(needle) => drop(note.texts.insert(needle.hash())),
-        Target::Session(id) => note.add_session(id),
-        Target::Before { time, journals } => note.before = journals.then_some(*time),
-        Target::Path(path) => note_path(zone, path, &mut note)?,
-        Target::Shared { .. } => {}
+        ForgetTarget::Text(needle) => drop(note.texts.insert(needle.hash())),
+        ForgetTarget::Session(id) => note.add_session(id),
+        ForgetTarget::Before { time, journals } => note.before = journals.then_some(*time),
+        ForgetTarget::Path(path) => note_path(zone, path, &mut note)?,
+        ForgetTarget::Shared { .. } => {}
     }
     Ok(note)
 }

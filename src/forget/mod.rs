@@ -43,7 +43,7 @@ use crate::zone::Zone;
 use crate::zone::workdir::Scope;
 
 /// What is to be forgotten.
-pub enum Target {
+pub enum ForgetTarget {
     Text(Box<Needle>),
     /// A file or a folder, under its last name.
     Path(ZonePath),
@@ -86,7 +86,7 @@ pub struct AffectedFile {
 /// Told how many commits have been rewritten, and of how many.
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
-impl Target {
+impl ForgetTarget {
     fn needles(&self) -> &[Needle] {
         match self {
             Self::Text(needle) => std::slice::from_ref(needle),
@@ -96,7 +96,7 @@ impl Target {
 }
 
 /// What [`forget`] would do. It changes nothing.
-pub fn preview(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss, Left)> {
+pub fn preview(zone: &Zone, target: &ForgetTarget, progress: Progress) -> Result<(Loss, Left)> {
     let tip = zone.store().tip()?.ok_or_else(|| Zone::absent(zone.store().location().worktree()))?;
     let (mut loss, _) = rewrite(zone.store(), tip, target, false, progress)?;
     let note = in_record::note_for(zone, target)?;
@@ -105,7 +105,7 @@ pub fn preview(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss
     Ok((loss, Left { files, ..Left::default() }))
 }
 
-pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss, Left)> {
+pub fn forget(zone: &Zone, target: &ForgetTarget, progress: Progress) -> Result<(Loss, Left)> {
     let store = zone.store();
     let (_lock, purge) = (store.lock_exchange()?, Purge::prepare(store)?);
     let of_record = in_record::forget(zone, &in_record::note_for(zone, target)?, target.needles())?;
@@ -121,25 +121,25 @@ pub fn forget(zone: &Zone, target: &Target, progress: Progress) -> Result<(Loss,
         if new == old {
             return Ok(loss);
         }
-        if let Target::Session(id) = target {
+        if let ForgetTarget::Session(id) = target {
             let mut forgotten = record::forgotten(tx)?;
             forgotten.add_session(id);
             tx.put(&Forgotten::path(), forgotten.render())?;
         }
         if is_shared {
             let reach = match target {
-                Target::Text(_) => Reach::Text,
-                Target::Before { journals: false, .. } => Reach::Past,
+                ForgetTarget::Text(_) => Reach::Text,
+                ForgetTarget::Before { journals: false, .. } => Reach::Past,
                 _ => Reach::Files,
             };
             Rewrites::add(tx, reach, zone.now())?;
         }
         let what = match target {
-            Target::Text(_) => "a text".to_owned(),
-            Target::Path(_) => "a path".to_owned(),
-            Target::Session(_) => "a session".to_owned(),
-            Target::Shared { .. } => "sessions that were shared".to_owned(),
-            Target::Before { time, .. } => format!("all before {}", time::stamp(*time)),
+            ForgetTarget::Text(_) => "a text".to_owned(),
+            ForgetTarget::Path(_) => "a path".to_owned(),
+            ForgetTarget::Session(_) => "a session".to_owned(),
+            ForgetTarget::Shared { .. } => "sessions that were shared".to_owned(),
+            ForgetTarget::Before { time, .. } => format!("all before {}", time::stamp(*time)),
         };
         zone.commit(tx, Action::new(zone.actor()?, Kind::Forget, what))?;
         tx.publish()?;
@@ -158,7 +158,7 @@ pub fn was_run(store: &Store) -> bool {
 fn rewrite(
     store: &Store,
     tip: Oid,
-    target: &Target,
+    target: &ForgetTarget,
     is_writing: bool,
     progress: Progress,
 ) -> Result<(Loss, Rewritten)> {
@@ -173,14 +173,16 @@ fn rewrite(
     let tips: Vec<Oid> = [tip].into_iter().chain(side_refs.iter().map(|side| side.tip)).collect();
     let history = store.ancestry(&tips, |_| true)?;
     let period = match target {
-        Target::Before { time, journals } => Some(PeriodSieve::new(store, &history, tip, *time, *journals)?),
+        ForgetTarget::Before { time, journals } => {
+            Some(PeriodSieve::new(store, &history, tip, *time, *journals)?)
+        }
         _ => None,
     };
     let sieve: &dyn Sieve = match (target, &period) {
-        (Target::Text(_), _) => &TextSieve { store, needles: target.needles() },
-        (Target::Path(path), _) => &PathSieve::new(store, &history, path)?,
-        (Target::Session(id), _) => &JournalSieve::of_sessions(store, [id], false),
-        (Target::Shared { sessions, worktrees }, _) => {
+        (ForgetTarget::Text(_), _) => &TextSieve { store, needles: target.needles() },
+        (ForgetTarget::Path(path), _) => &PathSieve::new(store, &history, path)?,
+        (ForgetTarget::Session(id), _) => &JournalSieve::of_sessions(store, [id], false),
+        (ForgetTarget::Shared { sessions, worktrees }, _) => {
             &JournalSieve::of_sessions(store, sessions, *worktrees)
         }
         (_, period) => period.as_ref().expect("a period was made for this target"),

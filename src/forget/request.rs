@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::rewrites::Rewrites;
-use super::{Left, Loss, Progress, Target};
+use super::{ForgetTarget, Left, Loss, Progress};
 use crate::audit::finder::Finder;
 use crate::audit::{self, Subject};
 use crate::caller::Caller;
@@ -80,14 +80,14 @@ pub fn forget(caller: &Caller, what: What, confirmed: bool, progress: Progress) 
         target => target?,
     };
     let code = match &target {
-        Target::Text(needle) => crate::code::drop::forget_text(&zone, needle, confirmed)?,
+        ForgetTarget::Text(needle) => crate::code::drop::forget_text(&zone, needle, confirmed)?,
         _ => Scrubbed::default(),
     };
     if !confirmed {
         return Ok(ForgetReport { code, ..outcome(false, forget::preview(&zone, &target, progress)?) });
     }
     recorder::drop_cached_text(zone.store().location())?;
-    if let Target::Session(id) = &target {
+    if let ForgetTarget::Session(id) = &target {
         recorder::keep_off_in_every_clone(id);
     }
     Ok(ForgetReport { code, ..outcome(true, forget::forget(&zone, &target, progress)?) })
@@ -110,7 +110,7 @@ fn record_pending(caller: &Caller, zone: &Zone) -> Result<()> {
     zone.transact(&Scope::All, |_| Ok(()))
 }
 
-fn target(caller: &Caller, zone: &Zone, what: What) -> Result<Target> {
+fn target(caller: &Caller, zone: &Zone, what: What) -> Result<ForgetTarget> {
     match what {
         What::Text(text) => text_target(&text),
         What::Named(name) => named_target(caller, zone, &name),
@@ -127,12 +127,12 @@ fn target(caller: &Caller, zone: &Zone, what: What) -> Result<Target> {
                     "give a time in the past, or `now`",
                 ));
             }
-            Ok(Target::Before { time, journals })
+            Ok(ForgetTarget::Before { time, journals })
         }
     }
 }
 
-fn text_target(text: &str) -> Result<Target> {
+fn text_target(text: &str) -> Result<ForgetTarget> {
     let needle = Needle::new(text)?;
     let message = Action::new(Actor::User, Kind::Forget, "").message();
     let own_words = format!("{} format: {} {message}", Settings::path(), Settings::FORMAT);
@@ -140,10 +140,10 @@ fn text_target(text: &str) -> Result<Target> {
         return Err(ErrorKind::Invalid
             .refuse("that text is part of the zone's own format", "give it with some of what surrounds it"));
     }
-    Ok(Target::Text(needle.into()))
+    Ok(ForgetTarget::Text(needle.into()))
 }
 
-fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
+fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<ForgetTarget> {
     let session =
         id::pick(session_ids(zone)?, ("session", name), |session| id::fit(session, name), Clone::clone)?;
     let path = match (Finder::open(caller, zone)?.subject(name), session) {
@@ -153,7 +153,7 @@ fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
                 "give the session's whole id, or the path with the zone's folder before it",
             ));
         }
-        (_, Some(session)) => return Ok(Target::Session(session)),
+        (_, Some(session)) => return Ok(ForgetTarget::Session(session)),
         (subject, None) => match subject? {
             Subject::Agent(agent) => agent.dir(),
             Subject::Path(path) => path,
@@ -168,7 +168,7 @@ fn named_target(caller: &Caller, zone: &Zone, name: &str) -> Result<Target> {
             "to remove a text from it, use `atwz forget --text`; to remove the zone, `atwz uninstall --purge --yes`",
         ));
     }
-    Ok(Target::Path(path))
+    Ok(ForgetTarget::Path(path))
 }
 
 /// The clients' ids of the sessions that are recorded anywhere, or that this machine follows.

@@ -82,7 +82,8 @@ impl SessionDir {
     }
 
     pub fn shorten(id: &str) -> &str {
-        id.get(..8).filter(|_| id.len() == 36 && id.as_bytes()[14] == b'4').unwrap_or(id)
+        let is_random_uuid = id.len() == 36 && id.as_bytes()[14] == b'4';
+        if is_random_uuid { id.get(..8).unwrap_or(id) } else { id }
     }
 
     pub fn journal(&self) -> ZonePath {

@@ -164,7 +164,8 @@ impl When {
             _ => parse_in(text, &zone, edge)
                 .or_else(|| now.fixed_offset().checked_sub_signed(span(&word)?))
                 .or_else(|| {
-                    localize(today.and_time(parse_clock(text).filter(|_| text.contains(':'))?), &zone)
+                    let clock = if text.contains(':') { parse_clock(text) } else { None };
+                    localize(today.and_time(clock?), &zone)
                 }),
         };
         time.map(Self::Time).ok_or_else(|| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use crate::forget::{self, Left, Loss, Progress, Target};
+use crate::forget::{self, ForgetTarget, Left, Loss, Progress};
 use crate::format::journal::{Card, Entry, Owner, Sharing};
 use crate::format::{Action, Actor, Kind, SessionDir, text};
 use crate::record::journal::{self, Journal};
@@ -138,5 +138,5 @@ pub fn take_back(
         }
         Ok(())
     })?;
-    forget::forget(zone, &Target::Shared { sessions: ids, worktrees }, progress)
+    forget::forget(zone, &ForgetTarget::Shared { sessions: ids, worktrees }, progress)
 }

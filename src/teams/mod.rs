@@ -22,6 +22,6 @@ pub use self::confirm::{TeamStart, begin_reactivation, confirm};
 pub use self::member_table::align_member_table;
 pub use self::members::{ListedTeam, MemberChanges, bench, list, names, set};
 pub use self::onboard::onboard;
-pub use self::remove::{OpenWork, disband, is_disbanded, remove, revive};
+pub use self::remove::{OpenWorkPolicy, disband, is_disbanded, remove, revive};
 pub use self::rename::{promote, rename, rename_in};
 pub use self::role::{member, role, role_as};

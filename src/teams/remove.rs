@@ -20,7 +20,7 @@ use crate::zone::workstation::promises::open_promises;
 use crate::zone::workstation::tasks::{AgentTask, open_tasks};
 
 /// What becomes of a departing teammate's open work.
-pub enum OpenWork<'a> {
+pub enum OpenWorkPolicy<'a> {
     Reassign(&'a str),
     Drop,
 }
@@ -41,7 +41,7 @@ pub fn remove(
     caller: &Caller,
     name: &str,
     reason: &str,
-    open_work: Option<&OpenWork<'_>>,
+    open_work: Option<&OpenWorkPolicy<'_>>,
 ) -> Result<Departure> {
     let zone = &*caller.zone()?;
     let (team, leaver) = members::teammate(zone, name)?;
@@ -68,7 +68,7 @@ pub fn disband(
     caller: &Caller,
     team: &str,
     reason: &str,
-    open_work: Option<&OpenWork<'_>>,
+    open_work: Option<&OpenWorkPolicy<'_>>,
 ) -> Result<(Team, Vec<Departure>)> {
     let zone = &*caller.zone()?;
     let team = &zone.team(Some(team))?;
@@ -76,7 +76,7 @@ pub fn disband(
     let reason = zone.redacted_line(reason);
     let saved = zone.write(&Scope::Live, |tree| {
         let mut action = Action::new(actor.clone(), Kind::Team, summary(&format!("disband {team}"), &reason));
-        if let Some(OpenWork::Reassign(heir)) = open_work
+        if let Some(OpenWorkPolicy::Reassign(heir)) = open_work
             && AddressBook::read(tree)?.agent(heir, Some(team))?.team() == Some(team)
         {
             return Err(refuse(format!("{heir} leaves with {team}"), "name an agent outside the team"));
@@ -126,7 +126,7 @@ fn summary(deed: &str, reason: &str) -> String {
 fn depart(
     tree: &mut Snapshot,
     leaver: &Agent,
-    open_work: Option<&OpenWork<'_>>,
+    open_work: Option<&OpenWorkPolicy<'_>>,
     action: &mut Action,
     now: Time,
 ) -> Result<Departure> {
@@ -164,8 +164,8 @@ fn offboard(tree: &mut Snapshot, team: &Team, leaver: &Agent, reason: &str, now:
     members::log_in_recipe(tree, "remove-teammate", leaver, now)
 }
 
-fn heir(book: &AddressBook, leaver: &Agent, open_work: Option<&OpenWork<'_>>) -> Result<Option<Agent>> {
-    let Some(OpenWork::Reassign(word)) = open_work else { return Ok(None) };
+fn heir(book: &AddressBook, leaver: &Agent, open_work: Option<&OpenWorkPolicy<'_>>) -> Result<Option<Agent>> {
+    let Some(OpenWorkPolicy::Reassign(word)) = open_work else { return Ok(None) };
     match book.agent(word, leaver.team())? {
         heir if heir == *leaver => {
             Err(refuse(format!("{leaver} cannot inherit its own work"), "name another agent"))

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::teams::{self, OpenWork};
+use crate::teams::{self, OpenWorkPolicy};
 
 /// End a team, and keep its history
 ///
@@ -26,7 +26,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let disposal = args.reassign.as_deref().map(OpenWork::Reassign).or(args.drop.then_some(OpenWork::Drop));
+    let disposal =
+        args.reassign.as_deref().map(OpenWorkPolicy::Reassign).or(args.drop.then_some(OpenWorkPolicy::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
     let (team, departures) = teams::disband(context, &args.team, &why, disposal.as_ref())?;
     context.print(&json!({ "team": team, "departures": departures }), |page| {

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{self, OpenWork};
+use crate::teams::{self, OpenWorkPolicy};
 
 /// Take a teammate off the team
 ///
@@ -26,7 +26,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let disposal = args.reassign.as_deref().map(OpenWork::Reassign).or(args.drop.then_some(OpenWork::Drop));
+    let disposal =
+        args.reassign.as_deref().map(OpenWorkPolicy::Reassign).or(args.drop.then_some(OpenWorkPolicy::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
     let departure = teams::remove(context, &args.name, &why, disposal.as_ref())?;
     context.print(&departure, |page| {

@@ -50,6 +50,9 @@ pub fn about<'a>(
     paths: &[&str],
     memo: Option<&Path>,
 ) -> Result<Vec<(Agent, Decision)>> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
     let question = text::short_id(&Vec::from_iter(BTreeSet::from_iter(paths.iter().copied())));
     let known: BTreeMap<String, String> =
         memo.and_then(|memo| serde_json::from_slice(&fs::read(memo).ok()?).ok()).unwrap_or_default();
@@ -59,16 +62,16 @@ pub fn about<'a>(
             && paths.iter().any(|path| it.is_about(path))
     };
     let (mut answers, mut found) = (BTreeMap::new(), Vec::new());
-    for agent in agents.filter(|_| !paths.is_empty()) {
+    for agent in agents {
         let Some(blob) = tree.blob_id(&path(agent))? else { continue };
         let key = format!("{question} {blob}");
         let entries = match known.get(&key) {
             Some(entries) => entries.clone(),
             None => {
                 let file = newest(tree, agent)?;
-                let file = Some(tail(&file, FULL))
-                    .filter(|file| names.iter().any(|name| file.contains(name)))
-                    .unwrap_or_default();
+                // Most files name none of the paths, and are not worth parsing.
+                let file = tail(&file, FULL);
+                let file = if names.iter().any(|name| file.contains(name)) { file } else { "" };
                 let standing = Decision::standing_in(file, agent.name());
                 standing
                     .iter()
@@ -84,7 +87,9 @@ pub fn about<'a>(
         );
         answers.insert(key, entries);
     }
-    if let Some(memo) = memo.filter(|_| answers != known) {
+    if let Some(memo) = memo
+        && answers != known
+    {
         // A reader may have no right to write, and a torn file only costs a reading.
         let _ = fs::create_dir_all(memo.with_file_name(""))
             .and_then(|()| fs::write(memo, serde_json::to_vec(&answers)?));
