@@ -1,11 +1,10 @@
 //! What lies behind a range of commits, as Markdown for a pull request.
 
-use super::wording::outcome;
+use super::wording::{outcome, words};
 use crate::audit::decisions::text::superseded;
 use crate::audit::index::steps::StepKind;
-use crate::audit::lines::text::gist;
 use crate::audit::{Cause, CodeCommit, Confidence, RecordedRequest, Review};
-use crate::format::{journal, text};
+use crate::format::text;
 use crate::page::Page;
 use crate::page::escape::{code, escaped};
 
@@ -42,12 +41,8 @@ pub fn markdown(page: &mut Page, review: &Review) {
 
 fn goals(review: &Review) -> Vec<String> {
     let goal = |request: &RecordedRequest| {
-        if request.kind != StepKind::Plan {
-            return prose(&request.text);
-        }
-        let (title, rest) = (journal::plan_title(&request.text), gist(&request.text, LONGEST_REQUEST));
-        let plan = if rest.contains(title) { rest } else { format!("{title}. {rest}") };
-        format!("**Approved plan:** {}", prose(&plan))
+        let label = if request.kind == StepKind::Plan { "**Approved plan:** " } else { "" };
+        format!("{label}{}", prose(&words(request, LONGEST_REQUEST)))
     };
     let more = review.goals.len().saturating_sub(MOST_GOALS);
     let more = (more > 0).then(|| format!("and {}", text::count(more, "later request")));

@@ -1,8 +1,9 @@
 //! The words for who asked for some code, who wrote it, and how that is known.
 
 use crate::audit::index::steps::StepKind;
+use crate::audit::lines::text::gist;
 use crate::audit::{CheckRun, CodeEvidence, CodeOrigin, Confidence, RecordedRequest};
-use crate::format::journal::Outcome;
+use crate::format::journal::{self, Outcome};
 use crate::format::text;
 use crate::page::layout::hanging;
 use crate::page::when::minute;
@@ -18,16 +19,21 @@ pub fn print(page: &mut Page, origin: &CodeOrigin) {
     }
     page.end_line();
     for request in &origin.requests {
-        hanging(
-            page,
-            (Style::Dim, &format!("  {}: ", label(request))),
-            &text::cut(&request.text, LONGEST_REQUEST),
-        );
+        hanging(page, (Style::Dim, &format!("  {}: ", label(request))), &words(request, LONGEST_REQUEST));
     }
     if origin.requests.is_empty() {
         page.styled(Style::Dim, "  The request was not recorded.").end_line();
     }
     origin.show.iter().for_each(|show| page.command(Style::Dim, format!("  {show}")));
+}
+
+/// The start of a request, in at most so many characters. That of a plan is its title and its first prose.
+pub fn words(request: &RecordedRequest, most: usize) -> String {
+    if request.kind != StepKind::Plan {
+        return text::cut(&request.text, most);
+    }
+    let (title, prose) = (journal::plan_title(&request.text), gist(&request.text, most));
+    if prose.contains(title) { prose } else { text::cut(&format!("{title}. {prose}"), most) }
 }
 
 fn worker(origin: &CodeOrigin) -> String {

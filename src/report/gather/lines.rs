@@ -11,7 +11,7 @@ use crate::audit::lines::recap::Recap;
 use crate::format::journal::{Line, Verb};
 use crate::format::{Time, text};
 use crate::report::LineRow;
-use crate::work::RecordedSession;
+use crate::work::{RecordedSession, Sources};
 
 /// The bytes of whole turns on a page, and of one line's. With more, a browser is slow to open it.
 const PAGE_BYTES: usize = 3_000_000;
@@ -38,7 +38,10 @@ impl Source<'_> {
             recaps.push(recap);
             true
         })?;
-        self.history.add_commits(&mut recaps, since, self.end)?;
+        // The index knows who wrote a commit from the record too.
+        if self.sources == Sources::All {
+            self.history.add_commits(&mut recaps, since, self.end)?;
+        }
         let rows = recaps.into_iter().zip(cut_turns).map(|(recap, cut)| self.row(recap, cut, since));
         let mut rows: Vec<LineRow> = rows.collect::<Result<_>>()?;
         rows.sort_by_key(|row| Reverse(row.recap.last));

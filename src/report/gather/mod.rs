@@ -49,7 +49,7 @@ struct Source<'a> {
     end: Time,
     /// The people who acted in the period.
     people: BTreeSet<String>,
-    tells_of_machine: bool,
+    sources: Sources,
 }
 
 /// `status` is that of the period's end.
@@ -76,7 +76,7 @@ pub fn gather<'a>(
         local,
         end,
         people: BTreeSet::new(),
-        tells_of_machine: !is_of_the_past && sources == Sources::All,
+        sources,
     };
 
     let decisions = source.decisions()?;

@@ -8,6 +8,7 @@ use crate::format::Actor;
 use crate::page::who;
 use crate::report::{AgentRow, Now, SessionRow, Warning};
 use crate::status::request::ZoneStatus;
+use crate::work::Sources;
 use crate::zone::directory::AddressBook;
 
 impl Source<'_> {
@@ -52,7 +53,11 @@ impl Source<'_> {
             overdue_documents: documents(overview.overdue_documents)?,
             overdue_promises: overdue.collect::<Result<_>>()?,
             warnings,
-            machine: if self.tells_of_machine { machine.remarks() } else { Vec::new() },
+            machine: if self.filter.until.is_none() && self.sources == Sources::All {
+                machine.remarks()
+            } else {
+                Vec::new()
+            },
         })
     }
 }
