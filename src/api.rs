@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use crate::brief::request;
 use crate::caller::Caller;
 use crate::format::decision::DecisionContent;
+use crate::page::Page;
+use crate::recall::request::RecallRequest;
 use crate::store::Oid;
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::checkpoint::CheckpointTrigger;
-use crate::{clients, error, setup, teams};
+use crate::{clients, error, recall, setup, teams};
 
 /// A project's zone.
 ///
@@ -86,6 +88,19 @@ impl Zone {
     /// What the agent needs to carry on, in at most 9,500 characters.
     pub fn brief(&self, agent: &str) -> Result<String, Error> {
         self.ask(None, |caller| Ok(request::brief(caller, Some(agent), None, crate::brief::BUDGET)?.text))
+    }
+
+    /// The passages of past sessions, checkpoints, decisions and documents that answer a question, as
+    /// `atwz recall` prints them, in at most 6,000 characters.
+    pub fn recall(&self, question: &str) -> Result<String, Error> {
+        self.ask(None, |caller| {
+            let found = recall::request::recall(caller, &RecallRequest::new(question), &|_, _| {})?;
+            let mut text = Vec::new();
+            let mut page = Page::new(Box::new(&mut text), None);
+            found.print(&mut page);
+            page.finish()?;
+            Ok(String::from_utf8(text)?)
+        })
     }
 
     fn write(

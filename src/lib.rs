@@ -48,6 +48,7 @@ mod merge;
 mod os;
 mod page;
 mod reactivate;
+mod recall;
 mod record;
 mod recorder;
 mod recovery;

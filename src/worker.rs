@@ -13,7 +13,7 @@ use crate::state::{Job, LocalFile, Location};
 use crate::store::{Repository, Store, TransferOptions, packing};
 use crate::sync::{Exchange, requests};
 use crate::zone::{Zone, remote, upgrade};
-use crate::{audit, code, share, sync};
+use crate::{audit, code, recall, share, sync};
 
 /// The least time between two pushes, unless `atwz.syncSeconds` says otherwise. It allows six a minute.
 const SPACING: Duration = Duration::from_millis(10_500);
@@ -69,8 +69,12 @@ fn start_with_packing(location: &Location) {
     Job::start_workers(location);
 }
 
-/// Has the index caught up in the background, in a clone that has one.
+/// Has the indexes caught up in the background: that of `recall` wherever hooks read it, and the other in a
+/// clone that has one.
 pub fn request_index_update(location: &Location) -> Result<()> {
+    if Zone::is_enabled(location) {
+        Job::Recall.request(location)?;
+    }
     if location.file(LocalFile::Index).exists() { Job::Index.request(location) } else { Ok(()) }
 }
 
@@ -88,7 +92,16 @@ pub fn run(location: &Location, job: Job) -> Result<()> {
         Job::Sending => send_until_done(location),
         Job::Packing => once(&|| pack(&open()?).map(|()| Vec::new())),
         Job::Index => once(&|| audit::update_index(open()?.store()).map(|()| Vec::new())),
+        Job::Recall => once(&|| index_passages(open()?.store()).map(|()| Vec::new())),
     })
+}
+
+fn index_passages(store: &Store) -> Result<()> {
+    // The request is gone if `uninstall` has run meanwhile.
+    while Job::Recall.is_due(store.location()) && !recall::is_indexed(store) {
+        recall::update_some(store)?;
+    }
+    Ok(())
 }
 
 /// Packs now, giving way to any other work on the machine.

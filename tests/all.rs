@@ -8,6 +8,7 @@ mod hooks;
 mod install;
 mod limits;
 mod mcp;
+mod recall;
 mod recorder;
 mod report;
 mod sandbox;

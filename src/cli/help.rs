@@ -7,7 +7,7 @@ use clap::Command;
 /// What a person needs, each with a line about it.
 const DESCRIBED: &[(&str, &[&str])] = &[
     ("Start here", &["install", "status", "reactivate", "why", "sync"]),
-    ("Look back", &["sessions", "brief", "search", "log", "diff", "show", "blame", "report"]),
+    ("Look back", &["sessions", "brief", "recall", "search", "log", "diff", "show", "blame", "report"]),
     ("Take back", &["undo", "restore", "rm", "forget"]),
     ("Other machines", &["push", "pull", "unlock", "share", "code", "settle"]),
     ("Set up and repair", &["demo", "init", "import", "doctor", "completions", "uninstall"]),

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{Hook, greeting};
+use super::{Hook, greeting, recall};
 use crate::format::time;
 use crate::recorder::client::{Answer, StartKind};
 use crate::recorder::launch_prompt::LaunchPrompt;
@@ -77,7 +77,9 @@ impl Hook<'_> {
             (None, None, StartKind::Compacted) | (None, Some(_), StartKind::Resumed) => {
                 greeting::pins(&work, None)?
             }
-            (None, None, _) => greeting::welcome(zone, &work, session)?,
+            (None, None, _) => {
+                recall::introduction(&work)?.to_owned() + &greeting::welcome(zone, &work, session)?
+            }
             (_, Some(line), _) => greeting::brief(zone, &line, self.client.context_limit())?,
         };
         Ok(if told.trim().is_empty() {

@@ -10,6 +10,7 @@ mod identity;
 mod lifecycle;
 mod mail;
 mod powershell;
+mod recall;
 mod rules;
 pub mod run;
 mod signing;
@@ -87,14 +88,20 @@ impl<'a> Hook<'a> {
             false => self.sessions.update(&session.key, |session| session.failed = failed)?,
         };
         match self.event.kind {
-            EventKind::Started(start) => self.start(session, start),
+            EventKind::Started(start) => {
+                let answer = self.start(session, start);
+                self.log_failure(self.prepare_reminders());
+                answer
+            }
             EventKind::Ended { cleared } => self.end(&session, cleared),
             EventKind::BeforeTool => self.first_answer(|call| self.before_tool(&session, call)),
-            EventKind::AfterTool(result) => self.after_tool(session, result),
-            EventKind::ToolFailed => self.note_work(session).map(|_| Answer::Nothing),
+            EventKind::AfterTool(result) => {
+                Ok(self.with_reminder(&session, self.after_tool(session.clone(), result)?))
+            }
+            EventKind::ToolFailed => Ok(self.with_reminder(&self.note_work(session)?, Answer::Nothing)),
             EventKind::Prompted => match self.event.prompt.and_then(LaunchPrompt::read) {
                 Some(prompt) => self.handle_launch_prompt(&session, prompt),
-                None => self.news(session, Vec::new()),
+                None => Ok(self.with_reminder(&session, self.news(session.clone(), Vec::new())?)),
             },
             EventKind::Woken => Ok(Answer::Nothing),
             EventKind::Idle => self.gate_teammate(&session),

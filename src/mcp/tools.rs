@@ -16,6 +16,7 @@ use crate::error::ErrorKind;
 use crate::format::decision::DecisionContent;
 use crate::format::document::{DocumentStatus, Priority};
 use crate::page::Page;
+use crate::recall;
 use crate::recovery::rivals;
 use crate::teams;
 use crate::zone::workstation::checkpoint::CheckpointTrigger;
@@ -198,6 +199,17 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[Parameter("name", Required, "")],
         run: |caller, given, page| {
             page.line(teams::text::acting(&rivals::act_as(caller, given.get("name"), false)?));
+            Ok(())
+        },
+    },
+    Tool {
+        name: "recall",
+        about: "Ask what past sessions said: why, how, or what fixed an error.",
+        access: Access::Read,
+        parameters: &[Parameter("text", Required, "A question, or an error")],
+        run: |caller, given, page| {
+            let request = recall::request::RecallRequest::new(given.text("text"));
+            recall::request::recall(caller, &request, &|_, _| {})?.print(page);
             Ok(())
         },
     },

@@ -1,7 +1,7 @@
 //! The recorder: turns what a transcript has gained into journal entries, exactly once.
 
 pub mod client;
-mod command;
+pub mod command;
 mod draft;
 mod entries;
 pub mod files;

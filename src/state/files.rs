@@ -57,6 +57,10 @@ local_files! {
     BranchesOnly = "branches-only-", Private, Keep;
     /// The index behind `log`, `blame` and `search`.
     Index = "index-3.sqlite", Private, Delete;
+    /// The index of passages behind `recall`.
+    RecallIndex = "recall-1.sqlite", Private, Delete;
+    /// For each line of work, the digests of the passages that hooks have reminded it of.
+    Reminders = "reminders", Private, Keep;
     /// The catalog of sessions and lines of work.
     Catalog = "catalog-1.sqlite", Private, Delete;
     /// What briefs have made of each line of work's journal.

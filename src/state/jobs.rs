@@ -36,10 +36,12 @@ pub enum Job {
     Packing,
     /// Building the index or catching it up, which no hook may do or wait for.
     Index,
+    /// The same for the index of `recall`, which hooks read.
+    Recall,
 }
 
 impl Job {
-    pub const ALL: [Self; 4] = [Self::Snapshots, Self::Sending, Self::Packing, Self::Index];
+    pub const ALL: [Self; 5] = [Self::Snapshots, Self::Sending, Self::Packing, Self::Index, Self::Recall];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -47,6 +49,7 @@ impl Job {
             Self::Sending => "sending",
             Self::Packing => "packing",
             Self::Index => "index",
+            Self::Recall => "recall",
         }
     }
 

@@ -22,7 +22,7 @@ fn search_finds_overwritten_checkpoints_and_narrows_by_agent_kind_and_date() {
     assert_eq!(agents("backoff --since 2027-02-05"), ["billing"]);
     assert_eq!(agents("backoff --until 2027-02-05"), ["shop-api"]);
     assert_eq!(agents("'\"fixed backoff\"'"), ["billing"]);
-    assert_eq!(sandbox.ok("search '\"backoff fixed\"'"), "Nothing found.\n");
+    assert!(sandbox.ok("search '\"backoff fixed\"'").starts_with("Nothing found."));
     assert_says(&sandbox.ok("search backoff -n 1"), &["There are more"]);
 }
 
@@ -56,7 +56,7 @@ fn two_character_chinese_and_korean_words_are_found() {
 #[test]
 fn what_was_written_a_moment_ago_is_found_even_before_it_is_saved() {
     let sandbox = Sandbox::with_team();
-    assert_eq!(sandbox.ok("search quasar"), "Nothing found.\n");
+    assert!(sandbox.ok("search quasar").starts_with("Nothing found."));
     sandbox.edit("billing/notes.md", "A quasar of invoices.\n");
     let before = sandbox.tip();
     assert_says(&sandbox.ok("search quasar"), &["unsaved", "billing", "A quasar of invoices."]);

@@ -59,7 +59,7 @@ fn marks_and_fingerprints_are_neither_searched_nor_shown() {
     let page = sandbox.recorded();
     let print = &page.split_once("shed.css <!-- ").unwrap().1[..4];
     for words in ["cursor", "offset", "mid_turn", &format!("'\"css {print}\"'")] {
-        assert_eq!(sandbox.ok(&format!("search {words}")), "Nothing found.\n");
+        assert!(sandbox.ok(&format!("search {words}")).starts_with("Nothing found."));
     }
     for question in [format!("log -p {id}"), "search shed.css".into()] {
         let answer = sandbox.ok(&question);
@@ -77,7 +77,7 @@ fn notes_of_uncommitted_code_are_routine() {
     sandbox.git(&format!("update-ref refs/heads/atwz {commit}"));
     assert_eq!(column(&sandbox.json("log -n 1"), "kind"), ["onboard"]);
     assert_eq!(column(&sandbox.json("log -n 1 --all"), "kind"), ["code"]);
-    assert_eq!(sandbox.ok("search uncommitted"), "Nothing found.\n");
+    assert!(sandbox.ok("search uncommitted").starts_with("Nothing found."));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use syn::visit::Visit;
 
 /// From the bottom up. Each uses only those before it, and the last three, the doors, not each other.
 const FOLDERS: &str = "error os format page state store record work zone recorder caller documents teams undo \
-    recovery merge audit sealed code brief forget share sync worker hooks clients setup reactivate status doctor report demo \
+    recovery merge audit sealed code brief recall forget share sync worker hooks clients setup reactivate status doctor report demo \
     cli mcp api";
 
 /// What only one folder may name.

@@ -256,8 +256,16 @@ pub fn output(mut command: Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Waits for the packing that writes may have started, which would weigh on what is timed next.
+/// Waits until the worker has indexed what hooks and imports have asked it to.
+pub fn settle_recall(dir: &Path) {
+    while ["recall", "recall.taken"].iter().any(|request| dir.join(".git/atwz/due").join(request).exists()) {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// Waits for the packing and indexing that writes may have started, which would weigh on what is timed next.
 pub fn settle(bench: &Bench, dir: &Path) {
+    settle_recall(dir);
     run(bench.atwz(dir, &["pack"]));
     run(Command::new("sync"));
 }

@@ -16,6 +16,7 @@ mod limits;
 mod measure;
 mod reading;
 mod reads;
+mod recall;
 mod record;
 mod sessions;
 mod upkeep;
@@ -36,6 +37,7 @@ const GROUPS: &[Group] = &[
     ("story", brief::rows),
     ("record", record::rows),
     ("reading", reading::rows),
+    ("recall", recall::rows),
     ("code", code::rows),
     ("history", history::rows),
     ("million", reads::at_the_largest),

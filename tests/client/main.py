@@ -13,6 +13,7 @@ from pathlib import Path
 
 import behaviours
 import clients
+import recall
 import sessions
 import teams
 from rig import Rig
@@ -20,7 +21,7 @@ from rig import Rig
 # Each with the teammate modes, or the clients, that it runs in.
 SCENARIOS = {
     scenario.__name__: (scenario, variants)
-    for module in (behaviours, clients, sessions, teams)
+    for module in (behaviours, clients, recall, sessions, teams)
     for scenario, variants in module.SCENARIOS.items()
 }
 AT_ONCE = 3

@@ -82,6 +82,7 @@ diff shop-api --since 3d
 diff --since 3d
 blame shop_team/teammates/shop-api/notes.md
 show shop-api
+recall flaky gateway
 search flaky
 why src/main.rs
 report --out ../report.html

@@ -22,6 +22,7 @@ fn the_library_and_the_program_share_a_zone() -> Result<(), Error> {
     zone.decide("search", "Use bigrams", "Short words")?;
     assert_eq!(zone.save()?.commit, None);
     assert_says(&zone.brief("search")?, &["Index with REDACTED", "Use bigrams"]);
+    assert_says(&zone.recall("why bigrams?")?, &["Use bigrams", "Short words"]);
     assert_says(&sandbox.ok("log search --decisions"), &["Use bigrams"]);
 
     let error = zone.brief("serch").unwrap_err();

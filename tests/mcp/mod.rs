@@ -87,6 +87,7 @@ fn a_day_s_work_reads_as_it_does_at_the_command_line() {
         ("task", json!({ "agent": "shop-api" }), "task list shop-api", "Add the index"),
         ("inbox", json!({ "agent": "shop-ui" }), "inbox shop-ui", "Ship"),
         ("show", json!({ "id": id }), &format!("show {id}"), "By Friday"),
+        ("recall", json!({ "text": "what is idempotent?" }), "recall what is idempotent?", "Make refunds"),
         ("search", json!({ "text": "idempotent" }), "search idempotent", "Make refunds"),
         ("why", json!({ "text": "src/main.rs" }), "why src/main.rs", "Retries reuse it"),
     ] {
@@ -122,7 +123,7 @@ fn the_list_is_small_and_says_truly_what_only_reads() {
         tools.iter().partition(|tool| tool["annotations"]["readOnlyHint"] == true);
     assert_eq!(
         Vec::from_iter(reading.iter().map(|tool| &tool["name"])),
-        ["brief", "inbox", "show", "search", "why"]
+        ["brief", "inbox", "show", "recall", "search", "why"]
     );
     assert!(writing.iter().all(|tool| tool["annotations"]["destructiveHint"] == false));
     assert!(tools.iter().all(|tool| tool["annotations"]["openWorldHint"] == false));

@@ -43,7 +43,7 @@ impl Drop for Process {
 /// One conversation: a lead's, a solo agent's or a teammate's.
 #[derive(Clone)]
 pub struct Client<'a> {
-    sandbox: &'a Sandbox,
+    pub sandbox: &'a Sandbox,
     process: Rc<RefCell<Process>>,
     mode: Mode,
     pub session: String,

@@ -11,7 +11,7 @@ pub fn print(page: &mut Page, found: &SearchResults) {
     if found.more {
         page.styled(Style::Dim, "There are more: raise -n, or narrow the search.").end_line();
     } else if found.hits.is_empty() {
-        page.line("Nothing found.");
+        page.line("Nothing found. `atwz recall` takes a question, and needs only some of its words.");
     }
 }
 

@@ -6,7 +6,7 @@ use crate::audit::sessions::{self, SessionImport};
 use crate::cli::{Context, progress};
 use crate::format::text;
 use crate::page::{Page, Style, fit, when};
-use crate::setup;
+use crate::{setup, worker};
 
 /// Bring in this project's past sessions, or the workstations of another folder
 ///
@@ -44,6 +44,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             args.dry_run,
             &progress::meter("importing", "transcripts", 4),
         )?;
+        if !args.dry_run {
+            worker::request_index_update(context.zone()?.store().location())?;
+        }
         return context.print(&imported, |page| render(page, &imported));
     };
     let saved = setup::import(context, &source)?;

@@ -61,6 +61,7 @@ mod pull;
 mod push;
 mod reactivate;
 mod reassign;
+mod recall;
 mod rename;
 mod reply;
 mod report;
@@ -149,6 +150,7 @@ commands! {
         Diff(diff),
         Blame(blame),
         Show(show),
+        Recall(recall),
         Search(search),
         Why(why),
         Report(report),

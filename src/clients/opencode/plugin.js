@@ -96,9 +96,10 @@ class Sessions {
     return args;
   }
 
-  /** Returns what the model is to be told with the result. @param {ToolCall} call */
-  after({ sessionID, tool, id, input }) {
-    return this.ask("after", sessionID, { tool_name: tool, tool_use_id: id, tool_input: input }).context;
+  /** Returns what the model is to be told with the result. @param {ToolCall} call @param {string} [output] */
+  after({ sessionID, tool, id, input }, output) {
+    const fields = { tool_name: tool, tool_use_id: id, tool_input: input, tool_response: output };
+    return this.ask("after", sessionID, fields).context;
   }
 }
 
@@ -132,7 +133,7 @@ async function server({ directory, client }) {
     },
     /** @type {(input: {sessionID: string, tool: string, callID: string, args: object}, output: {output?: string}) => Promise<void>} */
     "tool.execute.after": async ({ sessionID, tool, callID, args }, output) => {
-      const context = sessions.after({ sessionID, tool, id: callID, input: args });
+      const context = sessions.after({ sessionID, tool, id: callID, input: args }, output?.output);
       if (context && typeof output?.output === "string") output.output += `\n\n${context}`;
       else sessions.tell(sessionID, context);
     },
@@ -185,7 +186,7 @@ async function setup({ location, session, tool, mcp, event }) {
     call.input = (await sessions.before(call)) ?? call.input;
   });
   await tool.hook("execute.after", (/** @type {ToolCall & {result?: any}} */ call) => {
-    const text = sessions.after(call);
+    const text = sessions.after(call, call.result?.content?.[0]?.text);
     if (text && Array.isArray(call.result?.content)) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] };
     else sessions.tell(call.sessionID, text);
   });

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::call::Call;
+use crate::format::journal::Outcome;
 
 #[derive(Default)]
 pub struct Event<'a> {
@@ -27,6 +28,8 @@ pub struct Event<'a> {
     pub is_powershell: bool,
     /// The client's id of that call.
     pub call_id: &'a str,
+    /// How that call ended, as far as the client says, and what it printed.
+    pub output: Option<(Outcome, &'a str)>,
     /// Whether the client has left that call running in the background. It matters only for guests.
     pub detached: bool,
     /// The client's process, if it lives and dies with the session.
@@ -48,7 +51,7 @@ pub enum EventKind<'a> {
     Prompted,
     BeforeTool,
     AfterTool(ToolResult<'a>),
-    /// A tool failed, and the model can be told nothing.
+    /// A tool failed, and the client has an event of its own for that.
     ToolFailed,
     /// A teammate or a subagent starts, or wakes.
     Woken,

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::event::{Event, StartKind};
 use super::json::{self, BoundedValue, text};
+use crate::format::journal::Outcome;
 
 /// In bytes. The same limit holds for a record of a transcript.
 pub const LONGEST_PAYLOAD: u64 = 32 << 20;
@@ -88,8 +89,24 @@ impl Payload {
             cwd: path("cwd"),
             prompt: self["prompt"].as_str(),
             call_id: self.text("tool_use_id"),
+            output: self.output(),
             ..Event::default()
         }
+    }
+
+    /// Claude Code has `error` or `stdout`, Gemini CLI `llmContent`, and the others bare text with no status.
+    fn output(&self) -> Option<(Outcome, &str)> {
+        let response = &self["tool_response"];
+        if let Some(told) = response["llmContent"].as_str() {
+            let outcome = if told.contains("\nExit Code: ") { Outcome::Failed } else { Outcome::Done };
+            return Some((outcome, told.split_once("Output: ").map_or(told, |(_, output)| output)));
+        }
+        let shapes = [
+            (Outcome::Failed, &self["error"]),
+            (Outcome::Done, &response["stdout"]),
+            (Outcome::Unknown, response),
+        ];
+        shapes.into_iter().find_map(|(outcome, text)| Some((outcome, text.as_str()?)))
     }
 
     /// Renders the answers that most clients take alike, and drops the others.

@@ -1,7 +1,7 @@
 //! Generated zones of any size: fifty agents, a year of dates, and a document for every five commits.
 
 mod pack;
-mod prose;
+pub mod prose;
 mod stream;
 mod year;
 
