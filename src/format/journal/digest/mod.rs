@@ -29,16 +29,12 @@ pub use self::weights::Background;
 use super::{Entry, Line, Mark, UNDELIVERED, Verb, chore};
 use crate::format::{Time, text};
 
-/// The first requests set the goal and its rules, so those that follow them are the first to go.
-const FIRST_REQUESTS: usize = 20;
-const MOST_REQUESTS: usize = 80;
 const MOST_FILES: usize = 60;
 const MOST_NAMES: usize = 16;
 const MOST_UNDELIVERED: usize = 24;
 const MOST_STEPS: usize = 4;
 
 /// In characters.
-const LONGEST_REQUEST: usize = 1_500;
 const LONGEST_PLAN: usize = 8_000;
 const LONGEST_STEP: usize = 120;
 
@@ -46,8 +42,6 @@ const LONGEST_STEP: usize = 120;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Digest {
     pub story: Story,
-    /// Each once, on one line, for lists of what was asked.
-    pub requests: Vec<UserRequest>,
     /// The last that the user approved.
     pub plan: Option<Note>,
     pub tasks: Vec<OpenTask>,
@@ -63,13 +57,6 @@ pub struct Digest {
     awaiting: Option<Note>,
     clock: StepClock,
     task_history: TaskHistory,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct UserRequest {
-    pub text: String,
-    pub person: Option<String>,
-    moment: Moment,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -190,22 +177,7 @@ impl Digest {
             (_, Some(call)) => Some(format!("stopping you at {}", text::ends(&call, 60))),
             (_, None) => None,
         };
-        let aside = occasion.as_ref().map(|occasion| format!(" ({occasion})")).unwrap_or_default();
-        let text = text::ends(&text::one_line(&line.text), LONGEST_REQUEST) + &aside;
-        self.list_request(UserRequest { text, person: mark.person.clone(), moment });
         self.say(Voice::User { person: mark.person.clone(), occasion }, line, moment);
-    }
-
-    fn list_request(&mut self, request: UserRequest) {
-        match self.requests.iter().position(|known| known.text == request.text) {
-            Some(0) if self.requests.len() == 1 => return,
-            Some(0) | None => {}
-            Some(index) => drop(self.requests.remove(index)),
-        }
-        self.requests.push(request);
-        if self.requests.len() > MOST_REQUESTS {
-            self.requests.remove(FIRST_REQUESTS);
-        }
     }
 
     fn say(&mut self, voice: Voice, line: &Line, moment: Moment) {
@@ -262,7 +234,6 @@ impl Digest {
         self.story.withdraw(&turns);
         self.runs.withdraw(&turns);
         self.task_history.withdraw(&mut self.tasks, &turns);
-        self.requests.retain(|request| !turns.has(request.moment));
         self.steps.retain(|step| !turns.has(step.moment));
         self.plan.take_if(|plan| turns.has(plan.moment));
         self.awaiting.take_if(|awaiting| turns.has(awaiting.moment));
