@@ -41,7 +41,9 @@ pub fn reads_as_words(value: &[u8]) -> bool {
     };
     let parts = || value.chunk_by(goes_on).filter(|part| part[0].is_ascii_alphanumeric());
     let in_words: usize = parts().filter(is_word).map(<[u8]>::len).sum();
-    parts().filter(is_word).count() >= 3
+    let words = parts().filter(is_word).count();
+    words >= 3
+        && in_words >= words * 5
         && parts().filter(|part| part[0].is_ascii_digit()).count() <= 2
         && in_words * 100 >= parts().map(<[u8]>::len).sum::<usize>() * 80
         && value.iter().filter(|byte| is_vowel(byte)).count() * 100 >= in_words * 30

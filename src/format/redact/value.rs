@@ -97,10 +97,9 @@ pub fn hangul_length(text: &[u8]) -> usize {
 
 /// Korean has spaces, so its syllables may be a password's. At the end of another word they are a particle.
 fn is_part_of_value(text: &[u8], value_start: usize, syllables: Range<usize>) -> bool {
+    let goes_on = |next: &u8| next.is_ascii_alphanumeric() || b"@#$%^&*_".contains(next);
     syllables.start == value_start
-        || text
-            .get(syllables.end)
-            .is_some_and(|next| next.is_ascii_alphanumeric() || b"@#$%^&*_".contains(next))
+        || text[syllables.end..].iter().find(|next| !b"!?".contains(next)).is_some_and(goes_on)
 }
 
 /// Whether the next field of a query, a connection string or a flow collection begins here.
