@@ -30,9 +30,9 @@ use crate::{clients, os};
 
 /// Durable, auditable memory for coding agents, kept on a git branch
 #[derive(Parser)]
-#[command(name = "atwz", version, max_term_width = 100)]
+#[command(name = "atwz", version, max_term_width = 80)]
 #[command(
-    after_help = "With no command, it says where things stand. `atwz help COMMAND` has the details and an example."
+    after_help = "With no command, it says where things stand.\n`atwz help COMMAND` has the details and an example."
 )]
 struct Cli {
     #[command(flatten)]

@@ -44,7 +44,7 @@ fn leaves(name: &str, command: &Command) -> Vec<(String, Command)> {
 }
 
 fn commands() -> Vec<(String, Command)> {
-    let mut atwz = super::Cli::command().term_width(100);
+    let mut atwz = super::Cli::command().term_width(80);
     atwz.build();
     leaves("atwz", &atwz)
 }
@@ -75,6 +75,18 @@ fn the_reference_is_the_help() {
 fn every_command_has_an_example_of_itself() {
     for (name, command) in commands() {
         assert!(command.get_after_help().is_some_and(|help| help.to_string().contains(&name)), "{name}");
+    }
+}
+
+#[test]
+fn the_top_page_and_the_examples_fit_80_columns_without_being_wrapped() {
+    let top = super::command().term_width(0).render_help().to_string();
+    let commands_part = top.split("Options:").next().unwrap().to_owned();
+    let examples =
+        commands().into_iter().filter_map(|(_, command)| Some(command.get_after_help()?.to_string()));
+    for text in examples.chain([commands_part]) {
+        let long: Vec<&str> = text.lines().filter(|line| line.chars().count() > 80).collect();
+        assert!(long.is_empty(), "{long:#?}");
     }
 }
 

@@ -18,11 +18,11 @@ use crate::os;
 #[derive(Serialize)]
 pub struct Played {
     pub dir: PathBuf,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ShownCommand>,
 }
 
 #[derive(Serialize)]
-pub struct Step {
+pub struct ShownCommand {
     pub narration: Option<&'static str>,
     pub machine: &'static str,
     pub command: String,
@@ -47,7 +47,7 @@ fn empty_folder(dir: &Path) -> Result<PathBuf> {
     Ok(os::real_path(dir)?)
 }
 
-fn play(mut stage: Stage) -> Result<Vec<Step>> {
+fn play(mut stage: Stage) -> Result<Vec<ShownCommand>> {
     let mut names = vec![("day1", stage.date(1).to_string()), ("day2", stage.date(2).to_string())];
     let (mut steps, mut narration) = (Vec::new(), None);
     for beat in story::beats()? {
@@ -66,7 +66,7 @@ fn play(mut stage: Stage) -> Result<Vec<Step>> {
                     ));
                 }
                 if run.in_view {
-                    steps.push(Step {
+                    steps.push(ShownCommand {
                         narration: narration.take(),
                         machine: stage.machine,
                         command,

@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{Days, NaiveDate, NaiveTime};
+use serde_json::json;
 
 use crate::format::Time;
 use crate::state::Job;
@@ -56,11 +57,32 @@ impl Stage {
                 fs::write(file, input)?;
                 Ok(String::new())
             }
+            Some(("session", [id])) => self.session(&dir, id, input).map(|()| String::new()),
             Some(("wait", [])) => self.wait_for_sync(&dir).map(|()| String::new()),
             Some(("lose", [])) => Ok(fs::remove_dir_all(&dir).map(|()| String::new())?),
             _ => bail!("no such command"),
         }
         .with_context(|| format!("the demo stopped at `{line}`"))
+    }
+
+    /// Plays Claude Code: writes a transcript whose lines are spoken by the user and the agent in turn,
+    /// and runs the hooks that record it.
+    fn session(&self, dir: &Path, id: &str, conversation: &str) -> Result<()> {
+        let transcript = self.root.join(format!("{id}.jsonl"));
+        let mut records = String::new();
+        for (index, (words, role)) in
+            conversation.lines().zip(["user", "assistant"].iter().cycle()).enumerate()
+        {
+            let message = json!({ "role": role, "content": [{ "type": "text", "text": words }] });
+            let record = json!({ "type": role, "uuid": format!("{id}-{index}"), "timestamp": self.now, "message": message });
+            records.push_str(&format!("{record}\n"));
+        }
+        fs::write(&transcript, records)?;
+        for event in ["Stop", "SessionEnd"] {
+            let payload = json!({ "hook_event_name": event, "session_id": id, "transcript_path": transcript, "cwd": dir });
+            self.atwz(dir, &["hook".into()], &payload.to_string())?;
+        }
+        Ok(fs::remove_file(transcript)?)
     }
 
     fn wait_for_sync(&self, dir: &Path) -> Result<()> {
@@ -80,6 +102,9 @@ impl Stage {
         // Whoever runs the demo plays no part in it.
         command
             .env_remove("ATWZ_AGENT")
+            .env_remove("ATWZ_RECORD")
+            .env_remove("CLAUDE_PID")
+            .env_remove("CLAUDE_PROJECT_DIR")
             .env_remove("CLAUDE_CODE_SESSION_ID")
             .env_remove("CODEX_THREAD_ID")
             .env_remove("ATWZ_OPENCODE_SESSION");
@@ -104,6 +129,8 @@ impl Stage {
             ("EMAIL", "demo@localhost"),
             ("ATWZ_PASSPHRASE", "the demo has no secrets"),
         ];
-        fixed.into_iter().map(|(name, value)| (name, value.to_owned())).chain(clock).collect()
+        // So that the user's list of projects stays as it is.
+        let state = ("XDG_STATE_HOME", self.root.join("state").to_string_lossy().into_owned());
+        fixed.into_iter().map(|(name, value)| (name, value.to_owned())).chain(clock).chain([state]).collect()
     }
 }

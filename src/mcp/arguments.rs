@@ -9,23 +9,23 @@ use serde_json::{Value, json};
 use crate::error::ErrorKind;
 use crate::format::text;
 
-/// A name, its shape, and what a model needs to be told of it, if anything.
-pub struct Parameter(pub &'static str, pub Shape, pub &'static str);
+/// A name, its kind, and what a model needs to be told of it, if anything.
+pub struct Parameter(pub &'static str, pub ParameterKind, pub &'static str);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum ParameterKind {
     Required,
     Optional,
     List,
 }
 
-const AGENT: Parameter = Parameter("agent", Shape::Optional, "");
+const AGENT: Parameter = Parameter("agent", ParameterKind::Optional, "");
 
 /// The JSON Schema of these parameters and of `agent`, which every tool takes.
 pub fn schema(parameters: &[Parameter]) -> JsonObject {
-    let property = |Parameter(name, shape, about): &Parameter| {
-        let mut property = match shape {
-            Shape::List => json!({ "type": "array", "items": { "type": "string" } }),
+    let property = |Parameter(name, kind, about): &Parameter| {
+        let mut property = match kind {
+            ParameterKind::List => json!({ "type": "array", "items": { "type": "string" } }),
             _ => json!({ "type": "string" }),
         };
         if !about.is_empty() {
@@ -41,7 +41,7 @@ pub fn schema(parameters: &[Parameter]) -> JsonObject {
 }
 
 fn required(parameters: &[Parameter]) -> impl Iterator<Item = &'static str> {
-    parameters.iter().filter(|parameter| parameter.1 == Shape::Required).map(|parameter| parameter.0)
+    parameters.iter().filter(|parameter| parameter.1 == ParameterKind::Required).map(|parameter| parameter.0)
 }
 
 /// What a call gave, without the blanks and nulls that models put for "nothing".
@@ -62,14 +62,14 @@ impl Arguments {
         };
         let (mut arguments, mut ignored) = (HashMap::new(), Vec::new());
         for (key, value) in given {
-            let Some(&Parameter(name, shape, _)) = known().find(|parameter| parameter.0 == key) else {
+            let Some(&Parameter(name, kind, _)) = known().find(|parameter| parameter.0 == key) else {
                 if value.as_str().is_some_and(|text| !text.trim().is_empty()) || value.is_array() {
                     ignored.push(key);
                 }
                 continue;
             };
             let values = match value {
-                Value::Array(items) if shape == Shape::List => items,
+                Value::Array(items) if kind == ParameterKind::List => items,
                 one => vec![one],
             };
             for value in values {
@@ -90,9 +90,9 @@ impl Arguments {
             }
         }
         let is_missing = |name: &&str| !arguments.contains_key(name);
-        let may_be_meant = |key: &str, Parameter(name, shape, _): &Parameter| {
+        let may_be_meant = |key: &str, Parameter(name, kind, _): &Parameter| {
             is_missing(name)
-                && (*shape == Shape::Required
+                && (*kind == ParameterKind::Required
                     || *name == "text"
                     || strsim::jaro(&key.to_lowercase(), name) > 0.8)
         };

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use rmcp::model::ToolAnnotations;
 
-use super::arguments::Shape::{List, Optional, Required};
+use super::arguments::ParameterKind::{List, Optional, Required};
 use super::arguments::{self, Arguments, Parameter};
 use crate::audit::log::request::FilterOptions;
 use crate::audit::show::{self, text};

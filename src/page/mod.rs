@@ -131,6 +131,12 @@ impl<'a> Page<'a> {
         self.screen.map(|screen| screen.width)
     }
 
+    /// Wraps what follows to at most so many columns, even in a pipe.
+    pub fn wrap_within(&mut self, columns: usize) {
+        let screen = self.screen.get_or_insert(Screen { width: columns, colour: false });
+        screen.width = screen.width.min(columns);
+    }
+
     pub fn text(&mut self, text: impl Display) -> &mut Self {
         self.styled(Style::Plain, text)
     }

@@ -150,6 +150,10 @@ fn a_tmux_teammate_is_known_by_its_pane_until_its_transcript_says_otherwise() {
 fn a_session_that_runs_the_demo_plays_no_part_in_it() {
     let sandbox = Sandbox::folder();
     let client = Client::unseen(&sandbox);
-    client.ok("atwz demo demo");
+    let played = client.ok("atwz demo demo");
+    assert_says(&played, &["atwz recall", "tried that timeout"]);
+    // The last lines hold paths, and are there to be copied.
+    let story = played.split("Explore it").next().unwrap();
+    assert_eq!(story.lines().find(|line| line.chars().count() > 80), None);
     assert!(client.ok("atwz -C demo/laptop use").contains("no agent is bound"));
 }

@@ -6,7 +6,7 @@ use crate::audit::diff::{DiffRequest, Difference, diff, text};
 use crate::cli::Context;
 use crate::page::Style;
 
-/// Sum up a period as a stand-up, or compare an agent's checkpoints across days
+/// Sum up a period, or compare an agent's checkpoints across days
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   atwz diff shop-api --from 2027-02-03 --to 2027-02-07

@@ -6,7 +6,7 @@ use crate::doctor::{Finding, Severity};
 use crate::format::text;
 use crate::page::{Page, Style};
 
-/// Check the store, the working files, the index, the hooks, the client and PATH
+/// Check the store, the hooks and the clients, and mend what it can
 ///
 /// Exits with 1 if a problem remains; warnings do not count.
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use crate::forget::request::{self, ForgetReport, What};
 use crate::format::text::count;
 use crate::page::{MOST_LISTED, Page, Style};
 
-/// Remove a text, a path, a document, a session or a period from all history
+/// Remove a text, a file, a session or a period from all history
 ///
 /// It shows what would go, and acts only with --yes. The branch is rewritten, and every other copy
 /// that atwz made here is deleted. This cannot be undone. Then `atwz push --force` replaces the

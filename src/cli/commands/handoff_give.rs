@@ -11,7 +11,7 @@ use crate::format::document::Priority;
 /// Checkpoint first. Your own lines stay, marked as handed off.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  atwz handoff give --to shop-ui --why \"I move to search\" --task refunds --as shop-api"
+    after_help = "Example:\n  atwz handoff give --to shop-ui --why \"Busy\" --task refunds --as shop-api"
 )]
 pub struct Args {
     /// The taker, or TBD to name one later with `atwz reassign`

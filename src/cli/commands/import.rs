@@ -8,7 +8,7 @@ use crate::format::text;
 use crate::page::{Page, Style, fit, when};
 use crate::{setup, worker};
 
-/// Bring in this project's past sessions, or the workstations of another folder
+/// Bring in past sessions, or another folder's workstations
 ///
 /// With --sessions, it records the transcripts that the agent clients have of all this project's
 /// worktrees, dated as they happened and redacted. Running it again adds only what is new, and

@@ -4,7 +4,7 @@ use crate::cli::{Context, listing};
 use crate::clients::install::Options;
 use crate::setup::install::install;
 
-/// Set an agent client up, so that every session here is recorded and briefed
+/// Set a client up, so that its sessions here are recorded
 ///
 /// Starts a zone if there is none. Your own settings, hooks and skills stay as they are. Run it
 /// again to upgrade.

@@ -8,7 +8,7 @@ use crate::page::{MOST_LISTED, Page, Style};
 use crate::sync::Preview;
 use crate::sync::requests::{self, DryRun};
 
-/// Send the zone's branch to a remote, and your sessions and snapshots of code sealed
+/// Send the branch to a remote, and your sessions and code sealed
 ///
 /// The first push names its remote, which is remembered. All who can read that remote can read the
 /// branch. Your sessions are sealed with a passphrase, which is offered at a terminal or read from

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::cli::{Context, progress};
 use crate::recall::request::{self, RecallRequest};
 
-/// Answer a question from past sessions, checkpoints, decisions and documents
+/// Answer a question from past sessions, decisions and documents
 ///
 /// It quotes the passages that fit best, each with where it comes from and the command that shows more.
 /// Not every word has to match. `atwz search` finds exact words.

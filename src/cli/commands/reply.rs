@@ -11,7 +11,7 @@ use crate::format::document::{DocumentStatus, Priority};
 /// checkpoint and journal, and resolves your part of the task.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  atwz reply 3f2a9c1 --type DONE --text \"Refunds are keyed by order id.\" --as shop-api"
+    after_help = "Example:\n  atwz reply 3f2a9c1 --type DONE --text \"Keyed by order id.\" --as shop-api"
 )]
 pub struct Args {
     /// The document's id

@@ -9,7 +9,7 @@ use crate::format::text;
 use crate::report::write::{ReportRequest, write};
 use crate::work::Sources;
 
-/// Write one HTML page about a period: sessions, decisions, checkpoints, documents and promises
+/// Write one HTML page about the work of a period
 ///
 /// The page is self-contained, and needs no server or network.
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use crate::audit::search::text;
 use crate::cli::Context;
 use crate::cli::filter::FilterArgs;
 
-/// Find words in all history, including overwritten checkpoints and archives
+/// Find exact words in all history
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   atwz search idempotency key

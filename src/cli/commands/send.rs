@@ -11,7 +11,7 @@ use crate::format::document::Priority;
 /// Several recipients get a checklist. A DONE report is completed from your checkpoint and journal.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  atwz send --to shop-api,shop-ui --subject \"Ship refunds\" --text \"By Friday.\" --as shop"
+    after_help = "Example:\n  atwz send --to api,ui --subject \"Ship\" --text \"By Friday.\" --as shop"
 )]
 pub struct Args {
     /// Who is to act: agents, `lead`, `user`, `TEAM/ALL` or `ALL`

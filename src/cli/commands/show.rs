@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::audit::show::{TURNS_OF_A_PASSAGE, show, text};
 use crate::cli::Context;
 
-/// Print a session's conversation, a checkpoint, a file, a document, a decision or a commit
+/// Print a session, checkpoint, file, document, decision or commit
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   atwz show 7d1c40ae

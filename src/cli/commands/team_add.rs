@@ -9,7 +9,7 @@ use crate::teams;
 /// This makes its workstation and its roster entry. The lead then spawns it under that name.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  atwz team add shop shop-api --role \"Builds the API\" --model sonnet --scope src/api/"
+    after_help = "Example:\n  atwz team add shop shop-api --role \"The API\" --model sonnet --scope src/api/"
 )]
 pub struct Args {
     /// The team

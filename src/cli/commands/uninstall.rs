@@ -3,7 +3,7 @@ use anyhow::Result;
 use crate::cli::{Context, listing};
 use crate::setup::install::{Removal, uninstall};
 
-/// Take atwz out of the clients' files, and stop recording and syncing
+/// Take atwz out of the clients' files, and stop recording
 ///
 /// The zone and its history stay, unless --purge is given.
 #[derive(clap::Args)]

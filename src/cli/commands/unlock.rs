@@ -5,7 +5,7 @@ use crate::format::text;
 use crate::sealed::Passphrases;
 use crate::sync::requests::{self, Unlocking};
 
-/// Open your sealed sessions in this clone, or change their passphrase
+/// Open your sealed sessions here, or change their passphrase
 ///
 /// It asks for the passphrase, or reads ATWZ_PASSPHRASE, and keeps the key in this clone. With --change
 /// and --reset, ATWZ_PASSPHRASE is the new one.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::audit::why::{request, text};
 use crate::cli::Context;
 
-/// Show the requests and decisions behind a file, a line, a commit or a pull request
+/// Show the requests and decisions behind a file, line or commit
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   atwz why src/refund.rs
