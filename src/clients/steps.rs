@@ -3,8 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::format::Time;
 use crate::format::journal::{Outcome, Verb};
+use crate::recorder::client::json::BoundedValue;
 use crate::recorder::client::{Activity, Excerpt, Position, Step, subagent_work};
 
 /// How many levels of subagents are followed. It also ends the reading of one that names itself.
@@ -40,17 +43,9 @@ pub fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     Some(text.split_once(start)?.1.rsplit_once(end)?.0.trim())
 }
 
-/// What a shell's exit status says. 124 is that of `timeout`, and 128 is added to the number of a signal.
-pub fn outcome_of(status: i64) -> Outcome {
-    const SIGINT: i64 = 2;
-    const SIGKILL: i64 = 9;
-    const SIGTERM: i64 = 15;
-    match status {
-        0 => Outcome::Done,
-        124 => Outcome::TimedOut,
-        _ if matches!(status.saturating_sub(128), SIGINT | SIGKILL | SIGTERM) => Outcome::Killed,
-        _ => Outcome::Failed,
-    }
+/// JSON from a client or one of its tools, with its long lists cut short. It is null if it is malformed.
+pub fn parsed(json: &str) -> Value {
+    serde_json::from_str::<BoundedValue>(json).unwrap_or_default().0
 }
 
 pub fn result(id: &str, outcome: Outcome) -> Activity {

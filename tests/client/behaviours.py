@@ -41,12 +41,14 @@ def commands_end_as_they_did(rig: Rig) -> None:
     commands = [
         (client.run("echo ALL-IS-$((1+1))"), "echo ALL-IS-$((1+1))\n"),
         (client.run("ls missing.txt"), "ls missing.txt (failed)\n- Error: ls: cannot access"),
-        (client.run("sh -c 'kill -9 $$'"), "sh -c 'kill -9 $$' (killed)"),
+        # OpenCode 1 would wait for its time limit if the shell itself were killed.
+        (client.run("sh -c 'kill -9 $$'; exit $?"), "sh -c 'kill -9 $$'; exit $? (killed)"),
     ]
-    if client.name in ("claude", "opencode"):
+    # The others have no limit for one command, or move it to the background.
+    if client.name == "opencode":
         commands.append((command(client, "tail -f /dev/null", timeout=500), "tail -f /dev/null (timed out)"))
     if rig.variant in background:
-        # It lasts until the turn after the one that sees it in the background.
+        # It lasts until the next command.
         waiting = "until test -e go; do sleep 0.1; done"
         commands.append((command(client, waiting, **background[rig.variant]), waiting))
         commands.append((client.run("touch go"), "touch go"))
@@ -106,8 +108,8 @@ def a_subagents_work_is_its_parents_and_a_fork_inherits_it(rig: Rig) -> None:
 def a_patch_is_guarded_to_its_last_path(rig: Rig) -> None:
     client, foreign = OTHERS[rig.variant], "_agent_team_work_zone/billing/intrusion.md"
     rig.sh("atwz onboard billing --role 'Sends the invoices' && atwz onboard worker --role 'Helps out'")
-    tools = {"codex": ("apply_patch", "patch"), "opencode": ("apply_patch", "patchText"), "opencode2": ("patch", "patchText")}
-    tool, argument = tools[rig.variant]
+    tool = "patch" if rig.variant == "opencode2" else "apply_patch"
+    argument = "patch" if client is CODEX else "patchText"
     moves = [Turn("", tool, {argument: MOVE.format(target)}) for target in (foreign, "MANUAL.md")]
     rig.model.script(client.who, "", *moves, Turn("the-answer"))
     rig.sh(client.launch("worker") + ("" if client is CODEX else " -m mock/gpt-5"))
@@ -119,10 +121,10 @@ def a_patch_is_guarded_to_its_last_path(rig: Rig) -> None:
 def a_linked_worktree_runs_the_hooks(rig: Rig) -> None:
     """One worktree is there before the installation, and one is made after it."""
     rig.sh("git worktree add -q ../earlier && atwz install --client codex && git worktree add -q ../later")
-    rig.model.script("codex", "", CODEX.mcp("recall", question="refunds"), Turn("the-answer"))
+    rig.model.script("codex", "", CODEX.mcp("search", text="refunds"), Turn("the-answer"))
     for name in ("earlier", "later"):
         rig.sh(f"cd ../{name} && {CODEX.ask(f'Work on the {name} one')}")
-    assert_once(journals(rig), "Work on the earlier one", "Work on the later one", "- Called: atwz recall\n")
+    assert_once(journals(rig), "Work on the earlier one", "Work on the later one", "- Called: atwz search\n")
 
 
 def shows(rig: Rig, text: str) -> None:
@@ -145,6 +147,44 @@ def press_until(rig: Rig, key: str, what: str, condition: Callable[[], object]) 
     rig.until(what, has_worked)
 
 
+def start_at_a_terminal(rig: Rig, client: Client) -> None:
+    starts = {
+        "codex": "codex --dangerously-bypass-hook-trust",
+        "gemini": "gemini -m gemini-2.5-pro -i",
+        "opencode": "opencode --prompt",
+    }
+    rig.start(f"{starts[client.name]} '{GOAL}'", "")
+
+
+def turn_ends(rig: Rig, answer: str) -> None:
+    rig.until(f"the turn that ends with {answer}", lambda: answer in journals(rig))
+    shows(rig, answer)
+
+
+def the_user_declines_and_sets_a_goal_at_a_terminal(rig: Rig) -> None:
+    client, asks = OTHERS[rig.variant], {"permission": {"bash": "ask"}}
+    rig.sh(f"atwz install --client {client.name}")
+    (rig.project / "opencode.json").write_text(json.dumps(asks))
+    outside_the_sandbox = {"sandbox_permissions": "require_escalated", "justification": "To tidy up"}
+    rig.model.script(client.who, GOAL, command(client, "touch ledger", **(outside_the_sandbox if client is CODEX else {})))
+    rig.model.script(client.who, "Leave it", Turn("answer-one"))
+    dialog = {"codex": "Would you like to run", "gemini": "Allow execution", "opencode": "Permission required"}
+
+    start_at_a_terminal(rig, client)
+    shows(rig, dialog[client.name])
+    press_until(rig, "Escape", "the refusal", lambda: dialog[client.name] not in rig.screens())
+    rig.type("Leave it")
+    turn_ends(rig, "answer-one")
+    assert_once(journals(rig), "touch ledger", "- Refused: touch ledger", f"- User: {GOAL}")
+    assert "taken back" not in journals(rig), journals(rig)
+
+    if rig.variant in ("codex", "opencode2"):
+        rig.model.script(client.who, "Port the ledger", Turn("answer-two"))
+        rig.type("/goal Port the ledger")
+        rig.until("the goal's first turn", lambda: "answer-two" in journals(rig))
+        assert_once(journals(rig), "- User: Port the ledger\n")
+
+
 def the_user_answers_runs_and_rewinds_at_a_terminal(rig: Rig) -> None:
     client = OTHERS[rig.variant]
     rig.sh(f"atwz install --client {client.name} && echo FIRST-ROW > customers.csv")
@@ -158,20 +198,11 @@ def the_user_answers_runs_and_rewinds_at_a_terminal(rig: Rig) -> None:
     rig.model.script(client.who, "Drop the table", Turn("answer-two"))
     rig.model.script(client.who, "Add an index", Turn("answer-three"))
 
-    def turn_ends(answer: str) -> None:
-        rig.until(f"the turn that ends with {answer}", lambda: answer in journals(rig))
-        shows(rig, answer)
-
-    starts = {
-        "codex": f"codex --dangerously-bypass-hook-trust '{GOAL}'",
-        "gemini": f"gemini -m gemini-2.5-pro -i '{GOAL}'",
-        "opencode": f"opencode --prompt '{GOAL}'",
-    }
-    rig.start(starts[client.name], "")
+    start_at_a_terminal(rig, client)
     if asking:
         shows(rig, "Redis")
         press_until(rig, "Enter", "the reply", lambda: rig.requests(client.who)[1:])
-    turn_ends("answer-one")
+    turn_ends(rig, "answer-one")
 
     rig.press("!")
     rig.type("cat customers.csv")
@@ -179,7 +210,7 @@ def the_user_answers_runs_and_rewinds_at_a_terminal(rig: Rig) -> None:
     if client is GEMINI:
         press_until(rig, "Escape", "the end of shell mode", lambda: "shell mode" not in rig.screens())
     rig.type("Drop the table")
-    turn_ends("answer-two")
+    turn_ends(rig, "answer-two")
 
     def is_rewound() -> bool:
         return "answer-two" not in rig.screens()
@@ -199,7 +230,7 @@ def the_user_answers_runs_and_rewinds_at_a_terminal(rig: Rig) -> None:
     shows(rig, "Drop the table")
     press_until(rig, "C-u", "an empty prompt", lambda: "Drop the table" not in rig.screens())
     rig.type("Add an index")
-    turn_ends("answer-three")
+    turn_ends(rig, "answer-three")
 
     journal, brief = journals(rig), rig.sh(f"atwz brief {sessions(rig)[0]['id']}")
     assert_once(journal, "- Ran by the user: cat customers.csv", "- User: Drop the table", "taken back: 1")
@@ -212,6 +243,7 @@ SCENARIOS = {
     commands_end_as_they_did: tuple(CLIENTS),
     a_subagents_work_is_its_parents_and_a_fork_inherits_it: tuple(CLIENTS),
     a_patch_is_guarded_to_its_last_path: ("codex", "opencode", "opencode2"),
+    the_user_declines_and_sets_a_goal_at_a_terminal: tuple(OTHERS),
     the_user_answers_runs_and_rewinds_at_a_terminal: tuple(OTHERS),
     a_linked_worktree_runs_the_hooks: ("codex",),
 }

@@ -85,7 +85,7 @@ def a_task_goes_round_all_four_clients(rig: Rig) -> None:
         rig.model.script(client.who, "", client.run(step), client.run(ENDLESS, last_words))
         rig.start_headless(client.launch() if steps else client.ask(GOAL))
         first = rig.request(client.who).whole
-        assert all(text in first for text in (GOAL, *steps[-1:])), first[-3000:]
+        assert GOAL in first and (not steps or f"words-{leg - 1}" in first), first[-3000:]
         rig.until_written(last_words)
         rig.kill()
         steps.append(step)

@@ -151,6 +151,21 @@ async function server({ directory, client }) {
   };
 }
 
+/**
+ * Version 2 starts MCP servers in the background, so a first request could go without our tools.
+ * @type {(mcp: any, tool: any) => Promise<void>}
+ */
+async function untilToolsAreListed(mcp, tool) {
+  const deadline = Date.now() + 10_000;
+  while (Date.now() < deadline) {
+    if ((await tool.list()).some((/** @type {any} */ it) => it.id.startsWith("atwz_"))) return;
+    const listed = await mcp.list();
+    const ours = (listed.data ?? listed).find((/** @type {any} */ it) => it.name === "atwz");
+    if (ours && !["pending", "connected"].includes(ours.status.status)) return;
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+}
+
 /** @param {any} opencode */
 async function setup({ location, session, tool, mcp, event }) {
   // Late releases of version 1 call this too, with a context that has no sessions.
@@ -168,7 +183,12 @@ async function setup({ location, session, tool, mcp, event }) {
     // Without `codemode: false`, the model would see the tools only inside a script.
     await mcp.transform((/** @type {any} */ servers) => servers.get("atwz") ?? servers.set("atwz", { ...SERVER, codemode: false }));
   }
-  await session.hook("prompt", (/** @type {any} */ { sessionID, prompt }) => sessions.prompt(sessionID, prompt.text));
+  /** @type {Promise<void> | undefined} */
+  let toolsAreListed;
+  await session.hook("prompt", async (/** @type {any} */ { sessionID, prompt }) => {
+    if (HAS_SERVER) await (toolsAreListed ??= untilToolsAreListed(mcp, tool).catch(() => {}));
+    await sessions.prompt(sessionID, prompt.text);
+  });
   await session.hook("compaction", async (/** @type {any} */ { sessionID }) => {
     await sessions.meet(sessionID);
     sessions.ask("compacting", sessionID);

@@ -122,7 +122,10 @@ impl Codex {
             Ending::Killed => (137, ""),
             Ending::TimedOut => (124, ""),
             Ending::Background => return self.script_output(&id, json!({ "session_id": 71, "output": "" })),
-            Ending::Declined(_) => return self.executed(command, json!({ "status": "declined" })),
+            Ending::Declined(_) => {
+                self.output(&id, "aborted by user after 0.4s");
+                return self.executed(command, json!({ "status": "declined" }));
+            }
             Ending::Never => return,
         };
         let word = if status == 0 { "completed" } else { "failed" };

@@ -9,10 +9,11 @@ use std::collections::VecDeque;
 use serde_json::Value;
 
 use super::output::{self, CommandEnd};
+use super::rollout::Rollout;
 use super::script::{Intent, ShellUse, command_line};
 use super::words;
 use crate::clients::patch::{self, FileEdit};
-use crate::clients::steps::{numbered, refused, result};
+use crate::clients::steps::{numbered, parsed, refused, result};
 use crate::format::Time;
 use crate::format::journal::Outcome;
 use crate::recorder::client::json::{items, text};
@@ -79,7 +80,7 @@ impl Calls {
         let id = format!("{thread} {}", call["id"].as_str().unwrap_or(place.id));
         let (tool, arguments) = match call["action"].as_object() {
             Some(action) => ("local_shell".into(), action.clone().into()),
-            None => (tool_name(call), serde_json::from_str(text(&call["arguments"])).unwrap_or_default()),
+            None => (tool_name(call), parsed(text(&call["arguments"]))),
         };
         let mut intent = Intent::of(&tool, &arguments, text(&call["input"]));
         steps.extend(numbered(place.id, place.at, intent.tasks.take().map(Activity::Line)));
@@ -137,11 +138,20 @@ impl Calls {
     }
 
     /// Takes a call's output, and returns the call too.
-    pub fn end(&mut self, thread: &str, record: &Value, at: Option<Time>) -> Option<(OpenCall, Vec<Step>)> {
+    pub fn end(
+        &mut self,
+        rollout: &Rollout,
+        record: &Value,
+        at: Option<Time>,
+    ) -> Option<(OpenCall, Vec<Step>)> {
         let index = self.open.iter().rposition(|call| record["call_id"] == *call.call_id)?;
         let call = self.open.remove(index)?;
         let texts = output::texts(&record["output"]);
         let whole = texts.join("\n");
+        // The user may have declined it, or it may still run. Its item will say which.
+        if rollout.has_items() && whole.starts_with("aborted") {
+            return Some((call, Vec::new()));
+        }
         let mut ends: Vec<CommandEnd> = texts.iter().filter_map(|told| CommandEnd::of_output(told)).collect();
         let error = if call.tool == "exec" {
             output::script_error(&texts)
@@ -170,7 +180,7 @@ impl Calls {
                 steps.extend(self.settle(&format!("{} {index}", call.id), shell, end, at));
             }
         }
-        let id = format!("{thread} {}", call.call_id);
+        let id = format!("{} {}", rollout.thread, call.call_id);
         if call.tool == "request_user_input" {
             steps.extend(numbered(&id, at, words::answers(&call.arguments, &whole)));
         } else if call.tool.starts_with("mcp__") {

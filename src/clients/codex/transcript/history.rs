@@ -8,7 +8,7 @@ use super::rollout::Rollout;
 use super::words;
 use crate::clients::steps::first_step;
 use crate::format::{Time, time};
-use crate::recorder::client::json::text;
+use crate::recorder::client::json::{BoundedValue, text};
 use crate::recorder::client::{Activity, Position, Rewind};
 
 /// How many rollouts are followed back in search of a request.
@@ -47,7 +47,7 @@ impl Prefix {
         let mut records = rollout.records(Position::default())?;
         let mut prefix = Self::default();
         while records.offset() < end
-            && let Some(record) = records.next::<Value>()?
+            && let Some(BoundedValue(record)) = records.next()?
         {
             let at = time_of(&record);
             if let Some(prompt) = words::prompt(rollout, &record) {
@@ -157,10 +157,10 @@ fn from_copy(fork: &Rollout, origin: &Rollout) -> io::Result<Inheritance> {
     let originals = Prefix::read(origin, u64::MAX)?.requests;
     let mut originals = originals.into_iter().filter(|request| request.prompt.is_some());
     let mut records = fork.records(Position::default())?;
-    let forked_at = records.next::<Value>()?.and_then(|first| time_of(&first));
+    let forked_at = records.next()?.and_then(|BoundedValue(first)| time_of(&first));
     let mut inherited = Inheritance::default();
     let mut is_in_copied_turn = false;
-    while let Some(record) = records.next::<Value>()? {
+    while let Some(BoundedValue(record)) = records.next()? {
         if let Some(prompt) = words::prompt(fork, &record) {
             let at = time_of(&record);
             let is_early =

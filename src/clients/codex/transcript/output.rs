@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::clients::steps::outcome_of;
+use crate::clients::steps::parsed;
 use crate::format::journal::Outcome;
 use crate::recorder::client::json::{items, text};
 
@@ -39,14 +39,15 @@ impl CommandEnd {
             ("in_progress", _) => return Self::Running(text(&item["process_id"]).into()),
             ("failed", None | Some(0)) => Outcome::Failed,
             (_, Some(-1)) if output.contains("aborted by user") => Outcome::Killed,
-            (_, status) => outcome_of(status.unwrap_or(0)),
+            (_, status) => Outcome::of_exit_code(status.unwrap_or(0)),
         };
         Self::Ended { outcome, output }
     }
 
     /// From the output of a tool, or from one value that a script printed.
     pub fn of_output(told: &str) -> Option<Self> {
-        if let Ok(result) = serde_json::from_str::<Value>(told) {
+        let result = parsed(told);
+        if result.is_object() {
             return match result["exit_code"].as_i64().or(result["metadata"]["exit_code"].as_i64()) {
                 Some(status) => Some(Self::exited(status, text(&result["output"]))),
                 None => result["session_id"].as_u64().map(|process| Self::Running(process.to_string())),
@@ -74,7 +75,7 @@ impl CommandEnd {
     }
 
     fn exited(status: i64, output: &str) -> Self {
-        Self::Ended { outcome: outcome_of(status), output: output.into() }
+        Self::Ended { outcome: Outcome::of_exit_code(status), output: output.into() }
     }
 }
 

@@ -12,10 +12,10 @@ use super::rollout::Rollout;
 use super::subagents::{self, SubagentWork};
 use super::words::{self, joined};
 use crate::clients::jsonl::Records;
-use crate::clients::steps::{DEEPEST_SUBAGENT, between, numbered, work_of_subagent};
+use crate::clients::steps::{DEEPEST_SUBAGENT, between, numbered, parsed, work_of_subagent};
 use crate::format::Time;
 use crate::format::journal::Verb;
-use crate::recorder::client::json::{items, text};
+use crate::recorder::client::json::{BoundedValue, items, text};
 use crate::recorder::client::{Activity, Excerpt, Position, Step};
 
 /// Settings, and the client's own bookkeeping.
@@ -114,7 +114,7 @@ pub fn read(rollout: &Rollout, from: Position, depth: usize) -> io::Result<Excer
     let mut last_rest = reader.records.offset();
     while !reader.records.is_enough(reader.calls.is_at_rest()) {
         let offset = reader.records.offset();
-        let Some(record) = reader.records.next::<Value>()? else { break };
+        let Some(BoundedValue(record)) = reader.records.next()? else { break };
         let id = reader.records.stand_in_id(&rollout.thread);
         reader.take(&record, RecordPlace { id: &id, at: time_of(&record), offset })?;
         reader.calls.expire(reader.records.offset());
@@ -268,7 +268,7 @@ impl Reader<'_> {
                 self.extend(steps);
             }
             "function_call_output" | "custom_tool_call_output" => {
-                if let Some((call, steps)) = self.calls.end(&self.rollout.thread, response, place.at) {
+                if let Some((call, steps)) = self.calls.end(self.rollout, response, place.at) {
                     self.extend(steps);
                     self.take_subagent_output(&call, &response["output"], place.at);
                 }
@@ -297,7 +297,7 @@ impl Reader<'_> {
             self.push(place.id, place.at, activities);
         } else if let Some(news) = notice.strip_prefix("<subagent_notification>") {
             let news = news.trim_end().trim_end_matches("</subagent_notification>");
-            let news: Value = serde_json::from_str(news).unwrap_or_default();
+            let news = parsed(news);
             let thread = news["agent_id"].as_str().unwrap_or(text(&news["agent_path"]));
             self.take_subagent_news(thread, None, &news["status"], place.at);
         }
@@ -377,7 +377,7 @@ impl Reader<'_> {
         if !matches!(call.tool.as_str(), "spawn_agent" | "wait" | "wait_agent") {
             return;
         }
-        let output: Value = serde_json::from_str(&output::texts(output).concat()).unwrap_or_default();
+        let output = parsed(&output::texts(output).concat());
         if let Some(thread) = output["agent_id"].as_str() {
             self.take_subagent_news(thread, Some(text(&call.arguments["message"])), &Value::Null, at);
         }

@@ -11,7 +11,7 @@ use super::unpacked::{self, Unpacked};
 use crate::clients::codex::profile;
 use crate::clients::jsonl::Records;
 use crate::clients::steps::between;
-use crate::recorder::client::json::{items, text};
+use crate::recorder::client::json::{BoundedValue, items, text};
 use crate::recorder::client::{Header, Position};
 use crate::recorder::files;
 
@@ -40,7 +40,7 @@ impl Rollout {
         } else {
             Records::open(&path, Position::default())?
         };
-        let first: Value = records.next()?.unwrap_or_default();
+        let BoundedValue(first) = records.next()?.unwrap_or_default();
         let is_bare = first["type"].is_null() && first["id"].is_string();
         let mut meta = Value::Null;
         if first["type"] == "session_meta" {
@@ -135,7 +135,7 @@ fn is_compressed(path: &Path) -> bool {
 
 fn folder_told_to_the_model(records: &mut Records) -> io::Result<Option<String>> {
     for _ in 0..OPENING_RECORDS {
-        let Some(record) = records.next::<Value>()? else { break };
+        let Some(BoundedValue(record)) = records.next()? else { break };
         for context in items(&record["content"]).map(|part| text(&part["text"])) {
             let in_prose =
                 || context.lines().find_map(|line| line.strip_prefix("Current working directory: "));

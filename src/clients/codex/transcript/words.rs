@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::rollout::Rollout;
+use crate::clients::steps::parsed;
 use crate::recorder::client::Activity;
 use crate::recorder::client::json::{items, text};
 
@@ -60,7 +61,7 @@ pub fn goal<'a>(rollout: &Rollout, record: &'a Value) -> Option<(String, &'a str
 
 /// The questions of a call of `request_user_input`, each with what the user chose and noted.
 pub fn answers(arguments: &Value, output: &str) -> Vec<Activity> {
-    let output: Value = serde_json::from_str(output).unwrap_or_default();
+    let output = parsed(output);
     let mut activities = Vec::new();
     for question in items(&arguments["questions"]) {
         let given = items(&output["answers"][text(&question["id"])]["answers"]).map(text);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::words;
 use crate::clients::gemini;
-use crate::clients::steps::{between, outcome_of, plan_in, refused, report, result};
+use crate::clients::steps::{between, parsed, plan_in, refused, report, result};
 use crate::format::journal::{Line, Outcome, TaskState, Verb};
 use crate::recorder::client::Activity;
 use crate::recorder::client::json::{items, text};
@@ -104,7 +104,8 @@ fn outcome_and_output(told: &str, unless_told: Outcome) -> (Outcome, &str) {
         is_signalled |= line.strip_prefix("Signal: ").is_some_and(|signal| !matches!(signal, "(none)" | "0"));
         output = rest;
     }
-    let outcome = if is_signalled { Outcome::Killed } else { status.map_or(unless_told, outcome_of) };
+    let outcome =
+        if is_signalled { Outcome::Killed } else { status.map_or(unless_told, Outcome::of_exit_code) };
     // Older versions repeat the command first.
     let output = output.split_once("Output: ").map_or(output, |(_, output)| output);
     (outcome, if output == "(empty)" { "" } else { output })
@@ -122,7 +123,7 @@ fn sequel(tool: &str, arguments: &Value, told: &str) -> Vec<Activity> {
             let name = told.split('\'').nth(1).unwrap_or_default();
             let said = told.split_once("\nResult:").map_or("", |(_, said)| said);
             let said = said.split_once("<hook_context>").map_or(said, |(said, _)| said);
-            let fields: Value = serde_json::from_str(said).unwrap_or_default();
+            let fields = parsed(said);
             vec![report(name, fields["response"].as_str().unwrap_or(said))]
         }
         _ => Vec::new(),

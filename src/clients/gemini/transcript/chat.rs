@@ -8,13 +8,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use crate::clients::gemini::profile;
 use crate::clients::jsonl::Records;
 use crate::os;
+use crate::recorder::client::json::BoundedValue;
 use crate::recorder::client::{Header, Position, Search, json};
 use crate::recorder::files;
 
@@ -113,7 +113,7 @@ fn digest(project: &Path) -> String {
 }
 
 fn header(path: &Path, project: &Path) -> io::Result<Option<Header>> {
-    let first: Value = records(path, Position::default())?.next()?.unwrap_or_default();
+    let BoundedValue(first) = records(path, Position::default())?.next()?.unwrap_or_default();
     if first["kind"] == "subagent" || path.metadata()?.len() == 0 {
         return Ok(None);
     }

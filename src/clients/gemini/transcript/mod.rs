@@ -10,11 +10,10 @@ mod words;
 use std::io;
 use std::path::Path;
 
-use serde_json::Value;
-
 use self::words::UserMessage;
 use super::Gemini;
 use crate::clients::jsonl::Records;
+use crate::recorder::client::json::BoundedValue;
 use crate::recorder::client::{Excerpt, Position, Search, Transcripts};
 
 impl Transcripts for Gemini {
@@ -36,7 +35,7 @@ pub fn has_summary(path: &Path, watched: &mut u64) -> io::Result<bool> {
     let offset = path.metadata()?.len().min(*watched);
     let mut records = Records::open(path, Position { offset, check: None })?;
     let mut found = false;
-    while let Some(record) = records.next::<Value>()? {
+    while let Some(BoundedValue(record)) = records.next()? {
         found |= record["type"] == "user" && matches!(UserMessage::of(&record), UserMessage::Summary(_));
     }
     *watched = records.offset();

@@ -14,7 +14,7 @@ use super::{calls, chat};
 use crate::clients::steps::{DEEPEST_SUBAGENT, numbered, work_of_subagent};
 use crate::format::journal::Verb;
 use crate::format::{Time, time};
-use crate::recorder::client::json::{items, text};
+use crate::recorder::client::json::{BoundedValue, items, text};
 use crate::recorder::client::{Activity, Excerpt, Position, Rewind, Step};
 
 /// What the client says in the model's name.
@@ -31,7 +31,7 @@ pub fn read(session: &str, path: &Path, from: Position, depth: usize) -> io::Res
     let mut reader = Reader::new(session, path, records.offset(), depth);
     let mut last_rest = records.offset();
     while !records.is_enough(!reader.is_repeating())
-        && let Some(record) = records.next::<Value>()?
+        && let Some(BoundedValue(record)) = records.next()?
     {
         reader.take(&record)?;
         reader.unknown.drain(..).for_each(|kind| records.not_understood(&kind));
@@ -248,7 +248,7 @@ impl<'a> Reader<'a> {
         let mut records = chat::records(self.path, Position::default())?;
         let mut earlier = Reader::new(self.session, self.path, 0, DEEPEST_SUBAGENT);
         while records.offset() < end
-            && let Some(record) = records.next::<Value>()?
+            && let Some(BoundedValue(record)) = records.next()?
         {
             earlier.take(&record)?;
             earlier.steps.clear();

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::clients::steps::{between, outcome_of};
+use crate::clients::steps::between;
 use crate::format::journal::Outcome;
 use crate::recorder::client::json::{items, text};
 
@@ -133,7 +133,7 @@ fn command(sent: &str) -> Option<UserMessage> {
     let status =
         first.strip_prefix("Command exited with code ").and_then(|it| it.trim_end_matches('.').parse().ok());
     let (outcome, output) = match status {
-        Some(status) => (outcome_of(status), rest),
+        Some(status) => (Outcome::of_exit_code(status), rest),
         None if first == "Command was cancelled." || first.starts_with("Command terminated by signal") => {
             (Outcome::Killed, rest)
         }

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use crate::caller::variable;
 use crate::clients::opencode::data_folder;
+use crate::clients::steps::parsed;
 use crate::format::{Time, time};
 use crate::recorder::client::json::well_formed;
 use crate::recorder::client::{Header, Search};
@@ -52,8 +53,7 @@ impl SessionRow {
     /// Columns come and go between releases, so each may be missing.
     fn parse(row: &Row<'_>, tables: Tables) -> Self {
         let column = |name: &str| row.get::<_, String>(name).ok();
-        let revert: Value =
-            column("revert").and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let revert = parsed(&column("revert").unwrap_or_default());
         Self {
             id: column("id").unwrap_or_default(),
             tables,
@@ -96,7 +96,7 @@ pub fn json(row: &Row<'_>, column: &str) -> rusqlite::Result<(Value, usize)> {
     let (ValueRef::Text(bytes) | ValueRef::Blob(bytes)) = row.get_ref(column)? else {
         return Ok((Value::Null, 0));
     };
-    Ok((serde_json::from_str(&well_formed(bytes)).unwrap_or_default(), bytes.len()))
+    Ok((parsed(&well_formed(bytes)), bytes.len()))
 }
 
 pub fn time_of(milliseconds: i64) -> Option<Time> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::message::Piece;
 use crate::clients::opencode::{self, PATCH_TOOLS, SHELL_TOOLS, SPAWN_TOOLS, file_of};
 use crate::clients::patch::{self, FileEdit};
-use crate::clients::steps::{between, outcome_of, refused, report, result};
+use crate::clients::steps::{between, refused, report, result};
 use crate::format::journal::{Line, Outcome, TaskState, Verb};
 use crate::recorder::client::json::{items, text};
 use crate::recorder::client::{Activity, Call};
@@ -192,7 +192,7 @@ pub fn command_outcome(ended: &Value) -> Outcome {
         return Outcome::Killed;
     }
     match ended.get("exit") {
-        Some(exit) => exit.as_i64().map_or(Outcome::Killed, outcome_of),
+        Some(exit) => exit.as_i64().map_or(Outcome::Killed, Outcome::of_exit_code),
         None => Outcome::Done,
     }
 }
