@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Caller;
+use crate::error::refuse;
 use crate::format::{Agent, Team};
 use crate::recorder::session::{Session, Sessions};
 use crate::recorder::{self, Trigger};
@@ -14,7 +15,7 @@ pub fn own(caller: &Caller, zone: &Zone) -> Option<Session> {
     let by_teammate = caller.explicit_agent().is_some()
         && zone.actor().is_ok_and(|actor| matches!(actor.agent(), Some(Agent::Member(..))));
     caller.session(zone.store().location()).filter(|session| {
-        session.teammate.is_none() && !by_teammate && caller.suspects(zone.store().location()).is_empty()
+        !session.is_teammate() && !by_teammate && caller.suspects(zone.store().location()).is_empty()
     })
 }
 
@@ -35,9 +36,9 @@ pub fn bind(caller: &Caller, zone: &Zone, agent: &Agent) {
 pub fn bind_session(caller: &Caller, zone: &Zone, session: &Session, agent: &Agent) -> Result<Session> {
     let client = caller.clients().of(session);
     let session = Sessions::of(zone.store().location()).update(&session.key, |session| {
-        session.client = client.name().into();
+        session.place_in(client.name(), None);
         session.bind(agent, zone.now(), client);
-        session.open(caller.process().or(session.process.clone()));
+        session.keep_open(caller.process());
     })?;
     // The line of work that it was in is the agent's from now on.
     if session.progress.recorded_as().is_some() || session.joins.is_some() {
@@ -54,6 +55,24 @@ pub fn follow(zone: &Zone, old: &Agent, new: &Agent) {
     {
         zone.notice(format!("running sessions still know {new} as {old}: {error:#}"));
     }
+}
+
+#[derive(Serialize)]
+pub struct OffTheRecord {
+    pub session: String,
+}
+
+/// Keeps the caller's session from being recorded any further.
+pub fn go_off_the_record(caller: &Caller) -> Result<OffTheRecord> {
+    let zone = caller.zone()?;
+    let Some(session) = caller.session(zone.store().location()) else {
+        return Err(refuse(
+            "`off` is for a session of an agent client, and this is not one",
+            "type `atwz off` as a prompt in the session, or start the client with ATWZ_RECORD=0",
+        ));
+    };
+    recorder::keep_off(zone.store().location(), session.id())?;
+    Ok(OffTheRecord { session: session.id().to_owned() })
 }
 
 #[derive(Serialize)]

@@ -133,8 +133,7 @@ impl Caller {
     /// The session that asks, whether or not anything is known of it yet.
     pub fn session(&self, location: &Location) -> Option<Session> {
         let (client, shell) = self.session.as_ref()?;
-        let unknown =
-            || Session { key: shell.session.clone(), client: client.name().into(), ..Session::default() };
+        let unknown = || Session::unseen(&shell.session, client.name());
         Some(Sessions::of(location).get(&shell.session).unwrap_or_else(unknown))
     }
 

@@ -8,7 +8,7 @@ use clap::Command;
 const DESCRIBED: &[(&str, &[&str])] = &[
     ("Start here", &["install", "status", "reactivate", "why", "sync"]),
     ("Look back", &["sessions", "brief", "recall", "search", "log", "diff", "show", "blame", "report"]),
-    ("Take back", &["undo", "restore", "rm", "forget"]),
+    ("Take back", &["undo", "restore", "rm", "forget", "off"]),
     ("Other machines", &["push", "pull", "unlock", "share", "code", "settle"]),
     ("Set up and repair", &["demo", "init", "import", "doctor", "completions", "uninstall"]),
 ];

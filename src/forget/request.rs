@@ -179,6 +179,6 @@ fn session_ids(zone: &Zone) -> Result<BTreeSet<String>> {
     for agent in tree.workstations()? {
         ids.extend(Journal::new(&tree, &agent)?.all()?.iter().map(|entry| entry.mark().session));
     }
-    ids.extend(Sessions::of(zone.store().location()).all().into_iter().map(|session| session.key));
+    ids.extend(Sessions::of(zone.store().location()).all().into_iter().map(|session| session.key.clone()));
     Ok(ids.iter().map(|id| SessionDir::client_id(id).to_owned()).filter(|id| !id.is_empty()).collect())
 }

@@ -10,9 +10,6 @@ use crate::recorder::session::Session;
 use crate::zone::workstation::decisions;
 use crate::{os, recorder};
 
-/// How many files a session remembers having edited.
-const REMEMBERED: usize = 300;
-
 const JUST_NOW: TimeDelta = TimeDelta::minutes(30);
 
 /// The time of an edit is kept this fresh.
@@ -26,16 +23,9 @@ impl Hook<'_> {
         let Some(path) = self.in_project(path).filter(|_| recorder::follows(self.location, session)) else {
             return Ok(None);
         };
-        let last_edit =
-            |session: &Session| session.edited.iter().find(|(known, _)| *known == path).map(|(_, at)| *at);
         let mut is_first = false;
-        if last_edit(session).is_none_or(|at| (self.now - at).abs() >= GRAIN) {
-            self.sessions.update(&session.key, |session| {
-                is_first = last_edit(session).is_none();
-                session.edited.retain(|(known, _)| *known != path);
-                session.edited.insert(0, (path.clone(), self.now));
-                session.edited.truncate(REMEMBERED);
-            })?;
+        if session.last_edit(&path).is_none_or(|at| (self.now - at).abs() >= GRAIN) {
+            self.sessions.update(&session.key, |session| is_first = session.note_edit(&path, self.now))?;
         }
         if !is_first {
             return Ok(None);
@@ -56,7 +46,7 @@ impl Hook<'_> {
             )
         });
         let editor = |other: &Session| {
-            let at = last_edit(other).filter(|at| self.now - *at < JUST_NOW && other.is_running())?;
+            let at = other.last_edit(&path).filter(|at| self.now - *at < JUST_NOW && other.is_running())?;
             Some(format!(
                 "{} ({} ago)",
                 other.active_agent().filter(|agent| Some(agent) != own.as_ref())?,

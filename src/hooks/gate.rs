@@ -32,13 +32,12 @@ impl Hook<'_> {
         {
             return Ok(session);
         }
-        self.sessions
-            .update(&session.key, |it| (it.gate.work, it.gate.began) = (Some(work), began.or(Some(self.now))))
+        self.sessions.update(&session.key, |session| session.note_work(work, began.unwrap_or(self.now)))
     }
 
     pub fn gate_teammate(&self, session: &Session) -> Result<Answer> {
         if session.gate.nudge.is_some() {
-            self.sessions.update(&session.key, |session| session.gate.nudge = None)?;
+            self.sessions.update(&session.key, Session::drop_checkpoint_request)?;
             return Ok(Answer::Nothing);
         }
         let Some(request) = self.request_checkpoint(session)? else {
@@ -73,7 +72,7 @@ impl Hook<'_> {
             let again = "atwz: saved. Now end your turn by repeating, word for word, the answer that you gave before the reminder.";
             return Ok(Answer::Context(again.into()));
         }
-        self.sessions.update(&session.key, |session| session.gate.nudge = None)?;
+        self.sessions.update(&session.key, Session::drop_checkpoint_request)?;
         Ok(Answer::EndTurn)
     }
 
@@ -95,10 +94,7 @@ impl Hook<'_> {
         let transcript = session.transcript.as_ref().and_then(|file| file.metadata().ok());
         let nudge =
             Reminder { transcript_length: transcript.map_or(0, |file| file.len()), stamp: facts.files[0] };
-        self.sessions.update(&session.key, |session| {
-            (session.gate.work, session.gate.asked) = (None, Some(self.now));
-            session.gate.nudge = session.teammate.is_some().then_some(nudge);
-        })?;
+        self.sessions.update(&session.key, |session| session.note_checkpoint_requested(self.now, nudge))?;
         Ok(Some(self.request(&agent, facts.saved.map(|(at, _)| began.map_or(at, |began| began.min(at))))))
     }
 
@@ -128,7 +124,7 @@ impl Hook<'_> {
         // Files that differ from the branch, or that a code branch owns, would not show it changing.
         let settings = tree.read(&Settings::path())?.map(|file| crc32fast::hash(&file));
         if files == [saved.map(|(_, stamp)| stamp), settings] && !zone.store().code_tracks_zone() {
-            self.sessions.update(&session.key, |session| session.gate.facts = Some(facts))?;
+            self.sessions.update(&session.key, |session| session.remember_checkpoint(facts))?;
         }
         Ok(facts)
     }

@@ -19,7 +19,7 @@ impl Hook<'_> {
         }
         if let Some(moved) = self.event.predecessor.as_ref().and_then(|id| self.sessions.get(id)) {
             self.succeed(&moved, false)?;
-            self.sessions.update(&moved.key, |moved| moved.life = Lifecycle::Ended)?;
+            self.sessions.update(&moved.key, Session::end)?;
         }
         let (event, starting) = (self.event, matches!(kind, EventKind::Started(_)));
         let known = self.sessions.get(event.session);
@@ -28,9 +28,9 @@ impl Hook<'_> {
             _ => None,
         };
         if let Some(known) = &known
-            && known.confirmed
+            && known.role.is_confirmed()
             && (known.life == Lifecycle::Open || starting)
-            && (known.home.is_some() || (known.teammate.is_none() && named.is_none()))
+            && (known.home.is_some() || (!known.is_teammate() && named.is_none()))
             && (event.transcript.is_none() || event.transcript == known.transcript)
             && (event.pid.is_some() || known.heard.is_some_and(|at| (self.now - at).abs() < GRAIN))
         {
@@ -43,20 +43,19 @@ impl Hook<'_> {
         let place =
             if confirmed { named.or_else(|| first_message?.place) } else { self.client.presume(event) };
         let session = self.sessions.update(event.session, |session| {
-            if (confirmed || place.is_some()) && (!session.confirmed || place.is_some()) {
-                session.set_post(place, confirmed);
+            if (confirmed || place.is_some()) && (!session.role.is_confirmed() || place.is_some()) {
+                session.set_role(place, confirmed);
             }
-            session.client = self.client.name().into();
-            session.transcript = event.transcript.as_deref().map(Into::into).or(session.transcript.take());
-            session.heard = event.pid.is_none().then_some(self.now);
+            session.place_in(self.client.name(), event.transcript.clone());
+            session.note_heard(event.pid.is_none().then_some(self.now));
             // A start has to see how the session's last process ended.
             if !starting || known.is_none() {
-                session.open(self.process().or(session.process.clone()));
+                session.keep_open(self.process());
             }
             session.fix_start(self.client);
         })?;
 
-        if session.teammate.is_some() && session.home.is_none() {
+        if session.is_teammate() && session.home.is_none() {
             return match self.lead_of(&session)? {
                 Some(lead) => Ok(self.try_to_seat(&lead, session, kind)),
                 None => Ok(session),
@@ -80,11 +79,8 @@ impl Hook<'_> {
                 Ok(session)
             }
             Some(_) => {
-                let run = self.sessions.get(self.event.session).and_then(|lead| lead.run);
-                let session = self.sessions.update(&key, |session| {
-                    session.open(self.process());
-                    (session.run, session.spoke) = (run, false);
-                })?;
+                let run = self.sessions.get(self.event.session).and_then(|lead| lead.run.clone());
+                let session = self.sessions.update(&key, |session| session.wake(self.process(), run))?;
                 self.log_failure(enrolment::report(self.zone()?, &session, RosterUpdate::Wake));
                 Ok(session)
             }
@@ -109,9 +105,8 @@ impl Hook<'_> {
             _ => self.event.transcript.as_deref().and_then(|lead| self.client.transcript_within(id, lead)),
         };
         self.sessions.update(&Session::key_of_teammate(self.event.session, id), |session| {
-            (session.teammate, session.client_team) = (Some(name.into()), team.map(str::to_owned));
-            (session.client, session.transcript, session.confirmed) =
-                (self.client.name().into(), transcript, true);
+            session.name_teammate(name, team);
+            session.place_in(self.client.name(), transcript);
             session.open(self.process());
         })
     }
@@ -125,7 +120,7 @@ impl Hook<'_> {
     }
 
     fn seat(&self, lead: &Session, teammate: Session, kind: EventKind<'_>) -> Result<Session> {
-        let (zone, name) = (self.zone()?, teammate.teammate.as_deref().unwrap_or_default());
+        let (zone, name) = (self.zone()?, teammate.teammate_name().unwrap_or_default());
         match enrolment::admit(zone, self.client, lead, name, self.role_of(&teammate, kind))? {
             Some(agent) => enrolment::bind(zone, self.client, &lead.key, &teammate, &agent),
             None => Ok(teammate),
@@ -135,9 +130,8 @@ impl Hook<'_> {
     /// The session of a teammate's lead, which may never have run a hook.
     fn lead_of(&self, teammate: &Session) -> Result<Option<Session>> {
         let mut leads = self.sessions.all();
-        leads.retain(|session| {
-            session.teammate.is_none() && self.client.team_of(session) == teammate.client_team
-        });
+        leads
+            .retain(|session| !session.is_teammate() && self.client.team_of(session) == teammate.client_team);
         if let Some(lead) = leads.into_iter().min_by_key(|lead| lead.life != Lifecycle::Open) {
             return Ok(Some(lead));
         }
@@ -145,9 +139,8 @@ impl Hook<'_> {
             return Ok(None);
         };
         let lead = self.sessions.update(&team.lead, |lead| {
-            lead.client = self.client.name().into();
-            lead.transcript.get_or_insert(team.lead_transcript);
-            lead.process.get_or_insert(team.lead_process);
+            lead.place_in(self.client.name(), None);
+            lead.presume(Some(team.lead_transcript), Some(team.lead_process));
         })?;
         self.adopt_team(lead).map(Some)
     }
@@ -172,19 +165,19 @@ impl Hook<'_> {
             };
             let session = self.sessions.update(&key, |session| {
                 // The process of one with a session of its own is learnt at its next hook.
-                session.set_post(Some(place), session.key != session.id());
-                (session.client, session.transcript) = (self.client.name().into(), Some(transcript));
-                session.process = session.process.take().or(lead.process.clone());
+                session.set_role(Some(place), session.key != session.id());
+                session.place_in(self.client.name(), Some(transcript));
+                session.presume(None, lead.process.clone());
             })?;
             if session.home.is_none() {
                 self.seat(&lead, session, EventKind::Idle)?;
             }
         }
         self.sessions.update(&lead.key, |now| {
-            now.client_team = Some(team.name);
+            now.lead_team(Some(&team.name));
             // The teammates' transcripts are read whole, so the other side of their messages must be too.
             if lead.home.is_none() && now.home.is_some() {
-                now.progress = 0.into();
+                now.record_from_the_start();
             }
         })
     }
@@ -196,7 +189,7 @@ impl Hook<'_> {
         let first_message = self.client.first_message(session.transcript.as_ref().filter(|_| !starting)?)?;
         let listed = || {
             let team = self.team(|team| Some(&team.name) == session.client_team.as_ref())?;
-            team.teammates.into_iter().find(|teammate| Some(&teammate.name) == session.teammate.as_ref())
+            team.teammates.into_iter().find(|teammate| Some(&*teammate.name) == session.teammate_name())
         };
         let certain = kind == EventKind::Idle || session.key == session.id();
         let teammate = first_message.teammate.or_else(listed).or_else(|| certain.then(Default::default))?;

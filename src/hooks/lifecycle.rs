@@ -6,7 +6,7 @@ use super::{Hook, greeting, recall};
 use crate::format::time;
 use crate::recorder::client::{Answer, StartKind};
 use crate::recorder::launch_prompt::LaunchPrompt;
-use crate::recorder::session::{Displaced, Lifecycle, Session};
+use crate::recorder::session::{Lifecycle, Session};
 use crate::recorder::{self, Trigger};
 use crate::share::upgrade;
 use crate::state::{Job, projects};
@@ -20,7 +20,7 @@ impl Hook<'_> {
             return self.greet(&session, start);
         }
         let process = self.process();
-        if session.teammate.is_some() {
+        if session.is_teammate() {
             self.sessions.update(&session.key, |it| it.open(process))?;
             return Ok(Answer::Nothing);
         }
@@ -43,11 +43,10 @@ impl Hook<'_> {
                 session.start_run(self.now);
             }
             if taken {
-                session.displaced = Displaced::Told;
+                session.note_told_of_displacement();
             }
-            session.branch = zone.store().code_branch();
-            session.worktree = Some(self.location.worktree().to_owned());
-            session.ungreeted = (!self.client.listens_at_start()).then_some(start);
+            let ungreeted = (!self.client.listens_at_start()).then_some(start);
+            session.note_start(self.location.worktree(), zone.store().code_branch(), ungreeted);
         })?;
         self.log_failure(remote::request_sync(zone.store()));
         self.mention_unsent(zone);
@@ -62,7 +61,8 @@ impl Hook<'_> {
 
     /// What a session is told when its context is new.
     pub fn greet(&self, session: &Session, start: StartKind) -> Result<Answer> {
-        let in_doubt = session.teammate.is_some() && !(session.confirmed && session.active_agent().is_some());
+        let in_doubt =
+            session.is_teammate() && !(session.role.is_confirmed() && session.active_agent().is_some());
         if in_doubt {
             return Ok(Answer::Context(greeting::NEUTRAL.into()));
         }
@@ -104,10 +104,10 @@ impl Hook<'_> {
             }
         };
         self.sessions.update(&session.key, |session| {
-            session.ungreeted = None;
+            session.note_greeted();
             match &line.agent {
                 Some(agent) => session.bind(agent, self.now, self.client),
-                None => session.joins = Some(line.id().to_owned()),
+                None => session.join(line.id()),
             }
         })?;
         match prompt {
@@ -173,15 +173,15 @@ impl Hook<'_> {
 
         if cleared {
             // Teammates live on, in new transcripts.
-            self.sessions.update(&session.key, |session| session.life = Lifecycle::Cleared)?;
+            self.sessions.update(&session.key, Session::end_by_clear)?;
             for session in ending {
                 self.record(session, Trigger::Exit)?;
             }
             return Ok(Answer::Nothing);
         }
         for session in &mut ending {
-            session.hung_up = self.event.hung_up;
-            self.sessions.update(&session.key, |session| session.life = Lifecycle::Ended)?;
+            session.note_hang_up(self.event.hung_up);
+            self.sessions.update(&session.key, Session::end)?;
         }
         if is_followed {
             recovery::conclude(self.zone()?, self.clients, &ending, Trigger::Exit)?;

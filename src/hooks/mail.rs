@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Hook;
 use crate::documents::{Document, Rooms};
 use crate::format::{Actor, PathKind, Team, ZonePath, text};
-use crate::recorder::session::{MentionedMail, Session};
+use crate::recorder::session::Session;
 
 const MOST_NAMED: usize = 5;
 const LONGEST_SUBJECT: usize = 80;
@@ -48,7 +48,7 @@ impl Hook<'_> {
         self.sessions.update(&session.key, |session| {
             let documents = inbox.iter().map(|document| document.id.clone()).collect();
             inbox.retain(|document| !session.mail.documents.contains(&document.id));
-            session.mail = MentionedMail { rooms, documents };
+            session.note_mail(rooms, documents);
         })?;
         let named = inbox.iter().take(MOST_NAMED).map(|document| {
             let gist = text::one_line(&format!("from {}: {}", document.from, document.subject));

@@ -9,6 +9,7 @@ mod greeting;
 mod identity;
 mod lifecycle;
 mod mail;
+mod off_record;
 mod powershell;
 mod recall;
 mod rules;
@@ -77,6 +78,9 @@ impl<'a> Hook<'a> {
 
     pub fn answer(&self) -> Result<Answer> {
         self.log_failure(self.track_shell());
+        if let Some(answer) = self.heed_off_prompt()? {
+            return Ok(answer);
+        }
         let session = match &self.event.speaker {
             Speaker::Main | Speaker::Named(_) => self.main_conversation(self.event.kind)?,
             Speaker::Teammate { id, name, .. } => self.within_session(id, name)?,
@@ -85,7 +89,7 @@ impl<'a> Hook<'a> {
         let failed = self.event.kind == EventKind::TurnFailed;
         let session = match session.failed == failed || self.event.kind == EventKind::Idle {
             true => session,
-            false => self.sessions.update(&session.key, |session| session.failed = failed)?,
+            false => self.sessions.update(&session.key, |session| session.note_turn_failed(failed))?,
         };
         match self.event.kind {
             EventKind::Started(start) => {
@@ -109,7 +113,7 @@ impl<'a> Hook<'a> {
                 let session = self.record(session, Trigger::TurnEnd(answer));
                 self.log_failure(self.after_turn());
                 let session = session?;
-                match session.teammate {
+                match session.teammate_name() {
                     Some(_) => self.prepare_gate(&session).map(|()| Answer::Nothing),
                     None if continued || !self.event.attended => Ok(Answer::Nothing),
                     None => self.gate_session(&session),
@@ -199,7 +203,7 @@ impl<'a> Hook<'a> {
         }
         match session.agent() {
             Some(agent) if session.displaced == Displaced::Untold => {
-                self.sessions.update(&session.key, |session| session.displaced = Displaced::Told)?;
+                self.sessions.update(&session.key, Session::note_told_of_displacement)?;
                 notices.push(greeting::displaced(&agent));
             }
             _ => notices.extend(self.new_mail(&session)?),
@@ -213,7 +217,10 @@ impl<'a> Hook<'a> {
         let compacted =
             session.transcript.as_ref().is_some_and(|file| self.client.has_compacted(file, &mut watched));
         if watched != session.watched || session.ungreeted.is_some() {
-            self.sessions.update(&session.key, |it| (it.watched, it.ungreeted) = (watched, None))?;
+            self.sessions.update(&session.key, |session| {
+                session.note_watched(watched);
+                session.note_greeted();
+            })?;
         }
         if compacted {
             self.record(session.clone(), Trigger::Compaction)?;

@@ -9,15 +9,15 @@ use chrono::Utc;
 use log::debug;
 
 use super::Hook;
-use crate::caller::{clock, switch};
+use crate::caller::clock;
 use crate::format::Time;
+use crate::hooks;
 use crate::os::lock;
 use crate::recorder::client::{Answer, Client, Clients, EventKind, HookOutput, Payload};
 use crate::state::{Job, hook_errors};
 use crate::store::Location;
 use crate::worker;
 use crate::zone::Zone;
-use crate::{hooks, recorder};
 
 /// The longest that a hook waits for locks, in all. What it cannot write, a later one does.
 const PATIENCE: std::time::Duration = std::time::Duration::from_millis(1_800);
@@ -66,10 +66,8 @@ fn try_answer(
     };
     let now = now();
     lock::limit_waiting(PATIENCE);
-    if switch("ATWZ_RECORD") == Some(false) && !recorder::is_off(&location, event.session) {
-        recorder::keep_off(&location, event.session)?;
-    }
     let hook = Hook::new(clients, client, &event, &location, now);
+    hook.heed_record_variable()?;
     let answer = panic::catch_unwind(AssertUnwindSafe(|| hook.answer()))
         .unwrap_or_else(|_| Err(anyhow!("atwz crashed, which is a bug")))
         .inspect_err(|error| hook_errors::log(&location, now, event.name, error));

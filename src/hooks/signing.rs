@@ -38,7 +38,7 @@ impl Hook<'_> {
             self.log_failure(self.zone().map(|zone| recovery::recover(zone, self.clients)));
         }
         let is_shared = || self.sessions.shells(session.id()).is_ok_and(|shells| shells.has_guests());
-        match session.author().filter(|_| session.teammate.is_some()) {
+        match session.author().filter(|_| session.is_teammate()) {
             Some(name) => self.signed(line, &name),
             None if self.client.has_anonymous_shell() || is_shared() => {
                 self.signed(line, &session.signature())

@@ -23,33 +23,25 @@ impl Hook<'_> {
         }
         // Ending them last lets a hook that runs beside this one inherit the same.
         for session in &before {
-            self.sessions.update(&session.key, |session| session.life = Lifecycle::Ended)?;
+            self.sessions.update(&session.key, Session::end)?;
         }
         Ok(())
     }
 
     /// An agent goes on in its successor. Other work does too, unless it was `cleared` away.
     pub fn succeed(&self, last: &Session, cleared: bool) -> Result<()> {
-        let heir = Session {
-            key: self.event.session.into(),
-            transcript: self.event.transcript.as_deref().map(Into::into),
-            process: self.process(),
-            progress: 0.into(),
-            life: Lifecycle::Open,
-            confirmed: true,
-            joins: None,
-            ..last.clone()
-        };
-        if heir.home.is_some() {
-            self.sessions.update(self.event.session, |session| {
-                if session.home.is_none() {
-                    *session = heir;
+        if last.home.is_some() {
+            let transcript = self.event.transcript.clone();
+            self.sessions
+                .update(self.event.session, |heir| heir.succeed(last, transcript, self.process()))?;
+        } else if let Some(line) = last.plain_line() {
+            self.sessions.update(self.event.session, |heir| {
+                if cleared {
+                    heir.follow_cleared(line)
+                } else {
+                    heir.join(line)
                 }
-            })?;
-        } else if let Some(line) = last.plain_line().map(str::to_owned) {
-            self.sessions.update(self.event.session, |session| {
-                *(if cleared { &mut session.cleared } else { &mut session.joins }) = Some(line);
-                session.process = self.process();
+                heir.open(self.process());
             })?;
         }
         Ok(())

@@ -13,12 +13,12 @@ impl Hook<'_> {
     /// Adds the team's rules to a spawn, and a known member's role and brief, so that the lead never reads them.
     pub fn before_spawn(&self, lead: &Session, spawn: Spawn<'_>) -> Result<Answer> {
         // Only an interactive lead can start teammates: anyone else gets a subagent.
-        let (Some(name), None, true) = (spawn.name, &lead.teammate, self.event.attended) else {
+        let (Some(name), None, true) = (spawn.name, lead.teammate_name(), self.event.attended) else {
             return Ok(Answer::Nothing);
         };
         let zone = self.zone()?;
         recovery::recover(zone, self.clients);
-        let forget = |lead: &mut Session| lead.aliases.retain(|(given, _)| given != name);
+        let forget = |lead: &mut Session| lead.drop_alias(name);
         let team = self.team_of(lead);
         let listed = team
             .as_ref()
@@ -39,10 +39,9 @@ impl Hook<'_> {
         }
         if listed == Some(true) {
             rivals::displace(zone, self.clients, &bearers)?;
-            let alias = team
-                .and_then(|team| self.client.second_name(name, &team))
-                .map(|given| (given, lead.asked_for(name).into()));
-            self.sessions.update(&lead.key, |lead| lead.aliases.extend(alias))?;
+            if let Some(given) = team.and_then(|team| self.client.second_name(name, &team)) {
+                self.sessions.update(&lead.key, |now| now.add_alias(given, lead.asked_for(name)))?;
+            }
         }
         let briefing = format!("{}\n{}", spawn::briefing(zone, &tree, &member)?, rules::of_a_teammate());
         Ok(Answer::Spawn { briefing, model: member.model })
@@ -53,9 +52,8 @@ impl Hook<'_> {
             return Ok(());
         };
         let lead = self.sessions.update(&lead.key, |lead| {
-            lead.client_team = team.map(str::to_owned);
-            lead.spawned.retain(|(earlier, _)| earlier != name);
-            lead.spawned.push((name.into(), spawn.description.into()));
+            lead.lead_team(team);
+            lead.note_spawn(name, spawn.description);
         })?;
         let role = Role {
             prompt: role.into(),
@@ -74,8 +72,8 @@ impl Hook<'_> {
     }
 
     pub fn receipt(&self, session: &Session) -> Result<()> {
-        if session.active_agent().is_some() && session.teammate.is_some() && !session.spoke {
-            let session = self.sessions.update(&session.key, |session| session.spoke = true)?;
+        if session.active_agent().is_some() && session.is_teammate() && !session.spoke {
+            let session = self.sessions.update(&session.key, Session::note_receipt)?;
             enrolment::report(self.zone()?, &session, RosterUpdate::Receipt)?;
         }
         Ok(())
@@ -83,7 +81,7 @@ impl Hook<'_> {
 
     /// The teammate has agreed to shut down.
     pub fn leaves(&self, session: &Session) -> Result<()> {
-        match &session.teammate {
+        match session.teammate_name() {
             Some(name) if session.life == Lifecycle::Open => self.shut_down(session, name),
             _ => Ok(()),
         }
@@ -91,7 +89,7 @@ impl Hook<'_> {
 
     /// The lead has stopped a task. Given a task's id, the client reports only its description.
     pub fn stopped(&self, lead: &Session, name: &str, description: Option<&str>) -> Result<()> {
-        if self.teammates_of(lead).any(|session| session.teammate.as_deref() == Some(name)) {
+        if self.teammates_of(lead).any(|session| session.teammate_name() == Some(name)) {
             return self.shut_down(lead, name);
         }
         let mut described = lead.spawned.iter().filter(|(_, spawned_as)| description == Some(spawned_as));
@@ -104,9 +102,9 @@ impl Hook<'_> {
     /// `/clear` leaves an in-process teammate with several sessions, which all end.
     fn shut_down(&self, colleague: &Session, name: &str) -> Result<()> {
         let mut bound = None;
-        for session in self.teammates_of(colleague).filter(|it| it.teammate.as_deref() == Some(name)) {
+        for session in self.teammates_of(colleague).filter(|it| it.teammate_name() == Some(name)) {
             if session.life == Lifecycle::Open {
-                self.sessions.update(&session.key, |session| session.life = Lifecycle::Ended)?;
+                self.sessions.update(&session.key, Session::end)?;
             }
             bound = bound.or(session.active_agent().map(|_| session));
         }
@@ -117,7 +115,7 @@ impl Hook<'_> {
         self.sessions
             .all()
             .into_iter()
-            .filter(|session| session.teammate.is_some() && session.runs_with(colleague))
+            .filter(|session| session.is_teammate() && session.runs_with(colleague))
     }
 }
 

@@ -148,9 +148,9 @@ fn conversation_of(
     // A teammate's own conversation is its lead's to bring back, and a client looks for one only where it began.
     let is_there = match Sessions::of(zone.store().location()).get(id) {
         Some(local) => {
-            local.teammate.is_none()
+            !local.is_teammate()
                 && local.worktree.as_deref().is_none_or(|began| began == top)
-                && local.transcript.is_some_and(|file| file.exists())
+                && local.transcript.as_ref().is_some_and(|file| file.exists())
         }
         None if session.card.place.is_none() => crate::recorder::import::has_transcript(client, top, id),
         None => false,

@@ -239,7 +239,8 @@ impl Reactivator<'_> {
                 zone.notice(format!("this session is {agent}, and stays in that line of work"))
             }
             Some((own, None)) => drop(Sessions::of(zone.store().location()).update(&own.key, |session| {
-                (session.joins, session.client) = (Some(taken.line.id().to_owned()), own.client.clone());
+                session.join(taken.line.id());
+                session.place_in(&own.client, None);
             })?),
             None => {}
         }
@@ -358,7 +359,7 @@ impl Reactivator<'_> {
         let (mut ours, mut rivals) = (Vec::new(), Vec::new());
         for agent in agents {
             let (own, others) = binding::running(self.zone, agent, self.own.as_ref());
-            ours.extend(own.into_iter().filter(|session| session.teammate.is_some()));
+            ours.extend(own.into_iter().filter(|session| session.is_teammate()));
             rivals.extend(others);
         }
         let name = self.request.name.map(shlex::try_quote).transpose()?;

@@ -28,7 +28,7 @@ use log::debug;
 
 use self::client::Client;
 use self::membership::Membership;
-pub use self::off_record::{is_off, keep_off, keep_off_in_every_clone};
+pub use self::off_record::{OFF_THE_RECORD, is_off, is_off_asked_for, keep_off, keep_off_in_every_clone};
 use self::reader::{NewSteps, TranscriptReader};
 use self::seen::SeenSteps;
 use self::session::{Session, Sessions};
@@ -51,7 +51,7 @@ const OVERDUE: TimeDelta = TimeDelta::seconds(30);
 /// Whether [`record`] has anything to do for this session. It opens no store.
 pub fn follows(location: &Location, session: &Session) -> bool {
     session.active_agent().is_some()
-        || (session.teammate.is_none()
+        || (!session.is_teammate()
             && session.home.is_none()
             && ((session.plain_line().is_some()) || Zone::records_every_session(location)))
 }
@@ -161,11 +161,10 @@ pub fn record(zone: &Zone, client: &dyn Client, session: &Session, trigger: Trig
         }
         writer.progress.awaited = await_transcript(zone, session, transcript, trigger);
         let recorded = sessions.update(&session.key, |now| {
-            now.progress = writer.progress.clone();
-            if now.joins == session.joins {
-                now.joins.clone_from(&writer.membership.joins);
+            now.note_recorded(writer.progress.clone(), batch.draft.worked_at.filter(|_| writes));
+            if let (Some(line), None) = (&session.joins, &writer.membership.joins) {
+                now.note_joined(line);
             }
-            now.gate.note_recorded_work(batch.draft.worked_at.filter(|_| writes));
         })?;
         if !batch.more {
             return Ok(recorded);
@@ -204,7 +203,7 @@ fn await_transcript(zone: &Zone, session: &Session, transcript: &Path, trigger: 
 pub fn drop_cached_text(location: &Location) -> Result<()> {
     let sessions = Sessions::of(location);
     for session in sessions.all().iter().filter(|session| !session.progress.open.is_empty()) {
-        sessions.update(&session.key, |session| session.progress.open.clear())?;
+        sessions.update(&session.key, Session::drop_open_calls)?;
     }
     Ok(())
 }

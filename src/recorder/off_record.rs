@@ -1,4 +1,4 @@
-//! Sessions that are kept off the record: started with `ATWZ_RECORD=0`, or forgotten.
+//! Sessions that are kept off the record: started with `ATWZ_RECORD=0`, told `atwz off`, or forgotten.
 //!
 //! A client's transcript outlives the clone, so there is a note in the user's home as well as in the clone.
 
@@ -11,14 +11,19 @@ use crate::os::{self, disk};
 use crate::state::LocalFile;
 use crate::store::Location;
 
+/// What the user is told on going off the record.
+pub const OFF_THE_RECORD: &str = "Nothing more of this session is recorded. What was recorded before stays, until `atwz forget` removes it.";
+
 /// What the user types, as a prompt, to take the rest of a session off the record.
 const PROMPTS: [&str; 2] = ["atwz off", "atwz: off"];
 
 /// Whether a prompt starts with those words.
-pub fn is_asked_for(prompt: &str) -> bool {
+pub fn is_off_asked_for(prompt: &str) -> bool {
     let prompt = prompt.trim_start();
     PROMPTS.iter().any(|words| match prompt.split_at_checked(words.len()) {
-        Some((start, rest)) => start.eq_ignore_ascii_case(words) && !rest.starts_with(char::is_alphanumeric),
+        Some((start, rest)) => {
+            start.eq_ignore_ascii_case(words) && !rest.starts_with(|c: char| c.is_alphanumeric() || c == '-')
+        }
         None => false,
     })
 }

@@ -123,7 +123,7 @@ impl<'a> TranscriptReader<'a> {
                 continue;
             }
             let is_old = index < copied || keys.is_among(&known);
-            batch.end.off |= step.request().is_some_and(|line| off_record::is_asked_for(&line.text));
+            batch.end.off |= step.request().is_some_and(|line| off_record::is_off_asked_for(&line.text));
             if let Activity::Rewound(rewind) = &step.activity {
                 batch.requests.note_points(rewind);
             }

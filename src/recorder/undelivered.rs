@@ -52,7 +52,7 @@ pub fn note(zone: &Zone, client: &dyn Client, session: &Session, ending: &[Sessi
                     }
                 }
             }
-            let lead = run.iter().find(|session| session.teammate.is_none());
+            let lead = run.iter().find(|session| !session.is_teammate());
             for (from, text) in lead.into_iter().flat_map(|lead| client.unread(lead, agent)) {
                 mail.queued(clean(Line::new(Verb::Undelivered(from), text), zone.store().redactor()));
             }

@@ -31,12 +31,7 @@ fn close_the_dead(zone: &Zone, clients: Clients) -> Result<()> {
     let sessions = Sessions::of(zone.store().location());
     let (dead, others): (Vec<_>, Vec<_>) = sessions.all().into_iter().partition(|it| it.is_dead(zone.now()));
     for session in conclude(zone, clients, &dead, Trigger::Recovery)? {
-        // A resumed session has a new process by now, and stays open.
-        sessions.update(&session.key, |now| {
-            if now.process == session.process {
-                now.life = Lifecycle::Closed;
-            }
-        })?;
+        sessions.update(&session.key, |now| now.close(session.process.as_ref()))?;
     }
     for session in others.iter().filter(|it| it.behind || !it.errands.is_empty()) {
         catch_up(zone, clients.of(session), session, Trigger::Recovery)?;
@@ -72,15 +67,14 @@ pub fn catch_up(
 ) -> Result<Session> {
     let recorded = record(zone, client, session, trigger);
     if session.behind != recorded.is_err() {
-        Sessions::of(zone.store().location()).update(&session.key, |it| it.behind = recorded.is_err())?;
+        Sessions::of(zone.store().location()).update(&session.key, |it| it.note_behind(recorded.is_err()))?;
     }
     enrolment::run_errands(zone, recorded.as_ref().unwrap_or(session)).and(recorded)
 }
 
 /// Any but a teammate's can be resumed for as long as the client keeps its transcript.
 fn is_past_use(session: &Session, zone: &Zone) -> bool {
-    let resumable =
-        session.teammate.is_none() && session.transcript.as_ref().is_some_and(|file| file.exists());
+    let resumable = !session.is_teammate() && session.transcript.as_ref().is_some_and(|file| file.exists());
     !resumable && session.since.is_none_or(|since| zone.now() - since > KEPT)
 }
 
@@ -96,7 +90,7 @@ pub fn conclude(
     let mut concluded = Vec::new();
     for session in ending {
         let mut session = session.clone();
-        if !session.confirmed {
+        if !session.role.is_confirmed() {
             session = confirm_posthumously(zone, clients, session)?;
         }
         let trigger = if session.life == Lifecycle::Open { trigger } else { Trigger::Exit };
@@ -117,8 +111,8 @@ pub fn conclude(
 /// Checks the presumed identity of a session that died before its next hook could.
 fn confirm_posthumously(zone: &Zone, clients: Clients, session: Session) -> Result<Session> {
     match session.transcript.as_deref().and_then(|file| clients.of(&session).first_message(file)) {
-        Some(first_message) if session.teammate.is_some() => Sessions::of(zone.store().location())
-            .update(&session.key, |session| session.set_post(first_message.place, true)),
+        Some(first_message) if session.is_teammate() => Sessions::of(zone.store().location())
+            .update(&session.key, |session| session.set_role(first_message.place, true)),
         _ => Ok(session),
     }
 }

@@ -8,7 +8,7 @@ use crate::error::{ErrorKind, refuse};
 use crate::format::Agent;
 use crate::recorder::Trigger;
 use crate::recorder::client::Clients;
-use crate::recorder::session::{Displaced, Session, Sessions};
+use crate::recorder::session::{Session, Sessions};
 use crate::zone::Zone;
 
 /// Makes the caller's session act as `name`. With no name, only says who is acting.
@@ -80,7 +80,7 @@ pub fn displace(zone: &Zone, clients: Clients, rivals: &[Session]) -> Result<()>
     super::conclude(zone, clients, rivals, Trigger::Recovery)?;
     let sessions = Sessions::of(zone.store().location());
     for rival in rivals {
-        sessions.update(&rival.key, |rival| rival.displaced = Displaced::Untold)?;
+        sessions.update(&rival.key, Session::displace)?;
     }
     Ok(())
 }

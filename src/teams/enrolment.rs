@@ -93,10 +93,10 @@ pub fn bind(
     agent: &Agent,
 ) -> Result<Session> {
     let sessions = Sessions::of(zone.store().location());
-    let run = sessions.get(lead).and_then(|lead| lead.run);
+    let run = sessions.get(lead).and_then(|lead| lead.run.clone());
     sessions.update(&teammate.key, |session| {
         session.bind(agent, zone.now(), client);
-        session.run = run;
+        session.join_run(run);
     })
 }
 
@@ -180,7 +180,7 @@ fn with_prefix(team: &Team, name: &str) -> String {
 pub fn report(zone: &Zone, teammate: &Session, errand: RosterUpdate) -> Result<()> {
     run_errands(
         zone,
-        &Sessions::of(zone.store().location()).update(&teammate.key, |it| it.errands.push(errand))?,
+        &Sessions::of(zone.store().location()).update(&teammate.key, |it| it.add_errand(errand))?,
     )
 }
 
@@ -195,7 +195,7 @@ pub fn run_errands(zone: &Zone, session: &Session) -> Result<()> {
     });
     if done.as_ref().err().map(ErrorKind::of) != Some(ErrorKind::Busy) {
         Sessions::of(zone.store().location())
-            .update(&session.key, |it| it.errands.retain(|errand| !session.errands.contains(errand)))?;
+            .update(&session.key, |it| it.finish_errands(&session.errands))?;
     }
     done
 }

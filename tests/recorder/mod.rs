@@ -3,4 +3,5 @@
 mod branching;
 mod commands;
 mod import;
+mod off;
 mod words;

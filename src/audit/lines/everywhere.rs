@@ -94,7 +94,7 @@ fn running(zone: &Zone, lines: &Lines) -> Result<Vec<ListedSession>> {
     let (location, mut found) = (zone.store().location(), Vec::new());
     for session in Sessions::of(location).all() {
         let is_recorded = recorder::follows(location, &session) && !recorder::is_off(location, session.id());
-        if !session.is_running() || session.teammate.is_some() || !is_recorded {
+        if !session.is_running() || session.is_teammate() || !is_recorded {
             continue;
         }
         let outline = session.line(lines.work)?.map(|line| lines.work.outline(&line)).transpose()?.flatten();
@@ -103,9 +103,9 @@ fn running(zone: &Zone, lines: &Lines) -> Result<Vec<ListedSession>> {
             None => ListedSession {
                 name: lines.work.abbreviation(&session.key)?.to_owned(),
                 card: Card {
-                    id: session.key,
-                    client: session.client,
-                    branch: session.branch,
+                    id: session.key.clone(),
+                    client: session.client.clone(),
+                    branch: session.branch.clone(),
                     started: zone.now(),
                     last: zone.now(),
                     ..Card::default()

@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     )?;
     let mut after = String::new();
     if changed.records_more {
-        after.push_str("\nFrom now on every session here is recorded, and not only those of agents; ATWZ_RECORD=0 keeps one off the record.");
+        after.push_str("\nFrom now on every session here is recorded, and not only those of agents; type `atwz off` in one to take it off the record.");
     }
     if !changed.syncs && !changed.dry_run {
         after.push_str(

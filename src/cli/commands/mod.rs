@@ -48,6 +48,7 @@ mod log;
 mod mark;
 mod mcp;
 mod note;
+mod off;
 mod onboard;
 mod pack;
 mod promise;
@@ -146,6 +147,7 @@ commands! {
         Restore(restore),
         Undo(undo),
         Forget(forget),
+        Off(off),
         Log(log),
         Diff(diff),
         Blame(blame),

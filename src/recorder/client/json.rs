@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -12,6 +14,8 @@ const MOST_VALUES: usize = 100_000;
 const SURE_MEMBERS: usize = 100;
 const SURE_DEPTH: usize = 2;
 
+static ESCAPES: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));
+
 /// The text of `json` as serde_json takes it, with U+FFFD for each broken character.
 ///
 /// The clients are JavaScript programs. One that shortens a text may cut between the halves of an emoji, and
@@ -20,7 +24,7 @@ pub fn well_formed(json: &[u8]) -> Cow<'_, str> {
     let mut text = str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Cow::Borrowed);
     let escape_at = |text: &str, at| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut at = 0;
-    while let Some(distance) = memchr::memmem::find(&text.as_bytes()[at..], b"\\u") {
+    while let Some(distance) = ESCAPES.find(&text.as_bytes()[at..]) {
         at += distance;
         let is_escaped = text[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
         match (escape_at(&text, at), escape_at(&text, at + 6)) {

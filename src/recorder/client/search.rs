@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 
-use crate::format::{Time, text};
+use crate::format::Time;
 use crate::os;
 
 /// What the start of a transcript says of its session.
@@ -22,7 +23,7 @@ pub struct Header {
 }
 
 /// Stands for one transcript as it is now, and changes when that does.
-pub type TranscriptStamp = String;
+pub type TranscriptStamp = u64;
 
 #[derive(Clone)]
 pub struct FoundTranscript {
@@ -82,8 +83,8 @@ impl<'a> Search<'a> {
             Ok(times) => times,
             Err(error) => return self.unreadable(path, error),
         };
-        let stamp = text::short_id(&[&path.to_string_lossy(), &format!("{length} {modified:?}")]);
-        if self.dismiss_if_settled(&stamp) {
+        let stamp = stamp_of((path.as_os_str(), length, modified));
+        if self.dismiss_if_settled(stamp) {
             return;
         }
         match header() {
@@ -99,9 +100,9 @@ impl<'a> Search<'a> {
 
     /// Offers a session in a database.
     pub fn row(&mut self, database: &Path, header: Header, modified: Time) {
-        let stamp = text::short_id(&[&database.to_string_lossy(), &header.session, &modified.to_rfc3339()]);
+        let stamp = stamp_of((database, &header.session, modified));
         // Nothing says that a database keeps a session's time up to date, so ours are always looked at.
-        if self.ownership(&header.folder) == Ownership::Ours || !self.dismiss_if_settled(&stamp) {
+        if self.ownership(&header.folder) == Ownership::Ours || !self.dismiss_if_settled(stamp) {
             self.sort(FoundTranscript {
                 header,
                 path: database.to_owned(),
@@ -125,10 +126,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn dismiss_if_settled(&mut self, stamp: &TranscriptStamp) -> bool {
-        let is_settled = self.settled.contains(stamp);
+    fn dismiss_if_settled(&mut self, stamp: TranscriptStamp) -> bool {
+        let is_settled = self.settled.contains(&stamp);
         if is_settled {
-            self.dismissed.push(stamp.clone());
+            self.dismissed.push(stamp);
         }
         is_settled
     }
@@ -157,6 +158,13 @@ impl<'a> Search<'a> {
         self.folders.insert(folder.to_owned(), ownership);
         ownership
     }
+}
+
+/// Another build of atwz may hash otherwise, and then only opens every transcript once more.
+fn stamp_of(facts: impl Hash) -> TranscriptStamp {
+    let mut hasher = DefaultHasher::new();
+    facts.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The path with no links in it, as far as it still exists.

@@ -149,7 +149,7 @@ fn settle(
     session: &PastSession,
     open_calls: Vec<(String, String)>,
 ) -> Result<()> {
-    ledger.settled.extend(session.transcripts.iter().map(|transcript| transcript.stamp.clone()));
+    ledger.settled.extend(session.transcripts.iter().map(|transcript| transcript.stamp));
     let may_go_on = session.transcripts.iter().any(|it| zone.now() - it.modified < LONGEST_CALL);
     if may_go_on && !open_calls.is_empty() {
         ledger.open_calls.insert(session.id.clone(), open_calls);

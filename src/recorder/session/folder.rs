@@ -61,8 +61,7 @@ impl Sessions {
         let write = || -> Result<Session> {
             let _lock = self.lock()?;
             let before = self.get(key);
-            let mut session =
-                before.clone().unwrap_or_else(|| Session { key: key.into(), ..Session::default() });
+            let mut session = before.clone().unwrap_or_else(|| Session::unseen(key, ""));
             change(&mut session);
             if before.as_ref() != Some(&session) {
                 Replacement::exclusive(&file, 0o666)?
@@ -91,7 +90,7 @@ impl Sessions {
 
     pub fn rebind(&self, sessions: impl Iterator<Item = Session>, old: &Agent, new: &Agent) -> Result<()> {
         for session in sessions.filter(|session| session.agent().as_ref() == Some(old)) {
-            self.update(&session.key, |session| session.home = Some(new.dir()))?;
+            self.update(&session.key, |session| session.follow_agent(new))?;
         }
         Ok(())
     }
