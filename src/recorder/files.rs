@@ -23,9 +23,3 @@ pub fn end_of(path: &Path, most: u64) -> io::Result<String> {
     let text = String::from_utf8_lossy(&bytes);
     Ok(if start == 0 { &text } else { text.split_once('\n').map_or("", |(_, whole)| whole) }.to_owned())
 }
-
-/// Whether a folder is in one of the worktrees `tops`. A repository that lies in one is another project.
-pub fn is_in(tops: &[PathBuf], folder: &Path) -> bool {
-    let is_top = |dir: &Path| tops.iter().any(|top| top == dir);
-    folder.ancestors().find(|dir| is_top(dir) || dir.join(".git").exists()).is_some_and(is_top)
-}

@@ -39,7 +39,6 @@ pub fn of<'a>(cards: impl IntoIterator<Item = &'a Card>, clients: Clients) -> Ve
     for client in clients.0 {
         let known = client.newest_known_version();
         if let Some(version) = newest.get(client.name())
-            && !known.is_empty()
             && numbers(version) > numbers(known)
         {
             gaps.push(format!(

@@ -27,7 +27,7 @@ pub use self::search::{FoundTranscript, Header, Search, TranscriptStamp};
 pub use self::shell::Purpose;
 pub use self::step::{Activity, Rewind, Step, subagent_work};
 pub use self::teams::{ClientTeam, FirstMessage, ListedTeammate, Teams};
-pub use self::transcript::{Excerpt, Position, Transcript, Transcripts};
+pub use self::transcript::{Excerpt, Position, Transcripts};
 use super::session::Session;
 use crate::error::ErrorKind;
 use crate::store::Location;

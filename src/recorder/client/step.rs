@@ -135,12 +135,6 @@ impl Activity {
         }
     }
 
-    /// The end of a call, and the commit that its output reports, if it made one.
-    pub fn result(id: &str, failed: bool, output: &str) -> impl Iterator<Item = Self> + use<> {
-        let outcome = if failed { Outcome::Failed } else { Outcome::Done };
-        Self::ended(id, outcome, output).into_iter()
-    }
-
     /// The start of the call with this id, with the line that a journal has for its kind.
     pub fn call(id: &str, call: Call<'_>) -> Self {
         let purpose = call.purpose();

@@ -1,9 +1,9 @@
 //! How the recorder reads a conversation, whichever client keeps it.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::search::{Header, Search};
+use super::search::Search;
 use super::step::{Activity, Step};
 use crate::format::journal::{UnknownRecords, Verb};
 
@@ -20,28 +20,10 @@ pub trait Transcripts {
     }
 
     /// The newest version of the client whose records the reader was written for.
-    fn newest_known_version(&self) -> &'static str {
-        ""
-    }
+    fn newest_known_version(&self) -> &'static str;
 
     /// Offers the search every session that the client keeps, in any order.
-    fn find(&self, search: &mut Search) {
-        let tops = search.worktrees();
-        for Transcript { session, path } in self.transcripts(tops) {
-            search.file(&path, || Ok(Some(Header { session, folder: tops[0].clone(), ..Header::default() })));
-        }
-    }
-
-    /// The transcripts of the sessions that ran in these worktrees, in any order.
-    fn transcripts(&self, _worktrees: &[PathBuf]) -> Vec<Transcript> {
-        Vec::new()
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Transcript {
-    pub session: String,
-    pub path: PathBuf,
+    fn find(&self, search: &mut Search);
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -15,13 +15,11 @@ use super::lead_in::LeadIn;
 use super::records::{Block, BlockKind, Record, RecordKind, Usage, text_of};
 use super::tasks::EndedTask;
 use crate::clients::jsonl::Records;
+use crate::clients::steps::{DEEPEST_SUBAGENT, work_of_subagent};
 use crate::format::journal::Verb;
 use crate::format::time;
 use crate::recorder::client::json::text;
-use crate::recorder::client::{Activity, Excerpt, Position, Step, subagent_work};
-
-/// How many levels of subagents are read.
-const DEEPEST: usize = 3;
+use crate::recorder::client::{Activity, Excerpt, Position, Step};
 
 pub fn read(session: &str, path: &Path, from: Position) -> io::Result<Excerpt> {
     Reader::new(session, path, 0).read(from)
@@ -284,18 +282,10 @@ impl<'a> Reader<'a> {
 
     fn work_of(&self, path: &Path) -> Vec<Step> {
         let session = path.file_stem().unwrap_or_default().to_string_lossy();
-        let (mut work, mut from) = (Vec::new(), Position::default());
-        while self.depth < DEEPEST
-            && path != self.path
-            && let Ok(excerpt) = Reader::new(&session, path, self.depth + 1).read(from)
-        {
-            work.extend(subagent_work(excerpt.steps));
-            if !excerpt.more {
-                break;
-            }
-            from = excerpt.next;
+        if self.depth >= DEEPEST_SUBAGENT || path == self.path {
+            return Vec::new();
         }
-        work
+        work_of_subagent(|from| Reader::new(&session, path, self.depth + 1).read(from))
     }
 }
 
