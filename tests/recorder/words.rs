@@ -88,6 +88,17 @@ fn subagents_and_workflows_that_end_in_a_later_turn_give_their_edits_tokens_and_
 }
 
 #[test]
+fn a_subagents_log_of_calls_is_no_part_of_its_report() {
+    let sandbox = Sandbox::new();
+    let mut session = Transcript::new(&sandbox);
+    let call = session.user("Review it").begin("TaskOutput", json!({ "task_id": "a1" }));
+    let result = "[Tool: Write] {\"content\":\"let rate = 1;\"}\nThe rate is wrong";
+    session.finish(&call, Ok(""), json!({ "task": { "task_id": "a1", "status": "completed", "result": result } }));
+    sandbox.ok("import --sessions");
+    assert_eq!(session.steps(&sandbox)[1..], ["Report of subagent: The rate is wrong"]);
+}
+
+#[test]
 fn an_edit_has_its_path_in_the_repository_whichever_worktree_it_was_in() {
     let sandbox = Sandbox::new();
     let (beside, removed) = (sandbox.beside("beside").dir, sandbox.dir.join(".claude/worktrees/removed"));

@@ -57,7 +57,7 @@ impl EndedTask {
             run: None,
             outcome: outcome(status, task["exitCode"].as_i64())?,
             output: ["output", "stdout", "stderr"].map(|key| text(&task[key])).join("\n"),
-            report: task["result"].as_str().map(str::to_owned),
+            report: task["result"].as_str().map(last_words),
         })
     }
 
@@ -81,6 +81,13 @@ impl EndedTask {
     pub fn is_workflow(&self) -> bool {
         self.ids[0].starts_with('w')
     }
+}
+
+/// Some versions of the client give a subagent's whole log for its result, with a line for each call.
+fn last_words(result: &str) -> String {
+    let lines: Vec<&str> = result.lines().collect();
+    let last_call = lines.iter().rposition(|line| line.starts_with("[Tool: "));
+    lines[last_call.map_or(0, |index| index + 1)..].join("\n")
 }
 
 fn outcome(status: &str, code: Option<i64>) -> Option<Outcome> {
