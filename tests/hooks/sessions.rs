@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::API;
 use crate::sandbox::claude::{Client, Mode, TEAMMATE_MODES, steps};
-use crate::sandbox::{Sandbox, feed, stdout};
+use crate::sandbox::{Sandbox, assert_says, feed, stdout};
 
 fn author(sandbox: &Sandbox) -> String {
     sandbox.git("log -1 --format=%an atwz")

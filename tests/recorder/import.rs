@@ -84,7 +84,7 @@ fn a_session_that_an_earlier_release_imported_is_mended_and_nothing_doubles() {
     imported_by_0_2(&sandbox, &scrubbed, "- User: Mail FORGOTTEN\n- Answer: Done");
 
     assert_says(&sandbox.ok("import --sessions"), &["Imported 1 session (1 in place of"]);
-    fs::remove_dir_all(sandbox.dir.join(".git/atwz/private")).unwrap();
+    fs::remove_file(sandbox.dir.join(".git/atwz/private/imports-1.json")).unwrap();
     assert_says(&sandbox.ok("import --sessions"), &["Nothing new"]);
     let shown = sandbox.ok(&format!("show {}", session.id));
     assert_says(&shown, &["flags are odd", "Found it"]);

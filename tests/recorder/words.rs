@@ -93,7 +93,11 @@ fn a_subagents_log_of_calls_is_no_part_of_its_report() {
     let mut session = Transcript::new(&sandbox);
     let call = session.user("Review it").begin("TaskOutput", json!({ "task_id": "a1" }));
     let result = "[Tool: Write] {\"content\":\"let rate = 1;\"}\nThe rate is wrong";
-    session.finish(&call, Ok(""), json!({ "task": { "task_id": "a1", "status": "completed", "result": result } }));
+    session.finish(
+        &call,
+        Ok(""),
+        json!({ "task": { "task_id": "a1", "status": "completed", "result": result } }),
+    );
     sandbox.ok("import --sessions");
     assert_eq!(session.steps(&sandbox)[1..], ["Report of subagent: The rate is wrong"]);
 }
