@@ -17,12 +17,17 @@ from rig import Rig
 ALLOWED = "--allowedTools Bash,Write,Agent"
 CLIENTS = {"claude": replace(CLAUDE, arguments=f"{ALLOWED} -p"), **OTHERS}
 # In seconds.
-SLOWEST_KEY = 3
+SLOWEST_KEY = 5
 MOVE = "*** Begin Patch\n*** Update File: README.md\n*** Move to: {}\n@@\n Shop\n+More\n*** End Patch"
 
 
 def sessions(rig: Rig) -> list[dict]:
     return json.loads(rig.sh("atwz sessions --json"))
+
+
+def assert_all_understood(rig: Rig) -> None:
+    report = rig.sh("atwz doctor || true")
+    assert "did not understand" not in report, report
 
 
 def command(client: Client, line: str, **options: object) -> Turn:
@@ -59,7 +64,7 @@ def commands_end_as_they_did(rig: Rig) -> None:
     journal = journals(rig)
     assert_once(journal, f"- User: {lookalike}", *(f"- Ran: {line}" for _, line in commands))
     assert "ALL-IS-2" not in journal and "outcome unknown" not in journal, journal
-    assert "not understood" not in rig.sh("atwz doctor || true")
+    assert_all_understood(rig)
 
 
 def a_subagents_work_is_its_parents_and_a_fork_inherits_it(rig: Rig) -> None:
@@ -87,6 +92,7 @@ def a_subagents_work_is_its_parents_and_a_fork_inherits_it(rig: Rig) -> None:
 
     rig.sh("atwz import --sessions")
     assert_once(journals(rig), "- User: ", "- Spawned: ", "- Edited: refunds.txt", "- Report of ", report)
+    assert_all_understood(rig)
     [origin] = sessions(rig)
     assert origin["tokens"] >= 100 * len(rig.requests(client.who)), origin
     if client is GEMINI:
@@ -237,6 +243,7 @@ def the_user_answers_runs_and_rewinds_at_a_terminal(rig: Rig) -> None:
     assert "FIRST-ROW" not in journal, journal
     assert not asking or "- Asked: Which store?\n- User, answering: Plain files" in journal, journal
     assert GOAL in brief and "Add an index" in brief and "Drop the table" not in brief, brief
+    assert_all_understood(rig)
 
 
 SCENARIOS = {
