@@ -150,11 +150,18 @@ impl<'a> Selector<'a> {
         if let Some((_, plan)) = of(|voice| *voice == Voice::Plan).next_back() {
             essentials.extend(self.start_of(plan, WHOLE_REQUEST));
         }
+        // An agent that asks a subagent now and then has put what it learnt into its own words. A lead has not.
+        let reports = || of(|voice| matches!(voice, Voice::From(_)));
+        let is_lead = 4 * reports().count() >= self.messages.len();
+        let last_answer = of(|voice| *voice == Voice::Answer).next_back().map_or(0, |(_, range)| range.start);
         let mut senders = Vec::new();
-        for (message, range) in of(|voice| matches!(voice, Voice::From(_))).rev().filter(is_news) {
+        for (message, range) in reports().rev().filter(is_news) {
+            if !is_lead && range.start < last_answer {
+                break;
+            }
             if senders.len() < MOST_SENDERS && !senders.contains(&&message.voice) {
                 senders.push(&message.voice);
-                essentials.push(range.start);
+                essentials.push(self.first_statement(range));
             }
         }
         essentials
@@ -163,6 +170,15 @@ impl<'a> Selector<'a> {
     /// The candidates that begin in the first `bytes` of a message.
     fn start_of(&self, message: &Range<usize>, bytes: usize) -> impl Iterator<Item = usize> {
         message.clone().take_while(move |&index| self.candidates[index].passage.offset < bytes)
+    }
+
+    /// The first candidate of a message that is more than a greeting, a heading or an announcement.
+    fn first_statement(&self, message: &Range<usize>) -> usize {
+        let says_something = |&index: &usize| {
+            let Passage { text, form, .. } = self.candidates[index].passage;
+            text.len() > GREETING && !matches!(form, Form::Heading | Form::Announcement)
+        };
+        self.start_of(message, WHOLE_REQUEST).find(says_something).unwrap_or(message.start)
     }
 
     /// The first line that is kept of what was pasted into a message.

@@ -211,7 +211,7 @@ fn joined_sentences(paragraph: &str, voice: &Voice) -> Vec<(String, Form)> {
     let mut sentences = prose::sentences(paragraph);
     sentences.dedup();
     for sentence in sentences {
-        let form = cues::form_of(sentence, voice.is_agents());
+        let form = cues::form_of(sentence, voice.is_agents() || matches!(voice, Voice::From(_)));
         let can_join = |(before, its_form): &&mut (String, Form)| {
             let is_short =
                 before.len().min(sentence.len()) < FRAGMENT || before.len() + sentence.len() < SHORT_PAIR;

@@ -46,8 +46,7 @@ pub fn of_passage(message: &StoryMessage, passage: &Passage, end: u64, backgroun
         Voice::User { .. } | Voice::Plan | Voice::Note => 1.4,
         Voice::Answer => 1.2,
         Voice::Remark => 1.1,
-        Voice::From(_) => 0.9,
-        Voice::To(_) | Voice::Failure(_) => 0.7,
+        Voice::From(_) | Voice::To(_) | Voice::Failure(_) => 0.7,
         Voice::Summary if background.has_summary => 0.0,
         Voice::Summary => 0.6,
     };
