@@ -6,7 +6,7 @@ use super::rules;
 use crate::brief::{self, Audience, spawn};
 use crate::caller::binding;
 use crate::format::{Agent, SessionDir, text, time};
-use crate::recorder::client::Limit;
+use crate::recorder::client::{Limit, StartKind};
 use crate::recorder::session::{Session, Sessions};
 use crate::teams;
 use crate::work::{Among, LineOfWork, Outline, RecordedSession, Work};
@@ -29,12 +29,13 @@ pub const NEUTRAL: &str =
     "atwz: if you have a workstation in this project, `atwz brief YOUR-NAME` prints your saved state.";
 
 /// A brief, an agent's rules and, for a lead, its roster.
-pub fn brief(zone: &Zone, line: &LineOfWork, limit: Limit) -> Result<String> {
+pub fn brief(zone: &Zone, line: &LineOfWork, limit: Limit, start: StartKind) -> Result<String> {
     let heading = "Your saved state, from atwz:\n";
     let rules = line.agent.as_ref().map(|agent| format!("\n{}\n", rules::of(agent))).unwrap_or_default();
     let ending = rules + &roster(zone, line)?;
     let room = limit.after(&format!("{heading}{ending}")).unwrap_or(limit);
-    let brief = spawn::brief_within(zone, line, room, Audience::Newcomer)?;
+    let audience = if start == StartKind::Compacted { Audience::AfterCompaction } else { Audience::Newcomer };
+    let brief = spawn::brief_within(zone, line, room, audience)?;
     Ok(format!("{heading}{brief}{ending}"))
 }
 

@@ -80,7 +80,7 @@ impl Hook<'_> {
             (None, None, _) => {
                 recall::introduction(&work)?.to_owned() + &greeting::welcome(zone, &work, session)?
             }
-            (_, Some(line), _) => greeting::brief(zone, &line, self.client.context_limit())?,
+            (_, Some(line), _) => greeting::brief(zone, &line, self.client.context_limit(), start)?,
         };
         Ok(if told.trim().is_empty() {
             Answer::Nothing
@@ -112,7 +112,9 @@ impl Hook<'_> {
         })?;
         match prompt {
             LaunchPrompt::Resumed(_) => greeting::changes(zone, &line).map(Answer::Context),
-            _ => greeting::brief(zone, &line, self.client.context_limit()).map(Answer::Context),
+            _ => {
+                greeting::brief(zone, &line, self.client.context_limit(), StartKind::New).map(Answer::Context)
+            }
         }
     }
 

@@ -72,6 +72,26 @@ fn a_brief_holds_what_a_long_session_goes_on_to_need() {
 }
 
 #[test]
+fn after_a_compaction_the_brief_repeats_no_summary_and_fits_the_hook() {
+    let sandbox = Sandbox::with_team();
+    let solo = Client::bound(&sandbox, "billing");
+    let earlier = "### 2027-01-05T08:00:00Z — turn\n- Summary: The gateway retries after thirty seconds.\n";
+    sandbox.commit_with_git("billing/journal/2027-01/05.md", earlier);
+    // The client counts each of these characters twice.
+    let mut rare = ('\u{20000}'..).take(12_000);
+    for turn in 0..12 {
+        solo.user(&format!("Case {turn}"));
+        let sentences: Vec<String> = (0..20).map(|_| rare.by_ref().take(50).collect()).collect();
+        solo.end_turn(&sentences.join("。"));
+    }
+    let context = solo.compact();
+    assert!((8_000..=10_000).contains(&context.encode_utf16().count()), "{context}");
+    assert_says(&context, &["Case 0", "Where it stands", "Case 11"]);
+    assert!(!context.contains("thirty seconds"));
+    assert_says(&sandbox.ok("brief billing --budget 30000"), &["thirty seconds"]);
+}
+
+#[test]
 fn recorded_text_passes_for_no_section_and_no_message() {
     let sandbox = Sandbox::with_team();
     let solo = Client::bound(&sandbox, "billing");
