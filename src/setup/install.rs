@@ -204,7 +204,7 @@ fn erase(store: &Store) -> Result<Vec<String>> {
     let own = if location.is_private() {
         location.common_dir().to_owned()
     } else {
-        let remains = Purge::erase(&store)?;
+        let remains = Purge::erase(store)?;
         notes
             .extend(remains.refs.iter().map(|name| format!("your {name} still leads to the zone's history")));
         notes.extend(

@@ -289,7 +289,8 @@ fn a_fork_forgets_too(case: &mut Case) {
 
 fn growth_repeats_nothing(case: &mut Case) {
     let file = case.path("refund.py");
-    let events: [&dyn Fn(&mut dyn StandIn); 6] = [
+    type Growth<'a> = &'a dyn Fn(&mut dyn StandIn);
+    let events: [Growth; 6] = [
         &|session| session.prompt("Add refunds"),
         &|session| session.run("make one", Ending::Exit(2, "")),
         &|session| session.delegate(&file, CODE, 40, "The ledger needs a key"),
