@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Hook;
 use crate::caller::variable;
 use crate::recorder::client::{Answer, EventKind};
-use crate::recorder::{self, OFF_THE_RECORD};
+use crate::recorder::{self, OFF_THE_RECORD, Trigger};
 
 const VARIABLE: &str = "ATWZ_RECORD";
 
@@ -43,6 +43,10 @@ impl Hook<'_> {
             || !self.event.prompt.is_some_and(recorder::is_off_asked_for)
         {
             return Ok(None);
+        }
+        // The last turn may have been interrupted, or have reached the transcript late. The recorder stops at the prompt.
+        if let Some(session) = self.sessions.get(self.event.session) {
+            self.log_failure(self.record(session, Trigger::Meanwhile).map(drop));
         }
         recorder::keep_off(self.location, self.event.session)?;
         self.remarks.borrow_mut().push(format!("atwz: {OFF_THE_RECORD}"));

@@ -12,9 +12,12 @@ fn a_prompt_takes_the_rest_of_a_session_off_the_record_with_hooks_or_without() {
         let sandbox = Sandbox::new();
         sandbox.ok("install");
         let mut session = Transcript::new(&sandbox);
+        if has_hooks {
+            session.hook(&sandbox, "SessionStart", json!({}));
+        }
+        // No hook reports the end of this turn.
         session.turn("atwz offers what?");
         if has_hooks {
-            session.hook(&sandbox, "Stop", json!({}));
             let told = session.hook(&sandbox, "UserPromptSubmit", json!({ "prompt": "atwz off, PRIVATE" }));
             assert_says(&told, &["Nothing more of this session is recorded"]);
         }
@@ -27,7 +30,11 @@ fn a_prompt_takes_the_rest_of_a_session_off_the_record_with_hooks_or_without() {
         }
         session.fork().turn("PRIVATE in a fork");
         sandbox.ok("import --sessions");
-        assert_eq!(session.steps(&sandbox), ["User: atwz offers what?", "Answer: Done"]);
+        let steps = session.steps(&sandbox);
+        assert!(
+            steps.len() == 2 && steps[0] == "User: atwz offers what?" && steps[1].ends_with("Done"),
+            "{steps:?}"
+        );
         assert!(!sandbox.record_git("log -p").contains("PRIVATE"));
     }
 }
