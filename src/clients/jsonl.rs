@@ -17,13 +17,13 @@ const CHECKED: u64 = 512;
 const MOST_TRIES: usize = 64;
 
 /// A file, or what one was unpacked to.
-pub trait Source: Read + Seek {}
+pub trait SeekableFile: Read + Seek {}
 
-impl<T: Read + Seek> Source for T {}
+impl<T: Read + Seek> SeekableFile for T {}
 
 /// Reads the records of one excerpt of a transcript.
 pub struct Records {
-    file: BufReader<Box<dyn Source>>,
+    file: BufReader<Box<dyn SeekableFile>>,
     start: u64,
     offset: u64,
     rewritten: bool,
@@ -40,8 +40,8 @@ impl Records {
     }
 
     /// The same for a transcript that had to be unpacked.
-    pub fn of(source: impl Source + 'static, from: Position) -> io::Result<Self> {
-        let mut file: Box<dyn Source> = Box::new(source);
+    pub fn of(source: impl SeekableFile + 'static, from: Position) -> io::Result<Self> {
+        let mut file: Box<dyn SeekableFile> = Box::new(source);
         let rewritten = from.offset > file.seek(SeekFrom::End(0))?
             || (from.check.is_some() && from.check != checksum(&mut file, from.offset)?);
         let offset = if rewritten { 0 } else { from.offset };
@@ -135,7 +135,7 @@ impl Records {
     }
 }
 
-fn checksum(file: &mut impl Source, end: u64) -> io::Result<Option<u32>> {
+fn checksum(file: &mut impl SeekableFile, end: u64) -> io::Result<Option<u32>> {
     let mut bytes = Vec::with_capacity(CHECKED as usize);
     file.seek(SeekFrom::Start(end.saturating_sub(CHECKED)))?;
     file.take(end.min(CHECKED)).read_to_end(&mut bytes)?;

@@ -13,7 +13,7 @@ use crate::format::checkpoint::Topic;
 use crate::format::{Agent, Settings, Stamp, Time, WorkFile, ZonePath, text, time};
 use crate::recorder::client::{Answer, Position, Purpose};
 use crate::recorder::session::Session;
-use crate::recorder::session::gate::{CheckpointFacts, LastWork, Reminder};
+use crate::recorder::session::gate::{CheckpointFacts, CheckpointReminder, LastWork};
 use crate::teams::enrolment;
 
 /// Without a stamp to tell one checkpoint from the next, the time of the last work is kept this fresh.
@@ -92,8 +92,10 @@ impl Hook<'_> {
         }
 
         let transcript = session.transcript.as_ref().and_then(|file| file.metadata().ok());
-        let nudge =
-            Reminder { transcript_length: transcript.map_or(0, |file| file.len()), stamp: facts.files[0] };
+        let nudge = CheckpointReminder {
+            transcript_length: transcript.map_or(0, |file| file.len()),
+            stamp: facts.files[0],
+        };
         self.sessions.update(&session.key, |session| session.note_checkpoint_requested(self.now, nudge))?;
         Ok(Some(self.request(&agent, facts.saved.map(|(at, _)| began.map_or(at, |began| began.min(at))))))
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::passage::{Cutter, Passage, Provenance, Source, SourceKind, Voice};
+use super::passage::{Cutter, IndexedSource, Passage, PassageVoice, Provenance, SourceKind};
 use crate::format::checkpoint::Topic;
 use crate::format::document::DocumentFile;
 use crate::format::{Action, Agent, Checkpoint, Decision, PathKind, Time, WorkFile, ZonePath, text};
@@ -14,7 +14,7 @@ use crate::work::Work;
 #[derive(Default)]
 pub struct CommitContent {
     /// Each with the key under which it replaces an earlier version of itself.
-    pub sources: Vec<(String, Source)>,
+    pub sources: Vec<(String, IndexedSource)>,
     pub added_decisions: Vec<Decision>,
     /// By id.
     pub removed_decisions: Vec<String>,
@@ -98,7 +98,8 @@ impl CommitReader<'_> {
         };
         let (old, new) = (read(change.old)?, read(change.new)?);
         if change.old.is_none() || (&old.subject, &old.body) != (&new.subject, &new.body) {
-            let voice = if change.old.is_none() { self.voice() } else { Voice::Named(new.from.clone()) };
+            let voice =
+                if change.old.is_none() { self.voice() } else { PassageVoice::Named(new.from.clone()) };
             let (key, words) = (format!("document {}", new.id), format!("{}\n{}", new.subject, new.body));
             self.add(key, SourceKind::Document { id: new.id }, self.commit.time, &voice, &words);
         }
@@ -120,7 +121,7 @@ impl CommitReader<'_> {
         self.content
     }
 
-    fn add(&mut self, key: String, kind: SourceKind, time: Time, voice: &Voice, words: &str) {
+    fn add(&mut self, key: String, kind: SourceKind, time: Time, voice: &PassageVoice, words: &str) {
         let mut cutter = Cutter::new(Passage { time, ..Passage::default() });
         cutter.add(voice, words);
         let author = format!("{} <{}>", self.commit.author, self.commit.author_email);
@@ -131,14 +132,14 @@ impl CommitReader<'_> {
             is_mine: other.is_none(),
             person: other.unwrap_or_else(|| who::name(&self.commit.person).to_owned()),
         };
-        self.content.sources.push((key, Source { provenance, passages: cutter.finish() }));
+        self.content.sources.push((key, IndexedSource { provenance, passages: cutter.finish() }));
     }
 
-    fn voice(&self) -> Voice {
+    fn voice(&self) -> PassageVoice {
         match self.action.actor.agent() {
-            _ if self.action.session.is_some() => Voice::Agent,
-            Some(Agent::Person(..)) | None => Voice::User,
-            Some(agent) => Voice::Named(agent.name().to_string()),
+            _ if self.action.session.is_some() => PassageVoice::Agent,
+            Some(Agent::Person(..)) | None => PassageVoice::User,
+            Some(agent) => PassageVoice::Named(agent.name().to_string()),
         }
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::failure;
-use super::passage::{Cutter, Passage, Provenance, Source, SourceKind, Voice, WrittenCode};
+use super::passage::{Cutter, IndexedSource, Passage, PassageVoice, Provenance, SourceKind, WrittenCode};
 use crate::format::journal::{self, Entry, Line, Turn, Verb};
 use crate::format::{SessionDir, ZonePath};
 use crate::page::who;
@@ -14,7 +14,7 @@ const MOST_FILES: usize = 5;
 const MOST_LINES: usize = 16;
 
 /// The session in the folder with this id, if the record or the branch has its journal.
-pub fn of_session(work: &Work, folder: &str) -> Result<Option<Source>> {
+pub fn of_session(work: &Work, folder: &str) -> Result<Option<IndexedSource>> {
     let Some(session) = work.session(folder)?.filter(|session| has_journal(work, &session.card.id)) else {
         return Ok(None);
     };
@@ -26,11 +26,11 @@ pub fn of_session(work: &Work, folder: &str) -> Result<Option<Source>> {
         is_mine: other.is_none(),
         person: other.unwrap_or_else(own_name),
     };
-    Ok(Some(Source { provenance, passages: passages(&work.entries_of(&session)?) }))
+    Ok(Some(IndexedSource { provenance, passages: passages(&work.entries_of(&session)?) }))
 }
 
 /// A page of an agent's journal on the branch, without what [`of_session`] reads. `person` last wrote to it.
-pub fn of_page(work: &Work, page: &ZonePath, person: &str) -> Result<Option<Source>> {
+pub fn of_page(work: &Work, page: &ZonePath, person: &str) -> Result<Option<IndexedSource>> {
     let Some(file) = work.zone().text(page)? else { return Ok(None) };
     let mut entries = journal::entries(&file);
     entries.retain(|entry| !has_journal(work, &entry.mark().session));
@@ -42,7 +42,7 @@ pub fn of_page(work: &Work, page: &ZonePath, person: &str) -> Result<Option<Sour
         is_mine: other.is_none(),
         person: other.unwrap_or_else(|| who::name(person).to_owned()),
     };
-    Ok(Some(Source { provenance, passages: passages(&entries) }))
+    Ok(Some(IndexedSource { provenance, passages: passages(&entries) }))
 }
 
 /// A session that an agent shared has only its card in its own folder.
@@ -60,7 +60,7 @@ fn passages(entries: &[Entry]) -> Vec<Passage> {
     let is_written_on_purpose = |entry: &&Entry| entry.trigger().is_none() && entry.lines().next().is_none();
     for entry in entries.iter().filter(is_written_on_purpose) {
         let mut cutter = Cutter::new(Passage { time: entry.at, turn: passages.len(), ..Passage::default() });
-        cutter.add(&Voice::Agent, &format!("{}\n{}", entry.subject, entry.text()));
+        cutter.add(&PassageVoice::Agent, &format!("{}\n{}", entry.subject, entry.text()));
         passages.extend(cutter.finish());
     }
     passages
@@ -80,7 +80,7 @@ fn of_turn(turn: &Turn, next: Option<&Turn>, position: usize) -> Vec<Passage> {
         if line.verb == Verb::Error {
             cutter.add_whole(failure::story(&turn.lines, index, next_lines));
         } else if let Some((_, subject)) = line.committed() {
-            cutter.add(&Voice::Commit, subject);
+            cutter.add(&PassageVoice::Commit, subject);
         } else if let Some(voice) = voice(line) {
             cutter.add(&voice, &line.text);
         }
@@ -93,12 +93,14 @@ fn of_turn(turn: &Turn, next: Option<&Turn>, position: usize) -> Vec<Passage> {
 }
 
 /// `None` for a step that is not talk.
-fn voice(line: &Line) -> Option<Voice> {
+fn voice(line: &Line) -> Option<PassageVoice> {
     match &line.verb {
-        verb if verb.is_users() => Some(Voice::User),
-        Verb::Asked | Verb::Plan | Verb::Said | Verb::Answer | Verb::To(_) => Some(Voice::Agent),
-        Verb::From(name) | Verb::Report(name) | Verb::Undelivered(name) => Some(Voice::Named(name.clone())),
-        Verb::Summary => Some(Voice::Summary),
+        verb if verb.is_users() => Some(PassageVoice::User),
+        Verb::Asked | Verb::Plan | Verb::Said | Verb::Answer | Verb::To(_) => Some(PassageVoice::Agent),
+        Verb::From(name) | Verb::Report(name) | Verb::Undelivered(name) => {
+            Some(PassageVoice::Named(name.clone()))
+        }
+        Verb::Summary => Some(PassageVoice::Summary),
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::caveats::{self, Caveat};
 use super::index::{PassageId, RecallIndex};
-use super::passage::{Passage, Provenance, Quote, SourceKind, Voice};
+use super::passage::{Passage, PassageVoice, Provenance, Quote, SourceKind};
 use crate::format::{SessionDir, Time, text, time};
 use crate::store::Store;
 
@@ -25,7 +25,7 @@ pub struct CitedPassage {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Excerpt {
+pub struct RecalledExcerpt {
     /// `session`, `journal`, `checkpoint`, `note`, `decision` or `document`.
     pub kind: &'static str,
     pub session: Option<String>,
@@ -61,7 +61,7 @@ impl CitedPassage {
     }
 }
 
-impl Excerpt {
+impl RecalledExcerpt {
     /// Takes one passage or more, in their order, each of which [goes with](CitedPassage::goes_with) the next.
     pub fn of(passages: &[&CitedPassage]) -> Self {
         let CitedPassage { passage, provenance, .. } = passages[0];
@@ -116,7 +116,8 @@ fn quoted(passages: &[&CitedPassage]) -> String {
         for Quote(voice, words) in &cited.passage.quotes {
             for line in words.lines() {
                 // The story of a failure quotes words that the passages after it have too.
-                let is_long_talk = matches!(voice, Voice::Agent | Voice::User) && line.len() > LONGEST_NAME;
+                let is_long_talk =
+                    matches!(voice, PassageVoice::Agent | PassageVoice::User) && line.len() > LONGEST_NAME;
                 if is_long_talk && lines.iter().any(|earlier| earlier.ends_with(line)) {
                     continue;
                 }
@@ -130,22 +131,22 @@ fn quoted(passages: &[&CitedPassage]) -> String {
 }
 
 /// Another person's words, and their agent's, carry that person's name.
-fn label(voice: &Voice, provenance: &Provenance) -> String {
+fn label(voice: &PassageVoice, provenance: &Provenance) -> String {
     let own = match voice {
-        Voice::User => "User".to_owned(),
-        Voice::Agent => "Agent".to_owned(),
-        Voice::Named(name) => format!("Agent {}", short(name)),
-        Voice::Summary => "Agent's summary".to_owned(),
-        Voice::Commit => return "Committed".to_owned(),
-        Voice::Failed => return "Failed".to_owned(),
-        Voice::Error => return "Error".to_owned(),
-        Voice::Ran => return "Ran".to_owned(),
-        Voice::Edited => return "Edited".to_owned(),
-        Voice::Passed => return "Then it worked".to_owned(),
+        PassageVoice::User => "User".to_owned(),
+        PassageVoice::Agent => "Agent".to_owned(),
+        PassageVoice::Named(name) => format!("Agent {}", short(name)),
+        PassageVoice::Summary => "Agent's summary".to_owned(),
+        PassageVoice::Commit => return "Committed".to_owned(),
+        PassageVoice::Failed => return "Failed".to_owned(),
+        PassageVoice::Error => return "Error".to_owned(),
+        PassageVoice::Ran => return "Ran".to_owned(),
+        PassageVoice::Edited => return "Edited".to_owned(),
+        PassageVoice::Passed => return "Then it worked".to_owned(),
     };
     match voice {
         _ if provenance.is_mine => own,
-        Voice::User => format!("{} (not your user)", short(&provenance.person)),
+        PassageVoice::User => format!("{} (not your user)", short(&provenance.person)),
         _ => format!("{own} ({}'s)", short(&provenance.person)),
     }
 }

@@ -1,6 +1,6 @@
 //! A command that failed: what was done about it, and how its error is known again.
 
-use super::passage::{Quote, Voice, plain_lines};
+use super::passage::{PassageVoice, Quote, plain_lines};
 use super::terms::Vocabulary;
 use crate::format::journal::{Line, Verb, chore};
 use crate::format::text;
@@ -21,8 +21,8 @@ const TERMS_IN_KEY: usize = 4;
 pub fn story(turn: &[Line], error: usize, next_turn: &[Line]) -> Vec<Quote> {
     let command = turn[..error].last().map(command_of).unwrap_or_default();
     let mut story = vec![
-        Quote(Voice::Failed, text::cut(&command, LONGEST_COMMAND)),
-        Quote(Voice::Error, turn[error].text.clone()),
+        Quote(PassageVoice::Failed, text::cut(&command, LONGEST_COMMAND)),
+        Quote(PassageVoice::Error, turn[error].text.clone()),
     ];
     let rest_of_turn = &turn[error + 1..];
     let after: Vec<&Line> = rest_of_turn.iter().chain(next_turn).take(LONGEST_SEARCH).collect();
@@ -47,10 +47,12 @@ pub fn story(turn: &[Line], error: usize, next_turn: &[Line]) -> Vec<Quote> {
     let reason = last_change.and_then(|change| after[..change].iter().rev().find_map(|line| words(line)));
     story.extend(reason);
     for &remedy in &remedies[remedies.len().saturating_sub(2)..] {
-        story.push(Quote(Voice::Ran, text::cut(&command_of(after[remedy]), LONGEST_COMMAND)));
+        story.push(Quote(PassageVoice::Ran, text::cut(&command_of(after[remedy]), LONGEST_COMMAND)));
     }
     story.extend(edited_files(&after[..end]));
-    story.extend(passed.map(|it| Quote(Voice::Passed, text::cut(&command_of(after[it]), LONGEST_COMMAND))));
+    story.extend(
+        passed.map(|it| Quote(PassageVoice::Passed, text::cut(&command_of(after[it]), LONGEST_COMMAND))),
+    );
     let mut closing = after.iter().skip(passed.unwrap_or(0)).take(LONGEST_ATTEMPT);
     story.extend(closing.find(|line| line.verb == Verb::Answer).and_then(|answer| words(answer)));
     story
@@ -62,8 +64,8 @@ fn command_of(line: &Line) -> String {
 
 fn words(line: &Line) -> Option<Quote> {
     let voice = match &line.verb {
-        Verb::Said | Verb::Answer => Voice::Agent,
-        verb if verb.is_users() => Voice::User,
+        Verb::Said | Verb::Answer => PassageVoice::Agent,
+        verb if verb.is_users() => PassageVoice::User,
         _ => return None,
     };
     Some(Quote(voice, text::cut(&Vec::from_iter(plain_lines(&line.text)).join(" "), LONGEST_WORDS)))
@@ -76,7 +78,8 @@ fn edited_files(steps: &[&Line]) -> Option<Quote> {
             files.push(file);
         }
     }
-    (!files.is_empty()).then(|| Quote(Voice::Edited, text::cut(&text::some_of(&files, 2), LONGEST_COMMAND)))
+    (!files.is_empty())
+        .then(|| Quote(PassageVoice::Edited, text::cut(&text::some_of(&files, 2), LONGEST_COMMAND)))
 }
 
 /// What stays the same of an error each time that it is met.

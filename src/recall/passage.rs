@@ -8,7 +8,7 @@ use crate::format::{Time, prose};
 pub const PASSAGE_LENGTH: usize = 500;
 
 /// A session, a decision, a document, or what one commit added to a checkpoint or to notes.
-pub struct Source {
+pub struct IndexedSource {
     pub provenance: Provenance,
     pub passages: Vec<Passage>,
 }
@@ -70,10 +70,10 @@ pub struct Passage {
 
 /// Some words, and whose they are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Quote(pub Voice, pub String);
+pub struct Quote(pub PassageVoice, pub String);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Voice {
+pub enum PassageVoice {
     User,
     Agent,
     /// An agent with a name: a teammate, a subagent, or the author of a file on the branch.
@@ -99,7 +99,7 @@ pub struct WrittenCode {
 }
 
 impl Passage {
-    pub fn said_by(&self, voice: &Voice) -> Option<&str> {
+    pub fn said_by(&self, voice: &PassageVoice) -> Option<&str> {
         self.quotes.iter().find(|Quote(its, _)| its == voice).map(|Quote(_, text)| text.as_str())
     }
 
@@ -123,7 +123,7 @@ impl Cutter {
         Self { template, passages: Vec::new(), open: Vec::new(), length: 0 }
     }
 
-    pub fn add(&mut self, voice: &Voice, message: &str) {
+    pub fn add(&mut self, voice: &PassageVoice, message: &str) {
         if self.length > PASSAGE_LENGTH / 2 && self.length + message.chars().count() > PASSAGE_LENGTH {
             self.close();
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use log::debug;
 use serde::Serialize;
 
-use super::excerpt::{CitedPassage, Excerpt};
+use super::excerpt::{CitedPassage, RecalledExcerpt};
 use super::index::{PassageId, RecallIndex, update};
 use super::question::{Closeness, Question};
 use super::rank::{self, Effort, RankedPassage};
@@ -50,7 +50,7 @@ impl RecallRequest {
 #[serde(transparent)]
 pub struct Recollection {
     /// The best first.
-    pub excerpts: Vec<Excerpt>,
+    pub excerpts: Vec<RecalledExcerpt>,
     /// Says that nothing fits, or that nothing fits well.
     #[serde(skip)]
     remark: Option<String>,
@@ -183,7 +183,7 @@ fn choose(
     ranked: &[RankedPassage],
     since: Option<Time>,
     room: usize,
-) -> Result<Vec<Excerpt>> {
+) -> Result<Vec<RecalledExcerpt>> {
     let (mut chosen, mut quoted, mut misfits) = (BTreeMap::new(), HashSet::new(), 0);
     for id in by_worth(ranked) {
         let cited = CitedPassage::read(store, index, id)?;
@@ -226,12 +226,12 @@ fn by_worth(ranked: &[RankedPassage]) -> Vec<PassageId> {
 }
 
 /// Joins the passages that stand together. An excerpt ranks as the best passage in it does.
-fn excerpts(chosen: &BTreeMap<PassageId, CitedPassage>, ranked: &[RankedPassage]) -> Vec<Excerpt> {
+fn excerpts(chosen: &BTreeMap<PassageId, CitedPassage>, ranked: &[RankedPassage]) -> Vec<RecalledExcerpt> {
     let passages: Vec<&CitedPassage> = chosen.values().collect();
     let mut groups: Vec<&[&CitedPassage]> = passages.chunk_by(|one, next| one.goes_with(next)).collect();
     groups.sort_by_cached_key(|group| {
         let best = ranked.iter().position(|found| group.iter().any(|cited| cited.id == found.id));
         best.unwrap_or(usize::MAX)
     });
-    groups.into_iter().map(Excerpt::of).collect()
+    groups.into_iter().map(RecalledExcerpt::of).collect()
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Gemini;
-use super::settings::Settings;
+use super::settings::GeminiSettings;
 use crate::clients::install::{
     InstallState, Installer, MarkedBlock, Options, Plan, Project, SettingsFile, hooks,
 };
@@ -38,7 +38,7 @@ impl Installer for Gemini {
     fn survey(&self, project: &Project) -> Result<InstallState> {
         let own: Value = settings(project).read()?.into();
         let solo = own["mcpServers"]["atwz"].is_null();
-        let in_force = Settings::around(SETTINGS, own);
+        let in_force = GeminiSettings::around(SETTINGS, own);
         let mut survey = InstallState {
             installed: settings(project).is_installed()?,
             solo,

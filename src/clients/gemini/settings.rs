@@ -10,9 +10,9 @@ use crate::os;
 use crate::recorder::client::json::items;
 
 /// The files that the client takes its settings from, each by its name, the one that prevails first.
-pub struct Settings(Vec<(String, Value)>);
+pub struct GeminiSettings(Vec<(String, Value)>);
 
-impl Settings {
+impl GeminiSettings {
     /// The project's own, among those of the system and the user.
     pub fn around(name: &str, projects: Value) -> Self {
         let read = |path: PathBuf| (path.display().to_string(), read_leniently(&path));

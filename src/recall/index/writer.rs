@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension};
 use super::PassageId;
 use crate::format::Decision;
 use crate::recall::failure;
-use crate::recall::passage::{Passage, Source, Voice};
+use crate::recall::passage::{IndexedSource, Passage, PassageVoice};
 use crate::recall::terms::Vocabulary;
 
 pub struct IndexWriter<'a> {
@@ -26,10 +26,11 @@ impl<'a> IndexWriter<'a> {
     }
 
     /// Makes `source` what the index has under `key`.
-    pub fn put(&mut self, key: &str, source: Option<Source>) -> Result<()> {
+    pub fn put(&mut self, key: &str, source: Option<IndexedSource>) -> Result<()> {
         let mut find = self.db.prepare_cached("SELECT number FROM sources WHERE key = ?")?;
         let known: Option<i64> = find.query_row([key], |row| row.get(0)).optional()?;
-        let Some(Source { provenance, passages }) = source.filter(|source| !source.passages.is_empty())
+        let Some(IndexedSource { provenance, passages }) =
+            source.filter(|source| !source.passages.is_empty())
         else {
             if let Some(number) = known {
                 self.replace_passages(number, &[])?;
@@ -98,7 +99,9 @@ impl<'a> IndexWriter<'a> {
 
     fn insert(&mut self, id: PassageId, passage: &Passage, json: &str) -> Result<()> {
         let mut terms = self.vocabulary.spaced(&passage.text());
-        for key in failure::keys(passage.said_by(&Voice::Error).unwrap_or_default(), &mut self.vocabulary) {
+        for key in
+            failure::keys(passage.said_by(&PassageVoice::Error).unwrap_or_default(), &mut self.vocabulary)
+        {
             terms.extend([&key, " "]);
         }
         self.db.prepare_cached("INSERT INTO passages VALUES (?, ?, ?)")?.execute((id.0, &terms, json))?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Session;
-use super::gate::{CheckpointFacts, Gate, LastWork, Reminder};
+use super::gate::{CheckpointFacts, CheckpointReminder, Gate, LastWork};
 use super::process::Process;
 use super::progress::RecordingProgress;
 use super::role::SessionRole;
@@ -226,7 +226,7 @@ impl Session {
     }
 
     /// Only a teammate's answer to the request is waited for.
-    pub fn note_checkpoint_requested(&mut self, now: Time, reminder: Reminder) {
+    pub fn note_checkpoint_requested(&mut self, now: Time, reminder: CheckpointReminder) {
         (self.state.gate.work, self.state.gate.asked) = (None, Some(now));
         self.state.gate.nudge = self.is_teammate().then_some(reminder);
     }

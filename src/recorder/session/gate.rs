@@ -13,7 +13,7 @@ pub struct Gate {
     /// When the first work after the last checkpoint was done, by the clock as it is now.
     pub began: Option<Time>,
     pub asked: Option<Time>,
-    pub nudge: Option<Reminder>,
+    pub nudge: Option<CheckpointReminder>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub struct CheckpointFacts {
 
 /// A request for a checkpoint that a teammate has yet to answer.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reminder {
+pub struct CheckpointReminder {
     pub transcript_length: u64,
     pub stamp: Option<u32>,
 }

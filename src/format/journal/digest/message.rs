@@ -53,12 +53,12 @@ pub struct StoryMessage {
     /// The id that a passage after its last would have.
     pub end: u64,
     /// Those that the story still holds. There is at least one.
-    pub passages: Vec<Passage>,
+    pub passages: Vec<StoryPassage>,
 }
 
 /// A sentence or two, a list's item or a table's row: the least that is told or left out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Passage {
+pub struct StoryPassage {
     /// Passages that follow each other with nothing left out have ids that do.
     pub id: u64,
     /// On one line.

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::ops::Range;
 
-use super::message::{Form, Passage, StoryMessage, Voice};
+use super::message::{Form, StoryMessage, StoryPassage, Voice};
 use super::weights::{self, Background, StoryWords};
 
 /// What is left of a word's worth each time that it is told, and once a summary has it.
@@ -45,14 +45,14 @@ pub struct StorySelection<'a> {
 #[derive(Clone, Copy)]
 pub struct ChosenPassage<'a> {
     pub message: &'a StoryMessage,
-    pub passage: &'a Passage,
+    pub passage: &'a StoryPassage,
     /// The lowest was chosen first. Those below any rank make sense without the others.
     pub rank: usize,
 }
 
 struct Candidate<'a> {
     message: &'a StoryMessage,
-    passage: &'a Passage,
+    passage: &'a StoryPassage,
     words: Vec<usize>,
     weight: f32,
     /// These are indices of other candidates.
@@ -175,7 +175,7 @@ impl<'a> Selector<'a> {
     /// The first candidate of a message that is more than a greeting, a heading or an announcement.
     fn first_statement(&self, message: &Range<usize>) -> usize {
         let says_something = |&index: &usize| {
-            let Passage { text, form, .. } = self.candidates[index].passage;
+            let StoryPassage { text, form, .. } = self.candidates[index].passage;
             text.len() > GREETING && !matches!(form, Form::Heading | Form::Announcement)
         };
         self.start_of(message, WHOLE_REQUEST).find(says_something).unwrap_or(message.start)

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use super::message::{Form, Passage, Voice};
+use super::message::{Form, StoryPassage, Voice};
 use super::{cues, pasted};
 use crate::format::{markdown, prose, text};
 
@@ -24,7 +24,7 @@ const LONGEST_PASSAGE: usize = 300;
 const PIECE: usize = 200;
 
 /// The passages, numbered from `first_id`, and the id after the last. A text that is not blank has at least one.
-pub fn split(message: &str, voice: &Voice, first_id: u64) -> (Vec<Passage>, u64) {
+pub fn split(message: &str, voice: &Voice, first_id: u64) -> (Vec<StoryPassage>, u64) {
     let mut splitter = Splitter {
         voice,
         passages: Vec::new(),
@@ -49,7 +49,7 @@ pub fn split(message: &str, voice: &Voice, first_id: u64) -> (Vec<Passage>, u64)
 
 struct Splitter<'a> {
     voice: &'a Voice,
-    passages: Vec<Passage>,
+    passages: Vec<StoryPassage>,
     next_id: u64,
     /// The texts so far, since what a message repeats is told once.
     seen: HashSet<String>,
@@ -187,7 +187,13 @@ impl Splitter<'_> {
         while !rest.is_empty() {
             let (piece, after) = rest.split_at(first_piece_length(rest));
             let offset = self.passages.last().map_or(0, |last| last.offset + last.text.len());
-            self.passages.push(Passage { id: self.next_id, text: piece.to_owned(), offset, form, lead_in });
+            self.passages.push(StoryPassage {
+                id: self.next_id,
+                text: piece.to_owned(),
+                offset,
+                form,
+                lead_in,
+            });
             lead_in = Some(self.next_id);
             self.next_id += 1;
             rest = after.trim_start();

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::clock::{Moment, WithdrawnTurns};
-use super::message::{Form, Passage, StoryMessage, Voice};
+use super::message::{Form, StoryMessage, StoryPassage, Voice};
 use super::selection::Selector;
 use super::split::split;
 use super::weights::Background;
@@ -97,7 +97,7 @@ impl Story {
 
         let mut answered = Vec::new();
         for label in prose::words(opening).into_iter().filter(|word| is_option_label(word)) {
-            let is_option = |passage: &Passage| {
+            let is_option = |passage: &StoryPassage| {
                 let mut words = prose::words(&passage.text).into_iter().take(2);
                 words.any(|word| word == label.to_uppercase())
             };
@@ -152,7 +152,7 @@ impl Story {
 }
 
 /// In characters, with a space after each, as a selection counts them.
-fn length(passages: &[Passage]) -> usize {
+fn length(passages: &[StoryPassage]) -> usize {
     passages.iter().map(|passage| passage.text.chars().count() + 1).sum()
 }
 

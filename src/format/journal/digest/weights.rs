@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::message::{Form, Passage, StoryMessage, Voice};
+use super::message::{Form, StoryMessage, StoryPassage, Voice};
 use crate::format::prose;
 
 /// In characters. Words that begin alike this far count as one, which stands in for a stemmer.
@@ -38,7 +38,7 @@ impl Background {
 }
 
 /// How much the words of this passage count, beside the same words elsewhere. `end` is the story's length.
-pub fn of_passage(message: &StoryMessage, passage: &Passage, end: u64, background: Background) -> f32 {
+pub fn of_passage(message: &StoryMessage, passage: &StoryPassage, end: u64, background: Background) -> f32 {
     let is_users = message.voice.is_users();
     let voice = match message.voice {
         Voice::User { .. } if message.requests <= FIRST_REQUESTS => 1.8,
