@@ -335,6 +335,7 @@ fn entries_that_an_import_replaced_leave_the_index() {
     for _ in ["caught up", "built anew"] {
         assert_eq!(sandbox.json("search kestrel"), json!([]));
         assert_eq!(column(&sandbox.json("log -n 1"), "time"), ["2027-02-04T11:00:00Z"]);
+        sandbox.wait_for_upkeep();
         fs::remove_file(sandbox.dir.join(".git/atwz/private/index-3.sqlite")).unwrap();
     }
 }

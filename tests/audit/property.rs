@@ -64,6 +64,7 @@ fn the_index_agrees_with_a_plain_walk_across_merges_wrong_clocks_and_rewrites() 
             walk.check_search();
         }
         let caught_up = sandbox.ok("log --all");
+        sandbox.wait_for_upkeep();
         fs::remove_dir_all(sandbox.dir.join(".git/atwz")).unwrap();
         assert_eq!(sandbox.ok("log --all"), caught_up);
     }

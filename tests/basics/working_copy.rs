@@ -117,6 +117,7 @@ fn a_stale_file_never_rewinds_the_branch_even_with_its_base_lost() {
         sandbox.commit_with_git("billing/plan.md", "newer\n");
         let tip = sandbox.tip();
         if lose_bases {
+            sandbox.wait_for_upkeep();
             fs::remove_dir_all(sandbox.dir.join(".git/atwz")).unwrap();
         }
         sandbox.ok("save");

@@ -157,6 +157,10 @@ class Rig:
         self._socket, self._pane, self._has_killed = self._socket + "+", "", True
         self.model.requests.clear()
 
+    def lose_machine(self) -> None:
+        """Deletes the project and its home. A worker that is still writing there makes the first try fail."""
+        self.sh("until rm -rf ../shop ../shop-home; do sleep 0.2; done")
+
     def until(self, what: str, condition: Callable[[], T | None]) -> T:
         deadline = time.monotonic() + PATIENCE
         while not (found := condition()):

@@ -82,7 +82,7 @@ def only_the_passphrase_opens_what_was_said(rig: Rig) -> None:
     rig.request("lead", "WHISPER-report")
     time.sleep(15)  # As long as a finished turn may take to leave.
     rig.kill()
-    rig.sh("rm -rf ../shop ../shop-home")
+    rig.lose_machine()
 
     rig.move_to("stranger")
     rig.sh(f"git clone -q {hub} . && git fetch -q origin '+refs/*:refs/all/*'")

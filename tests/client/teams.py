@@ -161,7 +161,7 @@ def a_team_and_its_code_outlive_their_machine(rig: Rig) -> None:
     before = rig.sh(code), rig.sh(f"cd {second} && {code}")
     time.sleep(15)  # As long as a finished turn may take to leave.
     rig.kill()
-    rig.sh("rm -rf ../shop ../shop-home")
+    rig.lose_machine()
 
     rig.move_to("older")
     assert "atwz code restore" in rig.sh("atwz reactivate")

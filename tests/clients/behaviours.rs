@@ -312,6 +312,7 @@ fn a_moved_project_is_found(case: &mut Case) {
     case.session.turn("Tidy the manual");
     let moved = case.project.beside("moved");
     fs::remove_dir(&moved.dir).unwrap();
+    case.project.wait_for_upkeep();
     fs::rename(&case.project.dir, &moved.dir).unwrap();
     moved.command("ln").arg("-s").args([&moved.dir, &case.project.dir]).status().unwrap();
     case.project = moved;

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::injection::{SaidOnPanic, trials};
 use crate::sandbox::{PASSPHRASE, Sandbox, assert_says, feed, stdout};
-use crate::scenario::{fresh_copy, wait_for_workers};
+use crate::scenario::fresh_copy;
 use crate::strace::{self, Syncs};
 
 /// A remote that is copied along with the project.
@@ -38,7 +38,7 @@ impl PrivateAction {
         project.ok_with("hook", turn_ends(&project, "later", LATER));
         let assert_finished = |project: &Sandbox| {
             let other = project.beside("other");
-            wait_for_workers(project);
+            project.wait_for_upkeep();
             fs::remove_dir_all(&other.dir).unwrap();
             stdout("cp", project.command("cp").args(["-a", "../keyholder", "../other"]).output().unwrap());
             other.ok(&format!("pull ../copy/{HUB}"));
@@ -112,7 +112,7 @@ impl PrivateAction {
                 project.run(self.line, &self.input);
             }
             (self.assert_finished)(&project);
-            wait_for_workers(&project);
+            project.wait_for_upkeep();
             assert_eq!(project.git("fsck --strict --no-dangling"), "");
             assert_eq!(project.record_git("fsck --strict --no-dangling"), "");
         }

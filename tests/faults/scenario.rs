@@ -89,6 +89,7 @@ impl Scenario {
             let objects =
                 project.command("git").args(["cat-file", "--batch-all-objects", "--batch"]).output().unwrap();
             assert!(!stdout("cat-file", objects).contains(SECRET), "an object has the text");
+            project.wait_for_upkeep();
             let files = project.command("grep").args(["-rlF", SECRET, "."]).output().unwrap();
             assert_eq!(String::from_utf8_lossy(&files.stdout), "");
         };
@@ -127,19 +128,8 @@ impl Scenario {
 /// A copy of a project, as it is before the action. It replaces the previous copy.
 pub fn fresh_copy(project: &Sandbox) -> Sandbox {
     let copy = project.beside("copy");
-    wait_for_workers(project);
+    project.wait_for_upkeep();
     std::fs::remove_dir_all(&copy.dir).unwrap();
     stdout("cp", project.command("cp").args(["-a", ".", "../copy"]).output().unwrap());
     copy
-}
-
-/// Returns once no background worker runs in this project or in a folder beside it.
-pub fn wait_for_workers(project: &Sandbox) {
-    let around = project.dir.parent().unwrap();
-    let works_here = |process: std::fs::DirEntry| {
-        std::fs::read_link(process.path().join("cwd")).is_ok_and(|dir| dir.starts_with(around))
-    };
-    while std::fs::read_dir("/proc").unwrap().flatten().any(works_here) {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
 }

@@ -61,6 +61,7 @@ fn a_brief_holds_what_a_long_session_goes_on_to_need() {
     let is_cached = || cache.read_dir().unwrap().any(|file| file.unwrap().path().extension().is_none());
     assert!(is_cached());
     assert_eq!(sandbox.ok("brief shop"), brief);
+    sandbox.wait_for_upkeep();
     std::fs::remove_dir_all(&cache).unwrap();
     assert_eq!(sandbox.ok("brief shop"), brief);
     assert!(is_cached());

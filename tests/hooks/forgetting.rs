@@ -15,6 +15,7 @@ fn is_stored(sandbox: &Sandbox, text: &str) -> bool {
         assert!(objects.status.success(), "{objects:?}");
         String::from_utf8_lossy(&objects.stdout).contains(text)
     };
+    sandbox.wait_for_upkeep();
     let files = sandbox.command("grep").args(["-rqF", text, "."]).status().unwrap();
     [".git", ".git/atwz/record.git"].into_iter().any(has_object) || files.success()
 }

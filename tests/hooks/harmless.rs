@@ -107,6 +107,7 @@ fn a_broken_store_stops_nobody_and_its_steps_are_recorded_later() {
     let lead = Client::bound(&sandbox, "shop");
     lead.ran("during");
     let (objects, aside) = (sandbox.dir.join(".git/objects"), sandbox.dir.join(".git/aside"));
+    sandbox.wait_for_upkeep();
     fs::rename(&objects, &aside).unwrap();
     for name in every_fixture() {
         assert!(lead.raw_hook(&name, json!({})).status.success(), "{name}");

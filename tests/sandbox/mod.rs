@@ -79,6 +79,20 @@ impl Sandbox {
         self.temp.path().join("home")
     }
 
+    /// Returns once no worker is packing or indexing here or in a folder beside this one. A turn starts
+    /// one, so call this before reading, copying or removing what is in `.git/atwz`.
+    pub fn wait_for_upkeep(&self) {
+        let around = self.dir.parent().unwrap();
+        let is_at_it = |process: PathBuf| {
+            let line = fs::read_to_string(process.join("cmdline")).unwrap_or_default();
+            ["packing", "index", "recall"].iter().any(|job| line.contains(&format!("\0background\0{job}")))
+                && fs::read_link(process.join("cwd")).is_ok_and(|dir| dir.starts_with(around))
+        };
+        while fs::read_dir("/proc").into_iter().flatten().flatten().any(|entry| is_at_it(entry.path())) {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    }
+
     /// Sets the clock, in RFC 3339, for the commands that follow.
     pub fn at(&self, now: &str) -> &Self {
         self.now.replace(now.into());

@@ -93,6 +93,7 @@ fn a_backup_that_is_put_back_replaces_nothing() {
         copy(&laptop, "backup");
         laptop.write("work.txt", "Morning\nAFTERNOON\n");
         laptop.at("2027-02-03T15:00:00Z").ok("code on origin");
+        laptop.wait_for_upkeep();
         fs::remove_dir_all(&laptop.dir).unwrap();
         fs::rename(laptop.dir.with_file_name("backup"), &laptop.dir).unwrap();
         laptop.at("2027-02-03T18:00:00Z");

@@ -106,6 +106,7 @@ impl Team<'_> {
                 let backup = copy(laptop, "backup");
                 self.doom(laptop);
                 laptop.ok("pack");
+                laptop.wait_for_upkeep();
                 fs::rename(&laptop.dir, laptop.dir.with_file_name(format!("broken-{}", self.lost.len())))
                     .unwrap();
                 fs::rename(backup.dir, &laptop.dir).unwrap();
@@ -230,6 +231,7 @@ fn sweep(kind: Remote, seed: u64) {
             survivor.ok(&format!("code restore {} --to ../{path}.d", holder["id"]));
             assert_eq!(&fs::read(scene.dir.join(format!("{path}.d/{path}"))).unwrap(), content);
         }
+        scene.wait_for_upkeep();
         fs::remove_dir_all(scene.dir).unwrap();
         rest(&laptop);
     }

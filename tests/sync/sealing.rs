@@ -231,6 +231,7 @@ fn a_session_that_was_kept_off_the_record_stays_off_in_a_new_clone() {
     private.end_turn("Done");
     laptop.ok("push origin");
 
+    laptop.wait_for_upkeep();
     std::fs::remove_dir_all(&laptop.dir).unwrap();
     let clone = clone_of(&remote, "project", Some(PASSPHRASE));
     clone.ok("install --local");

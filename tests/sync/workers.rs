@@ -125,6 +125,7 @@ pub fn new_clone(other: &Sandbox, name: &str) -> Sandbox {
 /// A copy of a folder, as a backup makes one.
 pub fn copy(machine: &Sandbox, name: &str) -> Sandbox {
     let copy = machine.beside(name);
+    machine.wait_for_upkeep();
     crate::sandbox::stdout("cp", machine.command("cp").args(["-a", "."]).arg(&copy.dir).output().unwrap());
     copy
 }
