@@ -17,7 +17,7 @@ use crate::{clients, teams};
 /// Set by the script when it asks for completions.
 const ASKING: &str = "ATWZ_COMPLETE";
 
-/// Print the script that completes commands and agents' names in a shell
+/// Print the script that completes commands and names in a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(atwz completions bash)")]
 pub struct Args {
