@@ -49,7 +49,8 @@ class Rig:
         prompted = hook(f"cat >> {self.folder}/prompts")
         settings = {
             "teammateMode": "tmux" if self.variant == "tmux" else "in-process",
-            "permissions": {"defaultMode": "default", "allow": [f"Bash({ENDLESS})"]},
+            # `expr` prints its argument as `echo` does, and a brief does not drop it as looking around.
+            "permissions": {"defaultMode": "default", "allow": [f"Bash({ENDLESS})", "Bash(expr *)"]},
             "hooks": {
                 "SessionStart": hook(f"echo $CLAUDE_PID >> {self.folder}/clients"),
                 "PermissionRequest": prompted,

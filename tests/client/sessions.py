@@ -20,7 +20,7 @@ def a_plain_session_goes_on_in_a_fresh_clone(rig: Rig) -> None:
         return [bash(f"echo {name}-{step}", NEARLY_FULL if step == 3 else 100) for step in range(4)]
 
     rig.model.script("lead", GOAL, Turn("first-answer"))
-    rig.model.script("lead", CONSTRAINT, *fill_up("a"), *fill_up("b"), bash("echo last-step"), bash(ENDLESS))
+    rig.model.script("lead", CONSTRAINT, *fill_up("a"), *fill_up("b"), bash("expr last-step"), bash(ENDLESS))
     rig.start()
     rig.type(GOAL)
     rig.until_written("first-answer")
@@ -36,7 +36,7 @@ def a_plain_session_goes_on_in_a_fresh_clone(rig: Rig) -> None:
     rig.sh("git clone -q ../hub .")
     rig.start("atwz reactivate --launch")
     first = rig.request("lead").whole
-    assert all(text in first for text in (GOAL, CONSTRAINT, "echo last-step", f"{ENDLESS} (outcome unknown)"))
+    assert all(text in first for text in (GOAL, CONSTRAINT, "expr last-step", f"{ENDLESS} (outcome unknown)"))
 
 
 def three_killed_sessions_each_come_back_in_their_own_worktree(rig: Rig) -> None:

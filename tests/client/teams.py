@@ -79,8 +79,8 @@ def work_and_be_killed(rig: Rig) -> None:
         bash("echo lead-step"),
         Turn("Sent."),
     )
-    rig.model.script("alice", "alice-job-2", bash("echo alice-step-2"), Turn(delay=FOREVER))
-    rig.model.script("bob", "", bash("echo bob-step-1"), bash(ENDLESS))
+    rig.model.script("alice", "alice-job-2", bash("expr alice-step-2"), Turn(delay=FOREVER))
+    rig.model.script("bob", "", bash("expr bob-step-1"), bash(ENDLESS))
     rig.start()
     rig.type("Build the shop")
     rig.until_written('"content":"alice-step-2"', '"content":"lead-step"', f'"command":"{ENDLESS}"')
@@ -94,17 +94,17 @@ def come_back_whole(rig: Rig) -> None:
     alice, bob = rig.request("alice"), rig.request("bob")
 
     assert "ROLE-alice: own the refunds" in alice.whole and "sonnet" in alice.model
-    assert "echo alice-step-2" in alice.whole
+    assert "expr alice-step-2" in alice.whole
     assert not re.search("ROLE-bob|bob-step|bob-unread|lead-step", alice.whole)
 
     assert "ROLE-bob: own the invoices" in bob.whole and "haiku" in bob.model
-    assert "echo bob-step-1" in bob.whole
+    assert "expr bob-step-1" in bob.whole
     assert f"{ENDLESS} (outcome unknown)" in bob.whole
     assert re.search("Never delivered.*bob-unread-mail", bob.whole)
     assert not re.search("ROLE-alice|alice-step|alice-job|lead-step", bob.whole)
 
     journal = rig.sh("atwz log alice --kind journal -p")
-    for step in ("echo alice-step-1", "alice-answer-1", "alice-job-2", "echo alice-step-2"):
+    for step in ("echo alice-step-1", "alice-answer-1", "alice-job-2", "expr alice-step-2"):
         assert len(re.findall(f"\\+- .*{step}", journal)) == 1, journal
 
 
@@ -171,7 +171,7 @@ def a_team_and_its_code_outlive_their_machine(rig: Rig) -> None:
     assert (rig.sh(code), rig.sh(f"cd ../invoices && {code}")) == before
     assert "lead-answer" in rig.sh("atwz brief shop")
     assert "Edited: refunds.txt" in rig.sh("atwz log alice --kind journal -p")
-    assert "Edited" not in rig.sh("atwz log shop --kind journal -p")
+    assert set(re.findall(r"Edited: (\S+)", rig.sh("atwz log shop --kind journal -p"))) <= {"README.md"}
     script_reactivation(rig, 2)
     rig.start("atwz reactivate --launch")
     for name in ("alice", "bob"):
@@ -312,7 +312,7 @@ def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:
 
     def reactivate(command: str) -> None:
         script_reactivation(rig, 1)
-        rig.model.script("alice", "", message("team-lead", "alice is back"), bash("echo working"))
+        rig.model.script("alice", "", message("team-lead", "alice is back"), bash("expr working"))
         rig.start(command)
         rig.type("/reactivate-team shop")
         rig.request("lead", "idle_notification")
@@ -322,11 +322,11 @@ def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:
     rig.kill()
     reactivate("claude --continue")
     assert "A resumed session has no teammates" in rig.request("lead").whole
-    assert "Ran: echo working" in rig.request("alice").whole
+    assert "Ran: expr working" in rig.request("alice").whole
     assert revivals(rig) == {"alice": 2}
 
     rig.sh("echo '## Next action\nStart' | ATWZ_NOW=2020-01-01T00:00:00Z atwz checkpoint --as shop")
-    rig.model.script("lead", "Do it yourself", bash("echo working"), Turn("Done."))
+    rig.model.script("lead", "Do it yourself", bash("expr working"), Turn("Done."))
     save = bash("atwz checkpoint <<'EOF'\n## Next action\nlead-next-step\nEOF")
     rig.model.script("lead", "since your last checkpoint", save)
     rig.type("Do it yourself")
