@@ -69,7 +69,7 @@ fn parent_of(pid: i32) -> Option<(i32, Vec<String>)> {
 fn parent_of(pid: i32) -> Option<(i32, Vec<String>)> {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     let mut look_up = |pid: Pid| {
         let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
