@@ -236,3 +236,12 @@ fn a_summary_stands_in_for_the_talk_that_is_gone() {
     let brief = brief_of(&["Summary: The gateway retries after thirty seconds.\nUser: Carry on"]);
     assert_says(&brief, &["summary up to here: The gateway retries after thirty seconds."]);
 }
+
+#[test]
+fn a_command_that_only_looks_is_told_for_as_long_as_it_runs() {
+    let begun = "User: Watch the gateway.\nRan: ls logs\nRan: tail -f gateway.log (outcome unknown)";
+    let brief = brief_of(&[begun]);
+    assert_says(standing(&brief), &["Was running: tail -f gateway.log (outcome unknown)"]);
+    assert_lacks(&brief, &["ls logs"]);
+    assert_lacks(&brief_of(&[begun, "Ended: tail -f gateway.log\nAnswer: It is quiet."]), &["tail -f"]);
+}

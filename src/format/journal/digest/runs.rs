@@ -5,15 +5,18 @@ use serde::{Deserialize, Serialize};
 use super::clock::{Moment, WithdrawnTurns};
 use crate::format::journal::chore::{self, CheckKind};
 use crate::format::journal::{Line, Outcome, Verb};
-use crate::format::prose;
+use crate::format::{prose, text};
 
 const MOST_COMMANDS: usize = 40;
 const MOST_FAILURES: usize = 20;
 
+/// In characters.
+const LONGEST_GLANCE: usize = 100;
+
 /// Every list has its newest last.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Runs {
-    /// Each once, and none that only looked around.
+    /// Each once, and none that only looked around and has ended.
     pub commands: Vec<Command>,
     /// The last failure of each command.
     pub failures: Vec<FailedRun>,
@@ -56,7 +59,10 @@ pub struct LastCommit {
 impl Runs {
     /// Takes in a command's run or its end, with the error that the journal gives for it. Returns its failure.
     pub(super) fn take(&mut self, line: &Line, error: Option<&str>, moment: Moment) -> Option<&FailedRun> {
-        let command = chore::action(&line.text)?;
+        let Some(command) = chore::action(&line.text) else {
+            self.take_glance(line, moment);
+            return None;
+        };
         // A test that fails inside a pipe leaves an error and no failed outcome.
         let outcome =
             if error.is_some() && !line.outcome.is_failure() { Outcome::Failed } else { line.outcome };
@@ -75,6 +81,15 @@ impl Runs {
             }
             Outcome::Failed | Outcome::TimedOut => self.fail(run, error.unwrap_or_default()),
             Outcome::Killed | Outcome::Unknown | Outcome::Background => None,
+        }
+    }
+
+    /// A command that only looks around matters for as long as it runs, as `tail -f` does.
+    fn take_glance(&mut self, line: &Line, moment: Moment) {
+        let text = text::cut(&text::one_line(&line.text), LONGEST_GLANCE);
+        self.commands.retain(|known| known.text != text);
+        if matches!(line.outcome, Outcome::Unknown | Outcome::Background) {
+            self.remember(Command { text, runs: 1, outcome: line.outcome, moment });
         }
     }
 
