@@ -88,8 +88,8 @@ impl<'a> JournalDraft<'a> {
     }
 
     /// For commands that have only just run.
-    pub fn note_shell_edits(&mut self) {
-        self.shell_edits = Some(ShellEdits::in_worktree_of(self.store));
+    pub fn note_shell_edits(&mut self, session: &'a str) {
+        self.shell_edits = Some(ShellEdits::of(self.store, session));
     }
 
     pub fn take(&mut self, step: Step) {

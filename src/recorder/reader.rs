@@ -113,7 +113,7 @@ impl<'a> TranscriptReader<'a> {
             version: excerpt.version,
         };
         if !matches!(self.trigger, Trigger::Import) {
-            batch.draft.note_shell_edits();
+            batch.draft.note_shell_edits(self.session);
         }
 
         let (mut taken, mut last_step) = (HashSet::new(), None);

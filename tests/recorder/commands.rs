@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
+use crate::sandbox::claude::Client;
 use crate::sandbox::transcript::Transcript;
 
 fn imported(sandbox: &Sandbox, session: &Transcript) -> Vec<String> {
@@ -111,18 +112,29 @@ fn a_file_that_a_command_wrote_is_noted_unless_git_ignores_it() {
         .set_modified(earlier)
         .unwrap();
 
+    let noted = edits_noted(&sandbox, "python3 make.py earlier.txt > out.log", &["made/tax.py", "out.log"]);
+    assert_eq!(noted, ["Edited: made/tax.py"]);
+}
+
+#[test]
+fn what_another_session_wrote_meanwhile_is_not_put_down_to_a_command() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("install");
+    let _other = Client::start(&sandbox);
+    let noted = edits_noted(&sandbox, "echo Shop >> NOTES.md", &["NOTES.md", "refunds.txt"]);
+    assert_eq!(noted, ["Edited: NOTES.md"]);
+}
+
+/// What a new session's journal has after a command, while which these files were written.
+fn edits_noted(sandbox: &Sandbox, command: &str, written: &[&str]) -> Vec<String> {
     let now = || json!({ "timestamp": chrono::Utc::now().to_rfc3339() });
-    let mut session = Transcript::new(&sandbox);
-    let input = json!({ "command": "python3 make.py earlier.txt > out.log" });
-    session.user("Generate");
-    session.record(
-        "assistant",
-        json!([{ "type": "tool_use", "id": "1", "name": "Bash", "input": input }]),
-        now(),
-    );
-    sandbox.write("made/tax.py", "rate = 1\n");
-    sandbox.write("out.log", "made\n");
+    let call = json!([{ "type": "tool_use", "id": "1", "name": "Bash", "input": { "command": command } }]);
+    let mut session = Transcript::new(sandbox);
+    session.user("Generate").record("assistant", call, now());
+    for file in written {
+        sandbox.write(file, "made\n");
+    }
     session.record("user", json!([{ "type": "tool_result", "tool_use_id": "1", "content": "" }]), now());
-    session.hook(&sandbox, "Stop", json!({}));
-    assert_eq!(session.steps(&sandbox)[2..], ["Edited: made/tax.py"]);
+    session.hook(sandbox, "Stop", json!({}));
+    session.steps(sandbox).split_off(2)
 }

@@ -13,6 +13,7 @@ use super::FinishedCommand;
 use crate::format::ZONE_DIR;
 use crate::format::journal::Line;
 use crate::os;
+use crate::recorder::session::Sessions;
 use crate::store::Store;
 
 /// Programs and flags by which a command is known to write files.
@@ -34,13 +35,17 @@ const MOST_FILES: usize = 20;
 
 pub struct ShellEdits<'a> {
     store: &'a Store,
+    /// The key of the session whose commands these are.
+    session: &'a str,
+    /// Whether no other session runs in the worktree.
+    is_alone: OnceCell<bool>,
     /// The files that differ from HEAD, and that git does not ignore.
     dirty: OnceCell<BTreeSet<String>>,
 }
 
 impl<'a> ShellEdits<'a> {
-    pub fn in_worktree_of(store: &'a Store) -> Self {
-        Self { store, dirty: OnceCell::new() }
+    pub fn of(store: &'a Store, session: &'a str) -> Self {
+        Self { store, session, is_alone: OnceCell::new(), dirty: OnceCell::new() }
     }
 
     /// Their paths are absolute.
@@ -54,10 +59,21 @@ impl<'a> ShellEdits<'a> {
             |path: &String| !path.starts_with(ZONE_DIR) && was_written_by(command, &top.join(path));
         let mut changed: BTreeSet<String> = named_files(command, top).filter(is_fresh).collect();
         changed.retain(|path| self.is_tracked(path) || self.dirty().contains(path));
-        if command.ended - command.began <= BRIEF {
+        if command.ended - command.began <= BRIEF && self.is_alone() {
             changed.extend(self.dirty().iter().filter(|path| is_fresh(path)).cloned());
         }
         changed.iter().take(MOST_FILES).map(|path| edit(&top.join(path), command.line)).collect()
+    }
+
+    /// With company, a file that changed while the command ran may be the other's work.
+    fn is_alone(&self) -> bool {
+        let location = self.store.location();
+        *self.is_alone.get_or_init(|| {
+            !Sessions::of(location).all().iter().any(|other| {
+                let is_here = other.worktree.as_deref().is_none_or(|top| top == location.worktree());
+                other.key != self.session && is_here && other.is_running()
+            })
+        })
     }
 
     fn is_tracked(&self, path: &str) -> bool {
