@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 import time
@@ -22,6 +23,13 @@ PATIENCE = 90
 ENDLESS = "tail -f README.md"
 # What a hook logs whose client was killed between starting it and sending it the event.
 NEVER_SENT = "is not a hook's JSON: EOF while parsing a value at line 1 column 0"
+
+
+def kill_and_wait(pid: int) -> None:
+    """A process of many threads takes a moment to die, and until then its work counts as running."""
+    with contextlib.suppress(ProcessLookupError), open(os.pidfd_open(pid)) as process:
+        os.kill(pid, signal.SIGKILL)
+        assert select.select([process], [], [], PATIENCE)[0], f"process {pid} outlived SIGKILL"
 
 
 class Rig:
@@ -151,8 +159,7 @@ class Rig:
         clients = self.folder / "clients"
         clients.touch()
         for pid in set(clients.read_text().split()):
-            if Path("/proc", pid).exists():
-                os.kill(int(pid), signal.SIGKILL)
+            kill_and_wait(int(pid))
         clients.unlink()
         self._tmux("kill-server")
         self._socket, self._pane, self._has_killed = self._socket + "+", "", True
