@@ -1,7 +1,7 @@
 use super::{code_diff, code_drop, code_list, code_off, code_on, code_restore};
 
 commands! {
-    /// Keep snapshots of code that is not committed or pushed, and bring one back
+    /// Keep snapshots of unpushed code, and bring one back
     #[command(after_help = "Example:\n  atwz code on origin")]
     Args {
         On(code_on),
