@@ -114,6 +114,7 @@ code drop --plain
 code off
 install --dry-run
 install
+off
 uninstall
 ";
 
@@ -132,7 +133,10 @@ fn every_commands_json_keeps_its_fields() {
     for (minute, &line) in lines.iter().enumerate() {
         sandbox.at(&format!("2027-02-03T{:02}:{:02}:00Z", 9 + minute / 60, minute % 60));
         prepare(&sandbox, line);
-        let mut value = sandbox.json_with(&line.replace("{id}", &id), CHECKPOINT);
+        let mut value = match line {
+            "off" => in_a_session(&sandbox, line),
+            _ => sandbox.json_with(&line.replace("{id}", &id), CHECKPOINT),
+        };
         id = value["id"].as_str().map_or(id, String::from);
         let shape_only = SHAPE_ONLY.iter().any(|command| line.starts_with(command));
         steady(&mut value, shape_only, sandbox.dir.parent().unwrap().to_str().unwrap());
@@ -146,6 +150,12 @@ fn every_commands_json_keeps_its_fields() {
     let untested: BTreeSet<&str> =
         commands.filter(|command| !lines.iter().any(|line| line.starts_with(command))).collect();
     assert!(untested.is_subset(&["hook", "mcp"].into()), "{untested:?}");
+}
+
+fn in_a_session(sandbox: &Sandbox, line: &str) -> Value {
+    let client = Client::unseen(sandbox).moved_to("5e551022-0000-4000-8000-00000000000b");
+    client.hook("SessionStart.startup.lead", serde_json::json!({}));
+    serde_json::from_str(&client.ok(&format!("atwz --json {line}"))).unwrap()
 }
 
 fn prepare(sandbox: &Sandbox, line: &str) {
