@@ -10,6 +10,7 @@ use super::index::{Index, ParentTable};
 use super::{History, PastFile};
 use crate::error::refuse;
 use crate::format::{Time, ZonePath, diff, moves, text};
+use crate::state::Queries;
 use crate::store::{Oid, Store};
 
 /// Among lines that repeat, a change slides down as git's does, by up to this many.

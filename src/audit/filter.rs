@@ -10,6 +10,7 @@ use super::lineage::Home;
 use super::moment::Point;
 use crate::format::time::When;
 use crate::format::{Agent, Kind, ZonePath};
+use crate::state::Queries;
 use crate::store::Store;
 use crate::work::{LineOfWork, Work};
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::index::Index;
 use crate::format::{Agent, WorkFile, ZonePath};
+use crate::state::Queries;
 
 const BORN: &str = "old IS NULL AND kind IN ('onboard', 'team', 'recipe')";
 const REMOVED: &str = "new IS NULL AND kind = 'remove'";

@@ -8,6 +8,7 @@ use super::index::walk::PastMoment;
 use super::moment::{self, Point};
 use super::{Filter, History, Subject};
 use crate::format::{Agent, When, WorkFile, ZonePath};
+use crate::state::Queries;
 use crate::store::{Oid, Snapshot};
 use crate::zone::Directory;
 

@@ -8,6 +8,7 @@ use super::index::Index;
 use super::index::steps::{JournalStep, StepKind};
 use crate::format::journal::{self, Substance};
 use crate::format::{Time, time};
+use crate::state::Queries;
 use crate::work::Work;
 
 pub const SELECT: &str = "SELECT steps.kind, steps.agent, steps.session, steps.place, steps.time, steps.person, text, detail, began FROM steps";

@@ -8,6 +8,7 @@ mod filter;
 mod help;
 mod listing;
 mod logging;
+mod open_work;
 mod output;
 mod progress;
 #[cfg(test)]

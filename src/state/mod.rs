@@ -13,8 +13,10 @@ mod jobs;
 mod location;
 mod locks;
 pub mod projects;
+mod sqlite;
 
 pub use self::files::LocalFile;
 pub use self::jobs::Job;
 pub use self::location::{Location, PRIVATE_DIR, PRIVATE_MARK};
 pub use self::locks::{HeldLock, Lock};
+pub use self::sqlite::Queries;

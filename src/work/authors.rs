@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use rusqlite::OptionalExtension;
 
 use super::{RecordedSession, Work};
 use crate::format::journal::{self, Card};
@@ -16,6 +15,7 @@ use crate::format::team::{ledger, member_table, readme};
 use crate::format::{
     Action, Agent, PathKind, SessionDir, SessionFile, Settings, Time, WorkFile, ZonePath, text, time,
 };
+use crate::state::Queries;
 use crate::store::{Commit, Graph, Oid, People};
 
 impl Work<'_, '_> {
@@ -23,14 +23,10 @@ impl Work<'_, '_> {
     pub fn people(&self) -> &People {
         self.people.get_or_init(|| {
             let mut people = People::of(self.zone.store());
-            let own = || {
-                self.catalog
-                    .db
-                    .prepare("SELECT identity FROM own_identities")?
-                    .query_map([], |row| row.get(0))?
-                    .collect()
-            };
-            let own: rusqlite::Result<Vec<String>> = own();
+            let own = self
+                .catalog
+                .db
+                .rows("SELECT identity FROM own_identities", [], |row| row.get::<_, String>(0));
             own.iter().flatten().for_each(|identity| people.add_own(identity));
             people
         })
@@ -61,8 +57,7 @@ impl Work<'_, '_> {
     pub fn has_only_the_user(&self) -> bool {
         let everyone = || {
             self.note_authors()?;
-            let mut query = self.catalog.db.prepare("SELECT DISTINCT identity FROM actors")?;
-            anyhow::Ok(query.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?)
+            self.catalog.db.rows("SELECT DISTINCT identity FROM actors", [], |row| row.get::<_, String>(0))
         };
         everyone().is_ok_and(|everyone| everyone.iter().all(|identity| self.people().is_me(identity)))
     }
@@ -86,9 +81,8 @@ impl Work<'_, '_> {
     pub fn actors(&self, agent: &Agent) -> Result<Vec<(String, Time)>> {
         self.note_authors()?;
         let sql = "SELECT identity, time FROM actors WHERE agent = ? ORDER BY time DESC";
-        let mut query = self.catalog.db.prepare_cached(sql)?;
         let actor = |row: &rusqlite::Row| Ok((row.get(0)?, time::of_seconds(row.get(1)?)));
-        Ok(query.query_map([agent.dir().as_str()], actor)?.collect::<Result<_, _>>()?)
+        self.catalog.db.rows(sql, [agent.dir().as_str()], actor)
     }
 
     /// Who brought a session onto the branch in a name that is not theirs.
@@ -101,8 +95,7 @@ impl Work<'_, '_> {
             return Ok(None);
         }
         self.note_authors()?;
-        let mut query = self.catalog.db.prepare_cached("SELECT identity FROM authors WHERE digest = ?")?;
-        Ok(query.query_row([digest(item)], |row| row.get(0)).optional()?)
+        self.catalog.db.row("SELECT identity FROM authors WHERE digest = ?", [digest(item)], |row| row.get(0))
     }
 
     /// Looks at the commits that the branch has gained. A command that fetched many calls this, so that no hook has to.

@@ -7,14 +7,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params};
 
 use super::{LineOfWork, Sources};
 use crate::format::journal::{Card, Sharing};
 use crate::format::{Agent, SessionDir, ZonePath};
 use crate::os::disk;
 use crate::record::{self, sessions};
-use crate::state::LocalFile;
+use crate::state::{LocalFile, Queries};
 use crate::store::{Oid, Snapshot, Store};
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -129,8 +129,8 @@ impl Catalog {
     }
 
     pub fn covered(&self, what: &str) -> Result<Option<Oid>> {
-        let mut query = self.db.prepare_cached("SELECT id FROM coverage WHERE what = ?")?;
-        let id: Option<Option<String>> = query.query_row([what], |row| row.get(0)).optional()?;
+        let id: Option<Option<String>> =
+            self.db.row("SELECT id FROM coverage WHERE what = ?", [what], |row| row.get(0))?;
         Ok(id.flatten().and_then(|id| id.parse().ok()))
     }
 
@@ -219,8 +219,7 @@ impl Catalog {
             SELECT id, joins, becomes, line, depth FROM sessions
             WHERE joins IS NOT NULL OR becomes IS NOT NULL OR line != id OR id IN (SELECT joins FROM sessions)
             ORDER BY started DESC, id";
-        let rows: Vec<Joining> =
-            self.db.prepare(sql)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+        let rows: Vec<Joining> = self.db.rows(sql, [], |row| row.try_into())?;
         let joins: HashMap<&str, &str> =
             rows.iter().filter_map(|(id, joins, ..)| Some((&**id, joins.as_deref()?))).collect();
         let starts: Vec<(&str, u32)> = rows.iter().map(|(id, ..)| start_of(id, &joins)).collect();

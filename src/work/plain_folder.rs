@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::{LineOfWork, Work};
 use crate::format::{Agent, Decision, Name, Stamp, WorkFile};
+use crate::state::Queries;
 
 impl Work<'_, '_> {
     /// Of several, as two machines or two joined lines may leave, the one that saved a checkpoint last.
@@ -20,9 +21,8 @@ impl Work<'_, '_> {
         let sql = "
             SELECT id FROM sessions
             WHERE line IN (SELECT value FROM json_each(?)) AND coalesce(joins, '') NOT LIKE '@%'";
-        let mut query = self.catalog.db.prepare_cached(sql)?;
-        let mut ids: BTreeSet<String> =
-            query.query_map([line.as_json()], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let mut ids =
+            BTreeSet::<String>::from_iter(self.catalog.db.rows(sql, [line.as_json()], |row| row.get(0))?);
         ids.insert(line.id().to_owned());
         let mut found = Vec::new();
         for (person, id) in people.iter().flat_map(|person| ids.iter().map(move |id| (person, id))) {

@@ -8,6 +8,7 @@ use rusqlite::Row;
 use super::Index;
 use super::walk::PastMoment;
 use crate::error::refuse;
+use crate::state::Queries;
 use crate::store::Oid;
 
 /// Every commit's parents, by `seq`. Only roots, merges and the starts of side lines take room.

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
+use rusqlite::{Connection, OpenFlags};
 use tempfile::TempDir;
 
 pub use self::graph::{Ancestry, ParentTable};
@@ -28,7 +28,7 @@ use self::update::PATIENCE;
 use crate::caller::IndexProgress;
 use crate::format::text;
 use crate::os::disk;
-use crate::state::{LocalFile, Lock};
+use crate::state::{LocalFile, Lock, Queries};
 use crate::store::{Oid, Store};
 
 /// Another process usually has a few commits to add, which is not worth a word.
@@ -137,24 +137,11 @@ impl Index {
     pub fn tip(&self) -> Oid {
         self.tip
     }
+}
 
-    pub fn rows<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
-    }
-
-    /// The first row, if there is one.
-    pub fn row<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_row(parameters, read).optional()?)
+impl Queries for Index {
+    fn connection(&self) -> &Connection {
+        &self.db
     }
 }
 

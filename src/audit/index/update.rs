@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use anyhow::{Context, Result};
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, OpenFlags};
 
 use super::checkpoints::RecentCheckpoints;
 use super::commit::NewCommit;
@@ -17,6 +17,7 @@ use crate::audit::contribution::Revision;
 use crate::caller::IndexProgress;
 use crate::format::journal::Owner;
 use crate::format::{SessionDir, text};
+use crate::state::Queries;
 use crate::store::{Location, Oid, Store};
 
 /// Room for the pages that a long update keeps returning to, in KiB. Sorting takes as much again.
@@ -54,9 +55,8 @@ pub fn catch_up(store: &Store, path: &Path, tip: Oid, progress: &dyn Fn(IndexPro
         return finish(store, &db, tip, record).map(|()| true);
     }
     let known = |id| {
-        let mut find =
-            db.prepare_cached("SELECT seq, covered, time, until, position FROM commits WHERE id = ?")?;
-        let row = find.query_row([id], |row| row.try_into()).optional()?;
+        let sql = "SELECT seq, covered, time, until, position FROM commits WHERE id = ?";
+        let row = db.row(sql, [id], |row| row.try_into())?;
         Ok(row.map(|(seq, covered, time, until, position)| PlacedCommit {
             id,
             seq,

@@ -1,7 +1,7 @@
 //! Turns records into rows.
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use rusqlite::{Connection, Params, params};
 
 use super::commit::{NewCommit, NewFile};
 use super::entries::{NewEntry, ReplacedEntries};
@@ -9,6 +9,7 @@ use super::graph;
 use super::steps::{self, JournalStep};
 use super::walk::PlacedCommit;
 use crate::format::{Kind, PathKind, ZonePath, document};
+use crate::state::Queries;
 
 pub struct Writer<'a> {
     db: &'a Connection,
@@ -123,10 +124,9 @@ impl<'a> Writer<'a> {
     /// Notes that an indexed commit, and so its ancestors, had a descendant by its `until`.
     pub fn succeed(&self, &PlacedCommit { seq, until: time, .. }: &PlacedCommit) -> Result<()> {
         let sql = "UPDATE commits SET until = ?2 WHERE seq = ?1 AND until > ?2 RETURNING seq, parents";
-        let mut shorten = self.db.prepare_cached(sql)?;
         let mut waiting = vec![seq];
         while let Some(seq) = waiting.pop() {
-            waiting.extend(shorten.query_row((seq, time), graph::parents_in).optional()?.unwrap_or_default());
+            waiting.extend(self.db.row(sql, (seq, time), graph::parents_in)?.unwrap_or_default());
         }
         Ok(())
     }
@@ -181,8 +181,9 @@ impl<'a> Writer<'a> {
 
     /// The number of a path, which is given one if it is new.
     fn file(&self, path: &ZonePath) -> Result<i64> {
-        let mut find = self.db.prepare_cached("SELECT file FROM files WHERE path = ?")?;
-        if let Some(number) = find.query_row([path], |row| row.get(0)).optional()? {
+        if let Some(number) =
+            self.db.row("SELECT file FROM files WHERE path = ?", [path], |row| row.get(0))?
+        {
             return Ok(number);
         }
         let document =

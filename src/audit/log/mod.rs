@@ -16,6 +16,7 @@ use super::index::entries::IndexedEntry;
 use super::{Filter, History, Subject};
 use crate::format::journal::Owner;
 use crate::format::{Action, Actor, Agent, Kind, SessionDir, Team, Time, ZonePath, diff};
+use crate::state::Queries;
 use crate::store::{Oid, Store};
 
 /// Unchanged lines shown on each side of a change.

@@ -15,6 +15,7 @@ use crate::audit::index::facts::FactKind;
 use crate::audit::index::steps::JournalStep;
 use crate::audit::{History, LogItem};
 use crate::format::{Actor, Agent, Time, document, markdown, text, time};
+use crate::state::Queries;
 use crate::store::Oid;
 use crate::work::Work;
 

@@ -2,7 +2,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::Context;
-use crate::teams::{self, OpenWorkPolicy};
+use crate::cli::open_work::OpenWorkArgs;
+use crate::teams;
 
 /// End a team, and keep its history
 ///
@@ -17,19 +18,13 @@ pub struct Args {
     /// The reason; `-` reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     why: Option<String>,
-    /// Pass all open work to this agent
-    #[arg(long, value_name = "AGENT")]
-    reassign: Option<String>,
-    /// Withdraw open documents, void promises and drop tasks
-    #[arg(long, conflicts_with = "reassign")]
-    drop: bool,
+    #[command(flatten)]
+    open_work: OpenWorkArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let disposal =
-        args.reassign.as_deref().map(OpenWorkPolicy::Reassign).or(args.drop.then_some(OpenWorkPolicy::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
-    let (team, departures) = teams::disband(context, &args.team, &why, disposal.as_ref())?;
+    let (team, departures) = teams::disband(context, &args.team, &why, args.open_work.policy().as_ref())?;
     context.print(&json!({ "team": team, "departures": departures }), |page| {
         page.line(format!("{team} is disbanded; `atwz log {team}` has its history"));
         departures.iter().for_each(|departure| teams::text::departure(page, departure));

@@ -1,7 +1,8 @@
 use anyhow::Result;
 
 use crate::cli::Context;
-use crate::teams::{self, OpenWorkPolicy};
+use crate::cli::open_work::OpenWorkArgs;
+use crate::teams;
 
 /// Take a teammate off the team
 ///
@@ -17,19 +18,13 @@ pub struct Args {
     /// The reason; `-` reads standard input
     #[arg(long, alias = "reason", value_name = "TEXT", allow_hyphen_values = true)]
     why: Option<String>,
-    /// Pass its open work to this agent
-    #[arg(long, value_name = "AGENT")]
-    reassign: Option<String>,
-    /// Withdraw its open documents, void its promises and drop its tasks
-    #[arg(long, conflicts_with = "reassign")]
-    drop: bool,
+    #[command(flatten)]
+    open_work: OpenWorkArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let disposal =
-        args.reassign.as_deref().map(OpenWorkPolicy::Reassign).or(args.drop.then_some(OpenWorkPolicy::Drop));
     let why = context.optional_words(args.why)?.unwrap_or_default();
-    let departure = teams::remove(context, &args.name, &why, disposal.as_ref())?;
+    let departure = teams::remove(context, &args.name, &why, args.open_work.policy().as_ref())?;
     context.print(&departure, |page| {
         page.line(format!("{} has left", departure.name));
         teams::text::departure(page, &departure);

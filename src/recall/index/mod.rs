@@ -12,12 +12,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
+use rusqlite::{Connection, OpenFlags};
 
 use self::coverage::Coverage;
 use super::passage::{Passage, Provenance};
 use crate::format::Time;
-use crate::state::LocalFile;
+use crate::state::{LocalFile, Queries};
 use crate::store::{Location, Store};
 
 /// Long enough for a worker to commit one turn, and too short to be noticed.
@@ -111,31 +111,32 @@ impl RecallIndex {
     /// How many passages have the term.
     pub(super) fn frequency(&self, term: &str) -> Result<usize> {
         let sql = "SELECT passages FROM frequencies WHERE term = ?";
-        Ok(self.row(sql, [term], |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
+        Ok(self.db.row(sql, [term], |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
     }
 
     /// The passages that have the term, in order.
     pub(super) fn having(&self, term: &str) -> Result<Vec<PassageId>> {
         let sql = "SELECT rowid FROM postings WHERE postings MATCH ?";
-        self.rows(sql, [quoted(term)], |row| row.get(0).map(PassageId))
+        self.db.rows(sql, [quoted(term)], |row| row.get(0).map(PassageId))
     }
 
     /// The same for the `most` that were indexed last.
     pub(super) fn last_having(&self, term: &str, most: usize) -> Result<Vec<PassageId>> {
         let sql = "SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC LIMIT ?";
-        let mut ids = self.rows(sql, (quoted(term), most as i64), |row| row.get(0).map(PassageId))?;
+        let mut ids = self.db.rows(sql, (quoted(term), most as i64), |row| row.get(0).map(PassageId))?;
         ids.reverse();
         Ok(ids)
     }
 
     /// The terms of a passage in their order, each followed by a space.
     pub(super) fn terms(&self, id: PassageId) -> Result<Option<String>> {
-        self.row("SELECT terms FROM passages WHERE id = ?", [id.0], |row| row.get(0))
+        self.db.row("SELECT terms FROM passages WHERE id = ?", [id.0], |row| row.get(0))
     }
 
     pub(super) fn passage(&self, id: PassageId) -> Result<Option<Passage>> {
-        let json =
-            self.row("SELECT passage FROM passages WHERE id = ?", [id.0], |row| row.get::<_, String>(0))?;
+        let json = self
+            .db
+            .row("SELECT passage FROM passages WHERE id = ?", [id.0], |row| row.get::<_, String>(0))?;
         Ok(json.map(|json| serde_json::from_str(&json)).transpose()?)
     }
 
@@ -147,47 +148,29 @@ impl RecallIndex {
     /// How many passages a source has.
     pub(super) fn length(&self, source: i64) -> Result<usize> {
         let sql = "SELECT length FROM sources WHERE number = ?";
-        Ok(self.row(sql, [source], |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
+        Ok(self.db.row(sql, [source], |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
     }
 
     pub(super) fn sources_since(&self, since: Time) -> Result<HashSet<i64>> {
         let sql = "SELECT number FROM sources WHERE last >= ?";
-        Ok(HashSet::from_iter(self.rows(sql, [since.timestamp()], |row| row.get(0))?))
+        Ok(HashSet::from_iter(self.db.rows(sql, [since.timestamp()], |row| row.get(0))?))
     }
 
     pub(super) fn sources_of_session(&self, session: &str) -> Result<Vec<i64>> {
-        self.rows("SELECT number FROM sources WHERE session = ?", [session], |row| row.get(0))
+        self.db.rows("SELECT number FROM sources WHERE session = ?", [session], |row| row.get(0))
     }
 
     pub(super) fn fate(&self, decision: &str) -> Result<DecisionFate> {
         // An id that was written by hand may be cut short.
         for start in (4..=decision.len()).filter_map(|length| decision.get(..length)) {
             let sql = "SELECT id FROM decisions WHERE supersedes = ? AND NOT is_removed";
-            if let Some(successor) = self.row(sql, [start], |row| row.get(0))? {
+            if let Some(successor) = self.db.row(sql, [start], |row| row.get(0))? {
                 return Ok(DecisionFate::Superseded(successor));
             }
         }
         let is_removed =
-            self.row("SELECT is_removed FROM decisions WHERE id = ?", [decision], |row| row.get(0))?;
+            self.db.row("SELECT is_removed FROM decisions WHERE id = ?", [decision], |row| row.get(0))?;
         Ok(if is_removed == Some(true) { DecisionFate::Removed } else { DecisionFate::Standing })
-    }
-
-    fn rows<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
-    }
-
-    fn row<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_row(parameters, read).optional()?)
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use log::debug;
-use rusqlite::{Connection, ErrorCode, OptionalExtension};
+use rusqlite::{Connection, ErrorCode};
 use serde::{Deserialize, Serialize};
 
 use super::coverage::Coverage;
@@ -17,7 +17,7 @@ use super::writer::IndexWriter;
 use crate::format::{SessionDir, ZonePath};
 use crate::os::disk;
 use crate::recall::{branch, conversation};
-use crate::state::{LocalFile, Lock};
+use crate::state::{LocalFile, Lock, Queries};
 use crate::store::{Graph, Oid, Store};
 use crate::work::Work;
 
@@ -154,9 +154,9 @@ fn add_pending(db: &Connection, pending: &Pending) -> Result<()> {
 fn read_pending(store: &Store, db: &Connection) -> Result<usize> {
     let zone = store.snapshot(store.tip()?)?;
     let (work, mut writer, began) = (Work::open(&zone)?, IndexWriter::new(db), Instant::now());
-    let mut first = db.prepare("SELECT number, what FROM pending ORDER BY number LIMIT 1")?;
+    let first = "SELECT number, what FROM pending ORDER BY number LIMIT 1";
     while began.elapsed() < STEP
-        && let Some((number, what)) = first.query_row([], |row| <(i64, String)>::try_from(row)).optional()?
+        && let Some((number, what)) = db.row(first, [], |row| <(i64, String)>::try_from(row))?
     {
         match serde_json::from_str(&what)? {
             Pending::Session(id) => {

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
 use super::PassageId;
 use crate::format::Decision;
 use crate::recall::failure;
 use crate::recall::passage::{IndexedSource, Passage, PassageVoice};
 use crate::recall::terms::Vocabulary;
+use crate::state::Queries;
 
 pub struct IndexWriter<'a> {
     db: &'a Connection,
@@ -27,8 +28,8 @@ impl<'a> IndexWriter<'a> {
 
     /// Makes `source` what the index has under `key`.
     pub fn put(&mut self, key: &str, source: Option<IndexedSource>) -> Result<()> {
-        let mut find = self.db.prepare_cached("SELECT number FROM sources WHERE key = ?")?;
-        let known: Option<i64> = find.query_row([key], |row| row.get(0)).optional()?;
+        let known: Option<i64> =
+            self.db.row("SELECT number FROM sources WHERE key = ?", [key], |row| row.get(0))?;
         let Some(IndexedSource { provenance, passages }) =
             source.filter(|source| !source.passages.is_empty())
         else {
@@ -82,9 +83,7 @@ impl<'a> IndexWriter<'a> {
     fn replace_passages(&mut self, source: i64, passages: &[Passage]) -> Result<()> {
         let (first, last) = PassageId::all_of(source).into_inner();
         let sql = "SELECT passage FROM passages WHERE id BETWEEN ? AND ? ORDER BY id";
-        let mut query = self.db.prepare_cached(sql)?;
-        let known: Vec<String> =
-            query.query_map([first.0, last.0], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let known: Vec<String> = self.db.rows(sql, [first.0, last.0], |row| row.get(0))?;
         for (position, passage) in passages.iter().enumerate() {
             let (id, json) = (PassageId::new(source, position), serde_json::to_string(passage)?);
             match known.get(position) {

@@ -10,6 +10,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
 use serde_json::Value;
 
+use super::message::MessageRow;
 use crate::caller::variable;
 use crate::clients::opencode::data_folder;
 use crate::clients::steps::parsed;
@@ -89,6 +90,22 @@ pub fn open(path: &Path) -> io::Result<Connection> {
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(io::Error::other)?;
     database.busy_timeout(Duration::from_millis(500)).map_err(io::Error::other)?;
     Ok(database)
+}
+
+/// A message without its parts. The two versions keep its kind in different places.
+pub fn message(
+    row: &Row<'_>,
+    kind: impl FnOnce(&Value) -> rusqlite::Result<String>,
+) -> rusqlite::Result<MessageRow> {
+    let (data, size) = json(row, "data")?;
+    Ok(MessageRow {
+        id: row.get("id")?,
+        created: row.get("time_created")?,
+        kind: kind(&data)?,
+        data,
+        parts: Vec::new(),
+        size,
+    })
 }
 
 /// The JSON in a column, which is null if it is malformed, and its length.

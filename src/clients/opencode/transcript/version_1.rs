@@ -36,16 +36,7 @@ const LEFT_OUT_PARTS: &[&str] = &[
 const USERS_COMMAND: &str = "The following tool was executed by the user";
 
 pub fn message(row: &Row<'_>) -> rusqlite::Result<MessageRow> {
-    let (data, size) = database::json(row, "data")?;
-    let kind = text(&data["role"]).into();
-    Ok(MessageRow {
-        id: row.get("id")?,
-        created: row.get("time_created")?,
-        kind,
-        data,
-        parts: Vec::new(),
-        size,
-    })
+    database::message(row, |data| Ok(text(&data["role"]).into()))
 }
 
 pub fn load_parts(database: &Connection, message: &mut MessageRow) -> rusqlite::Result<()> {

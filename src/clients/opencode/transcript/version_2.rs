@@ -20,16 +20,7 @@ const LEFT_OUT_MESSAGES: &[&str] =
     &["agent-switched", "location-switched", "model-switched", "skill", "system", "user"];
 
 pub fn message(row: &Row<'_>) -> rusqlite::Result<MessageRow> {
-    let (data, size) = database::json(row, "data")?;
-    let kind = if data.is_object() { row.get("type")? } else { "malformed".into() };
-    Ok(MessageRow {
-        id: row.get("id")?,
-        created: row.get("time_created")?,
-        kind,
-        data,
-        parts: Vec::new(),
-        size,
-    })
+    database::message(row, |data| if data.is_object() { row.get("type") } else { Ok("malformed".into()) })
 }
 
 pub fn request(message: &MessageRow) -> Option<Activity> {
