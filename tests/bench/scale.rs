@@ -19,6 +19,7 @@ mod reads;
 mod recall;
 mod record;
 mod sessions;
+mod turns;
 mod upkeep;
 mod writes;
 mod zone;
@@ -34,6 +35,7 @@ const GROUPS: &[Group] = &[
     ("reads", reads::rows),
     ("growth", growth::rows),
     ("sessions", sessions::rows),
+    ("turns", turns::rows),
     ("story", brief::rows),
     ("record", record::rows),
     ("reading", reading::rows),

@@ -53,21 +53,30 @@ fn at_work(bench: &Bench, sessions: usize, turns: usize) -> (TempDir, Session) {
     (dir, session)
 }
 
-/// The sessions are spread over the last 30 days, which is how long the client keeps them.
 pub fn with_transcripts(bench: &Bench, sessions: usize, turns: usize) -> TempDir {
+    with_turns(bench, sessions, turns, Transcript::add_turn)
+}
+
+/// The sessions are spread over the last 30 days, which is how long the client keeps them.
+pub fn with_turns(
+    bench: &Bench,
+    sessions: usize,
+    turns: usize,
+    add: fn(&mut Transcript, &str) -> usize,
+) -> TempDir {
     let dir = zone::installed(bench);
     let now = DateTime::parse_from_rfc3339(NOW).unwrap();
     for number in 1..=sessions {
         let mut transcript = Transcript::of_session(dir.path(), number);
         let start = now - TimeDelta::days(1) - TimeDelta::days(29) / sessions as i32 * number as i32;
         for turn in 0..turns {
-            transcript.add_turn(&(start + TimeDelta::minutes(turn as i64)).to_rfc3339());
+            add(&mut transcript, &(start + TimeDelta::minutes(turn as i64)).to_rfc3339());
         }
     }
     dir
 }
 
-fn requests(dir: &Path) -> usize {
+pub fn requests(dir: &Path) -> usize {
     output(git(&dir.join(".git/atwz/record.git"), &["grep", "-h", "^- User: ", "HEAD", "--", "sessions"]))
         .lines()
         .count()

@@ -7,17 +7,19 @@ pub mod year;
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use tempfile::TempDir;
 
 use self::session::Session;
 use self::text::Writer;
 use crate::measure::{Bench, Row, Run, git, run, shell};
-use crate::zone::{self, BUSY_AGENT};
+use crate::zone::{self, BUSY_AGENT, NOW};
 
 const ZONE: &str = "_agent_team_work_zone";
 pub const SMALL_ZONE: usize = 100;
 const HEAP_MEGABYTES: f64 = 10.0;
+const UNSYNCED_GIT: &str = "`git add && git commit`";
 const NOTHING: &str = "exec /bin/true";
 
 pub fn rows(bench: &Bench) {
@@ -38,41 +40,48 @@ pub fn send(bench: &Bench, dir: &Path, writer: &mut Writer) -> Run {
     Run { command, input: writer.words(120).into() }
 }
 
-/// The baseline commits the same text at the same path, in a repository that holds nothing else.
+/// The baseline commits a checkpoint at the same path, in a repository that holds nothing else.
 fn beside_git(bench: &Bench) {
     for (name, against, fsync, at_most) in [
-        ("`checkpoint` of 6 KB", "`git add && git commit`", "none", 0.9),
+        ("`checkpoint` of 6 KB", UNSYNCED_GIT, "none", 0.9),
         ("the same `checkpoint` of 6 KB", "the same, with `core.fsync`", "committed,reference", 0.7),
     ] {
-        if !bench.wants(name) {
-            continue;
+        if bench.wants(name) {
+            let (dir, mut writer) = (zone::copy(bench, SMALL_ZONE), Writer::new());
+            let ours = || checkpoint(bench, dir.path(), &mut writer);
+            bench.compare(Row { name, against, at_most }, ours, commits_by_git(bench, fsync));
         }
-        let (ours, theirs) = (zone::copy(bench, SMALL_ZONE), TempDir::new_in(&bench.cache).unwrap());
-        let file = format!("shop_team/teammates/{BUSY_AGENT}/working-context.md");
-        fs::create_dir_all(theirs.path().join(&file).parent().unwrap()).unwrap();
-        run(git(theirs.path(), &["init", "--quiet"]));
-        for (key, value) in
-            [("user.name", "bench"), ("user.email", "bench@example.com"), ("core.fsync", fsync)]
-        {
-            run(git(theirs.path(), &["config", key, value]));
-        }
-        let (mut our_writer, mut their_writer) = (Writer::new(), Writer::new());
-        bench.compare(
-            Row { name, against, at_most },
-            || checkpoint(bench, ours.path(), &mut our_writer),
-            || {
-                fs::write(theirs.path().join(&file), their_writer.checkpoint()).unwrap();
-                shell(theirs.path(), &format!("git add {file} && exec git commit -qm checkpoint"))
-            },
-        );
+    }
+
+    let row = Row { name: "recording a plain session's turn", against: UNSYNCED_GIT, at_most: 1.0 };
+    if bench.wants(row.name) {
+        let dir = zone::installed(bench);
+        let mut session = Session::plain(bench, dir.path(), 1, NOW);
+        session.first_turn();
+        bench.compare(row, || session.turn(), commits_by_git(bench, "none"));
+    }
+}
+
+/// Each call changes the file, and returns the command that commits it.
+fn commits_by_git(bench: &Bench, fsync: &str) -> impl FnMut() -> Command {
+    let (dir, mut writer) = (TempDir::new_in(&bench.cache).unwrap(), Writer::new());
+    let file = format!("shop_team/teammates/{BUSY_AGENT}/working-context.md");
+    fs::create_dir_all(dir.path().join(&file).parent().unwrap()).unwrap();
+    run(git(dir.path(), &["init", "--quiet"]));
+    for (key, value) in [("user.name", "bench"), ("user.email", "bench@example.com"), ("core.fsync", fsync)] {
+        run(git(dir.path(), &["config", key, value]));
+    }
+    move || {
+        fs::write(dir.path().join(&file), writer.checkpoint()).unwrap();
+        shell(dir.path(), &format!("git add {file} && exec git commit -qm checkpoint"))
     }
 }
 
 fn idle_hooks(bench: &Bench) {
     type Event = fn(&Session) -> Run;
     let rows: [(&str, f64, Event); 3] = [
-        ("an idle hook, before a tool", 2.0, |session| session.before_tool()),
-        ("an idle hook, after a tool", 2.0, |session| session.after_tool()),
+        ("an idle hook, before a tool", 1.6, |session| session.before_tool()),
+        ("an idle hook, after a tool", 1.6, |session| session.after_tool()),
         ("the idle gate's answer", 3.0, |session| session.idle()),
     ];
     if !rows.iter().any(|(name, ..)| bench.wants(name)) {

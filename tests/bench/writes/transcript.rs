@@ -48,6 +48,17 @@ impl Transcript {
             ]);
         }
         messages.push(("assistant", json!([{ "type": "text", "text": self.writer.words(40) }])));
+        self.add(now, messages)
+    }
+
+    /// Adds a request and its answer, for records whose full turns would not fit on a disk.
+    pub fn add_short_turn(&mut self, now: &str) -> usize {
+        let request = json!(format!("Please {}", self.writer.words(8)));
+        let answer = json!([{ "type": "text", "text": self.writer.words(12) }]);
+        self.add(now, vec![("user", request), ("assistant", answer)])
+    }
+
+    fn add(&mut self, now: &str, messages: Vec<(&str, Value)>) -> usize {
         let turn: String =
             messages.into_iter().map(|(role, content)| Self::record(now, role, content)).collect();
         self.file.write_all(turn.as_bytes()).unwrap();
