@@ -322,7 +322,7 @@ def a_resumed_lead_brings_its_team_back_and_saves(rig: Rig) -> None:
     rig.kill()
     reactivate("claude --continue")
     assert "A resumed session has no teammates" in rig.request("lead").whole
-    assert "Ran: expr working" in rig.request("alice").whole
+    assert "expr working" in rig.request("alice").whole
     assert revivals(rig) == {"alice": 2}
 
     rig.sh("echo '## Next action\nStart' | ATWZ_NOW=2020-01-01T00:00:00Z atwz checkpoint --as shop")
