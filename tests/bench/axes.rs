@@ -85,10 +85,10 @@ pub fn table(bench: &Bench) {
     if !bench.wants("along each axis") {
         return;
     }
-    let mut usual = Project::new(bench, USUAL);
     let mut rows: Vec<String> = WORK.iter().map(|work| format!("| {} |", work.name())).collect();
     for (column, (_, size)) in AXES.into_iter().enumerate() {
-        let mut large = Project::new(bench, size);
+        // Both are new, so that what an earlier column wrote weighs on neither.
+        let [mut large, mut usual] = [size, USUAL].map(|size| Project::new(bench, size));
         for (work, row) in WORK.iter().zip(&mut rows) {
             let (ratio, seconds) = median_ratio(|| large.prepare(bench, work), || usual.prepare(bench, work));
             if column == 0 {

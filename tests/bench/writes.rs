@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use self::session::Session;
 use self::text::Writer;
-use crate::measure::{Bench, Row, Run, git, run, shell};
+use crate::measure::{Bench, Row, Run, git, run, settle, shell};
 use crate::zone::{self, BUSY_AGENT, NOW};
 
 const ZONE: &str = "_agent_team_work_zone";
@@ -104,6 +104,7 @@ fn transcripts(bench: &Bench) {
     let dirs = [(); 2].map(|()| zone::copy(bench, SMALL_ZONE));
     let mut long = Session::start(bench, dirs[0].path(), BUSY_AGENT, bench.scaled(200_000_000));
     let mut short = Session::start(bench, dirs[1].path(), BUSY_AGENT, 200_000);
+    dirs.iter().for_each(|dir| settle(bench, dir.path()));
     bench.compare(row, || long.turn(), || short.turn());
 }
 
@@ -114,6 +115,7 @@ fn reactivation(bench: &Bench) {
     }
     let (dir, target) = (year::team(bench), TempDir::new_in(&bench.cache).unwrap());
     year::work(bench, dir.path(), 5);
+    settle(bench, dir.path());
     let target = target.path().join("out");
     // Without -m, tar would spend its time warning of dates in the future.
     let extract = format!("git archive atwz shop_team | tar -xm -C '{}'", target.display());
