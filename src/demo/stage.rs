@@ -58,7 +58,7 @@ impl Stage {
                 Ok(String::new())
             }
             Some(("session", [id])) => self.session(&dir, id, input).map(|()| String::new()),
-            Some(("wait", [])) => self.wait_for_sync(&dir).map(|()| String::new()),
+            Some(("wait", [])) => self.wait_for_workers(&dir).map(|()| String::new()),
             Some(("lose", [])) => Ok(fs::remove_dir_all(&dir).map(|()| String::new())?),
             _ => bail!("no such command"),
         }
@@ -85,9 +85,11 @@ impl Stage {
         Ok(fs::remove_file(transcript)?)
     }
 
-    fn wait_for_sync(&self, dir: &Path) -> Result<()> {
-        let (location, job) = (Location::find(dir).context("no repository")?, Job::Sending);
-        while job.is_due(&location) || job.has_worker(&location) {
+    /// Until all is sent, and no worker writes in the folder any more.
+    fn wait_for_workers(&self, dir: &Path) -> Result<()> {
+        let location = Location::find(dir).context("no repository")?;
+        let is_busy = |job: &Job| job.is_due(&location) || job.has_worker(&location);
+        while let Some(job) = Job::ALL.into_iter().find(is_busy) {
             job.failure(&location).map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))?;
             // In a client's sandbox no worker starts by itself.
             self.atwz(dir, &["background".into(), job.name().into()], "")?;

@@ -207,6 +207,7 @@ fn a_partial_clone_fetches_what_it_lacks_in_a_batch() {
 #[test]
 fn a_partial_clone_says_when_its_remote_is_out_of_reach() {
     let (origin, clone) = cloned_with("--filter=blob:none");
+    origin.wait_for_upkeep();
     fs::remove_dir_all(&origin.dir).unwrap();
     clone.git("branch -q --no-track atwz origin/atwz");
     assert!(clone.fails("brief billing").contains("partial clone"));
