@@ -3,7 +3,7 @@
 //! Whoever opens it brings it up to date, by reading the folders that have changed since. It can be
 //! deleted at any time. Where it cannot be written, each command makes its own in memory.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,11 +13,18 @@ use super::{LineOfWork, Sources};
 use crate::format::journal::{Card, Sharing};
 use crate::format::{Agent, SessionDir, ZonePath};
 use crate::os::disk;
+use crate::os::lock::Wait;
 use crate::record::{self, sessions};
 use crate::state::{LocalFile, Queries};
 use crate::store::{Oid, Snapshot, Store};
 
+/// After this long behind another process, a command makes a catalog of its own.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Once it has begun to answer from the shared one, it can only wait.
+const PATIENCE_WHEN_OPEN: Duration = Duration::from_secs(120);
+
+const FIRST_BATCH: usize = 8;
 
 pub struct Catalog {
     pub db: Connection,
@@ -63,7 +70,9 @@ impl Catalog {
             if !file.exists() {
                 zone.location().created_private_dir()?;
             }
-            Self::caught_up(Connection::open(&file)?, zone, Sources::All)
+            let catalog = Self::caught_up(Connection::open(&file)?, zone, Sources::All)?;
+            catalog.db.busy_timeout(Wait::new(PATIENCE_WHEN_OPEN).left())?;
+            anyhow::Ok(catalog)
         };
         on_disk().or_else(|error| {
             let code = error.downcast_ref::<rusqlite::Error>().map(rusqlite::Error::sqlite_error_code);
@@ -242,30 +251,29 @@ impl Catalog {
 
     /// `condition` is what follows `WHERE`.
     pub fn sessions(&self, condition: &str, parameters: impl Params) -> Result<Vec<RecordedSession>> {
-        let mut found = Vec::new();
-        self.each_session(condition, parameters, |session| {
-            found.push(session);
-            true
-        })?;
-        Ok(found)
+        let select = "SELECT card, line, private_dir, private_pages, shared_dir, shared_pages FROM sessions";
+        let mut query = self.db.prepare_cached(&format!("{select} WHERE {condition}"))?;
+        query.query_and_then(parameters, session)?.collect()
     }
 
     /// Visits those sessions for as long as `visit` returns true.
+    ///
+    /// No query is under way during a visit, which may write: SQLite fails a reader that would have to wait for that.
     pub fn each_session(
         &self,
         condition: &str,
-        parameters: impl Params,
+        parameters: impl Params + Clone,
         mut visit: impl FnMut(RecordedSession) -> bool,
     ) -> Result<()> {
-        let select = "SELECT card, line, private_dir, private_pages, shared_dir, shared_pages FROM sessions";
-        let mut query = self.db.prepare_cached(&format!("{select} WHERE {condition}"))?;
-        let mut rows = query.query(parameters)?;
-        while let Some(row) = rows.next()? {
-            if !visit(session(row)?) {
-                break;
+        let (mut visited, mut limit) = (HashSet::new(), FIRST_BATCH);
+        loop {
+            let batch = self.sessions(&format!("{condition} LIMIT {limit}"), parameters.clone())?;
+            let is_last = batch.len() < limit;
+            if !batch.into_iter().filter(|it| visited.insert(it.card.id.clone())).all(&mut visit) || is_last {
+                return Ok(());
             }
+            limit *= 4;
         }
-        Ok(())
     }
 
     pub fn count(&self, condition: &str, parameters: impl Params) -> Result<usize> {

@@ -170,3 +170,18 @@ fn a_command_that_waits_says_for_whom() {
     assert_kept(&project, checkpoint);
     assert!(note.wait().unwrap().success());
 }
+
+#[test]
+fn a_reader_waits_for_a_process_that_is_slow_to_update_the_catalog() {
+    let project = Sandbox::with_team();
+    project.ok("brief billing");
+    project.checkpoint("billing", "## Current Objective\nSend the invoices\n");
+    let catalog = rusqlite::Connection::open(project.git_path("atwz/private/catalog-1.sqlite")).unwrap();
+    catalog.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let slow = std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        drop(catalog);
+    });
+    assert!(project.ok("brief billing").contains("Send the invoices"));
+    slow.join().unwrap();
+}
