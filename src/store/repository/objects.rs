@@ -160,7 +160,12 @@ impl Repository {
         let mut data = self.repo.empty_reusable_buffer();
         let mut cause = String::new();
         for attempt in 0..READ_ATTEMPTS {
-            match self.repo.objects.try_find(&id.0, &mut data) {
+            // A handle that has outlived several runs of `git gc` may have lost track of a pack.
+            let found = match attempt {
+                0 | 1 => self.repo.objects.try_find(&id.0, &mut data),
+                _ => gix::odb::at(self.location.objects_dir(), id.0.kind())?.try_find(&id.0, &mut data),
+            };
+            match found {
                 Ok(Some(found)) => return Ok(Object { kind: found.kind, data: found.data.to_vec() }),
                 Ok(None) => {
                     cause = "it is missing".into();
