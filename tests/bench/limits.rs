@@ -63,7 +63,7 @@ const GROWING: [(&str, usize, &str, &str); 9] = [
         "an unread transcript of 30 MB",
         150_000,
         r#"seq -f '{"type": "assistant", "message": {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {"command": "cargo test --test orders -- total_of_order_%.0f"}}]}}' $n >transcript"#,
-        "atwz hook <stop && git log -1 atwz | grep -q total_of_order",
+        "atwz hook <stop && git -C .git/atwz/record.git grep -q total_of_order HEAD",
     ),
     (
         "hook input of 30 MB",
