@@ -11,7 +11,7 @@ use crate::recall::request::RecallRequest;
 use crate::store::Oid;
 use crate::zone::workdir::Scope;
 use crate::zone::workstation::checkpoint::CheckpointTrigger;
-use crate::{clients, error, recall, setup, teams};
+use crate::{clients, error, recall, setup, teams, worker};
 
 /// A project's zone.
 ///
@@ -115,6 +115,7 @@ impl Zone {
 
     fn ask<T>(&self, agent: Option<&str>, op: impl FnOnce(&Caller) -> anyhow::Result<T>) -> Result<T, Error> {
         Caller::new(&self.dir, agent.map(str::to_owned), clients::ALL)
+            .inspect(worker::begin_request)
             .and_then(|caller| op(&caller))
             .map_err(Error)
     }

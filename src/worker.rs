@@ -33,6 +33,15 @@ const UNATTENDED: TransferOptions = TransferOptions {
     patience: Some((Duration::from_secs(20), Duration::from_secs(600))),
 };
 
+/// Begins a command or a call of a tool. The rest of an upgrade deletes objects, so it must not run beside a reader.
+pub fn begin_request(caller: &Caller) {
+    if let Some(location) = Location::find(caller.dir()).filter(upgrade::is_owed) {
+        // It is tried again at the request's end, which tells of a failure.
+        let _ = Zone::open(location.worktree(), caller.now(), None)
+            .and_then(|zone| share::upgrade::finish(&zone));
+    }
+}
+
 /// Ends a command or a call of a tool: starts what is due, and gives what the zone noticed on the way.
 pub fn finish_request(caller: &Caller) -> Vec<String> {
     if let Some(zone) = caller.opened_zone() {

@@ -34,6 +34,7 @@ impl Deref for Context {
 
 impl Context {
     pub(super) fn new(caller: Caller, json: bool) -> Self {
+        worker::begin_request(&caller);
         Self { caller, json, input_is_spent: Cell::new(false) }
     }
 

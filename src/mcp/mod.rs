@@ -53,6 +53,7 @@ impl Server {
         let arguments = Arguments::check(tool.name, tool.parameters, arguments)?;
         let agent = arguments.owned("agent").or_else(|| self.agent.clone());
         let caller = Caller::new(&self.dir, agent, clients::ALL)?.in_tool_call(meta);
+        worker::begin_request(&caller);
         let zone = caller.zone()?;
         arguments.refuse_longer_than(caller.size_limit())?;
         let is_known = match tool.access {

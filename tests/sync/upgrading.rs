@@ -44,3 +44,17 @@ fn a_remote_of_a_newer_format_is_refused_and_neither_side_changes() {
     assert_eq!(remote.tip(), server.tip());
     laptop.ok("note 'Work goes on' --as billing");
 }
+
+#[test]
+fn a_reader_finishes_an_upgrade_before_it_reads() {
+    let project = Sandbox::repository();
+    project.git("config user.email demo@localhost");
+    let export = include_bytes!("../../fixtures/formats/2.txt");
+    stdout("fast-import", feed(project.command("git").args(["fast-import", "--quiet"]), export));
+    // This is what a hook leaves for the worker, which would delete the old commits under the reader.
+    project.at("2027-02-05T09:00:00Z").commit_with_git("atwz.yaml", "format: 3\n");
+    project.write(".git/atwz/upgrading", "");
+    let old_tip = project.tip();
+    let log = project.ok("log --all --json");
+    assert!(project.tip() != old_tip && log.contains(&project.tip()) && !log.contains(&old_tip), "{log}");
+}
