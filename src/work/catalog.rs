@@ -21,8 +21,9 @@ use crate::store::{Oid, Snapshot, Store};
 /// After this long behind another process, a command makes a catalog of its own.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// Once it has begun to answer from the shared one, it can only wait.
-const PATIENCE_WHEN_OPEN: Duration = Duration::from_secs(120);
+/// Once it has begun to answer from the shared one, it can only wait, for two minutes at most.
+const PAUSE: Duration = Duration::from_millis(5);
+const MOST_PAUSES: i32 = 24_000;
 
 const FIRST_BATCH: usize = 8;
 
@@ -70,8 +71,8 @@ impl Catalog {
             if !file.exists() {
                 zone.location().created_private_dir()?;
             }
-            let catalog = Self::caught_up(Connection::open(&file)?, zone, Sources::All)?;
-            catalog.db.busy_timeout(Wait::new(PATIENCE_WHEN_OPEN).left())?;
+            let mut catalog = Self::caught_up(Connection::open(&file)?, zone, Sources::All)?;
+            catalog.db.busy_handler(Some(waits_on))?;
             anyhow::Ok(catalog)
         };
         on_disk().or_else(|error| {
@@ -281,6 +282,14 @@ impl Catalog {
             self.db.prepare_cached(&format!("SELECT count(*) FROM sessions WHERE {condition}"))?;
         Ok(query.query_row(parameters, |row| row.get::<_, u32>(0))? as usize)
     }
+}
+
+/// Pauses for SQLite, which has found the catalog busy. Each pause comes off what a hook may wait in all.
+fn waits_on(pauses: i32) -> bool {
+    let wait = Wait::new(PAUSE);
+    let pause = wait.left();
+    std::thread::sleep(pause);
+    !pause.is_zero() && pauses < MOST_PAUSES
 }
 
 /// A session's id, what its card says that it joined and became, and its line and depth so far.

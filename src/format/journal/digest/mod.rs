@@ -196,8 +196,8 @@ impl Digest {
     }
 
     fn run(&mut self, line: &Line, error: Option<&str>, moment: Moment) {
-        let failure = self.runs.take(line, error, moment);
-        let Some(action) = chore::action(&line.text) else { return };
+        let Some(action) = chore::action(&line.text) else { return self.runs.take_glance(line, moment) };
+        let failure = self.runs.take(action.clone(), line, error, moment);
         let outcome = failure.map_or(line.outcome, |failure| failure.outcome);
         if failure.is_some_and(|failure| failure.is_check() || !failure.error.is_empty()) {
             let error = error.map(|error| format!(": {}", error.replace('\n', "; "))).unwrap_or_default();

@@ -58,11 +58,14 @@ pub struct LastCommit {
 
 impl Runs {
     /// Takes in a command's run or its end, with the error that the journal gives for it. Returns its failure.
-    pub(super) fn take(&mut self, line: &Line, error: Option<&str>, moment: Moment) -> Option<&FailedRun> {
-        let Some(command) = chore::action(&line.text) else {
-            self.take_glance(line, moment);
-            return None;
-        };
+    /// `command` is the line without its chores.
+    pub(super) fn take(
+        &mut self,
+        command: String,
+        line: &Line,
+        error: Option<&str>,
+        moment: Moment,
+    ) -> Option<&FailedRun> {
         // A test that fails inside a pipe leaves an error and no failed outcome.
         let outcome =
             if error.is_some() && !line.outcome.is_failure() { Outcome::Failed } else { line.outcome };
@@ -85,7 +88,7 @@ impl Runs {
     }
 
     /// A command that only looks around matters for as long as it runs, as `tail -f` does.
-    fn take_glance(&mut self, line: &Line, moment: Moment) {
+    pub(super) fn take_glance(&mut self, line: &Line, moment: Moment) {
         let text = text::cut(&text::one_line(&line.text), LONGEST_GLANCE);
         self.commands.retain(|known| known.text != text);
         if matches!(line.outcome, Outcome::Unknown | Outcome::Background) {
