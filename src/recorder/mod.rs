@@ -10,6 +10,7 @@ pub mod import;
 pub mod launch_prompt;
 mod membership;
 mod off_record;
+mod read_ahead;
 mod reader;
 mod requests;
 mod seen;
@@ -113,6 +114,7 @@ pub fn record(zone: &Zone, client: &dyn Client, session: &Session, trigger: Trig
             trigger,
             at: zone.now(),
             takes: NewSteps::Unseen,
+            ahead: None,
         },
         branch: &branch,
         membership: Membership {

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::client::{Activity, Client, Excerpt, Position, Step};
 use super::draft::JournalDraft;
 use super::off_record;
+use super::read_ahead::ReadAhead;
 use super::requests::RequestChain;
 use super::seen::{self, SeenSteps, StepKey};
 use super::trigger::Trigger;
@@ -28,6 +29,7 @@ pub struct TranscriptReader<'a> {
     /// The time of steps that have none.
     pub at: Time,
     pub takes: NewSteps,
+    pub ahead: Option<&'a ReadAhead>,
 }
 
 /// Which steps count as new. One that was withheld never does.
@@ -259,6 +261,9 @@ impl<'a> TranscriptReader<'a> {
     }
 
     fn excerpt(&self, from: Position) -> Result<Excerpt> {
+        if let Some(excerpt) = self.ahead.and_then(|ahead| ahead.take(self.transcript, from)) {
+            return Ok(excerpt);
+        }
         match self.client.read(self.session, self.transcript, from) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 Ok(Excerpt { next: from, ..Excerpt::default() })

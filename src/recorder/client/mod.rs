@@ -33,7 +33,7 @@ use crate::error::ErrorKind;
 use crate::store::Location;
 
 /// One agent client, such as Claude Code. The default methods suit a client that lacks the feature.
-pub trait Client: Transcripts + Teams {
+pub trait Client: Transcripts + Teams + Sync {
     /// As `--client` spells it.
     fn name(&self) -> &'static str;
 

@@ -17,6 +17,7 @@ use self::session::{ImportedSession, Importer, Reading, Target, Unfinished};
 use self::survey::PastSession;
 pub use self::survey::{ImportSurvey, has_transcript};
 use super::client::Clients;
+use super::read_ahead::ReadAhead;
 use super::seen::SeenSteps;
 use super::{gaps, is_off, keep_off};
 use crate::format::Time;
@@ -74,6 +75,7 @@ pub fn run(
     let mut importer = Importer {
         zone,
         branch: &zone.snapshot()?,
+        ahead: &ReadAhead::start(survey.sessions.iter().map(PastSession::plan).collect()),
         seen: SeenSteps::open(location),
         forgotten: survey.forgotten.clone(),
         since: options.since,

@@ -8,6 +8,7 @@ use crate::format::Time;
 use crate::format::journal::{Card, Forgotten};
 use crate::recorder::client::FoundTranscript;
 use crate::recorder::membership::Membership;
+use crate::recorder::read_ahead::ReadAhead;
 use crate::recorder::reader::{Batch, NewSteps, TranscriptReader};
 use crate::recorder::seen::SeenSteps;
 use crate::recorder::session::RecordingProgress;
@@ -64,19 +65,21 @@ pub struct Reading {
 pub struct Importer<'a> {
     pub zone: &'a Zone,
     pub branch: &'a Snapshot<'a>,
+    pub ahead: &'a ReadAhead,
     pub seen: SeenSteps,
     pub forgotten: Forgotten,
     pub since: Option<Time>,
 }
 
 impl<'a> Importer<'a> {
-    /// `open_calls` are those that the last import of the session left.
+    /// The sessions must come in the order of the survey. `open_calls` are those that the last import of this one left.
     pub fn read(
         &mut self,
         session: &'a PastSession,
         open_calls: Vec<(String, String)>,
         target: &mut Target,
     ) -> Result<Reading> {
+        self.ahead.next_session();
         let takes = match &session.treatment {
             Treatment::Withhold => return Ok(self.withhold(session)),
             Treatment::Mend(_) if self.has_withheld_steps(session) => return Ok(Reading::default()),
@@ -213,6 +216,7 @@ impl<'a> Importer<'a> {
             trigger: Trigger::Import,
             at: transcript.modified,
             takes,
+            ahead: Some(self.ahead),
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::record;
 use crate::record::journal::Journal;
 use crate::recorder::client::{Client, Clients, FoundTranscript, Search, TranscriptStamp, search};
 use crate::recorder::off_record;
+use crate::recorder::read_ahead::PlannedSession;
 use crate::recorder::session::Sessions;
 use crate::recorder::writer::EDITION;
 use crate::store::Snapshot;
@@ -29,6 +30,14 @@ pub struct PastSession {
 }
 
 impl PastSession {
+    /// What can be parsed in advance. Only the record knows where a session that goes on is to be read from.
+    pub(super) fn plan(&self) -> PlannedSession {
+        let from_the_start =
+            if matches!(self.treatment, Treatment::Continue) { &[] } else { &self.transcripts[..] };
+        let transcripts = from_the_start.iter().map(|transcript| transcript.path.clone()).collect();
+        PlannedSession { client: self.client, id: self.id.clone(), transcripts }
+    }
+
     /// The card of the journal that its steps are to replace.
     pub fn outdated_card(&self) -> Option<&Card> {
         if let Treatment::Mend(card) = &self.treatment { Some(card) } else { None }
