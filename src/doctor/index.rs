@@ -7,7 +7,7 @@ use crate::audit;
 use crate::store::Store;
 
 pub fn check(check: &mut Check, store: &Store, inspection: &Inspection) -> Result<()> {
-    match audit::check_index(store)? {
+    match audit::check_index(store, inspection.fix)? {
         Some(fault) if inspection.fix => {
             audit::rebuild_index(store, &|_| {})?;
             check.fixed(fault);

@@ -25,8 +25,8 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
     if upgrade::is_owed(location) {
         check.warning("sessions that an earlier release recorded are still on the branch", "run `atwz save`");
     }
-    check_readers(check, &zone)?;
     let Some(record) = zone.store().record()? else {
+        check_readers(check, &zone)?;
         check.otherwise_ok("no session has been recorded in this clone");
         return Ok(());
     };
@@ -41,11 +41,14 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
             check.problem(what, FIX)
         }
     }
+    if inspection.fix {
+        repair::verified::forget(record)?;
+    }
     let mut damage = repair::damage(record)?;
     if inspection.fix && !damage.is_empty() {
-        repair::mend(record, || Ok(Vec::new()), || Ok(()))?;
-        // What the repair gave up may be on a remote still, so every part there is read again.
+        // What the repair gives up may be on a remote still, so every part there is read again.
         sealed::forget_ledgers(record)?;
+        repair::salvage(record, inspection.now)?;
         let before = std::mem::replace(&mut damage, repair::damage(&Store::at(location.of_record())?)?);
         before
             .iter()
@@ -59,6 +62,10 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
         } else {
             check.problem(what, FIX)
         }
+    }
+    // This reads the cards, which a damaged record may not give.
+    if damage.is_empty() {
+        check_readers(check, &Zone::open(inspection.dir, inspection.now, None)?)?;
     }
     if record.owes_purge() && inspection.fix && damage.is_empty() {
         forget::finish(&zone)?;

@@ -1,6 +1,7 @@
 //! Answering a question that somebody asked.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
 
 use anyhow::Result;
 use log::debug;
@@ -16,7 +17,7 @@ use crate::format::time::Edge;
 use crate::format::{Time, When, text};
 use crate::os::disk;
 use crate::page::Page;
-use crate::state::LocalFile;
+use crate::state::{LocalFile, Lock};
 use crate::store::Store;
 use crate::zone::Zone;
 
@@ -106,7 +107,20 @@ fn with_index<T>(
     if let Some(index) = open().ok().filter(|index| index.is_current(store).unwrap_or(false)) {
         return ask(&index);
     }
-    let Err(error) = take_all_steps(progress, || update::update_some(store)) else { return ask(&open()?) };
+    let error = loop {
+        if let Err(error) = take_all_steps(progress, || update::update_some(store)) {
+            break error;
+        }
+        // `forget` may have deleted the index since the last step, and a worker may have begun it anew.
+        let lock = store.lock_within(Lock::Index, Duration::MAX)?;
+        if file.exists()
+            && let index = open()?
+            && !index.has_pending()?
+        {
+            drop(lock);
+            return ask(&index);
+        }
+    };
     let is_unwritable =
         error.chain().any(|cause| cause.is::<std::io::Error>() || cause.is::<rusqlite::Error>());
     if !is_unwritable || update::is_damage(&error) {

@@ -116,10 +116,14 @@ local_files! {
     UnpackedTally = "unpacked", Shared, Keep;
     /// An empty file for each pack that atwz made.
     PackMarks = "packs", Shared, Keep;
+    /// In the state folder of [`LocalFile::Record`]: the packs whose objects were found whole.
+    VerifiedPacks = "verified", Shared, Keep;
     /// A ref's next value, on its way into place.
     NextRef = "next-ref-", Shared, Keep;
     /// Exists while objects that were given up have yet to be deleted, and lists those that are known.
     OwedPurge = "purging", Shared, Keep;
+    /// Is as old as the last deletion of such objects, by which a reader knows why one has gone.
+    LastPurge = "last-purge", Shared, Keep;
     /// Exists once `forget` has run in this clone.
     HasForgotten = "has-forgotten", Shared, Keep;
     /// The old tips that `push --force` may replace.

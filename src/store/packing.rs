@@ -11,15 +11,13 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use gix::objs::{Kind, TreeRefIter};
 
+use super::repair::verified;
 use super::repository::loose::DRAFT_PREFIX;
-use super::repository::packs::{NEW_PREFIX, Pack, STALE_AFTER};
+use super::repository::packs::{NEW_PREFIX, OBJECTS_PER_PACKING, Pack, STALE_AFTER};
 use super::{Location, Oid, Store};
 
 use crate::os::disk;
 use crate::state::{LocalFile, Lock};
-
-/// About sixty commits. Each loose object takes a disk block, so these come to some 2 MB.
-const OBJECTS_PER_PACK: u64 = 500;
 
 /// A pack is merged with all smaller ones unless it is this many times their size. So packs stay
 /// few, and an object is rewritten only a logarithmic number of times.
@@ -30,7 +28,8 @@ const FULL_INDEX_BYTES: u64 = 2 << 20;
 
 /// Whether enough has been written since the last packing to call for another.
 pub fn is_due(location: &Location) -> bool {
-    fs::metadata(location.file(LocalFile::UnpackedTally)).is_ok_and(|tally| tally.len() >= OBJECTS_PER_PACK)
+    fs::metadata(location.file(LocalFile::UnpackedTally))
+        .is_ok_and(|tally| tally.len() >= OBJECTS_PER_PACKING as u64)
 }
 
 /// Packs the branch's loose objects, then merges our small packs. Writers carry on meanwhile.
@@ -42,12 +41,21 @@ pub fn run(store: &Store) -> Result<()> {
     if store.git_is_collecting() {
         return Ok(());
     }
-    let listing = listing(store, store.loose_objects().collect(), Some(tip), store.is_private_store())?;
-    store.packs().write(&["--incremental"], listing)?;
-    if store.repo.config_snapshot().boolean("extensions.preciousObjects") != Some(true) {
-        store.git(["prune-packed", "--quiet"]).run()?;
+    let was_whole = store.is_private_store().then(|| verified::is_whole(store));
+    let may_delete = store.repo.config_snapshot().boolean("extensions.preciousObjects") != Some(true);
+    let loose: HashSet<Oid> = store.loose_objects().collect();
+    if !loose.is_empty() {
+        store
+            .packs()
+            .write(&["--incremental"], listing(store, loose, Some(tip), store.is_private_store())?)?;
+        if may_delete {
+            store.git(["prune-packed", "--quiet"]).run()?;
+        }
+    }
+    if may_delete {
         merge_packs(store)?;
     }
+    was_whole.map(|was_whole| verified::note(store, was_whole)).transpose()?;
     remove_stale_drafts(store).context("cannot clear away unfinished objects")?;
     index_full_packs(store)
 }

@@ -74,7 +74,8 @@ impl Store {
         let pending = self.pending.borrow();
         let mut new = NewObjects::of(self, &pending, from, to)?;
         let ref_files: Vec<&File> = keep.iter().chain([&branch]).filter_map(RefUpdate::file).collect();
-        new.write(new.needs_pack(), &ref_files)?;
+        // A turn makes a dozen objects, and a pack is two files to sync. The user's repository is spared so many packs.
+        new.write(self.is_private_store() || new.needs_pack(), &ref_files)?;
 
         if let Some(other) = branch.apply_if(Expect::AbsentOr(from), || new.secure())? {
             return Ok(Some(other));
@@ -152,7 +153,10 @@ impl<'a> NewObjects<'a> {
     }
 
     fn count(&self) {
-        self.store.packs().count_unpacked(if self.keep_file.is_some() { 0 } else { self.objects.len() });
+        match self.keep_file {
+            Some(_) => self.store.packs().count_pack(self.objects.len()),
+            None => self.store.packs().count_unpacked(self.objects.len()),
+        }
     }
 
     /// Writes the objects again as a pack, if loose ones are in danger or gone.

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use gix::objs::Kind;
 use serde::Serialize;
 
+use super::repair::verified;
 use super::repository::loose;
 use super::repository::objects::links;
 use super::repository::packs::{self, MULTI_PACK_INDEX, Pack};
@@ -68,6 +69,7 @@ impl<'s> Purge<'s> {
 
     /// Deletes atwz's objects that no ref leads to. The transaction proves that nobody is writing any.
     pub fn run(&self, _writing: &Transaction) -> Result<Remains> {
+        disk::touch(&self.store.location.file(LocalFile::LastPurge))?;
         if self.store.is_private_store() { prune(self.store) } else { purge(&self.store.for_long_walk()?) }
     }
 
@@ -96,6 +98,7 @@ fn prune(store: &Store) -> Result<Remains> {
     store.git(["repack", "-a", "-d", "-n", "--quiet"]).settings(["repack.writeBitmaps=false"]).run()?;
     store.git(["prune", "--expire=now"]).run()?;
     delete(store, &[], &[]).context("cannot delete the old objects")?;
+    verified::forget(store)?;
     packing::index_full_packs(store).map(|()| Remains::default())
 }
 

@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{CHECKPOINT, backdate, overwrite};
+use crate::sandbox::transcript::Transcript;
 use crate::sandbox::{BINARY, Sandbox, ZONE, assert_says, stdout};
 
 fn worked() -> Sandbox {
@@ -227,4 +229,98 @@ fn leaves_git_gc_working_after_a_write_was_pruned() {
     }
     assert_mended(&project, "cannot be read whole");
     project.git("gc -q");
+}
+
+/// A record with a pack that `atwz pack` has checked, and a newer one. Their files are returned in that order.
+fn recorded() -> (Sandbox, [PathBuf; 2]) {
+    let project = Sandbox::with_agent();
+    let packs = || {
+        let files = fs::read_dir(project.record_dir().join("objects/pack")).unwrap().flatten();
+        Vec::from_iter(files.map(|file| file.path()).filter(|file| file.extension().unwrap() == "pack"))
+    };
+    project.ok("note --pin --mine 'Tabs, not spaces'");
+    project.ok("pack");
+    let old = packs().remove(0);
+    project.ok("note --pin --mine 'Short lines'");
+    let new = packs().into_iter().find(|pack| *pack != old).unwrap();
+    assert!(!findings(&doctor(&project, ""), "record").contains("in the record"));
+    (project, [old, new])
+}
+
+#[test]
+fn damage_to_the_record_is_found_whether_or_not_its_pack_was_checked_before() {
+    for which in 0..2 {
+        let (project, packs) = recorded();
+        let mut content = fs::read(&packs[which]).unwrap();
+        content[20..40].fill(0);
+        fs::remove_file(&packs[which]).unwrap();
+        fs::write(&packs[which], content).unwrap();
+        assert_says(&findings(&doctor(&project, ""), "record"), &["problem", "doctor --fix"]);
+    }
+}
+
+#[test]
+fn a_packing_does_not_vouch_for_a_record_that_has_lost_a_pack() {
+    let (project, [old, _]) = recorded();
+    fs::remove_file(old.with_extension("idx")).unwrap();
+    fs::remove_file(old).unwrap();
+    for _ in 0..2 {
+        assert_says(&findings(&doctor(&project, ""), "record"), &["problem", "doctor --fix"]);
+        project.ok("pack");
+    }
+}
+
+#[test]
+fn only_fix_reads_a_checked_pack_whose_file_looks_the_same() {
+    let (project, [old, _]) = recorded();
+    let (mut content, modified) = (fs::read(&old).unwrap(), old.metadata().unwrap().modified().unwrap());
+    content[20..40].fill(0);
+    fs::remove_file(&old).unwrap();
+    fs::write(&old, content).unwrap();
+    fs::File::open(&old).unwrap().set_modified(modified).unwrap();
+    assert!(!findings(&doctor(&project, ""), "record").contains("in the record"));
+    assert_says(&findings(&doctor(&project, "--fix"), "record"), &["in the record"]);
+}
+
+#[test]
+fn a_record_that_loses_any_one_write_keeps_the_sessions_of_all_the_others() {
+    const REQUESTS: [&str; 4] = ["Round the totals", "Add refunds", "Mend the footer", "Test the footer"];
+    for (lost, part) in [(0, "pack"), (1, "pack"), (2, "pack"), (3, "pack"), (1, "idx")] {
+        let project = Sandbox::repository();
+        project.ok("install --solo");
+        let dir = project.record_dir().join("objects/pack");
+        let mut packs: Vec<PathBuf> = Vec::new();
+        let mut transcripts = [(); 3].map(|()| Transcript::new(&project));
+        for (number, request) in REQUESTS.iter().enumerate() {
+            project.at(&format!("2027-02-03T09:0{number}:00Z"));
+            transcripts[number.min(2)].turn(request).hook(&project, "Stop", json!({}));
+            let mut files = fs::read_dir(&dir).unwrap().map(|file| file.unwrap().path());
+            packs.push(files.find(|it| it.extension().unwrap() == "pack" && !packs.contains(it)).unwrap());
+        }
+        project.wait_for_upkeep();
+        let file = packs[lost].with_extension(part);
+        overwrite(&file, &"\0".repeat(file.metadata().unwrap().len() as usize));
+
+        assert_says(&findings(&doctor(&project, ""), "record"), &["problem", "in the record"]);
+        assert_says(&findings(&doctor(&project, "--fix"), "record"), &["fixed", "in the record"]);
+        assert!(!findings(&doctor(&project, ""), "record").contains("problem"));
+        // The last write has the whole page of its session, and so the request before it too.
+        let kept = REQUESTS.iter().enumerate().filter(|(number, _)| *number != lost || lost == 2);
+        let recorded = project.recorded();
+        kept.for_each(|(_, request)| assert_says(&recorded, &[request]));
+
+        transcripts[2].turn("Ship the marmalade42").hook(&project, "Stop", json!({}));
+        project.ok("pack");
+        assert_says(&project.ok("search Ship"), &["marmalade42"]);
+        project.ok_with("forget --text --yes", "marmalade42");
+        assert!(
+            fs::read_dir(&dir).unwrap().all(|file| file
+                .unwrap()
+                .file_name()
+                .to_str()
+                .unwrap()
+                .starts_with("pack-"))
+        );
+        assert_eq!(project.record_git("fsck --strict --no-dangling"), "");
+    }
 }

@@ -135,3 +135,18 @@ fn the_record_keeps_its_full_packs_in_a_multi_pack_index() {
     record.git("fsck --strict");
     assert!(project.ok("brief billing").contains("Tabs, FORGOTTEN"));
 }
+
+#[test]
+fn the_record_gains_a_pack_with_each_write_and_still_has_few() {
+    let project = Sandbox::with_agent();
+    for number in 0..45 {
+        project.ok(&format!("note --pin --mine 'Rule {number}'"));
+    }
+    project.wait_for_upkeep();
+    let counts = project.record_git("count-objects -v");
+    let count =
+        |name| counts.lines().find_map(|line| line.strip_prefix(name)).unwrap().parse::<u32>().unwrap();
+    assert!(count("count: ") == 0 && count("packs: ") < 20, "{counts}");
+    assert_eq!(project.record_git("fsck --strict --no-dangling"), "");
+    assert_eq!(project.record_git("rev-list --count main"), "45");
+}

@@ -185,3 +185,27 @@ fn a_reader_waits_for_a_process_that_is_slow_to_update_the_catalog() {
     assert!(project.ok("brief billing").contains("Send the invoices"));
     slow.join().unwrap();
 }
+
+#[test]
+fn a_reader_beside_forget_answers_or_says_to_run_it_again() {
+    let project = Sandbox::with_agent();
+    (0..8).for_each(|number| project.work(&format!("Round the invoices, marmalade{number}x")));
+    let mut readers = ["recall invoices", "search invoices", "log -p"].map(|line| project.atwz(line));
+    for number in 0..8 {
+        let mut forget = project.atwz("forget --text --yes");
+        let forgetting =
+            thread::spawn(move || stdout("forget", feed(&mut forget, format!("marmalade{number}x"))));
+        while !forgetting.is_finished() {
+            for reader in &mut readers {
+                let output = reader.output().unwrap();
+                let (answer, said) = if output.status.success() {
+                    ("invoices", output.stdout)
+                } else {
+                    ("rewritten while it was being read", output.stderr)
+                };
+                assert_says(&String::from_utf8_lossy(&said), &[answer]);
+            }
+        }
+        forgetting.join().unwrap();
+    }
+}

@@ -15,7 +15,6 @@ pub mod walk;
 mod writer;
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -33,6 +32,9 @@ use crate::store::{Oid, Store};
 
 /// Another process usually has a few commits to add, which is not worth a word.
 const QUIET_WAIT: Duration = Duration::from_millis(950);
+
+/// In bytes. Checking an index of this size takes about as long as the rest of `doctor`.
+const LARGEST_READ_WHOLE: u64 = 2 << 20;
 
 pub struct Index {
     db: Connection,
@@ -108,10 +110,10 @@ impl Index {
         if !caught_up {
             // Readers never see a half-built index, and one that was killed leaves only its draft.
             let draft = path.with_extension("draft");
-            remove(&draft)?;
+            disk::remove(&draft)?;
             update::build(store, &draft, tip, progress)?;
             disk::sync([&fs::File::options().write(true).open(&draft)?])?;
-            remove(&path.with_extension("sqlite-journal"))?;
+            disk::remove(&path.with_extension("sqlite-journal"))?;
             disk::rename(&draft, path)?;
         }
         Self::read(store, path)
@@ -149,21 +151,19 @@ fn path(store: &Store) -> PathBuf {
     store.location().file(LocalFile::Index)
 }
 
-fn remove(file: &Path) -> std::io::Result<()> {
-    fs::remove_file(file)
-        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
-}
-
 /// What is wrong with the index, if anything. One that is missing or behind the branch is fine.
-pub fn check_index(store: &Store) -> Result<Option<String>> {
+///
+/// A large one is only opened, unless the check is `thorough`: a query that meets damage builds it again anyway.
+pub fn check_index(store: &Store, thorough: bool) -> Result<Option<String>> {
     let path = path(store);
-    if !path.exists() {
-        return Ok(None);
-    }
+    let Ok(file) = fs::metadata(&path) else { return Ok(None) };
     let verdict = || -> rusqlite::Result<String> {
         let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         db.busy_timeout(PATIENCE)?;
         db.query_row("SELECT tip FROM coverage", [], |row| row.get::<_, Oid>(0))?;
+        if !thorough && file.len() > LARGEST_READ_WHOLE {
+            return Ok("ok".into());
+        }
         db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))
     };
     let verdict = verdict().unwrap_or_else(|error| error.to_string());

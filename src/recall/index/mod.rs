@@ -104,7 +104,7 @@ impl RecallIndex {
         self.coverage.leads_to(&Coverage::of_store(store)?, store)
     }
 
-    fn has_pending(&self) -> Result<bool> {
+    pub(super) fn has_pending(&self) -> Result<bool> {
         Ok(self.db.prepare("SELECT 1 FROM pending")?.exists([])?)
     }
 

@@ -1,6 +1,8 @@
 //! Finding and mending what a power cut or a failing disk leaves in the repository.
 
 mod holes;
+mod salvage;
+pub mod verified;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -9,9 +11,10 @@ use std::{fmt, fs};
 use anyhow::{Context, Result};
 use gix::objs::Kind;
 
+pub use self::salvage::salvage;
 use super::keep::BranchPosition;
 use super::repository::lock::WriteLock;
-use super::repository::objects::links;
+use super::repository::objects::{Object, links};
 use super::{Commit, KEEP, Oid, SideRef, Store};
 use crate::error::refuse;
 use crate::format::{self, Action, ZonePath};
@@ -57,22 +60,30 @@ impl fmt::Display for Damage {
 /// Everything that is wrong. Changes nothing, but waits for writers so as not to see one halfway.
 pub fn damage(store: &Store) -> Result<Vec<Damage>> {
     let mut damage = Vec::new();
-    let branch = store.branch_ref();
     if store.location.state_dir().is_dir() {
         damage.extend(stranded_locks(store, &store.lock_writes()?).into_iter().map(Damage::StrandedLock));
     }
     let empty = empty_objects(store).len();
     damage.extend((empty > 0).then_some(Damage::EmptyObjects(empty)));
     damage.extend(broken_side_refs(store)?.into_iter().map(Damage::BrokenSideRef));
-    let before_refs = damage.len();
-    for name in [&branch, KEEP] {
+    if !(store.is_private_store() && verified::is_whole(store)) {
+        damage.extend(broken_refs(store)?);
+    }
+    Ok(damage)
+}
+
+/// What is wrong with the branch and with `keep`, their files and their history.
+fn broken_refs(store: &Store) -> Result<Vec<Damage>> {
+    let (mut damage, mut whole) = (Vec::new(), None);
+    for name in [&store.branch_ref(), KEEP] {
         match store.read_ref(name) {
             Err(_) => damage.push(Damage::UnreadableRef(name.to_owned())),
-            Ok(Some(tip)) if !is_whole(store, tip) => damage.push(Damage::BrokenTip(name.to_owned())),
-            Ok(_) => {}
+            Ok(Some(tip)) if whole == Some(tip) || is_whole(store, tip) => whole = Some(tip),
+            Ok(Some(_)) => damage.push(Damage::BrokenTip(name.to_owned())),
+            Ok(None) => {}
         }
     }
-    if damage.len() == before_refs
+    if damage.is_empty()
         && let Some(tip) = store.tip()?
     {
         match store.position()? {
@@ -85,7 +96,7 @@ pub fn damage(store: &Store) -> Result<Vec<Damage>> {
     Ok(damage)
 }
 
-/// Mends what it can, using `working_files` to make lost objects again. A broken past is cut out
+/// Mends what it can of the zone, using `working_files` to make lost objects again. A broken past is cut out
 /// only if no remote could supply it.
 ///
 /// Where that fails, the branch goes back to its newest whole commit, and `before_going_back`
@@ -96,9 +107,7 @@ pub fn mend(
     before_going_back: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     let lock = store.lock_writes()?;
-    for file in stranded_locks(store, &lock).into_iter().chain(empty_objects(store)) {
-        disk::remove(&file).with_context(|| format!("cannot remove {}", file.display()))?;
-    }
+    remove_debris(store, &lock)?;
     for name in broken_side_refs(store)? {
         store.delete_ref(&name)?;
     }
@@ -127,8 +136,7 @@ pub fn mend(
     };
     if store.is_zone(whole)? {
         for (name, current) in [(name.as_str(), branch), (KEEP, keep)] {
-            let is_used = name != KEEP || !store.location.is_bare();
-            if is_used && current.ok().flatten() != Some(whole) {
+            if current.ok().flatten() != Some(whole) {
                 store.set_ref_locked(&lock, name, whole)?;
             }
         }
@@ -142,6 +150,14 @@ pub fn mend(
         let expire =
             store.git(["reflog", "expire", "--stale-fix", "--expire=never", "--expire-unreachable=never"]);
         let _ = expire.args([&name]).output();
+    }
+    Ok(())
+}
+
+/// Removes the locks and the empty object files that a crash has left.
+fn remove_debris(store: &Store, lock: &WriteLock) -> Result<()> {
+    for file in stranded_locks(store, lock).into_iter().chain(empty_objects(store)) {
+        disk::remove(&file).with_context(|| format!("cannot remove {}", file.display()))?;
     }
     Ok(())
 }
@@ -172,8 +188,7 @@ fn lost_objects(store: &Store, commit: Oid) -> Vec<Oid> {
         if !seen.insert(id) {
             continue;
         }
-        let stored = store.stored_object(id).ok();
-        let intact = stored.filter(|object| store.object_id(object.kind, &object.data).ok() == Some(id));
+        let intact = intact_object(store, id);
         if intact.is_none() {
             lost.push(id);
         }
@@ -185,6 +200,11 @@ fn lost_objects(store: &Store, commit: Oid) -> Vec<Oid> {
         }
     }
     lost
+}
+
+/// An object on disk, if it still hashes to its id.
+fn intact_object(store: &Store, id: Oid) -> Option<Object> {
+    store.stored_object(id).ok().filter(|object| store.object_id(object.kind, &object.data).ok() == Some(id))
 }
 
 /// Writes lost files and folders again, if the working files still hash to their ids.

@@ -16,6 +16,7 @@ pub(super) mod refs;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::time::Instant;
 
 pub use self::git::{git_release, plain_git};
 pub use self::objects::Commit;
@@ -31,6 +32,7 @@ pub struct Repository {
     pub(super) location: Location,
     pub(super) repo: gix::Repository,
     pub(super) machine: String,
+    opened: Instant,
     /// Whether refs live in a reftable, which only the `git` program can read and write.
     pub(super) reftable: bool,
     /// The permissions that `core.sharedRepository` grants, as for a writable file.

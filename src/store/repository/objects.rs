@@ -8,12 +8,17 @@ use chrono::{DateTime, FixedOffset, Offset, Utc};
 use gix::objs::{CommitRef, Exists, Find, FindHeader, Kind, TreeRefIter};
 
 use super::Repository;
-use crate::error::refuse;
+use crate::error::{ErrorKind, refuse};
 use crate::format::time::Time;
+use crate::os::disk;
+use crate::state::LocalFile;
 use crate::store::oid::Oid;
 
 /// `git gc` moves objects between files while we look for them, so one miss proves nothing.
 const READ_ATTEMPTS: u32 = 6;
+
+/// A handle that has outlived several runs of `git gc` may have lost track of a pack, so later attempts use new ones.
+const ATTEMPTS_WITH_OWN_HANDLE: u32 = 2;
 
 /// Half of the cache of a long walk.
 const READ_AHEAD_BYTES: u64 = 2 << 20;
@@ -160,10 +165,10 @@ impl Repository {
         let mut data = self.repo.empty_reusable_buffer();
         let mut cause = String::new();
         for attempt in 0..READ_ATTEMPTS {
-            // A handle that has outlived several runs of `git gc` may have lost track of a pack.
-            let found = match attempt {
-                0 | 1 => self.repo.objects.try_find(&id.0, &mut data),
-                _ => gix::odb::at(self.location.objects_dir(), id.0.kind())?.try_find(&id.0, &mut data),
+            let found = if attempt < ATTEMPTS_WITH_OWN_HANDLE {
+                self.repo.objects.try_find(&id.0, &mut data)
+            } else {
+                gix::odb::at(self.location.objects_dir(), id.0.kind())?.try_find(&id.0, &mut data)
             };
             match found {
                 Ok(Some(found)) => return Ok(Object { kind: found.kind, data: found.data.to_vec() }),
@@ -177,7 +182,16 @@ impl Repository {
             }
             thread::sleep(Duration::from_millis(1 << attempt));
         }
+        if self.was_purged_meanwhile() {
+            let what = "the history was rewritten while it was being read";
+            return Err(ErrorKind::Busy.refuse(what, "run the command again"));
+        }
         Err(refuse(format!("cannot read object {id}: {cause}"), "run `atwz doctor --fix`"))
+    }
+
+    /// Whether `forget` has begun to delete objects since this handle was opened.
+    fn was_purged_meanwhile(&self) -> bool {
+        disk::age(&self.location.file(LocalFile::LastPurge)).is_some_and(|age| age < self.opened.elapsed())
     }
 
     /// Keeps a new object in memory until a transaction publishes a commit that needs it.

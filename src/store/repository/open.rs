@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
+use gix::odb::store::init::Slots;
 
 use super::Repository;
 use crate::error::refuse;
@@ -13,6 +15,9 @@ use crate::state::{Location, PRIVATE_DIR, PRIVATE_MARK};
 
 /// Commands read the same few trees again and again. Two such caches leave most of the heap's budget free.
 const CACHE_BYTES: usize = 1 << 20;
+
+/// gix makes room for packs as it opens a repository. Each write to the record adds one, so a long job meets many.
+const PACK_SLOTS: Slots = Slots::AsNeededByDiskState { multiplier: 2.0, minimum: 256 };
 
 /// Repository extensions that change nothing about how we write, or that we handle.
 const KNOWN_EXTENSIONS: [&str; 9] = [
@@ -33,7 +38,7 @@ impl Repository {
             if location.is_bare() { gix::open::Options::isolated() } else { gix::open::Options::default() };
         let options =
             options.open_path_as_is(true).lossy_config(true).config_overrides(["core.useReplaceRefs=false"]);
-        let repo = gix::open_opts(location.git_dir(), options)
+        let repo = gix::open_opts(location.git_dir(), options.object_store_slots(PACK_SLOTS))
             .with_context(|| format!("cannot open the repository {}", location.git_dir().display()))?;
         check_owner(&repo, &location)?;
         check_format(&repo, &location)?;
@@ -48,6 +53,7 @@ impl Repository {
             location,
             repo,
             machine: host_name(),
+            opened: Instant::now(),
             reftable,
             shared_mode,
             pending: Default::default(),

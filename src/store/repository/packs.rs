@@ -25,6 +25,12 @@ pub const DRAFT_PREFIX: &str = "tmp_pack_atwz_";
 /// git's one index of many packs. A chain of them is in a folder of this name with `.d`.
 pub const MULTI_PACK_INDEX: &str = "multi-pack-index";
 
+/// About sixty commits of the zone. Each loose object takes a disk block, so these come to some 2 MB.
+pub const OBJECTS_PER_PACKING: usize = 500;
+
+/// A pack counts as so many objects at least, since a reader may have to open every pack.
+const PACK_WEIGHT: usize = 25;
+
 /// A pack's files. git sees it once it has an index, so that goes first.
 const EXTENSIONS: [&str; 7] = ["idx", "pack", "bitmap", "rev", "mtimes", "promisor", "keep"];
 
@@ -135,17 +141,21 @@ impl<'r> Packs<'r> {
     /// Takes in the objects of a bundle, and returns the first one that it names. It sets no ref.
     pub fn read_bundle(self, file: &Path) -> Result<Oid> {
         let listing = self.0.git(["bundle", "unbundle"]).args([file]).run()?;
-        self.count_unpacked(0);
+        self.count_pack(0);
         listing.split(' ').next().context("the bundle names no commit")?.parse()
     }
 
-    /// Adds to the tally that tells when to pack again. A write that left no `loose` objects brought a pack,
-    /// or up to 100 objects that git fetched loose.
-    pub fn count_unpacked(self, loose: usize) {
+    /// Adds a new pack to the tally, or whatever git has fetched, of which the number of `objects` is not known.
+    pub fn count_pack(self, objects: usize) {
+        self.count_unpacked(objects.clamp(PACK_WEIGHT, OBJECTS_PER_PACKING));
+    }
+
+    /// Adds to the tally that tells when to pack again.
+    pub fn count_unpacked(self, objects: usize) {
         let tally = self.0.location.file(LocalFile::UnpackedTally);
         let tally = self.0.open_state_file(&tally, File::options().append(true));
         // A tally that falls short only delays a packing.
-        let _ = tally.and_then(|mut file| file.write_all(&vec![b'.'; if loose == 0 { 50 } else { loose }]));
+        let _ = tally.and_then(|mut file| file.write_all(&vec![b'.'; objects]));
     }
 
     /// Clears away the marks of packs that `git gc` has replaced, and the `.keep` files that kills left.
