@@ -99,7 +99,7 @@ pub fn run(location: &Location, job: Job) -> Result<()> {
     job.work(location, || match job {
         Job::Snapshots => once(&|| take_snapshots(location)),
         Job::Sending => send_until_done(location),
-        Job::Packing => once(&|| pack(&open()?).map(|()| Vec::new())),
+        Job::Packing => once(&|| pack(&open()?, packing::is_due).map(|()| Vec::new())),
         Job::Index => once(&|| audit::update_index(open()?.store()).map(|()| Vec::new())),
         Job::Recall => once(&|| index_passages(open()?.store()).map(|()| Vec::new())),
     })
@@ -113,12 +113,12 @@ fn index_passages(store: &Store) -> Result<()> {
     Ok(())
 }
 
-/// Packs now, giving way to any other work on the machine.
-pub fn pack(zone: &Zone) -> Result<()> {
+/// Packs the record and the zone, each if it is `wanted`, giving way to any other work on the machine.
+pub fn pack(zone: &Zone, wanted: fn(&Location) -> bool) -> Result<()> {
     process::give_way();
     share::upgrade::finish(zone)?;
-    zone.store().record()?.map(packing::run).transpose()?;
-    packing::run(zone.store())
+    let stores = zone.store().record()?.into_iter().chain([zone.store()]);
+    stores.filter(|store| wanted(store.location())).try_for_each(packing::run)
 }
 
 /// Returns what the snapshots lack.

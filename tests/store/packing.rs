@@ -150,3 +150,14 @@ fn the_record_gains_a_pack_with_each_write_and_still_has_few() {
     assert_eq!(project.record_git("fsck --strict --no-dangling"), "");
     assert_eq!(project.record_git("rev-list --count main"), "45");
 }
+
+#[test]
+fn a_packing_that_the_record_calls_for_leaves_the_projects_objects_alone() {
+    let project = Sandbox::with_agent();
+    for number in 0..21 {
+        project.ok(&format!("note --pin --mine 'Rule {number}'"));
+    }
+    project.wait_for_upkeep();
+    assert!(project.record_dir().join("atwz/verified").exists());
+    assert!(project.loose_object("atwz").exists());
+}

@@ -12,6 +12,6 @@ use crate::zone::Zone;
 pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<()> {
-    worker::pack(&Zone::open(context.dir(), context.now(), None)?)?;
+    worker::pack(&Zone::open(context.dir(), context.now(), None)?, |_| true)?;
     context.print(&serde_json::json!({}), |_| {})
 }
