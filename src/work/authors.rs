@@ -3,7 +3,7 @@
 //! What a file says of its author is only a claim, so this goes by the commits. Each new commit of the
 //! branch is looked at once, and what another person's commit brought is noted in the catalog.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -109,47 +109,43 @@ impl Work<'_, '_> {
         let (known, tip) =
             (self.catalog.covered("authors")?.filter(|&known| store.has_commit(known)), store.tip()?);
         let (user, edge) = (People::of(store), store.shallow_edge()?);
-        let commits = match known {
-            Some(known) => Graph::new(store).only_in(tip.as_slice(), &[known])?,
-            None => store
-                .ancestry(tip.as_slice(), |id| store.has_commit(id))?
-                .iter()
-                .map(|commit| commit.id)
-                .collect(),
+        let newest_first: &mut dyn Iterator<Item = Result<Commit>> = match known {
+            Some(known) => &mut Graph::new(store)
+                .only_in(tip.as_slice(), &[known])?
+                .into_iter()
+                .rev()
+                .map(|id| store.commit(id)),
+            None => &mut store.newest_first(tip),
         };
-        for id in commits {
-            let mut commit = store.commit(id)?;
-            commit.parents.retain(|_| !edge.contains(&id));
-            self.note_actor(&commit)?;
+        let (mut actors, mut authors) = (HashMap::new(), HashMap::new());
+        for commit in newest_first {
+            let mut commit = commit?;
+            commit.parents.retain(|_| !edge.contains(&commit.id));
+            for agent in acting_agents(&commit) {
+                let last: &mut i64 = actors.entry((agent, commit.person.clone())).or_insert(i64::MIN);
+                *last = commit.time.timestamp().max(*last);
+            }
             let author = format!("{} <{}>", commit.author, commit.author_email);
             if let Some(other) = [&commit.person, &author].into_iter().find(|identity| !user.is_me(identity))
             {
                 for item in self.brought_by(&commit, other, &user)? {
-                    self.catalog
-                        .db
-                        .prepare_cached("REPLACE INTO authors VALUES (?, ?)")?
-                        .execute((digest(&item), other))?;
+                    authors.entry(digest(&item)).or_insert_with(|| other.clone());
                 }
             }
+        }
+        let sql = "INSERT INTO actors VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET time = max(time, ?3)";
+        for ((agent, person), time) in actors {
+            self.catalog.db.prepare_cached(sql)?.execute((agent.dir().as_str(), person, time))?;
+        }
+        for digest_and_author in authors {
+            self.catalog
+                .db
+                .prepare_cached("REPLACE INTO authors VALUES (?, ?)")?
+                .execute(digest_and_author)?;
         }
         self.catalog.cover("authors", tip)?;
         self.has_noted_authors.set(true);
         Ok(writing.commit()?)
-    }
-
-    fn note_actor(&self, commit: &Commit) -> Result<()> {
-        let action = Action::parse(&commit.message);
-        let mut agents = Vec::from_iter(action.actor.agent().cloned());
-        agents.extend(action.moved.iter().filter_map(|(_, to)| Agent::of_dir(to)));
-        let sql = "INSERT INTO actors VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET time = max(time, ?3)";
-        for agent in agents {
-            self.catalog.db.prepare_cached(sql)?.execute((
-                agent.dir().as_str(),
-                &commit.person,
-                commit.time.timestamp(),
-            ))?;
-        }
-        Ok(())
     }
 
     /// The instructions that a commit has and none of its parents had, and the sessions to which it
@@ -182,6 +178,13 @@ impl Work<'_, '_> {
         });
         Ok(noted.collect())
     }
+}
+
+/// The agent that made a commit, and those that it moved.
+fn acting_agents(commit: &Commit) -> Vec<Agent> {
+    let action = Action::parse(&commit.message);
+    let moved = action.moved.iter().filter_map(|(_, to)| Agent::of_dir(to));
+    action.actor.agent().cloned().into_iter().chain(moved).collect()
 }
 
 /// Stands for the setting among the instructions.
