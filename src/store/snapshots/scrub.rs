@@ -64,20 +64,12 @@ impl Scrubber<'_> {
         self.becomes.get(&id).copied().unwrap_or(Some(id))
     }
 
-    /// It keeps its own stack, since a history may be deeper than the program's.
+    /// What the last of a line of unpushed commits becomes.
     fn history(&mut self, head: Oid) -> Result<Oid> {
-        let mut stack = vec![head];
-        while let Some(id) = stack.pop() {
-            if self.settled(id).is_some() {
-                continue;
-            }
-            let old = self.code.store.raw_commit(id)?;
-            let parents = old.parents.iter().map(|&parent| Some(self.settled(Oid(parent))?.0));
-            let Some(parents) = parents.collect() else {
-                stack.push(id);
-                stack.extend(old.parents.iter().copied().map(Oid));
-                continue;
-            };
+        for ancestor in self.code.store.ancestry(&[head], |id| self.settled(id).is_none())? {
+            let (id, old) = (ancestor.id, self.code.store.raw_commit(ancestor.id)?);
+            let parents =
+                ancestor.parents.iter().map(|&parent| self.settled(parent).unwrap_or(parent).0).collect();
             let tree = self.file(Oid(old.tree), Kind::Tree, "")?.0;
             let message =
                 self.needle.scrub(&old.message).map_or(old.message.clone(), |(clean, _)| clean.into());
