@@ -42,7 +42,7 @@ pub fn check(check: &mut Check, inspection: &Inspection) -> Result<()> {
         }
     }
     if inspection.fix {
-        repair::verified::forget(record)?;
+        repair::verified::discard(record)?;
     }
     let mut damage = repair::damage(record)?;
     if inspection.fix && !damage.is_empty() {

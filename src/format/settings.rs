@@ -95,6 +95,11 @@ impl Settings {
         Ok(())
     }
 
+    /// The line that gives today's format. It is all that the record's file holds.
+    pub fn format_line() -> String {
+        format!("format: {}\n", Self::FORMAT)
+    }
+
     /// The file of a new zone.
     pub fn template() -> String {
         let Self { format, max_file_size, checkpoint_minutes, recorder } = Self::default();

@@ -33,7 +33,7 @@ pub fn transact<T>(zone: &Store, job: impl FnOnce(&mut Transaction) -> Result<T>
     let mut tx = zone.created_record()?.begin()?;
     match tx.text(&Settings::path())? {
         Some(settings) => Settings::refuse_newer(&settings)?,
-        None => tx.put_clean(&Settings::path(), format!("format: {}\n", Settings::FORMAT))?,
+        None => tx.put_clean(&Settings::path(), Settings::format_line())?,
     }
     let value = job(&mut tx)?;
     tx.publish().map(|()| value)

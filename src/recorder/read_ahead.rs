@@ -20,7 +20,9 @@ pub struct PlannedSession {
 /// An excerpt, with the file and the position that it was read from.
 type ParsedExcerpt = (PathBuf, Position, Excerpt);
 
-/// It is only a short cut: whatever it does not have, such as a file that cannot be read, its user reads itself.
+/// The excerpts that another thread has parsed for an import, one session after another.
+///
+/// The import reads for itself whatever is not here, such as a file on which that thread failed.
 pub struct ReadAhead {
     sessions: Receiver<Receiver<ParsedExcerpt>>,
     current: RefCell<Option<Receiver<ParsedExcerpt>>>,
@@ -44,6 +46,7 @@ impl ReadAhead {
 
     /// Turns to the next session of the plan, and drops what is left of the last.
     pub fn next_session(&self) {
+        // The parser may be waiting to hand over more of the last session, and goes on only once that is dropped.
         self.current.take();
         self.current.replace(self.sessions.recv().ok());
     }

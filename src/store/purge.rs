@@ -98,7 +98,7 @@ fn prune(store: &Store) -> Result<Remains> {
     store.git(["repack", "-a", "-d", "-n", "--quiet"]).settings(["repack.writeBitmaps=false"]).run()?;
     store.git(["prune", "--expire=now"]).run()?;
     delete(store, &[], &[]).context("cannot delete the old objects")?;
-    verified::forget(store)?;
+    verified::discard(store)?;
     packing::index_full_packs(store).map(|()| Remains::default())
 }
 

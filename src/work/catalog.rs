@@ -21,8 +21,10 @@ use crate::store::{Oid, Snapshot, Store};
 /// After this long behind another process, a command makes a catalog of its own.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// Once it has begun to answer from the shared one, it can only wait, for two minutes at most.
+/// Between two tries of a catalog that is busy.
 const PAUSE: Duration = Duration::from_millis(5);
+
+/// Two minutes. A command that has begun to answer from the shared catalog can only wait for it.
 const MOST_PAUSES: i32 = 24_000;
 
 const FIRST_BATCH: usize = 8;

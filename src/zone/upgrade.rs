@@ -39,6 +39,6 @@ pub fn to_current(tree: &mut Snapshot) -> Result<bool> {
     tree.remove(&SessionDir::root().join(SessionDir::RECENT))?;
     let others = file.lines().filter(|line| Settings::read(line).0.format == 0);
     let others: String = others.map(|line| format!("{line}\n")).collect();
-    tree.put(&Settings::path(), format!("format: {}\n{others}", Settings::FORMAT))?;
+    tree.put(&Settings::path(), Settings::format_line() + &others)?;
     Ok(true)
 }

@@ -136,13 +136,18 @@ fn the_record_keeps_its_full_packs_in_a_multi_pack_index() {
     assert!(project.ok("brief billing").contains("Tabs, FORGOTTEN"));
 }
 
-#[test]
-fn the_record_gains_a_pack_with_each_write_and_still_has_few() {
+fn after_writes_to_the_record(count: usize) -> Sandbox {
     let project = Sandbox::with_agent();
-    for number in 0..45 {
+    for number in 0..count {
         project.ok(&format!("note --pin --mine 'Rule {number}'"));
     }
     project.wait_for_upkeep();
+    project
+}
+
+#[test]
+fn the_record_gains_a_pack_with_each_write_and_still_has_few() {
+    let project = after_writes_to_the_record(45);
     let counts = project.record_git("count-objects -v");
     let count =
         |name| counts.lines().find_map(|line| line.strip_prefix(name)).unwrap().parse::<u32>().unwrap();
@@ -153,11 +158,7 @@ fn the_record_gains_a_pack_with_each_write_and_still_has_few() {
 
 #[test]
 fn a_packing_that_the_record_calls_for_leaves_the_projects_objects_alone() {
-    let project = Sandbox::with_agent();
-    for number in 0..21 {
-        project.ok(&format!("note --pin --mine 'Rule {number}'"));
-    }
-    project.wait_for_upkeep();
+    let project = after_writes_to_the_record(21);
     assert!(project.record_dir().join("atwz/verified").exists());
     assert!(project.loose_object("atwz").exists());
 }

@@ -33,7 +33,7 @@ use crate::store::{Oid, Store};
 /// Another process usually has a few commits to add, which is not worth a word.
 const QUIET_WAIT: Duration = Duration::from_millis(950);
 
-/// In bytes. Checking an index of this size takes about as long as the rest of `doctor`.
+/// In bytes. It keeps a plain `doctor` from slowing down as the index grows.
 const LARGEST_READ_WHOLE: u64 = 2 << 20;
 
 pub struct Index {

@@ -40,7 +40,7 @@ pub fn salvage(record: &Store, now: Time) -> Result<()> {
         files = record.snapshot(Some(record.add_commit(tree, &[], "", record.user(now), None)?))?;
     }
     if files.blob_id(&Settings::path())?.is_none() {
-        files.put_clean(&Settings::path(), format!("format: {}\n", Settings::FORMAT))?;
+        files.put_clean(&Settings::path(), Settings::format_line())?;
     }
     let message = Action::new(Actor::User, format::Kind::Journal, "what was left after damage").message();
     let commit = record.add_commit(files.root.id(record)?, &[], &message, record.user(now), None)?;

@@ -58,7 +58,7 @@ pub fn note(store: &Store, was_whole: bool) -> Result<()> {
 }
 
 /// Has the next check read everything.
-pub fn forget(store: &Store) -> Result<()> {
+pub fn discard(store: &Store) -> Result<()> {
     Ok(disk::remove(&store.location.file(LocalFile::VerifiedPacks))?)
 }
 
